@@ -1,0 +1,17 @@
+/* Whole files and path names. */
+#ifndef NUMLIFT_BASE_FILES_H
+#define NUMLIFT_BASE_FILES_H
+
+#include "base/error.h"
+
+bool file_read(Arena *arena, const char *path, Bytes *out, Error *error);
+/* Creates the file or truncates it. */
+bool file_write(const char *path, Bytes content, Error *error);
+
+const char *path_join(Arena *arena, const char *folder, const char *name);
+/* The part after the last slash. */
+const char *path_name(const char *path);
+/* The part before the last slash, or ".". */
+const char *path_folder(Arena *arena, const char *path);
+
+#endif
