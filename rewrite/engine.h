@@ -59,6 +59,7 @@ typedef struct {
     bool adds_passes;  /* a loop may run longer, so results move by about its own tolerance */
     bool thins_output; /* some of the lines that the original prints are left out, on purpose */
     Vec(LineRange) changed; /* if applied: the statements that it wrote, in the final text */
+    StringList dead_names;  /* module-level names that nothing reads, whose last value may change */
 } Site;
 
 /* One commit's worth. The sites include any rewrite by an earlier recipe that they made possible.
