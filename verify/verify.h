@@ -33,6 +33,7 @@ typedef struct {
     const LineRange *lines; /* in the new text */
     size_t line_count;
     bool same_bits, adds_passes, thins_output; /* as in Site */
+    StringList dead_names;                     /* likewise */
 } Change;
 
 typedef Vec(Change) ChangeList;
