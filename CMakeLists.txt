@@ -11,6 +11,7 @@ endif()
 
 option(NUMLIFT_WERROR "Treat warnings as errors" OFF)
 option(NUMLIFT_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(NUMLIFT_TESTS "Build the unit tests" ON)
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
@@ -34,8 +35,53 @@ endif()
 function(add_component name)
   list(TRANSFORM ARGN APPEND "/*.c" OUTPUT_VARIABLE patterns)
   file(GLOB sources CONFIGURE_DEPENDS ${patterns})
-  add_library(${name} STATIC ${sources})
+  list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+  if(sources)
+    add_library(${name} STATIC ${sources})
+  else()
+    file(TOUCH "${CMAKE_BINARY_DIR}/empty.c")
+    add_library(${name} STATIC "${CMAKE_BINARY_DIR}/empty.c")
+  endif()
 endfunction()
 
 add_component(numlift_base base)
 target_link_libraries(numlift_base PUBLIC Threads::Threads m)
+
+add_component(numlift_engine rewrite rewrite/syntax rewrite/facts rewrite/edit recipes)
+target_link_libraries(numlift_engine PUBLIC numlift_base tree_sitter PkgConfig::PCRE2)
+
+add_component(numlift_git rewrite/git)
+target_link_libraries(numlift_git PUBLIC numlift_base PkgConfig::LIBGIT2)
+
+add_component(numlift_source rewrite/source)
+target_link_libraries(numlift_source PUBLIC numlift_base numlift_git PkgConfig::PCRE2
+                      PkgConfig::JANSSON)
+
+if(EXISTS "${PROJECT_SOURCE_DIR}/verify/CMakeLists.txt")
+  add_subdirectory(verify)
+else()
+  add_library(numlift_verify INTERFACE)
+endif()
+
+add_component(numlift_cli cli)
+target_link_libraries(numlift_cli PUBLIC numlift_verify numlift_engine numlift_source numlift_git
+                      PkgConfig::JANSSON)
+
+if(EXISTS "${PROJECT_SOURCE_DIR}/cli/main.c")
+  add_executable(numlift cli/main.c)
+  target_link_libraries(numlift PRIVATE numlift_cli)
+  install(TARGETS numlift)
+endif()
+
+if(NUMLIFT_TESTS)
+  enable_testing()
+  pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+  file(GLOB unit_tests CONFIGURE_DEPENDS tests/unit/test_*.c)
+  foreach(source IN LISTS unit_tests)
+    get_filename_component(name "${source}" NAME_WE)
+    add_executable(${name} "${source}")
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/tests")
+    target_link_libraries(${name} PRIVATE numlift_cli PkgConfig::CMOCKA)
+    add_test(NAME ${name} COMMAND ${name})
+  endforeach()
+endif()

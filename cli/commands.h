@@ -1,0 +1,11 @@
+/* One function for each command. Each prints its result, and returns a Status. */
+#ifndef NUMLIFT_CLI_COMMANDS_H
+#define NUMLIFT_CLI_COMMANDS_H
+
+#include "cli/options.h"
+
+int command_diff(Arena *arena, const Options *options);
+int command_fix(Arena *arena, const Options *options);
+int command_verify(Arena *arena, const Options *options);
+
+#endif

@@ -1,0 +1,53 @@
+/* The command line, parsed and checked. Nothing here touches the project. */
+#ifndef NUMLIFT_CLI_OPTIONS_H
+#define NUMLIFT_CLI_OPTIONS_H
+
+#include "verify/verify.h"
+
+typedef enum {
+    STATUS_DONE = 0,         /* or equivalent */
+    STATUS_DIFFERENT = 1,    /* `verify` found a difference */
+    STATUS_BAD_INPUT = 2,    /* bad usage, bad input, or a backend that will not start */
+    STATUS_INCONCLUSIVE = 3, /* `verify` could not tell */
+} Status;
+
+typedef enum { COMMAND_NONE, COMMAND_DIFF, COMMAND_FIX, COMMAND_VERIFY } Command;
+typedef enum { FORMAT_TEXT, FORMAT_JSON } Format;
+typedef enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } ColorChoice;
+
+/* The "schema" of every JSON result. Fields may be added under it; none is changed or removed. */
+enum { JSON_SCHEMA = 1 };
+
+typedef struct {
+    Command command; /* COMMAND_NONE only with `help` or `version` */
+    bool help, version;
+    StringList paths; /* as typed; for `verify`, exactly BEFORE and AFTER */
+
+    Target target;
+    uint32_t recipes; /* as in PlanOptions */
+    int check_every;
+    bool assume;
+
+    const char *branch; /* NULL for the default */
+    bool in_place;
+
+    /* `module` is left for the command to set. `python` is never NULL, and holds no relative path.
+     * `verify` always has a RUN. */
+    RunOptions run;
+
+    Format format;
+    ColorChoice color;
+    bool verbose;
+    size_t threads; /* 0 for one on each processor */
+
+    StringList notes; /* what was accepted but has no effect, for the user to read */
+} Options;
+
+/* `arguments` leaves out the program's name. `out->format` and `out->color` are set even when
+ * this fails, if the arguments say, so that the failure can be reported in kind. */
+bool options_parse(Arena *arena, StringList arguments, Options *out, Error *error);
+
+const char *command_name(Command command);
+const char *target_name(Target target);
+
+#endif

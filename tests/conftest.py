@@ -1,0 +1,58 @@
+"""What every test of the built program shares."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+@pytest.fixture(scope="session")
+def numlift_path():
+    path = Path(os.environ.get("NUMLIFT", ROOT / "build" / "numlift")).resolve()
+    if not os.access(path, os.X_OK):
+        pytest.exit(f"{path} is not built: run `make`, or set NUMLIFT", returncode=2)
+    return path
+
+
+@pytest.fixture(autouse=True)
+def isolated_environment(monkeypatch, tmp_path_factory):
+    """Puts this interpreter first on PATH, and hides the developer's git settings."""
+    for name in list(os.environ):
+        if name.startswith("GIT_") or name in ("EMAIL", "NO_COLOR", "XDG_CONFIG_HOME"):
+            monkeypatch.delenv(name)
+    base = tmp_path_factory.getbasetemp()
+    # Matplotlib would otherwise rebuild its font list for each new home.
+    monkeypatch.setenv("MPLCONFIGDIR", str(base / "matplotlib"))
+    monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(base))
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+
+
+@pytest.fixture
+def numlift(numlift_path, tmp_path):
+    """Runs the program in tmp_path, or in `cwd`. A crash or a sanitizer's report fails the test."""
+
+    def run(*arguments, cwd=tmp_path, env=None, text=True):
+        done = subprocess.run(
+            [numlift_path, *map(str, arguments)],
+            cwd=cwd,
+            env={**os.environ, **(env or {})},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8" if text else None,
+            errors="replace" if text else None,
+            timeout=600,
+            check=False,
+        )
+        messages = done.stderr if text else done.stderr.decode(errors="replace")
+        assert done.returncode in (0, 1, 2, 3), messages
+        assert "Sanitizer" not in messages, messages
+        assert ": runtime error: " not in messages, messages
+        return done
+
+    return run
