@@ -1,0 +1,32 @@
+/* What the files of this folder share. Nothing outside it sees libgit2. */
+#ifndef NUMLIFT_GIT_INTERNAL_H
+#define NUMLIFT_GIT_INTERNAL_H
+
+#include "rewrite/git/repository.h"
+
+#include <git2.h>
+
+struct Repository {
+    Arena *arena;
+    const char *root, *problem;
+    git_repository *git; /* NULL with a problem */
+    git_config *config;  /* a snapshot; likewise */
+    git_commit *head;    /* NULL before the first commit */
+    git_tree *tree;      /* likewise */
+    git_index *index;    /* NULL for the split and sparse kinds, which libgit2 cannot read */
+    const char *branch;  /* NULL when HEAD is detached */
+};
+
+/* Why libgit2's last call on this thread failed. */
+const char *libgit2_failure(void);
+/* NULL when it is not set. */
+const char *repository_setting(const Repository *self, const char *name);
+/* The bytes to store for a committed file whose work-tree form is to become `content`. */
+bool repository_stored_form(Repository *self, const char *path, Bytes content, Bytes *out);
+
+typedef enum { ROLE_AUTHOR, ROLE_COMMITTER } Role;
+
+/* The user's identity and the time, found as git finds them. The caller frees it. */
+bool identity_find(const Repository *repository, Role role, git_signature **out, Error *error);
+
+#endif

@@ -1,0 +1,142 @@
+#include "base/files.h"
+#include "rewrite/git/internal.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+const char *libgit2_failure(void)
+{
+    const git_error *last = git_error_last();
+
+    return last && last->message ? last->message : "libgit2 gave no reason";
+}
+
+static const char *real_path(Arena *arena, const char *path)
+{
+    char *resolved = realpath(path, NULL);
+    const char *copy = text_copy(arena, resolved ? resolved : path);
+
+    free(resolved);
+    return copy;
+}
+
+/* None of these changes how objects and branches are stored, but older releases refuse them. */
+static void allow_harmless_extensions(void)
+{
+    static const char *names[] = {"worktreeconfig", "partialclone", "preciousobjects"};
+
+    (void)git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, names, COUNT_OF(names));
+}
+
+static bool load_settings(Repository *self)
+{
+    const char *own = path_join(self->arena, git_repository_path(self->git), "config.worktree");
+    git_config *live = NULL;
+    int per_work_tree = 0;
+
+    if (git_repository_config(&live, self->git) != 0)
+        return false;
+    /* Before release 1.8, libgit2 does not read this file by itself. */
+    if (git_config_get_bool(&per_work_tree, live, "extensions.worktreeconfig") == 0 &&
+        per_work_tree)
+        (void)git_config_add_file_ondisk(live, own, GIT_CONFIG_LEVEL_APP, self->git, 0);
+    bool loaded = git_config_snapshot(&self->config, live) == 0;
+    git_config_free(live);
+    return loaded;
+}
+
+static bool load_head(Repository *self)
+{
+    git_reference *head = NULL;
+    int status = git_repository_head(&head, self->git);
+
+    if (status != 0)
+        return status == GIT_EUNBORNBRANCH;
+    if (git_reference_is_branch(head))
+        self->branch = text_copy(self->arena, git_reference_shorthand(head));
+    bool loaded = git_commit_lookup(&self->head, self->git, git_reference_target(head)) == 0 &&
+                  git_commit_tree(&self->tree, self->head) == 0;
+    git_reference_free(head);
+    return loaded;
+}
+
+static void release(Repository *self)
+{
+    git_index_free(self->index);
+    git_tree_free(self->tree);
+    git_commit_free(self->head);
+    git_config_free(self->config);
+    git_repository_free(self->git);
+    *self = (Repository){.arena = self->arena, .root = self->root, .problem = self->problem};
+}
+
+static const char *explain_refusal(Arena *arena, const char *cause)
+{
+    if (strstr(cause, "refstorage"))
+        return "it keeps its branches in the reftable format, which libgit2 cannot read";
+    if (strstr(cause, "objectformat") || strstr(cause, "sha256"))
+        return "it names its objects by SHA-256, which libgit2 cannot read";
+    return text_copy(arena, cause);
+}
+
+static const char *folder_holding_git(Arena *arena, const char *folder)
+{
+    while (access(path_join(arena, folder, ".git"), F_OK) != 0) {
+        if (text_equal(folder, "/"))
+            return NULL;
+        folder = path_folder(arena, folder);
+    }
+    return folder;
+}
+
+Repository *repository_open(Arena *arena, const char *folder)
+{
+    Repository *self = arena_one(arena, Repository);
+
+    self->arena = arena;
+    git_libgit2_init();
+    allow_harmless_extensions();
+    int status = git_repository_open_ext(&self->git, getenv("GIT_DIR") ? NULL : folder,
+                                         GIT_REPOSITORY_OPEN_FROM_ENV, NULL);
+    if (status == 0 && git_repository_workdir(self->git))
+        self->root = real_path(arena, git_repository_workdir(self->git));
+    else if (status != 0 && status != GIT_ENOTFOUND)
+        self->root = folder_holding_git(arena, folder);
+    if (!self->root) {
+        repository_close(self);
+        return NULL;
+    }
+    if (status != 0 || !load_settings(self) || !load_head(self)) {
+        self->problem = explain_refusal(arena, libgit2_failure());
+        release(self);
+    } else if (git_repository_index(&self->index, self->git) != 0) {
+        self->index = NULL;
+    }
+    return self;
+}
+
+void repository_close(Repository *self)
+{
+    if (!self)
+        return;
+    release(self);
+    git_libgit2_shutdown();
+}
+
+const char *repository_root(const Repository *self)
+{
+    return self->root;
+}
+
+const char *repository_problem(const Repository *self)
+{
+    return self->problem;
+}
+
+const char *repository_setting(const Repository *self, const char *name)
+{
+    const char *value = NULL;
+
+    return git_config_get_string(&value, self->config, name) == 0 ? value : NULL;
+}

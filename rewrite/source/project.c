@@ -1,0 +1,283 @@
+#include "rewrite/source/project.h"
+
+#include "base/files.h"
+#include "base/map.h"
+#include "rewrite/source/walk.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct {
+    Project *project;
+    Map by_absolute;
+    Map surveyed;            /* the folders read for a foreign path's sake */
+    bool requesting, inside; /* what the walk under way is for */
+    size_t notebooks;
+} Search;
+
+static const char *skip_slash(const char *path)
+{
+    return path + (*path == '/');
+}
+
+static bool contains(const char *folder, const char *path)
+{
+    size_t size = strlen(folder);
+
+    return text_starts_with(path, folder) && (size == 1 || path[size] == '/' || !path[size]);
+}
+
+const char *path_relative(Arena *arena, const char *from, const char *to)
+{
+    Buffer out = {.arena = arena};
+
+    for (; !contains(from, to); from = path_folder(arena, from))
+        buffer_puts(&out, "../");
+    buffer_puts(&out, skip_slash(to + strlen(from)));
+    return out.size ? buffer_text(&out) : ".";
+}
+
+bool source_is_outside(const SourceFile *self)
+{
+    return text_starts_with(self->path, "../");
+}
+
+static const char *real_path(Arena *arena, const char *path)
+{
+    char *resolved = realpath(path, NULL);
+    const char *copy = resolved ? text_copy(arena, resolved) : NULL;
+
+    free(resolved);
+    return copy;
+}
+
+static bool is_notebook(const char *path)
+{
+    return text_ends_with(path, ".ipynb");
+}
+
+static SourceFile *new_file(const Project *project, const char *absolute)
+{
+    SourceFile *file = arena_one(project->arena, SourceFile);
+
+    file->absolute = absolute;
+    file->path = path_relative(project->arena, project->root, absolute);
+    file->shown = path_relative(project->arena, project->cwd, absolute);
+    if (source_is_outside(file) && strlen(absolute) < strlen(file->shown))
+        file->shown = absolute;
+    file->raw = file->text = bytes_of("");
+    return file;
+}
+
+static void decode(Arena *arena, SourceFile *file)
+{
+    Error error;
+
+    file->text = file->raw;
+    if (is_notebook(file->path) ||
+        encoding_decode(arena, file->shown, file->raw, &file->encoding, &file->text, &error))
+        return;
+    file->problem = text_copy(arena, error.message);
+    file->text = file->raw;
+}
+
+static void load(Arena *arena, SourceFile *file)
+{
+    /* Reading leaves slack behind, which would double the memory that a project takes. */
+    Arena *scratch = arena_new();
+    Bytes raw;
+    Error error;
+
+    if (file_read(scratch, file->shown, &raw, &error)) {
+        file->raw = (Bytes){text_slice(arena, raw.data, raw.size), raw.size};
+        decode(arena, file);
+    } else {
+        file->problem = text_copy(arena, error.message);
+    }
+    arena_free(scratch);
+}
+
+SourceFile *project_other_version(const Project *self, const char *path, Bytes raw)
+{
+    SourceFile *file = new_file(self, path_join(self->arena, self->root, path));
+
+    file->raw = raw;
+    decode(self->arena, file);
+    return file;
+}
+
+static SourceFile *add_file(Search *search, const char *absolute)
+{
+    Project *project = search->project;
+    SourceFile *file = map_get(&search->by_absolute, absolute);
+
+    if (file)
+        return file;
+    file = new_file(project, absolute);
+    file->foreign = !search->inside;
+    load(project->arena, file);
+    map_put(project->arena, &search->by_absolute, absolute, file);
+    vec_push(project->arena, &project->files, file);
+    return file;
+}
+
+static void add_note(Search *search, const char *absolute, const char *cause)
+{
+    Project *project = search->project;
+    const char *shown = path_relative(project->arena, project->cwd, absolute);
+    const char *note = text_format(project->arena, "%s: %s", shown, cause);
+
+    if (!list_contains(project->notes, note))
+        vec_push(project->arena, &project->notes, note);
+}
+
+static void visit(const char *path, Found found, void *data)
+{
+    Search *search = data;
+
+    if (found == FOUND_UNREADABLE_FOLDER) {
+        add_note(search, path, "this folder cannot be read, so its files were not considered");
+        return;
+    }
+    SourceFile *file = add_file(search, path);
+    if (!search->requesting)
+        return;
+    if (is_notebook(path))
+        search->notebooks++;
+    else if (found == FOUND_LINK)
+        add_note(search, path, "a symbolic link is followed only when it is given as a PATH");
+    else
+        file->requested = true;
+}
+
+static void search_folder(Search *search, const char *folder, bool shallow)
+{
+    Project *project = search->project;
+    Repository *repository = project->repository;
+    Walk walk = {.shallow = shallow, .visit = visit, .data = search};
+
+    /* Inside an ignored folder everything is ignored, and yet the user asked for it. */
+    if (repository && contains(project->root, folder) &&
+        (text_equal(folder, project->root) ||
+         !repository_ignores(repository, path_relative(project->arena, project->root, folder),
+                             true)))
+        walk.ignoring = repository;
+    walk_folder(project->arena, folder, &walk);
+}
+
+static bool is_package(Arena *arena, const char *folder)
+{
+    return !text_equal(folder, "/") && access(path_join(arena, folder, "__init__.py"), F_OK) == 0;
+}
+
+/* Code from elsewhere is used by its own package, or by the scripts beside it. */
+static void survey_neighbours(Search *search, const char *folder)
+{
+    Arena *arena = search->project->arena;
+    bool in_package = is_package(arena, folder);
+
+    while (in_package && is_package(arena, path_folder(arena, folder)))
+        folder = path_folder(arena, folder);
+    if (map_get(&search->surveyed, folder))
+        return;
+    map_put(arena, &search->surveyed, folder, search);
+    search->requesting = false;
+    search_folder(search, folder, !in_package);
+}
+
+static bool check_path(const char *typed, Error *error)
+{
+    struct stat status;
+
+    if (stat(typed, &status) != 0)
+        return fail(error, "%s: %s", typed,
+                    errno == ENOENT ? "no such file or folder" : strerror(errno));
+    if (S_ISDIR(status.st_mode))
+        return true;
+    if (!S_ISREG(status.st_mode))
+        return fail(error, "%s: this is neither a file nor a folder", typed);
+    return !is_notebook(typed) || fail(error,
+                                       "%s: this version of numlift does not rewrite notebooks: "
+                                       "`jupyter nbconvert --to script` makes a file that it does",
+                                       typed);
+}
+
+static bool request(Search *search, const char *typed, Error *error)
+{
+    Project *project = search->project;
+    const char *absolute = real_path(project->arena, typed);
+    size_t known = project->files.count;
+    struct stat status;
+
+    if (!absolute || stat(absolute, &status) != 0)
+        return fail(error, "%s: %s", typed, strerror(errno));
+    bool is_folder = S_ISDIR(status.st_mode);
+    if (is_folder) {
+        search->requesting = true;
+        search_folder(search, absolute, false);
+    } else {
+        SourceFile *file = add_file(search, absolute);
+        file->requested = file->named = true;
+    }
+    if (project->files.count > known)
+        survey_neighbours(search, is_folder ? absolute : path_folder(project->arena, absolute));
+    return true;
+}
+
+static int compare_files(const void *a, const void *b)
+{
+    return strcmp((*(SourceFile *const *)a)->path, (*(SourceFile *const *)b)->path);
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* A folder's entries come in no set order. */
+static void finish(Search *search)
+{
+    Project *project = search->project;
+
+    if (project->files.count)
+        qsort(project->files.items, project->files.count, sizeof(SourceFile *), compare_files);
+    if (project->notes.count)
+        qsort(project->notes.items, project->notes.count, sizeof(char *), compare_texts);
+    if (search->notebooks)
+        vec_push(project->arena, &project->notes,
+                 text_format(project->arena,
+                             "this version of numlift does not rewrite notebooks (%zu found)",
+                             search->notebooks));
+}
+
+bool project_open(Arena *arena, StringList paths, Project *out, Error *error)
+{
+    Search search = {.project = out, .inside = true};
+
+    *out = (Project){.arena = arena, .cwd = real_path(arena, ".")};
+    if (!out->cwd)
+        return fail(error, "cannot find the current folder: %s", strerror(errno));
+    if (!paths.count)
+        vec_push(arena, &paths, ".");
+    vec_each(path, paths)
+        if (!check_path(*path, error))
+            return false;
+    out->repository = repository_open(arena, out->cwd);
+    out->root = out->repository ? repository_root(out->repository) : out->cwd;
+    search_folder(&search, out->root, false);
+    search.inside = false;
+    vec_each(path, paths)
+        if (!request(&search, *path, error))
+            return false;
+    finish(&search);
+    return true;
+}
+
+void project_close(Project *self)
+{
+    repository_close(self->repository);
+    self->repository = NULL;
+}

@@ -1,0 +1,69 @@
+#include "rewrite/source/walk.h"
+
+#include "base/files.h"
+
+#include <dirent.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char NEVER_SOURCE[] =
+    ". .. .git .hg .svn __pycache__ .ipynb_checkpoints .mypy_cache .pytest_cache .ruff_cache "
+    ".tox .nox .eggs .pixi node_modules site-packages dist-packages __pypackages__";
+
+static bool is_environment(Arena *arena, const char *folder)
+{
+    return access(path_join(arena, folder, "pyvenv.cfg"), F_OK) == 0 ||
+           access(path_join(arena, folder, "conda-meta"), F_OK) == 0;
+}
+
+static bool is_ignored(const Walk *walk, const char *path, bool is_folder)
+{
+    if (!walk->ignoring)
+        return false;
+    const char *inside = path + strlen(repository_root(walk->ignoring));
+    return repository_ignores(walk->ignoring, inside + (*inside == '/'), is_folder);
+}
+
+static void visit_entry(Arena *arena, const char *folder, const struct dirent *entry,
+                        const Walk *walk, StringList *pending)
+{
+    const char *name = entry->d_name;
+    bool is_source = text_ends_with(name, ".py") || text_ends_with(name, ".ipynb");
+    bool may_be_folder = entry->d_type == DT_DIR || entry->d_type == DT_UNKNOWN;
+    struct stat status;
+
+    if (!is_source && !may_be_folder)
+        return;
+    const char *path = path_join(arena, folder, name);
+    if (lstat(path, &status) != 0)
+        return;
+    if (S_ISDIR(status.st_mode)) {
+        if (!walk->shallow && !text_among(name, NEVER_SOURCE) && !is_environment(arena, path) &&
+            !is_ignored(walk, path, true))
+            vec_push(arena, pending, path);
+        return;
+    }
+    Found found = S_ISLNK(status.st_mode) ? FOUND_LINK : FOUND_FILE;
+    if (is_source && stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+        !is_ignored(walk, path, false))
+        walk->visit(path, found, walk->data);
+}
+
+void walk_folder(Arena *arena, const char *folder, const Walk *walk)
+{
+    StringList pending = {0};
+
+    vec_push(arena, &pending, folder);
+    while (pending.count) {
+        const char *current = pending.items[--pending.count];
+        DIR *listing = opendir(current);
+        if (!listing) {
+            walk->visit(current, FOUND_UNREADABLE_FOLDER, walk->data);
+            continue;
+        }
+        for (const struct dirent *entry = readdir(listing); entry; entry = readdir(listing))
+            visit_entry(arena, current, entry, walk, &pending);
+        (void)closedir(listing);
+    }
+}
