@@ -21,10 +21,12 @@ enum { JSON_SCHEMA = 1 };
 typedef struct {
     Command command; /* COMMAND_NONE only with `help` or `version` */
     bool help, version;
-    StringList paths; /* as typed; for `verify`, exactly BEFORE and AFTER */
+    StringList arguments; /* all of them, as typed */
+    StringList paths;     /* as typed; for `verify`, exactly BEFORE and AFTER */
 
     Target target;
-    uint32_t recipes; /* as in PlanOptions */
+    uint32_t recipes;   /* as in PlanOptions */
+    bool chose_recipes; /* with --select or --ignore */
     int check_every;
     bool assume;
 
@@ -34,6 +36,8 @@ typedef struct {
     /* `module` is left for the command to set. `python` is never NULL, and holds no relative path.
      * `verify` always has a RUN. */
     RunOptions run;
+    /* NUMLIFT_TEST_SKIP_VERIFICATION=1 lets tests see what the analysis decides by itself. */
+    bool skip_verification;
 
     Format format;
     ColorChoice color;
@@ -49,5 +53,8 @@ bool options_parse(Arena *arena, StringList arguments, Options *out, Error *erro
 
 const char *command_name(Command command);
 const char *target_name(Target target);
+/* The RUN in a few words that a shell would take: "python sim.py", "sim.py --call 'f(2)'". */
+const char *run_description(Arena *arena, const RunOptions *run);
+const char *shell_quote(Arena *arena, const char *word);
 
 #endif

@@ -1,0 +1,64 @@
+# Each target first installs what it needs and the machine lacks. CMake does the building.
+
+BUILD ?= build
+JOBS ?= $(shell nproc)
+WERROR ?= OFF
+PYTHON ?= python3
+
+VENV := .venv
+SANITIZED := $(BUILD)-sanitize
+C_FILES = $(shell find base cli recipes rewrite tests verify -name '*.[ch]' | sort)
+
+# Only a new build folder takes its generator from here.
+export CMAKE_GENERATOR ?= Ninja
+
+.PHONY: all build venv demo test sanitize lint format clean
+.NOTPARALLEL:
+
+all: build
+
+define build_in
+	cmake -S . -B $(1) --log-level=WARNING -DNUMLIFT_WERROR=$(WERROR) \
+	  -DNUMLIFT_DEPS_DIR="$(abspath $(BUILD))/deps" $(2)
+	cmake --build $(1) --parallel $(JOBS)
+endef
+
+define test_in
+	ctest --test-dir $(1) --output-on-failure --no-tests=error --parallel $(JOBS)
+	NUMLIFT="$(abspath $(1))/numlift" $(VENV)/bin/pytest -q -n $(JOBS) --maxprocesses 8
+endef
+
+build:
+	@scripts/install-packages build
+	$(call build_in,$(BUILD))
+
+venv:
+	@PYTHON="$(PYTHON)" scripts/install-packages python
+	@PYTHON="$(PYTHON)" scripts/make-venv $(VENV)
+
+demo: build venv
+	@PATH="$(abspath $(BUILD)):$(abspath $(VENV))/bin:$$PATH" scripts/demo
+
+test: build venv
+	$(call test_in,$(BUILD))
+
+sanitize: build venv
+	$(call build_in,$(SANITIZED),-DNUMLIFT_SANITIZE=ON)
+	$(call test_in,$(SANITIZED))
+
+lint: build venv
+	@scripts/install-packages lint
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/mypy
+	@echo clang-format; clang-format --dry-run --Werror $(C_FILES)
+	@echo clang-tidy; printf '%s\n' $(filter %.c,$(C_FILES)) | \
+	  xargs -P $(JOBS) -n 1 scripts/tidy $(BUILD)
+
+format: venv
+	@scripts/install-packages lint
+	$(VENV)/bin/ruff format
+	@clang-format -i $(C_FILES)
+
+clean:
+	rm -rf $(BUILD) $(SANITIZED)

@@ -1,0 +1,135 @@
+#include "cli/commits.h"
+
+#include <string.h>
+
+enum { WIDTH = 72 };
+
+/* Breaks at spaces. `margin` leads the first line, and as many spaces the others. */
+static void add_wrapped(Buffer *out, const char *margin, const char *text)
+{
+    size_t column = strlen(margin);
+    int indent = (int)column;
+
+    buffer_puts(out, margin);
+    for (bool first = true; *text; first = false) {
+        size_t size = strcspn(text, " \n");
+        if (!first && (column + 1 + size > WIDTH || text[-1] == '\n')) {
+            buffer_printf(out, "\n%*s", indent, "");
+            column = (size_t)indent;
+        } else if (!first) {
+            buffer_puts(out, " ");
+            column++;
+        }
+        buffer_add(out, text, size);
+        column += size;
+        text += size + (text[size] != '\0');
+    }
+    buffer_puts(out, "\n");
+}
+
+static void add_site(Buffer *out, const Entry *entry, size_t recipe)
+{
+    Arena *arena = out->arena;
+    const Site *site = entry->site;
+    const char *other = site->recipe == recipe ? "" : recipe_info(site->recipe)->name;
+    StringList lines = {0};
+
+    buffer_printf(out, "%s:%d: %s%s%s\n", entry->file->path, site->line, other, *other ? ": " : "",
+                  site->summary);
+    vec_push(arena, &lines, entry_label(arena, entry));
+    if (entry->result && !entry_is_verified(entry))
+        vec_push(arena, &lines, text_format(arena, "inconclusive: %s", entry->result->reason));
+    vec_each(condition, site->conditions) {
+        const char *line = text_format(arena, "%s: %s", evidence_name(condition->evidence, true),
+                                       condition_text(arena, condition));
+        if (condition->evidence != PROVED && !list_contains(lines, line))
+            vec_push(arena, &lines, line);
+    }
+    vec_each(line, lines)
+        add_wrapped(out, "  - ", *line);
+}
+
+static void add_verification(Buffer *out, const Report *report)
+{
+    const Verdict *verdict = report->verdict;
+
+    buffer_printf(out, "\n%s\n", report_verification(report));
+    if (!verdict)
+        return;
+    if (*verdict->explanation)
+        add_wrapped(out, "", verdict->explanation);
+    if (verdict->left_out.count)
+        add_wrapped(out, "",
+                    text_format(out->arena, "Not compared, as it varies by itself: %s",
+                                text_join(out->arena, verdict->left_out, "; ")));
+    if (report->commits.count > 1)
+        buffer_printf(out, "That run had all %zu commits of this series applied.\n",
+                      report->commits.count);
+}
+
+static const Stage *stage_of(const FilePlan *plan, size_t recipe)
+{
+    vec_each(stage, plan->plan.stages)
+        if (stage->recipe == recipe)
+            return stage;
+    return NULL;
+}
+
+static Map sites_in_stages(const Report *report, size_t recipe)
+{
+    Map ids = {0};
+
+    vec_each(plan, report->draft->plans) {
+        const Stage *stage = stage_of(plan, recipe);
+        for (size_t i = 0; stage && i < stage->sites.count; i++)
+            map_put(report->arena, &ids, plan->plan.sites.items[stage->sites.items[i]].id, plan);
+    }
+    return ids;
+}
+
+static const char *message_for(const Report *report, size_t recipe)
+{
+    Buffer out = {.arena = report->arena};
+    Map ids = sites_in_stages(report, recipe);
+    bool observed = false;
+
+    buffer_printf(&out, "%s (%s)\n\n", recipe_info(recipe)->title, recipe_info(recipe)->name);
+    vec_each(entry, report->rewritten) {
+        if (map_get(&ids, entry->site->id)) {
+            add_site(&out, entry, recipe);
+            observed |= site_rests_on(entry->site, OBSERVED);
+        }
+    }
+    if (observed)
+        buffer_puts(&out, "\nAn observed condition held every time its site ran, so the rewrite\n"
+                          "holds for inputs like those of that run.\n");
+    add_verification(&out, report);
+    buffer_printf(&out, "\nRewritten-with: numlift %s, target %s\n", NUMLIFT_VERSION,
+                  target_name(report->job->options->target));
+    return buffer_text(&out);
+}
+
+void commits_prepare(Report *report)
+{
+    Arena *arena = report->arena;
+
+    for (size_t recipe = 0; recipe < recipe_count(); recipe++) {
+        Commit commit = {0};
+        vec_each(plan, report->draft->plans) {
+            const Stage *stage = stage_of(plan, recipe);
+            /* The branch must end on the text that was verified, whatever the stages say. */
+            bool last = stage && stage == &plan->plan.stages.items[plan->plan.stages.count - 1];
+            if (stage)
+                vec_push(
+                    arena, &commit.files,
+                    (CommitFile){plan->file->path,
+                                 plan_bytes(arena, plan, last ? plan->plan.text : stage->text)});
+        }
+        if (commit.files.count) {
+            vec_push(arena, &report->commits, commit);
+            vec_push(arena, &report->commit_recipes, recipe);
+        }
+    }
+    for (size_t i = 0; i < report->commits.count; i++)
+        report->commits.items[i].message = message_for(report, report->commit_recipes.items[i]);
+}

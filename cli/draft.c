@@ -1,0 +1,157 @@
+#include "cli/draft.h"
+
+#include "base/parallel.h"
+
+typedef struct {
+    PlanOptions options;
+    SiteFilter filter;
+    Vec(FilePlan *) todo;
+} Batch;
+
+static bool allows(const char *site, void *data)
+{
+    const SiteFilter *filter = data;
+
+    return (!filter->only || map_get(filter->only, site)) &&
+           !(filter->except && map_get(filter->except, site));
+}
+
+Bytes plan_bytes(Arena *arena, const FilePlan *self, Bytes text)
+{
+    Bytes raw = self->file->raw;
+
+    (void)encoding_encode(arena, self->file->encoding, text, &raw);
+    return raw;
+}
+
+static bool check_encodable(Arena *arena, const FilePlan *self, Error *error)
+{
+    Bytes raw;
+
+    vec_each(stage, self->plan.stages)
+        if (!encoding_encode(arena, self->file->encoding, stage->text, &raw))
+            return fail(error, "%s:1: the rewritten text cannot be saved as %s: save it as UTF-8",
+                        self->file->path, self->file->encoding.charset);
+    return true;
+}
+
+static void plan_one(size_t index, void *data)
+{
+    Batch *batch = data;
+    FilePlan *self = batch->todo.items[index];
+    SourceText source = {self->file->path, self->file->text};
+    Plan *plan = &self->plan;
+    Error error;
+
+    self->arena = arena_new();
+    if (!plan_file(self->arena, source, &batch->options, plan, &error) ||
+        (self->file->encoding.charset && !check_encodable(self->arena, self, &error))) {
+        self->problem = text_copy(self->arena, error.message);
+        *plan = (Plan){.text = source.text};
+    } else if (!plan->sites.count && !plan->watches.count && !plan->notes.count) {
+        /* Most files of a large project end here. */
+        arena_free(self->arena);
+        *self = (FilePlan){.file = self->file, .plan = {.text = source.text}};
+    }
+}
+
+static void gather_applied(Draft *self)
+{
+    for (size_t recipe = 0; recipe < recipe_count(); recipe++) {
+        vec_each(file, self->plans) {
+            vec_each(site, file->plan.sites)
+                if (site->applied && site->recipe == recipe)
+                    vec_push(self->arena, &self->applied, (Placed){file->file, site});
+        }
+    }
+}
+
+static void gather(Draft *self)
+{
+    self->applied.count = self->overlay.count = self->watches.count = 0;
+    gather_applied(self);
+    vec_each(file, self->plans) {
+        if (file->plan.stages.count)
+            vec_push(
+                self->arena, &self->overlay,
+                (Replacement){file->file->path, plan_bytes(self->arena, file, file->plan.text)});
+        vec_each(watch, file->plan.watches)
+            vec_push(self->arena, &self->watches, *watch);
+    }
+}
+
+static Draft *new_draft(size_t count)
+{
+    Arena *arena = arena_new();
+    Draft *self = arena_one(arena, Draft);
+
+    self->arena = arena;
+    self->plans.items = arena_array(arena, FilePlan, count);
+    self->plans.count = self->plans.capacity = count;
+    return self;
+}
+
+static Draft *run_batch(Draft *self, const Job *job, const Observations *observations, Batch *batch)
+{
+    const Options *options = job->options;
+
+    batch->options = (PlanOptions){
+        .target = options->target,
+        .recipes = options->recipes,
+        .check_every = options->check_every,
+        .assume = options->assume,
+        .project = &job->context,
+        .observations = observations,
+        .allows = allows,
+        .allows_data = &batch->filter,
+    };
+    parallel_for(batch->todo.count, options->threads, plan_one, batch);
+    gather(self);
+    return self;
+}
+
+Draft *draft_first(const Job *job)
+{
+    static const Observations NONE_YET;
+    Draft *self = new_draft(job->files.count);
+    Batch batch = {0};
+
+    for (size_t i = 0; i < job->files.count; i++) {
+        self->plans.items[i].file = job->files.items[i];
+        vec_push(self->arena, &batch.todo, &self->plans.items[i]);
+    }
+    return run_batch(self, job, job->run.kind == RUN_NONE ? NULL : &NONE_YET, &batch);
+}
+
+Draft *draft_again(const Job *job, const Draft *first, const Observations *observations,
+                   SiteFilter filter)
+{
+    Draft *self = new_draft(first->plans.count);
+    Batch batch = {.filter = filter};
+
+    for (size_t i = 0; i < first->plans.count; i++) {
+        const FilePlan *before = &first->plans.items[i];
+        FilePlan *plan = &self->plans.items[i];
+        plan->file = before->file;
+        if (before->plan.stages.count || before->plan.watches.count)
+            vec_push(self->arena, &batch.todo, plan);
+        else
+            plan->plan = before->plan;
+    }
+    return run_batch(self, job, job->run.kind == RUN_NONE ? NULL : observations, &batch);
+}
+
+void draft_abandon(Draft *self, FilePlan *plan)
+{
+    plan->plan = (Plan){.text = plan->file->text};
+    gather(self);
+}
+
+void draft_free(Draft *self)
+{
+    if (!self)
+        return;
+    vec_each(plan, self->plans)
+        arena_free(plan->arena);
+    arena_free(self->arena);
+}

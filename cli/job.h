@@ -1,0 +1,40 @@
+/* What `diff` and `fix` work on: the files to rewrite, the project around them, and the RUN. */
+#ifndef NUMLIFT_CLI_JOB_H
+#define NUMLIFT_CLI_JOB_H
+
+#include "cli/options.h"
+#include "rewrite/source/project.h"
+
+typedef enum { SKIP_UNPARSABLE, SKIP_UNCOMMITTED, SKIP_UNWRITABLE, SKIP_OUTSIDE } SkipKind;
+
+/* A file that was asked for and is left as it is. */
+typedef struct {
+    const SourceFile *file;
+    SkipKind kind;
+    const char *message; /* starts with its name */
+} Skip;
+
+typedef struct {
+    Arena *arena;
+    const Options *options;
+    Project project;
+    Vec(const SourceFile *) files; /* to rewrite, by path */
+    SourceList context;            /* for PlanOptions.project */
+    RunOptions run;                /* the options' own, with its module */
+    Overlay base;                  /* turns the work tree into what a branch starts from */
+    Vec(Skip) skips;
+    StringList notes;
+} Job;
+
+/* Call job_close afterwards, even if this fails. */
+bool job_open(Arena *arena, const Options *options, Job *out, Error *error);
+void job_close(Job *self);
+
+/* Whether the result goes to a branch, and so must start from committed code. */
+bool job_commits(const Job *self);
+
+void job_note(Job *self, const char *format, ...) PRINTF_LIKE(2);
+/* For a file that was named as a PATH this is a failure; any other is listed and passed over. */
+bool job_skip(Job *self, const SourceFile *file, SkipKind kind, const char *message, Error *error);
+
+#endif

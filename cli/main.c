@@ -1,0 +1,37 @@
+#include "cli/commands.h"
+#include "cli/help.h"
+#include "cli/terminal.h"
+
+static int run(Arena *arena, const Options *options)
+{
+    if (options->help) {
+        help_print(arena, options->command);
+        return STATUS_DONE;
+    }
+    if (options->version) {
+        terminal_print(stdout, STYLE_PLAIN, "numlift %s\n", NUMLIFT_VERSION);
+        return STATUS_DONE;
+    }
+    vec_each(note, options->notes)
+        terminal_note("%s", *note);
+    if (options->command == COMMAND_VERIFY)
+        return command_verify(arena, options);
+    return options->command == COMMAND_FIX ? command_fix(arena, options)
+                                           : command_diff(arena, options);
+}
+
+int main(int count, char **words)
+{
+    Arena *arena = arena_new();
+    StringList arguments = {0};
+    Options options;
+    Error error;
+
+    for (int i = 1; i < count; i++)
+        vec_push(arena, &arguments, words[i]);
+    bool parsed = options_parse(arena, arguments, &options, &error);
+    terminal_start(&options);
+    int status = parsed ? run(arena, &options) : terminal_fail(&error);
+    arena_free(arena);
+    return terminal_finish(status);
+}

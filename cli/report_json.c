@@ -1,0 +1,193 @@
+#include "cli/report_json.h"
+
+#include "cli/advice.h"
+#include "cli/terminal.h"
+
+static const char *const DROP_CAUSES[] = {
+    [DROP_DIFFERENT] = "different",
+    [DROP_TOO_COSTLY] = "too_costly",
+    [DROP_INCONCLUSIVE] = "inconclusive",
+    [DROP_INVALID] = "invalid",
+};
+
+static const char *const SKIP_CAUSES[] = {
+    [SKIP_UNPARSABLE] = "unparsable",
+    [SKIP_UNCOMMITTED] = "uncommitted",
+    [SKIP_UNWRITABLE] = "unwritable",
+    [SKIP_OUTSIDE] = "outside",
+};
+
+static void set(json_t *object, const char *key, json_t *value)
+{
+    (void)json_object_set_new(object, key, value);
+}
+
+static void set_text(json_t *object, const char *key, const char *text)
+{
+    set(object, key, json_of_text(text));
+}
+
+/* A new object at the end of the array, which owns it. */
+static json_t *append_object(json_t *array)
+{
+    json_t *object = json_object();
+
+    (void)json_array_append_new(array, object);
+    return object;
+}
+
+static json_t *conditions_of(const Site *site)
+{
+    json_t *array = json_array();
+
+    vec_each(condition, site->conditions) {
+        json_t *object = append_object(array);
+        set_text(object, "sentence", condition->sentence);
+        set_text(object, "evidence", evidence_name(condition->evidence, site->applied));
+        set_text(object, "detail", condition->detail);
+        set(object, "observable", json_boolean(condition->observable));
+    }
+    return array;
+}
+
+static void add_sites(json_t *array, EntryList entries, const char *status)
+{
+    vec_each(entry, entries) {
+        const Site *site = entry->site;
+        const char *outcome = entry->result ? outcome_name(entry->result->outcome) : NULL;
+        const char *reason = entry->result ? entry->result->reason : NULL;
+        json_t *object = append_object(array);
+        set_text(object, "path", entry->file->shown);
+        set(object, "line", json_integer(site->line));
+        set_text(object, "recipe", recipe_info(site->recipe)->name);
+        set_text(object, "summary", site->summary);
+        set_text(object, "status", status);
+        set_text(object, "evidence", evidence_name(site->evidence, site->applied));
+        set(object, "verified", json_boolean(entry_is_verified(entry)));
+        set_text(object, "result", entry->drop ? DROP_CAUSES[entry->drop->cause] : outcome);
+        set_text(object, "reason", entry->drop ? entry->drop->reason : reason);
+        set(object, "needs_check_every", json_boolean(site->needs_flag));
+        set(object, "conditions", conditions_of(site));
+    }
+}
+
+static json_t *sites_of(const Report *report)
+{
+    json_t *array = json_array();
+
+    add_sites(array, report->rewritten, "rewritten");
+    add_sites(array, report->dropped, "dropped");
+    add_sites(array, report->declined, "declined");
+    return array;
+}
+
+static json_t *verification_of(const Report *report)
+{
+    const Verdict *verdict = report->verdict;
+
+    if (!verdict)
+        return json_null();
+    json_t *object = json_object();
+    set_text(object, "result", outcome_name(report->outcome));
+    set_text(object, "backend", verdict->backend);
+    set_text(object, "explanation", verdict->explanation);
+    set(object, "left_out", json_of_list(verdict->left_out));
+    set(object, "seconds_before", json_real(verdict->seconds_before));
+    set(object, "seconds_after", json_real(verdict->seconds_after));
+    return object;
+}
+
+static json_t *changed_files_of(const Report *report)
+{
+    json_t *array = json_array();
+
+    vec_each(plan, report->draft->plans)
+        if (plan->plan.stages.count)
+            (void)json_array_append_new(array, json_of_text(plan->file->shown));
+    return array;
+}
+
+static json_t *skipped_files_of(const Job *job)
+{
+    json_t *array = json_array();
+
+    vec_each(skip, job->skips) {
+        json_t *object = append_object(array);
+        set_text(object, "path", skip->file->shown);
+        set_text(object, "cause", SKIP_CAUSES[skip->kind]);
+        set_text(object, "message", skip->message);
+    }
+    return array;
+}
+
+static json_t *commits_of(const Report *report)
+{
+    json_t *array = json_array();
+
+    for (size_t i = 0; i < report->commits.count; i++) {
+        json_t *object = append_object(array);
+        set_text(object, "id", report->commits.items[i].id);
+        set_text(object, "recipe", recipe_info(report->commit_recipes.items[i])->name);
+    }
+    return array;
+}
+
+static json_t *notes_of(const Report *report)
+{
+    const StringList lists[] = {report->job->options->notes, report->job->notes, report->notes};
+    json_t *array = json_array();
+
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        vec_each(note, lists[i])
+            (void)json_array_append_new(array, json_of_text(*note));
+    }
+    return array;
+}
+
+static json_t *advice_of(const Report *report)
+{
+    AdviceList list = advice_for(report);
+    json_t *array = json_array();
+
+    vec_each(advice, list) {
+        json_t *object = append_object(array);
+        set_text(object, "purpose", advice->purpose);
+        set_text(object, "command", advice->command);
+    }
+    return array;
+}
+
+/* A patch for a file in another encoding is not text that JSON can hold, and a mended one would
+ * not apply. */
+static json_t *patch_of(const Report *report)
+{
+    json_t *patch = json_stringn(report->patch.data, report->patch.size);
+
+    if (patch)
+        return patch;
+    terminal_warning("the patch is not UTF-8, so only --format text can give it");
+    return json_null();
+}
+
+void report_print_json(const Report *report)
+{
+    const Job *job = report->job;
+    json_t *result = terminal_json_result();
+
+    set_text(result, "target", target_name(job->options->target));
+    set_text(result, "run",
+             job->run.kind == RUN_NONE ? NULL : run_description(report->arena, &job->run));
+    set(result, "verification", verification_of(report));
+    set(result, "changed_files", changed_files_of(report));
+    set(result, "skipped_files", skipped_files_of(job));
+    set(result, "sites", sites_of(report));
+    if (job->options->command == COMMAND_DIFF) {
+        set(result, "patch", patch_of(report));
+    } else {
+        set_text(result, "branch", report->branch);
+        set(result, "commits", commits_of(report));
+    }
+    set(result, "notes", notes_of(report));
+    set(result, "next", advice_of(report));
+    terminal_print_json(result);
+}

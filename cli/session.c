@@ -1,0 +1,229 @@
+#include "cli/session.h"
+
+#include "base/process.h"
+#include "cli/screen.h"
+#include "cli/trial.h"
+
+/* Each recording can only uncover the rewrites that the one before made possible. */
+enum { MAX_RECORDINGS = 8 };
+
+typedef enum { STEP_FAILED, STEP_AGAIN, STEP_DONE } Step;
+
+bool site_rests_on(const Site *site, Evidence evidence)
+{
+    vec_each(condition, site->conditions)
+        if (condition->evidence == evidence)
+            return true;
+    return site->evidence == evidence;
+}
+
+static const Site *copy_site(Arena *arena, const Site *site)
+{
+    Site *copy = arena_one(arena, Site);
+
+    *copy = (Site){.id = text_copy(arena, site->id),
+                   .recipe = site->recipe,
+                   .line = site->line,
+                   .summary = text_copy(arena, site->summary),
+                   .evidence = site->evidence,
+                   .excluded = true,
+                   .same_bits = site->same_bits,
+                   .adds_passes = site->adds_passes,
+                   .thins_output = site->thins_output};
+    vec_each(condition, site->conditions)
+        vec_push(
+            arena, &copy->conditions,
+            (Condition){.sentence = text_copy(arena, condition->sentence),
+                        .evidence = condition->evidence,
+                        .detail = condition->detail ? text_copy(arena, condition->detail) : NULL});
+    return copy;
+}
+
+void session_drop(Session *self, Placed placed, DropCause cause, const char *reason)
+{
+    if (map_get(&self->dropped, placed.site->id))
+        return;
+    placed.site = copy_site(self->arena, placed.site);
+    vec_push(self->arena, &self->drops, (Drop){placed, cause, text_copy(self->arena, reason)});
+    map_put(self->arena, &self->dropped, placed.site->id, self);
+}
+
+bool session_open(Job *job, Session *out, Error *error)
+{
+    *out = (Session){.job = job, .arena = job->arena};
+    out->draft = out->first = draft_first(job);
+    return screen_originals(out, error);
+}
+
+void session_close(Session *self)
+{
+    if (self->verifier)
+        verifier_close(self->verifier);
+    if (self->draft != self->first)
+        draft_free(self->draft);
+    draft_free(self->first);
+    self->verifier = NULL;
+    self->draft = self->first = NULL;
+}
+
+bool session_may_rewrite(const Session *self)
+{
+    return self->first->applied.count ||
+           (self->job->run.kind != RUN_NONE && self->first->watches.count);
+}
+
+static void replan(Session *self)
+{
+    if (self->draft != self->first)
+        draft_free(self->draft);
+    self->draft = draft_again(self->job, self->first, &self->observations,
+                              (SiteFilter){.except = &self->dropped});
+    self->compared = false;
+}
+
+/* What was seen of a program that computed the wrong thing is no evidence about the right one. */
+static void forget_observations_if_tainted(Session *self, size_t earlier_drops)
+{
+    for (size_t i = earlier_drops; i < self->drops.count; i++) {
+        if (self->drops.items[i].cause == DROP_DIFFERENT) {
+            self->observations = (Observations){0};
+            self->recordings = 0;
+        }
+    }
+}
+
+static void stop_recording(Session *self, const char *why)
+{
+    self->recordings = MAX_RECORDINGS + 1;
+    job_note(self->job, "some facts were not recorded, so their sites stay as they are: %s", why);
+}
+
+/* The rewritten program failed. The fault is the original's, a rewrite's, or the recorder's. */
+static Step explain_failed_recording(Session *self, Error *error)
+{
+    const char *failure = text_copy(self->arena, error->message);
+    size_t earlier_drops = self->drops.count;
+    Verdict verdict;
+
+    if (!trial_sift(self, self->draft, &verdict, error))
+        return STEP_FAILED;
+    if (self->drops.count == earlier_drops)
+        stop_recording(self, failure);
+    return STEP_AGAIN;
+}
+
+static Step record(Session *self, Error *error)
+{
+    const Draft *draft = self->draft;
+
+    if (!draft->watches.count || self->recordings > MAX_RECORDINGS)
+        return STEP_DONE;
+    if (self->recordings++ == MAX_RECORDINGS) {
+        stop_recording(self, "each recording led to another. Run numlift again for the rest");
+        return STEP_DONE;
+    }
+    if (verifier_record(self->verifier, draft->overlay, draft->watches, &self->observations,
+                        error)) {
+        self->original_runs |= !draft->overlay.count;
+        return STEP_AGAIN;
+    }
+    if (!draft->overlay.count || interrupt_pending() || self->job->options->skip_verification)
+        return STEP_FAILED;
+    return explain_failed_recording(self, error);
+}
+
+/* An observed edit rests on the RUN alone, so it goes when the RUN shows nothing about it. */
+static void drop_inconclusive(Session *self, const Verdict *verdict)
+{
+    for (size_t i = 0; i < self->draft->applied.count; i++) {
+        Placed placed = self->draft->applied.items[i];
+        ChangeResult result = verdict->changes.items[i];
+        if (result.outcome == INCONCLUSIVE && site_rests_on(placed.site, OBSERVED))
+            session_drop(self, placed, DROP_INCONCLUSIVE, result.reason);
+    }
+}
+
+static Step verify(Session *self, Error *error)
+{
+    size_t earlier_drops = self->drops.count;
+
+    if (!self->draft->applied.count || self->job->options->skip_verification)
+        return STEP_DONE;
+    if (!trial_sift(self, self->draft, &self->verdict, error))
+        return STEP_FAILED;
+    if (self->drops.count == earlier_drops)
+        drop_inconclusive(self, &self->verdict);
+    self->compared = self->drops.count == earlier_drops;
+    return self->compared ? STEP_DONE : STEP_AGAIN;
+}
+
+/* Without this, an engine that ignored the filter would have us loop, or write a dropped site. */
+static bool check_draft(const Session *self, Error *error)
+{
+    vec_each(plan, self->draft->plans)
+        if (plan->problem && self->draft != self->first)
+            return fail(error, "%s\nThis is a fault in numlift, which had read that file before",
+                        plan->problem);
+    vec_each(placed, self->draft->applied)
+        if (map_get(&self->dropped, placed->site->id))
+            return fail(error, "%s:%d: a dropped rewrite came back, which is a fault in numlift",
+                        placed->file->shown, placed->site->line);
+    return true;
+}
+
+static Step step(Session *self, Error *error)
+{
+    size_t earlier_drops = self->drops.count;
+
+    if (!check_draft(self, error) || !screen_stages(self, error))
+        return STEP_FAILED;
+    if (self->drops.count > earlier_drops)
+        return STEP_AGAIN;
+    if (!self->verifier)
+        return STEP_DONE;
+    Step result = record(self, error);
+    if (result == STEP_DONE)
+        result = verify(self, error);
+    forget_observations_if_tainted(self, earlier_drops);
+    return result;
+}
+
+static bool open_verifier(Session *self, Error *error)
+{
+    Job *job = self->job;
+
+    /* With every file left out, the user would wait for a run that can lead to nothing. */
+    if (job->run.kind == RUN_NONE || (!job->files.count && job->skips.count))
+        return true;
+    self->verifier = verifier_open(self->arena, job->project.root, job->base, &job->run, error);
+    return self->verifier != NULL;
+}
+
+/* A RUN that fails must be reported even when there is nothing to rewrite. */
+static bool check_original_runs(Session *self, Error *error)
+{
+    Observations none = {0};
+
+    return self->original_runs || self->draft->applied.count ||
+           verifier_record(self->verifier, (Overlay){0}, (WatchList){0}, &none, error);
+}
+
+bool session_settle(Session *self, Error *error)
+{
+    if (!open_verifier(self, error))
+        return false;
+    /* Screening the originals may have dropped sites of the first draft. */
+    if (self->drops.count)
+        replan(self);
+    /* This ends: each round drops a site for good, or uses up one of the recordings. */
+    Step result = step(self, error);
+    for (; result == STEP_AGAIN; result = step(self, error))
+        replan(self);
+    if (!self->verifier)
+        return result == STEP_DONE;
+    bool settled = result == STEP_DONE && check_original_runs(self, error);
+    /* Closing delivers a deferred Ctrl-C, which must come before anything is written. */
+    verifier_close(self->verifier);
+    self->verifier = NULL;
+    return settled;
+}
