@@ -28,6 +28,9 @@ def isolated_environment(monkeypatch, tmp_path_factory):
     # Matplotlib would otherwise rebuild its font list for each new home.
     monkeypatch.setenv("MPLCONFIGDIR", str(base / "matplotlib"))
     monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
+    monkeypatch.setenv(
+        "LSAN_OPTIONS", f"suppressions='{ROOT}/tests/leaks.supp':print_suppressions=0"
+    )
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(base))
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")

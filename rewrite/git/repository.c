@@ -1,6 +1,7 @@
 #include "base/files.h"
 #include "rewrite/git/internal.h"
 
+#include <git2/sys/repository.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -61,6 +62,22 @@ static bool load_head(Repository *self)
     return loaded;
 }
 
+/* libgit2 consults the index for attributes and line endings, so where it cannot read the real
+ * one, it gets HEAD's tree in memory instead. */
+static bool load_index(Repository *self)
+{
+    git_index *substitute = NULL;
+
+    if (git_repository_index(&self->index, self->git) == 0)
+        return true;
+    self->index = NULL;
+    bool loaded = git_index_new(&substitute) == 0 &&
+                  (!self->tree || git_index_read_tree(substitute, self->tree) == 0) &&
+                  git_repository_set_index(self->git, substitute) == 0;
+    git_index_free(substitute);
+    return loaded;
+}
+
 static void release(Repository *self)
 {
     git_index_free(self->index);
@@ -107,11 +124,9 @@ Repository *repository_open(Arena *arena, const char *folder)
         repository_close(self);
         return NULL;
     }
-    if (status != 0 || !load_settings(self) || !load_head(self)) {
+    if (status != 0 || !load_settings(self) || !load_head(self) || !load_index(self)) {
         self->problem = explain_refusal(arena, libgit2_failure());
         release(self);
-    } else if (git_repository_index(&self->index, self->git) != 0) {
-        self->index = NULL;
     }
     return self;
 }

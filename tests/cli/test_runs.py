@@ -1,0 +1,172 @@
+"""`diff` and `fix` with a RUN: recording, verifying, bisecting and labelling."""
+
+import sys
+
+import pytest
+
+from tests.cli.support import (
+    DRIVER,
+    MASKED,
+    NEW,
+    OBSERVED,
+    PROVED,
+    branches,
+    commit,
+    git,
+    snapshot,
+    write,
+)
+
+RUN = ["--", "python", "main.py"]
+
+# The engine makes no wrong rewrite to order, so these programs notice a right one and misbehave.
+NOTICE = """\
+import pathlib
+
+
+def rewritten(name):
+    return "out" + "=" in pathlib.Path(name).read_text()
+
+"""
+
+
+def statuses(result):
+    return {site["path"]: site["status"] for site in result["sites"]}
+
+
+@pytest.mark.parametrize(
+    "run", [["--", "python", "sim.py"], ["--run"], ["--call", "accumulate(3)"]], ids=lambda r: r[0]
+)
+def test_each_kind_of_run_verifies_a_branch(numlift, repo, run):
+    commit(repo, {"sim.py": PROVED})
+    before = snapshot(repo)
+    done = numlift("fix", "sim.py", *run)
+    assert done.returncode == 0, done.stderr
+    assert "[proved, verified identical]" in done.stdout
+    assert "Verified on NumPy " in git(repo, "log", "-1", "--format=%B", "numlift/main")
+    assert snapshot(repo) == before
+
+
+def test_a_run_from_a_subfolder(report, repo):
+    commit(repo, {"sub/sim.py": PROVED})
+    [site] = report("fix", "--", "python", "sim.py", cwd=repo / "sub")["sites"]
+    assert (site["path"], site["verified"]) == ("sim.py", True)
+
+
+def test_a_run_settles_what_the_source_cannot(report, repo):
+    commit(repo, {"lib.py": OBSERVED, "main.py": DRIVER})
+    assert statuses(report("diff")) == {"lib.py": "declined"}
+    [site] = report("fix", *RUN)["sites"]
+    assert (site["evidence"], site["verified"]) == ("observed", True)
+    message = " ".join(git(repo, "log", "-1", "--format=%B", "numlift/main").split())
+    observed = [c["sentence"] for c in site["conditions"] if c["evidence"] == "observed"]
+    assert observed
+    assert all(f"observed: {sentence}" in message for sentence in observed)
+
+
+def test_lines_that_never_ran_are_not_called_verified(numlift, repo):
+    commit(repo, {"main.py": MASKED, "unused.py": PROVED})
+    done = numlift("fix", *RUN)
+    assert "Verified 1 of 2 sites" in done.stdout
+    message = git(repo, "log", "--format=%B", "main..numlift/main", "--", "unused.py")
+    assert "proved, unverified" in message
+    assert "verified identical" not in message
+
+
+def test_skipping_verification_is_labelled(report, tmp_path):
+    write(tmp_path, {"lib.py": OBSERVED, "main.py": DRIVER})
+    result = report("diff", *RUN, env={"NUMLIFT_TEST_SKIP_VERIFICATION": "1"})
+    [site] = result["sites"]
+    assert (site["evidence"], site["verified"], result["verification"]) == ("observed", False, None)
+
+
+@pytest.mark.parametrize("rest", ["", PROVED, "import lib\n"], ids=["idle", "proved", "watched"])
+def test_a_failing_run_is_reported_and_nothing_is_written(numlift, repo, rest):
+    lib = OBSERVED if "lib" in rest else ""
+    commit(repo, {"main.py": rest + "raise SystemExit('the mesh is missing')\n", "lib.py": lib})
+    done = numlift("fix", *RUN)
+    assert done.returncode == 2
+    assert "the mesh is missing" in done.stderr
+    assert branches(repo) == ["main"]
+
+
+def test_bisection_drops_the_guilty_and_verifies_the_rest(report, tmp_path):
+    main = NOTICE + "import a, b, c, d, e\nprint(int(rewritten('b.py')), int(rewritten('e.py')))\n"
+    write(tmp_path, {"main.py": main, **{f"{name}.py": PROVED for name in "abcde"}})
+    result = report("fix", "--in-place", *RUN)
+    dropped = [site for site in result["sites"] if site["status"] == "dropped"]
+    assert [(s["path"], s["result"]) for s in dropped] == [
+        ("b.py", "different"),
+        ("e.py", "different"),
+    ]
+    assert all(site["reason"] for site in dropped)
+    assert result["verification"]["result"] == "identical"
+    assert [n for n in "abcde" if NEW in (tmp_path / f"{n}.py").read_text()] == ["a", "c", "d"]
+
+
+def test_sites_that_fail_only_together(report, tmp_path):
+    main = NOTICE + "import a, b\nprint(int(rewritten('a.py') and rewritten('b.py')))\n"
+    write(tmp_path, {"main.py": main, "a.py": PROVED, "b.py": PROVED})
+    assert statuses(report("diff", *RUN)) == {"a.py": "rewritten", "b.py": "dropped"}
+
+
+def test_a_rewrite_that_breaks_the_recording_is_dropped(report, tmp_path):
+    main = NOTICE + "import a\nassert not rewritten('a.py')\n" + DRIVER
+    write(tmp_path, {"main.py": main, "a.py": PROVED, "lib.py": OBSERVED})
+    assert statuses(report("diff", *RUN)) == {"a.py": "dropped", "lib.py": "rewritten"}
+
+
+def test_a_rewrite_that_costs_too_much_memory_is_dropped(report, tmp_path):
+    main = NOTICE + "import a\nlen(b'x' * (rewritten('a.py') * 600_000_000))\n"
+    write(tmp_path, {"main.py": main, "a.py": PROVED})
+    [site] = report("diff", *RUN)["sites"]
+    assert (site["status"], site["result"]) == ("dropped", "too_costly")
+
+
+SOLVER = """\
+import numpy as np
+
+
+def solve(n):
+    u = np.zeros(n)
+    u[0] = 1.0
+    while True:
+        old = u.copy()
+        u[1:-1] = 0.5 * (old[2:] + old[:-2])
+        if np.abs(u - old).max() < 1e-11:
+            break
+    return u
+"""
+
+
+@pytest.mark.parametrize(("slip", "status"), [("0", "rewritten"), ("1e-12", "dropped")])
+def test_a_solver_s_tolerance_hides_nothing_at_an_exact_site(report, tmp_path, slip, status):
+    main = NOTICE + f"import a, solver\nu = solver.solve(8)\nv = 1 + {slip} * rewritten('a.py')\n"
+    write(tmp_path, {"main.py": main, "a.py": PROVED, "solver.py": SOLVER})
+    flags = ["--select", "RR-inplace,RR-converge", "--check-every", "17", "--rtol", "1e-6"]
+    sites = {site["path"]: site for site in report("diff", *flags, *RUN)["sites"]}
+    assert (sites["solver.py"]["status"], sites["solver.py"]["result"]) == ("rewritten", "close")
+    assert sites["a.py"]["status"] == status
+    assert sites["a.py"]["result"] == ("identical" if status == "rewritten" else "different")
+
+
+def test_the_run_sees_the_committed_code(numlift, repo):
+    main = "import edited, deleted\n" + PROVED
+    commit(repo, {"main.py": main, "edited.py": "", "deleted.py": ""})
+    write(repo, {"edited.py": "raise SystemExit('half-way through an edit')\n"})
+    (repo / "deleted.py").unlink()
+    done = numlift("fix", *RUN)
+    assert done.returncode == 0, done.stderr
+    assert "verified identical" in done.stdout
+    assert "the RUN used the committed version" in done.stderr
+
+
+def test_a_file_saved_during_the_run_is_not_overwritten(numlift, tmp_path):
+    write(tmp_path, {"main.py": "import a, b\n", "a.py": PROVED, "b.py": PROVED})
+    write(tmp_path, {"saved.txt": PROVED + "# saved meanwhile\n"})
+    editor = f"cp '{tmp_path}/saved.txt' '{tmp_path}/b.py' && '{sys.executable}' main.py"
+    done = numlift("fix", "--in-place", "--", "sh", "-c", editor)
+    assert done.returncode == 2
+    assert "b.py changed while numlift was working" in done.stderr
+    assert (tmp_path / "a.py").read_text() == PROVED
+    assert (tmp_path / "b.py").read_text().endswith("# saved meanwhile\n")
