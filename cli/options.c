@@ -8,6 +8,7 @@
 #include "cli/terminal.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -269,15 +270,15 @@ static bool read_python(const Parser *self)
 {
     const char *python = value_of(self, FLAG_PYTHON);
     RunOptions *run = &self->options->run;
+    char cwd[PATH_MAX];
 
     run->python = python ? python : "python3";
     if (!strchr(run->python, '/'))
         return true;
     if (access(run->python, X_OK) != 0)
         return fail(self->error, "--python %s: %s", run->python, strerror(errno));
-    char *cwd = getcwd(NULL, 0);
-    run->python = path_join(self->arena, cwd ? cwd : "", run->python);
-    free(cwd);
+    if (getcwd(cwd, sizeof cwd))
+        run->python = path_join(self->arena, cwd, run->python);
     return true;
 }
 

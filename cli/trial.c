@@ -166,8 +166,9 @@ static bool bisect(Bisection *self, PlacedList suspects, const Verdict *verdict)
         {.items = suspects.items + middle, .count = suspects.count - middle},
     };
 
-    if (suspects.count == 1) {
-        blame(self->session, suspects.items[0], verdict);
+    if (middle == 0) {
+        vec_each(placed, suspects)
+            blame(self->session, *placed, verdict);
         return true;
     }
     for (size_t i = 0; i < COUNT_OF(halves); i++) {

@@ -32,9 +32,9 @@ const char *branch_start_name(const Repository *repository)
                       SHORT_ID);
 }
 
-static bool lies_under(const char *name, const char *folder)
+static bool lies_under(const char *inner, const char *outer)
 {
-    return text_starts_with(name, folder) && name[strlen(folder)] == '/';
+    return text_starts_with(inner, outer) && inner[strlen(outer)] == '/';
 }
 
 static bool check_against(const char *name, const char *existing, Error *error)
