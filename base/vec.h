@@ -25,7 +25,7 @@ void *vec_make_room(Arena *arena, void *items, size_t count, size_t *capacity, s
 
 /* `item` points at each element in turn. The vector must not grow meanwhile. */
 #define vec_each(item, vec)                                                                        \
-    for (__typeof__((vec).items)(item) = (vec).items;                                              \
+    for (__typeof__(*(vec).items) *(item) = (vec).items;                                           \
          (item) && (item) < (vec).items + (vec).count; (item)++)
 
 #define COUNT_OF(array) (sizeof(array) / sizeof(__typeof__((array)[0])))

@@ -1,0 +1,81 @@
+/* Finds the visible calls of a function, in this file and those that import it, and follows their
+ * arguments back through the callers' own callers. */
+#include "rewrite/facts/calls.h"
+#include "rewrite/facts/project.h"
+#include "rewrite/facts/world.h"
+
+enum { MAX_SAMPLES = 64 };
+
+typedef struct {
+    Scope *frame;
+    Vec(const Value *) tried;
+} Gathering;
+
+static bool already_tried(const Gathering *self, const Value *arguments, uint32_t count)
+{
+    vec_each(other, self->tried) {
+        uint32_t same = 0;
+        while (same < count && value_identical((*other)[same], arguments[same]))
+            same++;
+        if (same == count)
+            return true;
+    }
+    return false;
+}
+
+static void add_sample(Gathering *self, const Node *call, Node *const *given, World *caller)
+{
+    Arena *arena = self->frame->module->arena;
+    const Node *parameters = self->frame->node->kids[HEAD];
+    Value *arguments = arena_array(arena, Value, parameters->count);
+
+    for (uint32_t i = 0; i < parameters->count; i++) {
+        const Node *fallback = parameters->kids[i]->kids[1];
+        if (given[i])
+            arguments[i] = world_value(caller, given[i]);
+        else
+            arguments[i] = fallback ? value_of(fallback) : value_unknown();
+        /* The body replaces a None before it uses it, on paths that are not told apart here. */
+        if (arguments[i].kinds & K_INERT)
+            arguments[i] = value_unknown();
+    }
+    if (self->tried.count >= MAX_SAMPLES || already_tried(self, arguments, parameters->count))
+        return;
+    vec_push(arena, &self->tried, arguments);
+    vec_push(arena, &self->frame->callers->samples,
+             (Sample){sample_world(self->frame, arguments), call});
+}
+
+static void add_calls_in(Gathering *self, const Module *module)
+{
+    const Node *function = self->frame->node;
+
+    vec_each(call, module->calls) {
+        Node *receiver;
+        if (!may_call(*call, function, &receiver) || frame_of(*call) == self->frame)
+            continue;
+        Node **given = match_arguments(*call, receiver, function);
+        const Callers *outer = given ? callers_of(frame_of(*call)) : NULL;
+        for (size_t i = 0; outer && i < outer->samples.count; i++)
+            add_sample(self, *call, given, outer->samples.items[i].world);
+    }
+}
+
+const Callers *callers_of(Scope *frame)
+{
+    Module *module = frame->module;
+    Gathering gathering = {.frame = frame};
+
+    if (frame->callers)
+        return frame->callers;
+    general_world(module->scope);
+    frame->callers = arena_one(module->arena, Callers);
+    vec_push(module->arena, &frame->callers->samples, (Sample){sample_world(frame, NULL), NULL});
+    if (frame->node->kind != N_FUNCTION)
+        return frame->callers;
+    add_calls_in(&gathering, module);
+    ModuleList others = importers_mentioning(module, frame->node->kids[TARGET]->name);
+    vec_each(other, others)
+        add_calls_in(&gathering, *other);
+    return frame->callers;
+}

@@ -1,0 +1,229 @@
+#include "rewrite/facts/calls.h"
+
+#include "rewrite/facts/project.h"
+
+#include <string.h>
+
+enum { MAX_CALL_DEPTH = 4 };
+
+static bool is_method(const Node *function)
+{
+    return function->scope->node->kind == N_CLASS;
+}
+
+static bool is_static(const Node *function)
+{
+    const Node *decorators = function->kids[DECORATORS];
+
+    return decorators && decorators->count == 1 &&
+           text_equal(qualified_name(decorators->kids[0]), "builtins.staticmethod");
+}
+
+static Node *plain_function(Node *function)
+{
+    bool plain = node_is(function, N_FUNCTION) && !scope_inside(function)->suspends &&
+                 (!function->kids[DECORATORS] || is_static(function));
+
+    return plain ? function : NULL;
+}
+
+static Node *named_function(const Node *name)
+{
+    Symbol *symbol = name->symbol;
+
+    if (!symbol || symbol->bindings.count != 1)
+        return NULL;
+    Node *function = plain_function(symbol->bindings.items[0]->parent);
+    return function && !is_set_by_others(symbol) ? function : NULL;
+}
+
+/* `self.name`, where nothing in the project could put another method in its place. */
+static Node *own_method(const Node *attribute)
+{
+    Module *module = attribute->scope->module;
+    const Symbol *receiver = attribute->kids[0]->symbol;
+    const NodeList *named = map_get(&module->functions, attribute->name);
+
+    if (!receiver || receiver->bindings.count != 1 || !named || named->count != 1)
+        return NULL;
+    const Node *parameter = receiver->bindings.items[0]->parent, *caller = receiver->scope->node;
+    if (parameter->kind != N_PARAMETER || node_index(parameter) != 0 || is_static(caller) ||
+        !is_method(caller) || caller->scope != named->items[0]->scope)
+        return NULL;
+    vec_each(store, module->attribute_stores)
+        if (text_equal((*store)->name, attribute->name))
+            return NULL;
+    return is_redefined_by_others(module, attribute->name) ? NULL : plain_function(named->items[0]);
+}
+
+/* Keywords can turn a call that makes something new into one that does not. */
+static void apply_keywords(Callee *self, const Node *call)
+{
+    self->effects = self->api->effects;
+    each_child(argument, call, 1) {
+        if (argument->kind != N_KEYWORD)
+            continue;
+        if (text_equal(argument->name, "out") && argument->kids[0]->kind != N_NONE)
+            self->out = argument->kids[0];
+        else if (text_equal(argument->name, "copy") && text_equal(self->name, "nan_to_num"))
+            self->effects |= SHARES | WRITES;
+        else if (text_among(argument->name, "copy n"))
+            self->effects |= SHARES;
+        else if (text_among(argument->name, "overwrite_input key"))
+            self->api = NULL;
+    }
+}
+
+static void find_api(Callee *self, const Node *call)
+{
+    Node *function = call->kids[0];
+    const char *dotted = qualified_name(function);
+
+    if (dotted) {
+        const char *dot = strrchr(dotted, '.');
+        self->api = api_function(dotted);
+        self->name = dot ? dot + 1 : dotted;
+        self->owner = text_slice(arena_of(call), dotted, dot ? (size_t)(dot - dotted) : 0);
+    } else if (function->kind == N_ATTRIBUTE) {
+        self->api = api_method(function->name, &self->owner);
+        self->receiver = function->kids[0];
+    }
+}
+
+static void resolve(Callee *self, const Node *call)
+{
+    Node *function = call->kids[0];
+
+    self->name = function->name;
+    if (function->kind == N_NAME)
+        self->function = named_function(function);
+    else if (function->kind == N_ATTRIBUTE)
+        self->function = own_method(function);
+    if (!self->function)
+        find_api(self, call);
+    else if (function->kind == N_ATTRIBUTE && !is_static(self->function))
+        self->receiver = function->kids[0];
+
+    if (self->receiver)
+        vec_push(arena_of(call), &self->arguments, self->receiver);
+    each_child(argument, call, 1)
+        if (argument->kind != N_KEYWORD)
+            vec_push(arena_of(call), &self->arguments, argument);
+
+    bool shape_only = self->api && self->api->result == AS_DRAW && !call_argument(call, -1, "out");
+    if (self->api && self->api->arity && !shape_only &&
+        (call_has_splat(call) || self->arguments.count > (size_t)self->api->arity))
+        self->api = NULL;
+    if (self->api)
+        apply_keywords(self, call);
+    if (self->function && !match_arguments(call, self->receiver, self->function))
+        self->function = NULL;
+    if (!self->api && !self->function)
+        self->effects = ANYTHING | KEEPS | DRAWS | EMITS;
+}
+
+const Callee *callee_of(const Node *call)
+{
+    Module *module = call->scope->module;
+
+    if (!module->callees)
+        module->callees = arena_array(module->arena, Callee *, module->tree->nodes.count);
+    if (!module->callees[call->id]) {
+        module->callees[call->id] = arena_one(module->arena, Callee);
+        resolve(module->callees[call->id], call);
+    }
+    return module->callees[call->id];
+}
+
+bool is_call_to(const Node *node, const char *owners, const char *names)
+{
+    if (!node_is(node, N_CALL))
+        return false;
+    const Callee *callee = callee_of(node);
+    return callee->api && text_among(callee->owner, owners) && text_among(callee->name, names);
+}
+
+Node *api_argument(const Node *call, int place, const char *keyword)
+{
+    NodeList arguments = callee_of(call)->arguments;
+
+    if (place >= 0 && (size_t)place < arguments.count)
+        return arguments.items[place];
+    return call_argument(call, -1, keyword);
+}
+
+Node **match_arguments(const Node *call, Node *receiver, const Node *function)
+{
+    const Node *parameters = function->kids[HEAD];
+    Node **given = arena_array(arena_of(call), Node *, parameters->count);
+    int place = 0, used = receiver ? -1 : 0;
+
+    if (call_has_splat(call))
+        return NULL;
+    each_child(parameter, parameters, 0) {
+        bool by_place = !(parameter->flags & IS_KEYWORD_ONLY);
+        if (parameter->flags & IS_VARIADIC) {
+            place++;
+            continue;
+        }
+        if (receiver && place == 0)
+            given[place] = receiver;
+        else
+            given[place] = call_argument(call, by_place ? place - (receiver != NULL) : -1,
+                                         parameter->kids[0]->name);
+        used += given[place++] != NULL;
+    }
+    return used == (int)call->count - 1 ? given : NULL;
+}
+
+bool may_call(const Node *call, const Node *function, Node **receiver)
+{
+    Node *callee = call->kids[0];
+    const Node *name = function->kids[TARGET];
+
+    *receiver = NULL;
+    if (is_method(function) && text_equal(name->name, "__init__")) {
+        *receiver = callee;
+        name = function->scope->node->kids[TARGET];
+    } else if (is_method(function)) {
+        if (callee->kind != N_ATTRIBUTE || !text_equal(callee->name, name->name))
+            return false;
+        *receiver = is_static(function) ? NULL : callee->kids[0];
+        return true;
+    }
+    if (call->scope->module == function->scope->module)
+        return callee->symbol == name->symbol;
+    const char *dotted = qualified_name(callee);
+    if (!dotted)
+        return callee->kind == N_NAME && !callee->symbol && text_equal(callee->name, name->name);
+    return text_ends_with(dotted, text_format(arena_of(call), ".%s", name->name)) &&
+           !text_starts_with(dotted, "numpy.");
+}
+
+static bool is_hot_within(const Node *node, int depth)
+{
+    const Node *function = frame_of(node)->node;
+
+    if (node_loop(node) || node->scope->node->kind == N_COMPREHENSION)
+        return true;
+    if (function->kind != N_FUNCTION || depth == 0)
+        return false;
+    vec_each(call, node->scope->module->calls) {
+        Node *receiver;
+        if (may_call(*call, function, &receiver) && frame_of(*call)->node != function &&
+            is_hot_within(*call, depth - 1))
+            return true;
+    }
+    return false;
+}
+
+bool is_hot(const Node *node)
+{
+    Scope *frame = frame_of(node);
+
+    if (node_loop(node))
+        return true;
+    if (frame->called_in_loop == MAYBE_HOT)
+        frame->called_in_loop = is_hot_within(node, MAX_CALL_DEPTH) ? SURELY_HOT : NOT_HOT;
+    return frame->called_in_loop == SURELY_HOT;
+}

@@ -1,0 +1,38 @@
+/* What a call calls: a listed library function, a function of this file, or something unknown. */
+#ifndef NUMLIFT_FACTS_CALLS_H
+#define NUMLIFT_FACTS_CALLS_H
+
+#include "rewrite/facts/api.h"
+#include "rewrite/facts/module.h"
+
+typedef struct Callee {
+    const Api *api;    /* or NULL */
+    const char *owner; /* with `api`: its module, or whose method it is by its name */
+    const char *name;
+    Node *function;     /* a definition in this file, or NULL */
+    Node *receiver;     /* of a method */
+    NodeList arguments; /* those given by place, after the receiver if there is one */
+    Node *out;          /* the `out=` argument of a library function */
+    unsigned effects;   /* of a library function; all that matter for an unknown one */
+} Callee;
+
+const Callee *callee_of(const Node *call);
+
+/* Whether the node calls one of the space-separated `names` of one of `owners`. */
+bool is_call_to(const Node *node, const char *owners, const char *names);
+/* A library call's argument, counting the receiver as the first. NULL when absent. */
+Node *api_argument(const Node *call, int place, const char *keyword);
+
+/* What a call gives for each of a function's parameters, NULL where it gives nothing. NULL
+ * altogether when that cannot be told. */
+Node **match_arguments(const Node *call, Node *receiver, const Node *function);
+
+/* Whether this may be a call of the function, for all that can be seen. A call of a class is one
+ * of its __init__. `receiver` gets what its first parameter would be bound to, if it is a method.
+ */
+bool may_call(const Node *call, const Node *function, Node **receiver);
+
+/* In a loop, or in a function that a loop of this file calls. */
+bool is_hot(const Node *node);
+
+#endif

@@ -1,0 +1,26 @@
+/* Between the parts of inference: variables (world.c), expressions (infer.c), library calls
+ * (infer_call.c). */
+#ifndef NUMLIFT_FACTS_INFER_H
+#define NUMLIFT_FACTS_INFER_H
+
+#include "rewrite/facts/world.h"
+
+typedef struct {
+    Arena *arena;
+    World *world;
+    const Step *before; /* where to look variables up; NULL for where each stands */
+} Inference;
+
+Value infer(const Inference *self, const Node *node);
+Value infer_expression(const Inference *self, const Node *node);
+Value infer_api_call(const Inference *self, const Node *call);
+Value infer_result_of(const Node *function);
+
+Value infer_arithmetic(Arena *arena, Operator op, Value left, Value right);
+Value infer_product(Arena *arena, Value left, Value right);
+/* What iterating over the value, or unpacking it, yields. */
+Value infer_element(Arena *arena, Value whole);
+/* The dtypes that an expression such as `np.float32` or `u.dtype` names. */
+Dtypes infer_dtype(const Inference *self, const Node *node);
+
+#endif

@@ -1,0 +1,89 @@
+/* One parsed file, its scopes and what each name in it refers to. Everything else that is known
+ * about the file hangs from here, and is worked out when first asked for. */
+#ifndef NUMLIFT_FACTS_MODULE_H
+#define NUMLIFT_FACTS_MODULE_H
+
+#include "rewrite/engine.h"
+#include "rewrite/syntax/tree.h"
+
+typedef struct Module Module;
+typedef struct Scope Scope;
+
+typedef struct Symbol {
+    const char *name;
+    Scope *scope;
+    uint32_t slot;     /* its place in the variables of its frame */
+    NodeList mentions; /* reads and bindings alike */
+    NodeList bindings;
+    bool captured;          /* mentioned by code that runs at some other time */
+    bool rebound_elsewhere; /* through `global` or `nonlocal` */
+    const bool *live;       /* cached by flow.c */
+    unsigned outside_uses;  /* cached by project.c */
+} Symbol;
+
+typedef Vec(Symbol *) SymbolList;
+
+struct Scope {
+    Module *module;
+    Node *node;
+    Scope *parent;
+    Scope *frame; /* whose statements it runs among: itself, unless it is a comprehension */
+    Map symbols;
+    SymbolList variables;    /* of a frame, with those of its comprehensions */
+    StringList star_imports; /* the modules of `from m import *` */
+    bool dynamic;            /* locals(), eval() or the like can reach any of its names */
+    bool suspends;           /* a generator or coroutine */
+    /* Caches of the other analyses. */
+    struct Flow *flow;
+    struct World *world;
+    struct Sharing *sharing;
+    struct Summary *summary;
+    struct Callers *callers;
+    enum { MAYBE_HOT, NOT_HOT, SURELY_HOT } called_in_loop;
+};
+
+struct Module {
+    Arena *arena;
+    const char *path;
+    Tree *tree;
+    Scope *scope;
+    const SourceList *project;
+    Vec(Scope *) frames;
+    NodeList calls;
+    NodeList attribute_stores;
+    Map functions;      /* name to NodeList * of the functions and methods defined with it */
+    Map spelled;        /* every variable name in the file */
+    bool alters_arrays; /* sets the shape, dtype or flags of something that exists */
+    bool traps_floats;  /* may turn floating-point warnings into exceptions */
+    /* Caches of the other analyses. */
+    struct Importers *importers;
+    struct Callee **callees;
+};
+
+/* The error is "LINE: cause". `project` may be NULL. */
+Module *module_parse(Arena *arena, SourceText source, const SourceList *project, Error *error);
+
+Scope *frame_of(const Node *node);
+/* The scope of a function's, lambda's or class's body. */
+Scope *scope_inside(const Node *definition);
+Arena *arena_of(const Node *node);
+Tree *tree_of(const Node *node);
+const char *text_of(const Node *node);
+
+/* What `name` would refer to if it were written in `scope`; NULL for a builtin or star import. */
+Symbol *scope_lookup(Scope *scope, const char *name);
+/* The variable, if the node is a name that belongs to the frame in which it stands; else NULL. */
+Symbol *local_symbol(const Node *node);
+bool mentions_symbol(const Node *root, const Symbol *symbol);
+bool binds_symbol(const Node *root, const Symbol *symbol);
+
+/* The import that a name or attribute stands for: "numpy.linalg.norm", "builtins.len". NULL when
+ * it is anything else, or might be. */
+const char *qualified_name(const Node *node);
+/* The same for a name that is not written there yet. */
+const char *qualified_name_in(Scope *scope, const char *name);
+
+/* Inside a function that Numba, JAX or the like compiles or traces. */
+bool is_compiled(const Node *node);
+
+#endif

@@ -1,0 +1,17 @@
+/* What the project's other files may do with this one's names. They are searched as text, which
+ * can only find too much. */
+#ifndef NUMLIFT_FACTS_PROJECT_H
+#define NUMLIFT_FACTS_PROJECT_H
+
+#include "rewrite/facts/module.h"
+
+/* Whether a module-level name may be read, or assigned, from another file. */
+bool is_read_by_others(Symbol *symbol);
+bool is_set_by_others(Symbol *symbol);
+/* Whether another file may replace a method or attribute of this name, in a subclass or not. */
+bool is_redefined_by_others(Module *module, const char *name);
+/* The other files that import this one and mention the word, parsed. */
+typedef Vec(Module *) ModuleList;
+ModuleList importers_mentioning(Module *module, const char *word);
+
+#endif
