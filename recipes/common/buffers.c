@@ -1,0 +1,289 @@
+#include "recipes/common/buffers.h"
+
+#include "recipes/common/conditions.h"
+#include "recipes/common/operation.h"
+
+static const Node *handover_after(const Node *statement, const Symbol *symbol)
+{
+    for (const Node *later = node_sibling(statement, 1); later; later = node_sibling(later, 1)) {
+        const Node *state = assignment_target(later);
+        if (local_symbol(state) && state->symbol != symbol && later->kids[0]->symbol == symbol)
+            return later;
+    }
+    return NULL;
+}
+
+HoistList hoists_of(const Node *statement)
+{
+    const Symbol *symbol = local_symbol(assignment_target(statement));
+    const Node *inner = node_loop(statement);
+    HoistList found = {0};
+
+    if (!symbol || !inner || mentions_symbol(statement->kids[0], symbol))
+        return found;
+    const Node *handover = handover_after(statement, symbol);
+    for (const Node *loop = inner; loop; loop = handover ? NULL : node_loop(loop))
+        vec_push(arena_of(statement), &found, (Hoist){statement, loop, handover});
+    for (size_t i = 0; i < found.count / 2; i++) {
+        Hoist first = found.items[i];
+        found.items[i] = found.items[found.count - 1 - i];
+        found.items[found.count - 1 - i] = first;
+    }
+    return found;
+}
+
+const char *hoist_phrase(Hoist hoist)
+{
+    int levels = 1;
+
+    for (const Node *loop = node_loop(hoist.statement); loop != hoist.loop; loop = node_loop(loop))
+        levels++;
+    if (hoist.handover)
+        return text_format(arena_of(hoist.loop), "before the loop, and swap it with `%s`",
+                           hoist.handover->kids[1]->name);
+    return levels == 1 ? "before the loop"
+                       : text_format(arena_of(hoist.loop), "before the %d loops", levels);
+}
+
+/* An update in place keeps the array. */
+static const Node *other_binding(const Node *loop, const Node *binding)
+{
+    vec_each(other, binding->symbol->bindings)
+        if (*other != binding && node_contains(loop, *other) && (*other)->parent->kind != N_UPDATE)
+            return *other;
+    return NULL;
+}
+
+static void require_old_value_unused(Rewrite *self, Hoist hoist)
+{
+    const Node *statement = hoist.statement, *loop = hoist.loop;
+    Symbol *symbol = statement->kids[1]->symbol;
+    bool live = is_live_before(step_of(loop), symbol);
+    /* Then only a loop with no passes lets the old value through. */
+    bool replaced = runs_on_every_pass(statement, loop) && !symbol->captured &&
+                    !frame_of(loop)->dynamic && !handler_around(loop);
+
+    vec_each(mention, symbol->mentions)
+        replaced &= !node_contains(loop, *mention) || (*mention)->id > statement->id;
+    if (require(self, !live || replaced, "nothing needs what `%s` was before the loop",
+                symbol->name) &&
+        live)
+        require_entered(self, loop, statement->kids[0]);
+}
+
+static void swap_buffers(Rewrite *self, Hoist hoist)
+{
+    const Node *handover = hoist.handover, *buffer = handover->kids[0], *state = handover->kids[1];
+
+    require_none(self, other_binding(hoist.loop, state), "does too",
+                 "only the swap assigns to `%s` in the loop", state->name);
+    require(self, !is_live_after(step_of(handover), buffer->symbol),
+            "`%s` is not read after `%s` takes it over", buffer->name, state->name);
+    require(self, is_bound_before(step_of(hoist.loop), state->symbol),
+            "`%s` has a value before the loop", state->name);
+    if (is_refuted(self))
+        return;
+    require_unshared(self, handover, state->symbol, NULL, NULL);
+    require_fits(self, handover, ON_ENTRY(state), IN_PLACE(buffer));
+    veto_other_layout(self, handover, ON_ENTRY(state), IN_PLACE(buffer));
+    mark_dead(self, buffer->symbol);
+    replace(self, handover, "%s, %s = %s, %s", state->name, buffer->name, buffer->name,
+            state->name);
+}
+
+void keep_buffer(Rewrite *self, Hoist hoist)
+{
+    const Node *name = hoist.statement->kids[1];
+
+    claim(self, frame_of(name));
+    require_none(self, other_binding(hoist.loop, name), "does",
+                 "nothing else assigns to `%s` in the loop", name->name);
+    require_old_value_unused(self, hoist);
+    if (!is_live_before(step_of(hoist.loop), name->symbol))
+        mark_dead(self, name->symbol);
+    if (hoist.handover)
+        swap_buffers(self, hoist);
+    if (!is_refuted(self))
+        require_unshared(self, hoist.statement, name->symbol, hoist.loop,
+                         hoist.handover ? hoist.handover->kids[1]->symbol : NULL);
+}
+
+void reuse_buffer(Rewrite *self, const Node *statement)
+{
+    const Node *name = statement->kids[1], *value = statement->kids[0];
+
+    claim(self, frame_of(name));
+    require_unshared(self, statement, name->symbol, NULL, NULL);
+    require_fits(self, statement, ON_ENTRY(name), IN_PLACE(value));
+    veto_other_layout(self, statement, ON_ENTRY(name), IN_PLACE(value));
+}
+
+static const Node *rebinding_in(const Node *loop, const Node *expression)
+{
+    StepList steps = steps_of_loop(loop);
+
+    vec_each(step, steps)
+        if (may_rebind(*step, expression))
+            return (*step)->owner;
+    return NULL;
+}
+
+static bool require_bound(Rewrite *self, const Node *loop, const Node *expression)
+{
+    each_node(node, tree_of(expression), expression)
+        if (local_symbol(node) && !is_bound_before(step_of(loop), node->symbol))
+            return require(self, false, "`%s` has a value before the loop", node->name);
+    return true;
+}
+
+static Truth test_same_pattern(const Case *self)
+{
+    return values_are_alike(self->values[0], self->values[1]);
+}
+
+static Truth test_plain(const Case *self)
+{
+    return value_is(self->values[0], K_ARRAY);
+}
+
+static Truth test_sized(const Case *self)
+{
+    return value_is(self->values[0], K_ARRAY | K_LIST | K_TUPLE);
+}
+
+void require_steady_pattern(Rewrite *self, const Node *loop, const Node *array)
+{
+    if (!require_bound(self, loop, array) ||
+        !require(self, !effects_of(array), "`%s` has no side effects", brief_text(array)))
+        return;
+    if (!rebinding_in(loop, array)) {
+        require_fact(self, (Fact){loop, OPERANDS(ON_ENTRY(array)), .test = test_plain},
+                     "`%s` is a plain array", brief_text(array));
+        return;
+    }
+    require_fact(
+        self, (Fact){loop, OPERANDS(ON_ENTRY(array), IN_PLACE(array)), .test = test_same_pattern},
+        "`%s` keeps its shape and dtype in the loop", brief_text(array));
+    veto_other_layout(self, loop, ON_ENTRY(array), IN_PLACE(array));
+}
+
+static void require_steady_length(Rewrite *self, const Node *loop, const Node *whole)
+{
+    if (first_to_change(steps_of_loop(loop), whole))
+        require_steady_pattern(self, loop, whole);
+    else if (require_bound(self, loop, whole))
+        require_fact(self, (Fact){loop, OPERANDS(ON_ENTRY(whole)), .test = test_sized},
+                     "`%s` has a length", brief_text(whole));
+}
+
+/* A size may be a list. Only a change made through its own name is looked for. */
+static const Node *direct_write(const Node *loop, const Node *reference)
+{
+    each_node(node, tree_of(loop), loop)
+        if (node_equal(tree_of(loop), node, reference) && use_of(node) == USE_WRITES)
+            return node;
+    return NULL;
+}
+
+void require_steady(Rewrite *self, const Node *loop, const Node *argument)
+{
+    const char *dotted = qualified_name(argument);
+
+    if (text_starts_with(dotted, "numpy.") || text_starts_with(dotted, "builtins.") ||
+        is_refuted(self))
+        return;
+    if (argument->kind == N_ATTRIBUTE && text_among(argument->name, "shape size ndim dtype")) {
+        require_steady_pattern(self, loop, argument->kids[0]);
+    } else if (is_call_to(argument, "builtins", "len") && argument->count == 2) {
+        require_steady_length(self, loop, argument->kids[1]);
+    } else if (is_reference(argument)) {
+        const Node *change = rebinding_in(loop, argument);
+        if (require_none(self, change ? change : direct_write(loop, argument), "changes it",
+                         "`%s` is the same on every pass", brief_text(argument)))
+            require_bound(self, loop, argument);
+    } else if (argument->kind == N_SUBSCRIPT && !text_equal(argument->kids[0]->name, "shape")) {
+        require_unchanged(self, steps_of_loop(loop), argument, "in the loop");
+        require_bound(self, loop, argument);
+    } else if (argument->kind == N_CALL && !is_call_to(argument, "builtins", "int float min max")) {
+        require(self, false, "`%s` is the same on every pass", brief_text(argument));
+    } else {
+        require(self,
+                argument->kind < N_LAMBDA || argument->kind == N_TUPLE || argument->kind == N_LIST,
+                "the arguments can be evaluated before the loop");
+        each_child(part, argument, argument->kind == N_CALL)
+            require_steady(self, loop, part);
+    }
+}
+
+static bool is_never_negative(const Node *size)
+{
+    if (size->kind == N_TUPLE || size->kind == N_LIST ||
+        (size->kind == N_BINARY && (size->op == OP_ADD || size->op == OP_MULTIPLY))) {
+        each_child(part, size, 0)
+            if (!is_never_negative(part))
+                return false;
+        return true;
+    }
+    if (size->kind == N_SUBSCRIPT)
+        size = size->kids[0];
+    Value value = value_of(size);
+    return (size->kind == N_ATTRIBUTE && text_among(size->name, "shape size")) ||
+           is_call_to(size, "builtins", "len") ||
+           (value_is_integer(value) == YES && dim_is_constant(value.number) &&
+            value.number.offset >= 0);
+}
+
+static bool shape_exists_before(const Node *loop, Shape shape)
+{
+    Scope *frame = frame_of(loop);
+
+    vec_each(symbol, frame->variables) {
+        if (!(*symbol)->bindings.count || (*symbol)->scope != frame)
+            continue;
+        Value value =
+            world_value_before(general_world(frame), (*symbol)->bindings.items[0], step_of(loop));
+        if (value.kinds == K_ARRAY && shape_equal(value.shape, shape) == YES &&
+            is_bound_before(step_of(loop), *symbol))
+            return true;
+    }
+    return false;
+}
+
+static Truth is_length(Dim number)
+{
+    return dim_is_constant(number) ? truth_of(number.offset >= 0) : MAYBE;
+}
+
+static Truth test_size(const Case *self)
+{
+    Value size = self->values[0];
+    Truth result = YES;
+
+    if (!size.items.ranked || !surely(size, K_TUPLE | K_LIST))
+        return size.kinds & K_HOLDER ? MAYBE
+                                     : truth_and(value_is_integer(size), is_length(size.number));
+    for (int i = 0; i < size.items.rank; i++)
+        result = truth_and(result, is_length(size.items.dims[i]));
+    return result;
+}
+
+void require_valid_size(Rewrite *self, Hoist hoist, const Node *array, const Node *size)
+{
+    const char *sentence =
+        text_format(arena_of(size), "`%s` is a valid size before the loop", brief_text(size));
+    bool guarded = false, entered = true;
+
+    for (const Node *at = hoist.statement; at != hoist.loop; at = node_loop(at)) {
+        guarded |= !runs_on_every_pass(at, node_loop(at));
+        entered &= is_always_entered(node_loop(at));
+    }
+    if ((entered && !guarded) || is_never_negative(size) ||
+        shape_exists_before(hoist.loop, value_of(array).shape))
+        require(self, true, "%s", sentence);
+    else if (guarded)
+        require_none(self, hoist.statement, "does not run on every pass, and that may be why", "%s",
+                     sentence);
+    else
+        require_fact(self, (Fact){hoist.loop, OPERANDS(NUMBER_ON_ENTRY(size)), .test = test_size},
+                     "%s", sentence);
+}

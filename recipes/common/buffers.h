@@ -1,0 +1,32 @@
+/* Keeping one array for `name = value` over all the passes of a loop. */
+#ifndef NUMLIFT_RECIPES_BUFFERS_H
+#define NUMLIFT_RECIPES_BUFFERS_H
+
+#include "rewrite/rewrite.h"
+
+typedef struct {
+    const Node *statement; /* `name = value` */
+    const Node *loop;      /* before which the array is made */
+    const Node *handover;  /* a later `state = name`, which becomes a swap; or NULL */
+} Hoist;
+
+typedef Vec(Hoist) HoistList;
+
+/* The ways to try, outermost loop first. None unless the statement binds a variable in a loop. */
+HoistList hoists_of(const Node *statement);
+/* "before the loop", and which one when there is a choice. */
+const char *hoist_phrase(Hoist hoist);
+
+/* That the variable can keep its array from pass to pass. Also makes the handover a swap. */
+void keep_buffer(Rewrite *self, Hoist hoist);
+/* That the array which the variable has just before the statement can take the new value. */
+void reuse_buffer(Rewrite *self, const Node *statement);
+
+/* That an argument such as a size or a dtype can be evaluated once, before the loop. */
+void require_steady(Rewrite *self, const Node *loop, const Node *argument);
+/* That an array exists before the loop, and keeps its shape and dtype throughout. */
+void require_steady_pattern(Rewrite *self, const Node *loop, const Node *array);
+/* That making `array`, of this size, cannot fail where the original would not have made it. */
+void require_valid_size(Rewrite *self, Hoist hoist, const Node *array, const Node *size);
+
+#endif

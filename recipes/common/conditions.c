@@ -1,0 +1,271 @@
+#include "recipes/common/conditions.h"
+
+bool is_reference(const Node *node)
+{
+    while (node->kind == N_ATTRIBUTE)
+        node = node->kids[0];
+    return node->kind == N_NAME;
+}
+
+bool is_computed(const Node *node)
+{
+    if (node->kind == N_CALL) {
+        const Callee *callee = callee_of(node);
+        return callee->api && !callee->out && !(callee->effects & (SHARES | KEEPS));
+    }
+    return node->kind == N_BINARY || node->kind == N_UNARY || node->kind == N_COMPARE ||
+           (node->kind >= N_INT && node->kind <= N_NONE);
+}
+
+static void add_references(const Node *node, NodeList *found)
+{
+    if (node->kind == N_CALL && node->kids[0]->kind == N_ATTRIBUTE)
+        add_references(node->kids[0]->kids[0], found);
+    if (!is_reference(node)) {
+        each_child(child, node, node->kind == N_CALL)
+            add_references(child, found);
+        return;
+    }
+    if (text_starts_with(qualified_name(node), "numpy") ||
+        surely(value_of(node), K_SCALAR | K_INERT))
+        return;
+    vec_each(known, *found)
+        if (node_equal(tree_of(node), *known, node))
+            return;
+    vec_push(arena_of(node), found, (Node *)node);
+}
+
+NodeList references_in(const Node *expression)
+{
+    NodeList found = {0};
+
+    add_references(expression, &found);
+    return found;
+}
+
+static Truth test_array(const Case *self)
+{
+    return value_is_array(self->values[0]);
+}
+
+void require_array(Rewrite *self, const Node *anchor, Operand operand, FactRole role)
+{
+    require_fact(self, (Fact){anchor, OPERANDS(operand), .test = test_array, .role = role},
+                 "`%s` is a plain array", brief_text(operand.node));
+}
+
+static Truth test_integer(const Case *self)
+{
+    return value_is_integer(self->values[0]);
+}
+
+void require_integer(Rewrite *self, const Node *anchor, Operand operand)
+{
+    require_fact(self, (Fact){anchor, OPERANDS(operand), .test = test_integer},
+                 "`%s` is an integer", brief_text(operand.node));
+}
+
+static Truth test_alike(const Case *self)
+{
+    return values_are_alike(self->values[0], self->values[1]);
+}
+
+static Truth test_fits(const Case *self)
+{
+    return truth_and(test_alike(self), self->values[0].writable);
+}
+
+void require_alike(Rewrite *self, const Node *anchor, Operand pattern, Operand result)
+{
+    require_fact(self, (Fact){anchor, OPERANDS(pattern, result), .test = test_alike},
+                 "`%s` has the result's shape and dtype", brief_text(pattern.node));
+}
+
+void require_fits(Rewrite *self, const Node *anchor, Operand target, Operand result)
+{
+    require_fact(self, (Fact){anchor, OPERANDS(target, result), .test = test_fits},
+                 "`%s` is writable, with the result's shape and dtype", brief_text(target.node));
+}
+
+static Truth test_scalar(const Case *self)
+{
+    return value_is(self->values[0], K_SCALAR);
+}
+
+static Truth test_array_of_numbers(const Case *self)
+{
+    return truth_and(value_is(self->values[0], K_ARRAY),
+                     value_has_dtype(self->values[0], DT_NUMERIC));
+}
+
+static void require_premises(Rewrite *self, const Symbol *symbol)
+{
+    PremiseList premises = premises_about(symbol);
+
+    vec_each(premise, premises)
+        require_fact(self,
+                     (Fact){node_statement((Node *)premise->node),
+                            OPERANDS(IN_PLACE(premise->node)),
+                            .test = premise->scalar ? test_scalar : test_array_of_numbers},
+                     "`%s` is %s", brief_text(premise->node),
+                     premise->scalar ? "a number" : "a plain array");
+}
+
+static bool is_opaque(const Node *node)
+{
+    return node->kind == N_CALL && !callee_of(node)->api && !callee_of(node)->function;
+}
+
+void require_unshared(Rewrite *self, const Node *statement, const Symbol *symbol,
+                      const Node *renewed_at, const Symbol *ignored)
+{
+    Holder holder = holder_of(step_of(statement), symbol, renewed_at, ignored);
+    Arena *arena = arena_of(statement);
+    const char *sentence = text_format(arena, "nothing else can see the array `%s`", symbol->name);
+
+    if (holder.alias)
+        require_none(
+            self, statement,
+            text_format(arena, "would also change `%s`, which may share it", holder.alias->name),
+            "%s", sentence);
+    else if (holder.loop)
+        require_none(self, holder.loop, "iterates over it", "%s", sentence);
+    else if (node_is(holder.outside, N_PARAMETER))
+        require_none(self, holder.outside, "takes it from the caller", "%s", sentence);
+    else if (holder.outside && is_opaque(holder.outside))
+        doubt_unless_none(self, holder.outside,
+                          text_format(arena, "calls `%s`, which may hold on to it",
+                                      brief_text(holder.outside->kids[0])),
+                          "%s", sentence);
+    else
+        require_none(self, holder.outside, "shares it with other code", "%s", sentence);
+    require(self, !statement->scope->module->alters_arrays,
+            "no array in the file has its shape or flags set");
+    if (!is_refuted(self))
+        require_premises(self, symbol);
+}
+
+bool is_unshared(const Node *statement, const Symbol *symbol)
+{
+    Holder holder = holder_of(step_of(statement), symbol, NULL, NULL);
+
+    return !holder.alias && !holder.loop && !holder.outside;
+}
+
+/* The array that the step stores into, if that is all that it changes. */
+static const Node *sole_store(const Step *step)
+{
+    const Node *statement = step->owner, *target = assignment_target(statement);
+
+    if (node_is(statement, N_EXPRESSION) && node_is(statement->kids[0], N_CALL)) {
+        const Node *call = statement->kids[0];
+        each_child(argument, call, 1)
+            if (effects_of(argument))
+                return NULL;
+        target = callee_of(call)->api ? callee_of(call)->out : NULL;
+    } else if (node_is(statement, N_UPDATE) || node_is(target, N_SUBSCRIPT)) {
+        target = effects_of(statement->kids[0]) ? NULL : statement->kids[1];
+    } else {
+        return NULL;
+    }
+    while (node_is(target, N_SUBSCRIPT))
+        target = target->kids[0];
+    return target && is_reference(target) ? target : NULL;
+}
+
+/* A store to one parameter may be a store to another, unless a RUN shows that they are apart. */
+static bool may_miss(Rewrite *self, const Step *step, const Node *expression)
+{
+    const Node *stored = sole_store(step);
+    NodeList reads = references_in(expression);
+
+    if (!stored)
+        return false;
+    vec_each(read, reads) {
+        if (node_equal(tree_of(stored), stored, *read))
+            return false;
+        if (may_share_memory(step, stored, *read))
+            require_apart(self, step->owner, ON_ENTRY(stored), ON_ENTRY(*read), NO_SHARING,
+                          "`%s` and `%s` share no memory", brief_text(stored), brief_text(*read));
+    }
+    return true;
+}
+
+void require_unchanged(Rewrite *self, StepList steps, const Node *expression, const char *when)
+{
+    const char *sentence =
+        text_format(arena_of(expression), "`%s` does not change %s", brief_text(expression), when);
+
+    require(self, true, "%s", sentence);
+    vec_each(step, steps) {
+        if (is_refuted(self))
+            return;
+        if (!may_rebind(*step, expression) &&
+            (!may_write(*step, expression) || may_miss(self, *step, expression)))
+            continue;
+        if (effects_of_step(*step) & ANYTHING)
+            doubt_unless_none(self, (*step)->owner, "runs code that may change it", "%s", sentence);
+        else
+            require_none(self, (*step)->owner, "may change it", "%s", sentence);
+    }
+}
+
+void require_no_handler(Rewrite *self, const Node *statement)
+{
+    require_none(self, handler_around(statement), "carries on after an exception",
+                 "no handler can see a half-done update");
+}
+
+/* The bounds of `range(stop)` or `range(start, stop)`; the start may be NULL. */
+static bool match_range(const Node *loop, const Node **start, const Node **stop)
+{
+    const Node *call = loop->kids[HEAD];
+
+    if (loop->kind != N_FOR || !is_call_to(call, "builtins", "range") || call_has_splat(call) ||
+        call->count < 2 || call->count > 3)
+        return false;
+    *start = call->count == 3 ? call->kids[1] : NULL;
+    *stop = call->kids[call->count - 1];
+    return true;
+}
+
+static Truth is_positive(Dim number)
+{
+    return dim_is_constant(number) ? truth_of(number.offset > 0) : MAYBE;
+}
+
+bool is_always_entered(const Node *loop)
+{
+    const Node *start, *stop;
+
+    if (!match_range(loop, &start, &stop))
+        return loop->kind == N_WHILE && loop->kids[HEAD]->kind == N_TRUE;
+    return is_positive(dim_subtract(value_of(stop).number,
+                                    start ? value_of(start).number : dim_constant(0))) == YES;
+}
+
+static Truth test_entered(const Case *self)
+{
+    if (self->seen)
+        return YES;
+    if (self->count == 1)
+        return MAYBE;
+    return is_positive(dim_subtract(self->values[1].number,
+                                    self->count == 3 ? self->values[2].number : dim_constant(0)));
+}
+
+void require_entered(Rewrite *self, const Node *loop, const Node *expression)
+{
+    static const char sentence[] = "the loop makes at least one pass";
+    const Node *start = NULL, *stop = NULL;
+
+    if (is_always_entered(loop)) {
+        require(self, true, sentence);
+        return;
+    }
+    Fact fact = {loop, .count = 1, .test = test_entered, .must_evaluate = true};
+    if (match_range(loop, &start, &stop))
+        fact.count += start ? 2 : 1;
+    fact.operands = (const Operand[]){IN_PLACE(expression), ON_ENTRY(stop), ON_ENTRY(start)};
+    require_fact(self, fact, sentence);
+}

@@ -1,0 +1,36 @@
+/* Conditions that several recipes share. */
+#ifndef NUMLIFT_RECIPES_CONDITIONS_H
+#define NUMLIFT_RECIPES_CONDITIONS_H
+
+#include "rewrite/rewrite.h"
+
+/* `u`, `self.grid.u`: something that can be written again without computing anything. */
+bool is_reference(const Node *node);
+/* Whether the expression certainly makes something new, and no view. */
+bool is_computed(const Node *node);
+/* The largest references in an expression that may stand for arrays, each spelling once. */
+NodeList references_in(const Node *expression);
+
+/* A plain array with at least one axis. */
+void require_array(Rewrite *self, const Node *anchor, Operand operand, FactRole role);
+void require_integer(Rewrite *self, const Node *anchor, Operand operand);
+/* That `result` can be stored in `target` just as it is. */
+void require_fits(Rewrite *self, const Node *anchor, Operand target, Operand result);
+/* The same for a target that is only a pattern for the real one, and so may be read-only. */
+void require_alike(Rewrite *self, const Node *anchor, Operand pattern, Operand result);
+
+/* That nothing else can see the variable's array just before the statement. See holder_of. */
+void require_unshared(Rewrite *self, const Node *statement, const Symbol *symbol,
+                      const Node *renewed_at, const Symbol *ignored);
+bool is_unshared(const Node *statement, const Symbol *symbol);
+/* That the steps neither rebind nor write to anything that the expression reads. */
+void require_unchanged(Rewrite *self, StepList steps, const Node *expression, const char *when);
+/* That no handler can see an array that an exception left half written. */
+void require_no_handler(Rewrite *self, const Node *statement);
+
+/* Whether the source shows that the loop makes at least one pass. */
+bool is_always_entered(const Node *loop);
+/* That `expression` is evaluated each time that the loop around it starts. */
+void require_entered(Rewrite *self, const Node *loop, const Node *expression);
+
+#endif

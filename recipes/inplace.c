@@ -1,0 +1,257 @@
+/* RR-inplace: update an array where it is, instead of making a new one for the same name.
+ *
+ *     x = x + y                ->      np.add(x, y, out=x)
+ *     x = 0.5 * (x + a / x)    ->      x += a / x
+ *                                      x *= 0.5
+ *
+ * An array that others can see is first copied, once, before the loop.
+ */
+#include "recipes/common/conditions.h"
+#include "recipes/common/operation.h"
+#include "recipes/recipes.h"
+
+#include <string.h>
+
+enum { MAX_STATEMENTS = 3, MAX_CALL_DEPTH = 4 };
+
+/* The operations that lead from the target to the new value, innermost first. */
+typedef struct {
+    const Node *statement, *target;
+    const Node *start; /* the mention of the target that they start from */
+    Operation steps[MAX_STATEMENTS];
+    size_t count;
+} Update;
+
+static size_t count_mentions(const Node *root, const Node *target)
+{
+    size_t count = 0;
+
+    each_node(node, tree_of(root), root)
+        count += node_equal(tree_of(root), node, target);
+    return count;
+}
+
+static bool match_step(const Node *node, Operation *out)
+{
+    /* `x **= p` takes the same short cuts as `x ** p`. */
+    if (node_is(node, N_BINARY) && node->op == OP_POWER && !(node->flags & IS_MISREAD)) {
+        *out = (Operation){node, "power", {node->kids[0], node->kids[1]}, 2, true};
+        return true;
+    }
+    return node->kind != N_COMPARE && match_operation(node, out) && out->elementwise;
+}
+
+/* Only the first step may read the target elsewhere: the later ones would find it changed. */
+static bool match_steps(Update *self, const Node *node, size_t room)
+{
+    Operation step;
+
+    if (!room || !match_step(node, &step))
+        return false;
+    size_t sides = node->op == OP_POWER ? 1 : step.count;
+    for (size_t i = 0; i < sides && !self->start; i++)
+        if (node_equal(tree_of(node), step.operands[i], self->target))
+            self->start = step.operands[i];
+    for (size_t i = 0; i < sides && !self->start; i++)
+        if (step.count == 1 || !count_mentions(step.operands[1 - i], self->target))
+            match_steps(self, step.operands[i], room - 1);
+    if (self->start)
+        self->steps[self->count++] = step;
+    return self->start != NULL;
+}
+
+static const Node *other_operand(const Update *self, Operation step)
+{
+    return step.count == 1 ? NULL : step.operands[node_contains(step.operands[0], self->start)];
+}
+
+static const char *step_text(Rewrite *rw, const Update *self, Operation step)
+{
+    const Node *node = step.node, *other = other_operand(self, step);
+    const char *name = text_of(self->target);
+    Arena *arena = arena_of(node);
+    int column = column_of(tree_of(node), self->statement->span.start);
+    bool leads = other != step.operands[0], first = node == self->steps[0].node;
+    bool real = other && surely(value_of(other), K_SCALAR) &&
+                !(value_of(other).dtypes & (DT_COMPLEX | DT_WEAK_COMPLEX));
+    bool spelled_out = first && other && is_reference(other) &&
+                       !surely(value_of(other), K_SCALAR) && node->op != OP_POWER;
+
+    if (other && node->kind == N_BINARY && !spelled_out &&
+        (leads || (real && (node->op == OP_ADD || node->op == OP_MULTIPLY)))) {
+        const char *start = text_format(arena, "%s %s= ", name, operator_text(node->op));
+        const char *value = text_as(other, BINDS_ARGUMENT);
+        bool hangs = tree_line(tree_of(node), other->outer.start) !=
+                     tree_line(tree_of(node), other->span.start);
+        int shift = column + (int)strlen(start) + (*value == '(') -
+                    column_of(tree_of(node), other->span.start);
+        return text_format(arena, "%s%s", start, hangs ? value : shift_lines(other, value, shift));
+    }
+    if (first)
+        return operation_into(rw, step, name, column);
+    const char *function =
+        node->kind == N_CALL ? text_of(node->kids[0]) : numpy_name(rw, node, step.function);
+    if (!other)
+        return text_format(arena, "%s(%s, out=%s)", function, name, name);
+    const char *value = text_as(other, BINDS_ARGUMENT);
+    return text_format(arena, "%s(%s, %s, out=%s)", function, leads ? name : value,
+                       leads ? value : name, name);
+}
+
+static const Node *keeper_in_statement(const Update *self)
+{
+    const Node *value = self->statement->kids[0];
+
+    each_node(node, tree_of(value), value)
+        if (node_equal(tree_of(value), node, self->target) && use_of(node) == USE_KEEPS)
+            return node;
+    return NULL;
+}
+
+static bool calls_own_code(const Node *expression)
+{
+    each_node(node, tree_of(expression), expression)
+        if (node->kind == N_CALL && !callee_of(node)->api)
+            return true;
+    return false;
+}
+
+static void update_in_place(Rewrite *rw, Finder *finder, const Update *self, bool copied)
+{
+    const Node *statement = self->statement, *target = self->target;
+
+    require_array(rw, statement, ON_ENTRY(target), FACT_GATE);
+    require_no_handler(rw, statement);
+    doubt_unless_none(rw, keeper_in_statement(self), "passes it to code that may hold on to it",
+                      "nothing else can see the array `%s`", brief_text(target));
+    for (size_t i = 0; i < self->count; i++) {
+        Operation step = self->steps[i];
+        const Node *other = other_operand(self, step);
+        (copied ? require_alike : require_fits)(rw, statement, ON_ENTRY(target),
+                                                IN_PLACE(step.node));
+        require_numpy_operation(rw, finder, statement, step);
+        if (i == 0)
+            require_no_overlap(rw, statement, step, target);
+        else if (other)
+            require(rw, !effects_of(other) && !calls_own_code(other),
+                    "`%s` cannot tell that `%s` is half updated", brief_text(other),
+                    brief_text(target));
+        if (i + 1 < self->count)
+            insert_before(rw, statement, "%s", step_text(rw, self, step));
+        else
+            replace(rw, statement, "%s", step_text(rw, self, step));
+    }
+    veto_other_layout(rw, statement, ON_ENTRY(target), IN_PLACE(statement->kids[0]));
+}
+
+static bool is_stored_attribute(const Node *attribute)
+{
+    vec_each(store, attribute->scope->module->attribute_stores)
+        if (text_equal((*store)->name, attribute->name))
+            return true;
+    return false;
+}
+
+static bool is_harmless_store(const Node *store)
+{
+    const Node *statement = store->parent;
+
+    return statement->kind == N_UPDATE ||
+           (assignment_target(statement) == store && is_computed(statement->kids[0]));
+}
+
+/* What in this code, or in the methods and properties that it uses, may take the attribute's array.
+ */
+static const Node *attribute_keeper(const Node *code, const Node *attribute, int depth)
+{
+    Module *module = code->scope->module;
+
+    each_node(node, module->tree, code) {
+        if (node->kind == N_YIELD ||
+            (node->kind == N_CALL && !callee_of(node)->api && !callee_of(node)->function))
+            return node;
+        const NodeList *named = node->kind == N_ATTRIBUTE || node->kind == N_NAME
+                                    ? map_get(&module->functions, node->name)
+                                    : NULL;
+        for (size_t i = 0; named && i < named->count; i++)
+            if (!depth || attribute_keeper(named->items[i]->kids[BODY], attribute, depth - 1))
+                return node;
+        if (node->kind != N_ATTRIBUTE || named || qualified_name(node) ||
+            (node->parent->kind == N_CALL && node == node->parent->kids[0]))
+            continue;
+        /* One that this file never sets may be a property that gives ours. */
+        bool ours = text_equal(node->name, attribute->name);
+        if (node->flags & IS_STORE
+                ? ours && !is_harmless_store(node)
+                : (ours || !is_stored_attribute(node)) &&
+                      !text_among(node->name, "shape size ndim dtype") && use_of(node) == USE_KEEPS)
+            return node;
+    }
+    return NULL;
+}
+
+static StepList steps_ahead_of(const Node *statement, const Node *loop)
+{
+    StepList steps = steps_of_loop(loop);
+
+    while (steps.count && steps.items[steps.count - 1]->id >= step_of(statement)->id)
+        steps.count--;
+    return steps;
+}
+
+static Truth test_row_order(const Case *self)
+{
+    return self->values[0].row_order;
+}
+
+static void update_copy(Finder *finder, const Update *self, const Node *loop)
+{
+    const Node *statement = self->statement, *target = self->target;
+    const char *name = brief_text(target);
+    Rewrite *rw =
+        propose(finder, statement, "copy `%s` once before the loop, and update it in place", name);
+
+    claim(rw, target->symbol ? (const void *)target->symbol : frame_of(target));
+    require(rw, runs_on_every_pass(statement, loop), "`%s` is updated on every pass", name);
+    if (target->symbol) {
+        require_unshared(rw, statement, target->symbol, loop, NULL);
+    } else {
+        doubt_unless_none(rw, attribute_keeper(loop, target, MAX_CALL_DEPTH), "may hold on to it",
+                          "nothing else can see the array `%s`", name);
+        require(rw, !target->kids[0]->symbol || !binds_symbol(loop, target->kids[0]->symbol),
+                "`%s` is one object throughout the loop", brief_text(target->kids[0]));
+    }
+    /* Until the first update, the original works on the array that others see. */
+    require_unchanged(rw, steps_ahead_of(statement, loop), target,
+                      "in the loop before this update");
+    update_in_place(rw, finder, self, true);
+    require_array(rw, loop, ON_ENTRY(target), FACT_NEEDED);
+    require_fact(
+        rw, (Fact){loop, OPERANDS(ON_ENTRY(target)), .test = test_row_order, .role = FACT_VETO},
+        "a copy of `%s` is laid out as it is", name);
+    if (!target->symbol || is_live_before(step_of(loop)->after, target->symbol))
+        require_entered(rw, loop, statement->kids[0]);
+    insert_above(rw, loop, "%s = %s.copy()", text_of(target), text_of(target));
+}
+
+static void visit(Finder *finder, Node *statement)
+{
+    const Node *target = assignment_target(statement), *loop = node_loop(statement);
+    Update update = {.statement = statement, .target = target};
+    bool is_attribute = node_is(target, N_ATTRIBUTE) && target->kids[0]->kind == N_NAME;
+
+    if (!(local_symbol(target) || (is_attribute && loop)) ||
+        !match_steps(&update, statement->kids[0], MAX_STATEMENTS) || !is_hot(statement))
+        return;
+    if (value_is_array(value_of(update.start)) == NO)
+        return;
+    if (is_attribute || (loop && !is_unshared(statement, target->symbol))) {
+        update_copy(finder, &update, loop);
+        return;
+    }
+    Rewrite *rw = propose(finder, statement, "update `%s` in place", target->name);
+    require_unshared(rw, statement, target->symbol, NULL, NULL);
+    update_in_place(rw, finder, &update, false);
+}
+
+const Recipe RR_INPLACE = {{"RR-inplace", "R202", "Update arrays in place", false}, visit};

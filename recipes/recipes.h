@@ -1,0 +1,9 @@
+/* Every recipe. registry.c gives their order. */
+#ifndef NUMLIFT_RECIPES_RECIPES_H
+#define NUMLIFT_RECIPES_RECIPES_H
+
+#include "rewrite/rewrite.h"
+
+extern const Recipe RR_ALLOC, RR_CONVERGE, RR_INPLACE, RR_MASK, RR_OUT, RR_SYNC;
+
+#endif

@@ -1,0 +1,21 @@
+#include "recipes/recipes.h"
+
+/* Recipes that remove work come before those that tune what is left. */
+static const Recipe *const RECIPES[] = {
+    &RR_CONVERGE, &RR_SYNC, &RR_MASK, &RR_INPLACE, &RR_ALLOC, &RR_OUT,
+};
+
+size_t recipe_count(void)
+{
+    return COUNT_OF(RECIPES);
+}
+
+const Recipe *recipe_at(size_t index)
+{
+    return RECIPES[index];
+}
+
+const RecipeInfo *recipe_info(size_t index)
+{
+    return &RECIPES[index]->info;
+}

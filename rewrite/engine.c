@@ -1,0 +1,378 @@
+/* Runs the recipes to a fixed point. Each pass analyses the text afresh, and makes all the rewrites
+ * of one recipe that hold and do not touch one another. */
+#include "rewrite/proposal.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Far beyond what a file needs: a recipe that undid another's work would otherwise never stop. */
+enum { MAX_PASSES = 20000 };
+
+typedef Vec(Span) SpanList;
+typedef Vec(Site) SiteList;
+
+typedef struct {
+    Arena *arena; /* of the plan */
+    const PlanOptions *options;
+    Plan *plan;
+    SourceText source; /* the present text */
+    History history;
+    Arena *scratch; /* of the present text, its analysis, and what was found in it */
+    Module *module;
+    SiteList declined;
+    WatchList watches;
+    Vec(SpanList) written; /* for each of the plan's sites so far, in the present text */
+} Engine;
+
+/* The rewrites that one pass will make. */
+typedef struct {
+    EditList edits;
+    Vec(const void *) claims;
+    size_t first_site;
+} Batch;
+
+static bool analyse(Engine *self, Arena *scratch, Bytes text, Error *error)
+{
+    Error cause;
+
+    if (self->scratch)
+        arena_free(self->scratch);
+    self->scratch = scratch;
+    self->source.text = text;
+    self->declined = (SiteList){0};
+    self->watches = (WatchList){0};
+    self->module = module_parse(scratch, self->source, self->options->project, &cause);
+    if (self->module)
+        return true;
+    return fail(error, "%s:%s%s", self->source.path, cause.message,
+                self->history.passes.count ? " (after rewriting, which is a fault in numlift)"
+                                           : "");
+}
+
+static const char *keep_text(Engine *self, const char *text)
+{
+    return text ? text_copy(self->arena, text) : NULL;
+}
+
+static Site site_of(const Engine *self, const Rewrite *rewrite, size_t recipe)
+{
+    Origin origin = history_origin(&self->history, rewrite->node->span.start);
+    uint64_t hash = atom_of(origin.identity, bytes_hash(bytes_of(rewrite->summary)));
+    Site site = {
+        .id = text_format(self->scratch, "%s:%d:%s:%08x", self->source.path, origin.line,
+                          recipe_info(recipe)->name, (unsigned)(hash >> 32)),
+        .recipe = recipe,
+        .line = origin.line,
+        .summary = rewrite->summary,
+        .evidence = rewrite->evidence,
+        .same_bits = !(rewrite->traits & (ROUNDS_DIFFERENTLY | ADDS_PASSES)),
+        .adds_passes = rewrite->traits & ADDS_PASSES,
+        .thins_output = rewrite->traits & THINS_OUTPUT,
+        .dead_names = rewrite->dead_names,
+    };
+
+    site.conditions.items = rewrite->conditions.items;
+    site.conditions.count = rewrite->conditions.count;
+    if (!frame_of(rewrite->node)->parent)
+        vec_each(name, rewrite->fresh_names)
+            vec_push(self->scratch, &site.dead_names, *name);
+    return site;
+}
+
+static void keep_site(Engine *self, Site site)
+{
+    Site copy = site;
+
+    copy.id = keep_text(self, site.id);
+    copy.summary = keep_text(self, site.summary);
+    memset(&copy.conditions, 0, sizeof copy.conditions);
+    copy.dead_names = (StringList){0};
+    vec_each(condition, site.conditions)
+        vec_push(self->arena, &copy.conditions,
+                 (Condition){keep_text(self, condition->sentence), condition->evidence,
+                             keep_text(self, condition->detail), condition->observable});
+    vec_each(name, site.dead_names)
+        vec_push(self->arena, &copy.dead_names, keep_text(self, *name));
+    vec_push(self->arena, &self->plan->sites, copy);
+}
+
+static bool fits_in(const Batch *batch, const Rewrite *rewrite)
+{
+    vec_each(mine, rewrite->claims)
+        vec_each(taken, batch->claims)
+            if (*mine == *taken)
+                return false;
+    return !edits_conflict(batch->edits, rewrite->edits);
+}
+
+/* A rewrite that only deletes is tested by the statement next to the gap. */
+static SpanList neighbour_of(Engine *self, const Rewrite *rewrite)
+{
+    const Node *statement = node_statement((Node *)rewrite->node);
+    const Node *neighbour = node_sibling(statement, node_sibling(statement, 1) ? 1 : -1);
+    SpanList spans = {0};
+
+    vec_each(edit, rewrite->edits)
+        if (edit->is_code)
+            return spans;
+    if (neighbour)
+        vec_push(self->arena, &spans, (Span){neighbour->span.start, neighbour->span.start + 1});
+    return spans;
+}
+
+static void admit(Engine *self, Batch *batch, Rewrite *rewrite, Site site)
+{
+    note_assumptions(rewrite);
+    if (!fits_in(batch, rewrite))
+        return;
+    vec_each(edit, rewrite->edits) {
+        edit->site = self->plan->sites.count;
+        edit->text = keep_text(self, edit->text);
+        vec_push(self->arena, &batch->edits, *edit);
+    }
+    vec_each(thing, rewrite->claims)
+        vec_push(self->scratch, &batch->claims, *thing);
+    site.applied = true;
+    keep_site(self, site);
+    vec_push(self->arena, &self->written, neighbour_of(self, rewrite));
+}
+
+/* Lower is nearer to being made. */
+static int distance(const Rewrite *rewrite)
+{
+    int blind = 0, refuted = 0;
+
+    vec_each(condition, rewrite->conditions) {
+        blind |= condition->evidence == UNKNOWN && !condition->observable;
+        refuted |= condition->evidence == REFUTED;
+    }
+    return 2 * refuted + (blind && !refuted);
+}
+
+static void decline(Engine *self, const Rewrite *rewrite, size_t recipe)
+{
+    Site site = site_of(self, rewrite, recipe);
+
+    site.needs_flag =
+        (rewrite->traits & NEEDS_CHECK_EVERY) && !self->options->check_every && !distance(rewrite);
+    vec_push(self->scratch, &self->declined, site);
+}
+
+static bool holds(const Engine *self, const Rewrite *rewrite)
+{
+    const PlanOptions *options = self->options;
+
+    if ((rewrite->traits & NEEDS_CHECK_EVERY) && !options->check_every)
+        return false;
+    return rewrite->evidence <= (options->assume ? UNKNOWN : OBSERVED);
+}
+
+/* Among alternatives, the first that holds wins. With a RUN, it waits for those before it. */
+static void choose(Engine *self, Batch *batch, Rewrite **rewrites, size_t count, size_t recipe)
+{
+    const PlanOptions *options = self->options;
+    const Rewrite *nearest = NULL;
+    bool waiting = false, excluded = false;
+
+    for (size_t i = 0; i < count; i++) {
+        Rewrite *rewrite = rewrites[i];
+        if (edits_overlap(rewrite->edits))
+            require(rewrite, false, "no part of the rewrite lies within another");
+        weigh(rewrite);
+        if (rewrite->is_no_site)
+            continue;
+        vec_each(watch, rewrite->watches)
+            vec_push(self->scratch, &self->watches, *watch);
+        waiting |= options->observations && rewrite->watches.count;
+        if (!holds(self, rewrite) || waiting) {
+            nearest = !nearest || distance(rewrite) <= distance(nearest) ? rewrite : nearest;
+            continue;
+        }
+        Site site = site_of(self, rewrite, recipe);
+        if (!options->allows || options->allows(site.id, options->allows_data)) {
+            admit(self, batch, rewrite, site);
+            return;
+        }
+        excluded = site.excluded = true;
+        vec_push(self->scratch, &self->declined, site);
+    }
+    if (nearest && !excluded)
+        decline(self, nearest, recipe);
+}
+
+static bool is_editable(Node *statement)
+{
+    Scope *frame = frame_of(statement);
+
+    for (const Node *at = statement; at; at = at->parent)
+        if (at->flags & IS_MISREAD)
+            return false;
+    return frame->node->kind != N_CLASS && !is_compiled(statement);
+}
+
+static Batch find_batch(Engine *self, size_t recipe)
+{
+    Finder finder = {self->scratch, self->module, self->options, &self->history, {0}};
+    Batch batch = {.first_site = self->plan->sites.count};
+
+    vec_each(node, self->module->tree->nodes)
+        if (node_is_statement(*node) && is_editable(*node) && !is_too_large(frame_of(*node)))
+            recipe_at(recipe)->visit(&finder, *node);
+    Rewrite **all = finder.rewrites.items;
+    for (size_t first = 0, end = 0; first < finder.rewrites.count; first = end) {
+        while (end < finder.rewrites.count && all[end]->node == all[first]->node)
+            end++;
+        choose(self, &batch, all + first, end - first, recipe);
+    }
+    return batch;
+}
+
+static Span without_blanks(Bytes text, Span span)
+{
+    while (span.start < span.end && strchr(" \t\r\n", text.data[span.start]))
+        span.start++;
+    while (span.start < span.end && strchr(" \t\r\n", text.data[span.end - 1]))
+        span.end--;
+    return span;
+}
+
+static bool apply(Engine *self, Batch batch, Error *error)
+{
+    Arena *scratch = arena_new();
+    Bytes text = edits_apply(scratch, self->source.text, batch.edits);
+
+    vec_each(spans, self->written)
+        vec_each(span, *spans)
+            *span = edits_forward(batch.edits, *span);
+    vec_each(edit, batch.edits)
+        if (edit->is_code)
+            vec_push(self->arena, &self->written.items[edit->site],
+                     without_blanks(text, edit->new_span));
+    vec_push(self->arena, &self->history.passes, batch.edits);
+    return analyse(self, scratch, text, error);
+}
+
+/* What an earlier recipe does on a later round joins the last stage, which made it possible. */
+static void add_to_stage(Engine *self, size_t recipe, size_t first_site)
+{
+    Plan *plan = self->plan;
+
+    if (!plan->stages.count || plan->stages.items[plan->stages.count - 1].recipe < recipe)
+        vec_push(self->arena, &plan->stages, (Stage){.recipe = recipe});
+    Stage *stage = &plan->stages.items[plan->stages.count - 1];
+    Bytes text = self->source.text;
+    plan->text = stage->text = (Bytes){text_slice(self->arena, text.data, text.size), text.size};
+    for (size_t site = first_site; site < plan->sites.count; site++)
+        vec_push(self->arena, &stage->sites, site);
+}
+
+/* Ends when every selected recipe has looked at the present text and left it alone. */
+static bool reach_fixed_point(Engine *self, Error *error)
+{
+    for (size_t recipe = 0, idle = 0; idle < recipe_count();
+         recipe = (recipe + 1) % recipe_count()) {
+        size_t first_site = self->plan->sites.count;
+        for (Batch batch; (self->options->recipes >> recipe & 1) &&
+                          (batch = find_batch(self, recipe)).edits.count;) {
+            if (self->history.passes.count == MAX_PASSES)
+                return fail(error, "%s:1: the rewrites never settle, which is a fault in numlift",
+                            self->source.path);
+            if (!apply(self, batch, error))
+                return false;
+        }
+        idle++;
+        if (self->plan->sites.count > first_site) {
+            add_to_stage(self, recipe, first_site);
+            idle = 1;
+        }
+    }
+    return true;
+}
+
+static void keep_watches(Engine *self)
+{
+    Map kept = {0};
+
+    vec_each(watch, self->watches) {
+        if (map_get(&kept, watch->key))
+            continue;
+        map_put(self->scratch, &kept, watch->key, watch);
+        Watch copy = {keep_text(self, watch->key), self->source.path, watch->anchor, {0}};
+        vec_each(operand, watch->operands) {
+            WatchOperand own = *operand;
+            own.key = keep_text(self, own.key);
+            own.entry = keep_text(self, own.entry);
+            vec_push(self->arena, &copy.operands, own);
+        }
+        vec_push(self->arena, &self->plan->watches, copy);
+    }
+}
+
+static int by_line(const void *left, const void *right)
+{
+    const Site *a = *(const Site *const *)left, *b = *(const Site *const *)right;
+
+    return a->line != b->line ? a->line - b->line : (a > b) - (a < b);
+}
+
+static void sort_sites(Engine *self)
+{
+    Plan *plan = self->plan;
+    size_t count = plan->sites.count, *places = arena_array(self->scratch, size_t, count);
+    const Site **order = arena_array(self->scratch, const Site *, count);
+    Site *sorted = arena_array(self->arena, Site, count);
+
+    for (size_t i = 0; i < count; i++)
+        order[i] = &plan->sites.items[i];
+    qsort((void *)order, count, sizeof(const Site *), by_line);
+    for (size_t i = 0; i < count; i++) {
+        sorted[i] = *order[i];
+        places[order[i] - plan->sites.items] = i;
+    }
+    vec_each(stage, plan->stages)
+        vec_each(site, stage->sites)
+            *site = places[*site];
+    plan->sites.items = sorted;
+    plan->sites.capacity = count;
+}
+
+static void finish(Engine *self)
+{
+    const Tree *tree = self->module->tree;
+
+    for (size_t i = 0; i < self->written.count; i++)
+        vec_each(span, self->written.items[i])
+            if (span->end > span->start)
+                vec_push(self->arena, &self->plan->sites.items[i].changed,
+                         (LineRange){tree_line(tree, span->start), tree_line(tree, span->end - 1)});
+    vec_each(site, self->declined)
+        keep_site(self, *site);
+    keep_watches(self);
+    sort_sites(self);
+    vec_each(frame, self->module->frames)
+        if (is_too_large(*frame))
+            vec_push(
+                self->arena, &self->plan->notes,
+                text_format(
+                    self->arena,
+                    "%s:%d: too many statements and variables to analyse: split it into functions",
+                    self->source.path,
+                    history_origin(&self->history, (*frame)->node->span.start).line));
+}
+
+bool plan_file(Arena *arena, SourceText source, const PlanOptions *options, Plan *out, Error *error)
+{
+    Engine self = {.arena = arena, .options = options, .plan = out, .source = source};
+
+    *out = (Plan){.text = source.text};
+    bool worked = analyse(&self, arena_new(), source.text, error);
+    if (worked) {
+        vec_each(start, self.module->tree->line_starts)
+            vec_push(arena, &self.history.original.line_starts, *start);
+        worked = reach_fixed_point(&self, error);
+    }
+    if (worked)
+        finish(&self);
+    arena_free(self.scratch);
+    return worked;
+}

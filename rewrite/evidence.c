@@ -1,0 +1,348 @@
+/* Answers a rewrite's questions: from the visible calls, which can refute; from the source, which
+ * can prove; and from a RUN, which can refute or observe. */
+#include "rewrite/proposal.h"
+
+#include <string.h>
+
+enum { MAX_WATCHED = 64 };
+
+/* All that one rewrite asks at one anchor. */
+typedef struct {
+    Watch watch;
+    const Observed *observed;
+} Inquiry;
+
+typedef struct {
+    Truth truth;
+    const char *detail;
+} Answer;
+
+static Value operand_value(World *world, const Fact *fact, Operand operand)
+{
+    if (operand.on_entry)
+        return world_value_before(world, operand.node, step_of(fact->anchor));
+    step_of(operand.node);
+    return world_value(world, operand.node);
+}
+
+static Case inferred_case(Arena *arena, World *world, const Fact *fact)
+{
+    Value *values = arena_array(arena, Value, fact->count);
+
+    for (size_t i = 0; i < fact->count; i++)
+        values[i] = operand_value(world, fact, fact->operands[i]);
+    return (Case){arena, values, fact->count, fact->data, false};
+}
+
+static const char *describe_case(const Fact *fact, const Case *values)
+{
+    StringList parts = {0};
+
+    for (size_t i = 0; i < fact->count && parts.count < 4; i++) {
+        const char *phrase = value_describe(values->arena, values->values[i]);
+        const Node *node = fact->operands[i].node;
+        if (!phrase || node->kind == N_INT)
+            continue;
+        const char *part = text_format(values->arena, "`%s` is %s", brief_text(node), phrase);
+        if (!list_contains(parts, part))
+            vec_push(values->arena, &parts, part);
+    }
+    return parts.count ? text_join(values->arena, parts, " and ") : NULL;
+}
+
+static const char *describe_call(const Rewrite *self, const Node *call)
+{
+    const Module *module = call->scope->module;
+    Arena *arena = self->finder->arena;
+
+    if (module == self->finder->module)
+        return text_format(arena, "the call on line %d", line_of(self, call));
+    return text_format(arena, "the call at %s:%d", module->path,
+                       tree_line(module->tree, call->span.start));
+}
+
+static bool views_one_array(const Case *values)
+{
+    return values->values[0].memory && values->values[0].memory == values->values[1].memory &&
+           values->values[0].kinds == K_ARRAY && values->values[1].kinds == K_ARRAY;
+}
+
+/* Two views of one variable may well be apart, which a RUN can tell. One array given for two
+ * parameters is another matter: the RUN may have missed that call. */
+static Answer inferred_overlap(const Rewrite *self, const Question *question)
+{
+    const Fact *fact = &question->fact;
+    const Node *a = fact->operands[0].node, *b = fact->operands[1].node;
+    Scope *frame = frame_of(a);
+    Arena *arena = self->finder->arena;
+
+    if (node_equal(tree_of(a), a, b))
+        return (Answer){truth_of(question->allowed == SAME_VIEW_ALLOWED), NULL};
+    if (!may_share_memory(step_of(fact->anchor), a, b))
+        return (Answer){YES, NULL};
+    Case own = inferred_case(arena, general_world(frame), fact);
+    const Callers *callers = callers_of(frame);
+    for (size_t i = 0; !views_one_array(&own) && i < callers->samples.count; i++) {
+        Sample sample = callers->samples.items[i];
+        Case values = inferred_case(arena, sample.world, fact);
+        if (sample.call && views_one_array(&values))
+            return (Answer){NO, text_format(arena, "%s gives one array for both",
+                                            describe_call(self, sample.call))};
+    }
+    return (Answer){MAYBE, NULL};
+}
+
+static Answer inferred_answer(const Rewrite *self, const Question *question)
+{
+    const Fact *fact = &question->fact;
+    Scope *frame = frame_of(fact->operands[0].node);
+    Arena *arena = self->finder->arena;
+
+    general_world(frame->module->scope);
+    if (question->about_overlap)
+        return inferred_overlap(self, question);
+    Case general = inferred_case(arena, general_world(frame), fact);
+    Truth truth = fact->test(&general);
+    if (truth == NO)
+        return (Answer){NO, describe_case(fact, &general)};
+    /* Even a proof is checked against the calls, since it may rest on an annotation. */
+    const Callers *callers = callers_of(frame);
+    vec_each(sample, callers->samples) {
+        Case values = inferred_case(arena, sample->world, fact);
+        if (fact->test(&values) != NO)
+            continue;
+        const char *seen = describe_case(fact, &values);
+        if (!sample->call)
+            return (Answer){NO, seen};
+        return (Answer){NO, text_format(arena, "in %s, %s", describe_call(self, sample->call),
+                                        seen ? seen : "it is not so")};
+    }
+    return (Answer){truth, NULL};
+}
+
+static const char *operand_key(const Rewrite *self, Operand operand)
+{
+    Arena *arena = self->finder->arena;
+
+    if (operand.on_entry)
+        return text_format(arena, "=%s", text_of(operand.node));
+    uint64_t identity = history_origin(self->finder->history, operand.node->span.start).identity;
+    return text_format(arena, "@%llx %s", (unsigned long long)identity, text_of(operand.node));
+}
+
+static Position position_of(const Node *node)
+{
+    const Tree *tree = tree_of(node);
+    Span span = node->span;
+
+    return (Position){tree_line(tree, span.start),
+                      (int)(span.start - tree_line_start(tree, span.start)),
+                      tree_line(tree, span.end), (int)(span.end - tree_line_start(tree, span.end))};
+}
+
+static WatchOperand *watch_operand(const Rewrite *self, Watch *watch, Operand operand)
+{
+    const char *key = operand_key(self, operand);
+
+    vec_each(known, watch->operands)
+        if (text_equal(known->key, key))
+            return known;
+    vec_push(self->finder->arena, &watch->operands,
+             (WatchOperand){.key = key,
+                            .entry = operand.on_entry ? text_of(operand.node) : NULL,
+                            .position = position_of(operand.node)});
+    return &watch->operands.items[watch->operands.count - 1];
+}
+
+/* It takes in what the source has settled too, so that its key does not depend on the analysis. */
+static Inquiry inquiry_at(const Rewrite *self, const Node *anchor)
+{
+    const Finder *finder = self->finder;
+    Inquiry inquiry = {.watch = {.path = finder->module->path, .anchor = position_of(anchor)}};
+    Origin origin = history_origin(finder->history, anchor->span.start);
+    uint64_t hash = origin.identity;
+
+    vec_each(question, self->questions) {
+        const Fact *fact = &question->fact;
+        for (size_t i = 0; fact->anchor == anchor && i < fact->count; i++) {
+            WatchOperand *operand = watch_operand(self, &inquiry.watch, fact->operands[i]);
+            operand->wants_number |= fact->operands[i].wants_number;
+            operand->wants_overlap |= question->about_overlap;
+            operand->must_be_array |= fact->role == FACT_GATE && i == 0;
+        }
+    }
+    vec_each(operand, inquiry.watch.operands)
+        hash = atom_of(hash, bytes_hash(bytes_of(operand->key)) + operand->wants_number +
+                                 2U * operand->wants_overlap + 4U * operand->must_be_array);
+    inquiry.watch.key = text_format(finder->arena, "%s:%d:%llx", finder->module->path, origin.line,
+                                    (unsigned long long)hash);
+    if (finder->options->observations)
+        inquiry.observed = map_get(&finder->options->observations->by_watch, inquiry.watch.key);
+    return inquiry;
+}
+
+static size_t place_in(const Observed *observed, const char *key)
+{
+    size_t place = 0;
+
+    while (place < observed->operand_keys.count &&
+           !text_equal(observed->operand_keys.items[place], key))
+        place++;
+    return place;
+}
+
+static Answer seen_overlap(const Question *question, const Visit *visit, const size_t *places)
+{
+    const Seen *a = &visit->operands[places[0]], *b = &visit->operands[places[1]];
+    uint64_t shared = a->overlaps | (question->allowed == SAME_VIEW_ALLOWED ? 0 : a->same_view);
+
+    if (shared >> places[1] & 1)
+        return (Answer){NO, "they share memory"};
+    /* An object of another kind may wrap either's memory. */
+    bool plain = a->type >= SEEN_ARRAY && a->type <= SEEN_COMPLEX && b->type >= SEEN_ARRAY &&
+                 b->type <= SEEN_COMPLEX;
+    return (Answer){plain ? YES : MAYBE, NULL};
+}
+
+static Answer seen_answer(Arena *arena, const Question *question, const Visit *visit,
+                          const size_t *places)
+{
+    const Fact *fact = &question->fact;
+
+    if (question->about_overlap)
+        return seen_overlap(question, visit, places);
+    Value *values = arena_array(arena, Value, fact->count);
+    for (size_t i = 0; i < fact->count; i++)
+        values[i] = value_seen(arena, &visit->operands[places[i]]);
+    Case seen = {arena, values, fact->count, fact->data, true};
+    Truth truth = fact->test(&seen);
+    return (Answer){truth, truth == NO ? describe_case(fact, &seen) : NULL};
+}
+
+static bool skipped_in(const Fact *fact, const Visit *visit, const size_t *places)
+{
+    for (size_t i = 0; i < fact->count; i++)
+        if (!fact->operands[i].on_entry && visit->operands[places[i]].type == SEEN_NOTHING)
+            return true;
+    return false;
+}
+
+static Answer observed_answer(const Rewrite *self, const Question *question,
+                              const Observed *observed)
+{
+    const Fact *fact = &question->fact;
+    Arena *arena = self->finder->arena;
+    size_t *places = arena_array(arena, size_t, fact->count), tested = 0;
+    Answer result = {YES, NULL};
+
+    for (size_t i = 0; i < fact->count; i++)
+        if ((places[i] = place_in(observed, operand_key(self, fact->operands[i]))) ==
+            observed->operand_keys.count)
+            return (Answer){MAYBE, "the RUN could not look at it"};
+    vec_each(visit, observed->visits) {
+        if (skipped_in(fact, visit, places)) {
+            if (fact->must_evaluate)
+                return (Answer){NO, "in the RUN, it was not always so"};
+            continue;
+        }
+        Answer answer = seen_answer(arena, question, visit, places);
+        if (answer.truth == NO)
+            return (Answer){NO,
+                            text_format(arena, "in the RUN, %s",
+                                        answer.detail ? answer.detail : "it was not always so")};
+        if (answer.truth == MAYBE)
+            result = (Answer){MAYBE, "the RUN could not tell"};
+        tested++;
+    }
+    if (!tested)
+        return (Answer){MAYBE, "the RUN never got there"};
+    return observed->incomplete ? (Answer){MAYBE, "the RUN had too many different cases to record"}
+                                : result;
+}
+
+static void add_watch(Rewrite *self, Watch watch)
+{
+    vec_each(known, self->watches)
+        if (text_equal(known->key, watch.key))
+            return;
+    vec_push(self->finder->arena, &self->watches, watch);
+}
+
+static Condition settle(Rewrite *self, const Question *question, Answer answer,
+                        const Inquiry *inquiry)
+{
+    Condition condition = {.sentence = question->sentence, .detail = answer.detail};
+
+    if (answer.truth != NO && inquiry->observed) {
+        Answer seen = observed_answer(self, question, inquiry->observed);
+        if (seen.truth == NO || answer.truth == MAYBE) {
+            static const Evidence of_truth[] = {
+                [NO] = REFUTED, [MAYBE] = UNKNOWN, [YES] = OBSERVED};
+            condition.evidence = of_truth[seen.truth];
+            condition.detail = seen.detail;
+            condition.observable = seen.truth == MAYBE && !inquiry->observed->visits.count;
+            return condition;
+        }
+    }
+    if (answer.truth != MAYBE) {
+        condition.evidence = answer.truth == YES ? PROVED : REFUTED;
+        return condition;
+    }
+    condition.evidence = UNKNOWN;
+    condition.observable = inquiry->watch.operands.count <= MAX_WATCHED;
+    if (!condition.observable)
+        condition.detail = "it has too many operands to record";
+    else if (question->fact.role != FACT_VETO)
+        add_watch(self, inquiry->watch);
+    return condition;
+}
+
+static void record(Rewrite *self, const Question *question, Condition condition, StringList *gates)
+{
+    FactRole role = question->fact.role;
+    StringList *list = role == FACT_GATE ? gates : &self->assumptions;
+
+    if (role == FACT_VETO && condition.evidence != REFUTED)
+        return;
+    self->is_no_site |= role == FACT_GATE && condition.evidence == REFUTED;
+    if (condition.evidence == OBSERVED && !list_contains(*list, condition.sentence))
+        vec_push(self->finder->arena, list, condition.sentence);
+    add_condition(self, condition);
+}
+
+/* Whether a RUN could still make any difference. */
+static bool is_worth_watching(const Rewrite *self)
+{
+    const PlanOptions *options = self->finder->options;
+
+    if (is_refuted(self) || ((self->traits & NEEDS_CHECK_EVERY) && !options->check_every))
+        return false;
+    vec_each(condition, self->conditions)
+        if (condition->evidence == UNKNOWN && !condition->observable && !options->assume)
+            return false;
+    return true;
+}
+
+void weigh(Rewrite *self)
+{
+    bool refuted_already = is_refuted(self);
+    StringList gates = {0};
+    const Node *anchor = NULL;
+    Inquiry inquiry = {0};
+
+    vec_each(question, self->questions) {
+        if (self->is_no_site || (refuted_already && question->fact.role != FACT_GATE))
+            continue;
+        if (question->fact.anchor != anchor) {
+            anchor = question->fact.anchor;
+            inquiry = inquiry_at(self, anchor);
+        }
+        record(self, question, settle(self, question, inferred_answer(self, question), &inquiry),
+               &gates);
+    }
+    /* The other conditions say more than that something is an array. */
+    if (!self->assumptions.count)
+        self->assumptions = gates;
+    if (!is_worth_watching(self))
+        self->watches.count = 0;
+}

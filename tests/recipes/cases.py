@@ -1,0 +1,55 @@
+"""Reads and updates fixtures/recipes/*.cases.
+
+    === what the case shows | more options for numlift
+    a program that leaves what it computed in `result`
+    --- proved
+    the program after `numlift fix`
+
+`--- observed` is for a rewrite that needs a RUN. `--- declined: words` is for a program that must
+stay as it is, even with a RUN, because of a condition that has those words; `--- ignored` is for
+one that is no site at all. A program that imports nothing from NumPy gets `import numpy as np`.
+"""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+FOLDER = Path(__file__).resolve().parents[2] / "fixtures" / "recipes"
+IMPORT = "import numpy as np\n"
+CASE = re.compile(r"^=== (.*)\n((?s:.*?))^--- (\w+)(?:: (.*))?\n((?s:.*?))(?=^=== |\Z)", re.M)
+
+
+@dataclass
+class Case:
+    path: Path
+    title: str
+    options: list[str]
+    source: str
+    outcome: str
+    words: str
+    expected: str
+
+    @property
+    def preamble(self):
+        return "" if re.search(r"import numpy|from numpy|^# no import", self.source, re.M) else IMPORT
+
+    def bless(self, text):
+        """Makes `text` the expected program."""
+
+        def update(match):
+            if match[1].split(" | ")[0] != self.title:
+                return match[0]
+            return match[0][: match.start(5) - match.start()] + text + "\n"
+
+        self.path.write_text(CASE.sub(update, self.path.read_text()).rstrip("\n") + "\n")
+
+
+def load(path):
+    for heading, source, outcome, words, expected in CASE.findall(path.read_text()):
+        title, _, options = heading.partition(" | ")
+        if "--select" not in options:
+            options += f" --select RR-{path.stem}"
+        yield Case(path, title, options.split(), source, outcome, words, expected.rstrip() + "\n")
+
+
+ALL = [case for path in sorted(FOLDER.glob("*.cases")) for case in load(path)]
