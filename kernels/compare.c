@@ -1,0 +1,188 @@
+/* Cuts the arrays into chunks for threads, and chunks into blocks. The cuts depend only on the
+ * size, so the sums, and with them the whole result, do not depend on the number of threads. */
+#include "kernels/compare.h"
+
+#include "base/parallel.h"
+#include "kernels/block.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+enum { MOST_CHUNKS = 32, LEAST_CHUNK = 256 * BLOCK_ELEMENTS };
+
+const ElementInfo ELEMENTS[ELEMENT_COUNT] = {
+    [ELEMENT_BOOL] = {.name = "bool", .size = 1},
+    [ELEMENT_INT8] = {.name = "int8", .size = 1},
+    [ELEMENT_INT16] = {.name = "int16", .size = 2},
+    [ELEMENT_INT32] = {.name = "int32", .size = 4},
+    [ELEMENT_INT64] = {.name = "int64", .size = 8},
+    [ELEMENT_UINT8] = {.name = "uint8", .size = 1},
+    [ELEMENT_UINT16] = {.name = "uint16", .size = 2},
+    [ELEMENT_UINT32] = {.name = "uint32", .size = 4},
+    [ELEMENT_UINT64] = {.name = "uint64", .size = 8},
+    [ELEMENT_FLOAT16] = {"float16", 2, 0x1p-10, 0x1p-14, false},
+    [ELEMENT_FLOAT32] = {"float32", 4, FLT_EPSILON, FLT_MIN, false},
+    [ELEMENT_FLOAT64] = {"float64", 8, DBL_EPSILON, DBL_MIN, false},
+    [ELEMENT_LONG_DOUBLE] = {"longdouble", sizeof(long double), (double)LDBL_EPSILON, 0, false},
+    [ELEMENT_COMPLEX64] = {"complex64", 8, FLT_EPSILON, FLT_MIN, true},
+    [ELEMENT_COMPLEX128] = {"complex128", 16, DBL_EPSILON, DBL_MIN, true},
+};
+
+ElementType element_named(const char *name)
+{
+    int type = 0;
+
+    while (type < ELEMENT_COUNT && strcmp(name, ELEMENTS[type].name) != 0)
+        type++;
+    return (ElementType)type;
+}
+
+size_t element_size(ElementType type)
+{
+    return ELEMENTS[type].size;
+}
+
+static bool has_avx2(void)
+{
+#ifdef __x86_64__
+    return __builtin_cpu_supports("avx2");
+#else
+    return false;
+#endif
+}
+
+const char *compare_instructions(void)
+{
+    return has_avx2() ? "avx2" : "baseline";
+}
+
+void errors_append(ArrayErrors *self, const ArrayErrors *next)
+{
+    if (!self->unequal)
+        self->first_unequal = self->elements + next->first_unequal;
+    if (!self->mismatches)
+        self->first_mismatch = self->elements + next->first_mismatch;
+    self->elements += next->elements;
+    self->unequal += next->unequal;
+    self->mismatches += next->mismatches;
+    self->misplaced += next->misplaced;
+    self->absolute = fmax(self->absolute, next->absolute);
+    self->relative = fmax(self->relative, next->relative);
+    self->ulps = fmax(self->ulps, next->ulps);
+    self->rtol_needed = fmax(self->rtol_needed, next->rtol_needed);
+    self->error_squares += next->error_squares;
+    self->expected_squares += next->expected_squares;
+}
+
+double errors_normwise(const ArrayErrors *self)
+{
+    return self->error_squares > 0 ? (double)sqrtl(self->error_squares / self->expected_squares)
+                                   : 0;
+}
+
+typedef struct {
+    const ArrayPair *pair;
+    Strided operands[2]; /* with no strides where they are those of C order */
+    bool (*vectors)(const Block *block, ArrayErrors *out);
+    size_t elements, chunk;
+    ArrayErrors results[MOST_CHUNKS];
+} Work;
+
+static Strided simplified(const ArrayPair *pair, Strided operand)
+{
+    size_t stride = element_size(pair->type);
+
+    for (size_t axis = pair->rank; operand.strides && axis-- > 0; stride *= pair->shape[axis])
+        if (pair->shape[axis] != 1 && operand.strides[axis] != (ptrdiff_t)stride)
+            return operand;
+    return (Strided){.data = operand.data};
+}
+
+static inline void copy_row(char *out, const char *from, ptrdiff_t stride, size_t count,
+                            size_t size)
+{
+    for (size_t i = 0; i < count; i++)
+        memcpy(out + i * size, from + (ptrdiff_t)i * stride, size);
+}
+
+/* The block's elements side by side: where they are, or else gathered into `buffer`. */
+static const char *fetch(const ArrayPair *pair, Strided operand, size_t start, size_t count,
+                         char *buffer)
+{
+    size_t size = element_size(pair->type);
+
+    if (!operand.strides)
+        return (const char *)operand.data + start * size;
+    size_t width = pair->shape[pair->rank - 1];
+    ptrdiff_t stride = operand.strides[pair->rank - 1];
+    for (size_t done = 0, run = 0; done < count; done += run) {
+        const char *from = operand.data;
+        for (size_t axis = pair->rank, rest = start + done; axis-- > 0; rest /= pair->shape[axis])
+            from += (ptrdiff_t)(rest % pair->shape[axis]) * operand.strides[axis];
+        run = width - (start + done) % width;
+        run = run < count - done ? run : count - done;
+        /* A constant size makes each copy one instruction. */
+        if (size == sizeof(double))
+            copy_row(buffer + done * size, from, stride, run, sizeof(double));
+        else if (size == sizeof(float))
+            copy_row(buffer + done * size, from, stride, run, sizeof(float));
+        else
+            copy_row(buffer + done * size, from, stride, run, size);
+    }
+    return buffer;
+}
+
+static void add_block(const Work *work, const Block *block, ArrayErrors *total)
+{
+    ArrayErrors errors;
+
+    if (block->count % BLOCK_MULTIPLE || !work->vectors(block, &errors) ||
+        (errors.unequal && !total->unequal) || (errors.mismatches && !total->mismatches))
+        errors = block_carefully(block);
+    errors_append(total, &errors);
+}
+
+static void compare_chunk(size_t index, void *data)
+{
+    Work *work = data;
+    const ArrayPair *pair = work->pair;
+    bool is_float = ELEMENTS[pair->type].epsilon > 0;
+    size_t end = (index + 1) * work->chunk;
+    char buffers[2][BLOCK_ELEMENTS * LARGEST_ELEMENT];
+    ArrayErrors total = {0};
+
+    end = end < work->elements ? end : work->elements;
+    for (size_t start = index * work->chunk; start < end; start += BLOCK_ELEMENTS) {
+        size_t count = end - start < BLOCK_ELEMENTS ? end - start : BLOCK_ELEMENTS;
+        Block block = {.type = pair->type,
+                       .expected = fetch(pair, work->operands[0], start, count, buffers[0]),
+                       .actual = fetch(pair, work->operands[1], start, count, buffers[1]),
+                       .count = count,
+                       .rtol = is_float ? pair->rtol : 0,
+                       .atol = is_float ? pair->atol : 0};
+        add_block(work, &block, &total);
+    }
+    work->results[index] = total;
+}
+
+ArrayErrors compare_arrays(const ArrayPair *pair)
+{
+    Work work = {.pair = pair,
+                 .operands = {simplified(pair, pair->expected), simplified(pair, pair->actual)},
+                 .vectors = has_avx2() && !pair->baseline ? block_avx2 : block_baseline,
+                 .elements = 1};
+    ArrayErrors total = {0};
+
+    for (size_t axis = 0; axis < pair->rank; axis++)
+        work.elements *= pair->shape[axis];
+    work.chunk = (work.elements / MOST_CHUNKS / LEAST_CHUNK + 1) * LEAST_CHUNK;
+    size_t chunks = (work.elements + work.chunk - 1) / work.chunk;
+    if (chunks == 1)
+        compare_chunk(0, &work);
+    else if (chunks)
+        parallel_for(chunks, pair->threads, compare_chunk, &work);
+    for (size_t i = 0; i < chunks; i++)
+        errors_append(&total, &work.results[i]);
+    return total;
+}
