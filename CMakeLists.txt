@@ -36,18 +36,14 @@ function(add_component name)
   list(TRANSFORM ARGN APPEND "/*.c" OUTPUT_VARIABLE patterns)
   file(GLOB sources CONFIGURE_DEPENDS ${patterns})
   list(FILTER sources EXCLUDE REGEX "/main\\.c$")
-  if(sources)
-    add_library(${name} STATIC ${sources})
-  else()
-    file(TOUCH "${CMAKE_BINARY_DIR}/empty.c")
-    add_library(${name} STATIC "${CMAKE_BINARY_DIR}/empty.c")
-  endif()
+  add_library(${name} STATIC ${sources})
 endfunction()
 
 add_component(numlift_base base)
 target_link_libraries(numlift_base PUBLIC Threads::Threads m)
 
-add_component(numlift_engine rewrite rewrite/syntax rewrite/facts rewrite/edit recipes)
+add_component(numlift_engine rewrite rewrite/syntax rewrite/facts rewrite/edit recipes
+              recipes/common recipes/loops)
 target_link_libraries(numlift_engine PUBLIC numlift_base tree_sitter PkgConfig::PCRE2)
 
 add_component(numlift_git rewrite/git)
@@ -57,21 +53,23 @@ add_component(numlift_source rewrite/source)
 target_link_libraries(numlift_source PUBLIC numlift_base numlift_git PkgConfig::PCRE2
                       PkgConfig::JANSSON)
 
-if(EXISTS "${PROJECT_SOURCE_DIR}/verify/CMakeLists.txt")
-  add_subdirectory(verify)
-else()
-  add_library(numlift_verify INTERFACE)
+add_component(numlift_kernels kernels)
+target_link_libraries(numlift_kernels PUBLIC numlift_base)
+# A fused multiply-add would move the edge of the tolerance away from NumPy's.
+target_compile_options(numlift_kernels PRIVATE -O3 -ffp-contract=off -fno-math-errno)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set_source_files_properties(kernels/lanes_avx2.c PROPERTIES COMPILE_OPTIONS -mavx2)
 endif()
+
+add_subdirectory(verify)
 
 add_component(numlift_cli cli)
 target_link_libraries(numlift_cli PUBLIC numlift_verify numlift_engine numlift_source numlift_git
                       PkgConfig::JANSSON)
 
-if(EXISTS "${PROJECT_SOURCE_DIR}/cli/main.c")
-  add_executable(numlift cli/main.c)
-  target_link_libraries(numlift PRIVATE numlift_cli)
-  install(TARGETS numlift)
-endif()
+add_executable(numlift cli/main.c)
+target_link_libraries(numlift PRIVATE numlift_cli)
+install(TARGETS numlift)
 
 if(NUMLIFT_TESTS)
   enable_testing()

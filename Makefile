@@ -7,7 +7,7 @@ PYTHON ?= python3
 
 VENV := .venv
 SANITIZED := $(BUILD)-sanitize
-C_FILES = $(shell find base cli recipes rewrite tests verify -name '*.[ch]' | sort)
+C_FILES = $(shell find base bench cli kernels recipes rewrite tests verify -name '*.[ch]' | sort)
 
 # Only a new build folder takes its generator from here.
 export CMAKE_GENERATOR ?= Ninja

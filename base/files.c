@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 bool file_read(Arena *arena, const char *path, Bytes *out, Error *error)
@@ -52,4 +53,20 @@ const char *path_folder(Arena *arena, const char *path)
     if (!slash)
         return ".";
     return slash == path ? "/" : text_slice(arena, path, (size_t)(slash - path));
+}
+
+const char *path_real(Arena *arena, const char *path)
+{
+    char *resolved = realpath(path, NULL);
+    const char *copy = resolved ? text_copy(arena, resolved) : NULL;
+
+    free(resolved);
+    return copy;
+}
+
+bool path_contains(const char *folder, const char *path)
+{
+    size_t size = strlen(folder);
+
+    return text_starts_with(path, folder) && (size == 1 || path[size] == '/' || !path[size]);
 }

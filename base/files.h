@@ -13,5 +13,9 @@ const char *path_join(Arena *arena, const char *folder, const char *name);
 const char *path_name(const char *path);
 /* The part before the last slash, or ".". */
 const char *path_folder(Arena *arena, const char *path);
+/* Absolute and free of links, or NULL with errno set. */
+const char *path_real(Arena *arena, const char *path);
+/* Whether `path` is `folder` or lies under it, going by their text. */
+bool path_contains(const char *folder, const char *path);
 
 #endif

@@ -1,5 +1,7 @@
 #include "base/process.h"
 
+#include "base/files.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -7,9 +9,13 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -58,9 +64,8 @@ bool interrupt_pending(void)
 
 /* One of the child's two outputs. A descriptor that is not open is -1. */
 typedef struct {
-    int read_end, write_end, file;
+    int read_end, write_end; /* a file has only the second */
     Buffer captured;
-    size_t size;
 } Stream;
 
 typedef struct {
@@ -68,8 +73,10 @@ typedef struct {
     pid_t pid;
     int input;
     Stream streams[2];
-    int store_failure; /* an errno */
+    int exit_notice; /* readable once it has exited; old kernels have none */
 } Child;
+
+typedef Vec(pid_t) ProcessList;
 
 static double now(void)
 {
@@ -102,13 +109,15 @@ static bool stream_open(Stream *self, const char *path)
 {
     int ends[2];
 
+    if (path) {
+        self->write_end = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600);
+        return self->write_end >= 0;
+    }
     if (pipe2(ends, O_CLOEXEC) != 0)
         return false;
     self->read_end = ends[0];
     self->write_end = ends[1];
-    if (path)
-        self->file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-    return !path || self->file >= 0;
+    return true;
 }
 
 /* The input is a file in memory, so a child that never reads it cannot block us. */
@@ -126,10 +135,10 @@ static bool open_descriptors(Child *self)
 static void close_descriptors(Child *self)
 {
     close_descriptor(&self->input);
+    close_descriptor(&self->exit_notice);
     for (size_t i = 0; i < COUNT_OF(self->streams); i++) {
         close_descriptor(&self->streams[i].read_end);
         close_descriptor(&self->streams[i].write_end);
-        close_descriptor(&self->streams[i].file);
     }
 }
 
@@ -187,41 +196,45 @@ static int spawn(Arena *arena, Child *self)
                              environment_with(arena, process->environment));
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
-    close_descriptor(&self->streams[0].write_end);
-    close_descriptor(&self->streams[1].write_end);
+    for (size_t i = 0; i < COUNT_OF(self->streams); i++)
+        if (self->streams[i].read_end >= 0)
+            close_descriptor(&self->streams[i].write_end);
     return cause;
 }
 
-static void stream_take(Stream *self, int *store_failure)
+static void stream_take(Stream *self)
 {
     char chunk[64 * 1024];
     ssize_t size = read(self->read_end, chunk, sizeof chunk);
 
-    if (size <= 0) {
-        close_descriptor(&self->read_end);
-        return;
-    }
-    self->size += (size_t)size;
-    if (self->file < 0)
+    if (size > 0)
         buffer_add(&self->captured, chunk, (size_t)size);
-    else if (!write_all(self->file, chunk, (size_t)size))
-        *store_failure = errno;
+    else
+        close_descriptor(&self->read_end);
+}
+
+static size_t stream_size(const Stream *self)
+{
+    struct stat status;
+
+    if (self->write_end >= 0 && fstat(self->write_end, &status) == 0)
+        return (size_t)status.st_size;
+    return self->captured.size;
 }
 
 /* Returns whether there was anything to read. */
 static bool pump(Child *self, int milliseconds)
 {
     struct pollfd waiting[] = {{.fd = self->streams[0].read_end, .events = POLLIN},
-                               {.fd = self->streams[1].read_end, .events = POLLIN}};
-    /* Both close as the child exits, which is no time for a long sleep. */
-    bool closed = waiting[0].fd < 0 && waiting[1].fd < 0;
+                               {.fd = self->streams[1].read_end, .events = POLLIN},
+                               {.fd = self->exit_notice, .events = POLLIN}};
 
-    if (poll(waiting, COUNT_OF(waiting), closed ? 1 : milliseconds) <= 0)
+    if (poll(waiting, COUNT_OF(waiting), milliseconds) <= 0)
         return false;
-    for (size_t i = 0; i < COUNT_OF(waiting); i++)
+    for (size_t i = 0; i < COUNT_OF(self->streams); i++)
         if (waiting[i].revents)
-            stream_take(&self->streams[i], &self->store_failure);
-    return true;
+            stream_take(&self->streams[i]);
+    return waiting[0].revents || waiting[1].revents;
 }
 
 /* Leaves the child unreaped, so that its id cannot pass to another group before we signal it. */
@@ -236,7 +249,8 @@ static bool is_flooded(const Child *self)
 {
     size_t limit = self->process->output_limit;
 
-    return limit && (self->streams[0].size > limit || self->streams[1].size > limit);
+    return limit &&
+           (stream_size(&self->streams[0]) > limit || stream_size(&self->streams[1]) > limit);
 }
 
 static void supervise(Child *self, ProcessResult *out)
@@ -244,16 +258,50 @@ static void supervise(Child *self, ProcessResult *out)
     const Process *process = self->process;
     double start = now(), next_tick = 0.1;
 
-    while (!has_exited(self) && !interrupt_pending() && !self->store_failure) {
+    while (!has_exited(self) && !interrupt_pending()) {
         out->timed_out = process->timeout > 0 && out->seconds > process->timeout;
-        out->flooded = is_flooded(self);
-        if (out->timed_out || out->flooded)
+        if (out->timed_out || is_flooded(self))
             break;
-        pump(self, 50);
+        pump(self, self->exit_notice >= 0 ? 50 : 4);
         out->seconds = now() - start;
         if (process->tick && out->seconds >= next_tick) {
             process->tick(out->seconds, process->tick_data);
             next_tick = out->seconds + 0.1;
+        }
+    }
+}
+
+static ProcessList own_children(Arena *arena)
+{
+    ProcessList children = {0};
+    Bytes list;
+    Error unavailable;
+    char *end = NULL;
+
+    /* Orphans go to the first thread. */
+    if (!file_read(arena, text_format(arena, "/proc/self/task/%d/children", (int)getpid()), &list,
+                   &unavailable))
+        return children;
+    for (const char *at = list.data;; at = end) {
+        pid_t child = (pid_t)strtol(at, &end, 10);
+        if (child <= 0)
+            return children;
+        vec_push(arena, &children, child);
+    }
+}
+
+/* Ends what the child started outside its group, which we adopted as each parent went. */
+static void end_orphans(Arena *arena, ProcessList earlier)
+{
+    for (bool found = true; found;) {
+        ProcessList children = own_children(arena);
+        found = false;
+        vec_each(child, children) {
+            bool inherited = false;
+            vec_each(known, earlier)
+                inherited |= *known == *child;
+            if (!inherited && kill(*child, SIGKILL) == 0)
+                found |= waitpid(*child, NULL, 0) == *child;
         }
     }
 }
@@ -269,6 +317,7 @@ static void reap(Child *self, ProcessResult *out)
     /* Bounded, since a process that left the group may hold the pipe and go on writing. */
     for (int i = 0; i < 64 && pump(self, 0); i++)
         continue;
+    out->flooded = is_flooded(self);
     out->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     out->status = out->signal ? 128 + out->signal : WEXITSTATUS(status);
     out->peak_bytes = (size_t)usage.ru_maxrss * 1024;
@@ -279,26 +328,26 @@ static void reap(Child *self, ProcessResult *out)
 static bool run_child(Arena *arena, Child *self, ProcessResult *out, Error *error)
 {
     const char *name = self->process->argv.count ? self->process->argv.items[0] : "nothing";
+    ProcessList earlier = own_children(arena);
     int cause = open_descriptors(self) ? spawn(arena, self) : errno;
 
     if (cause || !self->pid)
         return fail(error, "cannot start %s: %s", name, strerror(cause));
+    self->exit_notice = (int)syscall(SYS_pidfd_open, self->pid, 0);
     supervise(self, out);
     reap(self, out);
-    if (interrupt_pending())
-        return fail(error, "interrupted");
-    if (self->store_failure)
-        return fail(error, "cannot store the output of %s: %s", name,
-                    strerror(self->store_failure));
-    return true;
+    end_orphans(arena, earlier);
+    return !interrupt_pending() || fail(error, "interrupted");
 }
 
 bool process_run(Arena *arena, const Process *process, ProcessResult *out, Error *error)
 {
-    Stream unopened = {.read_end = -1, .write_end = -1, .file = -1, .captured = {.arena = arena}};
-    Child child = {.process = process, .input = -1, .streams = {unopened, unopened}};
+    Stream unopened = {.read_end = -1, .write_end = -1, .captured = {.arena = arena}};
+    Child child = {
+        .process = process, .input = -1, .exit_notice = -1, .streams = {unopened, unopened}};
 
     *out = (ProcessResult){0};
+    (void)prctl(PR_SET_CHILD_SUBREAPER, 1);
     interrupts_defer();
     bool ran = run_child(arena, &child, out, error);
     close_descriptors(&child);

@@ -1,4 +1,4 @@
-/* Runs another program to its end. Nothing that it started in its process group outlives it. */
+/* Runs another program to its end. Nothing that it started outlives it. */
 #ifndef NUMLIFT_BASE_PROCESS_H
 #define NUMLIFT_BASE_PROCESS_H
 
@@ -9,7 +9,7 @@ typedef struct {
     const char *cwd;        /* NULL for ours */
     StringList environment; /* on top of ours: "NAME=VALUE" sets, "NAME" removes */
     Bytes input;            /* all of its stdin */
-    const char *out_path;   /* a file that takes its stdout; NULL captures it */
+    const char *out_path;   /* a file that it gets as its stdout; NULL captures that */
     const char *err_path;   /* likewise */
     size_t output_limit;    /* bytes on either stream before it is ended; 0 for no limit */
     double timeout;         /* seconds before it is ended; 0 for no limit */
@@ -26,8 +26,8 @@ typedef struct {
     size_t peak_bytes; /* resident, of the largest process among it and those that it awaited */
 } ProcessResult;
 
-/* Fails when the program cannot be started, its output cannot be stored, or the user interrupts.
- * A program that runs and fails is a result. */
+/* Fails when the program cannot be started, or the user interrupts. A program that runs and fails
+ * is a result. Only one thread at a time may be in here. */
 bool process_run(Arena *arena, const Process *process, ProcessResult *out, Error *error);
 
 /* Between these two, which nest, Ctrl-C and its like do not end this program at once: they make

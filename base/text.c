@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 char *text_copy(Arena *arena, const char *text)
@@ -85,6 +86,17 @@ bool list_contains(StringList list, const char *text)
         if (text_equal(*item, text))
             return true;
     return false;
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void list_sort(StringList list)
+{
+    if (list.count)
+        qsort(list.items, list.count, sizeof(char *), compare_texts);
 }
 
 Bytes bytes_of(const char *text)

@@ -36,6 +36,7 @@ bool text_ends_with(const char *text, const char *suffix);
 /* Whether `word` is one of the space-separated `words`. */
 bool text_among(const char *word, const char *words);
 bool list_contains(StringList list, const char *text);
+void list_sort(StringList list);
 
 Bytes bytes_of(const char *text);
 bool bytes_equal(Bytes a, Bytes b);

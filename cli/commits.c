@@ -1,5 +1,7 @@
 #include "cli/commits.h"
 
+#include "cli/review.h"
+
 #include <string.h>
 
 enum { WIDTH = 72 };
@@ -56,12 +58,9 @@ static void add_verification(Buffer *out, const Report *report)
     buffer_printf(out, "\n%s\n", report_verification(report));
     if (!verdict)
         return;
-    if (*verdict->explanation)
-        add_wrapped(out, "", verdict->explanation);
-    if (verdict->left_out.count)
-        add_wrapped(out, "",
-                    text_format(out->arena, "Not compared, as it varies by itself: %s",
-                                text_join(out->arena, verdict->left_out, "; ")));
+    StringList lines = verdict_evidence(out->arena, verdict);
+    vec_each(line, lines)
+        add_wrapped(out, "", *line);
     if (report->commits.count > 1)
         buffer_printf(out, "That run had all %zu commits of this series applied.\n",
                       report->commits.count);

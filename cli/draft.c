@@ -72,9 +72,9 @@ static void gather(Draft *self)
     gather_applied(self);
     vec_each(file, self->plans) {
         if (file->plan.stages.count)
-            vec_push(
-                self->arena, &self->overlay,
-                (Replacement){file->file->path, plan_bytes(self->arena, file, file->plan.text)});
+            vec_push(self->arena, &self->overlay,
+                     (Replacement){.path = file->file->path,
+                                   .content = plan_bytes(self->arena, file, file->plan.text)});
         vec_each(watch, file->plan.watches)
             vec_push(self->arena, &self->watches, *watch);
     }

@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/help.h"
 #include "cli/terminal.h"
+#include "verify/array_service.h"
 
 static int run(Arena *arena, const Options *options)
 {
@@ -22,6 +23,8 @@ static int run(Arena *arena, const Options *options)
 
 int main(int count, char **words)
 {
+    if (count == 2 && text_equal(words[1], ARRAY_SERVICE_COMMAND))
+        return array_service_run(stdin, stdout) ? STATUS_DONE : STATUS_BAD_INPUT;
     Arena *arena = arena_new();
     StringList arguments = {0};
     Options options;

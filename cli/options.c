@@ -7,6 +7,7 @@
 #include "cli/suggest.h"
 #include "cli/terminal.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <limits.h>
 #include <math.h>
@@ -19,8 +20,8 @@ static const char *const TARGET_NAMES[] = {"cupynumeric", "cupy", "numpy"};
 
 /* In numlift's design, and not in this version. */
 static const char LATER_COMMANDS[] = "check explain env";
-static const char LATER_FLAGS[] = "--port --host-rng --gpus --cpus --set --size --nodes "
-                                  "--compute-capability --launcher --report";
+static const char LATER_FLAGS[] = "--port --host-rng --gpus --cpus --size --nodes "
+                                  "--compute-capability --launcher";
 
 typedef struct {
     Arena *arena;
@@ -69,6 +70,12 @@ const char *run_description(Arena *arena, const RunOptions *run)
     vec_each(call, run->calls)
         vec_push(arena, &words, text_format(arena, "--call %s", shell_quote(arena, *call)));
     return text_join(arena, words, " ");
+}
+
+const char *run_with_settings(Arena *arena, const RunOptions *run)
+{
+    return text_format(arena, "`%s`%s%s", run_description(arena, run),
+                       run->settings.count ? " and " : "", text_join(arena, run->settings, ", "));
 }
 
 static FlagId find_flag(const char *name)
@@ -173,6 +180,9 @@ static bool check_choices(const Parser *self)
         return fail(self->error,
                     "this version of numlift cannot verify on the backend %s: use --backend numpy",
                     value_of(self, FLAG_BACKEND));
+    if (self->options->format > FORMAT_JSON && self->options->command != COMMAND_VERIFY)
+        return fail(self->error, "--format %s is for `verify`; `%s` has text and json",
+                    value_of(self, FLAG_FORMAT), command_name(self->options->command));
     return true;
 }
 
@@ -282,9 +292,41 @@ static bool read_python(const Parser *self)
     return true;
 }
 
+static bool read_settings(const Parser *self)
+{
+    RunOptions *run = &self->options->run;
+
+    run->settings = self->values[FLAG_SET];
+    vec_each(setting, run->settings) {
+        const char *end = *setting;
+        while (isalnum((unsigned char)*end) || *end == '_' || *end == '.' || *end & 0x80)
+            end++;
+        if (end == *setting || *end != '=' || !end[1])
+            return fail(self->error, "--set takes NAME=VALUE, as in `--set steps=10`, not `%s`",
+                        *setting);
+    }
+    return true;
+}
+
+static bool read_trials(const Parser *self)
+{
+    RunOptions *run = &self->options->run;
+    int megabytes = 0;
+
+    run->without_noise = value_of(self, FLAG_NO_NOISE) != NULL;
+    if (!read_count(self, FLAG_SNAPSHOTS, 1, &megabytes))
+        return false;
+    run->snapshot_bytes = megabytes * 1e6;
+    return read_count(self, FLAG_REPEAT, 1, &run->repeats) &&
+           read_number(self, FLAG_RTOL, true, &run->rtol) &&
+           read_number(self, FLAG_ATOL, true, &run->atol) &&
+           read_number(self, FLAG_TIMEOUT, false, &run->timeout);
+}
+
 static bool read_run(const Parser *self)
 {
-    static const FlagId FOR_RUNS[] = {FLAG_BACKEND, FLAG_RTOL, FLAG_ATOL, FLAG_TIMEOUT};
+    static const FlagId FOR_RUNS[] = {FLAG_BACKEND, FLAG_RTOL,     FLAG_ATOL,   FLAG_TIMEOUT,
+                                      FLAG_SET,     FLAG_NO_NOISE, FLAG_REPEAT, FLAG_SNAPSHOTS};
     RunOptions *run = &self->options->run;
     bool script = value_of(self, FLAG_RUN) != NULL;
 
@@ -299,15 +341,23 @@ static bool read_run(const Parser *self)
         run->kind = script ? RUN_SCRIPT : RUN_CALL;
     for (size_t i = 0; run->kind == RUN_NONE && i < COUNT_OF(FOR_RUNS); i++)
         note_idle(self, FOR_RUNS[i], "without a RUN");
-    return read_python(self) && read_number(self, FLAG_RTOL, true, &run->rtol) &&
-           read_number(self, FLAG_ATOL, true, &run->atol) &&
-           read_number(self, FLAG_TIMEOUT, false, &run->timeout);
+    return read_python(self) && read_settings(self) && read_trials(self);
 }
 
 static bool check_verify(const Parser *self)
 {
-    const Options *options = self->options;
+    Options *options = self->options;
 
+    options->module = value_of(self, FLAG_MODULE);
+    options->report = value_of(self, FLAG_REPORT);
+    if (options->run.kind == RUN_COMMAND)
+        note_idle(self, FLAG_MODULE, "with `-- COMMAND`");
+    if (options->report && !text_ends_with(options->report, ".html") &&
+        !text_ends_with(options->report, ".htm"))
+        return fail(self->error, "--report takes a name that ends in .html, not `%s`",
+                    options->report);
+    if (options->report && access(path_folder(self->arena, options->report), W_OK) != 0)
+        return fail(self->error, "--report %s: %s", options->report, strerror(errno));
     if (options->paths.count != 2)
         return fail(self->error, "`verify` compares two files, folders or git revisions: "
                                  "numlift verify BEFORE AFTER RUN");
@@ -336,9 +386,9 @@ static bool read_rewriting(const Parser *self)
 
 static void read_output(const Parser *self)
 {
-    int color = choice_of(self, FLAG_COLOR);
+    int color = choice_of(self, FLAG_COLOR), format = choice_of(self, FLAG_FORMAT);
 
-    self->options->format = choice_of(self, FLAG_FORMAT) > 0 ? FORMAT_JSON : FORMAT_TEXT;
+    self->options->format = format < 0 ? FORMAT_TEXT : (Format)format;
     self->options->color = color < 0 ? COLOR_AUTO : (ColorChoice)color;
     self->options->verbose = value_of(self, FLAG_VERBOSE) != NULL;
 }

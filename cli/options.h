@@ -12,7 +12,7 @@ typedef enum {
 } Status;
 
 typedef enum { COMMAND_NONE, COMMAND_DIFF, COMMAND_FIX, COMMAND_VERIFY } Command;
-typedef enum { FORMAT_TEXT, FORMAT_JSON } Format;
+typedef enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_MARKDOWN, FORMAT_JUNIT } Format;
 typedef enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } ColorChoice;
 
 /* The "schema" of every JSON result. Fields may be added under it; none is changed or removed. */
@@ -39,7 +39,10 @@ typedef struct {
     /* NUMLIFT_TEST_SKIP_VERIFICATION=1 lets tests see what the analysis decides by itself. */
     bool skip_verification;
 
+    const char *module; /* --module, as typed; or NULL */
+
     Format format;
+    const char *report; /* the page to write, or NULL */
     ColorChoice color;
     bool verbose;
     size_t threads; /* 0 for one on each processor */
@@ -55,6 +58,8 @@ const char *command_name(Command command);
 const char *target_name(Target target);
 /* The RUN in a few words that a shell would take: "python sim.py", "sim.py --call 'f(2)'". */
 const char *run_description(Arena *arena, const RunOptions *run);
+/* For a sentence, with the constants that it overrides: "`python sim.py` and steps=10". */
+const char *run_with_settings(Arena *arena, const RunOptions *run);
 const char *shell_quote(Arena *arena, const char *word);
 
 #endif

@@ -55,9 +55,9 @@ const char *report_verification(const Report *self)
 
     if (self->job->run.kind == RUN_NONE)
         return "Unverified: nothing was run.";
-    const char *run = run_description(arena, &self->job->run);
+    const char *run = run_with_settings(arena, &self->job->run);
     if (!self->verdict)
-        return text_format(arena, "Unverified: `%s` was recorded, and verification was skipped.",
+        return text_format(arena, "Unverified: %s was recorded, and verification was skipped.",
                            run);
     const char *backend = self->verdict->backend ? self->verdict->backend : "NumPy";
     Outcome worst = IDENTICAL;
@@ -65,13 +65,12 @@ const char *report_verification(const Report *self)
         if (entry_is_verified(entry) && entry->result->outcome == CLOSE)
             worst = CLOSE;
     if (self->verified == total)
-        return text_format(arena, "Verified on %s with `%s`: %s.", backend, run,
-                           outcome_name(worst));
+        return text_format(arena, "Verified on %s with %s: %s.", backend, run, outcome_name(worst));
     if (self->verified)
-        return text_format(arena, "Verified %zu of %s on %s with `%s`: %s. The rest: inconclusive.",
+        return text_format(arena, "Verified %zu of %s on %s with %s: %s. The rest: inconclusive.",
                            self->verified, counted(arena, total, "site"), backend, run,
                            outcome_name(worst));
-    return text_format(arena, "Unverified: `%s` on %s was inconclusive.", run, backend);
+    return text_format(arena, "Unverified: %s on %s was inconclusive.", run, backend);
 }
 
 static int compare_entries(const void *first, const void *second)

@@ -81,19 +81,49 @@ static json_t *sites_of(const Report *report)
     return array;
 }
 
-static json_t *verification_of(const Report *report)
+static json_t *cost_of(Cost cost)
 {
-    const Verdict *verdict = report->verdict;
-
-    if (!verdict)
+    if (!cost.runs)
         return json_null();
-    json_t *object = json_object();
-    set_text(object, "result", outcome_name(report->outcome));
+    return json_pack("{s:f, s:f, s:f, s:i, s:I}", "seconds", cost.seconds, "fastest", cost.fastest,
+                     "slowest", cost.slowest, "runs", cost.runs, "peak_bytes",
+                     (json_int_t)cost.peak_bytes);
+}
+
+static json_t *passes_of(const Verdict *verdict)
+{
+    json_t *array = json_array();
+
+    vec_each(loop, verdict->passes) {
+        json_t *object = append_object(array);
+        set_text(object, "place", loop->place);
+        set(object, "before", json_integer(loop->before));
+        set(object, "after", json_integer(loop->after));
+    }
+    return array;
+}
+
+static void add_verdict(json_t *object, const Verdict *verdict)
+{
     set_text(object, "backend", verdict->backend);
     set_text(object, "explanation", verdict->explanation);
     set(object, "left_out", json_of_list(verdict->left_out));
-    set(object, "seconds_before", json_real(verdict->seconds_before));
-    set(object, "seconds_after", json_real(verdict->seconds_after));
+    set(object, "noise",
+        json_pack("{s:o, s:o}", "result", json_of_text(verdict->noise), "explanation",
+                  json_of_text(verdict->noise_text)));
+    set(object, "cost",
+        json_pack("{s:s, s:o, s:o, s:o, s:o}", "measured_on", "CPU", "before",
+                  cost_of(verdict->before), "after", cost_of(verdict->after), "passes",
+                  passes_of(verdict), "excess", json_of_text(verdict->too_costly)));
+}
+
+static json_t *verification_of(const Report *report)
+{
+    if (!report->verdict)
+        return json_null();
+    json_t *object = json_object();
+    set_text(object, "result", outcome_name(report->outcome));
+    add_verdict(object, report->verdict);
     return object;
 }
 
@@ -189,5 +219,66 @@ void report_print_json(const Report *report)
     }
     set(result, "notes", notes_of(report));
     set(result, "next", advice_of(report));
+    terminal_print_json(result);
+}
+
+static json_t *integers_of(IntegerList list)
+{
+    json_t *array = json_array();
+
+    vec_each(integer, list)
+        (void)json_array_append_new(array, json_integer(*integer));
+    return array;
+}
+
+static json_t *changes_of(const Verdict *verdict)
+{
+    json_t *array = json_array();
+
+    vec_each(change, verdict->changes) {
+        json_t *object = append_object(array);
+        set_text(object, "path", change->path);
+        set(object, "line", json_integer(change->line));
+        set_text(object, "function", *change->function ? change->function : NULL);
+        set(object, "removal", json_boolean(change->removal));
+        set_text(object, "result", outcome_name(change->outcome));
+        set_text(object, "reason", change->reason);
+        set(object, "lines_run", integers_of(change->ran));
+        set(object, "lines_not_run", integers_of(change->missed));
+    }
+    return array;
+}
+
+static json_t *difference_of(const Review *review)
+{
+    const Difference *difference = &review->verdict.difference;
+
+    if (review->verdict.outcome != DIFFERENT)
+        return json_null();
+    json_t *object = json_object();
+    set_text(object, "place", difference->place);
+    set_text(object, "context", difference->context);
+    set_text(object, "variable", difference->variable);
+    set_text(object, "index", difference->index);
+    set_text(object, "before", difference->before);
+    set_text(object, "after", difference->after);
+    set(object, "differing", difference->total ? json_integer(difference->count) : json_null());
+    set(object, "elements", difference->total ? json_integer(difference->total) : json_null());
+    set_text(object, "reproduce", review->command);
+    return object;
+}
+
+void review_print_json(const Review *review)
+{
+    json_t *result = terminal_json_result();
+
+    set_text(result, "before", review->before);
+    set_text(result, "after", review->after);
+    set_text(result, "run", run_description(review->arena, &review->run));
+    set_text(result, "result", outcome_name(review->verdict.outcome));
+    add_verdict(result, &review->verdict);
+    set(result, "changes", changes_of(&review->verdict));
+    set(result, "difference", difference_of(review));
+    set(result, "notes", json_of_list(review->notes));
     terminal_print_json(result);
 }

@@ -1,9 +1,11 @@
-/* The result of `diff` and `fix`, for programs. docs/commands.md describes every field. */
+/* Results, for programs. docs/commands.md describes every field. */
 #ifndef NUMLIFT_CLI_REPORT_JSON_H
 #define NUMLIFT_CLI_REPORT_JSON_H
 
 #include "cli/report.h"
+#include "cli/review.h"
 
 void report_print_json(const Report *report);
+void review_print_json(const Review *review);
 
 #endif

@@ -1,6 +1,7 @@
 #include "cli/summary.h"
 
 #include "cli/advice.h"
+#include "cli/review.h"
 #include "cli/terminal.h"
 
 #include <string.h>
@@ -144,11 +145,12 @@ static void print_verification(const Printer *self)
                report_verification(report));
     if (!verdict)
         return;
+    StringList lines = verdict_evidence(self->arena, verdict),
+               costs = verdict_costs(self->arena, verdict);
+    vec_each(cost, costs)
+        vec_push(self->arena, &lines, *cost);
     terminal_print(self->stream, STYLE_PLAIN, "%s",
-                   indented(self->arena, "  ", verdict->explanation));
-    if (verdict->left_out.count)
-        terminal_print(self->stream, STYLE_PLAIN, "  Not compared, as it varies by itself: %s\n",
-                       text_join(self->arena, verdict->left_out, "; "));
+                   indented(self->arena, "  ", text_join(self->arena, lines, "\n")));
 }
 
 static void print_dropped(const Printer *self)

@@ -4,8 +4,8 @@
 #define NUMLIFT_CLI_TERMINAL_H
 
 #include "cli/options.h"
+#include "verify/messages.h"
 
-#include <jansson.h>
 #include <stdio.h>
 
 typedef enum {
@@ -44,8 +44,5 @@ void terminal_progress(const char *activity, double seconds);
 json_t *terminal_json_result(void);
 /* Prints the value on stdout, and releases it. */
 void terminal_print_json(json_t *result);
-/* A JSON string from any bytes (those that are not UTF-8 become U+FFFD), or null from NULL. */
-json_t *json_of_text(const char *text);
-json_t *json_of_list(StringList list);
 
 #endif

@@ -25,7 +25,7 @@ static Trial *new_trial(Arena *arena, const Draft *draft)
     vec_each(file, draft->overlay) {
         Bytes copy = {text_slice(arena, file->content.data, file->content.size),
                       file->content.size};
-        vec_push(arena, &trial->overlay, (Replacement){file->path, copy});
+        vec_push(arena, &trial->overlay, (Replacement){.path = file->path, .content = copy});
     }
     return trial;
 }

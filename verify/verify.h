@@ -4,28 +4,26 @@
 #define NUMLIFT_VERIFY_VERIFY_H
 
 #include "rewrite/engine.h"
+#include "verify/verdict.h"
+#include "verify/version.h"
 
 typedef enum { RUN_NONE, RUN_COMMAND, RUN_SCRIPT, RUN_CALL } RunKind;
 
 typedef struct {
     RunKind kind;
-    StringList command; /* RUN_COMMAND */
-    const char *module; /* RUN_SCRIPT and RUN_CALL: the file, from the project's root */
-    StringList calls;   /* RUN_CALL */
+    StringList command;  /* RUN_COMMAND */
+    const char *module;  /* RUN_SCRIPT and RUN_CALL: the file, from the project's root */
+    StringList calls;    /* RUN_CALL */
+    StringList settings; /* constants to override: "NAME=VALUE" */
     const char *python;
-    double timeout;    /* seconds for each run; 0 chooses one from the original's time */
-    double rtol, atol; /* negative when not given */
+    double timeout;        /* seconds for each run; 0 chooses one from the original's time */
+    double rtol, atol;     /* negative when not given */
+    int repeats;           /* runs of each side that are only timed */
+    bool without_noise;    /* leave the noise trial out */
+    double snapshot_bytes; /* the most that arrays may take on disk; 0 for the default */
     /* Called several times a second during a run, and with NULL when it ends. May be NULL. */
     void (*progress)(const char *activity, double seconds);
 } RunOptions;
-
-/* A file that differs from the one on disk, as the bytes to store. */
-typedef struct {
-    const char *path; /* from the project's root */
-    Bytes content;
-} Replacement;
-
-typedef Vec(Replacement) Overlay;
 
 /* A piece of changed code that gets a result of its own. */
 typedef struct {
@@ -38,24 +36,8 @@ typedef struct {
 
 typedef Vec(Change) ChangeList;
 
-typedef enum { IDENTICAL, CLOSE, INCONCLUSIVE, DIFFERENT } Outcome;
-
-typedef struct {
-    Outcome outcome;
-    const char *reason; /* why it is inconclusive, or NULL */
-} ChangeResult;
-
-typedef struct {
-    Outcome outcome;         /* the worst of the changes' */
-    const char *explanation; /* what was compared, the largest errors, or the first difference */
-    const char *backend;     /* "NumPy 2.4.6" */
-    const char *too_costly;  /* why the new code is too slow or too large to keep, or NULL */
-    StringList left_out;     /* what varies between two runs of the original */
-    Vec(ChangeResult) changes;
-    double seconds_before, seconds_after;
-} Verdict;
-
-/* Holds the scratch folders and the original's runs, so that comparisons can share them. */
+/* Holds the scratch folders and the original's runs, so that comparisons can share them.
+ * While one is open, Ctrl-C makes its functions fail, and takes effect once it is closed. */
 typedef struct Verifier Verifier;
 
 /* `root` is the project's absolute path. `base` turns what is on disk into the original. */
@@ -73,6 +55,9 @@ bool verifier_record(Verifier *self, Overlay changed, WatchList watches, Observa
 bool verifier_compare(Verifier *self, Overlay changed, ChangeList changes, Verdict *out,
                       Error *error);
 
-const char *outcome_name(Outcome outcome);
+/* Likewise for changes that nobody has listed: the verdict has one for each run of changed
+ * statements. */
+bool verify_versions(Arena *arena, const VersionPair *pair, const RunOptions *options, Verdict *out,
+                     Error *error);
 
 #endif

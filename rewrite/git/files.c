@@ -3,8 +3,7 @@
 #include "base/files.h"
 #include "rewrite/git/internal.h"
 
-/* What HEAD has at the path: GIT_FILEMODE_UNREADABLE for nothing. */
-static git_filemode_t committed_entry(const Repository *self, const char *path, git_oid *id)
+git_filemode_t repository_committed_entry(const Repository *self, const char *path, git_oid *id)
 {
     git_tree_entry *entry = NULL;
 
@@ -36,7 +35,8 @@ bool repository_ignores(Repository *self, const char *path, bool is_folder)
         return false;
     if (is_folder && self->index && git_index_find_prefix(NULL, self->index, pattern) == 0)
         return false;
-    return committed_entry(self, path, &id) == GIT_FILEMODE_UNREADABLE && !is_indexed(self, path);
+    return repository_committed_entry(self, path, &id) == GIT_FILEMODE_UNREADABLE &&
+           !is_indexed(self, path);
 }
 
 static bool is_in_submodule(Repository *self, const char *path)
@@ -44,7 +44,7 @@ static bool is_in_submodule(Repository *self, const char *path)
     git_oid id;
 
     while (!text_equal(path = path_folder(self->arena, path), "."))
-        if (committed_entry(self, path, &id) == GIT_FILEMODE_COMMIT)
+        if (repository_committed_entry(self, path, &id) == GIT_FILEMODE_COMMIT)
             return true;
     return false;
 }
@@ -56,6 +56,12 @@ static bool has_attribute(const Repository *self, const char *path, const char *
     return git_attr_get(&value, self->git, 0, path, name) == 0 && GIT_ATTR_HAS_VALUE(value);
 }
 
+bool repository_filters(const Repository *self, const char *path)
+{
+    return has_attribute(self, path, "filter") ||
+           has_attribute(self, path, "working-tree-encoding");
+}
+
 static bool hashes_to(Bytes content, const git_oid *id)
 {
     git_oid found;
@@ -64,7 +70,7 @@ static bool hashes_to(Bytes content, const git_oid *id)
            git_oid_equal(&found, id);
 }
 
-static Bytes take_buffer(Arena *arena, git_buf *buffer)
+Bytes libgit2_take(Arena *arena, git_buf *buffer)
 {
     Bytes bytes = {text_slice(arena, buffer->ptr, buffer->size), buffer->size};
 
@@ -86,7 +92,7 @@ static bool filter_for_storage(Repository *self, const char *path, Bytes content
         return true;
     int status = git_filter_list_apply_to_buffer(&filtered, filters, content.data, content.size);
     git_filter_list_free(filters);
-    *out = take_buffer(self->arena, &filtered);
+    *out = libgit2_take(self->arena, &filtered);
     return status == 0;
 }
 
@@ -102,7 +108,7 @@ static bool is_staged(const Repository *self, const char *path, git_filemode_t m
 FileState repository_file_state(Repository *self, const char *path, Bytes content)
 {
     git_oid id;
-    git_filemode_t mode = committed_entry(self, path, &id);
+    git_filemode_t mode = repository_committed_entry(self, path, &id);
     Bytes stored;
 
     if (!is_regular(mode)) {
@@ -113,16 +119,14 @@ FileState repository_file_state(Repository *self, const char *path, Bytes conten
     if (hashes_to(content, &id) ||
         (filter_for_storage(self, path, content, &stored) && hashes_to(stored, &id)))
         return is_staged(self, path, mode, &id) ? FILE_STAGED : FILE_COMMITTED;
-    if (has_attribute(self, path, "filter") || has_attribute(self, path, "working-tree-encoding"))
-        return FILE_FILTERED;
-    return FILE_MODIFIED;
+    return repository_filters(self, path) ? FILE_FILTERED : FILE_MODIFIED;
 }
 
 static bool committed_blob(const Repository *self, const char *path, git_blob **out)
 {
     git_oid id;
 
-    return is_regular(committed_entry(self, path, &id)) &&
+    return is_regular(repository_committed_entry(self, path, &id)) &&
            git_blob_lookup(out, self->git, &id) == 0;
 }
 
@@ -153,7 +157,7 @@ bool repository_committed_content(Repository *self, const char *path, Bytes *out
 
     if (!done)
         error_set(error, "cannot read %s from HEAD: %s", path, libgit2_failure());
-    *out = take_buffer(self->arena, &content);
+    *out = libgit2_take(self->arena, &content);
     git_blob_free(blob);
     return done;
 }

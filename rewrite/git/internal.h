@@ -19,6 +19,12 @@ struct Repository {
 
 /* Why libgit2's last call on this thread failed. */
 const char *libgit2_failure(void);
+/* A copy of the buffer, which is released. */
+Bytes libgit2_take(Arena *arena, git_buf *buffer);
+/* What HEAD has at the path: GIT_FILEMODE_UNREADABLE for nothing. */
+git_filemode_t repository_committed_entry(const Repository *self, const char *path, git_oid *id);
+/* Whether the file is stored through a program that libgit2 cannot run. */
+bool repository_filters(const Repository *self, const char *path);
 /* NULL when it is not set. */
 const char *repository_setting(const Repository *self, const char *name);
 /* The bytes to store for a committed file whose work-tree form is to become `content`. */

@@ -13,15 +13,6 @@ const char *libgit2_failure(void)
     return last && last->message ? last->message : "libgit2 gave no reason";
 }
 
-static const char *real_path(Arena *arena, const char *path)
-{
-    char *resolved = realpath(path, NULL);
-    const char *copy = text_copy(arena, resolved ? resolved : path);
-
-    free(resolved);
-    return copy;
-}
-
 /* None of these changes how objects and branches are stored, but older releases refuse them. */
 static void allow_harmless_extensions(void)
 {
@@ -117,7 +108,7 @@ Repository *repository_open(Arena *arena, const char *folder)
     int status = git_repository_open_ext(&self->git, getenv("GIT_DIR") ? NULL : folder,
                                          GIT_REPOSITORY_OPEN_FROM_ENV, NULL);
     if (status == 0 && git_repository_workdir(self->git))
-        self->root = real_path(arena, git_repository_workdir(self->git));
+        self->root = path_real(arena, git_repository_workdir(self->git));
     else if (status != 0 && status != GIT_ENOTFOUND)
         self->root = folder_holding_git(arena, folder);
     if (!self->root) {

@@ -23,18 +23,11 @@ static const char *skip_slash(const char *path)
     return path + (*path == '/');
 }
 
-static bool contains(const char *folder, const char *path)
-{
-    size_t size = strlen(folder);
-
-    return text_starts_with(path, folder) && (size == 1 || path[size] == '/' || !path[size]);
-}
-
 const char *path_relative(Arena *arena, const char *from, const char *to)
 {
     Buffer out = {.arena = arena};
 
-    for (; !contains(from, to); from = path_folder(arena, from))
+    for (; !path_contains(from, to); from = path_folder(arena, from))
         buffer_puts(&out, "../");
     buffer_puts(&out, skip_slash(to + strlen(from)));
     return out.size ? buffer_text(&out) : ".";
@@ -43,15 +36,6 @@ const char *path_relative(Arena *arena, const char *from, const char *to)
 bool source_is_outside(const SourceFile *self)
 {
     return text_starts_with(self->path, "../");
-}
-
-static const char *real_path(Arena *arena, const char *path)
-{
-    char *resolved = realpath(path, NULL);
-    const char *copy = resolved ? text_copy(arena, resolved) : NULL;
-
-    free(resolved);
-    return copy;
 }
 
 static bool is_notebook(const char *path)
@@ -160,7 +144,7 @@ static void search_folder(Search *search, const char *folder, bool shallow)
     Walk walk = {.shallow = shallow, .visit = visit, .data = search};
 
     /* Inside an ignored folder everything is ignored, and yet the user asked for it. */
-    if (repository && contains(project->root, folder) &&
+    if (repository && path_contains(project->root, folder) &&
         (text_equal(folder, project->root) ||
          !repository_ignores(repository, path_relative(project->arena, project->root, folder),
                              true)))
@@ -208,7 +192,7 @@ static bool check_path(const char *typed, Error *error)
 static bool request(Search *search, const char *typed, Error *error)
 {
     Project *project = search->project;
-    const char *absolute = real_path(project->arena, typed);
+    const char *absolute = path_real(project->arena, typed);
     size_t known = project->files.count;
     struct stat status;
 
@@ -232,11 +216,6 @@ static int compare_files(const void *a, const void *b)
     return strcmp((*(SourceFile *const *)a)->path, (*(SourceFile *const *)b)->path);
 }
 
-static int compare_texts(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 /* A folder's entries come in no set order. */
 static void finish(Search *search)
 {
@@ -244,8 +223,7 @@ static void finish(Search *search)
 
     if (project->files.count)
         qsort(project->files.items, project->files.count, sizeof(SourceFile *), compare_files);
-    if (project->notes.count)
-        qsort(project->notes.items, project->notes.count, sizeof(char *), compare_texts);
+    list_sort(project->notes);
     if (search->notebooks)
         vec_push(project->arena, &project->notes,
                  text_format(project->arena,
@@ -257,7 +235,7 @@ bool project_open(Arena *arena, StringList paths, Project *out, Error *error)
 {
     Search search = {.project = out, .inside = true};
 
-    *out = (Project){.arena = arena, .cwd = real_path(arena, ".")};
+    *out = (Project){.arena = arena, .cwd = path_real(arena, ".")};
     if (!out->cwd)
         return fail(error, "cannot find the current folder: %s", strerror(errno));
     if (!paths.count)

@@ -11,9 +11,10 @@ static const char NEVER_SOURCE[] =
     ". .. .git .hg .svn __pycache__ .ipynb_checkpoints .mypy_cache .pytest_cache .ruff_cache "
     ".tox .nox .eggs .pixi node_modules site-packages dist-packages __pypackages__";
 
-static bool is_environment(Arena *arena, const char *folder)
+bool walk_passes_over(Arena *arena, const char *folder)
 {
-    return access(path_join(arena, folder, "pyvenv.cfg"), F_OK) == 0 ||
+    return text_among(path_name(folder), NEVER_SOURCE) ||
+           access(path_join(arena, folder, "pyvenv.cfg"), F_OK) == 0 ||
            access(path_join(arena, folder, "conda-meta"), F_OK) == 0;
 }
 
@@ -39,8 +40,7 @@ static void visit_entry(Arena *arena, const char *folder, const struct dirent *e
     if (lstat(path, &status) != 0)
         return;
     if (S_ISDIR(status.st_mode)) {
-        if (!walk->shallow && !text_among(name, NEVER_SOURCE) && !is_environment(arena, path) &&
-            !is_ignored(walk, path, true))
+        if (!walk->shallow && !walk_passes_over(arena, path) && !is_ignored(walk, path, true))
             vec_push(arena, pending, path);
         return;
     }

@@ -16,5 +16,7 @@ typedef struct {
 /* Leaves out environments, caches and version control's own folders, but never `folder` itself.
  * Links to folders are not followed. Paths are absolute, as `folder` must be. */
 void walk_folder(Arena *arena, const char *folder, const Walk *walk);
+/* Whether the folder is one of those. */
+bool walk_passes_over(Arena *arena, const char *folder);
 
 #endif

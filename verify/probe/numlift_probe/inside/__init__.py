@@ -1,0 +1,1 @@
+"""What runs within the user's program. None of it imports NumPy before the program does."""

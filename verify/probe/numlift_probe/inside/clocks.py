@@ -1,0 +1,67 @@
+"""Notices that a program reads a clock, and in one run of the original, makes clocks run wild.
+
+Two honest runs may both print "0.01 s". Under a wild clock every timing and date changes, so the
+judge learns which outputs to leave out.
+"""
+
+import sys
+import time
+from typing import Any
+
+from numlift_probe.inside.patching import replace_builtin
+from numlift_probe.inside.run import Run
+
+_CLOCKS = ("time", "perf_counter", "monotonic", "process_time", "thread_time")
+_CALENDARS = ("ctime", "asctime", "strftime", "localtime", "gmtime")
+# Other libraries read clocks for their timeouts, which must stay true.
+_REPORTERS = ("timeit", "unittest", "logging")
+
+_SPEED = 37.3
+_JUMP = 1.371  # seconds added by each reading
+_HEAD_START = 400 * 86400 + 4271.0
+
+
+class _Clocks:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._wild: bool = run.plan["wild_clocks"]
+        self._noticed = False
+        self._readings = 0
+
+    def _is_for_output(self) -> bool:
+        caller = sys._getframe(3)
+        package = str(caller.f_globals.get("__name__")).partition(".")[0]
+        if package not in _REPORTERS and not self._run.project_path(caller.f_code.co_filename):
+            return False
+        # Importing logging, as many libraries do, reads the clock for nobody's benefit.
+        if not self._noticed and (package, caller.f_code.co_name) != ("logging", "<module>"):
+            self._noticed = True
+            self._run.report("clock")
+        return True
+
+    def replace_clock(self, name: str, unit: float) -> None:
+        start = getattr(time, name)()
+
+        def read(original: Any) -> Any:
+            now = original()
+            if not self._is_for_output() or not self._wild:
+                return now
+            self._readings += 1
+            shift = (_HEAD_START + self._readings * _JUMP) * unit
+            return type(now)(start + (now - start) * _SPEED + shift)
+
+        replace_builtin(time, name, read)
+
+    def read_calendar(self, original: Any, *args: Any) -> Any:
+        """The wild run's time zone moves these, and `datetime` with them."""
+        self._is_for_output()
+        return original(*args)
+
+
+def install(run: Run) -> None:
+    clocks = _Clocks(run)
+    for name in _CLOCKS:
+        clocks.replace_clock(name, 1)
+        clocks.replace_clock(name + "_ns", 1e9)
+    for name in _CALENDARS:
+        replace_builtin(time, name, clocks.read_calendar)

@@ -1,0 +1,217 @@
+"""Decides which probes a file gets. They all reach the probe through the builtin `__numlift__`."""
+
+import ast
+import sys
+from typing import Any
+
+from numlift_probe import syntax
+from numlift_probe.inside import peek
+from numlift_probe.inside.trees import Context, Tree
+
+ALLOCATORS = ("empty", "empty_like", "ndarray")
+
+
+def fill_allocations(tree: Tree) -> None:
+    aliases = {
+        alias.asname
+        for node in tree.statements
+        if isinstance(node, ast.ImportFrom)
+        for alias in node.names
+        if alias.name in ALLOCATORS
+    }
+    for statement in tree.statements:
+        for node in syntax.header_nodes(statement):
+            if isinstance(node, ast.Call) and syntax.last_name(node.func) in (
+                *ALLOCATORS,
+                *aliases,
+            ):
+                tree.wrap(node.func, "__numlift__.allocator(__hole__)")
+
+
+def _position(node: ast.AST) -> list[int | None]:
+    fields = ("lineno", "col_offset", "end_lineno", "end_col_offset")
+    return [getattr(node, field, None) for field in fields]
+
+
+class Watcher:
+    """Adds the probes for a file's watches."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._anchors = {(node.lineno, node.col_offset): node for node in tree.statements}
+        self._expressions = {
+            tuple(_position(node)): (node, statement)
+            for statement in tree.statements
+            for node in reversed(list(syntax.header_nodes(statement)))
+            if isinstance(node, ast.expr) and not isinstance(node, ast.Starred)
+        }
+        self._locals: dict[syntax.Function, list[str]] = {}
+        self._late: list[tuple[ast.stmt, str]] = []  # must follow any anchor on the statement
+
+    def add(self, number: int, watch: dict[str, Any]) -> None:
+        anchor = self._anchors.get(tuple(watch["anchor"]))
+        if anchor is None:
+            return
+        context = self._tree.statements[anchor]
+        owner = f"__numlift__.watches[{number}]"
+        visit = self._holder(context, number) or f"{owner}.visit"
+        entries = "".join(
+            ", " + _peeking(peek.parse(operand["entry"]), context)
+            for operand in watch["operands"]
+            if operand["entry"] is not None
+        )
+        self._tree.add_before(anchor, f"if {owner}.open: {visit} = {owner}.begin({visit}{entries})")
+        for index, operand in enumerate(watch["operands"]):
+            if operand["entry"] is None:
+                self._note_in_place(context, visit, index, tuple(operand["position"]))
+
+    def _holder(self, context: Context, number: int) -> str | None:
+        """A local for the visit, so that recursion, threads and generators each have their own."""
+        function = context.scope
+        if not isinstance(function, syntax.Function):
+            return None
+        calls = (node for node in syntax.walk_scope(function) if isinstance(node, ast.Call))
+        if any(
+            syntax.last_name(call.func) in ("locals", "vars") and not call.args for call in calls
+        ):
+            return None
+        self._locals.setdefault(function, []).append(f"__numlift_{number}__")
+        return self._locals[function][-1]
+
+    def _note_in_place(self, anchor: Context, visit: str, index: int, position: Any) -> None:
+        if position not in self._expressions:
+            return
+        node, statement = self._expressions[position]
+        context = self._tree.statements[statement]
+        if context.scope is not anchor.scope and statement not in ast.walk(anchor.scope):
+            return
+        if isinstance(getattr(node, "ctx", ast.Load()), ast.Load):
+            self._tree.wrap(node, f"{visit}.note({index}, __hole__)")
+        elif isinstance(statement, ast.AugAssign) and node is statement.target:
+            # The statement loads its target, but no expression may stand in its place.
+            self._late.append((statement, f"{visit}.peek({index}, {_peeking(node, context)})"))
+
+    def finish(self) -> None:
+        for statement, source in self._late:
+            self._tree.add_before(statement, source)
+        for function, names in self._locals.items():
+            start = " = ".join([*names, "__numlift__.no_visit"])
+            end = "; ".join(f"{name}.finish()" for name in names)
+            self._tree.enclose(function, f"{start}\ntry: pass\nfinally: {end}")
+
+
+def _peeking(node: ast.expr | None, context: Context) -> str:
+    return peek.translate(node, context.class_name, context.in_class)
+
+
+def _operands(statement: ast.stmt, outputs: list[ast.expr]) -> list[ast.expr]:
+    """The whole variables in the sum that it assigns or returns: `u` in `v = u + dt * f`."""
+    pending = [getattr(statement, "value", None)]
+    written = set(map(ast.unparse, outputs))
+    found: list[ast.expr] = []
+    while syntax.computes(statement) and not isinstance(statement, ast.AugAssign) and pending:
+        node = pending.pop()
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub):
+            pending += [node.left, node.right]
+        elif isinstance(node, ast.Name | ast.Attribute) and ast.unparse(node) not in written:
+            found.append(node)
+    return found[-4:]
+
+
+def _mark_statement(tree: Tree, statement: ast.stmt, context: Context, number: int) -> None:
+    def listed(nodes: list[ast.expr]) -> str:
+        return f"[{', '.join(_peeking(node, context) for node in nodes)}]"
+
+    mark = f"__numlift__.marks[{number}]"
+    outputs = list(map(syntax.whole, syntax.stored(statement)))
+    operands = listed(_operands(statement, outputs))
+    is_judged = bool(outputs) or (isinstance(statement, ast.Return) and bool(statement.value))
+    reach = f"reach({listed(outputs)}, {operands}, {is_judged})"
+    tree.add_before(statement, f"if {mark}.open: {mark}.{reach}")
+    selects = syntax.computes(statement)
+    if outputs:
+        tree.add_after(statement, f"if {mark}.open: {mark}.leave({listed(outputs)}, {selects})")
+    elif isinstance(statement, ast.Return) and statement.value:
+        tree.wrap(statement.value, f"{mark}.returning(__hole__)")
+
+
+def add_marks(tree: Tree, numbers: dict[str, int], overridden: set[ast.stmt]) -> None:
+    """`numbers` has the marks of the changed statements and expressions."""
+    for statement, context in tree.statements.items():
+        number = numbers.get(syntax.mark_of(tree.path, statement))
+        if number is not None:
+            if statement in overridden:
+                tree.add_before(statement, f"__numlift__.marks[{number}].overridden()")
+            else:
+                _mark_statement(tree, statement, context, number)
+        for node in syntax.header_nodes(statement):
+            for part in syntax.deferred_parts(node):
+                if (number := numbers.get(syntax.mark_of(tree.path, part))) is not None:
+                    tree.wrap(part, f"__numlift__.marks[{number}].passing(__hole__)")
+
+
+def add_pass_counters(tree: Tree, numbers: dict[str, int]) -> None:
+    for statement in tree.statements:
+        number = numbers.get(syntax.mark_of(tree.path, statement))
+        if number is not None and isinstance(statement, ast.For | ast.While):
+            tree.add_before(statement.body[0], f"__numlift__.passes[{number}] += 1")
+
+
+def add_noise(tree: Tree, anchors: list[dict[str, Any]]) -> None:
+    """Each anchor is a statement, with the variables to perturb before or after it."""
+    by_mark = {syntax.mark_of(tree.path, node): node for node in tree.statements}
+    for number, anchor in enumerate(anchors):
+        if (statement := by_mark.get(anchor["mark"])) is None:
+            continue
+        context = tree.statements[statement]
+        lines = [f"if __numlift__.noise.is_due({number}):"]
+        for label, text in anchor["variables"].items():
+            node = peek.parse(text)
+            apply = f"__numlift__.noise.apply({number}, {label!r}, {_peeking(node, context)})"
+            lines.append(f" if {apply}: {_rebinding(node, context)}")
+        (tree.add_after if anchor["after"] else tree.add_before)(statement, "\n".join(lines))
+
+
+def _rebinding(node: ast.expr | None, context: Context) -> str:
+    """Stores a perturbed scalar, without making a global or an enclosing name local."""
+    scope = context.scope
+    if isinstance(node, ast.Name) and isinstance(scope, syntax.Function):
+        names = (part for part in syntax.walk_scope(scope) if isinstance(part, ast.Name))
+        bound = {name.id for name in names if isinstance(name.ctx, ast.Store)}
+        if node.id not in {*bound, *syntax.parameters(scope)}:
+            return f"__numlift__.noise.set_global(__numlift__.globals(), {node.id!r})"
+    if isinstance(node, ast.Attribute):
+        return f"__numlift__.noise.set_attribute({ast.unparse(node.value)}, {node.attr!r})"
+    if isinstance(node, ast.Subscript):
+        owner, key = ast.unparse(node.value), ast.unparse(node.slice)
+        return f"__numlift__.noise.set_item({owner}, {key})"
+    return f"{syntax.last_name(node)} = __numlift__.noise.scalar" if node else "pass"
+
+
+def add_call_probes(tree: Tree, numbers: dict[str, int]) -> None:
+    """`numbers` has the changed functions, as `path:qualified.name`."""
+    for function, context in tree.statements.items():
+        if not isinstance(function, syntax.Function) or tree.is_compiled(function):
+            continue
+        number = numbers.get(f"{tree.path}:" + f"{context.qualname}.{function.name}".lstrip("."))
+        # A test returns nothing, and would make the calls that matter into inner ones.
+        if number is None or (function.name.startswith("test") and "_pytest" in sys.modules):
+            continue
+        # Other code runs while a generator is suspended, so it has no one call to bracket.
+        suspends = syntax.suspends(function)
+        handler = f"emits({number}, __hole__)" if suspends else "returns(__hole__)"
+        for node in syntax.walk_scope(function):
+            if isinstance(node, ast.Return | ast.Yield) and node.value:
+                tree.wrap(node.value, f"__numlift__.calls.{handler}")
+        if not suspends:
+            names = syntax.parameters(function)
+            values = "".join(f"{name}, " for name in names)
+            enter = f"__numlift__.calls.enter({number}, {tuple(names)!r}, ({values}))"
+            tree.enclose(function, f"with {enter}: pass")
+
+
+def register_globals(tree: Tree) -> None:
+    """A file that is run by path may never be in sys.modules."""
+    body = tree.module.body
+    if (start := syntax.preamble_length(body)) < len(body):
+        tree.add_before(body[start], f"__numlift__.register({tree.path!r}, __numlift__.globals())")

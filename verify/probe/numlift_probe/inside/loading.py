@@ -1,0 +1,135 @@
+"""Makes Python load the project's code from the scratch copy, through the instrumenting step."""
+
+import __future__
+
+import ast
+import builtins
+import os
+import sys
+from collections.abc import Callable
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from types import CodeType
+from typing import Any
+
+from numlift_probe.inside.patching import replace_builtin, replace_function
+from numlift_probe.inside.run import Run, is_under
+
+# Given a file's path in the project and its source: a tree with probes, or None if it needs none.
+Instrument = Callable[[str, bytes], ast.Module | None]
+
+_compile = compile
+
+
+class _MainScript:
+    """The finder and loader for `python script.py`, which no import hook would otherwise see.
+
+    Python first offers the script's path to sys.path_hooks, in case it is an archive. Accepting it
+    makes Python put that path on sys.path and run the `__main__` that we find there.
+    """
+
+    def __init__(self, path: str, code: Callable[[], CodeType]) -> None:
+        self._path = path
+        self._code = code
+
+    def find_spec(self, name: str, _target: object = None) -> ModuleSpec | None:
+        return ModuleSpec(name, self) if name == "__main__" else None  # type: ignore[arg-type]
+
+    def get_code(self, _name: str) -> CodeType:
+        return _compile("__loader__.run(globals())", "<numlift>", "exec")
+
+    def load_module(self, name: str) -> None:
+        raise ImportError(name)
+
+    def run(self, namespace: dict[str, Any]) -> None:
+        sys.path_importer_cache.pop(sys.path.pop(0), None)
+        if not getattr(sys.flags, "safe_path", False):
+            sys.path.insert(0, os.path.dirname(os.path.realpath(self._path)))
+        loader = SourceFileLoader("__main__", self._path)
+        namespace.update(__file__=self._path, __loader__=loader, __spec__=None, __package__=None)
+        exec(self._code(), namespace)
+
+
+class _Loading:
+    def __init__(self, run: Run, instrument: Instrument) -> None:
+        self._run = run
+        self._instrument = instrument
+        self._script = None if sys.argv[0] in ("", "-", "-c", "-m") else sys.argv[0]
+
+    def _source(self, path: str) -> bytes:
+        with open(os.path.join(self._run.project, path), "rb") as file:
+            return file.read()
+
+    def _code(self, path: str, filename: str) -> CodeType:
+        source = self._source(path)
+        code = _compile(
+            self._instrument(path, source) or source, filename, "exec", dont_inherit=True
+        )
+        assert isinstance(code, CodeType)
+        return code
+
+    def _in_copy(self, filename: str, path: str) -> str:
+        inside = is_under(os.path.abspath(filename), self._run.scratch)
+        return os.path.abspath(filename) if inside else os.path.join(self._run.project, path)
+
+    def find_path(self, entry: str) -> Any:
+        path = self._run.project_path(entry or ".")
+        if path is None:
+            raise ImportError
+        copy = os.path.normpath(self._in_copy(entry, path))
+        if self._script and os.path.abspath(entry) == os.path.abspath(self._script):
+            self._script = None
+            if os.path.isfile(copy) and not copy.endswith((".zip", ".pyz", ".pyc")):
+                return _MainScript(copy, lambda: self._code(path, copy))
+        if copy == os.path.abspath(entry):
+            raise ImportError
+        # An absolute sys.path entry or an editable install names the user's own folder.
+        return sys.path_hooks[-1](copy)
+
+    def get_code(self, original: Any, loader: SourceFileLoader, name: str) -> Any:
+        path = self._run.project_path(loader.path)
+        if path is None:
+            return original(loader, name)
+        return self._code(path, self._in_copy(loader.path, path))
+
+    def _tree_for(self, source: object, filename: object) -> ast.Module | None:
+        if not isinstance(source, str | bytes) or not isinstance(filename, str | os.PathLike):
+            return None
+        path = self._run.project_path(os.fsdecode(filename))
+        if path is None or not os.path.isfile(os.path.join(self._run.project, path)):
+            return None
+        given = source.encode(errors="replace") if isinstance(source, str) else source
+        whole = self._source(path)
+        return self._instrument(path, whole) if given.splitlines() == whole.splitlines() else None
+
+    def compile(
+        self,
+        original: Any,
+        source: Any,
+        filename: Any,
+        mode: str,
+        flags: int = 0,
+        dont_inherit: bool = False,
+        *args: Any,
+        **kwargs: Any,
+    ) -> Any:
+        """Catches those who read and compile a file themselves: runpy, profilers and pytest."""
+        caller = sys._getframe(2)
+        if not dont_inherit:
+            flags |= caller.f_code.co_flags & __future__.annotations.compiler_flag
+        if flags & ast.PyCF_ONLY_AST:
+            parser = caller.f_back.f_globals.get("__name__") if caller.f_back else None
+            if parser == "_pytest.assertion.rewrite" and (tree := self._tree_for(source, filename)):
+                return tree
+        elif mode == "exec":
+            source = self._tree_for(source, filename) or source
+        return original(source, filename, mode, flags, True, *args, **kwargs)
+
+
+def install(run: Run, instrument: Instrument) -> None:
+    loading = _Loading(run, instrument)
+    sys.path_hooks.insert(0, loading.find_path)
+    for entry in list(sys.path_importer_cache):
+        if run.project_path(entry):
+            del sys.path_importer_cache[entry]
+    replace_function(SourceFileLoader, "get_code", loading.get_code)
+    replace_builtin(builtins, "compile", loading.compile)

@@ -1,0 +1,92 @@
+"""Reports each changed statement when it first runs, and when it first does something."""
+
+import sys
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from numlift_probe.inside.witness import Sampler, Witness
+from numlift_probe.snapshot import fingerprint, is_blank
+
+Peek = Callable[[], object]
+
+_UNKNOWN = object()
+
+
+def _value_of(peek: Peek) -> object:
+    try:
+        return peek()
+    except Exception:
+        return _UNKNOWN
+
+
+def _is_array(value: object) -> bool:
+    return type(value) is getattr(sys.modules.get("numpy"), "ndarray", None)
+
+
+def _is_void(value: Any, selects: bool) -> bool:
+    """Whether it is empty or NaN, or a mask that selects nothing."""
+    if not _is_array(value):
+        return isinstance(value, float) and value != value  # noqa: PLR0124
+    return is_blank(value) or (selects and value.dtype == bool and not value.any())
+
+
+class Mark:
+    """Costs a test of `open` once it has shown an effect."""
+
+    def __init__(self, witness: Witness, name: str) -> None:
+        self.open = True
+        self._witness = witness
+        self._name = name
+        self._sampler = Sampler()
+        # By thread: its outputs as they were, and the terms that it adds up.
+        self._before: dict[int, tuple[list[object], list[object]]] = {}
+        self._was_idle = False
+
+    def _prints(self, values: list[Any]) -> list[object]:
+        start = self._witness.clock()
+        self._sampler.cost += sum(value.nbytes for value in values if _is_array(value)) // 8
+        found = [fingerprint(value, True) for value in values]
+        self._witness.seconds += self._witness.clock() - start
+        return found
+
+    def reach(self, outputs: list[Peek], operands: list[Peek], is_judged: bool) -> None:
+        if not self._sampler.is_due():
+            return
+        if self._sampler.count == 1:
+            self._witness.reach(self._name)
+        if is_judged:
+            terms = list(filter(_is_array, map(_value_of, operands)))
+            before = self._prints(list(map(_value_of, outputs))), self._prints(terms)
+            self._before[threading.get_ident()] = before
+        else:
+            self.open = False
+
+    def _judge(self, values: list[object], selects: bool) -> None:
+        before, terms = self._before.pop(threading.get_ident())
+        pairs = zip(values, self._prints(values), before or [None], strict=True)
+        if any(now not in (then, *terms) and not _is_void(v, selects) for v, now, then in pairs):
+            self.open = False
+            self._witness.run.report("effect", mark=self._name, calls=self._witness.calls)
+        elif not self._was_idle:
+            self._was_idle = True
+            self._witness.run.report("no effect", mark=self._name)
+
+    def leave(self, outputs: list[Peek], selects: bool) -> None:
+        if threading.get_ident() in self._before:
+            self._judge(list(map(_value_of, outputs)), selects)
+
+    def returning(self, value: Any) -> Any:
+        if self.open and threading.get_ident() in self._before:
+            self._judge([_UNKNOWN if value is None else value], False)
+        return value
+
+    def passing(self, value: Any) -> Any:
+        if self.open:
+            self.reach([], [], False)
+        return value
+
+    def overridden(self) -> None:
+        if self.open:
+            self.open = False
+            self._witness.run.report("overridden", mark=self._name)

@@ -1,0 +1,131 @@
+"""Perturbs the floats that enter changed code: once, in place, and alike on both sides."""
+
+import contextlib
+import hashlib
+import sys
+import weakref
+from collections.abc import Callable
+from typing import Any
+
+from numlift_probe.inside import peek
+from numlift_probe.inside.run import Run
+
+SIZE = 1e-3
+_MEMBER_LIMIT = 64
+_CHUNK = 1 << 18
+
+
+def _seed(label: str) -> int:
+    return int.from_bytes(hashlib.sha256(label.encode()).digest()[:8], "big")
+
+
+def _scalar_with_noise(value: Any, label: str) -> Any:
+    """Zero stays zero, since it usually switches a term off or starts a sum."""
+    share = 0.2 + 0.8 * _seed(label) / 2**64
+    return type(value)(value * (1 - SIZE * share))
+
+
+def _is_float(value: object) -> bool:
+    return type(value) in (float, complex) or peek.numpy_kind(value) in ("f", "c")
+
+
+def _perturb_array(numpy: Any, values: Any, label: str) -> None:
+    """By a share of each element. Zeros get a share of a typical one, and the array's sign."""
+    generator = numpy.random.Generator(numpy.random.PCG64(_seed(label)))
+    sample = values.flat[:: values.size // 4099 + 1]
+    sizes = numpy.abs(sample[numpy.isfinite(sample) & (sample != 0)])
+    typical = numpy.median(sizes) if sizes.size else 1.0
+    flags = ["external_loop", "buffered"]
+    with numpy.nditer(values, flags, [["readwrite"]], order="C", buffersize=_CHUNK) as pieces:
+        for piece in pieces:
+            shares = generator.uniform(0, SIZE, piece.size)
+            piece[...] = numpy.where(piece == 0, shares * typical, piece * (1 - shares))
+
+
+class Noise:
+    """`is_pooled` tells a worker, whose first call is not the same one in every run."""
+
+    def __init__(self, run: Run, is_pooled: Callable[[], bool]) -> None:
+        self.scalar: object = None  # the perturbed one that the caller of `apply` is to store
+        self._run = run
+        self._is_pooled = is_pooled
+        self._count = len(run.probes.get("anchors", ()))
+        self._due = [True] * self._count
+        self._arrays: list[Any] = []  # weak references to those that have had their noise
+        self._stored: set[tuple[int, object]] = set()
+        self._owners: list[object] = []  # held, so that their ids stay theirs
+
+    def begin_test(self, is_changed: bool) -> None:
+        self._due = [not is_changed] * self._count
+
+    def is_due(self, number: int) -> bool:
+        if not self._due[number] or self._is_pooled():
+            return False
+        self._due[number] = False
+        return True
+
+    def _array(self, value: Any, label: str) -> bool:
+        numpy = sys.modules.get("numpy")
+        if not numpy or type(value) is not numpy.ndarray or value.dtype.kind not in "fc":
+            return False
+        # A mapped file is the user's own, and another view may have had the noise already.
+        owner = value if value.base is None else value.base
+        if type(owner) is not numpy.ndarray or not owner.flags.owndata:
+            return False
+        if not value.size or not value.flags.writeable:
+            return False
+        self._arrays = [known for known in self._arrays if known() is not None]
+        if not any(known() is owner for known in self._arrays):
+            self._arrays.append(weakref.ref(owner))
+            with numpy.errstate(all="ignore"):
+                _perturb_array(numpy, owner if owner.flags.writeable else value, label)
+        return True
+
+    def _members(self, value: Any, label: str) -> bool:
+        if type(value) not in (list, tuple, dict):
+            return False
+        members = list(value.values() if type(value) is dict else value)
+        done = [self._array(m, f"{label} {i}") for i, m in enumerate(members[:_MEMBER_LIMIT])]
+        return any(done)
+
+    def apply(self, number: int, label: str, look: Callable[[], object]) -> bool:
+        """Returns whether `scalar` is to be stored in the variable."""
+        try:
+            value: Any = look()
+        except Exception:
+            return False
+        if _is_float(value):
+            self.scalar = _scalar_with_noise(value, label)
+            shape = []
+        elif self._array(value, label):
+            shape = list(value.shape)
+        elif self._members(value, label):
+            shape = []
+        else:
+            return False
+        if not _is_float(value) or value != 0:
+            self._run.report("noise", anchor=number, label=label, shape=shape)
+        return _is_float(value)
+
+    def _is_first_store(self, owner: object, key: object) -> bool:
+        if (id(owner), key) in self._stored:
+            return False
+        self._stored.add((id(owner), key))
+        self._owners.append(owner)
+        return True
+
+    def set_global(self, names: dict[str, object], name: str) -> None:
+        if name in names:
+            self.set_item(names, name)
+
+    def set_item(self, owner: Any, key: object) -> None:
+        if type(owner) in (dict, list) and self._is_first_store(owner, key):
+            owner[key] = self.scalar
+
+    def set_attribute(self, owner: Any, name: str) -> None:
+        """A library's constant, such as `np.pi`, is no input."""
+        filename = getattr(owner, "__file__", None) if type(owner) is type(sys) else ""
+        is_input = filename == "" or (filename and self._run.project_path(filename))
+        if is_input and self._is_first_store(owner, name):
+            with contextlib.suppress(AttributeError, TypeError):
+                setattr(owner, name, self.scalar)

@@ -1,0 +1,77 @@
+"""Keeps Matplotlib from opening windows or waiting, and reads the numbers out of its figures."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from numlift_probe.inside.patching import replace_function, when_imported
+
+_FILE_BACKENDS = ("agg", "cairo", "pdf", "pgf", "ps", "svg")
+
+Witness = Callable[[Callable[[], object]], None]
+
+
+def _collection_data(collection: Any) -> dict[str, object]:
+    data = {"values": collection.get_array(), "offsets": collection.get_offsets()}
+    if hasattr(collection, "U"):
+        data.update(U=collection.U, V=collection.V)
+    elif hasattr(collection, "levels") or hasattr(collection, "get_segments"):
+        data["paths"] = [path.vertices for path in collection.get_paths()]
+    return data
+
+
+def _axes_data(axes: Any) -> dict[str, object]:
+    def points(line: Any) -> object:
+        return line.get_data_3d() if hasattr(line, "get_data_3d") else line.get_xydata()
+
+    return {
+        "lines": [points(line) for line in axes.lines],
+        "images": [image.get_array() for image in axes.images],
+        "collections": [_collection_data(collection) for collection in axes.collections],
+        "bars": [patch.get_bbox().bounds for patch in axes.patches if hasattr(patch, "get_bbox")],
+    }
+
+
+def _figure_data(figure: Any) -> object:
+    return [_axes_data(axes) for axes in figure.axes]
+
+
+def open_figures_data() -> object:
+    helpers = sys.modules.get("matplotlib._pylab_helpers")
+    managers = helpers.Gcf.get_all_fig_managers() if helpers else []
+    return [_figure_data(manager.canvas.figure) for manager in managers]
+
+
+def _without_window(original: Any, backend: Any, *args: Any, **kwargs: Any) -> Any:
+    writes_files = isinstance(backend, str) and backend.lower() in _FILE_BACKENDS
+    return original(backend if writes_files else "agg", *args, **kwargs)
+
+
+def install(witness: Witness) -> None:
+    """`witness` is called whenever a figure is shown or saved, with a way to get its data."""
+
+    def show(*_args: Any, **_kwargs: Any) -> None:
+        witness(open_figures_data)
+
+    def save(original: Any, figure: Any, *args: Any, **kwargs: Any) -> Any:
+        witness(lambda: [_figure_data(figure)])
+        return original(figure, *args, **kwargs)
+
+    def tame_package(matplotlib: Any) -> None:
+        replace_function(matplotlib, "use", _without_window)
+        matplotlib.rcParams["svg.hashsalt"] = matplotlib.rcParams["svg.hashsalt"] or "numlift"
+
+    def tame_figure(module: Any) -> None:
+        replace_function(module.Figure, "savefig", save)
+        replace_function(module.Figure, "show", show)
+        replace_function(module.Figure, "waitforbuttonpress", lambda *_, **__: True)
+        replace_function(module.Figure, "ginput", lambda *_, **__: [])
+
+    def tame_pyplot(pyplot: Any) -> None:
+        replace_function(pyplot, "switch_backend", _without_window)
+        replace_function(pyplot, "show", show)
+        replace_function(pyplot, "pause", show)
+
+    when_imported("matplotlib", tame_package)
+    when_imported("matplotlib.figure", tame_figure)
+    when_imported("matplotlib.pyplot", tame_pyplot)

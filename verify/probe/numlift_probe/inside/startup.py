@@ -1,0 +1,132 @@
+"""Sets the probe up in a process of the user's RUN."""
+
+import ast
+import atexit
+import builtins
+import os
+import sys
+from collections.abc import Callable
+from types import SimpleNamespace
+from typing import Any
+
+from numlift_probe.inside import (
+    clocks,
+    guard,
+    instrument,
+    loading,
+    peek,
+    plots,
+    recorder,
+    settings,
+    steady,
+    tests,
+)
+from numlift_probe.inside.calls import Calls
+from numlift_probe.inside.marks import Mark
+from numlift_probe.inside.noise import Noise
+from numlift_probe.inside.patching import when_imported
+from numlift_probe.inside.run import Run
+from numlift_probe.inside.trees import Tree
+from numlift_probe.inside.witness import Witness
+
+# What instrumented code calls. It has builtins too, since a program may shadow them.
+probe = SimpleNamespace(
+    peek=peek,
+    allocator=steady.allocator,
+    no_visit=recorder.NO_VISIT,
+    slice=slice,
+    locals=locals,
+    globals=globals,
+    witness=None,
+)
+
+
+def _numbered(names: list[str]) -> dict[str, int]:
+    return {name: number for number, name in enumerate(names)}
+
+
+def _instrumented(run: Run, path: str, source: bytes) -> ast.Module | None:
+    probes = run.probes
+    watches = [(i, w) for i, w in enumerate(probes.get("watches", ())) if w["path"] == path]
+    is_changed = path in probes.get("paths", ())
+    constants = (setting.partition("=")[0].rpartition(".")[2] for setting in run.plan["settings"])
+    is_mentioned = any(name.encode() in source for name in (*instrument.ALLOCATORS, *constants))
+    if not (watches or is_changed or is_mentioned):
+        return None
+    tree = Tree(source, path)
+    overridden = settings.add_overrides(tree, run.plan["settings"])
+    if watches:
+        watcher = instrument.Watcher(tree)
+        for number, watch in watches:
+            watcher.add(number, watch)
+        watcher.finish()
+    if is_changed:
+        instrument.register_globals(tree)
+        instrument.add_noise(tree, probes.get("anchors", []))
+        instrument.add_pass_counters(tree, _numbered(probes["loops"]))
+        instrument.add_marks(tree, _numbered(probes["marks"]), overridden)
+        instrument.add_call_probes(tree, _numbered(probes["functions"]))
+    instrument.fill_allocations(tree)
+    return tree.finish()
+
+
+def _start_recording(run: Run) -> Callable[[], None]:
+    watches = enumerate(run.probes.get("watches", ()))
+    probe.watches = [recorder.Watch(run, i, watch["operands"]) for i, watch in watches]
+    plots.install(lambda _data: None)
+
+    def finish() -> None:
+        for watch in probe.watches:
+            watch.visit.finish()
+        run.report_end(0)
+
+    return finish
+
+
+def _start_comparing(run: Run) -> Callable[[], None]:
+    def finish() -> None:
+        probe.calls.finish()
+        witness.finish()
+        run.report("passes", counts=probe.passes)
+        run.report_end(witness.seconds)
+
+    def stop_early() -> None:
+        witness.save_callers()
+        finish()
+        run.report("stopped")
+        os._exit(0)
+
+    probe.witness = witness = Witness(run)
+    probe.register = witness.register
+    probe.marks = [Mark(witness, name) for name in run.probes["marks"]]
+    probe.passes = [0] * len(run.probes["loops"])
+    probe.calls = Calls(witness, stop_early)
+    probe.noise = Noise(run, probe.calls.is_pooled)
+    plots.install(witness.see_figures)
+    tests.install(witness, probe.calls, probe.noise)
+    clocks.install(run)
+    return finish
+
+
+def start(plan_path: str) -> None:
+    probe.run = run = Run(plan_path)
+    applied: set[str] = set()
+
+    def override(name: str, value: object) -> object:
+        if name not in applied:
+            applied.add(name)
+            run.report("set", name=name)
+        return value
+
+    def report_numpy(numpy: Any) -> None:
+        run.report("numpy", numpy=numpy.__version__, python=sys.executable)
+
+    probe.override = override
+    vars(builtins)["__numlift__"] = probe
+    # Registered before the program's own handlers, and so run after them.
+    atexit.register(_start_comparing(run) if "marks" in run.probes else _start_recording(run))
+    when_imported("numpy", report_numpy)
+    steady.install(run)
+    loading.install(run, lambda path, source: _instrumented(run, path, source))
+    guard.install(run)
+    run.report("started")

@@ -1,0 +1,92 @@
+"""Makes two runs of a program alike: the same draws, the same fresh memory, nobody to wait for."""
+
+import builtins
+import hashlib
+import itertools
+import os
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from numlift_probe.inside.patching import replace_builtin, replace_function, when_imported
+from numlift_probe.inside.run import Run
+
+_PROMPT_LIMIT = 100
+_FILL_LIMIT = 256 << 20
+
+
+def _entropy(run: Run, stream: str) -> Callable[[int], int]:
+    """Bits that differ from draw to draw and from process to process, but not from run to run."""
+    draws = itertools.count()
+
+    def bits(count: int) -> int:
+        seed = f"{run.name} {stream} {next(draws)}".encode()
+        return int.from_bytes(hashlib.shake_128(seed).digest(count // 8 + 1), "big") % (1 << count)
+
+    return bits
+
+
+def _seed_random(run: Run, random: Any) -> None:
+    bits = _entropy(run, "random")
+
+    def seed(original: Any, generator: Any, a: Any = None, version: int = 2) -> None:
+        original(generator, bits(128) if a is None else a, version)
+
+    replace_function(random.Random, "seed", seed)
+    random.seed = random.random.__self__.seed
+    random.seed()
+    os.register_at_fork(after_in_child=random.seed)
+
+
+def _seed_numpy(run: Run, bit_generator: Any) -> None:
+    # Every unseeded generator starts here, the legacy global one included.
+    bit_generator.randbits = _entropy(run, "numpy")
+
+
+def _answer_prompts() -> None:
+    unanswered = itertools.count(1)
+
+    def ask(original: Any, *args: Any) -> Any:
+        try:
+            return original(*args)
+        except EOFError:
+            # A program that insists on a real answer must still come to an end.
+            if next(unanswered) > _PROMPT_LIMIT:
+                raise
+            return ""
+
+    replace_builtin(builtins, "input", ask)
+
+
+def allocator(function: Any) -> Any:
+    """`function`, except that `numpy.empty` and its like are made to fill what they return.
+
+    Zeros would hide code that wrongly counts on them, and NaN would swamp a comparison.
+    """
+    numpy = sys.modules.get("numpy")
+    if numpy is None or not (
+        function is numpy.empty or function is numpy.empty_like or function is numpy.ndarray
+    ):
+        return function
+
+    def allocate(*args: Any, **kwargs: Any) -> Any:
+        array = function(*args, **kwargs)
+        if isinstance(array, numpy.ndarray) and array.nbytes <= _FILL_LIMIT:
+            plain = numpy.ndarray.view(array, numpy.ndarray)
+            borrowed = function is numpy.ndarray and array.base is not None
+            if not borrowed and not plain.dtype.hasobject:
+                kind = plain.dtype.kind
+                filler = 0.8125 if kind in "fc" else 1 if kind in "biu" else None
+                plain[...] = numpy.zeros((), plain.dtype) if filler is None else filler
+        return array
+
+    return allocate
+
+
+def install(run: Run) -> None:
+    when_imported("random", lambda module: _seed_random(run, module))
+    when_imported("numpy.random.bit_generator", lambda module: _seed_numpy(run, module))
+    _answer_prompts()
+    # As on a terminal, so that the output of several processes keeps its order.
+    if reconfigure := getattr(sys.stdout, "reconfigure", None):
+        reconfigure(line_buffering=True)

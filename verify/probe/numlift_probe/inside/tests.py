@@ -1,0 +1,39 @@
+"""Under pytest, saves how each test ended and what it printed. Pytest's own output, with its
+timings and line numbers, is not compared."""
+
+from typing import Any
+
+from numlift_probe.inside.calls import Calls
+from numlift_probe.inside.noise import Noise
+from numlift_probe.inside.patching import replace_function, when_imported
+from numlift_probe.inside.witness import Witness
+
+
+def install(witness: Witness, calls: Calls, noise: Noise) -> None:
+    run = witness.run
+    changed: list[str] = run.probes["test_files"]
+    is_every_test_changed = any(path.endswith("conftest.py") for path in changed)
+
+    def call_and_report(original: Any, item: Any, when: str, *args: Any, **kwargs: Any) -> Any:
+        path = run.project_path(str(item.path))
+        is_changed = is_every_test_changed or path in changed
+        if when == "setup":
+            run.report("tests")
+            calls.begin_test(item.nodeid, is_changed)
+            noise.begin_test(is_changed)
+        report = original(item, when, *args, **kwargs)
+        if when == "call" and not is_changed:
+            # Workers take tests in any order, so the test alone says which record this is.
+            blank = witness.blank("test", "", "", path or "")._replace(process="")
+            outcome = blank._replace(name=f"the outcome of {item.nodeid}", marks=frozenset())
+            output = blank._replace(name=f"what {item.nodeid} printed")
+            run.save([witness.record(outcome, report.outcome)])
+            run.save([witness.record(output, report.capstdout)] if report.capstdout else [])
+        if when == "teardown":
+            calls.begin_test("", False)
+        return report
+
+    def patch(runner: Any) -> None:
+        replace_function(runner, "call_and_report", call_and_report)
+
+    when_imported("_pytest.runner", patch)

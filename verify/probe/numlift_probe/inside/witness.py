@@ -1,0 +1,174 @@
+"""Saves what a user could observe of this process, and which changed statements came before it."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from types import FrameType, FunctionType, ModuleType
+from typing import Any
+
+from numlift_probe.inside import plots
+from numlift_probe.inside.run import Run
+from numlift_probe.snapshot import Snapshot, Store, fingerprint
+from numlift_probe.values import Opaque, Record
+
+_EAGER_COUNT = 200
+_EAGER_BYTES = 128 << 20
+_BYTES_PER_LEAF = 1000  # a leaf takes about as long to save as this much of an array
+
+
+class Sampler:
+    """Picks every occasion at first, then ever fewer. Two runs that agree pick the same ones."""
+
+    def __init__(self, sparse: bool = False) -> None:
+        self.count = 0
+        self.next = 1
+        self.cost = _EAGER_BYTES * 7 // 8 if sparse else 0
+
+    def is_due(self) -> bool:
+        self.count += 1
+        if self.count < self.next:
+            return False
+        if self.cost > _EAGER_BYTES:
+            self.next = 4 ** ((self.count.bit_length() + 1) // 2)
+        else:
+            self.next = self.count + 1 + (self.count // 10 if self.count >= _EAGER_COUNT else 0)
+        return True
+
+
+class Witness:
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.reached: list[str] = []
+        self.seconds = 0.0  # spent here, and so no cost of the program's
+        self.test = ""  # the one that is running, under pytest
+        self.calls = 0  # outermost ones into changed code, so far
+        partner = run.plan["partner"] and run.plan["partner"] + "/arrays"
+        self._store = Store(run.folder + "/arrays", run.plan["array_budget"], partner)
+        self._namespaces: dict[str, dict[str, Any]] = {}
+        self._globals_at: dict[str, dict[tuple[str, str], object]] = {}
+        self._figures = Sampler()
+        self._own_classes: dict[type, bool] = {}
+        self.clock: Callable[[], float] = time.perf_counter
+
+    def begin_test(self, test: str) -> None:
+        self.test = test
+        self._figures = Sampler()
+
+    def register(self, path: str, namespace: dict[str, Any]) -> None:
+        self._namespaces[path] = namespace
+
+    def _is_own(self, cls: type) -> bool:
+        if cls not in self._own_classes:
+            module = sys.modules.get(cls.__module__)
+            filename = getattr(module, "__file__", None)
+            own = module is None or (filename and self.run.project_path(filename))
+            self._own_classes[cls] = bool(own)
+        return self._own_classes[cls]
+
+    def record(self, blank: Record, value: object, sampler: Sampler | None = None) -> Record:
+        start, seen = self.clock(), self._store.bytes_seen
+        snapshot = Snapshot(value, self._store, self._is_own)
+        if sampler:
+            sampler.cost += self._store.bytes_seen - seen + _BYTES_PER_LEAF * len(snapshot.leaves)
+        self.seconds += self.clock() - start
+        return blank._replace(leaves=snapshot.leaves, cut_short=snapshot.cut_short)
+
+    def blank(self, kind: str, owner: str, occasion: object, place: str = "") -> Record:
+        when, marks = f"{self.test} {occasion}", frozenset(self.reached)
+        return Record(kind, owner, self.run.name, when, "", "", place, {}, marks)
+
+    def project_frames(self) -> Iterator[tuple[str, FrameType]]:
+        frame: FrameType | None = sys._getframe()
+        while frame:
+            if path := self.run.project_path(frame.f_code.co_filename):
+                yield path, frame
+            frame = frame.f_back
+
+    def place(self) -> str:
+        return next((f"{path}:{frame.f_lineno}" for path, frame in self.project_frames()), "")
+
+    def _project_namespaces(self) -> dict[str, dict[str, Any]]:
+        found = {}
+        for module in list(sys.modules.values()):
+            if type(module) is ModuleType and isinstance(name := vars(module).get("__file__"), str):
+                may_be_own = name.endswith(".py") and "-packages/" not in name
+                if may_be_own and (path := self.run.project_path(name)):
+                    found[path] = vars(module)
+        return found | self._namespaces
+
+    def _globals(self) -> Iterator[tuple[str, str, object]]:
+        for path, namespace in self._project_namespaces().items():
+            for name, value in list(namespace.items()):
+                is_code = issubclass(type(value), ModuleType | FunctionType)
+                if name.isidentifier() and not name.startswith("__") and not is_code:
+                    yield path, name, value
+
+    def _file_time(self) -> int:
+        """The time by the file system's clock, which is coarser than any other."""
+        os.utime(self.run.folder)
+        return os.stat(self.run.folder).st_mtime_ns
+
+    def reach(self, mark: str) -> None:
+        """Notes how things stand, since what never changes after this says nothing about it."""
+        start = self.clock()
+        self.reached.append(mark)
+        printed = [os.path.getsize(f"{self.run.folder}/{name}") for name in ("stdout", "stderr")]
+        self.run.report(
+            "reached", mark=mark, printed=printed, time=self._file_time(), calls=self.calls
+        )
+        if not self.run.is_worker:
+            self._globals_at[mark] = {(p, n): fingerprint(v, False) for p, n, v in self._globals()}
+        self.seconds += self.clock() - start
+
+    def see_figures(self, data: Callable[[], object]) -> None:
+        if self.run.is_worker or not self._figures.is_due():
+            return
+        number = self._figures.count
+        blank = self.blank("figure", "", number, self.place())
+        blank = blank._replace(name="figures", context=f"in plot {number}")
+        try:
+            figures = data()
+        except Exception:  # an artist of some other package need not answer as Matplotlib's do
+            return
+        if figures:
+            self.run.save([self.record(blank, figures, self._figures)])
+
+    def _final_globals(self) -> Iterator[Record]:
+        for path, name, value in self._globals():
+            now = fingerprint(value, False)
+            marks = (m for m, then in self._globals_at.items() if then.get((path, name), m) != now)
+            blank = self.blank("global", path, "", path)
+            blank = blank._replace(name=name, context="at exit", marks=frozenset(marks))
+            record = self.record(blank, value)
+            if not isinstance(record.leaves[""], Opaque):
+                yield record
+
+    def _uses_datetime(self) -> bool:
+        """Its clock cannot be watched, so importing it counts as reading one."""
+        held = (value for names in self._project_namespaces().values() for value in names.values())
+        datetime = sys.modules.get("datetime")
+        clocks = (datetime, datetime.datetime, datetime.date) if datetime else ()
+        return any(value is clock for value in held for clock in clocks)
+
+    def finish(self) -> None:
+        if not self.run.is_worker:
+            self._figures.next = 0
+            self.see_figures(plots.open_figures_data)
+            self.run.save(list(self._final_globals()))
+            if self._uses_datetime():
+                self.run.report("clock")
+
+    def save_callers(self) -> None:
+        """For a run that stops early: what the functions on the stack have gathered so far."""
+        for depth, (path, frame) in enumerate(self.project_frames()):
+            function = frame.f_code.co_name
+            blank = self.blank("local", f"{path}:{function}", depth, f"{path}:{frame.f_lineno}")
+            is_changed = any(name.endswith(function) for name in self.run.probes["functions"])
+            held = {} if function == "<module>" or is_changed else dict(frame.f_locals)
+            records = (
+                self.record(blank._replace(name=name, context=f"in {function}()"), value)
+                for name, value in held.items()
+                if not isinstance(value, int | float | str)
+            )
+            self.run.save(list(records))

@@ -1,0 +1,1 @@
+"""What runs in processes of its own, to prepare a comparison and to judge it."""

@@ -1,0 +1,142 @@
+"""Everything that a comparison turns up, and how it is put to the user."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from numlift_probe.outside.tolerance import Errors, Match, Mismatch
+
+Shape = tuple[int, ...]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(items: list[str], limit: int = 4) -> str:
+    if len(items) > limit:
+        items = [*items[: limit - 1], f"{len(items) - limit + 1} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def _round_up(value: float) -> str:
+    unit = 10.0 ** math.floor(math.log10(value))
+    return f"{math.ceil(value * 1.001 / unit) * unit:.0e}"
+
+
+class Findings:
+    def __init__(self) -> None:
+        self.compared: Counter[str] = Counter()
+        self.differences: list[str] = []
+        self.explanations: list[str] = []  # differences that decide nothing
+        self.doubts: list[str] = []
+        self.left_out: dict[str, None] = {}
+        self.unsteady: list[str] = []  # variation in the original that no clock accounts for
+        self.notes: dict[str, None] = {}
+        self.vouched: set[tuple[str, str]] = set()  # sides and marks that something followed from
+        # By side and mark, the shapes of the floats that followed from it.
+        self._finite: dict[tuple[str, str], set[Shape]] = defaultdict(set)
+        self._lost: dict[tuple[str, str], set[Shape]] = defaultdict(set)
+        self.anything_telling = False
+        self.first: dict[str, object] | None = None  # as Difference in verify/verdict.h
+        self.is_close = False
+        self.rtol_used = 0.0
+        self.errors = Errors()
+        self._is_numeric = True  # some tolerance would accept every difference
+        self._rtol_needed = 0.0
+
+    def add(self, mismatch: Mismatch, subject: str, context: str = "", place: str = "") -> None:
+        if mismatch.errors:
+            self.errors = self.errors.largest(mismatch.errors)
+        if mismatch.match is Match.CLOSE:
+            self.is_close = True
+            self.rtol_used = max(self.rtol_used, mismatch.rtol_used)
+            return
+        sentence = sentence_for(mismatch, subject, context, place)
+        if mismatch.match is Match.UNKNOWN:
+            self.doubts.append(sentence)
+            return
+        self.differences.append(sentence)
+        self.first = self.first or {
+            "place": place or None,
+            "context": context or None,
+            "variable": subject,
+            "index": mismatch.index or None,
+            **dict(zip(("before", "after"), mismatch.values or (), strict=False)),
+            "count": mismatch.differing,
+            "total": mismatch.elements,
+            "picture": mismatch.draw and mismatch.draw(),
+        }
+        self._is_numeric &= mismatch.errors is not None
+        self._rtol_needed = max(self._rtol_needed, mismatch.rtol_needed)
+
+    def vouch(self, side: str, marks: Iterable[str], finite: Iterable[Shape] = ()) -> None:
+        """Something that tells was compared after these marks, with floats of these shapes."""
+        self.anything_telling = True
+        for mark in marks:
+            self.vouched.add((side, mark))
+            self._finite[side, mark].update(finite)
+
+    def lose(self, side: str, marks: Iterable[str], shapes: Iterable[Shape]) -> None:
+        """Floats of these shapes were nothing but NaN or infinity after these marks."""
+        for mark in marks:
+            self._lost[side, mark].update(shapes)
+
+    def is_lost_in_nan(self, side: str, mark: str) -> bool:
+        """A run that blows up ends the same whatever it computed, while its counters go on."""
+        finite = self._finite[side, mark]
+        return any(shape not in finite if shape else not finite for shape in self._lost[side, mark])
+
+    def leave_out(self, name: str, is_unsteady: bool) -> None:
+        self.left_out[name] = None
+        if is_unsteady and name not in self.unsteady:
+            self.unsteady.append(name)
+
+    def errors_text(self) -> str:
+        absolute, relative, ulps, normwise = self.errors
+        in_ulps = f"{ulps:,.0f}" if ulps < 1e6 else f"{ulps:.2g}"
+        in_norm = f", {normwise:.2g} norm-wise" if normwise else ""
+        return f"{absolute:.2g} absolute, {relative:.2g} relative, {in_ulps} ULP{in_norm}"
+
+    def _remedy(self, exact: bool, extra_passes: int) -> str | None:
+        if not self._is_numeric or not math.isfinite(self.errors.absolute):
+            return None
+        if exact:
+            return f"this rewrite must give identical bits; largest error {self.errors_text()}"
+        rtol = self._rtol_needed
+        by_rtol = 0 < rtol < (math.inf if extra_passes else 1e-2)
+        options = [f"--rtol {_round_up(rtol)}"] if by_rtol else []
+        if self.errors.absolute and (
+            rtol >= 1e-2 and (extra_passes or self.errors.absolute < 1e-6)
+        ):
+            options.append(f"--atol {_round_up(self.errors.absolute)}")
+        accept = f"; {' or '.join(options)} would accept it" if options else ""
+        cause = f"with {extra_passes:,} extra loop passes, " if extra_passes else ""
+        return f"{cause}largest error {self.errors_text()}{accept}"
+
+    def difference_text(self, exact: bool, extra_passes: int) -> str:
+        others = len(self.differences) - 1
+        lines = [
+            self.differences[0],
+            f"{counted(others, 'later value')} differed too" if others else None,
+            *(f"it may start at {explanation}" for explanation in self.explanations[:1]),
+            self._remedy(exact, extra_passes),
+        ]
+        return "\n".join(filter(None, lines))
+
+    def agreement_text(self) -> str:
+        parts = [counted(count, noun) for noun, count in self.compared.items() if count]
+        lines = [f"compared {listed([*parts, 'the exit status'], 10)}"]
+        lines += (f"the outputs agree, though {text}" for text in self.explanations[:1])
+        if self.is_close:
+            lines.append(f"largest error {self.errors_text()}")
+        return "\n".join([*lines, *self.notes])
+
+
+def sentence_for(mismatch: Mismatch, subject: str, context: str, place: str) -> str:
+    where = f"{place}: " if place else ""
+    when = f"{context}, " if context else ""
+    verb = "differs" if mismatch.differing == 1 else "differ"
+    share = f" ({mismatch.differing:,} of {counted(mismatch.elements, 'element')} {verb})"
+    named = subject + mismatch.index
+    return f"{where}{when}{named} {mismatch.detail}{share if mismatch.elements else ''}"

@@ -1,0 +1,141 @@
+"""Gives the verdict on two finished runs, or asks for a repeat of the original first."""
+
+from typing import Any
+
+from numlift_probe.outside import anchors, results
+from numlift_probe.outside.comparison import Comparison
+from numlift_probe.outside.outputs import compare_all
+
+_LEFT_OUT_LIMIT = 12
+# Enough for the noise to have been through every phase of a time step.
+_LEAST_NOISY_CALLS = 64
+
+
+def repeat_needed(request: dict[str, Any], comparison: Comparison) -> str | None:
+    findings = comparison.findings
+    if request["repeat"]:
+        # A program that stops by the clock goes wrong under a wild one.
+        went_wrong = findings.unsteady or request["repeat"]["failure"]
+        return "plain" if request["repeat_is_wild"] and went_wrong else None
+    if comparison.new.failure or not (findings.differences or findings.doubts):
+        return None
+    return "wild" if comparison.reads_clock else "plain"
+
+
+def _passes(comparison: Comparison) -> list[dict[str, Any]]:
+    counts = (
+        {
+            "place": loop["place"],
+            "before": comparison.old.passes(i),
+            "after": comparison.new.passes(i),
+        }
+        for i, loop in enumerate(comparison.survey["loops"])
+    )
+    return [] if comparison.new.failure else [c for c in counts if c["before"] != c["after"]]
+
+
+def difference(comparison: Comparison) -> dict[str, Any]:
+    findings, new = comparison.findings, comparison.new
+    passes = _passes(comparison)
+    extra = sum(loop["after"] - loop["before"] for loop in passes)
+    lines = []
+    if findings.differences:
+        lines.append(findings.difference_text(comparison.tolerance.exact, max(extra, 0)))
+    if new.failure and not comparison.old.failure:
+        ending = f". Its output ends:\n{new.last_words}" if new.last_words else ""
+        lines = [f"the new code {new.failure}{ending}", *findings.differences[:1]]
+    return {
+        "outcome": "different",
+        "explanation": "\n".join(lines),
+        "changes": results.blamed(comparison),
+        "difference": findings.first,
+        "passes": passes,
+    }
+
+
+def _last_noisy_call(comparison: Comparison, idle: list[int]) -> int | None:
+    """A run with noise has no more to show once every change has had plenty of calls to act."""
+    changes = results.counted_changes(comparison)
+    runs = comparison.old, comparison.new
+    is_simple = all(len(run.events["started"]) == 1 and not run.events["tests"] for run in runs)
+    in_script = any(change["computing"] and not change["function"] for change in changes)
+    if idle or in_script or not is_simple or comparison.called_by_changed_script:
+        return None
+    calls = [e["calls"] for run in runs for kind in ("reached", "effect") for e in run.events[kind]]
+    return max(_LEAST_NOISY_CALLS, 2 * max(calls, default=0))
+
+
+def _trial(comparison: Comparison, answer: dict[str, Any]) -> dict[str, Any]:
+    """What to do about the noise trial."""
+    survey = comparison.survey
+    if not comparison.request["wants_noise"]:
+        return {"noise_text": "--no-noise was given"}
+    if (
+        answer["passes"]
+        or any(change["adds_passes"] for change in survey["changes"])
+        or any(loop["tests_less_often"] for loop in survey["loops"])
+    ):
+        return {"noise_text": "it does not suit a change to when a loop ends"}
+    if not comparison.old.reached | comparison.new.reached or comparison.findings.unsteady:
+        return {}
+    old, new = anchors.find(comparison.request, comparison.called_alike)
+    if not old:
+        return {"noise_text": "no variable enters the changed code on both sides"}
+    last_call = _last_noisy_call(comparison, answer["idle"])
+    return {
+        "trial": {
+            "old_probes": {**survey["old_probes"], "anchors": old, "last_call": last_call},
+            "new_probes": {**survey["new_probes"], "anchors": new, "last_call": last_call},
+        }
+    }
+
+
+def _agreement(comparison: Comparison) -> dict[str, Any]:
+    findings = comparison.findings
+    agreement = "close" if findings.is_close else "identical"
+    found, idle = [], []
+    for number, change in enumerate(results.counted_changes(comparison)):
+        unrun = results.why_it_never_ran(change, comparison)
+        unshown = results.why_nothing_follows(change, comparison)
+        inactive = results.why_it_was_idle(change, comparison)
+        idle += [number] if inactive and not unrun and not findings.doubts else []
+        is_doubt = bool(findings.unsteady or findings.doubts)
+        reason = unrun or (unshown if is_doubt else inactive or unshown)
+        found.append(results.result(change, comparison, agreement, reason))
+    answer = {
+        "outcome": results.worst([agreement, *(result["outcome"] for result in found)]),
+        "explanation": findings.agreement_text(),
+        "changes": found,
+        "passes": _passes(comparison),
+        "idle": idle,
+        "agreement": agreement,
+    }
+    if not found and (reason := results.why_nothing_follows(None, comparison)):
+        answer.update(outcome="inconclusive", explanation=reason)
+    return answer | _trial(comparison, answer)
+
+
+def answer(request: dict[str, Any]) -> dict[str, Any]:
+    comparison = Comparison(request)
+    # Two honest timings may both print as 0.01 s, and would then seem to vouch for the code.
+    if comparison.reads_clock and not request["repeat"] and not comparison.new.failure:
+        return {"repeat": "wild"}
+    compare_all(comparison)
+    if repeat := repeat_needed(request, comparison):
+        return {"repeat": repeat}
+    findings = comparison.findings
+    if request["repeat"] and request["repeat"]["failure"]:
+        findings.leave_out(f"a second run {request['repeat']['failure']}, so its outcome", True)
+        findings.differences.clear()
+    for path in request["breaches"]:
+        findings.notes[f"{path} changed during a run, out of numlift's reach: check it"] = None
+    differs = findings.differences or comparison.new.failure
+    varying = list(findings.left_out)
+    more = [f"{len(varying) - _LEFT_OUT_LIMIT:,} more"] if len(varying) > _LEFT_OUT_LIMIT else []
+    return {
+        "noise": "not run",
+        "varying": varying,
+        "left_out": varying[:_LEFT_OUT_LIMIT] + more,
+        "not_finite": comparison.old.not_finite(request["root"]),
+        **(difference(comparison) if differs else _agreement(comparison)),
+    }

@@ -1,0 +1,115 @@
+"""What one finished run left in its folder."""
+
+import contextlib
+import functools
+import json
+import os
+import pickle
+from collections import Counter, defaultdict
+from typing import Any
+
+from numlift_probe.outside import texts
+from numlift_probe.outside.leaves import is_finite
+from numlift_probe.values import Record
+
+Key = tuple[str, str, str, str, str]
+
+_ORDER = {
+    "inner": 0,
+    "call": 0,
+    "figure": 1,
+    "test": 2,
+    "result": 2,
+    "local": 3,
+    "global": 3,
+    "count": 4,
+}
+_BY_PRODUCTS = (".hypothesis", ".benchmarks")
+
+
+def _read_records(path: str) -> list[Record]:
+    records = []
+    with open(path, "rb") as file:
+        try:
+            while True:
+                records += pickle.load(file)
+        except (EOFError, pickle.UnpicklingError):  # a worker may be ended in mid-write
+            return records
+
+
+class FinishedRun:
+    def __init__(self, description: dict[str, Any]) -> None:
+        self.folder: str = description["folder"]
+        self.failure: str | None = description["failure"]
+        self.last_words: str | None = description["output"]
+        self.events: dict[str, list[dict[str, Any]]] = defaultdict(list)
+        for line in self.output("events.jsonl").splitlines():
+            with contextlib.suppress(ValueError):  # a process may be ended in mid-write
+                event = json.loads(line)
+                self.events[event["event"]].append(event)
+        self.reached = {event["mark"] for event in self.events["reached"]}
+
+    def output(self, name: str) -> bytes:
+        try:
+            with open(os.path.join(self.folder, name), "rb") as file:
+                return file.read()
+        except FileNotFoundError:
+            return b""
+
+    def idle_marks(self) -> set[str]:
+        idle, busy = ({e["mark"] for e in self.events[name]} for name in ("no effect", "effect"))
+        return idle - busy
+
+    def reached_elsewhere(self, process: str) -> set[str]:
+        return {event["mark"] for event in self.events["reached"] if event["process"] != process}
+
+    def inner_calls(self, function: str) -> dict[tuple[str, str], int]:
+        """How often changed code called it, by process and test."""
+        found: Counter[tuple[str, str]] = Counter()
+        for event in self.events["inner calls"]:
+            found[event["process"], event["test"]] += event["counts"].get(function, 0)
+        return +found
+
+    def passes(self, loop: int) -> int:
+        return sum(event["counts"][loop] for event in self.events["passes"])
+
+    @functools.cached_property
+    def records(self) -> dict[Key, Record]:
+        """In the order in which a difference is best explained."""
+        names = sorted(name for name in os.listdir(self.folder) if name.startswith("records-"))
+        every = [r for name in names for r in _read_records(os.path.join(self.folder, name))]
+        found: dict[Key, Record] = {}
+        ambiguous = set()
+        for record in sorted(every, key=lambda record: _ORDER[record.kind]):
+            process = "" if record.occasion.startswith("by inputs") else record.process
+            key = (record.kind, record.owner, process, record.occasion, record.name)
+            first = found.setdefault(key, record)
+            if first is not record and repr(first.leaves) != repr(record.leaves):
+                ambiguous.add(key)  # workers' calls with equal inputs, which cannot be paired
+        return {key: record for key, record in found.items() if key not in ambiguous}
+
+    def not_finite(self, root: str) -> list[str]:
+        """Names for whatever it made that holds NaN or infinity."""
+        records = self.records.values()
+        found = {
+            f"{r.owner} {r.name}" for r in records if not all(map(is_finite, r.leaves.values()))
+        }
+        if not self.events["tests"] and texts.has_nan(
+            self.output("stdout").decode(errors="replace")
+        ):
+            found.add("stdout")
+        # NumPy's warning is all there is to go by for values that are only written to files.
+        if self.files(root) and b"RuntimeWarning: " in self.output("stderr"):
+            found.add("a warning")
+        return sorted(found)
+
+    def files(self, root: str) -> dict[str, str]:
+        """The files that it wrote, from the name to show to where they are now."""
+        top = os.path.join(self.folder, "files")
+        found = {}
+        for folder, folders, names in os.walk(top):
+            folders[:] = sorted(name for name in folders if name not in _BY_PRODUCTS)
+            for name in sorted(name for name in names if not name.startswith(".coverage")):
+                path = os.path.join(folder, name)
+                found[path[len(top) :].removeprefix(root.rstrip("/") + "/")] = path
+        return found

@@ -1,0 +1,130 @@
+"""Turns changed lines into probes: the statements that must run, the functions to compare."""
+
+import ast
+import platform
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from numlift_probe import syntax
+from numlift_probe.outside import changes as finding
+from numlift_probe.outside.outline import Statement
+from numlift_probe.outside.versions import Version, read_versions
+
+
+def _ends_on_test(node: ast.stmt) -> bool:
+    exits = (part for part in syntax.walk_scope(node) if isinstance(part, ast.Break | ast.Return))
+    return isinstance(node, ast.While) or (isinstance(node, ast.For) and any(exits))
+
+
+def _loops(old: Version, new: Version, scope: str) -> list[dict[str, Any]]:
+    """The loops that end on a test, where the two versions have as many."""
+    sides = [
+        [s.node for s in side.statements if s.scope == scope and _ends_on_test(s.node)]
+        for side in (old, new)
+    ]
+    if len(sides[0]) != len(sides[1]):
+        return []
+
+    def remainders(loop: ast.stmt) -> int:
+        return sum(isinstance(node, ast.Mod) for node in ast.walk(loop))
+
+    return [
+        {
+            "old": syntax.mark_of(old.path, before),
+            "new": syntax.mark_of(new.path, after),
+            "place": f"{new.path}:{after.lineno}",
+            "tests_less_often": remainders(after) > remainders(before),
+        }
+        for before, after in zip(*sides, strict=True)
+        if ast.dump(before) != ast.dump(after)
+    ]
+
+
+def _unpaired(old: Version, new: Version) -> Iterator[str]:
+    """The functions whose calls on one side have no counterparts on the other."""
+
+    def kind(version: Version, name: str) -> object:
+        node = version.functions.get(name)
+        return node and (syntax.suspends(node), [*map(ast.dump, node.decorator_list)])
+
+    names = old.functions.keys() | new.functions.keys()
+    return (f"{new.path}:{name}" for name in sorted(names) if kind(old, name) != kind(new, name))
+
+
+def _handed_on(version: Version, statements: list[Statement]) -> Iterator[str]:
+    """The names in changed code that is in no call of its own: a script's, or a generator's.
+    It may wrap a function, as with `np.vectorize(f)`, and so change how that is called."""
+    for statement in statements:
+        function = version.functions.get(statement.function)
+        if not isinstance(statement.node, syntax.Scope) and (
+            not function or syntax.suspends(function)
+        ):
+            yield from filter(None, map(syntax.last_name, syntax.header_nodes(statement.node)))
+
+
+def _probed(change: dict[str, Any], old: Version, new: Version) -> dict[str, Any]:
+    removed, added = old.select(change.get("old_lines", [])), new.select(change["lines"])
+    shown: list[Statement] = added or removed
+    return {
+        "same_bits": False,
+        "adds_passes": False,
+        "thins_output": False,
+        **change,
+        "marks": new.marks(added, old),
+        "old_marks": old.marks(removed, None),
+        "computing": [syntax.mark_of(new.path, s.node) for s in shown if syntax.computes(s.node)],
+        "compiled": any(statement.is_compiled for statement in removed + added),
+        "line": shown[0].node.lineno if shown else 0,
+        "function": shown[0].function if shown else "",
+        "functions": sorted({statement.function for statement in removed + added} - {""}),
+        "handed_on": [*_handed_on(old, removed), *_handed_on(new, added)],
+        "scopes": sorted({statement.scope for statement in removed + added}),
+    }
+
+
+def _survey(request: dict[str, Any]) -> dict[str, Any]:
+    versions = read_versions(request)
+    listed = request["changes"]
+    found = finding.find(versions) if listed is None else listed
+    changes = [_probed(change, *versions[change["path"]]) for change in found]
+    functions = {f"{c['path']}:{name}" for c in changes for name in c["functions"]}
+    # With the same probes as before, the original need not run again.
+    if functions <= set(request["known_functions"]):
+        functions = set(request["known_functions"])
+    scopes = sorted({(change["path"], scope) for change in changes for scope in change["scopes"]})
+    counted = listed is None or any(change["adds_passes"] for change in changes)
+    loops = [loop for path, scope in scopes if counted for loop in _loops(*versions[path], scope)]
+    paths = sorted({name.rpartition(":")[0] for name in functions} | set(versions))
+
+    def probes(marks: str, side: str) -> dict[str, Any]:
+        return {
+            "paths": paths,
+            "functions": sorted(functions),
+            "test_files": list(filter(syntax.is_test_file, paths)),
+            "marks": sorted({mark for change in changes for mark in change[marks]}),
+            "loops": [loop[side] for loop in loops],
+        }
+
+    pairs = versions.values()
+    rewired = {name for change in changes for name in change.pop("handed_on")}
+    return {
+        "changes": changes,
+        "functions": sorted(functions),
+        "loops": loops,
+        "unpaired": [name for old, new in pairs for name in _unpaired(old, new)],
+        "rewired": sorted(n for n in functions if re.split("[:.]", n)[-1] in rewired),
+        "old_probes": probes("old_marks", "old"),
+        "new_probes": probes("marks", "new"),
+        "top_level": [span for old, new in pairs for span in new.changed_top_level(old)],
+        "old_top_level": [span for old, new in pairs for span in old.changed_top_level(new)],
+    }
+
+
+def answer(request: dict[str, Any]) -> dict[str, Any]:
+    try:
+        return _survey(request)
+    except SyntaxError as error:
+        place = f"{error.filename}:{error.lineno or 1}"
+        advice = "mend it, or name the interpreter that it is written for with --python"
+        return {"error": f"{place}: {error.msg} (Python {platform.python_version()}); {advice}"}

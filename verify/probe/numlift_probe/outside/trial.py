@@ -1,0 +1,71 @@
+"""Amends the verdict with what the pair of runs with noise showed."""
+
+from typing import Any
+
+from numlift_probe.inside.noise import SIZE
+from numlift_probe.outside import judge, results
+from numlift_probe.outside.comparison import Comparison
+from numlift_probe.outside.findings import listed
+from numlift_probe.outside.outputs import compare_all
+from numlift_probe.outside.runs import FinishedRun
+
+# The user chose inputs on which the method behaves; on others its rounding may grow faster.
+_SLACK = 256
+
+
+def _perturbed(run: FinishedRun) -> list[tuple[int, str, list[int]]]:
+    return sorted((e["anchor"], e["label"], e["shape"]) for e in run.events["noise"])
+
+
+def _why_unusable(request: dict[str, Any], old: FinishedRun) -> str | None:
+    if not request["new"]:
+        return f"with noise, the original {old.failure}".replace(" (--timeout sets the limit)", "")
+    if set(old.not_finite(request["root"])) - set(request["plain"]["not_finite"]):
+        return "with noise, the original stopped being finite"
+    return None
+
+
+def _passed(plain: dict[str, Any], comparison: Comparison) -> dict[str, Any]:
+    """Noise may have given an idle change something to do."""
+    agreement = "close" if comparison.findings.is_close else "identical"
+    found = plain["changes"]
+    for number, change in enumerate(results.counted_changes(comparison)):
+        checks = results.why_it_never_ran, results.why_it_was_idle, results.why_nothing_follows
+        if number in plain["idle"] and not any(check(change, comparison) for check in checks):
+            found[number].update(outcome=plain["agreement"], reason=None)
+        found[number]["outcome"] = results.worst([found[number]["outcome"], agreement])
+    return {**plain, "outcome": results.worst([result["outcome"] for result in found])}
+
+
+def answer(request: dict[str, Any]) -> dict[str, Any]:
+    plain = request["plain"]
+
+    def discarded(reason: str) -> dict[str, Any]:
+        return {**plain, "noise": "discarded", "noise_text": reason}
+
+    old = FinishedRun(request["old"])
+    if not old.events["noise"]:
+        return {**plain, "noise_text": "no float enters the changed code on both sides"}
+    if reason := _why_unusable(request, old):
+        return discarded(reason)
+    comparison = Comparison(request, frozenset(plain["varying"]), _SLACK)
+    findings = comparison.findings
+    fails = bool(comparison.new.failure and not old.failure)
+    if _perturbed(old) != _perturbed(comparison.new) and not fails:
+        return discarded("the two sides did not take the same variables into the changed code")
+    compare_all(comparison)
+    if repeat := judge.repeat_needed(request, comparison):
+        return {"repeat": repeat}
+    if findings.unsteady or findings.doubts:
+        return discarded([*findings.doubts, "with noise, the original did not repeat itself"][0])
+    names = list(dict.fromkeys(label for _, label, _ in _perturbed(old)))
+    noise = f"noise of up to {SIZE:g} on {listed(names, 6)}"
+    if findings.differences or fails:
+        hint = "If the new code rightly counts on a property that noise breaks, use --no-noise"
+        text = f"the RUN's own inputs hide this difference, and {noise} shows it. {hint}"
+        return {**plain, **judge.difference(comparison), "noise": "failed", "noise_text": text}
+    calls = plain["trial"]["old_probes"]["last_call"]
+    extent = f", over the first {calls:,} calls" if old.events["stopped"] else ""
+    errors = f"; largest error {findings.errors_text()}" if findings.is_close else ""
+    text = f"the two also agree with {noise}{extent}{errors}"
+    return {**_passed(plain, comparison), "noise": "passed", "noise_text": text}

@@ -1,0 +1,180 @@
+"""Questions about Python trees that both the survey and the instrumenting ask."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+Scope = Function | ast.ClassDef
+
+FILLERS = ("zeros", "ones", "empty", "full")
+_STORES_IN_FIRST_ARGUMENT = ("copyto", "putmask", "put", "place", "fill_diagonal")
+_COMPILERS = re.compile(r"n?jit|jitclass|guvectorize|cfunc|fuse|rawkernel|register_jitable")
+_COMPILER_PACKAGES = ("numba", "taichi", "triton", "warp")
+
+
+def blocks(node: ast.AST) -> Iterator[tuple[str, list[ast.stmt]]]:
+    """The lists of statements directly under a node, each with a label."""
+    for field, value in ast.iter_fields(node):
+        if not isinstance(value, list) or not value:
+            continue
+        if isinstance(value[0], ast.stmt):
+            yield field, value
+        elif field in ("handlers", "cases"):
+            for clause in value:
+                yield field + dump_header(clause), clause.body
+
+
+def header_nodes(node: ast.AST) -> Iterator[ast.AST]:
+    """Everything in a statement but the statements nested in it."""
+    for child in ast.iter_child_nodes(node):
+        if not isinstance(child, ast.stmt | ast.ExceptHandler | ast.match_case):
+            yield from ast.walk(child)
+
+
+def dump_header(node: ast.AST) -> str:
+    """Equal for two statements that differ at most in layout and in their nested statements."""
+
+    def dump(value: object) -> str:
+        if isinstance(value, list):
+            return ",".join(map(dump, value))
+        return ast.dump(value) if isinstance(value, ast.AST) else repr(value)
+
+    nested = ("body", "orelse", "finalbody", "handlers", "cases")
+    fields = (dump(value) for field, value in ast.iter_fields(node) if field not in nested)
+    return f"{type(node).__name__}({';'.join(fields)})"
+
+
+def walk_scope(node: ast.AST) -> Iterator[ast.AST]:
+    """The nodes under one, without entering the functions and classes defined there."""
+    pending = list(ast.iter_child_nodes(node))
+    while pending:
+        child = pending.pop()
+        yield child
+        if not isinstance(child, Scope | ast.Lambda):
+            pending.extend(ast.iter_child_nodes(child))
+
+
+def is_inert(node: ast.stmt) -> bool:
+    """Whether a statement does nothing when it is reached, like a docstring."""
+    if isinstance(node, ast.Expr):
+        return isinstance(node.value, ast.Constant)
+    if isinstance(node, ast.ImportFrom):
+        return node.module == "__future__"
+    return isinstance(node, ast.Pass)
+
+
+def preamble_length(body: list[ast.stmt]) -> int:
+    """How many statements have to stay first: a docstring and `__future__` imports."""
+    return next((i for i, node in enumerate(body) if not is_inert(node)), len(body))
+
+
+def suspends(function: Function) -> bool:
+    return isinstance(function, ast.AsyncFunctionDef) or any(
+        isinstance(node, ast.Yield | ast.YieldFrom) for node in walk_scope(function)
+    )
+
+
+def last_name(node: ast.AST) -> str:
+    """`c` for `a.b.c` and for `c`."""
+    return node.attr if isinstance(node, ast.Attribute) else getattr(node, "id", "")
+
+
+def compiled_definitions(tree: ast.Module) -> set[ast.AST]:
+    """Functions and classes handed to a compiler such as Numba, which would reject a probe."""
+    nodes = list(ast.walk(tree))
+    imported = {
+        alias.asname or alias.name
+        for node in nodes
+        if isinstance(node, ast.Import | ast.ImportFrom)
+        for alias in node.names
+        if (getattr(node, "module", None) or alias.name).split(".")[0] in _COMPILER_PACKAGES
+    }
+
+    def compiles(callee: ast.expr) -> bool:
+        names = map(last_name, ast.walk(callee))
+        return any(name in imported or _COMPILERS.fullmatch(name) for name in names)
+
+    calls = (node for node in nodes if isinstance(node, ast.Call) and node.args)
+    passed = {
+        call.args[0].id
+        for call in calls
+        if isinstance(call.args[0], ast.Name) and compiles(call.func)
+    }
+    return {
+        node
+        for node in nodes
+        if isinstance(node, Scope)
+        and (node.name in passed or any(map(compiles, node.decorator_list)))
+    }
+
+
+def mark_of(path: str, node: ast.stmt | ast.expr) -> str:
+    """The name under which a run reports that it reached a statement or an expression."""
+    kind = "s" if isinstance(node, ast.stmt) else f"e{node.end_lineno}.{node.end_col_offset}"
+    return f"{path}:{node.lineno}:{node.col_offset}{kind}"
+
+
+def deferred_parts(node: ast.AST) -> list[ast.expr]:
+    """The parts of an expression that can be left unevaluated when the whole is evaluated."""
+    if isinstance(node, ast.IfExp):
+        return [node.body, node.orelse]
+    if isinstance(node, ast.ListComp | ast.SetComp | ast.GeneratorExp):
+        return [node.elt]
+    if isinstance(node, ast.DictComp):
+        return [node.value]
+    if isinstance(node, ast.BoolOp):
+        return node.values[1:]
+    return [node.body] if isinstance(node, ast.Lambda) else []
+
+
+def stored(statement: ast.stmt) -> Iterator[ast.expr]:
+    """What a statement writes to, as far as its text shows."""
+    match statement:
+        case ast.Assign(targets):
+            for target in targets:
+                yield from target.elts if isinstance(target, ast.Tuple | ast.List) else [target]
+        case ast.AugAssign(target) | ast.AnnAssign(target, _, ast.expr()):
+            yield target
+        case ast.Expr(ast.Call(ast.Attribute(owner, "fill"))):
+            yield owner
+        case ast.Expr(ast.Call(function, arguments, keywords)):
+            yield from (keyword.value for keyword in keywords if keyword.arg == "out")
+            if last_name(function) in _STORES_IN_FIRST_ARGUMENT:
+                yield from arguments[:1]
+
+
+def whole(target: ast.expr) -> ast.expr:
+    """`a.b` for `a.b[i][j]`."""
+    while isinstance(target, ast.Subscript):
+        target = target.value
+    return target
+
+
+def computes(statement: ast.stmt) -> bool:
+    """Whether it does arithmetic or selects, unlike a copy or a boundary value."""
+    if isinstance(statement, ast.AugAssign):
+        return True
+    pending: list[ast.AST] = [statement]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, ast.BinOp | ast.Compare) or getattr(node, "arg", None) == "out":
+            return True
+        if isinstance(node, ast.Subscript):
+            if any(isinstance(part, ast.Compare) for part in ast.walk(node.slice)):
+                return True
+            pending.append(node.value)
+        elif not (isinstance(node, ast.Call) and last_name(node.func).startswith(FILLERS)):
+            pending += ast.iter_child_nodes(node)
+    return False
+
+
+def parameters(function: Function) -> list[str]:
+    given = function.args
+    every = (*given.posonlyargs, *given.args, given.vararg, *given.kwonlyargs, given.kwarg)
+    return [parameter.arg for parameter in every if parameter]
+
+
+def is_test_file(path: str) -> bool:
+    name = path.rpartition("/")[2]
+    return name.startswith("test_") or name.endswith("_test.py") or name == "conftest.py"

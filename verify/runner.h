@@ -1,0 +1,69 @@
+/* Starts the RUN under the probe, and the probe's own tasks. Only verify/ sees this. */
+#ifndef NUMLIFT_VERIFY_RUNNER_H
+#define NUMLIFT_VERIFY_RUNNER_H
+
+#include "verify/messages.h"
+#include "verify/verify.h"
+
+typedef struct {
+    const char *folder;  /* holds its output, its records and the files that it wrote */
+    const char *failure; /* "failed with exit status 1", or NULL */
+    const char *output;  /* with a failure: the end of what it printed */
+    int status;
+    bool ran_tests; /* under pytest */
+    double wall_seconds;
+    double seconds; /* without the probe's own work */
+    size_t peak_bytes;
+    const char *numpy; /* its version, or NULL if it was never imported */
+} Run;
+
+typedef struct {
+    const char *activity; /* for the progress line */
+    const Version *version;
+    const json_t *probes; /* what the probe is to do; NULL for nothing but keeping the run steady */
+    const Run *partner;   /* arrays that it has stored need not be stored again; may be NULL */
+    bool wild_clocks;
+    double timeout; /* 0 for none; the user's own outranks it */
+} RunRequest;
+
+/* A run of the original, and what it was asked to do. */
+typedef struct {
+    const char *key;
+    Run *run;
+} KeptRun;
+
+enum { KEPT_PLAIN, KEPT_REPEAT, KEPT_WILD, KEPT_NOISY, KEPT_COUNT };
+
+struct Verifier {
+    Arena *arena;
+    json_t *pool;
+    RunOptions options;
+    const char *scratch;
+    const char *root, *cwd;
+    Version original;
+    const char *alias, *aliased; /* as in VersionPair, and the path that it stands for */
+    const char *python;          /* for the probe's tasks: the RUN's own, once that is known */
+    double array_budget;         /* bytes, for each run */
+    int runs;
+    StringList breaches; /* the user's files that changed during a run */
+    KeptRun kept[KEPT_COUNT];
+    json_t *functions;       /* those that the kept runs were watched at */
+    double original_seconds; /* 0 until it has run */
+};
+
+/* A program that runs and fails is a result. NULL on an error. */
+Run *runner_run(Verifier *self, const RunRequest *request, Error *error);
+/* Frees the disk. NULL is fine. */
+void run_discard(const Run *run);
+/* Turns a run's failure into an error. `who` is "the RUN", say. */
+bool run_check(const Run *run, const char *who, Error *error);
+/* The time after which changed code counts as hanging; 0 while the original's is not known. */
+double runner_patience(const Verifier *self);
+
+/* The original with `changed` laid over it. */
+Version runner_version(const Verifier *self, Overlay changed);
+
+/* Has numlift_probe.outside.TASK answer the request. The answer is borrowed; NULL on an error. */
+json_t *runner_ask(Verifier *self, const char *task, const json_t *request, Error *error);
+
+#endif

@@ -1,0 +1,69 @@
+/* What a comparison found. */
+#ifndef NUMLIFT_VERIFY_VERDICT_H
+#define NUMLIFT_VERIFY_VERDICT_H
+
+#include "base/text.h"
+
+typedef enum { IDENTICAL, CLOSE, INCONCLUSIVE, DIFFERENT } Outcome;
+
+typedef Vec(int64_t) IntegerList;
+
+typedef struct {
+    Outcome outcome;
+    const char *reason;      /* why it is inconclusive, or NULL */
+    const char *path;        /* from the project's root */
+    const char *function;    /* the one that it is in, or "" */
+    int line;                /* its first; 0 for a whole file */
+    bool removal;            /* it only takes statements away, so its lines are the original's */
+    IntegerList ran, missed; /* the first lines of its statements */
+} ChangeResult;
+
+/* Where two arrays differ, reduced to a small grid. */
+typedef struct {
+    int rows, columns;
+    const char *axes;  /* how the grid maps to the array, as a sentence */
+    const char *field; /* a digit for each cell: 0 to 9 from the original's least to its greatest */
+    /* Likewise: 0 within tolerance, 1 to 9 up to the largest error, and ! for NaN or infinity. */
+    const char *errors;
+} Picture;
+
+/* The first value that diverged. Parts that do not apply are NULL or 0. */
+typedef struct {
+    const char *place;    /* "sim.py:12" */
+    const char *context;  /* "after call 3 of solve()" */
+    const char *variable; /* "self.u" */
+    const char *index;    /* "[3, 4]" */
+    const char *before, *after;
+    int64_t count, total; /* of elements: those that differ, and all */
+    Picture picture;
+} Difference;
+
+typedef struct {
+    double seconds, fastest, slowest; /* the median, and the spread */
+    int runs;
+    size_t peak_bytes; /* resident, of the largest process */
+} Cost;
+
+/* A loop that ends on a test, and made another number of passes. */
+typedef struct {
+    const char *place;
+    int64_t before, after;
+} Passes;
+
+typedef struct {
+    Outcome outcome;         /* the worst of the changes' */
+    const char *explanation; /* what was compared, the largest errors, or the first difference */
+    const char *backend;     /* "NumPy 2.4.6" */
+    const char *too_costly;  /* why the new code is too slow or too large to keep, or NULL */
+    StringList left_out;     /* what varies between two runs of the original */
+    Vec(ChangeResult) changes;
+    Difference difference;
+    const char *noise;      /* the noise trial: "passed", "failed", "discarded" or "not run" */
+    const char *noise_text; /* what it perturbed, or why it did not count */
+    Cost before, after;
+    Vec(Passes) passes;
+} Verdict;
+
+const char *outcome_name(Outcome outcome);
+
+#endif
