@@ -117,10 +117,7 @@ static void make_like(Finder *finder, Hoist hoist, Operation operation, const No
 
     require_safe_operation(rw, finder, statement, operation);
     keep_buffer(rw, hoist);
-    each_node(node, tree_of(pattern), pattern)
-        if (local_symbol(node))
-            require(rw, is_bound_before(step_of(hoist.loop), node->symbol),
-                    "the pattern exists before the loop");
+    require_evaluable(rw, hoist.loop, pattern);
     require_alike(rw, hoist.loop, ON_ENTRY(pattern), IN_PLACE(operation.node));
     require_array(rw, hoist.loop, ON_ENTRY(pattern), FACT_NEEDED);
     require_contiguous(rw, hoist.loop, operation, ON_ENTRY(pattern));

@@ -19,6 +19,7 @@ typedef struct {
     History history;
     Arena *scratch; /* of the present text, its analysis, and what was found in it */
     Module *module;
+    NodeList statements; /* those that may be edited */
     SiteList declined;
     WatchList watches;
     Vec(SpanList) written; /* for each of the plan's sites so far, in the present text */
@@ -31,6 +32,22 @@ typedef struct {
     size_t first_site;
 } Batch;
 
+static void list_statements(Engine *self)
+{
+    NodeList nodes = self->module->tree->nodes;
+
+    for (size_t id = 0; id < nodes.count; id++) {
+        Node *node = nodes.items[id];
+        bool is_function = node->kind == N_FUNCTION;
+        if ((node_is_statement(node) && (node->flags & IS_MISREAD)) ||
+            (is_function && is_compiled(node)))
+            id = node->last_id;
+        else if (node_is_statement(node) && frame_of(node)->node->kind != N_CLASS &&
+                 !is_too_large(frame_of(node)))
+            vec_push(self->scratch, &self->statements, node);
+    }
+}
+
 static bool analyse(Engine *self, Arena *scratch, Bytes text, Error *error)
 {
     Error cause;
@@ -42,8 +59,11 @@ static bool analyse(Engine *self, Arena *scratch, Bytes text, Error *error)
     self->declined = (SiteList){0};
     self->watches = (WatchList){0};
     self->module = module_parse(scratch, self->source, self->options->project, &cause);
-    if (self->module)
+    self->statements = (NodeList){0};
+    if (self->module) {
+        list_statements(self);
         return true;
+    }
     return fail(error, "%s:%s%s", self->source.path, cause.message,
                 self->history.passes.count ? " (after rewriting, which is a fault in numlift)"
                                            : "");
@@ -200,24 +220,13 @@ static void choose(Engine *self, Batch *batch, Rewrite **rewrites, size_t count,
         decline(self, nearest, recipe);
 }
 
-static bool is_editable(Node *statement)
-{
-    Scope *frame = frame_of(statement);
-
-    for (const Node *at = statement; at; at = at->parent)
-        if (at->flags & IS_MISREAD)
-            return false;
-    return frame->node->kind != N_CLASS && !is_compiled(statement);
-}
-
 static Batch find_batch(Engine *self, size_t recipe)
 {
     Finder finder = {self->scratch, self->module, self->options, &self->history, {0}};
     Batch batch = {.first_site = self->plan->sites.count};
 
-    vec_each(node, self->module->tree->nodes)
-        if (node_is_statement(*node) && is_editable(*node) && !is_too_large(frame_of(*node)))
-            recipe_at(recipe)->visit(&finder, *node);
+    vec_each(statement, self->statements)
+        recipe_at(recipe)->visit(&finder, *statement);
     Rewrite **all = finder.rewrites.items;
     for (size_t first = 0, end = 0; first < finder.rewrites.count; first = end) {
         while (end < finder.rewrites.count && all[end]->node == all[first]->node)

@@ -32,7 +32,13 @@ typedef struct {
 } SourceText;
 
 /* Every Python file in the project, asked for or not: any may read a name or call a function. */
-typedef Vec(SourceText) SourceList;
+typedef struct {
+    Vec(SourceText) files;
+    Map importers; /* a word to the FileNumbers * that have it in an import */
+} SourceList;
+
+/* A zeroed list is empty. The text is borrowed. */
+void source_list_add(Arena *arena, SourceList *self, SourceText source);
 
 typedef struct {
     const char *sentence; /* "`u` is not also known by another name" */

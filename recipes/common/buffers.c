@@ -136,6 +136,24 @@ static bool require_bound(Rewrite *self, const Node *loop, const Node *expressio
     return true;
 }
 
+/* `a[i + 1]` may be out of range just when the loop has no passes. */
+bool require_evaluable(Rewrite *self, const Node *loop, const Node *array)
+{
+    const Node *statement = node_statement((Node *)array);
+    bool indexed = false;
+
+    each_node(node, tree_of(array), array)
+        if (node->kind == N_SUBSCRIPT)
+            each_child(index, node, 1)
+                indexed |= index->kind != N_SLICE && index->kind != N_ELLIPSIS;
+    if (!require_bound(self, loop, array))
+        return false;
+    if (indexed && require(self, runs_on_every_pass(statement, loop), "`%s` exists before the loop",
+                           brief_text(array)))
+        require_entered(self, loop, array);
+    return require(self, !effects_of(array), "`%s` has no side effects", brief_text(array));
+}
+
 static Truth test_same_pattern(const Case *self)
 {
     return values_are_alike(self->values[0], self->values[1]);
@@ -153,8 +171,7 @@ static Truth test_sized(const Case *self)
 
 void require_steady_pattern(Rewrite *self, const Node *loop, const Node *array)
 {
-    if (!require_bound(self, loop, array) ||
-        !require(self, !effects_of(array), "`%s` has no side effects", brief_text(array)))
+    if (!require_evaluable(self, loop, array))
         return;
     if (!rebinding_in(loop, array)) {
         require_fact(self, (Fact){loop, OPERANDS(ON_ENTRY(array)), .test = test_plain},

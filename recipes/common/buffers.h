@@ -24,6 +24,8 @@ void reuse_buffer(Rewrite *self, const Node *statement);
 
 /* That an argument such as a size or a dtype can be evaluated once, before the loop. */
 void require_steady(Rewrite *self, const Node *loop, const Node *argument);
+/* That an expression from the loop can be evaluated before it too. */
+bool require_evaluable(Rewrite *self, const Node *loop, const Node *array);
 /* That an array exists before the loop, and keeps its shape and dtype throughout. */
 void require_steady_pattern(Rewrite *self, const Node *loop, const Node *array);
 /* That making `array`, of this size, cannot fail where the original would not have made it. */

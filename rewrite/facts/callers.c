@@ -1,7 +1,6 @@
 /* Finds the visible calls of a function, in this file and those that import it, and follows their
  * arguments back through the callers' own callers. */
 #include "rewrite/facts/calls.h"
-#include "rewrite/facts/project.h"
 #include "rewrite/facts/world.h"
 
 enum { MAX_SAMPLES = 64 };
@@ -46,19 +45,15 @@ static void add_sample(Gathering *self, const Node *call, Node *const *given, Wo
              (Sample){sample_world(self->frame, arguments), call});
 }
 
-static void add_calls_in(Gathering *self, const Module *module)
+static void add_call(Gathering *self, const Node *call)
 {
-    const Node *function = self->frame->node;
+    Node *receiver;
 
-    vec_each(call, module->calls) {
-        Node *receiver;
-        if (!may_call(*call, function, &receiver) || frame_of(*call) == self->frame)
-            continue;
-        Node **given = match_arguments(*call, receiver, function);
-        const Callers *outer = given ? callers_of(frame_of(*call)) : NULL;
-        for (size_t i = 0; outer && i < outer->samples.count; i++)
-            add_sample(self, *call, given, outer->samples.items[i].world);
-    }
+    may_call(call, self->frame->node, &receiver);
+    Node **given = match_arguments(call, receiver, self->frame->node);
+    const Callers *outer = given ? callers_of(frame_of(call)) : NULL;
+    for (size_t i = 0; outer && i < outer->samples.count; i++)
+        add_sample(self, call, given, outer->samples.items[i].world);
 }
 
 const Callers *callers_of(Scope *frame)
@@ -73,9 +68,8 @@ const Callers *callers_of(Scope *frame)
     vec_push(module->arena, &frame->callers->samples, (Sample){sample_world(frame, NULL), NULL});
     if (frame->node->kind != N_FUNCTION)
         return frame->callers;
-    add_calls_in(&gathering, module);
-    ModuleList others = importers_mentioning(module, frame->node->kids[TARGET]->name);
-    vec_each(other, others)
-        add_calls_in(&gathering, *other);
+    NodeList calls = calls_of(frame->node);
+    vec_each(call, calls)
+        add_call(&gathering, *call);
     return frame->callers;
 }

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MAX_CALL_DEPTH = 4 };
+enum { MAX_CALL_DEPTH = 64 };
 
 static bool is_method(const Node *function)
 {
@@ -200,30 +200,57 @@ bool may_call(const Node *call, const Node *function, Node **receiver)
            !text_starts_with(dotted, "numpy.");
 }
 
+static void add_calls(const Module *module, const Node *function, const char *name, NodeList *found)
+{
+    const NodeList *named = map_get(&module->calls, name);
+
+    for (size_t i = 0; named && i < named->count; i++) {
+        Node *receiver;
+        if (may_call(named->items[i], function, &receiver) &&
+            frame_of(named->items[i])->node != function)
+            vec_push(arena_of(function), found, named->items[i]);
+    }
+}
+
+static const char *called_name(const Node *function)
+{
+    bool constructs = is_method(function) && text_equal(function->kids[TARGET]->name, "__init__");
+
+    return (constructs ? function->scope->node : function)->kids[TARGET]->name;
+}
+
+NodeList calls_of(const Node *function)
+{
+    Module *module = function->scope->module;
+    const char *name = called_name(function);
+    NodeList found = {0};
+
+    add_calls(module, function, name, &found);
+    if (function->scope->node->kind == N_FUNCTION)
+        return found;
+    ModuleList others = importers_calling(module, name);
+    vec_each(other, others)
+        add_calls(*other, function, name, &found);
+    return found;
+}
+
 static bool is_hot_within(const Node *node, int depth)
 {
-    const Node *function = frame_of(node)->node;
+    Scope *frame = frame_of(node);
 
     if (node_loop(node) || node->scope->node->kind == N_COMPREHENSION)
         return true;
-    if (function->kind != N_FUNCTION || depth == 0)
-        return false;
-    vec_each(call, node->scope->module->calls) {
-        Node *receiver;
-        if (may_call(*call, function, &receiver) && frame_of(*call)->node != function &&
-            is_hot_within(*call, depth - 1))
-            return true;
+    if (frame->called_in_loop == MAYBE_HOT && frame->node->kind == N_FUNCTION && depth) {
+        NodeList calls = calls_of(frame->node);
+        frame->called_in_loop = NOT_HOT;
+        for (size_t i = 0; i < calls.count && frame->called_in_loop == NOT_HOT; i++)
+            if (is_hot_within(calls.items[i], depth - 1))
+                frame->called_in_loop = SURELY_HOT;
     }
-    return false;
+    return frame->called_in_loop == SURELY_HOT;
 }
 
 bool is_hot(const Node *node)
 {
-    Scope *frame = frame_of(node);
-
-    if (node_loop(node))
-        return true;
-    if (frame->called_in_loop == MAYBE_HOT)
-        frame->called_in_loop = is_hot_within(node, MAX_CALL_DEPTH) ? SURELY_HOT : NOT_HOT;
-    return frame->called_in_loop == SURELY_HOT;
+    return is_hot_within(node, MAX_CALL_DEPTH);
 }

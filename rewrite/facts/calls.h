@@ -32,7 +32,10 @@ Node **match_arguments(const Node *call, Node *receiver, const Node *function);
  */
 bool may_call(const Node *call, const Node *function, Node **receiver);
 
-/* In a loop, or in a function that a loop of this file calls. */
+/* Those calls, in this file and the ones that import it, apart from its own. */
+NodeList calls_of(const Node *function);
+
+/* In a loop, or in a function that a loop calls. */
 bool is_hot(const Node *node);
 
 #endif

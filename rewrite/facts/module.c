@@ -142,16 +142,15 @@ static void resolve(Module *self, Node *name)
     }
 }
 
-static void note_function(Module *self, Node *function)
+static void file_under(Module *self, Map *map, const char *name, Node *node)
 {
-    const char *name = function->kids[TARGET]->name;
-    NodeList *known = map_get(&self->functions, name);
+    NodeList *known = map_get(map, name);
 
     if (!known) {
         known = arena_one(self->arena, NodeList);
-        map_put(self->arena, &self->functions, name, known);
+        map_put(self->arena, map, name, known);
     }
-    vec_push(self->arena, known, function);
+    vec_push(self->arena, known, node);
 }
 
 static bool passes_string(const Node *call, const char *word)
@@ -162,12 +161,26 @@ static bool passes_string(const Node *call, const char *word)
     return false;
 }
 
+/* After `from m import solve as s`, a call of `s` is one of `solve`. */
+static const char *imported_name(const Node *call)
+{
+    const Node *function = call->kids[0];
+    const Symbol *symbol =
+        function->kind == N_NAME ? scope_lookup(call->scope, function->name) : NULL;
+    const Node *source =
+        symbol && symbol->bindings.count ? symbol->bindings.items[0]->parent : NULL;
+    const char *dot = node_is(source, N_IMPORTED) ? strrchr(source->name, '.') : NULL;
+
+    return dot ? dot + 1 : function->name;
+}
+
 static void note_call(Module *self, Node *call)
 {
     const Node *function = call->kids[0];
     const char *name = function->name;
 
-    vec_push(self->arena, &self->calls, call);
+    if (name)
+        file_under(self, &self->calls, imported_name(call), call);
     if (function->kind == N_NAME && !scope_lookup(call->scope, name)) {
         bool evaluates = text_among(name, "eval exec");
         if (evaluates || (text_among(name, "locals vars") && call->count == 1))
@@ -191,7 +204,7 @@ static void note(Module *self, Node *node)
     if (node->kind == N_NAME) {
         resolve(self, node);
     } else if (node->kind == N_FUNCTION) {
-        note_function(self, node);
+        file_under(self, &self->functions, node->kids[TARGET]->name, node);
     } else if (node->kind == N_CALL) {
         note_call(self, node);
     } else if (node->kind == N_YIELD) {

@@ -49,7 +49,7 @@ struct Module {
     Scope *scope;
     const SourceList *project;
     Vec(Scope *) frames;
-    NodeList calls;
+    Map calls; /* the last name in a callee to NodeList * of the calls */
     NodeList attribute_stores;
     Map functions;      /* name to NodeList * of the functions and methods defined with it */
     Map spelled;        /* every variable name in the file */

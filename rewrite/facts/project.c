@@ -13,10 +13,16 @@ typedef struct {
     bool tried;
 } Importer;
 
+typedef Vec(Importer *) ImporterList;
+
 typedef struct Importers {
     const char *name; /* of the module */
-    Vec(Importer) files;
+    ImporterList files;
+    Importer **by_file; /* so that none is parsed twice */
 } Importers;
+
+/* Calls beyond these are not looked at. A method named `fit` may seem to have hundreds. */
+enum { MAX_CALLING_FILES = 16 };
 
 enum { USES_KNOWN = 1, READ = 2, SET = 4 };
 
@@ -52,40 +58,71 @@ static bool search_word(Arena *arena, const char *pattern, const char *word, Byt
     return search(buffer_text(&full), text);
 }
 
-static const char *module_name(const Module *module)
+static bool is_package(const char *path)
 {
-    const char *name = path_name(module->path);
+    return text_equal(path_name(path), "__init__.py");
+}
 
-    if (text_equal(name, "__init__.py"))
-        return path_name(path_folder(module->arena, module->path));
-    return text_slice(module->arena, name, strcspn(name, "."));
+static const char *module_name(Arena *arena, const char *path)
+{
+    const char *name = path_name(path);
+
+    if (is_package(path))
+        return path_name(path_folder(arena, path));
+    return text_slice(arena, name, strcspn(name, "."));
+}
+
+static void add_importer(Module *module, ImporterList *list, size_t file)
+{
+    Importers *self = module->importers;
+
+    if (!self->by_file[file]) {
+        self->by_file[file] = arena_one(module->arena, Importer);
+        self->by_file[file]->source = module->project->files.items[file];
+    }
+    vec_each(known, *list)
+        if (*known == self->by_file[file])
+            return;
+    if (!text_equal(self->by_file[file]->source.path, module->path))
+        vec_push(module->arena, list, self->by_file[file]);
+}
+
+static void add_importers_of(Module *module, ImporterList *list, const char *path)
+{
+    const SourceList *project = module->project;
+    const char *name = module_name(module->arena, path);
+    /* A name such as `run-2` can only be imported as a string, of which `run` is a word. */
+    const FileNumbers *files =
+        map_get(&project->importers, text_slice(module->arena, name, strcspn(name, "- .")));
+
+    for (size_t i = 0; files && i < files->count; i++)
+        add_importer(module, list, files->items[i]);
 }
 
 static Importers *importers_of(Module *module)
 {
-    static const char imports[] = "\\b(?:import\\b|from\\b|import_module|__import__|run_path|"
-                                  "run_module|spec_from_file_location|run\\b)"
-                                  "(?:[^\\n]*|\\s*\\([^)]*)~";
+    const SourceList *project = module->project;
 
     if (module->importers)
         return module->importers;
     Importers *self = module->importers = arena_one(module->arena, Importers);
-    self->name = module_name(module);
-    if (!module->project)
+    self->name = module_name(module->arena, module->path);
+    if (!project)
         return self;
+    self->by_file = arena_array(module->arena, Importer *, project->files.count);
+    add_importers_of(module, &self->files, module->path);
     /* Files of a package reach its __init__ as `from . import x`, without naming it. */
-    bool package = text_equal(path_name(module->path), "__init__.py");
-    vec_each(file, *module->project)
-        if (!text_equal(file->path, module->path) &&
-            (package || search_word(module->arena, imports, self->name, file->text)))
-            vec_push(module->arena, &self->files, (Importer){.source = *file});
+    size_t folder = strlen(module->path) - strlen(path_name(module->path));
+    for (size_t i = 0; is_package(module->path) && i < project->files.count; i++)
+        if (strncmp(project->files.items[i].path, module->path, folder) == 0)
+            add_importer(module, &self->files, i);
     return self;
 }
 
 static bool importer_matches(Module *module, const char *pattern, const char *word)
 {
     vec_each(file, importers_of(module)->files)
-        if (search_word(module->arena, pattern, word, file->source.text))
+        if (search_word(module->arena, pattern, word, (*file)->source.text))
             return true;
     return false;
 }
@@ -123,12 +160,21 @@ bool is_redefined_by_others(Module *module, const char *name)
     return importer_matches(module, "\\bdef\\s+~|~\\s*[-+*/]?=(?!=)|setattr\\([^)]*~", name);
 }
 
-ModuleList importers_mentioning(Module *module, const char *word)
+ModuleList importers_calling(Module *module, const char *name)
 {
+    ImporterList direct = importers_of(module)->files, all = {0};
     ModuleList found = {0};
 
-    vec_each(file, importers_of(module)->files) {
-        if (!search_word(module->arena, "~", word, file->source.text))
+    vec_each(file, direct)
+        vec_push(module->arena, &all, *file);
+    vec_each(file, direct)
+        if (is_package((*file)->source.path) &&
+            search_word(module->arena, "~", name, (*file)->source.text))
+            add_importers_of(module, &all, (*file)->source.path);
+    vec_each(at, all) {
+        Importer *file = *at;
+        if (found.count == MAX_CALLING_FILES ||
+            !search_word(module->arena, "~(?:\\s*\\(|\\s+as\\b)", name, file->source.text))
             continue;
         if (!file->tried) {
             Error ignored;

@@ -5,13 +5,16 @@
 
 #include "rewrite/facts/module.h"
 
+/* Places in SourceList.files. */
+typedef Vec(size_t) FileNumbers;
+
 /* Whether a module-level name may be read, or assigned, from another file. */
 bool is_read_by_others(Symbol *symbol);
 bool is_set_by_others(Symbol *symbol);
 /* Whether another file may replace a method or attribute of this name, in a subclass or not. */
 bool is_redefined_by_others(Module *module, const char *name);
-/* The other files that import this one and mention the word, parsed. */
+/* The other files that import this one, or a package that passes the name on, and call it. */
 typedef Vec(Module *) ModuleList;
-ModuleList importers_mentioning(Module *module, const char *word);
+ModuleList importers_calling(Module *module, const char *name);
 
 #endif

@@ -15,6 +15,7 @@ struct World {
     Entry **entries; /* by node: a binding's value, or an expression's in the given epoch */
     unsigned epoch;  /* advances whenever a binding's value changes */
     bool general, solved;
+    bool returning; /* its result is being worked out, and may depend on itself */
     const Value *arguments;
 };
 
@@ -313,15 +314,17 @@ Value infer_result_of(const Node *function)
     World *world = frame->parent->frame->world && !frame->parent->frame->world->solved
                        ? NULL
                        : general_world(frame);
-    if (!world || !world->solved)
+    if (!world || !world->solved || world->returning)
         return value_unknown();
     Value result = {0};
+    world->returning = true;
     vec_each(last, frame->flow->exit->previous) {
         const Node *statement = (*last)->owner;
         bool gives_value = node_is(statement, N_RETURN) && statement->count;
         result = value_join(arena, result,
                             gives_value ? world_value(world, statement->kids[0]) : value_unknown());
     }
+    world->returning = false;
     return result.kinds ? value_rename(arena, result, 0) : value_unknown();
 }
 
