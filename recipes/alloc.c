@@ -167,23 +167,28 @@ static Truth test_numbers(const Case *self)
     return value_has_dtype(self->values[0], DT_NUMERIC);
 }
 
-static void refill(Rewrite *rw, Hoist hoist, const Node *fill)
+static bool is_number(const Node *fill)
 {
-    const Node *statement = hoist.statement, *call = statement->kids[0];
-    const char *name = statement->kids[1]->name, *function = callee_of(call)->name;
-    bool literal = !fill || (surely(value_of(fill), K_NUMBER));
+    return !fill || surely(value_of(fill), K_NUMBER);
+}
 
-    if (text_starts_with(function, "empty") || is_overwritten(statement) ||
-        (literal && !is_ever_written(hoist))) {
-        delete_statement(rw, statement);
-        return;
-    }
+static bool needs_refill(Hoist hoist, const Node *fill)
+{
+    return !text_starts_with(callee_of(hoist.statement->kids[0])->name, "empty") &&
+           !is_overwritten(hoist.statement) && (!is_number(fill) || is_ever_written(hoist));
+}
+
+static void refill(Rewrite *rw, const Node *statement, const Node *fill)
+{
+    const Node *call = statement->kids[0];
+    const char *name = statement->kids[1]->name, *function = callee_of(call)->name;
+
     require_fact(rw, (Fact){statement, OPERANDS(IN_PLACE(call)), .test = test_numbers},
                  "`%s` holds numbers", name);
     if (!fill)
         replace(rw, statement, "%s.fill(%d)", name, text_starts_with(function, "ones"));
     else
-        replace(rw, statement, literal ? "%s.fill(%s)" : "%s[...] = %s", name,
+        replace(rw, statement, is_number(fill) ? "%s.fill(%s)" : "%s[...] = %s", name,
                 text_as(fill, BINDS_ARGUMENT));
 }
 
@@ -214,10 +219,14 @@ static void hoist_allocation(Finder *finder, Hoist hoist)
         return;
     if (!like)
         require_valid_size(rw, hoist, call, first);
-    int shift = column_of(tree_of(call), hoist.loop->span.start) -
-                column_of(tree_of(call), statement->span.start);
-    insert_above(rw, hoist.loop, "%s", shift_lines(statement, text_of(statement), shift));
-    refill(rw, hoist, fill);
+    const char *moved = moved_text(statement, column_of(tree_of(call), hoist.loop->span.start));
+    if (needs_refill(hoist, fill)) {
+        insert_above(rw, hoist.loop, "%s", moved);
+        refill(rw, statement, fill);
+    } else {
+        insert_above(rw, hoist.loop, "%s%s", moved, trailing_comment(statement));
+        delete_statement(rw, statement);
+    }
 }
 
 static Truth test_generator(const Case *self)

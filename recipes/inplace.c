@@ -120,7 +120,7 @@ static void update_in_place(Rewrite *rw, Finder *finder, const Update *self, boo
 {
     const Node *statement = self->statement, *target = self->target;
 
-    require_array(rw, statement, ON_ENTRY(target), FACT_GATE);
+    require_array(rw, statement, ON_ENTRY(target), FACT_QUIET_GATE);
     require_no_handler(rw, statement);
     doubt_unless_none(rw, keeper_in_statement(self), "passes it to code that may hold on to it",
                       "nothing else can see the array `%s`", brief_text(target));
@@ -225,7 +225,7 @@ static void update_copy(Finder *finder, const Update *self, const Node *loop)
     require_unchanged(rw, steps_ahead_of(statement, loop), target,
                       "in the loop before this update");
     update_in_place(rw, finder, self, true);
-    require_array(rw, loop, ON_ENTRY(target), FACT_NEEDED);
+    require_array(rw, loop, ON_ENTRY(target), FACT_QUIET_GATE);
     require_fact(
         rw, (Fact){loop, OPERANDS(ON_ENTRY(target)), .test = test_row_order, .role = FACT_VETO},
         "a copy of `%s` is laid out as it is", name);

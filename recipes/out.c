@@ -23,7 +23,7 @@ static Truth test_contiguous(const Case *self)
 static void require_safe_operation(Rewrite *rw, Finder *finder, const Node *statement,
                                    Operation operation)
 {
-    require_array(rw, statement, IN_PLACE(operation.node), FACT_GATE);
+    require_array(rw, statement, IN_PLACE(operation.node), FACT_QUIET_GATE);
     require_numpy_operation(rw, finder, statement, operation);
     require_no_handler(rw, statement);
 }
@@ -69,7 +69,7 @@ static void store_directly(Finder *finder, const Node *statement, Operation oper
         return;
     Rewrite *rw = propose(finder, statement, "compute straight into `%s`", brief_text(target));
     require_safe_operation(rw, finder, statement, operation);
-    require_array(rw, statement, ON_ENTRY(base), FACT_GATE);
+    require_array(rw, statement, ON_ENTRY(base), FACT_QUIET_GATE);
     require_basic_index(rw, statement, target);
     require_fits(rw, statement, ON_ENTRY(target), IN_PLACE(operation.node));
     require_contiguous(rw, statement, operation, ON_ENTRY(target));
@@ -119,7 +119,7 @@ static void make_like(Finder *finder, Hoist hoist, Operation operation, const No
     keep_buffer(rw, hoist);
     require_evaluable(rw, hoist.loop, pattern);
     require_alike(rw, hoist.loop, ON_ENTRY(pattern), IN_PLACE(operation.node));
-    require_array(rw, hoist.loop, ON_ENTRY(pattern), FACT_NEEDED);
+    require_array(rw, hoist.loop, ON_ENTRY(pattern), FACT_QUIET_GATE);
     require_contiguous(rw, hoist.loop, operation, ON_ENTRY(pattern));
     veto_other_layout(rw, hoist.loop, ON_ENTRY(pattern), IN_PLACE(operation.node));
     insert_above(rw, hoist.loop, "%s = %s(%s)", name->name,

@@ -57,9 +57,9 @@ static void convert_after_loop(Finder *finder, const Node *statement, const Node
     else
         require_entered(rw, loop, value);
     const char *indent = guard ? indent_step(loop) : "";
-    int shift = column_of(tree_of(loop), loop->span.start) + (int)bytes_of(indent).size -
-                column_of(tree_of(loop), statement->span.start);
-    insert_after(rw, loop, "%s%s", indent, shift_lines(statement, text_of(statement), shift));
+    int column = column_of(tree_of(loop), loop->span.start) + (int)bytes_of(indent).size;
+    insert_after(rw, loop, "%s%s%s", indent, moved_text(statement, column),
+                 trailing_comment(statement));
     delete_statement(rw, statement);
 }
 

@@ -168,7 +168,7 @@ static Inquiry inquiry_at(const Rewrite *self, const Node *anchor)
             WatchOperand *operand = watch_operand(self, &inquiry.watch, fact->operands[i]);
             operand->wants_number |= fact->operands[i].wants_number;
             operand->wants_overlap |= question->about_overlap;
-            operand->must_be_array |= fact->role == FACT_GATE && i == 0;
+            operand->must_be_array |= fact->role >= FACT_GATE && i == 0;
         }
     }
     vec_each(operand, inquiry.watch.operands)
@@ -300,11 +300,11 @@ static Condition settle(Rewrite *self, const Question *question, Answer answer,
 static void record(Rewrite *self, const Question *question, Condition condition, StringList *gates)
 {
     FactRole role = question->fact.role;
-    StringList *list = role == FACT_GATE ? gates : &self->assumptions;
+    StringList *list = role == FACT_QUIET_GATE ? gates : &self->assumptions;
 
     if (role == FACT_VETO && condition.evidence != REFUTED)
         return;
-    self->is_no_site |= role == FACT_GATE && condition.evidence == REFUTED;
+    self->is_no_site |= role >= FACT_GATE && condition.evidence == REFUTED;
     if (condition.evidence == OBSERVED && !list_contains(*list, condition.sentence))
         vec_push(self->finder->arena, list, condition.sentence);
     add_condition(self, condition);
@@ -331,7 +331,7 @@ void weigh(Rewrite *self)
     Inquiry inquiry = {0};
 
     vec_each(question, self->questions) {
-        if (self->is_no_site || (refuted_already && question->fact.role != FACT_GATE))
+        if (self->is_no_site || (refuted_already && question->fact.role < FACT_GATE))
             continue;
         if (question->fact.anchor != anchor) {
             anchor = question->fact.anchor;
@@ -340,7 +340,7 @@ void weigh(Rewrite *self)
         record(self, question, settle(self, question, inferred_answer(self, question), &inquiry),
                &gates);
     }
-    /* The other conditions say more than that something is an array. */
+
     if (!self->assumptions.count)
         self->assumptions = gates;
     if (!is_worth_watching(self))

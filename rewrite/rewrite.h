@@ -91,8 +91,9 @@ typedef struct {
 
 typedef enum {
     FACT_NEEDED,
-    FACT_VETO, /* stands in the way only if it is refuted */
-    FACT_GATE, /* its first operand is an array; if refuted, the site is not even reported */
+    FACT_VETO,       /* stands in the way only if it is refuted */
+    FACT_GATE,       /* its first operand is an array; if refuted, the site is not even reported */
+    FACT_QUIET_GATE, /* the same, where another condition's sentence says as much to a reader */
 } FactRole;
 
 typedef struct {
@@ -128,6 +129,7 @@ void insert_before(Rewrite *self, const Node *statement, const char *format, ...
 void insert_after(Rewrite *self, const Node *statement, const char *format, ...) PRINTF_LIKE(3);
 /* As insert_before, but ahead of the comments that introduce the statement. */
 void insert_above(Rewrite *self, const Node *statement, const char *format, ...) PRINTF_LIKE(3);
+/* Its comment stays, unless an earlier edit has taken it along. */
 void delete_statement(Rewrite *self, const Node *statement);
 /* Puts a run of statements of one block under `if condition:`. */
 void wrap_in_if(Rewrite *self, const Node *first, const Node *last, const char *condition);

@@ -54,18 +54,6 @@ static bool has_own_parentheses(const Node *node)
     return node->outer.start != node->span.start;
 }
 
-const char *text_as(const Node *expression, Precedence needed)
-{
-    const char *text = text_of(expression);
-    bool broken = strchr(text, '\n') != NULL;
-
-    if (precedence_of(expression) >= needed && !broken)
-        return text;
-    if (has_own_parentheses(expression))
-        return tree_text(tree_of(expression), expression->outer);
-    return text_format(arena_of(expression), "(%s)", text);
-}
-
 static uint32_t skip_comment(const Tree *tree, uint32_t offset)
 {
     if (tree->text.data[offset] == '#')
@@ -73,6 +61,45 @@ static uint32_t skip_comment(const Tree *tree, uint32_t offset)
             if (comment->start == offset)
                 return comment->end;
     return offset;
+}
+
+static uint32_t skip_string(const Node *root, uint32_t offset)
+{
+    if (strchr("'\"", tree_of(root)->text.data[offset]))
+        each_node(node, tree_of(root), root)
+            if (node->kind == N_STRING && node->span.start <= offset && offset < node->span.end &&
+                !strpbrk(text_of(node), "\r\n"))
+                return node->span.end - 1;
+    return offset;
+}
+
+/* Whether it relies on brackets around it to go on to another line. */
+static bool breaks_in_the_open(const Node *node)
+{
+    const Tree *tree = tree_of(node);
+    int depth = 0;
+
+    if (!strpbrk(text_of(node), "\r\n"))
+        return false;
+    for (uint32_t at = node->span.start; at < node->span.end; at++) {
+        at = skip_string(node, skip_comment(tree, at));
+        char byte = tree->text.data[at];
+        depth += (strchr("([{", byte) != NULL) - (strchr(")]}", byte) != NULL);
+        if (depth <= 0 && strchr("\r\n", byte))
+            return true;
+    }
+    return has_multiline_string(node);
+}
+
+const char *text_as(const Node *expression, Precedence needed)
+{
+    const char *text = text_of(expression);
+
+    if (precedence_of(expression) >= needed && !breaks_in_the_open(expression))
+        return text;
+    if (has_own_parentheses(expression))
+        return tree_text(tree_of(expression), expression->outer);
+    return text_format(arena_of(expression), "(%s)", text);
 }
 
 const char *brief_text(const Node *node)
@@ -232,6 +259,22 @@ uint32_t paragraph_start(const Node *statement)
         start = tree_line_start(tree, comment.start);
     }
     return start;
+}
+
+const char *trailing_comment(const Node *statement)
+{
+    const Tree *tree = tree_of(statement);
+    uint32_t end = statement_end(statement);
+    const char *rest = tree_text(tree, (Span){end, line_end(tree, end)});
+
+    return starts_line(statement) && rest[strspn(rest, BLANKS)] == '#' ? rest : "";
+}
+
+const char *moved_text(const Node *statement, int column)
+{
+    int shift = column - column_of(tree_of(statement), statement->span.start);
+
+    return shift_lines(statement, text_of(statement), shift);
 }
 
 bool has_multiline_string(const Node *node)

@@ -47,6 +47,11 @@ const char *indent_step(const Node *node);
 /* The start of the statement's line, or of the comment lines that introduce it. */
 uint32_t paragraph_start(const Node *statement);
 
+/* The comment after a statement that has its line to itself, with the blanks before it; or "". */
+const char *trailing_comment(const Node *statement);
+/* A statement's text, to start at another column. */
+const char *moved_text(const Node *statement, int column);
+
 /* Whether a string in it spans lines, so that indenting those would change it. */
 bool has_multiline_string(const Node *node);
 /* Text from `node` with all lines but the first moved sideways, where that is safe. */

@@ -141,14 +141,17 @@ void insert_after(Rewrite *self, const Node *statement, const char *format, ...)
     add_edit(self, (Edit){.span = {end, end}, .text = line, .is_code = true, .trails = true});
 }
 
-static Span whole_lines(const Node *statement)
+static Span whole_lines(const Rewrite *self, const Node *statement)
 {
     const Tree *tree = tree_of(statement);
     uint32_t start = tree_line_start(tree, statement->span.start), end = statement_end(statement);
 
     end += (uint32_t)strspn(tree->text.data + end, " \t\f;");
-    if (tree->text.data[end] == '#')
-        return (Span){statement->span.start, end};
+    if (tree->text.data[end] == '#') {
+        if (!some_edit_holds(self, tree_text(tree, (Span){end, line_end(tree, end)})))
+            return (Span){statement->span.start, end};
+        end = line_end(tree, end);
+    }
     if (!tree->text.data[end])
         return (Span){start - (start ? (uint32_t)strlen(newline_near(statement)) : 0), end};
     return (Span){start, next_line_start(tree, end)};
@@ -169,7 +172,7 @@ void delete_statement(Rewrite *self, const Node *statement)
         replace_keeping_comments(self, statement, (Span){previous->span.end, statement->span.end},
                                  "");
     else
-        replace_keeping_comments(self, statement, whole_lines(statement), "");
+        replace_keeping_comments(self, statement, whole_lines(self, statement), "");
 }
 
 void wrap_in_if(Rewrite *self, const Node *first, const Node *last, const char *condition)
