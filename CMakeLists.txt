@@ -71,6 +71,11 @@ add_executable(numlift cli/main.c)
 target_link_libraries(numlift PRIVATE numlift_cli)
 install(TARGETS numlift)
 
+# For bench/compare/kernel.py, which times the kernel and NumPy on the very same arrays.
+set_target_properties(numlift_base numlift_kernels PROPERTIES POSITION_INDEPENDENT_CODE ON)
+add_library(bench_compare MODULE EXCLUDE_FROM_ALL bench/compare/entry.c)
+target_link_libraries(bench_compare PRIVATE numlift_kernels)
+
 if(NUMLIFT_TESTS)
   enable_testing()
   pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)

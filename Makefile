@@ -12,7 +12,7 @@ C_FILES = $(shell find base bench cli kernels recipes rewrite tests verify -name
 # Only a new build folder takes its generator from here.
 export CMAKE_GENERATOR ?= Ninja
 
-.PHONY: all build venv demo test sanitize lint format clean
+.PHONY: all build venv demo test bench sanitize lint format clean
 .NOTPARALLEL:
 
 all: build
@@ -24,7 +24,8 @@ define build_in
 endef
 
 define test_in
-	ctest --test-dir $(1) --output-on-failure --no-tests=error --parallel $(JOBS)
+	PATH="$(abspath $(VENV))/bin:$$PATH" \
+	  ctest --test-dir $(1) --output-on-failure --no-tests=error --parallel $(JOBS)
 	NUMLIFT="$(abspath $(1))/numlift" $(VENV)/bin/pytest -q -n $(JOBS) --maxprocesses 8
 endef
 
@@ -41,6 +42,11 @@ demo: build venv
 
 test: build venv
 	$(call test_in,$(BUILD))
+
+bench: build venv
+	cmake --build $(BUILD) --target bench_compare
+	$(VENV)/bin/python bench/compare/kernel.py $(BUILD)/libbench_compare.so
+	PATH="$(abspath $(BUILD)):$$PATH" $(VENV)/bin/python bench/compare/overhead.py
 
 sanitize: build venv
 	$(call build_in,$(SANITIZED),-DNUMLIFT_SANITIZE=ON)

@@ -47,7 +47,7 @@ static bool skip_because(Job *self, const SourceFile *file, SkipKind kind, const
 
 static void add_context(Job *self, const SourceFile *file)
 {
-    vec_push(self->arena, &self->context, (SourceText){file->path, file->text});
+    source_list_add(self->arena, &self->context, (SourceText){file->path, file->text});
 }
 
 /* The analysis gets both versions: the committed one goes on the branch, and the user will merge
@@ -58,7 +58,7 @@ static bool restore_committed(Job *self, const char *path, Error *error)
 
     if (!repository_committed_content(self->project.repository, path, &content, error))
         return false;
-    vec_push(self->arena, &self->base, (Replacement){path, content});
+    vec_push(self->arena, &self->base, (Replacement){.path = path, .content = content});
     add_context(self, project_other_version(&self->project, path, content));
     return true;
 }

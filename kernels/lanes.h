@@ -17,6 +17,11 @@ typedef struct {
     Doubles absolute, relative, ulps, needed, error_squares, expected_squares, largest;
 } Tally;
 
+INLINE double larger(double a, double b)
+{
+    return a > b ? a : b;
+}
+
 INLINE Doubles all(double value)
 {
     return (Doubles){0} + value;
@@ -90,6 +95,36 @@ INLINE Tally tally_doubles(const Block *block, const char *expected, const char 
     return self;
 }
 
+/* The usual block is finite and well within tolerance, which its largest errors show afterwards.
+ * That saves half of the work. Returns false for any other. */
+INLINE bool tally_quickly(const Block *block, const char *expected, const char *actual, Tally *out)
+{
+    const Doubles least_normal = all(ELEMENTS[block->type].least_normal);
+    Tally self = {0};
+
+    for (size_t i = 0, count = block->count / LANES; i < count; i++) {
+        Doubles a = READ(Doubles, expected, i), b = READ(Doubles, actual, i);
+        Doubles error = magnitude(b - a), size = magnitude(a);
+        self.same += (Masks)((Masks)a == (Masks)b);
+        self.absolute = lanes_max(error, self.absolute);
+        /* Where this is 0 / 0, lanes_max gives its second operand. */
+        self.relative = lanes_max(error / size, self.relative);
+        self.ulps = lanes_max(error * inverse_power(lanes_max(size, least_normal)), self.ulps);
+        self.error_squares += error * error;
+        self.expected_squares += size * size;
+    }
+    Masks within = (Masks)(self.relative < block->rtol * (1 - 1e-9)) |
+                   ((Masks)(self.absolute <= block->atol) & (Masks)(self.relative < INFINITY));
+    Masks usual =
+        within & (Masks)(self.error_squares < INFINITY) & (Masks)(self.expected_squares > 0);
+    for (size_t lane = 0; lane < LANES; lane++)
+        if (!usual[lane])
+            return false;
+    self.largest = lanes_sqrt(self.expected_squares);
+    *out = self;
+    return true;
+}
+
 INLINE bool squares_safely(double largest)
 {
     return largest == 0 || (largest > 1e-140 && largest < 1e140);
@@ -107,11 +142,11 @@ INLINE bool tally_finish(const Tally *self, const Block *block, ArrayErrors *out
         same -= self->same[lane];
         mismatches -= self->mismatches[lane];
         odd |= self->odd[lane] | self->odd[lane + info->is_complex];
-        largest = fmax(largest, self->largest[lane]);
-        errors.absolute = fmax(errors.absolute, self->absolute[lane]);
-        errors.relative = fmax(errors.relative, self->relative[lane]);
-        errors.ulps = fmax(errors.ulps, self->ulps[lane]);
-        errors.rtol_needed = fmax(errors.rtol_needed, self->needed[lane]);
+        largest = larger(largest, self->largest[lane]);
+        errors.absolute = larger(errors.absolute, self->absolute[lane]);
+        errors.relative = larger(errors.relative, self->relative[lane]);
+        errors.ulps = larger(errors.ulps, self->ulps[lane]);
+        errors.rtol_needed = larger(errors.rtol_needed, self->needed[lane]);
         error_squares += self->error_squares[lane];
         expected_squares += self->expected_squares[lane];
     }
@@ -166,8 +201,11 @@ INLINE bool block_in_lanes(const Block *block, ArrayErrors *out)
         return false;
     const char *expected = widened(block, block->expected, buffers[0]);
     const char *actual = widened(block, block->actual, buffers[1]);
-    Tally tally = ELEMENTS[block->type].is_complex ? tally_doubles(block, expected, actual, true)
-                                                   : tally_doubles(block, expected, actual, false);
+    Tally tally;
+    if (ELEMENTS[block->type].is_complex)
+        tally = tally_doubles(block, expected, actual, true);
+    else if (!tally_quickly(block, expected, actual, &tally))
+        tally = tally_doubles(block, expected, actual, false);
     return tally_finish(&tally, block, out);
 }
 

@@ -216,10 +216,9 @@ static bool read_events(const Launch *self)
             vec_push(arena, &applied, field_text(arena, event, "name"));
         peak = fmax(peak, field_number(event, "peak_bytes"));
         probing = fmax(probing, field_number(event, "probe_seconds"));
-        if (numpy && field_text(arena, event, "python")) {
-            run->numpy = numpy;
+        run->numpy = numpy ? numpy : run->numpy;
+        if (field_text(arena, event, "python"))
             verifier->python = field_text(arena, event, "python");
-        }
     }
     json_decref(events);
     run->seconds = fmax(run->wall_seconds - probing, 0);

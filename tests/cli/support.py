@@ -12,7 +12,7 @@ import numpy as np
 
 
 def accumulate(n):
-    x = np.arange(n) / 7
+    x = np.linspace(0, 3 / 7, n)
     y = np.ones(n)
     for _ in range(5):
         x = x + y

@@ -132,7 +132,9 @@ def _mark_statement(tree: Tree, statement: ast.stmt, context: Context, number: i
     if outputs:
         tree.add_after(statement, f"if {mark}.open: {mark}.leave({listed(outputs)}, {selects})")
     elif isinstance(statement, ast.Return) and statement.value:
-        tree.wrap(statement.value, f"{mark}.returning(__hole__)")
+        parts = statement.value.elts if isinstance(statement.value, ast.Tuple) else []
+        worked_out = (part for part in parts if isinstance(part, ast.BinOp | ast.Call))
+        tree.wrap(next(worked_out, statement.value), f"{mark}.returning(__hole__)")
 
 
 def add_marks(tree: Tree, numbers: dict[str, int], overridden: set[ast.stmt]) -> None:

@@ -1,5 +1,6 @@
 """Reports each changed statement when it first runs, and when it first does something."""
 
+import math
 import sys
 import threading
 from collections.abc import Callable
@@ -27,7 +28,7 @@ def _is_array(value: object) -> bool:
 def _is_void(value: Any, selects: bool) -> bool:
     """Whether it is empty or NaN, or a mask that selects nothing."""
     if not _is_array(value):
-        return isinstance(value, float) and value != value  # noqa: PLR0124
+        return isinstance(value, float) and math.isnan(value)
     return is_blank(value) or (selects and value.dtype == bool and not value.any())
 
 

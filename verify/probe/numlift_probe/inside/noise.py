@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import re
 import sys
 import weakref
 from collections.abc import Callable
@@ -20,8 +21,9 @@ def _seed(label: str) -> int:
 
 
 def _scalar_with_noise(value: Any, label: str) -> Any:
-    """Zero stays zero, since it usually switches a term off or starts a sum."""
-    share = 0.2 + 0.8 * _seed(label) / 2**64
+    """Zero stays zero, since it usually switches a term off or starts a sum. `dx`, `self.dx` and
+    `params["dx"]` get the same share, and so stay equal."""
+    share = 0.2 + 0.8 * _seed(re.findall(r"\w+", label)[-1]) / 2**64
     return type(value)(value * (1 - SIZE * share))
 
 

@@ -11,7 +11,9 @@ from collections import namedtuple
 from types import MemberDescriptorType, ModuleType, SimpleNamespace
 from typing import Any
 
-_ARRAY_ATTRIBUTES = frozenset("shape size ndim dtype T real imag strides itemsize nbytes".split())
+_ARRAY_ATTRIBUTES = frozenset(
+    ["shape", "size", "ndim", "dtype", "T", "real", "imag", "strides", "itemsize", "nbytes"]
+)
 _FIELD_TYPES = (MemberDescriptorType, type(namedtuple("Pair", "a b").a))  # type: ignore[attr-defined]
 _PLAIN_ACCESS = tuple(
     getattr(base, hook)

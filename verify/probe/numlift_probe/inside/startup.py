@@ -25,7 +25,7 @@ from numlift_probe.inside.calls import Calls
 from numlift_probe.inside.marks import Mark
 from numlift_probe.inside.noise import Noise
 from numlift_probe.inside.patching import when_imported
-from numlift_probe.inside.run import Run
+from numlift_probe.inside.run import Run, is_under
 from numlift_probe.inside.trees import Tree
 from numlift_probe.inside.witness import Witness
 
@@ -119,7 +119,11 @@ def start(plan_path: str) -> None:
         return value
 
     def report_numpy(numpy: Any) -> None:
-        run.report("numpy", numpy=numpy.__version__, python=sys.executable)
+        # Its folder may be reached through the view, which goes when the run ends.
+        folder, name = os.path.split(sys.executable)
+        python = os.path.join(os.path.realpath(folder), name)
+        is_lasting = not is_under(python, run.scratch)
+        run.report("numpy", numpy=numpy.__version__, python=python if is_lasting else None)
 
     probe.override = override
     vars(builtins)["__numlift__"] = probe

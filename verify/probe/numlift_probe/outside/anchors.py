@@ -128,7 +128,8 @@ class _Block(NamedTuple):
 
 def _blocks(scopes: tuple[Any, Any]) -> Iterator[_Block]:
     tops = [[node for node in scope.body if dump_whole(node)] for scope in scopes]
-    matcher = difflib.SequenceMatcher(None, *([*map(dump_whole, t)] for t in tops), autojunk=False)
+    before, after = ([*map(dump_whole, side)] for side in tops)
+    matcher = difflib.SequenceMatcher(None, before, after, autojunk=False)
     earlier: tuple[Body, Body] = ([], [])
     for tag, old_start, old_end, new_start, new_end in matcher.get_opcodes():
         if tag != "equal" and all(tops):
@@ -225,7 +226,8 @@ class _Ancestry:
     def of(self, word: str) -> set[str]:
         """The variables behind it, numbers and modules aside."""
         if word not in self._known:
-            found, pending = set(), [word]
+            found: set[str] = set()
+            pending = [word]
             while pending:
                 fresh = self._parents.get(pending.pop(), set()) - found
                 found |= fresh
@@ -268,13 +270,17 @@ def _variables(block: _Block, frozen: set[str]) -> Iterator[tuple[str, str, str]
     renamed = {b: a for a, b in zip(*names, strict=True) if a not in names[1] and b not in names[0]}
     touched = {word for side in block.earlier for s in side for word in _words(s)}
     touched |= {word for side in block.earlier for s in side for _, word, _ in _bindings(s)}
-    nodes = {
+    nodes: dict[str, ast.AST] = {
         ast.unparse(node): node
         for body in block.bodies
         for top in body
         for node in _reads(top, nested=True)
         if not isinstance(node, ast.Constant)
     }
+    words = set(map(_word, nodes.values()))
+    for statement in _within(block.scopes[0].body):
+        copies = (t for t, word, read in _bindings(statement) if read == {word} and word in words)
+        nodes.update((ast.unparse(copy), copy) for copy in copies if _is_variable(copy))
     reverse = {old: new for new, old in renamed.items()}
     for text, node in sorted(nodes.items()):
         if text not in renamed and _word(node) not in frozen | touched:
@@ -333,7 +339,7 @@ def find(request: dict[str, Any], called_alike: set[str]) -> tuple[list[Anchor],
     """The old version's anchors, and the new one's in the same order."""
     versions = list(read_versions(request).values())
     lineage = _Lineage(versions)
-    pairs = []
+    pairs: list[tuple[Anchor, Anchor]] = []
     for old, new in versions:
         for name, *scopes in _scopes(old, new, called_alike):
             for block in _blocks((scopes[0], scopes[1])):

@@ -1,4 +1,4 @@
-"""Compares two arrays of one shape and dtype. They stay on disk, and numlift's kernels read them."""
+"""Compares two arrays of one shape and dtype. numlift's kernels read them from disk."""
 
 import json
 import math
@@ -122,7 +122,7 @@ class Arrays:
         index = ", ".join(map(str, np.unravel_index(first, before.shape)))
         limits = (0.0, 0.0) if tolerance.exact or not is_float else (rtol, atol)
         return changed(str(old[first]), str(new[first]))._replace(
-            index=f"[{index}]" if index else "",
+            position=f"[{index}]" if index else "",
             errors=errors if is_float and not found["misplaced"] else None,
             rtol_needed=found["rtol_needed"],
             differing=count if parts == 1 else 0,

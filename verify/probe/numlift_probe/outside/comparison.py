@@ -76,7 +76,9 @@ class Comparison:
         )
 
     def compare_leaves(self, subject: Subject, old: Leaves, new: Leaves, repeat: Leaves) -> Shown:
-        telling, finite, lost = False, set(), set()
+        telling = False
+        finite: set[Shape] = set()
+        lost: set[Shape] = set()
         for path, leaf in old.items():
             name = subject.name + path.removesuffix("[:]")
             general_name = subject.general_name.replace("{}", name, 1)

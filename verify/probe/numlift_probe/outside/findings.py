@@ -61,7 +61,7 @@ class Findings:
             "place": place or None,
             "context": context or None,
             "variable": subject,
-            "index": mismatch.index or None,
+            "index": mismatch.position or None,
             **dict(zip(("before", "after"), mismatch.values or (), strict=False)),
             "count": mismatch.differing,
             "total": mismatch.elements,
@@ -138,5 +138,5 @@ def sentence_for(mismatch: Mismatch, subject: str, context: str, place: str) -> 
     when = f"{context}, " if context else ""
     verb = "differs" if mismatch.differing == 1 else "differ"
     share = f" ({mismatch.differing:,} of {counted(mismatch.elements, 'element')} {verb})"
-    named = subject + mismatch.index
+    named = subject + mismatch.position
     return f"{where}{when}{named} {mismatch.detail}{share if mismatch.elements else ''}"

@@ -2,7 +2,6 @@
 
 import cmath
 import functools
-import os
 import textwrap
 from typing import TYPE_CHECKING
 
@@ -93,7 +92,8 @@ def _compare_texts(old: Text, new: Text, tolerance: Tolerance) -> Mismatch | Non
         return changed(repr(old.value[:70]), repr(new.value[:70]))
     mismatch = texts.compare_line(old.value, new.value, tolerance, 0)
     if mismatch and mismatch.match is Match.DIFFERENT:
-        start = max(0, len(os.path.commonprefix([old.value, new.value])) - 30)
+        pairs = enumerate(zip(old.value, new.value, strict=False))
+        start = max(0, next((i for i, (a, b) in pairs if a != b), len(old.value)) - 30)
         shown = (repr(text[start : start + 70]) for text in (old.value, new.value))
         return mismatch._replace(detail=changed(*shown).detail)
     return mismatch

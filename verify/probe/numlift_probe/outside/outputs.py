@@ -125,7 +125,8 @@ class Outputs:
     def _compare_file(self, name: str, paths: list[str]) -> Shown:
         comparison = self._comparison
         if name.endswith(".npy") and all(arrays := list(map(formats.array_in_place, paths))):
-            return comparison.compare_leaves(Subject(name), *({"": a} for a in arrays if a))
+            sides: list[Leaves] = [{"": array} for array in arrays if array]
+            return comparison.compare_leaves(Subject(name), *sides)
         same = [filecmp.cmp(paths[0], other, shallow=False) for other in paths[1:]]
         # An archive of arrays is opened even so, since they may all be NaN.
         is_large = max(map(os.path.getsize, paths)) > _READ_LIMIT

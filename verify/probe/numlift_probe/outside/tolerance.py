@@ -29,7 +29,7 @@ class Mismatch(NamedTuple):
 
     match: Match
     detail: str = ""  # "was 0.25, is now 0.5"
-    index: str = ""  # "[3, 4]"
+    position: str = ""  # "[3, 4]"
     errors: Errors | None = None  # None unless some tolerance would accept it
     rtol_needed: float = math.inf
     rtol_used: float = 0.0

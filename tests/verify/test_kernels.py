@@ -1,0 +1,228 @@
+"""The compare kernels against NumPy, on generated data."""
+
+import json
+import subprocess
+
+import numpy as np
+import pytest
+
+FLOATS = ["float16", "float32", "float64", "longdouble", "complex64", "complex128"]
+INTEGERS = ["bool", *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64))]
+LAYOUTS = {
+    "transposed": lambda a: a.transpose(2, 0, 1),
+    "reversed": lambda a: a[::-1, :, ::-1],
+    "stepped": lambda a: a[1:, ::2, ::3],
+    "broadcast": lambda a: np.broadcast_to(a[:, :1, :], a.shape),
+    "one element": lambda a: a[2:3, 3:4, 4:5],
+    "empty": lambda a: a[:, :0],
+}
+
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+
+
+@pytest.fixture
+def ask(numlift_path):
+    def run(*requests):
+        lines = "".join(json.dumps(request) + "\n" for request in requests)
+        command = [numlift_path, "internal-compare-arrays"]
+        done = subprocess.run(command, input=lines, capture_output=True, text=True, check=True)
+        return [json.loads(line) for line in done.stdout.splitlines()]
+
+    return run
+
+
+@pytest.fixture
+def compare(ask, tmp_path):
+    """Compares two views where they lie, once with each set of instructions."""
+
+    def stored(view, name):
+        owner = view
+        while owner.base is not None:
+            owner = owner.base
+        # One byte in, so that nothing is aligned.
+        (tmp_path / name).write_bytes(b"\0" + owner.tobytes())
+        offset = 1 + view.ctypes.data - owner.ctypes.data
+        strides = [] if view.flags.c_contiguous else view.strides
+        return {"path": str(tmp_path / name), "offset": offset, "strides": strides}
+
+    def run(old, new, rtol=0.0, atol=0.0, **settings):
+        request = {
+            "dtype": "longdouble" if old.dtype.char == "g" else old.dtype.name,
+            "shape": old.shape,
+            "expected": stored(old, "old"),
+            "actual": stored(new, "new"),
+            "rtol": rtol,
+            "atol": atol,
+            **settings,
+        }
+        answers = ask(request, {**request, "baseline": True})
+        return [{name: float(value) for name, value in answer.items()} for answer in answers]
+
+    return run
+
+
+def unequal_bits(old, new):
+    if old.dtype.kind == "c":
+        return unequal_bits(old.real, new.real) | unequal_bits(old.imag, new.imag)
+    same = (old == new) & (np.signbit(old) == np.signbit(new))
+    return ~(same | (np.isnan(old) & np.isnan(new)))
+
+
+def expectation(old, new, rtol, atol):
+    wide = np.promote_types(old.dtype, np.float64)
+    a, b = old.astype(wide).ravel(), new.astype(wide).ravel()
+    far = ~np.isclose(b, a, rtol, atol, equal_nan=True)
+    unequal = unequal_bits(a, b)
+    finite = np.isfinite(a) & np.isfinite(b)
+    error, size = (np.abs(x[finite]).astype(np.longdouble) for x in (b - a, a))
+    info = np.finfo(old.dtype)
+    power = np.ldexp(np.longdouble(0.5), np.frexp(np.maximum(size, info.smallest_normal))[1])
+    expected = {
+        "unequal": unequal.sum(),
+        "mismatches": far.sum(),
+        "misplaced": (far & ~finite).sum(),
+        "absolute": error.max(initial=0),
+        "relative": (error / size)[size > 0].max(initial=0),
+        "ulps": (error / power / info.eps)[size > 0].max(initial=0),
+        "rtol_needed": (error / size)[far[finite]].max(initial=0),
+        "normwise": np.sqrt((error**2).sum() / (size**2).sum()) if error.any() else 0,
+    }
+    expected |= {"first_mismatch": far.argmax()} if far.any() else {}
+    expected |= {"first_unequal": unequal.argmax()} if unequal.any() else {}
+    return {name: float(value) for name, value in expected.items()}
+
+
+def check(answers, expected):
+    for answer in answers:
+        assert {name: answer[name] for name in expected} == pytest.approx(expected, 1e-12, 0)
+
+
+def generated(rng, dtype, count, scale=1.0):
+    """Pairs that are equal, close, or just either side of 8 epsilons apart."""
+    info = np.finfo(dtype)
+    old = (rng.standard_normal(count) * np.exp(rng.uniform(-3, 3, count)) * scale).astype(dtype)
+    if old.dtype.kind == "c":
+        old.imag = rng.permutation(old.real)
+    steps = rng.integers(-12, 13, count) * (rng.random(count) < 0.7)
+    return old, (old * (1 + steps * info.eps).astype(info.dtype)).astype(dtype)
+
+
+def specials(dtype):
+    info = np.finfo(dtype)
+    tiny = info.smallest_subnormal
+    sizes = [0, tiny, 3 * tiny, info.smallest_normal, 1, min(info.max / 4, 1e300), np.inf, np.nan]
+    return np.array([sign * size for size in sizes for sign in (1.0, -1.0)], info.dtype)
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+def test_floats_agree_with_isclose(compare, dtype):
+    rng = np.random.default_rng(1)
+    epsilon = float(np.finfo(dtype).eps)
+    for count in (1, 3, 4, 1023, 1024, 1025, 9001):
+        old, new = generated(rng, dtype, count)
+        for rtol, atol in (
+            (0.0, 0.0),
+            (20 * epsilon, 0.0),
+            (0.0, 1e4),
+            (8.1 * epsilon, 0.0),
+            (2.1 * epsilon, 3 * epsilon),
+        ):
+            check(compare(old, new, rtol, atol), expectation(old, new, rtol, atol))
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+def test_every_pair_of_special_values(compare, dtype):
+    """Each pair is tried alone among ordinary numbers, beyond the block of the first mismatch."""
+    rng = np.random.default_rng(2)
+    values = specials(dtype)
+    for a in values:
+        old, new = generated(rng, dtype, 1024 * (len(values) + 1))
+        new[0] = 99
+        part = np.imag if old.dtype.kind == "c" and a < 0 else np.real
+        part(old)[1030::1024], part(new)[1030::1024] = a, values
+        check(compare(old, new, 0.1), expectation(old, new, 0.1, 0.0))
+
+
+@pytest.mark.parametrize("scale", [1e-320, 1e-300, 1e-160, 1e160, 1e300])
+@pytest.mark.parametrize("dtype", ["float64", "complex128"])
+def test_squares_neither_overflow_nor_vanish(compare, dtype, scale):
+    old, _ = generated(np.random.default_rng(3), dtype, 5000, scale)
+    new = old * 1.25
+    for answer in compare(old, new, 0.1):
+        assert answer["normwise"] == pytest.approx(0.25, 1e-2)
+        assert answer["mismatches"] == np.count_nonzero(~np.isclose(new, old, 0.1, 0))
+
+
+def test_every_float16(compare):
+    old = np.arange(1 << 16, dtype=np.uint16).view(np.float16)
+    new = np.roll(old, 1)
+    check(compare(old, new, 6e-4), expectation(old, new, 6e-4, 0.0))
+
+
+@pytest.mark.parametrize("dtype", INTEGERS)
+def test_integers_are_exact(compare, dtype):
+    rng = np.random.default_rng(4)
+    low, high = (0, 1) if dtype == "bool" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+    for top in (high, min(high, 100)):
+        old = rng.integers(max(low, -top), top, 7000, dtype, endpoint=True)
+        old[5000] = top
+        new = old.copy()
+        new[[1500, 3333, 6999]] ^= np.ones(1, dtype)
+        new[5000] = low
+        expected = {"mismatches": 4, "first_mismatch": 1500, "absolute": float(top - low)}
+        check(compare(old, new, rtol=1.0, atol=1e30), expected)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("dtype", ["float16", "float32", "float64", "complex128"])
+def test_any_strides(compare, dtype, layout):
+    arrays = generated(np.random.default_rng(5), dtype, 11 * 37 * 29)
+    old, new = (LAYOUTS[layout](array.reshape(11, 37, 29)) for array in arrays)
+    rtol = 8.1 * float(np.finfo(dtype).eps)
+    check(compare(old, new, rtol), expectation(old, new, rtol, 0.0))
+    check(compare(old.copy(), new, rtol), expectation(old, new, rtol, 0.0))
+
+
+def test_threads_change_nothing(compare):
+    old, new = generated(np.random.default_rng(6), "float64", 1_500_003)
+    new[:1_000_000] = old[:1_000_000]
+    alone = compare(old, new, 1e-15, threads=1)
+    check(alone, expectation(old, new, 1e-15, 0.0))
+    assert compare(old, new, 1e-15, threads=5) == alone
+
+
+def test_arrays_stream_through_a_small_window(numlift_path, tmp_path):
+    count = 1 << 26
+    for name, last in (("old", 1.0), ("new", 1.5)):
+        with open(tmp_path / name, "wb") as sparse:
+            sparse.seek(8 * (count - 1))
+            sparse.write(np.float64(last).tobytes())
+    files = {"expected": {"path": "old"}, "actual": {"path": "new"}}
+    command = [numlift_path, "internal-compare-arrays"]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, cwd=tmp_path, stdin=pipe, stdout=pipe, text=True) as service:
+        print(
+            json.dumps({"dtype": "float64", "shape": [count], **files}),
+            file=service.stdin,
+            flush=True,
+        )
+        answer = json.loads(service.stdout.readline())
+        with open(f"/proc/{service.pid}/status") as status:
+            peak = int(status.read().partition("VmHWM:")[2].split()[0]) * 1024
+    assert (answer["mismatches"], answer["first_mismatch"]) == (1, count - 1)
+    assert peak < 2 * 8 * count / 4
+
+
+def test_bad_requests_are_refused(ask, tmp_path):
+    (tmp_path / "a").write_bytes(bytes(80))
+    array = {"path": str(tmp_path / "a")}
+    good = {"dtype": "float64", "shape": [10], "expected": array, "actual": array}
+    answers = ask(
+        good,
+        {**good, "shape": [11]},
+        {**good, "shape": [1 << 62, 1 << 62]},
+        {**good, "dtype": "object"},
+        {**good, "actual": {**array, "strides": [-8]}},
+        {**good, "actual": {"path": str(tmp_path / "missing")}},
+    )
+    assert ["error" in answer for answer in answers] == [False, True, True, True, True, True]
