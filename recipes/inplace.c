@@ -108,14 +108,6 @@ static const Node *keeper_in_statement(const Update *self)
     return NULL;
 }
 
-static bool calls_own_code(const Node *expression)
-{
-    each_node(node, tree_of(expression), expression)
-        if (node->kind == N_CALL && !callee_of(node)->api)
-            return true;
-    return false;
-}
-
 static void update_in_place(Rewrite *rw, Finder *finder, const Update *self, bool copied)
 {
     const Node *statement = self->statement, *target = self->target;
@@ -133,7 +125,7 @@ static void update_in_place(Rewrite *rw, Finder *finder, const Update *self, boo
         if (i == 0)
             require_no_overlap(rw, statement, step, target);
         else if (other)
-            require(rw, !effects_of(other) && !calls_own_code(other),
+            require(rw, !effects_of(other) && !calls_unlisted_code(other),
                     "`%s` cannot tell that `%s` is half updated", brief_text(other),
                     brief_text(target));
         if (i + 1 < self->count)

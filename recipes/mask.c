@@ -296,19 +296,6 @@ static bool is_tuple_of_variables(const Node *target)
     return target->count > 0;
 }
 
-static void visit_expression(Finder *finder, const Node *statement, const Node *node)
-{
-    Coordinates found;
-
-    if (node->kind == N_BLOCK || node->kind == N_LAMBDA || node->kind == N_STRING ||
-        node->kind == N_PARAMETER)
-        return;
-    if (node != statement && is_index(node) && match_coordinates(node, &found))
-        rewrite_index(finder, statement, node, found);
-    each_child(child, node, 0)
-        visit_expression(finder, statement, child);
-}
-
 static void visit(Finder *finder, Node *statement)
 {
     const Node *target = assignment_target(statement);
@@ -322,8 +309,10 @@ static void visit(Finder *finder, Node *statement)
         else if (!found.one_axis && is_tuple_of_variables(target))
             rewrite_variable(finder, statement, target->kids[0], (Coordinates){found.mask, true});
     }
-    if (statement->kind != N_WHILE && !(statement->flags & IS_ELIF))
-        visit_expression(finder, statement, statement);
+    NodeList nodes = expressions_in(statement);
+    vec_each(node, nodes)
+        if (is_index(*node) && match_coordinates(*node, &found))
+            rewrite_index(finder, statement, *node, found);
 }
 
 const Recipe RR_MASK = {{"RR-mask", "R204", "Index with masks, not with their coordinates", false},

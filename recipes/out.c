@@ -70,6 +70,7 @@ static void store_directly(Finder *finder, const Node *statement, Operation oper
     Rewrite *rw = propose(finder, statement, "compute straight into `%s`", brief_text(target));
     require_safe_operation(rw, finder, statement, operation);
     require_array(rw, statement, ON_ENTRY(base), FACT_QUIET_GATE);
+    require_array(rw, statement, ON_ENTRY(target), FACT_QUIET_GATE);
     require_basic_index(rw, statement, target);
     require_fits(rw, statement, ON_ENTRY(target), IN_PLACE(operation.node));
     require_contiguous(rw, statement, operation, ON_ENTRY(target));

@@ -4,6 +4,7 @@
 
 #include "rewrite/rewrite.h"
 
-extern const Recipe RR_ALLOC, RR_CONVERGE, RR_INPLACE, RR_MASK, RR_OUT, RR_SYNC;
+extern const Recipe RR_ALLOC, RR_BATCH, RR_BUILTIN, RR_CONVERGE, RR_INPLACE, RR_MASK, RR_OUT,
+    RR_RESHAPE, RR_STACK, RR_SYNC, RR_WHERE;
 
 #endif

@@ -95,7 +95,7 @@ static Answer inferred_overlap(const Rewrite *self, const Question *question)
 static Answer inferred_answer(const Rewrite *self, const Question *question)
 {
     const Fact *fact = &question->fact;
-    Scope *frame = frame_of(fact->operands[0].node);
+    Scope *frame = frame_of(fact->operands[0].on_entry ? fact->anchor : fact->operands[0].node);
     Arena *arena = self->finder->arena;
 
     general_world(frame->module->scope);

@@ -103,9 +103,8 @@ void keep_buffer(Rewrite *self, Hoist hoist)
         mark_dead(self, name->symbol);
     if (hoist.handover)
         swap_buffers(self, hoist);
-    if (!is_refuted(self))
-        require_unshared(self, hoist.statement, name->symbol, hoist.loop,
-                         hoist.handover ? hoist.handover->kids[1]->symbol : NULL);
+    require_unshared(self, hoist.statement, name->symbol, hoist.loop,
+                     hoist.handover ? hoist.handover->kids[1]->symbol : NULL);
 }
 
 void reuse_buffer(Rewrite *self, const Node *statement)
@@ -118,14 +117,24 @@ void reuse_buffer(Rewrite *self, const Node *statement)
     veto_other_layout(self, statement, ON_ENTRY(name), IN_PLACE(value));
 }
 
-static const Node *rebinding_in(const Node *loop, const Node *expression)
+static const Node *assignment_in(const Node *loop, const Node *expression, bool updates_count)
 {
     StepList steps = steps_of_loop(loop);
 
-    vec_each(step, steps)
-        if (may_rebind(*step, expression))
-            return (*step)->owner;
+    vec_each(step, steps) {
+        const Node *statement = (*step)->owner;
+        bool in_place = statement->kind == N_UPDATE &&
+                        node_equal(tree_of(loop), statement->kids[1], expression) &&
+                        !(effects_of(statement->kids[0]) & REBINDS);
+        if (may_rebind(*step, expression) && (updates_count || !in_place))
+            return statement;
+    }
     return NULL;
+}
+
+const Node *rebinding_in(const Node *loop, const Node *array)
+{
+    return assignment_in(loop, array, false);
 }
 
 static bool require_bound(Rewrite *self, const Node *loop, const Node *expression)
@@ -214,7 +223,7 @@ void require_steady(Rewrite *self, const Node *loop, const Node *argument)
     } else if (is_call_to(argument, "builtins", "len") && argument->count == 2) {
         require_steady_length(self, loop, argument->kids[1]);
     } else if (is_reference(argument)) {
-        const Node *change = rebinding_in(loop, argument);
+        const Node *change = assignment_in(loop, argument, true);
         if (require_none(self, change ? change : direct_write(loop, argument), "changes it",
                          "`%s` is the same on every pass", brief_text(argument)))
             require_bound(self, loop, argument);

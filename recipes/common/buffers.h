@@ -22,6 +22,8 @@ void keep_buffer(Rewrite *self, Hoist hoist);
 /* That the array which the variable has just before the statement can take the new value. */
 void reuse_buffer(Rewrite *self, const Node *statement);
 
+/* What in the loop may make the expression another array, as `u += v` does not; or NULL. */
+const Node *rebinding_in(const Node *loop, const Node *array);
 /* That an argument such as a size or a dtype can be evaluated once, before the loop. */
 void require_steady(Rewrite *self, const Node *loop, const Node *argument);
 /* That an expression from the loop can be evaluated before it too. */

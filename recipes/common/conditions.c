@@ -43,6 +43,46 @@ NodeList references_in(const Node *expression)
     return found;
 }
 
+static void add_expressions(const Node *node, NodeList *found)
+{
+    each_child(child, node, 0) {
+        if (child->kind == N_BLOCK || child->kind == N_LAMBDA || child->kind == N_STRING ||
+            child->kind == N_PARAMETER)
+            continue;
+        vec_push(arena_of(node), found, child);
+        add_expressions(child, found);
+    }
+}
+
+NodeList expressions_in(const Node *statement)
+{
+    NodeList found = {0};
+
+    add_expressions(statement, &found);
+    return found;
+}
+
+bool is_always_evaluated(const Node *expression)
+{
+    for (const Node *at = expression; !node_is_statement(at); at = at->parent) {
+        NodeKind around = at->parent->kind;
+        if (at->scope != at->parent->scope || around == N_COMPREHENSION || around == N_CHOICE ||
+            around == N_WHILE || around == N_ASSERT ||
+            ((around == N_LOGICAL || (around == N_COMPARE && at->parent->count > 2)) &&
+             at != at->parent->kids[0]))
+            return false;
+    }
+    return true;
+}
+
+bool calls_unlisted_code(const Node *expression)
+{
+    each_node(node, tree_of(expression), expression)
+        if (node->kind == N_CALL && !callee_of(node)->api)
+            return true;
+    return false;
+}
+
 static Truth test_array(const Case *self)
 {
     return value_is_array(self->values[0]);
@@ -50,8 +90,12 @@ static Truth test_array(const Case *self)
 
 void require_array(Rewrite *self, const Node *anchor, Operand operand, FactRole role)
 {
+    const char *text = brief_text(operand.node);
+
     require_fact(self, (Fact){anchor, OPERANDS(operand), .test = test_array, .role = role},
-                 "`%s` is a plain array", brief_text(operand.node));
+                 "%s is a plain array",
+                 text_ends_with(text, "...") ? "the result"
+                                             : text_format(arena_of(anchor), "`%s`", text));
 }
 
 static Truth test_integer(const Case *self)

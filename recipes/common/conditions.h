@@ -11,6 +11,12 @@ bool is_computed(const Node *node);
 /* The largest references in an expression that may stand for arrays, each spelling once. */
 NodeList references_in(const Node *expression);
 
+/* The expressions that the statement itself evaluates, outside of lambdas and strings. */
+NodeList expressions_in(const Node *statement);
+/* Whether it is evaluated exactly once each time that its statement runs. */
+bool is_always_evaluated(const Node *expression);
+bool calls_unlisted_code(const Node *expression);
+
 /* A plain array with at least one axis. */
 void require_array(Rewrite *self, const Node *anchor, Operand operand, FactRole role);
 void require_integer(Rewrite *self, const Node *anchor, Operand operand);

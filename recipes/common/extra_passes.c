@@ -42,20 +42,12 @@ static bool is_only_change(const Node *loop, const Node *statement)
     return true;
 }
 
-static bool calls_own_code(const Node *expression)
-{
-    each_node(node, tree_of(expression), expression)
-        if (node->kind == N_CALL && !callee_of(node)->api)
-            return true;
-    return false;
-}
-
 /* A count, a clock or steady motion: it never settles. */
 static bool is_counter(const Node *statement, const Node *loop)
 {
     const Node *step = node_is_statement(statement) ? increment_of(statement) : NULL;
 
-    return step && !is_changed_in(loop, step) && !calls_own_code(step) &&
+    return step && !is_changed_in(loop, step) && !calls_unlisted_code(step) &&
            is_only_change(loop, statement);
 }
 
@@ -67,7 +59,7 @@ bool is_cap(const Node *statement, const Node *loop)
     const Node *test = statement->kids[HEAD];
     Measure measure;
     return test->kind == N_COMPARE && !match_measure(loop, test, &measure) &&
-           !calls_own_code(test) &&
+           !calls_unlisted_code(test) &&
            (surely(value_of(test->kids[0]), K_INT) || surely(value_of(test->kids[1]), K_INT));
 }
 

@@ -313,6 +313,31 @@ static Value some_array(const Call *self)
     return result;
 }
 
+Value infer_grid(const Inference *self, const Node *call, size_t place)
+{
+    NodeList axes = callee_of(call)->arguments;
+    const Node *indexing = call_argument(call, -1, "indexing");
+    const char *order = indexing ? text_of(indexing) : "'xy'";
+    Dim *dims = arena_array(self->arena, Dim, axes.count);
+    Dtypes dtypes = DT_ANY;
+
+    if (!call_keywords_among(call, "indexing") || place >= axes.count || axes.count < 2 ||
+        !text_among(order, "'xy' \"xy\" 'ij' \"ij\""))
+        return value_unknown();
+    for (size_t i = 0; i < axes.count; i++) {
+        Value axis = infer(self, axes.items[i]);
+        if (!axis.kinds)
+            return axis;
+        if (axis.kinds != K_RANGE && (axis.kinds != K_ARRAY || !shape_has_rank(axis.shape, 1)))
+            return value_unknown();
+        if (axis.kinds == K_ARRAY)
+            dims[order[1] == 'x' && i < 2 ? 1 - i : i] = axis.shape.dims[0];
+        if (i == place)
+            dtypes = axis.kinds == K_ARRAY ? axis.dtypes : DT_INT64 | DT_FLOAT64;
+    }
+    return value_array(dtypes, shape_make(self->arena, (int)axes.count, dims));
+}
+
 static Value length(const Call *self)
 {
     Value whole = self->inputs[0];

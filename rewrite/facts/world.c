@@ -209,6 +209,8 @@ static Value unpacked_value(const Inference *self, const Node *target)
         return value_integer(dim_as_number(whole.items.dims[node_index(target)]));
     if (node_is(source, N_ATTRIBUTE) && text_equal(source->name, "shape"))
         return value_of_kind(K_INT);
+    if (is_call_to(source, "numpy", "meshgrid") && source->count > 2)
+        return infer_grid(self, source, node_index(target));
     return infer_element(self->arena, whole);
 }
 

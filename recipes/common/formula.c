@@ -1,0 +1,346 @@
+#include "recipes/common/formula.h"
+
+#include <string.h>
+
+enum { MAX_BRANCHES = 6 };
+
+static const char SMALL[] = "the function is only arithmetic, comparisons and returns";
+/* Defined for every finite number, and never overflowing. */
+static const char TOTAL[] = "abs fabs absolute sin cos tanh arctan atan";
+static const char PARTIAL[] = "sqrt exp log log2 log10 tan sinh cosh asin acos arcsin arccos";
+
+typedef struct {
+    Rewrite *rw;
+    Formula *formula;
+    /* The parameters that the result depends on. Any other would still have given it its shape. */
+    uint64_t used;
+} Reader;
+
+static int parameter_place(const Formula *self, const Node *name)
+{
+    for (uint32_t i = 0; i < self->parameters->count; i++)
+        if (name->symbol && self->parameters->kids[i]->kids[0]->symbol == name->symbol)
+            return (int)i;
+    return -1;
+}
+
+static const Node *local_value(const Formula *self, const Node *name)
+{
+    vec_each(local, self->locals)
+        if (name->symbol && (*local)->kids[1]->symbol == name->symbol)
+            return (*local)->kids[0];
+    return NULL;
+}
+
+static bool is_constant(const Node *node)
+{
+    return node->kind == N_INT || node->kind == N_FLOAT ||
+           (qualified_name(node) && surely(value_of(node), K_FLOAT));
+}
+
+static bool reject(Reader *self, const Node *node)
+{
+    return require_none(self->rw, node, text_format(arena_of(node), "has `%s`", brief_text(node)),
+                        SMALL);
+}
+
+static bool read_name(Reader *self, const Node *name)
+{
+    Formula *formula = self->formula;
+    int place = parameter_place(formula, name);
+
+    if (place >= 0 || local_value(formula, name))
+        return true;
+    if (!name->symbol || local_symbol(name) ||
+        scope_lookup(formula->where->scope, name->name) != name->symbol)
+        return reject(self, name);
+    vec_each(known, formula->outer)
+        if ((*known)->symbol == name->symbol)
+            return true;
+    vec_push(arena_of(name), &formula->outer, (Node *)name);
+    return true;
+}
+
+static bool is_safe_everywhere(const Node *node)
+{
+    int64_t exponent;
+
+    if (node->kind == N_CALL)
+        return text_among(callee_of(node)->name, TOTAL);
+    if (node->op == OP_POWER)
+        return node_integer(tree_of(node), node->kids[1], &exponent) && exponent >= 0;
+    return node->op != OP_DIVIDE ||
+           (is_constant(node->kids[1]) && strpbrk(text_of(node->kids[1]), "123456789pe"));
+}
+
+static bool read_test(Reader *self, const Node *node, bool guarded);
+
+/* `guarded`: the original evaluates it for only some elements. */
+static bool read_number(Reader *self, const Node *node, bool guarded)
+{
+    int64_t exponent;
+
+    if (is_constant(node))
+        return true;
+    if (node->kind == N_NAME)
+        return read_name(self, node);
+    if (node->kind == N_CHOICE)
+        return read_test(self, node->kids[1], guarded) && read_number(self, node->kids[0], true) &&
+               read_number(self, node->kids[2], true);
+    bool call =
+        node->kind == N_CALL && node->count == 2 && call_keywords_among(node, "") &&
+        (is_call_to(node, "numpy math builtins", TOTAL) || is_call_to(node, "numpy math", PARTIAL));
+    /* Python raises a negative number to a fraction by going complex. */
+    bool power = node->op == OP_POWER && node_integer(tree_of(node), node->kids[1], &exponent) &&
+                 exponent >= 0;
+    bool arithmetic = (node->kind == N_BINARY || node->kind == N_UNARY) &&
+                      !(node->flags & IS_MISREAD) && (node->op <= OP_DIVIDE || power);
+    if (!call && !arithmetic)
+        return reject(self, node);
+    if (call || power)
+        mark(self->rw, ROUNDS_DIFFERENTLY);
+    if (!require_none(self->rw, !guarded || is_safe_everywhere(node) ? NULL : node,
+                      text_format(arena_of(node), "guards `%s`", brief_text(node)),
+                      "every branch is safe on every element"))
+        return false;
+    each_child(operand, node, call)
+        if (!read_number(self, operand, guarded))
+            return false;
+    return true;
+}
+
+static bool read_test(Reader *self, const Node *node, bool guarded)
+{
+    if (node->kind == N_LOGICAL)
+        return read_test(self, node->kids[0], guarded) && read_test(self, node->kids[1], true);
+    if (node->kind == N_NOT)
+        return read_test(self, node->kids[0], guarded);
+    if (node->kind != N_COMPARE)
+        return reject(self, node);
+    for (uint32_t i = 0; i < node->count; i++) {
+        Span gap = {i ? node->kids[i - 1]->outer.end : 0, i ? node->kids[i]->outer.start : 0};
+        if (strpbrk(tree_text(tree_of(node), gap), "in#\\"))
+            return reject(self, node);
+        if (!read_number(self, node->kids[i], guarded || i > 1))
+            return false;
+    }
+    return true;
+}
+
+static void add_branches(Formula *self, const Node *value)
+{
+    if (value->kind == N_CHOICE) {
+        add_branches(self, value->kids[0]);
+        add_branches(self, value->kids[2]);
+    } else {
+        vec_push(arena_of(value), &self->branches, (Node *)value);
+    }
+}
+
+static uint64_t parameters_in(const Formula *self, const Node *root)
+{
+    uint64_t found = 0;
+
+    each_node(node, tree_of(root), root) {
+        if (parameter_place(self, node) >= 0)
+            found |= (uint64_t)1 << parameter_place(self, node);
+        else if (local_value(self, node))
+            found |= parameters_in(self, local_value(self, node));
+    }
+    return found;
+}
+
+/* What runs when the test of an `if` fails, given that its body returns. */
+static const Node *otherwise(const Node *branch)
+{
+    if (branch->kids[ELSE])
+        return branch->kids[ELSE]->kids[0];
+    while (!node_sibling(branch, 1) && branch->parent->parent->kind == N_IF)
+        branch = branch->parent->parent;
+    return node_sibling(branch, 1);
+}
+
+static bool read_result(Reader *self, const Node *node, bool guarded)
+{
+    self->used |= parameters_in(self->formula, node->kind == N_IF ? node->kids[HEAD] : node);
+    if (node->kind == N_IF && otherwise(node))
+        return read_test(self, node->kids[HEAD], guarded) &&
+               read_result(self, node->kids[BODY]->kids[0], true) &&
+               read_result(self, otherwise(node), true);
+    if (node_is_statement(node) && (node->kind != N_RETURN || !node->count))
+        return reject(self, node);
+    const Node *value = node->kind == N_RETURN ? node->kids[0] : node;
+    add_branches(self->formula, value);
+    return read_number(self, value, guarded);
+}
+
+static bool read_locals(Reader *self)
+{
+    Formula *formula = self->formula;
+    const Node *at = formula->function->kids[BODY]->kids[0];
+
+    if (at->kind == N_EXPRESSION && at->kids[0]->kind == N_STRING && node_sibling(at, 1))
+        at = node_sibling(at, 1);
+    for (; local_symbol(assignment_target(at)) && at->kids[1]->symbol->bindings.count == 1 &&
+           node_sibling(at, 1);
+         at = node_sibling(at, 1)) {
+        if (!read_number(self, at->kids[0], false))
+            return false;
+        vec_push(arena_of(at), &formula->locals, (Node *)at);
+    }
+    formula->first = at;
+    return true;
+}
+
+bool formula_read(Rewrite *self, const Node *function, const Node *where, Formula *out)
+{
+    Reader reader = {self, out, 0};
+
+    *out = (Formula){.function = function,
+                     .parameters = function->kids[HEAD],
+                     .where = where,
+                     .first = function->kids[BODY]};
+    each_child(parameter, out->parameters, 0)
+        if (parameter->kids[1] || (parameter->flags & (IS_VARIADIC | IS_KEYWORD_ONLY)) ||
+            node_index(parameter) >= MAX_BRANCHES)
+            return reject(&reader, parameter);
+    if ((function->kind == N_FUNCTION && !read_locals(&reader)) ||
+        !read_result(&reader, out->first, false))
+        return false;
+    return require(self, out->branches.count <= MAX_BRANCHES,
+                   "the function has at most %d branches", MAX_BRANCHES) &&
+           require(self,
+                   reader.used == ((uint64_t)1 << out->parameters->count) - 1 &&
+                       (out->branches.count > 1 || out->branches.items[0]->kind != N_NAME),
+                   "the result is worked out from every argument");
+}
+
+static Truth gives_float(const Formula *self, const Node *node, const bool *is_float)
+{
+    if (node->kind == N_CHOICE)
+        return truth_join(gives_float(self, node->kids[0], is_float),
+                          gives_float(self, node->kids[2], is_float));
+    if (is_constant(node))
+        return truth_of(node->kind != N_INT);
+    if (parameter_place(self, node) >= 0)
+        return truth_of(is_float[parameter_place(self, node)]);
+    if (local_value(self, node))
+        return gives_float(self, local_value(self, node), is_float);
+    for (size_t i = 0; i < self->outer.count; i++)
+        if (self->outer.items[i]->symbol == node->symbol)
+            return truth_of(is_float[self->parameters->count + i]);
+    Truth result =
+        truth_of(node->op == OP_DIVIDE ||
+                 (node->kind == N_CALL && !text_among(callee_of(node)->name, "abs absolute")));
+    each_child(operand, node, node->kind == N_CALL)
+        result = truth_or(result, gives_float(self, operand, is_float));
+    return result;
+}
+
+bool formula_has_one_type(const Formula *self, const bool *is_float, bool converted)
+{
+    Truth all = YES, any = NO;
+
+    vec_each(branch, self->branches) {
+        all = truth_and(all, gives_float(self, *branch, is_float));
+        any = truth_or(any, gives_float(self, *branch, is_float));
+    }
+    return converted ? any != NO : all == YES || any == NO;
+}
+
+static const char *test_text(Rewrite *self, const Formula *formula, const Node *node, bool enclosed)
+{
+    Arena *arena = arena_of(node);
+    StringList parts = {0};
+
+    if (node->kind == N_NOT)
+        return text_format(arena, "%s(%s)", numpy_name(self, formula->where, "logical_not"),
+                           test_text(self, formula, node->kids[0], false));
+    for (uint32_t i = 0; node->kind == N_LOGICAL && i < 2; i++)
+        vec_push(arena, &parts,
+                 test_text(self, formula, node->kids[i],
+                           node->kids[i]->op != node->op || node->kids[i]->kind != N_LOGICAL));
+    for (uint32_t i = 1; node->kind == N_COMPARE && i < node->count; i++) {
+        const char *gap = tree_text(
+            tree_of(node), (Span){node->kids[i - 1]->outer.end, node->kids[i]->outer.start});
+        gap += strcspn(gap, "<>=!");
+        vec_push(arena, &parts,
+                 text_format(arena, node->count > 2 ? "(%s %.*s %s)" : "%s %.*s %s",
+                             formula_part(self, formula, node->kids[i - 1]),
+                             (int)strspn(gap, "<>=!"), gap,
+                             formula_part(self, formula, node->kids[i])));
+    }
+    const char *text = text_join(arena, parts, node->op == OP_OR ? " | " : " & ");
+    return enclosed ? text_format(arena, "(%s)", text) : text;
+}
+
+static const char *selection(Rewrite *self, const Formula *formula, const Node *test,
+                             const char *yes, const char *no)
+{
+    return text_format(arena_of(test), "%s(%s, %s, %s)", numpy_name(self, formula->where, "where"),
+                       test_text(self, formula, test, false), yes, no);
+}
+
+static const char *function_text(Rewrite *self, const Formula *formula, const Node *call)
+{
+    const char *name = callee_of(call)->name;
+
+    if (!is_call_to(call, "math", name))
+        return text_of(call->kids[0]);
+    if (text_among(name, "asin acos atan"))
+        name = text_format(arena_of(call), "arc%s", name + 1);
+    return numpy_name(self, formula->where, name);
+}
+
+const char *formula_part(Rewrite *self, const Formula *formula, const Node *expression)
+{
+    Arena *arena = arena_of(expression);
+    int place = formula->arguments ? parameter_place(formula, expression) : -1;
+
+    if (place >= 0)
+        return text_of(formula->arguments[place]);
+    if (expression->kind == N_NAME || is_constant(expression))
+        return text_of(expression);
+    if (expression->kind == N_CHOICE)
+        return selection(self, formula, expression->kids[1],
+                         formula_part(self, formula, expression->kids[0]),
+                         formula_part(self, formula, expression->kids[2]));
+    if (expression->kind == N_CALL)
+        return text_format(arena, "%s(%s)", function_text(self, formula, expression),
+                           formula_part(self, formula, expression->kids[1]));
+    Buffer out = {.arena = arena};
+    each_child(operand, expression, 0) {
+        bool enclosed = operand->outer.start != operand->span.start && operand->kind != N_CHOICE;
+        const char *blank = operand->outer.start &&
+                                    tree_of(operand)->text.data[operand->outer.start - 1] == ' ' &&
+                                    expression->count == 2
+                                ? " "
+                                : "";
+        if (operand == expression->kids[expression->count - 1])
+            buffer_printf(&out, "%s%s%s", blank, operator_text(expression->op), blank);
+        buffer_printf(&out, enclosed ? "(%s)" : "%s", formula_part(self, formula, operand));
+    }
+    return buffer_text(&out);
+}
+
+static const char *result_text(Rewrite *self, const Formula *formula, const Node *node)
+{
+    if (node->kind == N_IF)
+        return selection(self, formula, node->kids[HEAD],
+                         result_text(self, formula, node->kids[BODY]->kids[0]),
+                         result_text(self, formula, otherwise(node)));
+    return formula_part(self, formula, node->kind == N_RETURN ? node->kids[0] : node);
+}
+
+const char *formula_result(Rewrite *self, const Formula *formula)
+{
+    return result_text(self, formula, formula->first);
+}
+
+const char *formula_atom(Rewrite *self, const Formula *formula)
+{
+    bool is_call = formula->branches.count > 1 || formula->branches.items[0]->kind == N_CALL;
+
+    return text_format(arena_of(formula->first), is_call ? "%s" : "(%s)",
+                       formula_result(self, formula));
+}
