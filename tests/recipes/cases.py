@@ -31,7 +31,9 @@ class Case:
 
     @property
     def preamble(self):
-        return "" if re.search(r"import numpy|from numpy|^# no import", self.source, re.M) else IMPORT
+        return (
+            "" if re.search(r"import numpy|from numpy|^# no import", self.source, re.M) else IMPORT
+        )
 
     def bless(self, text):
         """Makes `text` the expected program."""

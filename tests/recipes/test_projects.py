@@ -1,0 +1,120 @@
+"""What a file's neighbours, and the way in which it is saved, mean for its rewrites."""
+
+import pytest
+
+from tests.recipes.results import assert_same, result_of
+
+SCRIPT = """\
+import numpy as np
+a = np.linspace(-1.0, 1.0, 5)
+low = np.nonzero(a < 0.0)
+a[low] = 0.0
+"""
+LIBRARY = """\
+import numpy as np
+def blank(values, flags):
+    values[np.nonzero(flags)] = 0.0
+"""
+
+
+def rewritten(numlift, folder, files, *options):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(text)
+    done = numlift("diff", *options, env={"NUMLIFT_TEST_SKIP_VERIFICATION": "1"})
+    assert done.returncode == 0, done.stderr
+    return bool(done.stdout)
+
+
+@pytest.mark.parametrize(
+    ("reader", "reads"),
+    [
+        ("from sim import a\n", False),
+        ("low = 1\n", False),
+        ("from sim import (\n    a,\n    low,\n)\n", True),
+        ("import os, \\\n    sim\nprint(sim.low)\n", True),
+        ("from sim import *\n", True),
+        ("import runpy\nprint(runpy.run_path('sim.py')['low'])\n", True),
+    ],
+)
+def test_a_module_level_name_is_dead_unless_another_file_reads_it(numlift, tmp_path, reader, reads):
+    assert rewritten(numlift, tmp_path, {"sim.py": SCRIPT, "reader.py": reader}) != reads
+
+
+@pytest.mark.parametrize(
+    "caller",
+    ["from pkg.lib import blank as f", "from pkg import blank as f", "from pkg import lib\nf = 0"],
+)
+@pytest.mark.parametrize(("flags", "holds"), [("np.ones(2) > 0", True), ("np.arange(2)", False)])
+def test_a_call_that_the_run_misses_still_refutes(numlift, tmp_path, caller, flags, holds):
+    call = "lib.blank" if "lib\n" in caller else "f"
+    files = {
+        "pkg/lib.py": LIBRARY,
+        "pkg/__init__.py": "from .lib import blank\n",
+        "other.py": f"import numpy as np\n{caller}\n{call}(np.ones(2), {flags})\n",
+        "run.py": "import numpy as np, pkg\npkg.blank(np.ones(2), np.array([True, False]))\n",
+    }
+    assert rewritten(numlift, tmp_path, files, "--", "python", "run.py") == holds
+
+
+def test_a_loop_in_another_file_makes_a_function_hot(numlift, tmp_path):
+    step = "import numpy as np\ndef step():\n    x = np.ones(3)\n    x = x * 2.0\n    return x\n"
+    assert not rewritten(numlift, tmp_path, {"lib.py": step})
+    assert rewritten(numlift, tmp_path, {"main.py": "import lib\nwhile True:\n    lib.step()\n"})
+
+
+@pytest.mark.parametrize(
+    ("preamble", "prefix"),
+    [
+        ("import numpy", "numpy."),
+        ("import numpy as xp", "xp."),
+        ("from numpy import *", ""),
+        ("from numpy import ones, subtract", ""),
+        ("import numpy\nnp = numpy", "np."),
+    ],
+)
+def test_numpy_is_written_as_the_file_imports_it(numlift, tmp_path, preamble, prefix):
+    body = f"x = {prefix}ones(3)\nfor _ in range(3):\n    x = 3.0 - x\nresult = x\n"
+    (tmp_path / "a.py").write_text(f"{preamble}\n{body}")
+    numlift("fix", "--in-place")
+    new = body.replace("x = 3.0 - x", f"{prefix}subtract(3.0, x, out=x)")
+    assert (tmp_path / "a.py").read_text() == f"{preamble}\n{new}"
+
+
+PROGRAM = """\
+import numpy as np
+def run(n):
+    u, rows = np.ones(4), np.zeros((0, 4))
+    for k in range(n):
+        größe = np.zeros(4)  # ½
+        größe[k] = 1.0
+        u = (u + größe) * 0.5
+        rows = np.vstack([rows, 2.0 * u])
+        total = float(u.sum())
+    return u, rows, total
+result = run(3)
+u = np.ones(2)
+for k in range(2):
+    u *= 0.5
+    mass = float(u.sum())
+result += (mass,)
+"""
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda text: text.replace("\n", "\r\n"),
+        lambda text: text.replace("    ", "\t"),
+        lambda text: text.replace("    ", "  ").rstrip(),
+        lambda text: "\ufeff" + text,
+    ],
+)
+def test_the_edits_are_saved_as_the_rest_of_the_file_is(numlift, tmp_path, save):
+    (tmp_path / "plain.py").write_bytes(PROGRAM.encode())
+    (tmp_path / "other.py").write_bytes(save(PROGRAM).encode())
+    numlift("fix", "--in-place")
+    new = (tmp_path / "plain.py").read_text(encoding="utf-8")
+    assert all(edit in new for edit in (".fill(0)", "u *= 0.5\n        rows_parts", "if n > 0"))
+    assert_same(result_of(PROGRAM), result_of(new))
+    assert (tmp_path / "other.py").read_bytes() == save(new).encode()
