@@ -79,7 +79,7 @@ static bool match_call(Batch *self, const char *names)
 {
     const Node *call = self->call;
 
-    if (!is_call_to(call, "numpy.linalg numpy.fft", names) || !match_iteration(self) ||
+    if (!call || !is_call_to(call, "numpy.linalg numpy.fft", names) || !match_iteration(self) ||
         !call_keywords_among(call, "full_matrices mode norm UPLO"))
         return false;
     self->inputs = self->total = text_equal(callee_of(call)->name, "solve") ? 2 : 1;

@@ -34,7 +34,7 @@ static size_t count_mentions(const Node *root, const Node *target)
 static bool match_step(const Node *node, Operation *out)
 {
     /* `x **= p` takes the same short cuts as `x ** p`. */
-    if (node_is(node, N_BINARY) && node->op == OP_POWER && !(node->flags & IS_MISREAD)) {
+    if (node->kind == N_BINARY && node->op == OP_POWER && !(node->flags & IS_MISREAD)) {
         *out = (Operation){node, "power", {node->kids[0], node->kids[1]}, 2, true};
         return true;
     }
@@ -46,7 +46,7 @@ static bool match_steps(Update *self, const Node *node, size_t room)
 {
     Operation step;
 
-    if (!room || !match_step(node, &step))
+    if (!node || !room || !match_step(node, &step))
         return false;
     size_t sides = node->op == OP_POWER ? 1 : step.count;
     for (size_t i = 0; i < sides && !self->start; i++)
@@ -232,10 +232,10 @@ static void visit(Finder *finder, Node *statement)
     Update update = {.statement = statement, .target = target};
     bool is_attribute = node_is(target, N_ATTRIBUTE) && target->kids[0]->kind == N_NAME;
 
-    if (!(local_symbol(target) || (is_attribute && loop)) ||
-        !match_steps(&update, statement->kids[0], MAX_STATEMENTS) || !is_hot(statement))
+    if (!target || !(local_symbol(target) || (is_attribute && loop)) ||
+        !match_steps(&update, statement->kids[0], MAX_STATEMENTS))
         return;
-    if (value_is_array(value_of(update.start)) == NO)
+    if (value_is_array(value_of(update.start)) == NO || !is_hot(statement))
         return;
     if (is_attribute || (loop && !is_unshared(statement, target->symbol))) {
         update_copy(finder, &update, loop);

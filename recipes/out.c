@@ -184,10 +184,10 @@ static void visit(Finder *finder, Node *statement)
     const Node *target = assignment_target(statement);
     Operation operation;
 
-    if (!target || !match_operation(statement->kids[0], &operation) || !is_hot(statement) ||
+    if (!target || !match_operation(statement->kids[0], &operation) ||
         value_is_array(value_of(operation.node)) == NO)
         return;
-    if (target->kind == N_SUBSCRIPT && !strchr(text_of(target), '\n'))
+    if (target->kind == N_SUBSCRIPT && !strchr(text_of(target), '\n') && is_hot(statement))
         store_directly(finder, statement, operation);
     else if (target->kind == N_NAME)
         keep_temporary(finder, statement, operation);

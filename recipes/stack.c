@@ -63,6 +63,11 @@ static bool writes_arrays(const Node *loop)
 
     vec_each(step, steps) {
         const Node *statement = (*step)->owner;
+        /* An iterator may refill one buffer for every item. */
+        if (statement->kind == N_FOR &&
+            !surely(value_of(statement->kids[HEAD]), K_ARRAY | K_LIST | K_TUPLE | K_RANGE) &&
+            statement->kids[HEAD]->kind != N_SUBSCRIPT)
+            return true;
         bool collects = statement->kind == N_EXPRESSION &&
                         is_call_to(statement->kids[0], "list", "append") &&
                         !calls_unlisted_code(statement);

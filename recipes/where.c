@@ -172,7 +172,8 @@ static void rewrite_call(Finder *finder, const Node *statement, const Node *call
                           argument ? brief_text(argument) : "");
     bool at_once = call->parent->kind == N_CALL && call->parent->kids[0] == call;
 
-    if (!require(rw, function != NULL, "the function is defined in this file") ||
+    require(rw, function != NULL, "the function is defined in this file");
+    if (!function ||
         !require(rw,
                  call_positional_count(call) <= 1 && call_keywords_among(call, "pyfunc otypes") &&
                      (!types || is_list_of_float(types)),
@@ -183,7 +184,7 @@ static void rewrite_call(Finder *finder, const Node *statement, const Node *call
     if (!found)
         return;
     found->forces_float = types != NULL;
-    if (at_once) {
+    if (at_once || !name) {
         call_directly(rw, found, call->parent);
         return;
     }

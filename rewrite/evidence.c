@@ -92,6 +92,15 @@ static Answer inferred_overlap(const Rewrite *self, const Question *question)
     return (Answer){MAYBE, NULL};
 }
 
+static bool has_annotations(const Node *function)
+{
+    if (function->kind == N_FUNCTION)
+        each_child(parameter, function->kids[HEAD], 0)
+            if (parameter->kids[2])
+                return true;
+    return false;
+}
+
 static Answer inferred_answer(const Rewrite *self, const Question *question)
 {
     const Fact *fact = &question->fact;
@@ -105,7 +114,9 @@ static Answer inferred_answer(const Rewrite *self, const Question *question)
     Truth truth = fact->test(&general);
     if (truth == NO)
         return (Answer){NO, describe_case(fact, &general)};
-    /* Even a proof is checked against the calls, since it may rest on an annotation. */
+    /* A proof that may rest on an annotation is checked against the calls too. */
+    if (truth == YES && !has_annotations(frame->node))
+        return (Answer){YES, NULL};
     const Callers *callers = callers_of(frame);
     vec_each(sample, callers->samples) {
         Case values = inferred_case(arena, sample->world, fact);
@@ -173,7 +184,7 @@ static Inquiry inquiry_at(const Rewrite *self, const Node *anchor)
     }
     vec_each(operand, inquiry.watch.operands)
         hash = atom_of(hash, bytes_hash(bytes_of(operand->key)) + operand->wants_number +
-                                 2U * operand->wants_overlap + 4U * operand->must_be_array);
+                                 2ULL * operand->wants_overlap + 4ULL * operand->must_be_array);
     inquiry.watch.key = text_format(finder->arena, "%s:%d:%llx", finder->module->path, origin.line,
                                     (unsigned long long)hash);
     if (finder->options->observations)

@@ -198,8 +198,9 @@ static bool may_vanish(const Convergence *found, const Node *value, int depth)
     if (value->kind == N_BINARY && (value->op == OP_MATMUL || value->op == OP_SUBTRACT) &&
         is_changed_in(loop, value->kids[0]) && is_changed_in(loop, value->kids[1]))
         return true;
-    if (local_symbol(value)) {
-        vec_each(binding, value->symbol->bindings) {
+    const Symbol *symbol = local_symbol(value);
+    if (symbol) {
+        vec_each(binding, symbol->bindings) {
             const Node *statement = (*binding)->parent;
             if (node_contains(loop, statement) && assignment_target(statement) &&
                 !mentions_symbol(statement->kids[0], value->symbol) && depth &&

@@ -182,8 +182,8 @@ void wrap_in_if(Rewrite *self, const Node *first, const Node *last, const char *
     size_t depth = strlen(indent_of(first));
     bool movable = starts_line(first) && ends_line(last);
 
-    for (const Node *at = first; at && at->id <= last->id; at = node_sibling(at, 1))
-        movable &= !has_multiline_string(at);
+    for (uint32_t i = node_index(first); i <= node_index(last); i++)
+        movable &= !has_multiline_string(first->parent->kids[i]);
     if (!movable) {
         require(self, false, OWN_LINE);
         return;

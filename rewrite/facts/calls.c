@@ -135,14 +135,6 @@ const Callee *callee_of(const Node *call)
     return module->callees[call->id];
 }
 
-bool is_call_to(const Node *node, const char *owners, const char *names)
-{
-    if (!node_is(node, N_CALL))
-        return false;
-    const Callee *callee = callee_of(node);
-    return callee->api && text_among(callee->owner, owners) && text_among(callee->name, names);
-}
-
 Node *api_argument(const Node *call, int place, const char *keyword)
 {
     NodeList arguments = callee_of(call)->arguments;

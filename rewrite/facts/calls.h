@@ -19,7 +19,14 @@ typedef struct Callee {
 const Callee *callee_of(const Node *call);
 
 /* Whether the node calls one of the space-separated `names` of one of `owners`. */
-bool is_call_to(const Node *node, const char *owners, const char *names);
+static inline bool is_call_to(const Node *node, const char *owners, const char *names)
+{
+    const Callee *callee = node_is(node, N_CALL) ? callee_of(node) : NULL;
+
+    return callee && callee->api && text_among(callee->name, names) &&
+           text_among(callee->owner, owners);
+}
+
 /* A library call's argument, counting the receiver as the first. NULL when absent. */
 Node *api_argument(const Node *call, int place, const char *keyword);
 

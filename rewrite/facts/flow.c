@@ -56,7 +56,7 @@ static Step *add_step(Builder *self, Step *from, Node *owner, Node *part)
         vec_push(self->arena, &step->parts, part);
         claim(self, step, part);
     }
-    if (!owner->step)
+    if (owner && !owner->step)
         owner->step = step;
     return step;
 }

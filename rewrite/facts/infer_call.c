@@ -387,8 +387,10 @@ Value infer_api_call(const Inference *self, const Node *node)
         Value out = infer(self, callee->out);
         return !out.kinds || out.kinds == K_ARRAY ? out : value_unknown();
     }
-    for (; call.count < api->inputs && (size_t)call.count < callee->arguments.count; call.count++) {
-        Value input = call.inputs[call.count] = infer(self, callee->arguments.items[call.count]);
+    for (int i = 0; i < api->inputs && i < MAX_INPUTS && (size_t)i < callee->arguments.count; i++) {
+        Value input = infer(self, callee->arguments.items[i]);
+        call.inputs[i] = input;
+        call.count = i + 1;
         if (!input.kinds)
             return input;
         call.plain &= surely(input, K_NUMERIC) ||

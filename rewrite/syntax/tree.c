@@ -33,11 +33,6 @@ Node *node_next_child(const Node *self, Node ***cursor)
     return *cursor < self->kids + self->count ? **cursor : NULL;
 }
 
-bool node_is(const Node *self, NodeKind kind)
-{
-    return self && self->kind == kind;
-}
-
 bool node_contains(const Node *self, const Node *inner)
 {
     return self && inner && self->id <= inner->id && inner->id <= self->last_id;

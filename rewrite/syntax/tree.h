@@ -170,7 +170,11 @@ const char *tree_text(const Tree *self, Span span);
 Node *node_next_child(const Node *self, Node ***cursor);
 
 /* These accept NULL. */
-bool node_is(const Node *self, NodeKind kind);
+static inline bool node_is(const Node *self, NodeKind kind)
+{
+    return self && self->kind == kind;
+}
+
 bool node_contains(const Node *self, const Node *inner);
 bool node_is_loop(const Node *self);
 
