@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-const char *review_headline(const Review *self)
+const char *review_claim(const Review *self)
 {
     static const char *const CLAIMS[] = {
         [IDENTICAL] = "give the same bits",
@@ -15,9 +15,8 @@ const char *review_headline(const Review *self)
         [DIFFERENT] = "differ",
     };
 
-    return text_format(self->arena, "%s and %s %s on %s, with %s.", self->before, self->after,
-                       CLAIMS[self->verdict.outcome], self->verdict.backend,
-                       run_with_settings(self->arena, &self->run));
+    return text_format(self->arena, "%s and %s %s on %s", self->before, self->after,
+                       CLAIMS[self->verdict.outcome], self->verdict.backend);
 }
 
 const char *review_coverage(const Review *self)
@@ -31,7 +30,7 @@ const char *review_coverage(const Review *self)
     if (!self->verdict.changes.count)
         return "No Python statement changed";
     return text_format(self->arena, "%zu of %s ran", ran,
-                       counted(self->arena, total, "changed statement"));
+                       counted(self->arena, total, "changed line"));
 }
 
 StringList verdict_evidence(Arena *arena, const Verdict *verdict)
@@ -172,7 +171,8 @@ void review_print_text(const Review *self, bool verbose)
     StringList evidence = verdict_evidence(self->arena, verdict), command = {0};
 
     terminal_print(stdout, outcome_style(verdict->outcome), "%s", outcome_name(verdict->outcome));
-    terminal_print(stdout, STYLE_PLAIN, ": %s\n%s", review_headline(self),
+    terminal_print(stdout, STYLE_PLAIN, ": %s, with %s.\n%s", review_claim(self),
+                   run_with_settings(self->arena, &self->run),
                    indented(self->arena, "  ", text_join(self->arena, evidence, "\n")));
     print_changes(self, verbose);
     print_section(self, "Cost", verdict_costs(self->arena, verdict));

@@ -14,9 +14,9 @@ typedef struct {
     StringList notes;
 } Review;
 
-/* "old.py and new.py give the same bits on NumPy 2.4.6, with `python sim.py`." */
-const char *review_headline(const Review *self);
-/* "3 of 4 changed statements ran" */
+/* "old.py and new.py give the same bits on NumPy 2.4.6" */
+const char *review_claim(const Review *self);
+/* "3 of 4 changed lines ran" */
 const char *review_coverage(const Review *self);
 
 /* What was compared or what differed, the noise trial, and what was left out; a line each. */

@@ -226,8 +226,8 @@ const char *review_html(const Review *self)
     buffer_printf(
         &out,
         "%s<title>numlift verify: %s</title>\n"
-        "<h1>numlift verify: <span class=\"%s\">%s</span></h1>\n<p>%s</p>\n<pre>%s</pre>\n",
-        HEAD, outcome, outcome, outcome, markup_escaped(arena, review_headline(self)),
+        "<h1>numlift verify: <span class=\"%s\">%s</span></h1>\n<p>%s.</p>\n<pre>%s</pre>\n",
+        HEAD, outcome, outcome, outcome, markup_escaped(arena, review_claim(self)),
         markup_escaped(arena, text_join(arena, verdict_evidence(arena, verdict), "\n")));
     vec_each(note, self->notes)
         buffer_printf(&out, "<p class=\"dim\">Note: %s.</p>\n", markup_escaped(arena, *note));
@@ -236,10 +236,9 @@ const char *review_html(const Review *self)
     add_cost(&out, verdict);
     if (self->patch.size)
         add_diff(&out, self);
-    buffer_printf(
-        &out,
-        "<h2>To reproduce it</h2>\n<pre>%s</pre>\n<p class=\"dim\">numlift " NUMLIFT_VERSION
-        "</p>\n</html>\n",
-        markup_escaped(arena, self->command));
+    buffer_printf(&out,
+                  "<h2>The command</h2>\n<pre>%s</pre>\n<p class=\"dim\">numlift " NUMLIFT_VERSION
+                  "</p>\n</html>\n",
+                  markup_escaped(arena, self->command));
     return buffer_text(&out);
 }

@@ -24,7 +24,7 @@ static void add_case(Suite *self, const char *group, const char *name, Outcome o
         buffer_printf(&self->cases,
                       "      <failure type=\"different\" message=\"%s\">%s\n"
                       "To reproduce it: %s</failure>\n",
-                      markup_escaped(arena, review_headline(self->review)), self->evidence,
+                      markup_escaped(arena, review_claim(self->review)), self->evidence,
                       markup_escaped(arena, self->review->command));
     else if (outcome == INCONCLUSIVE)
         buffer_printf(&self->cases, "      <error type=\"inconclusive\" message=\"%s\"/>\n",

@@ -54,8 +54,8 @@ const char *review_markdown(const Review *self)
     StringList costs = verdict_costs(arena, verdict);
     Buffer out = {.arena = arena};
 
-    buffer_printf(&out, "### numlift verify: %s\n\n%s\n", outcome_name(verdict->outcome),
-                  plain(arena, review_headline(self)));
+    buffer_printf(&out, "### numlift verify: %s\n\n%s.\n", outcome_name(verdict->outcome),
+                  plain(arena, review_claim(self)));
     add_fenced(&out, "text", text_join(arena, verdict_evidence(arena, verdict), "\n"));
     add_changes(&out, self);
     buffer_puts(&out, costs.count ? "\n" : "");
@@ -63,7 +63,7 @@ const char *review_markdown(const Review *self)
         buffer_printf(&out, "- %s\n", plain(arena, *line));
     vec_each(note, self->notes)
         buffer_printf(&out, "\nNote: %s.\n", plain(arena, *note));
-    buffer_puts(&out, "\nTo reproduce it:\n");
+    buffer_puts(&out, "\nThe command:\n");
     add_fenced(&out, "sh", self->command);
     if (self->patch.size && self->patch.size <= LONGEST_PATCH) {
         buffer_puts(&out, "\n<details><summary>The diff</summary>\n");

@@ -72,6 +72,8 @@ int command_verify(Arena *arena, const Options *options)
 
     if (!verify(options, &review, &error))
         return terminal_fail(&error);
+    /* For two files, naming the module would seem to say that only one of them ran. */
+    review.run.module = options->module;
     if (options->format == FORMAT_TEXT)
         review_print_text(&review, options->verbose);
     else if (options->format == FORMAT_JSON)

@@ -173,8 +173,6 @@ static json_t *compare_with_noise(const Comparison *self, json_t *plain)
     const json_t *probes = json_object_get(trial, "old_probes");
     const Run *after = NULL;
 
-    if (!probes)
-        return plain;
     const Run *before = run_original(self, KEPT_NOISY,
                                      (RunRequest){.activity = "running the original with noise",
                                                   .probes = probes,
@@ -200,9 +198,11 @@ static json_t *compare_with_noise(const Comparison *self, json_t *plain)
 static bool compare(Comparison *self, ChangedFileList files, json_t *changes, Verdict *out)
 {
     Arena *arena = self->verifier->arena;
-    json_t *plain = survey(self, files, changes) ? compare_plainly(self) : NULL;
-    const json_t *answer = plain ? compare_with_noise(self, plain) : NULL;
+    json_t *answer = survey(self, files, changes) ? compare_plainly(self) : NULL;
 
+    /* A short trial comes first, and may ask for a full one. */
+    while (json_is_object(json_object_get(answer, "trial")))
+        answer = compare_with_noise(self, answer);
     if (!answer)
         return false;
     verdict_read(arena, answer, out);

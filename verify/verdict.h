@@ -15,7 +15,7 @@ typedef struct {
     const char *function;    /* the one that it is in, or "" */
     int line;                /* its first; 0 for a whole file */
     bool removal;            /* it only takes statements away, so its lines are the original's */
-    IntegerList ran, missed; /* the first lines of its statements */
+    IntegerList ran, missed; /* the lines of its statements */
 } ChangeResult;
 
 /* Where two arrays differ, reduced to a small grid. */

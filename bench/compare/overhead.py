@@ -34,10 +34,10 @@ def advance(u, source, steps):
 u, source = (rng.random(json.loads("{shape}")) * scale for scale in (1, 0.01))
 """
 PROGRAMS = {
-    "one long call": STEP.format(shape=[512, 512]) + "advance(u, source, 7000)\n",
+    "one long call": STEP.format(shape=[512, 512]) + "advance(u, source, 1800)\n",
     "many calls": STEP.format(shape=[512, 512])
-    + "for _ in range(7000):\n    advance(u, source, 1)\n",
-    "small arrays": STEP.format(shape=[64]) + "advance(u, source, 1_200_000)\n",
+    + "for _ in range(1800):\n    advance(u, source, 1)\n",
+    "small arrays": STEP.format(shape=[64]) + "advance(u, source, 1_000_000)\n",
 }
 
 

@@ -64,10 +64,24 @@ SWAP = ("/ dx", "/ DX", "/ dy", "/ dx", "/ DX", "/ dy")
         (PURE_FIXED_POINT, ["0.25 *", "0.5 *"], CALL),
         (GRID, SWAP, ["--run"]),
         (GRID, ["/ dy", "/ dx"], ["--run"]),
+        (
+            GRID.replace("dx, dy = 2 / (nx - 1), 2 / (ny - 1)", "dx = dy = 2 / nx"),
+            ["/ dy", "/ dx"],
+            ["--run"],
+        ),
         (GRID_CLASS, ["=1) / self.dx", "=1) / self.dy", "=0) / self.dy", "=0) / self.dx"], CALL),
         (FLOW, ["        project(u, p, 0.1)\n", ""], CALL),
     ],
-    ids=["fixed point", "does nothing", "pure", "swap", "typo", "attributes", "no pressure"],
+    ids=[
+        "fixed point",
+        "does nothing",
+        "pure",
+        "swap",
+        "typo",
+        "one formula",
+        "attributes",
+        "no pressure",
+    ],
 )
 def test_noise_exposes_what_the_inputs_hide(verdict, pair, source, edits, run):
     result = verdict(*pair(source, *edits), *run)
@@ -164,20 +178,40 @@ def test_the_trial_is_discarded_when_noise_breaks_the_original(verdict, pair, gu
     assert reason in result["noise"]["explanation"]
 
 
-def test_a_run_with_noise_stops_early(verdict, pair):
-    source = """
-        def step(u):
-            u[:] = np.sin(u) + 0.5
+LONG = """
+    def step(u):
+        u[:] = np.sin(u) + 0.5
 
-        def main():
-            u = np.arange(5.0)
-            for _ in range(500):
-                step(u)
-            return u
-    """
-    result = verdict(*pair(source, "np.sin(u) + 0.5", "0.5 + np.sin(u)"), *CALL)
+    def main():
+        u, dx, dy = np.arange(5.0), 0.1, 0.1
+        total = []
+        for n in range(500):
+            step(u)
+            u *= 1.01
+            if n == 400:
+                u += dx
+            total.append(u.sum() / dy)
+        return u, total
+"""
+
+
+@pytest.mark.parametrize(
+    "edits",
+    [("np.sin(u) + 0.5", "0.5 + np.sin(u)"), ("*= 1.01", "*= 101 / 100")],
+    ids=["calls", "loop"],
+)
+def test_a_run_with_noise_stops_early(verdict, pair, edits):
+    result = verdict(*pair(LONG, *edits), *CALL)
     assert result["result"] == "identical"
-    assert "over the first 64 calls" in result["noise"]["explanation"]
+    assert "over the first 128 steps" in result["noise"]["explanation"]
+
+
+def test_a_short_trial_that_settles_nothing_is_made_again_in_full(verdict, pair):
+    late = verdict(*pair(LONG, "u += dx", "u += dy"), *CALL)
+    assert (late["result"], late["noise"]["result"]) == ("different", "failed")
+    edits = "= []", "= [0.0] * 500", "total.append(u.sum() / dy)", "total[n] = u.sum() / dy"
+    preallocated = verdict(*pair(LONG, *edits), *CALL)
+    assert (preallocated["result"], preallocated["noise"]["result"]) == ("identical", "passed")
 
 
 SCALE = """
@@ -249,18 +283,39 @@ def test_each_change_says_which_of_its_lines_ran(verdict, pair):
     assert {change["result"] for change in result["changes"]} == {"inconclusive"}
 
 
+CLOCK_SEEDED = """
+    import time
+
+    def main():
+        x = np.random.default_rng(time.time_ns()).random(99) * 2
+        print("mean", x.mean())
+        print("after 99 draws")
+
+    main()
+"""
+
+
 @pytest.mark.parametrize(
     ("source", "reason"),
     [
         ("def main():\n    x = np.ones(3) * 2\nmain()\n", "nothing was compared"),
         ("import os\nx = np.frombuffer(os.urandom(32), 'u1') * 2\n", "does not repeat itself"),
         ("x = np.ones(3)\nx[x < 0] = 2\n", "doing nothing"),
+        (CLOCK_SEEDED, "does not repeat itself"),
+        ("x = np.ones(3)\nif x.sum() < 2:\n    x += 1\n", "line 4 never ran"),
     ],
-    ids=["no output", "unsteady", "empty mask"],
+    ids=["no output", "unsteady", "empty mask", "seeded by the clock", "untaken branch"],
 )
 def test_other_reasons_to_doubt(verdict, pair, source, reason):
-    [change] = verdict(*pair(source, " 2\n", " (1 + 1)\n"), "--run")["changes"]
+    [change] = verdict(*pair(source, " 2", " (1 + 1)"), "--run")["changes"]
     assert reason in change["reason"]
+
+
+def test_a_removed_override_must_have_run(verdict, pair):
+    override = "    def area(self):\n        return 1.5\n"
+    source = f"class Shape(dict):\n    sides = 4\n{override}print(Shape.sides)"
+    [change] = verdict(*pair(source, override, ""), "--run")["changes"]
+    assert change["reason"] == "line 5 of the original never ran"
 
 
 def test_a_command_that_starts_no_python_verifies_nothing(verdict, pair):

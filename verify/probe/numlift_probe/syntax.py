@@ -175,6 +175,19 @@ def parameters(function: Function) -> list[str]:
     return [parameter.arg for parameter in every if parameter]
 
 
+def local_names(scope: ast.AST) -> set[str]:
+    """Those that a function assigns or takes as parameters. None for anything else."""
+    if not isinstance(scope, Function):
+        return set()
+    nodes = list(walk_scope(scope))
+    loops = (node for node in nodes if isinstance(node, ast.comprehension))
+    private = {node for loop in loops for node in ast.walk(loop.target)}
+    names = (node for node in nodes if isinstance(node, ast.Name) and node not in private)
+    bound = {name.id for name in names if isinstance(name.ctx, ast.Store)}
+    shared = {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
+    return (bound - shared) | set(parameters(scope))
+
+
 def is_test_file(path: str) -> bool:
     name = path.rpartition("/")[2]
     return name.startswith("test_") or name.endswith("_test.py") or name == "conftest.py"

@@ -86,6 +86,7 @@ class Calls:
         self._functions: list[str] = witness.run.probes["functions"]
         self._last_call: int | None = witness.run.probes.get("last_call")
         self._stop = stop
+        self._outermost = 0
         self._main_thread = threading.get_ident()
         self._by_inputs = False
         self._forget_counts()
@@ -121,8 +122,8 @@ class Calls:
             return _PASSED if _thread.depth else self._enter_unordered(number, names, values)
         is_inner = _thread.depth > 0
         sampler = (self._inner if is_inner else self._in_order)[number]
-        self._witness.calls += not is_inner
-        is_last = not is_inner and self._witness.calls == self._last_call
+        self._outermost += not is_inner
+        is_last = not is_inner and self._outermost == self._last_call
         if not sampler.is_due() and not is_last:
             return _PASSED
         kind, what = ("inner", "inner call") if is_inner else ("call", "call")

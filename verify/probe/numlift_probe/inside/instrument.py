@@ -2,6 +2,7 @@
 
 import ast
 import sys
+from collections.abc import Iterator
 from typing import Any
 
 from numlift_probe import syntax
@@ -152,11 +153,22 @@ def add_marks(tree: Tree, numbers: dict[str, int], overridden: set[ast.stmt]) ->
                     tree.wrap(part, f"__numlift__.marks[{number}].passing(__hole__)")
 
 
-def add_pass_counters(tree: Tree, numbers: dict[str, int]) -> None:
+def _loops(tree: Tree, numbers: dict[str, int]) -> Iterator[tuple[int, ast.For | ast.While]]:
     for statement in tree.statements:
         number = numbers.get(syntax.mark_of(tree.path, statement))
         if number is not None and isinstance(statement, ast.For | ast.While):
-            tree.add_before(statement.body[0], f"__numlift__.passes[{number}] += 1")
+            yield number, statement
+
+
+def add_pass_counters(tree: Tree, numbers: dict[str, int]) -> None:
+    for number, loop in _loops(tree, numbers):
+        tree.add_before(loop.body[0], f"__numlift__.passes[{number}] += 1")
+
+
+def add_cuts(tree: Tree, numbers: dict[str, int]) -> None:
+    for number, loop in _loops(tree, numbers):
+        tree.add_before(loop, f"__numlift__.noise.begin_loop({number})")
+        tree.add_before(loop.body[0], f"if __numlift__.noise.is_spent({number}): break")
 
 
 def add_noise(tree: Tree, anchors: list[dict[str, Any]]) -> None:
@@ -176,12 +188,8 @@ def add_noise(tree: Tree, anchors: list[dict[str, Any]]) -> None:
 
 def _rebinding(node: ast.expr | None, context: Context) -> str:
     """Stores a perturbed scalar, without making a global or an enclosing name local."""
-    scope = context.scope
-    if isinstance(node, ast.Name) and isinstance(scope, syntax.Function):
-        names = (part for part in syntax.walk_scope(scope) if isinstance(part, ast.Name))
-        bound = {name.id for name in names if isinstance(name.ctx, ast.Store)}
-        if node.id not in {*bound, *syntax.parameters(scope)}:
-            return f"__numlift__.noise.set_global(__numlift__.globals(), {node.id!r})"
+    if isinstance(node, ast.Name) and node.id not in syntax.local_names(context.scope):
+        return f"__numlift__.noise.set_global(__numlift__.globals(), {node.id!r})"
     if isinstance(node, ast.Attribute):
         return f"__numlift__.noise.set_attribute({ast.unparse(node.value)}, {node.attr!r})"
     if isinstance(node, ast.Subscript):

@@ -68,7 +68,7 @@ class Mark:
         pairs = zip(values, self._prints(values), before or [None], strict=True)
         if any(now not in (then, *terms) and not _is_void(v, selects) for v, now, then in pairs):
             self.open = False
-            self._witness.run.report("effect", mark=self._name, calls=self._witness.calls)
+            self._witness.run.report("effect", mark=self._name)
         elif not self._was_idle:
             self._was_idle = True
             self._witness.run.report("no effect", mark=self._name)

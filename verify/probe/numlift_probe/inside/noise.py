@@ -12,6 +12,7 @@ from numlift_probe.inside import peek
 from numlift_probe.inside.run import Run
 
 SIZE = 1e-3
+SHORT_TRIAL = 128  # passes of a loop, or calls
 _MEMBER_LIMIT = 64
 _CHUNK = 1 << 18
 
@@ -53,12 +54,25 @@ class Noise:
         self._is_pooled = is_pooled
         self._count = len(run.probes.get("anchors", ()))
         self._due = [True] * self._count
+        self._passes = [0] * len(run.probes.get("cuts", ()))
+        self._has_cut = False
         self._arrays: list[Any] = []  # weak references to those that have had their noise
         self._stored: set[tuple[int, object]] = set()
         self._owners: list[object] = []  # held, so that their ids stay theirs
 
     def begin_test(self, is_changed: bool) -> None:
         self._due = [not is_changed] * self._count
+
+    def begin_loop(self, number: int) -> None:
+        self._passes[number] = 0
+
+    def is_spent(self, number: int) -> bool:
+        """Whether a loop has had as many passes as a shortened trial allows."""
+        self._passes[number] += 1
+        if self._passes[number] > SHORT_TRIAL and not self._has_cut:
+            self._has_cut = True
+            self._run.report("cut")
+        return self._passes[number] > SHORT_TRIAL
 
     def is_due(self, number: int) -> bool:
         if not self._due[number] or self._is_pooled():

@@ -63,6 +63,7 @@ def _instrumented(run: Run, path: str, source: bytes) -> ast.Module | None:
     if is_changed:
         instrument.register_globals(tree)
         instrument.add_noise(tree, probes.get("anchors", []))
+        instrument.add_cuts(tree, _numbered(probes.get("cuts", [])))
         instrument.add_pass_counters(tree, _numbered(probes["loops"]))
         instrument.add_marks(tree, _numbered(probes["marks"]), overridden)
         instrument.add_call_probes(tree, _numbered(probes["functions"]))

@@ -52,6 +52,15 @@ def replace_nodes(root: ast.AST, replacement: Callable[[ast.expr], ast.expr]) ->
                 value[:] = [replacement(v) if isinstance(v, ast.expr) else v for v in value]
 
 
+def _declare_first(scope: Any, declaration: ast.stmt) -> None:
+    """A probe may mention a name before the function has declared it global."""
+    for parent in [scope, *syntax.walk_scope(scope)]:
+        for _, block in syntax.blocks(parent):
+            if declaration in block:
+                block[block.index(declaration)] = ast.copy_location(ast.Pass(), declaration)
+    scope.body.insert(syntax.preamble_length(scope.body), declaration)
+
+
 class Tree:
     """Collects probes against the untouched tree, and adds them all in `finish`."""
 
@@ -117,4 +126,7 @@ class Tree:
             assert isinstance(frame[-1], ast.With | ast.Try)
             frame[-1].body = function.body[start:] or frame[-1].body
             function.body[start:] = frame
+        for statement, context in self.statements.items():
+            if isinstance(statement, ast.Global | ast.Nonlocal) and context.qualname:
+                _declare_first(context.scope, statement)
         return self.module

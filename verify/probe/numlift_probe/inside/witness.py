@@ -42,7 +42,6 @@ class Witness:
         self.reached: list[str] = []
         self.seconds = 0.0  # spent here, and so no cost of the program's
         self.test = ""  # the one that is running, under pytest
-        self.calls = 0  # outermost ones into changed code, so far
         partner = run.plan["partner"] and run.plan["partner"] + "/arrays"
         self._store = Store(run.folder + "/arrays", run.plan["array_budget"], partner)
         self._namespaces: dict[str, dict[str, Any]] = {}
@@ -114,9 +113,7 @@ class Witness:
         start = self.clock()
         self.reached.append(mark)
         printed = [os.path.getsize(f"{self.run.folder}/{name}") for name in ("stdout", "stderr")]
-        self.run.report(
-            "reached", mark=mark, printed=printed, time=self._file_time(), calls=self.calls
-        )
+        self.run.report("reached", mark=mark, printed=printed, time=self._file_time())
         if not self.run.is_worker:
             self._globals_at[mark] = {(p, n): fingerprint(v, False) for p, n, v in self._globals()}
         self.seconds += self.clock() - start

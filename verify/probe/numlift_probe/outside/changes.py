@@ -24,6 +24,27 @@ def _key(statement: Statement) -> str:
     return statement.nesting + syntax.dump_header(statement.node)
 
 
+def _is_plain_function(statement: Statement) -> bool:
+    node = statement.node
+    return isinstance(node, syntax.Function) and not all(map(syntax.is_inert, node.body))
+
+
+def _with_branches(added: list[Statement], scope: list[Statement]) -> list[Statement]:
+    """A new condition that never holds has shown nothing, unless it only guards an error."""
+    tests = (s.node for s in added if isinstance(s.node, ast.If) and not s.node.orelse)
+    starts = {test.body[0] for test in tests if not isinstance(test.body[-1], ast.Raise)}
+    return added + [statement for statement in scope if statement.node in starts]
+
+
+def _overrides(version: Version) -> set[str]:
+    """The methods whose removal changes what a call does, rather than breaking it."""
+    classes = (s for s in version.statements if isinstance(s.node, ast.ClassDef))
+    derived = {s.defined for s in classes if getattr(s.node, "bases", None)}
+    return {
+        name for name in version.functions if name.rpartition(".")[0] in derived or ".__" in name
+    }
+
+
 def _hunks(old: list[Statement], new: list[Statement]) -> Iterator[Hunk]:
     # A definition that only moved has not changed.
     common = set(map(_key, old)) & set(map(_key, new))
@@ -31,6 +52,9 @@ def _hunks(old: list[Statement], new: list[Statement]) -> Iterator[Hunk]:
         [s for s in side if not isinstance(s.node, syntax.Scope) or _key(s) not in common]
         for side in (old, new)
     )
+    # A new function has a change of its own, for its body.
+    known = {s.defined for s in old if isinstance(s.node, syntax.Scope)}
+    new = [s for s in new if not _is_plain_function(s) or s.defined in known]
     matcher = difflib.SequenceMatcher(None, [*map(_key, old)], [*map(_key, new)], autojunk=False)
     for tag, old_start, old_end, new_start, new_end in matcher.get_opcodes():
         removed = [s for s in old[old_start:old_end] if not isinstance(s.node, syntax.Scope)]
@@ -87,13 +111,14 @@ def _file_changes(old: Version, new: Version) -> list[dict[str, Any]]:
     before, after = _by_scope(old.statements), _by_scope(new.statements)
     # Code that went away with its function, or its file, does not have to run.
     scopes = {s.defined for s in new.statements if isinstance(s.node, syntax.Scope)}
+    scopes |= {name for name in _overrides(old) if name.rpartition(".")[0] in scopes}
     scopes |= {""} if new.exists else set()
     hunks = [hunk for scope in sorted(scopes) for hunk in _hunks(before[scope], after[scope])]
     scratch = _scratch_names(old, hunks)
     return [
         {
             "path": new.path,
-            "lines": [statement.lines for statement in added],
+            "lines": [s.lines for s in _with_branches(added, new.statements)],
             "old_lines": [statement.lines for statement in removed],
             "dead_names": scratch,
         }

@@ -10,7 +10,7 @@ from numlift_probe.outside import leaves
 from numlift_probe.outside.findings import Findings, Shape, sentence_for
 from numlift_probe.outside.locator import Locator
 from numlift_probe.outside.runs import FinishedRun
-from numlift_probe.outside.tolerance import Match, Mismatch, Tolerance
+from numlift_probe.outside.tolerance import Match, Mismatch, Tolerance, follows_clock
 from numlift_probe.snapshot import LEAF_LIMIT
 from numlift_probe.values import Array, Leaf, Leaves, Opaque, Record, Scalar
 
@@ -38,6 +38,12 @@ class Shown(NamedTuple):
     telling: bool
     finite: set[Shape]  # the shapes of their floats, unless some are lost
     lost: set[Shape]  # of those that are nothing but NaN or infinity
+
+
+def _is_suspect(usual: Leaf, wild: Leaf) -> bool:
+    if isinstance(usual, Scalar) and isinstance(wild, Scalar) and usual.kind == "float":
+        return not follows_clock(usual.value.real, wild.value.real)
+    return False
 
 
 class Comparison:
@@ -87,7 +93,8 @@ class Comparison:
             repeated = repeat.get(path, leaf)
             variation = None if repeated is leaf else self._compare(leaf, repeated)
             if variation and variation.match is not Match.CLOSE:
-                self.findings.leave_out(general_name, self._is_unsteady(subject, leaf, repeated))
+                is_unsteady = self._is_unsteady(subject, leaf, repeated)
+                self.findings.leave_out(general_name, is_unsteady, _is_suspect(leaf, repeated))
                 continue
             telling |= leaves.is_telling(leaf)
             if (shape := leaves.float_shape(leaf)) is not None:

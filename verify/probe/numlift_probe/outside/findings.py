@@ -32,6 +32,7 @@ class Findings:
         self.doubts: list[str] = []
         self.left_out: dict[str, None] = {}
         self.unsteady: list[str] = []  # variation in the original that no clock accounts for
+        self.suspects: list[str] = []  # variation that a clock may or may not account for
         self.notes: dict[str, None] = {}
         self.vouched: set[tuple[str, str]] = set()  # sides and marks that something followed from
         # By side and mark, the shapes of the floats that followed from it.
@@ -87,8 +88,13 @@ class Findings:
         finite = self._finite[side, mark]
         return any(shape not in finite if shape else not finite for shape in self._lost[side, mark])
 
-    def leave_out(self, name: str, is_unsteady: bool) -> None:
+    def has_float_arrays(self, side: str, mark: str) -> bool:
+        return any(self._finite[side, mark])
+
+    def leave_out(self, name: str, is_unsteady: bool, is_suspect: bool = False) -> None:
         self.left_out[name] = None
+        if is_suspect and name not in self.suspects:
+            self.suspects.append(name)
         if is_unsteady and name not in self.unsteady:
             self.unsteady.append(name)
 

@@ -2,13 +2,12 @@
 
 from typing import Any
 
+from numlift_probe.inside.noise import SHORT_TRIAL
 from numlift_probe.outside import anchors, results
 from numlift_probe.outside.comparison import Comparison
 from numlift_probe.outside.outputs import compare_all
 
 _LEFT_OUT_LIMIT = 12
-# Enough for the noise to have been through every phase of a time step.
-_LEAST_NOISY_CALLS = 64
 
 
 def repeat_needed(request: dict[str, Any], comparison: Comparison) -> str | None:
@@ -53,16 +52,11 @@ def difference(comparison: Comparison) -> dict[str, Any]:
     }
 
 
-def _last_noisy_call(comparison: Comparison, idle: list[int]) -> int | None:
-    """A run with noise has no more to show once every change has had plenty of calls to act."""
-    changes = results.counted_changes(comparison)
+def _may_stop_between_calls(comparison: Comparison) -> bool:
     runs = comparison.old, comparison.new
     is_simple = all(len(run.events["started"]) == 1 and not run.events["tests"] for run in runs)
-    in_script = any(change["computing"] and not change["function"] for change in changes)
-    if idle or in_script or not is_simple or comparison.called_by_changed_script:
-        return None
-    calls = [e["calls"] for run in runs for kind in ("reached", "effect") for e in run.events[kind]]
-    return max(_LEAST_NOISY_CALLS, 2 * max(calls, default=0))
+    in_script = any(c["computing"] and not c["function"] for c in comparison.survey["changes"])
+    return is_simple and not in_script and not comparison.called_by_changed_script
 
 
 def _trial(comparison: Comparison, answer: dict[str, Any]) -> dict[str, Any]:
@@ -79,13 +73,13 @@ def _trial(comparison: Comparison, answer: dict[str, Any]) -> dict[str, Any]:
     if not comparison.old.reached | comparison.new.reached or comparison.findings.unsteady:
         return {}
     old, new = anchors.find(comparison.request, comparison.called_alike)
-    if not old:
+    if not old["anchors"]:
         return {"noise_text": "no variable enters the changed code on both sides"}
-    last_call = _last_noisy_call(comparison, answer["idle"])
+    last_call = SHORT_TRIAL if _may_stop_between_calls(comparison) else None
     return {
         "trial": {
-            "old_probes": {**survey["old_probes"], "anchors": old, "last_call": last_call},
-            "new_probes": {**survey["new_probes"], "anchors": new, "last_call": last_call},
+            "old_probes": {**survey["old_probes"], **old, "last_call": last_call},
+            "new_probes": {**survey["new_probes"], **new, "last_call": last_call},
         }
     }
 

@@ -73,9 +73,8 @@ class Outputs:
             ]
         text = texts.TextComparison(*sides)
         for varying in text.varying:
-            findings.leave_out(
-                f"{varying} in {name}", text.floats_vary and not comparison.reads_clock
-            )
+            is_unsteady = text.floats_vary and not comparison.reads_clock
+            findings.leave_out(f"{varying} in {name}", is_unsteady, varying in text.suspects)
         runs_longer = any(change["adds_passes"] for change in comparison.survey["changes"])
         limits = comparison.tolerance, findings.rtol_used
         for line, mismatch in (
@@ -110,7 +109,7 @@ class Outputs:
         """For pictures and unknown formats, in which rounding cannot be told from an error."""
         findings = self._findings
         if old != repeat:
-            findings.leave_out(name, False)
+            findings.leave_out(name, False, not formats.is_picture(name))
         elif old == new:
             return Shown(True, set(), set())
         elif not findings.is_close or findings.differences:

@@ -76,6 +76,8 @@ def why_nothing_follows(change: Change | None, comparison: Comparison) -> str | 
     marks = (change["marks"] or change["old_marks"]) if change else []
     if any(findings.is_lost_in_nan(side, mark) for mark in marks):
         return "the results after it are nothing but NaN or infinity, which any code could give"
+    if findings.suspects and not any(findings.has_float_arrays(side, mark) for mark in marks):
+        return f"the original does not repeat itself: {listed(findings.suspects, 3)} varied"
     core = (change["computing"] if change else []) or marks[:1]
     vouched = all((side, mark) in findings.vouched for mark in core)
     if not (vouched if marks else findings.anything_telling):
@@ -86,13 +88,14 @@ def why_nothing_follows(change: Change | None, comparison: Comparison) -> str | 
 def result(change: Change, comparison: Comparison, outcome: str, reason: str | None) -> Change:
     run = comparison.new if change["marks"] else comparison.old
     marks = change["marks"] or change["old_marks"]
-    missed = {_line_of(mark) for mark in marks if mark not in run.reached}
+    lines = {mark: range(first, last + 1) for mark, (first, last) in change["spans"].items()}
+    missed = {line for mark in marks if mark not in run.reached for line in lines[mark]}
     return {
         "outcome": "inconclusive" if reason else outcome,
         "reason": reason,
         **{name: change[name] for name in ("path", "function", "line")},
         "removal": bool(marks) and not change["marks"],
-        "ran": sorted(set(map(_line_of, marks)) - missed),
+        "ran": sorted({line for mark in marks for line in lines[mark]} - missed),
         "missed": sorted(missed),
     }
 

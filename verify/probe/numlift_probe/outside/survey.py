@@ -1,6 +1,7 @@
 """Turns changed lines into probes: the statements that must run, the functions to compare."""
 
 import ast
+import importlib
 import platform
 import re
 from collections.abc import Iterator
@@ -66,13 +67,15 @@ def _handed_on(version: Version, statements: list[Statement]) -> Iterator[str]:
 def _probed(change: dict[str, Any], old: Version, new: Version) -> dict[str, Any]:
     removed, added = old.select(change.get("old_lines", [])), new.select(change["lines"])
     shown: list[Statement] = added or removed
+    marks, old_marks = new.marks(added, old), old.marks(removed, None)
     return {
         "same_bits": False,
         "adds_passes": False,
         "thins_output": False,
         **change,
-        "marks": new.marks(added, old),
-        "old_marks": old.marks(removed, None),
+        "marks": list(marks),
+        "old_marks": list(old_marks),
+        "spans": marks or old_marks,
         "computing": [syntax.mark_of(new.path, s.node) for s in shown if syntax.computes(s.node)],
         "compiled": any(statement.is_compiled for statement in removed + added),
         "line": shown[0].node.lineno if shown else 0,
@@ -122,6 +125,8 @@ def _survey(request: dict[str, Any]) -> dict[str, Any]:
 
 
 def answer(request: dict[str, Any]) -> dict[str, Any]:
+    # Leaves its bytecode behind, so that the first run is not timed compiling it.
+    importlib.import_module("numlift_probe.inside.startup")
     try:
         return _survey(request)
     except SyntaxError as error:

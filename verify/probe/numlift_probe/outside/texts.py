@@ -13,6 +13,7 @@ from numlift_probe.outside.tolerance import (
     Tolerance,
     changed,
     compare_floats,
+    follows_clock,
     typical_size,
 )
 
@@ -95,6 +96,13 @@ def _mask(line: str, repeated: str) -> Mask:
     return Mask(rest_from=places[0] if places else min(len(a), len(b)))
 
 
+def _is_timing(line: str, wild: str, mask: Mask) -> bool:
+    a, b = tokens(line), tokens(wild)
+    floats = ((a[i], b[i]) for i in mask.places if _is_float(a[i]) and _is_float(b[i]))
+    is_dated = bool(re.search(r"\d:\d\d", line))
+    return is_dated or all(follows_clock(float(x), float(y)) for x, y in floats)
+
+
 def _steady(words: list[str], mask: Mask) -> list[str]:
     return [word for i, word in enumerate(words[: mask.rest_from]) if i not in mask.places]
 
@@ -152,6 +160,7 @@ class TextComparison:
     def __init__(self, old: list[Line], new: list[Line], repeat: list[Line]) -> None:
         self.varying: list[str] = []
         self.floats_vary = False
+        self.suspects: set[str] = set()  # those of them that do not look like timings
         self._old, self._new = self._align(old, new, repeat)
         self._matched: list[int] = []  # places in `_old` that were compared
 
@@ -171,11 +180,13 @@ class TextComparison:
             old = repeat = sorted(old, key=lambda line: line.text)
             new = sorted(new, key=lambda line: line.text)
         masked = [(a, _mask(a.text, b.text)) for a, b in zip(old, repeat, strict=True)]
-        for line, mask in masked:
+        for (line, mask), repeated in zip(masked, repeat, strict=True):
             if mask != _NO_MASK:
                 self._note(line)
                 words = tokens(line.text)
                 self.floats_vary |= any(_is_float(words[i]) for i in mask.places)
+                if not _is_timing(line.text, repeated.text, mask):
+                    self.suspects.add(title(line))
         return masked, new
 
     def _without_occasional_lines(self, *sides: list[Line]) -> list[list[Line]]:

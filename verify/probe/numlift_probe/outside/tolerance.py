@@ -72,6 +72,12 @@ def typical_size(magnitudes: list[float]) -> float:
     return distinct[len(distinct) // 4] if len(distinct) >= 4 else 0.0
 
 
+def follows_clock(usual: float, wild: float) -> bool:
+    """Whether a number did what a duration, a rate or a date does under a wild clock."""
+    is_stretched = wild > 5 * usual + 1e-3 or wild < usual / 5
+    return usual >= 0 and wild >= 0 and (is_stretched or wild - usual > 1e7)
+
+
 def _same_bits(old: float, new: float) -> bool:
     both_nan = math.isnan(old) and math.isnan(new)
     return both_nan or (old == new and math.copysign(1, old) == math.copysign(1, new))

@@ -51,13 +51,13 @@ class Version:
                     found += [s for s in self.statements if s.scope == statement.defined][:1]
         return found
 
-    def marks(self, statements: list[Statement], other: "Version | None") -> list[str]:
-        """With `other`, also the lambdas and conditional parts that it does not have."""
-        nodes: list[ast.stmt | ast.expr] = [statement.node for statement in statements]
-        if other:
-            parts = (part for statement in statements for part in _deferred(statement))
-            nodes += [part for part in parts if ast.dump(part) not in other.deferred]
-        return list(dict.fromkeys(syntax.mark_of(self.path, node) for node in nodes))
+    def marks(self, statements: list[Statement], other: "Version | None") -> dict[str, Any]:
+        """With their lines. With `other`, also the lambdas and conditional parts that it lacks."""
+        found = {syntax.mark_of(self.path, s.node): s.lines for s in statements}
+        for part in (part for statement in statements for part in _deferred(statement)):
+            if other and ast.dump(part) not in other.deferred:
+                found[syntax.mark_of(self.path, part)] = part.lineno, part.end_lineno or 0
+        return found
 
     def changed_top_level(self, other: "Version") -> list[tuple[str, int, int]]:
         kept = {"", *map(dump_whole, other.module.body)}
