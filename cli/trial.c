@@ -201,7 +201,7 @@ static bool drop_guilty(Session *session, const Draft *draft, const Verdict *ver
     return true;
 }
 
-/* Gives each exact site that was merely close in company the result that it earned without. */
+/* Gives each exact site the result that it earned without the others. */
 static void credit_exact_sites(Arena *arena, const Draft *whole, Verdict *verdict,
                                const Draft *exact, const Verdict *strict)
 {
@@ -213,13 +213,22 @@ static void credit_exact_sites(Arena *arena, const Draft *whole, Verdict *verdic
         map_put(exact->arena, &by_id, exact->applied.items[i].site->id, &strict->changes.items[i]);
     for (size_t i = 0; i < whole->applied.count; i++) {
         const ChangeResult *alone = map_get(&by_id, whole->applied.items[i].site->id);
-        if (alone && results[i].outcome == CLOSE)
+        if (alone)
             results[i] = *alone;
     }
     verdict->changes.items = results;
 }
 
-/* The tolerance that an inexact site needs would hide a small error at an exact one. */
+static bool adds_passes(const Draft *draft)
+{
+    vec_each(placed, draft->applied)
+        if (placed->site->adds_passes)
+            return true;
+    return false;
+}
+
+/* The tolerance that an inexact site needs would hide a small error at an exact one, and a loop
+ * that runs longer rules out the noise trial. */
 static bool sift_exact_sites(Session *session, const Draft *draft, Verdict *verdict, Error *error)
 {
     PlacedList sites = {0};
@@ -244,7 +253,7 @@ bool trial_sift(Session *session, const Draft *draft, Verdict *out, Error *error
         return false;
     if (is_failure(out))
         return drop_guilty(session, draft, out, error);
-    if (has_outcome(out, CLOSE) && count_exact(draft) > 0)
+    if ((has_outcome(out, CLOSE) || adds_passes(draft)) && count_exact(draft) > 0)
         return sift_exact_sites(session, draft, out, error);
     return true;
 }

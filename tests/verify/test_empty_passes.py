@@ -112,6 +112,7 @@ DERIVED = """
     def fall(h, dx):
         dx2 = dx * dx
         total = 0.0
+        count = 8.0
         out = np.zeros(len(h))
         scaled = h / (dx * dx) + dx2
         weight = 9.81 * h + G
@@ -119,7 +120,7 @@ DERIVED = """
         for i in range(len(h)):
             total += h[i]
             out[i] = h[i] if h[i] > 1.5 else 0.0
-        return scaled, weight, phase, total, out
+        return scaled, weight, phase, total, out, h.mean()
 
     def main():
         tank = Tank(0.5, 0.1)
@@ -145,11 +146,12 @@ HELPER = ("def fall", "def per_area(h, s):\n    return h / (s * s)\n\ndef fall")
         ["9.81 * h", "G * h"],
         ["(2 * np.pi * h)", "(TWO_PI * h)"],
         [LOOP, "    total = h.sum()\n    out[h > 1.5] = h[h > 1.5]\n"],
+        ["h.mean()", "h.sum() / count"],
         CACHED,
         ["h / (dx * dx)", "per_area(h, dx)", *HELPER],
         ["fall(h, dx)", "fall(h, s)", "dx * dx", "s * s"],
     ],
-    ids=["derived", "literal", "constant", "known start", "cached", "helper", "renamed"],
+    ids=["derived", "literal", "constant", "known start", "count", "cached", "helper", "renamed"],
 )
 def test_noise_keeps_related_variables_together(verdict, pair, edits):
     result = verdict(*pair(DERIVED, *edits), *CALL)

@@ -178,11 +178,16 @@ def add_noise(tree: Tree, anchors: list[dict[str, Any]]) -> None:
         if (statement := by_mark.get(anchor["mark"])) is None:
             continue
         context = tree.statements[statement]
-        lines = [f"if __numlift__.noise.is_due({number}):"]
-        for label, text in anchor["variables"].items():
-            node = peek.parse(text)
-            apply = f"__numlift__.noise.apply({number}, {label!r}, {_peeking(node, context)})"
-            lines.append(f" if {apply}: {_rebinding(node, context)}")
+        nodes = {label: peek.parse(text) for label, text in anchor["variables"].items()}
+        looks = ", ".join(f"{label!r}: {_peeking(node, context)}" for label, node in nodes.items())
+        lines = [
+            f"if __numlift__.noise.is_due({number}):",
+            f" __numlift__.noise.apply({number}, {{{looks}}})",
+            *(
+                f" if __numlift__.noise.has_scalar({label!r}): {_rebinding(node, context)}"
+                for label, node in nodes.items()
+            ),
+        ]
         (tree.add_after if anchor["after"] else tree.add_before)(statement, "\n".join(lines))
 
 

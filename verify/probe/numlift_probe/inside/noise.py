@@ -22,8 +22,7 @@ def _seed(label: str) -> int:
 
 
 def _scalar_with_noise(value: Any, label: str) -> Any:
-    """Zero stays zero, since it usually switches a term off or starts a sum. `dx`, `self.dx` and
-    `params["dx"]` get the same share, and so stay equal."""
+    """`dx`, `self.dx` and `params["dx"]` get the same share, and so stay equal."""
     share = 0.2 + 0.8 * _seed(re.findall(r"\w+", label)[-1]) / 2**64
     return type(value)(value * (1 - SIZE * share))
 
@@ -49,7 +48,8 @@ class Noise:
     """`is_pooled` tells a worker, whose first call is not the same one in every run."""
 
     def __init__(self, run: Run, is_pooled: Callable[[], bool]) -> None:
-        self.scalar: object = None  # the perturbed one that the caller of `apply` is to store
+        self.scalar: object = None
+        self._scalars: dict[str, object] = {}
         self._run = run
         self._is_pooled = is_pooled
         self._count = len(run.probes.get("anchors", ()))
@@ -104,24 +104,24 @@ class Noise:
         done = [self._array(m, f"{label} {i}") for i, m in enumerate(members[:_MEMBER_LIMIT])]
         return any(done)
 
-    def apply(self, number: int, label: str, look: Callable[[], object]) -> bool:
-        """Returns whether `scalar` is to be stored in the variable."""
-        try:
-            value: Any = look()
-        except Exception:
-            return False
-        if _is_float(value):
-            self.scalar = _scalar_with_noise(value, label)
-            shape = []
-        elif self._array(value, label):
-            shape = list(value.shape)
-        elif self._members(value, label):
-            shape = []
-        else:
-            return False
-        if not _is_float(value) or value != 0:
-            self._run.report("noise", anchor=number, label=label, shape=shape)
-        return _is_float(value)
+    def apply(self, number: int, looks: dict[str, Callable[[], object]]) -> None:
+        values: dict[str, Any] = {}
+        for label, look in looks.items():
+            with contextlib.suppress(Exception):
+                values[label] = look()
+        arrays = {label: v.shape for label, v in values.items() if self._array(v, label)}
+        holders = [label for label, value in values.items() if self._members(value, label)]
+        # Zero usually switches a term off, and a float that equals an array's length is that count.
+        fixed = {0, *(extent for shape in arrays.values() for extent in shape if extent > 2)}
+        floats = {label: v for label, v in values.items() if _is_float(v) and v not in fixed}
+        self._scalars = {label: _scalar_with_noise(v, label) for label, v in floats.items()}
+        for label in (*arrays, *holders, *floats):
+            self._run.report("noise", anchor=number, label=label, shape=arrays.get(label, ()))
+
+    def has_scalar(self, label: str) -> bool:
+        """If so, the caller is to store `scalar` in that variable."""
+        self.scalar = self._scalars.get(label)
+        return label in self._scalars
 
     def _is_first_store(self, owner: object, key: object) -> bool:
         if (id(owner), key) in self._stored:

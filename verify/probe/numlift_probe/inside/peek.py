@@ -44,6 +44,7 @@ _OPERATORS: dict[str, Any] = {
     "Gt": operator.gt,
     "GtE": operator.ge,
 }
+_PLAIN_ENDS = frozenset([int, type(None)])
 _MISSING = object()
 
 
@@ -105,7 +106,8 @@ def attribute(owner: Any, name: str) -> Any:
 
 def _is_basic(index: object) -> bool:
     if type(index) is slice:
-        return all(end is None or is_integer(end) for end in (index.start, index.stop, index.step))
+        ends = index.start, index.stop, index.step
+        return _PLAIN_ENDS.issuperset(map(type, ends)) or all(map(_is_basic, ends))
     return index is None or index is Ellipsis or is_integer(index)
 
 
@@ -161,7 +163,7 @@ class _Translator:
         match node:
             case None:
                 return "None"
-            case ast.Constant():
+            case ast.Constant() | ast.UnaryOp(ast.USub(), ast.Constant(int())):
                 return ast.unparse(node)
             case ast.Name(name) if self._in_class:
                 key = self._mangled(name)

@@ -193,8 +193,12 @@ class Visit:
         watch = self.watch
         if not watch.open:
             return
-        looks = tuple(self.looks)
         last = self._relations() if len(self.arrays) > 1 else ()
+        # Nearly every visit is like the one before, and comparing is quicker than hashing.
+        if not self.ways and (self.looks, last) == watch.latest:
+            return
+        watch.latest = self.looks.copy(), last
+        looks = tuple(self.looks)
         later = looks
         for way, relations in reversed(self.ways):
             late = [i for i, look in enumerate(way) if look is _NOTHING]
@@ -234,13 +238,20 @@ class Watch:
         self.ndarray: Any = None
         self.open = True
         self.kept: set[tuple[tuple[Look, ...], Relations]] = set()
+        self.latest: tuple[list[Look], Relations] | None = None
         self.visit: Visit | _NoVisit = NO_VISIT  # for a scope that cannot hold it in a local
 
     def begin(self, previous: Visit | _NoVisit, *entries: Callable[[], object]) -> Visit:
         previous.finish()
-        visit = Visit(self)
-        for index, evaluate in zip(self._entries, entries, strict=True):
-            visit.peek(index, evaluate)
+        if type(previous) is Visit and not previous.ways:
+            visit = previous
+            visit.looks, visit.noted, visit.changed = [_NOTHING] * self.size, 0, True
+            visit.arrays.clear()
+        else:
+            visit = Visit(self)
+        if entries:
+            for place, index in enumerate(self._entries):
+                visit.peek(index, entries[place])
         return visit
 
     def keep(self, looks: tuple[Look, ...], relations: Relations) -> None:
