@@ -1,0 +1,27 @@
+/* RR-broadcast: compute on all rows or columns at once.
+ *
+ *     for r in range(rows):
+ *         out[r, :] = a[r, :] * gain[r]   ->      out[:] = a * gain[:, None]
+ *
+ * A nest is RR-loop's even if it has rows in it, because that recipe comes first, and would
+ * otherwise settle for the inner loops. */
+#include "recipes/loops/vectorise.h"
+#include "recipes/recipes.h"
+
+static bool is_selected(const Finder *finder, const char *name)
+{
+    for (size_t i = 0; i < recipe_count(); i++)
+        if (text_equal(recipe_info(i)->name, name))
+            return finder->options->recipes >> i & 1;
+    return false;
+}
+
+static void visit(Finder *finder, Node *statement)
+{
+    if (statement->kind == N_FOR &&
+        (is_row_loop(statement) || (has_inner_loop(statement) && !is_selected(finder, "RR-loop"))))
+        vectorise(finder, statement);
+}
+
+const Recipe RR_BROADCAST = {{"RR-broadcast", "R101", "Broadcast over rows and columns", false},
+                             visit};

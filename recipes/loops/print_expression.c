@@ -1,0 +1,365 @@
+/* Expressions. The author's text is kept between the operands wherever the operation is. */
+#include "recipes/loops/print.h"
+
+#include <string.h>
+
+static Phrase atom(const char *text)
+{
+    return (Phrase){text, BINDS_ATOM};
+}
+
+const char *at_least(Printer *self, Phrase phrase, Precedence needed)
+{
+    return phrase.binds >= needed ? phrase.text : text_format(self->arena, "(%s)", phrase.text);
+}
+
+static const char *kid_text(Printer *self, const Expr *value, size_t place, Layout layout,
+                            Precedence needed)
+{
+    return at_least(self, print_expression(self, value->kids.items[place], layout), needed);
+}
+
+static Phrase numpy_call(Printer *self, const char *name, const char *arguments)
+{
+    return atom(text_format(self->arena, "%s(%s)",
+                            numpy_name(self->rewrite, self->nest->root, name), arguments));
+}
+
+static const char *all_kids(Printer *self, const Expr *value, Layout layout)
+{
+    StringList arguments = {0};
+
+    for (size_t i = 0; i < value->kids.count; i++)
+        vec_push(self->arena, &arguments, kid_text(self, value, i, layout, BINDS_ARGUMENT));
+    return text_join(self->arena, arguments, ", ");
+}
+
+static const char *builtin(Printer *self, const char *name)
+{
+    if (!text_starts_with(qualified_name_in(self->nest->root->scope, name), "builtins."))
+        refuse(self->nest, HAS_ARRAY_FORM, self->statement, "needs Python's `%s`, which is hidden",
+               name);
+    return name;
+}
+
+static const char *source_between(Printer *self, const Node *source, uint32_t start, uint32_t end)
+{
+    const char *text = tree_text(tree_of(source), (Span){start, end});
+
+    return node_contains(self->own_value, source) ? text : unbroken(self->arena, text);
+}
+
+static Precedence needed_in(const Node *slot)
+{
+    NodeKind context = slot->parent->kind;
+
+    if (slot->outer.start != slot->span.start || context == N_CALL || context == N_KEYWORD ||
+        context == N_LIST || context == N_TUPLE)
+        return BINDS_ARGUMENT;
+    if (context == N_ATTRIBUTE)
+        return BINDS_ATOM;
+    Precedence outer = precedence_of(slot->parent);
+    bool is_first = slot == slot->parent->kids[0];
+    if (slot->parent->op == OP_POWER)
+        return is_first ? BINDS_ATOM : BINDS_UNARY;
+    return is_first && context != N_COMPARE ? outer : (Precedence)(outer + 1);
+}
+
+const char *splice(Printer *self, const Expr *value, Span span, Layout layout)
+{
+    Buffer out = {.arena = self->arena};
+
+    for (;;) {
+        const Node *slot = NULL;
+        size_t place = 0;
+        /* Keywords may come in another order than the parameters. */
+        for (size_t i = 0; i < value->slots.count; i++)
+            if (value->slots.items[i]->span.start >= span.start &&
+                (!slot || value->slots.items[i]->id < slot->id))
+                slot = value->slots.items[place = i];
+        buffer_puts(&out, source_between(self, value->source, span.start,
+                                         slot ? slot->span.start : span.end));
+        if (!slot)
+            return buffer_text(&out);
+        buffer_puts(&out, kid_text(self, value, place, layout, needed_in(slot)));
+        span.start = slot->span.end;
+    }
+}
+
+static Phrase as_written(Printer *self, const Expr *value, Layout layout)
+{
+    return (Phrase){splice(self, value, value->source->span, layout), precedence_of(value->source)};
+}
+
+static Phrase infix(Printer *self, const Expr *value, NodeKind kind, Operator op, Layout layout)
+{
+    Precedence binds = precedence_of(&(Node){.kind = kind, .op = op}),
+               tighter = (Precedence)(binds + 1);
+    const char *left =
+        kid_text(self, value, 0, layout, op == OP_POWER || kind == N_COMPARE ? tighter : binds);
+
+    return (Phrase){text_format(self->arena, "%s %s %s", left, operator_text(op),
+                                kid_text(self, value, 1, layout, tighter)),
+                    binds};
+}
+
+static Phrase print_logical(Printer *self, const Expr *value, Layout layout)
+{
+    if (!value->axes)
+        return infix(self, value, N_LOGICAL, value->op, layout);
+    if (is_truth_value(value->kids.items[0]) && is_truth_value(value->kids.items[1]))
+        return infix(self, value, N_BINARY, value->op == OP_AND ? OP_BIT_AND : OP_BIT_OR, layout);
+    return numpy_call(self, value->op == OP_AND ? "logical_and" : "logical_or",
+                      all_kids(self, value, layout));
+}
+
+static Phrase print_not(Printer *self, const Expr *value, Layout layout)
+{
+    if (!value->axes)
+        return (Phrase){
+            text_format(self->arena, "not %s", kid_text(self, value, 0, layout, BINDS_NOT)),
+            BINDS_NOT};
+    /* On one of Python's own bools, `~` gives -1 or -2. */
+    if (!value->firm || !is_truth_value(value->kids.items[0]))
+        return numpy_call(self, "logical_not", all_kids(self, value, layout));
+    return (Phrase){text_format(self->arena, "~%s", kid_text(self, value, 0, layout, BINDS_UNARY)),
+                    BINDS_UNARY};
+}
+
+static Phrase print_select(Printer *self, const Expr *value, Layout layout)
+{
+    if (value->name || value->kids.items[0]->axes)
+        return numpy_call(self, "where", all_kids(self, value, layout));
+    const char *chosen = kid_text(self, value, 1, layout, BINDS_OR);
+    const char *test = kid_text(self, value, 0, layout, BINDS_OR);
+    return (Phrase){text_format(self->arena, "%s if %s else %s", chosen, test,
+                                kid_text(self, value, 2, layout, BINDS_ARGUMENT)),
+                    BINDS_ARGUMENT};
+}
+
+static Phrase print_extreme(Printer *self, const Expr *value, Layout layout)
+{
+    const char *arguments = all_kids(self, value, layout);
+
+    if (value->axes)
+        return numpy_call(self, value->name, arguments);
+    return atom(text_format(self->arena, "%s(%s)",
+                            builtin(self, value->op == OP_GREATER ? "max" : "min"), arguments));
+}
+
+static Phrase print_call(Printer *self, const Expr *value, Layout layout)
+{
+    bool converts = varies(value) && (value->function == F_WHOLE || value->function == F_FLOAT);
+
+    if (!value->name && !converts)
+        return as_written(self, value, layout);
+    Phrase result = value->name ? numpy_call(self, value->name, all_kids(self, value, layout))
+                                : print_expression(self, value->kids.items[0], layout);
+    if (!converts)
+        return result;
+    if (!value->firm)
+        refuse(self->nest, HAS_ARRAY_FORM, self->statement, "converts what may not be an array");
+    return atom(text_format(self->arena, "%s.astype(%s)", at_least(self, result, BINDS_ATOM),
+                            builtin(self, value->function == F_WHOLE ? "int" : "float")));
+}
+
+static const char *axis_argument(Printer *self, Layout layout, Axes over)
+{
+    StringList places = {0};
+
+    for (int i = 0; i < layout.count; i++)
+        if (layout.axes[i] & over)
+            vec_push(self->arena, &places, text_format(self->arena, "%d", i));
+    if ((int)places.count == layout.count)
+        return "";
+    const char *list = text_join(self->arena, places, ", ");
+    return places.count == 1 ? text_format(self->arena, ", axis=%s", list)
+                             : text_format(self->arena, ", axis=(%s)", list);
+}
+
+/* `np.sum(np.where(test, 1, 0))`, where the test has all the axes. */
+static const Expr *counted_test(const Expr *total)
+{
+    const Expr *term = total->kids.items[0];
+    int64_t one;
+
+    if (!text_equal(total->name, "sum") || !term->is_neutral ||
+        term->definition != term->kids.items[1] || !expr_integer(term->definition, &one) ||
+        one != 1 || total->axes)
+        return NULL;
+    return term->kids.items[0];
+}
+
+static Phrase to_python(Printer *self, const Expr *total, Phrase phrase)
+{
+    if (!total->to_python)
+        return phrase;
+    return atom(text_format(self->arena, "%s.item()", at_least(self, phrase, BINDS_ATOM)));
+}
+
+static Phrase print_reduction(Printer *self, const Expr *value, Layout wanted)
+{
+    const Expr *operand = value->kids.items[0],
+               *test = value->kind == E_REDUCE ? counted_test(value) : NULL;
+    Layout layout = natural_layout(self, operand);
+
+    if (test && value->to_python) {
+        Phrase count =
+            numpy_call(self, "count_nonzero",
+                       at_least(self, print_expression(self, test, layout), BINDS_ARGUMENT));
+        return atom(text_format(self->arena, "%s(%s)", builtin(self, "int"), count.text));
+    }
+    const char *arguments =
+        text_format(self->arena, "%s%s", kid_text(self, value, 0, layout, BINDS_ARGUMENT),
+                    axis_argument(self, layout, value->over));
+    return fit(self, to_python(self, value, numpy_call(self, value->name, arguments)), value,
+               layout_within(layout, value->axes), wanted);
+}
+
+static Layout with_contracted(const Expr *factor, Axes over, bool comes_last)
+{
+    Axes other = factor->axes & ~over;
+
+    if (!other)
+        return (Layout){1, {over}};
+    return comes_last ? (Layout){2, {other, over}} : (Layout){2, {over, other}};
+}
+
+/* Of the two ways round, the one that transposes less. */
+static bool prefers_swap(const Printer *self, const Expr *product, Layout wanted)
+{
+    const Expr *left = product->kids.items[0], *right = product->kids.items[1];
+    Axes rows = left->axes & ~product->over, columns = right->axes & ~product->over;
+
+    if (rows && columns)
+        return place_in_layout(wanted, columns) < place_in_layout(wanted, rows);
+    if (!rows && !columns)
+        return false;
+    return (natural_layout(self, rows ? left : right).axes[0] == product->over) == (rows != 0);
+}
+
+static Phrase print_dot(Printer *self, const Expr *value, Layout wanted)
+{
+    size_t first = prefers_swap(self, value, wanted);
+    Layout left = with_contracted(value->kids.items[first], value->over, true);
+    Layout right = with_contracted(value->kids.items[!first], value->over, false), result = {0};
+    bool is_scalar = !value->axes;
+
+    if (left.count == 2)
+        result.axes[result.count++] = left.axes[0];
+    if (right.count == 2)
+        result.axes[result.count++] = right.axes[1];
+    const char *a = kid_text(self, value, first, left, is_scalar ? BINDS_ARGUMENT : BINDS_UNARY);
+    const char *b = kid_text(self, value, !first, right, is_scalar ? BINDS_ARGUMENT : BINDS_UNARY);
+    if (is_scalar)
+        return to_python(self, value,
+                         numpy_call(self, "dot", text_format(self->arena, "%s, %s", a, b)));
+    return fit(self, (Phrase){text_format(self->arena, "%s @ %s", a, b), BINDS_PRODUCT}, value,
+               result, wanted);
+}
+
+static const char *trip_count(Printer *self, const Loop *loop)
+{
+    if (loop->step == 1)
+        return print_linear(self, trip_span(loop));
+    return text_format(self->arena, "(%s) // %lld",
+                       print_linear(self, linear_shift(trip_span(loop), loop->step - 1)),
+                       (long long)loop->step);
+}
+
+static Phrase print_filled(Printer *self, const Expr *value, Layout wanted)
+{
+    Layout layout = natural_layout(self, value);
+    StringList extents = {0};
+    size_t next = 0;
+
+    for (int i = 0; i < layout.count; i++)
+        vec_push(self->arena, &extents,
+                 layout.axes[i] & INNER_AXES
+                     ? kid_text(self, value, next++, (Layout){0}, BINDS_ARGUMENT)
+                     : trip_count(self, self->nest->loops.items[__builtin_ctz(layout.axes[i])]));
+    const char *shape = text_format(self->arena, "(%s)", text_join(self->arena, extents, ", "));
+    return fit(self, numpy_call(self, value->name, shape), value, layout, wanted);
+}
+
+static Phrase print_stack(Printer *self, const Expr *value, Layout wanted)
+{
+    Layout items = layout_within(self->order, value->axes & LOOP_AXES),
+           layout = {1, {inner_axes(1)}};
+
+    for (int i = 0; i < items.count; i++)
+        layout.axes[layout.count++] = items.axes[i];
+    return fit(self, as_written(self, value, items), value, layout, wanted);
+}
+
+static Phrase print_leaf(Printer *self, const Expr *value)
+{
+    switch (value->kind) {
+    case E_INDEX:
+        return atom(index_name(self, value->loop));
+    case E_LENGTH:
+        return atom(print_linear(self, linear_variable(value->variable)));
+    case E_TEMP:
+        return atom(temp_name(self, value->temp));
+    case E_PART:
+        return print_part(self, value);
+    case E_OPAQUE:
+        return (Phrase){unbroken(self->arena, text_of(value->source)),
+                        precedence_of(value->source)};
+    default:
+        if (!value->source)
+            return atom(value->name);
+        return as_written(self, value, natural_layout(self, value));
+    }
+}
+
+/* A call that all passes share takes its arguments as it always did. */
+static Phrase print_shared_call(Printer *self, const Expr *value, Layout wanted)
+{
+    Axes axes = 0;
+
+    vec_each(kid, value->kids)
+        axes |= (*kid)->axes;
+    return fit(self, as_written(self, value, layout_within(self->order, axes)), value,
+               natural_layout(self, value), wanted);
+}
+
+Phrase print_expression(Printer *self, const Expr *value, Layout layout)
+{
+    switch (value->kind) {
+    case E_ACCESS:
+        return print_access(self, value, layout, false);
+    case E_BINARY:
+    case E_COMPARE:
+        if (value->source)
+            return as_written(self, value, layout);
+        return infix(self, value, value->kind == E_BINARY ? N_BINARY : N_COMPARE, value->op,
+                     layout);
+    case E_UNARY:
+        return as_written(self, value, layout);
+    case E_HELPER:
+        return varies(value) ? as_written(self, value, layout)
+                             : print_shared_call(self, value, layout);
+    case E_LOGICAL:
+        return print_logical(self, value, layout);
+    case E_NOT:
+        return print_not(self, value, layout);
+    case E_SELECT:
+        return print_select(self, value, layout);
+    case E_EXTREME:
+        return print_extreme(self, value, layout);
+    case E_CALL:
+        return print_call(self, value, layout);
+    case E_REDUCE:
+    case E_SCAN:
+        return print_reduction(self, value, layout);
+    case E_DOT:
+        return print_dot(self, value, layout);
+    case E_FILLED:
+        return print_filled(self, value, layout);
+    case E_STACK:
+        return print_stack(self, value, layout);
+    default:
+        return fit(self, print_leaf(self, value), value, natural_layout(self, value), layout);
+    }
+}

@@ -1,0 +1,358 @@
+/* Searches the schemes for one loop: as many of its inner loops as possible, then as much of its
+ * body as possible. An inner loop that no scheme takes gets a search of its own. */
+#include "recipes/loops/vectorise.h"
+
+#include "recipes/common/conditions.h"
+#include "recipes/loops/lower.h"
+
+/* The search is exponential in the first two. */
+enum { MAX_FREE_LOOPS = 5, MAX_GUESSED = 6, MAX_PROPOSALS = 24, MAX_SPLIT = 24 };
+
+typedef struct {
+    Finder *finder;
+    const Node *root;
+    Survey survey;
+    uint32_t handfuls, free_loops; /* bits as in Scheme.kept_loops */
+    Refusal refusal;               /* of the first scheme */
+    int proposals;
+} Search;
+
+bool has_inner_loop(const Node *loop)
+{
+    each_node(node, tree_of(loop), loop->kids[BODY])
+        if (node_is_loop(node))
+            return true;
+    return false;
+}
+
+bool is_row_loop(const Node *loop)
+{
+    bool has_rows = false;
+
+    each_node(node, tree_of(loop), loop->kids[BODY])
+        has_rows |= node->kind == N_SLICE || node->kind == N_ELLIPSIS ||
+                    (node->kind == N_SUBSCRIPT && node->scope == loop->scope &&
+                     node->parent->kind != N_SUBSCRIPT && value_is_array(value_of(node)) == YES);
+    return has_rows && !has_inner_loop(loop);
+}
+
+/* `a[i] = a[n + i]`, where `a[i] = a[i + 1]` is a shift and `a[i, j] = a[j, i]` a transpose. */
+static bool copies_from_afar(const Statement *statement)
+{
+    if (statement->kind != S_STORE)
+        return false;
+    const Expr *target = statement->target, *value = statement->value;
+    value = value->kind == E_UNARY ? value->kids.items[0] : value;
+    if (target->kind != E_ACCESS || value->kind != E_ACCESS || value->input != target->input)
+        return false;
+    bool is_far = false;
+    vec_each(mine, target->subscripts)
+        vec_each(theirs, value->subscripts) {
+            int64_t distance;
+            if (mine->kind == SUB_SWEEP && theirs->kind == SUB_SWEEP && mine->axis != theirs->axis)
+                return false;
+            is_far |= mine->axis == theirs->axis && mine->index && varies(mine->index) &&
+                      mine->is_affine && theirs->is_affine &&
+                      !linear_distance(mine->form, theirs->form, &distance);
+        }
+    return is_far;
+}
+
+static void check_worth(Nest *nest)
+{
+    bool fills_ghosts = nest->top->body.count > 0, keeps_long_loop = false, stores_along = false;
+
+    vec_each(statement, nest->top->body)
+        fills_ghosts &= copies_from_afar(*statement);
+    if (fills_ghosts)
+        refuse(nest, OVER_ELEMENTS, nest->root, "starts a loop that only fills ghost cells");
+    vec_each(loop, nest->loops)
+        keeps_long_loop |= !(*loop)->is_vector && !is_handful((*loop)->node);
+    vec_each(touch, nest->touches)
+        stores_along |= touch->writes && (touch->access->axes & axis_of(nest->top->loop));
+    if (keeps_long_loop && !stores_along && nest->touches.count)
+        refuse(nest, OVER_ELEMENTS, nest->root,
+               "starts a loop that only repeats the one inside it");
+}
+
+static Nest *analyse(Search *self, Scheme scheme)
+{
+    Nest *nest = lower_nest(self->finder->arena, self->root, scheme, &self->survey);
+    void (*const stages[])(Nest *) = {take_stock, check_worth, check_dependences, count_from_ends};
+
+    for (size_t i = 0; i < COUNT_OF(stages) && !is_refused(nest); i++)
+        stages[i](nest);
+    if (!self->refusal.sentence)
+        self->refusal = nest->refusal;
+    return is_refused(nest) ? NULL : nest;
+}
+
+static const char *summary_of_scheme(const Search *self, const Nest *nest)
+{
+    Arena *arena = nest->arena;
+    StringList loops = {0}, rows = {0};
+    Buffer out = {.arena = arena};
+
+    vec_each(loop, nest->loops) {
+        const char *names = text_format(arena, "`%s`", brief_text((*loop)->node->kids[TARGET]));
+        if ((*loop)->is_vector && !list_contains(loops, names))
+            vec_push(arena, &loops, names);
+    }
+    for (size_t i = 0; i < self->survey.open.count; i++)
+        if (nest->scheme.rows >> i & 1)
+            vec_push(arena, &rows,
+                     text_format(arena, "`%s`", brief_text(self->survey.open.items[i])));
+    buffer_printf(&out, "vectorise %sthe loop%s over %s", nest->kept.count ? "part of " : "",
+                  loops.count > 1 ? "s" : "", text_join(arena, loops, " and "));
+    if (rows.count)
+        buffer_printf(&out, ", with rows in %s", text_join(arena, rows, " and "));
+    if (nest->scheme.is_guarded)
+        buffer_puts(&out, ", if the range is not empty");
+    return buffer_text(&out);
+}
+
+static void state_refusal(Rewrite *rewrite, Refusal refusal)
+{
+    require_none(rewrite, refusal.culprit, refusal.does, "%s", refusal.sentence);
+}
+
+static void propose_nest(Search *self, Nest *nest)
+{
+    const Node *root = self->root;
+    Rewrite *rewrite = propose(self->finder, root, "%s", summary_of_scheme(self, nest));
+    const char *text = print_nest(nest, rewrite);
+
+    self->proposals++;
+    if (is_refused(nest)) {
+        state_refusal(rewrite, nest->refusal);
+        return;
+    }
+    require(rewrite, true, "%s", INDEPENDENT);
+    require_values(nest, rewrite);
+    if (nest->rounds_differently || self->survey.has_complex)
+        mark(rewrite, ROUNDS_DIFFERENTLY);
+    vec_each(symbol, nest->dead)
+        mark_dead(rewrite, *symbol);
+    replace_span(rewrite, root,
+                 (Span){root->span.start, line_end(tree_of(root), statement_end(root))}, "%s",
+                 text);
+}
+
+/* First as it stands, and then behind a test, for when an empty range would go wrong. */
+static bool try_scheme(Search *self, Scheme scheme)
+{
+    Nest *nest = self->proposals < MAX_PROPOSALS ? analyse(self, scheme) : NULL;
+    bool must_run = false;
+
+    if (!nest)
+        return false;
+    propose_nest(self, nest);
+    vec_each(loop, nest->loops)
+        must_run |= (*loop)->must_run;
+    scheme.is_guarded = true;
+    if (!is_refused(nest) && (must_run || !scheme.rows))
+        propose_nest(self, analyse(self, scheme));
+    return !is_refused(nest);
+}
+
+/* Keeping every inner loop also keeps the order of each sum, which single precision needs. */
+static bool try_loops(Search *self, Scheme scheme)
+{
+    uint32_t all = self->free_loops;
+    int count = __builtin_popcount(all);
+    bool found = false;
+
+    for (int kept = 0; !found && kept < count && (!kept || count <= MAX_FREE_LOOPS); kept++)
+        for (uint32_t some = kept ? all : 0; !found; some = (some - 1) & all) {
+            scheme.kept_loops = self->handfuls | some;
+            found = __builtin_popcount(some) == kept && try_scheme(self, scheme);
+            if (!some)
+                break;
+        }
+    scheme.kept_loops = self->handfuls | all;
+    return try_scheme(self, scheme) || found;
+}
+
+/* `out[i] = a[i] * w[i]` reads the same whether `a[i]` is a number or a row, but its array form
+ * does not. Where the source is silent, each likely answer is an alternative. */
+static void try_rows(Search *self)
+{
+    const Survey *survey = &self->survey;
+
+    if (self->free_loops) {
+        for (size_t i = 0; i < survey->open.count && i < MAX_GUESSED && !self->proposals; i++)
+            try_loops(self, (Scheme){.rows = 1U << i});
+        return;
+    }
+    if (survey->subscripted)
+        try_loops(self, (Scheme){.rows = survey->subscripted});
+    for (int bare = 0; bare <= 2; bare++)
+        for (uint32_t rows = 1; rows < 1U << MAX_GUESSED && rows >> survey->open.count == 0; rows++)
+            if (__builtin_popcount(rows & ~survey->subscripted) == bare &&
+                rows != survey->subscripted)
+                try_loops(self, (Scheme){.rows = rows});
+}
+
+/* Whether the mention belongs to a `for` inside the root that sets the variable itself. */
+static bool is_own_index(const Node *mention, const Node *root)
+{
+    for (const Node *at = mention->parent; at != root; at = at->parent)
+        if (at->kind == N_FOR && at->kids[TARGET]->symbol == mention->symbol &&
+            !node_contains(at->kids[HEAD], mention))
+            return true;
+    return false;
+}
+
+static bool is_left(const Node *body, const Node *node, uint64_t left)
+{
+    while (node->parent != body)
+        node = node->parent;
+    return left >> node_index(node) & 1;
+}
+
+/* The two parts share no variable, and what moves is not dwarfed by a loop that stays. */
+static bool can_split(const Node *root, uint64_t left)
+{
+    const Node *body = root->kids[BODY];
+    bool loops[2] = {false, false};
+
+    each_node(node, tree_of(root), body) {
+        if (node_is_loop(node))
+            loops[is_left(body, node, left)] = true;
+        if (node->kind != N_NAME || !(node->flags & IS_STORE) || !node->symbol)
+            continue;
+        vec_each(mention, node->symbol->mentions)
+            if (node_contains(body, *mention) && !is_own_index(*mention, root) &&
+                is_left(body, *mention, left) != is_left(body, node, left))
+                return false;
+    }
+    return loops[0] || !loops[1];
+}
+
+static bool try_split(Search *self, uint64_t moved, bool moves_after)
+{
+    uint64_t left = (((uint64_t)1 << self->root->kids[BODY]->count) - 1) & ~moved;
+
+    return can_split(self->root, left) &&
+           try_loops(self, (Scheme){.left = left, .moves_after = moves_after});
+}
+
+/* The longest run of statements that can go before or after the loop. The rest get their turn
+ * when the loop that is left is looked at again. */
+static void try_splits(Search *self)
+{
+    const Node *body = self->root->kids[BODY];
+
+    if (!plain_range(self->root) || body->count > MAX_SPLIT || jump_in(body, self->root))
+        return;
+    each_child(statement, body, 0)
+        if (!starts_line(statement) || !ends_line(statement))
+            return;
+    for (uint32_t length = body->count - 1; length > 0; length--)
+        for (uint32_t first = 0; first + length <= body->count; first++) {
+            uint64_t moved = (((uint64_t)1 << length) - 1) << first;
+            bool is_last = first + length == body->count;
+            if (try_split(self, moved, is_last) || try_split(self, moved, !is_last))
+                return;
+        }
+}
+
+/* The first array that the loop's own variables subscript. */
+static const Node *indexed_array(const Node *root)
+{
+    each_node(node, tree_of(root), root->kids[BODY]) {
+        if (node->kind != N_SUBSCRIPT || !is_reference(node->kids[0]) || node->scope != root->scope)
+            continue;
+        each_node(name, tree_of(root), root->kids[TARGET])
+            if (name->symbol && mentions_symbol(node, name->symbol) &&
+                !mentions_symbol(node->kids[0], name->symbol))
+                return node->kids[0];
+    }
+    return NULL;
+}
+
+static bool counts(const Node *root)
+{
+    const Node *source = root->kids[HEAD];
+
+    return is_call_to(source, "builtins itertools", "range reversed enumerate product") ||
+           plain_range(root) ||
+           (source->kind == N_CALL && text_equal(qualified_name(source->kids[0]), "numpy.ndindex"));
+}
+
+static bool imports_numpy(const Node *root)
+{
+    for (const Scope *scope = root->scope; scope; scope = scope->parent) {
+        vec_each(symbol, scope->variables)
+            vec_each(binding, (*symbol)->bindings)
+                if ((*binding)->parent->kind == N_IMPORTED &&
+                    text_starts_with(qualified_name_in(root->scope, (*symbol)->name), "numpy"))
+                    return true;
+        if (list_contains(scope->star_imports, "numpy"))
+            return true;
+    }
+    return false;
+}
+
+static bool is_candidate(const Node *root)
+{
+    bool has_subscript = false, stores = false;
+
+    each_node(node, tree_of(root), root->kids[BODY]) {
+        has_subscript |= node->kind == N_SUBSCRIPT;
+        stores |= (node->flags & IS_STORE) &&
+                  (node->kind == N_SUBSCRIPT ||
+                   (node->symbol && node->symbol == root->kids[TARGET]->symbol));
+    }
+    /* A mere total over `for x in array` is RR-builtin's. */
+    if (!counts(root))
+        return stores || is_call_to(root->kids[HEAD], "builtins", "zip");
+    return has_subscript || imports_numpy(root);
+}
+
+/* Such a loop, over the taps of a filter say, is no loop over elements. */
+static bool moves_slices(const Node *root)
+{
+    each_node(node, tree_of(root), root->kids[BODY])
+        if (node->kind == N_SLICE && root->kids[TARGET]->symbol &&
+            mentions_symbol(node, root->kids[TARGET]->symbol))
+            return true;
+    return false;
+}
+
+static void explain(const Search *self)
+{
+    const Node *array = counts(self->root) ? indexed_array(self->root) : NULL;
+
+    if (!array || (moves_slices(self->root) && self->refusal.sentence != INDEPENDENT))
+        return;
+    Rewrite *rewrite = propose(self->finder, self->root, "vectorise the loop over `%s`",
+                               brief_text(self->root->kids[TARGET]));
+    require_array(rewrite, self->root, ON_ENTRY(array), FACT_QUIET_GATE);
+    state_refusal(rewrite, self->refusal);
+}
+
+void vectorise(Finder *finder, const Node *loop)
+{
+    Search search = {.finder = finder, .root = loop};
+    uint32_t place = 0;
+
+    if (loop->kind != N_FOR || !is_candidate(loop))
+        return;
+    each_node(node, tree_of(loop), loop)
+        if (node->flags & IS_MISREAD)
+            return;
+    each_node(node, tree_of(loop), loop->kids[BODY])
+        if (node->kind == N_FOR && ++place < MAX_LOOPS)
+            *(is_handful(node) ? &search.handfuls : &search.free_loops) |= 1U << place;
+    if (is_handful(loop)) {
+        search.refusal = (Refusal){OVER_ELEMENTS, "makes only a handful of passes", loop};
+    } else {
+        try_loops(&search, (Scheme){0});
+        try_rows(&search);
+        if (!search.proposals)
+            try_splits(&search);
+    }
+    if (!search.proposals)
+        explain(&search);
+}
