@@ -88,6 +88,58 @@ def test_noise_exposes_what_the_inputs_hide(verdict, pair, source, edits, run):
     assert (result["result"], result["noise"]["result"]) == ("different", "failed")
 
 
+FROZEN = "make_dataclass('H', ['dx', 'dy'], frozen=True)(0.1, 0.1)"
+
+
+@pytest.mark.parametrize(
+    ("value", "across", "down"),
+    [
+        ("0.1, 0.1", "h[0]", "h[1]"),
+        ("dict(dx=0.1, dy=0.1)", "h['dx']", "h['dy']"),
+        ("namedtuple('H', 'dx dy')(0.1, 0.1)", "h.dx", "h.dy"),
+        (FROZEN, "h.dx", "h.dy"),
+        ("dict(dx=2, dy=2)", "h['dx']", "h['dy']"),
+    ],
+    ids=["tuple", "dict", "named tuple", "frozen", "integers"],
+)
+def test_noise_reaches_spacings_however_they_are_held(verdict, pair, value, across, down):
+    source = f"""
+        from collections import namedtuple
+        from dataclasses import make_dataclass
+
+        def slopes(u, h):
+            return np.diff(u, axis=1)[1:] / {across} + np.diff(u, axis=0)[:, 1:] / {down}
+    """
+    files = pair(source, across, "OTHER", down, across, "OTHER", down)
+    result = verdict(*files, "--call", f"slopes(np.random.rand(5, 5), ({value}))")
+    assert (result["result"], result["noise"]["result"]) == ("different", "failed")
+
+
+def test_noise_exposes_swapped_parameters(verdict, pair):
+    source = """
+        def slopes(u, dx, dy):
+            return np.diff(u, axis=1) / dx, np.diff(u, axis=0) / dy
+
+        def main():
+            dx = dy = 0.1
+            return slopes(np.random.rand(4, 4), dx, dy)
+    """
+    assert verdict(*pair(source, "(u, dx, dy)", "(u, dy, dx)"), *CALL)["result"] == "different"
+    assert verdict(*pair(source, ", dx, dy)", ", dy, dx)"), *CALL)["result"] == "identical"
+
+
+def test_rounded_output_does_not_vouch_for_digits_that_it_lacks(verdict, pair):
+    source = """
+        def main():
+            u = np.arange(4.0) * 1.0001
+            print(f"total {u.sum():.2f}")
+
+        main()
+    """
+    [change] = verdict(*pair(source, "1.0001", "1.0002"), "--run")["changes"]
+    assert "too few digits" in change["reason"]
+
+
 @pytest.mark.parametrize("source", [FIXED_POINT, PURE_FIXED_POINT], ids=["in place", "pure"])
 def test_a_fixed_point_shows_nothing_without_noise(verdict, pair, source):
     files = pair(source, "0.25 *", "(1 / 4) *")
@@ -228,11 +280,12 @@ SCALE = """
         ("np.linspace(1, 2, 5) * 1e-30", "different"),
         ("np.full(5, np.nan)", "inconclusive"),
         ("np.zeros((0, 3))", "inconclusive"),
+        ("np.zeros(5, int)", "inconclusive"),
     ],
-    ids=["tiny", "NaN", "empty"],
+    ids=["tiny", "NaN", "empty", "zeros"],
 )
 def test_outputs_that_say_little(verdict, pair, argument, expected):
-    files = pair(SCALE, "2 * x", "2.001 * x")
+    files = pair(SCALE, "2 * x", "3 * x")
     assert verdict(*files, "--call", f"scale({argument})")["result"] == expected
 
 

@@ -116,6 +116,20 @@ def test_a_function_may_be_wrapped_differently(verdict, pair):
     assert verdict(*files, *CALL)["result"] == "identical"
 
 
+def test_rounding_may_send_an_optimiser_down_another_path(verdict, pair):
+    source = """
+        from scipy.optimize import minimize
+
+        def cost(x):
+            return ((x - 1) ** 2).sum() / 3 + np.sin(x[0])
+
+        def main():
+            return minimize(cost, np.zeros(3)).fun
+    """
+    assert verdict(*pair(source, "/ 3", "* (1 / 3)"), *CALL)["result"] == "close"
+    assert verdict(*pair(source, "/ 3", "* 0.3333"), *CALL)["result"] == "different"
+
+
 def test_a_script_s_temporaries_may_change(verdict, pair):
     source = """
         u = np.linspace(0, 1, 9)

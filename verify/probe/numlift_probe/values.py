@@ -45,7 +45,7 @@ Leaves = dict[str, Leaf]
 
 
 class Record(NamedTuple):
-    kind: str  # "call", "inner", "count", "result", "global", "local", "figure" or "test"
+    kind: str  # call, inner, count, result, global, local, printed, figure or test
     owner: str  # the function, or the file of a global
     process: str
     occasion: str  # tells it from the owner's other records: the test, and the call's number
@@ -56,3 +56,4 @@ class Record(NamedTuple):
     marks: frozenset[str]  # the changed statements that it can have been affected by
     callers: frozenset[tuple[str, int]] = frozenset()  # module-level lines on the stack
     cut_short: bool = False
+    callback_inputs: str = ""  # for a call made by a library, stands for its numeric arguments

@@ -14,6 +14,11 @@ from numlift_probe.values import Record
 _IMMUTABLE = (bool, int, float, complex, str, bytes, type(None))
 
 
+def _is_numeric(value: Any) -> bool:
+    is_numpy = type(value).__module__ == "numpy" and hasattr(value, "dtype")
+    return type(value) in (float, complex) or (is_numpy and value.dtype.kind in "fc")
+
+
 class _Thread(threading.local):
     depth = 0
     call: "_SavedCall | None" = None
@@ -128,6 +133,9 @@ class Calls:
             return _PASSED
         kind, what = ("inner", "inner call") if is_inner else ("call", "call")
         blank = self._blank(kind, number, f"{what} {sampler.count}", sampler.count)
+        if not self._witness.run.project_path(sys._getframe(2).f_code.co_filename):
+            numbers = [fingerprint(value, True) for value in values if _is_numeric(value)]
+            blank = blank._replace(callback_inputs=repr(numbers))
         call = _SavedCall(self._witness, blank, sampler, zip(names, values, strict=True))
         call.afterwards = self._stop if is_last else None
         return call

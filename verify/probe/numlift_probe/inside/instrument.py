@@ -129,13 +129,13 @@ def _mark_statement(tree: Tree, statement: ast.stmt, context: Context, number: i
     is_judged = bool(outputs) or (isinstance(statement, ast.Return) and bool(statement.value))
     reach = f"reach({listed(outputs)}, {operands}, {is_judged})"
     tree.add_before(statement, f"if {mark}.open: {mark}.{reach}")
-    selects = syntax.computes(statement)
+    computes = syntax.computes(statement)
     if outputs:
-        tree.add_after(statement, f"if {mark}.open: {mark}.leave({listed(outputs)}, {selects})")
+        tree.add_after(statement, f"if {mark}.open: {mark}.leave({listed(outputs)}, {computes})")
     elif isinstance(statement, ast.Return) and statement.value:
         parts = statement.value.elts if isinstance(statement.value, ast.Tuple) else []
         worked_out = (part for part in parts if isinstance(part, ast.BinOp | ast.Call))
-        tree.wrap(next(worked_out, statement.value), f"{mark}.returning(__hole__)")
+        tree.wrap(next(worked_out, statement.value), f"{mark}.returning(__hole__, {computes})")
 
 
 def add_marks(tree: Tree, numbers: dict[str, int], overridden: set[ast.stmt]) -> None:
@@ -223,6 +223,35 @@ def add_call_probes(tree: Tree, numbers: dict[str, int]) -> None:
             values = "".join(f"{name}, " for name in names)
             enter = f"__numlift__.calls.enter({number}, {tuple(names)!r}, ({values}))"
             tree.enclose(function, f"with {enter}: pass")
+
+
+def _formatted(node: ast.AST) -> tuple[list[object], list[ast.expr]]:
+    """The fixed text of a format or a `print`, and the values that go into it."""
+    match node:
+        case ast.JoinedStr(parts):
+            values = [part.value for part in parts if isinstance(part, ast.FormattedValue)]
+            return [part.value for part in parts if isinstance(part, ast.Constant)], values
+        case ast.BinOp(ast.Constant(str(text)), ast.Mod(), operand):
+            return [text], [operand]
+        case ast.Call(ast.Attribute(ast.Constant(str(text)), "format"), arguments):
+            return [text], arguments
+        case ast.Call(ast.Name("print"), arguments):
+            return [a.value for a in arguments if isinstance(a, ast.Constant)], arguments
+    return [], []
+
+
+def add_print_probes(tree: Tree) -> None:
+    """The two versions' values are paired by their scope and the text around them."""
+    for statement, context in tree.statements.items():
+        for node in syntax.header_nodes(statement):
+            text, values = _formatted(node)
+            for index, value in enumerate(values):
+                if not isinstance(value, ast.Starred | ast.Constant | ast.JoinedStr):
+                    owner = f"{tree.path} {context.qualname} {text} {index}"
+                    place = f"{tree.path}:{value.lineno}"
+                    tree.wrap(
+                        value, f"__numlift__.witness.printing({owner!r}, {place!r}, __hole__)"
+                    )
 
 
 def register_globals(tree: Tree) -> None:

@@ -25,11 +25,11 @@ def _is_array(value: object) -> bool:
     return type(value) is getattr(sys.modules.get("numpy"), "ndarray", None)
 
 
-def _is_void(value: Any, selects: bool) -> bool:
-    """Whether it is empty or NaN, or a mask that selects nothing."""
+def _is_void(value: Any, computes: bool) -> bool:
+    """Whether it is empty or NaN, or was worked out only to be all zero or false."""
     if not _is_array(value):
         return isinstance(value, float) and math.isnan(value)
-    return is_blank(value) or (selects and value.dtype == bool and not value.any())
+    return is_blank(value) or (computes and value.dtype.kind in "biufc" and not value.any())
 
 
 class Mark:
@@ -63,23 +63,23 @@ class Mark:
         else:
             self.open = False
 
-    def _judge(self, values: list[object], selects: bool) -> None:
+    def _judge(self, values: list[object], computes: bool) -> None:
         before, terms = self._before.pop(threading.get_ident())
         pairs = zip(values, self._prints(values), before or [None], strict=True)
-        if any(now not in (then, *terms) and not _is_void(v, selects) for v, now, then in pairs):
+        if any(now not in (then, *terms) and not _is_void(v, computes) for v, now, then in pairs):
             self.open = False
             self._witness.run.report("effect", mark=self._name)
         elif not self._was_idle:
             self._was_idle = True
             self._witness.run.report("no effect", mark=self._name)
 
-    def leave(self, outputs: list[Peek], selects: bool) -> None:
+    def leave(self, outputs: list[Peek], computes: bool) -> None:
         if threading.get_ident() in self._before:
-            self._judge(list(map(_value_of, outputs)), selects)
+            self._judge(list(map(_value_of, outputs)), computes)
 
-    def returning(self, value: Any) -> Any:
+    def returning(self, value: Any, computes: bool) -> Any:
         if self.open and threading.get_ident() in self._before:
-            self._judge([_UNKNOWN if value is None else value], False)
+            self._judge([_UNKNOWN if value is None else value], computes)
         return value
 
     def passing(self, value: Any) -> Any:

@@ -5,6 +5,7 @@ import hashlib
 import re
 import sys
 import weakref
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -29,6 +30,19 @@ def _scalar_with_noise(value: Any, label: str) -> Any:
 
 def _is_float(value: object) -> bool:
     return type(value) in (float, complex) or peek.numpy_kind(value) in ("f", "c")
+
+
+def _is_float_tuple(value: Any, label: str) -> bool:
+    is_plain = type(value) is tuple and not label.endswith(".")
+    is_named = issubclass(type(value), tuple) and hasattr(type(value), "_make")
+    return (is_plain or is_named) and len(value) <= _MEMBER_LIMIT and any(map(_is_float, value))
+
+
+def _tuple_with_noise(value: Any, label: str) -> Any:
+    names = getattr(value, "_fields", [f"{label}_{i}" for i in range(len(value))])
+    pairs = zip(value, names, strict=True)
+    members = (_scalar_with_noise(v, name) if _is_float(v) else v for v, name in pairs)
+    return getattr(type(value), "_make", tuple)(members)
 
 
 def _perturb_array(numpy: Any, values: Any, label: str) -> None:
@@ -105,17 +119,27 @@ class Noise:
         return any(done)
 
     def apply(self, number: int, looks: dict[str, Callable[[], object]]) -> None:
+        """A label that ends in a dot stands for a variable whose fields alone are read."""
         values: dict[str, Any] = {}
         for label, look in looks.items():
             with contextlib.suppress(Exception):
                 values[label] = look()
-        arrays = {label: v.shape for label, v in values.items() if self._array(v, label)}
-        holders = [label for label, value in values.items() if self._members(value, label)]
+        own = {label: value for label, value in values.items() if not label.endswith(".")}
+        arrays = {label: v.shape for label, v in own.items() if self._array(v, label)}
+        holders = [label for label, value in own.items() if self._members(value, label)]
         # Zero usually switches a term off, and a float that equals an array's length is that count.
         fixed = {0, *(extent for shape in arrays.values() for extent in shape if extent > 2)}
-        floats = {label: v for label, v in values.items() if _is_float(v) and v not in fixed}
+        floats = {label: v for label, v in own.items() if _is_float(v) and v not in fixed}
+        # A spacing may be written as an integer. Two equal ones hide a swap just as floats do.
+        divisors = self._run.probes["anchors"][number]["divisors"]
+        whole = {label: values[label] for label in divisors if type(values.get(label)) is int}
+        twins = Counter(value for value in whole.values() if value not in fixed)
+        floats |= {label: float(value) for label, value in whole.items() if twins[value] > 1}
         self._scalars = {label: _scalar_with_noise(v, label) for label, v in floats.items()}
-        for label in (*arrays, *holders, *floats):
+        for label, value in values.items():
+            if _is_float_tuple(value, label):
+                self._scalars[label] = _tuple_with_noise(value, label)
+        for label in (*arrays, *holders, *self._scalars):
             self._run.report("noise", anchor=number, label=label, shape=arrays.get(label, ()))
 
     def has_scalar(self, label: str) -> bool:
@@ -144,4 +168,6 @@ class Noise:
         is_input = filename == "" or (filename and self._run.project_path(filename))
         if is_input and self._is_first_store(owner, name):
             with contextlib.suppress(AttributeError, TypeError):
-                setattr(owner, name, self.scalar)
+                # Past a frozen dataclass's refusal.
+                store = setattr if isinstance(owner, type) else object.__setattr__
+                store(owner, name, self.scalar)

@@ -91,7 +91,10 @@ def attribute(owner: Any, name: str) -> Any:
     cls = type(owner)
     if name in _ARRAY_ATTRIBUTES and (_is_array(owner) or numpy_kind(owner)):
         return getattr(owner, name)
-    if cls.__getattribute__ not in _PLAIN_ACCESS or cls.__setattr__ not in _PLAIN_ACCESS:
+    is_frozen = getattr(_in_class(cls, "__dataclass_params__"), "frozen", False)
+    if cls.__getattribute__ not in _PLAIN_ACCESS or not (
+        is_frozen or cls.__setattr__ in _PLAIN_ACCESS
+    ):
         raise OpaqueError
     shared = _in_class(cls, name)
     if type(shared) in _FIELD_TYPES:

@@ -66,6 +66,7 @@ def _instrumented(run: Run, path: str, source: bytes) -> ast.Module | None:
         instrument.add_cuts(tree, _numbered(probes.get("cuts", [])))
         instrument.add_pass_counters(tree, _numbered(probes["loops"]))
         instrument.add_marks(tree, _numbered(probes["marks"]), overridden)
+        instrument.add_print_probes(tree)
         instrument.add_call_probes(tree, _numbered(probes["functions"]))
     instrument.fill_allocations(tree)
     return tree.finish()

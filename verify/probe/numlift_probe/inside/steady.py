@@ -43,6 +43,13 @@ def _seed_numpy(run: Run, bit_generator: Any) -> None:
     bit_generator.randbits = _entropy(run, "numpy")
 
 
+def _without_line(original: Any, *args: Any, **kwargs: Any) -> Any:
+    """Any edit moves the lines that a log may quote."""
+    record = original(*args, **kwargs)
+    record.lineno = 0
+    return record
+
+
 def _answer_prompts() -> None:
     unanswered = itertools.count(1)
 
@@ -86,6 +93,7 @@ def allocator(function: Any) -> Any:
 def install(run: Run) -> None:
     when_imported("random", lambda module: _seed_random(run, module))
     when_imported("numpy.random.bit_generator", lambda module: _seed_numpy(run, module))
+    when_imported("logging", lambda m: replace_function(m.Logger, "makeRecord", _without_line))
     _answer_prompts()
     # As on a terminal, so that the output of several processes keeps its order.
     if reconfigure := getattr(sys.stdout, "reconfigure", None):

@@ -47,6 +47,7 @@ class Witness:
         self._namespaces: dict[str, dict[str, Any]] = {}
         self._globals_at: dict[str, dict[tuple[str, str], object]] = {}
         self._figures = Sampler()
+        self._printed: dict[str, Sampler] = {}
         self._own_classes: dict[type, bool] = {}
         self.clock: Callable[[], float] = time.perf_counter
 
@@ -117,6 +118,19 @@ class Witness:
         if not self.run.is_worker:
             self._globals_at[mark] = {(p, n): fingerprint(v, False) for p, n, v in self._globals()}
         self.seconds += self.clock() - start
+
+    def printing(self, owner: str, place: str, value: Any) -> Any:
+        """Saves floats on their way into a format, which may round a difference away."""
+        members = value if type(value) is tuple else (value,)
+        for index, member in enumerate(members):
+            is_numpy = type(member).__module__ == "numpy" and hasattr(member, "dtype")
+            if type(member) is float or (is_numpy and member.dtype.kind == "f"):
+                sampler = self._printed.setdefault(f"{owner} {index}", Sampler(sparse=True))
+                if not self.run.is_worker and sampler.is_due():
+                    blank = self.blank("printed", f"{owner} {index}", sampler.count, place)
+                    record = self.record(blank._replace(name="a printed value"), member, sampler)
+                    self.run.save([record])
+        return value
 
     def see_figures(self, data: Callable[[], object]) -> None:
         if self.run.is_worker or not self._figures.is_due():

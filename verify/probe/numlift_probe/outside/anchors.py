@@ -58,9 +58,15 @@ class _Block(NamedTuple):
         return only_in(old, new), only_in(new, old)
 
 
-def _blocks(scopes: tuple[Any, Any]) -> Iterator[_Block]:
+def _blocks(scopes: tuple[Any, Any], resigned: set[str]) -> Iterator[_Block]:
+    """A call differs too when the function that it names has another signature."""
+
+    def key(node: ast.stmt, side: int) -> str:
+        calls = (part.func for part in ast.walk(node) if isinstance(part, ast.Call))
+        return dump_whole(node) + str(side if resigned & {*map(syntax.last_name, calls)} else "")
+
     tops = [[node for node in scope.body if dump_whole(node)] for scope in scopes]
-    before, after = ([*map(dump_whole, side)] for side in tops)
+    before, after = ([key(node, side) for node in nodes] for side, nodes in enumerate(tops))
     matcher = difflib.SequenceMatcher(None, before, after, autojunk=False)
     earlier: tuple[Body, Body] = ([], [])
     for tag, old_start, old_end, new_start, new_end in matcher.get_opcodes():
@@ -119,6 +125,24 @@ def _variables(block: _Block, frozen: set[str]) -> Iterator[tuple[str, str, str]
     for text, node in sorted(nodes.items()):
         if text not in renamed and word_of(node) not in frozen | touched:
             yield text, text, reverse.get(text, text)
+    # A named tuple can only be replaced as a whole.
+    fields = [node for node in nodes.values() if isinstance(node, ast.Attribute)]
+    owners = {ast.unparse(field.value) for field in fields if word_of(field.value) not in frozen}
+    owners -= {ast.unparse(field.value) for field in fields if field.attr in frozen | touched}
+    yield from ((f"{name}.", name, name) for name in sorted(owners - {*renamed, *reverse, "np"}))
+
+
+def _divisors(block: _Block, module: ast.Module) -> set[str]:
+    """The words that it divides by, and that the file never counts or indexes with."""
+    nodes = (node for body in block.bodies for top in body for node in ast.walk(top))
+    below = (n.right for n in nodes if isinstance(n, ast.BinOp) and isinstance(n.op, ast.Div))
+    counts = [n.slice for n in ast.walk(module) if isinstance(n, ast.Subscript)]
+    counts += [n for n in ast.walk(module) if isinstance(n, ast.Call) and _takes_counts(n)]
+    return {w for n in below for w in words_read(n)} - {w for n in counts for w in words_read(n)}
+
+
+def _takes_counts(call: ast.Call) -> bool:
+    return syntax.last_name(call.func).startswith(("range", "linspace", "reshape", *syntax.FILLERS))
 
 
 def _called_globals(block: _Block, version: Version, frozen: set[str]) -> Iterator[str]:
@@ -140,6 +164,7 @@ def _anchors(block: _Block, old: Version, frozen: set[str]) -> tuple[Anchor, Anc
     if not any(block.earlier):
         variables += [(name, name, name) for name in _called_globals(block, old, frozen)]
     variables = list(dict.fromkeys(variables))[:_VARIABLE_LIMIT]
+    divisors = _divisors(block, old.module) if variables else set()
 
     def anchor(side: int) -> Anchor:
         tops = [top for top in block.scopes[side].body if dump_whole(top)]
@@ -148,17 +173,24 @@ def _anchors(block: _Block, old: Version, frozen: set[str]) -> tuple[Anchor, Anc
             "mark": syntax.mark_of(old.path, tops[min(start, len(tops) - 1)]),
             "after": start == len(tops),
             "variables": {label: names[side] for label, *names in variables},
+            "divisors": [v[0] for v in variables if re.findall(r"\w+", v[0])[-1] in divisors],
         }
 
     return (anchor(0), anchor(1)) if variables else None
 
 
-def _scopes(old: Version, new: Version, called_alike: set[str]) -> Iterator[tuple[str, Any, Any]]:
+def _is_reordered(old: syntax.Function, new: syntax.Function) -> bool:
+    before, after = syntax.parameters(old), syntax.parameters(new)
+    return [name for name in before if name in after] != [name for name in after if name in before]
+
+
+def _scopes(old: Version, new: Version, uneven: set[str]) -> Iterator[tuple[str, Any, Any]]:
     yield "", old.module, new.module
     for name in sorted(old.functions.keys() & new.functions.keys()):
         pair = old.functions[name], new.functions[name]
         before, after = map(syntax.parameters, pair)
-        if f"{new.path}:{name}" in called_alike and len(before) == len(after):
+        is_alike = len(before) == len(after) and not _is_reordered(*pair)
+        if is_alike and f"{new.path}:{name}" not in uneven:
             yield name, *pair
 
 
@@ -187,10 +219,17 @@ def find(request: dict[str, Any], called_alike: set[str]) -> list[dict[str, list
     versions = list(read_versions(request).values())
     lineage = Lineage(versions)
     changed = {re.split("[:.]", name)[-1] for name in request["survey"]["functions"]}
+    resigned = {
+        node.name
+        for old, new in versions
+        for name, node in new.functions.items()
+        if name in old.functions and _is_reordered(old.functions[name], node)
+    }
+    uneven = set(request["survey"]["functions"]) - called_alike
     sides: list[dict[str, list[Any]]] = [{"anchors": [], "cuts": []} for _ in range(2)]
     for old, new in versions:
-        for name, *scopes in _scopes(old, new, called_alike):
-            for block in _blocks((scopes[0], scopes[1])):
+        for name, *scopes in _scopes(old, new, uneven):
+            for block in _blocks((scopes[0], scopes[1]), resigned):
                 frozen = lineage.frozen(name, block.onwards()) | _known_starts(block)
                 for side, anchor in zip(sides, _anchors(block, old, frozen) or (), strict=False):
                     side["anchors"].append(anchor)

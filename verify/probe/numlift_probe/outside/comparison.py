@@ -188,6 +188,28 @@ class Comparison:
         if old.kind in _NOUNS and (_NOUNS[old.kind] != "call" or old.name == "the result"):
             self.findings.compared[_NOUNS[old.kind]] += 1
 
+    @functools.cached_property
+    def _printed_unevenly(self) -> set[str]:
+        old, new = (
+            Counter(record.owner for record in run.records.values() if record.kind == "printed")
+            for run in (self.old, self.new)
+        )
+        return set((old - new) + (new - old))
+
+    def _compare_printed(self, old: Record, new: Record, repeat: Record) -> None:
+        """Of a number before it was rounded for printing. Nobody sees its last digits, so unless
+        every bit must be kept, they only cast doubt."""
+        if old.owner in self._printed_unevenly or old.owner in self.varying:
+            return
+        if old.leaves != repeat.leaves:
+            self.findings.unrounded_varying.add(old.owner)
+        elif mismatch := self._compare(old.leaves[""], new.leaves[""]):
+            subject = new.name, "before rounding", new.place
+            if mismatch.match is Match.CLOSE or self.tolerance.exact:
+                self.findings.add(mismatch, *subject)
+            else:
+                self.findings.hidden.setdefault(old.owner, sentence_for(mismatch, *subject))
+
     def _is_passed_over(self, old: Record, new: Record, dead: set[tuple[str, str]]) -> bool:
         is_test_data = bool(self.old.events["tests"]) and syntax.is_test_file(old.owner)
         if (old.owner, old.name) in dead and self.request["changes"] is None:
@@ -201,6 +223,7 @@ class Comparison:
         make them differently, so that they only explain."""
         dead = {(c["path"], name) for c in self.survey["changes"] for name in c["dead_names"]}
         saved: Counter[tuple[str, str, str]] = Counter()
+        diverted = set()
         for key, old in self.old.records.items():
             new, repeat = self.new.records.get(key), self.repeat.records.get(key, old)
             if not new or (kinds and old.kind not in kinds) or self._is_passed_over(old, new, dead):
@@ -209,7 +232,14 @@ class Comparison:
             is_inner = old.kind == "inner" or old.owner in self.called_by_changed_script
             if is_inner and old.owner not in self.called_alike:
                 continue
-            if is_inner and not self.tolerance.exact:
+            # Rounding sends a solver or an optimiser down another path, to the same end.
+            if self.findings.is_close and old.callback_inputs != new.callback_inputs:
+                diverted.add(old.owner)
+            if old.owner in diverted:
+                continue
+            if old.kind == "printed":
+                self._compare_printed(old, new, repeat)
+            elif is_inner and not self.tolerance.exact:
                 self._explain(old, new, repeat)
             elif old.kind == "count":
                 self._compare_count(old, new, repeat, saved[series])

@@ -33,6 +33,9 @@ class Findings:
         self.left_out: dict[str, None] = {}
         self.unsteady: list[str] = []  # variation in the original that no clock accounts for
         self.suspects: list[str] = []  # variation that a clock may or may not account for
+        # By the place that prints it: a number that differs in digits that are not printed.
+        self.hidden: dict[str, str] = {}
+        self.unrounded_varying: set[str] = set()
         self.notes: dict[str, None] = {}
         self.vouched: set[tuple[str, str]] = set()  # sides and marks that something followed from
         # By side and mark, the shapes of the floats that followed from it.
@@ -88,6 +91,9 @@ class Findings:
         finite = self._finite[side, mark]
         return any(shape not in finite if shape else not finite for shape in self._lost[side, mark])
 
+    def rounded_away(self) -> list[str]:
+        return [text for at, text in self.hidden.items() if at not in self.unrounded_varying]
+
     def has_float_arrays(self, side: str, mark: str) -> bool:
         return any(self._finite[side, mark])
 
@@ -133,7 +139,8 @@ class Findings:
     def agreement_text(self) -> str:
         parts = [counted(count, noun) for noun, count in self.compared.items() if count]
         lines = [f"compared {listed([*parts, 'the exit status'], 10)}"]
-        lines += (f"the outputs agree, though {text}" for text in self.explanations[:1])
+        unseen = self.explanations + self.rounded_away()
+        lines += (f"the outputs agree, though {text}" for text in unseen[:1])
         if self.is_close:
             lines.append(f"largest error {self.errors_text()}")
         return "\n".join([*lines, *self.notes])

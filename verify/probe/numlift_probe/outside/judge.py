@@ -128,7 +128,7 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
     more = [f"{len(varying) - _LEFT_OUT_LIMIT:,} more"] if len(varying) > _LEFT_OUT_LIMIT else []
     return {
         "noise": "not run",
-        "varying": varying,
+        "varying": [*varying, *findings.unrounded_varying],
         "left_out": varying[:_LEFT_OUT_LIMIT] + more,
         "not_finite": comparison.old.not_finite(request["root"]),
         **(difference(comparison) if differs else _agreement(comparison)),

@@ -61,7 +61,7 @@ def why_it_was_idle(change: Change, comparison: Comparison) -> str | None:
     if not idle:
         return None
     return (
-        f"{_lines_of(idle)} left the data as it was, or made nothing but NaN or empty arrays, "
+        f"{_lines_of(idle)} left the data as it was, or made only zeros, NaN or empty arrays, "
         "on every visit, so these inputs cannot tell it from doing nothing"
     )
 
@@ -76,8 +76,12 @@ def why_nothing_follows(change: Change | None, comparison: Comparison) -> str | 
     marks = (change["marks"] or change["old_marks"]) if change else []
     if any(findings.is_lost_in_nan(side, mark) for mark in marks):
         return "the results after it are nothing but NaN or infinity, which any code could give"
-    if findings.suspects and not any(findings.has_float_arrays(side, mark) for mark in marks):
-        return f"the original does not repeat itself: {listed(findings.suspects, 3)} varied"
+    # Whole arrays that agree outweigh a doubt about a single number.
+    if not any(findings.has_float_arrays(side, mark) for mark in marks):
+        if hidden := findings.rounded_away():
+            return f"the output has too few digits to tell: {hidden[0]}"
+        if findings.suspects:
+            return f"the original does not repeat itself: {listed(findings.suspects, 3)} varied"
     core = (change["computing"] if change else []) or marks[:1]
     vouched = all((side, mark) in findings.vouched for mark in core)
     if not (vouched if marks else findings.anything_telling):

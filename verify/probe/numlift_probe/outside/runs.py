@@ -23,6 +23,7 @@ _ORDER = {
     "local": 3,
     "global": 3,
     "count": 4,
+    "printed": 4,
 }
 _BY_PRODUCTS = (".hypothesis", ".benchmarks")
 

@@ -37,6 +37,9 @@ def _passed(plain: dict[str, Any], comparison: Comparison) -> dict[str, Any]:
     for number, change in enumerate(results.counted_changes(comparison)):
         if number in plain["idle"] and _has_shown(change, comparison):
             found[number].update(outcome=plain["agreement"], reason=None)
+        doubt = comparison.findings.hidden and results.why_nothing_follows(change, comparison)
+        if doubt and not found[number]["reason"]:
+            found[number].update(outcome="inconclusive", reason=f"with noise, {doubt}")
         found[number]["outcome"] = results.worst([found[number]["outcome"], agreement])
     return {**plain, "outcome": results.worst([result["outcome"] for result in found])}
 
@@ -72,7 +75,7 @@ def _verdict(request: dict[str, Any], old: FinishedRun, is_short: bool) -> dict[
         return {"repeat": repeat}
     if findings.unsteady or findings.doubts:
         return discarded([*findings.doubts, "with noise, the original did not repeat itself"][0])
-    names = list(dict.fromkeys(label for _, label, _ in _perturbed(old)))
+    names = list(dict.fromkeys(label.rstrip(".") for _, label, _ in _perturbed(old)))
     noise = f"noise of up to {SIZE:g} on {listed(names, 6)}"
     if findings.differences or fails:
         hint = "If the new code rightly counts on a property that noise breaks, use --no-noise"
