@@ -53,7 +53,7 @@ static const char *color_of(char cell, bool is_error)
 
     if (cell < '0' || cell > '9')
         return "#000";
-    return (is_error ? ERRORS : FIELD)[cell - '0'];
+    return is_error ? ERRORS[cell - '0'] : FIELD[cell - '0'];
 }
 
 /* A rectangle for each run of equal cells in a row. */

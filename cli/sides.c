@@ -59,7 +59,26 @@ static void prefer_revision(const Resolver *self, Side *side, const Side *other)
         side->kind = SIDE_REVISION;
 }
 
-static bool version_of(const Resolver *self, const Side *side, Version *out)
+/* Whether a line that starts an import names the module at `path`. */
+static bool imports(Arena *arena, Bytes text, const char *path)
+{
+    const char *name = path_name(path);
+    const char *stem = text_slice(arena, name, strcspn(name, "."));
+
+    for (const char *line = text.data; line && *line; line += strcspn(line, "\n")) {
+        line += strspn(line, " \t\r\n");
+        if (!text_starts_with(line, "import ") && !text_starts_with(line, "from "))
+            continue;
+        char *words = text_slice(arena, line, strcspn(line, "\r\n#"));
+        for (char *at = strpbrk(words, ".,()"); at; at = strpbrk(at, ".,()"))
+            *at = ' ';
+        if (text_among(stem, words))
+            return true;
+    }
+    return false;
+}
+
+static bool version_of(const Resolver *self, const Side *side, Version *out, StringList *untracked)
 {
     RevisionFileList files = {0};
 
@@ -72,16 +91,37 @@ static bool version_of(const Resolver *self, const Side *side, Version *out)
                     side->typed);
     if (!revision_differences(self->repository, side->typed, &files, self->error))
         return false;
-    vec_each(file, files)
-        vec_push(self->arena, &out->overlay,
-                 (Replacement){file->path, file->content, file->executable, file->link});
+    vec_each(file, files) {
+        if (!file->untracked)
+            vec_push(self->arena, &out->overlay,
+                     (Replacement){file->path, file->content, file->executable, file->link});
+        else if (text_ends_with(file->path, ".py"))
+            vec_push(self->arena, untracked, file->path);
+    }
     return true;
 }
 
+/* An untracked file is on both sides, as a driver or data would be, unless only the new code
+ * imports it: then it is part of the change. */
 static bool resolve_revisions(const Resolver *self)
 {
-    return version_of(self, &self->before, &self->out->pair.before) &&
-           version_of(self, &self->after, &self->out->pair.after);
+    VersionPair *pair = &self->out->pair;
+    StringList untracked = {0}, unused = {0};
+
+    if (!version_of(self, &self->before, &pair->before, &untracked) ||
+        !version_of(self, &self->after, &pair->after, &unused))
+        return false;
+    ChangedFileList files = version_changed_files(self->arena, &pair->before, &pair->after);
+    vec_each(path, untracked) {
+        bool before = false, after = false;
+        vec_each(file, files) {
+            before |= imports(self->arena, file->before, *path);
+            after |= imports(self->arena, file->after, *path);
+        }
+        if (after && !before)
+            vec_push(self->arena, &pair->before.overlay, (Replacement){.path = *path});
+    }
+    return true;
 }
 
 static void resolve_folders(const Resolver *self)
@@ -92,16 +132,6 @@ static void resolve_folders(const Resolver *self)
     pair->after.folder = self->after.real;
     if (!path_contains(pair->after.folder, self->cwd))
         pair->cwd = pair->after.folder;
-}
-
-static bool imports(Arena *arena, Bytes text, const char *path)
-{
-    const char *name = path_name(path);
-    const char *stem = text_slice(arena, name, strcspn(name, "."));
-
-    return strstr(text.data, text_format(arena, "import %s\n", stem)) ||
-           strstr(text.data, text_format(arena, "import %s as ", stem)) ||
-           strstr(text.data, text_format(arena, "from %s import ", stem));
 }
 
 /* Each side's text stands under both names, so the RUN may use either. */

@@ -173,10 +173,11 @@ static json_t *compare_with_noise(const Comparison *self, json_t *plain)
     const json_t *probes = json_object_get(trial, "old_probes");
     const Run *after = NULL;
 
-    const Run *before = run_original(self, KEPT_NOISY,
-                                     (RunRequest){.activity = "running the original with noise",
-                                                  .probes = probes,
-                                                  .timeout = 2 * self->before->wall_seconds + 5});
+    const Run *before =
+        run_original(self, KEPT_NOISY,
+                     (RunRequest){.activity = "running the original with noise",
+                                  .probes = probes,
+                                  .timeout = 2 * self->verifier->original_seconds + 5});
     if (!before)
         return NULL;
     set(self, "plain", json_incref(plain));
@@ -201,7 +202,7 @@ static bool compare(Comparison *self, ChangedFileList files, json_t *changes, Ve
     json_t *answer = survey(self, files, changes) ? compare_plainly(self) : NULL;
 
     /* A short trial comes first, and may ask for a full one. */
-    while (json_is_object(json_object_get(answer, "trial")))
+    while (answer && json_is_object(json_object_get(answer, "trial")))
         answer = compare_with_noise(self, answer);
     if (!answer)
         return false;

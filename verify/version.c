@@ -39,10 +39,10 @@ static void add_sources(Arena *arena, const char *top, const char *other, String
 
     vec_push(arena, &pending, "");
     while (pending.count) {
-        const char *folder = pending.items[--pending.count];
-        StringList names = folder_names(arena, path_join(arena, top, folder));
+        const char *below = pending.items[--pending.count];
+        StringList names = folder_names(arena, path_join(arena, top, below));
         vec_each(name, names) {
-            const char *path = path_join(arena, folder, *name);
+            const char *path = path_join(arena, below, *name);
             const char *absolute = path_join(arena, top, path);
             if (lstat(absolute, &status) != 0 || text_equal(absolute, other))
                 continue;

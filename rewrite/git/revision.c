@@ -52,12 +52,14 @@ static bool check_same_as_head(const Repository *repository, const char *name,
                 name, file->path);
 }
 
-static bool add_file(Repository *repository, const char *name, const git_diff_file *file,
+static bool add_file(Repository *repository, const char *name, const git_diff_delta *delta,
                      RevisionFileList *out, Error *error)
 {
+    const git_diff_file *file = &delta->old_file;
     RevisionFile entry = {.path = text_copy(repository->arena, file->path),
                           .executable = file->mode == GIT_FILEMODE_BLOB_EXECUTABLE,
-                          .link = file->mode == GIT_FILEMODE_LINK};
+                          .link = file->mode == GIT_FILEMODE_LINK,
+                          .untracked = delta->status == GIT_DELTA_UNTRACKED};
 
     if (file->flags & GIT_DIFF_FLAG_EXISTS) {
         if (file->mode == GIT_FILEMODE_COMMIT || repository_filters(repository, file->path))
@@ -77,14 +79,15 @@ bool revision_differences(Repository *repository, const char *name, RevisionFile
     git_diff *diff = NULL;
 
     (void)git_diff_options_init(&options, GIT_DIFF_OPTIONS_VERSION);
-    options.flags = GIT_DIFF_INCLUDE_TYPECHANGE;
+    options.flags =
+        GIT_DIFF_INCLUDE_TYPECHANGE | GIT_DIFF_INCLUDE_UNTRACKED | GIT_DIFF_RECURSE_UNTRACKED_DIRS;
     options.ignore_submodules = GIT_SUBMODULE_IGNORE_DIRTY;
     *out = (RevisionFileList){0};
     bool done = (tree && git_diff_tree_to_workdir_with_index(&diff, repository->git, tree,
                                                              &options) == 0) ||
                 fail(error, "cannot read the revision %s: %s", name, libgit2_failure());
     for (size_t i = 0; done && i < git_diff_num_deltas(diff); i++)
-        done = add_file(repository, name, &git_diff_get_delta(diff, i)->old_file, out, error);
+        done = add_file(repository, name, git_diff_get_delta(diff, i), out, error);
     git_diff_free(diff);
     git_tree_free(tree);
     return done;

@@ -8,13 +8,13 @@ typedef struct {
     const char *path;
     Bytes content; /* as a checkout would write it; NULL data if the commit lacks the file */
     bool executable, link;
+    bool untracked; /* only the work tree has it, and git does not ignore it */
 } RevisionFile;
 
 typedef Vec(RevisionFile) RevisionFileList;
 
 /* The start of the id of the commit that git would take `name` for, or NULL. */
 const char *revision_find(const Repository *repository, const char *name);
-/* Files that git does not track count as part of every commit. */
 bool revision_differences(Repository *repository, const char *name, RevisionFileList *out,
                           Error *error);
 

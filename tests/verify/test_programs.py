@@ -191,6 +191,16 @@ def test_revisions_and_the_work_tree(verdict, repo):
     assert snapshot(repo) == before
 
 
+def test_an_untracked_module_that_the_change_brings_in_must_run(verdict, repo):
+    commit(repo, {"core.py": CORE})
+    helper = "def twice(x):\n    if x < 0:\n        return 0\n    return x + x\n"
+    core = "from extra import twice\n" + CORE.replace("x * 2", "twice(x)")
+    write(repo, {"core.py": core, "extra.py": helper, "try.py": "import core\ncore.double(1.5)\n"})
+    changes = verdict("HEAD", ".", "--", "python", "try.py")["changes"]
+    missed = {change["path"]: change["lines_not_run"] for change in changes}
+    assert missed == {"core.py": [], "extra.py": [3]}
+
+
 def test_two_folders(verdict, numlift, tmp_path):
     for side, factor in (("v1", "x * 2"), ("v2", "x + x")):
         files = {"pkg/core.py": CORE.replace("x * 2", factor), "main.py": f"{MAIN}# {side}\n"}
