@@ -184,7 +184,7 @@ static json_t *compare_with_noise(const Comparison *self, json_t *plain)
     set(self, "new", json_null());
     show_judge(self, "old", before);
     /* Tests that fail on noisy data have still made their calls. */
-    if (!before->failure || (before->ran_tests && before->status == 1)) {
+    if (before->had_noise && (!before->failure || (before->ran_tests && before->status == 1))) {
         after = run_new(self, "running the new code with noise",
                         json_object_get(trial, "new_probes"), before);
         if (!after)

@@ -211,6 +211,7 @@ static bool read_events(const Launch *self)
         const json_t *event = json_array_get(events, i);
         const char *kind = json_string_value(json_object_get(event, "event"));
         const char *numpy = field_text(arena, event, "numpy");
+        run->had_noise |= text_equal(kind, "noise");
         run->ran_tests |= text_equal(kind, "tests");
         if (text_equal(kind, "set"))
             vec_push(arena, &applied, field_text(arena, event, "name"));

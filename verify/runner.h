@@ -11,6 +11,7 @@ typedef struct {
     const char *output;  /* with a failure: the end of what it printed */
     int status;
     bool ran_tests; /* under pytest */
+    bool had_noise; /* on at least one variable */
     double wall_seconds;
     double seconds; /* without the probe's own work */
     size_t peak_bytes;

@@ -12,6 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
+FIX = ["numlift", "fix", "--in-place", "--select=ALL", "--format=json"]
 SETUP = """\
 import json
 import time
@@ -52,7 +53,7 @@ def measure(name: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "sim.py").write_text(SETUP + PROGRAMS[name] + REPORT)
         alone = min(timed(run, folder)[0] for _ in range(2))
-        total, done = timed(["numlift", "fix", "--in-place", "--format=json", "--", *run], folder)
+        total, done = timed([*FIX, "--", *run], folder)
     verified = sum(site["verified"] for site in json.loads(done.stdout)["sites"])
     runs = done.stderr.splitlines()
     recordings = sum(line.startswith("recording") for line in runs)
