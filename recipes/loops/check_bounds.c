@@ -181,15 +181,42 @@ static void prove_in_range(Proof *self, const Touch *touch, const Subscript *sub
     prove_empty(self, subscript, length, touch->statement->loop);
 }
 
+/* Rows of different lengths do no harm in a loop that makes no pass, but would in its array form.
+ */
+static bool has_unequal_rows(const Proof *self)
+{
+    Nest *nest = self->geometry->nest;
+    int64_t lengths[MAX_INNER] = {0};
+
+    vec_each(touch, nest->touches) {
+        int inner = inner_rank(touch->access->axes);
+        vec_each(subscript, touch->access->subscripts) {
+            inner -= subscript->kind >= SUB_SLICE;
+            if (!is_whole_slice(subscript) || !touch->access->input->is_used || inner < 0)
+                continue;
+            Linear length = resolve(self, length_of(nest, touch->access->input, subscript->axis));
+            if (!linear_is_constant(length) || length.constant == 1)
+                continue;
+            if (lengths[inner] && lengths[inner] != length.constant + 1)
+                return true;
+            lengths[inner] = length.constant + 1;
+        }
+    }
+    return false;
+}
+
 static Truth test_bounds(const Case *values)
 {
     Proof proof;
 
     begin_proof(&proof, values);
     const Nest *nest = proof.geometry->nest;
+    bool may_clash = has_unequal_rows(&proof);
     vec_each(loop, nest->loops) {
         assume_inside(&proof, (*loop)->parent, 0);
-        if ((*loop)->must_run && !nest->scheme.is_guarded)
+        bool is_known = linear_is_constant(resolve(&proof, trip_span(*loop)));
+        if (((*loop)->must_run || (may_clash && is_known && (*loop)->is_vector)) &&
+            !nest->scheme.is_guarded)
             prove(&proof, linear_constant(1), trip_span(*loop));
     }
     assume_inside(&proof, NULL, 0);
@@ -329,12 +356,15 @@ static bool move_anchor_out(Geometry *self)
     bool is_reversed = is_call_to(range, "builtins", "reversed") && range->count == 2;
     range = is_reversed ? range->kids[1] : range;
     if (!is_call_to(range, "builtins", "range") || !call_keywords_among(range, "") ||
-        range->count < 2 || !is_plain_arithmetic(range) || jump_in(loop->kids[BODY], loop) ||
+        range->count < 2 || jump_in(loop->kids[BODY], loop) ||
         binds_symbol(loop->kids[BODY], loop->kids[TARGET]->symbol) ||
         mentions_symbol(range, loop->kids[TARGET]->symbol) ||
         (range->count > 3 &&
          (!node_integer(tree_of(loop), range->kids[3], &step) || step * step != 1)))
         return false;
+    each_child(bound, range, 1)
+        if (!is_plain_arithmetic(bound))
+            return false;
     OuterLoop outer = {sole_changing(self, loop), {0}, {0}};
     if (outer.variable < 0)
         return false;
@@ -391,7 +421,8 @@ void require_in_bounds(Nest *self, Rewrite *rewrite)
     *geometry = (Geometry){.nest = self, .anchor = self->root};
     vec_each(touch, self->touches)
         vec_each(subscript, touch->access->subscripts)
-            if (subscript->is_affine && touch->access->input->is_used)
+            if ((subscript->is_affine || is_whole_slice(subscript)) &&
+                touch->access->input->is_used)
                 length_of(self, touch->access->input, subscript->axis);
     vec_each(value, self->oversized)
         find_extents(geometry, *value);
@@ -403,8 +434,8 @@ void require_in_bounds(Nest *self, Rewrite *rewrite)
         keeps_loops |= !(*loop)->is_vector;
     }
     require_of(geometry, rewrite, test_bounds, FACT_NEEDED,
-               must_run ? "the range is not empty, and indices stay in bounds"
-                        : "indices stay in bounds");
+               text_format(self->arena, "%s%s", must_run ? "the range is not empty and " : "",
+                           self->has_guessed_lengths ? "lengths match" : "indices stay in bounds"));
     if (self->oversized.count)
         require_of(geometry, rewrite, test_small, FACT_NEEDED, STAYS_SMALL);
     if (keeps_loops)

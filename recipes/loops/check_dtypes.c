@@ -91,9 +91,9 @@ static Type literal_type(const Expr *literal)
 
     while (node_is(node, N_UNARY))
         node = node->kids[0];
+    if (literal->is_boolean)
+        return (Type){1, {{DT_WEAK_INT, DT_BOOL}}, .size = 1};
     if (node && node->kind != N_INT) {
-        if (literal->is_boolean)
-            return (Type){1, {{DT_WEAK_INT, DT_BOOL}}, .size = 1};
         Dtypes dtype = node->kind == N_IMAGINARY ? DT_WEAK_COMPLEX : DT_WEAK_FLOAT;
         return type_single(dtype, dtype);
     }
@@ -120,12 +120,16 @@ static Type binary_type(Checker *self, const Expr *value)
     /* Python gives a float for a negative power of an integer, and NumPy an error. */
     if (value->op == OP_POWER && !is_natural(value->kids.items[1]) &&
         type_may_be(result, DT_INTEGER | DT_WEAK_INT)) {
-        demand(self, !varies(value), result);
+        demand(self, !varies(value) && !value->uses_ufunc, result);
         type_add(&result, DT_WEAK_FLOAT, DT_WEAK_FLOAT);
     }
+    for (int i = 0; value->uses_ufunc && i < result.count; i++)
+        result.items[i].now = dtype_strong(result.items[i].now);
     /* The order of the operations changes, which only double precision makes light of. */
     if (value->is_fold)
         demand(self, type_is_within(result, WIDE), result);
+    if (value->starts_afresh)
+        demand(self, type_is_exactly(result, right), result);
     return result;
 }
 
@@ -142,7 +146,7 @@ static Type reduction_type(Checker *self, const Expr *value)
 {
     Type term = type_of(self, value->kids.items[0]);
 
-    if (value->kind == E_DOT)
+    if (value->kind == E_DOT || value->kind == E_MATVEC)
         term = checked(self,
                        type_of_operation(OP_MULTIPLY, term, type_of(self, value->kids.items[1])));
     Reduction reduction = {value->name,
@@ -183,7 +187,8 @@ static Type call_type(Checker *self, const Expr *value)
 
     for (size_t i = 0; i < value->kids.count; i++)
         arguments[i] = type_of(self, value->kids.items[i]);
-    return type_of_function(value->function, arguments, value->kids.count, varies(value));
+    return type_of_function(value->function, arguments, value->kids.count,
+                            varies(value) || value->uses_ufunc);
 }
 
 static Type stack_type(Checker *self, const Expr *value)
@@ -208,7 +213,7 @@ static void check_subscript(Checker *self, const Expr *index)
 static Type access_type(Checker *self, const Expr *value)
 {
     vec_each(subscript, value->subscripts)
-        if (subscript->index && !subscript->is_affine)
+        if (subscript->index && !subscript->is_affine && subscript->kind != SUB_SWEEP)
             check_subscript(self, subscript->index);
     return input_type(self, value->input);
 }
@@ -222,7 +227,7 @@ static Type unchecked_type(Checker *self, const Expr *value)
         return access_type(self, value);
     case E_INDEX:
         return index_type(value->loop);
-    case E_LENGTH:
+    case E_POSITION:
         return (Type){1, {{DT_WEAK_INT, DT_WEAK_INT}}, .size = LARGE_COUNT};
     case E_TEMP:
         return self->temps[value->temp->place];
@@ -243,6 +248,7 @@ static Type unchecked_type(Checker *self, const Expr *value)
         return call_type(self, value);
     case E_REDUCE:
     case E_DOT:
+    case E_MATVEC:
     case E_SCAN:
         return reduction_type(self, value);
     case E_FILLED:
@@ -342,7 +348,10 @@ static void check_statement(Checker *self, const Statement *statement)
         check_block(self, statement->otherwise);
         join_temps(self, taken);
     } else if (statement->kind == S_LOOP && statement->loop->is_vector) {
+        const Type *before = copy_temps(self);
         check_block(self, statement->body);
+        if (self->nest->scheme.is_guarded)
+            join_temps(self, before);
     } else if (statement->kind == S_LOOP) {
         check_kept_loop(self, statement);
     }
@@ -363,7 +372,7 @@ static Truth test_dtypes(const Case *inputs)
 
     own.arena = scratch;
     Checker checker = {nest, &own, arena_array(scratch, Type, nest->temps.count), YES};
-    check_block(&checker, nest->top->body);
+    check_block(&checker, nest->statements);
     arena_free(scratch);
     return checker.truth;
 }
@@ -409,7 +418,7 @@ void require_same_dtypes(Nest *self, Rewrite *rewrite)
 {
     Vec(Operand) operands = {0};
 
-    each_statement(self->top->body, find_integers_in, self);
+    each_statement(self->statements, find_integers_in, self);
     /* Arrays first, to be the ones described; a helper's globals last, being of another frame. */
     for (int turn = 0; turn < 3; turn++)
         vec_each(input, self->inputs) {

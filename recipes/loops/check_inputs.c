@@ -116,7 +116,7 @@ void require_values(Nest *self, Rewrite *rewrite)
     if (self->hides_errors)
         require(rewrite, !distant_handler(self->root, MAX_CALL_DEPTH),
                 "no `try` around a call waits for an error that would now be a NaN");
-    each_statement(self->top->body, find_warning, (void *)&warning);
+    each_statement(self->statements, find_warning, (void *)&warning);
     if (self->root->scope->module->traps_floats)
         require_none(rewrite, warning, "would have its floating-point errors ignored",
                      "both branches are safe on every element");

@@ -54,7 +54,8 @@ static Linear from_binding(const Node *binding, int axis, const Trail *trail)
             size = from_shape(value, (int)node_index(binding), trail);
     }
     /* A constant that has a name may be changed by that name. */
-    return size.broken || (axis == AS_NUMBER && !size.count) ? key_for(binding, axis) : size;
+    bool is_constant = !size.count && (axis == AS_NUMBER || size.constant < 0);
+    return size.broken || is_constant ? key_for(binding, axis) : size;
 }
 
 static bool is_on(const Trail *trail, const Node *binding)
@@ -102,6 +103,17 @@ static Linear from_call(const Node *call, int axis, const Trail *trail)
         return is_call_to(call, "builtins", "len") ? size_of(first, 0, trail) : UNKNOWN_SIZE;
     if (callee->api->result == AS_FILLED)
         return from_shape(first, axis, trail);
+    if (callee->api->result == AS_RESHAPE && callee->arguments.count == 2)
+        return from_shape(callee->arguments.items[1], axis, trail);
+    if (callee->api->result == AS_RESHAPE || text_among(callee->name, "rand randn")) {
+        const Node *extent = api_argument(call, axis + (callee->api->result == AS_RESHAPE), NULL);
+        return extent ? size_of(extent, AS_NUMBER, trail) : UNKNOWN_SIZE;
+    }
+    if (callee->api->result == AS_DRAW) {
+        const Node *size =
+            api_argument(call, text_among(callee->name, "normal uniform") ? 2 : 0, "size");
+        return size ? from_shape(size, axis, trail) : UNKNOWN_SIZE;
+    }
     if (is_call_to(call, "numpy", "linspace"))
         return count && !axis ? size_of(count, AS_NUMBER, trail) : UNKNOWN_SIZE;
     if (is_call_to(call, "numpy", "arange") && callee->arguments.count == 1 && !axis)
@@ -115,6 +127,9 @@ static Linear from_call(const Node *call, int axis, const Trail *trail)
 static Linear from_operation(const Node *node, int axis, const Trail *trail)
 {
     if (axis == AS_NUMBER) {
+        int64_t factor;
+        if (node->op == OP_MULTIPLY && node_integer(tree_of(node), node->kids[0], &factor))
+            return linear_add(linear_constant(0), size_of(node->kids[1], axis, trail), factor);
         if (node->op != OP_ADD && node->op != OP_SUBTRACT)
             return UNKNOWN_SIZE;
         return linear_add(size_of(node->kids[0], axis, trail), size_of(node->kids[1], axis, trail),
@@ -124,6 +139,18 @@ static Linear from_operation(const Node *node, int axis, const Trail *trail)
         if (surely(value_of(node->kids[side]), K_SCALAR))
             return size_of(node->kids[!side], axis, trail);
     return UNKNOWN_SIZE;
+}
+
+static Linear from_slice(const Node *node, const Trail *trail)
+{
+    const Node *slice = node->kids[1];
+    int64_t start = 0, stop = 0;
+
+    if (slice->kind != N_SLICE || slice->kids[2] ||
+        (slice->kids[0] && (!node_integer(tree_of(node), slice->kids[0], &start) || start < 0)) ||
+        (slice->kids[1] && (!node_integer(tree_of(node), slice->kids[1], &stop) || stop >= 0)))
+        return key_for(node, 0);
+    return linear_shift(size_of(node->kids[0], 0, trail), stop - start);
 }
 
 static Linear size_of(const Node *node, int axis, const Trail *trail)
@@ -144,10 +171,11 @@ static Linear size_of(const Node *node, int axis, const Trail *trail)
             node_integer(tree_of(node), node->kids[1], &number) && number >= 0 &&
             number < AS_NUMBER)
             return from_shape(node->kids[0], (int)number, trail);
-        return key_for(node, axis);
+        return axis ? key_for(node, axis) : from_slice(node, trail);
     case N_CALL:
         return from_call(node, axis, trail);
     case N_BINARY:
+    case N_COMPARE:
         return from_operation(node, axis, trail);
     case N_UNARY:
         return axis == AS_NUMBER ? UNKNOWN_SIZE : size_of(node->kids[0], axis, trail);
@@ -202,13 +230,54 @@ static bool margin_of(Nest *self, Linear length, Linear end, int64_t *margin)
     return true;
 }
 
+bool has_length(Nest *self, Input *array, int axis, Linear length)
+{
+    int64_t margin;
+
+    return margin_of(self, length_of(self, array, axis), length, &margin) && !margin;
+}
+
+/* A sweep of the same statement that is known to end where it does. If the other array turns out
+ * to be longer, NumPy then raises an error. */
+static const Subscript *yardstick(const Nest *self, const Touch *touch, const Subscript *subscript)
+{
+    vec_each(other, self->touches)
+        vec_each(known, other->access->subscripts)
+            if (other->statement == touch->statement && known->kind == SUB_SWEEP &&
+                known->loop == subscript->loop && known->counts_from_end && !known->is_guessed)
+                return known;
+    return NULL;
+}
+
+static void guess_ends(Nest *self)
+{
+    vec_each(touch, self->touches)
+        vec_each(subscript, touch->access->subscripts) {
+            if (subscript->kind != SUB_SWEEP || subscript->counts_from_end)
+                continue;
+            const Subscript *known = yardstick(self, touch, subscript);
+            Linear stop = sweep_of(subscript).stop;
+            int64_t margin;
+            if (!known ||
+                !linear_distance(linear_shift(sweep_of(known).stop, known->margin), stop,
+                                 &margin) ||
+                margin < 0 || margin > MAX_MARGIN)
+                continue;
+            subscript->counts_from_end = subscript->is_guessed = self->has_guessed_lengths = true;
+            subscript->margin = margin;
+            vec_push(self->arena, &self->equalities,
+                     (Equality){length_of(self, touch->access->input, subscript->axis),
+                                linear_shift(stop, margin)});
+        }
+}
+
 void count_from_ends(Nest *self)
 {
     vec_each(touch, self->touches) {
         if (touch->statement->kind == S_KEPT)
             continue;
         vec_each(subscript, touch->access->subscripts) {
-            if (subscript->kind != SUB_SWEEP)
+            if (subscript->kind != SUB_SWEEP || subscript->shift)
                 continue;
             Linear length = length_of(self, touch->access->input, subscript->axis);
             subscript->counts_from_end =
@@ -216,4 +285,6 @@ void count_from_ends(Nest *self)
                 subscript->margin >= 0 && subscript->margin <= MAX_MARGIN;
         }
     }
+    if (self->scheme.guesses_lengths)
+        guess_ends(self);
 }

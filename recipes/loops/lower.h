@@ -5,6 +5,9 @@
 
 #include "recipes/loops/nest.h"
 
+/* Of one statement's value, once helpers are written out. */
+enum { MAX_SIZE = 2000 };
+
 /* What a name stands for at this point of a pass. */
 typedef struct {
     const Symbol *symbol;
@@ -39,13 +42,15 @@ typedef struct {
     MeaningList meanings;
     const Branch *branch;
     WideningList *widenings;
-    bool must_restart;  /* a widening came too late */
-    int speculation;    /* how many tests on elements guard the expression */
-    int scalar_guards;  /* how many of them also test something that all passes share */
-    int shared_tests;   /* how many conditional expressions guard it, and must go on doing so */
-    int helper_depth;   /* how many helpers are being inlined */
-    bool keeps_text;    /* the expression is only for analysis, so it adds no statements */
-    const char *remark; /* for the next statement */
+    Vec(Linear) interiors; /* how many passes are left of each peeled loop: at least one */
+    bool must_restart;     /* a widening came too late */
+    int speculation;       /* how many tests on elements guard the expression */
+    int scalar_guards;     /* how many of them also test something that all passes share */
+    int shared_tests;      /* how many conditional expressions guard it, and must go on doing so */
+    int kept_ifs;          /* around the statement */
+    int helper_depth;      /* how many helpers are being inlined */
+    bool keeps_text;       /* the expression is only for analysis, so it adds no statements */
+    const char *remark;    /* for the next statement */
 } Lowering;
 
 /* lower_loop.c */
@@ -58,6 +63,19 @@ const Node *plain_range(const Node *loop);
 bool is_handful(const Node *loop);
 /* For what the new code does even when the loops around it would have made no pass. */
 void demand_a_pass(Lowering *self);
+
+/* lower_peel.c */
+
+typedef unsigned Ends;
+enum { FIRST_PASS = 1, LAST_PASS = 2 };
+
+/* The passes of the loop that has just been entered that its body's tests single out. */
+Ends ends_to_peel(Lowering *self);
+void lower_one_pass(Lowering *self, const Node *loop, Linear index);
+/* The comparison, or True or False if peeling has settled it. */
+Expr *settle(Lowering *self, Expr *comparison);
+Expr *truth_literal(Lowering *self, bool holds);
+Truth settled(const Expr *test);
 
 /* lower_name.c */
 
@@ -122,6 +140,8 @@ Expr *lower_scalar(Lowering *self, const Node *node);
 Expr *like_source(Lowering *self, ExprKind kind, const Node *node);
 Expr *add_operand(Lowering *self, Expr *parent, const Node *slot, Expr *kid);
 Expr *new_literal(Lowering *self, const char *text);
+/* In a chain of comparisons. OP_NONE for `in` and `is`. */
+Operator operator_after(const Node *comparison, uint32_t place);
 /* Refuses the node as having no whole-array form. */
 Expr *unsupported(Lowering *self, const Node *node);
 /* For an operation that raises on some Python numbers, or warns on some elements. */
@@ -151,6 +171,9 @@ Expr *extreme_of(Lowering *self, bool is_max, Expr *first, Expr *second);
 Expr *lower_filled(Lowering *self, const Node *call);
 /* `left @ right` or np.dot(left, right), for vectors. */
 Expr *lower_product(Lowering *self, const Node *node, const Node *left, const Node *right);
-Expr *lower_helper(Lowering *self, const Node *call);
+/* A display of `count` values, or a helper that returns one, as an E_TUPLE. */
+Expr *lower_tuple(Lowering *self, const Node *node, uint32_t count);
+/* With `count` above zero, an E_TUPLE of that many results. */
+Expr *lower_helper(Lowering *self, const Node *call, uint32_t count);
 
 #endif

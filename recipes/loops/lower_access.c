@@ -49,8 +49,8 @@ bool affine_form(Lowering *self, Expr *value, Linear *out)
     case E_INDEX:
         *out = linear_variable(value->loop->variable);
         return true;
-    case E_LENGTH:
-        *out = linear_variable(value->variable);
+    case E_POSITION:
+        *out = value->form;
         return true;
     case E_TEMP:
         return value->definition && affine_form(self, value->definition, out);
@@ -76,6 +76,7 @@ static bool wraps(const Subscript *subscript)
 static SubscriptKind kind_of(Lowering *self, Subscript *subscript)
 {
     subscript->loop = NULL;
+    subscript->shift = 0;
     subscript->is_affine = affine_form(self, subscript->index, &subscript->form);
     if (!varies(subscript->index))
         return SUB_FIXED;
@@ -93,6 +94,39 @@ static SubscriptKind kind_of(Lowering *self, Subscript *subscript)
         return SUB_GATHER;
     int64_t factor = linear_factor(subscript->form, subscript->loop->variable);
     return factor > 0 || (factor == -1 && subscript->loop->step == 1) ? SUB_SWEEP : SUB_GATHER;
+}
+
+/* `u[(i + 1) % n]` or `u[i - 1]`, for every i of an axis that is n long. */
+static bool is_roll(Lowering *self, Input *array, Subscript *subscript)
+{
+    Expr *index = subscript->index;
+    Linear place = subscript->form, modulus;
+    int64_t distance;
+
+    while (index->kind == E_TEMP && index->definition)
+        index = index->definition;
+    bool has_modulus = index->kind == E_BINARY && index->op == OP_MODULO;
+    if (has_modulus ? !affine_form(self, index->kids.items[0], &place)
+                    : !subscript->is_affine || place.constant != -1)
+        return false;
+    if (place.count != 1 || place.terms[0].factor != 1 || !place.constant)
+        return false;
+    Loop *loop = self->nest->variables.items[place.terms[0].variable].loop;
+    if (!loop || !loop->is_vector || loop->step != 1 || loop->start.count || loop->start.constant)
+        return false;
+    if (has_modulus && !(affine_form(self, index->kids.items[1], &modulus) &&
+                         linear_distance(modulus, loop->stop, &distance) && !distance))
+        return false;
+    if (!has_length(self->nest, array, subscript->axis, loop->stop))
+        return false;
+    *subscript = (Subscript){SUB_SWEEP,
+                             subscript->axis,
+                             subscript->index,
+                             .loop = loop,
+                             .form = linear_variable(loop->variable),
+                             .shift = place.constant,
+                             .counts_from_end = true};
+    return true;
 }
 
 /* NumPy keeps the axes of array subscripts in their place only if no slice parts them. */
@@ -115,7 +149,7 @@ static void check_index(Lowering *self, const Subscript *subscript)
 
     if (inner_rank(index->axes) || (subscript->kind == SUB_GATHER && index->firm != index->axes))
         refuse(self->nest, HAS_ARRAY_FORM, self->statement, "has an array for a subscript");
-    if (subscript->is_affine)
+    if (subscript->is_affine || subscript->kind == SUB_SWEEP)
         return;
     if (self->speculation)
         refuse(self->nest, "both branches are safe on every element", self->statement,
@@ -135,7 +169,8 @@ Expr *classify(Lowering *self, Expr *access)
             continue;
         }
         subscript->kind = kind_of(self, subscript);
-        if (subscript->kind == SUB_SWEEP) {
+        if (subscript->kind == SUB_SWEEP ||
+            (subscript->kind == SUB_GATHER && is_roll(self, access->input, subscript))) {
             repeated |= swept & axis_of(subscript->loop);
             swept |= axis_of(subscript->loop);
         } else {

@@ -49,8 +49,8 @@ static bool depends_on_pass(Lowering *self, const Node *test)
 {
     each_node(node, tree_of(test), test) {
         const Meaning *meaning = node->kind == N_NAME ? meaning_of(self, node->symbol) : NULL;
-        if (meaning &&
-            (!meaning->value || varies(meaning->value) || meaning->value->kind == E_ACCESS))
+        if (meaning && (!meaning->value || varies(meaning->value) ||
+                        (meaning->value->kind != E_TEMP && meaning->value->kind != E_INDEX)))
             return true;
         if (node->kind == N_CALL && !callee_of(node)->api)
             return true;
@@ -65,6 +65,7 @@ static void keep_if(Lowering *self, Expr *test, NodeList taken, NodeList otherwi
     Statement *statement = emit(self, S_IF, NULL, test);
     MeaningList before = copy_meanings(self);
 
+    self->kept_ifs++;
     self->out = &statement->body;
     lower_block(self, taken, false);
     MeaningList after = self->meanings;
@@ -72,6 +73,7 @@ static void keep_if(Lowering *self, Expr *test, NodeList taken, NodeList otherwi
     self->out = &statement->otherwise;
     lower_block(self, otherwise, ends_pass);
     join_meanings(self, after);
+    self->kept_ifs--;
     self->out = out;
 }
 
@@ -111,6 +113,8 @@ static Expr *common_value(Lowering *self, const Node *statement, const Node *tar
 static Expr *either_value(Lowering *self, Expr *test, const Node *taken, const Node *otherwise,
                           const Node *target)
 {
+    if (settled(test) == YES || (settled(test) == NO && otherwise))
+        return common_value(self, settled(test) == YES ? taken : otherwise, target);
     speculate(self, test, 1);
     Expr *value = common_value(self, taken, target);
     Expr *alternative = otherwise ? common_value(self, otherwise, target) : old_value(self, target);
@@ -193,10 +197,23 @@ static void lower_sides(Lowering *self, Expr *test, NodeList taken, NodeList oth
                     ends_pass);
 }
 
+static bool tests_a_position(Lowering *self, const Node *statement)
+{
+    each_node(node, tree_of(statement), statement) {
+        const Meaning *meaning = node->kind == N_NAME ? meaning_of(self, node->symbol) : NULL;
+        if (self->interiors.count && meaning && meaning->value && node->parent->kind == N_COMPARE &&
+            (meaning->value->kind == E_INDEX || meaning->value->kind == E_POSITION))
+            return true;
+    }
+    return false;
+}
+
 void lower_if(Lowering *self, const Node *node, NodeList taken, NodeList otherwise)
 {
     bool ends_pass = taken.count < node->kids[BODY]->count;
-    const Node *target = ends_pass ? NULL : common_target(self, node);
+    /* Where peeling may settle the tests, they are taken one at a time. */
+    const Node *target =
+        ends_pass || tests_a_position(self, node) ? NULL : common_target(self, node);
 
     if (target) {
         assign_choice(self, target, common_value(self, node, target));
@@ -205,6 +222,11 @@ void lower_if(Lowering *self, const Node *node, NodeList taken, NodeList otherwi
     bool is_shared = !depends_on_pass(self, node->kids[HEAD]);
     Expr *test =
         is_shared ? lower_opaque(self, node->kids[HEAD], NULL) : lower_test(self, node->kids[HEAD]);
+    if (settled(test) != MAYBE) {
+        lower_block(self, settled(test) == YES ? taken : otherwise,
+                    ends_pass && settled(test) == NO);
+        return;
+    }
     if (!varies(test)) {
         keep_if(self, test, taken, otherwise, ends_pass);
         return;

@@ -68,6 +68,12 @@ static const char *counterpart(Arena *arena, const Function *function, const cha
     return text_equal(function->numpy, "") ? name : function->numpy;
 }
 
+/* math.sqrt(2), which its author has seen to work. */
+static bool is_literal_call(const Expr *call)
+{
+    return call->kids.count == 1 && call->kids.items[0]->kind == E_LITERAL;
+}
+
 static Expr *lower_function(Lowering *self, const Node *call, const Function *function)
 {
     Expr *result = like_source(self, E_CALL, call);
@@ -79,14 +85,14 @@ static Expr *lower_function(Lowering *self, const Node *call, const Function *fu
                                   : lower_expression(self, argument));
     result->function = function->kind;
     result->is_boolean = function->kind == F_TEST || function->kind == F_BOOL;
-    if (varies(result)) {
+    if (function->is_partial && (takes_scalars || varies(result)) && !is_literal_call(result))
+        note_partial(self, result, true);
+    if (varies(result) || result->uses_ufunc) {
         result->name = counterpart(self->arena, function, qualified_name(call->kids[0]));
         self->nest->rounds_differently |= !function->is_exact;
     }
     if (!result->name)
         is_in_sight(self, call->kids[0]);
-    if (function->is_partial && (takes_scalars || varies(result)))
-        note_partial(self, result, true);
     return result;
 }
 
@@ -100,7 +106,7 @@ static bool is_never_nan(const Expr *value)
                 return false;
         return true;
     }
-    return value->kind == E_INDEX || value->kind == E_LENGTH;
+    return value->kind == E_INDEX || value->kind == E_POSITION;
 }
 
 /* Python keeps the first unless the second beats it, so a NaN wins only if it comes first. */
@@ -156,12 +162,39 @@ static Expr *lower_extreme(Lowering *self, const Node *call)
                   : unsupported(self, call);
 }
 
+static Expr *lower_factor(Lowering *self, const Node *node)
+{
+    return is_input(self, node) ? whole_input(self, node, 1) : lower_expression(self, node);
+}
+
+/* One matrix times the vector of each pass. */
+static Expr *matvec(Lowering *self, const Node *node, Expr *first, Expr *second)
+{
+    bool matrix_leads = inner_rank(first->firm) == 2;
+    Expr *matrix = matrix_leads ? first : second, *vector = matrix_leads ? second : first;
+    Expr *product =
+        expr_pair(self->nest, E_MATVEC, matrix_leads ? OP_MATMUL : OP_NONE, vector, matrix);
+
+    if (matrix->axes != inner_axes(2) || vector->firm != vector->axes ||
+        is_call_to(node, "numpy", "inner"))
+        return unsupported(self, node);
+    product->axes = product->firm = vector->axes;
+    demand_a_pass(self);
+    product->name = "sum";
+    product->keeps_dtype = true;
+    self->nest->rounds_differently |= varies(product);
+    return product;
+}
+
 Expr *lower_product(Lowering *self, const Node *node, const Node *left, const Node *right)
 {
-    Expr *first = lower_expression(self, left), *second = lower_expression(self, right);
+    Expr *first = lower_factor(self, left), *second = lower_factor(self, right);
     Expr *term = expr_pair(self->nest, E_BINARY, OP_MULTIPLY, first, second);
     Node *slots[] = {(Node *)left, (Node *)right};
 
+    if (inner_rank(first->firm) + inner_rank(second->firm) == 3)
+        return as_written(self, node, (NodeList){.items = slots, .count = 2}, term->kids,
+                          matvec(self, node, first, second));
     if (inner_rank(first->firm) != 1 || inner_rank(second->firm) != 1 ||
         inner_rank(term->axes) != 1)
         return unsupported(self, node);
@@ -228,8 +261,8 @@ static Expr *lower_length(Lowering *self, const Node *call)
             continue;
         if (!is_whole_slice(subscript))
             break;
-        Expr *length = expr_add(self->nest, expr_new(self->nest, E_LENGTH, NULL), row);
-        length->variable = length_of(self->nest, row->input, subscript->axis).terms[0].variable;
+        Expr *length = expr_add(self->nest, expr_new(self->nest, E_POSITION, NULL), row);
+        length->form = length_of(self->nest, row->input, subscript->axis);
         length->axes = length->firm = 0;
         return length;
     }
@@ -290,7 +323,7 @@ static Expr *lower_library_call(Lowering *self, const Node *call)
 Expr *lower_call(Lowering *self, const Node *call)
 {
     if (callee_of(call)->function)
-        return lower_helper(self, call);
+        return lower_helper(self, call, 0);
     if (!call_keywords_among(call, ""))
         return unsupported(self, call);
     const Function *function =

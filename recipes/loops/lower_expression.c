@@ -57,10 +57,14 @@ void note_partial(Lowering *self, Expr *operation, bool on_elements)
     }
     if (!may_raise)
         return;
-    if (self->scalar_guards)
+    if (!self->speculation)
+        demand_a_pass(self);
+    else if (self->keeps_text || (operation->kind == E_CALL && operation->function == F_WHOLE))
         refuse(self->nest, "both branches are safe on every element", self->statement,
                "has an operation that the test may keep from raising");
-    demand_a_pass(self);
+    else
+        operation->uses_ufunc = operation->may_warn = true;
+    operation->is_closed &= !operation->uses_ufunc;
 }
 
 static Expr *lower_binary(Lowering *self, const Node *node)
@@ -70,6 +74,8 @@ static Expr *lower_binary(Lowering *self, const Node *node)
 
     each_child(operand, node, 0)
         add_operand(self, result, operand, lower_expression(self, operand));
+    if (result->size > MAX_SIZE)
+        refuse(self->nest, HAS_ARRAY_FORM, node, "would become too long to read");
     const Expr *right = result->kids.items[1];
     if (node->op == OP_POWER) {
         self->nest->rounds_differently |= varies(result);
@@ -84,7 +90,7 @@ static Expr *lower_binary(Lowering *self, const Node *node)
 }
 
 /* The tree keeps only the first operator of a chain. */
-static Operator operator_after(const Node *comparison, uint32_t place)
+Operator operator_after(const Node *comparison, uint32_t place)
 {
     Span gap = {comparison->kids[place]->outer.end, comparison->kids[place + 1]->outer.start};
     const char *text = tree_text(tree_of(comparison), gap);
@@ -95,6 +101,17 @@ static Operator operator_after(const Node *comparison, uint32_t place)
         if (text_equal(text, operator_text(op)))
             return op;
     return OP_NONE;
+}
+
+static Expr *connect(Lowering *self, Operator op, Expr *left, Expr *right)
+{
+    Truth neutral = truth_of(op == OP_AND);
+
+    if (settled(left) != MAYBE)
+        return settled(left) == neutral ? right : left;
+    if (settled(right) != MAYBE && is_truth_value(left))
+        return settled(right) == neutral ? left : right;
+    return expr_pair(self->nest, E_LOGICAL, op, left, right);
 }
 
 static Expr *lower_chain(Lowering *self, const Node *node)
@@ -109,8 +126,10 @@ static Expr *lower_chain(Lowering *self, const Node *node)
         Expr *right = lower_scalar(self, node->kids[i]);
         self->speculation -= i > 1;
         right = i + 1 < node->count ? name_value(self, right, "value") : right;
-        Expr *link = expr_pair(self->nest, E_COMPARE, op, left, right);
-        result = result ? expr_pair(self->nest, E_LOGICAL, OP_AND, result, link) : link;
+        Expr *link = settle(self, expr_pair(self->nest, E_COMPARE, op, left, right));
+        result = result ? connect(self, OP_AND, result, link) : link;
+        if (settled(result) == NO)
+            break;
         left = right;
     }
     return result;
@@ -126,14 +145,16 @@ static Expr *lower_comparison(Lowering *self, const Node *node)
     each_child(operand, node, 0)
         add_operand(self, result, operand, lower_expression(self, operand));
     result->is_boolean = true;
-    return result;
+    return settle(self, result);
 }
 
 static Expr *lower_logical(Lowering *self, const Node *node)
 {
     Expr *left = lower_test(self, node->kids[0]);
-    int shared = !varies(left);
+    int shared = !varies(left) && settled(left) == MAYBE;
 
+    if (settled(left) == truth_of(node->op == OP_OR))
+        return left;
     /* `&` evaluates both sides, even where the first is the same for all passes. */
     speculate(self, left, 1);
     self->speculation += shared;
@@ -142,7 +163,7 @@ static Expr *lower_logical(Lowering *self, const Node *node)
     self->scalar_guards -= shared;
     self->speculation -= shared;
     speculate(self, left, -1);
-    return expr_pair(self->nest, E_LOGICAL, node->op, left, right);
+    return connect(self, node->op, left, right);
 }
 
 static bool has_boolean_sides(const Expr *value)
@@ -156,6 +177,8 @@ static Expr *lower_choice(Lowering *self, const Node *node)
 {
     Expr *test = lower_test(self, node->kids[1]);
 
+    if (settled(test) != MAYBE)
+        return lower_expression(self, node->kids[settled(test) == YES ? 0 : 2]);
     speculate(self, test, 1);
     Expr *value = lower_expression(self, node->kids[0]);
     Expr *alternative = lower_expression(self, node->kids[2]);
@@ -248,6 +271,8 @@ Expr *lower_test(Lowering *self, const Node *node)
     if (node->kind != N_NOT)
         return lower_scalar(self, node);
     Expr *operand = lower_test(self, node->kids[0]);
+    if (settled(operand) != MAYBE)
+        return truth_literal(self, settled(operand) == NO);
     Expr *negation = expr_add(self->nest, expr_new(self->nest, E_NOT, NULL), operand);
     negation->is_boolean = true;
     return negation;

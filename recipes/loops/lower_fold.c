@@ -260,13 +260,13 @@ static void lower_running(Lowering *self, const Node *statement, Fold fold, Expr
     Expr *term = lower_term(self, statement, fold, old);
     if (fold.kind >= FOLD_MAX || over != axis_of(self->loop) || bindings != 1 ||
         read->id <= statement->last_id || statement->parent != loop->kids[BODY] ||
-        inner_rank(old->axes | term->axes) || self->nest->scheme.left)
+        inner_rank(old->axes | term->axes) || self->nest->scheme.left || self->nest->scheme.peels)
         refuse(self->nest, INDEPENDENT, read, "reads the `%s` of earlier passes", symbol->name);
     set_variable(self, fold.target,
                  combine(self, fold.op, old, scan(self, fold.kind, term, self->loop)));
     if (!is_live_before(step_of(loop)->after, symbol)) {
         vec_push(self->arena, &self->nest->dead, symbol);
-    } else if (self->loop->parent || !comes_from_arrays(term)) {
+    } else if (self->loop->parent || self->kept_ifs || !comes_from_arrays(term)) {
         refuse(self->nest, INDEPENDENT, read, "reads the `%s` of earlier passes", symbol->name);
     } else {
         demand_a_pass(self);
@@ -285,8 +285,14 @@ static Expr *starting_value(Lowering *self, const Node *target, Axes over)
         return whole_input(self, target, 0);
     const Meaning *meaning = meaning_of(self, target->symbol);
     if (meaning && meaning->value && meaning->value->kind == E_TEMP &&
-        !(meaning->value->axes & over))
-        return lower_name(self, target);
+        !(meaning->value->axes & over)) {
+        /* It has to be set on this pass of the loops further out. */
+        Loop *loop = self->loop;
+        self->loop = outermost_of(loop, over)->parent;
+        Expr *value = lower_name(self, target);
+        self->loop = loop;
+        return value;
+    }
     refuse(self->nest, INDEPENDENT, target, "may read the `%s` of an earlier pass", target->name);
     return new_literal(self, "0");
 }
@@ -299,6 +305,24 @@ static bool starts_as_float(const Lowering *self, const Node *target)
     return value_has_dtype(value, DT_WEAK_FLOAT | DT_FLOAT64) == YES;
 }
 
+/* `s = 0.0` just before the loop is not worth keeping as `s = s + ...`. */
+static void drop_zero(Lowering *self, const Node *statement, Expr *sum, Axes over)
+{
+    const Node *loop = outermost_of(self->loop, over)->node, *at = statement;
+    const Expr *old = sum->kids.items[0];
+
+    if (self->kept_ifs || self->nest->scheme.is_guarded || self->nest->scheme.peels)
+        return;
+    if (sum->kind != E_BINARY || sum->op != OP_ADD || !old->setter || !old->definition ||
+        old->definition->kind != E_LITERAL || !old->definition->source ||
+        !text_among(text_of(old->definition->source), "0 0. 0.0") ||
+        old->setter->source != node_sibling(loop, -1))
+        return;
+    while (at != loop && at->parent->parent->kind == N_FOR)
+        at = at->parent->parent;
+    sum->starts_afresh = old->setter->is_dropped = at == loop;
+}
+
 void lower_fold(Lowering *self, const Node *statement)
 {
     Fold fold = match_fold(statement);
@@ -307,7 +331,7 @@ void lower_fold(Lowering *self, const Node *statement)
     Expr *old = expr_copy(self->nest, starting_value(self, fold.target, over));
     bool is_variable = fold.target->kind == N_NAME && !row_named(self, fold.target);
 
-    if (old->kind != E_TEMP && (old->kind != E_ACCESS || is_gathered(old) ||
+    if (old->kind != E_TEMP && (old->kind != E_ACCESS || is_gathered(old) || is_rolled(old) ||
                                 (axes_around(self->loop) & ~old->axes) != over)) {
         refuse(self->nest, INDEPENDENT, fold.target, "may update `%s` on several passes",
                brief_text(fold.target));
@@ -323,6 +347,7 @@ void lower_fold(Lowering *self, const Node *statement)
         Statement *set = set_variable(self, fold.target, value);
         set->is_in_place = statement->kind == N_UPDATE && inner_rank(value->axes);
         set->folds = over;
+        drop_zero(self, statement, value, over);
         return;
     }
     Statement *store = emit(self, S_STORE, expr_copy(self->nest, old), value);

@@ -11,6 +11,11 @@ typedef struct Rest {
     const struct Rest *outer;
 } Rest;
 
+typedef struct {
+    const Node *function;
+    uint32_t results; /* in a tuple; 0 for a single one */
+} Helper;
+
 static bool is_small(const Node *function)
 {
     int statements = 0, branches = 0;
@@ -52,45 +57,90 @@ static void bind(Lowering *self, const Node *name, Expr *value)
            (Meaning){name->symbol, reads > 1 ? name_value(self, value, name->name) : value, NULL});
 }
 
-static Expr *result_of(Lowering *self, Rest rest, const Node *function);
+Expr *lower_tuple(Lowering *self, const Node *node, uint32_t count)
+{
+    Expr *tuple = expr_new(self->nest, E_TUPLE, NULL);
 
-static Expr *result_of_branches(Lowering *self, const Node *node, const Rest *rest,
-                                const Node *function)
+    if (node->kind == N_CALL && callee_of(node)->function)
+        return lower_helper(self, node, count);
+    if (node->kind == N_TUPLE && node->count == count) {
+        each_child(item, node, 0)
+            expr_add(self->nest, tuple, lower_expression(self, item));
+        return tuple;
+    }
+    return unsupported(self, node);
+}
+
+static void run_assignment(Lowering *self, const Node *node)
+{
+    const Node *target = sole_target(node), *targets = assignment_target(node);
+
+    if (local_symbol(target)) {
+        Expr *value = assigned_value(self, node);
+        /* That would change the caller's array. */
+        if (node->kind == N_UPDATE && inner_rank(value->axes))
+            unsupported(self, node);
+        bind(self, target, value);
+        return;
+    }
+    if (!node_is(targets, N_TUPLE) || !targets->count) {
+        unsupported(self, node);
+        return;
+    }
+    Expr *values = lower_tuple(self, node->kids[0], targets->count);
+    for (uint32_t i = 0; i < targets->count && !is_refused(self->nest); i++) {
+        if (local_symbol(targets->kids[i]))
+            bind(self, targets->kids[i], values->kids.items[i]);
+        else
+            unsupported(self, node);
+    }
+}
+
+static Expr *result_of(Lowering *self, Rest rest, Helper helper);
+
+static Expr *result_of_branches(Lowering *self, const Node *node, const Rest *rest, Helper helper)
 {
     Expr *test = lower_test(self, node->kids[HEAD]);
     MeaningList before = copy_meanings(self);
 
+    if (settled(test) != MAYBE)
+        return result_of(
+            self, (Rest){statements_of(node->kids[settled(test) == YES ? BODY : ELSE]), 0, rest},
+            helper);
     speculate(self, test, 1);
-    Expr *value = result_of(self, (Rest){statements_of(node->kids[BODY]), 0, rest}, function);
+    Expr *value = result_of(self, (Rest){statements_of(node->kids[BODY]), 0, rest}, helper);
     self->meanings = before;
-    Expr *alternative = result_of(self, (Rest){statements_of(node->kids[ELSE]), 0, rest}, function);
+    Expr *alternative = result_of(self, (Rest){statements_of(node->kids[ELSE]), 0, rest}, helper);
     speculate(self, test, -1);
-    return select_between(self, test, value, alternative);
+    if (!helper.results || is_refused(self->nest))
+        return select_between(self, test, value, alternative);
+    Expr *tuple = expr_new(self->nest, E_TUPLE, NULL);
+    test = name_value(self, test, "mask");
+    for (uint32_t i = 0; i < helper.results; i++)
+        expr_add(self->nest, tuple,
+                 select_between(self, test, value->kids.items[i], alternative->kids.items[i]));
+    return tuple;
 }
 
-static Expr *result_of(Lowering *self, Rest rest, const Node *function)
+static Expr *result_of(Lowering *self, Rest rest, Helper helper)
 {
     while (!is_refused(self->nest) && (rest.next < rest.statements.count || rest.outer)) {
         if (rest.next == rest.statements.count) {
             rest = *rest.outer;
             continue;
         }
-        const Node *node = rest.statements.items[rest.next++], *target = sole_target(node);
+        const Node *node = rest.statements.items[rest.next++];
         if (node->kind == N_RETURN && node->count && node->kids[0])
-            return lower_expression(self, node->kids[0]);
+            return helper.results ? lower_tuple(self, node->kids[0], helper.results)
+                                  : lower_expression(self, node->kids[0]);
         if (node->kind == N_IF)
-            return result_of_branches(self, node, &rest, function);
+            return result_of_branches(self, node, &rest, helper);
         if (node->kind == N_PASS || (node->kind == N_EXPRESSION && node->kids[0]->kind == N_STRING))
             continue;
-        if (!node_is(target, N_NAME) || !local_symbol(target))
-            return unsupported(self, node);
-        Expr *value = assigned_value(self, node);
-        /* That would change the caller's array. */
-        if (node->kind == N_UPDATE && inner_rank(value->axes))
-            return unsupported(self, node);
-        bind(self, target, value);
+        run_assignment(self, node);
     }
-    refuse(self->nest, HAS_ARRAY_FORM, function, "starts a function that may return nothing");
+    refuse(self->nest, HAS_ARRAY_FORM, helper.function,
+           "starts a function that may return nothing");
     return new_literal(self, "0");
 }
 
@@ -128,8 +178,9 @@ static MeaningList lower_arguments(Lowering *self, const Node *call, Expr *kept)
     return meanings;
 }
 
-static Expr *run_helper(Lowering *self, const Node *function, MeaningList arguments)
+static Expr *run_helper(Lowering *self, Helper helper, MeaningList arguments)
 {
+    const Node *function = helper.function;
     MeaningList before = copy_meanings(self);
 
     self->helper_depth++;
@@ -139,7 +190,7 @@ static Expr *run_helper(Lowering *self, const Node *function, MeaningList argume
         else
             define(self, arguments.items[i]);
     }
-    Expr *result = result_of(self, (Rest){statements_of(function->kids[BODY]), 0, NULL}, function);
+    Expr *result = result_of(self, (Rest){statements_of(function->kids[BODY]), 0, NULL}, helper);
     self->helper_depth--;
     self->meanings = before;
     return result;
@@ -151,7 +202,7 @@ static bool lines_up(const Expr *call, const Expr *result)
     return call->axes == result->axes && !inner_rank(result->axes);
 }
 
-Expr *lower_helper(Lowering *self, const Node *call)
+Expr *lower_helper(Lowering *self, const Node *call, uint32_t count)
 {
     const Node *function = callee_of(call)->function;
     Expr *kept = like_source(self, E_HELPER, call);
@@ -163,9 +214,9 @@ Expr *lower_helper(Lowering *self, const Node *call)
     if (is_refused(self->nest))
         return kept->kids.count ? kept->kids.items[0] : new_literal(self, "0");
     bool kept_text = self->keeps_text;
-    bool stays = !varies(kept) || works_on_arrays(function, MAX_DEPTH);
+    bool stays = !count && (!varies(kept) || works_on_arrays(function, MAX_DEPTH));
     self->keeps_text |= stays;
-    Expr *result = run_helper(self, function, arguments);
+    Expr *result = run_helper(self, (Helper){function, count}, arguments);
     self->keeps_text = kept_text;
     if (!stays || (varies(kept) && !lines_up(kept, result))) {
         if (!self->helper_depth)

@@ -77,6 +77,8 @@ static Expr *enter(Header *header, Loop *loop)
 
     self->loop = statement->loop = index->loop = loop;
     self->out = &statement->body;
+    if (!self->nest->top)
+        self->nest->top = statement;
     index->axes = index->firm = axis_of(loop);
     return index;
 }
@@ -263,10 +265,10 @@ static void open_header(Header *header)
         open_elements(header, source, target);
 }
 
-static bool is_stored_into(const Node *root, const Input *array)
+static bool is_mentioned_in(const Node *root, const Input *array)
 {
     each_node(node, tree_of(root), root)
-        if (node->kind == N_SUBSCRIPT && node_equal(tree_of(root), node->kids[0], array->node))
+        if (node_equal(tree_of(root), node, array->node))
             return true;
     return false;
 }
@@ -279,7 +281,7 @@ static void name_elements(Header *header)
     vec_each(element, header->elements) {
         const Symbol *symbol = element->name->symbol;
         bool may_change = binds_symbol(header->node->kids[BODY], symbol) ||
-                          is_stored_into(self->nest->root, element->value->input) ||
+                          is_mentioned_in(self->nest->root->kids[BODY], element->value->input) ||
                           element->value->subscripts.count > 1;
         if (inner_rank(element->value->axes) || !may_change)
             define(self, (Meaning){symbol, element->value, NULL});
@@ -361,7 +363,36 @@ static void lower_body(Header *header)
         lower_block(self, statements_of(body), true);
 }
 
-static void leave_kept_loop(Lowering *self, const Node *node, MeaningList before)
+/* The loop has been entered already, as the last statement of `out`. */
+static void lower_peeled(Header *header, Ends ends, StatementList *out)
+{
+    Lowering *self = header->lowering;
+    Statement *statement = out->items[--out->count];
+    Loop *loop = statement->loop;
+    Meaning index = *meaning_of(self, header->node->kids[TARGET]->symbol);
+
+    loop->start = linear_shift(loop->start, ends & FIRST_PASS ? 1 : 0);
+    loop->stop = linear_shift(loop->stop, ends & LAST_PASS ? -1 : 0);
+    loop->must_run = self->nest->is_peeled = true;
+    vec_push(self->arena, &self->interiors, trip_span(loop));
+    self->loop = loop->parent;
+    self->out = out;
+    if (ends & FIRST_PASS)
+        lower_one_pass(self, header->node, linear_shift(loop->start, -1));
+    vec_push(self->arena, out, statement);
+    self->loop = loop;
+    self->out = &statement->body;
+    define(self, index);
+    lower_body(header);
+    retire_variables(self, header->node);
+    self->loop = loop->parent;
+    self->out = out;
+    if (ends & LAST_PASS)
+        lower_one_pass(self, header->node, loop->stop);
+    self->interiors.count--;
+}
+
+static void allow_for_no_pass(Lowering *self, const Node *node, MeaningList before)
 {
     MeaningList after = copy_meanings(self);
 
@@ -387,14 +418,17 @@ void lower_loop(Lowering *self, const Node *node)
         blur_meanings(self, node->kids[BODY]);
     MeaningList before = copy_meanings(self);
     open_header(&header);
-    if (!is_refused(self->nest))
+    Ends ends = is_refused(self->nest) ? 0 : ends_to_peel(self);
+    if (ends)
+        lower_peeled(&header, ends, out);
+    else if (!is_refused(self->nest))
         lower_body(&header);
     self->loop = outer;
     self->out = out;
     if (header.is_vector)
         retire_variables(self, node);
-    else
-        leave_kept_loop(self, node, before);
+    if (!header.is_vector || self->nest->scheme.is_guarded)
+        allow_for_no_pass(self, node, before);
 }
 
 Nest *lower_nest(Arena *arena, const Node *root, Scheme scheme, Survey *survey)
@@ -403,11 +437,11 @@ Nest *lower_nest(Arena *arena, const Node *root, Scheme scheme, Survey *survey)
     WideningList widenings = {0};
 
     for (int attempt = 0; attempt < MAX_RESTARTS; attempt++) {
-        StatementList top = {0};
         *nest = (Nest){.arena = arena, .root = root, .scheme = scheme, .survey = survey};
-        Lowering self = {nest, arena, .statement = root, .out = &top, .widenings = &widenings};
+        Lowering self = {nest, arena, .statement = root, .out = &nest->statements,
+                         .widenings = &widenings};
         lower_loop(&self, root);
-        nest->top = top.count ? top.items[0] : NULL;
+
         if (!self.must_restart)
             return nest;
     }

@@ -1,6 +1,8 @@
 /* The variables of a pass: what each name stands for, and whether the pass has set it itself. */
 #include "recipes/loops/lower.h"
 
+enum { MAX_UNFOLDED = 1000 };
+
 Meaning *meaning_of(Lowering *self, const Symbol *symbol)
 {
     vec_each(meaning, self->meanings)
@@ -189,7 +191,9 @@ static Expr *holding(Lowering *self, Temp *temp, Expr *value)
     Expr *variable = expr_new(self->nest, E_TEMP, NULL);
 
     variable->temp = temp;
-    variable->definition = value;
+    /* Following definitions takes time that doubles with each `t = t * t`. */
+    variable->definition = value->unfolded < MAX_UNFOLDED ? value : NULL;
+    variable->unfolded = variable->definition ? value->unfolded : 1;
     variable->axes = value->axes;
     variable->firm = value->firm;
     variable->is_boolean = is_truth_value(value);
@@ -206,8 +210,12 @@ Statement *set_variable(Lowering *self, const Node *name, Expr *value)
         refuse(self->nest, HAS_ARRAY_FORM, name, "sets `%s`, which outlives the call", name->name);
     variable->axes |=
         widening_of(self, name->symbol)->axes & (axes_around(self->loop) | INNER_AXES);
+    /* One that the author never reads is still theirs, and may still raise. */
+    if (local_symbol(name) && !reads_of(name).count)
+        variable->temp->is_read = true;
     define(self, (Meaning){name->symbol, variable, NULL});
-    return emit(self, S_SET, variable, value);
+    variable->setter = emit(self, S_SET, variable, value);
+    return variable->setter;
 }
 
 Expr *snapshot(Lowering *self, Expr *value, const char *wish)
@@ -220,7 +228,7 @@ Expr *snapshot(Lowering *self, Expr *value, const char *wish)
 
 Expr *name_value(Lowering *self, Expr *value, const char *wish)
 {
-    bool is_simple = value->kind <= E_TEMP && !is_gathered(value);
+    bool is_simple = value->kind <= E_TEMP && !is_gathered(value) && !is_rolled(value);
 
     if (is_simple || self->keeps_text || self->shared_tests || !varies(value))
         return value;

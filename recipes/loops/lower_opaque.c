@@ -22,14 +22,16 @@ static void note(Scan *self, const Node *node, Expr *access)
 static Expr *footprint(Lowering *self, const Node *node, const Node *array)
 {
     Refusal before = self->nest->refusal;
-    bool must_run = self->loop->must_run, kept_text = self->keeps_text;
+    bool must_run = self->loop && self->loop->must_run;
+    bool kept_text = self->keeps_text;
 
     self->nest->refusal = (Refusal){0};
     self->keeps_text = true;
     Expr *access = lower_subscript(self, node);
     bool is_precise = !is_refused(self->nest) && access->kind == E_ACCESS;
     self->nest->refusal = before;
-    self->loop->must_run = must_run;
+    if (self->loop)
+        self->loop->must_run = must_run;
     self->keeps_text = kept_text;
     return is_precise ? access : whole_input(self, array, 1);
 }
@@ -62,7 +64,12 @@ static void scan_call(Scan *self, const Node *call)
         allowed |= WRITES | COLLECTS;
     if (!callee->api || callee->out || (callee->effects & ~allowed))
         unsupported(self->lowering, call);
-    if (callee->receiver && !is_append && !text_equal(callee->owner, "rng"))
+    if (is_append && self->stores && is_input(self->lowering, callee->receiver))
+        vec_push(self->lowering->arena, self->stores,
+                 whole_input(self->lowering, callee->receiver, 0));
+    else if (is_append)
+        unsupported(self->lowering, call);
+    else if (callee->receiver && !text_equal(callee->owner, "rng"))
         scan(self, callee->receiver);
     each_child(argument, call, 1)
         scan(self, argument);

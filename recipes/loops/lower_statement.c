@@ -1,9 +1,6 @@
 /* Assignments, and the blocks that hold them. */
 #include "recipes/loops/lower.h"
 
-/* Of one statement's value, once helpers are written out. */
-enum { MAX_SIZE = 2000 };
-
 NodeList statements_of(const Node *block)
 {
     NodeList list = {0};
@@ -78,7 +75,7 @@ static bool may_alias(const Expr *value)
 static void name_row(Lowering *self, const Node *name, Expr *value)
 {
     size_t bindings = 0;
-    bool is_stable = value->kind == E_ACCESS && !is_gathered(value);
+    bool is_stable = value->kind == E_ACCESS && !is_gathered(value) && !is_rolled(value);
 
     vec_each(binding, name->symbol->bindings)
         bindings +=
@@ -126,7 +123,7 @@ static void check_target(Lowering *self, const Node *node, const Expr *target, c
         unsupported(self, node);
     }
     vec_each(subscript, target->subscripts)
-        if (subscript->kind == SUB_GATHER && !subscript->is_affine)
+        if (subscript->shift || (subscript->kind == SUB_GATHER && !subscript->is_affine))
             refuse(nest, INDEPENDENT, node, "stores to `%s`, which may be one place twice",
                    brief_text(node));
     if (value->axes & LOOP_AXES & ~target->axes)
@@ -184,20 +181,22 @@ static bool mentions_target(const Node *value, const Node *target)
 /* `a, b = x, y` evaluates all its values first. */
 static void lower_unpacking(Lowering *self, const Node *targets, const Node *values)
 {
+    Expr *tuple = lower_tuple(self, values, targets->count);
     ExprList lowered = {0};
 
-    for (uint32_t i = 0; i < values->count; i++) {
-        Expr *value = lower_expression(self, values->kids[i]);
+    for (uint32_t i = 0; i < targets->count && !is_refused(self->nest); i++) {
+        const Node *source = values->kind == N_TUPLE ? values->kids[i] : values;
+        Expr *value = tuple->kids.items[i];
         bool is_affected = false;
         for (uint32_t earlier = 0; earlier < i; earlier++)
             is_affected |= targets->kids[earlier]->kind != N_NAME ||
-                           mentions_target(values->kids[i], targets->kids[earlier]);
+                           mentions_target(source, targets->kids[earlier]);
         if (is_affected && may_alias(value))
             unsupported(self, values);
         vec_push(self->arena, &lowered,
                  is_affected && value->kind != E_LITERAL ? snapshot(self, value, "value") : value);
     }
-    for (uint32_t i = 0; i < values->count; i++)
+    for (uint32_t i = 0; i < targets->count && !is_refused(self->nest); i++)
         assign(self, targets->kids[i], lowered.items[i]);
 }
 
@@ -248,8 +247,7 @@ static void lower_assignment(Lowering *self, const Node *node)
             assign(self, target, assigned_value(self, node));
     } else if (node->kind == N_ASSIGN && node->count > 2) {
         lower_chain(self, node);
-    } else if (assignment_target(node) && value->kind == N_TUPLE &&
-               value->count == node->kids[1]->count) {
+    } else if (assignment_target(node) && node->kids[1]->count) {
         lower_unpacking(self, node->kids[1], value);
     } else {
         unsupported(self, node);

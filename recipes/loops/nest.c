@@ -59,7 +59,8 @@ Expr *expr_new(Nest *nest, ExprKind kind, const Node *source)
 {
     Expr *self = arena_one(nest->arena, Expr);
 
-    *self = (Expr){.kind = kind, .source = source, .size = 1, .is_closed = source != NULL};
+    *self = (Expr){
+        .kind = kind, .source = source, .size = 1, .unfolded = 1, .is_closed = source != NULL};
     return self;
 }
 
@@ -69,6 +70,7 @@ Expr *expr_add(Nest *nest, Expr *self, Expr *kid)
     self->axes |= kid->axes;
     self->firm |= kid->firm;
     self->size += kid->size;
+    self->unfolded += kid->unfolded;
     self->is_closed &= kid->is_closed;
     self->may_warn |= kid->may_warn;
     return self;
@@ -110,6 +112,14 @@ bool is_gathered(const Expr *access)
 {
     vec_each(subscript, access->subscripts)
         if (subscript->kind == SUB_GATHER)
+            return true;
+    return false;
+}
+
+bool is_rolled(const Expr *access)
+{
+    vec_each(subscript, access->subscripts)
+        if (subscript->kind == SUB_SWEEP && subscript->shift)
             return true;
     return false;
 }

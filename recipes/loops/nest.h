@@ -85,9 +85,11 @@ typedef struct {
     bool is_implicit;
     bool is_affine;
     Linear form;
-    Loop *loop; /* of a sweep */
-    /* A sweep that ends this far before the axis does, and is written so. */
+    Loop *loop;    /* of a sweep */
+    int64_t shift; /* a sweep of a whole axis that starts this far along it, and wraps round */
+                   /* A sweep that ends this far before the axis does, and is written so. */
     bool counts_from_end;
+    bool is_guessed;
     int64_t margin;
 } Subscript;
 
@@ -117,26 +119,28 @@ typedef enum {
 
 typedef enum {
     E_LITERAL,
-    E_ACCESS,  /* an input, with a subscript for each axis */
-    E_INDEX,   /* of `loop` */
-    E_LENGTH,  /* `variable` */
-    E_TEMP,    /* `definition` is its value, where that is certain */
-    E_PART,    /* temp, indices: an element of a small array */
-    E_BINARY,  /* left, right */
-    E_UNARY,   /* operand */
-    E_COMPARE, /* left, right */
-    E_LOGICAL, /* left, right */
-    E_NOT,     /* operand */
-    E_SELECT,  /* test, value, alternative */
-    E_EXTREME, /* left, right: Python's min or max; `name` is the ufunc that does the same */
-    E_CALL,    /* arguments; `name` is the NumPy function to use, or NULL for the author's */
-    E_REDUCE,  /* operand: `name` over the axes `over` */
-    E_DOT,     /* left, right: the sum of their product over the axis `over` */
-    E_SCAN,    /* operand: `name` along the axis `over` */
-    E_FILLED,  /* extents, whose forms are in `subscripts`: np.zeros and the like */
-    E_STACK,   /* items: np.array([x, y]) */
-    E_HELPER,  /* arguments: a call that stays; `definition` is what it computes */
-    E_OPAQUE,  /* what it reads: code that stays as it is */
+    E_ACCESS,   /* an input, with a subscript for each axis */
+    E_INDEX,    /* of `loop` */
+    E_POSITION, /* `form`; its kid, if any, is the array whose length that is */
+    E_TEMP,     /* `definition` is its value, where that is certain */
+    E_PART,     /* temp, indices: an element of a small array */
+    E_BINARY,   /* left, right */
+    E_UNARY,    /* operand */
+    E_COMPARE,  /* left, right */
+    E_LOGICAL,  /* left, right */
+    E_NOT,      /* operand */
+    E_SELECT,   /* test, value, alternative */
+    E_EXTREME,  /* left, right: Python's min or max; `name` is the ufunc that does the same */
+    E_CALL,     /* arguments; `name` is the NumPy function to use, or NULL for the author's */
+    E_REDUCE,   /* operand: `name` over the axes `over` */
+    E_DOT,      /* left, right: the sum of their product over the axis `over` */
+    E_MATVEC,   /* vector, matrix: `vector @ matrix`, or the reverse if `op` is OP_MATMUL */
+    E_SCAN,     /* operand: `name` along the axis `over` */
+    E_FILLED,   /* extents, whose forms are in `subscripts`: np.zeros and the like */
+    E_STACK,    /* items: np.array([x, y]) */
+    E_HELPER,   /* arguments: a call that stays; `definition` is what it computes */
+    E_TUPLE,    /* items: only on its way from a helper to the names that unpack it */
+    E_OPAQUE,   /* what it reads: code that stays as it is */
 } ExprKind;
 
 struct Expr {
@@ -148,22 +152,26 @@ struct Expr {
     Axes axes;      /* those that it may have */
     Axes firm;      /* those that it certainly has, at full length */
     Axes over;
-    size_t size;      /* of its tree */
-    bool is_closed;   /* its source can be evaluated before the nest */
-    bool is_boolean;  /* by its form */
-    bool may_warn;    /* on elements for which the original skipped it */
-    bool is_neutral;  /* a selection in which one side only leaves a total as it is */
-    bool keeps_dtype; /* a sum that the original did not widen */
-    bool is_fold;     /* stands for one operation on each pass */
-    bool to_python;   /* a reduction whose terms were Python's numbers */
+    size_t unfolded;    /* its size with the definitions of its variables written in */
+    size_t size;        /* of its tree */
+    bool is_closed;     /* its source can be evaluated before the nest */
+    bool is_boolean;    /* by its form */
+    bool may_warn;      /* on elements for which the original skipped it */
+    bool is_neutral;    /* a selection in which one side only leaves a total as it is */
+    bool keeps_dtype;   /* a sum that the original did not widen */
+    bool is_fold;       /* stands for one operation on each pass */
+    bool starts_afresh; /* `0 + total`, which is written without the zero */
+    bool uses_ufunc;    /* on shared numbers, since it must not raise where no pass reached it */
+    bool to_python;     /* a reduction whose terms were Python's numbers */
     const char *name;
     FunctionKind function;
     Input *input;
     Vec(Subscript) subscripts;
     Loop *loop;
-    int variable;
+    Linear form;
     Temp *temp;
     Expr *definition;
+    Statement *setter; /* of a variable with a definition */
 };
 
 typedef enum {
@@ -180,13 +188,14 @@ struct Statement {
     Loop *loop; /* the innermost around it; of S_LOOP, itself */
     Expr *target, *value;
     StatementList body, otherwise;
-    ExprList stores;    /* of S_KEPT */
-    const Expr *total;  /* where a store that totals reads its own target */
-    Axes folds;         /* the loops that it totals over */
-    bool is_update;     /* may be written `target op= ...` */
-    bool is_in_place;   /* the original updated a small array, which kept its dtype */
-    bool rebinds;       /* the target is a variable, and not its elements */
-    bool is_auxiliary;  /* only prepares for the statement that its source became */
+    ExprList stores;   /* of S_KEPT */
+    const Expr *total; /* where a store that totals reads its own target */
+    Axes folds;        /* the loops that it totals over */
+    bool is_update;    /* may be written `target op= ...` */
+    bool is_in_place;  /* the original updated a small array, which kept its dtype */
+    bool rebinds;      /* the target is a variable, and not its elements */
+    bool is_auxiliary; /* only prepares for the statement that its source became */
+    bool is_dropped;
     bool needs_copy;    /* of a view whose array changes while it is needed */
     const char *remark; /* the helper that it inlines */
     int position;
@@ -212,11 +221,13 @@ typedef struct {
 } Survey;
 
 typedef struct {
-    uint32_t kept_loops; /* a bit for each `for`, in source order, that stays a loop */
-    uint32_t rows;       /* a bit for each of Survey.open that has one more axis than is indexed */
-    uint64_t left;       /* a bit for each statement of the body that stays behind in the loop */
-    bool moves_after;    /* the others go after that loop, and not before it */
-    bool is_guarded;     /* `if stop > start:` takes the place of each `for` */
+    uint32_t kept_loops;  /* a bit for each `for`, in source order, that stays a loop */
+    uint32_t rows;        /* a bit for each of Survey.open that has one more axis than is indexed */
+    uint64_t left;        /* a bit for each statement of the body that stays behind in the loop */
+    bool moves_after;     /* the others go after that loop, and not before it */
+    bool guesses_lengths; /* arrays in one statement are taken to be equally long */
+    bool peels;           /* passes that a test singles out are written on their own */
+    bool is_guarded;      /* `if stop > start:` takes the place of each `for` */
 } Scheme;
 
 typedef struct {
@@ -229,7 +240,8 @@ typedef struct {
     Scheme scheme;
     Survey *survey;
     Refusal refusal; /* the first, if any */
-    Statement *top;
+    StatementList statements;
+    Statement *top; /* the root loop among them */
     StatementList kept;
     Vec(Loop *) loops;
     Vec(Input *) inputs;
@@ -240,6 +252,8 @@ typedef struct {
     Vec(Temp *) running; /* partial sums, of which the last is needed after the nest */
     Vec(Touch) touches;
     ExprList oversized; /* values with more axes than any array that they come from */
+    bool has_guessed_lengths;
+    bool is_peeled;
     bool rounds_differently;
     bool hides_errors; /* something that raised on a bad value now gives a NaN */
 } Nest;
@@ -270,6 +284,7 @@ bool expr_integer(const Expr *self, int64_t *out);
 bool is_truth_value(const Expr *self);
 bool is_whole_slice(const Subscript *subscript);
 bool is_gathered(const Expr *access);
+bool is_rolled(const Expr *access);
 
 /* The number of the variable, which is added if it is new. */
 int nest_variable(Nest *self, Variable variable);
@@ -298,6 +313,9 @@ void check_dependences(Nest *self);
 void count_from_ends(Nest *self);
 void require_values(Nest *self, Rewrite *rewrite);
 const char *print_nest(Nest *self, Rewrite *rewrite);
+
+/* Whether the source sizes the axis so. If it does, that becomes a condition. */
+bool has_length(Nest *self, Input *array, int axis, Linear length);
 
 /* The parts of require_values that have files of their own. */
 void require_same_dtypes(Nest *self, Rewrite *rewrite);

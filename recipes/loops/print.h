@@ -4,6 +4,8 @@
 
 #include "recipes/loops/nest.h"
 
+enum { LINE_WIDTH = 100 };
+
 /* The axes of an array, each as a single bit, from first to last. */
 typedef struct {
     int count;

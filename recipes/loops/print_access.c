@@ -106,8 +106,9 @@ static const char *subscript_text(Printer *self, const Subscript *subscript, Lay
 
     switch (subscript->kind) {
     case SUB_FIXED:
-        return subscript->index ? scalar_text(self, subscript->index)
-                                : print_linear(self, subscript->form);
+        if (!subscript->index || (subscript->is_affine && self->nest->is_peeled))
+            return print_linear(self, subscript->form);
+        return scalar_text(self, subscript->index);
     case SUB_SWEEP:
         return sweep_text(self, subscript);
     case SUB_GATHER:
@@ -181,11 +182,32 @@ static const char *reversal(Printer *self, const Expr *access, Layout has)
     return bracketed(self->arena, parts);
 }
 
+static const char *rolled(Printer *self, const Expr *access, Layout has, const char *array)
+{
+    StringList shifts = {0}, axes = {0};
+    Arena *arena = self->arena;
+
+    vec_each(subscript, access->subscripts)
+        if (subscript->kind == SUB_SWEEP && subscript->shift) {
+            vec_push(arena, &shifts, text_format(arena, "%" PRId64, -subscript->shift));
+            vec_push(arena, &axes,
+                     text_format(arena, "%d", place_in_layout(has, axis_of(subscript->loop))));
+        }
+    const char *roll = numpy_name(self->rewrite, self->nest->root, "roll");
+    const char *by = text_join(arena, shifts, ", "), *along = text_join(arena, axes, ", ");
+    if (has.count == 1)
+        return text_format(arena, "%s(%s, %s)", roll, array, by);
+    return shifts.count == 1
+               ? text_format(arena, "%s(%s, %s, axis=%s)", roll, array, by, along)
+               : text_format(arena, "%s(%s, (%s), axis=(%s))", roll, array, by, along);
+}
+
 Phrase print_access(Printer *self, const Expr *access, Layout wanted, bool is_target)
 {
     Layout has = natural_layout(self, access);
     const char *backwards = reversal(self, access, has);
-    bool fits_itself = !*backwards && !is_gathered(access) && is_in_order(has, wanted) &&
+    bool fits_itself = !*backwards && !is_gathered(access) && !is_rolled(access) &&
+                       is_in_order(has, wanted) &&
                        layout_within(wanted, access->axes).count == has.count;
     const char *subscripts =
         bracketed(self->arena, subscript_texts(self, access, has, fits_itself ? wanted : has));
@@ -199,6 +221,8 @@ Phrase print_access(Printer *self, const Expr *access, Layout wanted, bool is_ta
                                 unbroken(self->arena, text_of(access->input->node)), subscripts,
                                 backwards),
                     BINDS_ATOM};
+    if (is_rolled(access))
+        array.text = rolled(self, access, has, array.text);
     return fits_itself ? array : fit(self, array, access, has, wanted);
 }
 

@@ -107,10 +107,17 @@ static Phrase print_logical(Printer *self, const Expr *value, Layout layout)
 {
     if (!value->axes)
         return infix(self, value, N_LOGICAL, value->op, layout);
-    if (is_truth_value(value->kids.items[0]) && is_truth_value(value->kids.items[1]))
-        return infix(self, value, N_BINARY, value->op == OP_AND ? OP_BIT_AND : OP_BIT_OR, layout);
-    return numpy_call(self, value->op == OP_AND ? "logical_and" : "logical_or",
-                      all_kids(self, value, layout));
+    bool is_and = value->op == OP_AND;
+    if (!is_truth_value(value->kids.items[0]) || !is_truth_value(value->kids.items[1]))
+        return numpy_call(self, is_and ? "logical_and" : "logical_or",
+                          all_kids(self, value, layout));
+    /* Few readers know which of `&` and `|` binds more tightly. */
+    Precedence binds = is_and ? BINDS_BIT_AND : BINDS_BIT_OR;
+    Phrase left = print_expression(self, value->kids.items[0], layout);
+    const char *first = left.binds == binds ? left.text : at_least(self, left, BINDS_SHIFT);
+    return (Phrase){text_format(self->arena, "%s %c %s", first, is_and ? '&' : '|',
+                                kid_text(self, value, 1, layout, BINDS_SHIFT)),
+                    binds};
 }
 
 static Phrase print_not(Printer *self, const Expr *value, Layout layout)
@@ -297,8 +304,11 @@ static Phrase print_leaf(Printer *self, const Expr *value)
     switch (value->kind) {
     case E_INDEX:
         return atom(index_name(self, value->loop));
-    case E_LENGTH:
-        return atom(print_linear(self, linear_variable(value->variable)));
+    case E_POSITION:
+        return (Phrase){print_linear(self, value->form),
+                        value->kids.count || (!value->form.count && value->form.constant >= 0)
+                            ? BINDS_ATOM
+                            : BINDS_SUM};
     case E_TEMP:
         return atom(temp_name(self, value->temp));
     case E_PART:
@@ -324,6 +334,37 @@ static Phrase print_shared_call(Printer *self, const Expr *value, Layout wanted)
                natural_layout(self, value), wanted);
 }
 
+static const char *ufunc_for(Operator op)
+{
+    static const char *const names[OP_COUNT] = {[OP_DIVIDE] = "divide",
+                                                [OP_FLOOR_DIVIDE] = "floor_divide",
+                                                [OP_MODULO] = "mod",
+                                                [OP_POWER] = "power"};
+
+    return names[op];
+}
+
+static Phrase print_matvec(Printer *self, const Expr *value, Layout wanted)
+{
+    const Expr *vector = value->kids.items[0];
+    Layout layout = natural_layout(self, vector);
+    bool is_columns = layout.count == 2 && (layout.axes[0] & INNER_AXES);
+    bool transposes = is_columns != (value->op == OP_MATMUL);
+
+    if (!is_columns) {
+        layout = layout_within(layout, LOOP_AXES);
+        layout.axes[layout.count++] = inner_axes(1);
+    }
+    const char *vectors = kid_text(self, value, 0, layout, BINDS_UNARY);
+    const char *matrix =
+        text_format(self->arena, "%s%s",
+                    kid_text(self, value, 1, layout_within(self->order, inner_axes(2)), BINDS_ATOM),
+                    transposes ? ".T" : "");
+    const char *text = text_format(self->arena, "%s @ %s", is_columns ? matrix : vectors,
+                                   is_columns ? vectors : matrix);
+    return fit(self, (Phrase){text, BINDS_PRODUCT}, value, layout, wanted);
+}
+
 Phrase print_expression(Printer *self, const Expr *value, Layout layout)
 {
     switch (value->kind) {
@@ -331,6 +372,10 @@ Phrase print_expression(Printer *self, const Expr *value, Layout layout)
         return print_access(self, value, layout, false);
     case E_BINARY:
     case E_COMPARE:
+        if (value->uses_ufunc)
+            return numpy_call(self, ufunc_for(value->op), all_kids(self, value, layout));
+        if (value->starts_afresh)
+            return print_expression(self, value->kids.items[1], layout);
         if (value->source)
             return as_written(self, value, layout);
         return infix(self, value, value->kind == E_BINARY ? N_BINARY : N_COMPARE, value->op,
@@ -355,6 +400,8 @@ Phrase print_expression(Printer *self, const Expr *value, Layout layout)
         return print_reduction(self, value, layout);
     case E_DOT:
         return print_dot(self, value, layout);
+    case E_MATVEC:
+        return print_matvec(self, value, layout);
     case E_FILLED:
         return print_filled(self, value, layout);
     case E_STACK:

@@ -93,6 +93,14 @@ static void begin(Writer *self, const Node *source)
     keep_blank_line(self, source->span.start);
 }
 
+static size_t widest_line(const char *text, size_t column)
+{
+    const char *end = strchr(text, '\n');
+    size_t width = column + strcspn(text, "\r\n"), rest = end ? widest_line(end + 1, 0) : 0;
+
+    return width > rest ? width : rest;
+}
+
 /* The author's own line breaks, moved sideways with what they were lined up with. */
 static const char *with_own_lines(Writer *self, const Node *source, const char *head,
                                   const char *text)
@@ -111,7 +119,10 @@ static const char *with_own_lines(Writer *self, const Node *source, const char *
         shift += (int)strlen(head) - column;
     else
         shift -= (int)strlen(indent_of(source));
-    return shift_lines(value, whole, shift);
+    whole = shift_lines(value, whole, shift);
+    /* Slices are longer than indices, and the breaks may no longer be enough. */
+    bool is_too_wide = widest_line(whole, strlen(self->indent) + strlen(head)) > LINE_WIDTH;
+    return is_too_wide && !strchr(whole, '#') ? unbroken(self->printer.arena, text) : whole;
 }
 
 static const char *target_text(Writer *self, const Statement *statement, Layout layout)
@@ -278,6 +289,10 @@ static void write_vector_loop(Writer *self, const Statement *statement)
         if (at->loop->index_is_value)
             write_index(self, at->loop);
     write_block(self, last->body);
+    if (statement == printer->nest->top)
+        vec_each(sums, printer->nest->running)
+            add_line(self,
+                     text_format(printer->arena, "%s = %s[-1]", (*sums)->name, (*sums)->name));
     if (tests.count && self->statements == before)
         add_line(self, "pass");
     self->indent = outer;
@@ -298,6 +313,11 @@ static void write_statement(Writer *self, const Statement *statement)
     }
 }
 
+static bool warns(const Statement *statement)
+{
+    return statement->kind <= S_STORE && statement->value->may_warn;
+}
+
 static void write_block(Writer *self, StatementList list)
 {
     Printer *printer = &self->printer;
@@ -305,9 +325,12 @@ static void write_block(Writer *self, StatementList list)
 
     vec_each(item, list) {
         const Statement *statement = *item;
-        if (statement->kind == S_SET && !statement->target->temp->is_read)
+        if (statement->kind == S_SET &&
+            (statement->is_dropped || !statement->target->temp->is_read))
             continue;
-        bool may_warn = statement->kind <= S_STORE && statement->value->may_warn;
+        bool is_between = self->indent != outer && statement->kind <= S_STORE &&
+                          item + 1 < list.items + list.count && warns(item[1]);
+        bool may_warn = warns(statement) || is_between;
         if (may_warn && self->indent == outer) {
             begin(self, statement->source);
             open_block(self,
@@ -363,7 +386,7 @@ const char *print_nest(Nest *self, Rewrite *rewrite)
         writer.next_comment++;
     if (self->kept.count && self->scheme.moves_after)
         write_remainder(&writer);
-    write_statement(&writer, self->top);
+    write_block(&writer, self->statements);
     write_comments(&writer, line_end(writer.tree, statement_end(root)), "");
     if (self->kept.count && !self->scheme.moves_after)
         write_remainder(&writer);

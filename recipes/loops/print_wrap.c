@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-enum { WIDTH = 100 };
-
 typedef struct {
     Arena *arena;
     const char *step, *newline;
@@ -89,7 +87,7 @@ static const char *broken(Style style, const char *indent, size_t taken, const c
     const char *deeper = text_format(arena, "%s%s", indent, style.step), *opening = sole_call(text);
     Buffer out = {.arena = arena};
 
-    if (strlen(indent) + taken + strlen(text) <= WIDTH)
+    if (strlen(indent) + taken + strlen(text) <= LINE_WIDTH)
         return text;
     if (opening) {
         StringList arguments =
@@ -104,7 +102,7 @@ static const char *broken(Style style, const char *indent, size_t taken, const c
     StringList terms = split_outside(arena, text, "+-");
     if (terms.count == 1)
         terms = split_outside(arena, text, "*/&|");
-    if (strlen(deeper) + strlen(text) <= WIDTH && !is_enclosed)
+    if (strlen(deeper) + strlen(text) <= LINE_WIDTH && !is_enclosed)
         terms = (StringList){.items = &text, .count = 1};
     const char *gap = text_format(arena, "%s%s", style.newline, is_enclosed ? indent : deeper);
     if (is_enclosed)

@@ -61,7 +61,7 @@ static void walk(Walk *self, Expr *value, Role role)
         walk(self, value->definition, role);
     if (value->kind == E_HELPER)
         walk(self, value->definition, role);
-    if (value->kind == E_LENGTH) {
+    if (value->kind == E_POSITION && value->kids.count) {
         Input *array = value->kids.items[0]->input;
         array->is_mentioned = array->is_used = true;
         return;
@@ -121,7 +121,7 @@ static void collect_touches(Nest *self)
         Walk whole = {.nest = self};
         known = count_read(self);
         self->touches.count = 0;
-        each_statement((StatementList){.items = &self->top, .count = 1}, walk_statement, &whole);
+        each_statement(self->statements, walk_statement, &whole);
         each_statement(self->kept, walk_statement, &whole);
     }
 }
@@ -198,7 +198,7 @@ static void decide_copy(Statement *statement, void *data)
 
     if (statement->kind != S_SET || !statement->target->temp->is_read)
         return;
-    each_statement(self->top->body, follow_view, &view);
+    each_statement(self->statements, follow_view, &view);
     if (statement->needs_copy && statement->value->firm != statement->value->axes)
         refuse(self, HAS_ARRAY_FORM, statement->source, "may or may not make a view");
 }
@@ -254,6 +254,26 @@ static bool is_shared_total(const Touch *total, const Touch *other)
     return !other->writes && other->access != other->statement->total;
 }
 
+/* What stays behind may make a list or dict grow, where an array keeps its length. */
+static bool is_measured(const Nest *self, const Input *container)
+{
+    vec_each(input, self->inputs)
+        each_node(node, tree_of(self->root), (*input)->node)
+            if (*input != container && node_equal(tree_of(node), node, container->node))
+                return true;
+    return false;
+}
+
+/* A running sum no longer reads the previous element, so nothing else may change that. */
+static bool disturbs_sums(const Touch *sums, const Touch *other)
+{
+    const Expr *value = sums->statement->value;
+
+    return other->writes && other->statement != sums->statement &&
+           other->access->input == sums->access->input && value->kind == E_BINARY &&
+           value->kids.items[1]->kind == E_SCAN;
+}
+
 static void check_inputs(Nest *self)
 {
     bool stores = false;
@@ -261,13 +281,14 @@ static void check_inputs(Nest *self)
     vec_each(total, self->touches) {
         const Input *input = total->access->input;
         stores |= total->writes && total->statement->kind != S_KEPT;
-        if (total->writes && input->is_index)
+        if (!total->writes)
+            continue;
+        if (input->is_index || (!input->is_used && is_measured(self, input)))
             refuse(self, INDEPENDENT, total->statement->source,
                    "changes `%s`, which a bound or subscript reads", brief_text(input->node));
-        if (!total->writes || !total->statement->rebinds)
-            continue;
         vec_each(other, self->touches)
-            if (is_shared_total(total, other))
+            if (total->statement->rebinds ? is_shared_total(total, other)
+                                          : disturbs_sums(total, other))
                 refuse(self, INDEPENDENT, other->statement->source,
                        "reads the `%s` of earlier passes", brief_text(input->node));
     }
@@ -281,6 +302,6 @@ void take_stock(Nest *self)
         (*temp)->is_read = true;
     collect_touches(self);
     check_inputs(self);
-    each_statement(self->top->body, decide_copy, self);
-    each_statement(self->top->body, check_size, self);
+    each_statement(self->statements, decide_copy, self);
+    each_statement(self->statements, check_size, self);
 }

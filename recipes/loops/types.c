@@ -381,6 +381,8 @@ bool type_keeps_its_kind(Type self)
     bool was_weak = false, was_strong = false, is_weak = false, is_strong = false;
 
     vec_each(pair, self) {
+        if (!(pair->was & WEAK) && !(pair->now & WEAK) && pair->was != pair->now)
+            return false;
         *(pair->was & WEAK ? &was_weak : &was_strong) = true;
         *(pair->now & WEAK ? &is_weak : &is_strong) = true;
     }

@@ -63,7 +63,8 @@ static void check_worth(Nest *nest)
     bool fills_ghosts = nest->top->body.count > 0, keeps_long_loop = false, stores_along = false;
 
     vec_each(statement, nest->top->body)
-        fills_ghosts &= copies_from_afar(*statement);
+        fills_ghosts &= (*statement)->kind == S_SET ? !(*statement)->target->temp->is_read
+                                                    : copies_from_afar(*statement);
     if (fills_ghosts)
         refuse(nest, OVER_ELEMENTS, nest->root, "starts a loop that only fills ghost cells");
     vec_each(loop, nest->loops)
@@ -106,6 +107,10 @@ static const char *summary_of_scheme(const Search *self, const Nest *nest)
                   loops.count > 1 ? "s" : "", text_join(arena, loops, " and "));
     if (rows.count)
         buffer_printf(&out, ", with rows in %s", text_join(arena, rows, " and "));
+    if (nest->is_peeled)
+        buffer_puts(&out, ", with the ends apart");
+    if (nest->has_guessed_lengths)
+        buffer_puts(&out, ", on whole arrays");
     if (nest->scheme.is_guarded)
         buffer_puts(&out, ", if the range is not empty");
     return buffer_text(&out);
@@ -116,7 +121,7 @@ static void state_refusal(Rewrite *rewrite, Refusal refusal)
     require_none(rewrite, refusal.culprit, refusal.does, "%s", refusal.sentence);
 }
 
-static void propose_nest(Search *self, Nest *nest)
+static Rewrite *propose_nest(Search *self, Nest *nest)
 {
     const Node *root = self->root;
     Rewrite *rewrite = propose(self->finder, root, "%s", summary_of_scheme(self, nest));
@@ -125,7 +130,7 @@ static void propose_nest(Search *self, Nest *nest)
     self->proposals++;
     if (is_refused(nest)) {
         state_refusal(rewrite, nest->refusal);
-        return;
+        return rewrite;
     }
     require(rewrite, true, "%s", INDEPENDENT);
     require_values(nest, rewrite);
@@ -136,6 +141,31 @@ static void propose_nest(Search *self, Nest *nest)
     replace_span(rewrite, root,
                  (Span){root->span.start, line_end(tree_of(root), statement_end(root))}, "%s",
                  text);
+    return rewrite;
+}
+
+static bool needs_a_run(const Nest *nest)
+{
+    vec_each(input, nest->inputs) {
+        Value value = world_value_before(general_world(frame_of(nest->root)), (*input)->node,
+                                         step_of(nest->root));
+        bool is_known = surely(value, K_NUMERIC) && value.shape.ranked;
+        for (int axis = 0; is_known && axis < value.shape.rank; axis++)
+            is_known = dim_is_constant(value.shape.dims[axis]);
+        if ((*input)->is_used && !is_known)
+            return true;
+    }
+    return false;
+}
+
+/* `c[:] = a + b` reads better than `c[:len(a)] = a + b[:len(a)]`, but is not worth losing a proof.
+ */
+static void try_equal_lengths(Search *self, Scheme scheme)
+{
+    scheme.guesses_lengths = true;
+    Nest *nest = analyse(self, scheme);
+    if (nest && nest->has_guessed_lengths)
+        propose_nest(self, nest);
 }
 
 /* First as it stands, and then behind a test, for when an empty range would go wrong. */
@@ -144,14 +174,19 @@ static bool try_scheme(Search *self, Scheme scheme)
     Nest *nest = self->proposals < MAX_PROPOSALS ? analyse(self, scheme) : NULL;
     bool must_run = false;
 
-    if (!nest)
+    if (!nest || scheme.peels != nest->is_peeled)
         return false;
+    if (!scheme.rows && needs_a_run(nest))
+        try_equal_lengths(self, scheme);
     propose_nest(self, nest);
     vec_each(loop, nest->loops)
         must_run |= (*loop)->must_run;
     scheme.is_guarded = true;
-    if (!is_refused(nest) && (must_run || !scheme.rows))
-        propose_nest(self, analyse(self, scheme));
+    Nest *guarded = !is_refused(nest) && !scheme.peels && (must_run || !scheme.rows)
+                        ? analyse(self, scheme)
+                        : NULL;
+    if (guarded)
+        propose_nest(self, guarded);
     return !is_refused(nest);
 }
 
@@ -171,6 +206,29 @@ static bool try_loops(Search *self, Scheme scheme)
         }
     scheme.kept_loops = self->handfuls | all;
     return try_scheme(self, scheme) || found;
+}
+
+static bool compares(const Node *root)
+{
+    each_node(node, tree_of(root), root)
+        if (node->kind == N_COMPARE)
+            return true;
+    return false;
+}
+
+/* Peeling repeats whatever no test covers, so it comes first only where that is nothing. */
+static void try_whole(Search *self)
+{
+    const Node *statement = self->root;
+
+    while (statement->kind == N_FOR && statement->kids[BODY]->count == 1)
+        statement = statement->kids[BODY]->kids[0];
+    if (statement->kind == N_IF)
+        try_loops(self, (Scheme){.peels = true});
+    self->refusal = (Refusal){0};
+    try_loops(self, (Scheme){0});
+    if (statement->kind != N_IF && compares(self->root))
+        try_loops(self, (Scheme){.peels = true});
 }
 
 /* `out[i] = a[i] * w[i]` reads the same whether `a[i]` is a number or a row, but its array form
@@ -348,7 +406,7 @@ void vectorise(Finder *finder, const Node *loop)
     if (is_handful(loop)) {
         search.refusal = (Refusal){OVER_ELEMENTS, "makes only a handful of passes", loop};
     } else {
-        try_loops(&search, (Scheme){0});
+        try_whole(&search);
         try_rows(&search);
         if (!search.proposals)
             try_splits(&search);
