@@ -65,11 +65,6 @@ static void read_original(Rewrite *rw, const Node *statement, const Node *source
     replace(rw, read, "%s", text_of(source));
 }
 
-static Truth test_like_its_copy(const Case *self)
-{
-    return self->values[0].row_order;
-}
-
 static void drop_copy(Finder *finder, const Node *statement, const Node *source)
 {
     const Node *name = statement->kids[1];
@@ -78,11 +73,9 @@ static void drop_copy(Finder *finder, const Node *statement, const Node *source)
                           brief_text(source), name->name);
 
     claim(rw, frame_of(statement));
+    mark(rw, IS_LONG_SHOT);
     require_array(rw, statement, ON_ENTRY(source), FACT_GATE);
-    require_fact(rw,
-                 (Fact){statement, OPERANDS(ON_ENTRY(source)), .test = test_like_its_copy,
-                        .role = FACT_VETO},
-                 "`%s` is laid out in memory as its copy is", brief_text(source));
+    veto_other_order(rw, statement, source);
     if (!require(rw, !symbol->captured && !frame_of(name)->dynamic && !is_read_by_others(symbol),
                  "no other code reads `%s`", name->name))
         return;
@@ -161,10 +154,16 @@ static Truth test_new_array(const Case *self)
     return value_is(self->values[0], K_ARRAY);
 }
 
-/* An array of text or of objects is not reset by a number. */
+/* A number does not reset text or objects. np.full forces a NaN into integers, and a store will
+ * not. */
 static Truth test_numbers(const Case *self)
 {
-    return value_has_dtype(self->values[0], DT_NUMERIC);
+    const Node *fill = self->data;
+    bool finite = !fill || (fill->kind >= N_INT && fill->kind <= N_FALSE) ||
+                  (fill->kind == N_UNARY && fill->kids[0]->kind == N_INT) ||
+                  surely(value_of(fill), K_INT | K_BOOL);
+
+    return value_has_dtype(self->values[0], finite ? DT_NUMERIC : DT_FLOAT | DT_COMPLEX);
 }
 
 static bool is_number(const Node *fill)
@@ -183,8 +182,9 @@ static void refill(Rewrite *rw, const Node *statement, const Node *fill)
     const Node *call = statement->kids[0];
     const char *name = statement->kids[1]->name, *function = callee_of(call)->name;
 
-    require_fact(rw, (Fact){statement, OPERANDS(IN_PLACE(call)), .test = test_numbers},
-                 "`%s` holds numbers", name);
+    require_fact(rw,
+                 (Fact){statement, OPERANDS(IN_PLACE(call)), .test = test_numbers, .data = fill},
+                 "`%s` holds numbers like its fill", name);
     if (!fill)
         replace(rw, statement, "%s.fill(%d)", name, text_starts_with(function, "ones"));
     else
@@ -217,6 +217,7 @@ static void hoist_allocation(Finder *finder, Hoist hoist)
     }
     if (is_refuted(rw))
         return;
+    require_safe_arguments(rw, hoist, call);
     if (!like)
         require_valid_size(rw, hoist, call, first);
     const char *moved = moved_text(statement, column_of(tree_of(call), hoist.loop->span.start));
@@ -275,6 +276,8 @@ static const char *draw_into(Rewrite *rw, Hoist hoist, const Node *call, const c
     require_steady(rw, hoist.loop, size);
     if (dtype)
         require_steady(rw, hoist.loop, dtype);
+    require(rw, is_always_evaluated(call), "the statement always makes the draw");
+    require_safe_arguments(rw, hoist, call);
     require_valid_size(rw, hoist, call, size);
     insert_above(rw, hoist.loop, "%s = %s(%s%s%s)", buffer, numpy_name(rw, hoist.loop, "empty"),
                  text_as(size, BINDS_ARGUMENT), dtype ? ", " : "", typed);

@@ -80,7 +80,7 @@ static bool match_call(Batch *self, const char *names)
     const Node *call = self->call;
 
     if (!call || !is_call_to(call, "numpy.linalg numpy.fft", names) || !match_iteration(self) ||
-        !call_keywords_among(call, "full_matrices mode norm UPLO"))
+        !call_keywords_among(call, "full_matrices norm UPLO"))
         return false;
     self->inputs = self->total = text_equal(callee_of(call)->name, "solve") ? 2 : 1;
     if ((size_t)call_positional_count(call) != self->inputs ||
@@ -161,7 +161,7 @@ static const char *call_text(const Batch *self)
 {
     Buffer out = {.arena = arena_of(self->call)};
 
-    buffer_printf(&out, "%s(%s", text_of(self->call->kids[0]), stack_text(self, 0));
+    buffer_printf(&out, "%s(%s", text_as(self->call->kids[0], BINDS_ATOM), stack_text(self, 0));
     if (self->inputs == 2)
         buffer_printf(&out, ", %s%s", stack_text(self, 1), self->vectors ? "[..., None]" : "");
     each_child(keyword, self->call, 1 + self->inputs)

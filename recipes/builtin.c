@@ -54,6 +54,7 @@ static void rewrite_sum(Finder *finder, const Node *call)
 
     for (int rows = 0; rows < 2; rows++) {
         Rewrite *rw = begin(finder, call, rows ? "a sum over the first axis" : "NumPy's sum");
+        mark(rw, IS_LONG_SHOT);
         if (!rows)
             require_vector(rw, call, &any, "numbers");
         require_fact(
@@ -86,8 +87,8 @@ static void rewrite_any_or_all(Finder *finder, const Node *call, const char *nam
     Rewrite *rw = begin(finder, call, "NumPy's reduction");
 
     require_vector(rw, call, &any, "numbers");
-    replace(rw, call->kids[0], only_truth_matters(call) ? "%s" : "bool(%s",
-            numpy_name(rw, call, name));
+    replace_span(rw, node_statement((Node *)call), call->kids[0]->outer,
+                 only_truth_matters(call) ? "%s" : "bool(%s", numpy_name(rw, call, name));
     if (!only_truth_matters(call))
         replace_span(rw, node_statement((Node *)call), (Span){call->span.end - 1, call->span.end},
                      "))");
@@ -100,6 +101,7 @@ static void rewrite_extreme(Finder *finder, const Node *call, const char *name)
     const Node *array = call->kids[1], *statement = node_statement((Node *)call);
     Rewrite *rw = begin(finder, call, "NumPy's reduction");
 
+    mark(rw, IS_LONG_SHOT);
     require_vector(rw, call, &whole, "integers");
     replace(rw, call->kids[0], "%s", numpy_name(rw, call, name));
 
@@ -116,9 +118,10 @@ static void rewrite_extreme(Finder *finder, const Node *call, const char *name)
         values = fresh_name(rw, call, "values");
         insert_before(rw, statement, "%s = %s", values, text_as(array, BINDS_ARGUMENT));
     }
-    replace(rw, call, "%s(%s[0], %s(%s))",
-            numpy_name(rw, call, text_format(finder->arena, "%simum", name)), values,
-            numpy_name(rw, call, text_format(finder->arena, "nan%s", name)), values);
+    /* In this order, no items raise what the builtin does. */
+    const char *pairwise = numpy_name(rw, call, text_format(finder->arena, "%simum", name));
+    replace(rw, call, "%s(%s(%s), %s[0])", pairwise,
+            numpy_name(rw, call, text_format(finder->arena, "nan%s", name)), values, values);
 }
 
 static Truth test_factor(const Case *self)

@@ -108,12 +108,22 @@ static const Node *keeper_in_statement(const Update *self)
     return NULL;
 }
 
+/* A function or a property may read the target, and another object's attribute may be it. */
+static bool may_reach(const Node *operand, const Node *target)
+{
+    each_node(node, tree_of(operand), operand)
+        if (node->kind == N_ATTRIBUTE && !qualified_name(node) &&
+            (!target->symbol || target->symbol->captured))
+            return true;
+    return calls_unlisted_code(operand);
+}
+
 static void update_in_place(Rewrite *rw, Finder *finder, const Update *self, bool copied)
 {
     const Node *statement = self->statement, *target = self->target;
 
     require_array(rw, statement, ON_ENTRY(target), FACT_QUIET_GATE);
-    require_no_handler(rw, statement);
+    require_no_error_handler(rw, statement);
     doubt_unless_none(rw, keeper_in_statement(self), "passes it to code that may hold on to it",
                       "nothing else can see the array `%s`", brief_text(target));
     for (size_t i = 0; i < self->count; i++) {
@@ -125,7 +135,7 @@ static void update_in_place(Rewrite *rw, Finder *finder, const Update *self, boo
         if (i == 0)
             require_no_overlap(rw, statement, step, target);
         else if (other)
-            require(rw, !effects_of(other) && !calls_unlisted_code(other),
+            require(rw, !effects_of(other) && !may_reach(other, target),
                     "`%s` cannot tell that `%s` is half updated", brief_text(other),
                     brief_text(target));
         if (i + 1 < self->count)
@@ -152,6 +162,22 @@ static bool is_harmless_store(const Node *store)
            (assignment_target(statement) == store && is_computed(statement->kids[0]));
 }
 
+static bool runs_unknown_code(const Node *node)
+{
+    if (node->kind == N_FOR || node->kind == N_CLAUSE)
+        return may_run_code(node->kids[0]);
+    return node->kind == N_YIELD ||
+           (node->kind == N_CALL && !callee_of(node)->api && !callee_of(node)->function);
+}
+
+/* `self[0]`, `tuple(self)` and `self.__dict__` reach attributes without naming them. */
+static bool exposes_owner(const Node *node, const Node *attribute)
+{
+    return node->kind == N_NAME &&
+           (text_equal(node->name, "self") || text_equal(node->name, attribute->kids[0]->name)) &&
+           (node->parent->kind != N_ATTRIBUTE || text_starts_with(node->parent->name, "__"));
+}
+
 /* What in this code, or in the methods and properties that it uses, may take the attribute's array.
  */
 static const Node *attribute_keeper(const Node *code, const Node *attribute, int depth)
@@ -159,8 +185,7 @@ static const Node *attribute_keeper(const Node *code, const Node *attribute, int
     Module *module = code->scope->module;
 
     each_node(node, module->tree, code) {
-        if (node->kind == N_YIELD ||
-            (node->kind == N_CALL && !callee_of(node)->api && !callee_of(node)->function))
+        if (runs_unknown_code(node) || exposes_owner(node, attribute))
             return node;
         const NodeList *named = node->kind == N_ATTRIBUTE || node->kind == N_NAME
                                     ? map_get(&module->functions, node->name)
@@ -182,20 +207,6 @@ static const Node *attribute_keeper(const Node *code, const Node *attribute, int
     return NULL;
 }
 
-static StepList steps_ahead_of(const Node *statement, const Node *loop)
-{
-    StepList steps = steps_of_loop(loop);
-
-    while (steps.count && steps.items[steps.count - 1]->id >= step_of(statement)->id)
-        steps.count--;
-    return steps;
-}
-
-static Truth test_row_order(const Case *self)
-{
-    return self->values[0].row_order;
-}
-
 static void update_copy(Finder *finder, const Update *self, const Node *loop)
 {
     const Node *statement = self->statement, *target = self->target;
@@ -204,7 +215,7 @@ static void update_copy(Finder *finder, const Update *self, const Node *loop)
         propose(finder, statement, "copy `%s` once before the loop, and update it in place", name);
 
     claim(rw, target->symbol ? (const void *)target->symbol : frame_of(target));
-    require(rw, runs_on_every_pass(statement, loop), "`%s` is updated on every pass", name);
+
     if (target->symbol) {
         require_unshared(rw, statement, target->symbol, loop, NULL);
     } else {
@@ -213,17 +224,8 @@ static void update_copy(Finder *finder, const Update *self, const Node *loop)
         require(rw, !target->kids[0]->symbol || !binds_symbol(loop, target->kids[0]->symbol),
                 "`%s` is one object throughout the loop", brief_text(target->kids[0]));
     }
-    /* Until the first update, the original works on the array that others see. */
-    require_unchanged(rw, steps_ahead_of(statement, loop), target,
-                      "in the loop before this update");
     update_in_place(rw, finder, self, true);
-    require_array(rw, loop, ON_ENTRY(target), FACT_QUIET_GATE);
-    require_fact(
-        rw, (Fact){loop, OPERANDS(ON_ENTRY(target)), .test = test_row_order, .role = FACT_VETO},
-        "a copy of `%s` is laid out as it is", name);
-    if (!target->symbol || is_live_before(step_of(loop)->after, target->symbol))
-        require_entered(rw, loop, statement->kids[0]);
-    insert_above(rw, loop, "%s = %s.copy()", text_of(target), text_of(target));
+    copy_before_loop(rw, loop, statement, target);
 }
 
 static void visit(Finder *finder, Node *statement)
@@ -232,17 +234,22 @@ static void visit(Finder *finder, Node *statement)
     Update update = {.statement = statement, .target = target};
     bool is_attribute = node_is(target, N_ATTRIBUTE) && target->kids[0]->kind == N_NAME;
 
-    if (!target || !(local_symbol(target) || (is_attribute && loop)) ||
+    if (!target || !(local_symbol(target) || is_attribute) ||
         !match_steps(&update, statement->kids[0], MAX_STATEMENTS))
         return;
     if (value_is_array(value_of(update.start)) == NO || !is_hot(statement))
         return;
-    if (is_attribute || (loop && !is_unshared(statement, target->symbol))) {
+    if (loop && (is_attribute || !is_unshared(statement, target->symbol))) {
         update_copy(finder, &update, loop);
         return;
     }
-    Rewrite *rw = propose(finder, statement, "update `%s` in place", target->name);
-    require_unshared(rw, statement, target->symbol, NULL, NULL);
+    Rewrite *rw = propose(finder, statement, "update `%s` in place", brief_text(target));
+    if (is_attribute)
+        require_none(rw, target,
+                     "keeps it in an attribute between calls, where any code may take it",
+                     "nothing else can see the array `%s`", brief_text(target));
+    else
+        require_unshared(rw, statement, target->symbol, NULL, NULL);
     update_in_place(rw, finder, &update, false);
 }
 

@@ -25,7 +25,7 @@ static void require_safe_operation(Rewrite *rw, Finder *finder, const Node *stat
 {
     require_array(rw, statement, IN_PLACE(operation.node), FACT_QUIET_GATE);
     require_numpy_operation(rw, finder, statement, operation);
-    require_no_handler(rw, statement);
+    require_no_error_handler(rw, statement);
 }
 
 /* np.dot refuses any other `out`. */
@@ -118,6 +118,7 @@ static void make_like(Finder *finder, Hoist hoist, Operation operation, const No
 
     require_safe_operation(rw, finder, statement, operation);
     keep_buffer(rw, hoist);
+    mark(rw, IS_LONG_SHOT);
     require_evaluable(rw, hoist.loop, pattern);
     require_alike(rw, hoist.loop, ON_ENTRY(pattern), IN_PLACE(operation.node));
     require_array(rw, hoist.loop, ON_ENTRY(pattern), FACT_QUIET_GATE);

@@ -2,8 +2,8 @@
 
 /* Recipes that remove work come before those that tune what is left. */
 static const Recipe *const RECIPES[] = {
-    &RR_BATCH, &RR_WHERE, &RR_BUILTIN, &RR_STACK, &RR_RESHAPE, &RR_CONVERGE,
-    &RR_SYNC,  &RR_MASK,  &RR_INPLACE, &RR_ALLOC, &RR_OUT,
+    &RR_BATCH,    &RR_LOOP, &RR_BROADCAST, &RR_WHERE,   &RR_BUILTIN, &RR_STACK, &RR_RESHAPE,
+    &RR_CONVERGE, &RR_SYNC, &RR_MASK,      &RR_INPLACE, &RR_ALLOC,   &RR_OUT,
 };
 
 size_t recipe_count(void)

@@ -97,7 +97,8 @@ static void hoist(Finder *finder, const Reshape *self, bool as_view)
     else
         require_entered(rw, loop, self->call);
     require_no_handler(rw, self->statement);
-    require(rw, !finder->module->alters_arrays, "no array in the file has its shape or flags set");
+    require_none(rw, finder->module->alters_arrays, "may do so",
+                 "no array in the file has its shape or flags set");
     require_evaluable(rw, loop, self->source);
     for (size_t i = 1; i < arguments.count; i++)
         require_steady(rw, loop, arguments.items[i]);
@@ -111,8 +112,12 @@ static void visit_call(Finder *finder, const Node *statement, const Node *call)
     const Node *target = assignment_target(statement);
     Reshape found = {statement, node_loop(statement), call, api_argument(call, 0, NULL), NULL};
 
-    if (!found.source || !is_reference(found.source) || !call_keywords_among(call, "") ||
-        value_is_array(value_of(found.source)) == NO)
+    size_t most = text_equal(callee_of(call)->name, "reshape") ? 2 : 1;
+    bool has_order =
+        callee_of(call)->arguments.count > most && (most == 1 || !callee_of(call)->receiver);
+
+    if (!found.source || has_order || !is_reference(found.source) ||
+        !call_keywords_among(call, "") || value_is_array(value_of(found.source)) == NO)
         return;
     /* What the loop makes afresh is no candidate. */
     if (rebinding_in(found.loop, found.source))

@@ -56,25 +56,40 @@ static const Node *other_mention(const Growth *self, const Node *loop)
     return NULL;
 }
 
+/* An append to a list that nothing reads until the loop is over. */
+static bool only_collects(const Node *statement, const Node *loop)
+{
+    const Node *call = statement->kind == N_EXPRESSION ? statement->kids[0] : NULL;
+    const Symbol *list = is_call_to(call, "list", "append") && !calls_unlisted_code(call)
+                             ? local_symbol(callee_of(call)->receiver)
+                             : NULL;
+
+    if (!list || list->captured)
+        return false;
+    vec_each(at, list->mentions) {
+        const Node *parent = (*at)->parent;
+        bool starts = assignment_target(parent) == *at && parent->kids[0]->kind == N_LIST;
+        if (!starts && (*at)->id <= loop->last_id && !text_equal(parent->name, "append"))
+            return false;
+    }
+    return true;
+}
+
 /* Which name an array goes by says little here, since the list outlives every binding. */
 static bool writes_arrays(const Node *loop)
 {
     StepList steps = steps_of_loop(loop);
 
-    vec_each(step, steps) {
-        const Node *statement = (*step)->owner;
-        /* An iterator may refill one buffer for every item. */
-        if (statement->kind == N_FOR &&
-            !surely(value_of(statement->kids[HEAD]), K_ARRAY | K_LIST | K_TUPLE | K_RANGE) &&
-            statement->kids[HEAD]->kind != N_SUBSCRIPT)
+    vec_each(step, steps)
+        if ((effects_of_step(*step) & (WRITES | ANYTHING)) && !only_collects((*step)->owner, loop))
             return true;
-        bool collects = statement->kind == N_EXPRESSION &&
-                        is_call_to(statement->kids[0], "list", "append") &&
-                        !calls_unlisted_code(statement);
-        if (!collects && (effects_of_step(*step) & (WRITES | ANYTHING)))
-            return true;
-    }
     return false;
+}
+
+/* Arithmetic on lists makes a new list of the same arrays. */
+static bool is_new(const Node *value)
+{
+    return is_computed(value) && !(value_of(value).kinds & K_HOLDER);
 }
 
 /* A variable that only ever holds new arrays, and does nothing with them but read them. */
@@ -85,7 +100,7 @@ static bool is_never_written(const Node *piece)
     vec_each(at, piece->symbol->mentions) {
         const Node *mention = *at;
         bool fresh =
-            assignment_target(mention->parent) == mention && is_computed(mention->parent->kids[0]);
+            assignment_target(mention->parent) == mention && is_new(mention->parent->kids[0]);
         if (!fresh && use_of(mention) != USE_READS)
             return false;
     }
@@ -165,7 +180,8 @@ static void collect_numbers(Finder *finder, const Growth *self)
     replace(rw, self->statement, "%s.append(%s)", list, text_as(self->piece, BINDS_ARGUMENT));
     /* An empty list counts as float64. */
     join_after(rw, self, joins_alone(self) && seed_value(self).dtypes == DT_FLOAT64 ? NULL : list,
-               text_format(finder->arena, "%s(%s, %s)", text_of(self->call->kids[0]), name, list));
+               text_format(finder->arena, "%s(%s, %s)", text_as(self->call->kids[0], BINDS_ATOM),
+                           name, list));
 }
 
 static Truth test_plain(const Case *self)
@@ -192,7 +208,7 @@ static bool may_change_later(const Growth *self)
 {
     const Node *piece = self->piece;
 
-    return !is_computed(piece) && !surely(value_of(piece), K_SCALAR) && writes_arrays(self->loop) &&
+    return !is_new(piece) && !surely(value_of(piece), K_SCALAR) && writes_arrays(self->loop) &&
            !is_never_written(piece);
 }
 
@@ -209,7 +225,7 @@ static void collect_pieces(Finder *finder, const Growth *self)
     join_after(rw, self, joins_alone(self) ? NULL : text_format(finder->arena, "len(%s) > 1", list),
                text_format(finder->arena, "%s(%s%s%s)",
                            appends ? numpy_name(rw, self->loop, "concatenate")
-                                   : text_of(self->call->kids[0]),
+                                   : text_as(self->call->kids[0], BINDS_ATOM),
                            list, self->axis ? ", axis=" : "",
                            self->axis ? text_of(self->axis) : ""));
 }

@@ -209,8 +209,8 @@ static void rewrite_decorated(Finder *finder, const Node *function, const Node *
     const Formula *formula = &found->formula;
     require_only_calls(rw, found, function->kids[TARGET], NULL);
     replace_span(rw, function,
-                 (Span){tree_line_start(tree, decorator->span.start),
-                        next_line_start(tree, decorator->span.end)},
+                 (Span){tree_line_start(tree, decorator->outer.start),
+                        next_line_start(tree, decorator->outer.end)},
                  "%s", "");
     vec_each(local, formula->locals)
         replace(rw, (*local)->kids[0], "%s", formula_part(rw, formula, (*local)->kids[0]));

@@ -22,8 +22,16 @@ typedef struct {
     NodeList statements; /* those that may be edited */
     SiteList declined;
     WatchList watches;
+    struct Faults *faults;
+    size_t suspects;       /* how many sites the last pass rewrote */
     Vec(SpanList) written; /* for each of the plan's sites so far, in the present text */
 } Engine;
+
+/* An edit that breaks the syntax is numlift's fault, and should cost the user only that site. */
+typedef struct Faults {
+    bool one_at_a_time;
+    Map sites;
+} Faults;
 
 /* The rewrites that one pass will make. */
 typedef struct {
@@ -64,9 +72,7 @@ static bool analyse(Engine *self, Arena *scratch, Bytes text, Error *error)
         list_statements(self);
         return true;
     }
-    return fail(error, "%s:%s%s", self->source.path, cause.message,
-                self->history.passes.count ? " (after rewriting, which is a fault in numlift)"
-                                           : "");
+    return fail(error, "%s:%s", self->source.path, cause.message);
 }
 
 static const char *keep_text(Engine *self, const char *text)
@@ -143,7 +149,7 @@ static SpanList neighbour_of(Engine *self, const Rewrite *rewrite)
 static void admit(Engine *self, Batch *batch, Rewrite *rewrite, Site site)
 {
     note_assumptions(rewrite);
-    if (!fits_in(batch, rewrite))
+    if (!fits_in(batch, rewrite) || (self->faults->one_at_a_time && batch->edits.count))
         return;
     vec_each(edit, rewrite->edits) {
         edit->site = self->plan->sites.count;
@@ -198,6 +204,9 @@ static void choose(Engine *self, Batch *batch, Rewrite **rewrites, size_t count,
         Rewrite *rewrite = rewrites[i];
         if (edits_overlap(rewrite->edits))
             require(rewrite, false, "no part of the rewrite lies within another");
+        if (self->faults->sites.count &&
+            map_get(&self->faults->sites, site_of(self, rewrite, recipe).id))
+            require(rewrite, false, "numlift can write it as valid Python here");
         weigh(rewrite);
         if (rewrite->is_no_site)
             continue;
@@ -205,7 +214,10 @@ static void choose(Engine *self, Batch *batch, Rewrite **rewrites, size_t count,
             vec_push(self->scratch, &self->watches, *watch);
         waiting |= options->observations && rewrite->watches.count;
         if (!holds(self, rewrite) || waiting) {
-            nearest = !nearest || distance(rewrite) <= distance(nearest) ? rewrite : nearest;
+            nearest = !nearest || distance(rewrite) <
+                                      distance(nearest) + ((nearest->traits & IS_LONG_SHOT) != 0)
+                          ? rewrite
+                          : nearest;
             continue;
         }
         Site site = site_of(self, rewrite, recipe);
@@ -249,6 +261,8 @@ static bool apply(Engine *self, Batch batch, Error *error)
 {
     Arena *scratch = arena_new();
     Bytes text = edits_apply(scratch, self->source.text, batch.edits);
+
+    self->suspects = self->plan->sites.count - batch.first_site;
 
     vec_each(spans, self->written)
         vec_each(span, *spans)
@@ -369,19 +383,32 @@ static void finish(Engine *self)
                     history_origin(&self->history, (*frame)->node->span.start).line));
 }
 
+static bool plan_once(Engine *self, Error *error)
+{
+    if (!analyse(self, arena_new(), self->source.text, error))
+        return false;
+    vec_each(start, self->module->tree->line_starts)
+        vec_push(self->arena, &self->history.original.line_starts, *start);
+    if (!reach_fixed_point(self, error))
+        return false;
+    finish(self);
+    return true;
+}
+
 bool plan_file(Arena *arena, SourceText source, const PlanOptions *options, Plan *out, Error *error)
 {
-    Engine self = {.arena = arena, .options = options, .plan = out, .source = source};
+    Faults faults = {0};
 
-    *out = (Plan){.text = source.text};
-    bool worked = analyse(&self, arena_new(), source.text, error);
-    if (worked) {
-        vec_each(start, self.module->tree->line_starts)
-            vec_push(arena, &self.history.original.line_starts, *start);
-        worked = reach_fixed_point(&self, error);
+    for (;;) {
+        Engine self = {
+            .arena = arena, .options = options, .plan = out, .source = source, .faults = &faults};
+        *out = (Plan){.text = source.text};
+        bool worked = plan_once(&self, error), broke_syntax = !self.module && self.suspects;
+        arena_free(self.scratch);
+        if (!broke_syntax)
+            return worked;
+        faults.one_at_a_time = self.suspects > 1;
+        if (self.suspects == 1)
+            map_put(arena, &faults.sites, out->sites.items[out->sites.count - 1].id, &faults);
     }
-    if (worked)
-        finish(&self);
-    arena_free(self.scratch);
-    return worked;
 }

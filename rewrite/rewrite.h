@@ -43,6 +43,7 @@ enum {
     ADDS_PASSES = 1 << 1,
     THINS_OUTPUT = 1 << 2,
     NEEDS_CHECK_EVERY = 1 << 3,
+    IS_LONG_SHOT = 1 << 4, /* if no alternative holds, a later one's reasons say more */
 };
 
 void mark(Rewrite *self, unsigned traits);

@@ -96,6 +96,7 @@ void keep_buffer(Rewrite *self, Hoist hoist)
     const Node *name = hoist.statement->kids[1];
 
     claim(self, frame_of(name));
+    mark(self, hoist.loop == node_loop(hoist.statement) ? 0 : IS_LONG_SHOT);
     require_none(self, other_binding(hoist.loop, name), "does",
                  "nothing else assigns to `%s` in the loop", name->name);
     require_old_value_unused(self, hoist);
@@ -112,6 +113,7 @@ void reuse_buffer(Rewrite *self, const Node *statement)
     const Node *name = statement->kids[1], *value = statement->kids[0];
 
     claim(self, frame_of(name));
+    mark(self, IS_LONG_SHOT);
     require_unshared(self, statement, name->symbol, NULL, NULL);
     require_fits(self, statement, ON_ENTRY(name), IN_PLACE(value));
     veto_other_layout(self, statement, ON_ENTRY(name), IN_PLACE(value));
@@ -202,23 +204,28 @@ static void require_steady_length(Rewrite *self, const Node *loop, const Node *w
                      "`%s` has a length", brief_text(whole));
 }
 
-/* A size may be a list. Only a change made through its own name is looked for. */
+/* A size may be a list. Unless it is known to be one, only its own name is followed. */
 static const Node *direct_write(const Node *loop, const Node *reference)
 {
     each_node(node, tree_of(loop), loop)
-        if (node_equal(tree_of(loop), node, reference) && use_of(node) == USE_WRITES)
+        if (node_equal(tree_of(loop), node, reference) &&
+            (use_of(node) == USE_WRITES ||
+             (node->parent->kind == N_ATTRIBUTE && use_of(node) == USE_KEEPS)))
             return node;
-    return NULL;
+    const Step *change =
+        value_of(reference).kinds & K_LIST ? first_to_change(steps_of_loop(loop), reference) : NULL;
+    return change ? change->owner : NULL;
 }
 
 void require_steady(Rewrite *self, const Node *loop, const Node *argument)
 {
     const char *dotted = qualified_name(argument);
 
-    if (text_starts_with(dotted, "numpy.") || text_starts_with(dotted, "builtins.") ||
-        is_refuted(self))
+    if (is_refuted(self))
         return;
-    if (argument->kind == N_ATTRIBUTE && text_among(argument->name, "shape size ndim dtype")) {
+    if (text_starts_with(dotted, "numpy.") || text_starts_with(dotted, "builtins.")) {
+        require_bound(self, loop, argument);
+    } else if (argument->kind == N_ATTRIBUTE && is_array_attribute(argument)) {
         require_steady_pattern(self, loop, argument->kids[0]);
     } else if (is_call_to(argument, "builtins", "len") && argument->count == 2) {
         require_steady_length(self, loop, argument->kids[1]);
@@ -293,16 +300,53 @@ static Truth test_size(const Case *self)
     return result;
 }
 
+static bool is_guarded(Hoist hoist)
+{
+    for (const Node *at = hoist.statement; at != hoist.loop; at = node_loop(at))
+        if (!runs_on_every_pass(at, node_loop(at)))
+            return true;
+    return false;
+}
+
+static bool may_raise(const Node *node, bool guarded)
+{
+    int64_t place;
+
+    if (node->kind == N_SUBSCRIPT && text_equal(node->kids[0]->name, "shape") &&
+        node_integer(tree_of(node), node->kids[1], &place)) {
+        Shape shape = value_of(node->kids[0]->kids[0]).shape;
+        return shape.ranked ? place >= shape.rank || -place > shape.rank
+                            : place != 0 && place != -1;
+    }
+    if (node->kind == N_BINARY && node->op >= OP_DIVIDE)
+        return node->kids[1]->kind != N_INT ||
+               !node_integer(tree_of(node), node->kids[1], &place) || place == 0;
+    if (node->kind == N_ATTRIBUTE)
+        return guarded && !qualified_name(node) && !is_array_attribute(node);
+    return node->kind == N_SUBSCRIPT ||
+           (node->kind == N_CALL && !is_call_to(node, "builtins", "len"));
+}
+
+void require_safe_arguments(Rewrite *self, Hoist hoist, const Node *call)
+{
+    bool guarded = is_guarded(hoist);
+
+    require_bound(self, hoist.loop, call->kids[0]);
+    each_node(node, tree_of(call), call)
+        if (node != call && !node_contains(call->kids[0], node) && may_raise(node, guarded) &&
+            require(self, !guarded, "`%s` can be worked out where the original skips it",
+                    brief_text(node)))
+            require_entered(self, hoist.loop, call);
+}
+
 void require_valid_size(Rewrite *self, Hoist hoist, const Node *array, const Node *size)
 {
     const char *sentence =
         text_format(arena_of(size), "`%s` is a valid size before the loop", brief_text(size));
-    bool guarded = false, entered = true;
+    bool guarded = is_guarded(hoist), entered = true;
 
-    for (const Node *at = hoist.statement; at != hoist.loop; at = node_loop(at)) {
-        guarded |= !runs_on_every_pass(at, node_loop(at));
+    for (const Node *at = hoist.statement; at != hoist.loop; at = node_loop(at))
         entered &= is_always_entered(node_loop(at));
-    }
     if ((entered && !guarded) || is_never_negative(size) ||
         shape_exists_before(hoist.loop, value_of(array).shape))
         require(self, true, "%s", sentence);

@@ -30,6 +30,8 @@ void require_steady(Rewrite *self, const Node *loop, const Node *argument);
 bool require_evaluable(Rewrite *self, const Node *loop, const Node *array);
 /* That an array exists before the loop, and keeps its shape and dtype throughout. */
 void require_steady_pattern(Rewrite *self, const Node *loop, const Node *array);
+/* That evaluating the call's arguments cannot fail where the original would not have. */
+void require_safe_arguments(Rewrite *self, Hoist hoist, const Node *call);
 /* That making `array`, of this size, cannot fail where the original would not have made it. */
 void require_valid_size(Rewrite *self, Hoist hoist, const Node *array, const Node *size);
 

@@ -138,7 +138,7 @@ static Truth test_scalar(const Case *self)
 
 static Truth test_array_of_numbers(const Case *self)
 {
-    return truth_and(value_is(self->values[0], K_ARRAY),
+    return truth_and(value_is(self->values[0], K_ARRAY | K_NUMPY_SCALAR),
                      value_has_dtype(self->values[0], DT_NUMERIC));
 }
 
@@ -183,8 +183,8 @@ void require_unshared(Rewrite *self, const Node *statement, const Symbol *symbol
                           "%s", sentence);
     else
         require_none(self, holder.outside, "shares it with other code", "%s", sentence);
-    require(self, !statement->scope->module->alters_arrays,
-            "no array in the file has its shape or flags set");
+    require_none(self, statement->scope->module->alters_arrays, "may do so",
+                 "no array in the file has its shape or flags set");
     if (!is_refuted(self))
         require_premises(self, symbol);
 }
@@ -254,6 +254,67 @@ void require_unchanged(Rewrite *self, StepList steps, const Node *expression, co
     }
 }
 
+static bool only_catches_interrupts(const Node *handler)
+{
+    if (handler->kind != N_TRY || handler->kids[HEAD])
+        return false;
+    each_child(clause, handler, ELSE + 1)
+        if (!clause->kids[HEAD] ||
+            !text_equal(qualified_name(clause->kids[HEAD]), "builtins.KeyboardInterrupt"))
+            return false;
+    return true;
+}
+
+void require_no_error_handler(Rewrite *self, const Node *statement)
+{
+    for (const Node *handler;
+         (handler = handler_around(statement)) && only_catches_interrupts(handler);)
+        statement = handler;
+    require_no_handler(self, statement);
+}
+
+/* On the first pass, until `statement`, the original works on the array that others see. */
+static StepList steps_ahead_of(const Node *statement, const Node *loop)
+{
+    StepList steps = steps_of_loop(loop);
+
+    while (steps.count && steps.items[steps.count - 1]->id >= step_of(statement)->id)
+        steps.count--;
+    return steps;
+}
+
+static Truth test_row_order(const Case *self)
+{
+    return self->values[0].row_order;
+}
+
+void veto_other_order(Rewrite *self, const Node *anchor, const Node *array)
+{
+    require_fact(
+        self, (Fact){anchor, OPERANDS(ON_ENTRY(array)), .test = test_row_order, .role = FACT_VETO},
+        "a copy of `%s` is laid out in memory as it is", brief_text(array));
+}
+
+void copy_before_loop(Rewrite *self, const Node *loop, const Node *statement, const Node *array)
+{
+    const Node *skip = NULL;
+
+    each_node(node, tree_of(loop), loop)
+        skip = node->kind == N_CONTINUE && node_loop(node) == loop && node->id < statement->id
+                   ? node
+                   : skip;
+    require(self, statement->parent == loop->kids[BODY] && !skip,
+            "`%s` gets a new value on every pass", brief_text(array));
+    require_unchanged(self, steps_ahead_of(statement, loop), array, "earlier in the pass");
+    require_array(self, loop, ON_ENTRY(array), FACT_QUIET_GATE);
+    veto_other_order(self, loop, array);
+    /* Or the caller would get a copy back, and no longer its own array. */
+    if (!is_refuted(self) &&
+        (!array->symbol || is_live_before(step_of(loop)->after, array->symbol)))
+        require_entered(self, loop, statement->kids[0]);
+    insert_above(self, loop, "%s = %s.copy()", text_of(array), text_of(array));
+}
+
 void require_no_handler(Rewrite *self, const Node *statement)
 {
     require_none(self, handler_around(statement), "carries on after an exception",
@@ -303,12 +364,18 @@ void require_entered(Rewrite *self, const Node *loop, const Node *expression)
     static const char sentence[] = "the loop makes at least one pass";
     const Node *start = NULL, *stop = NULL;
 
-    if (is_always_entered(loop)) {
+    bool certain = is_always_evaluated(expression);
+
+    for (const Node *at = node_statement((Node *)expression); certain && at != loop;
+         at = node_loop(at))
+        certain = runs_on_every_pass(at, node_loop(at)) && is_always_entered(node_loop(at));
+    if (certain) {
         require(self, true, sentence);
         return;
     }
     Fact fact = {loop, .count = 1, .test = test_entered, .must_evaluate = true};
-    if (match_range(loop, &start, &stop))
+    if (runs_on_every_pass(node_statement((Node *)expression), loop) &&
+        match_range(loop, &start, &stop))
         fact.count += start ? 2 : 1;
     fact.operands = (const Operand[]){IN_PLACE(expression), ON_ENTRY(stop), ON_ENTRY(start)};
     require_fact(self, fact, sentence);

@@ -34,6 +34,14 @@ void require_unchanged(Rewrite *self, StepList steps, const Node *expression, co
 /* That no handler can see an array that an exception left half written. */
 void require_no_handler(Rewrite *self, const Node *statement);
 
+/* The same, except that Ctrl-C may leave the original half way through a pass too. */
+void require_no_error_handler(Rewrite *self, const Node *statement);
+
+/* That `array.copy()` keeps its memory order, by which sums round. */
+void veto_other_order(Rewrite *self, const Node *anchor, const Node *array);
+/* Makes the array the loop's own, given that `statement` replaces it on every pass. */
+void copy_before_loop(Rewrite *self, const Node *loop, const Node *statement, const Node *array);
+
 /* Whether the source shows that the loop makes at least one pass. */
 bool is_always_entered(const Node *loop);
 /* That `expression` is evaluated each time that the loop around it starts. */

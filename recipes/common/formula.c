@@ -51,8 +51,7 @@ static bool read_name(Reader *self, const Node *name)
 
     if (place >= 0 || local_value(formula, name))
         return true;
-    if (!name->symbol || local_symbol(name) ||
-        scope_lookup(formula->where->scope, name->name) != name->symbol)
+    if (!name->symbol || local_symbol(name))
         return reject(self, name);
     vec_each(known, formula->outer)
         if ((*known)->symbol == name->symbol)
@@ -150,26 +149,40 @@ static uint64_t parameters_in(const Formula *self, const Node *root)
     return found;
 }
 
+static const Node *following(const Node *statement)
+{
+    while (!node_sibling(statement, 1) && statement->parent->parent->kind == N_IF)
+        statement = statement->parent->parent;
+    return node_sibling(statement, 1);
+}
+
 /* What runs when the test of an `if` fails, given that its body returns. */
 static const Node *otherwise(const Node *branch)
 {
-    if (branch->kids[ELSE])
-        return branch->kids[ELSE]->kids[0];
-    while (!node_sibling(branch, 1) && branch->parent->parent->kind == N_IF)
-        branch = branch->parent->parent;
-    return node_sibling(branch, 1);
+    return branch->kids[ELSE] ? branch->kids[ELSE]->kids[0] : following(branch);
+}
+
+/* `return value`, or `y = value` with `return y` next. */
+static bool gives_result(const Node *statement)
+{
+    const Symbol *name = local_symbol(assignment_target(statement));
+    const Node *last = name ? following(statement) : statement;
+
+    return node_is(last, N_RETURN) && last->count && (!name || last->kids[0]->symbol == name);
 }
 
 static bool read_result(Reader *self, const Node *node, bool guarded)
 {
-    self->used |= parameters_in(self->formula, node->kind == N_IF ? node->kids[HEAD] : node);
+    self->used |= parameters_in(
+        self->formula,
+        node_is_statement(node) && node->count && node->kids[0] ? node->kids[0] : node);
     if (node->kind == N_IF && otherwise(node))
         return read_test(self, node->kids[HEAD], guarded) &&
                read_result(self, node->kids[BODY]->kids[0], true) &&
                read_result(self, otherwise(node), true);
-    if (node_is_statement(node) && (node->kind != N_RETURN || !node->count))
+    if (node_is_statement(node) && !gives_result(node))
         return reject(self, node);
-    const Node *value = node->kind == N_RETURN ? node->kids[0] : node;
+    const Node *value = node_is_statement(node) ? node->kids[0] : node;
     add_branches(self->formula, value);
     return read_number(self, value, guarded);
 }
@@ -192,6 +205,25 @@ static bool read_locals(Reader *self)
     return true;
 }
 
+/* The text moves to `where`, and gains names from NumPy that the function's own must not hide. */
+static bool names_mean_the_same(Reader *self)
+{
+    const Formula *formula = self->formula;
+    Scope *inside = scope_inside(formula->function), *there = formula->where->scope;
+
+    each_node(name, tree_of(formula->function), formula->function) {
+        if (name->kind != N_NAME || name->scope != inside)
+            continue;
+        bool own = name->symbol && name->symbol->scope == inside;
+        if (own ? text_starts_with(
+                      qualified_name_in(there == inside ? inside->parent : there, name->name),
+                      "numpy")
+                : scope_lookup(there, name->name) != name->symbol)
+            return require(self->rw, false, "`%s` means the same in the new text", name->name);
+    }
+    return true;
+}
+
 bool formula_read(Rewrite *self, const Node *function, const Node *where, Formula *out)
 {
     Reader reader = {self, out, 0};
@@ -204,7 +236,7 @@ bool formula_read(Rewrite *self, const Node *function, const Node *where, Formul
         if (parameter->kids[1] || (parameter->flags & (IS_VARIADIC | IS_KEYWORD_ONLY)) ||
             node_index(parameter) >= MAX_BRANCHES)
             return reject(&reader, parameter);
-    if ((function->kind == N_FUNCTION && !read_locals(&reader)) ||
+    if (!names_mean_the_same(&reader) || (function->kind == N_FUNCTION && !read_locals(&reader)) ||
         !read_result(&reader, out->first, false))
         return false;
     return require(self, out->branches.count <= MAX_BRANCHES,
@@ -237,9 +269,25 @@ static Truth gives_float(const Formula *self, const Node *node, const bool *is_f
     return result;
 }
 
+static bool is_result(const Formula *self, const Node *choice)
+{
+    while (choice->kind == N_CHOICE)
+        choice = choice->kids[0];
+    vec_each(branch, self->branches)
+        if (*branch == choice)
+            return true;
+    return false;
+}
+
 bool formula_has_one_type(const Formula *self, const bool *is_float, bool converted)
 {
     Truth all = YES, any = NO;
+
+    /* Arithmetic on a choice of Python's integers would be done in 64 bits. */
+    each_node(node, tree_of(self->function), self->function)
+        if (node->kind == N_CHOICE && !is_result(self, node) &&
+            gives_float(self, node, is_float) != YES)
+            return false;
 
     vec_each(branch, self->branches) {
         all = truth_and(all, gives_float(self, *branch, is_float));
@@ -329,7 +377,7 @@ static const char *result_text(Rewrite *self, const Formula *formula, const Node
         return selection(self, formula, node->kids[HEAD],
                          result_text(self, formula, node->kids[BODY]->kids[0]),
                          result_text(self, formula, otherwise(node)));
-    return formula_part(self, formula, node->kind == N_RETURN ? node->kids[0] : node);
+    return formula_part(self, formula, node_is_statement(node) ? node->kids[0] : node);
 }
 
 const char *formula_result(Rewrite *self, const Formula *formula)

@@ -77,6 +77,12 @@ static Truth test_numbers(const Case *self)
     return value_has_dtype(self->values[0], ~(Dtypes)DT_OTHER);
 }
 
+/* NumPy adds float16 up in float32, but not when it has an `out` to do it in. */
+static Truth test_not_half(const Case *self)
+{
+    return value_has_dtype(self->values[0], ~(Dtypes)DT_FLOAT16);
+}
+
 void require_numpy_operation(Rewrite *self, Finder *finder, const Node *statement,
                              Operation operation)
 {
@@ -87,6 +93,11 @@ void require_numpy_operation(Rewrite *self, Finder *finder, const Node *statemen
             self,
             (Fact){statement, OPERANDS(IN_PLACE(operation.operands[i])), .test = test_numbers},
             "the operands are plain arrays or numbers");
+    if (!operation.elementwise)
+        require_fact(self,
+                     (Fact){statement, OPERANDS(IN_PLACE(operation.node)), .test = test_not_half,
+                            .role = FACT_VETO},
+                     "the result is wider than float16");
     require(self, target_takes_out(target, operation.function), "%s has `%s` with `out=`",
             runtime_name(target), operation.function);
     if (!text_among(operation.function, EXACT))

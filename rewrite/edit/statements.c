@@ -51,6 +51,11 @@ static void replace_keeping_comments(Rewrite *self, const Node *statement, Span 
     const Tree *tree = tree_of(statement);
     StringList lost = {0};
 
+    /* `while(a)` and `return(b)` have no blank of their own. */
+    if (span.start && is_word_byte(tree->text.data[span.start - 1]) && is_word_byte(*text))
+        text = text_format(tree->arena, " %s", text);
+    if (*text && is_word_byte(text[strlen(text) - 1]) && is_word_byte(tree->text.data[span.end]))
+        text = text_format(tree->arena, "%s ", text);
     add_edit(self, (Edit){.span = span, .text = text, .is_code = *text});
     vec_each(comment, tree->comments) {
         if (comment->start < span.start || comment->start >= span.end)

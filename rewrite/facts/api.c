@@ -67,7 +67,8 @@ static const Api TABLE[] = {
     {BOTH,
      "take repeat append delete trace inner vdot cross tensordot convolve correlate interp "
      "bincount searchsorted digitize select logspace trapz trapezoid polyval percentile "
-     "quantile average isin angle sinc cov corrcoef unique histogram",
+     "quantile average isin angle sinc cov corrcoef unique pad insert union1d intersect1d "
+     "nancumsum nanvar nanmedian block",
      0, 3, 0, AS_UNKNOWN, TO_UNKNOWN, 0},
     {FN, "gradient", 0, 0, 0, AS_UNKNOWN, TO_UNKNOWN, 0},
     {"numpy.linalg", "solve inv det slogdet eig eigh eigvals eigvalsh svd qr cholesky lstsq pinv",
@@ -87,7 +88,7 @@ static const Api TABLE[] = {
      1, 0, SHARES, AS_SOME_ARRAY, TO_PROMOTED, 0},
     {BOTH,
      "real imag conj conjugate view asanyarray asfortranarray einsum split array_split "
-     "broadcast_arrays ndenumerate float32 float64 int32 int64 complex128",
+     "histogram broadcast_arrays ndenumerate float32 float64 int32 int64 complex128",
      0, 0, SHARES, AS_UNKNOWN, TO_UNKNOWN, 0},
     {FN, "matrix asmatrix", 0, 0, SHARES, AS_KINDS, TO_UNKNOWN, K_OTHER},
     {"numpy.ma",

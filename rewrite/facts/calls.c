@@ -60,14 +60,20 @@ static Node *own_method(const Node *attribute)
 static void apply_keywords(Callee *self, const Node *call)
 {
     self->effects = self->api->effects;
+    /* Only with one operand can it give a view. */
+    if (text_equal(self->name, "einsum") && self->arguments.count > 2 &&
+        self->arguments.items[0]->kind == N_STRING)
+        self->effects &= ~(unsigned)SHARES;
     each_child(argument, call, 1) {
         if (argument->kind != N_KEYWORD)
             continue;
-        if (text_equal(argument->name, "out") && argument->kids[0]->kind != N_NONE)
+        if (!argument->name && !(self->effects & EMITS))
+            self->api = NULL;
+        else if (text_equal(argument->name, "out") && argument->kids[0]->kind != N_NONE)
             self->out = argument->kids[0];
         else if (text_equal(argument->name, "copy") && text_equal(self->name, "nan_to_num"))
             self->effects |= SHARES | WRITES;
-        else if (text_among(argument->name, "copy n"))
+        else if (text_among(argument->name, "copy n start"))
             self->effects |= SHARES;
         else if (text_among(argument->name, "overwrite_input key"))
             self->api = NULL;

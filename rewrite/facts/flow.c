@@ -256,12 +256,25 @@ bool runs_on_every_pass(const Node *statement, const Node *loop)
     return true;
 }
 
+/* Whether a function of this file, by that name, has such a node. */
+static bool has_node(const Node *where, const char *name, NodeKind kind)
+{
+    const NodeList *named = map_get(&where->scope->module->functions, name);
+
+    for (size_t i = 0; named && i < named->count; i++)
+        each_node(node, tree_of(where), named->items[i])
+            if (node->kind == kind && node->count && !node_is(node->kids[0], N_FALSE))
+                return true;
+    return false;
+}
+
 static bool swallows_exceptions(const Node *with)
 {
     each_node(node, tree_of(with), with->kids[HEAD])
-        if (node->name && (strcasestr(node->name, "suppress") || strcasestr(node->name, "raises")))
+        if (node->name && (strcasestr(node->name, "suppress") || strcasestr(node->name, "raises") ||
+                           has_node(with, node->name, N_HANDLER)))
             return true;
-    return false;
+    return !passes_exceptions_on(with) && has_node(with, "__exit__", N_RETURN);
 }
 
 Node *handler_around(const Node *node)

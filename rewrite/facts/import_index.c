@@ -1,16 +1,10 @@
 /* Notes which words each file has in its imports, without parsing it. Finding too many is safe. */
 #include "rewrite/facts/project.h"
 
-#include <ctype.h>
 #include <string.h>
 
 static const char *const IMPORTING[] = {"import", "run_path", "run_module", "spec_from_file",
                                         "%run"};
-
-static bool is_word_byte(char byte)
-{
-    return isalnum((unsigned char)byte) || byte == '_' || (byte & 0x80);
-}
 
 static const char *statement_start(const char *text, const char *at)
 {

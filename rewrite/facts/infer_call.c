@@ -293,8 +293,13 @@ static Value draw(const Call *self)
     const Node *size = argument(self, first + (has_parameters ? 2 : 0), "size");
     if (!size)
         return has_parameters ? value_unknown() : value_of_kind(K_FLOAT);
-    return value_array(chosen_dtype(self, has_parameters ? -1 : first + 1, DT_FLOAT64),
-                       requested_shape(self, size));
+    Value result = value_array(chosen_dtype(self, has_parameters ? -1 : first + 1, DT_FLOAT64),
+                               requested_shape(self, size));
+    /* A size of None gives one number. */
+    bool may_be_none = (size->kind == N_NAME || size->kind == N_ATTRIBUTE) &&
+                       !text_equal(size->name, "shape") &&
+                       value_is(infer(self->inference, size), K_INERT) != NO;
+    return may_be_none ? value_join(self->arena, result, value_of_kind(K_FLOAT)) : result;
 }
 
 static Value some_array(const Call *self)
@@ -308,6 +313,8 @@ static Value some_array(const Call *self)
         result.writable = named(self, "broadcast_to diagonal") ? NO : MAYBE;
         result.row_order = result.contiguous = MAYBE;
     }
+    if (named(self, "argwhere") || !call_keywords_among(self->node, "dtype k"))
+        result.row_order = result.contiguous = MAYBE;
     result.shape.has_axes =
         !self->count || (self->inputs[0].shape.has_axes && !named(self, "squeeze"));
     return result;

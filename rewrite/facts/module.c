@@ -59,10 +59,29 @@ static void assign_scopes(Node *node, Scope *scope)
         node->kids[1]->scope = scope->frame;
 }
 
+/* Python normalises names (NFKC). These are the letters of mathematics that it changes. */
+static const char *normal_name(Arena *arena, const char *name)
+{
+    static const char *const same[][2] = {
+        {"\u00b5", "\u03bc"}, {"\u03d0", "\u03b2"}, {"\u03d1", "\u03b8"}, {"\u03d5", "\u03c6"},
+        {"\u03d6", "\u03c0"}, {"\u03f0", "\u03ba"}, {"\u03f1", "\u03c1"}, {"\u03f5", "\u03b5"},
+        {"\u2126", "\u03a9"}, {"\u212b", "\u00c5"}, {"\u210f", "\u0127"}, {"\u2113", "l"},
+    };
+
+    if (!strpbrk(name, "\xc2\xcf\xe2"))
+        return name;
+    for (size_t i = 0; i < COUNT_OF(same); i++)
+        for (const char *at; (at = strstr(name, same[i][0]));)
+            name = text_format(arena, "%.*s%s%s", (int)(at - name), name, same[i][1],
+                               at + strlen(same[i][0]));
+    return name;
+}
+
 static Symbol *declare(Scope *scope, const char *name)
 {
     Arena *arena = scope->module->arena;
-    Symbol *symbol = map_get(&scope->symbols, name);
+    const char *key = normal_name(arena, name);
+    Symbol *symbol = map_get(&scope->symbols, key);
 
     if (symbol)
         return symbol;
@@ -70,12 +89,13 @@ static Symbol *declare(Scope *scope, const char *name)
     *symbol = (Symbol){.name = name, .scope = scope};
     symbol->slot = (uint32_t)scope->frame->variables.count;
     vec_push(arena, &scope->frame->variables, symbol);
-    map_put(arena, &scope->symbols, name, symbol);
+    map_put(arena, &scope->symbols, key, symbol);
     return symbol;
 }
 
 Symbol *scope_lookup(Scope *scope, const char *name)
 {
+    name = normal_name(scope->module->arena, name);
     for (Scope *at = scope; at; at = at->parent) {
         Symbol *symbol = map_get(&at->symbols, name);
         if (symbol && (at == scope || at->node->kind != N_CLASS))
@@ -99,7 +119,7 @@ static void declare_names(Module *self, Scope *frame)
             Symbol *outer = node->parent->kind == N_GLOBAL
                                 ? declare(self->scope, node->name)
                                 : scope_lookup(frame->parent, node->name);
-            map_put(self->arena, &frame->symbols, node->name, outer);
+            map_put(self->arena, &frame->symbols, normal_name(self->arena, node->name), outer);
         } else if (node->flags & IS_STORE) {
             declare(node->scope, node->name);
         }
@@ -191,8 +211,9 @@ static void note_call(Module *self, Node *call)
     if (function->kind == N_ATTRIBUTE && text_among(name, "evaluate eval query") &&
         node_is(call_argument(call, 0, NULL), N_STRING))
         call->scope->frame->dynamic = self->scope->dynamic = true;
-    if (function->kind == N_ATTRIBUTE && text_among(name, "resize setflags"))
-        self->alters_arrays |= call->parent->kind == N_EXPRESSION;
+    if (function->kind == N_ATTRIBUTE && text_among(name, "resize setflags") &&
+        call->parent->kind == N_EXPRESSION)
+        self->alters_arrays = call;
     if (text_among(name, "errstate seterr"))
         self->traps_floats |= passes_string(call, "raise") || passes_string(call, "call");
     if (text_among(name, "simplefilter filterwarnings"))
@@ -213,8 +234,9 @@ static void note(Module *self, Node *node)
         vec_push(self->arena, &self->scope->star_imports, node->name);
     } else if (node->kind == N_ATTRIBUTE && (node->flags & IS_STORE)) {
         vec_push(self->arena, &self->attribute_stores, node);
-        self->alters_arrays |= text_among(node->name, "shape dtype strides writeable") &&
-                               !text_equal(node->kids[0]->name, "self");
+        if (text_among(node->name, "shape dtype strides writeable") &&
+            !text_equal(node->kids[0]->name, "self"))
+            self->alters_arrays = node;
     }
 }
 

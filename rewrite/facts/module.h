@@ -51,10 +51,10 @@ struct Module {
     Vec(Scope *) frames;
     Map calls; /* the last name in a callee to NodeList * of the calls */
     NodeList attribute_stores;
-    Map functions;      /* name to NodeList * of the functions and methods defined with it */
-    Map spelled;        /* every variable name in the file */
-    bool alters_arrays; /* sets the shape, dtype or flags of something that exists */
-    bool traps_floats;  /* may turn floating-point warnings into exceptions */
+    Map functions;             /* name to NodeList * of the functions and methods defined with it */
+    Map spelled;               /* every variable name in the file */
+    const Node *alters_arrays; /* what sets the shape, dtype or flags of something, or NULL */
+    bool traps_floats;         /* may turn floating-point warnings into exceptions */
     /* Caches of the other analyses. */
     struct Importers *importers;
     struct Callee **callees;

@@ -18,7 +18,8 @@ typedef Vec(Importer *) ImporterList;
 typedef struct Importers {
     const char *name; /* of the module */
     ImporterList files;
-    Importer **by_file; /* so that none is parsed twice */
+    ImporterList distant; /* those, and the ones that import a package that imports it */
+    Importer **by_file;   /* so that none is parsed twice */
 } Importers;
 
 /* Calls beyond these are not looked at. A method named `fit` may seem to have hundreds. */
@@ -119,12 +120,35 @@ static Importers *importers_of(Module *module)
     return self;
 }
 
-static bool importer_matches(Module *module, const char *pattern, const char *word)
+static ImporterList distant_importers(Module *module)
 {
-    vec_each(file, importers_of(module)->files)
+    Importers *self = importers_of(module);
+
+    if (self->distant.count)
+        return self->distant;
+    vec_each(file, self->files)
+        vec_push(module->arena, &self->distant, *file);
+    vec_each(file, self->files)
+        if (is_package((*file)->source.path))
+            add_importers_of(module, &self->distant, (*file)->source.path);
+    return self->distant;
+}
+
+static bool some_file_matches(Module *module, ImporterList files, const char *pattern,
+                              const char *word)
+{
+    vec_each(file, files)
         if (search_word(module->arena, pattern, word, (*file)->source.text))
             return true;
     return false;
+}
+
+/* For a function, the package that passes it on must itself name it, or import with a star. */
+static bool is_definition(const Symbol *symbol)
+{
+    NodeKind kind = symbol->bindings.count ? symbol->bindings.items[0]->parent->kind : N_PASS;
+
+    return kind == N_FUNCTION || kind == N_CLASS || kind == N_IMPORTED;
 }
 
 static unsigned outside_uses(Symbol *symbol)
@@ -136,11 +160,15 @@ static unsigned outside_uses(Symbol *symbol)
     if (symbol->outside_uses)
         return symbol->outside_uses;
     /* A star import passes every name on to files that never mention this module. */
-    bool read = importer_matches(module, "~", symbol->name) ||
-                importer_matches(module, "~\\s+import\\s+\\*|(?:getattr|vars)\\(\\s*~|~\\.__dict__",
-                                 importers_of(module)->name) ||
-                map_get(&module->scope->symbols, "__all__");
-    bool set = importer_matches(module, "\\.~\\s*[-+*/]?=(?!=)|setattr\\([^)]*~", symbol->name);
+    bool read = !is_definition(symbol) &&
+                some_file_matches(module, distant_importers(module), "~", symbol->name);
+    read = read || some_file_matches(module, importers_of(module)->files, "~", symbol->name) ||
+           some_file_matches(module, importers_of(module)->files,
+                             "~\\s+import\\s+\\*|(?:getattr|vars)\\(\\s*~|~\\.__dict__",
+                             importers_of(module)->name) ||
+           map_get(&module->scope->symbols, "__all__");
+    bool set = some_file_matches(module, importers_of(module)->files,
+                                 "\\.~\\s*[-+*/]?=(?!=)|setattr\\([^)]*~", symbol->name);
     symbol->outside_uses = USES_KNOWN | (read ? READ : 0) | (set ? SET : 0);
     return symbol->outside_uses;
 }
@@ -157,7 +185,17 @@ bool is_set_by_others(Symbol *symbol)
 
 bool is_redefined_by_others(Module *module, const char *name)
 {
-    return importer_matches(module, "\\bdef\\s+~|~\\s*[-+*/]?=(?!=)|setattr\\([^)]*~", name);
+    return some_file_matches(module, distant_importers(module),
+                             "\\bdef\\s+~|~\\s*[-+*/]?=(?!=)|setattr\\([^)]*~", name);
+}
+
+bool is_property_elsewhere(Module *module, const char *name)
+{
+    for (size_t i = 0; module->project && i < module->project->files.count; i++)
+        if (search_word(module->arena, "property\\s+def\\s+~", name,
+                        module->project->files.items[i].text))
+            return true;
+    return false;
 }
 
 ModuleList importers_calling(Module *module, const char *name)

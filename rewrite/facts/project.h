@@ -13,6 +13,8 @@ bool is_read_by_others(Symbol *symbol);
 bool is_set_by_others(Symbol *symbol);
 /* Whether another file may replace a method or attribute of this name, in a subclass or not. */
 bool is_redefined_by_others(Module *module, const char *name);
+/* Whether any file of the project has a property of this name. */
+bool is_property_elsewhere(Module *module, const char *name);
 /* The other files that import this one, or a package that passes the name on, and call it. */
 typedef Vec(Module *) ModuleList;
 ModuleList importers_calling(Module *module, const char *name);

@@ -2,6 +2,7 @@
 #include "rewrite/facts/calls.h"
 #include "rewrite/facts/project.h"
 #include "rewrite/facts/transfer.h"
+#include "rewrite/facts/world.h"
 
 /* Steps times slots: about 400 MB. */
 enum { MAX_CELLS = 25 * 1000 * 1000 };
@@ -192,6 +193,25 @@ static bool calls_rebinding_code(const Step *step)
     return (is_store ? effects_of(step->owner->kids[0]) : effects_of_step(step)) & REBINDS;
 }
 
+/* setattr(self, ...), self.__dict__.update(...) and the like. */
+static bool hands_over_owner(const Step *step, const Node *attribute)
+{
+    vec_each(part, step->parts)
+        each_node(node, tree_of(*part), *part)
+            if (node_equal(tree_of(node), node, attribute->kids[0]) &&
+                (node->parent->kind != N_ATTRIBUTE || text_starts_with(node->parent->name, "__")))
+                return true;
+    return false;
+}
+
+static bool may_be_property(const Node *attribute)
+{
+    Module *module = attribute->scope->module;
+
+    return map_get(&module->functions, attribute->name) ||
+           is_property_elsewhere(module, attribute->name);
+}
+
 static bool may_set_attribute(const Step *step, const Node *attribute)
 {
     Module *module = step->frame->module;
@@ -211,7 +231,13 @@ static bool may_set_attribute(const Step *step, const Node *attribute)
     bool ours = false;
     vec_each(store, module->attribute_stores)
         ours |= text_equal((*store)->name, attribute->name);
-    return (set_elsewhere || !ours) && calls_rebinding_code(step);
+    if (!ours || map_get(&module->functions, attribute->name)) {
+        /* A property may be worked out from anything that the object holds. */
+        const Node *owner = attribute->kids[0];
+        return calls_rebinding_code(step) ||
+               (!qualified_name(owner) && may_write(step, owner) && may_be_property(attribute));
+    }
+    return (set_elsewhere || hands_over_owner(step, attribute)) && calls_rebinding_code(step);
 }
 
 static bool may_rebind_name(const Step *step, const Node *name)
@@ -224,6 +250,21 @@ static bool may_rebind_name(const Step *step, const Node *name)
     return (symbol->rebound_elsewhere || is_set_by_others(symbol)) && calls_rebinding_code(step);
 }
 
+bool is_array_attribute(const Node *attribute)
+{
+    const Module *module = attribute->scope->module;
+
+    if (!text_among(attribute->name, "shape size ndim dtype T real imag"))
+        return false;
+    if (surely(value_of(attribute->kids[0]), K_NUMERIC))
+        return true;
+    /* `self.size` is the author's own. */
+    vec_each(store, module->attribute_stores)
+        if (node_equal(module->tree, *store, attribute))
+            return false;
+    return !text_equal(attribute->kids[0]->name, "self");
+}
+
 bool may_rebind(const Step *step, const Node *expression)
 {
     each_node(node, tree_of(expression), expression) {
@@ -231,8 +272,7 @@ bool may_rebind(const Step *step, const Node *expression)
             return true;
         bool is_method = node->parent->kind == N_CALL && node == node->parent->kids[0];
         if (node->kind == N_ATTRIBUTE && !is_method &&
-            !text_starts_with(qualified_name(node), "numpy.") &&
-            !text_among(node->name, "shape size ndim dtype T real imag") &&
+            !text_starts_with(qualified_name(node), "numpy.") && !is_array_attribute(node) &&
             may_set_attribute(step, node))
             return true;
     }

@@ -11,7 +11,7 @@
  * `u` if `log` is a list, and copies it if `log` is an array. */
 typedef struct {
     const Node *node;
-    bool scalar; /* else a plain array of numbers */
+    bool scalar; /* else a plain array of numbers, or one of its scalars */
 } Premise;
 
 typedef Vec(Premise) PremiseList;
@@ -35,12 +35,17 @@ bool may_share_memory(const Step *step, const Node *a, const Node *b);
 bool may_write(const Step *step, const Node *expression);
 /* Whether it may make a name or attribute in the expression refer to something else. */
 bool may_rebind(const Step *step, const Node *expression);
+/* `.shape`, `.T` and so on, of what may well be an array. */
+bool is_array_attribute(const Node *attribute);
 /* The first of the steps that may do either, or NULL. */
 const Step *first_to_change(StepList steps, const Node *expression);
 
 /* WRITES, DRAWS, EMITS, REBINDS and ANYTHING, as in api.h. */
 unsigned effects_of(const Node *expression);
 unsigned effects_of_step(const Step *step);
+
+/* Whether taking its items may run unknown code, as a generator's does. */
+bool may_run_code(const Node *iterable);
 
 typedef enum { USE_READS, USE_WRITES, USE_KEEPS } Use;
 

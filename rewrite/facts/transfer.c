@@ -261,30 +261,6 @@ static uint32_t loop_slot(const Transfer *self, const Node *loop)
     return extra_slot(self->frame, SLOT_LOOPS + index);
 }
 
-static bool makes_generator(const Node *value)
-{
-    if (value->kind == N_COMPREHENSION)
-        return value->flags & IS_LAZY;
-    if (value->kind != N_CALL || surely(value_of(value), K_ARRAY | K_LIST | K_TUPLE))
-        return false;
-    if (is_call_to(value, "builtins tqdm tqdm.auto", "enumerate zip tqdm"))
-        each_child(argument, value, 1)
-            if (makes_generator(argument))
-                return true;
-    return !callee_of(value)->api;
-}
-
-static bool may_be_generator(const Node *iterable)
-{
-    NodeList bindings = local_symbol(iterable) ? bindings_of(iterable) : (NodeList){0};
-
-    vec_each(binding, bindings)
-        if (assignment_target((*binding)->parent) == *binding &&
-            makes_generator((*binding)->parent->kids[0]))
-            return true;
-    return makes_generator(iterable);
-}
-
 static void iterate(Transfer *self, const Step *step, const Node *loop)
 {
     const Node *iterable = loop->kids[HEAD];
@@ -297,7 +273,7 @@ static void iterate(Transfer *self, const Step *step, const Node *loop)
         groups_add(self->groups, slot, sources);
     } else if (step->parts.count) {
         transfer_bind(self, loop->kids[TARGET], element_sources(iterable, sources_of_slot(slot)));
-    } else if (step == loop->step->head && may_be_generator(iterable)) {
+    } else if (step == loop->step->head && may_run_code(iterable)) {
         /* A generator runs between the passes. */
         transfer_unknown_code(self);
     }

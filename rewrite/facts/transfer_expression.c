@@ -102,10 +102,21 @@ static Sources operator_sources(Transfer *self, const Node *node)
     return held;
 }
 
-static bool may_be_own_method(const Callee *callee)
+static bool may_not_be_array(const Callee *callee)
 {
-    return callee->receiver && !surely(value_of(callee->receiver), ~(K_UNKNOWN | K_OTHER)) &&
-           map_get(&callee->receiver->scope->module->functions, callee->name);
+    return callee->receiver && text_equal(callee->owner, "array") &&
+           !surely(value_of(callee->receiver), ~(K_UNKNOWN | K_OTHER));
+}
+
+/* A method that is named like a listed one, but that this file defines, or whose result is dropped.
+ */
+static bool is_foreign_method(const Node *call, const Callee *callee)
+{
+    if (!callee->receiver || surely(value_of(callee->receiver), ~(K_UNKNOWN | K_OTHER)))
+        return false;
+    if (map_get(&call->scope->module->functions, callee->name))
+        return call->count > 1 || !text_equal(callee->name, "copy");
+    return call->parent->kind == N_EXPRESSION && !callee->effects && !callee->out;
 }
 
 static Sources api_sources(Transfer *self, const Node *call, const Callee *callee)
@@ -126,11 +137,14 @@ static Sources api_sources(Transfer *self, const Node *call, const Callee *calle
             others = sources_union(self->groups, others, sources);
     }
     Sources all = sources_union(self->groups, first, others);
-    if (may_be_own_method(callee) && (call->count > 1 || !text_equal(callee->name, "copy")))
+    if (is_foreign_method(call, callee))
         return lost_track(self, call, sources_union(self->groups, all, out));
+    bool is_result = call->parent->kind == N_ASSIGN || call->parent->kind == N_RETURN;
+    if (may_not_be_array(callee) && (others.count || is_result))
+        transfer_rely(self, (Premise){callee->receiver, .scalar = false}, others);
     self->effects |= effects & (DRAWS | EMITS);
     if (effects & WRITES)
-        transfer_write(self, leader ? first : all);
+        transfer_write(self, leader && !(effects & DRAWS) ? first : all);
     if (callee->out)
         transfer_write(self, out);
     if (effects & COLLECTS)
@@ -154,7 +168,7 @@ static Sources function_sources(Transfer *self, const Node *call, const Callee *
     const Node *function = callee->function;
     const Summary *summary = summary_of(scope_inside(function));
     Node **given = match_arguments(call, callee->receiver, function);
-    Sources result = NEW, all = NEW;
+    Sources result = NEW, all = NEW, items = NEW, written = NEW;
 
     if (!summary->finished)
         return lost_track(self, call, all_children(self, call, 0));
@@ -162,12 +176,22 @@ static Sources function_sources(Transfer *self, const Node *call, const Callee *
         Sources sources =
             given[i] ? transfer_expression(self, given[i]) : (Sources){.outside = call};
         all = sources_union(self->groups, all, sources);
-        if (summary_writes(summary, function, i))
+        if (given[i] && (value_of(given[i]).kinds & (K_LIST | K_CONTAINER)))
+            items = sources_union(self->groups, items, sources);
+        if (summary_writes(summary, function, i)) {
             transfer_write(self, sources);
+            written = sources_union(self->groups, written, sources);
+        }
         if (summary_keeps(summary, function, i))
             groups_expose(self->groups, sources, call);
         if (summary_returns(summary, function, i, item))
             result = sources_union(self->groups, result, sources);
+    }
+    /* The summary took `a + b`, `a += b` and `a.copy()` for arithmetic, which on lists they are
+     * not. */
+    if (items.count) {
+        transfer_collect(self, written, items, call);
+        result = sources_union(self->groups, result, items);
     }
     if (summary->writes_outside)
         transfer_write(self, (Sources){.outside = call});
@@ -200,6 +224,8 @@ static Sources comprehension_sources(Transfer *self, const Node *node)
             continue;
         }
         Sources sources = transfer_expression(self, clause->kids[0]);
+        if (may_run_code(clause->kids[0]))
+            transfer_unknown_code(self);
         iterated = sources_union(self->groups, iterated, sources);
         transfer_bind(self, clause->kids[1], element_sources(clause->kids[0], sources));
     }

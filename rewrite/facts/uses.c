@@ -54,7 +54,8 @@ static Use use_by_call(const Node *call, const Node *argument)
         return USE_KEEPS;
     if (argument == callee->out)
         return worse(USE_WRITES, use_of(call));
-    bool written = (callee->effects & WRITES) && (leads || !callee->arguments.count);
+    bool written = (callee->effects & WRITES) &&
+                   (leads || !callee->arguments.count || (callee->effects & DRAWS));
     return worse(written ? USE_WRITES : USE_READS,
                  callee->effects & SHARES ? use_of(call) : USE_READS);
 }
@@ -80,6 +81,26 @@ static Use use_by_attribute(const Node *attribute)
     if (text_among(attribute->name, "shape size ndim dtype itemsize nbytes"))
         return USE_READS;
     return text_among(attribute->name, "T mT real imag flat") ? use_of(attribute) : USE_KEEPS;
+}
+
+bool may_run_code(const Node *iterable)
+{
+    if (is_call_to(iterable, "builtins itertools tqdm tqdm.auto",
+                   "enumerate zip reversed product tqdm")) {
+        NodeList arguments = callee_of(iterable)->arguments;
+        for (size_t i = 0;
+             i < arguments.count && (!i || !is_call_to(iterable, "builtins", "enumerate")); i++)
+            if (may_run_code(arguments.items[i]))
+                return true;
+        return false;
+    }
+    /* No iterator can be sliced, and a library call returns none of the user's. */
+    if (iterable->kind == N_CALL
+            ? callee_of(iterable)->api != NULL
+            : iterable->kind == N_SUBSCRIPT && iterable->kids[iterable->count - 1]->kind == N_SLICE)
+        return false;
+    return iterable->kind != N_MAPPING &&
+           !surely(value_of(iterable), K_ARRAY | K_LIST | K_TUPLE | K_RANGE | K_INERT);
 }
 
 Use use_of(const Node *expression)

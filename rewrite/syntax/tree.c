@@ -1,5 +1,6 @@
 #include "rewrite/syntax/tree.h"
 
+#include <ctype.h>
 #include <string.h>
 
 int tree_line(const Tree *self, uint32_t offset)
@@ -183,4 +184,9 @@ const char *operator_text(Operator op)
     };
 
     return spellings[op];
+}
+
+bool is_word_byte(char byte)
+{
+    return isalnum((unsigned char)byte) || byte == '_' || (byte & 0x80);
 }

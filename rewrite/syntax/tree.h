@@ -201,5 +201,7 @@ bool call_has_splat(const Node *call);
 bool call_keywords_among(const Node *call, const char *allowed);
 
 const char *operator_text(Operator op);
+/* Whether it may be part of a name, keyword or number. */
+bool is_word_byte(char byte);
 
 #endif
