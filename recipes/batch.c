@@ -20,7 +20,9 @@ static const char SEVERAL[] = "qr svd eigh slogdet";
 /* One call for each item of some stacks, by index or by iteration. */
 typedef struct {
     const Node *statement, *call;
+    const Node *value; /* the call, or elementwise work on its result */
     const Node *variable, *iterable;
+    const Node *index;              /* the variable that counts, or NULL */
     const Node *count;              /* `n` of range(n), or NULL */
     const Node *stacks[MAX_STACKS]; /* the inputs, then the arrays that take the results */
     size_t inputs, total;
@@ -39,8 +41,7 @@ static const Node *stack_of(const Batch *self, const Node *item)
 {
     const Node *stack = NULL;
 
-    if (self->count && item->kind == N_SUBSCRIPT &&
-        item->kids[1]->symbol == self->variable->symbol) {
+    if (self->index && item->kind == N_SUBSCRIPT && item->kids[1]->symbol == self->index->symbol) {
         stack = item->kids[0];
         each_child(index, item, 2)
             stack = is_whole_slice(index) ? stack : NULL;
@@ -48,8 +49,8 @@ static const Node *stack_of(const Batch *self, const Node *item)
         stack = item->symbol == self->variable->symbol ? self->iterable : NULL;
     } else if (!self->count && item->symbol) {
         each_child(name, self->variable, 0)
-            stack =
-                name->symbol == item->symbol ? self->iterable->kids[1 + node_index(name)] : stack;
+            if (name->symbol == item->symbol && name != self->index)
+                stack = self->iterable->kids[self->index ? 1 : 1 + node_index(name)];
     }
     if (!stack || !is_reference(stack))
         return NULL;
@@ -66,25 +67,44 @@ static bool match_iteration(Batch *self)
     if (is_call_to(iterable, "builtins", "range") && iterable->count == 2 &&
         call_keywords_among(iterable, ""))
         self->count = iterable->kids[1];
+    self->index = self->count ? variable : NULL;
     if (variable->kind == N_NAME)
         return local_symbol(variable) != NULL;
+    bool counts = is_call_to(iterable, "builtins", "enumerate");
     if (variable->kind != N_TUPLE || variable->count != 2 ||
-        !is_call_to(iterable, "builtins", "zip") || iterable->count != 3 ||
-        !call_keywords_among(iterable, ""))
+        !(counts || is_call_to(iterable, "builtins", "zip")) ||
+        iterable->count != (counts ? 2 : 3) || !call_keywords_among(iterable, ""))
         return false;
+    self->index = counts ? variable->kids[0] : NULL;
     return local_symbol(variable->kids[0]) && local_symbol(variable->kids[1]);
+}
+
+/* Looks through `np.abs(...) ** 2` and the like. */
+static const Node *inner_call(const Node *value)
+{
+    if (!value)
+        return NULL;
+    if (value->kind == N_ATTRIBUTE && text_among(value->name, "real imag"))
+        return inner_call(value->kids[0]);
+    if (value->kind == N_CALL && value->count == 2 && api_is_ufunc(callee_of(value)->api) &&
+        call_keywords_among(value, ""))
+        return inner_call(value->kids[1]);
+    for (size_t side = 0; value->kind == N_BINARY && value->op <= OP_POWER && side < 2; side++)
+        if (value->kids[side]->kind == N_INT || value->kids[side]->kind == N_FLOAT)
+            return inner_call(value->kids[1 - side]);
+    return value;
 }
 
 static bool match_call(Batch *self, const char *names)
 {
-    const Node *call = self->call;
+    const Node *call = self->call = names == SINGLE ? inner_call(self->value) : self->value;
 
     if (!call || !is_call_to(call, "numpy.linalg numpy.fft", names) || !match_iteration(self) ||
         !call_keywords_among(call, "full_matrices norm UPLO"))
         return false;
     self->inputs = self->total = text_equal(callee_of(call)->name, "solve") ? 2 : 1;
     if ((size_t)call_positional_count(call) != self->inputs ||
-        (self->variable->kind == N_TUPLE && self->inputs != 2))
+        (self->variable->kind == N_TUPLE && !self->index && self->inputs != 2))
         return false;
     for (size_t i = 0; i < self->inputs; i++)
         if (!(self->stacks[i] = stack_of(self, call->kids[1 + i])))
@@ -93,6 +113,10 @@ static bool match_call(Batch *self, const char *names)
         if (keyword->kids[0]->kind < N_STRING || keyword->kids[0]->kind > N_NONE ||
             keyword->kids[0]->count)
             return false;
+    /* What the loop iterates over sets the count, so it must be among the stacks. */
+    if (self->variable->kind == N_TUPLE && self->index)
+        return self->stacks[0] == self->iterable->kids[1] ||
+               self->stacks[self->inputs - 1] == self->iterable->kids[1];
     return self->variable->kind != N_TUPLE || self->stacks[0] != self->stacks[1];
 }
 
@@ -120,9 +144,12 @@ static Truth test_stacks(const Case *self)
     Truth result = YES;
 
     for (size_t i = 0; i < batch->total; i++)
-        result = truth_and(result, truth_and(value_is_array(self->values[i]),
-                                             truth_and(value_has_dtype(self->values[i], DT_NUMERIC),
-                                                       has_rank(batch, i, self->values[i].shape))));
+        result = truth_and(
+            result, truth_and(value_is_array(self->values[i]),
+                              truth_and(value_has_dtype(self->values[i],
+                                                        i < batch->inputs ? DT_NUMERIC
+                                                                          : DT_FLOAT | DT_COMPLEX),
+                                        has_rank(batch, i, self->values[i].shape))));
     for (size_t i = 0; result == YES && i < batch->total; i++)
         result = self->values[i].shape.ranked ? YES : MAYBE;
     if (result != YES)
@@ -161,12 +188,16 @@ static const char *call_text(const Batch *self)
 {
     Buffer out = {.arena = arena_of(self->call)};
 
+    const Tree *tree = tree_of(self->call);
+
+    buffer_puts(&out, tree_text(tree, (Span){self->value->span.start, self->call->span.start}));
     buffer_printf(&out, "%s(%s", text_as(self->call->kids[0], BINDS_ATOM), stack_text(self, 0));
     if (self->inputs == 2)
         buffer_printf(&out, ", %s%s", stack_text(self, 1), self->vectors ? "[..., None]" : "");
     each_child(keyword, self->call, 1 + self->inputs)
         buffer_printf(&out, ", %s", text_of(keyword));
     buffer_puts(&out, self->vectors ? ")[..., 0]" : ")");
+    buffer_puts(&out, tree_text(tree, (Span){self->call->span.end, self->value->span.end}));
     return buffer_text(&out);
 }
 
@@ -191,6 +222,7 @@ static void propose_one(Finder *finder, Batch found, const Node *site, Edit *edi
                  strstr(callee_of(self->call)->name, "fft") ? "signals" : "matrices");
     require(rw, !self->count || !effects_of(self->count), "the count has no side effects");
     require_no_handler(rw, self->call);
+    veto_other_order(rw, self->statement, self->stacks[0]);
     mark(rw, ROUNDS_DIFFERENTLY);
     edit(rw, self, site);
 }
@@ -280,7 +312,7 @@ static Truth test_list(const Case *self)
 
 static void collect_results(Rewrite *rw, const Batch *self, const Node *loop)
 {
-    const Node *list = callee_of(self->call->parent)->receiver,
+    const Node *list = callee_of(self->value->parent)->receiver,
                *stacking = sole_stacking(loop, list);
 
     require_dead_variable(rw, self);
@@ -300,7 +332,7 @@ static bool match_stores(Batch *self, const Node *target)
 {
     bool several = target->kind == N_TUPLE;
 
-    if (!match_call(self, several ? SEVERAL : SINGLE) || !self->count ||
+    if (!match_call(self, several ? SEVERAL : SINGLE) || !self->index ||
         (several && target->count > MAX_STACKS - self->inputs))
         return false;
     for (uint32_t i = 0; i < (several ? target->count : 1); i++)
@@ -314,7 +346,7 @@ static void visit_loop(Finder *finder, const Node *loop)
     const Node *statement = loop->kids[BODY]->kids[0],
                *value = statement->count ? statement->kids[0] : NULL;
     Batch found = {.statement = loop,
-                   .call = value,
+                   .value = value,
                    .variable = loop->kids[TARGET],
                    .iterable = loop->kids[HEAD]};
 
@@ -323,7 +355,7 @@ static void visit_loop(Finder *finder, const Node *loop)
     if (statement->kind != N_EXPRESSION || !is_call_to(value, "list", "append") ||
         value->count != 2 || callee_of(value)->receiver->kind != N_NAME)
         return;
-    found.call = value->kids[1];
+    found.value = value->kids[1];
     if (match_call(&found, SINGLE))
         propose_all(finder, found, loop, collect_results);
 }
@@ -350,7 +382,7 @@ static void visit(Finder *finder, Node *statement)
             !is_stacking(list->parent, list))
             continue;
         Batch found = {.statement = statement,
-                       .call = list->kids[0],
+                       .value = list->kids[0],
                        .variable = list->kids[1]->kids[1],
                        .iterable = list->kids[1]->kids[0]};
         if (match_call(&found, SINGLE))

@@ -80,9 +80,10 @@ static const char *step_text(Rewrite *rw, const Update *self, Operation step)
     if (other && node->kind == N_BINARY && !spelled_out &&
         (leads || (real && (node->op == OP_ADD || node->op == OP_MULTIPLY)))) {
         const char *start = text_format(arena, "%s %s= ", name, operator_text(node->op));
-        const char *value = text_as(other, BINDS_ARGUMENT);
         bool hangs = tree_line(tree_of(node), other->outer.start) !=
                      tree_line(tree_of(node), other->span.start);
+        const char *value =
+            hangs ? tree_text(tree_of(node), other->outer) : text_as(other, BINDS_ARGUMENT);
         int shift = column + (int)strlen(start) + (*value == '(') -
                     column_of(tree_of(node), other->span.start);
         return text_format(arena, "%s%s", start, hangs ? value : shift_lines(other, value, shift));

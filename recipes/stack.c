@@ -154,6 +154,11 @@ static bool joins_alone(const Growth *self)
                : shape.rank >= rank && (!self->axis || text_equal(text_of(self->axis), "0"));
 }
 
+static const char *function_after(Rewrite *rw, const Growth *self)
+{
+    return numpy_name(rw, self->loop, callee_of(self->call)->name);
+}
+
 static void join_after(Rewrite *rw, const Growth *self, const char *guard, const char *join)
 {
     if (guard)
@@ -180,8 +185,7 @@ static void collect_numbers(Finder *finder, const Growth *self)
     replace(rw, self->statement, "%s.append(%s)", list, text_as(self->piece, BINDS_ARGUMENT));
     /* An empty list counts as float64. */
     join_after(rw, self, joins_alone(self) && seed_value(self).dtypes == DT_FLOAT64 ? NULL : list,
-               text_format(finder->arena, "%s(%s, %s)", text_as(self->call->kids[0], BINDS_ATOM),
-                           name, list));
+               text_format(finder->arena, "%s(%s, %s)", function_after(rw, self), name, list));
 }
 
 static Truth test_plain(const Case *self)
@@ -200,7 +204,7 @@ static const char *snapshot(Rewrite *rw, const Growth *self, const Node *node, b
                      "`%s` is a plain array, list or number", brief_text(node));
         text = text_format(arena, "%s(%s)", numpy_name(rw, node, "array"), text);
     }
-    return self->flattens ? text_format(arena, "%s(%s)", numpy_name(rw, node, "ravel"), text)
+    return self->flattens ? text_format(arena, "%s(%s)", numpy_name(rw, self->loop, "ravel"), text)
                           : text;
 }
 
@@ -222,12 +226,11 @@ static void collect_pieces(Finder *finder, const Growth *self)
     insert_above(rw, self->loop, "%s = [%s]", list, snapshot(rw, self, self->name, false));
     replace(rw, self->statement, "%s.append(%s)", list,
             snapshot(rw, self, self->piece, may_change_later(self)));
-    join_after(rw, self, joins_alone(self) ? NULL : text_format(finder->arena, "len(%s) > 1", list),
-               text_format(finder->arena, "%s(%s%s%s)",
-                           appends ? numpy_name(rw, self->loop, "concatenate")
-                                   : text_as(self->call->kids[0], BINDS_ATOM),
-                           list, self->axis ? ", axis=" : "",
-                           self->axis ? text_of(self->axis) : ""));
+    join_after(
+        rw, self, joins_alone(self) ? NULL : text_format(finder->arena, "len(%s) > 1", list),
+        text_format(finder->arena, "%s(%s%s%s)",
+                    appends ? numpy_name(rw, self->loop, "concatenate") : function_after(rw, self),
+                    list, self->axis ? ", axis=" : "", self->axis ? text_of(self->axis) : ""));
 }
 
 static void visit(Finder *finder, Node *statement)

@@ -71,14 +71,22 @@ static bool is_read_only_after(const Node *name, const Node *loop)
     return is_live_before(step_of(loop)->after, name->symbol);
 }
 
-/* int() is left out: it raises on a NaN, which may be how the program notices one. */
+/* int() and the like raise on bad values, which may be how the program notices them. */
 static bool match_conversion(const Node *statement, const Node *loop, Measure *out)
 {
     const Node *name = assignment_target(statement);
 
-    return local_symbol(name) && is_call_to(statement->kids[0], "builtins array", "float item") &&
-           loop->kids[BODY]->count > 1 && match_measure(loop, statement->kids[0], out) &&
-           out->is_inline && is_read_only_after(name, loop);
+    bool converts = false;
+
+    if (!local_symbol(name) || loop->kids[BODY]->count == 1)
+        return false;
+    each_node(node, tree_of(name), statement->kids[0]) {
+        if (is_call_to(node, "builtins math", "int floor ceil sqrt log"))
+            return false;
+        converts |= is_call_to(node, "builtins array", "float item");
+    }
+    return converts && match_measure(loop, statement->kids[0], out) && out->is_inline &&
+           is_read_only_after(name, loop);
 }
 
 static const Node *capture_of_output(const Module *module)

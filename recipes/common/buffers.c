@@ -3,14 +3,54 @@
 #include "recipes/common/conditions.h"
 #include "recipes/common/operation.h"
 
+/* `old = state` and `state = buffer`, as one statement or as two. Without `old` there is only the
+ * second. */
+typedef struct {
+    const Node *first; /* the statement with which it starts */
+    const Node *old, *state, *buffer;
+} Rotation;
+
+static bool match_rotation(const Node *statement, const Symbol *buffer, Rotation *out)
+{
+    const Node *target = assignment_target(statement), *value = target ? statement->kids[0] : NULL;
+    const Node *before = node_sibling(statement, -1), *shifted = NULL;
+
+    if (!value)
+        return false;
+    *out = (Rotation){statement, NULL, target, value};
+    if (target->kind == N_TUPLE && value->kind == N_TUPLE && target->count == 2 &&
+        value->count == 2) {
+        size_t last = value->kids[1]->symbol == buffer;
+        *out = (Rotation){statement, target->kids[1 - last], target->kids[last], value->kids[last]};
+        shifted = value->kids[1 - last];
+    } else if (local_symbol(assignment_target(before)) && target->symbol &&
+               before->kids[0]->symbol == target->symbol) {
+        *out = (Rotation){before, before->kids[1], target, value};
+        shifted = before->kids[0];
+    }
+    if (shifted && (!local_symbol(out->old) || shifted->symbol != out->state->symbol ||
+                    out->old->symbol == shifted->symbol || out->old->symbol == buffer))
+        return false;
+    return local_symbol(out->state) && out->state->symbol != buffer &&
+           out->buffer->symbol == buffer;
+}
+
 static const Node *handover_after(const Node *statement, const Symbol *symbol)
 {
-    for (const Node *later = node_sibling(statement, 1); later; later = node_sibling(later, 1)) {
-        const Node *state = assignment_target(later);
-        if (local_symbol(state) && state->symbol != symbol && later->kids[0]->symbol == symbol)
+    Rotation rotation;
+
+    for (const Node *later = node_sibling(statement, 1); later; later = node_sibling(later, 1))
+        if (match_rotation(later, symbol, &rotation))
             return later;
-    }
     return NULL;
+}
+
+static Rotation rotation_of(Hoist hoist)
+{
+    Rotation rotation = {0};
+
+    match_rotation(hoist.handover, hoist.statement->kids[1]->symbol, &rotation);
+    return rotation;
 }
 
 HoistList hoists_of(const Node *statement)
@@ -40,7 +80,7 @@ const char *hoist_phrase(Hoist hoist)
         levels++;
     if (hoist.handover)
         return text_format(arena_of(hoist.loop), "before the loop, and swap it with `%s`",
-                           hoist.handover->kids[1]->name);
+                           rotation_of(hoist).state->name);
     return levels == 1 ? "before the loop"
                        : text_format(arena_of(hoist.loop), "before the %d loops", levels);
 }
@@ -71,24 +111,41 @@ static void require_old_value_unused(Rewrite *self, Hoist hoist)
         require_entered(self, loop, statement->kids[0]);
 }
 
-static void swap_buffers(Rewrite *self, Hoist hoist)
+/* The array that `state` lets go of becomes the buffer, sooner or later. */
+static void require_spare(Rewrite *self, Hoist hoist, Rotation rotation, const Node *state)
 {
-    const Node *handover = hoist.handover, *buffer = handover->kids[0], *state = handover->kids[1];
-
     require_none(self, other_binding(hoist.loop, state), "does too",
                  "only the swap assigns to `%s` in the loop", state->name);
-    require(self, !is_live_after(step_of(handover), buffer->symbol),
-            "`%s` is not read after `%s` takes it over", buffer->name, state->name);
-    require(self, is_bound_before(step_of(hoist.loop), state->symbol),
-            "`%s` has a value before the loop", state->name);
-    if (is_refuted(self))
+    if (!require(self, is_bound_before(step_of(hoist.loop), state->symbol),
+                 "`%s` has a value before the loop", state->name))
         return;
-    require_unshared(self, handover, state->symbol, NULL, NULL);
-    require_fits(self, handover, ON_ENTRY(state), IN_PLACE(buffer));
-    veto_other_layout(self, handover, ON_ENTRY(state), IN_PLACE(buffer));
-    mark_dead(self, buffer->symbol);
-    replace(self, handover, "%s, %s = %s, %s", state->name, buffer->name, buffer->name,
-            state->name);
+    bool copied = !is_unshared(rotation.first, state->symbol);
+    require_unshared(self, rotation.first, state->symbol, copied ? hoist.loop : NULL,
+                     copied && state == rotation.old ? rotation.state->symbol : NULL);
+    (copied ? require_alike : require_fits)(self, rotation.first, ON_ENTRY(state),
+                                            ON_ENTRY(rotation.buffer));
+    veto_other_layout(self, rotation.first, ON_ENTRY(state), ON_ENTRY(rotation.buffer));
+    if (copied)
+        copy_before_loop(self, hoist.loop, rotation.first, state);
+}
+
+static void swap_buffers(Rewrite *self, Hoist hoist, Rotation rotation)
+{
+    const char *state = rotation.state->name, *buffer = rotation.buffer->name;
+    Span span = {rotation.first->span.start, hoist.handover->span.end};
+
+    require(self, !is_live_after(step_of(hoist.handover), rotation.buffer->symbol),
+            "`%s` is not read after `%s` takes it over", buffer, state);
+    require_spare(self, hoist, rotation, rotation.state);
+    mark_dead(self, rotation.buffer->symbol);
+    if (!rotation.old) {
+        replace_span(self, rotation.first, span, "%s, %s = %s, %s", state, buffer, buffer, state);
+        return;
+    }
+    const char *old = rotation.old->name;
+    require_spare(self, hoist, rotation, rotation.old);
+    replace_span(self, rotation.first, span, "%s, %s, %s = %s, %s, %s", old, state, buffer, state,
+                 buffer, old);
 }
 
 void keep_buffer(Rewrite *self, Hoist hoist)
@@ -102,10 +159,11 @@ void keep_buffer(Rewrite *self, Hoist hoist)
     require_old_value_unused(self, hoist);
     if (!is_live_before(step_of(hoist.loop), name->symbol))
         mark_dead(self, name->symbol);
-    if (hoist.handover)
-        swap_buffers(self, hoist);
+    Rotation rotation = hoist.handover ? rotation_of(hoist) : (Rotation){0};
+    if (rotation.state)
+        swap_buffers(self, hoist, rotation);
     require_unshared(self, hoist.statement, name->symbol, hoist.loop,
-                     hoist.handover ? hoist.handover->kids[1]->symbol : NULL);
+                     rotation.state ? rotation.state->symbol : NULL);
 }
 
 void reuse_buffer(Rewrite *self, const Node *statement)
@@ -266,6 +324,16 @@ static bool is_never_negative(const Node *size)
             value.number.offset >= 0);
 }
 
+/* A guard may be there because the array would not fit in memory. */
+static bool is_small(Shape shape)
+{
+    double size = shape.ranked ? 1 : -1;
+
+    for (int i = 0; i < shape.rank && size >= 0; i++)
+        size = dim_is_constant(shape.dims[i]) ? size * (double)shape.dims[i].offset : -1;
+    return size >= 0 && size <= 1e6;
+}
+
 static bool shape_exists_before(const Node *loop, Shape shape)
 {
     Scope *frame = frame_of(loop);
@@ -347,8 +415,8 @@ void require_valid_size(Rewrite *self, Hoist hoist, const Node *array, const Nod
 
     for (const Node *at = hoist.statement; at != hoist.loop; at = node_loop(at))
         entered &= is_always_entered(node_loop(at));
-    if ((entered && !guarded) || is_never_negative(size) ||
-        shape_exists_before(hoist.loop, value_of(array).shape))
+    if ((entered && !guarded) || (!guarded && is_never_negative(size)) ||
+        is_small(value_of(array).shape) || shape_exists_before(hoist.loop, value_of(array).shape))
         require(self, true, "%s", sentence);
     else if (guarded)
         require_none(self, hoist.statement, "does not run on every pass, and that may be why", "%s",

@@ -7,7 +7,8 @@
 typedef struct {
     const Node *statement; /* `name = value` */
     const Node *loop;      /* before which the array is made */
-    const Node *handover;  /* a later `state = name`, which becomes a swap; or NULL */
+    const Node *handover;  /* a later `state = name` or `old, state = state, name`, which becomes a
+                              swap; or NULL */
 } Hoist;
 
 typedef Vec(Hoist) HoistList;

@@ -157,7 +157,8 @@ static void require_premises(Rewrite *self, const Symbol *symbol)
 
 static bool is_opaque(const Node *node)
 {
-    return node->kind == N_CALL && !callee_of(node)->api && !callee_of(node)->function;
+    return node->kind == N_CALL && !callee_of(node)->function &&
+           (!callee_of(node)->api || text_equal(callee_of(node)->owner, "array"));
 }
 
 void require_unshared(Rewrite *self, const Node *statement, const Symbol *symbol,
@@ -285,7 +286,7 @@ static StepList steps_ahead_of(const Node *statement, const Node *loop)
 
 static Truth test_row_order(const Case *self)
 {
-    return self->values[0].row_order;
+    return truth_and(self->values[0].row_order, self->values[0].contiguous);
 }
 
 void veto_other_order(Rewrite *self, const Node *anchor, const Node *array)

@@ -51,11 +51,13 @@ static bool match_test(const Node *loop, const Node *test, bool when, Convergenc
     return match_measure(loop, test, &out->measure) && means_small(loop, test, when, MAX_DEPTH);
 }
 
-static bool match_conjunct(const Node *loop, const Node *test, Convergence *out)
+/* One of several reasons to stop: `small or capped`, or `while large and not capped`. */
+static bool match_reason(const Node *loop, const Node *test, bool when, Convergence *out)
 {
-    if (test->kind == N_LOGICAL && test->op == OP_AND)
-        return match_conjunct(loop, test->kids[0], out) || match_conjunct(loop, test->kids[1], out);
-    return match_test(loop, test, false, out);
+    if (test->kind == N_LOGICAL && test->op == (when ? OP_OR : OP_AND))
+        return match_reason(loop, test->kids[0], when, out) ||
+               match_reason(loop, test->kids[1], when, out);
+    return match_test(loop, test, when, out);
 }
 
 bool match_convergence(const Node *statement, Convergence *out)
@@ -64,7 +66,7 @@ bool match_convergence(const Node *statement, Convergence *out)
 
     *out = (Convergence){0};
     if (statement->kind == N_WHILE)
-        return match_conjunct(statement, statement->kids[HEAD], out);
+        return match_reason(statement, statement->kids[HEAD], false, out);
     if (statement->kind != N_IF || !loop || statement->parent != loop->kids[BODY] ||
         statement->kids[ELSE])
         return false;
@@ -74,7 +76,7 @@ bool match_convergence(const Node *statement, Convergence *out)
         is_call_to(loop->kids[HEAD], "builtins itertools tqdm tqdm.auto", "range count trange");
     out->exit = statement;
     return repeats && (last->kind == N_BREAK || last->kind == N_RETURN) &&
-           match_test(loop, statement->kids[HEAD], true, out);
+           match_reason(loop, statement->kids[HEAD], true, out);
 }
 
 /* Whether the program can tell converging from running out of passes. */
@@ -93,6 +95,8 @@ static bool has_cap(const Convergence *found)
     each_child(statement, loop->kids[BODY], 0)
         if (is_cap(statement, loop))
             return true;
+    if (found->exit && found->exit->kids[HEAD] != found->measure.user)
+        return true;
     return loop->kind == N_WHILE && head->kind != N_TRUE && head->kind != N_INT &&
            head != found->measure.user;
 }
@@ -142,7 +146,8 @@ static void guard_test(Rewrite *rw, const Convergence *found, const char *due, c
     const Measure *measure = &found->measure;
     const Node *test = measure->user;
 
-    if (guard_feeders(rw, measure, found->exit, due))
+    if (guard_feeders(rw, measure,
+                      found->exit && test == found->exit->kids[HEAD] ? found->exit : NULL, due))
         return;
     if (found->exit)
         replace_span(rw, found->exit, test->outer, counter ? "%s and %s" : "(%s) and %s", due,
@@ -169,6 +174,7 @@ void test_less_often(Finder *finder, const Convergence *found)
     claim(rw, frame_of(loop));
     require_private_measure(rw, measure);
     require(rw, !effects_of(measure->user), "the test has no side effects");
+    require_tolerance(rw, found);
     NodeList counters = require_harmless_passes(rw, found);
     bool ends = is_call_to(loop->kids[HEAD], "builtins tqdm tqdm.auto", "range trange"),
          test_last = ends && outcome_shows(found);

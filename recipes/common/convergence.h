@@ -16,6 +16,8 @@ void test_less_often(Finder *finder, const Convergence *found);
 /* That a few more passes show in nothing but a better answer. Returns the variables that count
  * them, as the statements that update them. */
 NodeList require_harmless_passes(Rewrite *self, const Convergence *found);
+/* That what the test compares with is a small tolerance, and no threshold of the model's own. */
+void require_tolerance(Rewrite *self, const Convergence *found);
 /* `if <only counters>: break` */
 bool is_cap(const Node *statement, const Node *loop);
 

@@ -69,8 +69,11 @@ static bool only_limits_passes(const Convergence *found, const Node *binding, co
 
     if (node_contains(found->measure.user, read))
         return false;
-    return (statement == binding->parent && statement != loop) ||
-           (statement == loop && loop->kind == N_WHILE) || is_cap(statement, loop);
+    const Node *target =
+        statement->kind == N_UPDATE ? statement->kids[1] : assignment_target(statement);
+    return (target && target->symbol == binding->symbol && node_contains(loop, statement)) ||
+           (statement == loop && loop->kind == N_WHILE) || statement == found->exit ||
+           is_cap(statement, loop);
 }
 
 static void require_unseen(Rewrite *self, const Convergence *found, const Node *counter)
@@ -92,27 +95,76 @@ static void require_unseen(Rewrite *self, const Convergence *found, const Node *
     mark_dead(self, counter->symbol);
 }
 
-static Truth test_not_scalar(const Case *self)
+static bool reads_itself(const Node *target)
 {
-    return surely(self->values[0], K_SCALAR | K_HOLDER | K_INERT) ? NO : MAYBE;
+    const Node *statement = node_statement((Node *)target);
+
+    if (statement->kind == N_ASSIGN)
+        each_node(node, tree_of(target), statement->kids[0])
+            if (node_equal(tree_of(node), node, target))
+                return true;
+    return statement->kind == N_UPDATE;
 }
 
-/* A running total or a schedule, unlike the arrays, need not be converging. */
-static void veto_scalar_state(Rewrite *self, const Node *statement, const Node *loop)
+/* A running total, a schedule, a dict or a count for each element need not be converging. */
+static Truth test_may_converge(const Case *self)
 {
-    const Node *target =
-        statement->kind == N_UPDATE ? statement->kids[1] : assignment_target(statement);
-    bool carried = statement->kind == N_UPDATE;
+    Value state = self->values[0];
 
-    if (!target || !is_reference(target))
+    return surely(state, K_SCALAR | K_HOLDER | K_INERT) || value_has_dtype(state, DT_INTEGER) == YES
+               ? NO
+               : MAYBE;
+}
+
+static bool starts_as_number(const Node *loop, const Node *name)
+{
+    return surely(
+        world_value_before(callers_of(frame_of(loop))->samples.items[0].world, name, step_of(loop)),
+        K_SCALAR);
+}
+
+static bool may_vanish(const Convergence *found, const Node *value, int depth);
+
+static bool every_term_vanishes(const Convergence *found, const Node *step)
+{
+    if (step->kind == N_BINARY && step->op == OP_ADD)
+        return every_term_vanishes(found, step->kids[0]) &&
+               every_term_vanishes(found, step->kids[1]);
+    return may_vanish(found, step, MAX_DEPTH);
+}
+
+/* `x += v * dt`, where nothing looks at `x`: the test says nothing of whether it has stopped. */
+static bool drifts(const Convergence *found, const Node *statement, const Symbol *symbol)
+{
+    const Node *step = increment_of(statement);
+
+    vec_each(mention, symbol->mentions)
+        if (node_contains(found->measure.loop, *mention) && !node_contains(statement, *mention))
+            return false;
+    return step && !mentions_symbol(step, symbol) && !every_term_vanishes(found, step);
+}
+
+static void require_converging(Rewrite *self, const Convergence *found, const Node *target,
+                               NodeList *counters)
+{
+    const Node *loop = found->measure.loop, *statement = node_statement((Node *)target),
+               *state = stored_array(target);
+    Symbol *symbol = local_symbol(target);
+
+    if (symbol &&
+        (!reads_itself(target) || !is_live_before(step_of(loop->kids[BODY]->kids[0]), symbol)))
         return;
-    each_node(node, tree_of(statement), statement->kids[0])
-        carried |= node_equal(tree_of(node), node, target);
-    if (carried && is_only_change(loop, statement))
+    if (is_counter(statement, loop) ||
+        (symbol && (starts_as_number(loop, target) || drifts(found, statement, symbol)))) {
+        require_unseen(self, found, target);
+        if (is_counter(statement, loop))
+            vec_push(arena_of(loop), counters, (Node *)statement);
+    } else if (is_reference(state) && (target != state || reads_itself(target))) {
         require_fact(self,
-                     (Fact){statement, OPERANDS(ON_ENTRY(target)), .test = test_not_scalar,
+                     (Fact){statement, OPERANDS(ON_ENTRY(state)), .test = test_may_converge,
                             .role = FACT_VETO},
                      UNSEEN);
+    }
 }
 
 /* What keeps a tally or a history in the code, or in the functions that it calls. */
@@ -122,10 +174,12 @@ static const Node *bookkeeper_in(const Node *code, const Node *skipped, int dept
         if (node_contains(skipped, node))
             continue;
         if (is_call_to(node, "list", "append extend insert appendleft") ||
-            is_call_to(node, "numpy", "append"))
+            (is_call_to(node, "numpy", "append vstack hstack concatenate column_stack") &&
+             assignment_target(node->parent) && reads_itself(node->parent->kids[1])))
             return node;
-        if (depth < MAX_DEPTH && node->kind == N_UPDATE && !local_symbol(node->kids[1]) &&
-            node->kids[0]->kind <= N_FLOAT && node->kids[0]->kind >= N_INT)
+        const Node *step = node_is_statement(node) ? increment_of(node) : NULL;
+        if (step && !local_symbol(node->kids[1]) &&
+            (step->kind == N_INT || (depth < MAX_DEPTH && step->kind == N_FLOAT)))
             return node;
         const Node *function = node->kind == N_CALL ? callee_of(node)->function : NULL;
         if (function && (!depth || bookkeeper_in(function->kids[BODY], NULL, depth - 1)))
@@ -230,15 +284,51 @@ static bool is_part_of_test(const Convergence *found, const Node *node)
     return node_contains(found->measure.user, node);
 }
 
+static bool match_division(const Node *node, const Node **dividend, const Node **divisor)
+{
+    if (is_call_to(node, "numpy", "divide true_divide") && callee_of(node)->arguments.count == 2) {
+        *dividend = callee_of(node)->arguments.items[0];
+        *divisor = callee_of(node)->arguments.items[1];
+        return true;
+    }
+    if (node->kind != N_BINARY && node->kind != N_UPDATE)
+        return false;
+    bool inverts = node->kind == N_BINARY && node->op == OP_POWER && node->kids[1]->kind == N_UNARY;
+    *divisor = node->kids[node->kind == N_BINARY && !inverts];
+    *dividend = node->kids[node->kind != N_BINARY || inverts];
+    return inverts || node->op == OP_DIVIDE;
+}
+
+/* In a helper, any product or norm is taken to be one of the residual. */
+static bool divides_by_product(const Node *function, int depth)
+{
+    bool divides = false, multiplies = false;
+    const Node *dividend, *divisor;
+
+    each_node(node, tree_of(function), function) {
+        const Node *inner = node->kind == N_CALL ? callee_of(node)->function : NULL;
+        if (inner && depth && divides_by_product(inner, depth - 1))
+            return true;
+        divides |=
+            match_division(node, &dividend, &divisor) && !surely(value_of(divisor), K_NUMBER);
+        multiplies |= node->op == OP_MATMUL ||
+                      is_call_to(node, "numpy array numpy.linalg", "dot vdot inner norm sum");
+    }
+    return divides && multiplies;
+}
+
 static const Node *breakdown_in(const Convergence *found)
 {
+    const Node *dividend, *divisor;
+
     each_node(node, tree_of(found->measure.loop), found->measure.loop->kids[BODY]) {
-        if ((node->kind != N_BINARY && node->kind != N_UPDATE) || node->op != OP_DIVIDE ||
-            is_part_of_test(found, node))
+        if (is_part_of_test(found, node))
             continue;
-        const Node *divisor = node->kids[node->kind == N_BINARY],
-                   *dividend = node->kids[node->kind != N_BINARY];
-        if (!normalises(found, dividend, divisor) && may_vanish(found, divisor, MAX_DEPTH))
+        if (node->kind == N_CALL && callee_of(node)->function &&
+            divides_by_product(callee_of(node)->function, MAX_DEPTH))
+            return node;
+        if (match_division(node, &dividend, &divisor) && !normalises(found, dividend, divisor) &&
+            may_vanish(found, divisor, MAX_DEPTH))
             return node;
     }
     return NULL;
@@ -253,15 +343,11 @@ NodeList require_harmless_passes(Rewrite *self, const Convergence *found)
     if (loop->kind == N_FOR)
         require_unseen(self, found, loop->kids[TARGET]);
     each_node(node, tree_of(loop), loop->kids[BODY]) {
-        if (frame_of(node) != frame_of(loop) || !node_is_statement(node) ||
-            (found->exit && node_contains(found->exit, node)))
-            continue;
-        if (is_counter(node, loop)) {
-            require_unseen(self, found, node->kids[1]);
-            vec_push(arena_of(loop), &counters, node);
-        } else {
-            veto_scalar_state(self, node, loop);
-        }
+        NodeKind kind = node_statement(node)->kind;
+        bool is_target = (node->flags & IS_STORE) && node->kind != N_TUPLE &&
+                         node->kind != N_LIST && node->kind != N_STARRED;
+        if (is_target && node->scope == loop->scope && (kind == N_ASSIGN || kind == N_UPDATE))
+            require_converging(self, found, node, &counters);
     }
     require_none(self, other_way_out(found), "also leaves or restarts it",
                  "only this test and a cap on the passes end the loop");

@@ -185,7 +185,8 @@ bool has_steady_bound(const Node *loop)
     StepList steps = steps_of_loop(loop);
 
     each_node(node, tree_of(loop), stop_of(loop))
-        if (node->kind == N_CALL)
+        if (node->kind == N_CALL ||
+            (node->kind == N_SUBSCRIPT && !text_equal(node->kids[0]->name, "shape")))
             return false;
     vec_each(step, steps)
         if (may_rebind(*step, stop_of(loop)))

@@ -50,7 +50,7 @@ static bool is_usable(const Symbol *symbol, const Node *where)
     /* The author relies on it there too. */
     vec_each(mention, symbol->mentions)
         read += !((*mention)->flags & IS_STORE) && frame_of(*mention) == frame_of(where) &&
-                (*mention)->id < where->last_id;
+                (*mention)->id < (node_is_statement(where) ? where->id : where->last_id);
     return read > 0;
 }
 

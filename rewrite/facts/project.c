@@ -11,6 +11,7 @@ typedef struct {
     SourceText source;
     Module *parsed;
     bool tried;
+    const void *listed_in; /* the list that is being made, once it is in there */
 } Importer;
 
 typedef Vec(Importer *) ImporterList;
@@ -18,7 +19,7 @@ typedef Vec(Importer *) ImporterList;
 typedef struct Importers {
     const char *name; /* of the module */
     ImporterList files;
-    ImporterList distant; /* those, and the ones that import a package that imports it */
+    ImporterList distant; /* those, and the ones that import them */
     Importer **by_file;   /* so that none is parsed twice */
 } Importers;
 
@@ -81,11 +82,10 @@ static void add_importer(Module *module, ImporterList *list, size_t file)
         self->by_file[file] = arena_one(module->arena, Importer);
         self->by_file[file]->source = module->project->files.items[file];
     }
-    vec_each(known, *list)
-        if (*known == self->by_file[file])
-            return;
-    if (!text_equal(self->by_file[file]->source.path, module->path))
-        vec_push(module->arena, list, self->by_file[file]);
+    Importer *importer = self->by_file[file];
+    if (importer->listed_in != list && !text_equal(importer->source.path, module->path))
+        vec_push(module->arena, list, importer);
+    importer->listed_in = list;
 }
 
 static void add_importers_of(Module *module, ImporterList *list, const char *path)
@@ -120,17 +120,23 @@ static Importers *importers_of(Module *module)
     return self;
 }
 
+static void copy_list(Module *module, ImporterList from, ImporterList *into)
+{
+    vec_each(file, from) {
+        vec_push(module->arena, into, *file);
+        (*file)->listed_in = into;
+    }
+}
+
 static ImporterList distant_importers(Module *module)
 {
     Importers *self = importers_of(module);
 
     if (self->distant.count)
         return self->distant;
+    copy_list(module, self->files, &self->distant);
     vec_each(file, self->files)
-        vec_push(module->arena, &self->distant, *file);
-    vec_each(file, self->files)
-        if (is_package((*file)->source.path))
-            add_importers_of(module, &self->distant, (*file)->source.path);
+        add_importers_of(module, &self->distant, (*file)->source.path);
     return self->distant;
 }
 
@@ -143,7 +149,7 @@ static bool some_file_matches(Module *module, ImporterList files, const char *pa
     return false;
 }
 
-/* For a function, the package that passes it on must itself name it, or import with a star. */
+/* For a function, the file that passes it on must itself name it, or import with a star. */
 static bool is_definition(const Symbol *symbol)
 {
     NodeKind kind = symbol->bindings.count ? symbol->bindings.items[0]->parent->kind : N_PASS;
@@ -178,6 +184,19 @@ bool is_read_by_others(Symbol *symbol)
     return outside_uses(symbol) & READ;
 }
 
+bool is_read_meanwhile(Symbol *symbol)
+{
+    Module *module = symbol->scope->module;
+
+    if (symbol->scope != module->scope || is_definition(symbol) || !is_read_by_others(symbol))
+        return false;
+    vec_each(file, importers_of(module)->files)
+        if (search_word(module->arena, "\\b(?:import|from)\\b.*~",
+                        module_name(module->arena, (*file)->source.path), module->tree->text))
+            return true;
+    return false;
+}
+
 bool is_set_by_others(Symbol *symbol)
 {
     return outside_uses(symbol) & SET;
@@ -200,16 +219,16 @@ bool is_property_elsewhere(Module *module, const char *name)
 
 ModuleList importers_calling(Module *module, const char *name)
 {
-    ImporterList direct = importers_of(module)->files, all = {0};
+    ImporterList direct = importers_of(module)->files,
+                 *all = arena_one(module->arena, ImporterList);
     ModuleList found = {0};
 
-    vec_each(file, direct)
-        vec_push(module->arena, &all, *file);
+    copy_list(module, direct, all);
     vec_each(file, direct)
         if (is_package((*file)->source.path) &&
             search_word(module->arena, "~", name, (*file)->source.text))
-            add_importers_of(module, &all, (*file)->source.path);
-    vec_each(at, all) {
+            add_importers_of(module, all, (*file)->source.path);
+    vec_each(at, *all) {
         Importer *file = *at;
         if (found.count == MAX_CALLING_FILES ||
             !search_word(module->arena, "~(?:\\s*\\(|\\s+as\\b)", name, file->source.text))

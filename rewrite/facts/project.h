@@ -11,6 +11,8 @@ typedef Vec(size_t) FileNumbers;
 /* Whether a module-level name may be read, or assigned, from another file. */
 bool is_read_by_others(Symbol *symbol);
 bool is_set_by_others(Symbol *symbol);
+/* Whether a file that this one imports may read it, and so do that while this one is running. */
+bool is_read_meanwhile(Symbol *symbol);
 /* Whether another file may replace a method or attribute of this name, in a subclass or not. */
 bool is_redefined_by_others(Module *module, const char *name);
 /* Whether any file of the project has a property of this name. */

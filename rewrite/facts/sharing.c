@@ -70,7 +70,7 @@ static Groups groups_before(Arena *arena, const Step *step)
 }
 
 static Groups groups_if_renewed(Arena *arena, const Step *step, const Symbol *symbol,
-                                const Node *loop)
+                                const Symbol *partner, const Node *loop)
 {
     Scope *frame = step->frame;
     const Step *first = step_of(loop);
@@ -78,6 +78,8 @@ static Groups groups_if_renewed(Arena *arena, const Step *step, const Symbol *sy
 
     before[first->id] = groups_before(arena, first);
     transfer_renew(&(Transfer){.frame = frame, .groups = before[first->id]}, symbol);
+    if (partner)
+        transfer_renew(&(Transfer){.frame = frame, .groups = before[first->id]}, partner);
     spread(arena, frame, before, first->id, first->after->id);
     return before[step->id].slots ? before[step->id] : groups_before(arena, step);
 }
@@ -87,7 +89,7 @@ Holder holder_of(const Step *step, const Symbol *symbol, const Node *renewed_at,
 {
     Arena *scratch = arena_new();
     Scope *frame = step->frame;
-    Groups groups = renewed_at ? groups_if_renewed(scratch, step, symbol, renewed_at)
+    Groups groups = renewed_at ? groups_if_renewed(scratch, step, symbol, ignored, renewed_at)
                                : groups_before(scratch, step);
     Holder holder = {.outside = groups.slots[symbol->slot].outside};
     NodeList loops = frame->summary->loops;
@@ -215,7 +217,8 @@ static bool may_be_property(const Node *attribute)
 static bool may_set_attribute(const Step *step, const Node *attribute)
 {
     Module *module = step->frame->module;
-    bool set_elsewhere = is_redefined_by_others(module, attribute->name);
+    bool set_elsewhere =
+        map_get(&module->calls, "setattr") || is_redefined_by_others(module, attribute->name);
 
     vec_each(store, module->attribute_stores) {
         if (!text_equal((*store)->name, attribute->name))

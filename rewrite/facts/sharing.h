@@ -24,7 +24,7 @@ typedef struct {
 } Holder;
 
 /* Just before `step`. With `renewed_at`, as if the variable got a new array just before that loop,
- * which contains the step. `ignored` may be NULL. */
+ * which contains the step. `ignored`, which may be NULL, gets one there too, and is no alias. */
 Holder holder_of(const Step *step, const Symbol *symbol, const Node *renewed_at,
                  const Symbol *ignored);
 PremiseList premises_about(const Symbol *symbol);

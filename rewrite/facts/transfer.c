@@ -23,9 +23,11 @@ static const Node *captured_for(const Symbol *symbol, Use use)
 static const Node *exposure_of(const Transfer *self, const Symbol *symbol)
 {
     bool reachable = self->frame->dynamic || symbol->rebound_elsewhere ||
-                     symbol->scope->node->kind == N_CLASS || (self->summary && symbol->captured);
+                     symbol->scope->node->kind == N_CLASS ||
+                     ((self->summary || symbol->scope != self->frame) && symbol->captured);
 
-    if (reachable || (!self->summary && is_set_by_others((Symbol *)symbol)))
+    if (reachable || (!self->summary &&
+                      (is_set_by_others((Symbol *)symbol) || is_read_meanwhile((Symbol *)symbol))))
         return symbol->mentions.count ? symbol->mentions.items[0] : self->frame->node;
     return captured_for(symbol, USE_KEEPS);
 }

@@ -157,9 +157,9 @@ static Sources api_sources(Transfer *self, const Node *call, const Callee *calle
         rely_on_product(self, callee->receiver, NULL, all);
     /* A shallow copy, or an array of objects, still holds the same items. */
     Value result = value_of(call);
-    bool shallow = callee->api->result == AS_CONVERSION && leader &&
-                   (value_of(leader).kinds & K_HOLDER) &&
-                   (callee->receiver || result.dtypes == DT_OTHER);
+    bool shallow =
+        callee->api->result == AS_CONVERSION && leader && (value_of(leader).kinds & K_HOLDER) &&
+        (callee->receiver || result.dtypes == DT_OTHER || value_of(leader).kinds == K_CONTAINER);
     return (effects & SHARES) || shallow ? sources_union(self->groups, all, out) : out;
 }
 

@@ -13,7 +13,8 @@ bool store_copies(const Node *target)
     if (base.kinds == K_ARRAY)
         return sliced || !(base.dtypes & DT_OTHER);
     /* Only an array takes `[i, :]` or `[...]`. */
-    return sliced && ((target->flags & IS_TUPLE_INDEX) || target->kids[1]->kind == N_ELLIPSIS);
+    return sliced && !(base.kinds & K_CONTAINER) &&
+           ((target->flags & IS_TUPLE_INDEX) || target->kids[1]->kind == N_ELLIPSIS);
 }
 
 static Use worse(Use a, Use b)

@@ -1,0 +1,18 @@
+/* A term added up over the items of an array, by a loop or by a generator expression. */
+#ifndef NUMLIFT_RECIPES_TOTALS_H
+#define NUMLIFT_RECIPES_TOTALS_H
+
+#include "rewrite/rewrite.h"
+
+/* Narrower numbers wrap or round in a way that depends on how they are added up. */
+enum { WIDE = DT_INT64 | DT_FLOAT64 | DT_COMPLEX128 };
+
+Truth has_items(Value array);
+/* Whether a NumPy bool does as well there as Python's. */
+bool only_truth_matters(const Node *node);
+
+void total_over_loop(Finder *finder, const Node *loop);
+/* `call` is one of sum, any or all. */
+void total_over_generator(Finder *finder, const Node *call);
+
+#endif
