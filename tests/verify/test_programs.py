@@ -154,7 +154,7 @@ import numpy as np
 from pkg.core import double
 
 def test_shape():
-    assert double(np.arange(3.0)).shape == (3,)
+    assert double(np.random.rand(3)).shape == (3,)
 
 def test_value():
     assert double(np.ones(1))[0] > 1.99999
@@ -172,6 +172,7 @@ def test_a_pytest_run_compares_more_than_its_assertions(verdict, repo):
     result = verdict("main", "right", "--", "pytest", "-q")
     assert (result["result"], result["noise"]["result"]) == ("identical", "passed")
     assert verdict("main", "tested", "--", "pytest", "-q")["result"] == "identical"
+    assert verdict("main", "right", "--", "pytest", "-n2")["result"] == "identical"
     difference = verdict("main", "wrong", "--", "pytest", "-q")["difference"]
     assert difference["context"] == "in call 1 of double() by tests/test_core.py::test_shape"
 

@@ -110,13 +110,13 @@ class Calls:
         self._by_inputs = is_changed
 
     def is_pooled(self) -> bool:
-        return self._witness.run.is_worker or threading.get_ident() != self._main_thread
+        return self._witness.run.is_unordered or threading.get_ident() != self._main_thread
 
     def _blank(self, kind: str, number: int, what: str, count: int) -> Record:
         witness, function = self._witness, self._functions[number]
         frames = list(witness.project_frames())
         callers = ((p, f.f_lineno) for p, f in frames if f.f_code.co_name == "<module>")
-        test = f" by {witness.test}" if witness.test else ""
+        test = f" by {witness.run.test}" if witness.run.test else ""
         return witness.blank(kind, function, count, witness.place())._replace(
             context=f"in {what} of {function.rpartition(':')[2]}(){test}",
             callers=frozenset(callers),
@@ -172,15 +172,15 @@ class Calls:
 
     def finish(self) -> None:
         witness = self._witness
-        if witness.run.is_worker or self._by_inputs:
+        if witness.run.is_unordered or self._by_inputs:
             return
         records = []
         for function, sampler in zip(self._functions, self._in_order, strict=True):
             blank = witness.blank("count", function, "", function.rpartition(":")[0])
             name = f"the number of calls of {function.rpartition(':')[2]}()"
-            test = f"in {witness.test}" if witness.test else ""
+            test = f"in {witness.run.test}" if witness.run.test else ""
             records.append(witness.record(blank._replace(name=name, context=test), sampler.count))
         witness.run.save(records)
         inner = zip(self._functions, self._inner, strict=True)
         counts = {function: sampler.count for function, sampler in inner if sampler.count}
-        witness.run.report("inner calls", test=witness.test, counts=counts)
+        witness.run.report("inner calls", test=witness.run.test, counts=counts)

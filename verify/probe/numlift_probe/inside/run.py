@@ -29,6 +29,7 @@ class Run:
         started_by_python = "NUMLIFT_PARENT" in os.environ
         self.is_worker = started_by_python and (sys.argv[0] == "-c" or "loky" in str(sys.orig_argv))
         os.environ["NUMLIFT_PARENT"] = self.name
+        self.test = ""  # the one that this process is running, under pytest
         self._forks = 0
         self._project_paths: dict[str, str | None] = {}
         self._open = os.open
@@ -52,7 +53,12 @@ class Run:
 
     def _become_child(self) -> None:
         self.name += f".{self._forks}"
-        self.is_worker = True
+        self.is_worker, self.test = True, ""
+
+    @property
+    def is_unordered(self) -> bool:
+        """Whether it may do other work in another run. A test is the same in any worker."""
+        return self.is_worker and not self.test
 
     def copy_of(self, real: str) -> str | None:
         """Where one of the project's own paths, free of links, is in the scratch copy."""

@@ -1,10 +1,12 @@
 """Makes two runs of a program alike: the same draws, the same fresh memory, nobody to wait for."""
 
 import builtins
+import collections
 import hashlib
 import itertools
 import os
 import sys
+import zlib
 from collections.abc import Callable
 from typing import Any
 
@@ -17,10 +19,12 @@ _FILL_LIMIT = 256 << 20
 
 def _entropy(run: Run, stream: str) -> Callable[[int], int]:
     """Bits that differ from draw to draw and from process to process, but not from run to run."""
-    draws = itertools.count()
+    draws: collections.Counter[str] = collections.Counter()
 
     def bits(count: int) -> int:
-        seed = f"{run.name} {stream} {next(draws)}".encode()
+        drawer = run.test or run.name
+        draws[drawer] += 1
+        seed = f"{drawer} {stream} {draws[drawer]}".encode()
         return int.from_bytes(hashlib.shake_128(seed).digest(count // 8 + 1), "big") % (1 << count)
 
     return bits
@@ -41,6 +45,14 @@ def _seed_random(run: Run, random: Any) -> None:
 def _seed_numpy(run: Run, bit_generator: Any) -> None:
     # Every unseeded generator starts here, the legacy global one included.
     bit_generator.randbits = _entropy(run, "numpy")
+
+
+def reseed(test: str) -> None:
+    """Restarts the shared generators, which hold what earlier tests in this worker drew."""
+    if "random" in sys.modules:
+        sys.modules["random"].seed(test)
+    if "numpy" in sys.modules:
+        sys.modules["numpy"].random.seed(zlib.crc32(test.encode()))
 
 
 def _without_line(original: Any, *args: Any, **kwargs: Any) -> Any:

@@ -3,6 +3,7 @@ timings and line numbers, is not compared."""
 
 from typing import Any
 
+from numlift_probe.inside import steady
 from numlift_probe.inside.calls import Calls
 from numlift_probe.inside.noise import Noise
 from numlift_probe.inside.patching import replace_function, when_imported
@@ -19,12 +20,13 @@ def install(witness: Witness, calls: Calls, noise: Noise) -> None:
         is_changed = is_every_test_changed or path in changed
         if when == "setup":
             run.report("tests")
+            if run.is_worker:
+                steady.reseed(item.nodeid)
             calls.begin_test(item.nodeid, is_changed)
             noise.begin_test(is_changed)
         report = original(item, when, *args, **kwargs)
         if when == "call" and not is_changed:
-            # Workers take tests in any order, so the test alone says which record this is.
-            blank = witness.blank("test", "", "", path or "")._replace(process="")
+            blank = witness.blank("test", "", "", path or "")
             outcome = blank._replace(name=f"the outcome of {item.nodeid}", marks=frozenset())
             output = blank._replace(name=f"what {item.nodeid} printed")
             run.save([witness.record(outcome, report.outcome)])

@@ -41,7 +41,6 @@ class Witness:
         self.run = run
         self.reached: list[str] = []
         self.seconds = 0.0  # spent here, and so no cost of the program's
-        self.test = ""  # the one that is running, under pytest
         partner = run.plan["partner"] and run.plan["partner"] + "/arrays"
         self._store = Store(run.folder + "/arrays", run.plan["array_budget"], partner)
         self._namespaces: dict[str, dict[str, Any]] = {}
@@ -52,7 +51,7 @@ class Witness:
         self.clock: Callable[[], float] = time.perf_counter
 
     def begin_test(self, test: str) -> None:
-        self.test = test
+        self.run.test = test
         self._figures = Sampler()
 
     def register(self, path: str, namespace: dict[str, Any]) -> None:
@@ -75,7 +74,7 @@ class Witness:
         return blank._replace(leaves=snapshot.leaves, cut_short=snapshot.cut_short)
 
     def blank(self, kind: str, owner: str, occasion: object, place: str = "") -> Record:
-        when, marks = f"{self.test} {occasion}", frozenset(self.reached)
+        when, marks = f"{self.run.test} {occasion}", frozenset(self.reached)
         return Record(kind, owner, self.run.name, when, "", "", place, {}, marks)
 
     def project_frames(self) -> Iterator[tuple[str, FrameType]]:

@@ -64,11 +64,11 @@ class FinishedRun:
     def reached_elsewhere(self, process: str) -> set[str]:
         return {event["mark"] for event in self.events["reached"] if event["process"] != process}
 
-    def inner_calls(self, function: str) -> dict[tuple[str, str], int]:
-        """How often changed code called it, by process and test."""
-        found: Counter[tuple[str, str]] = Counter()
+    def inner_calls(self, function: str) -> dict[str, int]:
+        """How often changed code called it, by test or else by process."""
+        found: Counter[str] = Counter()
         for event in self.events["inner calls"]:
-            found[event["process"], event["test"]] += event["counts"].get(function, 0)
+            found[event["test"] or event["process"]] += event["counts"].get(function, 0)
         return +found
 
     def passes(self, loop: int) -> int:
@@ -82,7 +82,8 @@ class FinishedRun:
         found: dict[Key, Record] = {}
         ambiguous = set()
         for record in sorted(every, key=lambda record: _ORDER[record.kind]):
-            process = "" if record.occasion.startswith("by inputs") else record.process
+            # Unless it starts with a space, the occasion names a test or the call's inputs.
+            process = record.process if record.occasion.startswith(" ") else ""
             key = (record.kind, record.owner, process, record.occasion, record.name)
             first = found.setdefault(key, record)
             if first is not record and repr(first.leaves) != repr(record.leaves):
