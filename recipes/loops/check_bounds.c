@@ -73,7 +73,7 @@ static void begin_proof(Proof *self, const Case *values)
     for (size_t i = 0; i < count; i++) {
         Variable variable = geometry->nest->variables.items[i];
         self->values[i] = linear_variable((int)i);
-        if (geometry->places.items[i] < 0)
+        if (geometry->places.items[i] < 0 || !values->count)
             continue;
         Value value = values->values[geometry->places.items[i]];
         if (variable.kind == V_NUMBER) {

@@ -62,6 +62,11 @@ static void require_ranks(Nest *self, Rewrite *rewrite)
     }
 }
 
+static Truth test_list(const Case *values)
+{
+    return value_is(values->values[0], K_LIST | K_TUPLE);
+}
+
 static bool may_be_array(const Input *input)
 {
     return input->is_mentioned && (input->rank || input->may_be_array);
@@ -121,6 +126,9 @@ void require_values(Nest *self, Rewrite *rewrite)
         require_none(rewrite, warning, "would have its floating-point errors ignored",
                      "both branches are safe on every element");
     require_ranks(self, rewrite);
+    vec_each(list, self->lists)
+        require_fact(rewrite, (Fact){self->root, OPERANDS(ON_ENTRY(*list)), .test = test_list},
+                     "`%s` is a list or tuple", brief_text(*list));
     require_same_dtypes(self, rewrite);
     require_no_overlap(self, rewrite);
     require_in_bounds(self, rewrite);

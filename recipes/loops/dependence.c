@@ -143,9 +143,11 @@ static bool may_swap(Pair *self)
 /* The first is in the part of a split loop that will run last. */
 static bool may_cross_split(Pair *self)
 {
-    return allows_order(self, self->common[0], -1) ||
+    const Loop *root = self->nest->top->loop;
+
+    return allows_order(self, root, -1) ||
            (self->first->statement->source->id < self->second->statement->source->id &&
-            allows_order(self, self->common[0], 0));
+            allows_order(self, root, 0));
 }
 
 static const char *describe(const Touch *touch)

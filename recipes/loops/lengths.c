@@ -237,13 +237,19 @@ bool has_length(Nest *self, Input *array, int axis, Linear length)
     return margin_of(self, length_of(self, array, axis), length, &margin) && !margin;
 }
 
-/* A sweep of the same statement that is known to end where it does. If the other array turns out
- * to be longer, NumPy then raises an error. */
+static bool feeds(const Statement *source, const Statement *user)
+{
+    return source == user || (source->kind == S_SET && source->position < user->position &&
+                              reads_temp(user->value, source->target->temp));
+}
+
+/* A sweep that feeds the same statement, and is known to end where it does. If the other array
+ * turns out to be longer, NumPy then raises an error. */
 static const Subscript *yardstick(const Nest *self, const Touch *touch, const Subscript *subscript)
 {
     vec_each(other, self->touches)
         vec_each(known, other->access->subscripts)
-            if (other->statement == touch->statement && known->kind == SUB_SWEEP &&
+            if (feeds(other->statement, touch->statement) && known->kind == SUB_SWEEP &&
                 known->loop == subscript->loop && known->counts_from_end && !known->is_guessed)
                 return known;
     return NULL;

@@ -230,7 +230,7 @@ bool system_may_hold(const System *self)
     System stages[2];
     int now = 0;
 
-    stages[0].count = 0;
+    stages[0].count = stages[1].count = 0;
     for (int i = 0; i < self->count; i++)
         if (!add_tightened(&stages[0], self->constraints[i].form, self->constraints[i].is_equality))
             return false;

@@ -171,7 +171,7 @@ Expr *extreme_of(Lowering *self, bool is_max, Expr *first, Expr *second);
 Expr *lower_filled(Lowering *self, const Node *call);
 /* `left @ right` or np.dot(left, right), for vectors. */
 Expr *lower_product(Lowering *self, const Node *node, const Node *left, const Node *right);
-/* A display of `count` values, or a helper that returns one, as an E_TUPLE. */
+/* A display or row of `count` values, or a helper that returns one, as an E_TUPLE. */
 Expr *lower_tuple(Lowering *self, const Node *node, uint32_t count);
 /* With `count` above zero, an E_TUPLE of that many results. */
 Expr *lower_helper(Lowering *self, const Node *call, uint32_t count);

@@ -17,8 +17,9 @@ Expr *select_between(Lowering *self, Expr *test, Expr *value, Expr *alternative)
 Expr *blend(Lowering *self, Expr *value, Expr *old, bool is_neutral)
 {
     for (const Branch *branch = self->branch; branch; branch = branch->outer) {
-        value = branch->is_taken ? select_between(self, branch->test, value, old)
-                                 : select_between(self, branch->test, old, value);
+        Expr *sides[] = {old, value};
+        value =
+            select_between(self, branch->test, sides[branch->is_taken], sides[!branch->is_taken]);
         value->is_neutral = is_neutral;
         value->definition = is_neutral ? value->kids.items[branch->is_taken ? 1 : 2] : NULL;
     }
@@ -233,7 +234,9 @@ void lower_if(Lowering *self, const Node *node, NodeList taken, NodeList otherwi
     }
     const Node *only =
         taken.count + otherwise.count == 1 ? (taken.count ? taken : otherwise).items[0] : NULL;
-    if (!only || !sole_target(only))
+    if (!only || !sole_target(only)) {
         test = snapshot(self, test, "mask");
+        test->temp->is_read = true;
+    }
     lower_sides(self, test, taken, otherwise, ends_pass);
 }

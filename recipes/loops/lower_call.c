@@ -137,7 +137,7 @@ static Expr *as_written(Lowering *self, const Node *node, NodeList slots, ExprLi
     if (varies(meaning))
         return meaning;
     Expr *kept = like_source(self, E_HELPER, node);
-    for (size_t i = 0; i < kids.count; i++)
+    for (size_t i = 0; i < kids.count && i < slots.count; i++)
         add_operand(self, kept, slots.items[i], kids.items[i]);
     if (node->kind == N_CALL && !callee_of(node)->receiver)
         is_in_sight(self, node->kids[0]);

@@ -112,12 +112,10 @@ static Axes shared_axes(Lowering *self, const Node *target)
 
 bool is_fold(Lowering *self, const Node *statement)
 {
-    Fold fold = match_fold(statement);
+    const Node *target = match_fold(statement).kind ? match_fold(statement).target : NULL;
 
-    if (fold.kind && fold.target->kind == N_NAME && statement->kind != N_UPDATE &&
-        row_named(self, fold.target))
-        return false;
-    return fold.kind && shared_axes(self, fold.target);
+    return target && (statement->kind == N_UPDATE || !row_named(self, target)) &&
+           shared_axes(self, target);
 }
 
 /* Whether each pass's value was certainly one of NumPy's, or else probably one of Python's. */
@@ -192,21 +190,21 @@ static Expr *combine(Lowering *self, Operator op, Expr *old, Expr *total)
 }
 
 /* The `a - b` of `total + a - b`. */
-static Expr *spread_term(Lowering *self, const Node *sum, const Node *old)
+static Expr *spread_term(Lowering *self, const Node *old, const Node *statement)
 {
-    if (sum->kids[0] == old)
-        return lower_expression(self, sum->kids[1]);
-    Expr *left = spread_term(self, sum->kids[0], old);
-    Expr *term =
-        expr_pair(self->nest, E_BINARY, sum->op, left, lower_expression(self, sum->kids[1]));
-    term->is_fold = true;
+    Expr *term = lower_expression(self, old->parent->kids[1]);
+
+    for (const Node *sum = old->parent->parent; sum != statement; sum = sum->parent) {
+        term = expr_pair(self->nest, E_BINARY, sum->op, term, lower_expression(self, sum->kids[1]));
+        term->is_fold = true;
+    }
     return term;
 }
 
 static Expr *lower_term(Lowering *self, const Node *statement, Fold fold, Expr *old)
 {
-    Expr *term = fold.term ? lower_expression(self, fold.term)
-                           : spread_term(self, statement->kids[0], fold.old);
+    Expr *term =
+        fold.term ? lower_expression(self, fold.term) : spread_term(self, fold.old, statement);
 
     if (fold.kind >= FOLD_MAX && inner_rank(term->axes | old->axes))
         return unsupported(self, statement);
@@ -326,6 +324,9 @@ static void drop_zero(Lowering *self, const Node *statement, Expr *sum, Axes ove
 void lower_fold(Lowering *self, const Node *statement)
 {
     Fold fold = match_fold(statement);
+
+    if (!fold.target)
+        return;
     Axes over = shared_axes(self, fold.target);
     /* A copy, to tell it from any other use of the same row. */
     Expr *old = expr_copy(self->nest, starting_value(self, fold.target, over));

@@ -57,6 +57,26 @@ static void bind(Lowering *self, const Node *name, Expr *value)
            (Meaning){name->symbol, reads > 1 ? name_value(self, value, name->name) : value, NULL});
 }
 
+/* `x, y, z = position[i]` */
+static Expr *unpack_row(Lowering *self, const Node *node, uint32_t count)
+{
+    Expr *row = lower_expression(self, node), *tuple = expr_new(self->nest, E_TUPLE, NULL);
+    const Subscript *axis = NULL;
+
+    vec_each(subscript, row->subscripts)
+        axis = is_whole_slice(subscript) ? subscript : axis;
+    if (row->kind != E_ACCESS || inner_rank(row->axes) != 1 || !axis)
+        return unsupported(self, node);
+    vec_push(self->arena, &self->nest->equalities,
+             (Equality){length_of(self->nest, row->input, axis->axis), linear_constant(count)});
+    for (uint32_t i = 0; i < count; i++) {
+        Expr *place = expr_new(self->nest, E_POSITION, NULL);
+        place->form = linear_constant(i);
+        expr_add(self->nest, tuple, element_of(self, row, place));
+    }
+    return tuple;
+}
+
 Expr *lower_tuple(Lowering *self, const Node *node, uint32_t count)
 {
     Expr *tuple = expr_new(self->nest, E_TUPLE, NULL);
@@ -68,7 +88,8 @@ Expr *lower_tuple(Lowering *self, const Node *node, uint32_t count)
             expr_add(self->nest, tuple, lower_expression(self, item));
         return tuple;
     }
-    return unsupported(self, node);
+    return node->kind == N_SUBSCRIPT || node->kind == N_NAME ? unpack_row(self, node, count)
+                                                             : unsupported(self, node);
 }
 
 static void run_assignment(Lowering *self, const Node *node)

@@ -19,6 +19,42 @@ static bool is_measurable(Lowering *self, const Node *node)
     return is_input(self, node);
 }
 
+/* What the source, or else some visible call, makes it. */
+static Value hinted_value(const Nest *nest, const Node *node)
+{
+    Scope *frame = frame_of(nest->root);
+    const Callers *callers = callers_of(frame);
+
+    for (size_t i = 0; i <= callers->samples.count; i++) {
+        World *world = i ? callers->samples.items[i - 1].world : general_world(frame);
+        Value value = world_value_before(world, node, step_of(nest->root));
+        if (surely(value, K_LIST | K_TUPLE) || (surely(value, K_NUMERIC) && value.shape.ranked))
+            return value;
+    }
+    return value_unknown();
+}
+
+/* Whether `c[0]` is taken as a thing of its own, and not as part of an array. */
+static bool is_list(Nest *nest, const Node *container)
+{
+    int64_t place;
+
+    if (!node_contains(nest->root, container))
+        return false;
+    each_node(node, tree_of(container), nest->root) {
+        const Node *item = node->parent;
+        if (node->kind == container->kind && node_equal(tree_of(node), node, container) &&
+            (item->kind != N_SUBSCRIPT || (item->flags & IS_STORE) || item->count != 2 ||
+             !node_integer(tree_of(node), item->kids[1], &place)))
+            return false;
+    }
+    Value hint = hinted_value(nest, container);
+    if (!(hint.kinds & K_UNKNOWN))
+        return surely(hint, K_LIST | K_TUPLE);
+    nest->survey->has_literal_items = true;
+    return nest->scheme.has_lists;
+}
+
 bool is_input(Lowering *self, const Node *node)
 {
     int64_t place;
@@ -35,7 +71,8 @@ bool is_input(Lowering *self, const Node *node)
     case N_SUBSCRIPT:
         return node->count == 2 && is_input(self, node->kids[0]) &&
                ((node->kids[1]->kind == N_STRING && !node->kids[1]->count) ||
-                (is_size(node) && node_integer(tree_of(node), node->kids[1], &place)));
+                (node_integer(tree_of(node), node->kids[1], &place) &&
+                 (is_size(node) || is_list(self->nest, node->kids[0]))));
     default:
         return is_size(node) && node->count == 2 && is_measurable(self, node->kids[1]);
     }
@@ -65,32 +102,17 @@ static int most_indices(const Node *root, const Node *array)
     return most;
 }
 
-/* What the source, or else some visible call, makes its rank; -1 if none says. */
-static int hinted_rank(Nest *nest, const Node *node)
-{
-    Scope *frame = frame_of(nest->root);
-    const Callers *callers = callers_of(frame);
-
-    for (size_t i = 0; i <= callers->samples.count; i++) {
-        World *world = i ? callers->samples.items[i - 1].world : general_world(frame);
-        Value value = world_value_before(world, node, step_of(nest->root));
-        if (!surely(value, K_NUMERIC) || !value.shape.ranked)
-            continue;
-        nest->survey->has_complex |= value_has_dtype(value, DT_COMPLEX | DT_WEAK_COMPLEX) == YES;
-        return value.shape.rank;
-    }
-    return -1;
-}
-
 static int assumed_rank(Nest *nest, const Node *node, int indices)
 {
     Survey *survey = nest->survey;
-    int hint = hinted_rank(nest, node), most = most_indices(nest->root, node);
+    Value hint = hinted_value(nest, node);
+    int most = most_indices(nest->root, node);
     size_t place = 0;
 
     most = most > indices ? most : indices;
-    if (hint >= 0)
-        return hint > most ? hint : most;
+    survey->has_complex |= value_has_dtype(hint, DT_COMPLEX | DT_WEAK_COMPLEX) == YES;
+    if (surely(hint, K_NUMERIC))
+        return hint.shape.rank > most ? hint.shape.rank : most;
     while (place < survey->open.count &&
            !node_equal(tree_of(node), survey->open.items[place], node))
         place++;
@@ -130,6 +152,11 @@ static Input *input_for(Lowering *self, const Node *node, int indices, bool is_s
         unsupported(self, node);
         input->rank = 0;
     }
+    for (const Node *at = input->node; at->kind == N_SUBSCRIPT || at->kind == N_ATTRIBUTE;
+         at = at->kids[0])
+        if (at->kind == N_SUBSCRIPT && !is_size(at) && at->kids[1]->kind != N_STRING &&
+            at->kids[1]->kind != N_SLICE)
+            vec_push(self->arena, &nest->lists, at->kids[0]);
     vec_push(self->arena, &nest->inputs, input);
     return input;
 }

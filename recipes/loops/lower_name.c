@@ -202,6 +202,15 @@ static Expr *holding(Lowering *self, Temp *temp, Expr *value)
     return variable;
 }
 
+static bool reads_elements(const Expr *value)
+{
+    bool found = value->kind == E_ACCESS && value->input->rank;
+
+    for (size_t i = 0; i < value->kids.count && value->kind != E_POSITION; i++)
+        found |= reads_elements(value->kids.items[i]);
+    return found || (value->kind == E_HELPER && reads_elements(value->definition));
+}
+
 Statement *set_variable(Lowering *self, const Node *name, Expr *value)
 {
     Expr *variable = holding(self, temp_named(self->nest, name->name, false), value);
@@ -210,8 +219,9 @@ Statement *set_variable(Lowering *self, const Node *name, Expr *value)
         refuse(self->nest, HAS_ARRAY_FORM, name, "sets `%s`, which outlives the call", name->name);
     variable->axes |=
         widening_of(self, name->symbol)->axes & (axes_around(self->loop) | INNER_AXES);
-    /* One that the author never reads is still theirs, and may still raise. */
-    if (local_symbol(name) && !reads_of(name).count)
+    /* Only what names a subscript may be left out. The rest may raise, even if nothing reads it. */
+    if (self->statement->kind != N_FOR && local_symbol(name) &&
+        (!reads_of(name).count || reads_elements(value)))
         variable->temp->is_read = true;
     define(self, (Meaning){name->symbol, variable, NULL});
     variable->setter = emit(self, S_SET, variable, value);

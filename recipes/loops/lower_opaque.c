@@ -12,7 +12,7 @@ static void scan(Scan *self, const Node *node);
 
 static void note(Scan *self, const Node *node, Expr *access)
 {
-    if (node->flags & IS_STORE)
+    if (self->stores && (node->flags & IS_STORE))
         vec_push(self->lowering->arena, self->stores, access);
     else
         vec_push(self->lowering->arena, &self->reads->kids, access);
@@ -139,9 +139,8 @@ static void scan(Scan *self, const Node *node)
         scan_call(self, node);
     else if (kind == N_ASSIGN)
         scan_assignment(self, node);
-    else if (kind == N_FOR && !plain_range(node))
-        unsupported(self->lowering, node);
-    else if ((kind >= N_DECLARE && kind <= N_IMPORT && kind != N_PASS) ||
+    else if ((kind == N_FOR && !plain_range(node)) ||
+             (kind >= N_DECLARE && kind <= N_IMPORT && kind != N_PASS) ||
              (kind >= N_TRY && kind <= N_CLASS) || kind == N_LAMBDA || kind >= N_COMPREHENSION ||
              (kind == N_ATTRIBUTE && (node->flags & IS_STORE)))
         unsupported(self->lowering, node);

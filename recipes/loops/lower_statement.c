@@ -196,7 +196,7 @@ static void lower_unpacking(Lowering *self, const Node *targets, const Node *val
         vec_push(self->arena, &lowered,
                  is_affected && value->kind != E_LITERAL ? snapshot(self, value, "value") : value);
     }
-    for (uint32_t i = 0; i < targets->count && !is_refused(self->nest); i++)
+    for (size_t i = 0; i < lowered.count; i++)
         assign(self, targets->kids[i], lowered.items[i]);
 }
 

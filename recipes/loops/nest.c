@@ -207,3 +207,16 @@ bool is_truth_value(const Expr *self)
         return is_truth_value(self->kids.items[0]) && is_truth_value(self->kids.items[1]);
     return self->is_boolean;
 }
+
+bool reads_temp(const Expr *value, const Temp *temp)
+{
+    bool found = value && value->kind == E_TEMP && value->temp == temp;
+
+    if (!value)
+        return false;
+    vec_each(kid, value->kids)
+        found |= reads_temp(*kid, temp);
+    vec_each(subscript, value->subscripts)
+        found |= reads_temp(subscript->index, temp);
+    return found;
+}

@@ -217,6 +217,7 @@ typedef struct {
 typedef struct {
     NodeList open; /* inputs whose rank the source leaves open, as they are met */
     uint32_t subscripted;
+    bool has_literal_items; /* so that Scheme.has_lists makes a difference */
     bool has_complex;
 } Survey;
 
@@ -226,6 +227,7 @@ typedef struct {
     uint64_t left;        /* a bit for each statement of the body that stays behind in the loop */
     bool moves_after;     /* the others go after that loop, and not before it */
     bool guesses_lengths; /* arrays in one statement are taken to be equally long */
+    bool has_lists;       /* what only literals subscript is a list or tuple, if nothing says */
     bool peels;           /* passes that a test singles out are written on their own */
     bool is_guarded;      /* `if stop > start:` takes the place of each `for` */
 } Scheme;
@@ -248,6 +250,7 @@ typedef struct {
     Vec(Temp *) temps;
     Vec(Variable) variables;
     Vec(Equality) equalities; /* between lengths and bounds, which the new code relies on */
+    NodeList lists;           /* whose items are inputs */
     SymbolList dead;
     Vec(Temp *) running; /* partial sums, of which the last is needed after the nest */
     Vec(Touch) touches;
@@ -285,6 +288,8 @@ bool is_truth_value(const Expr *self);
 bool is_whole_slice(const Subscript *subscript);
 bool is_gathered(const Expr *access);
 bool is_rolled(const Expr *access);
+/* `value` may be NULL. */
+bool reads_temp(const Expr *value, const Temp *temp);
 
 /* The number of the variable, which is added if it is new. */
 int nest_variable(Nest *self, Variable variable);

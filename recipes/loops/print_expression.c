@@ -184,17 +184,13 @@ static const char *axis_argument(Printer *self, Layout layout, Axes over)
                              : text_format(self->arena, ", axis=(%s)", list);
 }
 
-/* `np.sum(np.where(test, 1, 0))`, where the test has all the axes. */
-static const Expr *counted_test(const Expr *total)
+/* `np.sum(np.where(test, 1, 0))`, as one of Python's integers. */
+static bool is_count(const Expr *total, const Expr *term)
 {
-    const Expr *term = total->kids.items[0];
     int64_t one;
 
-    if (!text_equal(total->name, "sum") || !term->is_neutral ||
-        term->definition != term->kids.items[1] || !expr_integer(term->definition, &one) ||
-        one != 1 || total->axes)
-        return NULL;
-    return term->kids.items[0];
+    return total->to_python && text_equal(total->name, "sum") && term->is_neutral &&
+           expr_integer(term->kids.items[1], &one) && one == 1;
 }
 
 static Phrase to_python(Printer *self, const Expr *total, Phrase phrase)
@@ -206,14 +202,12 @@ static Phrase to_python(Printer *self, const Expr *total, Phrase phrase)
 
 static Phrase print_reduction(Printer *self, const Expr *value, Layout wanted)
 {
-    const Expr *operand = value->kids.items[0],
-               *test = value->kind == E_REDUCE ? counted_test(value) : NULL;
+    const Expr *operand = value->kids.items[0];
     Layout layout = natural_layout(self, operand);
 
-    if (test && value->to_python) {
+    if (is_count(value, operand)) {
         Phrase count =
-            numpy_call(self, "count_nonzero",
-                       at_least(self, print_expression(self, test, layout), BINDS_ARGUMENT));
+            numpy_call(self, "count_nonzero", kid_text(self, operand, 0, layout, BINDS_ARGUMENT));
         return atom(text_format(self->arena, "%s(%s)", builtin(self, "int"), count.text));
     }
     const char *arguments =
@@ -328,8 +322,8 @@ static Phrase print_shared_call(Printer *self, const Expr *value, Layout wanted)
 {
     Axes axes = 0;
 
-    vec_each(kid, value->kids)
-        axes |= (*kid)->axes;
+    for (size_t i = 0; i < value->kids.count; i++)
+        axes |= value->kids.items[i]->axes;
     return fit(self, as_written(self, value, layout_within(self->order, axes)), value,
                natural_layout(self, value), wanted);
 }

@@ -140,19 +140,6 @@ static bool views(const Expr *value, const Expr *target)
     return passes_through && views(value->kids.items[0], target);
 }
 
-static bool reads_temp(const Expr *value, const Temp *temp)
-{
-    bool found = value && value->kind == E_TEMP && value->temp == temp;
-
-    if (!value)
-        return false;
-    vec_each(kid, value->kids)
-        found |= reads_temp(*kid, temp);
-    vec_each(subscript, value->subscripts)
-        found |= reads_temp(subscript->index, temp);
-    return found;
-}
-
 /* Whether another variable may become the same view, and outlast this one. */
 static bool hands_on(const Expr *value, const Temp *temp)
 {

@@ -107,6 +107,8 @@ static const char *summary_of_scheme(const Search *self, const Nest *nest)
                   loops.count > 1 ? "s" : "", text_join(arena, loops, " and "));
     if (rows.count)
         buffer_printf(&out, ", with rows in %s", text_join(arena, rows, " and "));
+    if (nest->scheme.has_lists)
+        buffer_puts(&out, ", with items of lists");
     if (nest->is_peeled)
         buffer_puts(&out, ", with the ends apart");
     if (nest->has_guessed_lengths)
@@ -165,7 +167,7 @@ static void try_equal_lengths(Search *self, Scheme scheme)
     scheme.guesses_lengths = true;
     Nest *nest = analyse(self, scheme);
     if (nest && nest->has_guessed_lengths)
-        propose_nest(self, nest);
+        mark(propose_nest(self, nest), IS_LONG_SHOT);
 }
 
 /* First as it stands, and then behind a test, for when an empty range would go wrong. */
@@ -368,26 +370,30 @@ static bool is_candidate(const Node *root)
     return has_subscript || imports_numpy(root);
 }
 
-/* Such a loop, over the taps of a filter say, is no loop over elements. */
-static bool moves_slices(const Node *root)
+/* All that one rewrite writes comes from one line of the user's text. */
+static bool was_kept_by_rewrite(const Rewrite *rewrite, const Node *loop)
 {
-    each_node(node, tree_of(root), root->kids[BODY])
-        if (node->kind == N_SLICE && root->kids[TARGET]->symbol &&
-            mentions_symbol(node, root->kids[TARGET]->symbol))
-            return true;
-    return false;
+    const Node *first = loop->kids[BODY]->kids[0];
+
+    return starts_line(first) && line_of(rewrite, first) == line_of(rewrite, loop);
 }
 
-static void explain(const Search *self)
+/* Returns false for a loop that a rewrite chose to keep, which needs no more thought. */
+static bool explain(const Search *self)
 {
     const Node *array = counts(self->root) ? indexed_array(self->root) : NULL;
 
-    if (!array || (moves_slices(self->root) && self->refusal.sentence != INDEPENDENT))
-        return;
+    if (!array || !self->refusal.sentence)
+        return true;
     Rewrite *rewrite = propose(self->finder, self->root, "vectorise the loop over `%s`",
                                brief_text(self->root->kids[TARGET]));
+    if (self->refusal.sentence != INDEPENDENT && was_kept_by_rewrite(rewrite, self->root)) {
+        self->finder->rewrites.count--;
+        return false;
+    }
     require_array(rewrite, self->root, ON_ENTRY(array), FACT_QUIET_GATE);
     state_refusal(rewrite, self->refusal);
+    return true;
 }
 
 void vectorise(Finder *finder, const Node *loop)
@@ -405,12 +411,17 @@ void vectorise(Finder *finder, const Node *loop)
             *(is_handful(node) ? &search.handfuls : &search.free_loops) |= 1U << place;
     if (is_handful(loop)) {
         search.refusal = (Refusal){OVER_ELEMENTS, "makes only a handful of passes", loop};
-    } else {
-        try_whole(&search);
-        try_rows(&search);
-        if (!search.proposals)
-            try_splits(&search);
-    }
-    if (!search.proposals)
         explain(&search);
+        return;
+    }
+    try_whole(&search);
+    /* The plainest reading comes first, since its reason is the one to tell. */
+    bool is_stuck = !search.proposals;
+    if (is_stuck && !explain(&search))
+        return;
+    if (search.survey.has_literal_items)
+        try_loops(&search, (Scheme){.has_lists = true});
+    try_rows(&search);
+    if (is_stuck)
+        try_splits(&search);
 }

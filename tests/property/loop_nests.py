@@ -85,7 +85,7 @@ class Nest:
             return self.pick(*self.temporaries)
         if self.chance(0.7):
             return self.element()
-        return self.pick("s", "s", "0.5", "2", "0", "0.1", "1 / m", *self.indices)
+        return self.pick("s", "s", "0.5", "2", "0", "0.1", "1 / m", "pair[1]", *self.indices)
 
     def value(self, depth=2):
         draw = self.rng.random()
@@ -265,7 +265,11 @@ def inputs_for(rng, text):
     extents = rng.choice([(side, side), (side, side), (f"n{pad}", f"m{pad}")])
     if rng.random() < 0.04:
         extents += ("2",)
-    inputs = {"s": rng.choice(SCALARS), "log": "[]"}
+    inputs = {
+        "s": rng.choice(SCALARS),
+        "log": "[]",
+        "pair": rng.choice(["[1, 0.5]", "(0, 3)", "np.ones(2)"]),
+    }
     inputs |= {name: array(rng, length, dtype=shared) for name in VECTORS}
     inputs |= {name: array(rng, *extents, dtype=shared) for name in TABLES}
     inputs["w"] = array(rng, extents[1], dtype=shared)
