@@ -27,7 +27,7 @@ static const char HEAD[] =
     "th,figcaption,.dim{color:var(--dim);font-weight:400}th,.word{white-space:nowrap}\n"
     ".identical,.close{color:var(--good)}.inconclusive{color:var(--warn)}"
     ".different{color:var(--bad)}\n"
-    ".cost td:last-child{width:50%}.bar{height:1rem;margin-top:.25rem;background:#3b82c4}"
+    ".cost td:last-child{width:40%}.bar{height:1rem;margin-top:.25rem;background:#3b82c4}"
     ".bar.before{background:#8c959f}\n"
     ".pictures{display:flex;flex-wrap:wrap;gap:1rem}figure{margin:0;flex:1 1 18rem}\n"
     "svg{display:block;width:100%;border:1px solid var(--dim)}\n"
@@ -126,10 +126,11 @@ static void add_bars(Buffer *out, const char *name, const double sizes[2], const
     double largest = fmax(fmax(sizes[0], sizes[1]), 1e-9);
 
     for (int i = 0; i < 2; i++)
-        buffer_printf(
-            out, "<tr><td>%s<th>%s<td>%s<td><div class=\"bar %s\" style=\"width:%d%%\"></div>\n",
-            i ? "" : markup_escaped(out->arena, name), i ? "after" : "before", i ? after : before,
-            i ? "after" : "before", (int)(100 * sizes[i] / largest));
+        buffer_printf(out,
+                      "<tr><td>%s<th>%s<td class=\"word\">%s<td><div class=\"bar %s\" "
+                      "style=\"width:%d%%\"></div>\n",
+                      i ? "" : markup_escaped(out->arena, name), i ? "after" : "before",
+                      i ? after : before, i ? "after" : "before", (int)(100 * sizes[i] / largest));
 }
 
 static void add_cost(Buffer *out, const Verdict *verdict)
