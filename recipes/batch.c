@@ -221,6 +221,9 @@ static void propose_one(Finder *finder, Batch found, const Node *site, Edit *edi
                              : "the loop stays within arrays of %s, and takes at least one",
                  strstr(callee_of(self->call)->name, "fft") ? "signals" : "matrices");
     require(rw, !self->count || !effects_of(self->count), "the count has no side effects");
+    require(rw, target_takes_stack(finder->options->target, callee_of(self->call)->name),
+            "%s's `%s` takes a stack", runtime_name(finder->options->target),
+            callee_of(self->call)->name);
     require_no_handler(rw, self->call);
     veto_other_order(rw, self->statement, self->stacks[0]);
     mark(rw, ROUNDS_DIFFERENTLY);

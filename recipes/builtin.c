@@ -72,6 +72,11 @@ static void rewrite_any_or_all(Finder *finder, const Node *call, const char *nam
                      "))");
 }
 
+static Truth test_not_empty(const Case *self)
+{
+    return has_items(self->values[0]);
+}
+
 /* The builtins pass over a NaN unless it comes first. */
 static void rewrite_extreme(Finder *finder, const Node *call, const char *name)
 {
@@ -85,6 +90,9 @@ static void rewrite_extreme(Finder *finder, const Node *call, const char *name)
 
     rw = begin(finder, call, "a reduction that treats NaN alike");
     require_vector(rw, call, &real, "floats");
+    require_fact(
+        rw, (Fact){statement, OPERANDS(IN_PLACE(array)), .test = test_not_empty, .role = FACT_VETO},
+        "`%s` is not empty", brief_text(array));
     require_no_handler(rw, statement);
     const char *values = text_of(array);
     if (!is_reference(array)) {
@@ -96,10 +104,10 @@ static void rewrite_extreme(Finder *finder, const Node *call, const char *name)
         values = fresh_name(rw, call, "values");
         insert_before(rw, statement, "%s = %s", values, text_as(array, BINDS_ARGUMENT));
     }
-    /* In this order, no items raise what the builtin does. */
+    /* cuPyNumeric's maximum passes a NaN on only from its first operand. */
     const char *pairwise = numpy_name(rw, call, text_format(finder->arena, "%simum", name));
-    replace(rw, call, "%s(%s(%s), %s[0])", pairwise,
-            numpy_name(rw, call, text_format(finder->arena, "nan%s", name)), values, values);
+    replace(rw, call, "%s(%s[0], %s(%s))", pairwise, values,
+            numpy_name(rw, call, text_format(finder->arena, "nan%s", name)), values);
 }
 
 static void visit_call(Finder *finder, const Node *call)

@@ -70,6 +70,8 @@ bool api_is_ufunc(const Api *api);
 
 /* Whether the target has this call, with `out=`: "add", "sum", "Generator.random". */
 bool target_takes_out(Target target, const char *name);
+/* Whether its linalg or fft function of this name takes a stack of items. */
+bool target_takes_stack(Target target, const char *name);
 const char *runtime_name(Target target);
 
 #endif
