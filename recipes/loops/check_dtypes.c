@@ -273,6 +273,11 @@ static Type type_of(Checker *self, const Expr *value)
     return checked(self, unchecked_type(self, value));
 }
 
+static bool may_add_nothing(const Nest *nest, const Statement *statement)
+{
+    return statement->is_masked || !(statement->loop->must_run || nest->scheme.is_guarded);
+}
+
 static void check_store(Checker *self, const Statement *statement)
 {
     Type value = type_of(self, statement->value), target = type_of(self, statement->target);
@@ -282,13 +287,10 @@ static void check_store(Checker *self, const Statement *statement)
     value.is_vague |= target.is_vague;
     if (statement->rebinds && !statement->target->input->rank) {
         demand(self, type_keeps_its_kind(value), value);
-        /* With no pass at all, it would have stayed as it was. */
-        if (statement->value->kind == E_BINARY && !statement->loop->must_run &&
-            !self->nest->scheme.is_guarded)
-            demand(self,
-                   !type_may_be(value, DT_COMPLEX) ||
-                       type_may_be(target, DT_COMPLEX | DT_WEAK_COMPLEX),
-                   value);
+        /* With nothing added, it would have stayed as it was. A 0 may as well be 0.0. */
+        if (statement->value->kind == E_BINARY && may_add_nothing(self->nest, statement) &&
+            !type_is_within(target, DT_WEAK_INT))
+            demand(self, type_is_exactly(value, target), value);
     } else if (totals) {
         demand(self, type_is_exactly(value, target), value);
     } else {
@@ -387,7 +389,8 @@ static bool may_be_python_integer(const Expr *value)
         return value->op != OP_DIVIDE && may_be_python_integer(value->kids.items[0]) &&
                may_be_python_integer(value->kids.items[1]);
     if (value->kind == E_CALL)
-        return value->function == F_WHOLE || value->function == F_ABS;
+        return (value->function >= F_WHOLE && value->function <= F_SUBSCRIPT) ||
+               value->function == F_ABS;
     return value->kind != E_PART && (value->kind != E_ACCESS || !value->input->rank);
 }
 

@@ -74,6 +74,30 @@ static bool is_literal_call(const Expr *call)
     return call->kids.count == 1 && call->kids.items[0]->kind == E_LITERAL;
 }
 
+static bool reaches_subscript(const Node *root, const Node *node, int depth)
+{
+    for (; !node_is_statement(node->parent); node = node->parent)
+        if (node->parent->kind == N_SUBSCRIPT && node != node->parent->kids[0])
+            return true;
+    const Symbol *symbol = local_symbol(assignment_target(node->parent));
+    for (size_t i = 0; symbol && depth && i < symbol->mentions.count; i++) {
+        const Node *read = symbol->mentions.items[i];
+        if (read->id > node->last_id && node_contains(root, read) && !(read->flags & IS_STORE) &&
+            reaches_subscript(root, read, depth - 1))
+            return true;
+    }
+    return false;
+}
+
+/* An int64 cannot hold every whole float, so it is used only where nothing else will do. */
+static FunctionKind whole_kind(const Lowering *self, const Node *call, const Expr *result)
+{
+    if (reaches_subscript(self->helper_depth ? frame_of(call)->node : self->nest->root, call, 2))
+        return F_SUBSCRIPT;
+    bool widens = is_call_to(call, "builtins", "int") && result->kids.items[0]->kind == E_ACCESS;
+    return widens ? F_INTEGER : F_WHOLE;
+}
+
 static Expr *lower_function(Lowering *self, const Node *call, const Function *function)
 {
     Expr *result = like_source(self, E_CALL, call);
@@ -83,13 +107,16 @@ static Expr *lower_function(Lowering *self, const Node *call, const Function *fu
         add_operand(self, result, argument,
                     takes_scalars ? lower_scalar(self, argument)
                                   : lower_expression(self, argument));
-    result->function = function->kind;
+    result->function = function->kind == F_WHOLE ? whole_kind(self, call, result) : function->kind;
     result->is_boolean = function->kind == F_TEST || function->kind == F_BOOL;
     if (function->is_partial && (takes_scalars || varies(result)) && !is_literal_call(result))
         note_partial(self, result, true);
     if (varies(result) || result->uses_ufunc) {
         result->name = counterpart(self->arena, function, qualified_name(call->kids[0]));
-        self->nest->rounds_differently |= !function->is_exact;
+        if (result->function == F_WHOLE && !result->name)
+            result->name = "trunc";
+        /* A float has two zeros. */
+        self->nest->rounds_differently |= !function->is_exact || result->function == F_WHOLE;
     }
     if (!result->name)
         is_in_sight(self, call->kids[0]);

@@ -59,7 +59,8 @@ void note_partial(Lowering *self, Expr *operation, bool on_elements)
         return;
     if (!self->speculation)
         demand_a_pass(self);
-    else if (self->keeps_text || (operation->kind == E_CALL && operation->function == F_WHOLE))
+    else if (self->keeps_text || (operation->kind == E_CALL && operation->function >= F_WHOLE &&
+                                  operation->function <= F_SUBSCRIPT))
         refuse(self->nest, "both branches are safe on every element", self->statement,
                "has an operation that the test may keep from raising");
     else

@@ -356,7 +356,8 @@ void lower_fold(Lowering *self, const Node *statement)
     store->total = old;
     store->is_update = statement->kind == N_UPDATE;
     store->rebinds = is_variable || fold.target->kind == N_ATTRIBUTE;
-    if (old->input->rank && (value->axes & ~old->axes))
+    store->is_masked = self->branch != NULL;
+    if ((old->input->rank || self->branch) && (value->axes & ~old->axes))
         unsupported(self, statement);
     /* With no pass, the total keeps the type and shape that it started with. */
     if (store->rebinds && !old->input->rank &&

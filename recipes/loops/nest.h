@@ -105,7 +105,9 @@ typedef struct {
 typedef enum {
     F_DOUBLE,    /* math.sqrt: computes in double precision, and gives a Python float */
     F_OF_DOUBLE, /* math.pow: the same, where NumPy would keep integers */
-    F_WHOLE,     /* int, math.floor */
+    F_WHOLE,     /* int, math.floor: a Python integer, which is now a float with no fraction */
+    F_INTEGER,   /* the same, now an int64 */
+    F_SUBSCRIPT, /* the same, which a subscript will find out if it is too large */
     F_FLOAT,     /* float */
     F_TEST,      /* math.isnan */
     F_PART,      /* .real */
@@ -195,6 +197,7 @@ struct Statement {
     bool is_in_place;  /* the original updated a small array, which kept its dtype */
     bool rebinds;      /* the target is a variable, and not its elements */
     bool is_auxiliary; /* only prepares for the statement that its source became */
+    bool is_masked;    /* a total that only some passes add to */
     bool is_dropped;
     bool needs_copy;    /* of a view whose array changes while it is needed */
     const char *remark; /* the helper that it inlines */

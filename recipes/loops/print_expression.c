@@ -156,7 +156,7 @@ static Phrase print_extreme(Printer *self, const Expr *value, Layout layout)
 
 static Phrase print_call(Printer *self, const Expr *value, Layout layout)
 {
-    bool converts = varies(value) && (value->function == F_WHOLE || value->function == F_FLOAT);
+    bool converts = varies(value) && value->function >= F_INTEGER && value->function <= F_FLOAT;
 
     if (!value->name && !converts)
         return as_written(self, value, layout);
@@ -167,7 +167,7 @@ static Phrase print_call(Printer *self, const Expr *value, Layout layout)
     if (!value->firm)
         refuse(self->nest, HAS_ARRAY_FORM, self->statement, "converts what may not be an array");
     return atom(text_format(self->arena, "%s.astype(%s)", at_least(self, result, BINDS_ATOM),
-                            builtin(self, value->function == F_WHOLE ? "int" : "float")));
+                            builtin(self, value->function == F_FLOAT ? "float" : "int")));
 }
 
 static const char *axis_argument(Printer *self, Layout layout, Axes over)

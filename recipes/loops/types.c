@@ -48,6 +48,7 @@ static Type derived(Type a, Type b)
 {
     return (Type){.is_vague = a.is_vague || b.is_vague,
                   .is_unknown = a.is_unknown || b.is_unknown,
+                  .may_be_complex = a.may_be_complex || b.may_be_complex,
                   .size = larger(size_of(a), size_of(b))};
 }
 
@@ -156,8 +157,18 @@ static void add_result(Type *self, Operator op, DtypePair a, DtypePair b)
         bool is_exact = was == DT_WEAK_INT && now == DT_FLOAT64 && op <= OP_POWER;
         self->is_wrong |= !agrees && !is_exact;
         bound_size(self, (DtypePair){was, now});
+        self->may_be_complex |=
+            op == OP_POWER && (a.was & WEAK) && b.was == DT_WEAK_FLOAT && !(now & WEAK);
         type_add(self, was, now);
     }
+}
+
+static bool has_overflowed(Type self)
+{
+    vec_each(pair, self)
+        if (pair->was == DT_WEAK_INT && pair->now == DT_INT64 && self.size >= LARGEST_INT64)
+            return true;
+    return false;
 }
 
 Type type_of_operation(Operator op, Type left, Type right)
@@ -168,6 +179,9 @@ Type type_of_operation(Operator op, Type left, Type right)
     vec_each(a, left)
         vec_each(b, right)
             add_result(&result, op, *a, *b);
+    /* An int() that may not have fitted. */
+    result.is_wrong |= has_overflowed(left) || has_overflowed(right);
+    result.is_wrong |= result.may_be_complex && type_may_be(result, COMPLEX);
     return result;
 }
 
@@ -230,20 +244,36 @@ static Dtypes weakened(Dtypes dtype)
     return dtype & COMPLEX ? DT_WEAK_COMPLEX : DT_WEAK_FLOAT;
 }
 
+static double largest_of(DtypePair pair)
+{
+    if (pair.was == DT_WEAK_INT)
+        return 1;
+    if (pair.was & (DT_BOOL | DT_INT8 | DT_UINT8 | DT_INT16 | DT_UINT16))
+        return UINT16_MAX;
+    if (pair.was & (DT_INT32 | DT_UINT32))
+        return pair.was == DT_INT32 ? -(double)INT32_MIN : UINT32_MAX;
+    return pair.was == DT_INT64 ? nextafter(LARGEST_INT64, 0) : INFINITY;
+}
+
 /* Of `math` and of Python's conversions, which take one real number and give another. */
 static void add_python_result(Type *self, FunctionKind kind, DtypePair argument, bool on_arrays)
 {
-    Dtypes was = kind == F_WHOLE || kind == F_TEST ? DT_WEAK_INT : DT_WEAK_FLOAT;
+    bool is_whole = kind >= F_WHOLE && kind <= F_SUBSCRIPT;
+    Dtypes was = is_whole || kind == F_TEST ? DT_WEAK_INT : DT_WEAK_FLOAT;
     Dtypes now = kind == F_TEST ? DT_BOOL : was;
 
     if (on_arrays) {
-        now = dtype_strong(now);
+        now = kind == F_WHOLE ? argument.now : dtype_strong(now);
+        self->is_wrong |= kind == F_WHOLE && !(now & (DT_FLOAT32 | DT_FLOAT64));
         self->is_wrong |= (argument.now & COMPLEX) || !survives_in(argument, DT_FLOAT64);
         if (kind == F_DOUBLE || kind == F_OF_DOUBLE)
             self->is_wrong |= dtype_inexact(argument.now) != DT_FLOAT64 ||
                               (kind == F_OF_DOUBLE && (argument.now & WHOLE));
     }
-    self->size = kind == F_WHOLE ? larger(self->size, LARGE_COUNT) : 1;
+    if (is_whole)
+        self->size = larger(self->size, kind == F_INTEGER ? largest_of(argument) : LARGE_COUNT);
+    else
+        self->size = 1;
     type_add(self, was, now);
 }
 
@@ -289,7 +319,7 @@ Type type_of_function(FunctionKind kind, const Type *arguments, size_t count, bo
 {
     Type all = promoted_arguments(arguments, count), result = derived(all, all);
 
-    result.is_wrong = all.is_wrong;
+    result.is_wrong = all.is_wrong || has_overflowed(all) || (all.may_be_complex && kind >= F_PART);
     vec_each(pair, all) {
         if (kind < F_PART) {
             add_python_result(&result, kind, *pair, on_arrays);
@@ -364,14 +394,17 @@ static bool can_store(DtypePair value, Dtypes target, bool in_place)
     if (!(target & DT_INTEGER) || (value.now & WHOLE))
         return true;
     /* A large integer does not survive a float, and a negative float has no unsigned value. */
-    return (target & DT_SIGNED) && !(value.was & (DT_INT64 | DT_UINT64));
+    return ((target & DT_SIGNED) || value.was == DT_WEAK_INT) &&
+           !(value.was & (DT_INT64 | DT_UINT64));
 }
 
 bool type_can_be_stored(Type value, Type target, bool in_place)
 {
     vec_each(pair, value)
         vec_each(place, target)
-            if (!can_store(*pair, place->now, in_place))
+            if (!can_store(*pair, place->now, in_place) ||
+                (value.may_be_complex && (place->now & COMPLEX)) ||
+                (has_overflowed(value) && !(place->now & DT_INTEGER)))
                 return false;
     return true;
 }

@@ -20,9 +20,10 @@ typedef struct {
 typedef struct {
     int count;
     DtypePair items[MAX_PAIRS];
-    double size;   /* a bound on it where it was one of Python's integers; NAN if not known */
-    bool is_small; /* fits any integer dtype */
-    bool is_vague; /* some of the pairs may never occur */
+    double size;         /* a bound on it where it was one of Python's integers; NAN if not known */
+    bool is_small;       /* fits any integer dtype */
+    bool is_vague;       /* some of the pairs may never occur */
+    bool may_be_complex; /* Python's (-1) ** 0.5 was, where NumPy's is a NaN */
     bool is_unknown;
     bool is_wrong; /* the operation that made it may give another result now */
 } Type;
