@@ -313,6 +313,9 @@ static void retire_variables(Lowering *self, const Node *node)
 {
     Nest *nest = self->nest;
 
+    /* The body may then hold functions, whose variables are of another frame. */
+    if (is_refused(nest))
+        return;
     each_node(name, tree_of(node), node) {
         if (name->kind != N_NAME || !(name->flags & IS_STORE) || !name->symbol ||
             name->parent->kind == N_UPDATE || is_total_of(node, name->symbol))

@@ -119,7 +119,7 @@ static const char *transposition(Arena *arena, Layout has, Layout wanted)
     }
     if (same)
         return "";
-    return reversed ? ".T" : text_format(arena, ".transpose(%s)", text_join(arena, places, ", "));
+    return reversed ? ".T" : text_format(arena, ".transpose((%s))", text_join(arena, places, ", "));
 }
 
 static const char *new_axes(Arena *arena, Axes axes, Layout wanted)

@@ -123,6 +123,11 @@ def run_batch(numlift, batch, report, show=None):
     exec(new, after)
     report.programs += len(programs)
     report.sites.update(site["recipe"] for site in sites if site["status"] == "rewritten")
+    report.faults += [
+        f"batch {batch}: {site['recipe']} wrote invalid Python at line {site['line']}"
+        for site in sites
+        if any("valid Python" in condition["sentence"] for condition in site["conditions"])
+    ]
     for program in programs:
         name, text = f"case_{program.seed}", text_of(new, tree, program.seed)
         if program.seed == show:
