@@ -46,10 +46,11 @@ def rewritten(original: Path, folder: Path) -> Path:
 
 
 def fastest_call(program: Program) -> float:
-    best, deadline = float("inf"), time.perf_counter() + SECONDS_A_ROUND
-    while (start := time.perf_counter()) < deadline:
+    """In CPU time, which other work on the machine disturbs less."""
+    best, deadline = float("inf"), time.process_time() + SECONDS_A_ROUND
+    while (start := time.process_time()) < deadline:
         program()
-        best = min(best, time.perf_counter() - start)
+        best = min(best, time.process_time() - start)
     return best
 
 

@@ -421,7 +421,9 @@ void vectorise(Finder *finder, const Node *loop)
         return;
     if (search.survey.has_literal_items)
         try_loops(&search, (Scheme){.has_lists = true});
-    try_rows(&search);
+    /* With nothing to tell them apart, --assume would take the first guess that can be written. */
+    if (!finder->options->assume || finder->options->observations)
+        try_rows(&search);
     if (is_stuck)
         try_splits(&search);
 }

@@ -4,11 +4,15 @@ import numpy as np
 
 
 def accelerations(x, y, mass):
-    dx = x - x[:, None]
-    dy = y - y[:, None]
-    r2 = dx * dx + dy * dy + 0.01
-    pull = mass / (r2 * np.sqrt(r2))
-    return (pull * dx).sum(axis=1), (pull * dy).sum(axis=1)
+    # A table of all pairs would not fit in the cache, and is slower.
+    ax, ay = np.empty(len(mass)), np.empty(len(mass))
+    for i in range(len(mass)):
+        dx = x - x[i]
+        dy = y - y[i]
+        r2 = dx * dx + dy * dy + 0.01
+        pull = mass / (r2 * np.sqrt(r2))
+        ax[i], ay[i] = pull @ dx, pull @ dy
+    return ax, ay
 
 
 def main():
