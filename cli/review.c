@@ -28,7 +28,7 @@ const char *review_coverage(const Review *self)
         total += change->ran.count + change->missed.count;
     }
     if (!self->verdict.changes.count)
-        return "No Python statement changed";
+        return "No Python statement was added or edited";
     return text_format(self->arena, "%zu of %s ran", ran,
                        counted(self->arena, total, "changed line"));
 }

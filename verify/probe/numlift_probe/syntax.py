@@ -128,6 +128,13 @@ def deferred_parts(node: ast.AST) -> list[ast.expr]:
     return [node.body] if isinstance(node, ast.Lambda) else []
 
 
+def defaults(function: Function) -> dict[str, ast.expr]:
+    given = function.args
+    by_place = zip(reversed(given.posonlyargs + given.args), reversed(given.defaults), strict=False)
+    pairs = [*by_place, *zip(given.kwonlyargs, given.kw_defaults, strict=True)]
+    return {parameter.arg: default for parameter, default in pairs if default}
+
+
 def stored(statement: ast.stmt) -> Iterator[ast.expr]:
     """What a statement writes to, as far as its text shows."""
     match statement:

@@ -27,6 +27,10 @@ class _Thread(threading.local):
 _thread = _Thread()
 
 
+def is_in_unsaved_call() -> bool:
+    return _thread.depth > 0 and _thread.call is None
+
+
 class _PassedCall:
     def __enter__(self) -> None:
         _thread.depth += 1

@@ -138,6 +138,15 @@ def _mark_statement(tree: Tree, statement: ast.stmt, context: Context, number: i
         tree.wrap(next(worked_out, statement.value), f"{mark}.returning(__hole__, {computes})")
 
 
+def _mark_defaults(tree: Tree, function: syntax.Function, numbers: dict[str, int]) -> None:
+    first = function.body[min(syntax.preamble_length(function.body), len(function.body) - 1)]
+    for name, default in syntax.defaults(function).items():
+        if (number := numbers.get(syntax.mark_of(tree.path, default))) is not None:
+            mark = f"__numlift__.marks[{number}]"
+            tree.wrap(default, f"{mark}.default(__hole__)")
+            tree.add_before(first, f"if {mark}.open: {mark}.argument({name})")
+
+
 def add_marks(tree: Tree, numbers: dict[str, int], overridden: set[ast.stmt]) -> None:
     """`numbers` has the marks of the changed statements and expressions."""
     for statement, context in tree.statements.items():
@@ -147,6 +156,8 @@ def add_marks(tree: Tree, numbers: dict[str, int], overridden: set[ast.stmt]) ->
                 tree.add_before(statement, f"__numlift__.marks[{number}].overridden()")
             else:
                 _mark_statement(tree, statement, context, number)
+        if isinstance(statement, syntax.Function):
+            _mark_defaults(tree, statement, numbers)
         for node in syntax.header_nodes(statement):
             for part in syntax.deferred_parts(node):
                 if (number := numbers.get(syntax.mark_of(tree.path, part))) is not None:

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
+from numlift_probe.inside.calls import is_in_unsaved_call
 from numlift_probe.inside.witness import Sampler, Witness
 from numlift_probe.snapshot import fingerprint, is_blank
 
@@ -23,6 +24,10 @@ def _value_of(peek: Peek) -> object:
 
 def _is_array(value: object) -> bool:
     return type(value) is getattr(sys.modules.get("numpy"), "ndarray", None)
+
+
+def _is_float(value: Any) -> bool:
+    return value.dtype.kind in "fc" if _is_array(value) else isinstance(value, float | complex)
 
 
 def _is_void(value: Any, computes: bool) -> bool:
@@ -43,6 +48,7 @@ class Mark:
         # By thread: its outputs as they were, and the terms that it adds up.
         self._before: dict[int, tuple[list[object], list[object]]] = {}
         self._was_idle = False
+        self._default: object = _UNKNOWN
 
     def _prints(self, values: list[Any]) -> list[object]:
         start = self._witness.clock()
@@ -56,6 +62,8 @@ class Mark:
             return
         if self._sampler.count == 1:
             self._witness.reach(self._name)
+            if is_in_unsaved_call():
+                self._witness.run.report("unsaved", mark=self._name)
         if is_judged:
             terms = list(filter(_is_array, map(_value_of, operands)))
             before = self._prints(list(map(_value_of, outputs))), self._prints(terms)
@@ -68,7 +76,7 @@ class Mark:
         pairs = zip(values, self._prints(values), before or [None], strict=True)
         if any(now not in (then, *terms) and not _is_void(v, computes) for v, now, then in pairs):
             self.open = False
-            self._witness.run.report("effect", mark=self._name)
+            self._witness.run.report("effect", mark=self._name, floats=any(map(_is_float, values)))
         elif not self._was_idle:
             self._was_idle = True
             self._witness.run.report("no effect", mark=self._name)
@@ -86,6 +94,15 @@ class Mark:
         if self.open:
             self.reach([], [], False)
         return value
+
+    def default(self, value: Any) -> Any:
+        self._default = value
+        return value
+
+    def argument(self, value: object) -> None:
+        """A parameter's default has run only once a call has used it."""
+        if value is self._default:
+            self.passing(value)
 
     def overridden(self) -> None:
         if self.open:

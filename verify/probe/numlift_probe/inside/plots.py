@@ -1,12 +1,17 @@
 """Keeps Matplotlib from opening windows or waiting, and reads the numbers out of its figures."""
 
+import contextlib
+import itertools
 import sys
+import weakref
 from collections.abc import Callable
 from typing import Any
 
 from numlift_probe.inside.patching import replace_function, when_imported
 
 _FILE_BACKENDS = ("agg", "cairo", "pdf", "pgf", "ps", "svg")
+_SOLID = ("_faces", "_vec", "_segments3d", "_offsets3d")
+_PLAYED_FRAMES = 100
 
 Witness = Callable[[Callable[[], object]], None]
 
@@ -17,6 +22,8 @@ def _collection_data(collection: Any) -> dict[str, object]:
         data.update(U=collection.U, V=collection.V)
     elif hasattr(collection, "levels") or hasattr(collection, "get_segments"):
         data["paths"] = [path.vertices for path in collection.get_paths()]
+    # Matplotlib has no public way to the third dimension.
+    data.update((name, vars(collection)[name]) for name in _SOLID if name in vars(collection))
     return data
 
 
@@ -53,6 +60,24 @@ def install(witness: Witness) -> None:
     def show(*_args: Any, **_kwargs: Any) -> None:
         witness(open_figures_data)
 
+    unplayed: list[weakref.ref[Any]] = []
+
+    def start(original: Any, animation: Any, *args: Any, **kwargs: Any) -> None:
+        original(animation, *args, **kwargs)
+        unplayed.append(weakref.ref(animation))
+
+    def play(*_args: Any, **_kwargs: Any) -> None:
+        """A window would run each animation, and with it whatever the frames compute."""
+        show()
+        while unplayed:
+            animation: Any = unplayed.pop(0)()
+            # A window would report a failing frame too, and let the program go on.
+            with contextlib.suppress(Exception):
+                animation._init_draw()
+                for frame in itertools.islice(animation.new_frame_seq(), _PLAYED_FRAMES):
+                    animation._draw_frame(frame)
+                    show()
+
     def save(original: Any, figure: Any, *args: Any, **kwargs: Any) -> Any:
         witness(lambda: [_figure_data(figure)])
         return original(figure, *args, **kwargs)
@@ -69,9 +94,13 @@ def install(witness: Witness) -> None:
 
     def tame_pyplot(pyplot: Any) -> None:
         replace_function(pyplot, "switch_backend", _without_window)
-        replace_function(pyplot, "show", show)
+        replace_function(pyplot, "show", play)
         replace_function(pyplot, "pause", show)
 
     when_imported("matplotlib", tame_package)
     when_imported("matplotlib.figure", tame_figure)
     when_imported("matplotlib.pyplot", tame_pyplot)
+    when_imported(
+        "matplotlib.animation",
+        lambda module: replace_function(module.Animation, "__init__", start),
+    )

@@ -105,10 +105,14 @@ class Comparison:
                 self.findings.add(mismatch, name, subject.context, place)
         return Shown(telling, set() if any(lost) else finite, lost)
 
-    def credit(self, side: str, marks: frozenset[str] | set[str], shown: Shown) -> None:
+    def credit(
+        self, side: str, marks: frozenset[str] | set[str], shown: Shown, printed: bool = False
+    ) -> None:
         self.findings.lose(side, marks, shown.lost)
         if shown.telling:
             self.findings.vouch(side, marks, shown.finite)
+        if shown.telling and not printed:
+            self.findings.vouched_by_values.update((side, mark) for mark in marks)
 
     @functools.cached_property
     def called_by_changed_script(self) -> set[str]:
@@ -183,8 +187,9 @@ class Comparison:
         if old.cut_short or new.cut_short:
             note = f"{old.name} was compared only in part: up to {LEAF_LIMIT:,} values, 60 deep"
             self.findings.notes[note] = None
-        if isinstance(whole := old.leaves[""], Opaque) and old.name == "the result":
-            self.findings.notes[f"a returned {whole.type_name} was not looked into"] = None
+        for leaf in old.leaves.values() if old.name == "the result" else ():
+            if isinstance(leaf, Opaque):
+                self.findings.notes[f"a returned {leaf.type_name} was not looked into"] = None
         if old.kind in _NOUNS and (_NOUNS[old.kind] != "call" or old.name == "the result"):
             self.findings.compared[_NOUNS[old.kind]] += 1
 

@@ -38,6 +38,7 @@ class Findings:
         self.unrounded_varying: set[str] = set()
         self.notes: dict[str, None] = {}
         self.vouched: set[tuple[str, str]] = set()  # sides and marks that something followed from
+        self.vouched_by_values: set[tuple[str, str]] = set()  # by more than printed lines
         # By side and mark, the shapes of the floats that followed from it.
         self._finite: dict[tuple[str, str], set[Shape]] = defaultdict(set)
         self._lost: dict[tuple[str, str], set[Shape]] = defaultdict(set)
@@ -93,6 +94,9 @@ class Findings:
 
     def rounded_away(self) -> list[str]:
         return [text for at, text in self.hidden.items() if at not in self.unrounded_varying]
+
+    def has_floats(self, side: str, mark: str) -> bool:
+        return bool(self._finite[side, mark])
 
     def has_float_arrays(self, side: str, mark: str) -> bool:
         return any(self._finite[side, mark])

@@ -98,7 +98,7 @@ class Outputs:
             for event in run.events["reached"]:
                 before = output.count(b"\n", 0, event["printed"][index])
                 shown = _shown_by({kind for kind, number in last.items() if number > before})
-                self._comparison.credit(side, {event["mark"]}, shown)
+                self._comparison.credit(side, {event["mark"]}, shown, printed=True)
         self._findings.anything_telling |= _shown_by(set(last)).telling
 
     def _leaves(self, value: object) -> Leaves:

@@ -44,10 +44,15 @@ def why_it_never_ran(change: Change, comparison: Comparison) -> str | None:
         return "no statement stands on its lines"
     if hidden := [mark for mark in missed + missed_before if mark in overridden]:
         return f"--set replaced the value on {_lines_of(hidden[:1])}"
+    # `fix` names its sites by their lines in the original.
+    text = "" if comparison.request["changes"] is None else " of the new code"
     if statements := [mark for mark in missed if mark.endswith("s")]:
-        return f"{_lines_of(statements)} never ran"
+        return f"{_lines_of(statements)}{text} never ran"
     if missed:
-        return f"part of {_lines_of(missed)} never ran"
+        return f"part of {_lines_of(missed)}{text} never ran"
+    for mark, readers in change["readers"].items():
+        if readers and not comparison.new.reached.intersection(readers):
+            return f"nothing that reads the value from {_lines_of([mark])} ever ran"
     return f"{_lines_of(missed_before)} of the original never ran" if missed_before else None
 
 
@@ -64,6 +69,19 @@ def why_it_was_idle(change: Change, comparison: Comparison) -> str | None:
         f"{_lines_of(idle)} left the data as it was, or made only zeros, NaN or empty arrays, "
         "on every visit, so these inputs cannot tell it from doing nothing"
     )
+
+
+def _why_printing_falls_short(comparison: Comparison, side: str, marks: list[str]) -> str | None:
+    """A step number or a shape says nothing of the floats that were worked out before it."""
+    findings, run = comparison.findings, comparison.new if side == "new" else comparison.old
+    only_printed = {mark for mark in marks if (side, mark) not in findings.vouched_by_values}
+    unsaved = [event["mark"] for event in run.events["unsaved"] if event["mark"] in only_printed]
+    if unsaved:
+        return f"{_lines_of(unsaved)} first ran after the last call that was compared"
+    floats = (event["mark"] for event in run.events["effect"] if event["floats"])
+    if any(mark in only_printed and not findings.has_floats(side, mark) for mark in floats):
+        return "it computes floats, and none was compared after it; return, print or save them"
+    return None
 
 
 def why_nothing_follows(change: Change | None, comparison: Comparison) -> str | None:
@@ -86,7 +104,7 @@ def why_nothing_follows(change: Change | None, comparison: Comparison) -> str | 
     vouched = all((side, mark) in findings.vouched for mark in core)
     if not (vouched if marks else findings.anything_telling):
         return "nothing was compared that it could have affected; return, print or save a result"
-    return None
+    return _why_printing_falls_short(comparison, side, core)
 
 
 def result(change: Change, comparison: Comparison, outcome: str, reason: str | None) -> Change:

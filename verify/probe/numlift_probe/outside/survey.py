@@ -64,6 +64,12 @@ def _handed_on(version: Version, statements: list[Statement]) -> Iterator[str]:
             yield from filter(None, map(syntax.last_name, syntax.header_nodes(statement.node)))
 
 
+def _readers(new: Version, added: list[Statement], marks: dict[str, Any]) -> dict[str, list[str]]:
+    """For a changed assignment, the unchanged code of which some must run for it to matter."""
+    found = {syntax.mark_of(new.path, s.node): sorted(new.readers(s)) for s in added}
+    return {mark: readers for mark, readers in found.items() if not marks.keys() & readers}
+
+
 def _probed(change: dict[str, Any], old: Version, new: Version) -> dict[str, Any]:
     removed, added = old.select(change.get("old_lines", [])), new.select(change["lines"])
     shown: list[Statement] = added or removed
@@ -75,6 +81,7 @@ def _probed(change: dict[str, Any], old: Version, new: Version) -> dict[str, Any
         **change,
         "marks": list(marks),
         "old_marks": list(old_marks),
+        "readers": _readers(new, added, marks) if "old_lines" in change else {},
         "spans": marks or old_marks,
         "computing": [syntax.mark_of(new.path, s.node) for s in shown if syntax.computes(s.node)],
         "compiled": any(statement.is_compiled for statement in removed + added),
@@ -100,12 +107,15 @@ def _survey(request: dict[str, Any]) -> dict[str, Any]:
     loops = [loop for path, scope in scopes if counted for loop in _loops(*versions[path], scope)]
     paths = sorted({name.rpartition(":")[0] for name in functions} | set(versions))
 
+    readers = {mark for c in changes for marks in c["readers"].values() for mark in marks}
+
     def probes(marks: str, side: str) -> dict[str, Any]:
+        own = {mark for change in changes for mark in change[marks]}
         return {
             "paths": paths,
             "functions": sorted(functions),
             "test_files": list(filter(syntax.is_test_file, paths)),
-            "marks": sorted({mark for change in changes for mark in change[marks]}),
+            "marks": sorted(own | readers if side == "new" else own),
             "loops": [loop[side] for loop in loops],
         }
 

@@ -18,6 +18,27 @@ def _deferred(statement: Statement) -> Iterator[ast.expr]:
         yield from syntax.deferred_parts(node)
 
 
+def _new_defaults(statement: Statement, old: "Version") -> Iterator[ast.expr]:
+    before = old.functions.get(statement.defined)
+    if before and isinstance(statement.node, syntax.Function):
+        known = {name: ast.dump(value) for name, value in syntax.defaults(before).items()}
+        for name, value in syntax.defaults(statement.node).items():
+            if name in known and known[name] != ast.dump(value):
+                yield value
+
+
+def _places_reading(statement: Statement, name: str) -> set[ast.stmt | ast.expr]:
+    """The statement, or those of its conditional parts that hold a read."""
+    place_of = {node: part for part in _deferred(statement) for node in ast.walk(part)}
+    is_update = isinstance(statement.node, ast.AugAssign)
+    return {
+        place_of.get(node, statement.node)
+        for node in syntax.header_nodes(statement.node)
+        if isinstance(node, ast.Name) and node.id == name
+        if is_update or isinstance(node.ctx, ast.Load)
+    }
+
+
 def dump_whole(node: ast.stmt) -> str:
     """Empty for a definition, whose body does not run where it stands."""
     if isinstance(node, syntax.Scope) or syntax.is_inert(node):
@@ -57,7 +78,25 @@ class Version:
         for part in (part for statement in statements for part in _deferred(statement)):
             if other and ast.dump(part) not in other.deferred:
                 found[syntax.mark_of(self.path, part)] = part.lineno, part.end_lineno or 0
+        for part in (part for s in statements if other for part in _new_defaults(s, other)):
+            found[syntax.mark_of(self.path, part)] = part.lineno, part.end_lineno or 0
         return found
+
+    def readers(self, statement: Statement) -> list[str]:
+        """The marks of what reads the local that a statement assigns, if it is one that does."""
+        targets = statement.node.targets if isinstance(statement.node, ast.Assign) else []
+        function = self.functions.get(statement.scope)
+        if not function or len(targets) != 1 or not isinstance(name := targets[0], ast.Name):
+            return []
+        if name.id not in syntax.local_names(function):
+            return []
+        inside = set(ast.walk(function)) - {statement.node}
+        return [
+            syntax.mark_of(self.path, place)
+            for other in self.statements
+            if other.node in inside
+            for place in _places_reading(other, name.id)
+        ]
 
     def changed_top_level(self, other: "Version") -> list[tuple[str, int, int]]:
         kept = {"", *map(dump_whole, other.module.body)}
