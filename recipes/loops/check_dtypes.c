@@ -128,6 +128,9 @@ static Type binary_type(Checker *self, const Expr *value)
     /* The order of the operations changes, which only double precision makes light of. */
     if (value->is_fold)
         demand(self, type_is_within(result, WIDE), result);
+    /* In `total + a - b`, integers would now meet each other first, and may wrap. */
+    if (value->is_fold && !value->kids.items[1]->is_fold)
+        demand(self, !type_may_be(result, DT_INTEGER), result);
     if (value->starts_afresh)
         demand(self, type_is_exactly(result, right), result);
     return result;

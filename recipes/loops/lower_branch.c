@@ -42,6 +42,9 @@ void speculate(Lowering *self, const Expr *test, int change)
         self->shared_tests += change;
         return;
     }
+    if (self->nest->root->scope->module->traps_floats)
+        refuse(self->nest, "both branches are safe on every element", self->statement,
+               "branches in a file that may trap floating-point errors");
     self->speculation += change;
     self->scalar_guards += has_shared_part(test) ? change : 0;
 }

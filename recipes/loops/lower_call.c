@@ -247,8 +247,11 @@ static Expr *lower_reduction(Lowering *self, const Node *call)
     result->keeps_dtype = is_builtin;
     result->is_boolean = text_among(callee->name, "any all");
     /* These raise on an empty row. */
-    if (text_among(callee->name, "max min amax amin argmax argmin"))
+    if (text_among(callee->name, "max min amax amin argmax argmin")) {
+        if (self->speculation)
+            return unsupported(self, call);
         demand_a_pass(self);
+    }
     if (rank > 1 && text_starts_with(callee->name, "arg"))
         return unsupported(self, call);
     return as_written(self, call, callee->arguments, (ExprList){.items = &operand, .count = 1},

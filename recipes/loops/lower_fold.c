@@ -327,6 +327,9 @@ void lower_fold(Lowering *self, const Node *statement)
 
     if (!fold.target)
         return;
+    if (fold.kind == FOLD_PRODUCT)
+        refuse(self->nest, INDEPENDENT, statement,
+               "builds a product, which may overflow in another order");
     Axes over = shared_axes(self, fold.target);
     /* A copy, to tell it from any other use of the same row. */
     Expr *old = expr_copy(self->nest, starting_value(self, fold.target, over));
@@ -395,7 +398,7 @@ static const Loop *lag_of(const Expr *target, const Expr *earlier, size_t *place
 
 Expr *as_running_total(Lowering *self, Expr *target, Expr *value)
 {
-    if (value->kind != E_BINARY || !kind_of(value->op) || is_gathered(target))
+    if (value->kind != E_BINARY || kind_of(value->op) != FOLD_SUM || is_gathered(target))
         return value;
     for (int side = 0; side < (value->op == OP_SUBTRACT ? 1 : 2); side++) {
         size_t place = 0;

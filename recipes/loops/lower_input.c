@@ -168,6 +168,13 @@ Expr *whole_input(Lowering *self, const Node *node, int indices)
     if (meaning && meaning->argument)
         node = meaning->argument;
     is_in_sight(self, node->kind == N_CALL ? node->kids[1] : node);
+    if (local_symbol(node) && node_contains(self->nest->root, node) &&
+        !is_bound_before(step_of(self->nest->root), node->symbol)) {
+        if (self->speculation)
+            refuse(self->nest, "both branches are safe on every element", node,
+                   "reads `%s`, which may have no value", node->name);
+        demand_a_pass(self);
+    }
     Expr *access = expr_new(self->nest, E_ACCESS, node);
     access->input = input_for(self, node, indices, is_size(node));
     for (int axis = 0; axis < access->input->rank; axis++)

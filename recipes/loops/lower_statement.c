@@ -39,6 +39,10 @@ Expr *assigned_value(Lowering *self, const Node *statement)
     if (statement->op == OP_MATMUL)
         return unsupported(self, statement);
     Expr *old = lower_expression(self, statement->kids[1]);
+    /* np.where() of numbers is an array, which an update changes under all its names. */
+    if (old->kind == E_TEMP && old->definition && old->definition->kind == E_SELECT &&
+        old->definition->name)
+        return unsupported(self, statement);
     Expr *result = expr_pair(self->nest, E_BINARY, statement->op, old, value);
     if (statement->op >= OP_DIVIDE && statement->op <= OP_POWER && value->kind != E_LITERAL)
         note_partial(self, result, varies(value));

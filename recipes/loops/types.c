@@ -391,11 +391,9 @@ static bool can_store(DtypePair value, Dtypes target, bool in_place)
     /* Unlike `a[i] *= 0.5`, `a[:] *= 0.5` will not truncate. */
     if (in_place)
         return kind_rank(value.now) <= kind_rank(target);
-    if (!(target & DT_INTEGER) || (value.now & WHOLE))
-        return true;
-    /* A large integer does not survive a float, and a negative float has no unsigned value. */
-    return ((target & DT_SIGNED) || value.was == DT_WEAK_INT) &&
-           !(value.was & (DT_INT64 | DT_UINT64));
+    /* A NaN or a number out of range raised, where an array of them is cast in silence. */
+    return !(target & DT_INTEGER) || value.was == DT_WEAK_INT ||
+           dtype_promote(value.now, target) == target;
 }
 
 bool type_can_be_stored(Type value, Type target, bool in_place)
