@@ -67,7 +67,8 @@ static void apply_keywords(Callee *self, const Node *call)
     each_child(argument, call, 1) {
         if (argument->kind != N_KEYWORD)
             continue;
-        if (!argument->name && !(self->effects & EMITS))
+        if ((!argument->name && !(self->effects & EMITS)) ||
+            text_among(argument->name, "overwrite_input key"))
             self->api = NULL;
         else if (text_equal(argument->name, "out") && argument->kids[0]->kind != N_NONE)
             self->out = argument->kids[0];
@@ -75,8 +76,6 @@ static void apply_keywords(Callee *self, const Node *call)
             self->effects |= SHARES | WRITES;
         else if (text_among(argument->name, "copy n start"))
             self->effects |= SHARES;
-        else if (text_among(argument->name, "overwrite_input key"))
-            self->api = NULL;
     }
 }
 

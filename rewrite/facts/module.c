@@ -199,8 +199,9 @@ static void note_call(Module *self, Node *call)
     const Node *function = call->kids[0];
     const char *name = function->name;
 
-    if (name)
-        file_under(self, &self->calls, imported_name(call), call);
+    if (!name)
+        return;
+    file_under(self, &self->calls, imported_name(call), call);
     if (function->kind == N_NAME && !scope_lookup(call->scope, name)) {
         bool evaluates = text_among(name, "eval exec");
         if (evaluates || (text_among(name, "locals vars") && call->count == 1))
