@@ -21,8 +21,9 @@ static bool accumulate(int64_t *total, int64_t a, int64_t b)
 {
     int64_t product;
 
-    return !__builtin_mul_overflow(a, b, &product) &&
-           !__builtin_add_overflow(*total, product, total) && *total<LARGEST && * total> - LARGEST;
+    if (__builtin_mul_overflow(a, b, &product) || __builtin_add_overflow(*total, product, total))
+        return false;
+    return -LARGEST < *total && *total < LARGEST;
 }
 
 static bool add_term(Linear *self, Term term, int64_t factor)
