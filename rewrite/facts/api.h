@@ -3,7 +3,7 @@
 #ifndef NUMLIFT_FACTS_API_H
 #define NUMLIFT_FACTS_API_H
 
-#include "rewrite/engine.h"
+#include "rewrite/facts/target.h"
 
 /* With none of these, a call only reads its arguments, and returns something new. */
 enum {
@@ -67,11 +67,5 @@ const Api *api_method(const char *name, const char **owner);
 /* Whether a star import is known to bind it. */
 bool api_exports(const char *dotted);
 bool api_is_ufunc(const Api *api);
-
-/* Whether the target has this call, with `out=`: "add", "sum", "Generator.random". */
-bool target_takes_out(Target target, const char *name);
-/* Whether its linalg or fft function of this name takes a stack of items. */
-bool target_takes_stack(Target target, const char *name);
-const char *runtime_name(Target target);
 
 #endif

@@ -1,0 +1,33 @@
+/* Where source text uses something of NumPy's that the target lacks. */
+#ifndef NUMLIFT_FACTS_GAPS_H
+#define NUMLIFT_FACTS_GAPS_H
+
+#include "rewrite/facts/module.h"
+#include "rewrite/facts/target.h"
+
+typedef enum {
+    GAP_NONE,
+    GAP_NAME,    /* at the whole of a dotted name, or at a method's attribute */
+    GAP_KEYWORD, /* at a call, which gives `keyword` by name or by place */
+    GAP_STEP,    /* at a subscript */
+} GapKind;
+
+typedef struct {
+    GapKind kind;
+    const char *name; /* as in target.h; NULL for a step */
+    const char *keyword;
+    /* What must be an array or a generator for this to be a gap at all, when the source does not
+     * show that it is one. NULL when the gap is certain. */
+    const Node *doubt;
+} Gap;
+
+/* The table's name for a name or attribute that is not itself part of a longer dotted name, or
+ * NULL. `doubt` is as in Gap. */
+const char *table_name(const Node *node, const Node **doubt);
+
+/* Ask it of every node; each gap is given at one node only. */
+Gap gap_at(Target target, const Node *node);
+/* "`numpy.std`", "`order=` on `numpy.zeros`", "slices with a step". */
+const char *gap_describe(Arena *arena, Gap gap);
+
+#endif
