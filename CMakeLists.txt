@@ -43,7 +43,7 @@ add_component(numlift_base base)
 target_link_libraries(numlift_base PUBLIC Threads::Threads m)
 
 add_component(numlift_engine rewrite rewrite/syntax rewrite/facts rewrite/edit recipes
-              recipes/common recipes/loops)
+              recipes/common recipes/loops recipes/port assess assess/rules)
 target_link_libraries(numlift_engine PUBLIC numlift_base tree_sitter PkgConfig::PCRE2)
 
 add_component(numlift_git rewrite/git)
@@ -63,7 +63,7 @@ endif()
 
 add_subdirectory(verify)
 
-add_component(numlift_cli cli)
+add_component(numlift_cli cli cli/check)
 target_link_libraries(numlift_cli PUBLIC numlift_verify numlift_engine numlift_source numlift_git
                       PkgConfig::JANSSON)
 

@@ -6,13 +6,14 @@ WERROR ?= OFF
 PYTHON ?= python3
 
 VENV := .venv
+CUPYNUMERIC_VENV := .venv-cupynumeric
 SANITIZED := $(BUILD)-sanitize
-C_FILES = $(shell find base bench cli kernels recipes rewrite tests verify -name '*.[ch]' | sort)
+C_FILES = $(shell find assess base bench cli kernels recipes rewrite tests verify -name '*.[ch]' | sort)
 
 # Only a new build folder takes its generator from here.
 export CMAKE_GENERATOR ?= Ninja
 
-.PHONY: all build venv demo test bench sanitize lint format clean
+.PHONY: all build venv demo test test-cupynumeric bench sanitize lint format clean
 .NOTPARALLEL:
 
 all: build
@@ -26,7 +27,8 @@ endef
 define test_in
 	PATH="$(abspath $(VENV))/bin:$$PATH" \
 	  ctest --test-dir $(1) --output-on-failure --no-tests=error --parallel $(JOBS)
-	NUMLIFT="$(abspath $(1))/numlift" $(VENV)/bin/pytest -q -n $(JOBS) --maxprocesses 8
+	NUMLIFT="$(abspath $(1))/numlift" $(VENV)/bin/pytest -q -n $(JOBS) --maxprocesses 8 \
+	  --ignore tests/cupynumeric
 endef
 
 build:
@@ -42,6 +44,11 @@ demo: build venv
 
 test: build venv
 	$(call test_in,$(BUILD))
+
+test-cupynumeric: build venv
+	@PYTHON="$(PYTHON)" scripts/make-cupynumeric-venv $(CUPYNUMERIC_VENV)
+	NUMLIFT="$(abspath $(BUILD))/numlift" $(VENV)/bin/pytest -q -n $(JOBS) --maxprocesses 4 \
+	  tests/cupynumeric
 
 bench: build venv
 	cmake --build $(BUILD) --target bench_compare

@@ -4,8 +4,11 @@
 
 #include "cli/options.h"
 
+int command_check(Arena *arena, const Options *options);
 int command_diff(Arena *arena, const Options *options);
 int command_fix(Arena *arena, const Options *options);
 int command_verify(Arena *arena, const Options *options);
+int command_explain(Arena *arena, const Options *options);
+int command_env(Arena *arena, const Options *options);
 
 #endif

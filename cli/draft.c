@@ -100,6 +100,8 @@ static Draft *run_batch(Draft *self, const Job *job, const Observations *observa
         .recipes = options->recipes,
         .check_every = options->check_every,
         .assume = options->assume,
+        .port = options->port,
+        .host_rng = options->host_rng,
         .project = &job->context,
         .observations = observations,
         .allows = allows,

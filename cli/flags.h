@@ -1,4 +1,4 @@
-/* The one table of flags, which both the parser and --help read. */
+/* The tables of commands and flags, which both the parser and --help read. */
 #ifndef NUMLIFT_CLI_FLAGS_H
 #define NUMLIFT_CLI_FLAGS_H
 
@@ -12,10 +12,25 @@ typedef enum {
     FLAG_TARGET,
     FLAG_SELECT,
     FLAG_IGNORE,
+    FLAG_EXCLUDE,
+    FLAG_STDIN_NAME,
     FLAG_CHECK_EVERY,
     FLAG_ASSUME,
+    FLAG_PORT,
+    FLAG_HOST_RNG,
     FLAG_BRANCH,
     FLAG_IN_PLACE,
+    FLAG_GPUS,
+    FLAG_CPUS,
+    FLAG_NODES,
+    FLAG_LAUNCHER,
+    FLAG_SIZE,
+    FLAG_CAPABILITY,
+    FLAG_GPU_MEMORY,
+    FLAG_CUDA,
+    FLAG_OS,
+    FLAG_SAME_BITS,
+    FLAG_HAVE,
     FLAG_PYTHON,
     FLAG_BACKEND,
     FLAG_RTOL,
@@ -41,8 +56,16 @@ typedef struct {
     const char *commands; /* those that take it, space-separated */
     const char *heading;  /* of the part of --help that it starts, or NULL */
     const char *help;
+    bool is_setting; /* pyproject.toml may give it */
 } Flag;
 
+typedef struct {
+    const char *name, *operands, *purpose;
+    const char *formats; /* space-separated */
+    const char *examples;
+} CommandInfo;
+
 const Flag *flag_info(FlagId id);
+const CommandInfo *command_info(Command command);
 
 #endif

@@ -7,26 +7,9 @@
 
 enum { TERM_WIDTH = 22 };
 
-static const struct {
-    const char *usage, *purpose, *examples;
-} COMMANDS[] = {
-    [COMMAND_DIFF] = {"numlift diff [PATH...] [RUN]",
-                      "Print the rewrites as a patch that `git apply` takes. Changes nothing.",
-                      "  numlift diff\n"
-                      "  numlift diff solver.py --call 'solve(64, 100)' > faster.patch\n"},
-    [COMMAND_FIX] = {"numlift fix [PATH...] [RUN]",
-                     "Commit the rewrites to a new branch, one commit for each recipe.",
-                     "  numlift fix -- python sim.py\n"
-                     "  numlift fix --in-place --select ALL -- pytest -q\n"},
-    [COMMAND_VERIFY] = {"numlift verify BEFORE AFTER RUN",
-                        "Compare two files, folders or git revisions (. is the work tree).",
-                        "  numlift verify old.py new.py --call 'solve(64, 100)'\n"
-                        "  numlift verify main . -- python sim.py\n"},
-};
-
-static bool covers(Command asked, size_t command)
+static bool covers(Command asked, Command command)
 {
-    return asked == COMMAND_NONE || (size_t)asked == command;
+    return asked == COMMAND_NONE || asked == command;
 }
 
 static void print_heading(const char *heading)
@@ -46,13 +29,17 @@ static void print_entry(const char *term, const char *meaning)
 
 static void print_flags(Arena *arena, Command command)
 {
+    const char *heading = NULL;
+
     for (int id = 0; id < FLAG_COUNT; id++) {
         const Flag *flag = flag_info((FlagId)id);
         Buffer term = {.arena = arena};
+        heading = flag->heading ? flag->heading : heading;
         if (command != COMMAND_NONE && !text_among(command_name(command), flag->commands))
             continue;
-        if (flag->heading)
-            print_heading(flag->heading);
+        if (heading)
+            print_heading(heading);
+        heading = NULL;
         if (flag->alias && !text_starts_with(flag->alias, "--"))
             buffer_printf(&term, "%s, ", flag->alias);
         buffer_printf(&term, "%s%s%s", flag->name, flag->value ? " " : "",
@@ -74,26 +61,32 @@ static void print_recipes(Arena *arena)
 
 void help_print(Arena *arena, Command command)
 {
-    terminal_print(stdout, STYLE_PLAIN,
-                   "numlift rewrites NumPy code, and runs it before and after to show that the\n"
-                   "numbers did not change.\n");
+    terminal_print(
+        stdout, STYLE_PLAIN,
+        "numlift takes NumPy code to the GPU. It finds what will not scale, rewrites it,\n"
+        "and runs it before and after to show that the numbers did not change.\n");
     print_heading("Usage");
-    for (size_t i = COMMAND_DIFF; i < COUNT_OF(COMMANDS); i++) {
+    for (Command i = COMMAND_CHECK; i < COMMAND_COUNT; i++) {
         if (!covers(command, i))
             continue;
-        terminal_print(stdout, STYLE_PLACE, "  %s", COMMANDS[i].usage);
-        terminal_print(stdout, STYLE_PLAIN, "\n      %s\n", COMMANDS[i].purpose);
+        terminal_print(stdout, STYLE_PLACE, "  numlift %s %s", command_info(i)->name,
+                       command_info(i)->operands);
+        terminal_print(stdout, STYLE_PLAIN, "\n      %s\n", command_info(i)->purpose);
     }
-    print_heading("Your code runs only when you give a RUN, which is one of");
-    print_entry("-- COMMAND...", "anything that starts Python: -- python sim.py");
+    if (command <= COMMAND_VERIFY) {
+        print_heading("Your code runs only when you give a RUN, which is one of");
+        print_entry("-- COMMAND...", "anything that starts Python: -- python sim.py");
+    }
     print_flags(arena, command);
-    if (command != COMMAND_VERIFY)
+    if (covers(command, COMMAND_DIFF) || command == COMMAND_FIX)
         print_recipes(arena);
     print_heading("Examples");
-    for (size_t i = COMMAND_DIFF; i < COUNT_OF(COMMANDS); i++)
+    for (Command i = COMMAND_CHECK; i < COMMAND_COUNT; i++)
         if (covers(command, i))
-            terminal_print(stdout, STYLE_PLAIN, "%s", COMMANDS[i].examples);
+            terminal_print(stdout, STYLE_PLAIN, "%s", command_info(i)->examples);
     print_heading("Exit status");
-    terminal_print(stdout, STYLE_PLAIN,
-                   "  0 done, or equivalent; 1 different; 2 bad usage or input; 3 inconclusive\n");
+    terminal_print(
+        stdout, STYLE_PLAIN,
+        "  0 done, READY or equivalent; 1 not READY, or different; 2 bad usage or input,\n"
+        "  or a backend that will not start; 3 inconclusive\n");
 }

@@ -3,6 +3,12 @@
 #include "cli/terminal.h"
 #include "verify/array_service.h"
 
+static int (*const COMMANDS[])(Arena *, const Options *) = {
+    [COMMAND_CHECK] = command_check,     [COMMAND_DIFF] = command_diff,
+    [COMMAND_FIX] = command_fix,         [COMMAND_VERIFY] = command_verify,
+    [COMMAND_EXPLAIN] = command_explain, [COMMAND_ENV] = command_env,
+};
+
 static int run(Arena *arena, const Options *options)
 {
     if (options->help) {
@@ -15,10 +21,7 @@ static int run(Arena *arena, const Options *options)
     }
     vec_each(note, options->notes)
         terminal_note("%s", *note);
-    if (options->command == COMMAND_VERIFY)
-        return command_verify(arena, options);
-    return options->command == COMMAND_FIX ? command_fix(arena, options)
-                                           : command_diff(arena, options);
+    return COMMANDS[options->command](arena, options);
 }
 
 int main(int count, char **words)

@@ -7,12 +7,32 @@
 typedef enum {
     STATUS_DONE = 0,         /* or equivalent */
     STATUS_DIFFERENT = 1,    /* `verify` found a difference */
+    STATUS_NOT_READY = 1,    /* or `check` has another verdict than READY */
     STATUS_BAD_INPUT = 2,    /* bad usage, bad input, or a backend that will not start */
     STATUS_INCONCLUSIVE = 3, /* `verify` could not tell */
 } Status;
 
-typedef enum { COMMAND_NONE, COMMAND_DIFF, COMMAND_FIX, COMMAND_VERIFY } Command;
-typedef enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_MARKDOWN, FORMAT_JUNIT } Format;
+typedef enum {
+    COMMAND_NONE,
+    COMMAND_CHECK,
+    COMMAND_DIFF,
+    COMMAND_FIX,
+    COMMAND_VERIFY,
+    COMMAND_EXPLAIN,
+    COMMAND_ENV,
+    COMMAND_COUNT,
+} Command;
+
+typedef enum {
+    FORMAT_TEXT,
+    FORMAT_JSON,
+    FORMAT_MARKDOWN,
+    FORMAT_JUNIT,
+    FORMAT_HTML,
+    FORMAT_SARIF,
+    FORMAT_GITHUB,
+} Format;
+
 typedef enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } ColorChoice;
 
 /* The "schema" of every JSON result. Fields may be added under it; none is changed or removed. */
@@ -25,10 +45,24 @@ typedef struct {
     StringList paths;     /* as typed; for `verify`, exactly BEFORE and AFTER */
 
     Target target;
-    uint32_t recipes;   /* as in PlanOptions */
-    bool chose_recipes; /* with --select or --ignore */
+    uint32_t recipes;                         /* as in PlanOptions */
+    bool chose_recipes;                       /* with --select or --ignore */
+    StringList selected_rules, ignored_rules; /* for selection_has_rule */
     int check_every;
     bool assume;
+    bool port, host_rng;
+    StringList exclude;     /* patterns, as in .gitignore */
+    const char *stdin_name; /* what to call the PATH `-`; or NULL */
+
+    /* What `check` cannot see; 0 where not given. The numbers of GPUs are in `run`. */
+    double size; /* elements of the hot arrays */
+    int nodes;
+    double compute_capability;
+    double gpu_memory;    /* bytes, on each */
+    int cuda_version;     /* the major one */
+    const char *os;       /* "linux", "wsl2", "windows" or "macos" */
+    StringList have;      /* of "input", "benchmark", "reference" and "none" */
+    bool needs_same_bits; /* at every number of GPUs */
 
     const char *branch; /* NULL for the default */
     bool in_place;
@@ -38,6 +72,8 @@ typedef struct {
     RunOptions run;
     /* NUMLIFT_TEST_SKIP_VERIFICATION=1 lets tests see what the analysis decides by itself. */
     bool skip_verification;
+
+    bool chose_backend; /* with --backend, and not by default */
 
     const char *module; /* --module, as typed; or NULL */
 

@@ -13,7 +13,8 @@ static const char CATALOGUE[] =
     "RR-transfer,RR-mpi,"
     "R001,R002,R003,R004,R005,R006,R007,"
     "R101,R102,R103,R104,R105,R106,R107,R108,R109,R110,R111,"
-    "R201,R202,R203,R204,R205,R206,R301,R302,R303,R304,R305";
+    "R201,R202,R203,R204,R205,R206,R301,R302,R303,R304,R305,"
+    "N001,N002,N003,N004,N005,N101,N102,N103,N201,N202,N203,N204";
 
 static void split(Arena *arena, const char *text, StringList *words)
 {
@@ -58,6 +59,15 @@ static uint32_t recipes_named(const char *name, bool selecting)
     return recipes;
 }
 
+static uint32_t port_recipes(void)
+{
+    uint32_t recipes = 0;
+
+    for (size_t i = 0; i < recipe_count(); i++)
+        recipes |= recipe_info(i)->needs_port ? 1U << i : 0;
+    return recipes;
+}
+
 static bool fail_unknown(Arena *arena, const char *flag, const char *typed, StringList known,
                          Error *error)
 {
@@ -71,11 +81,15 @@ static bool fail_unknown(Arena *arena, const char *flag, const char *typed, Stri
                 text_join(arena, built, ", "));
 }
 
-static bool resolve(Arena *arena, StringList values, bool selecting, uint32_t *recipes,
-                    StringList *idle, Error *error)
+typedef struct {
+    uint32_t recipes;
+    StringList names;
+} Choice;
+
+static bool resolve(Arena *arena, StringList values, bool selecting, Choice *out, Error *error)
 {
     const char *flag = selecting ? "--select" : "--ignore";
-    StringList known = known_names(arena), words = {0};
+    StringList known = values.count ? known_names(arena) : (StringList){0}, words = {0};
 
     vec_each(value, values)
         split(arena, *value, &words);
@@ -86,32 +100,64 @@ static bool resolve(Arena *arena, StringList values, bool selecting, uint32_t *r
         const char *name = proper_spelling(known, *word);
         if (!name)
             return fail_unknown(arena, flag, *word, known, error);
-        uint32_t named = recipes_named(name, selecting);
-        if (!named && !list_contains(*idle, name))
-            vec_push(arena, idle, name);
-        *recipes |= named;
+        out->recipes |= recipes_named(name, selecting);
+        vec_push(arena, &out->names, name);
     }
     return true;
 }
 
-bool selection_resolve(Arena *arena, StringList select, StringList ignore, uint32_t *recipes,
-                       StringList *notes, Error *error)
+static void note_idle_names(Arena *arena, StringList names, Options *options)
 {
-    uint32_t selected = 0, ignored = 0;
-    StringList idle = {0};
+    vec_each(name, names) {
+        uint32_t named = recipes_named(*name, true);
+        if (!named)
+            vec_push(arena, &options->notes,
+                     text_format(arena, "no recipe mends %s: `numlift explain %s` has advice",
+                                 *name, *name));
+        else if (!options->port && !(named & ~port_recipes()))
+            vec_push(arena, &options->notes,
+                     text_format(arena, "%s has no effect without --port", *name));
+    }
+    if (!options->recipes && !options->notes.count)
+        vec_push(arena, &options->notes, "--ignore leaves no recipe selected");
+}
 
-    if (!resolve(arena, select, true, &selected, &idle, error) ||
-        !resolve(arena, ignore, false, &ignored, &idle, error))
+bool selection_resolve(Arena *arena, StringList select, StringList ignore, Options *options,
+                       Error *error)
+{
+    Choice selected = {0}, ignored = {0};
+
+    if (!resolve(arena, select, true, &selected, error) ||
+        !resolve(arena, ignore, false, &ignored, error))
         return false;
     for (size_t i = 0; !select.count && i < recipe_count(); i++)
-        selected |= recipe_info(i)->opt_in ? 0 : 1U << i;
-    *recipes = selected & ~ignored;
-    if (idle.count)
-        vec_push(arena, notes,
-                 text_format(arena, "%s %s nothing yet: this version has no recipe for %s",
-                             text_join(arena, idle, ", "), idle.count == 1 ? "does" : "do",
-                             idle.count == 1 ? "it" : "them"));
-    else if (!*recipes)
-        vec_push(arena, notes, "--ignore leaves no recipe selected");
+        selected.recipes |= recipe_info(i)->opt_in ? 0 : 1U << i;
+    /* A port needs all of its recipes, whichever of the others go with them. */
+    selected.recipes =
+        options->port ? selected.recipes | port_recipes() : selected.recipes & ~port_recipes();
+    options->recipes = selected.recipes & ~ignored.recipes;
+    options->selected_rules = selected.names;
+    options->ignored_rules = ignored.names;
+    if (options->command == COMMAND_DIFF || options->command == COMMAND_FIX)
+        note_idle_names(arena, selected.names, options);
     return true;
+}
+
+static bool names_rule(StringList names, const char *code)
+{
+    for (size_t i = 0; i < recipe_count(); i++) {
+        const RecipeInfo *recipe = recipe_info(i);
+        if (recipe->rules && text_among(code, recipe->rules) && list_contains(names, recipe->name))
+            return true;
+    }
+    return list_contains(names, code) || list_contains(names, "ALL");
+}
+
+bool selection_has_rule(const Options *options, const char *code)
+{
+    StringList ignored = options->ignored_rules;
+
+    /* To ignore a recipe is to refuse its edit, and not to hide what it would have mended. */
+    return (!options->selected_rules.count || names_rule(options->selected_rules, code)) &&
+           !list_contains(ignored, code) && !list_contains(ignored, "ALL");
 }

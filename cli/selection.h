@@ -1,12 +1,12 @@
-/* Turns --select and --ignore into a set of recipes. */
+/* From --select and --ignore to the recipes that run and the rules that report. */
 #ifndef NUMLIFT_CLI_SELECTION_H
 #define NUMLIFT_CLI_SELECTION_H
 
-#include "base/error.h"
+#include "cli/options.h"
 
-/* Each list holds the flag's values, themselves comma-separated. `notes` gains a line for the
- * catalogue's names that no recipe answers to yet. */
-bool selection_resolve(Arena *arena, StringList select, StringList ignore, uint32_t *recipes,
-                       StringList *notes, Error *error);
+/* Each value is a comma-separated list. Sets the options' recipes and rules, and may add notes. */
+bool selection_resolve(Arena *arena, StringList select, StringList ignore, Options *options,
+                       Error *error);
+bool selection_has_rule(const Options *options, const char *code);
 
 #endif

@@ -343,4 +343,7 @@ static void visit(Finder *finder, Node *statement)
     }
 }
 
-const Recipe RR_ALLOC = {{"RR-alloc", "R201", "Allocate arrays outside of loops", false}, visit};
+const Recipe RR_ALLOC = {
+    {.name = "RR-alloc", .rules = "R201", .title = "Allocate arrays outside of loops"},
+    visit,
+};

@@ -394,4 +394,6 @@ static void visit(Finder *finder, Node *statement)
 }
 
 const Recipe RR_BATCH = {
-    {"RR-batch", "R302 R303", "Solve and transform whole stacks at once", false}, visit};
+    {.name = "RR-batch", .rules = "R302 R303", .title = "Solve and transform whole stacks at once"},
+    visit,
+};

@@ -23,5 +23,7 @@ static void visit(Finder *finder, Node *statement)
         vectorise(finder, statement);
 }
 
-const Recipe RR_BROADCAST = {{"RR-broadcast", "R101", "Broadcast over rows and columns", false},
-                             visit};
+const Recipe RR_BROADCAST = {
+    {.name = "RR-broadcast", .rules = "R101", .title = "Broadcast over rows and columns"},
+    visit,
+};

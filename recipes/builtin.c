@@ -140,4 +140,8 @@ static void visit(Finder *finder, Node *statement)
 }
 
 const Recipe RR_BUILTIN = {
-    {"RR-builtin", "R103 R110", "Reduce arrays with NumPy, not with builtins", false}, visit};
+    {.name = "RR-builtin",
+     .rules = "R103 R110",
+     .title = "Reduce arrays with NumPy, not with builtins"},
+    visit,
+};

@@ -18,5 +18,7 @@ static void visit(Finder *finder, Node *statement)
         test_less_often(finder, &found);
 }
 
-const Recipe RR_CONVERGE = {{"RR-converge", "R105", "Test for convergence less often", false},
-                            visit};
+const Recipe RR_CONVERGE = {
+    {.name = "RR-converge", .rules = "R105", .title = "Test for convergence less often"},
+    visit,
+};

@@ -254,4 +254,7 @@ static void visit(Finder *finder, Node *statement)
     update_in_place(rw, finder, &update, false);
 }
 
-const Recipe RR_INPLACE = {{"RR-inplace", "R202", "Update arrays in place", false}, visit};
+const Recipe RR_INPLACE = {
+    {.name = "RR-inplace", .rules = "R202", .title = "Update arrays in place"},
+    visit,
+};

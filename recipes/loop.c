@@ -13,5 +13,7 @@ static void visit(Finder *finder, Node *statement)
         vectorise(finder, statement);
 }
 
-const Recipe RR_LOOP = {{"RR-loop", "R101", "Turn element loops into array expressions", false},
-                        visit};
+const Recipe RR_LOOP = {
+    {.name = "RR-loop", .rules = "R101", .title = "Turn element loops into array expressions"},
+    visit,
+};

@@ -315,5 +315,7 @@ static void visit(Finder *finder, Node *statement)
             rewrite_index(finder, statement, *node, found);
 }
 
-const Recipe RR_MASK = {{"RR-mask", "R204", "Index with masks, not with their coordinates", false},
-                        visit};
+const Recipe RR_MASK = {
+    {.name = "RR-mask", .rules = "R204", .title = "Index with masks, not with their coordinates"},
+    visit,
+};

@@ -194,4 +194,7 @@ static void visit(Finder *finder, Node *statement)
         keep_temporary(finder, statement, operation);
 }
 
-const Recipe RR_OUT = {{"RR-out", "", "Write results where they are wanted", true}, visit};
+const Recipe RR_OUT = {
+    {.name = "RR-out", .rules = "", .title = "Write results where they are wanted", .opt_in = true},
+    visit,
+};

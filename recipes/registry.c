@@ -1,9 +1,11 @@
 #include "recipes/recipes.h"
 
-/* Recipes that remove work come before those that tune what is left. */
+/* Recipes that remove work come before those that tune what is left. A port comes last, so
+ * that everything before it can be verified on NumPy. */
 static const Recipe *const RECIPES[] = {
-    &RR_BATCH,    &RR_LOOP, &RR_BROADCAST, &RR_WHERE,   &RR_BUILTIN, &RR_STACK, &RR_RESHAPE,
-    &RR_CONVERGE, &RR_SYNC, &RR_MASK,      &RR_INPLACE, &RR_ALLOC,   &RR_OUT,
+    &RR_BATCH,    &RR_LOOP, &RR_BROADCAST,     &RR_WHERE,   &RR_BUILTIN, &RR_STACK, &RR_RESHAPE,
+    &RR_CONVERGE, &RR_SYNC, &RR_MASK,          &RR_INPLACE, &RR_ALLOC,   &RR_OUT,   &RR_TRANSFER,
+    &RR_RNG,      &RR_API,  &RR_HOST_FALLBACK, &RR_IMPORT,  &RR_FUSE,
 };
 
 size_t recipe_count(void)

@@ -139,4 +139,7 @@ static void visit(Finder *finder, Node *statement)
             visit_call(finder, statement, *node);
 }
 
-const Recipe RR_RESHAPE = {{"RR-reshape", "R206", "Reshape outside of loops", false}, visit};
+const Recipe RR_RESHAPE = {
+    {.name = "RR-reshape", .rules = "R206", .title = "Reshape outside of loops"},
+    visit,
+};

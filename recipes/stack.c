@@ -247,5 +247,7 @@ static void visit(Finder *finder, Node *statement)
     collect_pieces(finder, &growth);
 }
 
-const Recipe RR_STACK = {{"RR-stack", "R203", "Join growing arrays once, after the loop", false},
-                         visit};
+const Recipe RR_STACK = {
+    {.name = "RR-stack", .rules = "R203", .title = "Join growing arrays once, after the loop"},
+    visit,
+};

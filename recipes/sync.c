@@ -152,4 +152,7 @@ static void visit(Finder *finder, Node *statement)
         print_less_often(finder, statement, &measure);
 }
 
-const Recipe RR_SYNC = {{"RR-sync", "R104", "Wait for the device less often", false}, visit};
+const Recipe RR_SYNC = {
+    {.name = "RR-sync", .rules = "R104", .title = "Wait for the device less often"},
+    visit,
+};

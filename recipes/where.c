@@ -231,5 +231,7 @@ static void visit(Finder *finder, Node *statement)
             rewrite_call(finder, statement, node);
 }
 
-const Recipe RR_WHERE = {{"RR-where", "R102", "Select with where, instead of np.vectorize", false},
-                         visit};
+const Recipe RR_WHERE = {
+    {.name = "RR-where", .rules = "R102", .title = "Select with where, instead of np.vectorize"},
+    visit,
+};

@@ -19,6 +19,9 @@ typedef struct {
     const char *rules; /* the codes that also select it, space-separated: "R201" */
     const char *title; /* imperative, for a commit's subject */
     bool opt_in;       /* runs only when selected by name, or by ALL */
+    bool needs_port;   /* runs only under --port */
+    /* For `explain`: why it pays, an example, and its conditions, one on each line. */
+    const char *why, *before, *after, *needs;
 } RecipeInfo;
 
 /* In the order in which they are applied and committed. */
@@ -89,6 +92,7 @@ typedef struct {
     uint32_t recipes; /* a bit for each selected recipe, by index */
     int check_every;  /* 0 without the flag */
     bool assume;
+    bool port, host_rng;
     const SourceList *project;
     const Observations *observations;             /* NULL without a RUN */
     bool (*allows)(const char *site, void *data); /* NULL allows all */

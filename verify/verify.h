@@ -16,6 +16,12 @@ typedef struct {
     StringList calls;    /* RUN_CALL */
     StringList settings; /* constants to override: "NAME=VALUE" */
     const char *python;
+    Target backend;
+    bool port;             /* the original runs on NumPy, and the new code imports the backend */
+    IntegerList counts;    /* of processors, ascending; empty when none were asked for */
+    bool on_gpus;          /* whether those are GPUs or CPUs */
+    int nodes;             /* 0 when not given */
+    const char *launcher;  /* Legate's, for a run on several nodes; or NULL */
     double timeout;        /* seconds for each run; 0 chooses one from the original's time */
     double rtol, atol;     /* negative when not given */
     int repeats;           /* runs of each side that are only timed */
