@@ -208,15 +208,9 @@ const Api *api_method(const char *name, const char **owner)
 
 bool api_exports(const char *dotted)
 {
-    const char *name = strrchr(dotted, '.') + 1;
-
-    if (text_equal(dotted, "math.pi") || text_equal(dotted, "math.e"))
-        return true;
-    if (text_starts_with(dotted, "numpy.") && name == dotted + strlen("numpy.") &&
-        text_among(name, "linalg random fft ma pi e inf nan newaxis ndarray complex64 int8 int16 "
-                         "uint8 uint16 uint32 uint64 float16 bool_"))
-        return true;
-    return api_function(dotted) != NULL;
+    /* A runtime's table lists all of NumPy's names, whether it has them or not. */
+    return text_among(dotted, "math.pi math.e") || api_function(dotted) ||
+           target_support(TARGET_CUPYNUMERIC, dotted) != SUPPORT_UNLISTED;
 }
 
 bool api_is_ufunc(const Api *api)

@@ -30,4 +30,10 @@ Gap gap_at(Target target, const Node *node);
 /* "`numpy.std`", "`order=` on `numpy.zeros`", "slices with a step". */
 const char *gap_describe(Arena *arena, Gap gap);
 
+/* The parameter that one of the call's arguments gives, if the target's `name` lacks it. */
+const char *lacking_parameter(Target target, const Node *call, const char *name,
+                              const Node *argument);
+/* Whether the index is a slice whose step may be other than 1. */
+bool slice_has_step(const Node *index);
+
 #endif

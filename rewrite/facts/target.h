@@ -22,7 +22,7 @@ Support target_support(Target target, const char *name);
 bool target_lacks_keyword(Target target, const char *name, const char *keyword);
 /* The name of the parameter that NumPy has at `place`, not counting a method's `self`, if the
  * target has none or another one there; else NULL. */
-const char *target_lacks_place(Target target, const char *name, int place);
+const char *target_lacks_place(Arena *arena, Target target, const char *name, int place);
 /* Whether it takes a slice with a step other than 1. */
 bool target_takes_steps(Target target);
 
