@@ -13,7 +13,7 @@ static bool is_listed(const char *name)
     return target_support(TARGET_CUPYNUMERIC, name) != SUPPORT_UNLISTED;
 }
 
-/* `np.pi.real` and `np.r_.shape` end where NumPy's table does. */
+/* `np.pi.real` ends where the table does, at `np.pi`. */
 static bool is_continued(const Node *node, const char *name)
 {
     return node_is(node->parent, N_ATTRIBUTE) &&
