@@ -1,0 +1,78 @@
+#include "verify/profile.h"
+
+#include "base/files.h"
+#include "verify/runner.h"
+
+typedef struct {
+    Arena *arena, *scratch;
+    Map places; /* a stack's text to its size_t place in the profile */
+    Profile *profile;
+} Reader;
+
+static Stack stack_of(Arena *arena, const json_t *object)
+{
+    const json_t *lines = json_object_get(object, "lines");
+    const char *library = field_text(arena, object, "library");
+    Stack stack = {.library = library ? library : ""};
+
+    for (size_t i = 0; i < json_array_size(lines); i++) {
+        const json_t *pair = json_array_get(lines, i);
+        const char *path = json_string_value(json_array_get(pair, 0));
+        vec_push(arena, &stack.lines,
+                 (StackLine){text_copy(arena, path ? path : ""),
+                             (int)json_integer_value(json_array_get(pair, 1))});
+    }
+    return stack;
+}
+
+/* Each process reports many times, so that little is lost when it ends without warning. */
+static void add_stack(Reader *self, const json_t *object)
+{
+    const json_t *lines = json_object_get(object, "lines");
+    Profile *profile = self->profile;
+
+    if (!json_array_size(lines))
+        return;
+    const char *key = text_format(self->scratch, "%s %s", json_text(self->scratch, lines),
+                                  field_text(self->scratch, object, "library"));
+    size_t *place = map_get(&self->places, key);
+    if (!place) {
+        place = arena_copy(self->scratch, &profile->stacks.count, sizeof *place);
+        map_put(self->scratch, &self->places, key, place);
+        vec_push(self->arena, &profile->stacks, stack_of(self->arena, object));
+    }
+    profile->stacks.items[*place].seconds += field_number(object, "seconds");
+    profile->seconds += field_number(object, "seconds");
+    profile->samples += (size_t)field_number(object, "count");
+}
+
+static bool read_profile(Arena *arena, const Run *run, Profile *out, Error *error)
+{
+    json_t *events = json_read_lines(path_join(arena, run->folder, "events.jsonl"));
+
+    if (!events)
+        return fail(error, "the RUN ended one of its processes while that was reporting its times");
+    Reader reader = {.arena = arena, .scratch = arena_new(), .profile = out};
+    for (size_t i = 0; i < json_array_size(events); i++) {
+        const json_t *stacks = json_object_get(json_array_get(events, i), "stacks");
+        for (size_t j = 0; j < json_array_size(stacks); j++)
+            add_stack(&reader, json_array_get(stacks, j));
+    }
+    arena_free(reader.scratch);
+    json_decref(events);
+    return true;
+}
+
+bool verifier_profile(Verifier *self, Profile *out, Error *error)
+{
+    RunRequest request = {.activity = "timing the program",
+                          .version = &self->original,
+                          .probes = json_pooled(self->pool, json_pack("{s:b}", "profile", true))};
+    const Run *run = runner_run(self, &request, error);
+
+    *out = (Profile){0};
+    bool done =
+        run && run_check(run, "the RUN", error) && read_profile(self->arena, run, out, error);
+    run_discard(run);
+    return done;
+}

@@ -1,0 +1,12 @@
+/* Where a RUN spends its time, by sampling. Start-up, imports and waiting for workers are left
+ * out, and the times of all threads and processes are added up. */
+#ifndef NUMLIFT_VERIFY_PROFILE_H
+#define NUMLIFT_VERIFY_PROFILE_H
+
+#include "assess/profile.h"
+#include "verify/verify.h"
+
+/* Runs the original once, with no other probe to slow it. A RUN that fails is an error. */
+bool verifier_profile(Verifier *self, Profile *out, Error *error);
+
+#endif
