@@ -4,7 +4,8 @@
 set(NUMLIFT_DEPS_DIR "${CMAKE_BINARY_DIR}/deps" CACHE PATH "Where fetched sources are kept")
 
 function(fetch_npm_sources name version sha256 out)
-  set(folder "${NUMLIFT_DEPS_DIR}/${name}-${version}")
+  string(REGEX REPLACE "^@(.*)/" "\\1-" flat "${name}")
+  set(folder "${NUMLIFT_DEPS_DIR}/${flat}-${version}")
   set(archive "${folder}.tgz")
   if(NOT EXISTS "${folder}/.complete")
     file(MAKE_DIRECTORY "${folder}")
@@ -56,3 +57,10 @@ else()
   target_compile_options(tree_sitter_python PRIVATE -O2)
   target_link_libraries(tree_sitter INTERFACE tree_sitter_python)
 endif()
+
+# For [tool.numlift]. No system packages this grammar.
+fetch_npm_sources(@tree-sitter-grammars/tree-sitter-toml 0.7.0
+  b3a7834caf2e5266d09fc5df0b166a665412b9688b86ac02ab172c48bdab7e13 toml)
+add_library(tree_sitter_toml STATIC "${toml}/src/parser.c" "${toml}/src/scanner.c")
+target_include_directories(tree_sitter_toml PRIVATE "${toml}/src")
+target_link_libraries(tree_sitter INTERFACE tree_sitter_toml)
