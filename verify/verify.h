@@ -24,6 +24,8 @@ typedef struct {
     const char *launcher;  /* Legate's, for a run on several nodes; or NULL */
     double timeout;        /* seconds for each run; 0 chooses one from the original's time */
     double rtol, atol;     /* negative when not given */
+    int seeds;       /* the most, for a statistical comparison; 0 for the default */
+    double max_bias; /* that it must rule out; 0 for the default */
     int repeats;           /* runs of each side that are only timed */
     bool without_noise;    /* leave the noise trial out */
     double snapshot_bytes; /* the most that arrays may take on disk; 0 for the default */
