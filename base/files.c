@@ -1,24 +1,43 @@
 #include "base/files.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool stream_read(Arena *arena, int descriptor, const char *name, Bytes *out, Error *error)
+{
+    struct stat status;
+    bool has_size = fstat(descriptor, &status) == 0 && status.st_size > 0;
+    /* One byte for the NUL, and one to find the end with. */
+    size_t capacity = has_size ? (size_t)status.st_size + 2 : 4096, size = 0;
+    char *data = arena_alloc(arena, capacity);
+
+    for (ssize_t got; (got = read(descriptor, data + size, capacity - size - 1)) != 0;) {
+        if (got < 0 && errno != EINTR)
+            return fail(error, "cannot read %s: %s", name, strerror(errno));
+        size += got > 0 ? (size_t)got : 0;
+        if (size + 1 == capacity) {
+            capacity *= 2;
+            data = memcpy(arena_alloc(arena, capacity), data, size);
+        }
+    }
+    *out = (Bytes){data, size};
+    return true;
+}
 
 bool file_read(Arena *arena, const char *path, Bytes *out, Error *error)
 {
-    FILE *file = fopen(path, "rbe");
-    Buffer content = {.arena = arena};
-    char chunk[64 * 1024];
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
 
-    if (!file)
+    if (descriptor < 0)
         return fail(error, "cannot read %s: %s", path, strerror(errno));
-    while (!feof(file) && !ferror(file))
-        buffer_add(&content, chunk, fread(chunk, 1, sizeof chunk, file));
-    int cause = ferror(file) ? errno : 0;
-    (void)fclose(file);
-    *out = buffer_bytes(&content);
-    return !cause || fail(error, "cannot read %s: %s", path, strerror(cause));
+    bool done = stream_read(arena, descriptor, path, out, error);
+    (void)close(descriptor);
+    return done;
 }
 
 bool file_write(const char *path, Bytes content, Error *error)

@@ -5,6 +5,8 @@
 #include "base/error.h"
 
 bool file_read(Arena *arena, const char *path, Bytes *out, Error *error);
+/* All that is left on an open descriptor. `name` is for messages. */
+bool stream_read(Arena *arena, int descriptor, const char *name, Bytes *out, Error *error);
 /* Creates the file or truncates it. */
 bool file_write(const char *path, Bytes content, Error *error);
 

@@ -52,6 +52,13 @@ const char *text_join(Arena *arena, StringList parts, const char *separator)
     return buffer_text(&out);
 }
 
+const char *text_line(Arena *arena, const char *text, int number)
+{
+    for (; number > 1 && *(text = strchrnul(text, '\n')); number--)
+        text++;
+    return text_slice(arena, text, strcspn(text, "\r\n"));
+}
+
 bool text_equal(const char *a, const char *b)
 {
     return a && b && strcmp(a, b) == 0;

@@ -28,6 +28,8 @@ char *text_slice(Arena *arena, const char *start, size_t size);
 char *text_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
 char *text_vformat(Arena *arena, const char *format, va_list arguments);
 const char *text_join(Arena *arena, StringList parts, const char *separator);
+/* Line `number`, from 1, without its ending. Empty beyond the last. */
+const char *text_line(Arena *arena, const char *text, int number);
 
 /* NULL equals nothing, not even NULL. */
 bool text_equal(const char *a, const char *b);

@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 
 typedef struct {
+    const Job *job;
     PlanOptions options;
     SiteFilter filter;
     Vec(FilePlan *) todo;
@@ -20,19 +21,41 @@ Bytes plan_bytes(Arena *arena, const FilePlan *self, Bytes text)
 {
     Bytes raw = self->file->raw;
 
-    (void)encoding_encode(arena, self->file->encoding, text, &raw);
+    (void)source_encode(arena, self->file, text, &raw);
     return raw;
 }
 
 static bool check_encodable(Arena *arena, const FilePlan *self, Error *error)
 {
+    const SourceFile *file = self->file;
     Bytes raw;
 
-    vec_each(stage, self->plan.stages)
-        if (!encoding_encode(arena, self->file->encoding, stage->text, &raw))
-            return fail(error, "%s:1: the rewritten text cannot be saved as %s: save it as UTF-8",
-                        self->file->path, self->file->encoding.charset);
+    vec_each(stage, self->plan.stages) {
+        if ((!file->notebook && !file->encoding.charset) ||
+            source_encode(arena, file, stage->text, &raw))
+            continue;
+        if (file->notebook)
+            return fail(error, "%s:1: the rewrites do not fit its cells, which is a fault in numlift",
+                        file->path);
+        return fail(error, "%s:1: the rewritten text cannot be saved as %s: save it as UTF-8",
+                    file->path, file->encoding.charset);
+    }
     return true;
+}
+
+static void relabel(const Job *job, FilePlan *self)
+{
+    Arena *arena = self->arena;
+
+    vec_each(site, self->plan.sites) {
+        site->summary = job_relabel(job, arena, self->file, site->summary);
+        vec_each(condition, site->conditions) {
+            condition->sentence = job_relabel(job, arena, self->file, condition->sentence);
+            condition->detail = job_relabel(job, arena, self->file, condition->detail);
+        }
+    }
+    vec_each(note, self->plan.notes)
+        *note = job_relabel(job, arena, self->file, *note);
 }
 
 static void plan_one(size_t index, void *data)
@@ -45,13 +68,15 @@ static void plan_one(size_t index, void *data)
 
     self->arena = arena_new();
     if (!plan_file(self->arena, source, &batch->options, plan, &error) ||
-        (self->file->encoding.charset && !check_encodable(self->arena, self, &error))) {
-        self->problem = text_copy(self->arena, error.message);
+        !check_encodable(self->arena, self, &error)) {
+        self->problem = source_relabel(self->arena, self->file, text_copy(self->arena, error.message));
         *plan = (Plan){.text = source.text};
     } else if (!plan->sites.count && !plan->watches.count && !plan->notes.count) {
         /* Most files of a large project end here. */
         arena_free(self->arena);
         *self = (FilePlan){.file = self->file, .plan = {.text = source.text}};
+    } else {
+        relabel(batch->job, self);
     }
 }
 
@@ -95,6 +120,7 @@ static Draft *run_batch(Draft *self, const Job *job, const Observations *observa
 {
     const Options *options = job->options;
 
+    batch->job = job;
     batch->options = (PlanOptions){
         .target = options->target,
         .recipes = options->recipes,

@@ -4,6 +4,7 @@
 #include "rewrite/git/branch.h"
 #include "rewrite/source/store.h"
 
+#include <string.h>
 #include <unistd.h>
 
 static const char *const UNCOMMITTED_REASONS[] = {
@@ -17,6 +18,17 @@ static const char *const UNCOMMITTED_REASONS[] = {
 bool job_commits(const Job *self)
 {
     return self->options->command == COMMAND_FIX && !self->options->in_place;
+}
+
+const char *job_relabel(const Job *self, Arena *arena, const SourceFile *file, const char *sentence)
+{
+    sentence = source_relabel(arena, file, sentence);
+    if (sentence && strstr(sentence, ".ipynb:"))
+        vec_each(other, self->project.files)
+            if ((*other)->notebook)
+                sentence = script_relabel(arena, (*other)->text,
+                                          text_format(arena, "%s:", (*other)->path), sentence);
+    return sentence;
 }
 
 void job_note(Job *self, const char *format, ...)
@@ -80,11 +92,14 @@ static bool restore_if_changed(Job *self, const char *path, const SourceFile *fi
 static bool find_base(Job *self, Error *error)
 {
     StringList committed = repository_committed_paths(self->project.repository, ".py");
+    StringList notebooks = repository_committed_paths(self->project.repository, ".ipynb");
     Map on_disk = {0};
 
+    vec_each(path, notebooks)
+        vec_push(self->arena, &committed, *path);
     vec_each(file, self->project.files) {
         map_put(self->arena, &on_disk, (*file)->path, *file);
-        if ((*file)->named && !source_is_outside(*file) && !text_ends_with((*file)->path, ".py"))
+        if ((*file)->named && !source_is_outside(*file) && !text_ends_with((*file)->path, ".py") && !path_is_notebook((*file)->path))
             vec_push(self->arena, &committed, (*file)->path);
     }
     vec_each(path, committed)
@@ -154,12 +169,53 @@ static bool find_module(Job *self, Error *error)
                               self->run.kind == RUN_CALL ? " 'f(1)'" : "");
 }
 
+/* One cell that does not compile must not cost the others their rewrites. */
+static bool vet_notebooks(Job *self, Error *error)
+{
+    NotebookList notebooks = {0};
+
+    vec_each(file, self->project.files)
+        if ((*file)->requested && (*file)->notebook)
+            vec_push(self->arena, &notebooks, (*file)->notebook);
+    /* Without a RUN, `check` needs no Python. */
+    if ((self->options->command != COMMAND_CHECK || self->run.kind != RUN_NONE) &&
+        !notebooks_vet(self->arena, self->run.python, notebooks, error))
+        return false;
+    vec_each(file, self->project.files) {
+        if (!(*file)->requested || !(*file)->notebook)
+            continue;
+        (*file)->text = notebook_script(self->arena, (*file)->notebook);
+        StringList notes = notebook_notes(self->arena, (*file)->notebook, (*file)->shown);
+        vec_each(note, notes)
+            vec_push(self->arena, &self->notes, *note);
+    }
+    return true;
+}
+
+static bool open_project(Job *self, Error *error)
+{
+    const Options *options = self->options;
+    ProjectRequest request = {.paths = options->paths};
+
+    if (options->command == COMMAND_CHECK) {
+        request.nearby_is_enough = self->run.kind == RUN_NONE;
+        if (list_contains(options->paths, "-")) {
+            request.input_path = options->stdin_filename ? options->stdin_filename : "<stdin>";
+            if (!stream_read(self->arena, STDIN_FILENO, "standard input", &request.input, error))
+                return false;
+        }
+    }
+    return project_open_with(self->arena, &request, &self->project, error);
+}
+
 bool job_open(Arena *arena, const Options *options, Job *out, Error *error)
 {
     *out = (Job){.arena = arena, .options = options, .run = options->run};
-    if (!project_open(arena, options->paths, &out->project, error) || !find_module(out, error))
+    if (!open_project(out, error) || !find_module(out, error))
         return false;
     out->notes = out->project.notes;
+    if (!vet_notebooks(out, error))
+        return false;
     vec_each(file, out->project.files)
         add_context(out, *file);
     if (job_commits(out) &&

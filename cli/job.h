@@ -33,6 +33,9 @@ void job_close(Job *self);
 /* Whether the result goes to a branch, and so must start from committed code. */
 bool job_commits(const Job *self);
 
+/* As source_relabel, and also for the places that it names in the project's other notebooks. */
+const char *job_relabel(const Job *self, Arena *arena, const SourceFile *file, const char *sentence);
+
 void job_note(Job *self, const char *format, ...) PRINTF_LIKE(2);
 /* For a file that was named as a PATH this is a failure; any other is listed and passed over. */
 bool job_skip(Job *self, const SourceFile *file, SkipKind kind, const char *message, Error *error);

@@ -33,6 +33,8 @@ static void add(Screening *self, FilePlan *plan, const Stage *stage)
     Arena *arena = self->session->draft->arena;
     Bytes raw = stage ? plan_bytes(arena, plan, stage->text) : plan->file->raw;
 
+    if (plan->file->notebook)
+        raw = stage ? stage->text : plan->file->text;
     vec_each(version, *accepted_versions(self->session, plan->file))
         if (bytes_equal(*version, raw))
             return;
@@ -93,7 +95,7 @@ static bool judge(Session *session, Subject subject, const Compilation *text, Er
     else if (text->problem)
         return skip_file(
             session, plan,
-            text_format(arena, "%s:%d: %s", plan->file->shown, text->line, text->problem), error);
+            text_format(arena, "%s: %s", source_label(arena, plan->file, plan->file->shown, text->line), text->problem), error);
     else if (plan->problem)
         return skip_file(session, plan, explain_grammar_gap(arena, plan), error);
     else

@@ -1,5 +1,6 @@
 /* The names that new code may use. */
 #include "rewrite/proposal.h"
+#include "rewrite/syntax/cells.h"
 
 #include <string.h>
 
@@ -94,7 +95,8 @@ static const char *array_package(const Module *module)
 static bool is_preamble(const Node *statement)
 {
     return statement->kind == N_IMPORT ||
-           (statement->kind == N_EXPRESSION && statement->kids[0]->kind == N_STRING);
+           (statement->kind == N_EXPRESSION &&
+            (statement->kids[0]->kind == N_STRING || is_magic_call(statement->kids[0])));
 }
 
 static const char *add_import(Rewrite *self, const Node *where)

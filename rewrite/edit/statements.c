@@ -1,6 +1,7 @@
 /* A rewrite's edits, in terms of statements: on their own lines, after semicolons or after colons.
  */
 #include "rewrite/proposal.h"
+#include "rewrite/syntax/cells.h"
 
 #include <string.h>
 
@@ -8,6 +9,10 @@ static const char OWN_LINE[] = "the statement has its line to itself";
 
 static void add_edit(Rewrite *self, Edit edit)
 {
+    const Module *module = self->finder->module;
+
+    if (module->is_notebook && touches_marked_line(module->tree, edit.span))
+        require(self, false, "the edit leaves magics and the bounds of cells as they are");
     vec_push(self->finder->arena, &self->edits, edit);
 }
 

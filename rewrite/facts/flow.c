@@ -2,6 +2,8 @@
  * and `finally` are given every edge that they might need. */
 #include "rewrite/facts/flow.h"
 
+#include "rewrite/facts/interactive.h"
+
 #include <string.h>
 
 typedef struct {
@@ -66,9 +68,14 @@ static Step *build(Builder *self, Step *from, Node *statement);
 /* These return the step that control leaves by, or NULL if it never falls out of the end. */
 static Step *build_block(Builder *self, Step *from, Node *block)
 {
-    if (block)
-        each_child(statement, block, 0)
-            from = build(self, from, statement);
+    for (uint32_t i = 0; block && i < block->count; i++) {
+        if (block->parent->kind == N_MODULE &&
+            opens_cell(block->kids[i], i ? block->kids[i - 1] : NULL)) {
+            from = add_step(self, from, block, NULL);
+            from->opens_cell = true;
+        }
+        from = build(self, from, block->kids[i]);
+    }
     return from;
 }
 

@@ -18,6 +18,7 @@ struct Step {
     StepList next, previous;
     /* On a loop's first step, which runs once: where each pass starts, and where all exits meet. */
     Step *head, *after;
+    bool opens_cell; /* a junction before a notebook's cell, which any other may have run before */
 };
 
 typedef struct Flow {

@@ -1,6 +1,9 @@
 /* Builds the scopes and resolves every name, by Python's rules. */
 #include "rewrite/facts/module.h"
 
+#include "rewrite/facts/interactive.h"
+#include "rewrite/syntax/cells.h"
+
 #include <string.h>
 
 static Scope *add_scope(Module *module, Node *node, Scope *parent)
@@ -246,6 +249,7 @@ Module *module_parse(Arena *arena, SourceText source, const SourceList *project,
     Module *self = arena_one(arena, Module);
 
     *self = (Module){.arena = arena, .path = source.path, .project = project};
+    self->is_notebook = path_is_notebook(source.path);
     self->tree = tree_parse(arena, source.text, error);
     if (!self->tree)
         return NULL;
@@ -255,6 +259,7 @@ Module *module_parse(Arena *arena, SourceText source, const SourceList *project,
         declare_names(self, *frame);
     vec_each(node, self->tree->nodes)
         note(self, *node);
+    note_interactive_uses(self);
     return self;
 }
 

@@ -54,6 +54,7 @@ struct Module {
     Map functions;             /* name to NodeList * of the functions and methods defined with it */
     Map spelled;               /* every variable name in the file */
     const Node *alters_arrays; /* what sets the shape, dtype or flags of something, or NULL */
+    bool is_notebook;          /* the text is a notebook's script: see syntax/cells.h */
     bool traps_floats;         /* may turn floating-point warnings into exceptions */
     /* Caches of the other analyses. */
     struct Importers *importers;

@@ -133,21 +133,35 @@ bool is_bound_before(const Step *step, const Symbol *symbol)
     return true;
 }
 
+/* What one cell reads before it binds it is needed after every cell, since it may be run again. */
+static void search_cell_ends(Search *self, const Flow *flow)
+{
+    vec_each(step, flow->steps)
+        if ((*step)->opens_cell)
+            search_add(self, *step);
+    search_add(self, flow->exit);
+}
+
 static const bool *liveness(Symbol *symbol)
 {
     Scope *frame = symbol->scope->frame;
     Flow *flow = flow_of(frame);
     Search search = search_in(frame->module->arena, flow->entry);
+    bool between_cells = false;
 
     vec_each(mention, symbol->mentions)
         if (is_read(*mention))
             search_add(&search, (*mention)->step);
     if (is_read_by_others(symbol))
         search_add(&search, flow->exit);
-    for (Step *at; (at = search_next(&search));)
+    for (Step *at; (at = search_next(&search));) {
+        if (at->opens_cell && !between_cells)
+            search_cell_ends(&search, flow);
+        between_cells |= at->opens_cell;
         vec_each(previous, at->previous)
             if (!replaces(*previous, symbol))
                 search_add(&search, *previous);
+    }
     return search.seen;
 }
 

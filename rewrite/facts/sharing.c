@@ -29,6 +29,9 @@ static void spread(Arena *arena, Scope *frame, Groups *before, uint32_t first, u
         for (uint32_t slot = 0; slot < work.count; slot++)
             work.slots[slot] = before[id].slots[slot];
         transfer_step(&(Transfer){.frame = frame, .groups = work}, step);
+        /* A later cell may have made an alias before this one is run again. */
+        if (step->opens_cell)
+            (void)groups_join(work, frame->summary->groups);
         vec_each(next, step->next) {
             Groups *into = &before[(*next)->id];
             if ((*next)->id <= first || (*next)->id >= end)

@@ -12,10 +12,10 @@
 
 typedef struct {
     Project *project;
+    const ProjectRequest *request;
     Map by_absolute;
     Map surveyed;            /* the folders read for a foreign path's sake */
     bool requesting, inside; /* what the walk under way is for */
-    size_t notebooks;
 } Search;
 
 static const char *skip_slash(const char *path)
@@ -38,9 +38,10 @@ bool source_is_outside(const SourceFile *self)
     return text_starts_with(self->path, "../");
 }
 
-static bool is_notebook(const char *path)
+bool source_encode(Arena *arena, const SourceFile *self, Bytes text, Bytes *raw)
 {
-    return text_ends_with(path, ".ipynb");
+    return self->notebook ? notebook_write(arena, self->notebook, text, raw)
+                          : encoding_encode(arena, self->encoding, text, raw);
 }
 
 static SourceFile *new_file(const Project *project, const char *absolute)
@@ -61,27 +62,25 @@ static void decode(Arena *arena, SourceFile *file)
     Error error;
 
     file->text = file->raw;
-    if (is_notebook(file->path) ||
-        encoding_decode(arena, file->shown, file->raw, &file->encoding, &file->text, &error))
+    if (!path_is_notebook(file->path)) {
+        if (encoding_decode(arena, file->shown, file->raw, &file->encoding, &file->text, &error))
+            return;
+    } else if ((file->notebook = notebook_read(arena, file->shown, file->raw, &error))) {
+        file->text = notebook_script(arena, file->notebook);
         return;
+    }
     file->problem = text_copy(arena, error.message);
     file->text = file->raw;
 }
 
 static void load(Arena *arena, SourceFile *file)
 {
-    /* Reading leaves slack behind, which would double the memory that a project takes. */
-    Arena *scratch = arena_new();
-    Bytes raw;
     Error error;
 
-    if (file_read(scratch, file->shown, &raw, &error)) {
-        file->raw = (Bytes){text_slice(arena, raw.data, raw.size), raw.size};
+    if (file_read(arena, file->shown, &file->raw, &error))
         decode(arena, file);
-    } else {
+    else
         file->problem = text_copy(arena, error.message);
-    }
-    arena_free(scratch);
 }
 
 SourceFile *project_other_version(const Project *self, const char *path, Bytes raw)
@@ -127,11 +126,10 @@ static void visit(const char *path, Found found, void *data)
         return;
     }
     SourceFile *file = add_file(search, path);
-    if (!search->requesting)
+    const ProjectRequest *request = search->request;
+    if (!search->requesting || (request->excludes && request->excludes(file, request->excludes_data)))
         return;
-    if (is_notebook(path))
-        search->notebooks++;
-    else if (found == FOUND_LINK)
+    if (found == FOUND_LINK)
         add_note(search, path, "a symbolic link is followed only when it is given as a PATH");
     else
         file->requested = true;
@@ -181,12 +179,29 @@ static bool check_path(const char *typed, Error *error)
                     errno == ENOENT ? "no such file or folder" : strerror(errno));
     if (S_ISDIR(status.st_mode))
         return true;
-    if (!S_ISREG(status.st_mode))
-        return fail(error, "%s: this is neither a file nor a folder", typed);
-    return !is_notebook(typed) || fail(error,
-                                       "%s: this version of numlift does not rewrite notebooks: "
-                                       "`jupyter nbconvert --to script` makes a file that it does",
-                                       typed);
+    return S_ISREG(status.st_mode) || fail(error, "%s: this is neither a file nor a folder", typed);
+}
+
+static bool is_input(const Search *search, const char *typed)
+{
+    return search->request->input_path && text_equal(typed, "-");
+}
+
+/* It takes the place of the file of that name, if there is one. */
+static void add_input(Search *search)
+{
+    Project *project = search->project;
+    const char *typed = search->request->input_path, *absolute = path_real(project->arena, typed);
+    SourceFile *file = add_file(
+        search, absolute ? absolute : path_join(project->arena, project->cwd, typed));
+
+    *file = (SourceFile){.absolute = file->absolute,
+                         .path = file->path,
+                         .shown = file->shown,
+                         .raw = search->request->input,
+                         .requested = true,
+                         .named = true};
+    decode(project->arena, file);
 }
 
 static bool request(Search *search, const char *typed, Error *error)
@@ -224,16 +239,17 @@ static void finish(Search *search)
     if (project->files.count)
         qsort(project->files.items, project->files.count, sizeof(SourceFile *), compare_files);
     list_sort(project->notes);
-    if (search->notebooks)
-        vec_push(project->arena, &project->notes,
-                 text_format(project->arena,
-                             "this version of numlift does not rewrite notebooks (%zu found)",
-                             search->notebooks));
 }
 
 bool project_open(Arena *arena, StringList paths, Project *out, Error *error)
 {
-    Search search = {.project = out, .inside = true};
+    return project_open_with(arena, &(ProjectRequest){.paths = paths}, out, error);
+}
+
+bool project_open_with(Arena *arena, const ProjectRequest *wanted, Project *out, Error *error)
+{
+    Search search = {.project = out, .request = wanted, .inside = true};
+    StringList paths = wanted->paths;
 
     *out = (Project){.arena = arena, .cwd = path_real(arena, ".")};
     if (!out->cwd)
@@ -241,15 +257,18 @@ bool project_open(Arena *arena, StringList paths, Project *out, Error *error)
     if (!paths.count)
         vec_push(arena, &paths, ".");
     vec_each(path, paths)
-        if (!check_path(*path, error))
+        if (!is_input(&search, *path) && !check_path(*path, error))
             return false;
     out->repository = repository_open(arena, out->cwd);
     out->root = out->repository ? repository_root(out->repository) : out->cwd;
     search_folder(&search, out->root, false);
     search.inside = false;
-    vec_each(path, paths)
-        if (!request(&search, *path, error))
+    vec_each(path, paths) {
+        if (is_input(&search, *path))
+            add_input(&search);
+        else if (!request(&search, *path, error))
             return false;
+    }
     finish(&search);
     return true;
 }

@@ -133,12 +133,6 @@ def test_no_code_of_the_user_runs_without_a_run(numlift, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
-def test_notebooks_are_not_passed_over_in_silence(numlift, tmp_path):
-    write(tmp_path, {"a.ipynb": "{}"})
-    assert "does not rewrite notebooks (1 found)" in numlift("diff").stderr
-    assert numlift("diff", "a.ipynb").returncode == 2
-
-
 def test_in_place_follows_a_named_link_and_keeps_the_mode(numlift, tmp_path):
     write(tmp_path, {"real/sim.py": PROVED})
     (tmp_path / "real/sim.py").chmod(0o750)
