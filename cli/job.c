@@ -200,7 +200,7 @@ static bool open_project(Job *self, Error *error)
     if (options->command == COMMAND_CHECK) {
         request.nearby_is_enough = self->run.kind == RUN_NONE;
         if (list_contains(options->paths, "-")) {
-            request.input_path = options->stdin_filename ? options->stdin_filename : "<stdin>";
+            request.input_path = options->stdin_name ? options->stdin_name : "<stdin>";
             if (!stream_read(self->arena, STDIN_FILENO, "standard input", &request.input, error))
                 return false;
         }

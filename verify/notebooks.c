@@ -1,0 +1,151 @@
+#include "verify/notebooks.h"
+
+#include "base/files.h"
+#include "rewrite/source/notebook.h"
+
+#include <string.h>
+
+bool notebook_as_script(Arena *arena, const RunOptions *options, const char *path, Bytes *content,
+                        Error *error)
+{
+    if (!content->data || !path_is_notebook(path))
+        return true;
+    Notebook *notebook = notebook_read(arena, path, *content, error);
+    if (!notebook || !notebooks_vet(arena, options->python, (NotebookList){&notebook, 1, 1}, error))
+        return false;
+    *content = notebook_script(arena, notebook);
+    return true;
+}
+
+/* `name` as seen from the folder of `path`. */
+static const char *path_beside(Arena *arena, const char *path, const char *name)
+{
+    const char *folder = path_folder(arena, path);
+
+    for (; text_starts_with(name, "./") || text_starts_with(name, "../");
+         name = strchr(name, '/') + 1) {
+        if (name[1] == '.' && text_equal(folder, "."))
+            return NULL;
+        folder = name[1] == '.' ? path_folder(arena, folder) : folder;
+    }
+    if (*name == '/' || strstr(name, "/../"))
+        return NULL;
+    return text_equal(folder, ".") ? name : path_join(arena, folder, name);
+}
+
+static void add_notebooks_run(Arena *arena, const char *path, Bytes script, StringList *paths)
+{
+    static const char RUN[] = MAGIC_FUNCTION "(\"%run ";
+
+    for (const char *at = script.data; (at = strstr(at, RUN));) {
+        at += strlen(RUN);
+        at += text_starts_with(at, "-i ") ? 3 : 0;
+        at += strspn(at, " '\\\"");
+        const char *end = strstr(at, ".ipynb");
+        if (!end || end > strchrnul(at, '\n'))
+            continue;
+        const char *name = text_slice(arena, at, (size_t)(end - at) + strlen(".ipynb"));
+        const char *other = path_beside(arena, path, name);
+        if (other && !list_contains(*paths, other))
+            vec_push(arena, paths, other);
+    }
+}
+
+bool notebooks_make_runnable(Arena *arena, const RunOptions *options, Version *version,
+                             Error *error)
+{
+    StringList paths = {0};
+
+    /* The overlay is another's, so the first addition must copy it. */
+    version->overlay.capacity = version->overlay.count;
+    if (path_is_notebook(options->module))
+        vec_push(arena, &paths, options->module);
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *path = paths.items[i];
+        Bytes content = version_read(arena, version, path);
+        if (!content.data)
+            continue;
+        if (!notebook_as_script(arena, options, path, &content, error))
+            return false;
+        vec_push(arena, &version->overlay, (Replacement){.path = path, .content = content});
+        add_notebooks_run(arena, path, content, &paths);
+    }
+    return true;
+}
+
+bool notebooks_run_alike(const ChangedFile *file)
+{
+    if (!path_is_notebook(file->path) || !file->before.data || !file->after.data)
+        return false;
+    Arena *arena = arena_new();
+    Error ignored;
+    const Notebook *before = notebook_read(arena, file->path, file->before, &ignored);
+    const Notebook *after = notebook_read(arena, file->path, file->after, &ignored);
+    bool alike = before && after &&
+                 bytes_equal(notebook_script(arena, before), notebook_script(arena, after));
+    arena_free(arena);
+    return alike;
+}
+
+static void relabel_texts(Arena *arena, Bytes script, const char *lead, json_t *value)
+{
+    const char *key = NULL;
+    json_t *inner = NULL;
+
+    if (json_is_string(value) && strstr(json_string_value(value), lead))
+        (void)json_string_set(value, script_relabel(arena, script, lead, json_string_value(value)));
+    for (size_t i = 0; i < json_array_size(value); i++)
+        relabel_texts(arena, script, lead, json_array_get(value, i));
+    json_object_foreach(value, key, inner) relabel_texts(arena, script, lead, inner);
+}
+
+static void relabel_line(Bytes script, json_t *line)
+{
+    if (json_integer_value(line))
+        (void)json_integer_set(line, script_place(script, (int)json_integer_value(line)).line);
+}
+
+static void relabel_change(Arena *arena, Bytes script, json_t *change)
+{
+    static const char *const LISTS[] = {"ran", "missed"};
+    json_t *line = json_object_get(change, "line");
+
+    (void)json_object_set_new(
+        change, "cell", json_integer(script_place(script, (int)json_integer_value(line)).cell));
+    relabel_line(script, line);
+    relabel_texts(arena, script, "line ", json_object_get(change, "reason"));
+    for (size_t i = 0; i < COUNT_OF(LISTS); i++) {
+        const json_t *lines = json_object_get(change, LISTS[i]);
+        for (size_t j = 0; j < json_array_size(lines); j++)
+            relabel_line(script, json_array_get(lines, j));
+    }
+}
+
+static Bytes script_in(Arena *arena, const char *sources, const char *side, const char *path)
+{
+    Bytes script;
+    Error lacking;
+
+    return file_read(arena, text_format(arena, "%s/%s/%s", sources, side, path), &script, &lacking)
+               ? script
+               : bytes_of("");
+}
+
+void notebooks_relabel(Arena *arena, const char *sources, ChangedFileList files, json_t *answer)
+{
+    const json_t *changes = json_object_get(answer, "changes");
+
+    vec_each(file, files) {
+        if (!path_is_notebook(file->path))
+            continue;
+        Bytes before = script_in(arena, sources, "old", file->path);
+        Bytes after = script_in(arena, sources, "new", file->path);
+        relabel_texts(arena, after, text_format(arena, "%s:", file->path), answer);
+        for (size_t i = 0; i < json_array_size(changes); i++) {
+            json_t *change = json_array_get(changes, i);
+            bool is_removal = json_is_true(json_object_get(change, "removal"));
+            if (text_equal(json_string_value(json_object_get(change, "path")), file->path))
+                relabel_change(arena, is_removal ? before : after, change);
+        }
+    }
+}

@@ -1,0 +1,20 @@
+/* A notebook runs, and is compared, as the script that stands for it. */
+#ifndef NUMLIFT_VERIFY_NOTEBOOKS_H
+#define NUMLIFT_VERIFY_NOTEBOOKS_H
+
+#include "verify/verify.h"
+
+#include <jansson.h>
+
+/* Leaves any other kind of file, and one that is lacking, as it is. */
+bool notebook_as_script(Arena *arena, const RunOptions *options, const char *path, Bytes *content,
+                        Error *error);
+/* When the RUN is a notebook, puts scripts in place of it and of those that it runs in turn. */
+bool notebooks_make_runnable(Arena *arena, const RunOptions *options, Version *version,
+                             Error *error);
+/* Whether two versions of a notebook differ only in what is not code, such as their outputs. */
+bool notebooks_run_alike(const ChangedFile *file);
+/* Puts the places in the judge's answer in terms of cells. `sources` holds the scripts. */
+void notebooks_relabel(Arena *arena, const char *sources, ChangedFileList files, json_t *answer);
+
+#endif
