@@ -35,7 +35,8 @@ static bool check_encodable(Arena *arena, const FilePlan *self, Error *error)
             source_encode(arena, file, stage->text, &raw))
             continue;
         if (file->notebook)
-            return fail(error, "%s:1: the rewrites do not fit its cells, which is a fault in numlift",
+            return fail(error,
+                        "%s:1: the rewrites do not fit its cells, which is a fault in numlift",
                         file->path);
         return fail(error, "%s:1: the rewritten text cannot be saved as %s: save it as UTF-8",
                     file->path, file->encoding.charset);
@@ -69,7 +70,8 @@ static void plan_one(size_t index, void *data)
     self->arena = arena_new();
     if (!plan_file(self->arena, source, &batch->options, plan, &error) ||
         !check_encodable(self->arena, self, &error)) {
-        self->problem = source_relabel(self->arena, self->file, text_copy(self->arena, error.message));
+        self->problem =
+            source_relabel(self->arena, self->file, text_copy(self->arena, error.message));
         *plan = (Plan){.text = source.text};
     } else if (!plan->sites.count && !plan->watches.count && !plan->notes.count) {
         /* Most files of a large project end here. */

@@ -99,7 +99,8 @@ static bool find_base(Job *self, Error *error)
         vec_push(self->arena, &committed, *path);
     vec_each(file, self->project.files) {
         map_put(self->arena, &on_disk, (*file)->path, *file);
-        if ((*file)->named && !source_is_outside(*file) && !text_ends_with((*file)->path, ".py") && !path_is_notebook((*file)->path))
+        if ((*file)->named && !source_is_outside(*file) && !text_ends_with((*file)->path, ".py") &&
+            !path_is_notebook((*file)->path))
             vec_push(self->arena, &committed, (*file)->path);
     }
     vec_each(path, committed)

@@ -34,7 +34,8 @@ void job_close(Job *self);
 bool job_commits(const Job *self);
 
 /* As source_relabel, and also for the places that it names in the project's other notebooks. */
-const char *job_relabel(const Job *self, Arena *arena, const SourceFile *file, const char *sentence);
+const char *job_relabel(const Job *self, Arena *arena, const SourceFile *file,
+                        const char *sentence);
 
 void job_note(Job *self, const char *format, ...) PRINTF_LIKE(2);
 /* For a file that was named as a PATH this is a failure; any other is listed and passed over. */

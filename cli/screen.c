@@ -93,9 +93,11 @@ static bool judge(Session *session, Subject subject, const Compilation *text, Er
     if (text->problem && subject.stage)
         drop_stage(session, subject, text);
     else if (text->problem)
-        return skip_file(
-            session, plan,
-            text_format(arena, "%s: %s", source_label(arena, plan->file, plan->file->shown, text->line), text->problem), error);
+        return skip_file(session, plan,
+                         text_format(arena, "%s: %s",
+                                     source_label(arena, plan->file, plan->file->shown, text->line),
+                                     text->problem),
+                         error);
     else if (plan->problem)
         return skip_file(session, plan, explain_grammar_gap(arena, plan), error);
     else

@@ -96,10 +96,13 @@ Holder holder_of(const Step *step, const Symbol *symbol, const Node *renewed_at,
                                : groups_before(scratch, step);
     Holder holder = {.outside = groups.slots[symbol->slot].outside};
     NodeList loops = frame->summary->loops;
+    /* Its user may look at any of a notebook's variables, in a cell that is yet to be written. */
+    bool all_live = frame->module->is_notebook && !frame->parent;
 
     vec_each(other, frame->variables)
         if (*other != symbol && *other != ignored && (*other)->scope == frame &&
-            groups_together(groups, symbol->slot, (*other)->slot) && is_live_before(step, *other))
+            groups_together(groups, symbol->slot, (*other)->slot) &&
+            (all_live || is_live_before(step, *other)))
             holder.alias = *other;
     for (uint32_t i = 0; i < loops.count; i++)
         if (step_is_in_loop(step, loops.items[i]) &&

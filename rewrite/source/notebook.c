@@ -5,6 +5,7 @@
 #include "rewrite/source/json_spans.h"
 #include "rewrite/source/magics.h"
 
+#include <ctype.h>
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
@@ -74,7 +75,8 @@ static void translate(Arena *arena, Cell *cell)
 static bool is_in_python(Arena *arena, Bytes top)
 {
     Bytes metadata = json_span_member(arena, top, "metadata");
-    Bytes name = json_span_member(arena, json_span_member(arena, metadata, "kernelspec"), "language");
+    Bytes name =
+        json_span_member(arena, json_span_member(arena, metadata, "kernelspec"), "language");
 
     if (!name.data)
         name = json_span_member(arena, json_span_member(arena, metadata, "language_info"), "name");
@@ -191,7 +193,8 @@ static const char *source_for(Arena *arena, const Cell *cell, const char *python
     const char *source = magics_restore(arena, python, cell->kept);
     if (!source || !lacks_line_break(cell->source.data) || !text_ends_with(source, "\n"))
         return source;
-    const char *cut = text_slice(arena, source, strlen(source) - 1 - text_ends_with(source, "\r\n"));
+    const char *cut =
+        text_slice(arena, source, strlen(source) - 1 - text_ends_with(source, "\r\n"));
     return lacks_line_break(cut) ? cut : source;
 }
 
@@ -206,6 +209,10 @@ static void add_string(Buffer *out, const Notebook *self, const char *text)
         escapes = !(self->raw.data[i] & 0x80);
     json_t *string = json_string_nocheck(text);
     char *spelled = json_dumps(string, JSON_ENCODE_ANY | (escapes ? JSON_ENSURE_ASCII : 0));
+    /* Jupyter writes the digits of an escape in lower case. */
+    for (char *at = spelled; at && (at = strchr(at, '\\')); at += 2)
+        for (int digit = 2; at[1] == 'u' && digit < 6; digit++)
+            at[digit] = (char)tolower((unsigned char)at[digit]);
     buffer_puts(out, spelled ? spelled : "\"\"");
     free(spelled);
     json_decref(string);
@@ -222,9 +229,9 @@ static void add_lines(Buffer *out, const Notebook *self, const Cell *cell, const
     Arena *arena = out->arena;
     const Bytes *items = cell->items.items, *last = items + cell->items.count - 1;
     Bytes lead = {cell->stored.data + 1, (size_t)(items->data - cell->stored.data) - 1};
-    const char *gap = last > items
-                          ? text_slice(arena, end_of(*items), (size_t)(items[1].data - end_of(*items)))
-                          : text_format(arena, ",%.*s", (int)lead.size, lead.data);
+    const char *gap =
+        last > items ? text_slice(arena, end_of(*items), (size_t)(items[1].data - end_of(*items)))
+                     : text_format(arena, ",%.*s", (int)lead.size, lead.data);
     Map spellings = {0};
 
     vec_each(item, cell->items)

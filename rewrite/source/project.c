@@ -127,7 +127,8 @@ static void visit(const char *path, Found found, void *data)
     }
     SourceFile *file = add_file(search, path);
     const ProjectRequest *request = search->request;
-    if (!search->requesting || (request->excludes && request->excludes(file, request->excludes_data)))
+    if (!search->requesting ||
+        (request->excludes && request->excludes(file, request->excludes_data)))
         return;
     if (found == FOUND_LINK)
         add_note(search, path, "a symbolic link is followed only when it is given as a PATH");
@@ -192,8 +193,8 @@ static void add_input(Search *search)
 {
     Project *project = search->project;
     const char *typed = search->request->input_path, *absolute = path_real(project->arena, typed);
-    SourceFile *file = add_file(
-        search, absolute ? absolute : path_join(project->arena, project->cwd, typed));
+    SourceFile *file =
+        add_file(search, absolute ? absolute : path_join(project->arena, project->cwd, typed));
 
     *file = (SourceFile){.absolute = file->absolute,
                          .path = file->path,

@@ -40,7 +40,10 @@ def _shell(command: str, shell: str | None = None) -> list[str]:
     if _INSTALLERS.search(command):
         return []
     done = subprocess.run(
-        [shell or "sh", "-c", command], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False
+        [shell or "sh", "-c", command],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        check=False,
     )
     return done.stdout.decode(errors="replace").splitlines()
 
