@@ -24,6 +24,8 @@ static const Flag FLAGS[FLAG_COUNT] = {
                       "pass over these files, as in .gitignore; repeatable", true},
     [FLAG_STDIN_NAME] = {"--stdin-filename", NULL, "FILE", "check", NULL,
                          "what to call standard input, which is the PATH -", false},
+    [FLAG_ISOLATED] = {"--isolated", NULL, NULL, RUNNING, NULL,
+                       "take no settings from pyproject.toml", false},
 
     [FLAG_CHECK_EVERY] = {"--check-every", NULL, "N", REWRITING, "What to rewrite",
                           "let loops test and print only every N passes", true},
@@ -33,6 +35,8 @@ static const Flag FLAGS[FLAG_COUNT] = {
                    "also swap the import, and mend what the target lacks", false},
     [FLAG_HOST_RNG] = {"--host-rng", NULL, NULL, REWRITING, NULL,
                        "in a port, keep random draws on the host", true},
+    [FLAG_ON_HOST] = {"--on-host", NULL, "NAMES", REWRITING, NULL,
+                      "in a port, leave these calls, or ALL that the target lacks, to NumPy", true},
 
     [FLAG_BRANCH] = {"--branch", NULL, "NAME", "fix", "Where to write",
                      "the new branch (default numlift/<current branch>)", false},
@@ -70,6 +74,10 @@ static const Flag FLAGS[FLAG_COUNT] = {
     [FLAG_TIMEOUT] = {"--timeout", NULL, "SECONDS", RUNNING, NULL, "the limit for each run", true},
     [FLAG_NO_NOISE] = {"--no-noise", NULL, NULL, COMPARING, NULL,
                        "leave out the pair of runs with noise on the inputs", true},
+    [FLAG_SEEDS] = {"--seeds", NULL, "N", COMPARING, NULL,
+                    "the most seeds for comparing random results (default 24)", true},
+    [FLAG_MAX_BIAS] = {"--max-bias", NULL, "X", COMPARING, NULL,
+                       "the bias that those must rule out (default 0.01)", true},
     [FLAG_REPEAT] = {"--repeat", NULL, "N", COMPARING, NULL, "also time N runs of each side",
                      false},
     [FLAG_SNAPSHOTS] = {"--max-snapshots", NULL, "MB", COMPARING, NULL,

@@ -1,5 +1,6 @@
 /* The options that describe a machine, and the backend that follows from them. */
 #include "cli/parser.h"
+#include "cli/selection.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -62,14 +63,12 @@ static bool read_size(const Parser *self)
 
 static bool read_assets(const Parser *self)
 {
-    char *rest = NULL, *list = text_copy(self->arena, flag_value(self, FLAG_HAVE));
-
-    for (char *word = strtok_r(list, ", ", &rest); word; word = strtok_r(NULL, ", ", &rest)) {
-        if (!text_among(word, "input benchmark reference none"))
+    vec_each(value, self->values[FLAG_HAVE])
+        split_list(self->arena, *value, &self->options->have);
+    vec_each(word, self->options->have)
+        if (!text_among(*word, "input benchmark reference none"))
             return fail(self->error, "--have takes input, benchmark, reference or none, not `%s`",
-                        word);
-        vec_push(self->arena, &self->options->have, word);
-    }
+                        *word);
     return true;
 }
 
@@ -92,7 +91,7 @@ static bool read_machine(const Parser *self)
     options->cuda_version = (int)fmin(fmax(cuda, cuda > 0), 1000);
     options->needs_same_bits = flag_value(self, FLAG_SAME_BITS) != NULL;
     options->os = flag_value(self, FLAG_OS) ? SYSTEMS[flag_choice(self, FLAG_OS)] : NULL;
-    return read_size(self) && (!flag_value(self, FLAG_HAVE) || read_assets(self));
+    return read_size(self) && read_assets(self);
 }
 
 static bool read_backend(const Parser *self)

@@ -12,6 +12,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const char *const TARGET_NAMES[] = {"cupynumeric", "cupy", "numpy"};
@@ -171,7 +172,12 @@ static bool read_trials(const Parser *self)
     if (!read_count(self, FLAG_SNAPSHOTS, 1, &megabytes))
         return false;
     run->snapshot_bytes = megabytes * 1e6;
-    return read_count(self, FLAG_REPEAT, 1, &run->repeats) &&
+    if (!read_number(self, FLAG_MAX_BIAS, false, &run->max_bias))
+        return false;
+    if (run->max_bias >= 1)
+        return fail(self->error, "--max-bias takes a fraction, such as 0.01 for 1%%");
+    return read_count(self, FLAG_SEEDS, 3, &run->seeds) &&
+           read_count(self, FLAG_REPEAT, 1, &run->repeats) &&
            read_number(self, FLAG_RTOL, true, &run->rtol) &&
            read_number(self, FLAG_ATOL, true, &run->atol) &&
            read_number(self, FLAG_TIMEOUT, false, &run->timeout);
@@ -241,8 +247,12 @@ static bool read_port(const Parser *self)
 
     options->port = flag_value(self, FLAG_PORT) != NULL;
     options->host_rng = options->port && flag_value(self, FLAG_HOST_RNG);
-    if (!options->port)
+    vec_each(value, self->values[FLAG_ON_HOST])
+        split_list(self->arena, *value, &options->on_host);
+    if (!options->port) {
         note_idle(self, FLAG_HOST_RNG, "without --port");
+        note_idle(self, FLAG_ON_HOST, "without --port");
+    }
     return !options->port || options->target != TARGET_NUMPY ||
            fail(self->error, "--port needs a --target to port to: cupynumeric or cupy");
 }
@@ -277,20 +287,59 @@ static void read_output(const Parser *self)
     self->options->verbose = flag_value(self, FLAG_VERBOSE) != NULL;
 }
 
-bool options_parse(Arena *arena, StringList arguments, Options *out, Error *error)
+static bool read_values(const Parser *self)
+{
+    return check_choices(self) && read_run(self) && read_rewriting(self) && read_hardware(self) &&
+           read_report(self) && check_operands(self);
+}
+
+bool options_parse_under(Arena *arena, StringList arguments, const char *config, Options *out,
+                         Error *error)
 {
     Parser parser = {.arena = arena, .options = out, .error = error};
     Error second;
 
     *out = (Options){.arguments = arguments,
+                     .config = config,
                      .run = {.rtol = -1, .atol = -1, .progress = terminal_progress}};
     bool sorted = sort_words(&parser, arguments);
     read_output(&parser);
     if (!read_command(&parser, sorted ? error : &second) || !sorted)
         return false;
+    out->isolated = flag_value(&parser, FLAG_ISOLATED) || out->command > COMMAND_VERIFY;
     if (out->help || out->version)
         return true;
-    return check_flags_fit_command(&parser) && check_choices(&parser) && read_run(&parser) &&
-           read_rewriting(&parser) && read_hardware(&parser) && read_report(&parser) &&
-           check_operands(&parser);
+    if (!check_flags_fit_command(&parser) || (config && !config_read(&parser, config)))
+        return false;
+    parser.error = config ? &second : error;
+    return read_values(&parser) ||
+           (config && fail(error, "with the settings in %s: %s", config, second.message));
+}
+
+/* That of the first PATH, or else the current one. */
+static const char *home_folder(Arena *arena, const Options *options)
+{
+    bool has_path = options->paths.count && options->command != COMMAND_VERIFY;
+    const char *path = has_path ? options->paths.items[0] : ".";
+    struct stat status;
+
+    if (text_equal(path, "-"))
+        path = options->stdin_name ? path_folder(arena, options->stdin_name) : ".";
+    path = path_real(arena, path);
+    if (!path)
+        return path_real(arena, ".");
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode) ? path : path_folder(arena, path);
+}
+
+bool options_parse(Arena *arena, StringList arguments, Options *out, Error *error)
+{
+    const char *config = NULL;
+
+    if (!options_parse_under(arena, arguments, NULL, out, error))
+        return false;
+    const char *folder =
+        out->help || out->version || out->isolated ? NULL : home_folder(arena, out);
+    if (folder && !config_find(arena, folder, &config, error))
+        return false;
+    return !config || options_parse_under(arena, arguments, config, out, error);
 }

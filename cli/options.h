@@ -51,8 +51,12 @@ typedef struct {
     int check_every;
     bool assume;
     bool port, host_rng;
-    StringList exclude;     /* patterns, as in .gitignore */
-    const char *stdin_name; /* what to call the PATH `-`; or NULL */
+    StringList on_host; /* calls that a port may leave to NumPy, or "ALL" */
+    const char *config; /* the pyproject.toml that gave settings, or NULL */
+    bool isolated;
+    StringList configured_exclude; /* from its folder */
+    StringList exclude;            /* patterns, as in .gitignore */
+    const char *stdin_name;        /* what to call the PATH `-`; or NULL */
 
     /* What `check` cannot see; 0 where not given. The numbers of GPUs are in `run`. */
     double size; /* elements of the hot arrays */
@@ -89,6 +93,12 @@ typedef struct {
 /* `arguments` leaves out the program's name. `out->format` and `out->color` are set even when
  * this fails, if the arguments say, so that the failure can be reported in kind. */
 bool options_parse(Arena *arena, StringList arguments, Options *out, Error *error);
+/* The same with the settings of `config`, which may be NULL, wherever the PATHs are. */
+bool options_parse_under(Arena *arena, StringList arguments, const char *config, Options *out,
+                         Error *error);
+/* The nearest pyproject.toml with [tool.numlift], from an absolute folder up to the top of its
+ * repository. `path` is NULL if there is none. */
+bool config_find(Arena *arena, const char *folder, const char **path, Error *error);
 
 const char *command_name(Command command);
 const char *target_name(Target target);

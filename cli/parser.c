@@ -124,7 +124,7 @@ bool read_number(const Parser *self, FlagId id, bool may_be_zero, double *out)
 
 void note_idle(const Parser *self, FlagId id, const char *when)
 {
-    if (flag_value(self, id))
+    if (flag_value(self, id) && !self->from_file[id])
         vec_push(self->arena, &self->options->notes,
                  text_format(self->arena, "%s has no effect %s", flag_info(id)->name, when));
 }

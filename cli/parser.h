@@ -8,6 +8,7 @@ typedef struct {
     Arena *arena;
     Options *options;
     StringList values[FLAG_COUNT]; /* one for each time that the flag was given */
+    bool from_file[FLAG_COUNT];    /* given by pyproject.toml alone */
     StringList words;              /* the command and its paths */
     bool has_separator;
     Error *error;
@@ -25,6 +26,9 @@ bool read_count(const Parser *self, FlagId id, int least, int *out);
 bool read_number(const Parser *self, FlagId id, bool may_be_zero, double *out);
 /* Tells the user, if the flag was given, that it "has no effect <when>". */
 void note_idle(const Parser *self, FlagId id, const char *when);
+
+/* Adds the values that a pyproject.toml gives. The command must have been read. */
+bool config_read(Parser *self, const char *path);
 
 /* Processors, nodes, sizes and the backend. The target and the RUN must have been read. */
 bool read_hardware(const Parser *self);

@@ -16,7 +16,7 @@ static const char CATALOGUE[] =
     "R201,R202,R203,R204,R205,R206,R301,R302,R303,R304,R305,"
     "N001,N002,N003,N004,N005,N101,N102,N103,N201,N202,N203,N204";
 
-static void split(Arena *arena, const char *text, StringList *words)
+void split_list(Arena *arena, const char *text, StringList *words)
 {
     for (text += strspn(text, ", "); *text; text += strspn(text, ", ")) {
         size_t size = strcspn(text, ", ");
@@ -29,10 +29,10 @@ static StringList known_names(Arena *arena)
 {
     StringList names = {0};
 
-    split(arena, CATALOGUE, &names);
+    split_list(arena, CATALOGUE, &names);
     for (size_t i = 0; i < recipe_count(); i++) {
         vec_push(arena, &names, recipe_info(i)->name);
-        split(arena, recipe_info(i)->rules ? recipe_info(i)->rules : "", &names);
+        split_list(arena, recipe_info(i)->rules ? recipe_info(i)->rules : "", &names);
     }
     return names;
 }
@@ -92,7 +92,7 @@ static bool resolve(Arena *arena, StringList values, bool selecting, Choice *out
     StringList known = values.count ? known_names(arena) : (StringList){0}, words = {0};
 
     vec_each(value, values)
-        split(arena, *value, &words);
+        split_list(arena, *value, &words);
     if (values.count && !words.count)
         return fail(error, "%s needs recipe names or rule codes, as in %s RR-alloc,R202", flag,
                     flag);

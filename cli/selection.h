@@ -9,4 +9,7 @@ bool selection_resolve(Arena *arena, StringList select, StringList ignore, Optio
                        Error *error);
 bool selection_has_rule(const Options *options, const char *code);
 
+/* Adds the words of a comma-separated list. */
+void split_list(Arena *arena, const char *text, StringList *words);
+
 #endif

@@ -3,9 +3,9 @@
 /* Recipes that remove work come before those that tune what is left. A port comes last, so
  * that everything before it can be verified on NumPy. */
 static const Recipe *const RECIPES[] = {
-    &RR_BATCH,    &RR_LOOP, &RR_BROADCAST,     &RR_WHERE,   &RR_BUILTIN, &RR_STACK, &RR_RESHAPE,
-    &RR_CONVERGE, &RR_SYNC, &RR_MASK,          &RR_INPLACE, &RR_ALLOC,   &RR_OUT,   &RR_TRANSFER,
-    &RR_RNG,      &RR_API,  &RR_HOST_FALLBACK, &RR_IMPORT,  &RR_FUSE,
+    &RR_BATCH,    &RR_LOOP, &RR_BROADCAST, &RR_WHERE,         &RR_BUILTIN, &RR_STACK, &RR_RESHAPE,
+    &RR_CONVERGE, &RR_SYNC, &RR_MASK,      &RR_INPLACE,       &RR_ALLOC,   &RR_OUT,   &RR_TRANSFER,
+    &RR_RNG,      &RR_API,  &RR_IMPORT,    &RR_HOST_FALLBACK, &RR_FUSE,
 };
 
 size_t recipe_count(void)
@@ -16,6 +16,18 @@ size_t recipe_count(void)
 const Recipe *recipe_at(size_t index)
 {
     return RECIPES[index];
+}
+
+uint32_t phase_recipes(Phase phase)
+{
+    Phase current = PHASE_NUMPY;
+    uint32_t recipes = 0;
+
+    for (size_t i = 0; i < COUNT_OF(RECIPES); i++) {
+        current += RECIPES[i] == &RR_RNG || RECIPES[i] == &RR_IMPORT;
+        recipes |= current == phase ? 1U << i : 0;
+    }
+    return recipes;
 }
 
 const RecipeInfo *recipe_info(size_t index)

@@ -1,6 +1,7 @@
 /* Runs the recipes to a fixed point. Each pass analyses the text afresh, and makes all the rewrites
  * of one recipe that hold and do not touch one another. */
 #include "rewrite/proposal.h"
+#include "rewrite/suppress.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,6 +21,7 @@ typedef struct {
     Arena *scratch; /* of the present text, its analysis, and what was found in it */
     Module *module;
     NodeList statements; /* those that may be edited */
+    const Suppressions *suppressions;
     SiteList declined;
     WatchList watches;
     struct Faults *faults;
@@ -70,6 +72,7 @@ static bool analyse(Engine *self, Arena *scratch, Bytes text, Error *error)
     self->statements = (NodeList){0};
     if (self->module) {
         list_statements(self);
+        self->suppressions = suppressions_of(scratch, self->module->tree);
         return true;
     }
     return fail(error, "%s:%s", self->source.path, cause.message);
@@ -193,6 +196,29 @@ static bool holds(const Engine *self, const Rewrite *rewrite)
     return rewrite->evidence <= (options->assume ? UNKNOWN : OBSERVED);
 }
 
+static bool is_held_back_by(const Engine *self, const Rewrite *rewrite, const char *code)
+{
+    vec_each(edit, rewrite->edits)
+        if (edit->span.end > edit->span.start &&
+            is_span_suppressed(self->suppressions, edit->span, code))
+            return true;
+    return is_suppressed(self->suppressions, rewrite->node, code);
+}
+
+/* By a comment that names the recipe or one of its rules, at the site or on text that it edits. */
+static bool is_held_back(const Engine *self, const Rewrite *rewrite, const RecipeInfo *recipe)
+{
+    enum { CODE_SIZE = 4 };
+
+    if (!self->suppressions->all.count)
+        return false;
+    for (size_t at = 0; recipe->rules && at < strlen(recipe->rules); at += CODE_SIZE + 1)
+        if (is_held_back_by(self, rewrite,
+                            text_slice(self->scratch, recipe->rules + at, CODE_SIZE)))
+            return true;
+    return is_held_back_by(self, rewrite, recipe->name);
+}
+
 /* Among alternatives, the first that holds wins. With a RUN, it waits for those before it. */
 static void choose(Engine *self, Batch *batch, Rewrite **rewrites, size_t count, size_t recipe)
 {
@@ -202,6 +228,9 @@ static void choose(Engine *self, Batch *batch, Rewrite **rewrites, size_t count,
 
     for (size_t i = 0; i < count; i++) {
         Rewrite *rewrite = rewrites[i];
+        /* Half a port would not run, so a comment on one line does not veto a whole file's edit. */
+        if (!recipe_info(recipe)->whole_file && is_held_back(self, rewrite, recipe_info(recipe)))
+            continue;
         if (edits_overlap(rewrite->edits))
             require(rewrite, false, "no part of the rewrite lies within another");
         if (self->faults->sites.count &&
@@ -237,8 +266,11 @@ static Batch find_batch(Engine *self, size_t recipe)
     Finder finder = {self->scratch, self->module, self->options, &self->history, {0}};
     Batch batch = {.first_site = self->plan->sites.count};
 
-    vec_each(statement, self->statements)
-        recipe_at(recipe)->visit(&finder, *statement);
+    if (recipe_info(recipe)->whole_file)
+        recipe_at(recipe)->visit(&finder, self->module->tree->root);
+    else
+        vec_each(statement, self->statements)
+            recipe_at(recipe)->visit(&finder, *statement);
     Rewrite **all = finder.rewrites.items;
     for (size_t first = 0, end = 0; first < finder.rewrites.count; first = end) {
         while (end < finder.rewrites.count && all[end]->node == all[first]->node)
@@ -289,14 +321,14 @@ static void add_to_stage(Engine *self, size_t recipe, size_t first_site)
         vec_push(self->arena, &stage->sites, site);
 }
 
-/* Ends when every selected recipe has looked at the present text and left it alone. */
-static bool reach_fixed_point(Engine *self, Error *error)
+/* Ends when each of the recipes has looked at the present text and left it alone. */
+static bool reach_fixed_point(Engine *self, uint32_t recipes, Error *error)
 {
     for (size_t recipe = 0, idle = 0; idle < recipe_count();
          recipe = (recipe + 1) % recipe_count()) {
         size_t first_site = self->plan->sites.count;
-        for (Batch batch; (self->options->recipes >> recipe & 1) &&
-                          (batch = find_batch(self, recipe)).edits.count;) {
+        for (Batch batch;
+             (recipes >> recipe & 1) && (batch = find_batch(self, recipe)).edits.count;) {
             if (self->history.passes.count == MAX_PASSES)
                 return fail(error, "%s:1: the rewrites never settle, which is a fault in numlift",
                             self->source.path);
@@ -368,8 +400,6 @@ static void finish(Engine *self)
             if (span->end > span->start)
                 vec_push(self->arena, &self->plan->sites.items[i].changed,
                          (LineRange){tree_line(tree, span->start), tree_line(tree, span->end - 1)});
-    vec_each(site, self->declined)
-        keep_site(self, *site);
     keep_watches(self);
     sort_sites(self);
     vec_each(frame, self->module->frames)
@@ -383,14 +413,36 @@ static void finish(Engine *self)
                     history_origin(&self->history, (*frame)->node->span.start).line));
 }
 
+/* Its declined sites are kept as they stand at its end. A later phase that changes nothing leaves
+ * its watches standing too. */
+static bool run_phase(Engine *self, uint32_t recipes, Error *error)
+{
+    if (recipes && !reach_fixed_point(self, recipes, error))
+        return false;
+    vec_each(site, self->declined) {
+        keep_site(self, *site);
+        vec_push(self->arena, &self->written, (SpanList){0});
+    }
+    self->declined = (SiteList){0};
+    return true;
+}
+
 static bool plan_once(Engine *self, Error *error)
 {
     if (!analyse(self, arena_new(), self->source.text, error))
         return false;
     vec_each(start, self->module->tree->line_starts)
         vec_push(self->arena, &self->history.original.line_starts, *start);
-    if (!reach_fixed_point(self, error))
-        return false;
+    vec_each(offset, self->suppressions->misspelt)
+        vec_push(
+            self->arena, &self->plan->notes,
+            text_format(
+                self->arena,
+                "%s:%d: this comment has no effect: write it as `# numlift: ignore[R201, RR-loop]`",
+                self->source.path, tree_line(self->module->tree, *offset)));
+    for (Phase phase = 0; phase < PHASE_COUNT; phase++)
+        if (!run_phase(self, self->options->recipes & phase_recipes(phase), error))
+            return false;
     finish(self);
     return true;
 }

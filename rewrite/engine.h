@@ -19,6 +19,7 @@ typedef struct {
     const char *rules; /* the codes that also select it, space-separated: "R201" */
     const char *title; /* imperative, for a commit's subject */
     bool opt_in;       /* runs only when selected by name, or by ALL */
+    bool whole_file;   /* its rewrite is of a file, and not of a statement */
     bool needs_port;   /* runs only under --port */
     /* For `explain`: why it pays, an example, and its conditions, one on each line. */
     const char *why, *before, *after, *needs;
@@ -27,6 +28,18 @@ typedef struct {
 /* In the order in which they are applied and committed. */
 size_t recipe_count(void);
 const RecipeInfo *recipe_info(size_t index);
+
+/* Each reaches its fixed point before the next begins, so a plan with a port starts, stage for
+ * stage, as the plan without it. */
+typedef enum {
+    PHASE_NUMPY,  /* rewrites that stand by themselves */
+    PHASE_MEND,   /* of what the target lacks, while the code still imports NumPy */
+    PHASE_TARGET, /* the swap of the import, and what builds on it */
+    PHASE_COUNT,
+} Phase;
+
+/* A bit for each of its recipes, as in PlanOptions. */
+uint32_t phase_recipes(Phase phase);
 
 /* Python text as UTF-8, with a NUL after it and no BOM. Line endings are as in the file. */
 typedef struct {
@@ -37,7 +50,8 @@ typedef struct {
 /* Every Python file in the project, asked for or not: any may read a name or call a function. */
 typedef struct {
     Vec(SourceText) files;
-    Map importers; /* a word to the FileNumbers * that have it in an import */
+    Map importers;               /* a word to the FileNumbers * that have it in an import */
+    const struct Survey *survey; /* for a port: where the project's arrays flow; or NULL */
 } SourceList;
 
 /* A zeroed list is empty. The text is borrowed. */
@@ -93,6 +107,7 @@ typedef struct {
     int check_every;  /* 0 without the flag */
     bool assume;
     bool port, host_rng;
+    StringList on_host; /* calls that a port may leave to NumPy, or "ALL" */
     const SourceList *project;
     const Observations *observations;             /* NULL without a RUN */
     bool (*allows)(const char *site, void *data); /* NULL allows all */

@@ -22,7 +22,8 @@ typedef struct {
 
 typedef struct {
     RecipeInfo info;
-    /* Called for each statement that may be edited, in source order. */
+    /* Called for each statement that may be edited, in source order. A recipe with
+     * `whole_file` set gets the module's own node instead, once. */
     void (*visit)(Finder *finder, Node *statement);
 } Recipe;
 

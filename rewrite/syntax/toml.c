@@ -1,0 +1,128 @@
+/* tree-sitter's TOML grammar does the parsing; this follows the keys to the table that is wanted.
+ */
+#include "rewrite/syntax/toml.h"
+
+#include <string.h>
+#include <tree_sitter/api.h>
+
+const TSLanguage *tree_sitter_toml(void);
+
+enum { MAX_DEPTH = 32 };
+
+typedef struct {
+    Arena *arena;
+    Bytes text;
+    const char *wanted;
+    TomlTable *out;
+} Reader;
+
+static bool is_a(TSNode node, const char *types)
+{
+    return text_among(ts_node_type(node), types);
+}
+
+static const char *source_of(const Reader *self, TSNode node)
+{
+    return text_slice(self->arena, self->text.data + ts_node_start_byte(node),
+                      ts_node_end_byte(node) - ts_node_start_byte(node));
+}
+
+/* Settings have use for no escapes but `\\` and `\"`, so the others stay as they are written. */
+static const char *unquoted(const Reader *self, TSNode node)
+{
+    const char *text = source_of(self, node);
+    size_t size = strlen(text), quotes = size >= 6 && text[1] == *text && text[2] == *text ? 3 : 1;
+    Buffer out = {.arena = self->arena};
+
+    for (size_t at = quotes; at < size - quotes; at++) {
+        at += *text == '"' && text[at] == '\\' && strchr("\\\"", text[at + 1]);
+        buffer_add(&out, text + at, 1);
+    }
+    return buffer_text(&out);
+}
+
+static const char *key_of(const Reader *self, const char *prefix, TSNode key, int depth)
+{
+    if (is_a(key, "dotted_key") && depth < MAX_DEPTH)
+        return key_of(self, key_of(self, prefix, ts_node_named_child(key, 0), depth + 1),
+                      ts_node_named_child(key, 1), depth + 1);
+    return text_format(self->arena, "%s%s%s", prefix, *prefix ? "." : "",
+                       is_a(key, "quoted_key") ? unquoted(self, key) : source_of(self, key));
+}
+
+static TomlKind add_scalar(const Reader *self, TSNode value, StringList *values)
+{
+    Buffer plain = {.arena = self->arena};
+
+    if (is_a(value, "string")) {
+        vec_push(self->arena, values, unquoted(self, value));
+        return TOML_STRING;
+    }
+    if (!is_a(value, "integer float boolean"))
+        return TOML_OTHER;
+    for (const char *at = source_of(self, value); *at; at++)
+        buffer_add(&plain, at, *at != '_');
+    vec_push(self->arena, values, buffer_text(&plain));
+    return is_a(value, "boolean") ? TOML_BOOLEAN : TOML_NUMBER;
+}
+
+static void add_entry(const Reader *self, const char *key, TSNode pair, TSNode value)
+{
+    TomlEntry entry = {key, (int)ts_node_start_point(pair).row + 1, TOML_ARRAY, {0}};
+
+    if (!is_a(value, "array"))
+        entry.kind = add_scalar(self, value, &entry.values);
+    for (uint32_t i = 0; entry.kind == TOML_ARRAY && i < ts_node_named_child_count(value); i++) {
+        TSNode item = ts_node_named_child(value, i);
+        if (!is_a(item, "comment") && add_scalar(self, item, &entry.values) > TOML_NUMBER)
+            entry.kind = TOML_OTHER;
+    }
+    vec_push(self->arena, &self->out->entries, entry);
+}
+
+static void read_table(const Reader *self, const char *prefix, TSNode table, int depth)
+{
+    size_t length = strlen(self->wanted);
+
+    self->out->exists |= text_equal(prefix, self->wanted);
+    for (uint32_t i = 0; depth < MAX_DEPTH && i < ts_node_named_child_count(table); i++) {
+        TSNode part = ts_node_named_child(table, i);
+        if (!is_a(part, "pair table table_array_element"))
+            continue;
+        const char *key = key_of(self, prefix, ts_node_named_child(part, 0), 0);
+        TSNode value = is_a(part, "pair") ? ts_node_named_child(part, 1) : part;
+        if (is_a(value, "table table_array_element inline_table")) {
+            read_table(self, key, value, depth + 1);
+        } else if (text_starts_with(key, self->wanted) && key[length] == '.') {
+            self->out->exists = true;
+            add_entry(self, key + length + 1, part, value);
+        }
+    }
+}
+
+static int line_of_fault(TSNode node)
+{
+    for (uint32_t i = 0; !ts_node_is_error(node) && i < ts_node_child_count(node); i++)
+        if (ts_node_has_error(ts_node_child(node, i))) {
+            node = ts_node_child(node, i);
+            i = UINT32_MAX;
+        }
+    return (int)ts_node_start_point(node).row + 1;
+}
+
+bool toml_read_table(Arena *arena, Bytes text, const char *name, TomlTable *out, Error *error)
+{
+    TSParser *parser = ts_parser_new();
+
+    *out = (TomlTable){0};
+    ts_parser_set_language(parser, tree_sitter_toml());
+    TSTree *tree = ts_parser_parse_string(parser, NULL, text.data, (uint32_t)text.size);
+    TSNode root = ts_tree_root_node(tree);
+    bool valid = !ts_node_has_error(root) || fail(error, "%d: not valid TOML", line_of_fault(root));
+
+    if (valid)
+        read_table(&(Reader){arena, text, name, out}, "", root, 0);
+    ts_tree_delete(tree);
+    ts_parser_delete(parser);
+    return valid;
+}

@@ -1,0 +1,132 @@
+"""[tool.numlift], exclude patterns, and comments that hold numlift back."""
+
+import pytest
+
+from tests.cli.support import MASKED, OLD, PROVED, write
+
+
+@pytest.fixture
+def changed(report, tmp_path):
+    def run(files, *flags, **keywords):
+        write(tmp_path, files)
+        return set(report("diff", *flags, **keywords)["changed_files"])
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("settings", "flags", "expected"),
+    [
+        ('[tool.numlift]\nignore = ["R202"]', "", {"b.py"}),
+        ("[tool.numlift]\nselect = [\n  'RR-inplace',  # a comment\n]", "", {"a.py"}),
+        ('tool.numlift.ignore = "R202,R204"', "", set()),
+        ('[tool]\n"numlift" = { ignore = ["R204"] }', "", {"a.py"}),
+        ('[tool.numlift]\r\nignore = ["R202"]\r\n', "--ignore R204", set()),
+        ('\ufeff[tool.numlift]\nignore = ["R202"]', "--select R202", {"a.py"}),
+        ('[tool.numlift]\nignore = ["ALL"]', "--isolated", {"a.py", "b.py"}),
+        (
+            "[tool.numlift]\ngpus = [1, 8]\nsize = 4_000\nnodes = 2\nrtol = 1e-6",
+            "",
+            {"a.py", "b.py"},
+        ),
+        ('[tool.other]\nnote = """\n[tool.numlift]\nignore = ["ALL"]\n"""', "", {"a.py", "b.py"}),
+        ("[another tool's mistake", "", {"a.py", "b.py"}),
+    ],
+)
+def test_settings_stand_in_for_flags(changed, settings, flags, expected):
+    files = {"pyproject.toml": settings, "a.py": PROVED, "b.py": MASKED}
+    assert changed(files, *flags.split()) == expected
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ("ignroe = []", "pyproject.toml:2: unknown key `ignroe` in [tool.numlift]; did you mean"),
+        ("check_every = 5", "did you mean `check-every`?"),
+        ("[tool.numlift.lint]\nx = 1", "unknown key `lint.x`"),
+        ("in-place = true", "`in-place` is no setting"),
+        ("host-rng = 1", "`host-rng` must be true or false"),
+        ("select = [true]", "`select` must be a list"),
+        ("rtol = 1\nrtol = 2", ":3: `rtol` is given twice"),
+        ("target = 'tpu'", "pyproject.toml: --target takes"),
+        ("select = ['R999']", "no recipe or rule `R999`"),
+        ("select = [", "not valid TOML"),
+    ],
+)
+def test_bad_settings_are_named(numlift, tmp_path, settings, message):
+    write(tmp_path, {"pyproject.toml": f"[tool.numlift]\n{settings}\n", "a.py": PROVED})
+    done = numlift("diff")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert message in done.stderr
+
+
+def test_the_nearest_file_wins(changed, tmp_path):
+    files = {f"{folder}a.py": PROVED for folder in ("", "own/", "own/deep/", "other/")}
+    files["pyproject.toml"] = "[tool.numlift]\nignore = ['R202']"
+    files["own/pyproject.toml"] = "[tool.numlift]"
+    files["other/pyproject.toml"] = "[project]\nname = 'uses-numlift'"
+    assert changed(files) == {"own/a.py", "own/deep/a.py"}
+    assert changed({}, cwd=tmp_path / "other") == set()
+
+
+@pytest.mark.parametrize(
+    ("patterns", "left"),
+    [
+        (["old"], {"a.py", "src/a.py"}),
+        (["/old/"], {"a.py", "src/a.py", "src/old/b.py"}),
+        (["src/*.py"], {"a.py", "old/a.py", "src/old/b.py"}),
+        (["**/old/b.py", "./a.py"], {"old/a.py", "src/a.py"}),
+        (["src/**"], {"a.py", "old/a.py"}),
+        (["*.py", "!b.py"], {"src/old/b.py"}),
+        (["a.py/"], {"a.py", "old/a.py", "src/a.py", "src/old/b.py"}),
+    ],
+)
+def test_exclude_patterns(changed, patterns, left):
+    files = dict.fromkeys(["a.py", "old/a.py", "src/a.py", "src/old/b.py"], PROVED)
+    assert changed(files, *(f"--exclude={pattern}" for pattern in patterns)) == left
+    assert changed({"pyproject.toml": f"[tool.numlift]\nexclude = {patterns}"}) == left
+
+
+LOOP = "    for _ in range(5):"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_held_back"),
+    [
+        (OLD, f"{OLD}  # numlift: ignore[R202]", True),
+        (OLD, f"{OLD}  # noqa  # numlift: ignore[r201, rr-inplace] too subtle", True),
+        (OLD, f"{OLD}  #numlift:ignore", True),
+        (OLD, "x = (x +\n  y)  # numlift: ignore[R202]", True),
+        (OLD, f"# numlift: ignore[R202]\n        {OLD}", True),
+        (LOOP, f"{LOOP}  # numlift: ignore[R202]", True),
+        (LOOP, f"    # numlift: ignore[R202]\n{LOOP}", True),
+        ("(n):", "(n):  # numlift: ignore[R202]", True),
+        ("import", '"""About."""\n# numlift: ignore[R202]\nimport', True),
+        ("return x", "return x  # numlift: ignore-file[R202]", True),
+        (
+            OLD,
+            f"if n < 0:\n            pass\n        else:  # numlift: ignore\n            {OLD}",
+            True,
+        ),
+        (OLD, f"{OLD}  # numlift: ignore[R201]", False),
+        (OLD, f"{OLD}; '# numlift: ignore'", False),
+        ("as np", "as np  # numlift: ignore[R202]", False),
+        ("    y =", "    # numlift: ignore[R202]\n    y =", False),
+        ("    return x", "    # numlift: ignore[R202]\n    return x", False),
+    ],
+)
+def test_comments_hold_recipes_back(changed, old, new, is_held_back):
+    assert changed({"a.py": PROVED.replace(old, new, 1)}) == (set() if is_held_back else {"a.py"})
+
+
+def test_a_comment_inside_a_loop_keeps_the_loop(changed):
+    source = (
+        "import numpy as np\na = np.zeros(50)\nfor i in range(50):\n    a[i] = 2.0 * i\nprint(a)\n"
+    )
+    assert changed({"a.py": source}) == {"a.py"}
+    assert changed({"a.py": source.replace("* i", "* i  # numlift: ignore[R101]")}) == set()
+
+
+def test_a_misspelt_comment_is_noted(numlift, tmp_path):
+    write(tmp_path, {"a.py": PROVED.replace(OLD, f"{OLD}  # numlift: ignore[R2O2]")})
+    assert "a.py:8: this comment has no effect" in numlift("diff").stderr
