@@ -7,7 +7,8 @@
 
 `--- observed` is for a rewrite that needs a RUN. `--- declined: words` is for a program that must
 stay as it is, even with a RUN, because of a condition that has those words; `--- ignored` is for
-one that is no site at all. A program that imports nothing from NumPy gets `import numpy as np`.
+one that is no site at all. A program that imports nothing from NumPy gets `import numpy as np`,
+and those of RR-transfer get KERNELS too.
 """
 
 import re
@@ -16,6 +17,20 @@ from pathlib import Path
 
 FOLDER = Path(__file__).resolve().parents[2] / "fixtures" / "recipes"
 IMPORT = "import numpy as np\n"
+KERNELS = """\
+from numba import cuda
+@cuda.jit
+def scale(u, factor):
+    u[cuda.grid(1)] *= factor
+@cuda.jit
+def add(part, total):
+    i = cuda.grid(1)
+    total[i] += part[i]
+@cuda.jit
+def smooth(old, new):
+    i = cuda.grid(1)
+    new[i] = (old[i - 1] + old[i]) / 2
+"""
 CASE = re.compile(r"^=== (.*)\n((?s:.*?))^--- (\w+)(?:: (.*))?\n((?s:.*?))(?=^=== |\Z)", re.M)
 
 
@@ -31,9 +46,9 @@ class Case:
 
     @property
     def preamble(self):
-        return (
-            "" if re.search(r"import numpy|from numpy|^# no import", self.source, re.M) else IMPORT
-        )
+        if re.search(r"import numpy|import cupy|from numpy|^# no import", self.source, re.M):
+            return ""
+        return IMPORT + KERNELS if self.path.stem == "transfer" else IMPORT
 
     def bless(self, text):
         """Makes `text` the expected program."""

@@ -7,11 +7,16 @@ import warnings
 import numpy as np
 
 
+def on_numpy(source):
+    """A CuPy program's arithmetic, for a machine with no GPU. This tests nothing of CuPy's."""
+    return source.replace("import cupy as", "import numpy as").replace("@np.fuse()\n", "")
+
+
 def result_of(source):
     scope = {"__name__": "__main__"}
     with warnings.catch_warnings(), contextlib.redirect_stdout(io.StringIO()):
         warnings.simplefilter("ignore")
-        exec(compile(source, "program", "exec"), scope)
+        exec(compile(on_numpy(source), "program", "exec"), scope)
     return scope["result"]
 
 

@@ -23,7 +23,9 @@ def with_outcome(*outcomes):
 
 
 @pytest.fixture
-def fix(numlift, tmp_path):
+def fix(numlift, tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_ENABLE_CUDASIM", "1")
+
     def run(case, text, *, recorded):
         program = tmp_path / "program.py"
         program.write_text(text)
@@ -58,7 +60,7 @@ def test_rewritten(fix, case):
 @with_outcome("declined", "ignored")
 def test_left_alone(fix, case):
     old = case.preamble + case.source
-    new, sites = fix(case, old, recorded=True)
+    new, sites = fix(case, old, recorded="import cupy" not in old)
     assert new == old
     reasons = [
         f"{condition['sentence']}: {condition['detail']}"

@@ -1,0 +1,212 @@
+#include "recipes/port/numba.h"
+
+#include "rewrite/facts/calls.h"
+#include "rewrite/facts/flow.h"
+
+#include <string.h>
+
+enum { MAX_DEPTH = 6 };
+
+static const char CUDA[] = "numba.cuda.";
+
+bool uses_numba(const Module *module)
+{
+    return map_get(&module->spelled, "cuda") || map_get(&module->spelled, "to_device") ||
+           map_get(&module->spelled, "numba") || map_get(&module->calls, "to_device") ||
+           map_get(&module->calls, "jit");
+}
+
+static bool is_cuda_name(const Node *node, const char *names)
+{
+    const char *dotted = qualified_name(node);
+
+    return dotted && text_starts_with(dotted, CUDA) && text_among(dotted + strlen(CUDA), names);
+}
+
+bool is_cuda_call(const Node *node, const char *names)
+{
+    return node_is(node, N_CALL) && is_cuda_name(node->kids[0], names);
+}
+
+bool is_device_allocation(const Node *node)
+{
+    return is_cuda_call(node, "device_array device_array_like");
+}
+
+const Node *downloaded_array(const Node *node)
+{
+    const Node *method = node_is(node, N_CALL) ? node->kids[0] : NULL;
+
+    return node_is(method, N_ATTRIBUTE) && text_equal(method->name, "copy_to_host")
+               ? method->kids[0]
+               : NULL;
+}
+
+static bool is_kernel(const Node *function)
+{
+    if (!node_is(function, N_FUNCTION) || !function->kids[DECORATORS] ||
+        function->kids[DECORATORS]->count != 1)
+        return false;
+    const Node *decorator = function->kids[DECORATORS]->kids[0];
+    return is_cuda_name(decorator, "jit") || is_cuda_call(decorator, "jit");
+}
+
+const Node *kernel_around(const Node *node)
+{
+    while (node && !is_kernel(node))
+        node = node->parent;
+    return node;
+}
+
+static const Node *kernel_named(const Node *name)
+{
+    const Symbol *symbol = name->kind == N_NAME ? name->symbol : NULL;
+    const Node *function =
+        symbol && symbol->bindings.count == 1 ? symbol->bindings.items[0]->parent : NULL;
+
+    return is_kernel(function) ? function : NULL;
+}
+
+static const Node *launched_name(const Node *call)
+{
+    const Node *configured = node_is(call, N_CALL) ? call->kids[0] : NULL;
+
+    if (node_is(configured, N_SUBSCRIPT) && configured->count >= 3)
+        return configured->kids[0];
+    const Node *method = node_is(configured, N_CALL) ? configured->kids[0] : NULL;
+    return node_is(method, N_ATTRIBUTE) && text_equal(method->name, "forall") ? method->kids[0]
+                                                                              : NULL;
+}
+
+bool is_launch(const Node *node)
+{
+    const Node *name = launched_name(node);
+
+    return name && (kernel_named(name) || qualified_name(name));
+}
+
+static bool is_device_symbol(const Symbol *symbol, int depth);
+
+/* What `binding` gets from `a = value` or `a, b = first, second`. */
+static const Node *value_bound_to(const Node *binding)
+{
+    const Node *parent = binding->parent, *statement = node_statement((Node *)binding);
+
+    if (assignment_target(parent) == binding)
+        return parent->kids[0];
+    bool is_paired = statement->kind == N_ASSIGN && parent->parent == statement &&
+                     parent->kind == N_TUPLE && statement->kids[0]->kind == N_TUPLE &&
+                     statement->kids[0]->count == parent->count;
+    return is_paired ? statement->kids[0]->kids[node_index(binding)] : NULL;
+}
+
+/* A chain of names that outlasts the depth is a cycle, such as a swap, and adds no other source. */
+static bool is_device_symbol(const Symbol *symbol, int depth)
+{
+    if (!symbol || symbol->bindings.count > MAX_DEPTH)
+        return false;
+    vec_each(binding, symbol->bindings) {
+        const Node *value = value_bound_to(*binding);
+        if (!is_device_allocation(value) && !is_cuda_call(value, "to_device") &&
+            !(node_is(value, N_NAME) &&
+              (depth == MAX_DEPTH || is_device_symbol(value->symbol, depth + 1))))
+            return false;
+    }
+    return symbol->bindings.count > 0;
+}
+
+bool is_device_array(const Node *node)
+{
+    return node->kind == N_NAME && is_device_symbol(node->symbol, 0);
+}
+
+static bool is_blank(const Node *node)
+{
+    return is_call_to(node, "numpy", "zeros empty zeros_like empty_like");
+}
+
+const Node *blank_shipped_by(const Node *upload)
+{
+    const Node *host = is_cuda_call(upload, "to_device") ? call_argument(upload, 0, "obj") : NULL;
+    const Symbol *symbol = host ? local_symbol(host) : NULL;
+
+    if (!symbol)
+        return is_blank(host) ? host : NULL;
+    NodeList bindings = bindings_of(host);
+    const Node *binding = bindings.count == 1 ? bindings.items[0] : NULL;
+    if (!binding || symbol->captured || assignment_target(binding->parent) != binding ||
+        !is_blank(binding->parent->kids[0]))
+        return NULL;
+    StepList between = steps_between(step_of(binding), step_of(host));
+    vec_each(mention, symbol->mentions)
+        vec_each(step, between)
+            if (*mention != host && step_of(*mention) == *step &&
+                device_use_of(*mention) != ASKS_SHAPE)
+                return NULL;
+    return binding->parent->kids[0];
+}
+
+static bool writes_argument(const Node *kernel, const Node *argument, int depth);
+
+/* An element, or a row, which a variable may then keep. */
+static bool is_element_written(const Node *array, int depth)
+{
+    const Node *parent = array->parent;
+
+    if (array->flags & IS_STORE)
+        return true;
+    if (parent->kind == N_ATTRIBUTE)
+        return !text_among(parent->name, "shape size ndim dtype") &&
+               is_element_written(parent, depth);
+    if (parent->kind == N_SUBSCRIPT)
+        return parent->kids[0] == array && is_element_written(parent, depth);
+    if (parent->kind == N_CALL) {
+        const char *callee = qualified_name(parent->kids[0]);
+        if (callee && (text_starts_with(callee, "math.") ||
+                       text_among(callee, "builtins.len builtins.abs builtins.min builtins.max "
+                                          "builtins.range builtins.int builtins.float")))
+            return false;
+        return parent->kids[0] == array ||
+               writes_argument(kernel_named(parent->kids[0]), array, depth + 1);
+    }
+    const Node *variable = assignment_target(parent);
+    if (node_is(variable, N_NAME) && depth < MAX_DEPTH) {
+        vec_each(mention, variable->symbol->mentions)
+            if (!((*mention)->flags & IS_STORE) && is_element_written(*mention, depth + 1))
+                return true;
+        return false;
+    }
+    if (parent->kind == N_CHOICE)
+        return is_element_written(parent, depth);
+    return parent->kind != N_BINARY && parent->kind != N_UNARY && parent->kind != N_COMPARE &&
+           parent->kind != N_UPDATE && parent->kind != N_IF && parent->kind != N_NOT &&
+           !node_is(variable, N_SUBSCRIPT);
+}
+
+static bool writes_argument(const Node *kernel, const Node *argument, int depth)
+{
+    uint32_t place = node_index(argument) - 1;
+
+    if (!kernel || depth > MAX_DEPTH || call_has_splat(argument->parent) ||
+        place >= kernel->kids[HEAD]->count)
+        return true;
+    const Node *parameter = kernel->kids[HEAD]->kids[place];
+    vec_each(mention, parameter->kids[0]->symbol->mentions)
+        if (*mention != parameter->kids[0] && is_element_written(*mention, depth))
+            return true;
+    return parameter->flags & IS_VARIADIC;
+}
+
+DeviceUse device_use_of(const Node *mention)
+{
+    const Node *parent = mention->parent;
+
+    if (parent->kind == N_ATTRIBUTE && text_among(parent->name, "shape size ndim dtype nbytes"))
+        return parent->flags & IS_STORE ? OTHER_USE : ASKS_SHAPE;
+    if (is_call_to(parent, "builtins", "len") || is_cuda_call(parent, "device_array_like"))
+        return ASKS_SHAPE;
+    if (!is_launch(parent) || parent->kids[0] == mention)
+        return OTHER_USE;
+    return writes_argument(kernel_named(launched_name(parent)), mention, 0) ? KERNEL_WRITES
+                                                                            : KERNEL_READS;
+}
