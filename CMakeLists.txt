@@ -20,11 +20,12 @@ pkg_check_modules(PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 include(cmake/TreeSitter.cmake)
 
-add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes)
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wshadow>"
+                    "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
 add_compile_definitions(_GNU_SOURCE NUMLIFT_VERSION="${PROJECT_VERSION}")
 include_directories("${PROJECT_SOURCE_DIR}")
 if(NUMLIFT_WERROR)
-  add_compile_options(-Werror)
+  add_compile_options($<$<COMPILE_LANGUAGE:C,CXX>:-Werror>)
 endif()
 if(NUMLIFT_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
@@ -54,12 +55,16 @@ target_link_libraries(numlift_source PUBLIC numlift_base numlift_git PkgConfig::
                       PkgConfig::JANSSON)
 
 add_component(numlift_kernels kernels)
-target_link_libraries(numlift_kernels PUBLIC numlift_base)
+target_link_libraries(numlift_kernels PUBLIC numlift_base ${CMAKE_DL_LIBS})
+set_source_files_properties(kernels/plugin.c PROPERTIES
+                            COMPILE_DEFINITIONS NUMLIFT_PRIVATE_LIBRARIES="../lib/numlift")
 # A fused multiply-add would move the edge of the tolerance away from NumPy's.
 target_compile_options(numlift_kernels PRIVATE -O3 -ffp-contract=off -fno-math-errno)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set_source_files_properties(kernels/lanes_avx2.c PROPERTIES COMPILE_OPTIONS -mavx2)
 endif()
+
+include(cmake/Cuda.cmake)
 
 add_subdirectory(verify)
 

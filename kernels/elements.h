@@ -1,4 +1,5 @@
-/* Reading elements from memory of any alignment. Inline, so that loops over them vectorise. */
+/* Reading elements from memory of any alignment. Inline, so that loops over them vectorise.
+ * The CUDA plug-in compiles this too, as C++. */
 #ifndef NUMLIFT_KERNELS_ELEMENTS_H
 #define NUMLIFT_KERNELS_ELEMENTS_H
 
@@ -6,12 +7,29 @@
 
 #include <string.h>
 
+#ifdef __CUDACC__
+#define PER_ELEMENT static __host__ __device__ __forceinline__
+#else
+#define PER_ELEMENT static inline __attribute__((always_inline))
+#endif
+
+#ifdef __cplusplus
+template <typename Type> PER_ELEMENT Type read_as(const char *data)
+{
+    Type value;
+
+    memcpy(&value, data, sizeof value);
+    return value;
+}
+#define READ(Type, data, index) read_as<Type>((data) + (index) * sizeof(Type))
+#else
 #define READ(Type, data, index)                                                                    \
     (*(Type *)memcpy(&(Type){0}, (data) + (index) * sizeof(Type), sizeof(Type)))
+#endif
 
 /* Moves the exponent and fraction into a float's, and rebiases by a product, which also
  * normalises subnormals. */
-static inline float half_to_float(uint16_t half)
+PER_ELEMENT float half_to_float(uint16_t half)
 {
     uint32_t bits = (uint32_t)(half & 0x7fffU) << 13;
     float value;
@@ -25,8 +43,7 @@ static inline float half_to_float(uint16_t half)
 }
 
 /* A complex element counts as two. Integers beyond 2^53 and long doubles are rounded. */
-static inline __attribute__((always_inline)) double read_double(ElementType type, const char *data,
-                                                                size_t index)
+PER_ELEMENT double read_double(ElementType type, const char *data, size_t index)
 {
     switch (type) {
     case ELEMENT_BOOL:
@@ -52,8 +69,10 @@ static inline __attribute__((always_inline)) double read_double(ElementType type
     case ELEMENT_FLOAT32:
     case ELEMENT_COMPLEX64:
         return READ(float, data, index);
+#ifndef __CUDACC__
     case ELEMENT_LONG_DOUBLE:
         return (double)READ(long double, data, index);
+#endif
     default:
         return READ(double, data, index);
     }

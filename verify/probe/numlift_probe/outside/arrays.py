@@ -1,5 +1,7 @@
-"""Compares two arrays of one shape and dtype. numlift's kernels read them from disk."""
+"""Compares two arrays of one shape and dtype. numlift's kernels read them from disk, unless what a
+GPU measured during the run settles the matter."""
 
+import contextlib
 import json
 import math
 import os
@@ -8,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from numlift_probe.device import measures_path
 from numlift_probe.outside import picture
 from numlift_probe.outside.tolerance import (
     Errors,
@@ -46,6 +49,14 @@ def _as_element(dtype: Any) -> tuple[str, int]:
     if dtype.kind in "biufc":
         return dtype.name, 1
     return ("int64", 1) if dtype.kind in "mM" else ("uint8", dtype.itemsize)
+
+
+def _limits(old: Any, leaf: Array, tolerance: Tolerance) -> tuple[float, float]:
+    """rtol and atol."""
+    precision = leaf.listed_as or old.dtype.name
+    sample = old[:: old.size // _SAMPLE + 1]
+    typical = typical_size(np.abs(sample).astype(float).tolist()) if old.dtype.kind in "fc" else 0
+    return tolerance.relative(precision, old.size), tolerance.absolute(precision, old.size, typical)
 
 
 class Arrays:
@@ -95,8 +106,23 @@ class Arrays:
             atol=atol,
         )
 
+    def _close_on_gpu(self, before: Array, after: Array, rtol: float, atol: float) -> Errors | None:
+        """The GPU knew no tolerance, but its largest errors can show every element to be within."""
+        for path in (measures_path(folder, before, after) for folder in self._folders):
+            with contextlib.suppress(OSError), open(path) as file:
+                found = json.load(file)
+                is_within = found["rtol_needed"] < rtol * (1 - 1e-9) or found["absolute"] <= atol
+                if is_within and not found["misplaced"]:
+                    return Errors(*(found[name] for name in Errors._fields))
+        return None
+
     def compare(self, before: Array, after: Array, tolerance: Tolerance) -> Mismatch | None:
         old, new = self.load(before), self.load(after)
+        is_float = np.dtype(before.dtype).kind in "fc"
+        rtol, atol = (0.0, 0.0) if old is None else _limits(old, before, tolerance)
+        may_round = is_float and not tolerance.exact
+        if may_round and (measured := self._close_on_gpu(before, after, rtol, atol)):
+            return Mismatch(Match.CLOSE, errors=measured, rtol_used=rtol)
         if old is None or new is None:
             size = math.prod(before.shape) * np.dtype(before.dtype).itemsize / 1e6
             detail = (
@@ -104,11 +130,6 @@ class Arrays:
                 "raise --max-snapshots, or shorten the RUN with --set"
             )
             return Mismatch(Match.DIFFERENT if tolerance.exact else Match.UNKNOWN, detail)
-        is_float, precision = old.dtype.kind in "fc", before.listed_as or old.dtype.name
-        sample = old[:: old.size // _SAMPLE + 1]
-        typical = typical_size(np.abs(sample).astype(float).tolist()) if is_float else 0
-        rtol = tolerance.relative(precision, old.size)
-        atol = tolerance.absolute(precision, old.size, typical)
         found = self._measure(old, new, rtol, atol)
         errors = Errors(*(found[name] for name in Errors._fields))
         counted = "unequal" if tolerance.exact else "mismatch"
@@ -120,7 +141,7 @@ class Arrays:
         parts = _as_element(old.dtype)[1]
         first = int(found[f"first_{counted}"]) // parts
         index = ", ".join(map(str, np.unravel_index(first, before.shape)))
-        limits = (0.0, 0.0) if tolerance.exact or not is_float else (rtol, atol)
+        limits = (rtol, atol) if may_round else (0.0, 0.0)
         return changed(str(old[first]), str(new[first]))._replace(
             position=f"[{index}]" if index else "",
             errors=errors if is_float and not found["misplaced"] else None,
