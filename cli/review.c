@@ -1,6 +1,7 @@
 #include "cli/review.h"
 
 #include "cli/report.h"
+#include "cli/review_backend.h"
 #include "cli/terminal.h"
 
 #include <inttypes.h>
@@ -42,6 +43,7 @@ StringList verdict_evidence(Arena *arena, const Verdict *verdict)
         vec_push(arena, &lines, text_slice(arena, text, size));
         text += size + (text[size] == '\n');
     }
+    backend_evidence(arena, verdict, &lines);
     if (verdict->noise_text)
         vec_push(arena, &lines,
                  text_format(arena, "noise trial %s: %s", verdict->noise, verdict->noise_text));
@@ -84,7 +86,9 @@ StringList verdict_costs(Arena *arena, const Verdict *verdict)
         const char *method =
             after.runs > 1 ? text_format(arena, "median of %d runs", after.runs) : "one run";
         vec_push(arena, &lines,
-                 text_format(arena, "CPU run, no guide to a GPU: %s before, %s after; %s each",
+                 text_format(arena, "%s: %s before, %s after; %s each",
+                             verdict->on_gpu ? "GPU run, start-up included"
+                                             : "CPU run, no guide to a GPU",
                              cost_time(arena, before), cost_time(arena, after), method));
         vec_push(arena, &lines,
                  text_format(arena, "peak memory: %s before, %s after", cost_memory(arena, before),
@@ -92,6 +96,10 @@ StringList verdict_costs(Arena *arena, const Verdict *verdict)
     }
     vec_each(loop, verdict->passes)
         vec_push(arena, &lines, passes_text(arena, loop));
+    backend_costs(arena, verdict, &lines);
+    StringList findings = doctor_lines(arena, verdict);
+    vec_each(finding, findings)
+        vec_push(arena, &lines, *finding);
     return lines;
 }
 
@@ -100,6 +108,8 @@ const char *change_place(Arena *arena, const ChangeResult *change)
     Buffer out = {.arena = arena};
 
     buffer_puts(&out, change->path);
+    if (change->cell)
+        buffer_printf(&out, ":cell %d", change->cell);
     if (change->line)
         buffer_printf(&out, ":%d", change->line);
     if (*change->function)

@@ -1,6 +1,7 @@
 /* One page with no script and nothing to fetch. Every text goes through markup_escaped. */
 #include "cli/markup.h"
 #include "cli/review.h"
+#include "cli/review_backend.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -133,6 +134,24 @@ static void add_bars(Buffer *out, const char *name, const double sizes[2], const
                       i ? after : before, i ? "after" : "before", (int)(100 * sizes[i] / largest));
 }
 
+static void add_counts(Buffer *out, const char *name, int64_t before, int64_t after)
+{
+    add_bars(out, name, (double[]){before < 0 ? 0 : (double)before, (double)after},
+             before < 0 ? "not counted" : text_format(out->arena, "%" PRId64, before),
+             text_format(out->arena, "%" PRId64, after));
+}
+
+static void add_work(Buffer *out, const Work *before, const Work *after)
+{
+    Work old = before->counted ? *before : (Work){.operations = -1, .allocations = -1, .syncs = -1};
+
+    if (!after->counted)
+        return;
+    add_counts(out, "Array operations", old.operations, after->operations);
+    add_counts(out, "Allocations", old.allocations, after->allocations);
+    add_counts(out, "Host syncs", old.syncs, after->syncs);
+}
+
 static void add_cost(Buffer *out, const Verdict *verdict)
 {
     Arena *arena = out->arena;
@@ -146,17 +165,17 @@ static void add_cost(Buffer *out, const Verdict *verdict)
     add_bars(out, "Peak memory", (double[]){(double)before.peak_bytes, (double)after.peak_bytes},
              cost_memory(arena, before), cost_memory(arena, after));
     vec_each(loop, verdict->passes)
-        add_bars(out, text_format(arena, "Passes at %s", loop->place),
-                 (double[]){(double)loop->before, (double)loop->after},
-                 text_format(arena, "%" PRId64, loop->before),
-                 text_format(arena, "%" PRId64, loop->after));
+        add_counts(out, text_format(arena, "Passes at %s", loop->place), loop->before, loop->after);
+    add_work(out, &verdict->work_before, &verdict->work_after);
     buffer_printf(
-        out,
-        "</table>\n<p class=\"dim\">%s Measured on the CPU, which is no guide to a "
-        "GPU.</p>\n",
+        out, "</table>\n<p class=\"dim\">%s Measured on the %s.</p>\n",
         after.runs > 1
             ? text_format(arena, "The median of %d runs each, and their range.", after.runs)
-            : "One run each; --repeat N gives a spread.");
+            : "One run each; --repeat N gives a spread.",
+        verdict->on_gpu ? "GPU, start-up included" : "CPU, which is no guide to a GPU");
+    StringList findings = doctor_lines(arena, verdict);
+    vec_each(finding, findings)
+        buffer_printf(out, "<p>%s</p>\n", markup_escaped(arena, *finding));
 }
 
 static bool is_among(IntegerList lines, int64_t line)

@@ -145,9 +145,9 @@ static bool resolve_files(const Resolver *self)
     if (!file_read(arena, self->before.typed, &file.before, self->error) ||
         !file_read(arena, self->after.typed, &file.after, self->error))
         return false;
-    if (text_ends_with(home, ".ipynb") || text_ends_with(other, ".ipynb"))
-        return fail(self->error, "this version of numlift does not compare notebooks: "
-                                 "`jupyter nbconvert --to script` makes files that it does");
+    if (path_is_notebook(home) != path_is_notebook(other))
+        return fail(self->error, "only one of %s and %s is a notebook: give two alike",
+                    self->before.typed, self->after.typed);
     if (!path_contains(root, home) && path_contains(root, other)) {
         home = self->before.real;
         other = self->after.real;
@@ -202,7 +202,8 @@ static bool find_module(const Resolver *self)
                             path_relative(self->arena, pair->after.folder, real ? real : path));
     }
     vec_each(file, pair->files) {
-        if (text_ends_with(file->path, ".py") && file->before.data && file->after.data) {
+        bool runs = text_ends_with(file->path, ".py") || path_is_notebook(file->path);
+        if (runs && file->before.data && file->after.data) {
             only = file->path;
             count++;
         }

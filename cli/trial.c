@@ -81,7 +81,8 @@ static void complete(Arena *arena, const Draft *draft, Verdict *verdict)
     vec_each(result, verdict->changes)
         if (result->outcome == INCONCLUSIVE && !result->reason)
             result->reason = verdict->explanation;
-    if (count_exact(draft) == draft->applied.count && has_outcome(verdict, CLOSE))
+    if (count_exact(draft) == draft->applied.count && has_outcome(verdict, CLOSE) &&
+        !verdict->across)
         verdict->outcome = DIFFERENT;
 }
 
@@ -253,7 +254,7 @@ bool trial_sift(Session *session, const Draft *draft, Verdict *out, Error *error
         return false;
     if (is_failure(out))
         return drop_guilty(session, draft, out, error);
-    if ((has_outcome(out, CLOSE) || adds_passes(draft)) && count_exact(draft) > 0)
+    if ((has_outcome(out, CLOSE) || adds_passes(draft)) && count_exact(draft) > 0 && !out->across)
         return sift_exact_sites(session, draft, out, error);
     return true;
 }

@@ -3,28 +3,20 @@
  *     the original, and the new code
  *     the original again, if it reads a clock or the two differ, to see what varies by itself
  *     both with noise on the changed code's inputs, unless a difference has been found
+ *     the original on NumPy, if those ran on another backend
  *
  * The probe's survey says where the probes go, and its judge reads what they saved. */
 #include "base/files.h"
+#include "rewrite/facts/target.h"
+#include "verify/account.h"
 #include "verify/array_service.h"
 #include "verify/cost.h"
+#include "verify/notebooks.h"
+#include "verify/reference.h"
 #include "verify/scratch.h"
 
+#include <string.h>
 #include <unistd.h>
-
-typedef struct {
-    Verifier *verifier;
-    const Version *changed;
-    json_t *request; /* for the judge; it grows with each step */
-    const json_t *survey;
-    Run *before, *after;
-    Error *error;
-} Comparison;
-
-static void set(const Comparison *self, const char *key, json_t *value)
-{
-    (void)json_object_set_new(self->request, key, value);
-}
 
 static json_t *json_of_change(const Change *change)
 {
@@ -54,7 +46,7 @@ static bool survey(Comparison *self, ChangedFileList files, json_t *changes)
     StringList paths = {0};
 
     self->request = json_pooled(verifier->pool, json_object());
-    set(self, "changes", changes ? changes : json_null());
+    comparison_set(self, "changes", changes ? changes : json_null());
     tree_remove(sources);
     vec_each(file, files) {
         vec_push(arena, &paths, file->path);
@@ -62,109 +54,104 @@ static bool survey(Comparison *self, ChangedFileList files, json_t *changes)
             Bytes content = is_new ? file->after : file->before;
             const char *path =
                 text_format(arena, "%s/%s/%s", sources, is_new ? "new" : "old", file->path);
+            if (!notebook_as_script(arena, options, file->path, &content, self->error))
+                return false;
             if (content.data && !file_write_under(arena, path, content, self->error))
                 return false;
         }
     }
-    set(self, "paths", json_of_list(paths));
-    set(self, "sources", json_of_text(sources));
-    set(self, "root", json_of_text(verifier->root));
+    comparison_set(self, "paths", json_of_list(paths));
+    comparison_set(self, "sources", json_of_text(sources));
+    comparison_set(self, "root", json_of_text(verifier->root));
     /* By process, since the file may be replaced during a long RUN. */
-    set(self, "array_service",
-        json_pack("[s,s]", text_format(arena, "/proc/%d/exe", (int)getpid()),
-                  ARRAY_SERVICE_COMMAND));
-    set(self, "rtol", json_of_tolerance(options->rtol));
-    set(self, "atol", json_of_tolerance(options->atol));
-    set(self, "wants_noise", json_boolean(!options->without_noise));
-    set(self, "known_functions",
-        verifier->functions ? json_incref(verifier->functions) : json_array());
+    comparison_set(self, "array_service",
+                   json_pack("[s,s]", text_format(arena, "/proc/%d/exe", (int)getpid()),
+                             ARRAY_SERVICE_COMMAND));
+    comparison_set(self, "rtol", json_of_tolerance(options->rtol));
+    comparison_set(self, "atol", json_of_tolerance(options->atol));
+    comparison_set(self, "backend", json_string(backend_package(options->backend)));
+    comparison_set(self, "port", json_boolean(options->port));
+    comparison_set(self, "wants_noise", json_boolean(!options->without_noise));
+    comparison_set(self, "known_functions",
+                   verifier->functions ? json_incref(verifier->functions) : json_array());
     json_t *answer = runner_ask(verifier, "survey", self->request, self->error);
     if (!answer)
         return false;
     self->survey = answer;
-    set(self, "survey", json_incref(answer));
+    comparison_set(self, "survey", json_incref(answer));
     verifier->functions = json_object_get(answer, "functions");
     return true;
 }
 
-/* Bisection compares many versions with one original, which need not run again for each. */
-static Run *run_original(const Comparison *self, size_t slot, RunRequest request)
+/* In a port only the new code imports the backend, and the original may use what that lacks. */
+static void place(Comparison *self)
 {
-    Verifier *verifier = self->verifier;
-    KeptRun *kept = &verifier->kept[slot];
-    const char *key = json_text(verifier->arena, request.probes);
+    const RunOptions *options = &self->verifier->options;
+    bool is_port = options->port || field_is_true(self->survey, "is_port");
+    bool on_numpy = options->backend == TARGET_NUMPY;
 
-    if (kept->run && text_equal(kept->key, key))
-        return kept->run;
-    run_discard(kept->run);
-    request.version = &verifier->original;
-    *kept = (KeptRun){key, runner_run(verifier, &request, self->error)};
-    return kept->run;
+    self->new_placement = self->old_placement =
+        (Placement){.backend = options->backend,
+                    .as_written = on_numpy ? !options->port : is_port,
+                    .processors = options->counts.count ? (int)options->counts.items[0] : 0,
+                    .on_gpus = options->on_gpus};
+    comparison_set(self, "across", json_false());
+    comparison_set(self, "port", json_boolean(is_port));
+    if (is_port)
+        comparison_move_original_to_numpy(self);
 }
 
-static void show_judge(const Comparison *self, const char *name, const Run *run)
+static bool run_original(Comparison *self)
 {
-    set(self, name,
-        json_pack("{s:s, s:o, s:o}", "folder", run->folder, "failure", json_of_text(run->failure),
-                  "output", json_of_text(run->output)));
+    Target backend = self->old_placement.backend;
+    RunRequest request = {.activity = "running the original",
+                          .probes = json_object_get(self->survey, "old_probes")};
+
+    if (self->verifier->options.backend != TARGET_NUMPY)
+        request.activity =
+            text_format(self->verifier->arena, "running the original on %s", runtime_name(backend));
+    self->before = comparison_run_original(self, KEPT_PLAIN, request);
+    if (!self->before || backend == TARGET_NUMPY)
+        return self->before &&
+               run_check(self->before, "on the original code, the RUN", self->error);
+    if (!self->before->failure)
+        return true;
+    /* The change may be the very one that makes the program run there. */
+    self->stranded = self->before;
+    comparison_move_original_to_numpy(self);
+    return run_original(self);
 }
 
-static Run *run_new(const Comparison *self, const char *activity, const json_t *probes,
-                    const Run *partner)
+static bool fail_on_backend(const Comparison *self)
 {
-    RunRequest request = {.activity = activity,
-                          .version = self->changed,
-                          .probes = probes,
-                          .partner = partner,
-                          .timeout = runner_patience(self->verifier)};
+    const char *backend = runtime_name(self->new_placement.backend);
+    const Run *run = self->after;
+    Remark at = run->raised;
 
-    return runner_run(self->verifier, &request, self->error);
-}
-
-/* Asks the judge, and repeats the original for as long as it wants that. */
-static json_t *judge(const Comparison *self, const char *task, const json_t *probes,
-                     const Run *original)
-{
-    set(self, "repeat", json_null());
-    set(self, "breaches", json_of_list(self->verifier->breaches));
-    for (;;) {
-        json_t *answer = runner_ask(self->verifier, task, self->request, self->error);
-        const char *wanted = json_string_value(json_object_get(answer, "repeat"));
-        if (!wanted)
-            return answer;
-        bool wild = text_equal(wanted, "wild");
-        const Run *repeat =
-            run_original(self, wild ? KEPT_WILD : KEPT_REPEAT,
-                         (RunRequest){.activity = "running the original again, to see what varies",
-                                      .probes = probes,
-                                      .partner = original,
-                                      .wild_clocks = wild,
-                                      .timeout = runner_patience(self->verifier)});
-        if (!repeat)
-            return NULL;
-        show_judge(self, "repeat", repeat);
-        set(self, "repeat_is_wild", json_boolean(wild));
-    }
+    if (!at.path)
+        return run_check(
+            run, text_format(self->verifier->arena, "on %s, both versions of the RUN", backend),
+            self->error);
+    return fail(
+        self->error,
+        "%s:%d: on %s, both versions fail: %s\nThe original works on NumPy. `numlift check` "
+        "lists what %s lacks, and `numlift fix --port` mends most of it",
+        at.path, at.line, backend, at.message, backend);
 }
 
 static json_t *compare_plainly(Comparison *self)
 {
-    const json_t *probes = json_object_get(self->survey, "old_probes");
-
-    self->before = run_original(self, KEPT_PLAIN,
-                                (RunRequest){.activity = "running the original", .probes = probes});
-    if (!self->before || !run_check(self->before, "on the original code, the RUN", self->error))
+    if (!run_original(self))
         return NULL;
     self->verifier->original_seconds = self->before->wall_seconds;
-    self->after = run_new(self, "running the new code", json_object_get(self->survey, "new_probes"),
-                          self->before);
-    if (!self->after)
+    self->after = comparison_run_new(self, "running the new code",
+                                     json_object_get(self->survey, "new_probes"), self->before);
+    if (!self->after || (self->stranded && self->after->failure && !fail_on_backend(self)))
         return NULL;
-    show_judge(self, "old", self->before);
-    show_judge(self, "new", self->after);
-    json_t *answer = judge(self, "judge", probes, self->before);
-    run_discard(self->after);
-    return answer;
+    comparison_show(self, "old", self->before);
+    comparison_show(self, "new", self->after);
+    return comparison_judge(self, "judge", json_object_get(self->survey, "old_probes"),
+                            self->before);
 }
 
 static json_t *compare_with_noise(const Comparison *self, json_t *plain)
@@ -174,42 +161,77 @@ static json_t *compare_with_noise(const Comparison *self, json_t *plain)
     const Run *after = NULL;
 
     const Run *before =
-        run_original(self, KEPT_NOISY,
-                     (RunRequest){.activity = "running the original with noise",
-                                  .probes = probes,
-                                  .timeout = 2 * self->verifier->original_seconds + 5});
+        comparison_run_original(self, KEPT_NOISY,
+                                (RunRequest){.activity = "running the original with noise",
+                                             .probes = probes,
+                                             .timeout = 2 * self->verifier->original_seconds + 5});
     if (!before)
         return NULL;
-    set(self, "plain", json_incref(plain));
-    set(self, "new", json_null());
-    show_judge(self, "old", before);
+    comparison_set(self, "plain", json_incref(plain));
+    comparison_set(self, "new", json_null());
+    comparison_show(self, "old", before);
     /* Tests that fail on noisy data have still made their calls. */
     if (before->had_noise && (!before->failure || (before->ran_tests && before->status == 1))) {
-        after = run_new(self, "running the new code with noise",
-                        json_object_get(trial, "new_probes"), before);
+        after = comparison_run_new(self, "running the new code with noise",
+                                   json_object_get(trial, "new_probes"), before);
         if (!after)
             return NULL;
-        show_judge(self, "new", after);
+        comparison_show(self, "new", after);
     }
-    json_t *answer = judge(self, "trial", probes, before);
+    json_t *answer = comparison_judge(self, "trial", probes, before);
     run_discard(after);
     return answer;
 }
 
-static bool compare(Comparison *self, ChangedFileList files, json_t *changes, Verdict *out)
+static void describe_backend(const Comparison *self, Verdict *out)
 {
     Arena *arena = self->verifier->arena;
-    json_t *answer = survey(self, files, changes) ? compare_plainly(self) : NULL;
+    const RunOptions *options = &self->verifier->options;
+    const Run *before = self->before, *after = self->after;
+    const char *name = account_backend(arena, after->numpy ? after : before);
 
+    /* New code may fail before it imports anything. */
+    if (!after->runtime && after->failure && options->backend != TARGET_NUMPY)
+        name = text_format(arena, "%s %s", runtime_name(options->backend),
+                           self->verifier->runtime.version);
+    out->backend = name ? name : "Python, without NumPy";
+    out->across = comparison_is_across(self);
+    out->obstacle = self->stranded ? self->stranded->raised : (Remark){0};
+    out->failure = after->failure ? after->raised : (Remark){0};
+    out->work_before = before->work;
+    out->work_after = after->failure ? (Work){0} : after->work;
+    out->device_draws = after->device_draws;
+    out->on_gpu = after->gpus > 0;
+    memcpy(out->installed, before->installed, sizeof out->installed);
+}
+
+static bool conclude(Comparison *self, ChangedFileList files, Verdict *out)
+{
+    Arena *arena = self->verifier->arena;
+    json_t *answer = compare_plainly(self);
+
+    /* On NumPy nothing looks at the new code's run again, and the disk is better spent. */
+    if (self->new_placement.backend == TARGET_NUMPY)
+        run_discard(self->after);
     /* A short trial comes first, and may ask for a full one. */
     while (answer && json_is_object(json_object_get(answer, "trial")))
         answer = compare_with_noise(self, answer);
     if (!answer)
         return false;
+    notebooks_relabel(arena, path_join(arena, self->verifier->scratch, "sources"), files, answer);
     verdict_read(arena, answer, out);
-    const char *numpy = self->after->numpy ? self->after->numpy : self->before->numpy;
-    out->backend = numpy ? text_format(arena, "NumPy %s", numpy) : "Python, without NumPy";
-    return cost_measure(self->verifier, self->changed, self->before, self->after, out, self->error);
+    describe_backend(self, out);
+    return reference_check(self, out) && cost_measure(self, out);
+}
+
+static bool compare(Comparison *self, ChangedFileList files, json_t *changes, Verdict *out)
+{
+    if (!survey(self, files, changes))
+        return false;
+    place(self);
+    bool concluded = conclude(self, files, out);
+    run_discard(self->after);
+    return concluded;
 }
 
 bool verifier_compare(Verifier *self, Overlay changed, ChangeList changes, Verdict *out,
@@ -232,7 +254,7 @@ bool verifier_compare(Verifier *self, Overlay changed, ChangeList changes, Verdi
 bool verify_versions(Arena *arena, const VersionPair *pair, const RunOptions *options, Verdict *out,
                      Error *error)
 {
-    Verifier *verifier = verifier_open(arena, pair->after.folder, (Overlay){0}, options, error);
+    Verifier *verifier = runner_open(arena, pair->after.folder, (Overlay){0}, options, error);
     Comparison comparison = {.verifier = verifier, .changed = &pair->after, .error = error};
 
     if (!verifier)
@@ -241,7 +263,8 @@ bool verify_versions(Arena *arena, const VersionPair *pair, const RunOptions *op
     verifier->cwd = pair->cwd;
     verifier->alias = pair->alias;
     verifier->aliased = pair->alias ? pair->files.items[0].path : NULL;
-    bool compared = compare(&comparison, pair->files, NULL, out);
+    bool compared =
+        runtime_require(verifier, error) && compare(&comparison, pair->files, NULL, out);
     verifier_close(verifier);
     return compared;
 }

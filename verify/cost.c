@@ -40,21 +40,24 @@ static const char *excess(Arena *arena, Cost before, Cost after)
 }
 
 /* The sides take turns, so that a drifting load meets both. */
-static bool time_both(Verifier *verifier, const Version *changed, size_t count, Verdict *verdict,
-                      Error *error)
+static bool time_both(const Comparison *comparison, size_t count, Verdict *verdict)
 {
+    Verifier *verifier = comparison->verifier;
     const RunRequest requests[] = {
-        {.activity = "timing the original", .version = &verifier->original},
+        {.activity = "timing the original",
+         .version = &verifier->original,
+         .placement = &comparison->old_placement},
         {.activity = "timing the new code",
-         .version = changed,
-         .timeout = runner_patience(verifier)},
+         .version = comparison->changed,
+         .placement = &comparison->new_placement,
+         .timeout = comparison_patience(comparison)},
     };
     const Run **runs = arena_array(verifier->arena, const Run *, 2 * count);
 
     for (size_t i = 0; i < 2 * count; i++) {
-        const Run *run = runner_run(verifier, &requests[i % 2], error);
+        const Run *run = runner_run(verifier, &requests[i % 2], comparison->error);
         run_discard(run);
-        if (!run || !run_check(run, "a repeat of the RUN", error))
+        if (!run || !run_check(run, "a repeat of the RUN", comparison->error))
             return false;
         runs[i % 2 * count + i / 2] = run;
     }
@@ -63,21 +66,29 @@ static bool time_both(Verifier *verifier, const Version *changed, size_t count, 
     return true;
 }
 
-bool cost_measure(Verifier *verifier, const Version *changed, const Run *before, const Run *after,
-                  Verdict *verdict, Error *error)
+/* On a RUN of a test's size, any backend is slower than NumPy. */
+static const char *too_costly(const Comparison *comparison, const Verdict *verdict)
 {
+    if (comparison_is_across(comparison))
+        return NULL;
+    return excess(comparison->verifier->arena, verdict->before, verdict->after);
+}
+
+bool cost_measure(const Comparison *comparison, Verdict *verdict)
+{
+    const Run *before = comparison->before, *after = comparison->after;
+
     verdict->before = cost_of(&before, 1);
     if (after->failure)
         return true;
     verdict->after = cost_of(&after, 1);
-    size_t repeats = (size_t)verifier->options.repeats;
-    if (!repeats && verdict->outcome != DIFFERENT &&
-        excess(verifier->arena, verdict->before, verdict->after))
+    size_t repeats = (size_t)comparison->verifier->options.repeats;
+    if (!repeats && verdict->outcome != DIFFERENT && too_costly(comparison, verdict))
         repeats = 2;
     if (!repeats)
         return true;
-    if (!time_both(verifier, changed, repeats, verdict, error))
+    if (!time_both(comparison, repeats, verdict))
         return false;
-    verdict->too_costly = excess(verifier->arena, verdict->before, verdict->after);
+    verdict->too_costly = too_costly(comparison, verdict);
     return true;
 }

@@ -45,6 +45,13 @@ static bool is_own_frame(const char *line)
             strstr(line, "\"<string>\", line 1, in <module>"));
 }
 
+/* What Legate says at each start on a machine with no GPU, or with few cores. */
+static bool is_chatter(const char *line)
+{
+    return line[0] == '[' && (strstr(line, "{4}{threads}: ") || strstr(line, "{gpu}: cuInit(0)") ||
+                              strstr(line, "{gpu}: We are not able to discover"));
+}
+
 static const char *shown_line(Arena *arena, const char *start, size_t size)
 {
     char *line = text_slice(arena, start, size);
@@ -64,7 +71,7 @@ static const char *last_lines(Arena *arena, const char *text, bool hides_probe)
         size_t size = strcspn(text, "\n");
         const char *line = text_slice(arena, text, size);
         hiding = hides_probe && (is_own_frame(line) || (hiding && text_starts_with(line, "    ")));
-        if (size && !hiding)
+        if (size && !hiding && !is_chatter(line))
             vec_push(arena, &lines, shown_line(arena, text, size));
         text += size + (text[size] == '\n');
     }

@@ -2,6 +2,9 @@
 
 #include "base/files.h"
 #include "base/process.h"
+#include "verify/account.h"
+#include "verify/interpreter.h"
+#include "verify/notebooks.h"
 #include "verify/output.h"
 #include "verify/scratch.h"
 #include "verify/view.h"
@@ -14,24 +17,25 @@
 enum { OUTPUT_LIMIT_MB = 64 };
 static const double USUAL_SNAPSHOT_BYTES = 16e9;
 /* At most this many runs hold arrays at once. */
-enum { RUNS_WITH_ARRAYS = KEPT_COUNT + 1 };
+enum { RUNS_ON_NUMPY = 5, RUNS_WITH_A_BACKEND = 10 };
 
-static const char *first_python(const RunOptions *options)
+static void choose_python(Verifier *self)
 {
-    const char *program = options->command.count ? options->command.items[0] : "";
-    bool is_python = text_starts_with(path_name(program), "python");
+    const char *own = interpreter_of(self->arena, &self->options), *python = self->options.python;
 
-    if (is_python && text_equal(options->python, "python3") &&
-        (!strchr(program, '/') || access(program, X_OK) == 0))
-        return program;
-    return options->python;
+    /* A backend must be tried where the RUN will look for it, whatever --python says. */
+    if (own && (text_equal(python, "python3") || self->options.backend != TARGET_NUMPY))
+        python = own;
+    self->knows_python = python == own;
+    self->python =
+        strchr(python, '/') && *python != '/' ? path_join(self->arena, self->cwd, python) : python;
 }
 
-Verifier *verifier_open(Arena *arena, const char *root, Overlay base, const RunOptions *options,
-                        Error *error)
+Verifier *runner_open(Arena *arena, const char *root, Overlay base, const RunOptions *options,
+                      Error *error)
 {
     Verifier *self = arena_one(arena, Verifier);
-    const char *cwd = path_real(arena, "."), *python = first_python(options);
+    const char *cwd = path_real(arena, ".");
 
     interrupts_defer();
     *self = (Verifier){.arena = arena,
@@ -45,12 +49,37 @@ Verifier *verifier_open(Arena *arena, const char *root, Overlay base, const RunO
         verifier_close(self);
         return NULL;
     }
-    self->python = strchr(python, '/') ? path_join(arena, self->cwd, python) : python;
+    choose_python(self);
     double bytes = options->snapshot_bytes;
     if (bytes <= 0)
         bytes = fmin(USUAL_SNAPSHOT_BYTES, scratch_free_bytes(self->scratch) / 2);
-    self->array_budget = bytes / RUNS_WITH_ARRAYS;
+    self->array_budget =
+        bytes / (options->backend == TARGET_NUMPY ? RUNS_ON_NUMPY : RUNS_WITH_A_BACKEND);
     return self;
+}
+
+Verifier *verifier_open(Arena *arena, const char *root, Overlay base, const RunOptions *options,
+                        Error *error)
+{
+    Verifier *self = runner_open(arena, root, base, options, error);
+
+    if (!self || runtime_require(self, error))
+        return self;
+    verifier_close(self);
+    return NULL;
+}
+
+bool runner_find_python(Verifier *self, Error *error)
+{
+    RunRequest request = {.activity = "running the original, to find its Python",
+                          .version = &self->original};
+
+    if (self->knows_python)
+        return true;
+    const Run *run = runner_run(self, &request, error);
+    run_discard(run);
+    self->knows_python = true;
+    return run != NULL;
 }
 
 void verifier_close(Verifier *self)
@@ -81,6 +110,7 @@ double runner_patience(const Verifier *self)
 typedef struct {
     Verifier *verifier;
     const RunRequest *request;
+    Placement placement;
     View view;
     Run *run;
     Error *error;
@@ -89,6 +119,11 @@ typedef struct {
 static const char *in_folder(const Launch *self, const char *name)
 {
     return path_join(self->view.arena, self->run->folder, name);
+}
+
+static bool is_launched(const Launch *self)
+{
+    return self->verifier->options.launcher && self->placement.backend == TARGET_CUPYNUMERIC;
 }
 
 static bool write_plan(const Launch *self)
@@ -104,6 +139,11 @@ static bool write_plan(const Launch *self)
         json_of_list(verifier->options.settings), "wild_clocks", request->wild_clocks, "partner",
         request->partner ? request->partner->folder : NULL, "array_budget", verifier->array_budget,
         "probes", request->probes);
+    (void)json_object_update_new(plan, json_pack("{s:s, s:b, s:b, s:b, s:O?}", "backend",
+                                                 backend_package(self->placement.backend),
+                                                 "redirected", !self->placement.as_written,
+                                                 "rounds", request->other_rounding, "launched",
+                                                 is_launched(self), "draws", request->draws));
     const char *text = json_text(self->view.arena, plan);
 
     if (!plan)
@@ -161,6 +201,7 @@ static StringList environment(const Launch *self, const char *cwd)
     /* Moves every field of a date that the probe cannot reach, as in datetime.now(). */
     if (self->request->wild_clocks)
         vec_push(arena, &settings, "TZ=WILD-23:37:29");
+    placement_environment(arena, &self->placement, &self->verifier->runtime, &settings);
     return settings;
 }
 
@@ -211,6 +252,7 @@ static bool read_events(const Launch *self)
         const json_t *event = json_array_get(events, i);
         const char *kind = json_string_value(json_object_get(event, "event"));
         const char *numpy = field_text(arena, event, "numpy");
+        account_read_event(arena, event, run);
         run->had_noise |= text_equal(kind, "noise");
         run->ran_tests |= text_equal(kind, "tests");
         if (text_equal(kind, "set"))
@@ -246,6 +288,9 @@ static bool execute(Launch *self)
                        .tick_data = self};
     ProcessResult result;
 
+    if (is_launched(self))
+        process.argv = launcher_command(self->view.arena, &verifier->options, &verifier->runtime,
+                                        process.argv, &process.environment);
     tick(0, self);
     bool ran = process_run(self->view.arena, &process, &result, self->error);
     if (verifier->options.progress)
@@ -267,8 +312,12 @@ static bool launch(Verifier *verifier, const RunRequest *request, Run *run, Erro
 {
     Arena *arena = arena_new();
     const char *temporary = path_join(arena, verifier->scratch, "tmp");
+    Placement on_numpy = {.backend = TARGET_NUMPY,
+                          .as_written =
+                              verifier->options.backend == TARGET_NUMPY && !verifier->options.port};
     Launch self = {.verifier = verifier,
                    .request = request,
+                   .placement = request->placement ? *request->placement : on_numpy,
                    .view = {.arena = arena,
                             .scratch = verifier->scratch,
                             .top = path_join(arena, verifier->scratch, "view"),
@@ -277,12 +326,15 @@ static bool launch(Verifier *verifier, const RunRequest *request, Run *run, Erro
                    .run = run,
                    .error = error};
 
+    Version version = *request->version;
+
     *run = (Run){
         .folder = text_format(verifier->arena, "%s/run-%d", verifier->scratch, ++verifier->runs)};
     bool done = folder_create(arena, in_folder(&self, "arrays"), error) &&
                 folder_create(arena, temporary, error) &&
-                view_build(&self.view, request->version, verifier->cwd, error) &&
-                write_plan(&self) && execute(&self);
+                notebooks_make_runnable(arena, &verifier->options, &version, error) &&
+                view_build(&self.view, &version, verifier->cwd, error) && write_plan(&self) &&
+                execute(&self);
     if (!done)
         (void)scratch_check_room(verifier->scratch, error);
     StringList breaches = view_breaches(&self.view);

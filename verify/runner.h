@@ -3,7 +3,7 @@
 #define NUMLIFT_VERIFY_RUNNER_H
 
 #include "verify/messages.h"
-#include "verify/verify.h"
+#include "verify/placement.h"
 
 typedef struct {
     const char *folder;  /* holds its output, its records and the files that it wrote */
@@ -15,15 +15,24 @@ typedef struct {
     double wall_seconds;
     double seconds; /* without the probe's own work */
     size_t peak_bytes;
-    const char *numpy; /* its version, or NULL if it was never imported */
+    const char *numpy;   /* its version, or NULL if it was never imported */
+    const char *runtime; /* "cuPyNumeric 26.06.01", or NULL if it imported no other backend */
+    int processors, gpus, ranks;
+    bool device_draws;
+    bool installed[BACKEND_COUNT];
+    Work work;
+    Remark raised; /* its first uncaught exception */
 } Run;
 
 typedef struct {
     const char *activity; /* for the progress line */
     const Version *version;
+    const Placement *placement; /* NULL for NumPy */
+    const json_t *draws;        /* what the probe is to do about random numbers; may be NULL */
     const json_t *probes; /* what the probe is to do; NULL for nothing but keeping the run steady */
     const Run *partner;   /* arrays that it has stored need not be stored again; may be NULL */
     bool wild_clocks;
+    bool other_rounding;
     double timeout; /* 0 for none; the user's own outranks it */
 } RunRequest;
 
@@ -33,7 +42,7 @@ typedef struct {
     Run *run;
 } KeptRun;
 
-enum { KEPT_PLAIN, KEPT_REPEAT, KEPT_WILD, KEPT_NOISY, KEPT_COUNT };
+enum { KEPT_PLAIN, KEPT_REPEAT, KEPT_WILD, KEPT_NOISY, KEPT_ROUNDED, KEPT_COUNT };
 
 struct Verifier {
     Arena *arena;
@@ -44,13 +53,21 @@ struct Verifier {
     Version original;
     const char *alias, *aliased; /* as in VersionPair, and the path that it stands for */
     const char *python;          /* for the probe's tasks: the RUN's own, once that is known */
-    double array_budget;         /* bytes, for each run */
+    bool knows_python;
+    Runtime runtime;     /* unless the backend is NumPy */
+    double array_budget; /* bytes, for each run */
     int runs;
-    StringList breaches; /* the user's files that changed during a run */
-    KeptRun kept[KEPT_COUNT];
-    json_t *functions;       /* those that the kept runs were watched at */
-    double original_seconds; /* 0 until it has run */
+    StringList breaches;         /* the user's files that changed during a run */
+    KeptRun kept[2][KEPT_COUNT]; /* on NumPy, and on another backend */
+    json_t *functions;           /* those that the kept runs were watched at */
+    double original_seconds;     /* 0 until it has run */
 };
+
+/* As verifier_open, but the backend is yet to be tried. */
+Verifier *runner_open(Arena *arena, const char *root, Overlay base, const RunOptions *options,
+                      Error *error);
+/* Makes `python` the RUN's own, by running the original if nothing else tells. */
+bool runner_find_python(Verifier *self, Error *error);
 
 /* A program that runs and fails is a result. NULL on an error. */
 Run *runner_run(Verifier *self, const RunRequest *request, Error *error);

@@ -28,6 +28,7 @@ static ChangeResult change_of(Arena *arena, const json_t *object)
                           .path = field_text(arena, object, "path"),
                           .function = field_text(arena, object, "function"),
                           .line = (int)field_number(object, "line"),
+                          .cell = (int)field_number(object, "cell"),
                           .removal = field_is_true(object, "removal"),
                           .ran = field_integers(arena, object, "ran"),
                           .missed = field_integers(arena, object, "missed")};

@@ -14,6 +14,7 @@ typedef struct {
     const char *path;        /* from the project's root */
     const char *function;    /* the one that it is in, or "" */
     int line;                /* its first; 0 for a whole file */
+    int cell;                /* of a notebook, within which its lines count; else 0 */
     bool removal;            /* it only takes statements away, so its lines are the original's */
     IntegerList ran, missed; /* the lines of its statements */
 } ChangeResult;
@@ -50,6 +51,29 @@ typedef struct {
     int64_t before, after;
 } Passes;
 
+/* Something said about a line. */
+typedef struct {
+    const char *path; /* from the project's root; NULL for no remark at all */
+    int line;
+    const char *message;
+} Remark;
+
+/* What one side had its backend do. NumPy's work is not counted. */
+typedef struct {
+    bool counted;
+    int64_t operations, allocations, allocated_bytes, syncs;
+    Vec(Remark) doctor; /* cuPyNumeric Doctor's findings */
+} Work;
+
+/* The new code on its backend, against the original on NumPy. */
+typedef struct {
+    const char *backend; /* "NumPy 2.4.6" */
+    const char *result;  /* "identical", "close", "different" or "not compared"; or NULL */
+    const char *explanation;
+} Reference;
+
+enum { BACKEND_COUNT = 3 }; /* one for each Target */
+
 typedef struct {
     Outcome outcome;         /* the worst of the changes' */
     const char *explanation; /* what was compared, the largest errors, or the first difference */
@@ -62,6 +86,15 @@ typedef struct {
     const char *noise_text; /* what it perturbed, or why it did not count */
     Cost before, after;
     Vec(Passes) passes;
+
+    Work work_before, work_after;
+    Reference reference; /* only when both sides ran on another backend */
+    bool across;         /* the original ran on NumPy, and the new code on another backend */
+    Remark obstacle;     /* if that is because the original fails on the backend: where */
+    Remark failure;      /* the exception that ended the new code */
+    bool device_draws;   /* the new code drew from the backend's generator */
+    bool on_gpu;
+    bool installed[BACKEND_COUNT]; /* by Target, for the RUN's interpreter */
 } Verdict;
 
 const char *outcome_name(Outcome outcome);

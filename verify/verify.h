@@ -24,8 +24,8 @@ typedef struct {
     const char *launcher;  /* Legate's, for a run on several nodes; or NULL */
     double timeout;        /* seconds for each run; 0 chooses one from the original's time */
     double rtol, atol;     /* negative when not given */
-    int seeds;       /* the most, for a statistical comparison; 0 for the default */
-    double max_bias; /* that it must rule out; 0 for the default */
+    int seeds;             /* the most, for a statistical comparison; 0 for the default */
+    double max_bias;       /* that it must rule out; 0 for the default */
     int repeats;           /* runs of each side that are only timed */
     bool without_noise;    /* leave the noise trial out */
     double snapshot_bytes; /* the most that arrays may take on disk; 0 for the default */
@@ -48,7 +48,8 @@ typedef Vec(Change) ChangeList;
  * While one is open, Ctrl-C makes its functions fail, and takes effect once it is closed. */
 typedef struct Verifier Verifier;
 
-/* `root` is the project's absolute path. `base` turns what is on disk into the original. */
+/* `root` is the project's absolute path. `base` turns what is on disk into the original.
+ * A backend that will not start is an error. */
 Verifier *verifier_open(Arena *arena, const char *root, Overlay base, const RunOptions *options,
                         Error *error);
 void verifier_close(Verifier *self);

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "rewrite/source/walk.h"
+#include "verify/notebooks.h"
 #include "verify/scratch.h"
 
 #include <stdlib.h>
@@ -9,7 +10,7 @@
 #include <sys/stat.h>
 
 static const char SOURCE_SUFFIXES[] =
-    ".py .pyx .pxd .c .h .cc .cpp .cxx .hpp .cu .cuh .f .f90 .f95 .F .F90 .rs";
+    ".py .ipynb .pyx .pxd .c .h .cc .cpp .cxx .hpp .cu .cuh .f .f90 .f95 .F .F90 .rs";
 
 Bytes version_read(Arena *arena, const Version *self, const char *path)
 {
@@ -79,6 +80,8 @@ ChangedFileList version_changed_files(Arena *arena, const Version *before, const
             continue;
         ChangedFile file = {path, version_read(arena, before, path),
                             version_read(arena, after, path)};
+        if (notebooks_run_alike(&file))
+            continue;
         if (!file.before.data != !file.after.data || !bytes_equal(file.before, file.after))
             vec_push(arena, &files, file);
     }

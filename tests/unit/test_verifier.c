@@ -44,8 +44,12 @@ static int tear_down(void **state)
 
 static void open_script(Fixture *self, const char *body)
 {
-    RunOptions run = {
-        .kind = RUN_SCRIPT, .module = "sim.py", .python = "python3", .rtol = -1, .atol = -1};
+    RunOptions run = {.kind = RUN_SCRIPT,
+                      .module = "sim.py",
+                      .python = "python3",
+                      .backend = TARGET_NUMPY,
+                      .rtol = -1,
+                      .atol = -1};
     Error error;
 
     self->text = text_format(self->arena, "import numpy as np\n%s", body);

@@ -18,6 +18,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from numlift_probe.transfers import backend_of, on_host
 from numlift_probe.values import Array, Form, Leaf, Leaves, Opaque, Scalar, Text
 
 LEAF_LIMIT = 200_000
@@ -105,6 +106,8 @@ class Store:
 def _scalar(value: Any) -> Scalar | None:
     if type(value) in _PYTHON_DTYPES:
         return Scalar(type(value).__name__, value, _PYTHON_DTYPES[type(value)])
+    if backend_of(value):
+        return None if value.ndim else _scalar(on_host(value))
     numpy = sys.modules.get("numpy")
     if numpy and (type(value) is numpy.ndarray or issubclass(type(value), numpy.generic)):
         if value.ndim == 0 and value.dtype.kind in _KINDS:
@@ -179,6 +182,8 @@ class Snapshot:
             return Text(str.__str__(value))
         if numpy and issubclass(cls, numpy.ndarray | numpy.generic):
             return self._array(path, numpy, value)
+        if backend_of(value):
+            return self._array(path, numpy, on_host(value))
         if issubclass(cls, list | tuple | collections.deque | array.array):
             return self._sequence(path, value)
         if issubclass(cls, dict):
@@ -319,6 +324,7 @@ def _table_contents(table: Any) -> dict[str, Any]:
 
 def fingerprint(value: Any, thorough: bool, depth: int = 3) -> object:
     """Cheaply tells whether a value has changed. Unless `thorough`, it can miss a change."""
+    value = on_host(value)
     cls, numpy = type(value), sys.modules.get("numpy")
     if numpy and cls is numpy.ndarray and not value.dtype.hasobject:
         sample = value if thorough else value.flat[:: value.size // 4099 + 1]

@@ -9,14 +9,14 @@ from typing import Any
 
 from numlift_probe.inside.witness import Sampler, Witness
 from numlift_probe.snapshot import fingerprint
+from numlift_probe.transfers import dtype_kind
 from numlift_probe.values import Record
 
 _IMMUTABLE = (bool, int, float, complex, str, bytes, type(None))
 
 
 def _is_numeric(value: Any) -> bool:
-    is_numpy = type(value).__module__ == "numpy" and hasattr(value, "dtype")
-    return type(value) in (float, complex) or (is_numpy and value.dtype.kind in "fc")
+    return type(value) in (float, complex) or dtype_kind(value) in ("f", "c")
 
 
 class _Thread(threading.local):

@@ -29,6 +29,13 @@ def fill_allocations(tree: Tree) -> None:
                 tree.wrap(node.func, "__numlift__.allocator(__hole__)")
 
 
+def wrap_callees(tree: Tree, source: str) -> None:
+    for statement in tree.statements:
+        for node in () if tree.is_compiled(statement) else syntax.header_nodes(statement):
+            if isinstance(node, ast.Call):
+                tree.wrap(node.func, source)
+
+
 def _position(node: ast.AST) -> list[int | None]:
     fields = ("lineno", "col_offset", "end_lineno", "end_col_offset")
     return [getattr(node, field, None) for field in fields]

@@ -9,6 +9,7 @@ from typing import Any
 from numlift_probe.inside.calls import is_in_unsaved_call
 from numlift_probe.inside.witness import Sampler, Witness
 from numlift_probe.snapshot import fingerprint, is_blank
+from numlift_probe.transfers import backend_of, on_host
 
 Peek = Callable[[], object]
 
@@ -24,6 +25,11 @@ def _value_of(peek: Peek) -> object:
 
 def _is_array(value: object) -> bool:
     return type(value) is getattr(sys.modules.get("numpy"), "ndarray", None)
+
+
+def _as_in_numpy(value: Any) -> Any:
+    """A backend has 0-d arrays where NumPy has scalars."""
+    return on_host(value)[()] if backend_of(value) else value
 
 
 def _is_float(value: Any) -> bool:
@@ -47,11 +53,12 @@ class Mark:
         self._sampler = Sampler()
         # By thread: its outputs as they were, and the terms that it adds up.
         self._before: dict[int, tuple[list[object], list[object]]] = {}
-        self._was_idle = False
+        self._was_idle = self._was_on_host = False
         self._default: object = _UNKNOWN
 
     def _prints(self, values: list[Any]) -> list[object]:
         start = self._witness.clock()
+        values = list(map(on_host, values))
         self._sampler.cost += sum(value.nbytes for value in values if _is_array(value)) // 8
         found = [fingerprint(value, True) for value in values]
         self._witness.seconds += self._witness.clock() - start
@@ -65,14 +72,22 @@ class Mark:
             if is_in_unsaved_call():
                 self._witness.run.report("unsaved", mark=self._name)
         if is_judged:
-            terms = list(filter(_is_array, map(_value_of, operands)))
+            terms = list(filter(_is_array, map(_as_in_numpy, map(_value_of, operands))))
             before = self._prints(list(map(_value_of, outputs))), self._prints(terms)
             self._before[threading.get_ident()] = before
         else:
             self.open = False
 
+    def _report_host(self) -> None:
+        if not self._was_on_host:
+            self._was_on_host = True
+            self._witness.run.report("on host", mark=self._name)
+
     def _judge(self, values: list[object], computes: bool) -> None:
         before, terms = self._before.pop(threading.get_ident())
+        if self._witness.run.converts_arrays and any(map(_is_array, values)):
+            self._report_host()
+        values = list(map(_as_in_numpy, values))
         pairs = zip(values, self._prints(values), before or [None], strict=True)
         if any(now not in (then, *terms) and not _is_void(v, computes) for v, now, then in pairs):
             self.open = False

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
+from numlift_probe import transfers
 from numlift_probe.inside import peek
 from numlift_probe.inside.run import Run
 
@@ -25,10 +26,14 @@ def _seed(label: str) -> int:
 def _scalar_with_noise(value: Any, label: str) -> Any:
     """`dx`, `self.dx` and `params["dx"]` get the same share, and so stay equal."""
     share = 0.2 + 0.8 * _seed(re.findall(r"\w+", label)[-1]) / 2**64
+    if backend := transfers.backend_of(value):
+        return backend.array(_scalar_with_noise(transfers.on_host(value)[()], label))
     return type(value)(value * (1 - SIZE * share))
 
 
-def _is_float(value: object) -> bool:
+def _is_float(value: Any) -> bool:
+    if transfers.backend_of(value):
+        return not value.ndim and value.dtype.kind in "fc"
     return type(value) in (float, complex) or peek.numpy_kind(value) in ("f", "c")
 
 
@@ -52,7 +57,8 @@ def _perturb_array(numpy: Any, values: Any, label: str) -> None:
     sizes = numpy.abs(sample[numpy.isfinite(sample) & (sample != 0)])
     typical = numpy.median(sizes) if sizes.size else 1.0
     flags = ["external_loop", "buffered"]
-    with numpy.nditer(values, flags, [["readwrite"]], order="C", buffersize=_CHUNK) as pieces:
+    pieces = numpy.nditer(values, flags, [["readwrite"]], order="C", buffersize=_CHUNK)
+    with pieces, numpy.errstate(all="ignore"):
         for piece in pieces:
             shares = generator.uniform(0, SIZE, piece.size)
             piece[...] = numpy.where(piece == 0, shares * typical, piece * (1 - shares))
@@ -94,7 +100,27 @@ class Noise:
         self._due[number] = False
         return True
 
+    def _is_first_visit(self, array: Any) -> bool:
+        self._arrays = [known for known in self._arrays if known() is not None]
+        if any(known() is array for known in self._arrays):
+            return False
+        self._arrays.append(weakref.ref(array))
+        return True
+
+    def _backend_array(self, value: Any, label: str) -> bool:
+        """With the host's generator, so that NumPy's side of a comparison gets the same noise."""
+        if value.dtype.kind not in "fc" or not value.ndim or not value.size:
+            return False
+        if not getattr(value.flags, "writeable", True):
+            return False
+        if self._is_first_visit(value):
+            _perturb_array(sys.modules["numpy"], values := transfers.on_host(value), label)
+            transfers.overwrite(value, values)
+        return True
+
     def _array(self, value: Any, label: str) -> bool:
+        if transfers.backend_of(value):
+            return self._backend_array(value, label)
         numpy = sys.modules.get("numpy")
         if not numpy or type(value) is not numpy.ndarray or value.dtype.kind not in "fc":
             return False
@@ -104,11 +130,12 @@ class Noise:
             return False
         if not value.size or not value.flags.writeable:
             return False
-        self._arrays = [known for known in self._arrays if known() is not None]
-        if not any(known() is owner for known in self._arrays):
-            self._arrays.append(weakref.ref(owner))
-            with numpy.errstate(all="ignore"):
-                _perturb_array(numpy, owner if owner.flags.writeable else value, label)
+        if self._run.probes.get("across") and owner is not value:
+            # A backend does not tell what its array is a view of, and may have made a copy.
+            self._run.report("noise on a view")
+            owner = value
+        if self._is_first_visit(owner):
+            _perturb_array(numpy, owner if owner.flags.writeable else value, label)
         return True
 
     def _members(self, value: Any, label: str) -> bool:
@@ -129,7 +156,7 @@ class Noise:
         holders = [label for label, value in own.items() if self._members(value, label)]
         # Zero usually switches a term off, and a float that equals an array's length is that count.
         fixed = {0, *(extent for shape in arrays.values() for extent in shape if extent > 2)}
-        floats = {label: v for label, v in own.items() if _is_float(v) and v not in fixed}
+        floats = {label: v for label, v in own.items() if _is_float(v) and complex(v) not in fixed}
         # A spacing may be written as an integer. Two equal ones hide a swap just as floats do.
         divisors = self._run.probes["anchors"][number]["divisors"]
         whole = {label: values[label] for label in divisors if type(values.get(label)) is int}

@@ -23,6 +23,8 @@ class Run:
         self.view: str = self.plan["view"]  # mirrors the whole file system, mostly by links
         self.project: str = self.plan["project"]
         self.roots: list[str] = sorted(self.plan["roots"], key=len, reverse=True)
+        self.backend: str = self.plan["backend"]
+        self.is_redirected: bool = self.plan["redirected"]
         self.folder = os.path.dirname(plan_path)
         self.name = self._claim_name()
         # Which worker of a pool gets which task differs from run to run.
@@ -59,6 +61,11 @@ class Run:
     def is_unordered(self) -> bool:
         """Whether it may do other work in another run. A test is the same in any worker."""
         return self.is_worker and not self.test
+
+    @property
+    def converts_arrays(self) -> bool:
+        """Whether code that was written for NumPy is running on another backend."""
+        return self.is_redirected and self.backend != "numpy"
 
     def copy_of(self, real: str) -> str | None:
         """Where one of the project's own paths, free of links, is in the scratch copy."""
@@ -104,6 +111,17 @@ class Run:
         except (OSError, IndexError):
             peak = 0
         self.report("ended", peak_bytes=peak, probe_seconds=0 if self.is_worker else probe_seconds)
+
+    def report_exception(self, error: BaseException | None) -> None:
+        """With the last of the project's own lines that it passed through."""
+        trace, place = error and error.__traceback__, None
+        while trace:
+            if path := self.project_path(trace.tb_frame.f_code.co_filename):
+                place = {"path": path, "line": trace.tb_lineno}
+            trace = trace.tb_next
+        if place:
+            summary = str(error).strip().partition("\n")[0][:300]
+            self.report("raised", message=f"{type(error).__name__}: {summary}", **place)
 
     def report_visit(self, **details: object) -> None:
         self._append("visits.jsonl", json.dumps(details).encode() + b"\n")

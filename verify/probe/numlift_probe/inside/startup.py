@@ -1,7 +1,6 @@
 """Sets the probe up in a process of the user's RUN."""
 
 import ast
-import atexit
 import builtins
 import os
 import sys
@@ -10,21 +9,27 @@ from types import SimpleNamespace
 from typing import Any
 
 from numlift_probe.inside import (
+    boundary,
     clocks,
     guard,
     instrument,
     loading,
+    notebook,
     peek,
     plots,
     recorder,
+    redirect,
+    rounding,
+    runtimes,
     settings,
     steady,
     tests,
+    work,
 )
 from numlift_probe.inside.calls import Calls
 from numlift_probe.inside.marks import Mark
 from numlift_probe.inside.noise import Noise
-from numlift_probe.inside.patching import when_imported
+from numlift_probe.inside.patching import replace_builtin, when_imported
 from numlift_probe.inside.run import Run, is_under
 from numlift_probe.inside.trees import Tree
 from numlift_probe.inside.witness import Witness
@@ -33,6 +38,7 @@ from numlift_probe.inside.witness import Witness
 probe = SimpleNamespace(
     peek=peek,
     allocator=steady.allocator,
+    cupy_callee=work.cupy_callee,
     no_visit=recorder.NO_VISIT,
     slice=slice,
     locals=locals,
@@ -51,7 +57,15 @@ def _instrumented(run: Run, path: str, source: bytes) -> ast.Module | None:
     is_changed = path in probes.get("paths", ())
     constants = (setting.partition("=")[0].rpartition(".")[2] for setting in run.plan["settings"])
     is_mentioned = any(name.encode() in source for name in (*instrument.ALLOCATORS, *constants))
-    if not (watches or is_changed or is_mentioned):
+    is_notebook = path.endswith(".ipynb")
+    if not (
+        watches
+        or is_changed
+        or is_notebook
+        or is_mentioned
+        or run.backend != "numpy"
+        or run.plan["rounds"]
+    ):
         return None
     tree = Tree(source, path)
     overridden = settings.add_overrides(tree, run.plan["settings"])
@@ -60,6 +74,10 @@ def _instrumented(run: Run, path: str, source: bytes) -> ast.Module | None:
         for number, watch in watches:
             watcher.add(number, watch)
         watcher.finish()
+    if run.plan["rounds"]:
+        rounding.add_probes(tree)
+    if run.converts_arrays and not redirect.imports_backend(source, run.backend):
+        boundary.add_probes(tree)
     if is_changed:
         instrument.register_globals(tree)
         instrument.add_noise(tree, probes.get("anchors", []))
@@ -69,6 +87,10 @@ def _instrumented(run: Run, path: str, source: bytes) -> ast.Module | None:
         instrument.add_print_probes(tree)
         instrument.add_call_probes(tree, _numbered(probes["functions"]))
     instrument.fill_allocations(tree)
+    if run.backend == "cupy":
+        instrument.wrap_callees(tree, "__numlift__.cupy_callee(__hole__)")
+    if is_notebook:
+        notebook.prepare(probe, tree, source)
     return tree.finish()
 
 
@@ -94,7 +116,7 @@ def _start_comparing(run: Run) -> Callable[[], None]:
 
     def stop_early() -> None:
         witness.save_callers()
-        finish()
+        probe.runtimes.finish()
         run.report("stopped")
         os._exit(0)
 
@@ -126,11 +148,21 @@ def start(plan_path: str) -> None:
         python = os.path.join(os.path.realpath(folder), name)
         is_lasting = not is_under(python, run.scratch)
         run.report("numpy", numpy=numpy.__version__, python=python if is_lasting else None)
+        run.report("installed", backends=runtimes.installed())
+
+    def report_exception(original: Any, kind: type, error: BaseException, trace: Any) -> None:
+        run.report_exception(error)
+        original(kind, error, trace)
 
     probe.override = override
     vars(builtins)["__numlift__"] = probe
-    # Registered before the program's own handlers, and so run after them.
-    atexit.register(_start_comparing(run) if "marks" in run.probes else _start_recording(run))
+    probe.boundary = boundary.Boundary(run)
+    probe.rounding = rounding.Rounding()
+    finish = _start_comparing(run) if "marks" in run.probes else _start_recording(run)
+    probe.runtimes = runtimes.Runtimes(run, finish)
+    probe.runtimes.install()
+    replace_builtin(sys, "excepthook", report_exception)
+    redirect.install(run)
     when_imported("numpy", report_numpy)
     steady.install(run)
     loading.install(run, lambda path, source: _instrumented(run, path, source))

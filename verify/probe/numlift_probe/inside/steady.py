@@ -10,14 +10,16 @@ import zlib
 from collections.abc import Callable
 from typing import Any
 
+from numlift_probe import transfers
 from numlift_probe.inside.patching import replace_builtin, replace_function, when_imported
 from numlift_probe.inside.run import Run
 
 _PROMPT_LIMIT = 100
 _FILL_LIMIT = 256 << 20
+_FILLERS = {"f": 0.8125, "c": 0.8125, "b": 1, "i": 1, "u": 1}
 
 
-def _entropy(run: Run, stream: str) -> Callable[[int], int]:
+def entropy(run: Run, stream: str) -> Callable[[int], int]:
     """Bits that differ from draw to draw and from process to process, but not from run to run."""
     draws: collections.Counter[str] = collections.Counter()
 
@@ -31,7 +33,7 @@ def _entropy(run: Run, stream: str) -> Callable[[int], int]:
 
 
 def _seed_random(run: Run, random: Any) -> None:
-    bits = _entropy(run, "random")
+    bits = entropy(run, "random")
 
     def seed(original: Any, generator: Any, a: Any = None, version: int = 2) -> None:
         original(generator, bits(128) if a is None else a, version)
@@ -44,7 +46,7 @@ def _seed_random(run: Run, random: Any) -> None:
 
 def _seed_numpy(run: Run, bit_generator: Any) -> None:
     # Every unseeded generator starts here, the legacy global one included.
-    bit_generator.randbits = _entropy(run, "numpy")
+    bit_generator.randbits = entropy(run, "numpy")
 
 
 def reseed(test: str) -> None:
@@ -77,12 +79,22 @@ def _answer_prompts() -> None:
     replace_builtin(builtins, "input", ask)
 
 
+def _filled_on_backend(array: Any) -> Any:
+    if 0 < array.nbytes <= _FILL_LIMIT and array.dtype.kind in _FILLERS:
+        with transfers.paused:
+            array.fill(array.dtype.type(_FILLERS[array.dtype.kind]))
+    return array
+
+
 def allocator(function: Any) -> Any:
     """`function`, except that `numpy.empty` and its like are made to fill what they return.
 
     Zeros would hide code that wrongly counts on them, and NaN would swamp a comparison.
     """
     numpy = sys.modules.get("numpy")
+    backends = filter(None, map(sys.modules.get, transfers.BACKENDS))
+    if any(function is package.empty or function is package.empty_like for package in backends):
+        return lambda *args, **kwargs: _filled_on_backend(function(*args, **kwargs))
     if numpy is None or not (
         function is numpy.empty or function is numpy.empty_like or function is numpy.ndarray
     ):
@@ -94,8 +106,7 @@ def allocator(function: Any) -> Any:
             plain = numpy.ndarray.view(array, numpy.ndarray)
             borrowed = function is numpy.ndarray and array.base is not None
             if not borrowed and not plain.dtype.hasobject:
-                kind = plain.dtype.kind
-                filler = 0.8125 if kind in "fc" else 1 if kind in "biu" else None
+                filler = _FILLERS.get(plain.dtype.kind)
                 plain[...] = numpy.zeros((), plain.dtype) if filler is None else filler
         return array
 

@@ -35,7 +35,13 @@ def install(witness: Witness, calls: Calls, noise: Noise) -> None:
             calls.begin_test("", False)
         return report
 
+    def see_failure(original: Any, call: Any, report: Any) -> Any:
+        if report.failed and call.excinfo:
+            run.report_exception(call.excinfo.value)
+        return original(call, report)
+
     def patch(runner: Any) -> None:
         replace_function(runner, "call_and_report", call_and_report)
+        replace_function(runner, "check_interactive_exception", see_failure)
 
     when_imported("_pytest.runner", patch)

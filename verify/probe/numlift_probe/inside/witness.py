@@ -10,6 +10,7 @@ from typing import Any
 from numlift_probe.inside import plots
 from numlift_probe.inside.run import Run
 from numlift_probe.snapshot import Snapshot, Store, fingerprint
+from numlift_probe.transfers import dtype_kind
 from numlift_probe.values import Opaque, Record
 
 _EAGER_COUNT = 200
@@ -122,8 +123,7 @@ class Witness:
         """Saves floats on their way into a format, which may round a difference away."""
         members = value if type(value) is tuple else (value,)
         for index, member in enumerate(members):
-            is_numpy = type(member).__module__ == "numpy" and hasattr(member, "dtype")
-            if type(member) is float or (is_numpy and member.dtype.kind == "f"):
+            if type(member) is float or dtype_kind(member) == "f":
                 sampler = self._printed.setdefault(f"{owner} {index}", Sampler(sparse=True))
                 if not self.run.is_worker and sampler.is_due():
                     blank = self.blank("printed", f"{owner} {index}", sampler.count, place)

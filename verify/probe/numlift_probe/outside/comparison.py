@@ -18,10 +18,13 @@ _NOUNS = {
     "call": "call",
     "inner": "call",
     "result": "--call result",
+    "shown": "cell output",
     "global": "global",
     "local": "local",
     "figure": "plot",
 }
+# Other runs that may hold arrays of those that are compared.
+_SHARERS = ("partner", "rounded")
 
 
 class Subject(NamedTuple):
@@ -60,10 +63,12 @@ class Comparison:
         self.varying = varying
         self.locator = Locator(request)
         folders = [run.folder + "/arrays" for run in (self.new, self.old, self.repeat)]
+        folders += [run["folder"] + "/arrays" for run in map(request.get, _SHARERS) if run]
         self.stores = leaves.Stores(folders, request["array_service"])
         changes = self.survey["changes"]
-        exact = bool(changes) and all(change["same_bits"] for change in changes)
-        self.tolerance = Tolerance(exact, request["rtol"], request["atol"], slack)
+        self.is_across: bool = request["across"]
+        exact = bool(changes) and all(c["same_bits"] for c in changes) and not self.is_across
+        self.tolerance = Tolerance(exact, request["rtol"], request["atol"], slack, self.is_across)
         self.reads_clock = bool(self.old.events["clock"])
         self.findings = Findings()
 
@@ -89,6 +94,9 @@ class Comparison:
             name = subject.name + path.removesuffix("[:]")
             general_name = subject.general_name.replace("{}", name, 1)
             if path not in new or general_name in self.varying:
+                continue
+            # Such as a generator, whose state only NumPy shows.
+            if self.is_across and isinstance(new[path], Opaque):
                 continue
             repeated = repeat.get(path, leaf)
             variation = None if repeated is leaf else self._compare(leaf, repeated)

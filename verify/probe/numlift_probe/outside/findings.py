@@ -3,10 +3,14 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from numlift_probe.outside.tolerance import Errors, Match, Mismatch
 
 Shape = tuple[int, ...]
+
+# A long sum in another order errs by many last places, and the disturbed original by one.
+_ROUNDING_MARGIN = 100
 
 
 def counted(count: int, noun: str) -> str:
@@ -22,6 +26,13 @@ def listed(items: list[str], limit: int = 4) -> str:
 def _round_up(value: float) -> str:
     unit = 10.0 ** math.floor(math.log10(value))
     return f"{math.ceil(value * 1.001 / unit) * unit:.0e}"
+
+
+class Leeway(NamedTuple):
+    """How far the original's values move when only its rounding changes."""
+
+    moved: dict[tuple[str, str], float]  # by subject and context; infinite if not by an amount
+    residue: float  # the largest error that is small beside the program's data
 
 
 class Findings:
@@ -49,8 +60,29 @@ class Findings:
         self.errors = Errors()
         self._is_numeric = True  # some tolerance would accept every difference
         self._rtol_needed = 0.0
+        self.moved: dict[tuple[str, str], float] = {}
+        self.leeway: Leeway | None = None
+        self.residues: dict[str, None] = {}  # left out, as being nothing but rounding
+
+    def _is_rounding(self, mismatch: Mismatch, subject: str, context: str, place: str) -> bool:
+        error = mismatch.errors.absolute if mismatch.errors else math.inf
+        self.moved[subject, context] = error
+        if not self.leeway or mismatch.match is not Match.DIFFERENT:
+            return False
+        if not 0 < error <= _ROUNDING_MARGIN * self.leeway.moved.get((subject, context), 0):
+            return False
+        if error <= self.leeway.residue:
+            self.residues[f"{subject}, which is as small as its rounding errors"] = None
+        else:
+            self.doubts.append(
+                f"{sentence_for(mismatch, subject, context, place)}, but rounding alone moves it "
+                "as far; shorten the RUN with --set, or give --rtol"
+            )
+        return True
 
     def add(self, mismatch: Mismatch, subject: str, context: str = "", place: str = "") -> None:
+        if self._is_rounding(mismatch, subject, context, place):
+            return
         if mismatch.errors:
             self.errors = self.errors.largest(mismatch.errors)
         if mismatch.match is Match.CLOSE:

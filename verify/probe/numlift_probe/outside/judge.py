@@ -3,8 +3,9 @@
 from typing import Any
 
 from numlift_probe.inside.noise import SHORT_TRIAL
-from numlift_probe.outside import anchors, results
+from numlift_probe.outside import across, anchors, results
 from numlift_probe.outside.comparison import Comparison
+from numlift_probe.outside.findings import listed
 from numlift_probe.outside.outputs import compare_all
 
 _LEFT_OUT_LIMIT = 12
@@ -12,6 +13,8 @@ _LEFT_OUT_LIMIT = 12
 
 def repeat_needed(request: dict[str, Any], comparison: Comparison) -> str | None:
     findings = comparison.findings
+    if across.wants_rounded_run(request, comparison):
+        return "rounded"
     if request["repeat"]:
         # A program that stops by the clock goes wrong under a wild one.
         went_wrong = findings.unsteady or request["repeat"]["failure"]
@@ -41,8 +44,9 @@ def difference(comparison: Comparison) -> dict[str, Any]:
     if findings.differences:
         lines.append(findings.difference_text(comparison.tolerance.exact, max(extra, 0)))
     if new.failure and not comparison.old.failure:
+        at = f" at {new.raised_at}" if new.raised_at and new.events["runtime"] else ""
         ending = f". Its output ends:\n{new.last_words}" if new.last_words else ""
-        lines = [f"the new code {new.failure}{ending}", *findings.differences[:1]]
+        lines = [f"the new code {new.failure}{at}{ending}", *findings.differences[:1]]
     return {
         "outcome": "different",
         "explanation": "\n".join(lines),
@@ -76,10 +80,11 @@ def _trial(comparison: Comparison, answer: dict[str, Any]) -> dict[str, Any]:
     if not old["anchors"]:
         return {"noise_text": "no variable enters the changed code on both sides"}
     last_call = SHORT_TRIAL if _may_stop_between_calls(comparison) else None
+    shared = {"last_call": last_call, "across": comparison.is_across}
     return {
         "trial": {
-            "old_probes": {**survey["old_probes"], **old, "last_call": last_call},
-            "new_probes": {**survey["new_probes"], **new, "last_call": last_call},
+            "old_probes": {**survey["old_probes"], **old, **shared},
+            "new_probes": {**survey["new_probes"], **new, **shared},
         }
     }
 
@@ -103,21 +108,41 @@ def _agreement(comparison: Comparison) -> dict[str, Any]:
         "passes": _passes(comparison),
         "idle": idle,
         "agreement": agreement,
+        "obstacle": results.why_nothing_follows(None, comparison),
     }
     if not found and (reason := results.why_nothing_follows(None, comparison)):
         answer.update(outcome="inconclusive", explanation=reason)
     return answer | _trial(comparison, answer)
 
 
+def _other_draws(comparison: Comparison) -> dict[str, Any]:
+    reason = "it draws random numbers on the backend, and those are never NumPy's"
+    found = [
+        results.result(c, comparison, "", results.why_it_never_ran(c, comparison) or reason)
+        for c in results.counted_changes(comparison)
+    ]
+    answer = {"outcome": "inconclusive", "explanation": reason, "obstacle": reason}
+    return {**answer, "changes": found, "noise": "not run"}
+
+
 def answer(request: dict[str, Any]) -> dict[str, Any]:
     comparison = Comparison(request)
+    if (
+        comparison.is_across
+        and comparison.new.events["device draws"]
+        and not comparison.new.failure
+    ):
+        return _other_draws(comparison)
     # Two honest timings may both print as 0.01 s, and would then seem to vouch for the code.
     if comparison.reads_clock and not request["repeat"] and not comparison.new.failure:
         return {"repeat": "wild"}
+    findings = comparison.findings
+    findings.leeway = across.leeway(request)
     compare_all(comparison)
     if repeat := repeat_needed(request, comparison):
         return {"repeat": repeat}
-    findings = comparison.findings
+    if crossings := [event["name"] for event in comparison.new.events["boundary"]]:
+        findings.notes[f"arrays were copied to or from the host for {listed(crossings)}"] = None
     if request["repeat"] and request["repeat"]["failure"]:
         findings.leave_out(f"a second run {request['repeat']['failure']}, so its outcome", True)
         findings.differences.clear()
@@ -126,10 +151,12 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
     differs = findings.differences or comparison.new.failure
     varying = list(findings.left_out)
     more = [f"{len(varying) - _LEFT_OUT_LIMIT:,} more"] if len(varying) > _LEFT_OUT_LIMIT else []
+    residues = list(findings.residues)[:_LEFT_OUT_LIMIT]
     return {
         "noise": "not run",
         "varying": [*varying, *findings.unrounded_varying],
-        "left_out": varying[:_LEFT_OUT_LIMIT] + more,
+        "left_out": varying[:_LEFT_OUT_LIMIT] + more + residues,
+        "residues": residues,
         "not_finite": comparison.old.not_finite(request["root"]),
         **(difference(comparison) if differs else _agreement(comparison)),
     }

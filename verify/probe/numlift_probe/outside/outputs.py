@@ -15,7 +15,12 @@ from numlift_probe.values import Leaves
 
 _READ_LIMIT = 1 << 30
 _WARNING = re.compile(r".*:\d+: \w*Warning: |\s+File \".*\", line \d+")
+_LEGATE_LOG = re.compile(r"\[\d+ - [0-9a-f]+\] +[\d.]+ \{\d\}\{")
 _NOTHING = Shown(False, set(), set())
+
+
+def _without_runtime_log(lines: list[Line]) -> list[Line]:
+    return [line for line in lines if not _LEGATE_LOG.match(line.text)]
 
 
 def _logged_numbers(lines: list[Line]) -> list[Line]:
@@ -89,7 +94,7 @@ class Outputs:
         self, index: int, name: str, select: Callable[[list[Line]], list[Line]]
     ) -> None:
         outputs = [run.output(name) for run in self._runs]
-        sides = [select(texts.split(output)) for output in outputs]
+        sides = [select(_without_runtime_log(texts.split(output))) for output in outputs]
         thins = any(change["thins_output"] for change in self._comparison.survey["changes"])
         evidence = self._compare_text(name, sides, thins)
         self._findings.compared["printed line"] += len(evidence)

@@ -5,6 +5,7 @@ from typing import Any
 from numlift_probe import syntax
 from numlift_probe.outside.comparison import Comparison
 from numlift_probe.outside.findings import listed
+from numlift_probe.transfers import BACKENDS
 
 Change = dict[str, Any]
 
@@ -26,6 +27,22 @@ def counted_changes(comparison: Comparison) -> list[Change]:
     if comparison.request["changes"] is not None or not comparison.old.events["tests"]:
         return changes
     return [change for change in changes if not syntax.is_test_file(change["path"])] or changes
+
+
+def _why_not_on_backend(change: Change, comparison: Comparison) -> str | None:
+    backend, events = BACKENDS.get(comparison.request["backend"]), comparison.new.events
+    if not backend:
+        return None
+    is_idle = events["work"] and not any(event.get("operations") for event in events["work"])
+    if is_idle or not events["runtime"]:
+        return f"the RUN gave {backend} nothing to do"
+    on_host = [event["mark"] for event in events["on host"] if event["mark"] in change["marks"]]
+    if on_host:
+        return (
+            f"{_lines_of(on_host)} worked on NumPy's arrays and not {backend}'s; "
+            "pass them through np.asarray where they enter the program"
+        )
+    return None
 
 
 def why_it_never_ran(change: Change, comparison: Comparison) -> str | None:
@@ -53,11 +70,16 @@ def why_it_never_ran(change: Change, comparison: Comparison) -> str | None:
     for mark, readers in change["readers"].items():
         if readers and not comparison.new.reached.intersection(readers):
             return f"nothing that reads the value from {_lines_of([mark])} ever ran"
-    return f"{_lines_of(missed_before)} of the original never ran" if missed_before else None
+    if missed_before:
+        return f"{_lines_of(missed_before)} of the original never ran"
+    return _why_not_on_backend(change, comparison)
 
 
 def why_it_was_idle(change: Change, comparison: Comparison) -> str | None:
-    """A copy or a boundary value may well be idle beside statements that do the work."""
+    """A copy or a boundary value may well be idle beside statements that do the work. So may
+    the conversions of a port."""
+    if comparison.request["port"]:
+        return None
     run = comparison.new if change["marks"] else comparison.old
     marks = change["marks"] or change["old_marks"]
     idle = [mark for mark in marks if mark in run.idle_marks()]

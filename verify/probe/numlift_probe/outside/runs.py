@@ -20,6 +20,7 @@ _ORDER = {
     "figure": 1,
     "test": 2,
     "result": 2,
+    "shown": 2,
     "local": 3,
     "global": 3,
     "count": 4,
@@ -49,6 +50,10 @@ class FinishedRun:
                 event = json.loads(line)
                 self.events[event["event"]].append(event)
         self.reached = {event["mark"] for event in self.events["reached"]}
+
+    @property
+    def raised_at(self) -> str | None:
+        return next((f"{e['path']}:{e['line']}" for e in self.events["raised"]), None)
 
     def output(self, name: str) -> bytes:
         try:

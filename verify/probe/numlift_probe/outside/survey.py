@@ -5,9 +5,11 @@ import importlib
 import platform
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from numlift_probe import syntax
+from numlift_probe.inside.redirect import imports_backend
 from numlift_probe.outside import changes as finding
 from numlift_probe.outside.outline import Statement
 from numlift_probe.outside.versions import Version, read_versions
@@ -93,12 +95,34 @@ def _probed(change: dict[str, Any], old: Version, new: Version) -> dict[str, Any
     }
 
 
+def _is_ported(request: dict[str, Any], path: str) -> bool:
+    """Whether only the file's new text imports the backend."""
+
+    def imports(side: str) -> bool:
+        file = Path(request["sources"], side, path)
+        return file.is_file() and imports_backend(file.read_bytes(), request["backend"])
+
+    return request["backend"] != "numpy" and imports("new") and not imports("old")
+
+
+def _with_data(version: Version) -> Iterator[str]:
+    """A new import changes every function. One that takes and gives nothing, such as `main`, has
+    no results of its own, and would make the calls that have some into inner ones."""
+    for name, node in version.functions.items():
+        returns = (part for part in syntax.walk_scope(node) if isinstance(part, ast.Return))
+        if name != "main" and (syntax.parameters(node) or any(part.value for part in returns)):
+            yield f"{version.path}:{name}"
+
+
 def _survey(request: dict[str, Any]) -> dict[str, Any]:
     versions = read_versions(request)
     listed = request["changes"]
     found = finding.find(versions) if listed is None else listed
     changes = [_probed(change, *versions[change["path"]]) for change in found]
     functions = {f"{c['path']}:{name}" for c in changes for name in c["functions"]}
+    is_port = request["port"] or any(_is_ported(request, path) for path in request["paths"])
+    if is_port:
+        functions |= {name for _, new in versions.values() for name in _with_data(new)}
     # With the same probes as before, the original need not run again.
     if functions <= set(request["known_functions"]):
         functions = set(request["known_functions"])
@@ -125,6 +149,7 @@ def _survey(request: dict[str, Any]) -> dict[str, Any]:
         "changes": changes,
         "functions": sorted(functions),
         "loops": loops,
+        "is_port": is_port,
         "unpaired": [name for old, new in pairs for name in _unpaired(old, new)],
         "rewired": sorted(n for n in functions if re.split("[:.]", n)[-1] in rewired),
         "old_probes": probes("old_marks", "old"),

@@ -25,7 +25,7 @@ _TOKEN = re.compile(_NUMBER.pattern + r"|[A-Za-z_]+|\S", re.ASCII)
 _SPELLINGS = (
     (re.compile(r"np\.(?:float|complex|u?int|str_)\d*\(([^()]*)\)"), r"\1"),
     (re.compile(r"np\.(True|False)_"), r"\1"),
-    (re.compile(r"\barray\(([-+.\de]+)\)"), r"\1"),
+    (re.compile(r"\barray\(([-+.\de]+|True|False|nan|-?inf)(?:, dtype=\w+)?\)"), r"\1"),
     (re.compile(r"\bat 0x[0-9a-fA-F]+"), "at an address"),
     (re.compile(r"([=*_-])\1{2,}"), r"\1\1\1"),  # rules are padded to a fixed width
 )

@@ -52,11 +52,14 @@ class Tolerance(NamedTuple):
     rtol: float | None
     atol: float | None
     slack: float = 1.0  # widens the default, for the types that have digits to spare
+    across: bool = False  # the two sides ran on different backends
 
     def rounding(self, dtype: str, count: int) -> float:
-        """A quarter of the digits may be lost, and a little more over many elements."""
-        slack = self.slack if dtype not in _EPSILONS else 1
-        return math.pow(epsilon(dtype), 0.75) * (1 + math.log2(max(count, 1)) / 4) * slack
+        """A quarter of the digits may be lost, and a little more over many elements. Backends
+        differ in every sum and library function, so across them it is half."""
+        slack = self.slack if dtype not in _EPSILONS and not self.across else 1
+        kept = 0.5 if self.across else 0.75
+        return math.pow(epsilon(dtype), kept) * (1 + math.log2(max(count, 1)) / 4) * slack
 
     def relative(self, dtype: str, count: int) -> float:
         return self.rounding(dtype, count) if self.rtol is None else self.rtol

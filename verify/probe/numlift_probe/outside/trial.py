@@ -3,7 +3,7 @@
 from typing import Any
 
 from numlift_probe.inside.noise import SHORT_TRIAL, SIZE
-from numlift_probe.outside import judge, results
+from numlift_probe.outside import across, judge, results
 from numlift_probe.outside.comparison import Comparison
 from numlift_probe.outside.findings import listed
 from numlift_probe.outside.outputs import compare_all
@@ -68,6 +68,7 @@ def _verdict(request: dict[str, Any], old: FinishedRun, is_short: bool) -> dict[
     fails = bool(comparison.new.failure and not old.failure)
     if _perturbed(old) != _perturbed(comparison.new) and not fails:
         return discarded("the two sides did not take the same variables into the changed code")
+    findings.leeway = across.leeway(request)
     compare_all(comparison)
     if is_short and not _shows_all(plain, comparison):
         return discarded("it was too short")
@@ -75,6 +76,8 @@ def _verdict(request: dict[str, Any], old: FinishedRun, is_short: bool) -> dict[
         return {"repeat": repeat}
     if findings.unsteady or findings.doubts:
         return discarded([*findings.doubts, "with noise, the original did not repeat itself"][0])
+    if findings.differences and old.events["noise on a view"]:
+        return discarded("it went into a view, which the backend may hold as a copy")
     names = list(dict.fromkeys(label.rstrip(".") for _, label, _ in _perturbed(old)))
     noise = f"noise of up to {SIZE:g} on {listed(names, 6)}"
     if findings.differences or fails:

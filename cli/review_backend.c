@@ -1,0 +1,133 @@
+#include "cli/review_backend.h"
+
+#include "cli/report.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { MOST_FINDINGS = 10 };
+
+void backend_evidence(Arena *arena, const Verdict *verdict, StringList *lines)
+{
+    Reference reference = verdict->reference;
+    Remark obstacle = verdict->obstacle;
+
+    if (verdict->across)
+        vec_push(arena, lines,
+                 obstacle.path
+                     ? text_format(arena,
+                                   "the original ran on NumPy, as it fails on the backend "
+                                   "at %s:%d: %s",
+                                   obstacle.path, obstacle.line, obstacle.message)
+                     : "the original ran on NumPy");
+    if (reference.result)
+        vec_push(arena, lines,
+                 text_format(arena, "the new code against the original on %s: %s%s%s",
+                             reference.backend, reference.result,
+                             *reference.explanation ? "; " : "", reference.explanation));
+}
+
+static const char *both_sides(Arena *arena, const char *what, const Verdict *verdict,
+                              int64_t before, int64_t after)
+{
+    if (!verdict->work_before.counted)
+        return text_format(arena, "%s: %" PRId64, what, after);
+    return text_format(arena, "%s: %" PRId64 " before, %" PRId64 " after", what, before, after);
+}
+
+void backend_costs(Arena *arena, const Verdict *verdict, StringList *lines)
+{
+    Work before = verdict->work_before, after = verdict->work_after;
+
+    if (!after.counted)
+        return;
+    vec_push(arena, lines,
+             both_sides(arena, "array operations", verdict, before.operations, after.operations));
+    vec_push(arena, lines,
+             both_sides(arena, "allocations", verdict, before.allocations, after.allocations));
+    vec_push(arena, lines, both_sides(arena, "host syncs", verdict, before.syncs, after.syncs));
+}
+
+StringList doctor_lines(Arena *arena, const Verdict *verdict)
+{
+    size_t before = verdict->work_before.doctor.count, after = verdict->work_after.doctor.count;
+    StringList lines = {0};
+
+    if (before && verdict->work_after.counted)
+        vec_push(arena, &lines,
+                 text_format(arena, "cuPyNumeric Doctor: %s before, %zu after",
+                             counted(arena, before, "finding"), after));
+    for (size_t i = 0; i < after && i < MOST_FINDINGS; i++) {
+        Remark finding = verdict->work_after.doctor.items[i];
+        vec_push(arena, &lines,
+                 text_format(arena, "cuPyNumeric Doctor, on the new code's %s:%d: %s", finding.path,
+                             finding.line, finding.message));
+    }
+    if (after > MOST_FINDINGS)
+        vec_push(
+            arena, &lines,
+            text_format(arena, "and %zu more, which --format json lists", after - MOST_FINDINGS));
+    return lines;
+}
+
+static json_t *remark_of(Remark remark)
+{
+    if (!remark.path)
+        return json_null();
+    return json_pack("{s:o, s:i, s:o}", "path", json_of_text(remark.path), "line", remark.line,
+                     "message", json_of_text(remark.message));
+}
+
+static json_t *work_of(const Work *work)
+{
+    if (!work->counted)
+        return json_null();
+    json_t *doctor = json_array();
+    vec_each(finding, work->doctor)
+        (void)json_array_append_new(doctor, remark_of(*finding));
+    return json_pack("{s:I, s:I, s:I, s:I, s:o}", "operations", (json_int_t)work->operations,
+                     "allocations", (json_int_t)work->allocations, "allocated_bytes",
+                     (json_int_t)work->allocated_bytes, "syncs", (json_int_t)work->syncs, "doctor",
+                     doctor);
+}
+
+static json_t *reference_of(Reference reference)
+{
+    if (!reference.result)
+        return json_null();
+    return json_pack("{s:s, s:s, s:o}", "backend", reference.backend, "result", reference.result,
+                     "explanation", json_of_text(reference.explanation));
+}
+
+void verdict_add_backend_json(json_t *object, const Verdict *verdict)
+{
+    (void)json_object_update_new(
+        object, json_pack("{s:b, s:o, s:o, s:{s:o, s:o}}", "original_on_numpy", verdict->across,
+                          "reference", reference_of(verdict->reference), "failure",
+                          remark_of(verdict->failure), "work", "before",
+                          work_of(&verdict->work_before), "after", work_of(&verdict->work_after)));
+    if (verdict->on_gpu)
+        (void)json_object_set_new(json_object_get(object, "cost"), "measured_on",
+                                  json_string("GPU"));
+}
+
+const char *backend_hint_command(Arena *arena, const Options *options)
+{
+    StringList words = {0};
+    bool own = true;
+
+    vec_push(arena, &words, "numlift");
+    for (size_t i = 0; i < options->arguments.count; i++) {
+        const char *word = options->arguments.items[i];
+        own = own && !text_equal(word, "--");
+        if (own && text_equal(text_slice(arena, word, strcspn(word, "=")), "--backend")) {
+            i += !strchr(word, '=');
+            continue;
+        }
+        vec_push(arena, &words, shell_quote(arena, word));
+        if (words.count == 2)
+            vec_push(arena, &words,
+                     text_format(arena, "--backend %s", target_name(options->target)));
+    }
+    return text_join(arena, words, " ");
+}

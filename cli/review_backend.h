@@ -1,0 +1,21 @@
+/* What a verdict says about its backend, in the words and the JSON that every report shares. */
+#ifndef NUMLIFT_CLI_REVIEW_BACKEND_H
+#define NUMLIFT_CLI_REVIEW_BACKEND_H
+
+#include "cli/options.h"
+#include "verify/messages.h"
+
+/* Adds the comparison with NumPy. */
+void backend_evidence(Arena *arena, const Verdict *verdict, StringList *lines);
+/* Adds each side's operations, allocations and host syncs. */
+void backend_costs(Arena *arena, const Verdict *verdict, StringList *lines);
+/* What cuPyNumeric Doctor found in the new code, and how much of what it found before is gone. */
+StringList doctor_lines(Arena *arena, const Verdict *verdict);
+
+/* Call it once the object has its "cost". */
+void verdict_add_backend_json(json_t *object, const Verdict *verdict);
+
+/* The user's own line, with `--backend` and the target. */
+const char *backend_hint_command(Arena *arena, const Options *options);
+
+#endif

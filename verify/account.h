@@ -1,0 +1,13 @@
+/* What a run reported of its backend. Only verify/ sees this. */
+#ifndef NUMLIFT_VERIFY_ACCOUNT_H
+#define NUMLIFT_VERIFY_ACCOUNT_H
+
+#include "verify/runner.h"
+
+/* Takes in one of the run's events, if it is about that. */
+void account_read_event(Arena *arena, const json_t *event, Run *run);
+
+/* "cuPyNumeric 26.06.01 (2 CPUs)", or NULL if the run imported no array package. */
+const char *account_backend(Arena *arena, const Run *run);
+
+#endif

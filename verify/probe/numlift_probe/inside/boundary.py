@@ -1,0 +1,183 @@
+"""Moves arrays between the host and the backend where redirected code meets the rest: at its calls
+into host libraries, and where NumPy's arrays come in as arguments."""
+
+import ast
+import importlib
+import sys
+from collections.abc import Callable
+from types import FrameType
+from typing import Any
+
+from numlift_probe import syntax, transfers
+from numlift_probe.inside.instrument import wrap_callees
+from numlift_probe.inside.run import Run
+from numlift_probe.inside.trees import Tree
+
+_HOST_PACKAGES = frozenset(
+    """
+    numpy scipy matplotlib mpl_toolkits seaborn pandas xarray h5py netCDF4 sklearn skimage
+    PIL imageio numba
+    """.split()  # noqa: SIM905
+)
+_LONGEST_SEQUENCE = 1000
+
+
+def add_probes(tree: Tree) -> None:
+    wrap_callees(tree, "__numlift__.boundary.callee(__hole__)")
+    for statement in tree.statements:
+        if isinstance(statement, ast.FunctionDef) and not tree.is_compiled(statement):
+            _add_entry(tree, statement)
+
+
+def _add_entry(tree: Tree, function: ast.FunctionDef) -> None:
+    names = "".join(f"{name}, " for name in syntax.parameters(function))
+    if not names or syntax.suspends(function):
+        return
+    tree.enclose(function, f"with __numlift__.boundary.entry(({names})) as ({names}): pass")
+    for node in syntax.walk_scope(function):
+        if isinstance(node, ast.Return) and node.value:
+            tree.wrap(node.value, "__numlift__.boundary.returns(__hole__)")
+
+
+def _mapped(value: Any, convert: Callable[[Any], Any]) -> Any:
+    """Through plain containers. One with nothing to convert stays the same object."""
+    is_named = isinstance(value, tuple) and hasattr(type(value), "_make")
+    if not (is_named or type(value) in (tuple, list, dict)):
+        return convert(value)
+    if len(value) > _LONGEST_SEQUENCE and not transfers.backend_of(next(iter(value))):
+        return value
+    members = list(value.values() if type(value) is dict else value)
+    converted = [m if m is value else _mapped(m, convert) for m in members]
+    if all(new is old for new, old in zip(converted, members, strict=True)):
+        return value
+    if type(value) is dict:
+        return dict(zip(value, converted, strict=True))
+    return getattr(type(value), "_make", type(value))(converted)
+
+
+class _Copies:
+    """The arrays that one call took across. What it writes to a copy must reach the original."""
+
+    def __init__(self, backend: Any) -> None:
+        self._backend = backend
+        # By the original's id: the host's array, the backend's, and the bytes that both began with.
+        self._pairs: dict[int, tuple[Any, Any, bytes]] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._pairs)
+
+    def to_host(self, value: Any) -> Any:
+        if not transfers.backend_of(value):
+            return value
+        if known := [host for host, device, _ in self._pairs.values() if device is value]:
+            return known[0]
+        host = transfers.download(value)
+        if not host.ndim:
+            return host[()]
+        self._pairs[id(value)] = host, value, host.tobytes()
+        return host
+
+    def to_backend(self, value: Any) -> Any:
+        if not transfers.can_upload(value) or not value.ndim:
+            return value
+        if known := [device for host, device, _ in self._pairs.values() if host is value]:
+            return known[0]
+        self._pairs[id(value)] = value, self._backend.array(value), value.tobytes()
+        return self._pairs[id(value)][1]
+
+    def update_backend(self) -> None:
+        for host, device, start in self._pairs.values():
+            if host.tobytes() != start:
+                transfers.overwrite(device, host)
+
+    def update_host(self, originals: list[Any]) -> None:
+        for host in originals:
+            _, device, start = self._pairs[id(host)]
+            if (now := transfers.on_host(device)).tobytes() != start:
+                host[...] = now
+
+
+class _Entry:
+    def __init__(self, arguments: tuple[Any, ...]) -> None:
+        self.arguments = arguments
+
+    def __enter__(self) -> tuple[Any, ...]:
+        return self.arguments
+
+    def __exit__(self, *_: object) -> None:
+        pass
+
+
+class _HostEntry(_Entry):
+    """A call that was given some of NumPy's arrays."""
+
+    def __init__(
+        self, arguments: tuple[Any, ...], hosts: list[Any], backend: Any, end: Callable[[], object]
+    ) -> None:
+        self.copies = _Copies(backend)
+        self._hosts = hosts
+        self._end = end
+        super().__init__(tuple(map(self._taken, arguments)))
+
+    def is_original(self, value: object) -> bool:
+        return any(value is host for host in self._hosts)
+
+    def _taken(self, value: Any) -> Any:
+        return self.copies.to_backend(value) if self.is_original(value) else value
+
+    def __exit__(self, *_: object) -> None:
+        self._end()
+        self.copies.update_host(self._hosts)
+
+
+class Boundary:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._entries: dict[FrameType, _HostEntry] = {}
+        self._reported: set[str] = set()
+
+    def _backend(self) -> Any:
+        return importlib.import_module(self._run.backend)
+
+    def _report(self, name: str) -> None:
+        if name not in self._reported:
+            self._reported.add(name)
+            self._run.report("boundary", name=name)
+
+    def callee(self, function: Any) -> Any:
+        is_ufunc = type(function) is getattr(sys.modules.get("numpy"), "ufunc", None)
+        package = str(getattr(function, "__module__", "")).partition(".")[0]
+        if package not in _HOST_PACKAGES and not is_ufunc:
+            return function
+
+        def call(*args: Any, **kwargs: Any) -> Any:
+            copies = _Copies(self._backend())
+            result = function(*_mapped(args, copies.to_host), **_mapped(kwargs, copies.to_host))
+            copies.update_backend()
+            result = _mapped(result, copies.to_backend)
+            if copies:
+                name = getattr(function, "__name__", type(function).__name__)
+                self._report(f"{package}'s {name}()" if package else f"{name}()")
+            return result
+
+        return call
+
+    def entry(self, arguments: tuple[Any, ...]) -> _Entry:
+        hosts = [value for value in arguments if transfers.can_upload(value) and value.ndim]
+        overlap = sys.modules["numpy"].may_share_memory if hosts else None
+        # Copies of two views of one array would no longer see each other's writes.
+        if not overlap or any(a is not b and overlap(a, b) for a in hosts for b in hosts):
+            return _Entry(arguments)
+        frame = sys._getframe(1)
+        self._report(f"the arguments of {frame.f_code.co_name}()")
+        entry = _HostEntry(arguments, hosts, self._backend(), lambda: self._entries.pop(frame))
+        self._entries[frame] = entry
+        return entry
+
+    def returns(self, value: Any) -> Any:
+        """A host library that calls back, as an ODE solver does, wants its own kind of array."""
+        frame = sys._getframe(1)
+        entry = self._entries.get(frame)
+        if not entry or not frame.f_back or self._run.project_path(frame.f_back.f_code.co_filename):
+            return value
+        return _mapped(value, entry.copies.to_host)

@@ -1,0 +1,139 @@
+"""Finds out whether a backend works under this interpreter. It is started in a child process,
+since one that cannot start often aborts or hangs."""
+
+import importlib.metadata
+import importlib.util
+import json
+import os
+import platform
+import re
+import signal
+import subprocess
+import sys
+from typing import Any
+
+from numlift_probe.transfers import BACKENDS
+
+_PATIENCE = 180  # CuPy compiles its first kernel
+_MB = 1 << 20
+_DISTRIBUTIONS = {"numpy": "numpy", "cupynumeric": "nvidia-cupynumeric", "cupy": "cupy-cuda12x"}
+_TRIAL = """
+import json, sys
+package = __import__(sys.argv[1])
+assert float((package.arange(8.0) * 2).sum()) == 56, "a sum came out wrong"
+gpus = package.cuda.runtime.getDeviceCount() if sys.argv[1] == "cupy" else None
+print("\\nnumlift", json.dumps([package.__version__, gpus]))
+"""
+_ADVICE = (
+    (
+        r"libcuda\.so",
+        "It needs the NVIDIA driver's library even on CPUs: with no GPU, install conda-forge's "
+        "cuda-compat and put its folder on LD_LIBRARY_PATH",
+    ),
+    (
+        "InsufficientDriver|NoDevice",
+        "It needs an NVIDIA GPU, and a driver as new as its CUDA. With no GPU, verify with "
+        "--backend numpy, or with --backend cupynumeric, which runs on CPUs",
+    ),
+)
+
+
+def _gpus() -> list[dict[str, Any]]:
+    fields = "index,uuid,name,memory.total,memory.free,compute_cap"
+    command = ["nvidia-smi", f"--query-gpu={fields}", "--format=csv,noheader,nounits"]
+    try:
+        listing = subprocess.run(command, capture_output=True, text=True, timeout=30, check=True)
+    except (OSError, subprocess.SubprocessError):
+        return []
+    rows = [line.split(", ") for line in listing.stdout.splitlines() if line.count(", ") == 5]
+    if (visible := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
+        names = [name.strip() for name in visible.split(",") if name.strip()]
+        rows = [r for r in rows if any(n == r[0] or r[1].startswith(n) for n in names)]
+    return [
+        {
+            "name": name,
+            # A GPU that shares the host's memory gives "[N/A]".
+            "memory_bytes": int(total) * _MB if total.isdigit() else None,
+            "free_bytes": int(free) * _MB if free.isdigit() else None,
+            "compute_capability": capability,
+        }
+        for _, _, name, total, free, capability in rows
+    ]
+
+
+def _legate_config(gpus: list[dict[str, Any]], on_cpus: bool) -> str:
+    """Of two values for one flag the later holds, so the user's own settings come last."""
+    own = os.environ.get("LEGATE_CONFIG", "")
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // _MB
+    flags = f"--cpus 2 --utility 1 --sysmem {min(memory // 4, 16000)} --min-cpu-chunk 2"
+    if gpus and not on_cpus:
+        free = min(gpu["free_bytes"] or 8000 * _MB for gpu in gpus) // _MB
+        flags += f" --fbmem {free // 2} --min-gpu-chunk 2"
+        flags += "" if re.search("--(cpus|gpus|omps)", own) else " --gpus 1"
+    return f"{flags} {own}".strip()
+
+
+def _cause(done: subprocess.CompletedProcess[str]) -> str:
+    lines = [line.strip() for line in (done.stdout + "\n" + done.stderr).splitlines()]
+    raised = [line for line in lines if re.match(r"[\w.]*(Error|Exception): (?!.*={9})", line)]
+    thrown = [
+        found[1] for line in lines if (found := re.search(r"#0 (?:std|legate)\S* (.*)", line))
+    ]
+    last = [line for line in lines if line and not line.startswith(("LEGATE ERROR", "[0 - "))]
+    cause = [*thrown[:1], *raised[-1:], *last[-1:], f"exit status {done.returncode}"][0]
+    cause = re.sub(r"^[\w.]*\.", "", cause[:400]).rstrip(".")
+    if done.returncode < 0:
+        cause += f" (ended by {signal.Signals(-done.returncode).name})"
+    advice = (text for pattern, text in _ADVICE if re.search(pattern, done.stderr))
+    return ". ".join([cause, *advice])
+
+
+def _start(name: str, settings: dict[str, str]) -> dict[str, Any]:
+    command = [sys.executable, "-c", _TRIAL, name]
+    try:
+        done = subprocess.run(
+            command,
+            env=os.environ | settings,
+            capture_output=True,
+            errors="replace",
+            timeout=_PATIENCE,
+            check=False,
+        )
+    except subprocess.TimeoutExpired:
+        return {"problem": f"it did not add up eight numbers within {_PATIENCE} s"}
+    reply = re.search(r"^numlift (.*)", done.stdout, re.MULTILINE)
+    if done.returncode or not reply:
+        return {"problem": _cause(done)}
+    version, gpus = json.loads(reply[1])
+    return {"version": version} | ({} if gpus is None else {"gpus": gpus})
+
+
+def _installed_version(name: str) -> str | None:
+    for distribution in importlib.metadata.packages_distributions().get(name, []):
+        return importlib.metadata.version(distribution)
+    return None
+
+
+def _runtime(name: str, gpus: list[dict[str, Any]], on_cpus: bool) -> dict[str, Any]:
+    if not importlib.util.find_spec(name):
+        problem = f"it is not installed. `pip install {_DISTRIBUTIONS[name]}` installs it"
+        return {"installed": False, "problem": problem}
+    settings = {}
+    if name == "cupynumeric":
+        # Left to itself, Legate refuses to start on two cores, and takes most of the memory.
+        settings = {"LEGATE_AUTO_CONFIG": "0", "LEGATE_CONFIG": _legate_config(gpus, on_cpus)}
+        settings |= {} if gpus else {"REALM_SYNTHETIC_CORE_MAP": ""}
+    found: dict[str, Any] = {"installed": True, "gpus": len(gpus) if name in BACKENDS else 0}
+    found["settings"] = [f"{variable}={value}" for variable, value in settings.items()]
+    found |= _start(name, settings)
+    return found if "version" in found else found | {"version": _installed_version(name)}
+
+
+def answer(request: dict[str, Any]) -> dict[str, Any]:
+    gpus = _gpus()
+    return {
+        "python": sys.executable,
+        "python_version": platform.python_version(),
+        "gpus": gpus,
+        "runtimes": {name: _runtime(name, gpus, request["on_cpus"]) for name in request["names"]},
+    }

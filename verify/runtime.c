@@ -1,0 +1,104 @@
+#include "verify/runtime.h"
+
+#include "rewrite/facts/target.h"
+#include "verify/runner.h"
+
+static const char *const PACKAGES[] = {
+    [TARGET_CUPYNUMERIC] = "cupynumeric", [TARGET_CUPY] = "cupy", [TARGET_NUMPY] = "numpy"};
+
+const char *backend_package(Target backend)
+{
+    return PACKAGES[backend];
+}
+
+static Runtime runtime_of(Arena *arena, const json_t *answer, Target backend)
+{
+    const json_t *object = json_object_get(json_object_get(answer, "runtimes"), PACKAGES[backend]);
+
+    return (Runtime){.problem = field_text(arena, object, "problem"),
+                     .version = field_text(arena, object, "version"),
+                     .python = field_text(arena, answer, "python"),
+                     .installed = field_is_true(object, "installed"),
+                     .gpus = (int)field_number(object, "gpus"),
+                     .settings = field_texts(arena, object, "settings")};
+}
+
+/* `names` is taken over. */
+static json_t *ask(Verifier *verifier, json_t *names, Error *error)
+{
+    const RunOptions *options = &verifier->options;
+    json_t *request = json_pack("{s:o, s:b}", "names", names, "on_cpus",
+                                options->counts.count && !options->on_gpus);
+
+    return runner_ask(verifier, "runtime", json_pooled(verifier->pool, request), error);
+}
+
+static bool probe(Verifier *verifier, Target backend, Runtime *out, Error *error)
+{
+    void (*progress)(const char *, double) = verifier->options.progress;
+
+    if (!runner_find_python(verifier, error))
+        return false;
+    if (progress)
+        progress(text_format(verifier->arena, "starting %s", runtime_name(backend)), 0);
+    const json_t *answer = ask(verifier, json_pack("[s]", PACKAGES[backend]), error);
+    if (progress)
+        progress(NULL, 0);
+    *out = runtime_of(verifier->arena, answer, backend);
+    return answer != NULL;
+}
+
+bool runtime_require(Verifier *verifier, Error *error)
+{
+    Target backend = verifier->options.backend;
+    const Runtime *runtime = &verifier->runtime;
+
+    return backend == TARGET_NUMPY ||
+           (probe(verifier, backend, &verifier->runtime, error) &&
+            (!runtime->problem ||
+             fail(error,
+                  "the backend %s will not start under %s: %s. `numlift env` shows what does",
+                  runtime_name(backend), runtime->python, runtime->problem)));
+}
+
+bool runtime_probe(Arena *arena, const RunOptions *run, Target backend, Runtime *out, Error *error)
+{
+    Verifier *verifier = runner_open(arena, "/", (Overlay){0}, run, error);
+
+    if (!verifier)
+        return false;
+    /* Only a verifier that knows the project may run it to learn its interpreter. */
+    verifier->knows_python = true;
+    bool probed = probe(verifier, backend, out, error);
+    verifier_close(verifier);
+    return probed;
+}
+
+static void read_machine(Arena *arena, const json_t *answer, Machine *out)
+{
+    const json_t *gpus = json_object_get(answer, "gpus");
+
+    *out = (Machine){.python = field_text(arena, answer, "python"),
+                     .python_version = field_text(arena, answer, "python_version")};
+    for (size_t i = 0; i < BACKEND_COUNT; i++)
+        out->runtimes[i] = runtime_of(arena, answer, (Target)i);
+    for (size_t i = 0; i < json_array_size(gpus); i++) {
+        const json_t *gpu = json_array_get(gpus, i);
+        vec_push(arena, &out->gpus,
+                 (Gpu){field_text(arena, gpu, "name"), field_text(arena, gpu, "compute_capability"),
+                       field_number(gpu, "memory_bytes")});
+    }
+}
+
+bool machine_probe(Arena *arena, const RunOptions *run, Machine *out, Error *error)
+{
+    Verifier *verifier = runner_open(arena, "/", (Overlay){0}, run, error);
+
+    if (!verifier)
+        return false;
+    const json_t *answer =
+        ask(verifier, json_pack("[s,s,s]", PACKAGES[0], PACKAGES[1], PACKAGES[2]), error);
+    read_machine(arena, answer, out);
+    verifier_close(verifier);
+    return answer != NULL;
+}
