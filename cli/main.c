@@ -2,6 +2,7 @@
 #include "cli/help.h"
 #include "cli/terminal.h"
 #include "verify/array_service.h"
+#include "verify/draw_service.h"
 
 static int (*const COMMANDS[])(Arena *, const Options *) = {
     [COMMAND_CHECK] = command_check,     [COMMAND_DIFF] = command_diff,
@@ -28,6 +29,8 @@ int main(int count, char **words)
 {
     if (count == 2 && text_equal(words[1], ARRAY_SERVICE_COMMAND))
         return array_service_run(stdin, stdout) ? STATUS_DONE : STATUS_BAD_INPUT;
+    if (count == 2 && text_equal(words[1], DRAW_SERVICE_COMMAND))
+        return draw_service_run(stdin, stdout) ? STATUS_DONE : STATUS_BAD_INPUT;
     Arena *arena = arena_new();
     StringList arguments = {0};
     Options options;
