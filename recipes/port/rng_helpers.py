@@ -1,0 +1,151 @@
+"""The definitions that RR-rng copies into a program, as api_helpers.py describes.
+
+A program's `_Random` gets those methods of `_DeviceDraws` that its project calls, and the like for
+the other distributions that the target has. With --host-rng it gets none.
+"""
+
+import numpy as host_np
+import numpy as np
+
+
+def _seed(seed):
+    """Any of NumPy's seeds as one that the runtime honours: an integer other than 0."""
+    source = seed if hasattr(seed, "integers") else host_np.random.default_rng(seed)
+    return int.from_bytes(source.bytes(7), "little") + 1
+
+
+def _to_host(x):
+    if not isinstance(x, np.ndarray):
+        return x
+    return host_np.array(x.get() if hasattr(x, "get") else x)[()]
+
+
+def _host_draw(draw, /, *args, **keywords):
+    """Makes one of NumPy's own draws, and moves the arrays there and back."""
+    given = [_to_host(x) for x in args]
+    named = {name: _to_host(x) for name, x in keywords.items()}
+    result = draw(*given, **named)
+    if isinstance(result, host_np.ndarray) and result.dtype.kind in "biufc":
+        result = np.asarray(result)
+    for old, new in zip([*args, *keywords.values()], [*given, *named.values()], strict=True):
+        if old is keywords.get("out", draw):
+            old[...] = result
+            return old
+        if draw.__name__ == "shuffle" and isinstance(old, np.ndarray) and old.ndim:
+            old[...] = np.asarray(new)
+    return result
+
+
+class _Random:
+    """One of NumPy's random streams, whose arrays are on the device."""
+
+    def __init__(self, host, shared=False):
+        self.host = host
+        # The global stream is one for all modules, which each have their own copy of this class.
+        self.cache = vars(np.random).setdefault("_numlift_cache", {}) if shared else {}
+
+    def __getattr__(self, name):
+        found = getattr(vars(self).get("host"), name)
+        if not callable(found) or name.startswith("_"):
+            return found
+        if name == "spawn":
+            return lambda count: [_Random(child) for child in found(count)]
+        return lambda *args, **keywords: _host_draw(found, *args, **keywords)
+
+
+class _DeviceDraws:
+    def __reduce__(self):
+        self.cache.clear()
+        return _Random, (self.host,)
+
+    def seed(self, seed=None):
+        self.cache.clear()
+        self.host.seed(seed)
+
+    def get_state(self, legacy=True):
+        self.cache.clear()
+        return self.host.get_state(legacy=legacy)
+
+    def set_state(self, state):
+        self.cache.clear()
+        self.host.set_state(state)
+
+    @property
+    def bit_generator(self):
+        self.cache.clear()
+        return self.host.bit_generator
+
+    def _device(self):
+        """Seeded from the host's stream, and afresh whenever that one's state is read or set."""
+        if not self.cache:
+            seed = int.from_bytes(self.host.bytes(7), "little") + 1
+            self.cache["generator"] = np.random.default_rng(seed)
+        return self.cache["generator"]
+
+    def _draw(self, name, size, *parameters):
+        """Single numbers, and draws that have arrays as parameters, are left to the host."""
+        if size is None or any(getattr(p, "ndim", not np.isscalar(p)) for p in parameters):
+            return _host_draw(getattr(self.host, name), *parameters, size)
+        shape = tuple(host_np.array(_to_host(size), int, ndmin=1).tolist())
+        numbers = [host_np.asarray(_to_host(p)).item() for p in parameters]
+        draws = getattr(self._device(), name)(*numbers, size=shape)
+        return draws if draws.dtype.kind == "f" else draws.astype(np.int64)
+
+    def random(self, size=None, dtype=np.float64, out=None):
+        if out is not None or dtype != np.float64:
+            return self._device().random(size if out is not None else size or (), dtype, out)
+        return self._draw("random", size)
+
+    def random_sample(self, size=None):
+        return self._draw("random", size)
+
+    def rand(self, *shape):
+        return self._draw("random", shape or None)
+
+    def standard_normal(self, size=None, dtype=np.float64, out=None):
+        size = size if out is None else out.shape
+        if size is None:
+            return self.host.standard_normal()
+        draws = self._draw(STANDARD_NORMAL, size)
+        if out is None:
+            return draws.astype(dtype, copy=False)
+        out[...] = draws
+        return out
+
+    def randn(self, *shape):
+        return self.standard_normal(shape or None)
+
+    def normal(self, loc=0.0, scale=1.0, size=None):
+        if size is None and np.isscalar(loc) and np.isscalar(scale):
+            return self.host.normal(loc, scale)
+        loc, scale = np.asarray(loc), np.asarray(scale)
+        size = host_np.broadcast_shapes(loc.shape, scale.shape) if size is None else size
+        return loc + scale * self.standard_normal(size)
+
+    def integers(self, low, high=None, size=None, dtype=np.int64, endpoint=False):
+        if host_np.dtype(dtype) == np.uint64 or endpoint:
+            return _host_draw(self.host.integers, low, high, size, dtype, endpoint)
+        draws = self._draw("integers", size, *((0, low) if high is None else (low, high)))
+        return draws.astype(dtype, copy=False)
+
+    def randint(self, low, high=None, size=None, dtype=int):
+        numbers = np.isscalar(low) and (high is None or np.isscalar(high))
+        if size is None or not numbers or host_np.dtype(dtype) == np.uint64:
+            return _host_draw(self.host.randint, low, high, size, dtype)
+        bounds = (0, int(low)) if high is None else (int(low), int(high))
+        return self._draw("integers", size, *bounds).astype(dtype, copy=False)
+
+    def permutation(self, x, **keywords):
+        if keywords or not isinstance(x, int | np.ndarray):
+            return _host_draw(self.host.permutation, x, **keywords)
+        order = np.argsort(self._draw("random", len(x) if getattr(x, "ndim", 0) else int(x)))
+        return x[order] if getattr(x, "ndim", 0) else order
+
+    def shuffle(self, x, **keywords):
+        if keywords or not isinstance(x, np.ndarray):
+            _host_draw(self.host.shuffle, x, **keywords)
+        else:
+            x[...] = self.permutation(x)
+
+
+STANDARD_NORMAL = "normal"
