@@ -48,11 +48,14 @@ def _floats(a, dtype=None):
     return a if a.dtype.kind in "fc" else a.astype(np.float64)
 
 
-def _std(a, axis=None, dtype=None, *, ddof=0, keepdims=False):
+def _var(a, axis=None, dtype=None, *, ddof=0, keepdims=False):
     a = _floats(a, dtype)
-    squares = abs(a - a.mean(axis, keepdims=True)) ** 2
-    total = squares.sum(axis, keepdims=keepdims)
-    return np.sqrt(total / max(a.size // max(total.size, 1) - ddof, 0))
+    total = (abs(a - a.mean(axis, keepdims=True)) ** 2).sum(axis, keepdims=keepdims)
+    return total / max(a.size // max(total.size, 1) - ddof, 0)
+
+
+def _std(a, axis=None, dtype=None, *, ddof=0, keepdims=False):
+    return np.sqrt(_var(a, axis, dtype, ddof=ddof, keepdims=keepdims))
 
 
 def _nanvar(a, axis=None, *, ddof=0, keepdims=False):
@@ -133,6 +136,11 @@ def _along(function, a, /, axis=0):
     return function(np.asarray(a), axis=axis)
 
 
+def _accumulate(function, a, /, axis=0):
+    a = np.asarray(a)
+    return function(a.astype(host_np.zeros(0, a.dtype).sum().dtype), axis=axis)
+
+
 def _running(extreme, a, /, axis=0):
     """The running maximum or minimum, by doubling the reach."""
     result = np.swapaxes(np.asarray(a), 0, axis).copy()
@@ -186,22 +194,27 @@ def _trapezoid(y, x=None, dx=1.0, axis=-1):
     return (dx * (y[(*last, slice(1, None))] + y[(*last, slice(-1))]) / 2.0).sum(axis)
 
 
+def _convolve(a, v, mode="full"):
+    a, v = _promoted([np.atleast_1d(np.asarray(a)), np.atleast_1d(np.asarray(v))])
+    a, v = (a, v) if len(a) >= len(v) else (v, a)
+    border = np.zeros(len(v) - 1, a.dtype)
+    padded = np.convolve(np.concatenate([border, a, border]), v, "same")
+    full = padded[len(v) // 2 : len(v) // 2 + len(a) + len(v) - 1]
+    first = {"full": 0, "same": (len(v) - 1) // 2, "valid": len(v) - 1}[mode]
+    return full[first : first + len(a) if mode == "same" else len(full) - first]
+
+
 def _correlate(a, v, mode="valid"):
-    a, v = _promoted([np.asarray(a), np.asarray(v)])
-    short, long = sorted([len(a), len(v)])
-    first = {"full": 0, "same": (short - (len(a) >= len(v))) // 2, "valid": short - 1}[mode]
-    count = {"full": long + short - 1, "same": long, "valid": long - short + 1}[mode]
-    padded = np.concatenate([np.zeros(len(v) - 1, a.dtype), a, np.zeros(len(v) - 1, a.dtype)])
-    total = np.zeros(count, a.dtype)
-    for k, weight in enumerate(v.conj(), first):
-        total += padded[k : k + count] * weight
-    return total
+    a, v = np.asarray(a), np.asarray(v)
+    if len(a) < len(v):
+        return np.flip(_convolve(v.conj(), np.flip(a), mode))
+    return _convolve(a, np.flip(v).conj(), mode)
 
 
 def _kron(a, b):
     a, b = np.asarray(a), np.asarray(b)
     rank = max(a.ndim, b.ndim)
-    sizes = list(zip((1,) * (rank - a.ndim) + a.shape, (1,) * (rank - b.ndim) + b.shape))  # noqa: B905
+    sizes = list(zip(*((1,) * (rank - x.ndim) + x.shape for x in (a, b)), strict=True))
     a = a.reshape([n for m, _ in sizes for n in (m, 1)])
     b = b.reshape([n for _, m in sizes for n in (1, m)])
     return (a * b).reshape([m * n for m, n in sizes])
@@ -258,12 +271,13 @@ def _trim_zeros(filt, trim="fb"):
 
 
 def _vecdot(x1, x2, /):
-    return (np.asarray(x1).conj() * np.asarray(x2)).sum(-1, host_np.result_type(x1.dtype, x2.dtype))
+    x1, x2 = _promoted([x1, x2])
+    return (x1.conj() * x2).sum(-1, x1.dtype)
 
 
 def _geomspace(start, stop, num=50, endpoint=True):
     """The ends are numbers, so the host works it out."""
-    return np.asarray(host_np.geomspace(start + 0, stop + 0, num, endpoint))
+    return np.asarray(host_np.geomspace(start, stop, num, endpoint))
 
 
 def _block(arrays):

@@ -45,7 +45,9 @@ class _Random:
         self.cache = vars(np.random).setdefault("_numlift_cache", {}) if shared else {}
 
     def __getattr__(self, name):
-        found = getattr(vars(self).get("host"), name)
+        host = vars(self).get("host")
+        # With these two, NumPy's default_rng accepts it as a source of bits.
+        found = getattr(host.bit_generator if name in ("capsule", "lock") else host, name)
         if not callable(found) or name.startswith("_"):
             return found
         if name == "spawn":

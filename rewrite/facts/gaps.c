@@ -3,6 +3,8 @@
 #include "rewrite/facts/calls.h"
 #include "rewrite/facts/world.h"
 
+#include <string.h>
+
 static bool is_callee(const Node *node)
 {
     return node_is(node->parent, N_CALL) && node->parent->kids[0] == node;
@@ -107,7 +109,7 @@ static Gap step_gap(const Node *subscript)
     return truth == NO ? (Gap){GAP_NONE} : (Gap){GAP_STEP, .doubt = truth == YES ? NULL : base};
 }
 
-Gap gap_at(Target target, const Node *node)
+static Gap find_gap(Target target, const Node *node)
 {
     Gap gap = {.kind = GAP_NAME};
 
@@ -119,6 +121,56 @@ Gap gap_at(Target target, const Node *node)
         return step_gap(node);
     gap.name = table_name(node, &gap.doubt);
     return target_support(target, gap.name) == SUPPORT_MISSING ? gap : (Gap){GAP_NONE};
+}
+
+static bool imports_from(const Node *imported, const char *package)
+{
+    return node_is(imported, N_IMPORTED) && text_starts_with(imported->name, package) &&
+           strchr(".", imported->name[strlen(package)]);
+}
+
+bool is_host_name(Target target, const Node *node)
+{
+    while (node->kind == N_ATTRIBUTE)
+        node = node->kids[0];
+    if (node->kind != N_NAME || !node->symbol || !node->symbol->bindings.count ||
+        !imports_from(node->symbol->bindings.items[0]->parent, "numpy"))
+        return false;
+    if (text_equal(node->name, HOST_ALIAS))
+        return true;
+    each_node(other, tree_of(node), tree_of(node)->root)
+        if (imports_from(other, target == TARGET_CUPY ? "cupy" : "cupynumeric"))
+            return true;
+    return false;
+}
+
+Gap gap_at(Target target, const Node *node)
+{
+    Gap gap = find_gap(target, node);
+
+    if (gap.name && is_host_name(target, node->kind == N_CALL ? node->kids[0] : node))
+        return (Gap){GAP_NONE};
+    /* `_stepped(a)[::2]` is the mended form. */
+    if (gap.kind == GAP_STEP && node_is(node->kids[0], N_CALL) &&
+        text_equal(helper_named_by(node->kids[0]->kids[0]), "helper._stepped"))
+        return (Gap){GAP_NONE};
+    return gap;
+}
+
+const char *helper_named_by(const Node *name)
+{
+    const Symbol *symbol = name->kind == N_NAME && name->name[0] == '_' ? name->symbol : NULL;
+
+    if (!symbol || symbol->bindings.count != 1)
+        return NULL;
+    const char *line = tree_of(name)->text.data + symbol->bindings.items[0]->span.start;
+    if (!memmem(line, strcspn(line, "\n"), HELPER_MARK, strlen(HELPER_MARK)))
+        return NULL;
+    const char *suffix = strrchr(name->name, '_');
+    bool numbered = strspn(suffix + 1, "0123456789") == strlen(suffix + 1);
+    return text_format(arena_of(name), "helper.%.*s",
+                       (int)(numbered ? (size_t)(suffix - name->name) : strlen(name->name)),
+                       name->name);
 }
 
 const char *gap_describe(Arena *arena, Gap gap)

@@ -36,4 +36,14 @@ const char *lacking_parameter(Target target, const Node *call, const char *name,
 /* Whether the index is a slice whose step may be other than 1. */
 bool slice_has_step(const Node *index);
 
+/* The name under which a port keeps NumPy itself. */
+#define HOST_ALIAS "host_np"
+/* Ends the first line of each definition that a port adds. */
+#define HELPER_MARK "# numlift: ignore (added by the port)"
+
+/* Whether a dotted name starts from NumPy itself, in a file that has it beside the target. */
+bool is_host_name(Target target, const Node *node);
+/* "helper._std" if the name refers to that definition, under any suffix; else NULL. */
+const char *helper_named_by(const Node *name);
+
 #endif
