@@ -15,9 +15,13 @@ const char *review_claim(const Review *self)
         [INCONCLUSIVE] = "could not be shown to agree",
         [DIFFERENT] = "differ",
     };
+    const char *claim = CLAIMS[self->verdict.outcome];
 
-    return text_format(self->arena, "%s and %s %s on %s", self->before, self->after,
-                       CLAIMS[self->verdict.outcome], self->verdict.backend);
+    if (self->verdict.rules.decided)
+        claim = self->verdict.outcome == DIFFERENT ? "break a reproducibility rule"
+                                                   : "agree, but could not be shown reproducible";
+    return text_format(self->arena, "%s and %s %s on %s", self->before, self->after, claim,
+                       self->verdict.backend);
 }
 
 const char *review_coverage(const Review *self)

@@ -1,6 +1,7 @@
 #include "cli/review_backend.h"
 
 #include "cli/report.h"
+#include "cli/reproducibility.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -25,6 +26,9 @@ void backend_evidence(Arena *arena, const Verdict *verdict, StringList *lines)
                  text_format(arena, "the new code against the original on %s: %s%s%s",
                              reference.backend, reference.result,
                              *reference.explanation ? "; " : "", reference.explanation));
+    StringList rules = reproducibility_lines(arena, &verdict->rules);
+    vec_each(line, rules)
+        vec_push(arena, lines, *line);
 }
 
 static const char *both_sides(Arena *arena, const char *what, const Verdict *verdict,
@@ -106,6 +110,7 @@ void verdict_add_backend_json(json_t *object, const Verdict *verdict)
                           "reference", reference_of(verdict->reference), "failure",
                           remark_of(verdict->failure), "work", "before",
                           work_of(&verdict->work_before), "after", work_of(&verdict->work_after)));
+    (void)json_object_set_new(object, "reproducibility", reproducibility_json(&verdict->rules));
     if (verdict->on_gpu)
         (void)json_object_set_new(json_object_get(object, "cost"), "measured_on",
                                   json_string("GPU"));

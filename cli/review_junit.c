@@ -35,6 +35,17 @@ static void add_case(Suite *self, const char *group, const char *name, Outcome o
     buffer_puts(&self->cases, "    </testcase>\n");
 }
 
+static void add_rules(Suite *self, const RuleResults *rules)
+{
+    for (int rule = 0; rule < REPRODUCIBILITY_RULES; rule++) {
+        RuleResult result = rules->items[rule];
+        if (result.state != RULE_NOT_APPLICABLE && (rules->decided || result.state == RULE_PASSED))
+            add_case(self, "reproducibility",
+                     reproducibility_title(self->cases.arena, (ReproducibilityRule)rule),
+                     outcome_of_rule(result.state), result.explanation);
+    }
+}
+
 const char *review_junit(const Review *self)
 {
     Arena *arena = self->arena;
@@ -46,6 +57,7 @@ const char *review_junit(const Review *self)
     vec_each(change, verdict->changes)
         add_case(&suite, change->path, change_place(arena, change), change->outcome,
                  change_detail(arena, change));
+    add_rules(&suite, &verdict->rules);
     if (!suite.counts[verdict->outcome])
         add_case(&suite, "numlift", "the whole RUN", verdict->outcome, verdict->explanation);
     return text_format(

@@ -13,6 +13,7 @@
 #include "verify/cost.h"
 #include "verify/notebooks.h"
 #include "verify/reference.h"
+#include "verify/reproducibility.h"
 #include "verify/scratch.h"
 
 #include <string.h>
@@ -88,13 +89,14 @@ static void place(Comparison *self)
 {
     const RunOptions *options = &self->verifier->options;
     bool is_port = options->port || field_is_true(self->survey, "is_port");
-    bool on_numpy = options->backend == TARGET_NUMPY;
+    bool emulated = self->verifier->emulates, on_numpy = options->backend == TARGET_NUMPY;
 
     self->new_placement = self->old_placement =
         (Placement){.backend = options->backend,
-                    .as_written = on_numpy ? !options->port : is_port,
+                    .as_written = on_numpy ? !options->port && !emulated : is_port,
                     .processors = options->counts.count ? (int)options->counts.items[0] : 0,
-                    .on_gpus = options->on_gpus};
+                    .on_gpus = options->on_gpus,
+                    .emulated = emulated};
     comparison_set(self, "across", json_false());
     comparison_set(self, "port", json_boolean(is_port));
     if (is_port)
@@ -195,6 +197,8 @@ static void describe_backend(const Comparison *self, Verdict *out)
         name = text_format(arena, "%s %s", runtime_name(options->backend),
                            self->verifier->runtime.version);
     out->backend = name ? name : "Python, without NumPy";
+    if (self->new_placement.emulated)
+        out->backend = text_format(arena, "%s (GPUs emulated)", out->backend);
     out->across = comparison_is_across(self);
     out->obstacle = self->stranded ? self->stranded->raised : (Remark){0};
     out->failure = after->failure ? after->raised : (Remark){0};
@@ -211,7 +215,7 @@ static bool conclude(Comparison *self, ChangedFileList files, Verdict *out)
     json_t *answer = compare_plainly(self);
 
     /* On NumPy nothing looks at the new code's run again, and the disk is better spent. */
-    if (self->new_placement.backend == TARGET_NUMPY)
+    if (self->new_placement.backend == TARGET_NUMPY && !self->new_placement.emulated)
         run_discard(self->after);
     /* A short trial comes first, and may ask for a full one. */
     while (answer && json_is_object(json_object_get(answer, "trial")))
@@ -221,7 +225,8 @@ static bool conclude(Comparison *self, ChangedFileList files, Verdict *out)
     notebooks_relabel(arena, path_join(arena, self->verifier->scratch, "sources"), files, answer);
     verdict_read(arena, answer, out);
     describe_backend(self, out);
-    return reference_check(self, out) && cost_measure(self, out);
+    return reference_check(self, out) && reproducibility_check(self, out) &&
+           cost_measure(self, out);
 }
 
 static bool compare(Comparison *self, ChangedFileList files, json_t *changes, Verdict *out)

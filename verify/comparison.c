@@ -14,7 +14,8 @@ void comparison_show(const Comparison *self, const char *name, const Run *run)
 
 bool comparison_is_across(const Comparison *self)
 {
-    return self->old_placement.backend != self->new_placement.backend;
+    return self->old_placement.backend != self->new_placement.backend ||
+           self->old_placement.emulated != self->new_placement.emulated;
 }
 
 void comparison_move_original_to_numpy(Comparison *self)

@@ -11,6 +11,7 @@ typedef struct {
     bool as_written;
     int processors; /* 0 for one GPU if there is one, and else two CPUs */
     bool on_gpus;   /* with too few GPUs, as many CPUs stand in */
+    bool emulated;  /* the GPUs, on NumPy */
 } Placement;
 
 /* Fails, with the cause, unless the verifier's backend works. It then knows its runtime. */

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "verify/account.h"
+#include "verify/draw_service.h"
 #include "verify/interpreter.h"
 #include "verify/notebooks.h"
 #include "verify/output.h"
@@ -144,6 +145,11 @@ static bool write_plan(const Launch *self)
                                                  "redirected", !self->placement.as_written,
                                                  "rounds", request->other_rounding, "launched",
                                                  is_launched(self), "draws", request->draws));
+    (void)json_object_update_new(
+        plan, json_pack("{s:i, s:[s,s]}", "emulated_gpus",
+                        self->placement.emulated ? self->placement.processors : 0, "draw_service",
+                        text_format(self->view.arena, "/proc/%d/exe", (int)getpid()),
+                        DRAW_SERVICE_COMMAND));
     const char *text = json_text(self->view.arena, plan);
 
     if (!plan)
@@ -313,8 +319,8 @@ static bool launch(Verifier *verifier, const RunRequest *request, Run *run, Erro
     Arena *arena = arena_new();
     const char *temporary = path_join(arena, verifier->scratch, "tmp");
     Placement on_numpy = {.backend = TARGET_NUMPY,
-                          .as_written =
-                              verifier->options.backend == TARGET_NUMPY && !verifier->options.port};
+                          .as_written = verifier->options.backend == TARGET_NUMPY &&
+                                        !verifier->options.port && !verifier->emulates};
     Launch self = {.verifier = verifier,
                    .request = request,
                    .placement = request->placement ? *request->placement : on_numpy,

@@ -55,6 +55,7 @@ struct Verifier {
     const char *python;          /* for the probe's tasks: the RUN's own, once that is known */
     bool knows_python;
     Runtime runtime;     /* unless the backend is NumPy */
+    bool emulates;       /* GPUs on NumPy, for want of cuPyNumeric */
     double array_budget; /* bytes, for each run */
     int runs;
     StringList breaches;         /* the user's files that changed during a run */

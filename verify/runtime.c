@@ -53,12 +53,17 @@ bool runtime_require(Verifier *verifier, Error *error)
     Target backend = verifier->options.backend;
     const Runtime *runtime = &verifier->runtime;
 
-    return backend == TARGET_NUMPY ||
-           (probe(verifier, backend, &verifier->runtime, error) &&
-            (!runtime->problem ||
-             fail(error,
-                  "the backend %s will not start under %s: %s. `numlift env` shows what does",
-                  runtime_name(backend), runtime->python, runtime->problem)));
+    if (backend == TARGET_NUMPY)
+        return true;
+    if (!probe(verifier, backend, &verifier->runtime, error))
+        return false;
+    verifier->emulates = runtime->problem && backend == TARGET_CUPYNUMERIC &&
+                         verifier->options.may_emulate && !verifier->options.launcher;
+    if (verifier->emulates)
+        verifier->options.backend = TARGET_NUMPY;
+    return !runtime->problem || verifier->emulates ||
+           fail(error, "the backend %s will not start under %s: %s. `numlift env` shows what does",
+                runtime_name(backend), runtime->python, runtime->problem);
 }
 
 bool runtime_probe(Arena *arena, const RunOptions *run, Target backend, Runtime *out, Error *error)

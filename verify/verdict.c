@@ -11,7 +11,12 @@ const char *outcome_name(Outcome outcome)
     return OUTCOME_NAMES[outcome];
 }
 
-static Outcome outcome_of(const json_t *object)
+Outcome outcome_of_rule(RuleState state)
+{
+    return state == RULE_FAILED ? DIFFERENT : state == RULE_PASSED ? CLOSE : INCONCLUSIVE;
+}
+
+Outcome outcome_of(const json_t *object)
 {
     const char *name = json_string_value(json_object_get(object, "outcome"));
 

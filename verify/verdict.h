@@ -2,7 +2,7 @@
 #ifndef NUMLIFT_VERIFY_VERDICT_H
 #define NUMLIFT_VERIFY_VERDICT_H
 
-#include "base/text.h"
+#include "verify/rules.h"
 
 typedef enum { IDENTICAL, CLOSE, INCONCLUSIVE, DIFFERENT } Outcome;
 
@@ -95,8 +95,10 @@ typedef struct {
     bool device_draws;   /* the new code drew from the backend's generator */
     bool on_gpu;
     bool installed[BACKEND_COUNT]; /* by Target, for the RUN's interpreter */
+    RuleResults rules;
 } Verdict;
 
 const char *outcome_name(Outcome outcome);
+Outcome outcome_of_rule(RuleState state);
 
 #endif

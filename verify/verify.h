@@ -20,6 +20,7 @@ typedef struct {
     bool port;             /* the original runs on NumPy, and the new code imports the backend */
     IntegerList counts;    /* of processors, ascending; empty when none were asked for */
     bool on_gpus;          /* whether those are GPUs or CPUs */
+    bool may_emulate;      /* those GPUs on NumPy, if cuPyNumeric will not start */
     int nodes;             /* 0 when not given */
     const char *launcher;  /* Legate's, for a run on several nodes; or NULL */
     double timeout;        /* seconds for each run; 0 chooses one from the original's time */

@@ -10,6 +10,7 @@ import sys
 from types import ModuleType
 from typing import Any
 
+from numlift_probe.inside.draws import Draws
 from numlift_probe.inside.patching import replace_builtin
 from numlift_probe.inside.run import Run
 from numlift_probe.transfers import BACKENDS
@@ -58,8 +59,8 @@ def _unfused(function: Any = None, **_options: object) -> Any:
     return function or _unfused
 
 
-def _numpy_as_backend() -> ModuleType:
-    numpy = importlib.import_module("numpy")
+def _numpy_as_backend(emulation: ModuleType | None = None) -> ModuleType:
+    numpy = emulation or importlib.import_module("numpy")
     extras = {"asnumpy": numpy.array, "fuse": _unfused, "get_array_module": lambda *_: numpy}
     return _stand_in("numpy", lambda name: extras.get(name) or getattr(numpy, name))
 
@@ -71,19 +72,25 @@ def imports_backend(source: bytes, backend: str) -> bool:
 
 
 class Redirection:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, draws: Draws) -> None:
         self._run = run
-        self._backend = run.backend
-        self._packages = set(BACKENDS) if run.backend == "numpy" else {"numpy"}
+        self._draws = draws
+        self._backend = "cupynumeric" if run.plan["emulated_gpus"] else run.backend
+        self._packages = set(BACKENDS) if run.backend == "numpy" else set()
+        self._packages |= set() if self._backend == "numpy" else {"numpy"}
         self._ported: dict[str, bool] = {}
 
     @functools.cached_property
     def _top(self) -> ModuleType:
+        if self._run.plan["emulated_gpus"]:
+            from numlift_probe.inside import emulation
+
+            return _numpy_as_backend(emulation.package(self._run, self._draws))
         return _numpy_as_backend() if self._backend == "numpy" else _backend_as_numpy(self._backend)
 
-    def _applies_to(self, filename: str) -> bool:
+    def _applies_to(self, name: str, filename: str) -> bool:
         path = self._run.project_path(filename)
-        if path is None or self._backend == "numpy":
+        if path is None or name.partition(".")[0] != "numpy":
             return path is not None
         if path not in self._ported:
             try:
@@ -114,12 +121,16 @@ class Redirection:
         is_wanted = not level and name.partition(".")[0] in self._packages
         # C code imports with no frame of its own, and says so with a list for `fromlist`.
         is_statement = not isinstance(fromlist, list)
-        if is_wanted and is_statement and self._applies_to(sys._getframe(2).f_code.co_filename):
+        if (
+            is_wanted
+            and is_statement
+            and self._applies_to(name, sys._getframe(2).f_code.co_filename)
+        ):
             module = self._module(name)
             return module if fromlist else self._top
         return original(name, globals, locals, fromlist, level)
 
 
-def install(run: Run) -> None:
+def install(run: Run, draws: Draws) -> None:
     if run.is_redirected:
-        replace_builtin(builtins, "__import__", Redirection(run))
+        replace_builtin(builtins, "__import__", Redirection(run, draws))

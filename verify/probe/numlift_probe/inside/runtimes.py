@@ -7,11 +7,11 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Callable
-from types import FrameType, SimpleNamespace
+from types import FrameType
 from typing import Any
 
-from numlift_probe.inside import steady, work
-from numlift_probe.inside.patching import replace_function, when_imported
+from numlift_probe.inside import work
+from numlift_probe.inside.patching import when_imported
 from numlift_probe.inside.run import Run
 from numlift_probe.transfers import BACKENDS, paused
 
@@ -33,8 +33,6 @@ class Runtimes:
         self._finish = finish
         self._visits: Counter[tuple[str, int]] = Counter()
         self._is_counting = False
-        self._has_drawn = False
-        self._is_steady = not (run.plan["draws"] or {}).get("unsteady")
         is_plain = "marks" in run.probes and "anchors" not in run.probes and not run.plan["draws"]
         self._wants_doctor = run.backend == "cupynumeric" and is_plain
 
@@ -44,12 +42,6 @@ class Runtimes:
         # Handlers run last to first, and Legate has just registered its shutdown.
         atexit.unregister(self.finish)
         atexit.register(self.finish)
-
-    def _drawing(self, original: Any, /, *args: Any, **kwargs: Any) -> Any:
-        if not self._has_drawn and not paused.depth:
-            self._has_drawn = True
-            self._run.report("device draws")
-        return original(*args, **kwargs)
 
     def _users_frame(self) -> FrameType | None:
         """For Doctor, which would otherwise blame the probe's frames and report its reads."""
@@ -66,11 +58,6 @@ class Runtimes:
         runtime = sys.modules["cupynumeric.runtime"].runtime
         ranks = sys.modules["legate.core"].get_legate_runtime().node_count
         self._start(package, processors=runtime.num_procs, gpus=runtime.num_gpus, ranks=ranks)
-        generators: Any = sys.modules["cupynumeric.random._bitgenerator"]
-        replace_function(generators.BitGenerator, "__init__", self._drawing)
-        if self._is_steady:
-            bits = steady.entropy(self._run, "cupynumeric")
-            generators.time = SimpleNamespace(perf_counter_ns=lambda: bits(62) + 1)
         # These reach into the package, and a release that has moved them must still be verified.
         with contextlib.suppress(KeyError, AttributeError):
             work.watch_cupynumeric()
@@ -80,14 +67,6 @@ class Runtimes:
 
     def _follow_cupy(self, package: Any) -> None:
         self._start(package, processors=1, gpus=1)
-        bits = steady.entropy(self._run, "cupy")
-
-        def seed(original: Any, state: Any, seed: Any = None) -> Any:
-            is_made_up = seed is None and self._is_steady
-            return self._drawing(original, state, bits(62) if is_made_up else seed)
-
-        replace_function(package.random.RandomState, "seed", seed)
-        replace_function(package.random, "default_rng", self._drawing)
         with contextlib.suppress(TypeError, AttributeError):
             work.watch_cupy(package)
             self._is_counting = True

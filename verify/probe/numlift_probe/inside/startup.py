@@ -11,6 +11,7 @@ from typing import Any
 from numlift_probe.inside import (
     boundary,
     clocks,
+    draws,
     guard,
     instrument,
     loading,
@@ -162,9 +163,9 @@ def start(plan_path: str) -> None:
     probe.runtimes = runtimes.Runtimes(run, finish)
     probe.runtimes.install()
     replace_builtin(sys, "excepthook", report_exception)
-    redirect.install(run)
     when_imported("numpy", report_numpy)
     steady.install(run)
+    redirect.install(run, draws.install(run))
     loading.install(run, lambda path, source: _instrumented(run, path, source))
     guard.install(run)
     run.report("started")

@@ -1,0 +1,150 @@
+"""Watches and steers the program's random draws, for the reproducibility rules.
+
+The plan's `draws` may hold:
+
+    shift        a number that moves every device generator's seed; 0 leaves them alone
+    shift_host   whether it moves NumPy's seeds too
+    on_host      whether NumPy's generators take the place of the device's
+"""
+
+import atexit
+import hashlib
+import os
+import sys
+from types import SimpleNamespace
+from typing import Any
+
+from numlift_probe.inside import host_draws
+from numlift_probe.inside.patching import replace_function, when_imported
+from numlift_probe.inside.run import Run
+from numlift_probe.inside.steady import entropy
+
+_TF32_SWITCHES = ("CUPYNUMERIC_FAST_MATH", "CUPY_TF32")
+_OFF = ("", "0", "false", "no", "off")
+
+
+def _public_methods(cls: type) -> list[str]:
+    return [name for name, value in vars(cls).items() if name[0] != "_" and callable(value)]
+
+
+class Draws:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self.settings: dict[str, Any] = run.plan.get("draws") or {}
+        self._entropy = entropy(run, "device")
+        self._sequence = hashlib.sha256()
+        self._reported: set[str] = set()
+        self._clock_seeds: set[int] = set()
+        self._seed_call = ""  # where the program last called seed()
+        self._zero_seeds: dict[int, str] = {}
+
+    def _place(self) -> str:
+        frame: Any = sys._getframe()
+        while frame and not self._run.project_path(frame.f_code.co_filename):
+            frame = frame.f_back
+        if not frame:
+            return "outside the project"
+        return f"{self._run.project_path(frame.f_code.co_filename)}:{frame.f_lineno}"
+
+    def _report_once(self, event: str, **details: object) -> None:
+        if event not in self._reported:
+            self._reported.add(event)
+            self._run.report(event, place=self._place(), **details)
+
+    def shifted(self, seed: int) -> int:
+        if not self.settings.get("shift"):
+            return seed
+        digest = hashlib.sha256(f"{seed} {self.settings['shift']}".encode()).digest()
+        return int.from_bytes(digest[:7], "big") + 1
+
+    def clock_seed(self) -> int:
+        """Stands in for the clock that cuPyNumeric seeds from, and is the same in every run."""
+        seed = self._entropy(56) + 1
+        self._clock_seeds.add(self.shifted(seed))
+        return seed
+
+    def note_seed_call(self, seed: object) -> None:
+        self._seed_call = "" if seed is None else self._place()
+
+    def note_generator(self, asked: object, seed: int) -> None:
+        if asked is not None and seed in self._clock_seeds:
+            self._zero_seeds[seed] = self._place()
+
+    def note_draw(self, kind: str, shape: object, seed: object, is_global: bool = False) -> None:
+        self._report_once("device draws")
+        self._sequence.update(repr((kind, shape, seed)).encode())
+        if seed not in self._clock_seeds:
+            return
+        if isinstance(seed, int) and seed in self._zero_seeds:
+            self._report_once("ignored seed", at=self._zero_seeds[seed], call="a seed of 0")
+        elif is_global and self._seed_call:
+            self._report_once("ignored seed", at=self._seed_call, call="random.seed()")
+        else:
+            self._report_once("unseeded")
+
+    def finish(self) -> None:
+        if "device draws" in self._reported:
+            self._run.report("draw sequence", digest=self._sequence.hexdigest())
+        if any(os.environ.get(name, "0").lower() not in _OFF for name in _TF32_SWITCHES):
+            self._run.report("tf32")
+
+
+def _watch_cupynumeric(draws: Draws, random: Any) -> None:
+    bit_generator = random._bitgenerator.BitGenerator
+
+    def construct(original: Any, self: Any, seed: Any = None, *args: Any, **kwargs: Any) -> None:
+        original(self, draws.shifted(seed) if seed else seed, *args, **kwargs)
+        if not seed:
+            self.seed = draws.shifted(self.seed)
+        draws.note_generator(seed, self.seed)
+
+    def draw(original: Any, self: Any, *args: Any, **kwargs: Any) -> Any:
+        values = original(self, *args, **kwargs)
+        shared = random._generator._static_generator
+        is_global = shared is not None and self is shared.bit_generator
+        draws.note_draw(original.__name__, values.shape, int(self.seed), is_global)
+        return values
+
+    def seed(original: Any, init: Any = None) -> Any:
+        draws.note_seed_call(init)
+        return original(init)
+
+    random._bitgenerator.time = SimpleNamespace(perf_counter_ns=draws.clock_seed)
+    for name in _public_methods(bit_generator):
+        replace_function(bit_generator, name, draw)
+    replace_function(bit_generator, "__init__", construct)
+    replace_function(random, "seed", seed)
+
+
+def _watch_cupy(draws: Draws, random: Any) -> None:
+    """Its Generator is compiled, so only its making is seen. NumPy's SeedSequence seeds it."""
+
+    def seed(original: Any, self: Any, seed: Any = None) -> Any:
+        given = draws.clock_seed() if seed is None else seed
+        return original(self, draws.shifted(given))
+
+    def draw(original: Any, *args: Any, **kwargs: Any) -> Any:
+        made = original(*args, **kwargs)
+        draws.note_draw(original.__name__, getattr(made, "shape", None), None)
+        return made
+
+    for name in _public_methods(random.RandomState):
+        replace_function(random.RandomState, name, seed if name == "seed" else draw)
+    replace_function(random, "default_rng", draw)
+
+
+def install(run: Run) -> Draws:
+    draws = Draws(run)
+    atexit.register(draws.finish)
+    if draws.settings or run.backend != "numpy" or run.plan["emulated_gpus"]:
+        host_draws.watch(run, draws.shifted if draws.settings.get("shift_host") else None)
+    for package, watch in (("cupynumeric", _watch_cupynumeric), ("cupy", _watch_cupy)):
+
+        def prepare(module: Any, watch: Any = watch) -> None:
+            if draws.settings.get("on_host"):
+                host_draws.substitute(module.random, module.asarray)
+            else:
+                watch(draws, module.random)
+
+        when_imported(package, prepare)
+    return draws

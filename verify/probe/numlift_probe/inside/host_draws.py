@@ -1,0 +1,128 @@
+"""Draws made on the host: notices them, moves their seeds, and puts them in the device's place."""
+
+import atexit
+import functools
+import importlib
+import numbers
+import operator
+import pickle
+import sys
+from collections.abc import Callable
+from types import SimpleNamespace
+from typing import Any
+
+from numlift_probe.inside.patching import when_imported
+from numlift_probe.inside.run import Run
+
+Convert = Callable[[Any], Any]
+
+_BIT_GENERATORS = ("XORWOW", "MRG32k3a", "PHILOX4_32_10", "Philox4x3210")
+_TAKING_DTYPE = ("integers", "randint", "standard_normal", "standard_exponential", "standard_gamma")
+
+
+def _is_integer(seed: Any) -> bool:
+    return isinstance(seed, numbers.Integral)
+
+
+def _shift_sequences(bit_generator: Any, shifted: Callable[[int], int]) -> None:
+    """Every seed but a legacy one passes through this function of NumPy's."""
+    coerce = bit_generator._coerce_to_uint32_array
+
+    def coerce_shifted(seed: Any) -> Any:
+        return coerce(shifted(int(seed)) if _is_integer(seed) else seed)
+
+    bit_generator._coerce_to_uint32_array = coerce_shifted
+
+
+def _shift_legacy(mt19937: Any, shifted: Callable[[int], int]) -> None:
+    """`seed(n)` and `RandomState(n)` are compiled, and pass n through `operator.index`."""
+
+    def index(seed: Any) -> int:
+        parts = [seed] if _is_integer(seed) else seed
+        return shifted(hash(tuple(map(operator.index, parts)))) % 2**32
+
+    mt19937.operator = SimpleNamespace(index=index)
+
+
+def _notice(run: Run) -> None:
+    """NumPy's generators are compiled, so the signs are a new one, or a shared one that moved."""
+
+    def report() -> None:
+        run.report("host draws")
+
+    def watch_shared(state: Callable[[], Any]) -> None:
+        first = pickle.dumps(state())
+        atexit.register(lambda: pickle.dumps(state()) == first or report())
+
+    def watch_numpy(random: Any) -> None:
+        watch_shared(functools.partial(random.get_state, legacy=False))
+        coerce, report_once = random.bit_generator._coerce_to_uint32_array, functools.cache(report)
+
+        def coerce_noticed(seed: Any) -> Any:
+            if run.project_path(sys._getframe(1).f_code.co_filename):
+                report_once()
+            return coerce(seed)
+
+        random.bit_generator._coerce_to_uint32_array = coerce_noticed
+
+    when_imported("numpy.random", watch_numpy)
+    when_imported("random", lambda random: watch_shared(random.getstate))
+
+
+def watch(run: Run, shifted: Callable[[int], int] | None) -> None:
+    if shifted:
+        when_imported("numpy.random.bit_generator", lambda m: _shift_sequences(m, shifted))
+        when_imported("numpy.random._mt19937", lambda m: _shift_legacy(m, shifted))
+    else:
+        _notice(run)
+
+
+def _converting(function: Any, convert: Convert) -> Any:
+    """NumPy's `function`, with the device's `dtype=` and `out=`, and giving the device's arrays."""
+    numpy = sys.modules["numpy"]
+
+    def draw(*args: Any, **kwargs: Any) -> Any:
+        out = kwargs.pop("out", None)
+        if out is not None and not args:
+            kwargs["size"] = out.shape
+        is_native = (
+            function.__name__ in _TAKING_DTYPE or function.__qualname__ == "Generator.random"
+        )
+        dtype = None if is_native else kwargs.pop("dtype", None)
+        values = function(*args, **kwargs)
+        if not isinstance(values, numpy.ndarray):
+            return values
+        values = convert(values.astype(dtype) if dtype else values)
+        if out is None:
+            return values
+        out[...] = values
+        return out
+
+    return draw
+
+
+class _Generator:
+    def __init__(self, generator: Any, convert: Convert) -> None:
+        self._generator = generator
+        self._convert = convert
+
+    def __getattr__(self, name: str) -> Any:
+        found = getattr(object.__getattribute__(self, "_generator"), name)
+        return _converting(found, self._convert) if callable(found) else found
+
+
+def substitute(random: Any, convert: Convert) -> None:
+    """Has a device's `random` module draw from NumPy's generators, with the program's own seeds."""
+    numpy = importlib.import_module("numpy")
+
+    def default_rng(seed: Any = None) -> Any:
+        is_made = isinstance(seed, _Generator)
+        return seed if is_made else _Generator(numpy.random.default_rng(seed), convert)
+
+    for name in set(dir(random)) & set(numpy.random.__all__):
+        if not isinstance(getattr(numpy.random, name), type):
+            setattr(random, name, _converting(getattr(numpy.random, name), convert))
+    for name in set(dir(random)).intersection(_BIT_GENERATORS):
+        setattr(random, name, numpy.random.PCG64)
+    random.default_rng = random.Generator = default_rng
+    random.RandomState = lambda seed=None: _Generator(numpy.random.RandomState(seed), convert)

@@ -1,0 +1,408 @@
+#include "verify/reproducibility.h"
+
+#include "verify/sampling.h"
+
+/* How the new code's draws on the device stand to the original's. */
+typedef enum {
+    STREAM_KEPT,
+    STREAM_REGROUPED, /* merged or split, so that they agree only when made on the host */
+    STREAM_REPLACED,  /* by a port, or by mending an ignored seed */
+} Stream;
+
+typedef struct {
+    Study study;
+    Arena *arena;
+    Verdict *verdict;
+    RuleResults rules;
+    Stream stream;
+    bool is_port;
+    bool compares_counts; /* or else the draws are only looked at */
+    Outcome change;       /* the worst of before against after, at the other counts */
+    const char *change_text;
+} Check;
+
+static const RuleState STATES[] = {[IDENTICAL] = RULE_PASSED,
+                                   [CLOSE] = RULE_PASSED,
+                                   [INCONCLUSIVE] = RULE_INCONCLUSIVE,
+                                   [DIFFERENT] = RULE_FAILED};
+
+static int count_at(const Check *self, size_t index)
+{
+    return (int)self->study.counts.items[index];
+}
+
+static const char *place_at(const Check *self, size_t index)
+{
+    return study_place(&self->study, count_at(self, index));
+}
+
+/* The first result of the most serious kind stands. */
+static void record(Check *self, ReproducibilityRule rule, RuleState state, const char *explanation)
+{
+    RuleResult *result = &self->rules.items[rule];
+
+    if (!result->explanation || state > result->state)
+        *result = (RuleResult){state, explanation};
+}
+
+/* "1, 2 and 4 GPUs", from the count at `first` on. */
+static const char *places_from(const Check *self, size_t first)
+{
+    size_t last = self->study.counts.count - 1;
+    Buffer out = {.arena = self->arena};
+
+    for (size_t i = first; i < last; i++)
+        buffer_printf(&out, "%d%s", count_at(self, i), i + 1 < last ? ", " : " and ");
+    buffer_puts(&out, place_at(self, last));
+    return buffer_text(&out);
+}
+
+static const char *emulation_of(const Check *self)
+{
+    const Comparison *comparison = &self->study.comparison;
+    size_t first = 0;
+
+    if (!comparison->new_placement.on_gpus)
+        return NULL;
+    if (comparison->new_placement.emulated)
+        return text_format(self->arena,
+                           "emulated on NumPy, with cuRAND's XORWOW and sums by tiles, as "
+                           "cuPyNumeric %s",
+                           comparison->verifier->runtime.installed ? "will not start"
+                                                                   : "is not installed");
+    while (first < self->study.counts.count &&
+           count_at(self, first) <= comparison->verifier->runtime.gpus)
+        first++;
+    if (first == self->study.counts.count)
+        return NULL;
+    return text_format(self->arena, "%s emulated by as many CPUs, which draw from cuRAND's XORWOW",
+                       places_from(self, first));
+}
+
+/* The ordinary verdict on two of the study's runs. `out` stays as it is if one of them fails. */
+static bool judge_again(Check *self, Variant before, Variant after, Verdict *out)
+{
+    const Comparison *comparison = &self->study.comparison;
+    const Run *old = study_run(&self->study, before);
+    const Run *new = old ? study_run(&self->study, after) : NULL;
+
+    if (!new || old->failure || new->failure)
+        return new != NULL;
+    study_clear_request(&self->study, !before.processors);
+    comparison_show(comparison, "old", old);
+    comparison_show(comparison, "new", new);
+    comparison_set(comparison, "wants_noise", json_false());
+    const json_t *answer =
+        runner_ask(comparison->verifier, "judge", comparison->request, comparison->error);
+    if (json_object_get(answer, "repeat")) {
+        before.is_repeat = true;
+        const Run *repeat = study_run(&self->study, before);
+        if (!repeat)
+            return false;
+        comparison_show(comparison, "repeat", repeat);
+        comparison_set(comparison, "repeat_is_wild", json_false());
+        answer = runner_ask(comparison->verifier, "judge", comparison->request, comparison->error);
+    }
+    if (answer)
+        verdict_read(self->arena, answer, out);
+    return answer != NULL;
+}
+
+static void adopt(Verdict *self, const Verdict *other, const char *noise_text)
+{
+    self->outcome = other->outcome;
+    self->explanation = other->explanation;
+    self->left_out = other->left_out;
+    self->changes = other->changes;
+    self->difference = other->difference;
+    self->noise = "not run";
+    self->noise_text = noise_text;
+}
+
+/* Two versions that ask the device for other draws are bound to differ there. */
+static bool allow_for_other_draws(Check *self)
+{
+    DrawFacts old = study_facts(&self->study, self->study.comparison.before);
+    Variant after = {.processors = count_at(self, 0), .draws.on_host = true}, before = after;
+    Verdict again = {.outcome = DIFFERENT};
+
+    if (self->verdict->outcome != DIFFERENT || text_equal(old.sequence, self->study.facts.sequence))
+        return true;
+    before.original = true;
+    if (!judge_again(self, before, after, &again))
+        return false;
+    if (again.outcome != DIFFERENT) {
+        self->stream = STREAM_REGROUPED;
+    } else if (old.ignored_seed && self->study.facts.on_device && !self->study.facts.ignored_seed) {
+        after.draws.on_host = false;
+        if (!judge_again(self, (Variant){.original = true}, after, &again))
+            return false;
+        self->stream = again.outcome == DIFFERENT ? STREAM_KEPT : STREAM_REPLACED;
+    }
+    if (again.explanation)
+        adopt(self->verdict, &again, "the two sides draw differently");
+    self->compares_counts |= self->stream == STREAM_REPLACED;
+    return true;
+}
+
+static bool compare_change(Check *self, size_t index, Outcome *outcome)
+{
+    Variant after = {.processors = count_at(self, index),
+                     .draws.on_host = self->stream == STREAM_REGROUPED};
+    Variant before = after;
+    Agreement found;
+
+    before.original = true;
+    if (!study_compare(&self->study, "change", before, after, &found))
+        return false;
+    *outcome = found.outcome;
+    if (found.outcome > self->change) {
+        self->change = found.outcome;
+        self->change_text = text_format(self->arena, "before against after on %s: %s",
+                                        place_at(self, index), found.explanation);
+    }
+    if (found.outcome >= INCONCLUSIVE)
+        record(self, after.draws.on_host ? RULE_HOST_DRAWS : RULE_SAME_SEED, STATES[found.outcome],
+               self->change_text);
+    return true;
+}
+
+static bool compare_repeat(Check *self, size_t index)
+{
+    Variant variant = {.processors = count_at(self, index)};
+    Agreement found;
+
+    if (!study_compare(&self->study, "bits", variant, variant, &found))
+        return false;
+    if (found.outcome >= INCONCLUSIVE)
+        record(self, RULE_SAME_SEED, STATES[found.outcome],
+               text_format(self->arena, "run to run on %s: %s", place_at(self, index),
+                           found.explanation));
+    return true;
+}
+
+static const char *same_seed_text(const Check *self)
+{
+    bool is_exact = self->change == IDENTICAL && self->verdict->outcome != CLOSE;
+    const char *change =
+        is_exact ? ", and before to after" : "; before and after agree to rounding";
+
+    if (self->stream == STREAM_REGROUPED)
+        change = "; the change regroups the draws, so rule 3 compares before and after";
+    else if (self->is_port || self->stream == STREAM_REPLACED)
+        change = "";
+    return text_format(self->arena, "the same bits run to run%s%s", change,
+                       self->study.facts.unseeded ? "; numlift seeded the unseeded draws" : "");
+}
+
+static bool check_same_seed(Check *self)
+{
+    bool has_before = !self->is_port && self->stream != STREAM_REPLACED;
+
+    if (self->study.facts.ignored_seed)
+        record(self, RULE_SAME_SEED, RULE_FAILED,
+               text_format(self->arena,
+                           "%s is ignored by cuPyNumeric, which seeds these draws from the clock; "
+                           "draw from default_rng(seed), with a seed other than 0",
+                           self->study.facts.ignored_seed));
+    for (size_t i = 0; i < self->study.counts.count; i++) {
+        Outcome outcome = self->verdict->outcome;
+        if (has_before && i > 0 && !compare_change(self, i, &outcome))
+            return false;
+        /* Two processes have then given the same bits already. */
+        bool is_shown = has_before && self->stream == STREAM_KEPT && outcome == IDENTICAL;
+        if (!is_shown && !self->study.facts.ignored_seed && !compare_repeat(self, i))
+            return false;
+    }
+    record(self, RULE_SAME_SEED, RULE_PASSED, same_seed_text(self));
+    return true;
+}
+
+static const char *agreement_text(const Check *self, Agreement worst)
+{
+    const char *error = worst.outcome == IDENTICAL
+                            ? "the bits are the same"
+                            : text_format(self->arena, "the largest error is %.2g", worst.error);
+
+    return text_format(self->arena, "results agree across counts to %s; %s%s%s", worst.limit, error,
+                       worst.explanation ? "; " : "", worst.explanation ? worst.explanation : "");
+}
+
+/* Rules 3 and 4 share their runs. Device draws would hide the sums, so the host makes them. */
+static bool check_across_counts(Check *self)
+{
+    const DrawFacts *facts = &self->study.facts;
+    Variant first = {.processors = count_at(self, 0), .draws.on_host = facts->on_device};
+    Agreement worst = {0};
+
+    for (size_t i = 1; i < self->study.counts.count && worst.outcome != DIFFERENT; i++) {
+        Variant other = first;
+        Agreement found;
+        other.processors = count_at(self, i);
+        if (!study_compare(&self->study, "counts", first, other, &found))
+            return false;
+        if (found.outcome >= INCONCLUSIVE)
+            found.explanation = text_format(self->arena, "from %s to %s: %s", place_at(self, 0),
+                                            place_at(self, i), found.explanation);
+        if (found.outcome > worst.outcome ||
+            (found.outcome == worst.outcome && found.error >= worst.error))
+            worst = found;
+    }
+    RuleState state = STATES[worst.outcome];
+    const char *text = state == RULE_PASSED ? agreement_text(self, worst) : worst.explanation;
+    record(self, RULE_REDUCTIONS, state, text);
+    if (facts->on_device || facts->on_host)
+        record(self, RULE_HOST_DRAWS, state,
+               text_format(self->arena, "with the draws %s the host, %s",
+                           facts->on_device ? "moved to" : "made on",
+                           state == RULE_PASSED
+                               ? "every count gives the same results"
+                               : "the counts were not shown to agree: see rule 4"));
+    return true;
+}
+
+/* What the ordinary comparison has shown of rule 3. */
+static void credit_host_draws(Check *self)
+{
+    const DrawFacts *facts = &self->study.facts;
+    const Verdict *verdict = self->verdict;
+    bool is_ported = self->is_port && facts->on_host && !facts->on_device;
+
+    if (!is_ported && self->stream != STREAM_REGROUPED)
+        return;
+    RuleResult *result = &self->rules.items[RULE_HOST_DRAWS];
+    const char *claim = is_ported ? "NumPy's results" : "the same results before and after";
+    if (verdict->outcome >= INCONCLUSIVE)
+        record(self, RULE_HOST_DRAWS, STATES[verdict->outcome],
+               text_format(self->arena, "draws made on the host were not shown to give %s", claim));
+    else if (result->state <= RULE_PASSED)
+        *result = (RuleResult){RULE_PASSED,
+                               text_format(self->arena, "draws made on the host give %s%s", claim,
+                                           self->study.counts.count > 1 ? ", at every count" : "")};
+}
+
+static void explain_the_rest(Check *self)
+{
+    const DrawFacts *facts = &self->study.facts;
+    const char *single = "it takes several counts, as in --cpus 1,2,4";
+
+    record(self, RULE_DEVICE_DRAWS, RULE_NOT_APPLICABLE,
+           facts->on_device ? single : "nothing is drawn on the device");
+    record(self, RULE_HOST_DRAWS, RULE_NOT_APPLICABLE,
+           facts->on_device || facts->on_host ? single : "nothing is drawn");
+    record(self, RULE_REDUCTIONS, RULE_NOT_APPLICABLE, single);
+}
+
+/* More runs would only find the same difference again. */
+static void stop_at_difference(Check *self)
+{
+    if (!self->is_port)
+        record(self, RULE_SAME_SEED, RULE_FAILED,
+               text_format(self->arena, "before and after differ on %s", place_at(self, 0)));
+    credit_host_draws(self);
+    for (int rule = 0; rule < REPRODUCIBILITY_RULES; rule++)
+        record(self, (ReproducibilityRule)rule, RULE_INCONCLUSIVE,
+               "not checked, since before and after differ");
+}
+
+static bool check_rules(Check *self)
+{
+    if (!self->is_port && !allow_for_other_draws(self))
+        return false;
+    if (self->verdict->outcome == DIFFERENT) {
+        stop_at_difference(self);
+        return true;
+    }
+    bool wants_seeds = self->study.facts.on_device && self->compares_counts;
+    if (!check_same_seed(self) || (self->study.counts.count > 1 && !check_across_counts(self)) ||
+        (wants_seeds && !sampling_check(&self->study, &self->rules)))
+        return false;
+    credit_host_draws(self);
+    explain_the_rest(self);
+    return true;
+}
+
+/* The judge left each change that ran inconclusive, for the reason that it gave the verdict. */
+static void settle_by_statistics(Check *self)
+{
+    const RuleResult *rule = &self->rules.items[RULE_DEVICE_DRAWS];
+    Verdict *verdict = self->verdict;
+
+    verdict->outcome = outcome_of_rule(rule->state);
+    vec_each(change, verdict->changes) {
+        if (text_equal(change->reason, verdict->explanation)) {
+            change->outcome = outcome_of_rule(rule->state);
+            change->reason = change->outcome == INCONCLUSIVE ? rule->explanation : NULL;
+        }
+        verdict->outcome = change->outcome > verdict->outcome ? change->outcome : verdict->outcome;
+    }
+    verdict->explanation =
+        "the draws are not NumPy's, so rule 2 compared the results statistically";
+}
+
+static void worsen(Check *self, Outcome outcome, const char *explanation)
+{
+    Verdict *verdict = self->verdict;
+
+    if (outcome <= verdict->outcome)
+        return;
+    verdict->outcome = outcome;
+    if (outcome == CLOSE)
+        return;
+    verdict->explanation = explanation;
+    vec_each(change, verdict->changes) {
+        if (change->outcome < INCONCLUSIVE && !self->rules.decided) {
+            change->outcome = outcome;
+            change->reason = outcome == INCONCLUSIVE ? explanation : NULL;
+        }
+    }
+}
+
+/* A rewrite that gives the same results at every count is not to blame for a rule that the
+ * original breaks too, so `fix` reports that and keeps it. A port answers for them all. */
+static void conclude(Check *self)
+{
+    bool lists_changes = json_is_array(json_object_get(self->study.comparison.request, "changes"));
+    bool answers_for_all = self->is_port || (self->compares_counts && !lists_changes);
+
+    if (self->stream == STREAM_REPLACED && self->verdict->outcome != DIFFERENT)
+        settle_by_statistics(self);
+    worsen(self, self->change, self->change_text);
+    for (int rule = 0; answers_for_all && rule < REPRODUCIBILITY_RULES; rule++) {
+        const RuleResult *result = &self->rules.items[rule];
+        Outcome outcome = outcome_of_rule(result->state);
+        if (result->state < RULE_INCONCLUSIVE || outcome <= self->verdict->outcome)
+            continue;
+        self->rules.decided = !self->is_port;
+        worsen(self, outcome,
+               text_format(self->arena, "%s, %s",
+                           reproducibility_title(self->arena, (ReproducibilityRule)rule),
+                           outcome == DIFFERENT ? "failed" : "is inconclusive"));
+    }
+    self->rules.where = places_from(self, 0);
+    self->rules.emulation = emulation_of(self);
+    self->verdict->rules = self->rules;
+}
+
+bool reproducibility_check(const Comparison *comparison, Verdict *verdict)
+{
+    const Verifier *verifier = comparison->verifier;
+    bool has_counts = verifier->options.counts.count > 0;
+
+    if (comparison->after->failure || (!comparison->after->runtime && !verifier->emulates))
+        return true;
+    Check self = {.study = study_open(comparison),
+                  .arena = verifier->arena,
+                  .verdict = verdict,
+                  .is_port = comparison_is_across(comparison)};
+    const DrawFacts *facts = &self.study.facts;
+    if (!has_counts && !facts->on_device && !(self.is_port && facts->on_host))
+        return true;
+    self.compares_counts = has_counts || self.is_port;
+    self.stream = self.is_port && facts->on_device ? STREAM_REPLACED : STREAM_KEPT;
+    bool checked = check_rules(&self);
+    if (checked)
+        conclude(&self);
+    study_close(&self.study);
+    return checked;
+}

@@ -1,0 +1,325 @@
+#include "verify/sampling.h"
+
+#include "base/map.h"
+#include "verify/statistics.h"
+
+#include <math.h>
+
+static const double REDUCTION_RTOL = 1e-5;
+
+/* One of the probe's named numbers. A run that lacks it has NaN. */
+typedef struct {
+    const char *name;
+    Vec(double) values;
+    Series series;
+    bool is_result, follows_clock;
+} Column;
+
+typedef struct {
+    Study *study;
+    Arena *arena;
+    Vec(Variant) groups;
+    Sampling sampling;
+    Map by_name;
+    Vec(Column *) columns;
+    const char *obstacle; /* why the test cannot go on, or NULL */
+} Sampler;
+
+static double item(const json_t *number, size_t index)
+{
+    return json_number_value(json_array_get(number, index));
+}
+
+/* A number is [name, value, role, scale, last digit, whether it is of a result]. */
+static Column *column_for(Sampler *self, const json_t *number)
+{
+    const char *name = json_string_value(json_array_get(number, 0));
+    Column *column = map_get(&self->by_name, name);
+
+    if (column)
+        return column;
+    column = arena_one(self->arena, Column);
+    *column = (Column){.name = text_copy(self->arena, name),
+                       .series = {.role = (SeriesRole)item(number, 2),
+                                  .scale = item(number, 3),
+                                  .last_digit = item(number, 4)},
+                       .is_result = json_is_true(json_array_get(number, 5))};
+    map_put(self->arena, &self->by_name, column->name, column);
+    vec_push(self->arena, &self->columns, column);
+    return column;
+}
+
+static void pad(const Sampler *self, Column *column, size_t runs)
+{
+    while (column->values.count < runs)
+        vec_push(self->arena, &column->values, NAN);
+}
+
+static void add_sample(Sampler *self, const json_t *sample, size_t run)
+{
+    const json_t *numbers = json_object_get(sample, "numbers");
+
+    for (size_t i = 0; i < json_array_size(numbers); i++) {
+        const json_t *number = json_array_get(numbers, i);
+        Column *column = column_for(self, number);
+        pad(self, column, run + 1);
+        column->values.items[run] = item(number, 1);
+        /* Python drops a last digit that happens to be 0. */
+        column->series.last_digit = fmin(column->series.last_digit, item(number, 4));
+    }
+    if (!self->obstacle)
+        self->obstacle = field_text(self->arena, sample, "unread");
+}
+
+static json_t *read_samples(const Sampler *self, const Run *const *runs, size_t count)
+{
+    const Comparison *comparison = &self->study->comparison;
+    json_t *list = json_array();
+
+    for (size_t i = 0; i < count; i++)
+        (void)json_array_append_new(
+            list, json_pack("{s:s, s:n, s:n}", "folder", runs[i]->folder, "failure", "output"));
+    comparison_set(comparison, "sampled", list);
+    return json_object_get(
+        runner_ask(comparison->verifier, "samples", comparison->request, comparison->error),
+        "samples");
+}
+
+/* The first seed is the program's own, whose runs the other rules share. After it, no two runs
+ * have the same one, since the first tile's draws would be the same at every count. */
+static const Run *run_for(Sampler *self, size_t group)
+{
+    Variant variant = self->groups.items[group];
+    size_t seed = self->sampling.seeds;
+
+    variant.draws.shift = seed ? seed * self->groups.count + group : 0;
+    variant.draws.shift_host = seed && self->groups.items[0].original;
+    const Run *run = seed ? study_fresh_run(self->study, variant) : study_run(self->study, variant);
+    if (run && run->failure)
+        self->obstacle = study_failure(self->study, variant, run);
+    return run;
+}
+
+static bool add_seed(Sampler *self)
+{
+    Vec(const Run *) runs = {0};
+    size_t groups = self->groups.count, seed = self->sampling.seeds;
+    bool sound = true;
+
+    while (sound && !self->obstacle && runs.count < groups) {
+        vec_push(self->arena, &runs, run_for(self, runs.count));
+        sound = runs.items[runs.count - 1] != NULL;
+    }
+    if (sound && !self->obstacle) {
+        const json_t *samples = read_samples(self, runs.items, groups);
+        sound = samples != NULL;
+        for (size_t group = 0; group < json_array_size(samples); group++)
+            add_sample(self, json_array_get(samples, group), seed * groups + group);
+        self->sampling.seeds++;
+    }
+    for (size_t i = 0; seed && i < runs.count; i++)
+        run_discard(runs.items[i]);
+    return sound;
+}
+
+/* Marks the timings: whatever a wild clock moves, with the seed unchanged. */
+static bool mark_timings(Sampler *self)
+{
+    size_t last = self->groups.count - 1;
+    Variant variant = self->groups.items[last];
+    Map steady = {0};
+
+    variant.is_repeat = true;
+    const Run *wild = study_run(self->study, variant);
+    if (wild && wild->failure)
+        self->obstacle = study_failure(self->study, variant, wild);
+    const json_t *samples = wild ? read_samples(self, &wild, 1) : NULL;
+    const json_t *numbers = json_object_get(json_array_get(samples, 0), "numbers");
+    for (size_t i = 0; i < json_array_size(numbers); i++) {
+        Column *column = column_for(self, json_array_get(numbers, i));
+        pad(self, column, last + 1);
+        if (column->values.items[last] == item(json_array_get(numbers, i), 1))
+            map_put(self->arena, &steady, column->name, column);
+        else
+            column->follows_clock = true;
+    }
+    vec_each(column, self->columns) {
+        pad(self, *column, last + 1);
+        (*column)->follows_clock |=
+            !isnan((*column)->values.items[last]) && !map_get(&steady, (*column)->name);
+    }
+    return samples != NULL;
+}
+
+/* What the test is given. */
+typedef struct {
+    Vec(Series) series;
+    StringList names;
+    size_t occasional; /* results that only some runs have */
+} Table;
+
+/* For a number that some runs lack, the test is of how often it is there. */
+static void add_column(const Sampler *self, Column *column, Table *table)
+{
+    size_t runs = self->sampling.seeds * self->groups.count;
+    Vec(double) present = {0};
+    bool is_whole = true;
+
+    pad(self, column, runs);
+    vec_each(value, column->values) {
+        vec_push(self->arena, &present, isnan(*value) ? 0 : 1);
+        is_whole = is_whole && !isnan(*value);
+    }
+    if (is_whole) {
+        column->series.values = column->values.items;
+        vec_push(self->arena, &table->series, column->series);
+        vec_push(self->arena, &table->names, column->name);
+    } else if (column->is_result && column->series.role != ROLE_FLAW) {
+        vec_push(self->arena, &table->series,
+                 (Series){.values = present.items, .role = ROLE_DETAIL});
+        vec_push(self->arena, &table->names,
+                 text_format(self->arena, "the share of runs that give %s", column->name));
+        table->occasional += column->series.role != ROLE_DETAIL;
+    }
+}
+
+static Table table_of(const Sampler *self)
+{
+    Table table = {0};
+
+    vec_each(column, self->columns)
+        if (!(*column)->follows_clock)
+            add_column(self, *column, &table);
+    return table;
+}
+
+static const char *shift_text(const Sampler *self, const Table *table, SampleVerdict verdict)
+{
+    const Study *study = self->study;
+    double share = 100 * (verdict.mean - verdict.reference) / fabs(verdict.reference);
+
+    return text_format(self->arena, "%s averages %.6g on %s and %.6g on %s%s",
+                       table->names.items[verdict.series], verdict.reference,
+                       study_place(study, self->groups.items[0].processors), verdict.mean,
+                       study_place(study, self->groups.items[verdict.group].processors),
+                       isfinite(share) ? text_format(self->arena, " (%+.2g%%)", share) : "");
+}
+
+static const char *agreement_text(const Sampler *self, const Table *table, SampleVerdict verdict)
+{
+    Buffer out = {.arena = self->arena};
+
+    buffer_printf(&out,
+                  "no difference%s in %zu random number%s (t-tests, false-alarm rate %g%%), and a "
+                  "bias of %g%% in the results is ruled out",
+                  self->groups.items[0].original ? " from NumPy" : "", verdict.varying,
+                  verdict.varying == 1 ? "" : "s", 100 * FALSE_ALARM_RATE,
+                  100 * self->sampling.max_bias);
+    if (verdict.excused)
+        buffer_printf(&out, ", except in %s%s, which is mostly noise or has too few digits",
+                      table->names.items[verdict.first_excused],
+                      verdict.excused > 1
+                          ? text_format(self->arena, " and %zu more", verdict.excused - 1)
+                          : "");
+    if (table->occasional)
+        buffer_printf(&out, "; not compared: %zu that only some runs give", table->occasional);
+    return buffer_text(&out);
+}
+
+static const char *noise_text(const Sampler *self, const Table *table, SampleVerdict verdict)
+{
+    const char *name = table->names.items[verdict.series];
+
+    if (!(verdict.bound < 0.5))
+        return text_format(self->arena, "too noisy to tell: %s is mostly noise", name);
+    return text_format(self->arena,
+                       "too noisy to tell: a bias of %.2g%% in %s could hide, and %g%% must be "
+                       "ruled out; draw more samples, or raise --seeds or --max-bias",
+                       100 * verdict.bound, name, 100 * self->sampling.max_bias);
+}
+
+static const char *verdict_text(const Sampler *self, const Table *table, SampleVerdict verdict)
+{
+    Arena *arena = self->arena;
+
+    switch (verdict.outcome) {
+    case SAMPLES_AGREE:
+        return agreement_text(self, table, verdict);
+    case SAMPLES_DIFFER:
+        return text_format(arena, "%s; p %s, against a false-alarm rate of %g%%",
+                           shift_text(self, table, verdict),
+                           verdict.p < 1e-9 ? "< 1e-9" : text_format(arena, "= %.1g", verdict.p),
+                           100 * FALSE_ALARM_RATE);
+    case SAMPLES_SUSPECT:
+        return text_format(arena, "%s, which may be chance; raise --seeds",
+                           shift_text(self, table, verdict));
+    case SAMPLES_TOO_NOISY:
+        return noise_text(self, table, verdict);
+    case SAMPLES_TOO_COARSE:
+        return text_format(arena, "%s has too few digits to tell",
+                           table->names.items[verdict.series]);
+    default:
+        return "nothing that was compared depends on the draws; return, print or save a result";
+    }
+}
+
+static RuleResult result_of(const Sampler *self, const Table *table, SampleVerdict verdict)
+{
+    RuleState state = verdict.outcome == SAMPLES_AGREE    ? RULE_PASSED
+                      : verdict.outcome == SAMPLES_DIFFER ? RULE_FAILED
+                                                          : RULE_INCONCLUSIVE;
+
+    return (RuleResult){state, text_format(self->arena, "over %zu seeds, %s", self->sampling.seeds,
+                                           verdict_text(self, table, verdict))};
+}
+
+static bool choose_groups(Sampler *self)
+{
+    const Run *reference = study_run(self->study, (Variant){.original = true});
+
+    if (!reference)
+        return false;
+    if (!reference->failure)
+        vec_push(self->arena, &self->groups, (Variant){.original = true});
+    vec_each(count, self->study->counts)
+        vec_push(self->arena, &self->groups, (Variant){.processors = (int)*count});
+    if (self->groups.count < 2)
+        self->obstacle = study_failure(self->study, (Variant){.original = true}, reference);
+    self->sampling.groups = self->groups.count;
+    return true;
+}
+
+static Sampling sampling_for(const RunOptions *options)
+{
+    return (Sampling){.most_seeds = options->seeds ? (size_t)options->seeds : USUAL_MOST_SEEDS,
+                      .max_bias = options->max_bias > 0 ? options->max_bias : USUAL_MAX_BIAS,
+                      .rtol = options->rtol < 0 ? REDUCTION_RTOL : options->rtol,
+                      .atol = fmax(options->atol, 0)};
+}
+
+bool sampling_check(Study *study, RuleResults *rules)
+{
+    Sampler self = {.study = study,
+                    .arena = study->arena,
+                    .sampling = sampling_for(&study->comparison.verifier->options)};
+    SampleVerdict verdict = {.outcome = SAMPLES_TOO_FEW};
+    Table table = {0};
+
+    if (!choose_groups(&self) || !add_seed(&self) ||
+        (study->facts.reads_clock && !self.obstacle && !mark_timings(&self)))
+        return false;
+    for (size_t look = 0; verdict.outcome == SAMPLES_TOO_FEW && !self.obstacle;) {
+        look = statistics_next_look(look, self.sampling.most_seeds);
+        while (self.sampling.seeds < look && !self.obstacle)
+            if (!add_seed(&self))
+                return false;
+        if (self.obstacle)
+            break;
+        table = table_of(&self);
+        verdict = statistics_decide(table.series.items, table.series.count, &self.sampling);
+    }
+    rules->seeds = (int)self.sampling.seeds;
+    rules->items[RULE_DEVICE_DRAWS] = self.obstacle ? (RuleResult){RULE_INCONCLUSIVE, self.obstacle}
+                                                    : result_of(&self, &table, verdict);
+    return true;
+}

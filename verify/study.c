@@ -1,0 +1,222 @@
+#include "verify/study.h"
+
+#include "base/files.h"
+
+#include <string.h>
+
+static void note_event(Arena *arena, const json_t *event, DrawFacts *facts)
+{
+    const char *kind = json_string_value(json_object_get(event, "event"));
+
+    facts->on_device |= text_equal(kind, "device draws");
+    facts->on_host |= text_equal(kind, "host draws");
+    facts->unseeded |= text_equal(kind, "unseeded");
+    facts->reads_clock |= text_equal(kind, "clock");
+    if (text_equal(kind, "ignored seed") && !facts->ignored_seed)
+        facts->ignored_seed = text_format(arena, "%s: %s", field_text(arena, event, "at"),
+                                          field_text(arena, event, "call"));
+}
+
+DrawFacts study_facts(const Study *self, const Run *run)
+{
+    json_t *events = json_read_lines(path_join(self->arena, run->folder, "events.jsonl"));
+    StringList digests = {0};
+    DrawFacts facts = {0};
+
+    for (size_t i = 0; i < json_array_size(events); i++) {
+        const json_t *event = json_array_get(events, i);
+        note_event(self->arena, event, &facts);
+        if (text_equal(json_string_value(json_object_get(event, "event")), "draw sequence"))
+            vec_push(self->arena, &digests, field_text(self->arena, event, "digest"));
+    }
+    json_decref(events);
+    list_sort(digests);
+    facts.sequence = text_join(self->arena, digests, " ");
+    return facts;
+}
+
+Study study_open(const Comparison *comparison)
+{
+    Verifier *verifier = comparison->verifier;
+    Study self = {
+        .comparison = *comparison, .arena = verifier->arena, .counts = verifier->options.counts};
+
+    self.comparison.request = json_pooled(verifier->pool, json_copy(comparison->request));
+    /* The new code's first run did not store the arrays that it shares with this one. */
+    comparison_show(&self.comparison, "partner", comparison->before);
+    self.facts = study_facts(&self, comparison->after);
+    if (!self.counts.count)
+        vec_push(self.arena, &self.counts, comparison->after->processors);
+    int first = (int)self.counts.items[0];
+    int original = comparison_is_across(comparison) ? 0 : first;
+    vec_push(self.arena, &self.runs, (StudyRun){{.processors = first}, comparison->after});
+    vec_push(self.arena, &self.runs,
+             (StudyRun){{.original = true, .processors = original}, comparison->before});
+    self.borrowed = self.runs.count;
+    return self;
+}
+
+void study_close(Study *self)
+{
+    for (size_t i = self->borrowed; i < self->runs.count; i++)
+        run_discard(self->runs.items[i].run);
+}
+
+const char *study_place(const Study *self, int processors)
+{
+    bool on_gpus = self->comparison.new_placement.on_gpus || self->comparison.after->gpus;
+
+    if (!processors)
+        return "NumPy";
+    return text_format(self->arena, "%d %s%s", processors, on_gpus ? "GPU" : "CPU",
+                       processors == 1 ? "" : "s");
+}
+
+static const char *activity_of(const Study *self, Variant variant)
+{
+    const char *draws = variant.is_rounded      ? ", with other rounding"
+                        : variant.draws.shift   ? ", with other seeds"
+                        : variant.draws.on_host ? ", with draws made on the host"
+                                                : "";
+
+    return text_format(self->arena, "running the %s on %s%s",
+                       variant.original ? "original" : "new code",
+                       study_place(self, variant.processors), draws);
+}
+
+Run *study_fresh_run(const Study *self, Variant variant)
+{
+    const Comparison *comparison = &self->comparison;
+    Verifier *verifier = comparison->verifier;
+    Placement placement = comparison->new_placement;
+    json_t *draws =
+        json_pack("{s:I, s:b, s:b}", "shift", (json_int_t)variant.draws.shift, "shift_host",
+                  variant.draws.shift_host, "on_host", variant.draws.on_host);
+
+    if (verifier->options.counts.count)
+        placement.processors = variant.processors;
+    RunRequest request = {.activity = activity_of(self, variant),
+                          .version = variant.original ? &verifier->original : comparison->changed,
+                          .probes = json_object_get(comparison->survey,
+                                                    variant.original ? "old_probes" : "new_probes"),
+                          .placement = variant.processors ? &placement : NULL,
+                          .draws = json_pooled(verifier->pool, draws),
+                          .wild_clocks = variant.is_repeat && self->facts.reads_clock,
+                          .other_rounding = variant.is_rounded,
+                          /* Each processor may take a turn on the same core. */
+                          .timeout = comparison_patience(comparison) * (variant.processors + 1)};
+    return runner_run(verifier, &request, comparison->error);
+}
+
+static bool is_same(Variant a, Variant b)
+{
+    return a.original == b.original && a.processors == b.processors && a.is_repeat == b.is_repeat &&
+           a.is_rounded == b.is_rounded && a.draws.shift == b.draws.shift &&
+           a.draws.on_host == b.draws.on_host;
+}
+
+const Run *study_run(Study *self, Variant variant)
+{
+    vec_each(kept, self->runs)
+        if (is_same(kept->variant, variant))
+            return kept->run;
+    const Run *run = study_fresh_run(self, variant);
+    if (run)
+        vec_push(self->arena, &self->runs, (StudyRun){variant, run});
+    return run;
+}
+
+static const char *last_line(Arena *arena, const char *text)
+{
+    size_t end = strlen(text);
+
+    while (end && text[end - 1] == '\n')
+        end--;
+    const char *line = text_slice(arena, text, end), *start = strrchr(line, '\n');
+    return start ? start + 1 : line;
+}
+
+const char *study_failure(const Study *self, Variant variant, const Run *run)
+{
+    const char *cause = last_line(self->arena, run->output);
+
+    return text_format(self->arena, "%s %s%s%s", activity_of(self, variant), run->failure,
+                       *cause ? ": " : "", cause);
+}
+
+/* A failure that numlift's own meddling may have caused proves nothing. */
+static bool show(Study *self, const char *name, Variant variant, Agreement *out)
+{
+    const Run *run = study_run(self, variant);
+    bool meddled = variant.draws.on_host || (variant.is_repeat && self->facts.reads_clock);
+
+    if (!run)
+        return false;
+    comparison_show(&self->comparison, name, run);
+    if (run->failure && !out->explanation)
+        *out = (Agreement){.outcome = meddled ? INCONCLUSIVE : DIFFERENT,
+                           .explanation = study_failure(self, variant, run)};
+    return true;
+}
+
+static bool ask(Study *self, Agreement *out)
+{
+    const Comparison *comparison = &self->comparison;
+    const json_t *answer =
+        runner_ask(comparison->verifier, "agreement", comparison->request, comparison->error);
+
+    if (!answer)
+        return false;
+    *out = (Agreement){.outcome = outcome_of(answer),
+                       .explanation = field_text(self->arena, answer, "explanation"),
+                       .limit = field_text(self->arena, answer, "limit"),
+                       .error = field_number(answer, "error")};
+    return true;
+}
+
+/* A solver's last residual is nothing but rounding. Two more runs, on NumPy, tell such a number
+ * from a result that has lost its digits. */
+static bool ask_with_leeway(Study *self, Agreement *out)
+{
+    const Run *plain = study_run(self, (Variant){0});
+    const Run *rounded = plain ? study_run(self, (Variant){.is_rounded = true}) : NULL;
+    Agreement lenient;
+
+    if (!rounded || plain->failure || rounded->failure)
+        return rounded != NULL;
+    comparison_show(&self->comparison, "unrounded", plain);
+    comparison_show(&self->comparison, "rounded", rounded);
+    if (!ask(self, &lenient))
+        return false;
+    *out = lenient.outcome < INCONCLUSIVE ? lenient : *out;
+    return true;
+}
+
+void study_clear_request(const Study *self, bool across)
+{
+    static const char *const RUNS[] = {"repeat", "rounded", "unrounded"};
+
+    for (size_t i = 0; i < COUNT_OF(RUNS); i++)
+        comparison_set(&self->comparison, RUNS[i], json_null());
+    comparison_set(&self->comparison, "across", json_boolean(across));
+}
+
+bool study_compare(Study *self, const char *held_to, Variant first, Variant second, Agreement *out)
+{
+    Variant repeat = first;
+    bool wants_repeat = self->facts.reads_clock || text_equal(held_to, "bits");
+
+    repeat.is_repeat = true;
+    *out = (Agreement){0};
+    study_clear_request(self, false);
+    comparison_set(&self->comparison, "held_to", json_string(held_to));
+    if (!show(self, "old", first, out) || !show(self, "new", second, out) ||
+        (wants_repeat && !show(self, "repeat", repeat, out)))
+        return false;
+    if (out->explanation)
+        return true;
+    if (!ask(self, out))
+        return false;
+    return out->outcome != DIFFERENT || !text_equal(held_to, "counts") ||
+           ask_with_leeway(self, out);
+}

@@ -1,0 +1,70 @@
+/* The runs behind the reproducibility rules: the same RUN at other counts and with other draws.
+ * Only verify/ sees this. */
+#ifndef NUMLIFT_VERIFY_STUDY_H
+#define NUMLIFT_VERIFY_STUDY_H
+
+#include "verify/comparison.h"
+
+/* As in the probe's inside/draws.py. */
+typedef struct {
+    size_t shift;
+    bool shift_host, on_host;
+} DrawSettings;
+
+typedef struct {
+    bool original;   /* or else the new code */
+    int processors;  /* 0 for plain NumPy */
+    bool is_repeat;  /* of another run: under a wild clock, if the program reads one */
+    bool is_rounded; /* with NumPy's rounding disturbed */
+    DrawSettings draws;
+} Variant;
+
+/* What the probe saw of one run's draws. */
+typedef struct {
+    bool on_device, on_host, unseeded, reads_clock;
+    const char *ignored_seed; /* "sim.py:3: random.seed()", or NULL */
+    const char *sequence;     /* stands for the seeds, kinds and shapes of the device's draws */
+} DrawFacts;
+
+typedef struct {
+    Variant variant;
+    const Run *run;
+} StudyRun;
+
+typedef struct {
+    Comparison comparison; /* with a request of its own */
+    Arena *arena;
+    IntegerList counts;
+    DrawFacts facts; /* of the new code */
+    Vec(StudyRun) runs;
+    size_t borrowed; /* how many of the first are the comparison's */
+} Study;
+
+typedef struct {
+    Outcome outcome;
+    const char *explanation; /* may be NULL where they agree */
+    const char *limit;       /* "rtol 1e-05" */
+    double error;            /* the largest, relative */
+} Agreement;
+
+Study study_open(const Comparison *comparison);
+void study_close(Study *self);
+
+DrawFacts study_facts(const Study *self, const Run *run);
+/* "4 GPUs", or "NumPy". */
+const char *study_place(const Study *self, int processors);
+
+/* The caller discards this run. It may have failed; NULL is an error. */
+Run *study_fresh_run(const Study *self, Variant variant);
+/* Likewise, but made only once and kept. */
+const Run *study_run(Study *self, Variant variant);
+
+/* "running the new code on 4 GPUs failed with exit status 1: ValueError: ..." */
+const char *study_failure(const Study *self, Variant variant, const Run *run);
+
+/* Takes the runs that an earlier comparison added out of the request. */
+void study_clear_request(const Study *self, bool across);
+/* `held_to` is as in the probe's outside/agreement.py. A run that fails makes them different. */
+bool study_compare(Study *self, const char *held_to, Variant first, Variant second, Agreement *out);
+
+#endif
