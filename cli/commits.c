@@ -36,8 +36,9 @@ static void add_site(Buffer *out, const Entry *entry, size_t recipe)
     const char *other = site->recipe == recipe ? "" : recipe_info(site->recipe)->name;
     StringList lines = {0};
 
-    buffer_printf(out, "%s:%d: %s%s%s\n", entry->file->path, site->line, other, *other ? ": " : "",
-                  site->summary);
+    buffer_printf(out, "%s: %s%s%s\n",
+                  source_label(arena, entry->file, entry->file->path, site->line), other,
+                  *other ? ": " : "", site->summary);
     vec_push(arena, &lines, entry_label(arena, entry));
     if (entry->result && !entry_is_verified(entry))
         vec_push(arena, &lines, text_format(arena, "inconclusive: %s", entry->result->reason));

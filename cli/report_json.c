@@ -58,7 +58,9 @@ static void add_sites(json_t *array, EntryList entries, const char *status)
         const char *reason = entry->result ? entry->result->reason : NULL;
         json_t *object = append_object(array);
         set_text(object, "path", entry->file->shown);
-        set(object, "line", json_integer(site->line));
+        Place place = source_place(entry->file, site->line);
+        set(object, "line", json_integer(place.line));
+        set(object, "cell", place.cell ? json_integer(place.cell) : json_null());
         set_text(object, "recipe", recipe_info(site->recipe)->name);
         set_text(object, "summary", site->summary);
         set_text(object, "status", status);

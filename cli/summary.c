@@ -37,7 +37,8 @@ static void print_heading(const Printer *self, const char *heading)
 
 static void print_site(const Printer *self, const Entry *entry)
 {
-    terminal_print(self->stream, STYLE_PLACE, "  %s:%d", entry->file->shown, entry->site->line);
+    terminal_print(self->stream, STYLE_PLACE, "  %s",
+                   source_label(self->arena, entry->file, entry->file->shown, entry->site->line));
     terminal_print(self->stream, STYLE_PLAIN, "  %s  %s", recipe_info(entry->site->recipe)->name,
                    entry->site->summary);
 }
