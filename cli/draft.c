@@ -59,16 +59,31 @@ static void relabel(const Job *job, FilePlan *self)
         *note = job_relabel(job, arena, self->file, *note);
 }
 
+/* A folder's own settings choose among the recipes that stay on NumPy. A port is the command's. */
+static PlanOptions options_for(const Batch *batch, const SourceFile *file)
+{
+    const Options *own = job_options(batch->job, file);
+    PlanOptions options = batch->options;
+    uint32_t local = phase_recipes(PHASE_NUMPY);
+
+    options.recipes =
+        ((own->recipes & local) | (options.recipes & ~local)) & ~batch->job->held_back;
+    options.check_every = own->check_every;
+    options.target = batch->job->options->port ? options.target : own->target;
+    return options;
+}
+
 static void plan_one(size_t index, void *data)
 {
     Batch *batch = data;
     FilePlan *self = batch->todo.items[index];
     SourceText source = {self->file->path, self->file->text};
+    PlanOptions options = options_for(batch, self->file);
     Plan *plan = &self->plan;
     Error error;
 
     self->arena = arena_new();
-    if (!plan_file(self->arena, source, &batch->options, plan, &error) ||
+    if (!plan_file(self->arena, source, &options, plan, &error) ||
         !check_encodable(self->arena, self, &error)) {
         self->problem =
             source_relabel(self->arena, self->file, text_copy(self->arena, error.message));
@@ -130,6 +145,7 @@ static Draft *run_batch(Draft *self, const Job *job, const Observations *observa
         .assume = options->assume,
         .port = options->port,
         .host_rng = options->host_rng,
+        .on_host = options->on_host,
         .project = &job->context,
         .observations = observations,
         .allows = allows,

@@ -15,6 +15,13 @@ static const char *const UNCOMMITTED_REASONS[] = {
     [FILE_FILTERED] = "is stored through a git filter, such as LFS, that numlift cannot run",
 };
 
+const Options *job_options(const Job *self, const SourceFile *file)
+{
+    const Options *own = map_get(&self->own_options, file->absolute);
+
+    return own ? own : self->options;
+}
+
 bool job_commits(const Job *self)
 {
     return self->options->command == COMMAND_FIX && !self->options->in_place;
@@ -193,10 +200,30 @@ static bool vet_notebooks(Job *self, Error *error)
     return true;
 }
 
+static bool is_excluded(const SourceFile *file, const void *settings)
+{
+    return settings_exclude((Settings *)settings, file->absolute);
+}
+
+static bool find_own_options(Job *self, Settings *settings, Error *error)
+{
+    vec_each(file, self->project.files) {
+        if (!(*file)->requested)
+            continue;
+        const Options *own = settings_for(settings, (*file)->absolute, error);
+        if (!own)
+            return false;
+        map_put(self->arena, &self->own_options, (*file)->absolute, (void *)own);
+    }
+    return true;
+}
+
 static bool open_project(Job *self, Error *error)
 {
     const Options *options = self->options;
-    ProjectRequest request = {.paths = options->paths};
+    Settings *settings = settings_open(self->arena, options);
+    ProjectRequest request = {
+        .paths = options->paths, .excludes = is_excluded, .excludes_data = settings};
 
     if (options->command == COMMAND_CHECK) {
         request.nearby_is_enough = self->run.kind == RUN_NONE;
@@ -206,7 +233,8 @@ static bool open_project(Job *self, Error *error)
                 return false;
         }
     }
-    return project_open_with(self->arena, &request, &self->project, error);
+    return project_open_with(self->arena, &request, &self->project, error) &&
+           find_own_options(self, settings, error);
 }
 
 bool job_open(Arena *arena, const Options *options, Job *out, Error *error)

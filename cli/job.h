@@ -2,7 +2,7 @@
 #ifndef NUMLIFT_CLI_JOB_H
 #define NUMLIFT_CLI_JOB_H
 
-#include "cli/options.h"
+#include "cli/settings.h"
 #include "rewrite/source/project.h"
 
 typedef enum { SKIP_UNPARSABLE, SKIP_UNCOMMITTED, SKIP_UNWRITABLE, SKIP_OUTSIDE } SkipKind;
@@ -22,6 +22,8 @@ typedef struct {
     SourceList context;            /* for PlanOptions.project */
     RunOptions run;                /* the options' own, with its module */
     Overlay base;                  /* turns the work tree into what a branch starts from */
+    Map own_options;               /* for job_options */
+    uint32_t held_back;            /* recipes that no draft may use yet */
     Vec(Skip) skips;
     StringList notes;
 } Job;
@@ -29,6 +31,9 @@ typedef struct {
 /* Call job_close afterwards, even if this fails. */
 bool job_open(Arena *arena, const Options *options, Job *out, Error *error);
 void job_close(Job *self);
+
+/* For one of the job's files, with the settings of its own folder: see settings_for. */
+const Options *job_options(const Job *self, const SourceFile *file);
 
 /* Whether the result goes to a branch, and so must start from committed code. */
 bool job_commits(const Job *self);
