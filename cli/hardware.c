@@ -105,6 +105,7 @@ static bool read_backend(const Parser *self)
     run->backend = BACKENDS[flag_choice(self, FLAG_BACKEND)];
     run->launcher = flag_value(self, FLAG_LAUNCHER);
     run->nodes = options->nodes;
+    run->may_emulate = run->on_gpus && !options->chose_backend && !options->port;
     /* `check` only measures the program as it is. */
     if (options->command == COMMAND_CHECK)
         return true;
