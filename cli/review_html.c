@@ -1,5 +1,6 @@
 /* One page with no script and nothing to fetch. Every text goes through markup_escaped. */
 #include "cli/markup.h"
+#include "cli/page.h"
 #include "cli/review.h"
 #include "cli/review_backend.h"
 
@@ -8,24 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char HEAD[] =
-    "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
-    "<meta http-equiv=\"Content-Security-Policy\" "
-    "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
-    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<style>\n"
-    ":root{color-scheme:light dark;--ink:#1f2328;--dim:#59636e;--paper:#fff;--panel:#f3f5f7;"
-    "--good:#1a7f37;--warn:#9a6700;--bad:#cf222e}\n"
-    "@media(prefers-color-scheme:dark){:root{--ink:#e6edf3;--dim:#9198a1;--paper:#0d1117;"
-    "--panel:#1b212a;--good:#3fb950;--warn:#d29922;--bad:#ff7b72}}\n"
-    "body{font:16px/1.5 system-ui,sans-serif;color:var(--ink);background:var(--paper);"
-    "max-width:62rem;margin:2rem auto;padding:0 1rem;overflow-wrap:anywhere}\n"
-    "h1{margin-bottom:0}h2{font-size:1.15rem;margin:2rem 0 .5rem}\n"
-    "pre,code{font:13px/1.5 ui-monospace,monospace}\n"
-    "pre{background:var(--panel);padding:.75rem;border-radius:6px;white-space:pre-wrap}\n"
-    "table{border-collapse:collapse;width:100%}\n"
-    "td,th{text-align:left;vertical-align:top;padding:.3rem .75rem .3rem 0;"
-    "border-bottom:1px solid var(--panel)}\n"
-    "th,figcaption,.dim{color:var(--dim);font-weight:400}th,.word{white-space:nowrap}\n"
+static const char STYLES[] =
     ".identical,.close{color:var(--good)}.inconclusive{color:var(--warn)}"
     ".different{color:var(--bad)}\n"
     ".cost td:last-child{width:40%}.bar{height:1rem;margin-top:.25rem;background:#3b82c4}"
@@ -245,9 +229,9 @@ const char *review_html(const Review *self)
 
     buffer_printf(
         &out,
-        "%s<title>numlift verify: %s</title>\n"
+        "%s%s<title>numlift verify: %s</title>\n"
         "<h1>numlift verify: <span class=\"%s\">%s</span></h1>\n<p>%s.</p>\n<pre>%s</pre>\n",
-        HEAD, outcome, outcome, outcome, markup_escaped(arena, review_claim(self)),
+        PAGE_HEAD, STYLES, outcome, outcome, outcome, markup_escaped(arena, review_claim(self)),
         markup_escaped(arena, text_join(arena, verdict_evidence(arena, verdict), "\n")));
     vec_each(note, self->notes)
         buffer_printf(&out, "<p class=\"dim\">Note: %s.</p>\n", markup_escaped(arena, *note));

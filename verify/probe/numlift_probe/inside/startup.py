@@ -168,4 +168,8 @@ def start(plan_path: str) -> None:
     redirect.install(run, draws.install(run))
     loading.install(run, lambda path, source: _instrumented(run, path, source))
     guard.install(run)
+    if "profile" in run.probes:
+        from numlift_probe.inside import profile
+
+        profile.install(run)
     run.report("started")
