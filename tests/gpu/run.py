@@ -1,4 +1,4 @@
-"""Runs the tests of this folder, with nothing but NumPy and, on a GPU, CuPy.
+"""Runs the tests of this folder. It needs no pytest, which a machine with a GPU may lack.
 
 Usage: run.py gpu|simulator BUILD_FOLDER [unittest's options]
 """
@@ -12,7 +12,28 @@ import numpy as np
 
 HERE = Path(__file__).resolve().parent
 
-os.environ["NUMLIFT_MACHINE"], os.environ["NUMLIFT_BUILD"], *options = sys.argv[1:]
-sys.path[1:1] = [str(HERE.parent / "verify"), str(HERE.parents[1] / "verify/probe")]
-np.seterr(all="ignore")
-unittest.main(None, argv=[sys.argv[0], "discover", "-s", str(HERE), *options])
+
+def use_simulator(build):
+    from numlift_probe import nvidia
+
+    sys.path.insert(1, str(HERE / "simulator"))
+    os.environ.update(
+        NUMLIFT_REAL_CURAND=nvidia.load("libcurand.so.10")._name,
+        NUMLIFT_CUDA_LIBRARIES=f"{build}/simulator",
+        NUMLIFT_CUDA_PLUGIN=f"{build}/simulator/libsimulated_cuda.so",
+        PYTHONPATH=str(HERE / "simulator"),
+    )
+
+
+def main(machine, build, *options):
+    build = os.path.abspath(build)
+    sys.path[1:1] = [str(HERE.parent / "verify"), str(HERE.parents[1] / "verify/probe")]
+    os.environ.update(NUMLIFT_BUILD=build, NUMLIFT_CUDA_PLUGIN=f"{build}/libnumlift_cuda.so")
+    if machine == "simulator":
+        use_simulator(build)
+    np.seterr(all="ignore")
+    unittest.main(None, argv=[sys.argv[0], "discover", "-s", str(HERE), *options])
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -7,7 +7,7 @@ from unittest import mock
 
 import machine
 import numpy as np
-from numlift_probe import device
+from numlift_probe import device, transfers
 from numlift_probe.outside.arrays import Arrays
 from numlift_probe.outside.tolerance import Match, Tolerance
 from numlift_probe.plugin import Plugin
@@ -27,19 +27,19 @@ class Run:
         self.folder, self.events, self.downloads = str(folder), [], 0
         partner = partner and partner.folder
         self.store = Store(self.folder, float("inf"), partner)
-        self.device = device.DeviceArrays(plugin, self.folder, partner, self.report)
+        self.store.device = self.device = device.DeviceArrays(
+            plugin, self.folder, partner, self.report
+        )
 
     def report(self, event, **details):
         self.events.append((event, *details.values()))
 
     def save(self, values):
         on_gpu = machine.upload(values) if isinstance(values, np.ndarray) else values
-
-        def from_host():
-            self.downloads += 1
-            return Snapshot(on_gpu.get(), self.store, lambda _: False).leaves[""]
-
-        return self.device.leaf(on_gpu, from_host)
+        with mock.patch.object(transfers, "download", wraps=transfers.download) as download:
+            leaf = Snapshot(on_gpu, self.store, lambda _: False).leaves[""]
+        self.downloads += download.call_count
+        return leaf
 
 
 class TwoRuns(unittest.TestCase):
@@ -65,7 +65,7 @@ class TwoRuns(unittest.TestCase):
         arrays.append(self.values + 1)
         before = [self.old.save(values) for values in arrays]
         self.assertEqual([self.new.save(values) for values in arrays], before)
-        self.assertEqual((self.new.downloads, self.new.events), (0, [("gpu_compared",)] * 6))
+        self.assertEqual((self.new.downloads, self.new.events), (0, [("gpu compared",)] * 6))
 
     def test_the_gpu_settles_that_arrays_are_close(self):
         leaves = self.old.save(self.values), self.new.save(np.nextafter(self.values, 9))
@@ -93,7 +93,7 @@ class TwoRuns(unittest.TestCase):
         broken = Run(self.root / "broken", self.old, plugin=str(self.root / "missing.so"))
         self.assertEqual([broken.save(self.values) for _ in range(2)], before)
         ((event, cause),) = broken.events
-        self.assertEqual((event, broken.downloads), ("gpu_failure", 2))
+        self.assertEqual((event, broken.downloads), ("gpu failure", 2))
         self.assertIn("missing.so", cause)
 
     def test_a_gpu_that_sees_nothing_is_not_believed(self):
@@ -104,11 +104,11 @@ class TwoRuns(unittest.TestCase):
 
     def test_both_runs_get_the_same_noise(self):
         first, second = machine.upload(self.values), machine.upload(self.values)
-        self.assertTrue(self.old.device.perturb(first, 5, 1e-3, 1.0))
-        self.assertTrue(self.new.device.perturb(second, 5, 1e-3, 1.0))
+        self.assertTrue(self.old.device.perturb(first, 5, 1e-3))
+        self.assertTrue(self.new.device.perturb(second, 5, 1e-3))
         np.testing.assert_array_equal(first.get(), second.get())
         self.assertTrue(np.all(first.get() < self.values))
-        self.assertFalse(self.old.device.perturb(machine.upload(np.ones(8)), 5, 1e-3, 1.0))
+        self.assertFalse(self.old.device.perturb(machine.upload(np.ones(8)), 5, 1e-3))
 
     @machine.only_real
     def test_a_view_is_compared_in_c_order(self):

@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 import unittest
 
+import cupy
 import machine
 import numpy as np
 from array_cases import FLOATS, INTEGERS, expectation, generated, specials
@@ -102,15 +103,15 @@ class Comparing(Case):
 
     @only_real
     def test_places_beyond_32_bits(self):
-        old, new = (machine.cupy.zeros((1 << 32) + 99, "uint8") for _ in range(2))
+        old, new = (cupy.zeros((1 << 32) + 99, "uint8") for _ in range(2))
         new[-7:] = 1
         self.check(plugin.compare([(old, new)]), {"unequal": 7, "first_unequal": new.size - 7})
 
     @only_real
     def test_work_on_the_callers_stream_is_waited_for(self):
-        old, new = (machine.cupy.zeros(LARGE) for _ in range(2))
-        machine.cupy.cuda.runtime.deviceSynchronize()
-        with machine.cupy.cuda.Stream(non_blocking=True):
+        old, new = (cupy.zeros(LARGE) for _ in range(2))
+        cupy.cuda.runtime.deviceSynchronize()
+        with cupy.cuda.Stream(non_blocking=True):
             for _ in range(500):
                 new += 1
             self.check(plugin.compare([(old, new)]), {"unequal": LARGE, "absolute": 500})
@@ -132,7 +133,7 @@ class Merging(Case):
         for gpus in ([0, 1, 1, 0], [1, 0, GPUS - 1, 1]):
             pairs = spread(self.old, self.new, [1, 3000, 7000], gpus)
             self.check(plugin.compare(pairs, 1e-15), self.expected)
-            self.assertEqual(machine.current_gpu(), 0)
+            self.assertEqual(cupy.cuda.runtime.getDevice(), 0)
 
     @unittest.skipIf(GPUS < 2, "needs two GPUs")
     def test_the_expected_array_may_be_on_another_gpu(self):
@@ -185,18 +186,18 @@ class Failing(Case):
         """Returns the names of the calls that were made to fail, one after another."""
         names = []
         while True:
-            machine.simulator.simulator_fail_after(len(names) + 1)
+            cupy.simulator.simulator_fail_after(len(names) + 1)
             try:
                 act()
                 cause = None
             except OSError as error:
                 cause = str(error)
-            name = machine.simulator.simulator_failed_call()
-            machine.simulator.simulator_fail_after(0)
-            machine.simulator.cudaSetDevice(0)
+            name = cupy.simulator.simulator_failed_call()
+            cupy.simulator.simulator_fail_after(0)
+            cupy.simulator.cudaSetDevice(0)
             if not name:
                 self.assertIsNone(cause)
-                self.assertFalse(machine.simulator.simulator_is_busy())
+                self.assertFalse(cupy.simulator.simulator_is_busy())
                 return set(names)
             names.append(name.decode())
             self.assertIn(names[-1], cause or "", "a failure went unnoticed")
@@ -231,10 +232,10 @@ class Failing(Case):
             with tempfile.TemporaryDirectory() as folder:
                 # A copy has state of its own.
                 fresh = Plugin(shutil.copy(machine.PLUGIN, folder))
-            machine.simulator.simulator_fail_after(len(names) + 1)
+            cupy.simulator.simulator_fail_after(len(names) + 1)
             with self.assertRaisesRegex(OSError, "a simulated failure"):
                 fresh.compare([(np.arange(5.0), values)])
-            names.append(machine.simulator.simulator_failed_call().decode())
+            names.append(cupy.simulator.simulator_failed_call().decode())
             self.check(fresh.compare([(np.ones(5), values)]), {"unequal": 4, "absolute": 3})
         self.assertLessEqual(
             {"cudaMalloc", "cudaStreamCreateWithFlags", "cublasCreate_v2"}, {*names}

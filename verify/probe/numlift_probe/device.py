@@ -14,6 +14,7 @@ import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from numlift_probe.transfers import paused
 from numlift_probe.values import Array, Leaf
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 # Below this, starting cuBLAS and cuRAND costs more than the host's work.
 LEAST_BYTES = 1 << 20
 _CANARY = 5000
+_SAMPLE = 4099
 
 
 def measures_path(folder: str, before: Array, after: Array) -> str:
@@ -29,7 +31,7 @@ def measures_path(folder: str, before: Array, after: Array) -> str:
 
 
 class DeviceArrays:
-    """`folder` and `partner` are those of the two runs' stores."""
+    """`folder` and `partner` are those of the two runs' stores. `plugin` may be None."""
 
     def __init__(
         self, plugin: str | None, folder: str, partner: str | None, report: Callable[..., None]
@@ -48,6 +50,10 @@ class DeviceArrays:
 
         self._plugin = self._plugin or Plugin(str(self._path))
         return self._plugin
+
+    def _takes(self, value: Any) -> bool:
+        is_wanted = self._path and not self._has_failed and value.nbytes >= LEAST_BYTES
+        return bool(is_wanted) and value.dtype.kind in "biufc"
 
     def _turn(self, value: Any) -> str:
         kind = "-".join(map(str, ("turn", value.dtype.name, *value.shape)))
@@ -83,17 +89,18 @@ class DeviceArrays:
     def _measure(self, expected: Any, value: Any) -> dict[str, float] | None:
         try:
             plugin = self._loaded()
-            values = value if value.flags.c_contiguous else value.copy()
-            self._earn_trust(plugin, values)
+            with paused:
+                values = value if value.flags.c_contiguous else value.copy(order="C")
+                self._earn_trust(plugin, values)
             found = plugin.compare([(expected, values)])
         except MemoryError:
             return None
         except Exception as error:
             # The user's program goes on, and the host compares.
             self._has_failed = True
-            self._report("gpu_failure", cause=str(error))
+            self._report("gpu failure", cause=str(error))
             return None
-        self._report("gpu_compared")
+        self._report("gpu compared")
         return found
 
     def _file(self, path: str, content: bytes) -> None:
@@ -105,8 +112,7 @@ class DeviceArrays:
 
     def leaf(self, value: Any, from_host: Callable[[], Leaf]) -> Leaf:
         """`from_host` downloads the array and stores it, which an identical one is spared."""
-        is_wanted = self._path and not self._has_failed and value.nbytes >= LEAST_BYTES
-        if not is_wanted or value.dtype.kind not in "biufc":
+        if not self._takes(value):
             return from_host()
         turn = self._turn(value)
         before, expected = self._counterpart(turn) or (None, None)
@@ -120,13 +126,27 @@ class DeviceArrays:
                 self._file(measures_path(self._folder, before, after), json.dumps(found).encode())
         return after
 
-    def perturb(self, values: Any, seed: int, size: float, typical: float) -> bool:
-        """Whether cuRAND did it. That depends on the array alone, and a failure raises OSError:
-        noise from elsewhere on one side would look like a difference."""
+    def perturb(self, values: Any, seed: int, size: float) -> bool:
+        """Whether cuRAND did it. That is reported, since both sides must get the same noise."""
         is_known = values.dtype.name in ("float32", "float64", "complex64", "complex128")
-        if not (self._path and is_known and values.flags.c_contiguous):
+        if not (self._takes(values) and is_known and values.flags.c_contiguous):
             return False
-        if values.nbytes < LEAST_BYTES:
+        numpy = sys.modules["numpy"]
+        try:
+            with paused:
+                sample = values.reshape(-1)[:: values.size // _SAMPLE + 1].get()
+            sizes = numpy.abs(sample[numpy.isfinite(sample) & (sample != 0)])
+            self._loaded().perturb(values, seed, size, numpy.median(sizes) if sizes.size else 1.0)
+        except OSError:
             return False
-        self._loaded().perturb(values, seed, size, typical)
+        self._report("gpu noise", seed=seed)
         return True
+
+
+def notes(events: dict[str, list[dict[str, Any]]]) -> list[str]:
+    """For the verdict, from what the new code's run reported."""
+    count = len(events["gpu compared"])
+    arrays = "1 array was" if count == 1 else f"{count:,} arrays were"
+    causes = (event["cause"] for event in events["gpu failure"][:1])
+    failures = [f"arrays were compared on the host, not on the GPU: {cause}" for cause in causes]
+    return [f"{arrays} compared on the GPU", *failures] if count else failures

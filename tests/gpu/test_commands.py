@@ -1,0 +1,104 @@
+"""Whole commands with --backend cupy."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+import machine
+
+PROGRAM = """\
+import numpy as np
+
+def relax(u, source):
+    for _ in range(3):
+        u = (u * 0.7 + source) / 1.3
+    return u
+
+u = np.arange(150_000.0) + 1
+result = relax(u, u * {source})
+"""
+
+STENCIL = """\
+import numpy as np
+
+def smooth(u, steps):
+    for _ in range(steps):
+        new = np.zeros(u.shape)
+        for i in range(1, len(u) - 1):
+            new[i] = 0.25 * u[i - 1] + 0.5 * u[i] + 0.25 * u[i + 1]
+        u = new
+    return u
+
+result = smooth(np.sin(np.arange(40.0)), 5)
+print(float(result.sum()))
+"""
+
+
+class Commands(unittest.TestCase):
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.folder = Path(scratch.name)
+
+    def numlift(self, *arguments, **environment):
+        options = ["--python", sys.executable, "--format", "json"]
+        done = subprocess.run(
+            [machine.BUILD / "numlift", *arguments, *options],
+            cwd=self.folder,
+            env=os.environ | environment,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        self.assertIn(done.returncode, (0, 1, 3), done.stdout + done.stderr)
+        return json.loads(done.stdout)
+
+    def verify(self, old, new, *options, source=0.5, **environment):
+        program = PROGRAM.format(source=source)
+        (self.folder / "old.py").write_text(program)
+        (self.folder / "new.py").write_text(program.replace(old, new))
+        words = "verify", "old.py", "new.py", "--run", "--backend", "cupy", *options
+        verdict = self.numlift(*words, **environment)
+        return verdict["result"], json.dumps(verdict)
+
+    def test_identical_arrays_are_compared_on_the_gpu(self):
+        result, text = self.verify("u * 0.7 + source", "source + 0.7 * u")
+        self.assertEqual(result, "identical", text)
+        self.assertIn("compared on the GPU", text)
+        self.assertIn("also agree with noise", text)
+
+    def test_rounding_is_close(self):
+        result, text = self.verify("/ 1.3", "* (1 / 1.3)", "--no-noise")
+        self.assertEqual(result, "close", text)
+        self.assertIn("compared on the GPU", text)
+
+    def test_a_difference_is_found(self):
+        result, text = self.verify("1.3", "1.3000001", "--no-noise")
+        self.assertEqual(result, "different", text)
+
+    def test_noise_from_curand_shows_what_the_inputs_hide(self):
+        result, text = self.verify(" + source", " + source * 2", source=0.0)
+        self.assertEqual(result, "different", text)
+        self.assertIn("inputs hide this difference", text)
+
+    def test_a_broken_plugin_is_named_and_the_host_compares(self):
+        edit = "u * 0.7 + source", "source + 0.7 * u", "--no-noise"
+        result, text = self.verify(*edit, NUMLIFT_CUDA_PLUGIN="/missing/plugin.so")
+        self.assertEqual(result, "identical", text)
+        self.assertRegex(text, "compared on the host.*/missing/plugin.so")
+
+    @machine.only_real
+    def test_a_port_runs_on_cupy(self):
+        script = self.folder / "sim.py"
+        script.write_text(STENCIL)
+        before = subprocess.check_output([sys.executable, script])
+        report = self.numlift("fix", "sim.py", "--run", "--in-place", "--port", "--target", "cupy")
+        self.assertIn("import cupy", script.read_text())
+        self.assertNotIn("for i in", script.read_text())
+        self.assertIn("CuPy", json.dumps(report))
+        after = subprocess.check_output([sys.executable, script])
+        self.assertAlmostEqual(float(after), float(before), places=12)
