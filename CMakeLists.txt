@@ -11,14 +11,22 @@ endif()
 
 option(NUMLIFT_WERROR "Treat warnings as errors" OFF)
 option(NUMLIFT_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
-option(NUMLIFT_TESTS "Build the unit tests" ON)
+option(NUMLIFT_TESTS "Build the unit tests, if cmocka is found" ON)
+set(NUMLIFT_DEPS_DIR "${CMAKE_BINARY_DIR}/deps" CACHE PATH "Where fetched sources are kept")
+set(NUMLIFT_GATHER "" CACHE STRING "Only fill deps/, with the `sources` or `all` that is fetched")
 
-find_package(PkgConfig REQUIRED)
+# What is here need not be fetched. A source package has it, and `make deps` fills it.
+set(CARRIED "${PROJECT_SOURCE_DIR}/deps")
+if(SKBUILD_STATE STREQUAL "sdist")
+  set(NUMLIFT_GATHER sources)
+endif()
+
 find_package(Threads REQUIRED)
-pkg_check_modules(LIBGIT2 REQUIRED IMPORTED_TARGET libgit2>=1.5)
-pkg_check_modules(PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8)
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+include(cmake/Libraries.cmake)
 include(cmake/TreeSitter.cmake)
+if(NUMLIFT_GATHER)
+  return()
+endif()
 
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wshadow>"
                     "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
@@ -45,14 +53,14 @@ target_link_libraries(numlift_base PUBLIC Threads::Threads m)
 
 add_component(numlift_engine rewrite rewrite/syntax rewrite/facts rewrite/edit recipes
               recipes/common recipes/loops recipes/port assess assess/rules)
-target_link_libraries(numlift_engine PUBLIC numlift_base tree_sitter PkgConfig::PCRE2)
+include(cmake/EmbedHelpers.cmake)
+target_link_libraries(numlift_engine PUBLIC numlift_base tree_sitter pcre2)
 
 add_component(numlift_git rewrite/git)
-target_link_libraries(numlift_git PUBLIC numlift_base PkgConfig::LIBGIT2)
+target_link_libraries(numlift_git PUBLIC numlift_base libgit2)
 
 add_component(numlift_source rewrite/source)
-target_link_libraries(numlift_source PUBLIC numlift_base numlift_git PkgConfig::PCRE2
-                      PkgConfig::JANSSON)
+target_link_libraries(numlift_source PUBLIC numlift_engine numlift_git pcre2 jansson)
 
 add_component(numlift_kernels kernels)
 target_link_libraries(numlift_kernels PUBLIC numlift_base ${CMAKE_DL_LIBS})
@@ -70,20 +78,20 @@ add_subdirectory(verify)
 
 add_component(numlift_cli cli cli/check)
 target_link_libraries(numlift_cli PUBLIC numlift_verify numlift_engine numlift_source numlift_git
-                      PkgConfig::JANSSON)
+                      jansson)
 
 add_executable(numlift cli/main.c)
 target_link_libraries(numlift PRIVATE numlift_cli)
-install(TARGETS numlift)
+include(cmake/Install.cmake)
 
 # For bench/compare/kernel.py, which times the kernel and NumPy on the very same arrays.
 set_target_properties(numlift_base numlift_kernels PROPERTIES POSITION_INDEPENDENT_CODE ON)
 add_library(bench_compare MODULE EXCLUDE_FROM_ALL bench/compare/entry.c)
 target_link_libraries(bench_compare PRIVATE numlift_kernels)
 
-if(NUMLIFT_TESTS)
+pkg_check_modules(CMOCKA QUIET IMPORTED_TARGET cmocka)
+if(NUMLIFT_TESTS AND CMOCKA_FOUND)
   enable_testing()
-  pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
   file(GLOB unit_tests CONFIGURE_DEPENDS tests/unit/test_*.c)
   foreach(source IN LISTS unit_tests)
     get_filename_component(name "${source}" NAME_WE)

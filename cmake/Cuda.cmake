@@ -73,6 +73,18 @@ if(NOT DEFINED ENV{CUDAARCHS})
 endif()
 enable_language(CUDA)
 add_subdirectory(kernels/cuda)
+
+# The CUDA runtime is linked into the plug-in, so its licence goes wherever that does.
+file(GLOB licences "${toolkit}/EULA.txt" "${toolkit}/../../nvidia_cuda_runtime-*/licenses/*"
+     "${toolkit}/dist-info/nvidia_cuda_runtime-*/licenses/*"
+     "/usr/share/doc/cuda-cudart-${major}-*/copyright" /usr/share/doc/nvidia-cuda-dev/copyright)
+if(licences)
+  list(GET licences 0 licence)
+  set_property(GLOBAL APPEND PROPERTY NUMLIFT_LICENCES cuda-runtime "${licence}")
+elseif(SKBUILD)
+  message(WARNING "The CUDA runtime's licence was not found. Add it before you share the wheel.")
+endif()
+
 if(NUMLIFT_TESTS)
   enable_language(CXX)
   add_subdirectory(tests/gpu/simulator EXCLUDE_FROM_ALL)

@@ -1,7 +1,6 @@
-# Defines the target `tree_sitter`: the runtime and the Python grammar.
+# Defines the target `tree_sitter`: the runtime and the grammars.
 # An installed copy is used when it is new enough. Otherwise pinned sources are fetched into
 # NUMLIFT_DEPS_DIR, from their makers' npm packages, and checked against these digests.
-set(NUMLIFT_DEPS_DIR "${CMAKE_BINARY_DIR}/deps" CACHE PATH "Where fetched sources are kept")
 
 function(fetch_npm_sources name version sha256 out)
   string(REGEX REPLACE "^@(.*)/" "\\1-" flat "${name}")
@@ -9,7 +8,9 @@ function(fetch_npm_sources name version sha256 out)
   set(archive "${folder}.tgz")
   if(NOT EXISTS "${folder}/.complete")
     file(MAKE_DIRECTORY "${folder}")
-    if(NOT EXISTS "${archive}")
+    if(EXISTS "${CARRIED}/${flat}-${version}.tgz")
+      file(COPY "${CARRIED}/${flat}-${version}.tgz" DESTINATION "${NUMLIFT_DEPS_DIR}")
+    elseif(NOT EXISTS "${archive}")
       find_program(NPM npm)
       if(NOT NPM)
         message(FATAL_ERROR "${name} ${version} is needed. Install it, or install npm to fetch it.")
@@ -25,13 +26,17 @@ function(fetch_npm_sources name version sha256 out)
     file(ARCHIVE_EXTRACT INPUT "${archive}" DESTINATION "${folder}")
     file(TOUCH "${folder}/.complete")
   endif()
+  if(NUMLIFT_GATHER)
+    file(COPY "${archive}" DESTINATION "${CARRIED}")
+  endif()
+  set_property(GLOBAL APPEND PROPERTY NUMLIFT_LICENCES "${flat}" "${folder}/package/LICENSE")
   set(${out} "${folder}/package" PARENT_SCOPE)
 endfunction()
 
 add_library(tree_sitter INTERFACE)
 
 pkg_check_modules(TREE_SITTER QUIET IMPORTED_TARGET tree-sitter>=0.25)
-if(TREE_SITTER_FOUND)
+if(TREE_SITTER_FOUND AND NOT NUMLIFT_GATHER)
   target_link_libraries(tree_sitter INTERFACE PkgConfig::TREE_SITTER)
 else()
   fetch_npm_sources(tree-sitter 0.25.0
@@ -47,7 +52,7 @@ endif()
 
 # Lowering depends on the grammar's exact node shapes, so only this version will do.
 pkg_check_modules(TREE_SITTER_PYTHON QUIET IMPORTED_TARGET tree-sitter-python=0.25.0)
-if(TREE_SITTER_PYTHON_FOUND)
+if(TREE_SITTER_PYTHON_FOUND AND NOT NUMLIFT_GATHER)
   target_link_libraries(tree_sitter INTERFACE PkgConfig::TREE_SITTER_PYTHON)
 else()
   fetch_npm_sources(tree-sitter-python 0.25.0

@@ -10,4 +10,4 @@ add_custom_command(
 
 add_component(numlift_verify .)
 target_sources(numlift_verify PRIVATE "${embedded}")
-target_link_libraries(numlift_verify PUBLIC numlift_kernels numlift_source PkgConfig::JANSSON)
+target_link_libraries(numlift_verify PUBLIC numlift_kernels numlift_source jansson)
