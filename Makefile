@@ -14,6 +14,7 @@ C_FILES = $(shell find assess base bench cli kernels recipes rewrite tests verif
 export CMAKE_GENERATOR ?= Ninja
 
 .PHONY: all build venv demo test test-cupynumeric bench sanitize lint format clean
+.PHONY: cuda test-cuda test-gpu test-install deps
 .NOTPARALLEL:
 
 all: build
@@ -50,6 +51,27 @@ test-cupynumeric: build venv
 	NUMLIFT="$(abspath $(BUILD))/numlift" $(VENV)/bin/pytest -q -n $(JOBS) --maxprocesses 4 \
 	  tests/cupynumeric
 
+cuda: venv
+	@scripts/install-packages build
+	@scripts/install-cuda $(VENV)/bin/python $(BUILD)/deps/cuda
+	$(call build_in,$(BUILD),-DNUMLIFT_CUDA=ON)
+
+test-cuda: cuda
+	cmake --build $(BUILD) --parallel $(JOBS) --target simulated_cuda
+	$(VENV)/bin/python tests/gpu/run.py simulator $(BUILD)
+
+# The one target that installs nothing: a machine with a GPU is often offline. See docs/gpu.md.
+test-gpu:
+	@PYTHON="$(PYTHON)" scripts/test-gpu $(BUILD)-gpu
+
+deps:
+	cmake -S . -B $(BUILD)/gather --log-level=WARNING -DNUMLIFT_GATHER=all \
+	  -DNUMLIFT_DEPS_DIR="$(abspath $(BUILD))/deps"
+
+test-install: build venv
+	@scripts/install-packages install
+	NUMLIFT="$(abspath $(BUILD))/numlift" $(VENV)/bin/pytest -q tests/install
+
 bench: build venv
 	cmake --build $(BUILD) --target bench_compare
 	$(VENV)/bin/python bench/compare/kernel.py $(BUILD)/libbench_compare.so
@@ -74,4 +96,4 @@ format: venv
 	@clang-format -i $(C_FILES)
 
 clean:
-	rm -rf $(BUILD) $(SANITIZED)
+	rm -rf $(BUILD) $(SANITIZED) $(BUILD)-gpu deps
