@@ -1,5 +1,6 @@
 #include "rewrite/facts/calls.h"
 
+#include "rewrite/facts/gaps.h"
 #include "rewrite/facts/project.h"
 
 #include <string.h>
@@ -82,7 +83,8 @@ static void apply_keywords(Callee *self, const Node *call)
 static void find_api(Callee *self, const Node *call)
 {
     Node *function = call->kids[0];
-    const char *dotted = qualified_name(function);
+    const char *helper = helper_named_by(function);
+    const char *dotted = helper ? helper : qualified_name(function);
 
     if (dotted) {
         const char *dot = strrchr(dotted, '.');
@@ -101,7 +103,7 @@ static void resolve(Callee *self, const Node *call)
 
     self->name = function->name;
     if (function->kind == N_NAME)
-        self->function = named_function(function);
+        self->function = helper_named_by(function) ? NULL : named_function(function);
     else if (function->kind == N_ATTRIBUTE)
         self->function = own_method(function);
     if (!self->function)
