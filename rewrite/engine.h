@@ -52,6 +52,7 @@ typedef struct {
     Vec(SourceText) files;
     Map importers;               /* a word to the FileNumbers * that have it in an import */
     const struct Survey *survey; /* for a port: where the project's arrays flow; or NULL */
+    struct Digests *digests;     /* what is worked out once for each file, and shared by threads */
 } SourceList;
 
 /* A zeroed list is empty. The text is borrowed. */
