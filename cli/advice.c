@@ -1,5 +1,8 @@
 #include "cli/advice.h"
 
+#include "cli/review_backend.h"
+#include "rewrite/facts/target.h"
+
 typedef struct {
     const Report *report;
     const Job *job;
@@ -65,8 +68,11 @@ static void advise_on_result(Adviser *self)
         advise(self, "To review the commits",
                text_format(arena, "git log -p --reverse %s..%s",
                            shell_quote(arena, branch_start_name(repository)), branch));
-        advise(self, "To take them",
-               text_format(arena, "git merge %s && git branch -d %s", branch, branch));
+        if (report->port && report->port->status >= PORT_UNFINISHED)
+            advise(self, "To finish the port", text_format(arena, "git switch %s", branch));
+        else
+            advise(self, "To take them",
+                   text_format(arena, "git merge %s && git branch -d %s", branch, branch));
     } else if (report->rewritten.count && self->job->options->command == COMMAND_DIFF) {
         Error reason;
         bool commits = branch_check_start(repository, &reason);
@@ -85,6 +91,56 @@ static const char *likely_script(const Adviser *self)
                                  : "YOUR_SCRIPT.py";
 }
 
+/* `run` is as it would be typed. */
+static const char *verify_command(const Adviser *self, bool on_target, const char *run)
+{
+    const Report *report = self->report;
+    const char *start = on_target ? branch_start_name(self->job->project.repository) : "HEAD";
+
+    return text_format(self->arena, "numlift verify %s %s%s%s %s", shell_quote(self->arena, start),
+                       shell_quote(self->arena, report->branch), on_target ? " --backend " : "",
+                       on_target ? target_name(self->job->options->target) : "", run);
+}
+
+static const char *typed_run(const Adviser *self)
+{
+    const RunOptions *run = &self->job->run;
+    Buffer out = {.arena = self->arena};
+
+    vec_each(setting, run->settings)
+        buffer_printf(&out, "--set %s ", shell_quote(self->arena, *setting));
+    if (run->kind == RUN_COMMAND)
+        buffer_printf(&out, "-- %s", run_description(self->arena, run));
+    else
+        buffer_printf(&out, "--module %s%s", shell_quote(self->arena, run->module),
+                      run->kind == RUN_SCRIPT ? " --run" : "");
+    vec_each(call, run->calls)
+        buffer_printf(&out, " --call %s", shell_quote(self->arena, *call));
+    return buffer_text(&out);
+}
+
+static void advise_on_backend(Adviser *self)
+{
+    const Report *report = self->report;
+    const Options *options = self->job->options;
+    const char *name = runtime_name(options->target), *purpose;
+
+    if (self->job->run.kind == RUN_NONE)
+        return;
+    if (report->port && report->branch && report->port->status >= PORT_UNVERIFIED)
+        purpose = report->port->status == PORT_UNVERIFIED ? "To verify the port where %s runs"
+                                                          : "To verify it on %s afterwards";
+    else if (!report->port && report->verdict && options->run.backend == TARGET_NUMPY &&
+             options->target != TARGET_NUMPY && report->verdict->installed[options->target])
+        purpose = "To verify on %s too";
+    else
+        return;
+    if (report->branch || !options->in_place)
+        advise(self, text_format(self->arena, purpose, name),
+               report->branch ? verify_command(self, true, typed_run(self))
+                              : backend_hint_command(self->arena, options));
+}
+
 static void advise_on_run(Adviser *self)
 {
     const Report *report = self->report;
@@ -101,9 +157,7 @@ static void advise_on_run(Adviser *self)
                                  counted(self->arena, waiting, "site")),
                      run);
     if (report->branch)
-        advise(self, "To verify the branch",
-               text_format(self->arena, "numlift verify HEAD %s %s",
-                           shell_quote(self->arena, report->branch), run));
+        advise(self, "To verify the branch", verify_command(self, report->port != NULL, run));
     else if (!waiting && report->rewritten.count && !self->job->options->in_place)
         advise_again(self, "To verify it with a RUN", run);
 }
@@ -121,7 +175,8 @@ static void advise_on_flags(Adviser *self)
                                  counted(self->arena, waiting, "site")),
                      "--check-every 10");
     for (size_t i = 0; i < recipe_count(); i++)
-        if (recipe_info(i)->opt_in && !options->chose_recipes && self->job->files.count)
+        if (recipe_info(i)->opt_in && !options->chose_recipes && !options->port &&
+            self->job->files.count)
             advise_again(self,
                          text_format(self->arena, "To try %s too, which is off by default",
                                      recipe_info(i)->name),
@@ -145,6 +200,7 @@ AdviceList advice_for(const Report *report)
 
     advise_on_result(&self);
     advise_on_run(&self);
+    advise_on_backend(&self);
     advise_on_flags(&self);
     advise_on_skips(&self);
     return self.list;

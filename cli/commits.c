@@ -1,5 +1,6 @@
 #include "cli/commits.h"
 
+#include "cli/port_report.h"
 #include "cli/review.h"
 
 #include <string.h>
@@ -62,9 +63,34 @@ static void add_verification(Buffer *out, const Report *report)
     StringList lines = verdict_evidence(out->arena, verdict);
     vec_each(line, lines)
         add_wrapped(out, "", *line);
-    if (report->commits.count > 1)
+    if (report->port)
+        buffer_puts(out, "That run had the commits before the port applied.\n");
+    else if (report->commits.count > 1)
         buffer_printf(out, "That run had all %zu commits of this series applied.\n",
                       report->commits.count);
+}
+
+static void add_port(Buffer *out, const Report *report, bool is_last)
+{
+    Arena *arena = out->arena;
+    StringList details = port_details(report);
+
+    buffer_puts(out, "\n");
+    add_wrapped(out, "", port_sentence(report));
+    if (!is_last) {
+        buffer_puts(out, "That is of the whole series; its last commit has the details.\n");
+        return;
+    }
+    vec_each(detail, details)
+        add_wrapped(out, "", *detail);
+    if (report->port->left.count)
+        buffer_puts(out, "\nLeft for a person, by the lines before this series:\n\n");
+    vec_each(left, report->port->left) {
+        buffer_printf(out, "%s: %s\n",
+                      source_label(arena, left->file, left->file->path, left->line), left->task);
+        vec_each(reason, left->reasons)
+            add_wrapped(out, "  - ", text_format(arena, "needs: %s", *reason));
+    }
 }
 
 static const Stage *stage_of(const FilePlan *plan, size_t recipe)
@@ -92,8 +118,12 @@ static const char *message_for(const Report *report, size_t recipe)
     Buffer out = {.arena = report->arena};
     Map ids = sites_in_stages(report, recipe);
     bool observed = false;
+    bool is_port = report->port && !(phase_recipes(PHASE_NUMPY) >> recipe & 1);
+    bool is_last = recipe == report->commit_recipes.items[report->commit_recipes.count - 1];
+    bool is_open = is_port && is_last && report->port->status >= PORT_UNFINISHED;
 
-    buffer_printf(&out, "%s (%s)\n\n", recipe_info(recipe)->title, recipe_info(recipe)->name);
+    buffer_printf(&out, "%s%s (%s)\n\n", is_open ? "Unfinished: " : "", recipe_info(recipe)->title,
+                  recipe_info(recipe)->name);
     vec_each(entry, report->rewritten) {
         if (map_get(&ids, entry->site->id)) {
             add_site(&out, entry, recipe);
@@ -103,7 +133,10 @@ static const char *message_for(const Report *report, size_t recipe)
     if (observed)
         buffer_puts(&out, "\nAn observed condition held every time its site ran, so the rewrite\n"
                           "holds for inputs like those of that run.\n");
-    add_verification(&out, report);
+    if (is_port)
+        add_port(&out, report, is_last);
+    else
+        add_verification(&out, report);
     buffer_printf(&out, "\nRewritten-with: numlift %s, target %s\n", NUMLIFT_VERSION,
                   target_name(report->job->options->target));
     return buffer_text(&out);

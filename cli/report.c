@@ -37,7 +37,8 @@ const char *entry_label(Arena *arena, const Entry *self)
     const char *evidence = evidence_name(self->site->evidence, true);
 
     if (entry_is_verified(self))
-        return text_format(arena, "%s, verified %s", evidence, outcome_name(self->result->outcome));
+        return text_format(arena, "%s, verified %s%s", evidence,
+                           outcome_name(self->result->outcome), self->on_numpy ? " on NumPy" : "");
     return text_format(arena, "%s, unverified", evidence);
 }
 
@@ -51,8 +52,19 @@ const char *condition_text(Arena *arena, const Condition *condition)
 const char *report_verification(const Report *self)
 {
     Arena *arena = self->arena;
-    size_t total = self->rewritten.count;
+    size_t total = 0, verified = 0;
+    Outcome worst = IDENTICAL;
 
+    vec_each(entry, self->rewritten) {
+        if (self->port && is_port_site(entry->site))
+            continue;
+        total++;
+        verified += entry_is_verified(entry);
+        if (entry_is_verified(entry) && entry->result->outcome == CLOSE)
+            worst = CLOSE;
+    }
+    if (self->port && !total)
+        return NULL;
     if (self->job->run.kind == RUN_NONE)
         return "Unverified: nothing was run.";
     const char *run = run_with_settings(arena, &self->job->run);
@@ -60,15 +72,11 @@ const char *report_verification(const Report *self)
         return text_format(arena, "Unverified: %s was recorded, and verification was skipped.",
                            run);
     const char *backend = self->verdict->backend ? self->verdict->backend : "NumPy";
-    Outcome worst = IDENTICAL;
-    vec_each(entry, self->rewritten)
-        if (entry_is_verified(entry) && entry->result->outcome == CLOSE)
-            worst = CLOSE;
-    if (self->verified == total)
+    if (verified == total)
         return text_format(arena, "Verified on %s with %s: %s.", backend, run, outcome_name(worst));
-    if (self->verified)
+    if (verified)
         return text_format(arena, "Verified %zu of %s on %s with %s: %s. The rest: inconclusive.",
-                           self->verified, counted(arena, total, "site"), backend, run,
+                           verified, counted(arena, total, "site"), backend, run,
                            outcome_name(worst));
     return text_format(arena, "Unverified: %s on %s was inconclusive.", run, backend);
 }
@@ -96,11 +104,14 @@ static void add_rewritten(Report *self)
     for (size_t i = 0; i < self->draft->applied.count; i++) {
         Placed placed = self->draft->applied.items[i];
         Entry entry = {.file = placed.file, .site = placed.site};
-        if (self->verdict) {
+        if (self->port) {
+            entry.result = map_get(&self->port->results, placed.site->id);
+            entry.on_numpy = !is_port_site(placed.site);
+        } else if (self->verdict) {
             entry.result = &self->verdict->changes.items[i];
-            if (entry.result->outcome > self->outcome)
-                self->outcome = entry.result->outcome;
         }
+        if (entry.result && entry.result->outcome > self->outcome)
+            self->outcome = entry.result->outcome;
         self->verified += entry_is_verified(&entry);
         vec_push(self->arena, &self->rewritten, entry);
     }
@@ -128,6 +139,10 @@ Report report_of(const Session *session)
                    .draft = session->draft,
                    .verdict = session->compared ? &session->verdict : NULL};
 
+    if (session->port.started) {
+        self.port = &session->port;
+        self.verdict = session->port.on_numpy;
+    }
     add_rewritten(&self);
     vec_each(drop, session->drops)
         vec_push(self.arena, &self.dropped,

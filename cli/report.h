@@ -11,6 +11,7 @@ typedef struct {
     const Site *site;
     const ChangeResult *result; /* of a rewritten site, when a comparison was made; or NULL */
     const Drop *drop;           /* or NULL */
+    bool on_numpy;              /* `result` is from before a port, and so of NumPy alone */
 } Entry;
 
 typedef Vec(Entry) EntryList;
@@ -24,6 +25,7 @@ typedef struct {
     Outcome outcome;                        /* the worst of the rewritten sites' */
     size_t verified;                        /* how many of them ran, and are identical or close */
     StringList notes;
+    const Port *port; /* NULL without --port */
 
     /* The command adds what it did. */
     const char *branch; /* NULL when none was made */
@@ -41,7 +43,8 @@ const char *evidence_name(Evidence evidence, bool applied);
 const char *entry_label(Arena *arena, const Entry *self);
 /* The sentence, with its detail. */
 const char *condition_text(Arena *arena, const Condition *condition);
-/* A sentence or two on what was run and what it showed, or that nothing was. */
+/* A sentence or two on what was run and what it showed, or that nothing was. Under --port, this
+ * is about the rewrites before the port, and NULL if there are none. */
 const char *report_verification(const Report *self);
 
 /* "1 site", "2 sites" */

@@ -1,6 +1,8 @@
 #include "cli/report_json.h"
 
 #include "cli/advice.h"
+#include "cli/port_report.h"
+#include "cli/review_backend.h"
 #include "cli/terminal.h"
 
 static const char *const DROP_CAUSES[] = {
@@ -117,15 +119,60 @@ static void add_verdict(json_t *object, const Verdict *verdict)
         json_pack("{s:s, s:o, s:o, s:o, s:o}", "measured_on", "CPU", "before",
                   cost_of(verdict->before), "after", cost_of(verdict->after), "passes",
                   passes_of(verdict), "excess", json_of_text(verdict->too_costly)));
+    verdict_add_backend_json(object, verdict);
 }
 
-static json_t *verification_of(const Report *report)
+static json_t *verdict_object(const Verdict *verdict, Outcome outcome)
 {
-    if (!report->verdict)
+    if (!verdict)
         return json_null();
     json_t *object = json_object();
-    set_text(object, "result", outcome_name(report->outcome));
-    add_verdict(object, report->verdict);
+    set_text(object, "result", outcome_name(outcome));
+    add_verdict(object, verdict);
+    return object;
+}
+
+/* Of the text that is written, which for a port must have run on its target. */
+static json_t *verification_of(const Report *report)
+{
+    const Port *port = report->port;
+
+    if (!port || port->status == PORT_NOT_NEEDED)
+        return verdict_object(report->verdict, report->outcome);
+    return verdict_object(port->on_target, port_outcome(port));
+}
+
+static json_t *leftovers_of(const Port *port)
+{
+    json_t *array = json_array();
+
+    vec_each(left, port->left) {
+        Place place = source_place(left->file, left->line);
+        json_t *object = append_object(array);
+        set_text(object, "path", left->file->shown);
+        set(object, "line", json_integer(place.line));
+        set(object, "cell", place.cell ? json_integer(place.cell) : json_null());
+        set_text(object, "task", left->task);
+        set(object, "needs", json_of_list(left->reasons));
+    }
+    return array;
+}
+
+static json_t *port_of(const Report *report)
+{
+    const Port *port = report->port;
+
+    if (!port)
+        return json_null();
+    json_t *object = json_object();
+    set_text(object, "status", port_status_name(port->status));
+    set(object, "verified", json_boolean(port->status == PORT_VERIFIED));
+    set(object, "written", json_boolean(port->sites && !port->withheld));
+    set_text(object, "summary", port_sentence(report));
+    set(object, "details", json_of_list(port_details(report)));
+    set(object, "left", leftovers_of(port));
+    set(object, "before",
+        verdict_object(port->on_numpy, port->on_numpy ? port->on_numpy->outcome : INCONCLUSIVE));
     return object;
 }
 
@@ -210,6 +257,7 @@ void report_print_json(const Report *report)
     set_text(result, "run",
              job->run.kind == RUN_NONE ? NULL : run_description(report->arena, &job->run));
     set(result, "verification", verification_of(report));
+    set(result, "port", port_of(report));
     set(result, "changed_files", changed_files_of(report));
     set(result, "skipped_files", skipped_files_of(job));
     set(result, "sites", sites_of(report));
@@ -241,6 +289,7 @@ static json_t *changes_of(const Verdict *verdict)
         json_t *object = append_object(array);
         set_text(object, "path", change->path);
         set(object, "line", json_integer(change->line));
+        set(object, "cell", change->cell ? json_integer(change->cell) : json_null());
         set_text(object, "function", *change->function ? change->function : NULL);
         set(object, "removal", json_boolean(change->removal));
         set_text(object, "result", outcome_name(change->outcome));

@@ -51,6 +51,7 @@ void session_drop(Session *self, Placed placed, DropCause cause, const char *rea
 bool session_open(Job *job, Session *out, Error *error)
 {
     *out = (Session){.job = job, .arena = job->arena};
+    port_prepare(job);
     out->draft = out->first = draft_first(job);
     return screen_originals(out, error);
 }
@@ -105,7 +106,8 @@ static Step explain_failed_recording(Session *self, Error *error)
     size_t earlier_drops = self->drops.count;
     Verdict verdict;
 
-    if (!trial_sift(self, self->draft, &verdict, error))
+    /* A port is judged as a whole, and on its target. */
+    if (!self->port.started && !trial_sift(self, self->draft, &verdict, error))
         return STEP_FAILED;
     if (self->drops.count == earlier_drops)
         stop_recording(self, failure);
@@ -182,7 +184,7 @@ static Step step(Session *self, Error *error)
     if (!self->verifier)
         return STEP_DONE;
     Step result = record(self, error);
-    if (result == STEP_DONE)
+    if (result == STEP_DONE && !self->port.started)
         result = verify(self, error);
     forget_observations_if_tainted(self, earlier_drops);
     return result;
@@ -195,7 +197,8 @@ static bool open_verifier(Session *self, Error *error)
     /* With every file left out, the user would wait for a run that can lead to nothing. */
     if (job->run.kind == RUN_NONE || (!job->files.count && job->skips.count))
         return true;
-    self->verifier = verifier_open(self->arena, job->project.root, job->base, &job->run, error);
+    self->verifier = verifier_open(self->arena, job->project.root, job->base,
+                                   job->options->port ? port_run_on_numpy(job) : &job->run, error);
     return self->verifier != NULL;
 }
 
@@ -204,24 +207,39 @@ static bool check_original_runs(Session *self, Error *error)
 {
     Observations none = {0};
 
-    return self->original_runs || self->draft->applied.count ||
+    return self->original_runs || (self->draft->applied.count && !self->port.started) ||
            verifier_record(self->verifier, (Overlay){0}, (WatchList){0}, &none, error);
+}
+
+/* This ends: each round drops a site for good, or uses up one of the recordings. */
+static bool take_steps(Session *self, Error *error)
+{
+    Step result = step(self, error);
+
+    for (; result == STEP_AGAIN; result = step(self, error))
+        replan(self);
+    return result == STEP_DONE;
+}
+
+bool session_redraft(Session *self, Error *error)
+{
+    replan(self);
+    return take_steps(self, error);
 }
 
 bool session_settle(Session *self, Error *error)
 {
-    if (!open_verifier(self, error))
+    bool ports = self->job->options->port;
+
+    if ((ports && !port_hold_back(self, error)) || !open_verifier(self, error))
         return false;
     /* Screening the originals may have dropped sites of the first draft. */
-    if (self->drops.count)
+    if (self->drops.count || ports)
         replan(self);
-    /* This ends: each round drops a site for good, or uses up one of the recordings. */
-    Step result = step(self, error);
-    for (; result == STEP_AGAIN; result = step(self, error))
-        replan(self);
+    bool settled = take_steps(self, error) && (!ports || port_settle(self, error));
     if (!self->verifier)
-        return result == STEP_DONE;
-    bool settled = result == STEP_DONE && check_original_runs(self, error);
+        return settled;
+    settled = settled && check_original_runs(self, error);
     /* Closing delivers a deferred Ctrl-C, which must come before anything is written. */
     verifier_close(self->verifier);
     self->verifier = NULL;

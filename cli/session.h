@@ -3,6 +3,7 @@
 #define NUMLIFT_CLI_SESSION_H
 
 #include "cli/draft.h"
+#include "cli/port.h"
 
 typedef enum { DROP_DIFFERENT, DROP_TOO_COSTLY, DROP_INCONCLUSIVE, DROP_INVALID } DropCause;
 
@@ -20,7 +21,7 @@ typedef struct {
     Verdict verdict;
 } Trial;
 
-typedef struct {
+typedef struct Session {
     Job *job;
     Arena *arena;
     Draft *first; /* with no observations and nothing dropped */
@@ -38,6 +39,8 @@ typedef struct {
 
     bool compared;   /* whether `verdict` is about `draft` */
     Verdict verdict; /* its `changes` go with draft->applied */
+
+    Port port; /* under --port. Its draft is the session's, unless it is withheld */
 } Session;
 
 /* Makes the first draft. Runs none of the user's code. Call session_close afterwards, even if
@@ -51,6 +54,10 @@ bool session_may_rewrite(const Session *self);
 /* Records, plans again, verifies and drops sites until the draft stands. Afterwards every stage
  * of it compiles and, with a RUN, `verdict` is about exactly its text. */
 bool session_settle(Session *self, Error *error);
+
+/* Plans again with the recipes that the job allows now, and has the result compile. With a
+ * verifier, it records the facts that they need, but compares nothing. */
+bool session_redraft(Session *self, Error *error);
 
 /* Keeps the site out of every later draft. */
 void session_drop(Session *self, Placed placed, DropCause cause, const char *reason);

@@ -1,6 +1,7 @@
 #include "cli/summary.h"
 
 #include "cli/advice.h"
+#include "cli/port_report.h"
 #include "cli/review.h"
 #include "cli/terminal.h"
 
@@ -136,14 +137,8 @@ static void print_rewritten(const Printer *self)
     print_remainder(self, hidden);
 }
 
-static void print_verification(const Printer *self)
+static void print_evidence(const Printer *self, const Verdict *verdict)
 {
-    const Report *report = self->report;
-    const Verdict *verdict = report->verdict;
-
-    terminal_print(self->stream, STYLE_PLAIN, "\n");
-    print_line(self, report->verified == report->rewritten.count ? STYLE_GOOD : STYLE_WARNING,
-               report_verification(report));
     if (!verdict)
         return;
     StringList lines = verdict_evidence(self->arena, verdict),
@@ -152,6 +147,45 @@ static void print_verification(const Printer *self)
         vec_push(self->arena, &lines, *cost);
     terminal_print(self->stream, STYLE_PLAIN, "%s",
                    indented(self->arena, "  ", text_join(self->arena, lines, "\n")));
+}
+
+static void print_verification(const Printer *self)
+{
+    const Report *report = self->report;
+    const char *sentence = report_verification(report);
+    bool is_whole = true;
+
+    if (!sentence || (report->port && report->job->run.kind == RUN_NONE))
+        return;
+    vec_each(entry, report->rewritten)
+        is_whole &= entry_is_verified(entry) || (report->port && is_port_site(entry->site));
+    terminal_print(self->stream, STYLE_PLAIN, "\n%s", report->port ? "Before the port: " : "");
+    print_line(self, is_whole ? STYLE_GOOD : STYLE_WARNING, sentence);
+    print_evidence(self, report->verdict);
+}
+
+/* It comes after the other lists, since it is what the user is waiting for. */
+static void print_port(const Printer *self)
+{
+    const Port *port = self->report->port;
+    Style style = port->status == PORT_FAILED ? STYLE_BAD : STYLE_WARNING;
+
+    terminal_print(self->stream, STYLE_PLAIN, "\n");
+    print_line(self, port->status == PORT_VERIFIED ? STYLE_GOOD : style,
+               port_sentence(self->report));
+    StringList details = port_details(self->report);
+    vec_each(detail, details)
+        terminal_print(self->stream, STYLE_PLAIN, "%s", indented(self->arena, "  ", *detail));
+    if (port->left.count)
+        print_heading(self, text_format(self->arena, "Left for a person, %s:",
+                                        counted(self->arena, port->left.count, "site")));
+    vec_each(left, port->left) {
+        terminal_print(self->stream, STYLE_PLACE, "  %s",
+                       source_label(self->arena, left->file, left->file->shown, left->line));
+        terminal_print(self->stream, STYLE_PLAIN, "  %s\n", left->task);
+        vec_each(reason, left->reasons)
+            print_reason(self, STYLE_BAD, "needs", *reason);
+    }
 }
 
 static void print_dropped(const Printer *self)
@@ -205,7 +239,13 @@ static int urgency(const Site *site)
 static void print_declined(const Printer *self)
 {
     enum { URGENCIES = 4 };
-    EntryList declined = self->report->declined, hidden = {0};
+    EntryList declined = {0}, hidden = {0};
+
+    vec_each(entry, self->report->declined)
+        if (!is_needed_by_port(entry->site))
+            vec_push(self->arena, &declined, *entry);
+    if (!declined.count)
+        return;
     bool *listed = arena_array(self->arena, bool, declined.count);
     size_t room = self->verbose ? declined.count : MOST_LISTED;
 
@@ -287,8 +327,9 @@ void summary_print(const Report *report, FILE *stream)
     }
     if (report->dropped.count)
         print_dropped(&self);
-    if (report->declined.count)
-        print_declined(&self);
+    print_declined(&self);
+    if (report->port)
+        print_port(&self);
     print_destination(&self);
     print_advice(&self);
 }

@@ -1,15 +1,152 @@
-#include "recipes/recipes.h"
+/* RR-import: import the target in place of NumPy, and convert arrays where they cross to the host.
+ *
+ *     import numpy as np                 import cupynumeric as np
+ *     x = solve_banded(b, A, y)    ->    x = to_device(solve_banded(b, to_host(A), to_host(y)))
+ *     plt.plot(x * 2)                    plt.plot(to_host(x * 2))
+ *
+ * Array work that the target cannot do is never handed to NumPy unasked. It becomes a declined
+ * site, which the command lists as left for a person. */
+#include "recipes/port/import.h"
 
-static void visit(Finder *finder, Node *statement)
+#include "recipes/recipes.h"
+#include "rewrite/proposal.h"
+
+#include <string.h>
+
+enum { MOST_SUBJECTS = 3 };
+
+typedef struct {
+    const char *pattern;
+    StringList subjects;
+} Deed;
+
+typedef struct PortSite {
+    Rewrite *rewrite;
+    Vec(Deed) deeds;
+} PortSite;
+
+static const char *deed_text(Arena *arena, const Deed *deed)
 {
-    (void)finder;
-    (void)statement;
+    const char *gap = strstr(deed->pattern, "%s");
+    StringList named = deed->subjects;
+    const char *rest = "";
+
+    if (!gap)
+        return deed->pattern;
+    if (named.count > MOST_SUBJECTS) {
+        named.count = MOST_SUBJECTS - 1;
+        rest = text_format(arena, "` and %zu more", deed->subjects.count - named.count);
+    }
+    return text_format(arena, "%.*s`%s%s%s", (int)(gap - deed->pattern), deed->pattern,
+                       text_join(arena, named, "`, `"), *rest ? rest : "`", gap + 2);
+}
+
+static Deed *deed_of(Arena *arena, PortSite *site, const char *pattern)
+{
+    vec_each(deed, site->deeds)
+        if (text_equal(deed->pattern, pattern))
+            return deed;
+    vec_push(arena, &site->deeds, (Deed){.pattern = pattern});
+    return &site->deeds.items[site->deeds.count - 1];
+}
+
+Rewrite *site_for(Porter *self, const Node *node, const char *deed, const char *subject)
+{
+    const Node *statement = node_statement((Node *)node);
+    PortSite *site = self->sites[statement->id];
+    StringList parts = {0};
+
+    if (!site) {
+        site = self->sites[statement->id] = arena_one(self->arena, PortSite);
+        site->rewrite = propose(self->finder, statement, "port it");
+        mark(site->rewrite, ROUNDS_DIFFERENTLY);
+    }
+    Deed *own = deed_of(self->arena, site, deed);
+    if (subject && !list_contains(own->subjects, subject))
+        vec_push(self->arena, &own->subjects, subject);
+    vec_each(each, site->deeds)
+        vec_push(self->arena, &parts, deed_text(self->arena, each));
+    site->rewrite->summary = text_join(self->arena, parts, "; ");
+    return site->rewrite;
+}
+
+void leave(Porter *self, const Node *node, const char *task, const char *condition,
+           const char *advice)
+{
+    add_condition(propose(self->finder, node, "%s", task),
+                  (Condition){.sentence = condition, .evidence = REFUTED, .detail = advice});
+}
+
+void wrap(Rewrite *rewrite, const Node *node, const char *opening, const char *closing)
+{
+    const Node *statement = node_statement((Node *)node);
+
+    if (*opening)
+        replace_span(rewrite, statement, (Span){node->span.start, node->span.start}, "%s", opening);
+    replace_span(rewrite, statement, (Span){node->span.end, node->span.end}, "%s", closing);
+}
+
+static void port_node(Porter *self, const Node *node)
+{
+    if (node->kind == N_IMPORT)
+        swap_import(self, node);
+    if (node_is_statement(node))
+        mend_annotation(self, node);
+    if (!is_compiled_for_host(node)) {
+        find_leftover(self, node);
+        mend_boundary(self, node);
+        mend_scalars(self, node);
+    }
+    mend_name(self, node);
+}
+
+static void visit(Finder *finder, Node *root)
+{
+    NodeList nodes = finder->module->tree->nodes;
+
+    if (finder->options->target == TARGET_NUMPY)
+        return;
+    Porter self = {
+        .finder = finder,
+        .arena = finder->arena,
+        .module = finder->module,
+        .residence = residence_of(finder->module, finder->options),
+        .target = finder->options->target,
+        .sites = arena_array(finder->arena, PortSite *, nodes.count),
+        .converted = arena_array(finder->arena, bool, nodes.count),
+    };
+    for (size_t id = root->id + 1; id < nodes.count; id++) {
+        if (is_added_definition(nodes.items[id]))
+            id = nodes.items[id]->last_id;
+        else
+            port_node(&self, nodes.items[id]);
+    }
+    add_preamble(&self);
 }
 
 const Recipe RR_IMPORT = {
     {.name = "RR-import",
      .rules = "N005",
      .title = "Import the target in place of NumPy",
-     .needs_port = true},
+     .whole_file = true,
+     .needs_port = true,
+     .why = "The swapped import is what moves the arrays. Host libraries cannot take the target's "
+            "arrays, and the target lacks names that are no array work, so those places change "
+            "with it.",
+     .needs = "--port is given.\n"
+              "The target has all the array work that the file does; what it lacks is listed, and "
+              "goes to NumPy only if --on-host names it.\n"
+              "No host library writes to an array that it is given.\n",
+     .before = "import numpy as np\n"
+               "\n"
+               "u = np.linspace(0.0, 1.0, 5)\n"
+               "with np.errstate(divide=\"ignore\"):\n"
+               "    print(1 / u)\n",
+     .after = "import cupynumeric as np\n"
+              "import numpy as host_np\n"
+              "\n"
+              "u = np.linspace(0.0, 1.0, 5)\n"
+              "with host_np.errstate(divide=\"ignore\"):\n"
+              "    print(1 / u)\n"},
     visit,
 };

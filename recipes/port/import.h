@@ -1,0 +1,68 @@
+/* What the parts of RR-import share. */
+#ifndef NUMLIFT_RECIPES_PORT_IMPORT_H
+#define NUMLIFT_RECIPES_PORT_IMPORT_H
+
+#include "rewrite/facts/host_libraries.h"
+#include "rewrite/facts/residence.h"
+#include "rewrite/facts/target.h"
+#include "rewrite/rewrite.h"
+
+/* One pass over one file. The edits of a statement make one site. */
+typedef struct {
+    Finder *finder;
+    Arena *arena;
+    Module *module;
+    const Residence *residence;
+    Target target;
+    struct PortSite **sites; /* by the statement's id */
+    bool *converted;         /* by id: it has been given to to_host() in this pass */
+
+    /* What the edits take for granted, and the file must be given. */
+    const Node *first_user; /* the first top-level statement that does */
+    bool uses[CONVERTER_COUNT];
+    bool uses_host_alias, uses_package;
+    Rewrite *first_swap;
+} Porter;
+
+/* import.c */
+
+/* The rewrite of the node's statement, whose summary gains `deed`. A %s in that stands for all the
+ * subjects that it is given. */
+Rewrite *site_for(Porter *self, const Node *node, const char *deed, const char *subject);
+/* Lists the node as left for a person: `task` is theirs, since `condition` fails. */
+void leave(Porter *self, const Node *node, const char *task, const char *condition,
+           const char *advice);
+void wrap(Rewrite *rewrite, const Node *node, const char *opening, const char *closing);
+
+/* import_swap.c */
+
+void swap_import(Porter *self, const Node *statement);
+/* Whether the import binds a name that the host's NumPy will go on providing. */
+bool stays_on_numpy(const Porter *self, const Node *imported);
+/* Sends a name that the target cannot serve to the host's NumPy. */
+void mend_name(Porter *self, const Node *node);
+/* Return annotations and those of variables, which are not in the tree. */
+void mend_annotation(Porter *self, const Node *statement);
+
+/* import_boundary.c */
+
+/* Has the value reach the host, if it may be on the target. `deed` is as for site_for. */
+void send_to_host(Porter *self, const Node *node, const char *deed);
+void mend_boundary(Porter *self, const Node *node);
+
+/* import_scalars.c */
+
+void mend_scalars(Porter *self, const Node *node);
+
+/* import_leftovers.c */
+
+void find_leftover(Porter *self, const Node *node);
+
+/* import_preamble.c. Each of these names may be used at the node, once the preamble is there. */
+
+const char *use_converter(Porter *self, const Node *where, Converter converter);
+const char *use_host_alias(Porter *self, const Node *where);
+const char *use_package(Porter *self, const Node *where);
+void add_preamble(Porter *self);
+
+#endif

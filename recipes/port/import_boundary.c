@@ -1,0 +1,162 @@
+/* RR-import: conversions where arrays enter a host library, and where they come back. */
+#include "recipes/port/import.h"
+
+#include <string.h>
+
+static const char *short_text(const Node *node)
+{
+    const Node *named = node->kind == N_CALL ? node->kids[0] : NULL;
+
+    if (named && (named->kind == N_NAME || named->kind == N_ATTRIBUTE))
+        return text_format(arena_of(node), "%s()", brief_text(named));
+    return brief_text(node);
+}
+
+static bool may_be_on_target(const Porter *self, const Node *node)
+{
+    return held_has(held_at(self->residence, node), H_DEVICE | H_UNKNOWN) &&
+           !is_converter_call(node, TO_HOST) && node->kind != N_LAMBDA;
+}
+
+/* The one entry of a display that needs converting, or NULL if there are more. */
+static const Node *only_entry(const Porter *self, const Node *display)
+{
+    const Node *found = NULL;
+
+    each_child(entry, display, 0) {
+        bool is_pair = entry->kind == N_MAPPING && *text_of(entry) != '{';
+        const Node *value = is_pair ? entry->kids[1] : entry;
+        if (!may_be_on_target(self, value))
+            continue;
+        if (found)
+            return NULL;
+        found = value;
+    }
+    return found;
+}
+
+/* Converts the parts of what to_host() cannot look into, or has only one thing to do in. */
+static bool send_parts(Porter *self, const Node *node, const char *deed)
+{
+    const char *builtin = node->kind == N_CALL
+                              ? held_name(held_at(self->residence, node->kids[0]), NAMES_BUILTIN)
+                              : NULL;
+    bool is_display = node->kind == N_LIST || node->kind == N_TUPLE || node->kind == N_MAPPING;
+    const Node *entry = is_display ? only_entry(self, node) : NULL;
+
+    if (entry) {
+        send_to_host(self, entry, deed);
+    } else if (node->kind == N_KEYWORD || node->kind == N_STARRED ||
+               (node->kind == N_COMPREHENSION && node->flags & IS_LAZY)) {
+        send_to_host(self, node->kids[0], deed);
+    } else if (builtin && text_among(builtin, "zip enumerate")) {
+        each_child(argument, node, 1)
+            send_to_host(self, argument, deed);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static bool is_bare_tuple(const Node *node)
+{
+    return node->kind == N_TUPLE && node->count && node->kids[0]->outer.start == node->span.start;
+}
+
+void send_to_host(Porter *self, const Node *node, const char *deed)
+{
+    if (!may_be_on_target(self, node) || self->converted[node->id] || send_parts(self, node, deed))
+        return;
+    bool is_lazy = held_only(held_at(self->residence, node), H_ITERABLE);
+    const char *inner = is_lazy ? "list(" : is_bare_tuple(node) ? "(" : "";
+    self->converted[node->id] = true;
+    wrap(site_for(self, node, deed, short_text(node)), node,
+         text_format(self->arena, "%s(%s", use_converter(self, node, TO_HOST), inner),
+         *inner ? "))" : ")");
+}
+
+static const Node *value_in(const Node *argument)
+{
+    return argument->kind == N_KEYWORD ? argument->kids[0] : argument;
+}
+
+static bool has_callback(const Porter *self, const Node *call)
+{
+    each_child(argument, call, 1)
+        if (residency_of(self->residence, value_in(argument))->calls_back ||
+            is_converter_call(value_in(argument), HOST_CALLBACK))
+            return true;
+    return false;
+}
+
+static bool is_data(const Porter *self, const Node *call, const Node *argument)
+{
+    const char *keyword = argument->kind == N_KEYWORD ? argument->name : NULL;
+    Held value = held_at(self->residence, argument);
+
+    /* These only pass through the library, on their way back to the user's function. */
+    if (text_equal(keyword, "fargs") || (text_equal(keyword, "args") && has_callback(self, call)))
+        return false;
+    if (held_has(value, H_DEVICE))
+        return true;
+    return !(value.kinds & H_FOREIGN) &&
+           !takes_no_data(call->kids[0]->name ? call->kids[0]->name : "", keyword,
+                          (int)node_index(argument) - 1);
+}
+
+static void mend_call(Porter *self, const Node *call, const char *library, const char *deed)
+{
+    each_child(argument, call, 1) {
+        const Node *value = value_in(argument);
+        if (residency_of(self->residence, value)->calls_back)
+            wrap(site_for(self, value, text_format(self->arena, "let %s call %%s", library),
+                          short_text(value)),
+                 value, text_format(self->arena, "%s(", use_converter(self, value, HOST_CALLBACK)),
+                 ")");
+        else if (is_data(self, call, argument))
+            send_to_host(self, argument, deed);
+    }
+}
+
+static void send_if_array(Porter *self, const Node *node, const char *deed)
+{
+    Held value = held_at(self->residence, node);
+
+    if (held_has(value, H_DEVICE) || !(value.kinds & H_FOREIGN))
+        send_to_host(self, node, deed);
+}
+
+static void mend_operands(Porter *self, const Node *node, const char *library)
+{
+    const char *deed = text_format(self->arena, "convert %%s for %s", library);
+    const Node *statement = node->parent;
+
+    if (node->kind == N_CALL) {
+        mend_call(self, node, library, deed);
+    } else if (node->kind == N_SUBSCRIPT) {
+        each_child(index, node, 1)
+            if (held_has(held_at(self->residence, index), H_DEVICE))
+                send_to_host(self, index, deed);
+    } else if (node->kind != N_ATTRIBUTE) {
+        each_child(operand, node, 0)
+            if (!(operand->flags & IS_STORE))
+                send_if_array(self, operand, deed);
+    }
+    while (node->flags & IS_STORE && statement->flags & IS_STORE)
+        statement = statement->parent;
+    if (node->flags & IS_STORE && (statement->kind == N_ASSIGN || statement->kind == N_UPDATE))
+        send_if_array(self, statement->kids[0], deed);
+}
+
+void mend_boundary(Porter *self, const Node *node)
+{
+    const Residency *known = residency_of(self->residence, node);
+
+    if (known->arrives && !self->converted[node->id])
+        wrap(site_for(self, node,
+                      text_format(self->arena, "bring %%s to %s", runtime_name(self->target)),
+                      short_text(node)),
+             node, text_format(self->arena, "%s(", use_converter(self, node, TO_DEVICE)), ")");
+    if (known->library)
+        mend_operands(self, node, known->library);
+}

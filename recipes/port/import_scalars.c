@@ -1,0 +1,265 @@
+/* RR-import: where the target's values are not stand-ins for NumPy's.
+ *
+ * Both runtimes give an array with no axes where NumPy gives a scalar. It is mutable, it has no
+ * hash, and it prints otherwise inside a list. CuPy also takes no list in place of an array. */
+#include "recipes/port/import.h"
+
+#include <string.h>
+
+static const char AS_NUMBER[] = "use %s as a number";
+
+static bool may_be_scalar(Held value)
+{
+    return (value.kinds & H_DEVICE && value.ranks & RANK_0) ||
+           (value.kinds & H_TUPLE && value.item && may_be_scalar(*value.item));
+}
+
+static bool is_scalar(Held value)
+{
+    return value.kinds & H_DEVICE && value.ranks == RANK_0 &&
+           held_only(value, H_DEVICE | H_NUMBER | H_NONE | H_NAMED | H_INERT);
+}
+
+static void make_number(Porter *self, const Node *node)
+{
+    if (node && may_be_scalar(held_at(self->residence, node)))
+        send_to_host(self, node, AS_NUMBER);
+}
+
+/* Whether the object itself lives on under another name, or in a container. */
+static bool is_kept(const Node *node)
+{
+    const Node *parent = node->parent;
+
+    if (parent->kind == N_TUPLE || parent->kind == N_LIST || parent->kind == N_MAPPING)
+        return is_kept(parent);
+    if (parent->kind == N_CALL)
+        return parent->kids[0] != node && parent->kids[0]->kind == N_ATTRIBUTE &&
+               text_among(parent->kids[0]->name, "append appendleft insert");
+    return parent->kind == N_YIELD || (parent->kind == N_ASSIGN && parent->kids[0] == node);
+}
+
+/* A total that starts as a number, and may stay one. */
+static bool is_shared_total(const Node *target, Held old)
+{
+    bool shared = false;
+
+    if (!(old.kinds & H_NUMBER) || !may_be_scalar(old) || !target->symbol)
+        return false;
+    vec_each(mention, target->symbol->mentions) {
+        if ((*mention)->parent->kind == N_PARAMETER)
+            return false;
+        shared |= !((*mention)->flags & IS_STORE) && is_kept(*mention);
+    }
+    return shared;
+}
+
+static Precedence right_operand_needs(Operator op)
+{
+    if (op == OP_ADD || op == OP_SUBTRACT)
+        return BINDS_PRODUCT;
+    return op == OP_POWER || op > OP_MATMUL ? BINDS_POWER : BINDS_UNARY;
+}
+
+static bool has_call(const Node *root)
+{
+    each_node(node, tree_of(root), root)
+        if (node->kind == N_CALL)
+            return true;
+    return false;
+}
+
+/* `t += dt` would change every earlier `t` that was kept, and could not widen its dtype. */
+static void rebind_scalar(Porter *self, const Node *update)
+{
+    const Node *value = update->kids[0], *target = update->kids[1];
+    Held old = held_at(self->residence, update);
+
+    if (has_call(target) || !(is_scalar(old) || is_shared_total(target, old)) ||
+        (target->kind == N_SUBSCRIPT &&
+         !held_only(held_at(self->residence, target->kids[0]), H_CONTAINER)))
+        return;
+    bool enclose = value->outer.start == value->span.start &&
+                   precedence_of(value) < right_operand_needs(update->op);
+    Rewrite *rewrite = site_for(self, update, "rebind %s, which is no longer an immutable number",
+                                brief_text(target));
+    replace_span(rewrite, update, (Span){target->outer.end, value->outer.start}, " = %s %s %s",
+                 text_of(target), operator_text(update->op), enclose ? "(" : "");
+    if (enclose)
+        wrap(rewrite, value, "", ")");
+}
+
+static void print_as_numpy(Porter *self, const Node *node)
+{
+    Held value = held_at(self->residence, node);
+    const char *after = tree_of(node)->text.data + node->outer.end;
+
+    after += strspn(after, " ");
+    /* In f"{x=}" the text of the expression is printed too. */
+    if (*after != '=' && held_has(value, H_DEVICE) &&
+        (value.kinds & (H_LIST | H_TUPLE | H_DICT) || text_starts_with(after, "!r")))
+        send_to_host(self, node, "print %s as NumPy does");
+}
+
+static void mend_builtin(Porter *self, const Node *call, const char *name)
+{
+    const Node *first = call_argument(call, 0, NULL);
+    bool on_cupy = self->target == TARGET_CUPY;
+
+    if (!first)
+        return;
+    if (text_among(name, "isinstance hash type"))
+        make_number(self, is_scalar(held_at(self->residence, first)) ? first : NULL);
+    else if (text_among(name, "repr set frozenset") &&
+             held_has(held_at(self->residence, first), H_DEVICE))
+        send_to_host(self, first, "give %s to Python as NumPy's");
+    each_child(argument, call, 1) {
+        if (text_among(name, "print str") && argument->kind != N_STARRED)
+            print_as_numpy(self, argument);
+        else if (text_equal(name, "divmod") || (on_cupy && text_among(name, "range round")))
+            make_number(self, argument);
+    }
+}
+
+static bool is_sequence(Held value)
+{
+    return held_only(value, H_LIST | H_TUPLE | H_ITERABLE);
+}
+
+static void make_array(Porter *self, const Node *node)
+{
+    if (is_sequence(held_at(self->residence, node)) && node->kind != N_STARRED)
+        wrap(site_for(self, node, "make %s an array, as CuPy takes no list", brief_text(node)),
+             node, text_format(self->arena, "%s.asarray(", use_package(self, node)), ")");
+}
+
+/* How many of the first arguments must be arrays. */
+static int array_arguments(const char *dotted, const char *name)
+{
+    const Api *api = api_function(dotted);
+
+    if (text_among(name, "meshgrid interp"))
+        return 3;
+    if (text_among(name, "outer kron cross inner vdot convolve correlate searchsorted isin solve "
+                         "polyval tensordot allclose"))
+        return 2;
+    if (text_starts_with(dotted, "numpy.linalg.") ||
+        text_among(name, "unique bincount histogram percentile quantile average repeat cov "
+                         "corrcoef gradient fft rfft"))
+        return 1;
+    return api && !text_among(name, "array asarray") ? api->inputs : 0;
+}
+
+static void give_cupy_arrays(Porter *self, const Node *call, const char *dotted, const char *name)
+{
+    const Node *first = call_argument(call, 0, NULL);
+    Held items = held_at(self->residence, first);
+
+    if (text_among(name, "concatenate stack vstack hstack dstack column_stack")) {
+        if (node_is(first, N_LIST) || node_is(first, N_TUPLE))
+            each_child(piece, first, 0)
+                make_array(self, piece);
+        return;
+    }
+    for (int place = 0; place < array_arguments(dotted, name); place++)
+        if (call_argument(call, place, NULL))
+            make_array(self, call_argument(call, place, NULL));
+    if (text_among(name, "array asarray") && items.item && held_has(items, H_DEVICE) &&
+        held_has(items, H_NUMBER))
+        send_to_host(self, first, "gather %s on the host, as it mixes numbers and arrays");
+}
+
+static void mend_array_call(Porter *self, const Node *call, const char *dotted)
+{
+    const char *dot = strrchr(dotted, '.'), *name = dot ? dot + 1 : dotted;
+    bool on_cupy = self->target == TARGET_CUPY;
+
+    if (text_among(name, "arange isscalar") ||
+        (on_cupy && text_among(name, "zeros ones empty eye identity linspace logspace")))
+        each_child(argument, call, 1)
+            make_number(self, argument);
+    if (on_cupy)
+        give_cupy_arrays(self, call, dotted, name);
+}
+
+static void mend_method(Porter *self, const Node *call)
+{
+    const Node *method = call->kids[0];
+    Held receiver = held_at(self->residence, method->kids[0]);
+
+    if (text_among(method->name, "is_integer as_integer_ratio hex"))
+        make_number(self, method->kids[0]);
+    else if ((receiver.kinds & H_DICT && text_among(method->name, "get setdefault pop")) ||
+             (receiver.kinds & H_ITERABLE && text_among(method->name, "add discard")))
+        make_number(self, call_argument(call, 0, NULL));
+    else if (receiver.kinds & H_TEXT && text_equal(method->name, "format"))
+        each_child(argument, call, 1)
+            if (argument->kind != N_STARRED && (argument->kind != N_KEYWORD || argument->name))
+                print_as_numpy(self, argument);
+}
+
+static void mend_call(Porter *self, const Node *call)
+{
+    Held function = held_at(self->residence, call->kids[0]);
+    const char *builtin = held_name(function, NAMES_BUILTIN);
+    const char *dotted = target_name_at(self->residence, call->kids[0]);
+
+    if (builtin)
+        mend_builtin(self, call, builtin);
+    else if (dotted)
+        mend_array_call(self, call, dotted);
+    else if (text_equal(held_name(function, NAMES_LIBRARY), "collections.Counter") &&
+             call->count > 1)
+        send_to_host(self, call->kids[1], "give %s to Python as NumPy's");
+    else if (call->kids[0]->kind == N_ATTRIBUTE)
+        mend_method(self, call);
+}
+
+static void mend_subscript(Porter *self, const Node *node)
+{
+    Held owner = held_at(self->residence, node->kids[0]);
+    bool on_cupy = self->target == TARGET_CUPY;
+
+    if (held_only(owner, H_DICT) || (on_cupy && held_only(owner, H_LIST | H_TUPLE | H_TEXT)))
+        each_child(index, node, 1)
+            make_number(self, index);
+    /* An element of CuPy's is a view, and would follow later stores. */
+    if (on_cupy && owner.kinds & H_DEVICE && !(node->flags & IS_STORE) && is_kept(node) &&
+        is_scalar(held_at(self->residence, node)))
+        wrap(site_for(self, node, "copy %s, which is a view on CuPy", brief_text(node)), node, "",
+             ".copy()");
+}
+
+static void mend_operation(Porter *self, const Node *node)
+{
+    for (int side = 0; side < 2; side++) {
+        const Node *operand = node->kids[side];
+        Held own = held_at(self->residence, operand);
+        Held other = held_at(self->residence, node->kids[1 - side]);
+        bool repeats = node->op == OP_MULTIPLY && held_only(other, H_LIST | H_TUPLE | H_TEXT);
+        bool looks_up = node->op >= OP_IN && !side && held_only(other, H_DICT | H_ITERABLE);
+        if ((repeats && is_scalar(own)) || looks_up)
+            make_number(self, operand);
+        else if (self->target == TARGET_CUPY && node->op < OP_IN && other.kinds == H_DEVICE &&
+                 !is_scalar(other))
+            make_array(self, operand);
+    }
+}
+
+void mend_scalars(Porter *self, const Node *node)
+{
+    if (residency_of(self->residence, node)->library)
+        return;
+    if (node->kind == N_UPDATE)
+        rebind_scalar(self, node);
+    else if (node->kind == N_CALL)
+        mend_call(self, node);
+    else if (node->kind == N_SUBSCRIPT)
+        mend_subscript(self, node);
+    else if ((node->kind == N_BINARY || node->kind == N_COMPARE) && node->count == 2)
+        mend_operation(self, node);
+    else if (node->kind == N_MAPPING && node->count == 2 && *text_of(node) != '{')
+        make_number(self, node->kids[0]);
+    else if (node_is(node->parent, N_STRING))
+        print_as_numpy(self, node);
+}

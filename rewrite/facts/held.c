@@ -1,0 +1,209 @@
+#include "rewrite/facts/held.h"
+
+/* These keep the lattice finite. */
+enum { MAX_NAMES = 12, MAX_DEPTH = 3, MAX_PARTS = 12 };
+
+Held held_kind(unsigned kinds)
+{
+    return (Held){.kinds = kinds};
+}
+
+Held held_device(unsigned ranks)
+{
+    return (Held){.kinds = H_DEVICE, .ranks = ranks ? ranks : ANY_RANK};
+}
+
+Held held_foreign(unsigned kinds, const char *library)
+{
+    return (Held){.kinds = kinds, .library = library};
+}
+
+Held held_named(Arena *arena, Naming naming, const char *name)
+{
+    Held self = {.kinds = H_NAMED};
+
+    vec_push(arena, &self.names, text_format(arena, "%c%s", (char)naming, name));
+    return self;
+}
+
+static Held cut_to(Arena *arena, Held self, int depth)
+{
+    if (!self.item)
+        return self;
+    if (!depth)
+        return held_kind(held_has(self, H_DEVICE | H_UNKNOWN | H_INSTANCE) ? H_UNKNOWN : H_INERT);
+    Held item = cut_to(arena, *self.item, depth - 1);
+    Held *parts = arena_array(arena, Held, self.part_count);
+    for (size_t i = 0; i < self.part_count; i++)
+        parts[i] = cut_to(arena, self.parts[i], depth - 1);
+    self.item = arena_copy(arena, &item, sizeof item);
+    self.parts = parts;
+    return self;
+}
+
+Held held_container(Arena *arena, unsigned kinds, Held item)
+{
+    item = cut_to(arena, item, MAX_DEPTH - 1);
+    return (Held){.kinds = kinds,
+                  .item = item.kinds ? arena_copy(arena, &item, sizeof item) : NULL};
+}
+
+Held held_tuple(Arena *arena, const Held *parts, size_t count)
+{
+    Held item = {0}, *kept = arena_array(arena, Held, count);
+
+    for (size_t i = 0; i < count; i++) {
+        kept[i] = cut_to(arena, parts[i], MAX_DEPTH - 1);
+        item = held_join(arena, item, kept[i]);
+    }
+    Held self = held_container(arena, H_TUPLE, item);
+    self.parts = kept;
+    self.part_count = count <= MAX_PARTS ? count : 0;
+    return self;
+}
+
+static void join_names(Arena *arena, Held *self, StringList others)
+{
+    vec_each(name, others) {
+        if (list_contains(self->names, *name))
+            continue;
+        if (self->names.count == MAX_NAMES) {
+            self->kinds |= H_UNKNOWN;
+            return;
+        }
+        /* Other values share the list, so it must move before it grows. */
+        StringList own = {0};
+        vec_each(old, self->names)
+            vec_push(arena, &own, *old);
+        vec_push(arena, &own, *name);
+        self->names = own;
+    }
+}
+
+static void join_contents(Arena *arena, Held *self, Held other)
+{
+    size_t count = self->part_count == other.part_count ? self->part_count : 0;
+    Held *parts = arena_array(arena, Held, count);
+
+    for (size_t i = 0; i < count; i++)
+        parts[i] = held_join(arena, self->parts[i], other.parts[i]);
+    self->parts = parts;
+    self->part_count = count;
+    if (self->item && other.item) {
+        Held item = held_join(arena, *self->item, *other.item);
+        self->item = arena_copy(arena, &item, sizeof item);
+    } else if (other.item) {
+        self->item = other.item;
+    }
+}
+
+Held held_join(Arena *arena, Held a, Held b)
+{
+    if (!b.kinds || held_equal(a, b))
+        return a;
+    if (!a.kinds)
+        return b;
+    if (a.kinds & H_CONTAINER && b.kinds & H_CONTAINER) {
+        join_contents(arena, &a, b);
+    } else if (b.kinds & H_CONTAINER) {
+        a.item = b.item;
+        a.parts = b.parts;
+        a.part_count = b.part_count;
+    }
+    a.kinds |= b.kinds;
+    a.ranks |= b.ranks;
+    a.library = a.library ? a.library : b.library;
+    join_names(arena, &a, b.names);
+    return a;
+}
+
+bool held_equal(Held a, Held b)
+{
+    if (a.kinds != b.kinds || a.ranks != b.ranks || a.names.count != b.names.count ||
+        a.part_count != b.part_count || !a.item != !b.item)
+        return false;
+    vec_each(name, a.names)
+        if (!list_contains(b.names, *name))
+            return false;
+    for (size_t i = 0; i < a.part_count; i++)
+        if (!held_equal(a.parts[i], b.parts[i]))
+            return false;
+    return a.item == b.item || held_equal(*a.item, *b.item);
+}
+
+bool held_only(Held self, unsigned kinds)
+{
+    return self.kinds && !(self.kinds & ~kinds);
+}
+
+bool held_has(Held self, unsigned kinds)
+{
+    return self.kinds & kinds || (self.item && held_has(*self.item, kinds));
+}
+
+bool held_is_number(Held self)
+{
+    vec_each(name, self.names)
+        if (**name != NAMES_TARGET && **name != NAMES_NUMPY &&
+            !text_starts_with(*name + 1, "math.") &&
+            !text_starts_with(*name + 1, "scipy.constants."))
+            return false;
+    /* A default of None does not reach the arithmetic. */
+    return held_only(self, H_NUMBER | H_NAMED | H_NONE) && self.kinds != H_NONE;
+}
+
+const char *held_name(Held self, Naming naming)
+{
+    vec_each(name, self.names)
+        if (**name == (char)naming)
+            return *name + 1;
+    return NULL;
+}
+
+Held held_item(Arena *arena, Held self)
+{
+    Held item =
+        held_foreign(self.kinds & (H_TEXT | H_INERT | H_SINK | H_TABLE | H_UNKNOWN), self.library);
+
+    if (self.kinds & (H_DICT | H_STORE | H_NAMED))
+        item.kinds |= H_INERT;
+    if (self.kinds & H_INSTANCE)
+        item.kinds |= H_UNKNOWN;
+    if (self.kinds & H_HOST)
+        item.kinds |= H_HOST | H_NUMBER;
+    if (self.kinds & H_DEVICE)
+        item = held_join(arena, item, held_device(ranks_shifted(self.ranks, -1)));
+    else
+        item.kinds |= self.kinds & H_RESULT;
+    if (self.item && self.kinds & (H_LIST | H_TUPLE | H_ITERABLE))
+        item = held_join(arena, item, *self.item);
+    return item;
+}
+
+unsigned ranks_as_array(Held self)
+{
+    unsigned ranks = self.kinds & H_DEVICE ? self.ranks : 0;
+
+    if (self.kinds & (H_NUMBER | H_NAMED))
+        ranks |= RANK_0;
+    if (self.kinds & H_CONTAINER)
+        ranks |= self.item ? ranks_shifted(ranks_as_array(*self.item), 1) : RANK_1;
+    if (self.kinds & (H_INERT | H_HOST | H_FOREIGN | H_INSTANCE | H_UNKNOWN))
+        ranks |= ANY_RANK;
+    return ranks;
+}
+
+unsigned ranks_broadcast(unsigned a, unsigned b)
+{
+    /* Each rank of one that is no less than the least of the other. */
+    return (a & ~((b & -b) - 1)) | (b & ~((a & -a) - 1));
+}
+
+unsigned ranks_shifted(unsigned ranks, int axes)
+{
+    for (; axes > 0; axes--)
+        ranks = ((ranks << 1) & ANY_RANK) | (ranks & RANK_LAST);
+    for (; axes < 0; axes++)
+        ranks = (ranks >> 1) | (ranks & RANK_LAST);
+    return ranks;
+}
