@@ -1,0 +1,151 @@
+"""The four rules on the emulation, which needs neither a GPU nor cuPyNumeric."""
+
+import json
+import xml.etree.ElementTree as xml
+
+import pytest
+
+from tests.cli.support import write
+from tests.verify.reproducibility import (
+    CANCELLING,
+    PRICER,
+    SUMS,
+    UNSTEADY,
+    explanation,
+    results,
+)
+
+SPLIT = "np.maximum(final - 100, 0)", "np.maximum(0, final - 100)"
+
+
+@pytest.fixture
+def emulated(verdict):
+    def run(files, *more, gpus="1,2,4"):
+        flags = "--gpus", gpus, "--no-noise", "--run"
+        return verdict(*files, *flags, *more)
+
+    return run
+
+
+def test_a_seeded_pricer_passes_every_rule(pair, emulated):
+    found = emulated(pair(PRICER + "import time; print(time.time(), 's')", *SPLIT))
+    assert found["result"] == "identical"
+    assert results(found) == ["passed"] * 4
+    report = found["reproducibility"]
+    assert [rule["name"] for rule in report["rules"]] == [
+        "same seed",
+        "device draws",
+        "host draws",
+        "reductions",
+    ]
+    assert report["emulated"] and report["on"] == "1, 2 and 4 GPUs"
+    assert "false-alarm rate 0.1%" in explanation(found, 2)
+
+
+@pytest.mark.parametrize(
+    ("seeding", "cause"),
+    [
+        ("np.random.seed(7); rng = np.random", "new.py:2: random.seed() is ignored"),
+        ("rng = np.random.default_rng(0)", "new.py:2: a seed of 0 is ignored"),
+    ],
+)
+def test_an_ignored_seed_is_a_finding(pair, emulated, seeding, cause):
+    source = PRICER.replace("rng = np.random.default_rng(7)", seeding)
+    found = emulated(pair(source, *SPLIT), gpus="2")
+    assert found["result"] == "different"
+    assert results(found)[:2] == ["failed", "passed"]
+    assert cause in explanation(found, 1)
+    assert [change["result"] for change in found["changes"]] == ["identical"]
+
+
+def test_mending_an_ignored_seed_is_verified_statistically(pair, emulated):
+    source = PRICER.replace("rng = np.random.default_rng(7)", "np.random.seed(7); rng = np.random")
+    files = pair(source, "np.random.seed(7); rng = np.random", "rng = np.random.default_rng(7)")
+    found = emulated(files, gpus="2")
+    assert found["result"] == "close"
+    assert results(found)[:2] == ["passed", "passed"]
+
+
+def test_a_bias_of_one_percent_fails_the_statistical_rule(pair, emulated):
+    source = PRICER.replace("rng = np.random.default_rng(7)", "np.random.seed(7); rng = np.random")
+    edits = "np.random.seed(7); rng = np.random", "rng = np.random.default_rng(7)"
+    found = emulated(pair(source, *edits, "np.exp(-0.05)", "np.exp(-0.04)"), gpus="2")
+    assert found["result"] == "different"
+    assert results(found)[1] == "failed"
+    assert "on NumPy" in explanation(found, 2) and "on 2 GPUs" in explanation(found, 2)
+
+
+def test_a_noisy_price_is_inconclusive_however_precise_its_draws(pair, emulated):
+    source = PRICER.replace("payoffs.mean()", "payoffs[:1000].mean()") + "np.save('z.npy', z)"
+    found = emulated(pair(source, *SPLIT), gpus="2")
+    assert found["result"] == "inconclusive"
+    assert "too noisy to tell" in explanation(found, 2) and "price" in explanation(found, 2)
+
+
+def test_a_run_that_does_not_repeat_fails_the_first_rule(pair, emulated):
+    found = emulated(pair(UNSTEADY, "x * x", "x**2"), gpus="2")
+    assert results(found)[0] == "failed"
+    assert "run to run on 2 GPUs" in explanation(found, 1)
+
+
+def test_regrouped_draws_are_checked_on_the_host(pair, emulated):
+    twice = "np.concatenate([rng.normal(size=PATHS // 2), rng.normal(size=PATHS // 2)])"
+    source = PRICER.replace("rng.normal(size=PATHS)", twice)
+    found = emulated(pair(source, twice, "rng.normal(size=PATHS)"), gpus="2")
+    assert found["result"] == "identical"
+    assert "before and after" in explanation(found, 3)
+
+    found = emulated(pair(source, twice, "rng.normal(0, 1.0001, size=PATHS)"), gpus="2")
+    assert found["result"] == "different"
+
+
+def test_a_program_without_draws_takes_no_seeds(pair, emulated):
+    found = emulated(pair(SUMS, "x * x", "x**2"))
+    assert results(found) == ["passed", "not applicable", "not applicable", "passed"]
+    assert found["reproducibility"]["seeds"] == 0
+    assert "rtol 1e-05; the largest error" in explanation(found, 4)
+
+
+def test_a_sum_that_loses_its_digits_fails_and_tf32_has_its_own_tolerance(
+    pair, emulated, monkeypatch
+):
+    files = pair(CANCELLING, "2 * x", "x * 2")
+    found = emulated(files, gpus="1,4")
+    assert found["result"] == "different"
+    assert results(found) == ["passed", "not applicable", "failed", "failed"]
+    assert "from 1 GPU to 4 GPUs" in explanation(found, 4)
+
+    monkeypatch.setenv("CUPYNUMERIC_FAST_MATH", "1")
+    found = emulated(files, gpus="1,4")
+    assert results(found) == ["passed", "not applicable", "passed", "passed"]
+    assert "0.002 for float32, under TF32" in explanation(found, 4)
+
+
+def test_every_format_names_the_rules(pair, numlift, tmp_path):
+    line = "verify", *pair(CANCELLING, "2 * x", "x * 2"), "--run", "--no-noise"
+    line += "--gpus", "1,4"
+    text = numlift(*line, "--report", "page.html").stdout
+    markdown = numlift(*line, "--format", "markdown").stdout
+    for report in (text, markdown, (tmp_path / "page.html").read_text()):
+        assert "rule 4, reductions: failed" in report
+        assert "rule 1, same seed: passed" in report
+        assert "emulated" in report
+    cases = xml.fromstring(numlift(*line, "--format", "junit").stdout).iter("testcase")
+    failed = [case.get("name") for case in cases if case.find("failure") is not None]
+    assert failed == ["rule 3, host draws", "rule 4, reductions"]
+
+
+def test_diff_reports_a_broken_rule_and_keeps_a_sound_rewrite(numlift, tmp_path):
+    source = """\
+        import numpy as np
+        np.random.seed(1)
+        x = np.random.rand(100_000)
+        x[np.nonzero(x > 0.5)] = 0
+        print(x.mean())
+        """
+    write(tmp_path, {"sim.py": source})
+    flags = "--gpus", "2", "--no-noise", "--format", "json"
+    found = json.loads(numlift("diff", "sim.py", "--run", *flags).stdout)
+    assert found["verification"]["result"] == "identical"
+    assert results(found["verification"])[0] == "failed"
+    assert "x[x > 0.5] = 0" in found["patch"]
