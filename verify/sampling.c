@@ -5,8 +5,6 @@
 
 #include <math.h>
 
-static const double REDUCTION_RTOL = 1e-5;
-
 /* One of the probe's named numbers. A run that lacks it has NaN. */
 typedef struct {
     const char *name;
@@ -67,6 +65,7 @@ static void add_sample(Sampler *self, const json_t *sample, size_t run)
         /* Python drops a last digit that happens to be 0. */
         column->series.last_digit = fmin(column->series.last_digit, item(number, 4));
     }
+    self->sampling.rtol = fmax(self->sampling.rtol, field_number(sample, "rtol"));
     if (!self->obstacle)
         self->obstacle = field_text(self->arena, sample, "unread");
 }
@@ -229,13 +228,15 @@ static const char *agreement_text(const Sampler *self, const Table *table, Sampl
 static const char *noise_text(const Sampler *self, const Table *table, SampleVerdict verdict)
 {
     const char *name = table->names.items[verdict.series];
+    const char *remedy = self->study->comparison.verifier->options.port ? "port with --host-rng"
+                                                                        : "draw on the host";
 
     if (!(verdict.bound < 0.5))
-        return text_format(self->arena, "too noisy to tell: %s is mostly noise", name);
+        return text_format(self->arena, "too noisy to tell: %s is mostly noise; %s", name, remedy);
     return text_format(self->arena,
                        "too noisy to tell: a bias of %.2g%% in %s could hide, and %g%% must be "
-                       "ruled out; draw more samples, or raise --seeds or --max-bias",
-                       100 * verdict.bound, name, 100 * self->sampling.max_bias);
+                       "ruled out; draw more samples, raise --seeds or --max-bias, or %s",
+                       100 * verdict.bound, name, 100 * self->sampling.max_bias, remedy);
 }
 
 static const char *verdict_text(const Sampler *self, const Table *table, SampleVerdict verdict)
@@ -293,7 +294,6 @@ static Sampling sampling_for(const RunOptions *options)
 {
     return (Sampling){.most_seeds = options->seeds ? (size_t)options->seeds : USUAL_MOST_SEEDS,
                       .max_bias = options->max_bias > 0 ? options->max_bias : USUAL_MAX_BIAS,
-                      .rtol = options->rtol < 0 ? REDUCTION_RTOL : options->rtol,
                       .atol = fmax(options->atol, 0)};
 }
 

@@ -144,17 +144,19 @@ const char *study_failure(const Study *self, Variant variant, const Run *run)
                        *cause ? ": " : "", cause);
 }
 
-/* A failure that numlift's own meddling may have caused proves nothing. */
+/* Neither the original's failure counts against the new code, nor one that numlift's own
+ * meddling may have caused. */
 static bool show(Study *self, const char *name, Variant variant, Agreement *out)
 {
     const Run *run = study_run(self, variant);
-    bool meddled = variant.draws.on_host || (variant.is_repeat && self->facts.reads_clock);
+    bool is_excused =
+        variant.original || variant.draws.on_host || (variant.is_repeat && self->facts.reads_clock);
 
     if (!run)
         return false;
     comparison_show(&self->comparison, name, run);
     if (run->failure && !out->explanation)
-        *out = (Agreement){.outcome = meddled ? INCONCLUSIVE : DIFFERENT,
+        *out = (Agreement){.outcome = is_excused ? INCONCLUSIVE : DIFFERENT,
                            .explanation = study_failure(self, variant, run)};
     return true;
 }

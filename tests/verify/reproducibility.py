@@ -1,5 +1,9 @@
 """Programs for the reproducibility rules, which run on the emulation and on cuPyNumeric."""
 
+import importlib
+
+from tests.conftest import ROOT
+
 PRICER = """\
 rng = np.random.default_rng(7)
 PATHS = 200_000
@@ -29,6 +33,11 @@ import os
 x = np.arange(100.0) + int.from_bytes(os.urandom(4), "big")
 print(float((x * x).sum()))
 """
+
+
+def probe_module(monkeypatch, name):
+    monkeypatch.syspath_prepend(ROOT / "verify/probe")
+    return importlib.import_module(f"numlift_probe.{name}")
 
 
 def results(verdict):

@@ -134,7 +134,7 @@ def _tile_sums(run: Run, count: int) -> None:
             frame = frame.f_back
         return bool(frame and run.project_path(frame.f_code.co_filename))
 
-    def tiled(values: Any, axis: Any, dtype: Any, out: Any, *rest: Any, **named: Any) -> Any:
+    def tiled(values: Any, axis: Any, dtype: Any, out: Any = None, *rest: Any, **named: Any) -> Any:
         is_plain = type(values) is np.ndarray and values.dtype.kind in "fc" and values.size > 1
         options = dict(zip(("keepdims", "initial", "where"), rest, strict=False)) | named
         has_start = isinstance(options.get("initial"), int | float | np.number)

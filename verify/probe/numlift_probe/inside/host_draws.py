@@ -4,11 +4,9 @@ import atexit
 import functools
 import importlib
 import numbers
-import operator
 import pickle
 import sys
 from collections.abc import Callable
-from types import SimpleNamespace
 from typing import Any
 
 from numlift_probe.inside.patching import when_imported
@@ -34,14 +32,27 @@ def _shift_sequences(bit_generator: Any, shifted: Callable[[int], int]) -> None:
     bit_generator._coerce_to_uint32_array = coerce_shifted
 
 
-def _shift_legacy(mt19937: Any, shifted: Callable[[int], int]) -> None:
-    """`seed(n)` and `RandomState(n)` are compiled, and pass n through `operator.index`."""
+def _shift_legacy(random: Any, shifted: Callable[[int], int]) -> None:
+    plain, seed_shared = random.RandomState, random.seed
 
-    def index(seed: Any) -> int:
+    def moved(seed: Any) -> Any:
+        if seed is None or isinstance(seed, random.BitGenerator):
+            return seed
         parts = [seed] if _is_integer(seed) else seed
-        return shifted(hash(tuple(map(operator.index, parts)))) % 2**32
+        return shifted(hash(tuple(map(int, parts)))) % 2**32
 
-    mt19937.operator = SimpleNamespace(index=index)
+    class LikePlain(type):
+        def __instancecheck__(cls, value: object) -> bool:
+            return isinstance(value, plain)
+
+    def construct(self: Any, seed: Any = None) -> None:
+        plain.__init__(self, moved(seed))
+
+    def reseed(self: Any, seed: Any = None) -> None:
+        plain.seed(self, moved(seed))
+
+    random.RandomState = LikePlain("RandomState", (plain,), {"__init__": construct, "seed": reseed})
+    random.seed = lambda seed=None: seed_shared(moved(seed))
 
 
 def _notice(run: Run) -> None:
@@ -52,7 +63,11 @@ def _notice(run: Run) -> None:
 
     def watch_shared(state: Callable[[], Any]) -> None:
         first = pickle.dumps(state())
-        atexit.register(lambda: pickle.dumps(state()) == first or report())
+
+        @atexit.register
+        def report_if_moved() -> None:
+            if pickle.dumps(state()) != first:
+                report()
 
     def watch_numpy(random: Any) -> None:
         watch_shared(functools.partial(random.get_state, legacy=False))
@@ -72,7 +87,7 @@ def _notice(run: Run) -> None:
 def watch(run: Run, shifted: Callable[[int], int] | None) -> None:
     if shifted:
         when_imported("numpy.random.bit_generator", lambda m: _shift_sequences(m, shifted))
-        when_imported("numpy.random._mt19937", lambda m: _shift_legacy(m, shifted))
+        when_imported("numpy.random", lambda m: _shift_legacy(m, shifted))
     else:
         _notice(run)
 

@@ -16,7 +16,7 @@ from numlift_probe.outside.tolerance import Tolerance
 REDUCTION_RTOL = 1e-5
 # TF32 rounds each factor to 11 bits, so a product errs by 2^-10, and two runs by twice that.
 TF32_RTOL = 2e-3
-_SINGLE = ("float32", "complex64")
+SINGLE = ("float32", "complex64")
 
 
 class _AcrossCounts(Tolerance):
@@ -27,7 +27,7 @@ class _AcrossCounts(Tolerance):
             return self.rtol
         if dtype == "float16":
             return self.rounding(dtype, count)
-        return self.single_rtol if dtype in _SINGLE else REDUCTION_RTOL
+        return self.single_rtol if dtype in SINGLE else REDUCTION_RTOL
 
     def absolute(self, dtype: str, count: int, typical: float) -> float:
         return self.relative(dtype, count) * typical if self.atol is None else self.atol

@@ -11,10 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from numlift_probe.outside import formats, texts
+from numlift_probe.outside.agreement import REDUCTION_RTOL, SINGLE, TF32_RTOL
 from numlift_probe.outside.arrays import Arrays
 from numlift_probe.outside.outputs import _LEGATE_LOG
 from numlift_probe.outside.runs import FinishedRun
 from numlift_probe.outside.texts import _NUMBER, _is_float, _last_place
+from numlift_probe.outside.tolerance import Tolerance
 from numlift_probe.snapshot import Snapshot, Store
 from numlift_probe.values import Array, Leaves, Record, Scalar
 
@@ -134,10 +136,21 @@ class _Reader:
         shared = request["partner"]["folder"] + "/arrays"
         self._arrays = Arrays([self._folder, shared], request["array_service"])
         self.unread: list[str] = []
+        self._has_singles = False
+
+    def rtol(self) -> float:
+        """Within this a difference is rounding. Printed numbers do not tell their dtype."""
+        if self._request["rtol"] is not None:
+            return float(self._request["rtol"])
+        if not self._has_singles:
+            return REDUCTION_RTOL
+        across = Tolerance(False, None, None, across=True).rounding("float32", 1)
+        return TF32_RTOL if self._run.events["tf32"] else across
 
     def _of_leaves(self, name: str, where: str, leaves: Leaves, role: Role) -> Iterator[Number]:
         for path, leaf in leaves.items():
             label = name + path.removesuffix("[:]")
+            self._has_singles |= getattr(leaf, "dtype", None) in SINGLE
             if isinstance(leaf, Scalar):
                 yield from _of_scalar(label + where, leaf.value, role)
             elif isinstance(leaf, Array) and np.dtype(leaf.dtype).kind in "biufc":
@@ -201,7 +214,7 @@ def _sample(description: dict[str, Any], request: dict[str, Any]) -> dict[str, A
     unread = reader.unread[:1]
     state = list(itertools.islice(reader.state(), _MOST_NUMBERS))
     numbers = [*_distinct(results, True), *_distinct(state, False)]
-    return {"numbers": numbers, "unread": unread[0] if unread else None}
+    return {"numbers": numbers, "rtol": reader.rtol(), "unread": unread[0] if unread else None}
 
 
 def answer(request: dict[str, Any]) -> dict[str, Any]:

@@ -1,0 +1,91 @@
+"""The four rules on the real cuPyNumeric. Each run costs a start, so each test covers several."""
+
+import json
+
+import numpy as np
+import pytest
+
+from tests.verify.reproducibility import CANCELLING, PRICER, explanation, probe_module, results
+
+PORT = "import numpy as np", "import cupynumeric as np"
+# Realm's number for the first CPU, after one utility processor. It is also its subsequence.
+FIRST_CPU = 0x1D00000000000001
+
+
+def test_a_ported_pricer_passes_every_rule(pair, verdict):
+    found = verdict(*pair(PRICER, *PORT), "--run", "--cpus", "1,2,4")
+    assert found["result"] == "close"
+    assert results(found) == ["passed"] * 4
+    report = found["reproducibility"]
+    assert report["on"] == "1, 2 and 4 CPUs" and not report["emulated"]
+    assert "no difference from NumPy" in explanation(found, 2)
+
+
+def test_an_ignored_seed_and_a_bias_of_one_percent_fail(pair, verdict):
+    source = PRICER.replace("rng = np.random.default_rng(7)", "rng = np.random; rng.seed(7)")
+    files = pair(source, *PORT, "np.exp(-0.05)", "np.exp(-0.04)")
+    found = verdict(*files, "--run", "--gpus", "2")
+    assert found["result"] == "different"
+    assert results(found)[:2] == ["failed", "failed"]
+    assert "new.py:2: random.seed() is ignored" in explanation(found, 1)
+    assert "price" in explanation(found, 2)
+    if "CPU" in found["backend"]:
+        assert "2 GPUs emulated" in found["reproducibility"]["emulation"]
+
+
+def test_a_port_with_host_draws_gives_numpys_results_without_seeds(pair, verdict):
+    imports = "import cupynumeric as np; import numpy as host"
+    edits = "np.random", "host.random", "rng.normal(size=PATHS)", "np.array(rng.normal(size=PATHS))"
+    found = verdict(*pair(PRICER, PORT[0], imports, *edits), "--run", "--cpus", "1,4", "--no-noise")
+    assert found["result"] in ("identical", "close")
+    assert results(found) == ["passed", "not applicable", "passed", "passed"]
+    assert "give NumPy's results, at every count" in explanation(found, 3)
+    assert found["reproducibility"]["seeds"] == 0
+
+
+def test_a_sum_that_loses_its_digits_fails_across_counts(pair, verdict):
+    found = verdict(*pair(CANCELLING, "2 * x", "x * 2"), "--run", "--cpus", "1,2,4", "--no-noise")
+    assert found["result"] == "different"
+    assert results(found) == ["passed", "not applicable", "failed", "failed"]
+    assert "total was" in explanation(found, 4)
+
+
+def skipped(words, subsequences):
+    """A state after skips of 2^67 steps, by powers of the recurrence's matrix over GF(2)."""
+
+    def step(state):
+        oldest, newest = state & 0xFFFFFFFF, state >> 128
+        folded = oldest ^ oldest >> 2
+        return state >> 32 | ((newest ^ newest << 4 ^ folded ^ folded << 1) & 0xFFFFFFFF) << 128
+
+    def bits(state):
+        return [state >> place & 1 for place in range(160)]
+
+    matrix = np.array([bits(step(1 << place)) for place in range(160)], float)
+    vector = np.unpackbits(np.frombuffer(words, np.uint8), bitorder="little").astype(float)
+    for power in range(67 + 64):
+        if subsequences << 67 >> power & 1:
+            vector = vector @ matrix % 2
+        matrix = matrix @ matrix % 2
+    return np.packbits(vector.astype(np.uint8), bitorder="little").tobytes()
+
+
+def test_the_emulation_draws_as_the_real_package_does(on_cupynumeric, monkeypatch, numlift_path):
+    """Once its subsequences are moved to those of the real processors."""
+    program = """
+        import json, numpy, cupynumeric as np
+        rng = np.random.default_rng(7)
+        draws = [rng.normal(size=10), rng.random(16), rng.normal(size=(4, 8)),
+                 rng.random(8, np.float32), rng.normal(size=9, dtype=np.float32)]
+        print(json.dumps([numpy.asarray(values).tolist() for values in draws]))
+        """
+    real = json.loads(on_cupynumeric(program, cpus=4))
+    tiles = probe_module(monkeypatch, "inside.tiles")
+    service = tiles.Service([str(numlift_path), "internal-draw"])
+    states = (source._state for source in tiles.subsequences(service, 7, 4))
+    gpus = [tiles.Subsequence(service, skipped(s[:20], FIRST_CPU) + s[20:]) for s in states]
+    kinds = "normal", "uniform", "normal", "uniform", "normal"
+    for expected, kind, dtype in zip(real, kinds, "dddff", strict=True):
+        values = np.empty(np.shape(expected), dtype)
+        tiles.fill(values, gpus, kind)
+        assert values == pytest.approx(np.array(expected), abs=8 * float(np.finfo(dtype).eps))
