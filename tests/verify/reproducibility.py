@@ -16,7 +16,8 @@ print("price", float(np.exp(-0.05) * payoffs.mean()))
 SUMS = """\
 x = np.sin(np.arange(10_001) * 0.1)
 total = (x * x).sum()
-print(float(total))
+print(float(total), float(x.std()))
+drift = (x - x.mean()).sum()
 """
 
 # Terms of a thousand that cancel, in float32, with a host draw among them.

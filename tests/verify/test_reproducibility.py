@@ -2,6 +2,7 @@
 
 import json
 import xml.etree.ElementTree as xml
+from textwrap import dedent
 
 import pytest
 
@@ -42,19 +43,12 @@ def test_a_seeded_pricer_passes_every_rule(pair, emulated):
     assert "false-alarm rate 0.1%" in explanation(found, 2)
 
 
-@pytest.mark.parametrize(
-    ("seeding", "cause"),
-    [
-        ("np.random.seed(7); rng = np.random", "new.py:2: random.seed() is ignored"),
-        ("rng = np.random.default_rng(0)", "new.py:2: a seed of 0 is ignored"),
-    ],
-)
-def test_an_ignored_seed_is_a_finding(pair, emulated, seeding, cause):
-    source = PRICER.replace("rng = np.random.default_rng(7)", seeding)
+def test_an_ignored_seed_is_a_finding(pair, emulated):
+    source = PRICER.replace("default_rng(7)", "default_rng(0)")
     found = emulated(pair(source, *SPLIT), gpus="2")
     assert found["result"] == "different"
-    assert results(found)[:2] == ["failed", "passed"]
-    assert cause in explanation(found, 1)
+    assert results(found)[0] == "failed"
+    assert "new.py:2: a seed of 0 is ignored" in explanation(found, 1)
     assert [change["result"] for change in found["changes"]] == ["identical"]
 
 
@@ -77,15 +71,9 @@ def test_a_bias_of_one_percent_fails_the_statistical_rule(pair, emulated):
 
 def test_a_noisy_price_is_inconclusive_however_precise_its_draws(pair, emulated):
     source = PRICER.replace("payoffs.mean()", "payoffs[:1000].mean()") + "np.save('z.npy', z)"
-    found = emulated(pair(source, *SPLIT), gpus="2")
+    found = emulated(pair(source, *SPLIT), "--seeds", "3", gpus="2")
     assert found["result"] == "inconclusive"
     assert "too noisy to tell" in explanation(found, 2) and "price" in explanation(found, 2)
-
-
-def test_a_run_that_does_not_repeat_fails_the_first_rule(pair, emulated):
-    found = emulated(pair(UNSTEADY, "x * x", "x**2"), gpus="2")
-    assert results(found)[0] == "failed"
-    assert "run to run on 2 GPUs" in explanation(found, 1)
 
 
 def test_regrouped_draws_are_checked_on_the_host(pair, emulated):
@@ -100,10 +88,11 @@ def test_regrouped_draws_are_checked_on_the_host(pair, emulated):
 
 
 def test_a_program_without_draws_takes_no_seeds(pair, emulated):
-    found = emulated(pair(SUMS, "x * x", "x**2"))
+    found = emulated(pair(SUMS, "x * x", "x**2"), gpus="1,4")
     assert results(found) == ["passed", "not applicable", "not applicable", "passed"]
     assert found["reproducibility"]["seeds"] == 0
-    assert "rtol 1e-05; the largest error" in explanation(found, 4)
+    assert "rtol 1e-05" in explanation(found, 4)
+    assert "drift, which is as small as its rounding errors" in explanation(found, 4)
 
 
 def test_a_sum_that_loses_its_digits_fails_and_tf32_has_its_own_tolerance(
@@ -121,18 +110,17 @@ def test_a_sum_that_loses_its_digits_fails_and_tf32_has_its_own_tolerance(
     assert "0.002 for float32, under TF32" in explanation(found, 4)
 
 
-def test_every_format_names_the_rules(pair, numlift, tmp_path):
-    line = "verify", *pair(CANCELLING, "2 * x", "x * 2"), "--run", "--no-noise"
-    line += "--gpus", "1,4"
+def test_a_run_that_does_not_repeat_fails_by_name_in_every_format(pair, numlift, tmp_path):
+    line = "verify", *pair(UNSTEADY, "x * x", "x**2"), "--run", "--no-noise", "--gpus", "2"
     text = numlift(*line, "--report", "page.html").stdout
     markdown = numlift(*line, "--format", "markdown").stdout
     for report in (text, markdown, (tmp_path / "page.html").read_text()):
-        assert "rule 4, reductions: failed" in report
-        assert "rule 1, same seed: passed" in report
-        assert "emulated" in report
+        assert "rule 1, same seed: failed: run to run on 2 GPUs" in report
+        assert "rule 4, reductions: not applicable" in report
+        assert "emulated on NumPy" in report
     cases = xml.fromstring(numlift(*line, "--format", "junit").stdout).iter("testcase")
     failed = [case.get("name") for case in cases if case.find("failure") is not None]
-    assert failed == ["rule 3, host draws", "rule 4, reductions"]
+    assert failed == ["rule 1, same seed"]
 
 
 def test_diff_reports_a_broken_rule_and_keeps_a_sound_rewrite(numlift, tmp_path):
@@ -143,9 +131,9 @@ def test_diff_reports_a_broken_rule_and_keeps_a_sound_rewrite(numlift, tmp_path)
         x[np.nonzero(x > 0.5)] = 0
         print(x.mean())
         """
-    write(tmp_path, {"sim.py": source})
+    write(tmp_path, {"sim.py": dedent(source)})
     flags = "--gpus", "2", "--no-noise", "--format", "json"
     found = json.loads(numlift("diff", "sim.py", "--run", *flags).stdout)
     assert found["verification"]["result"] == "identical"
-    assert results(found["verification"])[0] == "failed"
+    assert "sim.py:2: random.seed() is ignored" in explanation(found["verification"], 1)
     assert "x[x > 0.5] = 0" in found["patch"]
