@@ -1,7 +1,8 @@
 # What `cmake --install` and the wheel hold. Both have the same layout, and can be moved.
-option(NUMLIFT_BUNDLE "Install the libraries that numlift links beside it" ${SKBUILD})
+option(NUMLIFT_BUNDLE "Install the libraries that numlift links beside it, as a wheel does" OFF)
 
 if(SKBUILD)
+  set(NUMLIFT_BUNDLE ON)
   set(bin "${SKBUILD_SCRIPTS_DIR}")
   set(lib "${SKBUILD_DATA_DIR}/lib/numlift")
   set(share "${SKBUILD_DATA_DIR}/share")
