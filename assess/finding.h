@@ -86,6 +86,8 @@ typedef struct {
     StringList notes;     /* parts of the file that were passed over: "a.py:9: ..." */
 } Assessment;
 
+Position span_position(const Tree *tree, Span span);
+
 /* Fails when the text cannot be parsed: "a.py:3: ...". */
 bool assess_file(Arena *arena, SourceText source, const AssessOptions *options, Assessment *out,
                  Error *error);

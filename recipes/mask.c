@@ -6,35 +6,9 @@
  *     a[low] = b[low]                  a[low] = b[low]
  */
 #include "recipes/common/conditions.h"
+#include "recipes/common/coordinates.h"
 #include "recipes/recipes.h"
 #include "rewrite/facts/project.h"
-
-typedef struct {
-    const Node *mask;
-    bool one_axis; /* an array of positions, and no tuple of them */
-} Coordinates;
-
-static bool is_first_item(const Node *node)
-{
-    int64_t place;
-
-    return node_is(node, N_SUBSCRIPT) && node->count == 2 &&
-           !(node->flags & (IS_TUPLE_INDEX | IS_STORE)) &&
-           node_integer(tree_of(node), node->kids[1], &place) && place == 0;
-}
-
-static bool match_coordinates(const Node *node, Coordinates *out)
-{
-    bool first_item = is_first_item(node);
-    const Node *call = first_item ? node->kids[0] : node;
-    bool flat = !first_item && is_call_to(call, "numpy", "flatnonzero");
-
-    if ((!flat && !is_call_to(call, "numpy array", "nonzero where")) ||
-        !call_keywords_among(call, "") || callee_of(call)->arguments.count != 1)
-        return false;
-    *out = (Coordinates){callee_of(call)->arguments.items[0], flat || first_item};
-    return true;
-}
 
 static bool is_index(const Node *node)
 {

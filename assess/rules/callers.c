@@ -1,0 +1,69 @@
+/* The calls of a function that a rule may believe in. */
+#include "assess/rules/guess.h"
+
+#include "base/files.h"
+
+static bool is_method(const Node *function)
+{
+    return function->scope->node->kind == N_CLASS;
+}
+
+/* By its name alone, `x.update()` would be a call of every class's `update`. */
+static bool is_own_call(const Node *call, const Node *function)
+{
+    const Node *callee = call->kids[0];
+
+    if (!is_method(function) || callee->kind != N_ATTRIBUTE || text_equal(callee->name, "__init__"))
+        return true;
+    if (text_equal(callee->kids[0]->name, "self")) {
+        const Scope *class = frame_of(call)->parent;
+        return !class || class == function->scope || !map_get(&class->symbols, callee->name);
+    }
+    const char *owner;
+    return !qualified_name(callee) && !api_method(callee->name, &owner) &&
+           !text_among(callee->name, "get pop add keys items values write read close index count");
+}
+
+NodeList near_calls_of(const Node *function)
+{
+    const char *name = function->kids[TARGET]->name;
+    const Node *named =
+        is_method(function) && text_equal(name, "__init__") ? function->scope->node : function;
+    const NodeList *calls = map_get(&function->scope->module->calls, named->kids[TARGET]->name);
+    NodeList found = {0};
+
+    for (size_t i = 0; calls && i < calls->count; i++) {
+        Node *call = calls->items[i], *receiver;
+        if (frame_of(call)->node != function && frame_of(call)->parent != scope_inside(function) &&
+            may_call(call, function, &receiver) && is_own_call(call, function))
+            vec_push(arena_of(function), &found, call);
+    }
+    return found;
+}
+
+static bool is_test(const char *path)
+{
+    return text_starts_with(path_name(path), "test_") || text_ends_with(path, "_test.py");
+}
+
+NodeList far_calls_of(const Node *function)
+{
+    NodeList all = calls_of(function), found = {0};
+
+    vec_each(call, all) {
+        const Module *module = (*call)->scope->module;
+        if ((module == function->scope->module || !is_test(module->path)) &&
+            is_own_call(*call, function))
+            vec_push(arena_of(function), &found, *call);
+    }
+    return found;
+}
+
+const Node *argument_for(const Node *call, const Node *function, uint32_t place)
+{
+    Node *receiver;
+
+    may_call(call, function, &receiver);
+    Node **given = match_arguments(call, receiver, function);
+    return given && given[place] != receiver ? given[place] : NULL;
+}

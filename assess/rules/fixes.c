@@ -1,0 +1,178 @@
+/* Whether numlift can mend a finding. The recipes themselves are asked, and their proposals are
+ * weighed as in a plan, but only where there is a finding and with no edit made. */
+#include "assess/rules/rule.h"
+#include "recipes/port/api.h"
+#include "rewrite/proposal.h"
+
+#include <string.h>
+
+typedef Vec(Rewrite *) RewriteList;
+
+typedef struct {
+    Assessor *assessor;
+    PlanOptions options;
+    History history;
+    Map visited; /* "recipe statement" to its RewriteList */
+    WatchList *watches;
+} Mender;
+
+static void keep_watches(Mender *self, const Rewrite *rewrite)
+{
+    Arena *arena = self->assessor->arena;
+
+    vec_each(watch, rewrite->watches) {
+        if (!self->options.observations || map_get(&self->visited, watch->key))
+            continue;
+        map_put(arena, &self->visited, watch->key, self);
+        vec_push(arena, self->watches, *watch);
+    }
+}
+
+static RewriteList proposals_at(Mender *self, size_t recipe, const Node *statement)
+{
+    Arena *arena = self->assessor->arena;
+    const char *key = text_format(arena, "%zu %u", recipe, statement->id);
+    RewriteList *known = map_get(&self->visited, key);
+
+    if (known)
+        return *known;
+    map_put(arena, &self->visited, key, known = arena_one(arena, RewriteList));
+    Finder finder = {.arena = arena,
+                     .module = self->assessor->module,
+                     .options = &self->options,
+                     .history = &self->history};
+    if (!(statement->flags & IS_MISREAD) && frame_of(statement)->node->kind != N_CLASS)
+        recipe_at(recipe)->visit(&finder, (Node *)statement);
+    vec_each(at, finder.rewrites) {
+        weigh(*at);
+        keep_watches(self, *at);
+        if (!(*at)->is_no_site)
+            vec_push(arena, known, *at);
+    }
+    return *known;
+}
+
+static Fix fix_by(const Rewrite *rewrite, const RecipeInfo *recipe)
+{
+    Fix fix = {rewrite->evidence <= OBSERVED ? FIX_NOW : FIX_WITH_RUN, recipe->name,
+               recipe->needs_port                    ? "--port"
+               : rewrite->traits & NEEDS_CHECK_EVERY ? "--check-every N"
+                                                     : NULL,
+               rewrite->summary};
+    const Condition *worst = NULL;
+
+    vec_each(condition, rewrite->conditions) {
+        bool final = condition->evidence == REFUTED ||
+                     (condition->evidence == UNKNOWN && !condition->observable);
+        if (condition->evidence > OBSERVED && (!worst || (final && fix.how != FIX_NOT)))
+            worst = condition;
+        fix.how = final ? FIX_NOT : fix.how;
+    }
+    if (worst)
+        fix.note = text_format(rewrite->finder->arena, "needs: %s%s%s%s", worst->sentence,
+                               worst->detail ? " (" : "", worst->detail ? worst->detail : "",
+                               worst->detail ? ")" : "");
+    /* `fix` knows only what its own RUN shows. */
+    if (rewrite->evidence == OBSERVED)
+        fix.how = FIX_WITH_RUN;
+    return fix;
+}
+
+static bool touches(const Rewrite *rewrite, const Node *node)
+{
+    if (node_contains(rewrite->node, node) || node_contains(node, rewrite->node))
+        return true;
+    vec_each(edit, rewrite->edits)
+        if (edit->span.start < node->span.end && node->span.start < edit->span.end)
+            return true;
+    return false;
+}
+
+static void consider(Mender *self, Finding *finding, size_t recipe, const Node *statement)
+{
+    RewriteList rewrites = proposals_at(self, recipe, statement);
+
+    vec_each(rewrite, rewrites) {
+        bool about_test = (*rewrite)->traits & NEEDS_CHECK_EVERY;
+        if (!touches(*rewrite, finding->node) && !about_test)
+            continue;
+        Fix fix = fix_by(*rewrite, recipe_info(recipe));
+        if (!finding->fix.recipe || fix.how < finding->fix.how)
+            finding->fix = fix;
+    }
+}
+
+/* A recipe may start from the finding's statement, from the definition of a function that it
+ * decorates, or from a loop around it. Of a nest, an inner loop may be all that it can take. */
+static void ask_recipe(Mender *self, Finding *finding, size_t recipe)
+{
+    const Node *statement = node_statement((Node *)finding->node);
+
+    if (recipe_info(recipe)->whole_file) {
+        consider(self, finding, recipe, self->assessor->module->tree->root);
+        return;
+    }
+    consider(self, finding, recipe, statement);
+    if (text_among(recipe_info(recipe)->name, "RR-batch RR-transfer RR-builtin") &&
+        node_loop(statement))
+        consider(self, finding, recipe, node_loop(statement));
+    if (finding->node->kind == N_FOR && passes_of(statement)->over >= OVER_CELLS)
+        each_node(inner, tree_of(statement), statement->kids[BODY])
+            if (inner->kind == N_FOR && finding->fix.how == FIX_NOT)
+                consider(self, finding, recipe, inner);
+}
+
+static bool is_about_gap(const Finding *finding)
+{
+    return finding->is_gap && finding->class == RULE_INFO;
+}
+
+static void mend(Mender *self, Finding *finding)
+{
+    const char *recipes = finding->rule->recipes;
+
+    for (size_t i = 0; recipes && i < recipe_count() && finding->fix.how != FIX_NOW; i++)
+        if (text_among(recipe_info(i)->name, recipes))
+            ask_recipe(self, finding, i);
+    if (is_about_gap(finding) && finding->fix.how != FIX_NOT)
+        finding->class = RULE_REFACTOR;
+}
+
+static bool is_cost_of_its_cause(const Finding *finding)
+{
+    return finding->class <= RULE_REFACTOR && !finding->is_gap;
+}
+
+void find_fixes(Assessor *assessor, WatchList *watches)
+{
+    const AssessOptions *options = assessor->options;
+    Mender self = {.assessor = assessor,
+                   .options = {.target = options->target,
+                               .recipes = ~0U,
+                               .check_every = 2,
+                               .port = true,
+                               .project = options->project,
+                               .observations = options->observations},
+                   .history = {.original = *assessor->module->tree},
+                   .watches = watches};
+    const Finding **best =
+        arena_array(assessor->arena, const Finding *,
+                    assessor->findings.count ? assessor->module->tree->nodes.count : 0);
+
+    vec_each(finding, assessor->findings) {
+        mend(&self, finding);
+        bool leads =
+            finding->node->id == finding->cause || text_among(finding->rule->code, "R104 R105");
+        const Finding *other = best[finding->cause];
+        if (leads && is_cost_of_its_cause(finding) &&
+            (!other || (other->node->id != other->cause && finding->fix.how < other->fix.how)))
+            best[finding->cause] = finding;
+    }
+    /* Mending a loop, or a convergence test, takes all that it causes along. */
+    vec_each(finding, assessor->findings) {
+        const Finding *leader = best[finding->cause];
+        if (leader && text_among(finding->rule->code, "R104 R105") &&
+            (leader->fix.how < finding->fix.how || !finding->fix.recipe))
+            finding->fix = leader->fix;
+    }
+}

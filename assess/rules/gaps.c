@@ -1,0 +1,222 @@
+/* What NumPy has and the target lacks. */
+#include "rewrite/facts/gaps.h"
+#include "assess/rules/rules.h"
+
+#include <string.h>
+
+static const char *runtime_of(const Assessor *self)
+{
+    return runtime_name(self->options->target);
+}
+
+static void check_step(Assessor *self, const Node *subscript)
+{
+    bool stepped = false;
+
+    each_child(index, subscript, 1)
+        stepped |= slice_has_step(index);
+    if (!stepped || !holds_array(subscript->kids[0]) ||
+        guess_of(subscript->kids[0]).home == HOME_HOST)
+        return;
+    if (is_first_in_statement(self, subscript))
+        report(self, subscript, "`%s` has a step, which %s does not take", brief_text(subscript),
+               runtime_of(self));
+}
+
+const Rule RULE_STEP = {
+    {"R106", "stepped-slice", RULE_BLOCKS, FOR_CUPYNUMERIC, "Slice with a step",
+     .why = "cuPyNumeric raises an error for a slice whose step is not 1, `[::-1]` included.",
+     .advice = "Use np.flip, a mask or an array of indices.",
+     .fine = "Steps on lists, tuples, shapes and text, and in `np.mgrid`.", .recipes = "RR-api",
+     .before = "import numpy as np\n"
+               "x = np.linspace(0.0, 1.0, 1000)\n"
+               "print(x[::-1] @ x)\n",
+     .after = "import numpy as np\n"
+              "x = np.linspace(0.0, 1.0, 1000)\n"
+              "print(np.flip(x) @ x)\n"},
+    ON(N_SUBSCRIPT),
+    check_step,
+    false};
+
+static bool names_other_dtype(const Node *type)
+{
+    if (type->kind == N_LIST)
+        return type->count && type->kids[0]->kind == N_TUPLE;
+    if (calls_function(type, "numpy", "dtype") && type->count > 1)
+        return names_other_dtype(type->kids[1]);
+    if (type->kind == N_STRING && !type->count) {
+        const char *text = text_of(type);
+        text += strspn(text, "'\"<>|=");
+        return (*text && strchr("OUSV", *text)) || text_starts_with(text, "obj") ||
+               text_starts_with(text, "str") || text_starts_with(text, "datetime") ||
+               text_starts_with(text, "timedelta") || text_starts_with(text, "M8") ||
+               text_starts_with(text, "m8") || strchr(text, ',');
+    }
+    if (sole_value(type) && sole_value(type)->kind != N_NAME)
+        return names_other_dtype(sole_value(type));
+    return text_among(qualified_name(type),
+                      "builtins.object builtins.str builtins.bytes numpy.object_ numpy.str_ "
+                      "numpy.bytes_ numpy.datetime64 numpy.timedelta64");
+}
+
+static const Node *other_dtype(const Node *call)
+{
+    static const char second[] = "array asarray zeros ones empty zeros_like ones_like empty_like "
+                                 "astype fromiter";
+    const Callee *callee = callee_of(call);
+
+    if (!calls_numpy(call, second) &&
+        !calls_function(call, "numpy", "full full_like arange loadtxt genfromtxt asanyarray"))
+        return NULL;
+    const Node *type = api_argument(call, text_among(callee->name, second) ? 1 : -1, "dtype");
+    if (type)
+        return names_other_dtype(type) ? type : NULL;
+    const Node *items =
+        text_among(callee->name, "array asarray") ? api_argument(call, 0, NULL) : NULL;
+    while ((node_is(items, N_LIST) || node_is(items, N_TUPLE)) && items->count)
+        if ((items = items->kids[0])->kind == N_STRING || items->kind == N_MAPPING)
+            return items;
+    return NULL;
+}
+
+static void check_dtype(Assessor *self, const Node *call)
+{
+    if (other_dtype(call) && guess_of(call).home != HOME_HOST && is_first_in_statement(self, call))
+        report(self, call, "`%s` makes an array of something other than numbers", brief_text(call));
+}
+
+const Rule RULE_OTHER_DTYPE = {
+    {"R107", "non-numeric-dtype", RULE_BLOCKS, FOR_GPUS, "Array of objects, text, dates or records",
+     .why = "GPU runtimes hold only booleans and numbers. Making such an array raises an error.",
+     .advice =
+         "Keep it in a list or a host array, encode labels as integers, or give each field an "
+         "array of its own.",
+     .fine = "Numeric and boolean dtypes, and the `dtype` of other libraries.",
+     .before = "import numpy as np\n"
+               "cells = np.zeros(1000, dtype=[(\"mass\", float), (\"speed\", float)])\n"
+               "cells[\"mass\"] = 2.0\n"
+               "print(cells[\"mass\"].sum())\n",
+     .after = "import numpy as np\n"
+              "mass, speed = np.zeros(1000), np.zeros(1000)\n"
+              "mass[:] = 2.0\n"
+              "print(mass.sum())\n"},
+    ON(N_CALL),
+    check_dtype,
+    false};
+
+static const Node *memory_order(const Node *call)
+{
+    static const char methods[] = "reshape ravel flatten copy astype";
+    const Callee *callee = callee_of(call);
+    const Node *order = call_argument(call, -1, "order");
+
+    if (callee->function || text_among(callee->name, "sort argsort partition argpartition nditer"))
+        return NULL;
+    if (!order && calls_numpy(call, "ravel flatten copy"))
+        order = api_argument(call, 1, NULL);
+    if (!callee->receiver)
+        return text_equal(callee->owner, "numpy") ? order : NULL;
+    return order && text_among(callee->name, methods) &&
+                   guess_of(callee->receiver).form <= FORM_ARRAY &&
+                   (holds_array(callee->receiver) || order->kind == N_STRING)
+               ? order
+               : NULL;
+}
+
+static void check_order(Assessor *self, const Node *call)
+{
+    const Node *order = memory_order(call);
+
+    if (!order || guess_of(call).home == HOME_HOST)
+        return;
+    bool lacking = gap_at(self->options->target, call).kind == GAP_KEYWORD;
+    if (!lacking && text_among(text_of(order), "'C' \"C\" 'K' \"K\" 'A' \"A\" None"))
+        return;
+    report(self, call, "`%s` asks for the memory order %s, which %s %s", brief_text(call->kids[0]),
+           brief_text(order), runtime_of(self),
+           lacking ? "refuses" : "does not keep on the device");
+}
+
+const Rule RULE_ORDER = {
+    {"R109", "memory-order", RULE_BLOCKS, FOR_CUPYNUMERIC, "`order=`",
+     .why = "cuPyNumeric chooses the layout itself. `order=` is an error on zeros and asarray, and "
+            "reshape, ravel and flatten honour it by way of the host.",
+     .advice = "Leave it out where it only sets the layout. In a reshape it changes the values: "
+               "transpose instead.",
+     .fine = "The `order` of a sort, a spline or a norm.", .recipes = "RR-api",
+     .before = "import numpy as np\n"
+               "a = np.ones((30, 40), order=\"F\")\n"
+               "print(a.sum())\n",
+     .after = "import numpy as np\n"
+              "a = np.ones((30, 40))\n"
+              "print(a.sum())\n"},
+    ON(N_CALL),
+    check_order,
+    false};
+
+/* An annotation is no use of the name, and an import is told of where it is used. */
+static bool is_in_annotation(const Node *node)
+{
+    for (; !node_is_statement(node); node = node->parent)
+        if (node->parent->kind == N_PARAMETER)
+            return node == node->parent->kids[2];
+    return false;
+}
+
+static bool has_rule_of_its_own(const Node *node, Gap gap)
+{
+    const Node *call = node->parent;
+
+    if (gap.kind == GAP_STEP ||
+        (gap.kind == GAP_KEYWORD && text_equal(gap.keyword, "order") && memory_order(node)))
+        return true;
+    while (call->kind == N_KEYWORD)
+        call = call->parent;
+    return text_among(gap.name, "numpy.vectorize numpy.frompyfunc numpy.apply_along_axis") ||
+           (call->kind == N_CALL && other_dtype(call) == node);
+}
+
+static bool is_real(const Node *node, Gap gap)
+{
+    const Node *name = node->kind == N_CALL ? node->kids[0] : node;
+    Guess receiver = name->kind == N_ATTRIBUTE ? guess_of(name->kids[0]) : (Guess){0};
+    Form wanted = strstr(gap.name, ".Generator.") ? FORM_GENERATOR : FORM_ARRAY;
+
+    return home_of_name(name) != HOME_HOST && receiver.home != HOME_HOST &&
+           (!gap.doubt || receiver.form == wanted) && !is_in_annotation(node);
+}
+
+static void check_gap(Assessor *self, const Node *node)
+{
+    if (!may_be_numpy(node->kind == N_CALL ? node->kids[0] : node))
+        return;
+    Gap gap = gap_at(self->options->target, node);
+    if (gap.kind == GAP_NONE || !is_real(node, gap) ||
+        (self->options->target == TARGET_CUPYNUMERIC && has_rule_of_its_own(node, gap)) ||
+        (gap.kind == GAP_NAME && text_among(gap.name, "numpy.frompyfunc")))
+        return;
+    const char *what = gap_describe(self->arena, gap);
+    const Node *first = first_of(self, node, "%s", what);
+    Finding *finding = report(self, node, "%s %s has no %s", runtime_of(self),
+                              runtime_version(self->options->target), what);
+    finding->api = gap.name;
+    finding->is_gap = true;
+    finding->cause = first->id;
+}
+
+const Rule RULE_GAP = {
+    {"N001", "missing-api", RULE_INFO, FOR_GPUS, "Function or argument that the target lacks",
+     .why = "Neither runtime falls back to NumPy: the program stops here with an error. One that a "
+            "recipe mends counts as a refactor finding.",
+     .advice = "Use an equivalent that the target has, or do this step on the host with NumPy.",
+     .fine = "Names that are in no table, and methods of things that are not arrays.",
+     .recipes = "RR-api RR-rng",
+     .before = "import numpy as np\n"
+               "x = np.linspace(0.0, 1.0, 1000)\n"
+               "print(np.std(x))\n",
+     .after = "import numpy as np\n"
+              "x = np.linspace(0.0, 1.0, 1000)\n"
+              "print(np.sqrt(np.var(x)))\n"},
+    ON(N_NAME) | ON(N_ATTRIBUTE) | ON(N_CALL),
+    check_gap,
+    false};

@@ -1,0 +1,87 @@
+/* What an expression most likely is. The recipes need proof, and so know little of a parameter; a
+ * rule only needs to be right nearly always. A guess follows the same bindings and calls, and also
+ * believes annotations, the visible callers, a RUN, and uses that only an array allows. */
+#ifndef NUMLIFT_ASSESS_GUESS_H
+#define NUMLIFT_ASSESS_GUESS_H
+
+#include "rewrite/facts/calls.h"
+#include "rewrite/facts/dtype.h"
+
+typedef enum {
+    FORM_NOTHING, /* None, or no value yet */
+    FORM_UNKNOWN,
+    FORM_NUMBER, /* on the host */
+    FORM_SCALAR, /* an element or a reduction, which stays on the device */
+    FORM_ARRAY,
+    FORM_ARRAYS,    /* a list or tuple of them */
+    FORM_PYTHON,    /* other lists, and dicts and text */
+    FORM_GENERATOR, /* of random numbers */
+    FORM_FOREIGN,   /* sparse matrices, data frames, tensors and other objects */
+} Form;
+
+typedef enum {
+    HOME_TARGET, /* in a file that is not ported yet, and wherever it cannot be told */
+    HOME_HOST,   /* made by NumPy itself, in a file that also imports a GPU runtime */
+    HOME_CUPY,
+    HOME_CUPYNUMERIC,
+} Home;
+
+enum { A_HANDFUL = 4 };
+
+#define ALL_AXES (~0U)
+
+typedef struct {
+    Form form;
+    Home home;
+    /* Of an array, or of the array that a tuple is the shape of. */
+    int rank;            /* 0 if unknown */
+    unsigned short_axes; /* a bit for each axis that is a handful long; ALL_AXES if all are */
+    Dtypes dtype;        /* 0 if unknown */
+    bool few;            /* a number that counts a handful, or a sequence of only that many */
+    bool presumed;       /* an item of an array of unknown rank, which may also be a row */
+    bool observed;       /* rests on the RUN alone */
+    const Node *origin;  /* of a number or scalar: the reduction or element that it comes from */
+} Guess;
+
+Guess guess_of(const Node *node);
+
+/* An array, however small. */
+bool holds_array(const Node *node);
+/* An array that is more than a 3-vector, a shape or a literal table. */
+bool holds_data(const Node *node);
+bool is_data(Guess guess);
+/* The same, unless a ported file keeps it on the host. */
+bool holds_device_data(const Node *node);
+/* Whether iterating over it gives only a handful of items: axes, ghost cells, a literal table. */
+bool has_few_items(const Node *iterable);
+/* Whether only a handful of integers lie from `start`, which may be NULL, to `stop`. */
+bool is_short_span(const Node *start, const Node *stop);
+/* Whether an index picks one place along its axis. */
+bool is_single_index(const Node *index);
+
+/* What a name was assigned, if only one plain assignment reaches it; else NULL. */
+const Node *sole_value(const Node *name);
+bool mentions_reference(const Node *root, const Node *reference);
+/* Whether the file imports CuPy or cuPyNumeric. */
+bool is_ported(Module *module);
+/* The package that a dotted name comes from, as a home for what it makes. */
+Home home_of_name(const Node *name);
+/* Whether the node calls one of `names`, imported from one of the modules in `owners`. */
+bool calls_function(const Node *node, const char *owners, const char *names);
+/* Whether it calls one of them as a NumPy function, or as a method of an array. */
+bool calls_numpy(const Node *node, const char *names);
+/* A call of numpy.random or of a generator, which draws. */
+bool is_draw(const Node *node);
+/* The package of a call into SciPy, pandas or the like, which work on the host; else NULL. */
+const char *host_library(const Node *call);
+/* The calls of a function in its own file. */
+NodeList near_calls_of(const Node *function);
+/* Those, and the ones in files that import it, other than tests. */
+NodeList far_calls_of(const Node *function);
+/* What a call of the function gives for the parameter at `place`, or NULL. */
+const Node *argument_for(const Node *call, const Node *function, uint32_t place);
+
+/* Before the first guess about a file that has a RUN. `wanted` gets what to record. */
+void guesses_observe(Module *module, const Observations *observations, WatchList *wanted);
+
+#endif

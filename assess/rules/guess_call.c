@@ -1,0 +1,178 @@
+/* Whose function a call calls, and so what it gives. */
+#include "assess/rules/guessing.h"
+
+#include <string.h>
+
+bool is_ported(Module *module)
+{
+    return guesses_of(module)->is_ported;
+}
+
+Home home_of_name(const Node *name)
+{
+    Home home = HOME_TARGET;
+
+    while (name->kind == N_ATTRIBUTE)
+        name = name->kids[0];
+    if (!name->symbol || !is_ported(name->scope->module))
+        return HOME_TARGET;
+    vec_each(binding, name->symbol->bindings) {
+        const char *source = (*binding)->parent->kind == N_IMPORTED ? (*binding)->parent->name : "";
+        if (text_starts_with(source, "cupynumeric") || text_starts_with(source, "cunumeric"))
+            return HOME_CUPYNUMERIC;
+        if (text_starts_with(source, "cupy"))
+            return HOME_CUPY;
+        home = text_starts_with(source, "numpy") ? HOME_HOST : home;
+    }
+    return home;
+}
+
+bool calls_function(const Node *node, const char *owners, const char *names)
+{
+    const Callee *callee = node_is(node, N_CALL) ? callee_of(node) : NULL;
+
+    return callee && !callee->receiver && text_among(callee->name, names) &&
+           text_among(callee->owner, owners);
+}
+
+bool calls_numpy(const Node *node, const char *names)
+{
+    const Callee *callee = node_is(node, N_CALL) ? callee_of(node) : NULL;
+
+    if (!callee || callee->function || !text_among(callee->name, names))
+        return false;
+    return callee->receiver ? holds_array(callee->receiver) : text_equal(callee->owner, "numpy");
+}
+
+bool is_draw(const Node *node)
+{
+    const Callee *callee = node_is(node, N_CALL) ? callee_of(node) : NULL;
+
+    if (!callee || callee->function || !callee->name || *callee->name < 'a' ||
+        !(callee->receiver ? guess_of(callee->receiver).form == FORM_GENERATOR
+                           : text_equal(callee->owner, "numpy.random")))
+        return false;
+    return !text_among(callee->name, "seed default_rng get_state set_state spawn");
+}
+
+const char *host_library(const Node *call)
+{
+    const Callee *callee = callee_of(call);
+
+    if (callee->receiver || !callee->owner)
+        return NULL;
+    const char *package = text_slice(arena_of(call), callee->owner, strcspn(callee->owner, "."));
+    return text_among(package, "scipy sklearn skimage pandas matplotlib cv2 PIL h5py xarray "
+                               "statsmodels networkx seaborn netCDF4 imageio pyfftw pywt")
+               ? package
+               : NULL;
+}
+
+static Guess python_function(const Node *call, const char *name)
+{
+    const Node *first = call_argument(call, 0, NULL);
+    Guess number = guess_form(FORM_NUMBER);
+
+    if (text_equal(name, "len"))
+        return (Guess){.form = FORM_NUMBER, .few = first && has_few_items(first)};
+    if (text_among(name, "list tuple sorted set range zip enumerate reversed dict map slice"))
+        return (Guess){.form = FORM_PYTHON, .few = has_few_items(call)};
+    if (text_among(name, "str repr format"))
+        return guess_form(FORM_PYTHON);
+    if (!first || !text_among(name, "abs min max sum any all int float bool complex round"))
+        return guess_form(FORM_UNKNOWN);
+    Guess source = guess_of(first);
+    if (text_equal(name, "abs"))
+        return source;
+    if (text_among(name, "min max") && call_positional_count(call) > 1) {
+        Guess result = guess_elementwise(call);
+        result.few |= text_equal(name, "min") && (source.few || guess_argument(call, 1, NULL).few);
+        return result;
+    }
+    if (text_among(name, "min max sum"))
+        return source.form == FORM_ARRAY && source.rank < 2 ? number : guess_form(FORM_UNKNOWN);
+    number.origin = source.origin;
+    number.few = source.form == FORM_NUMBER && source.few;
+    return number;
+}
+
+static Guess host_function(const Node *call, const char *package)
+{
+    const Callee *callee = callee_of(call);
+    Guess first = guess_argument(call, 0, NULL);
+
+    if (text_among(callee->owner, "scipy.ndimage scipy.fft scipy.fftpack scipy.special") &&
+        is_data(first) && !text_among(callee->name, "label sum mean maximum minimum logsumexp"))
+        return first;
+    if (text_starts_with(callee->owner, "scipy.sparse") || text_among(package, "pandas xarray"))
+        return guess_form(text_ends_with(callee->owner, "linalg") ? FORM_UNKNOWN : FORM_FOREIGN);
+    return guess_form(FORM_UNKNOWN);
+}
+
+static Guess method(const Node *call)
+{
+    const Callee *callee = callee_of(call);
+    Guess receiver = guess_of(callee->receiver);
+    const char *name = callee->name;
+
+    if (receiver.form == FORM_GENERATOR)
+        return is_draw(call) ? guess_drawn(call) : guess_form(FORM_UNKNOWN);
+    if (receiver.form == FORM_ARRAY && text_equal(name, "get")) {
+        receiver.home = HOME_HOST;
+        return receiver;
+    }
+    if (receiver.form == FORM_ARRAY)
+        return guess_array_function(call);
+    if (receiver.form == FORM_SCALAR && text_among(name, "item get"))
+        return (Guess){.form = FORM_NUMBER, .origin = receiver.origin};
+    if (text_among(name, "toarray to_numpy"))
+        return guess_array(0, 0, 0);
+    if (text_among(name, "tocsr tocsc tocoo tolil"))
+        return guess_form(FORM_FOREIGN);
+    if (text_among(name, "items keys values split"))
+        return (Guess){.form = FORM_PYTHON, .few = true};
+    if (receiver.form == FORM_NOTHING || receiver.form == FORM_FOREIGN ||
+        text_among(name, "copy astype conj conjugate"))
+        return receiver;
+    /* `(a - b).max()`, where nothing else is known of either. */
+    if (receiver.form <= FORM_SCALAR && callee->api && callee->api->result == AS_REDUCTION &&
+        callee->receiver->kind != N_NAME && !guesses_of(call->scope->module)->has_tensors &&
+        (callee->receiver->kind != N_CALL || callee_of(callee->receiver)->api))
+        return guess_reduced(call);
+    return guess_form(FORM_UNKNOWN);
+}
+
+Guess guess_call(const Node *call)
+{
+    const Callee *callee = callee_of(call);
+
+    if (callee->function)
+        return guess_result(callee->function, -1);
+    if (callee->receiver) {
+        Guess result = method(call), receiver = guess_of(callee->receiver);
+        result.home = result.home ? result.home : receiver.home;
+        return result;
+    }
+    if (!callee->owner)
+        return guess_form(FORM_UNKNOWN);
+    if (text_equal(callee->owner, "builtins"))
+        return python_function(call, callee->name);
+    if (text_among(callee->owner, "math cmath random time"))
+        return (Guess){.form =
+                           text_among(callee->name, "choice sample") ? FORM_UNKNOWN : FORM_NUMBER,
+                       .origin = guess_argument(call, 0, NULL).origin};
+    if (text_equal(callee->owner, "numpy") || text_starts_with(callee->owner, "numpy.")) {
+        bool leaves = text_equal(callee->name, "asnumpy");
+        Guess result =
+            leaves ? guess_converted(api_argument(call, 0, NULL)) : guess_numpy_function(call);
+        if (result.form == FORM_ARRAY || result.form == FORM_GENERATOR)
+            result.home = leaves ? HOME_HOST : home_of_name(call->kids[0]);
+        if (result.form == FORM_SCALAR && home_of_name(call->kids[0]) == HOME_HOST)
+            return guess_form(FORM_NUMBER);
+        return result;
+    }
+    if (text_among(callee->owner, "torch jax.numpy tensorflow dask.array numba.cuda"))
+        return guess_form(FORM_FOREIGN);
+    const char *package = host_library(call);
+    return package ? host_function(call, package) : guess_form(FORM_UNKNOWN);
+}

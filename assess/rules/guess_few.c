@@ -1,0 +1,124 @@
+/* Tells a handful (axes, components, ghost cells) from what grows with the problem. */
+#include "assess/rules/guessing.h"
+
+enum { MAX_TERMS = 16 };
+
+typedef struct {
+    const Node *nodes[MAX_TERMS];
+    int signs[MAX_TERMS];
+    int count;
+    int64_t constant;
+    bool overflowed;
+} Terms;
+
+static bool is_among_caseless(const char *name, const char *words)
+{
+    char lower[24];
+    size_t size = 0;
+
+    for (; *name && size < sizeof lower - 1; name++)
+        if (*name != '_')
+            lower[size++] = (char)(*name >= 'A' && *name <= 'Z' ? *name - 'A' + 'a' : *name);
+    lower[size] = '\0';
+    return text_among(lower, words);
+}
+
+bool is_named_few(const char *name)
+{
+    return is_among_caseless(name,
+                             "ndim ndims numdims naxes ng ngc nghost nghosts numghost "
+                             "numghosts ghost ghosts ghostcells nghostcells nguard halo nhalo "
+                             "halowidth nvar nvars nchannels numchannels");
+}
+
+bool is_named_short(const char *name)
+{
+    return is_among_caseless(name, "shape shapes axes dims strides spacing padwidth ndims") ||
+           text_ends_with(name, "_shape") || text_ends_with(name, "_axes");
+}
+
+static void add_terms(Terms *self, const Node *node, int sign)
+{
+    int64_t number;
+
+    if (node->kind == N_BINARY && (node->op == OP_ADD || node->op == OP_SUBTRACT)) {
+        add_terms(self, node->kids[0], sign);
+        add_terms(self, node->kids[1], node->op == OP_ADD ? sign : -sign);
+        return;
+    }
+    if (node_integer(tree_of(node), node, &number)) {
+        self->overflowed |= __builtin_add_overflow(self->constant, sign * number, &self->constant);
+        return;
+    }
+    for (int i = 0; i < self->count; i++)
+        if (node_equal(tree_of(node), self->nodes[i], node)) {
+            self->signs[i] += sign;
+            return;
+        }
+    self->overflowed |= self->count == MAX_TERMS;
+    if (!self->overflowed) {
+        self->nodes[self->count] = node;
+        self->signs[self->count++] = sign;
+    }
+}
+
+static bool counts_from_end(const Node *bound)
+{
+    return node_is(bound, N_UNARY) && bound->op == OP_SUBTRACT;
+}
+
+bool is_short_span(const Node *start, const Node *stop)
+{
+    Terms length = {0};
+
+    /* `[1:-1]` is nearly everything. */
+    if (counts_from_end(stop) && !counts_from_end(start))
+        return false;
+    add_terms(&length, stop, 1);
+    if (start)
+        add_terms(&length, start, -1);
+    for (int i = 0; i < length.count; i++) {
+        Guess term = guess_of(length.nodes[i]);
+        if (length.signs[i] && !(term.form == FORM_NUMBER && term.few) &&
+            (length.signs[i] > 0 || length.count == 1 || length.constant > 0))
+            return false;
+    }
+    return !length.overflowed && length.constant <= A_HANDFUL;
+}
+
+static bool is_short_range(const Node *call)
+{
+    const Node *first = call_argument(call, 0, NULL), *second = call_argument(call, 1, NULL);
+
+    if (!first || call_has_splat(call))
+        return false;
+    if (!second)
+        return is_short_span(NULL, first);
+    if (!counts_from_end(call_argument(call, 2, NULL)))
+        return is_short_span(first, second);
+    return is_short_span(second, first);
+}
+
+bool has_few_items(const Node *iterable)
+{
+    if (calls_function(iterable, "builtins", "range xrange"))
+        return is_short_range(iterable);
+    if (calls_function(iterable, "builtins", "zip map")) {
+        each_child(part, iterable, 1)
+            if (has_few_items(part))
+                return true;
+        return false;
+    }
+    if (calls_function(iterable, "builtins", "enumerate reversed sorted list tuple set"))
+        return iterable->count > 1 && has_few_items(iterable->kids[1]);
+    if (calls_function(iterable, "itertools", "product combinations permutations")) {
+        each_child(part, iterable, 1)
+            if (part->kind != N_KEYWORD && !has_few_items(part))
+                return false;
+        return true;
+    }
+    if (iterable->kind == N_CALL && calls_function(iterable, "builtins", "dict slice"))
+        return true;
+    Guess guess = guess_of(iterable);
+    return guess.form == FORM_ARRAY ? guess.short_axes & 1 : guess.few;
+}

@@ -1,0 +1,341 @@
+/* Guesses for variables, parameters and attributes, from what is assigned or passed to them. */
+#include "assess/rules/guessing.h"
+
+#include "rewrite/facts/flow.h"
+
+/* More of either say no more, and cost a search each. */
+enum { MAX_BINDINGS = 64, MAX_CALLS = 8 };
+
+static Guess passed(NodeList calls, const Node *parameter)
+{
+    const Node *function = parameter->parent->parent;
+    Guess result = guess_form(FORM_NOTHING);
+
+    for (size_t i = 0; i < calls.count && i < MAX_CALLS; i++) {
+        const Node *given = argument_for(calls.items[i], function, node_index(parameter));
+        Guess guess = given ? guess_of(given) : guess_form(FORM_NOTHING);
+        if (given && given->scope->module != function->scope->module)
+            guess.origin = NULL;
+        result = guess_join(result, guess);
+    }
+    return result;
+}
+
+/* Reading other files costs too much for a parameter that no loop works on. */
+static bool is_looped_over(const Symbol *symbol)
+{
+    vec_each(mention, symbol->mentions) {
+        const Node *parent = (*mention)->parent;
+        if (node_loop(*mention) ? parent->kind == N_SUBSCRIPT || parent->kind == N_BINARY
+                                : parent->kind == N_FOR)
+            return true;
+    }
+    return false;
+}
+
+static Guess parameter_guess(const Node *parameter)
+{
+    const Node *name = parameter->kids[0], *function = parameter->parent->parent;
+
+    if (parameter->flags & IS_VARIADIC)
+        return (Guess){.form = FORM_PYTHON, .few = true};
+    if (function->kind == N_FUNCTION && text_among(name->name, "self cls"))
+        return guess_form(FORM_UNKNOWN);
+    Guess declared = guess_annotated(name), given = guess_form(FORM_NOTHING);
+    if (function->kind == N_FUNCTION)
+        given = passed(near_calls_of(function), parameter);
+    if (declared.form != FORM_UNKNOWN)
+        return given.form == declared.form ? given : declared;
+    if (given.form <= FORM_UNKNOWN && function->kind == N_FUNCTION && is_looped_over(name->symbol))
+        given = passed(far_calls_of(function), parameter);
+    if (given.form <= FORM_UNKNOWN && parameter->kids[1]) {
+        Guess fallback = guess_of(parameter->kids[1]);
+        /* A count that only defaults to a handful is often much more. */
+        fallback.few &= fallback.form != FORM_NUMBER;
+        given = fallback.form == FORM_NUMBER ? guess_with_uses(given, name) : given;
+        given = given.form <= FORM_UNKNOWN ? fallback : given;
+    }
+    return given.form == FORM_NOTHING ? guess_form(FORM_UNKNOWN) : given;
+}
+
+static bool wraps_iterable(const Node *call)
+{
+    return call->count > 1 &&
+           (calls_function(call, "builtins", "reversed list tuple sorted iter") ||
+            calls_function(call, "tqdm tqdm.auto tqdm.notebook", "tqdm"));
+}
+
+Guess guess_item(const Node *iterable)
+{
+    if (calls_function(iterable, "builtins numba tqdm tqdm.auto", "range xrange prange trange"))
+        return (Guess){.form = FORM_NUMBER, .few = has_few_items(iterable)};
+    if (iterable->kind == N_CALL && wraps_iterable(iterable))
+        return guess_item(iterable->kids[1]);
+    if (calls_function(iterable, "numpy", "nditer") && holds_array(api_argument(iterable, 0, NULL)))
+        return guess_scalar(guess_argument(iterable, 0, NULL), iterable);
+    if (iterable->kind == N_LIST || iterable->kind == N_TUPLE) {
+        Guess any = guess_form(iterable->count ? FORM_NOTHING : FORM_UNKNOWN);
+        for (uint32_t i = 0; i < iterable->count && i < TABLE_LENGTH; i++)
+            any = guess_join(any, guess_of(iterable->kids[i]));
+        return any;
+    }
+    Guess whole = guess_of(iterable);
+    if (whole.form == FORM_ARRAYS)
+        return guess_array(0, 0, 0);
+    if (whole.form == FORM_ARRAY && whole.rank)
+        return guess_without_axis(whole, 0, iterable);
+    if (whole.form == FORM_ARRAY) {
+        Guess item = guess_scalar(whole, iterable);
+        item.presumed = true;
+        return item;
+    }
+    return guess_form(text_equal(iterable->name, "shape") ? FORM_NUMBER
+                      : whole.form == FORM_NOTHING        ? FORM_NOTHING
+                                                          : FORM_UNKNOWN);
+}
+
+Guess guess_part(const Node *whole, uint32_t place)
+{
+    if ((whole->kind == N_TUPLE || whole->kind == N_LIST) && place < whole->count)
+        return guess_of(whole->kids[place]);
+    if (whole->kind == N_CALL && callee_of(whole)->function)
+        return guess_result(callee_of(whole)->function, (int)place);
+    Guess guess = guess_of(whole);
+    if (guess.form == FORM_PYTHON && text_equal(whole->name, "shape"))
+        return (Guess){.form = FORM_NUMBER,
+                       .few = place < MAX_AXES && guess.short_axes >> place & 1};
+    if (calls_function(whole, "numpy", "meshgrid"))
+        return guess_array(call_has_splat(whole) ? 0 : call_positional_count(whole), 0, 0);
+    if (calls_numpy(whole, "nonzero where") && guess.form == FORM_ARRAYS)
+        return guess_array(1, 0, DT_INT64);
+    /* Only a handful can be unpacked, so these are rows, or the parts of a small vector. */
+    if (guess.form == FORM_ARRAY && guess.rank < 2)
+        return guess_form(guess.rank ? FORM_NUMBER : FORM_UNKNOWN);
+    return guess_item(whole);
+}
+
+Guess guess_result(const Node *function, int place)
+{
+    Guess result = guess_form(FORM_NOTHING);
+    const Scope *frame = scope_inside(function);
+
+    each_node(node, tree_of(function), function->kids[BODY])
+        if (node->kind == N_RETURN && node->count && node->kids[0] && frame_of(node) == frame) {
+            const Node *value = node->kids[0];
+            /* A part is not remembered, so following calls could go round for ever. */
+            if (place >= 0 && value->kind != N_TUPLE && guess_of(value).form != FORM_ARRAYS)
+                return guess_form(FORM_UNKNOWN);
+            result =
+                guess_join(result, place < 0                ? guess_of(value)
+                                   : value->kind == N_TUPLE ? guess_part(value, (uint32_t)place)
+                                                            : guess_array(0, 0, 0));
+        }
+    return result;
+}
+
+/* One of the names in `for i, (a, b) in enumerate(zip(x, y))`. */
+static Guess looped(const Node *target, const Node *pattern, const Node *iterable)
+{
+    if (pattern == target)
+        return guess_item(iterable);
+    while (iterable->kind == N_CALL && wraps_iterable(iterable))
+        iterable = iterable->kids[1];
+    uint32_t place = 0;
+    while (!node_contains(pattern->kids[place], target))
+        place++;
+    const Node *part = pattern->kids[place];
+    if (calls_function(iterable, "builtins numpy", "enumerate ndenumerate") && iterable->count > 1)
+        return place ? looped(target, part, iterable->kids[1]) : guess_form(FORM_NUMBER);
+    if (calls_function(iterable, "builtins itertools", "zip product") && !call_has_splat(iterable))
+        return looped(target, part,
+                      call_argument(iterable, (int)place, NULL)
+                          ? call_argument(iterable, (int)place, NULL)
+                          : iterable);
+    return guess_form(calls_function(iterable, "numpy", "ndindex") ? FORM_NUMBER : FORM_UNKNOWN);
+}
+
+static Guess assigned(const Node *target)
+{
+    const Node *pattern = target;
+
+    while (pattern->parent->kind == N_TUPLE || pattern->parent->kind == N_LIST)
+        pattern = pattern->parent;
+    const Node *owner = pattern->parent;
+    switch (owner->kind) {
+    case N_PARAMETER:
+        return parameter_guess(owner);
+    case N_FOR:
+    case N_CLAUSE:
+        return looped(target, pattern, owner->kids[0]);
+    case N_DECLARE:
+        return guess_annotated(target);
+    case N_ASSIGN:
+    case N_WALRUS:
+        if (pattern != target)
+            return target->parent == pattern ? guess_part(owner->kids[0], node_index(target))
+                                             : guess_form(FORM_UNKNOWN);
+        return guess_of(owner->kids[0]).form <= FORM_UNKNOWN && (owner->flags & IS_ANNOTATED)
+                   ? guess_annotated(target)
+                   : guess_of(owner->kids[0]);
+    case N_FUNCTION:
+    case N_CLASS:
+        return guess_form(FORM_FOREIGN);
+    default:
+        return guess_form(FORM_UNKNOWN);
+    }
+}
+
+static Guess of_bindings(const Node *name)
+{
+    const Symbol *symbol = name->symbol;
+    Guess result = guess_form(FORM_NOTHING);
+
+    if (symbol->bindings.count > MAX_BINDINGS && !local_symbol(name))
+        return guess_form(FORM_UNKNOWN);
+    NodeList bindings = bindings_of(name);
+    vec_each(binding, bindings)
+        result = guess_join(result, guess_of(*binding));
+    return bindings.count ? result : guess_form(FORM_UNKNOWN);
+}
+
+static Guess with_name(Guess guess, const char *name)
+{
+    if (guess.form <= FORM_NUMBER && is_named_few(name))
+        return (Guess){.form = FORM_NUMBER, .few = true};
+    if (guess.form == FORM_FOREIGN || guess.form == FORM_NUMBER || !is_named_short(name))
+        return guess;
+    if (guess.form == FORM_ARRAY)
+        return guess_reshaped(guess, guess.rank, ALL_AXES);
+    return guess.form == FORM_PYTHON && guess.few ? guess
+                                                  : (Guess){.form = FORM_PYTHON, .few = true};
+}
+
+Guess guess_binding(const Node *target)
+{
+    const Node *owner = target->parent;
+
+    if (!target->symbol)
+        return guess_form(FORM_UNKNOWN);
+    if (owner->kind != N_UPDATE)
+        return with_name(guess_with_uses(assigned(target), target), target->name);
+    Guess old = of_bindings(target);
+    Guess result = old.form >= FORM_ARRAY ? old : guess_combine(old, guess_of(owner->kids[0]));
+    result.few = false;
+    return result;
+}
+
+static Guess with_run(Guess guess, const Node *reference)
+{
+    if (guess.form == FORM_FOREIGN || guess.form == FORM_NUMBER ||
+        (guess.form == FORM_SCALAR && !guess.presumed))
+        return guess;
+    Guess seen = guess_seen(reference);
+    if (seen.form == FORM_UNKNOWN || (seen.form == FORM_NUMBER && guess.form == FORM_SCALAR) ||
+        (seen.form == FORM_PYTHON && guess.form > FORM_ARRAY))
+        return guess;
+    seen.observed = guess.form != seen.form || guess.observed;
+    seen.home = guess.home;
+    if (guess.form == FORM_ARRAY && seen.form == FORM_ARRAY && !is_data(guess))
+        seen.short_axes = ALL_AXES;
+    return seen;
+}
+
+Guess guess_name(const Node *name)
+{
+    if (!name->symbol)
+        return guess_form(text_among(name->name, "pi inf nan") ? FORM_NUMBER : FORM_UNKNOWN);
+    return with_run(of_bindings(name), name);
+}
+
+static const Node *class_around(const Node *node)
+{
+    while (node && node->kind != N_CLASS)
+        node = node->parent;
+    return node;
+}
+
+/* What the file stores under this name: in the same class, if that stores anything. */
+static Guess stored(const Node *attribute)
+{
+    const Node *class =
+        text_equal(attribute->kids[0]->name, "self") ? class_around(attribute) : NULL;
+    NodeList same = attributes_named(attribute);
+    Guess own = guess_form(FORM_NOTHING), any = own;
+    bool has_own = false, has_any = false;
+
+    vec_each(at, same) {
+        const Node *store = *at;
+        if (!(store->flags & IS_STORE) || store->parent->kind == N_UPDATE)
+            continue;
+        if (node_contains(class, store)) {
+            own = guess_join(own, guess_of(store));
+            has_own = true;
+        } else if (!has_own) {
+            any = guess_join(any, guess_of(store));
+            has_any = true;
+        }
+    }
+    const Symbol *field = class ? map_get(&scope_inside(class)->symbols, attribute->name) : NULL;
+    if (field && field->mentions.count && own.form <= FORM_UNKNOWN) {
+        const Node *first = field->mentions.items[0];
+        return first->parent->kind == N_FUNCTION ? guess_form(FORM_UNKNOWN) : assigned(first);
+    }
+    return has_own ? own : has_any ? any : guess_form(FORM_UNKNOWN);
+}
+
+static Guess property(Guess base, const char *name)
+{
+    if (text_equal(name, "shape"))
+        return (Guess){.form = FORM_PYTHON,
+                       .few = true,
+                       .rank = base.form == FORM_ARRAY ? base.rank : 0,
+                       .short_axes = base.form == FORM_ARRAY ? base.short_axes : 0};
+    if (text_among(name, "ndim size itemsize nbytes"))
+        return (Guess){.form = FORM_NUMBER,
+                       .few =
+                           text_equal(name, "ndim") || (base.form == FORM_ARRAY && !is_data(base))};
+    if (text_among(name, "real imag"))
+        return base;
+    if (base.form != FORM_ARRAY)
+        return guess_form(base.form == FORM_NOTHING ? FORM_NOTHING : FORM_UNKNOWN);
+    if (text_equal(name, "flat"))
+        return guess_reshaped(base, 1, !is_data(base));
+    if (!text_equal(name, "T"))
+        return guess_form(FORM_UNKNOWN);
+    unsigned reversed = 0;
+    for (int axis = 0; axis < base.rank; axis++)
+        reversed |= (base.short_axes >> axis & 1) << (base.rank - 1 - axis);
+    return guess_reshaped(base, base.rank, is_data(base) ? reversed : ALL_AXES);
+}
+
+Guess guess_attribute(const Node *attribute)
+{
+    const Node *owner = attribute->kids[0];
+    const char *name = attribute->name;
+
+    if ((attribute->flags & IS_STORE) && attribute->parent->kind != N_UPDATE)
+        return assigned(attribute);
+    if (!text_equal(owner->name, "self") &&
+        text_among(name, "shape ndim size itemsize nbytes real imag flat T dtype strides") &&
+        (*name != 'T' || guess_of(owner).form != FORM_UNKNOWN))
+        return property(guess_of(owner), name);
+    const char *dotted = qualified_name(attribute);
+    if (text_starts_with(dotted, "numpy.") || text_starts_with(dotted, "math."))
+        return guess_form(text_among(name, "pi e inf nan tau") ? FORM_NUMBER : FORM_UNKNOWN);
+    if (owner->kind != N_NAME && guess_of(owner).form == FORM_FOREIGN)
+        return guess_form(FORM_UNKNOWN);
+    Guess guess = dotted ? guess_form(FORM_UNKNOWN) : stored(attribute);
+    /* Whichever pass stored it, the host has long had it. */
+    guess.origin = NULL;
+    guess.form = guess.form == FORM_SCALAR ? FORM_UNKNOWN : guess.form;
+    return with_run(with_name(guess_with_uses(guess, attribute), name), attribute);
+}
+
+const Node *sole_value(const Node *name)
+{
+    NodeList bindings = name->symbol ? bindings_of(name) : (NodeList){0};
+
+    return bindings.count == 1 && assignment_target(bindings.items[0]->parent)
+               ? bindings.items[0]->parent->kids[0]
+               : NULL;
+}

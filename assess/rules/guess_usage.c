@@ -1,0 +1,284 @@
+/* What annotations say, and what only an array could be used for. */
+#include "assess/rules/guessing.h"
+
+#include "rewrite/facts/flow.h"
+
+#include <string.h>
+
+/* With more, telling which uses belong to which costs too much. */
+enum { MAX_BINDINGS = 8, MAX_ALIASES = 4 };
+
+typedef struct {
+    bool as_array;
+    bool by_numpy; /* given to NumPy, which takes a list as well */
+    bool as_list, as_object, as_generator, grows;
+    int rank;
+} Uses;
+
+static const char *skip_prefix(const char *text, const char *prefix)
+{
+    return text_starts_with(text, prefix) ? text + strlen(prefix) : text;
+}
+
+static Guess of_type(const Node *where, const char *text, int depth);
+
+static Guess of_alias(const Node *where, const char *name, int depth)
+{
+    const Symbol *symbol = scope_lookup(where->scope, name);
+    const Node *owner = symbol && symbol->bindings.count ? symbol->bindings.items[0]->parent : NULL;
+
+    return node_is(owner, N_ASSIGN) && depth < MAX_ALIASES
+               ? of_type(owner, text_of(owner->kids[0]), depth + 1)
+               : guess_form(FORM_UNKNOWN);
+}
+
+/* As text, since it may be quoted, and the tree keeps none for an assignment. */
+static Guess of_type(const Node *where, const char *text, int depth)
+{
+    Arena *arena = arena_of(where);
+    size_t size = 0;
+
+    text += strspn(text, ": \t\"'");
+    text = skip_prefix(skip_prefix(skip_prefix(text, "typing."), "Optional["), "None | ");
+    while (is_word_byte(text[size]) || text[size] == '.')
+        size++;
+    const char *root =
+        text_slice(arena, text, strcspn(text, ".") < size ? strcspn(text, ".") : size);
+    const char *source = qualified_name_in(where->scope, root), *rest = text + size;
+    if (!source)
+        return of_alias(where, root, depth);
+    const char *name =
+        text_format(arena, "%s%.*s", source, (int)(size - strlen(root)), text + strlen(root));
+    const char *union_with = strchr(rest, '|');
+    if (union_with && !strstr(union_with, "None") && !strchr(union_with, ']'))
+        return guess_form(FORM_UNKNOWN);
+    if (text_among(name, "numpy.ndarray numpy.typing.NDArray"))
+        return guess_array(0, 0, strstr(rest, "float64") ? DT_FLOAT64 : 0);
+    if (text_among(name, "numpy.random.Generator numpy.random.RandomState"))
+        return guess_form(FORM_GENERATOR);
+    if (text_among(name, "builtins.int builtins.float builtins.bool builtins.complex"))
+        return guess_form(FORM_NUMBER);
+    if (text_among(name, "builtins.list builtins.tuple typing.List typing.Tuple typing.Sequence "
+                         "collections.abc.Sequence builtins.dict typing.Dict builtins.str"))
+        return (Guess){.form = *rest == '[' && !strstr(name, "ict") &&
+                                       of_type(where, rest + 1, depth + 1).form == FORM_ARRAY
+                                   ? FORM_ARRAYS
+                                   : FORM_PYTHON,
+                       .few = strstr(name, "uple") != NULL};
+    const char *package = text_slice(arena, name, strcspn(name, "."));
+    return guess_form(text_among(package, "torch jax pandas xarray scipy tensorflow")
+                          ? FORM_FOREIGN
+                          : FORM_UNKNOWN);
+}
+
+Guess guess_annotated(const Node *target)
+{
+    const Node *owner = target->parent;
+    Span span = {target->outer.end, owner->span.end};
+
+    if (owner->kind == N_PARAMETER && !owner->kids[2])
+        return guess_form(FORM_UNKNOWN);
+    if (owner->kind == N_PARAMETER)
+        span = owner->kids[2]->span;
+    else if (owner->kind == N_ASSIGN)
+        span.end = owner->kids[0]->outer.start;
+    return span.start < span.end && span.end - span.start < 200
+               ? of_type(owner, tree_text(tree_of(target), span), 0)
+               : guess_form(FORM_UNKNOWN);
+}
+
+NodeList attributes_named(const Node *attribute)
+{
+    Module *module = attribute->scope->module;
+    Guesses *self = guesses_of(module);
+
+    for (size_t id = 0; !self->has_mentions && id < module->tree->nodes.count; id++) {
+        Node *node = module->tree->nodes.items[id];
+        if (node->kind != N_ATTRIBUTE)
+            continue;
+        NodeList *known = map_get(&self->attributes, node->name);
+        if (!known)
+            map_put(module->arena, &self->attributes, node->name,
+                    known = arena_one(module->arena, NodeList));
+        vec_push(module->arena, known, node);
+    }
+    self->has_mentions = true;
+    return *(NodeList *)map_get(&self->attributes, attribute->name);
+}
+
+static void note_attribute(Uses *self, const Node *attribute)
+{
+    const char *name = attribute->name;
+    const Node *user = attribute->parent;
+    int64_t axis;
+
+    if (text_among(name, "append extend insert pop remove")) {
+        self->as_list = self->grows = true;
+    } else if (text_among(name, "keys items index count add update startswith join")) {
+        self->as_list = true;
+    } else if (text_among(name, "tocsr tocsc tocoo toarray todense nnz indptr iloc loc columns "
+                                "values groupby detach cuda matvec format")) {
+        self->as_object = true;
+    } else if (text_among(name, "standard_normal normal uniform integers randn rand random_sample "
+                                "randint random")) {
+        self->as_generator |= user->kind == N_CALL;
+    } else if (text_among(name,
+                          "shape ndim dtype reshape astype ravel flatten sum mean std min max "
+                          "any all dot argmax argmin cumsum nonzero fill flat tolist") ||
+               (text_equal(name, "T") && user->kind != N_ASSIGN && user->kind != N_UPDATE &&
+                (user->kind != N_BINARY || user->op == OP_MATMUL))) {
+        /* `limits.min` is a number, and `grid.shape` may be all that a grid has of an array. */
+        self->as_array |= !text_among(name, "min max mean std sum") ||
+                          (user->kind == N_CALL && user->kids[0] == attribute);
+    }
+    if (!text_equal(name, "shape"))
+        return;
+    if (user->kind == N_ASSIGN && user->count == 2 && user->kids[1]->kind == N_TUPLE)
+        self->rank = (int)user->kids[1]->count;
+    else if (user->kind == N_SUBSCRIPT && user->count == 2 &&
+             node_integer(tree_of(user), user->kids[1], &axis) && axis >= self->rank && axis > 0 &&
+             axis < MAX_AXES)
+        self->rank = (int)axis + 1;
+}
+
+/* Lists can be added and repeated, but not subtracted, scaled or compared with a number. */
+static bool is_arithmetic_on(const Node *operand)
+{
+    const Node *user = operand->parent;
+
+    if (user->kind == N_UNARY)
+        return true;
+    if (user->kind != N_BINARY && user->kind != N_UPDATE && user->kind != N_COMPARE)
+        return false;
+    const Node *other = user->kids[user->kids[0] == operand];
+    if (other->kind == N_FLOAT || (other->kind == N_INT && user->op != OP_MULTIPLY))
+        return true;
+    if (user->op == OP_ADD)
+        return user->kind == N_BINARY && is_arithmetic_on(user);
+    return user->op == OP_MULTIPLY ? other->kind != N_INT
+                                   : user->op < OP_BIT_AND && other->kind != N_STRING;
+}
+
+static void note_subscript(Uses *self, const Node *subscript)
+{
+    const Node *user = subscript->parent;
+    bool sliced = false, open_ended = false;
+    int rank = 0;
+
+    each_child(index, subscript, 1) {
+        self->as_object |= index->kind == N_STRING;
+        sliced |= index->kind == N_SLICE;
+        open_ended |= index->kind == N_ELLIPSIS;
+        rank += index->kind != N_NONE && !text_equal(index->name, "newaxis");
+        self->as_array |= index->kind == N_COMPARE && index->op < OP_EQUAL &&
+                          subscript->count == 2 && mentions_reference(index, subscript->kids[0]);
+    }
+    if (subscript->count > 2 || open_ended)
+        self->as_array = true;
+    else if (sliced)
+        self->as_array |= is_arithmetic_on(subscript) ||
+                          (user->kind == N_ASSIGN && user->kids[0] != subscript &&
+                           (user->kids[0]->kind == N_INT || user->kids[0]->kind == N_FLOAT));
+    if (user->kind == N_SUBSCRIPT && user->kids[0] == subscript && !sliced)
+        rank += (int)user->count - 1;
+    if (!open_ended && rank > 1 && rank > self->rank && rank <= MAX_AXES)
+        self->rank = rank;
+}
+
+static void note_argument(Uses *self, const Node *call, const Node *argument)
+{
+    const Callee *callee = callee_of(call);
+
+    if (call->kids[0] == argument || text_among(callee->name, "issparse isspmatrix"))
+        self->as_object = true;
+    else if (call->kids[1] == argument && !callee->receiver && !callee->function)
+        self->by_numpy |= calls_function(call, "numpy",
+                                         "zeros_like ones_like empty_like roll diff "
+                                         "gradient cumsum nonzero sum mean std dot "
+                                         "matmul copy argmax argmin") ||
+                          (text_among(callee->owner, "numpy.fft numpy.linalg") &&
+                           !text_ends_with(callee->name, "freq"));
+}
+
+static void note_use(Uses *self, const Node *use)
+{
+    const Node *user = use->parent;
+
+    if (user->kind == N_ATTRIBUTE)
+        note_attribute(self, user);
+    else if (user->kind == N_SUBSCRIPT && user->kids[0] == use)
+        note_subscript(self, user);
+    else if (user->kind == N_CALL)
+        note_argument(self, user, use);
+    else if (user->kind == N_BINARY && user->op == OP_MATMUL)
+        self->by_numpy = true;
+    else if (user->kind == N_KEYWORD && text_equal(user->name, "out"))
+        self->by_numpy |= text_equal(callee_of(user->parent)->owner, "numpy");
+}
+
+static bool reaches(const Node *binding, const Node *use)
+{
+    NodeList bindings = bindings_of(use);
+
+    vec_each(other, bindings)
+        if (*other == binding)
+            return true;
+    return false;
+}
+
+static Uses uses_of(const Node *reference)
+{
+    Uses uses = {0};
+
+    if (reference->kind == N_ATTRIBUTE) {
+        NodeList same = attributes_named(reference);
+        vec_each(use, same)
+            if (node_equal(tree_of(reference), (*use)->kids[0], reference->kids[0]))
+                note_use(&uses, *use);
+        return uses;
+    }
+    const Symbol *symbol = reference->symbol;
+    if (symbol->bindings.count > MAX_BINDINGS)
+        return uses;
+    vec_each(use, symbol->mentions) {
+        NodeKind user = (*use)->parent->kind;
+        if (!((*use)->flags & IS_STORE) &&
+            (user == N_ATTRIBUTE || user == N_SUBSCRIPT || user == N_CALL || user == N_BINARY ||
+             user == N_KEYWORD) &&
+            reaches(reference, *use))
+            note_use(&uses, *use);
+    }
+    return uses;
+}
+
+Guess guess_with_uses(Guess known, const Node *reference)
+{
+    bool open = known.form == FORM_UNKNOWN || (known.form == FORM_SCALAR && known.presumed) ||
+                (known.form == FORM_NOTHING && reference->parent->kind == N_PARAMETER);
+
+    if (!open && !(known.form == FORM_ARRAY && !known.rank) &&
+        !(known.form > FORM_ARRAY && known.few))
+        return known;
+    if (text_among(reference->name, "self cls") || reference->parent->kind == N_IMPORTED)
+        return known;
+    Uses uses = uses_of(reference);
+    if (known.form == FORM_ARRAY)
+        return guess_reshaped(known, uses.rank, known.short_axes);
+    if (!open) {
+        known.few &= !uses.grows;
+        return known;
+    }
+    if (uses.as_object || uses.as_list)
+        return guess_form(uses.as_object ? FORM_FOREIGN : FORM_PYTHON);
+    if (uses.by_numpy || (uses.as_array && !guesses_of(reference->scope->module)->has_tensors))
+        return guess_array(uses.rank, 0, 0);
+    return uses.as_generator && known.form != FORM_SCALAR ? guess_form(FORM_GENERATOR) : known;
+}
+
+bool mentions_reference(const Node *root, const Node *reference)
+{
+    each_node(node, tree_of(root), root)
+        if (node->kind == reference->kind && node_equal(tree_of(root), node, reference))
+            return true;
+    return false;
+}

@@ -1,0 +1,228 @@
+#include "assess/rules/heat.h"
+
+#include "assess/rules/guessing.h"
+
+enum { MAX_CALL_DEPTH = 16 };
+
+static bool is_period(const Node *node)
+{
+    int64_t period;
+
+    if (calls_function(node, "numpy", "mod remainder") && node->count == 3)
+        return guess_of(node->kids[1]).form <= FORM_NUMBER;
+    return node->kind == N_BINARY && node->op == OP_MODULO &&
+           guess_of(node->kids[0]).form <= FORM_NUMBER &&
+           !(node_integer(tree_of(node), node->kids[1], &period) && period <= 2);
+}
+
+/* Whether the test comes out as `outcome` only once in many passes, or only when asked to talk. */
+static bool is_seldom(const Node *test, bool outcome, int depth)
+{
+    int64_t number;
+
+    if (test->kind == N_NOT)
+        return is_seldom(test->kids[0], !outcome, depth);
+    if (test->kind == N_LOGICAL) {
+        bool left = is_seldom(test->kids[0], outcome, depth);
+        bool right = is_seldom(test->kids[1], outcome, depth);
+        /* `k % 10 == 0 or k == last` is still seldom true. */
+        bool equates = outcome && (test->kids[0]->op == OP_EQUAL || test->kids[1]->op == OP_EQUAL);
+        return (test->op == OP_AND) == outcome || equates ? left || right : left && right;
+    }
+    if (test->kind == N_COMPARE && test->count == 2) {
+        const Node *left = test->kids[0];
+        bool equal = test->op == (outcome ? OP_EQUAL : OP_NOT_EQUAL);
+        if (is_period(left))
+            return equal;
+        if (equal && left->symbol && node_integer(tree_of(test), test->kids[1], &number))
+            return left->symbol->bindings.count &&
+                   left->symbol->bindings.items[0]->parent->kind == N_FOR &&
+                   !piecemeal_loop_around(test);
+        test = test->op == OP_GREATER || test->op == OP_GREATER_EQUAL ? left : test;
+    }
+    if (is_period(test))
+        return !outcome;
+    if (test->name && outcome && text_among(test->name, "verbose debug disp DEBUG VERBOSE iprint"))
+        return true;
+    return depth && sole_value(test) && is_seldom(sole_value(test), outcome, depth - 1);
+}
+
+/* `if cache is None: cache = ...` and `if t >= next_output: next_output += ...` */
+static bool disarms_itself(const Node *branch)
+{
+    const Node *test = branch->kids[HEAD];
+
+    while (test->kind == N_LOGICAL && test->op == OP_AND)
+        test = test->kids[1];
+    if (test->kind != N_COMPARE || test->count != 2)
+        return false;
+    each_child(statement, branch->kids[BODY], 0) {
+        const Node *target = statement->kind == N_UPDATE ? statement->kids[1] : NULL;
+        if (target && (test->op == OP_GREATER || test->op == OP_GREATER_EQUAL) &&
+            mentions_reference(test->kids[1], target))
+            return true;
+        target = assignment_target(statement);
+        if (test->op == OP_IS && target && node_equal(tree_of(test), test->kids[0], target))
+            return true;
+    }
+    return false;
+}
+
+static NodeKind last_kind(const Node *block)
+{
+    return block->count ? block->kids[block->count - 1]->kind : N_PASS;
+}
+
+static bool is_skipped_mostly(const Node *statement)
+{
+    each_child(earlier, statement->parent, 0) {
+        if (earlier == statement)
+            break;
+        if (earlier->kind == N_IF && last_kind(earlier->kids[BODY]) == N_CONTINUE &&
+            is_seldom(earlier->kids[HEAD], false, 1))
+            return true;
+    }
+    return false;
+}
+
+/* Whether `part` of its parent seldom runs, however often the parent does. */
+static bool is_cold_part(const Node *part)
+{
+    const Node *whole = part->parent;
+
+    switch (whole->kind) {
+    case N_RAISE:
+    case N_HANDLER:
+        return true;
+    case N_ASSERT:
+        return part != whole->kids[0];
+    case N_LOGICAL:
+        return part == whole->kids[1] && is_seldom(whole->kids[0], whole->op == OP_AND, 1);
+    case N_IF:
+        if (part == whole->kids[HEAD])
+            return false;
+        return is_seldom(whole->kids[HEAD], part == whole->kids[BODY], 1) ||
+               (part == whole->kids[BODY] && disarms_itself(whole));
+    case N_BLOCK:
+        return (last_kind(whole) == N_RAISE && whole->parent->kind == N_IF) ||
+               (node_is_loop(whole->parent) && is_skipped_mostly(part));
+    default:
+        return false;
+    }
+}
+
+/* `for _ in range(3)` repeats a step, where `for axis in range(3)` spells three out. */
+static bool repeats(const Node *loop)
+{
+    if (passes_of(loop)->over != OVER_FEW)
+        return true;
+    const Symbol *counter = loop->kind == N_FOR ? loop->kids[TARGET]->symbol : NULL;
+    return counter && calls_function(loop->kids[HEAD], "builtins", "range") &&
+           !mentions_symbol(loop->kids[BODY], counter);
+}
+
+/* Next to a time loop of its own, the rest of a function is set-up. */
+static bool has_time_loop(const Node *function)
+{
+    each_node(node, tree_of(function), function->kids[BODY])
+        if (node_is_loop(node) && frame_of(node)->node == function &&
+            passes_of(node)->over == OVER_STEPS)
+            return true;
+    return false;
+}
+
+static Heat heat_within(const Node *node, int depth);
+
+static Heat heat_of_calls(NodeList calls, int depth)
+{
+    vec_each(call, calls) {
+        const Node *caller = frame_of(*call)->node;
+        if (is_compiled(*call) ||
+            (caller->kind == N_FUNCTION && text_starts_with(caller->kids[TARGET]->name, "test")))
+            continue;
+        const Node *loop = heat_within(*call, depth).loop;
+        if (loop)
+            return (Heat){loop, *call};
+    }
+    return (Heat){0};
+}
+
+/* `rk4(slope, u)`, where `rk4` calls its parameter again and again. */
+static Heat heat_as_argument(const Node *mention, int depth)
+{
+    const Node *call =
+        mention->parent->kind == N_KEYWORD ? mention->parent->parent : mention->parent;
+    const Node *taker =
+        call->kind == N_CALL && call->kids[0] != mention ? callee_of(call)->function : NULL;
+
+    if (calls_function(call, "matplotlib.animation", "FuncAnimation") &&
+        call_argument(call, 1, "func") == mention)
+        return (Heat){call, call};
+    for (uint32_t i = 0; taker && i < taker->kids[HEAD]->count; i++) {
+        if (argument_for(call, taker, i) != mention)
+            continue;
+        vec_each(use, taker->kids[HEAD]->kids[i]->kids[0]->symbol->mentions) {
+            const Node *inner = (*use)->parent;
+            const Node *loop = inner->kind == N_CALL && inner->kids[0] == *use
+                                   ? heat_within(inner, depth).loop
+                                   : NULL;
+            if (loop)
+                return (Heat){loop, inner};
+        }
+    }
+    return (Heat){0};
+}
+
+static Heat heat_of_function(const Node *function, int depth)
+{
+    Module *module = function->scope->module;
+    Guesses *guesses = guesses_of(module);
+    const Symbol *symbol = function->kids[TARGET]->symbol;
+
+    if (!guesses->heats)
+        guesses->heats = arena_array(module->arena, Heat *, module->tree->nodes.count);
+    if (guesses->heats[function->id])
+        return *guesses->heats[function->id];
+    Heat *heat = guesses->heats[function->id] = arena_one(module->arena, Heat);
+    if (!depth || has_time_loop(function))
+        return *heat;
+    *heat = heat_of_calls(near_calls_of(function), depth - 1);
+    for (size_t i = 0; !heat->loop && symbol && i < symbol->mentions.count; i++)
+        *heat = heat_as_argument(symbol->mentions.items[i], depth - 1);
+    if (!heat->loop)
+        *heat = heat_of_calls(far_calls_of(function), depth - 1);
+    return *heat;
+}
+
+static Heat heat_within(const Node *node, int depth)
+{
+    const Node *function = frame_of(node)->node, *loop = loop_around(node);
+    bool breaks = false, returns = false;
+
+    if (!loop && function->kind != N_FUNCTION)
+        return (Heat){0};
+    for (const Node *at = node; at != function; at = at->parent) {
+        const Node *parent = at->parent;
+        if (is_cold_part(at))
+            return (Heat){0};
+        breaks |= parent->kind == N_BLOCK && last_kind(parent) == N_BREAK;
+        returns |= parent->kind == N_BLOCK && last_kind(parent) == N_RETURN;
+        if (parent != loop)
+            continue;
+        if (!breaks && !returns && repeats(loop))
+            return (Heat){loop, NULL};
+        breaks = false;
+        loop = loop_around(loop);
+    }
+    return function->kind == N_FUNCTION ? heat_of_function(function, depth) : (Heat){0};
+}
+
+Heat heat_of(const Node *node)
+{
+    return heat_within(node, MAX_CALL_DEPTH);
+}
+
+bool is_repeated(const Node *node)
+{
+    return heat_of(node).loop != NULL;
+}

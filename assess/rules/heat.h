@@ -1,0 +1,19 @@
+/* Whether code runs again and again. This is stricter than is_hot, which may find too much: it
+ * leaves out loops over axes, error paths, set-up, and what runs only on every N-th pass. */
+#ifndef NUMLIFT_ASSESS_HEAT_H
+#define NUMLIFT_ASSESS_HEAT_H
+
+#include "assess/rules/passes.h"
+
+typedef struct Heat {
+    const Node *loop; /* the innermost, perhaps in another function or file; NULL if not hot */
+    const Node *call; /* by which the node's function is hot; NULL if the loop is its own */
+} Heat;
+
+Heat heat_of(const Node *node);
+bool is_repeated(const Node *node);
+/* Whether the array that a hot expression gives has the same shape on every pass, or a number the
+ * same value. */
+bool is_steady(const Node *expression);
+
+#endif

@@ -1,0 +1,234 @@
+/* Data that leaves the runtime: for MPI, for a host library, or for another runtime. */
+#include "assess/rules/rules.h"
+
+#include <string.h>
+
+static const char MESSAGES[] =
+    "send recv isend ssend bsend sendrecv bcast scatter gather allgather alltoall reduce allreduce "
+    "Send Recv Isend Irecv Ssend Bsend Sendrecv Sendrecv_replace Bcast Ibcast Scatter Scatterv "
+    "Gather "
+    "Gatherv Allgather Allgatherv Alltoall Alltoallv Alltoallw Reduce Allreduce Iallreduce "
+    "Reduce_scatter Send_init Recv_init Neighbor_alltoall";
+
+static bool imports_mpi(const Module *module)
+{
+    vec_each(node, module->tree->nodes)
+        if ((*node)->kind == N_IMPORTED && text_starts_with((*node)->name, "mpi4py"))
+            return true;
+    return false;
+}
+
+/* The methods with a capital take only buffers, so what is not known to be small is an array. */
+static const Node *message_of(const Node *call, bool takes_buffers)
+{
+    each_child(argument, call, 1) {
+        const Node *value = argument->kind == N_KEYWORD ? argument->kids[0] : argument;
+        bool is_buffer =
+            argument == call->kids[1] || text_among(argument->name, "buf sendbuf recvbuf");
+        if ((value->kind == N_LIST || value->kind == N_TUPLE) && value->count)
+            value = value->kids[0];
+        Guess guess = guess_of(value);
+        if (is_data(guess) || guess.form == FORM_ARRAYS ||
+            (takes_buffers && is_buffer && guess.form == FORM_UNKNOWN && !qualified_name(value)))
+            return value;
+    }
+    return NULL;
+}
+
+static void check_mpi(Assessor *self, const Node *call)
+{
+    const Node *method = call->kids[0];
+
+    if (method->kind != N_ATTRIBUTE || !text_among(method->name, MESSAGES) ||
+        callee_of(call)->function)
+        return;
+    const char *dotted = qualified_name(method);
+    bool takes_buffers = *method->name < 'a';
+    if (dotted ? !text_starts_with(dotted, "mpi4py.")
+               : !imports_mpi(self->module) && !(takes_buffers && strstr(text_of(method), "comm")))
+        return;
+    const Node *message = message_of(call, takes_buffers);
+    if (!message)
+        return;
+    const Node *first = first_of(self, call, "%s", "");
+    report(self, call, "`%s` moves `%s` between processes", method->name, brief_text(message))
+        ->cause = first->id;
+}
+
+const Rule RULE_MPI = {
+    {"R108", "mpi", RULE_BLOCKS, FOR_CUPYNUMERIC, "mpi4py moving array data",
+     .why =
+         "cuPyNumeric spreads one program's arrays over all the GPUs and nodes itself. Ranks that "
+         "each own a piece and exchange its edges work against that, and every message goes by "
+         "way of the host.",
+     .advice = "Write the program for one global array, and remove the ranks and their messages.",
+     .fine = "Messages that hold only numbers or settings, and barriers.",
+     .before = "import numpy as np\n"
+               "from mpi4py import MPI\n"
+               "part, total = np.ones(1000), np.empty(1000)\n"
+               "MPI.COMM_WORLD.Allreduce(part, total)\n"
+               "print(total.sum())\n",
+     .after = "import numpy as np\n"
+              "parts = np.ones((4, 1000))\n"
+              "print(parts.sum(axis=0).sum())\n"},
+    ON(N_CALL),
+    check_mpi,
+    false};
+
+static void check_mixing(Assessor *self, const Node *loop)
+{
+    const Node *of_home[HOME_CUPYNUMERIC + 1] = {0};
+
+    if (!is_ported(self->module) || !is_repeated(loop->kids[BODY]) ||
+        (loop_around(loop) && is_repeated(loop) && !heat_of(loop).call))
+        return;
+    each_node(node, self->module->tree, loop->kids[BODY])
+        if (holds_array(node) && is_repeated(node) && !of_home[guess_of(node).home])
+            of_home[guess_of(node).home] = node;
+    if (of_home[HOME_CUPY] && of_home[HOME_CUPYNUMERIC])
+        report(self, loop, "this loop works on both CuPy's `%s` and cuPyNumeric's `%s`",
+               brief_text(of_home[HOME_CUPY]), brief_text(of_home[HOME_CUPYNUMERIC]));
+}
+
+const Rule RULE_MIXING = {
+    {"R111", "mixed-runtimes", RULE_BLOCKS, FOR_GPUS, "CuPy and cuPyNumeric in one loop",
+     .why =
+         "The two do not share device memory or a queue of work. An array that passes from one to "
+         "the other goes through the host, and each waits for the other.",
+     .advice = "Keep the loop in one runtime, and convert before and after it.",
+     .fine =
+         "A file that uses each in a loop of its own, or imports one as a fall-back for the other.",
+     .before = "import cupy as cp\n"
+               "import cupynumeric as np\n"
+               "u = np.ones(1000)\n"
+               "for step in range(100):\n"
+               "    u += np.asarray(cp.sin(cp.asarray(u)).get())\n"
+               "print(u.sum())\n",
+     .after = "import cupynumeric as np\n"
+              "u = np.ones(1000)\n"
+              "for step in range(100):\n"
+              "    u += np.sin(u)\n"
+              "print(u.sum())\n"},
+    ON(N_FOR) | ON(N_WHILE),
+    check_mixing,
+    false};
+
+static const Node *array_given(const Node *call)
+{
+    each_child(argument, call, 1) {
+        const Node *value = argument->kind == N_KEYWORD ? argument->kids[0] : argument;
+        if (holds_device_data(value))
+            return value;
+    }
+    return NULL;
+}
+
+static void report_host_call(Assessor *self, const Node *call, const char *consequence)
+{
+    const char *name = qualified_name(call->kids[0]);
+    const Node *first = first_of(self, call, "%s", name);
+    Finding *finding = report(self, call, "`%s` needs `%s` on the host%s", name,
+                              brief_text(array_given(call)), consequence);
+
+    finding->api = name;
+    finding->cause = finding->hot ? finding->cause : first->id;
+}
+
+static void check_host_library(Assessor *self, const Node *call)
+{
+    const char *package = host_library(call);
+
+    if (!package || !array_given(call))
+        return;
+    if (is_repeated(call))
+        report_host_call(self, call, text_format(self->arena, " %s", how_often(call)));
+    else if (!text_among(package, "matplotlib seaborn") && self->options->target != TARGET_CUPY)
+        report_host_call(self, call, ", which is cheap if it happens seldom");
+}
+
+const Rule RULE_HOST_LIBRARY = {
+    {"R301", "host-library", RULE_INFO, FOR_GPUS, "SciPy or another host library",
+     .why = "The array is gathered from every GPU, worked on by the CPU and sent back. That is "
+            "fine at "
+            "the start or the end, and costly in a loop.",
+     .advice = "In a loop, use array operations instead, or keep the array on the host throughout.",
+     .fine = "Calls that get only numbers, and plots outside of loops.",
+     .recipes = "RR-host-fallback",
+     .before = "import numpy as np\n"
+               "from scipy import ndimage\n"
+               "u = np.linspace(0.0, 1.0, 1000) ** 2\n"
+               "for step in range(10):\n"
+               "    u = ndimage.uniform_filter1d(u, 3, mode=\"wrap\")\n"
+               "print(u.max())\n",
+     .after = "import numpy as np\n"
+              "u = np.linspace(0.0, 1.0, 1000) ** 2\n"
+              "for step in range(10):\n"
+              "    u[:] = (np.roll(u, 1) + u + np.roll(u, -1)) / 3\n"
+              "print(u.max())\n"},
+    ON(N_CALL),
+    check_host_library,
+    false};
+
+static void check_boundary(Assessor *self, const Node *call)
+{
+    if (host_library(call) && array_given(call) && !is_repeated(call))
+        report_host_call(self, call, ", and CuPy will not send it there unasked");
+}
+
+const Rule RULE_BOUNDARY = {
+    {"N005", "unconverted-array", RULE_INFO, FOR_CUPY, "CuPy array given to a host library",
+     .why =
+         "np.asarray of a CuPy array raises a TypeError, so Matplotlib, SciPy and pandas stop when "
+         "they are given one.",
+     .advice = "Convert it at the call, with cupy.asnumpy. `fix --port` does so.",
+     .fine = "Arrays that are already converted. In a loop, R301 is reported instead.",
+     .recipes = "RR-import",
+     .before = "import cupy as np\n"
+               "from scipy import stats\n"
+               "x = np.linspace(0.0, 1.0, 1000) ** 2\n"
+               "print(stats.skew(x))\n",
+     .after = "import cupy as np\n"
+              "from scipy import stats\n"
+              "x = np.linspace(0.0, 1.0, 1000) ** 2\n"
+              "print(stats.skew(np.asnumpy(x)))\n"},
+    ON(N_CALL),
+    check_boundary,
+    false};
+
+static void check_transfer(Assessor *self, const Node *call)
+{
+    if (!is_ported(self->module) || !calls_numpy(call, "get asnumpy array asarray"))
+        return;
+    const Node *source = api_argument(call, 0, NULL);
+    Guess from = source ? guess_of(source) : (Guess){0};
+    bool leaves = calls_numpy(call, "get asnumpy");
+    bool moves = leaves
+                     ? from.home != HOME_HOST && (is_data(from) || from.form == FORM_UNKNOWN)
+                     : is_data(from) && from.home == HOME_HOST && guess_of(call).home == HOME_CUPY;
+    if (moves && is_repeated(call))
+        report(self, call, "`%s` is copied to the %s %s", brief_text(source),
+               leaves ? "host" : "device", how_often(call));
+}
+
+const Rule RULE_TRANSFER = {
+    {"N102", "hot-transfer", RULE_REFACTOR, FOR_CUPY, "Transfer between host and device in a loop",
+     .why =
+         "The bus is tens of times slower than the GPU's own memory, and the host waits for each "
+         "copy.",
+     .advice = "Send the array once before the loop and fetch it once after, or every N-th pass.",
+     .fine = "`asarray` of what is on the device already, and a dict's `get`.",
+     .before = "import cupy as cp\n"
+               "import numpy as np\n"
+               "u, source = cp.zeros(1000), np.ones(1000)\n"
+               "for step in range(100):\n"
+               "    u += cp.asarray(source)\n"
+               "print(u.sum())\n",
+     .after = "import cupy as cp\n"
+              "import numpy as np\n"
+              "u, source = cp.zeros(1000), cp.asarray(np.ones(1000))\n"
+              "for step in range(100):\n"
+              "    u += source\n"
+              "print(u.sum())\n"},
+    ON(N_CALL),
+    check_transfer,
+    false};

@@ -1,0 +1,207 @@
+/* Where the host must wait for the device. */
+#include "assess/rules/rules.h"
+
+/* A wait is charged to the loop that takes the array apart, or else to the value waited for, so
+ * that a conversion and the test of its result count once. NULL if this rule has told of it. */
+static const Node *new_cause(Assessor *self, const Node *node, const Node *origin)
+{
+    const Node *cause = cause_of(node);
+
+    if (cause == node && origin)
+        cause = cause_of(origin);
+    return first_of(self, node, "%u", cause->id) == node ? cause : NULL;
+}
+
+/* A value from before the loop has long been ready. */
+static bool is_fresh(const Node *origin, const Node *user)
+{
+    const Node *loop = heat_of(user).loop;
+
+    if (!origin || !loop || !is_repeated(origin))
+        return false;
+    return !node_contains(frame_of(loop)->node, origin) || frame_of(loop) != frame_of(origin) ||
+           loop->scope->module != origin->scope->module || node_contains(loop, origin) ||
+           loop_around(loop);
+}
+
+static bool is_on_device(const Node *value, const Node *user)
+{
+    Guess guess = guess_of(value);
+
+    return guess.form == FORM_SCALAR ? is_fresh(guess.origin, user) : holds_device_data(value);
+}
+
+static const Node *printed_value(const Node *node, const Node *call)
+{
+    bool formats =
+        node->kind == N_STRING || node->kind == N_TUPLE || node->kind == N_KEYWORD ||
+        (node->kind == N_BINARY && guess_of(node).form == FORM_PYTHON) ||
+        (node->kind == N_CALL && text_among(node->kids[0]->name, "format str repr round"));
+
+    if (!formats && node != call)
+        return is_on_device(node, call) ? node : NULL;
+    each_child(part, node, node->kind == N_CALL) {
+        const Node *value = printed_value(part, call);
+        if (value)
+            return value;
+    }
+    return NULL;
+}
+
+static bool prints(const Node *call)
+{
+    const Callee *callee = callee_of(call);
+
+    if (calls_function(call, "builtins", "print"))
+        return true;
+    return call->parent->kind == N_EXPRESSION && !callee->function && call->count > 1 &&
+           text_among(callee->name, "info warning write set_description") &&
+           (guess_of(call->kids[1]).form == FORM_PYTHON);
+}
+
+static const Node *converted_value(const Node *call)
+{
+    const Callee *callee = callee_of(call);
+
+    if (callee->receiver && !callee->function && text_among(callee->name, "item tolist"))
+        return callee->receiver;
+    bool converts = calls_function(call, "builtins", "float int bool complex") ||
+                    (text_equal(callee->owner, "math") && !callee->receiver);
+    return converts ? call_argument(call, 0, NULL) : NULL;
+}
+
+static void check_conversion(Assessor *self, const Node *call)
+{
+    const Node *value = converted_value(call);
+    bool printing = !value && prints(call);
+
+    if (printing)
+        value = printed_value(call, call);
+    if (!value || !is_on_device(value, call) || !is_repeated(call))
+        return;
+    const Node *cause = new_cause(self, call, guess_of(value).origin);
+    if (!cause)
+        return;
+    Finding *finding = printing ? report(self, call, "printing `%s` waits for the device %s",
+                                         brief_text(value), how_often(call))
+                                : report(self, call, "`%s` waits for the device %s",
+                                         brief_text(call), how_often(call));
+    finding->cause = cause->id;
+    finding->observed = guess_of(value).observed;
+}
+
+const Rule RULE_CONVERSION = {
+    {"R104", "hot-conversion", RULE_BLOCKS, FOR_GPUS, "Value brought to the host in a loop",
+     .why =
+         ".item(), .tolist(), float(), int(), bool(), math's functions and printing need the value "
+         "now. The host waits for all the work that it has queued, and the device then waits for "
+         "the host.",
+     .advice = "Keep the value as an array, and convert it after the loop or on every N-th pass.",
+     .fine = "Conversions of counters and other Python numbers, those outside of loops, and those "
+             "under a test such as `step % 100 == 0`.",
+     .recipes = "RR-sync",
+     .before = "import numpy as np\n"
+               "u = np.ones(1000)\n"
+               "for step in range(100):\n"
+               "    u *= 0.99\n"
+               "    left = float(u.sum())\n"
+               "print(left)\n",
+     .after = "import numpy as np\n"
+              "u = np.ones(1000)\n"
+              "for step in range(100):\n"
+              "    u *= 0.99\n"
+              "print(float(u.sum()))\n"},
+    ON(N_CALL),
+    check_conversion,
+    false};
+
+/* The part of a test that needs a value from the device, or NULL. */
+static const Node *awaited(const Node *test)
+{
+    if (test->kind == N_NOT)
+        return awaited(test->kids[0]);
+    if (test->kind == N_LOGICAL)
+        return awaited(test->kids[0]) ? awaited(test->kids[0]) : awaited(test->kids[1]);
+    Guess guess = guess_of(test);
+    return (guess.form == FORM_SCALAR || guess.form == FORM_NUMBER) && is_fresh(guess.origin, test)
+               ? test
+               : NULL;
+}
+
+static void check_branch(Assessor *self, const Node *branch)
+{
+    const Node *test = branch->count ? awaited(branch->kids[branch->kind == N_CHOICE]) : NULL;
+    const Node *origin = test ? guess_of(test).origin : NULL;
+    const Node *cause = test ? new_cause(self, test, origin) : NULL;
+
+    if (!cause)
+        return;
+    const char *source = node_contains(test, origin)
+                             ? ""
+                             : text_format(self->arena, ", from %s,", place_text(origin, test));
+    report(self, test, "this test waits for `%s`%s %s", brief_text(origin), source, how_often(test))
+        ->cause = cause->id;
+}
+
+const Rule RULE_BRANCH = {
+    {"R105", "hot-branch", RULE_BLOCKS, FOR_GPUS, "Branch on an array's value in a loop",
+     .why =
+         "Python cannot choose a branch until the reduction or element has arrived, so the device "
+         "runs dry on every pass.",
+     .advice = "Test every N passes, or select with np.where.",
+     .fine = "Tests of counters, shapes and other Python values, of what was worked out before the "
+             "loop, and those made only on every N-th pass.",
+     .recipes = "RR-converge RR-sync",
+     .before = "import numpy as np\n"
+               "r = np.ones(1000)\n"
+               "while np.abs(r).max() > 1e-12:\n"
+               "    r *= 0.5\n"
+               "print(r.max() < 1e-12)\n",
+     .after = "import numpy as np\n"
+              "r = np.ones(1000)\n"
+              "passes = 0\n"
+              "while passes % 10 != 0 or np.abs(r).max() > 1e-12:\n"
+              "    passes += 1\n"
+              "    r *= 0.5\n"
+              "print(r.max() < 1e-12)\n"},
+    ON(N_IF) | ON(N_WHILE) | ON(N_CHOICE) | ON(N_ASSERT),
+    check_branch,
+    false};
+
+static bool is_sized_by_data(const Node *node)
+{
+    if (node->kind == N_SUBSCRIPT)
+        return mask_in(node) && holds_device_data(node->kids[0]);
+    return (calls_numpy(node, "nonzero flatnonzero argwhere unique bincount compress extract") ||
+            (calls_numpy(node, "where") && node->count == 2)) &&
+           holds_device_data(api_argument(node, 0, NULL));
+}
+
+static void check_hidden_wait(Assessor *self, const Node *node)
+{
+    if (is_sized_by_data(node) && is_repeated(node) && is_first_in_statement(self, node))
+        report(self, node, "`%s` waits for the device %s, to learn how many elements it takes",
+               brief_text(node), how_often(node));
+}
+
+const Rule RULE_HIDDEN_WAIT = {
+    {"N101", "hidden-sync", RULE_INFO, FOR_CUPY, "Result of unknown size in a loop",
+     .why = "CuPy must know the size of a result before it can allocate it. Indexing with a mask, "
+            "nonzero and unique therefore stop the host until the device has counted.",
+     .advice = "Keep the shape: select with np.where, or multiply by the mask.",
+     .fine = "Three-argument `where`, and masks outside of loops.",
+     .before = "import numpy as np\n"
+               "u = np.linspace(-1.0, 1.0, 1000)\n"
+               "for step in range(10):\n"
+               "    u -= 0.01\n"
+               "    u[u < 0.0] = 0.0\n"
+               "print(u.sum())\n",
+     .after = "import numpy as np\n"
+              "u = np.linspace(-1.0, 1.0, 1000)\n"
+              "for step in range(10):\n"
+              "    u -= 0.01\n"
+              "    np.maximum(u, 0.0, out=u)\n"
+              "print(u.sum())\n"},
+    ON(N_SUBSCRIPT) | ON(N_CALL),
+    check_hidden_wait,
+    false};
