@@ -110,6 +110,29 @@ static bool is_list_of_float(const Node *types)
            text_among(qualified_name(types->kids[0]), "builtins.float numpy.float64 numpy.double");
 }
 
+/* cuPyNumeric has no `vectorize`, so an import of it fails even when nothing uses it. */
+static void drop_import(Rewrite *rw, const Node *use)
+{
+    Symbol *symbol = use->kind == N_NAME ? scope_lookup(use->scope, use->name) : NULL;
+
+    if (!symbol || symbol->bindings.count != 1 || is_read_by_others(symbol))
+        return;
+    claim(rw, symbol);
+    const Node *imported = symbol->bindings.items[0]->parent, *statement = imported->parent;
+    if (symbol->mentions.count != 2 || imported->kind != N_IMPORTED)
+        return;
+    uint32_t at = 0;
+    while (statement->kids[at] != imported)
+        at++;
+    if (statement->count == 1)
+        delete_statement(rw, statement);
+    else
+        replace_span(rw, statement,
+                     at ? (Span){statement->kids[at - 1]->span.end, imported->span.end}
+                        : (Span){imported->span.start, statement->kids[1]->span.start},
+                     "%s", "");
+}
+
 static Vectorised *begin(Rewrite *rw, Finder *finder, const Node *function, const Node *where)
 {
     Vectorised *found = arena_one(finder->arena, Vectorised);
@@ -184,6 +207,7 @@ static void rewrite_call(Finder *finder, const Node *statement, const Node *call
     if (!found)
         return;
     found->forces_float = types != NULL;
+    drop_import(rw, call->kids[0]);
     if (at_once || !name) {
         call_directly(rw, found, call->parent);
         return;
@@ -208,6 +232,7 @@ static void rewrite_decorated(Finder *finder, const Node *function, const Node *
         return;
     const Formula *formula = &found->formula;
     require_only_calls(rw, found, function->kids[TARGET], NULL);
+    drop_import(rw, decorator);
     replace_span(rw, function,
                  (Span){tree_line_start(tree, decorator->outer.start),
                         next_line_start(tree, decorator->outer.end)},

@@ -36,7 +36,8 @@ struct Rewrite {
     Vec(const void *) claims;
     StringList dead_names, fresh_names;
     EditList edits;
-    const char *imported; /* the name under which one of its edits imports NumPy */
+    StringList host_names; /* that its edits import one by one */
+    const char *imported;  /* the name under which one of its edits imports NumPy */
     /* Set by weigh(). */
     Evidence evidence;
     bool is_no_site;

@@ -140,5 +140,8 @@ void wrap_in_if(Rewrite *self, const Node *first, const Node *last, const char *
 const char *fresh_name(Rewrite *self, const Node *where, const char *wanted);
 /* How to write NumPy's `name` ("add", "linalg.solve") there. Adds an import if there is no way. */
 const char *numpy_name(Rewrite *self, const Node *where, const char *name);
+/* Likewise for one that does no array work. If the target lacks it, it gets an import of its own,
+ * which stays right when the file's `np` becomes the target. */
+const char *host_name(Rewrite *self, const Node *where, const char *name);
 
 #endif

@@ -55,7 +55,7 @@ typedef struct {
 
 /* lower_loop.c */
 
-Nest *lower_nest(Arena *arena, const Node *root, Scheme scheme, Survey *survey);
+Nest *lower_nest(const Finder *finder, const Node *root, Scheme scheme, Survey *survey);
 void lower_loop(Lowering *self, const Node *node);
 /* The range(), and not reversed(), enumerate() or the like, that a loop runs over; else NULL. */
 const Node *plain_range(const Node *loop);

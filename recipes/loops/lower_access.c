@@ -1,5 +1,6 @@
 /* Subscripts: their affine forms, and whether each can become a slice. */
 #include "recipes/loops/lower.h"
+#include "rewrite/facts/target.h"
 
 /* A RUN sees the result of a call only where the program itself makes it, once. */
 static bool as_number(Lowering *self, const Expr *value, Linear *out)
@@ -93,6 +94,8 @@ static SubscriptKind kind_of(Lowering *self, Subscript *subscript)
     if (!subscript->loop || wraps(subscript))
         return SUB_GATHER;
     int64_t factor = linear_factor(subscript->form, subscript->loop->variable);
+    if (factor * subscript->loop->step != 1 && !target_takes_steps(self->nest->target))
+        return SUB_GATHER;
     return factor > 0 || (factor == -1 && subscript->loop->step == 1) ? SUB_SWEEP : SUB_GATHER;
 }
 

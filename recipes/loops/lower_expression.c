@@ -84,6 +84,12 @@ static Expr *lower_binary(Lowering *self, const Node *node)
             note_partial(self, result, true);
     } else if (node->op >= OP_DIVIDE && node->op <= OP_MODULO && right->kind != E_LITERAL) {
         note_partial(self, result, varies(right));
+        /* On a CPU, an integer division by zero ends cuPyNumeric's process. */
+        if (node->op != OP_DIVIDE && self->speculation && varies(right) &&
+            self->nest->target == TARGET_CUPYNUMERIC)
+            refuse(
+                self->nest, "both branches are safe on every element", self->statement,
+                "has a `//` or `%%` that the test may keep from a zero, which crashes cuPyNumeric");
     }
     result->is_boolean = node->op >= OP_BIT_AND && node->op <= OP_BIT_XOR && right->is_boolean &&
                          result->kids.items[0]->is_boolean;

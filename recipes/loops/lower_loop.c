@@ -434,13 +434,18 @@ void lower_loop(Lowering *self, const Node *node)
         allow_for_no_pass(self, node, before);
 }
 
-Nest *lower_nest(Arena *arena, const Node *root, Scheme scheme, Survey *survey)
+Nest *lower_nest(const Finder *finder, const Node *root, Scheme scheme, Survey *survey)
 {
+    Arena *arena = finder->arena;
     Nest *nest = arena_one(arena, Nest);
     WideningList widenings = {0};
 
     for (int attempt = 0; attempt < MAX_RESTARTS; attempt++) {
-        *nest = (Nest){.arena = arena, .root = root, .scheme = scheme, .survey = survey};
+        *nest = (Nest){.arena = arena,
+                       .root = root,
+                       .scheme = scheme,
+                       .survey = survey,
+                       .target = finder->options->target};
         Lowering self = {nest, arena, .statement = root, .out = &nest->statements,
                          .widenings = &widenings};
         lower_loop(&self, root);

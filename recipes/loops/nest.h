@@ -259,6 +259,7 @@ typedef struct {
     Vec(Touch) touches;
     ExprList oversized; /* values with more axes than any array that they come from */
     bool has_guessed_lengths;
+    Target target;
     bool is_peeled;
     bool rounds_differently;
     bool hides_errors; /* something that raised on a bad value now gives a NaN */

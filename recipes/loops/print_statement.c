@@ -335,7 +335,7 @@ static void write_block(Writer *self, StatementList list)
             begin(self, statement->source);
             open_block(self,
                        text_format(printer->arena, "with %s(all=\"ignore\"):",
-                                   numpy_name(printer->rewrite, printer->nest->root, "errstate")));
+                                   host_name(printer->rewrite, printer->nest->root, "errstate")));
         } else if (!may_warn) {
             self->indent = outer;
         }

@@ -78,7 +78,7 @@ static void check_worth(Nest *nest)
 
 static Nest *analyse(Search *self, Scheme scheme)
 {
-    Nest *nest = lower_nest(self->finder->arena, self->root, scheme, &self->survey);
+    Nest *nest = lower_nest(self->finder, self->root, scheme, &self->survey);
     void (*const stages[])(Nest *) = {take_stock, check_worth, check_dependences, count_from_ends};
 
     for (size_t i = 0; i < COUNT_OF(stages) && !is_refused(nest); i++)

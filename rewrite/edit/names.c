@@ -1,4 +1,5 @@
 /* The names that new code may use. */
+#include "rewrite/facts/target.h"
 #include "rewrite/proposal.h"
 #include "rewrite/syntax/cells.h"
 
@@ -99,21 +100,14 @@ static bool is_preamble(const Node *statement)
             (statement->kids[0]->kind == N_STRING || is_magic_call(statement->kids[0])));
 }
 
-static const char *add_import(Rewrite *self, const Node *where)
+static void add_import_line(Rewrite *self, const Node *where, const char *line)
 {
     Module *module = self->finder->module;
     const Node *body = module->tree->root->kids[0], *last_import = NULL;
-    const char *name = "np";
     uint32_t next = 0;
 
-    for (int suffix = 1; map_get(&module->spelled, name); suffix++)
-        name = suffix == 1 ? "numpy" : text_format(module->arena, "np%d", suffix);
     for (; is_preamble(body->kids[next]) && !node_contains(body->kids[next], where); next++)
         last_import = body->kids[next]->kind == N_IMPORT ? body->kids[next] : last_import;
-    const char *package = array_package(module);
-    const char *line = text_equal(package, name)
-                           ? "import numpy"
-                           : text_format(module->arena, "import %s as %s", package, name);
     if (last_import)
         insert_after(self, last_import, "%s", line);
     else
@@ -122,6 +116,19 @@ static const char *add_import(Rewrite *self, const Node *where)
     if (self->edits.count)
         self->edits.items[self->edits.count - 1].is_code = false;
     claim(self, module);
+}
+
+static const char *add_import(Rewrite *self, const Node *where)
+{
+    Module *module = self->finder->module;
+    const char *name = "np", *package = array_package(module);
+
+    for (int suffix = 1; map_get(&module->spelled, name); suffix++)
+        name = suffix == 1 ? "numpy" : text_format(module->arena, "np%d", suffix);
+    add_import_line(self, where,
+                    text_equal(package, name)
+                        ? "import numpy"
+                        : text_format(module->arena, "import %s as %s", package, name));
     return name;
 }
 
@@ -135,4 +142,20 @@ const char *numpy_name(Rewrite *self, const Node *where, const char *name)
     if (!self->imported)
         self->imported = add_import(self, where);
     return text_format(arena, "%s.%s", self->imported, name);
+}
+
+const char *host_name(Rewrite *self, const Node *where, const char *name)
+{
+    Arena *arena = self->finder->arena;
+    const char *dotted = text_format(arena, "numpy.%s", name);
+    const char *spelling = spelling_of(where, dotted);
+
+    if (target_support(self->finder->options->target, dotted) != SUPPORT_MISSING ||
+        text_equal(spelling, name) || is_taken(self, where, name))
+        return numpy_name(self, where, name);
+    if (!list_contains(self->host_names, name)) {
+        vec_push(arena, &self->host_names, name);
+        add_import_line(self, where, text_format(arena, "from numpy import %s", name));
+    }
+    return name;
 }
