@@ -344,6 +344,28 @@ static void visit(Finder *finder, Node *statement)
 }
 
 const Recipe RR_ALLOC = {
-    {.name = "RR-alloc", .rules = "R201", .title = "Allocate arrays outside of loops"},
-    visit,
-};
+    {.name = "RR-alloc",
+     .rules = "R201",
+     .title = "Allocate arrays outside of loops",
+     .why = "An array that is made on every pass costs an allocation each time, and raises the "
+            "peak of memory.",
+     .before = "import numpy as np\n"
+               "x = np.linspace(0.0, 1.0, 100)\n"
+               "for step in range(50):\n"
+               "    force = np.zeros(100)\n"
+               "    force[1:] -= x[:-1]\n"
+               "    x += 0.001 * force\n"
+               "print(x.sum())\n",
+     .after = "import numpy as np\n"
+              "x = np.linspace(0.0, 1.0, 100)\n"
+              "force = np.zeros(100)\n"
+              "for step in range(50):\n"
+              "    force.fill(0)\n"
+              "    force[1:] -= x[:-1]\n"
+              "    x += 0.001 * force\n"
+              "print(x.sum())\n",
+     .needs = "Shape and dtype are the same on every pass.\n"
+              "Nothing keeps the array or a view of it.\n"
+              "The size is valid even where the original would not have made the array.\n"
+              "A random draw is one that takes `out=` on the target.\n"},
+    visit};

@@ -394,6 +394,26 @@ static void visit(Finder *finder, Node *statement)
 }
 
 const Recipe RR_BATCH = {
-    {.name = "RR-batch", .rules = "R302 R303", .title = "Solve and transform whole stacks at once"},
-    visit,
-};
+    {.name = "RR-batch",
+     .rules = "R302 R303",
+     .title = "Solve and transform whole stacks at once",
+     .why = "One call on a stack keeps the device busy, where a call for each small item mostly "
+            "waits for Python.",
+     .before = "import numpy as np\n"
+               "a = np.ones((50, 2, 2))\n"
+               "a[:, 0, 0] = 3.0\n"
+               "inverses = np.empty((50, 2, 2))\n"
+               "for i in range(len(a)):\n"
+               "    inverses[i] = np.linalg.inv(a[i])\n"
+               "print(inverses.sum())\n",
+     .after = "import numpy as np\n"
+              "a = np.ones((50, 2, 2))\n"
+              "a[:, 0, 0] = 3.0\n"
+              "inverses = np.empty((50, 2, 2))\n"
+              "inverses[:] = np.linalg.inv(a)\n"
+              "print(inverses.sum())\n",
+     .needs = "The call, with any elementwise work on its result, is the loop's whole body.\n"
+              "Its arguments are the current items of stacks, and there is at least one item.\n"
+              "No result is a later input.\n"
+              "The target takes a stack there: cuPyNumeric does not in pinv, qr and svd.\n"},
+    visit};

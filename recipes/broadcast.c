@@ -24,6 +24,22 @@ static void visit(Finder *finder, Node *statement)
 }
 
 const Recipe RR_BROADCAST = {
-    {.name = "RR-broadcast", .rules = "R101", .title = "Broadcast over rows and columns"},
-    visit,
-};
+    {.name = "RR-broadcast",
+     .rules = "R101",
+     .title = "Broadcast over rows and columns",
+     .why = "A loop over rows or columns makes a small call for each. Broadcasting makes one.",
+     .before = "import numpy as np\n"
+               "a, gain = np.ones((50, 20)), np.linspace(1.0, 2.0, 50)\n"
+               "out = np.empty((50, 20))\n"
+               "for r in range(50):\n"
+               "    out[r, :] = a[r, :] * gain[r]\n"
+               "print(out.sum())\n",
+     .after = "import numpy as np\n"
+              "a, gain = np.ones((50, 20)), np.linspace(1.0, 2.0, 50)\n"
+              "out = np.empty((50, 20))\n"
+              "out[:] = a * gain[:, None]\n"
+              "print(out.sum())\n",
+     .needs = "RR-loop's conditions hold.\n"
+              "The rank of every array is known.\n"
+              "The temporaries are not much larger than the arrays.\n"},
+    visit};

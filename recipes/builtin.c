@@ -142,6 +142,17 @@ static void visit(Finder *finder, Node *statement)
 const Recipe RR_BUILTIN = {
     {.name = "RR-builtin",
      .rules = "R103 R110",
-     .title = "Reduce arrays with NumPy, not with builtins"},
-    visit,
-};
+     .title = "Reduce arrays with NumPy, not with builtins",
+     .why = "Python's builtins and `for` take an array one item at a time. NumPy's reductions take "
+            "all of it.",
+     .before = "import numpy as np\n"
+               "x = np.linspace(0.0, 1.0, 100)\n"
+               "print(sum(x))\n",
+     .after = "import numpy as np\n"
+              "x = np.linspace(0.0, 1.0, 100)\n"
+              "print(np.sum(x))\n",
+     .needs = "The name is the builtin, and its argument is a plain array.\n"
+              "A sum is over 64-bit or boolean items, at least one. Its last digits may change.\n"
+              "any, all, min and max get an array with one axis. NaN is treated as the builtin "
+              "treats it.\n"},
+    visit};

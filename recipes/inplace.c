@@ -255,6 +255,23 @@ static void visit(Finder *finder, Node *statement)
 }
 
 const Recipe RR_INPLACE = {
-    {.name = "RR-inplace", .rules = "R202", .title = "Update arrays in place"},
-    visit,
-};
+    {.name = "RR-inplace",
+     .rules = "R202",
+     .title = "Update arrays in place",
+     .why = "`x = x + y` makes a new array and drops the old one. Updating the old one allocates "
+            "nothing.",
+     .before = "import numpy as np\n"
+               "x, v = np.zeros(100), np.ones(100)\n"
+               "for step in range(50):\n"
+               "    x = x + 0.01 * v\n"
+               "print(x.sum())\n",
+     .after = "import numpy as np\n"
+              "x, v = np.zeros(100), np.ones(100)\n"
+              "for step in range(50):\n"
+              "    x += 0.01 * v\n"
+              "print(x.sum())\n",
+     .needs = "Nothing else can see the array. A shared one is copied once, before the loop.\n"
+              "It is writable, and has the shape and dtype of each result.\n"
+              "It overlaps no shifted or transposed operand.\n"
+              "The statement becomes at most three, with its operations in their order.\n"},
+    visit};

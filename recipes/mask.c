@@ -289,7 +289,22 @@ static void visit(Finder *finder, Node *statement)
             rewrite_index(finder, statement, *node, found);
 }
 
-const Recipe RR_MASK = {
-    {.name = "RR-mask", .rules = "R204", .title = "Index with masks, not with their coordinates"},
-    visit,
-};
+const Recipe RR_MASK = {{.name = "RR-mask",
+                         .rules = "R204",
+                         .title = "Index with masks, not with their coordinates",
+                         .why = "Coordinates must be counted, written out and gathered by. The "
+                                "mask does the same in one pass.",
+                         .before = "import numpy as np\n"
+                                   "a = np.linspace(-1.0, 1.0, 100)\n"
+                                   "low = np.where(a < 0.0)\n"
+                                   "a[low] = 0.0\n"
+                                   "print(a.sum())\n",
+                         .after = "import numpy as np\n"
+                                  "a = np.linspace(-1.0, 1.0, 100)\n"
+                                  "low = a < 0.0\n"
+                                  "a[low] = 0.0\n"
+                                  "print(a.sum())\n",
+                         .needs = "The mask is boolean, and covers the axes that it indexes.\n"
+                                  "It does not change before its use.\n"
+                                  "The coordinates are used for nothing else.\n"},
+                        visit};

@@ -195,6 +195,25 @@ static void visit(Finder *finder, Node *statement)
 }
 
 const Recipe RR_OUT = {
-    {.name = "RR-out", .rules = "", .title = "Write results where they are wanted", .opt_in = true},
-    visit,
-};
+    {.name = "RR-out",
+     .rules = "",
+     .title = "Write results where they are wanted",
+     .opt_in = true,
+     .why = "The last operation of `a[s] = ...` makes a temporary that is then copied. With `out=` "
+            "it writes straight to its place.",
+     .before = "import numpy as np\n"
+               "u, new = np.linspace(0.0, 1.0, 100), np.zeros(100)\n"
+               "for step in range(50):\n"
+               "    new[1:-1] = 0.5 * (u[:-2] + u[2:])\n"
+               "    u += 0.01 * new\n"
+               "print(u.sum())\n",
+     .after = "import numpy as np\n"
+              "u, new = np.linspace(0.0, 1.0, 100), np.zeros(100)\n"
+              "for step in range(50):\n"
+              "    np.multiply(0.5, u[:-2] + u[2:], out=new[1:-1])\n"
+              "    u += 0.01 * new\n"
+              "print(u.sum())\n",
+     .needs = "Runs only under --select RR-out or ALL, since it costs readability.\n"
+              "The target has the result's shape and dtype, and overlaps no shifted operand.\n"
+              "A temporary needs RR-alloc's conditions.\n"},
+    visit};

@@ -140,6 +140,23 @@ static void visit(Finder *finder, Node *statement)
 }
 
 const Recipe RR_RESHAPE = {
-    {.name = "RR-reshape", .rules = "R206", .title = "Reshape outside of loops"},
-    visit,
-};
+    {.name = "RR-reshape",
+     .rules = "R206",
+     .title = "Reshape outside of loops",
+     .why = "On cuPyNumeric a reshape is a copy, so one whose result never changes belongs before "
+            "the loop.",
+     .before = "import numpy as np\n"
+               "light, field = np.linspace(0.0, 1.0, 200), np.zeros((10, 20))\n"
+               "for step in range(50):\n"
+               "    field += light.reshape(10, 20)\n"
+               "print(field.sum())\n",
+     .after = "import numpy as np\n"
+              "light, field = np.linspace(0.0, 1.0, 200), np.zeros((10, 20))\n"
+              "light_reshaped = light.reshape(10, 20)\n"
+              "for step in range(50):\n"
+              "    field += light_reshaped\n"
+              "print(field.sum())\n",
+     .needs = "The source and the shape are the same on every pass.\n"
+              "Neither side is written, or else the result is a view on the target too.\n"
+              "A reshape that could fail is in a loop with at least one pass.\n"},
+    visit};

@@ -247,7 +247,24 @@ static void visit(Finder *finder, Node *statement)
     collect_pieces(finder, &growth);
 }
 
-const Recipe RR_STACK = {
-    {.name = "RR-stack", .rules = "R203", .title = "Join growing arrays once, after the loop"},
-    visit,
-};
+const Recipe RR_STACK = {{.name = "RR-stack",
+                          .rules = "R203",
+                          .title = "Join growing arrays once, after the loop",
+                          .why = "An array that grows by a join is copied whole on every pass. A "
+                                 "list of pieces is joined once.",
+                          .before = "import numpy as np\n"
+                                    "table = np.zeros((1, 20))\n"
+                                    "for step in range(50):\n"
+                                    "    table = np.vstack([table, np.full(20, step)])\n"
+                                    "print(table.sum())\n",
+                          .after = "import numpy as np\n"
+                                   "table = np.zeros((1, 20))\n"
+                                   "table_parts = [table]\n"
+                                   "for step in range(50):\n"
+                                   "    table_parts.append(np.full(20, step))\n"
+                                   "table = np.vstack(table_parts)\n"
+                                   "print(table.sum())\n",
+                          .needs = "Nothing else in the loop uses the array.\n"
+                                   "It has a value before the loop.\n"
+                                   "A piece that may be changed later is copied.\n"},
+                         visit};

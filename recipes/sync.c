@@ -152,7 +152,26 @@ static void visit(Finder *finder, Node *statement)
         print_less_often(finder, statement, &measure);
 }
 
-const Recipe RR_SYNC = {
-    {.name = "RR-sync", .rules = "R104", .title = "Wait for the device less often"},
-    visit,
-};
+const Recipe RR_SYNC = {{.name = "RR-sync",
+                         .rules = "R104",
+                         .title = "Wait for the device less often",
+                         .why = "float(), .item() and print make the host wait for the device. "
+                                "Doing that once, or every N passes, lets the work queue up.",
+                         .before = "import numpy as np\n"
+                                   "u = np.ones(100)\n"
+                                   "for step in range(50):\n"
+                                   "    u *= 0.9\n"
+                                   "    left = float(u.sum())\n"
+                                   "print(left)\n",
+                         .after = "import numpy as np\n"
+                                  "u = np.ones(100)\n"
+                                  "for step in range(50):\n"
+                                  "    u *= 0.9\n"
+                                  "left = float(u.sum())\n"
+                                  "print(left)\n",
+                         .needs = "A value moves after the loop if only later code reads it, and "
+                                  "nothing that it reads changes later in the pass.\n"
+                                  "Progress lines and convergence tests need --check-every N, and "
+                                  "RR-converge's conditions.\n"
+                                  "The value feeds no arithmetic in the loop.\n"},
+                        visit};

@@ -257,6 +257,20 @@ static void visit(Finder *finder, Node *statement)
 }
 
 const Recipe RR_WHERE = {
-    {.name = "RR-where", .rules = "R102", .title = "Select with where, instead of np.vectorize"},
-    visit,
-};
+    {.name = "RR-where",
+     .rules = "R102",
+     .title = "Select with where, instead of np.vectorize",
+     .why =
+         "np.vectorize calls Python for every element. np.where chooses for all of them at once.",
+     .before = "import numpy as np\n"
+               "ramp = np.vectorize(lambda v: 2.0 * v if v > 0 else 0.0)\n"
+               "print(ramp(np.linspace(-1.0, 1.0, 100)).sum())\n",
+     .after = "import numpy as np\n"
+              "ramp = lambda v: np.where(v > 0, 2.0 * v, 0.0)\n"
+              "print(ramp(np.linspace(-1.0, 1.0, 100)).sum())\n",
+     .needs = "The function has only assignments and up to six branches of arithmetic.\n"
+              "Every call is in the same file, and passes float64 arrays or numbers.\n"
+              "All branches give one type.\n"
+              "No branch guards a division, root, logarithm or exponential, since both sides are "
+              "evaluated.\n"},
+    visit};
