@@ -1,20 +1,10 @@
 #include "cli/selection.h"
 
+#include "assess/finding.h"
 #include "cli/suggest.h"
 #include "rewrite/engine.h"
 
 #include <string.h>
-
-/* The names in NVIDIA's cuPyNumeric migration guide and our additions, built or not, so that a
- * command line written today keeps its meaning. */
-static const char CATALOGUE[] =
-    "ALL,RR-alloc,RR-inplace,RR-out,RR-mask,RR-converge,RR-sync,RR-loop,RR-broadcast,RR-where,"
-    "RR-builtin,RR-stack,RR-reshape,RR-batch,RR-import,RR-api,RR-rng,RR-host-fallback,RR-fuse,"
-    "RR-transfer,RR-mpi,"
-    "R001,R002,R003,R004,R005,R006,R007,"
-    "R101,R102,R103,R104,R105,R106,R107,R108,R109,R110,R111,"
-    "R201,R202,R203,R204,R205,R206,R301,R302,R303,R304,R305,"
-    "N001,N002,N003,N004,N005,N101,N102,N103,N201,N202,N203,N204";
 
 void split_list(Arena *arena, const char *text, StringList *words)
 {
@@ -29,16 +19,19 @@ static StringList known_names(Arena *arena)
 {
     StringList names = {0};
 
-    split_list(arena, CATALOGUE, &names);
-    for (size_t i = 0; i < recipe_count(); i++) {
+    /* RR-mpi is advice in NVIDIA's guide, and so a name that users know. */
+    split_list(arena, "ALL,RR-mpi", &names);
+    for (size_t i = 0; i < rule_count(); i++)
+        vec_push(arena, &names, rule_info(i)->code);
+    for (size_t i = 0; i < recipe_count(); i++)
         vec_push(arena, &names, recipe_info(i)->name);
-        split_list(arena, recipe_info(i)->rules ? recipe_info(i)->rules : "", &names);
-    }
     return names;
 }
 
 static const char *proper_spelling(StringList known, const char *typed)
 {
+    if (rule_named(typed))
+        return rule_named(typed)->code;
     vec_each(name, known)
         if (strcasecmp(*name, typed) == 0)
             return *name;
