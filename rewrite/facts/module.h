@@ -59,6 +59,7 @@ struct Module {
     /* Caches of the other analyses. */
     struct Importers *importers;
     struct Callee **callees;
+    struct Guesses *guesses;
 };
 
 /* The error is "LINE: cause". `project` may be NULL. */
