@@ -1,15 +1,74 @@
+/* RR-api: an equivalent for each name and form that the target lacks.
+ *
+ *     spread = a[::2].std()    ->   spread = _std(_stepped(a)[::2])
+ *
+ * It runs before the import is swapped, so all that it writes works on NumPy too. */
+#include "recipes/port/api.h"
+
+#include "recipes/port/api_forms.h"
 #include "recipes/recipes.h"
+#include "rewrite/proposal.h"
+
+static void mend(Finder *finder, const Node *node)
+{
+    Gap gap = gap_at(finder->options->target, node);
+
+    if (node->kind == N_CALL && step_of(node) && mend_layout(finder, node))
+        return;
+    if (gap.kind == GAP_STEP)
+        mend_step(finder, node, gap);
+    else if (gap.kind == GAP_NAME)
+        mend_name(finder, node, gap);
+    else if (gap.kind == GAP_KEYWORD)
+        mend_keyword(finder, node, gap);
+    else if (node->kind == N_CALL && finder->options->target == TARGET_CUPYNUMERIC)
+        mend_difference(finder, node);
+}
 
 static void visit(Finder *finder, Node *statement)
 {
-    (void)finder;
-    (void)statement;
+    NodeList nodes = nodes_evaluated_by(statement);
+
+    for (size_t i = 0; finder->options->target != TARGET_NUMPY && i < nodes.count; i++)
+        if (!is_compiled(nodes.items[i]))
+            mend(finder, nodes.items[i]);
+}
+
+const char *recipe_for_gap(Target target, const Node *node)
+{
+    Module *module = node->scope->module;
+    Gap gap = gap_at(target, node);
+    Finder finder = {module->arena, module, &(PlanOptions){.target = target, .assume = true},
+                     &(History){.original = *module->tree}, {0}};
+
+    if (text_starts_with(gap.name, "numpy.random."))
+        return "RR-rng";
+    mend(&finder, node);
+    if (gap.kind == GAP_NAME && node_is(node->parent, N_CALL) && node->parent->kids[0] == node)
+        mend_layout(&finder, node->parent);
+    vec_each(rewrite, finder.rewrites)
+        if ((*rewrite)->evidence == PROVED)
+            return "RR-api";
+    return NULL;
 }
 
 const Recipe RR_API = {
     {.name = "RR-api",
      .rules = "R106 R109 N001",
      .title = "Replace what the target lacks",
-     .needs_port = true},
+     .needs_port = true,
+     .why = "A name or form that the runtime lacks is an error there: nothing falls back to "
+            "NumPy. Each gets an equivalent with the same values and dtypes, written out or as a "
+            "small function at the top of the file.",
+     .before = "a = np.linspace(0.0, 1.0, 8)\n"
+               "grid = np.zeros((8, 8), order=\"F\")\n"
+               "spread = np.std(a - a[::-1])\n",
+     .after = "a = np.linspace(0.0, 1.0, 8)\n"
+              "grid = np.zeros((8, 8))\n"
+              "spread = np.sqrt(np.var(a - np.flip(a, 0)))\n",
+     .needs = "--port\n"
+              "the operands are plain arrays, and the equivalent takes the call's arguments\n"
+              "where a copy stands for a view, neither array changes while the other is in use\n"
+              "where an order is dropped, nothing depends on the order of elements in memory"},
     visit,
 };

@@ -1,15 +1,363 @@
+/* RR-rng: seeding that the target honours, and draws that it has.
+ *
+ *     np.random.seed(7)                  rng = np.random.default_rng(7)
+ *     z = np.random.randn(n)       ->    z = rng.normal(size=n)
+ *
+ * A stream is rewritten whole. When all of its uses are in sight and simple, they are written on
+ * the target's own generator. Otherwise NumPy's stream is wrapped where it is made, in a class that
+ * settles each draw at run time. With --host-rng the draws stay NumPy's, and only the arrays move.
+ */
+#include "recipes/common/conditions.h"
+#include "recipes/port/rng_draws.h"
 #include "recipes/recipes.h"
+#include "rewrite/facts/gaps.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static const char CHANGES[] = "which changes the random stream";
+
+static bool is_seeding(const Node *use)
+{
+    return text_equal(use_name(use), "seed");
+}
+
+static const Node *seed_of(const Node *call)
+{
+    const Node *seed = call_argument(call, 0, "seed");
+
+    return node_is(seed, N_NONE) ? NULL : seed;
+}
+
+/* cuPyNumeric takes a seed of 0 from the clock. None of NumPy's legacy seeds is as large as 2**32.
+ * NULL if the seed may stay as it is. */
+static const char *honoured_seed(Library *library, const Node *seed, Target target)
+{
+    Arena *arena = arena_of(seed);
+    Value value = value_of(seed);
+
+    if (is_call_to(seed, "helper", "_seed") ||
+        (seed->kind == N_LOGICAL && text_equal(text_of(seed->kids[1]), "2**32")))
+        return NULL;
+    if (value_is_integer(value) != YES)
+        return text_format(arena, "%s(%s)", library_helper(library, "_seed"),
+                           text_as(seed, BINDS_ARGUMENT));
+    if (target == TARGET_CUPY || (dim_is_constant(value.number) && value.number.offset &&
+                                  (seed->kind == N_INT || seed->kind == N_NAME)))
+        return NULL;
+    return seed->kind == N_INT ? "2**32"
+                               : text_format(arena, "%s or 2**32", text_as(seed, BINDS_OR));
+}
+
+static const char *new_generator(Library *library, const Node *call, Target target)
+{
+    const Node *seed = seed_of(call);
+    const char *honoured = seed ? honoured_seed(library, seed, target) : "";
+
+    return text_format(arena_of(call), "%s(%s)",
+                       library_array_name(library, call, "random.default_rng"),
+                       honoured ? honoured : text_as(seed, BINDS_ARGUMENT));
+}
+
+static bool is_statement(const Node *call)
+{
+    return call && call->parent->kind == N_EXPRESSION;
+}
+
+static bool all_suit_device(const Stream *stream, Target target)
+{
+    vec_each(use, stream->uses) {
+        Draw draw = draw_of(*use);
+        bool seeds = !stream->origin && is_seeding(*use) && is_statement(draw.call) &&
+                     !call_has_splat(draw.call);
+        if (!seeds && !draw_suits_device(&draw, target))
+            return false;
+    }
+    return !stream->escapes && !stream->library_call;
+}
+
+static bool draws_no_array(const Stream *stream)
+{
+    vec_each(use, stream->uses) {
+        Draw draw = draw_of(*use);
+        if (!is_seeding(*use) && (!draw_takes_only(&draw, K_SCALAR) || draw.size || draw.out))
+            return false;
+    }
+    return !stream->escapes;
+}
+
+static bool write_draws(const Stream *stream, Library *library, Target target, const char *name)
+{
+    bool changed = false;
+
+    vec_each(use, stream->uses) {
+        Draw draw = draw_of(*use);
+        if (draw.distribution)
+            changed |= draw_on_device(&draw, library, target, name);
+    }
+    return changed;
+}
+
+static void use_own_generator(Finder *finder, const Stream *stream)
+{
+    const Node *origin = stream->origin, *seed = seed_of(origin);
+    Target target = finder->options->target;
+    Rewrite *rw = propose(finder, origin, "seed and draw from `%s` as %s can, %s",
+                          brief_text(origin), runtime_name(target), CHANGES);
+    Library library = {.rw = rw, .where = origin};
+
+    mark(rw, ROUNDS_DIFFERENTLY);
+    vec_each(use, stream->uses)
+        library.where = (*use)->id < library.where->id ? *use : library.where;
+    bool changed = write_draws(stream, &library, target, NULL);
+    if (stream->is_legacy || (seed && honoured_seed(&library, seed, target)))
+        replace(rw, origin, "%s", new_generator(&library, origin, target));
+    else if (!changed)
+        finder->rewrites.count--;
+    library_close(&library);
+}
+
+/* Whether a variable that the seeding binds is there for every draw. */
+static bool seeding_comes_first(const Stream *stream)
+{
+    const Node *first = NULL;
+    bool one_frame = true;
+    size_t seedings = 0;
+
+    vec_each(use, stream->uses) {
+        first = !first && is_seeding(*use) ? node_statement(*use) : first;
+        seedings += is_seeding(*use);
+    }
+    if (!first)
+        return true;
+    vec_each(use, stream->uses)
+        one_frame &= frame_of(*use) == frame_of(first) && (*use)->id > first->id &&
+                     node_contains(first->parent, *use);
+    if (one_frame)
+        return frame_of(first)->node->kind != N_CLASS;
+    if (seedings > 1 || first->parent->parent->kind != N_MODULE)
+        return false;
+    each_node(node, tree_of(first), first->parent) {
+        bool is_earlier = node->id < first->id && frame_of(node)->node->kind != N_FUNCTION;
+        const char *dotted = node->kind == N_CALL ? qualified_name(node->kids[0]) : "";
+        if (is_earlier && (!dotted || text_starts_with(dotted, "numpy.random.")))
+            return false;
+    }
+    return true;
+}
+
+static void replace_global(Finder *finder, const Stream *stream)
+{
+    Target target = finder->options->target;
+    Rewrite *rw = propose(finder, stream->uses.items[0], "draw from a generator of %s's own, %s",
+                          runtime_name(target), CHANGES);
+    Library library = {.rw = rw, .where = stream->uses.items[0]};
+    const char *name = library_fresh_name(finder->module, "rng");
+    bool seeded = false;
+
+    mark(rw, ROUNDS_DIFFERENTLY);
+    vec_each(use, stream->uses) {
+        if (!is_seeding(*use))
+            continue;
+        const Node *call = use_call(*use), *seed = seed_of(call);
+        /* SciPy and the like go on drawing from NumPy's stream. */
+        if (seed && libraries_may_draw(finder->module)) {
+            require(rw, !effects_of(seed), "working out the seed has no effect");
+            insert_before(rw, call->parent, "%s(%s)", library_host_name(&library, "random.seed"),
+                          text_as(seed, BINDS_ARGUMENT));
+        }
+        replace(rw, call, "%s = %s", name, new_generator(&library, call, target));
+        seeded = true;
+    }
+    if (!seeded)
+        library_add_variable(&library, name,
+                             text_format(finder->arena, "%s()",
+                                         library_array_name(&library, library.where,
+                                                            "random.default_rng")));
+    write_draws(stream, &library, target, name);
+    library_close(&library);
+}
+
+static const char *host_spelling(Library *library, const Node *node)
+{
+    const char *name = use_name(node);
+
+    return library_host_name(library,
+                             text_format(arena_of(node), "random%s%s", *name ? "." : "", name));
+}
+
+static void move_to_device(Library *library, const Node *use, bool is_global)
+{
+    Draw draw = draw_of(use);
+    Rewrite *rw = library->rw;
+    const char *name = use_name(use);
+    bool is_plain = draw_takes_only(&draw, K_NUMBER) && !draw.out;
+
+    if (is_global && !draw.call) {
+        replace(rw, use, "%s(%s)%s%s", library_helper(library, "_Random"),
+                library_host_name(library, "random"), *name ? "." : "", name);
+        return;
+    }
+    if (is_plain && draw.size) {
+        wrap_in_call(rw, draw.call, library_array_name(library, use, "asarray"));
+    } else if (!is_plain && !text_among(name, "seed get_state set_state")) {
+        insert_at(rw, use, draw.call->span.start,
+                  text_format(arena_of(use), "%s(", library_helper(library, "_host_draw")));
+        replace_span(rw, node_statement((Node *)use),
+                     (Span){use->outer.end, arguments_start(draw.call)}, "%s",
+                     draw.call->count > 1 ? ", " : "");
+    }
+    if (is_global)
+        replace(rw, use, "%s", host_spelling(library, use));
+}
+
+static void keep_on_host(Finder *finder, const Stream *stream)
+{
+    const Node *first = stream->origin ? stream->origin : stream->uses.items[0];
+    Rewrite *rw = propose(finder, first, "keep NumPy's own stream, and move its draws to %s",
+                          runtime_name(finder->options->target));
+    Library library = {.rw = rw, .where = first};
+
+    vec_each(use, stream->uses)
+        library.where = (*use)->id < library.where->id ? *use : library.where;
+    vec_each(use, stream->uses)
+        move_to_device(&library, *use, !stream->origin);
+    if (stream->origin)
+        replace(rw, first->kids[0], "%s", host_spelling(&library, first->kids[0]));
+    library_close(&library);
+}
+
+/* `random_state=self.rng`, for a generator that is kept under that name. */
+static const Node *handed_to_library(const Stream *stream)
+{
+    const Node *target = assignment_target(stream->origin->parent);
+
+    if (stream->library_call || !target || !target->name)
+        return stream->library_call;
+    vec_each(node, tree_of(target)->nodes)
+        if ((*node)->kind == N_KEYWORD && text_equal((*node)->name, "random_state") &&
+            text_equal((*node)->kids[0]->name, target->name) &&
+            (*node)->parent->kind == N_CALL && !callee_of((*node)->parent)->function)
+            return *node;
+    return NULL;
+}
+
+static void wrap_stream(Finder *finder, const Stream *stream)
+{
+    const PlanOptions *options = finder->options;
+    const Node *first = stream->origin ? stream->origin : stream->uses.items[0];
+    const char *methods = options->host_rng ? "" : device_methods(finder->module, options->target);
+    Rewrite *rw = propose(finder, first,
+                          *methods ? "draw arrays on %s, seeded from NumPy's generator, %s"
+                                   : "keep NumPy's own stream, and move its draws to %s%.0s",
+                          runtime_name(options->target), CHANGES);
+    Library library = {.rw = rw, .where = first};
+    const char *class = library_class(&library, "_Random", methods);
+
+    mark(rw, *methods ? ROUNDS_DIFFERENTLY : 0);
+    require(rw, !project_tests_generators(finder->module),
+            "no `isinstance` in the project asks for NumPy's classes of generator");
+    if (stream->origin) {
+        require_none(rw, handed_to_library(stream), "gives it to one",
+                     "a generator whose other uses are out of sight goes to no library");
+        wrap_in_call(rw, first, class);
+        replace(rw, first->kids[0], "%s", host_spelling(&library, first->kids[0]));
+    } else {
+        const char *name = library_fresh_name(finder->module, "_random");
+        library_add_variable(&library, name,
+                             text_format(finder->arena, "%s(%s, shared=True)", class,
+                                         library_host_name(&library, "random")));
+        vec_each(use, stream->uses)
+            replace(rw, *use, "%s%s%s", name, *use_name(*use) ? "." : "", use_name(*use));
+    }
+    library_close(&library);
+}
+
+static void visit_global(Finder *finder, const Node *use)
+{
+    const PlanOptions *options = finder->options;
+    Stream stream = global_stream(finder);
+
+    if (stream.uses.items[0] != use)
+        return;
+    if (options->host_rng || draws_no_array(&stream)) {
+        keep_on_host(finder, &stream);
+        return;
+    }
+    if (all_suit_device(&stream, options->target)) {
+        /* CuPy honours `seed`, and has all of the legacy draws. */
+        if (options->target == TARGET_CUPY && !libraries_may_draw(finder->module))
+            return;
+        if (seeding_comes_first(&stream))
+            replace_global(finder, &stream);
+    }
+    wrap_stream(finder, &stream);
+}
+
+static void visit_generator(Finder *finder, const Node *origin, const char *name)
+{
+    const PlanOptions *options = finder->options;
+    Stream stream = stream_made_by(finder, origin);
+    size_t proposed = finder->rewrites.count;
+
+    if (!stream.escapes && (options->host_rng || stream.library_call || draws_no_array(&stream))) {
+        keep_on_host(finder, &stream);
+        return;
+    }
+    if (!options->host_rng && !text_equal(name, "Generator") && !call_has_splat(origin) &&
+        step_of(origin) && all_suit_device(&stream, options->target)) {
+        use_own_generator(finder, &stream);
+        if (finder->rewrites.count == proposed)
+            return;
+    }
+    wrap_stream(finder, &stream);
+}
+
+/* Seed sequences and bit generators only ever feed a generator of NumPy's, or `_seed`. */
+static void keep_source_on_host(Finder *finder, const Node *node)
+{
+    Rewrite *rw = propose(finder, node, "keep `%s` on the host", brief_text(node));
+    Library library = {.rw = rw, .where = node};
+
+    replace(rw, node, "%s", host_spelling(&library, node));
+}
+
+static void visit_node(Finder *finder, const Node *node)
+{
+    const char *name = random_name(finder->options->target, node);
+
+    if (!name)
+        return;
+    if (is_global_draw(finder->options->target, node))
+        visit_global(finder, node);
+    else if (text_among(name, "default_rng RandomState Generator") && use_call(node))
+        visit_generator(finder, use_call(node), name);
+    else if (isupper((unsigned char)*name) && !text_equal(name, "Generator"))
+        keep_source_on_host(finder, node);
+}
 
 static void visit(Finder *finder, Node *statement)
 {
-    (void)finder;
-    (void)statement;
+    NodeList nodes = nodes_evaluated_by(statement);
+
+    for (size_t i = 0; finder->options->target != TARGET_NUMPY && i < nodes.count; i++)
+        visit_node(finder, nodes.items[i]);
 }
 
 const Recipe RR_RNG = {
     {.name = "RR-rng",
      .rules = "R304 N003",
      .title = "Seed and draw as the target can",
-     .needs_port = true},
+     .needs_port = true,
+     .why = "cuPyNumeric ignores `np.random.seed` and a seed of 0, and each runtime lacks some of "
+            "NumPy's draws. The new draws have the same distributions, but are other numbers. "
+            "With --host-rng they are NumPy's own, whatever the number of GPUs.",
+     .before = "np.random.seed(7)\n"
+               "z = np.random.standard_normal(1000)\n",
+     .after = "rng = np.random.default_rng(7)\n"
+              "z = rng.normal(size=1000)\n",
+     .needs = "--port\n"
+              "a generator that is used out of sight goes to no library, and no `isinstance` "
+              "tests for it"},
     visit,
 };

@@ -44,10 +44,15 @@ class _Random:
         # The global stream is one for all modules, which each have their own copy of this class.
         self.cache = vars(np.random).setdefault("_numlift_cache", {}) if shared else {}
 
+    def __reduce__(self):
+        self.cache.clear()
+        return _Random, (self.host,)
+
     def __getattr__(self, name):
-        host = vars(self).get("host")
         # With these two, NumPy's default_rng accepts it as a source of bits.
-        found = getattr(host.bit_generator if name in ("capsule", "lock") else host, name)
+        found = getattr(self.host.bit_generator if name in ("capsule", "lock") else self.host, name)
+        if name in ("seed", "get_state", "set_state", "bit_generator"):
+            self.cache.clear()
         if not callable(found) or name.startswith("_"):
             return found
         if name == "spawn":
@@ -56,27 +61,6 @@ class _Random:
 
 
 class _DeviceDraws:
-    def __reduce__(self):
-        self.cache.clear()
-        return _Random, (self.host,)
-
-    def seed(self, seed=None):
-        self.cache.clear()
-        self.host.seed(seed)
-
-    def get_state(self, legacy=True):
-        self.cache.clear()
-        return self.host.get_state(legacy=legacy)
-
-    def set_state(self, state):
-        self.cache.clear()
-        self.host.set_state(state)
-
-    @property
-    def bit_generator(self):
-        self.cache.clear()
-        return self.host.bit_generator
-
     def _device(self):
         """Seeded from the host's stream, and afresh whenever that one's state is read or set."""
         if not self.cache:
@@ -94,9 +78,11 @@ class _DeviceDraws:
         return draws if draws.dtype.kind == "f" else draws.astype(np.int64)
 
     def random(self, size=None, dtype=np.float64, out=None):
-        if out is not None or dtype != np.float64:
-            return self._device().random(size if out is not None else size or (), dtype, out)
-        return self._draw("random", size)
+        if out is None and dtype == np.float64:
+            return self._draw("random", size)
+        if out is None and size is None:
+            return self.host.random(dtype=dtype)
+        return self._device().random(size if out is None else out.shape, dtype, out)
 
     def random_sample(self, size=None):
         return self._draw("random", size)
@@ -108,7 +94,9 @@ class _DeviceDraws:
         size = size if out is None else out.shape
         if size is None:
             return self.host.standard_normal()
-        draws = self._draw(STANDARD_NORMAL, size)
+        draws = self._draw(
+            "normal" if hasattr(self._device(), "normal") else "standard_normal", size
+        )
         if out is None:
             return draws.astype(dtype, copy=False)
         out[...] = draws
@@ -125,7 +113,7 @@ class _DeviceDraws:
         return loc + scale * self.standard_normal(size)
 
     def integers(self, low, high=None, size=None, dtype=np.int64, endpoint=False):
-        if host_np.dtype(dtype) == np.uint64 or endpoint:
+        if size is None or host_np.dtype(dtype) == np.uint64 or endpoint:
             return _host_draw(self.host.integers, low, high, size, dtype, endpoint)
         draws = self._draw("integers", size, *((0, low) if high is None else (low, high)))
         return draws.astype(dtype, copy=False)
@@ -149,5 +137,12 @@ class _DeviceDraws:
         else:
             x[...] = self.permutation(x)
 
-
-STANDARD_NORMAL = "normal"
+    def choice(self, a, size=None, replace=True, p=None, **keywords):
+        if keywords or size is None or not replace or not isinstance(a, int | np.ndarray):
+            return _host_draw(self.host.choice, a, size, replace, p, **keywords)
+        if p is None:
+            picks = self._draw("integers", size, 0, len(a) if getattr(a, "ndim", 0) else int(a))
+        else:
+            edges, draws = np.cumsum(np.asarray(p, np.float64)), self._draw("random", size)
+            picks = np.searchsorted(edges / edges[-1], draws.ravel(), "right").reshape(draws.shape)
+        return a[picks] if getattr(a, "ndim", 0) else picks

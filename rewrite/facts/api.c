@@ -126,7 +126,7 @@ static const Api TABLE[] = {
     /* What a port has added to the file: see recipes/port/api_helpers.py. */
     {"helper", "_stepped _asarray_chkfinite _trim_zeros", 0, 0, SHARES, AS_UNKNOWN, TO_UNKNOWN, 0},
     {"helper", "_add_at", 0, 0, WRITES, AS_KINDS, TO_UNKNOWN, K_INERT},
-    {"helper", "_size", 0, 0, 0, AS_KINDS, TO_UNKNOWN, K_INT},
+    {"helper", "_size _seed", 0, 0, 0, AS_KINDS, TO_UNKNOWN, K_INT},
     {"helper",
      "_var _std _nanvar _nanstd _ptp _corrcoef _r _c _outer _where _along _accumulate _running "
      "_resize _interp _polyval _trapezoid _convolve _correlate _kron _fftfreq _rfftfreq _sinc "

@@ -1,0 +1,125 @@
+/* Calls that the target has, but not with these arguments, or not with NumPy's result. */
+#include "recipes/common/conditions.h"
+#include "recipes/port/api_forms.h"
+#include "recipes/port/api_views.h"
+
+#include <string.h>
+
+/* The target has these parameters, under other names. */
+static const struct {
+    const char *functions, *keyword;
+    int place;
+} RENAMED[] = {
+    {"numpy.full numpy.full_like", "fill_value", 1},
+    {"numpy.reshape numpy.unravel_index", "shape", 1},
+    {"numpy.clip", "min", 1},
+    {"numpy.clip", "max", 2},
+    {"numpy.split numpy.array_split numpy.hsplit numpy.vsplit", "indices_or_sections", 1},
+    {"numpy.delete", "obj", 1},
+};
+
+bool is_text(const Node *node, const char *words)
+{
+    const char *text = node_is(node, N_STRING) ? text_of(node) : "";
+
+    return strlen(text) > 2 &&
+           text_among(text_slice(arena_of(node), text + 1, strlen(text) - 2), words);
+}
+
+void remove_argument(Rewrite *rw, const Node *argument)
+{
+    const Node *whole = argument->parent->kind == N_KEYWORD ? argument->parent : argument;
+    const Node *call = whole->parent;
+    uint32_t place = node_index(whole);
+    Span span = {place > 1 ? call->kids[place - 1]->outer.end : whole->outer.start,
+                 place > 1                 ? whole->outer.end
+                 : place + 1 < call->count ? call->kids[place + 1]->outer.start
+                                           : call->span.end - 1};
+
+    replace_span(rw, node_statement((Node *)call), span, "%s", "");
+}
+
+static void give_by_place(Finder *finder, const Node *call, const char *keyword, int place)
+{
+    const Node *value = call_argument(call, -1, keyword);
+
+    if (!value)
+        return;
+    Rewrite *rw = propose(finder, call, "give `%s` by place", keyword);
+    require(rw,
+            !call_has_splat(call) && call_positional_count(call) == place &&
+                (int)node_index(value->parent) == place + 1,
+            "`%s=` comes right after the arguments that go before it", keyword);
+    replace(rw, value->parent, "%s", text_as(value, BINDS_ARGUMENT));
+}
+
+static void mask_reduction(Finder *finder, const Node *call, const char *name)
+{
+    const char *last = strrchr(name, '.') + 1;
+
+    if (text_among(last, "sum mean")) {
+        call_helper(finder, call, name, text_format(finder->arena, "_%s", last), NULL);
+    } else if (text_among(last, "max amax min amin")) {
+        Rewrite *rw = call_helper(finder, call, name, "_extreme", last + (*last == 'a'));
+        require(rw, call_argument(call, -1, "initial"), "the call gives `initial=`");
+    }
+}
+
+void mend_keyword(Finder *finder, const Node *call, Gap gap)
+{
+    const Api *api = api_function(gap.name);
+
+    for (size_t i = 0; i < COUNT_OF(RENAMED); i++)
+        if (text_among(gap.name, RENAMED[i].functions) &&
+            text_equal(gap.keyword, RENAMED[i].keyword))
+            give_by_place(finder, call, gap.keyword, RENAMED[i].place);
+    if (text_equal(gap.keyword, "where") && api_is_ufunc(api)) {
+        Rewrite *rw = call_helper(finder, call, gap.name, "_where", gap.name + strlen("numpy."));
+        require(rw, !call_has_splat(call) && call_positional_count(call) == api->inputs,
+                "`out` is given by name");
+    } else if (text_among(gap.keyword, "where initial")) {
+        mask_reduction(finder, call, gap.name);
+    }
+}
+
+/* cuPyNumeric's gives the array itself when that has the dtype already. */
+static void keep_copy(Finder *finder, const Node *call, const Node *array)
+{
+    Dtypes from = value_of(array).dtypes, to = value_of(call).dtypes;
+
+    if (!call_keywords_among(call, "dtype") || (from && to && !(from & to)))
+        return;
+    Hazard hazard = hazard_of_view(call, array);
+    if (hazard.culprit) {
+        Rewrite *rw = propose(finder, call, "keep `%s` a copy where the dtype stays the same",
+                              brief_text(call));
+        insert_at(rw, call, call->span.end, ".copy()");
+    }
+}
+
+/* cuPyNumeric's is wrong for integers, for complex numbers and along several axes. */
+static bool is_awkward_variance(const Node *call, const Node *array)
+{
+    const Node *axis = call_argument(call, !method_receiver(call), "axis");
+
+    return value_has_dtype(value_of(array), DT_FLOAT) != YES ||
+           (axis && value_is_integer(value_of(axis)) != YES);
+}
+
+void mend_difference(Finder *finder, const Node *call)
+{
+    const Node *doubt, *receiver = method_receiver(call);
+    const Node *array = receiver ? receiver : call_argument(call, 0, "a");
+    const char *name = table_name(call->kids[0], &doubt);
+
+    if (!name || !array || array->kind == N_STARRED || !step_of(call) ||
+        is_host_name(TARGET_CUPYNUMERIC, call->kids[0]))
+        return;
+    if (receiver && text_equal(name, "numpy.ndarray.astype"))
+        keep_copy(finder, call, array);
+    if (text_equal(name, "numpy.convolve") && !is_text(call_argument(call, 2, "mode"), "same"))
+        call_helper(finder, call, name, "_convolve", NULL);
+    if (text_equal(name, receiver ? "numpy.ndarray.var" : "numpy.var") &&
+        is_awkward_variance(call, array) && !helper_refuses("_var", call, receiver != NULL))
+        call_helper(finder, call, name, "_var", NULL);
+}

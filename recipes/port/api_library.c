@@ -1,0 +1,304 @@
+#include "recipes/port/api_library.h"
+
+#include "rewrite/facts/gaps.h"
+#include "rewrite/proposal.h"
+#include "rewrite/syntax/cells.h"
+
+#include <string.h>
+
+/* api_helpers.py and rng_helpers.py. */
+extern const char PORT_HELPERS[];
+
+static const char *definition_of(Arena *arena, const char *name)
+{
+    const char *start = strstr(PORT_HELPERS, text_format(arena, "\ndef %s(", name));
+
+    start = start ? start : strstr(PORT_HELPERS, text_format(arena, "\nclass %s:", name));
+    return start ? text_slice(arena, start + 1, (size_t)(strstr(start, "\n\n\n") - start)) : NULL;
+}
+
+const char *helper_method(Arena *arena, const char *name)
+{
+    const char *start = strstr(PORT_HELPERS, text_format(arena, "\n    def %s(", name));
+
+    return start ? text_slice(arena, start, (size_t)(strstr(start, "\n\n") + 1 - start)) : NULL;
+}
+
+const Node *helper_refuses(const char *name, const Node *call, int leading)
+{
+    Arena *arena = arena_of(call);
+    StringList keywords = {0};
+    int places = 0;
+    bool by_place = true, variadic = false;
+
+    for (const char *at = strchr(definition_of(arena, name), '('); *at != ')';
+         at += strcspn(at, ",)")) {
+        at += strspn(at, "(, ");
+        if (*at == '/') {
+            keywords.count = 0;
+        } else if (*at == '*') {
+            variadic = is_word_byte(at[1]);
+            by_place = false;
+        } else {
+            vec_push(arena, &keywords, text_slice(arena, at, strcspn(at, "=,)")));
+            places += by_place;
+        }
+    }
+    each_child(argument, call, 1)
+        if (argument->kind == N_KEYWORD
+                ? !argument->name || !list_contains(keywords, argument->name)
+                : !variadic && (argument->kind == N_STARRED || ++leading > places))
+            return argument;
+    return NULL;
+}
+
+static Module *module_of(const Library *self)
+{
+    return self->rw->finder->module;
+}
+
+static bool is_preamble(const Node *statement)
+{
+    return statement->kind == N_IMPORT ||
+           (statement->kind == N_EXPRESSION &&
+            (statement->kids[0]->kind == N_STRING || is_magic_call(statement->kids[0])));
+}
+
+/* The plain import of NumPy, or of a runtime in its place, that runs before the rewrite does. */
+static const Node *array_import(const Library *self)
+{
+    Module *module = module_of(self);
+
+    each_child(statement, module->tree->root->kids[0], 0) {
+        if (statement->last_id >= self->where->id)
+            break;
+        for (uint32_t i = 0; statement->kind == N_IMPORT && i < statement->count; i++) {
+            const Node *name = statement->kids[i]->count ? statement->kids[i]->kids[0] : NULL;
+            if (name && text_equal(qualified_name_in(module->scope, name->name), "numpy") &&
+                !is_host_name(self->rw->finder->options->target, name))
+                return name;
+        }
+    }
+    return NULL;
+}
+
+/* The last of the imports around that one, or of those that open the file. NULL if none do. */
+static const Node *last_import(const Library *self)
+{
+    const Node *name = array_import(self), *last = NULL;
+    const Node *at = name ? node_statement((Node *)name) : tree_of(self->where)->root->kids[0]->kids[0];
+
+    for (; at && at->last_id < self->where->id && is_preamble(at); at = node_sibling(at, 1))
+        last = at;
+    return last;
+}
+
+/* That the lines run says nothing about the rewrite, so they do not count as its code. */
+static void add_lines(Library *self, const Node *after, const char *lines)
+{
+    const Tree *tree = module_of(self)->tree;
+    const Node *first = tree->root->kids[0]->kids[0];
+    uint32_t offset = after ? next_line_start(tree, statement_end(after))
+                            : tree_line_start(tree, first->span.start);
+    Buffer text = {.arena = tree->arena};
+
+    if (after && !ends_line(after))
+        require(self->rw, false, "the imports have their lines to themselves");
+    for (; *lines; lines++)
+        buffer_puts(&text, *lines == '\n' ? newline_near(first) : (char[]){*lines, '\0'});
+    vec_push(tree->arena, &self->rw->edits,
+             (Edit){.span = {offset, offset}, .text = buffer_text(&text)});
+    claim(self->rw, module_of(self));
+}
+
+/* Two blank lines follow, counting those that are there. */
+static void close_paragraphs(Library *self, const Node *after)
+{
+    const Tree *tree = module_of(self)->tree;
+    uint32_t offset = after ? next_line_start(tree, statement_end(after)) : 0;
+    const char *blanks = "\n\n";
+
+    for (; after && *blanks && line_end(tree, offset) == offset; blanks++)
+        offset = next_line_start(tree, offset);
+    if (*blanks)
+        add_lines(self, after, blanks);
+}
+
+const char *library_fresh_name(const Module *module, const char *wanted)
+{
+    const char *name = wanted;
+
+    for (int suffix = 2; map_get(&module->spelled, name); suffix++)
+        name = text_format(module->arena, "%s_%d", wanted, suffix);
+    return name;
+}
+
+static const char *alias_of(Library *self)
+{
+    const Node *name = array_import(self);
+
+    if (!self->alias && name)
+        self->alias = name->name;
+    if (!self->alias) {
+        self->alias = library_fresh_name(module_of(self), "np");
+        add_lines(self, last_import(self),
+                  text_format(arena_of(self->where), "import numpy as %s\n", self->alias));
+    }
+    return self->alias;
+}
+
+const char *library_array_name(Library *self, const Node *where, const char *name)
+{
+    const char *alias = alias_of(self);
+    const Symbol *symbol = scope_lookup(where->scope, alias);
+
+    if (symbol && !text_equal(qualified_name_in(where->scope, alias), "numpy"))
+        require(self->rw, false, "`%s` means NumPy here", alias);
+    return text_format(arena_of(where), "%s.%s", alias, name);
+}
+
+const char *library_host_name(Library *self, const char *name)
+{
+    Module *module = module_of(self);
+    const Node *import = array_import(self);
+
+    if (!self->has_host && !map_get(&module->spelled, HOST_ALIAS))
+        add_lines(self, import ? node_statement((Node *)import) : last_import(self),
+                  "import numpy as " HOST_ALIAS "\n");
+    else if (!self->has_host && !text_equal(qualified_name_in(module->scope, HOST_ALIAS), "numpy"))
+        require(self->rw, false, "the name `" HOST_ALIAS "` is free");
+    self->has_host = true;
+    return text_format(module->arena, HOST_ALIAS ".%s", name);
+}
+
+static const Node *existing_helper(const Module *module, const char *name)
+{
+    const char *dotted = text_format(module->arena, "helper.%s", name);
+
+    each_child(statement, module->tree->root->kids[0], 0)
+        if ((statement->kind == N_FUNCTION || statement->kind == N_CLASS) &&
+            text_equal(helper_named_by(statement->kids[TARGET]), dotted))
+            return statement;
+    return NULL;
+}
+
+static const char *local_word(Library *self, const char *word, bool is_attribute)
+{
+    if (is_attribute)
+        return word;
+    if (text_equal(word, "np"))
+        return alias_of(self);
+    if (text_equal(word, HOST_ALIAS))
+        library_host_name(self, "");
+    return *word == '_' && definition_of(arena_of(self->where), word) ? library_helper(self, word)
+                                                                      : word;
+}
+
+/* With the file's own names, for which it adds what is needed. */
+static const char *localised(Library *self, const char *text)
+{
+    Buffer out = {.arena = arena_of(self->where)};
+    bool marked = false;
+
+    for (const char *at = text; *at;) {
+        size_t length = 0;
+        while (is_word_byte(at[length]))
+            length++;
+        if (*at == '\n' && !marked) {
+            buffer_puts(&out, "  " HELPER_MARK);
+            marked = true;
+        }
+        if (length)
+            buffer_puts(&out, local_word(self, text_slice(out.arena, at, length),
+                                         at > text && at[-1] == '.'));
+        else
+            buffer_add(&out, at, ++length);
+        at += length;
+    }
+    return buffer_text(&out);
+}
+
+const char *library_class(Library *self, const char *name, const char *methods)
+{
+    Module *module = module_of(self);
+    const Node *existing = existing_helper(module, name);
+    const char *local = existing ? existing->kids[TARGET]->name : map_get(&self->names, name);
+
+    if (local)
+        return local;
+    local = library_fresh_name(module, name);
+    map_put(module->arena, &self->names, name, (void *)local);
+    const char *text = localised(
+        self, text_format(module->arena, "%s%s", definition_of(module->arena, name), methods));
+    vec_push(module->arena, &self->paragraphs, text);
+    return local;
+}
+
+const char *library_helper(Library *self, const char *name)
+{
+    return library_class(self, name, "");
+}
+
+void library_add_variable(Library *self, const char *name, const char *value)
+{
+    vec_push(arena_of(self->where), &self->paragraphs,
+             text_format(arena_of(self->where), "%s = %s\n", name, value));
+}
+
+void library_close(Library *self)
+{
+    const Node *after = last_import(self);
+
+    /* After the definitions that are there, which the new ones may need at once. */
+    for (const Node *next; after && (next = node_sibling(after, 1)) &&
+                           (next->kind == N_FUNCTION || next->kind == N_CLASS) &&
+                           helper_named_by(next->kids[TARGET]);)
+        after = next;
+    vec_each(paragraph, self->paragraphs)
+        add_lines(self, after, text_format(arena_of(self->where), "\n\n%s", *paragraph));
+    if (self->paragraphs.count)
+        close_paragraphs(self, after);
+}
+
+static void add_evaluated(const Node *node, NodeList *found)
+{
+    each_child(child, node, 0) {
+        if (child->kind == N_BLOCK &&
+            (!child->count || frame_of(child->kids[0])->node->kind != N_CLASS))
+            continue;
+        vec_push(arena_of(node), found, child);
+        add_evaluated(child, found);
+    }
+}
+
+NodeList nodes_evaluated_by(const Node *statement)
+{
+    NodeList found = {0};
+
+    add_evaluated(statement, &found);
+    return found;
+}
+
+void insert_at(Rewrite *rw, const Node *node, uint32_t offset, const char *text)
+{
+    replace_span(rw, node_statement((Node *)node), (Span){offset, offset}, "%s", text);
+}
+
+void wrap_in_call(Rewrite *rw, const Node *node, const char *function)
+{
+    insert_at(rw, node, node->outer.start, text_format(arena_of(node), "%s(", function));
+    insert_at(rw, node, node->outer.end, ")");
+}
+
+uint32_t arguments_start(const Node *call)
+{
+    const char *text = tree_of(call)->text.data;
+
+    return (uint32_t)(strchr(text + call->kids[0]->outer.end, '(') + 1 - text);
+}
+
+void replace_callee(Rewrite *rw, const Node *call, const char *function, const char *leading)
+{
+    replace_span(rw, node_statement((Node *)call), (Span){call->span.start, arguments_start(call)},
+                 "%s(%s%s", function, leading, *leading && call->count > 1 ? ", " : "");
+}

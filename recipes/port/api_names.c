@@ -1,0 +1,304 @@
+/* Functions, methods and constants that the target lacks. */
+#include "recipes/common/conditions.h"
+#include "recipes/port/api_forms.h"
+
+#include <string.h>
+
+/* Other names for the same thing. */
+static const struct {
+    const char *names, *instead;
+} SYNONYMS[] = {
+    {"around round_", "round"},
+    {"asanyarray", "asarray"},
+    {"pow", "power"},
+    {"atan2", "arctan2"},
+    {"fix", "trunc"},
+    {"product", "prod"},
+    {"cumproduct", "cumprod"},
+    {"alltrue", "all"},
+    {"sometrue", "any"},
+    {"bitwise_invert", "invert"},
+    {"bitwise_left_shift", "left_shift"},
+    {"bitwise_right_shift", "right_shift"},
+    {"int_ intp long", "int64"},
+    {"intc", "int32"},
+    {"short", "int16"},
+    {"byte", "int8"},
+    {"uint uintp ulong", "uint64"},
+    {"uintc", "uint32"},
+    {"ushort", "uint16"},
+    {"ubyte", "uint8"},
+    {"double float_", "float64"},
+    {"single", "float32"},
+    {"half", "float16"},
+    {"cdouble complex_", "complex128"},
+    {"csingle", "complex64"},
+    {"bool", "bool_"},
+    {"Inf Infinity infty PINF", "inf"},
+    {"NaN NAN", "nan"},
+};
+
+/* Those with a helper of their own name, apart from an underscore. */
+static const char NAMESAKES[] =
+    "std nanstd nanvar ptp corrcoef size asarray_chkfinite fromfunction resize interp polyval "
+    "trapezoid correlate kron fft.fftfreq fft.rfftfreq sinc heaviside spacing divmod setdiff1d "
+    "intersect1d union1d trim_zeros vecdot geomspace block insert linalg.multi_dot ndarray.std "
+    "ndarray.ptp";
+
+static const struct {
+    const char *names, *helper, *leading;
+} HELPERS[] = {
+    {"trapz", "_trapezoid", NULL},
+    {"linalg.vecdot", "_vecdot", NULL},
+    {"add.at", "_add_at", NULL},
+    {"add.accumulate", "_accumulate", "cumsum"},
+    {"multiply.accumulate", "_accumulate", "cumprod"},
+    {"maximum.accumulate", "_running", "maximum"},
+    {"minimum.accumulate", "_running", "minimum"},
+    {"maximum.reduce", "_along", "max"},
+    {"minimum.reduce", "_along", "min"},
+    {"logical_and.reduce", "_along", "all"},
+    {"logical_or.reduce", "_along", "any"},
+};
+
+const Node *method_receiver(const Node *call)
+{
+    const Node *function = call->kids[0];
+
+    return function->kind == N_ATTRIBUTE && !text_starts_with(qualified_name(function), "numpy.")
+               ? function->kids[0]
+               : NULL;
+}
+
+static Truth test_array_or_scalar(const Case *self)
+{
+    return value_is(self->values[0], K_ARRAY | K_NUMPY_SCALAR);
+}
+
+void require_array_or_scalar(Rewrite *rw, const Node *node)
+{
+    require_fact(rw,
+                 (Fact){node_statement((Node *)node), OPERANDS(IN_PLACE(node)),
+                        .test = test_array_or_scalar, .role = FACT_GATE},
+                 "`%s` is a plain array", brief_text(node));
+}
+
+static Truth test_not_special(const Case *self)
+{
+    return value_is(self->values[0], ~(unsigned)K_OTHER);
+}
+
+static Truth test_real(const Case *self)
+{
+    return value_has_dtype(self->values[0], ~(unsigned)DT_COMPLEX);
+}
+
+static Truth test_number(const Case *self)
+{
+    return value_is(self->values[0], K_NUMBER | K_NUMPY_SCALAR);
+}
+
+static void veto(Rewrite *rw, const Node *node, Truth (*test)(const Case *), const char *is)
+{
+    if (node && node->kind != N_STARRED)
+        require_fact(rw,
+                     (Fact){node_statement((Node *)node), OPERANDS(IN_PLACE(node)), .test = test,
+                            .role = FACT_VETO},
+                     "`%s` is %s", brief_text(node), is);
+}
+
+static const Node *maker_of_special_arrays(const Module *module)
+{
+    vec_each(node, module->tree->nodes) {
+        const char *name = (*node)->kind == N_CALL ? qualified_name((*node)->kids[0]) : NULL;
+        if (text_starts_with(name, "numpy.ma.") ||
+            (name && text_among(name, "numpy.matrix numpy.asmatrix")))
+            return *node;
+    }
+    return NULL;
+}
+
+/* NumPy hands the call on to a masked array's or a data frame's own method. */
+static void require_plain(Rewrite *rw, const Node *node)
+{
+    static const char IS[] = "no masked array, matrix or data frame";
+
+    if (!node || node->kind == N_STARRED)
+        return;
+    veto(rw, node, test_not_special, IS);
+    if (maker_of_special_arrays(node->scope->module))
+        require_fact(rw,
+                     (Fact){node_statement((Node *)node), OPERANDS(IN_PLACE(node)),
+                            .test = test_not_special},
+                     "`%s` is %s", brief_text(node), IS);
+}
+
+/* `a.method(b)` to `function(a, b)`. */
+static void make_function(Rewrite *rw, const Node *call, const char *function)
+{
+    const Node *receiver = call->kids[0]->kids[0];
+
+    require_array_or_scalar(rw, receiver);
+    insert_at(rw, call, call->span.start, text_format(arena_of(call), "%s(", function));
+    replace_span(rw, node_statement((Node *)call),
+                 (Span){receiver->outer.end, arguments_start(call)}, "%s",
+                 call->count > 1 ? ", " : "");
+}
+
+static void require_helper_fits(Rewrite *rw, const Node *call, const char *helper)
+{
+    const Node *first = call_argument(call, 0, NULL), *second = call_argument(call, 1, "obj");
+
+    if (text_equal(helper, "_insert") && second)
+        require_integer(rw, node_statement((Node *)call), IN_PLACE(second));
+    if (text_equal(helper, "_add_at"))
+        veto(rw, first, test_real, "real");
+    if (text_equal(helper, "_geomspace")) {
+        veto(rw, first, test_number, "a number");
+        veto(rw, second, test_number, "a number");
+    }
+    if (!method_receiver(call) && !text_equal(helper, "_fromfunction"))
+        require_plain(rw, first);
+}
+
+Rewrite *call_helper(Finder *finder, const Node *call, const char *name, const char *helper,
+                     const char *leading)
+{
+    const Node *receiver = method_receiver(call);
+    const Node *refused = helper_refuses(helper, call, (receiver != NULL) + (leading != NULL));
+    Rewrite *rw = propose(finder, call, "work out `%s` with what %s has", brief_text(call),
+                          runtime_name(finder->options->target));
+    Library library = {.rw = rw, .where = call};
+    const char *function = library_helper(&library, helper);
+
+    mark(rw, ROUNDS_DIFFERENTLY);
+    require_none(rw, refused,
+                 refused ? text_format(finder->arena, "gives `%s`", brief_text(refused)) : "",
+                 "the equivalent of `%s` takes these arguments", name);
+    require_helper_fits(rw, call, helper);
+    leading = leading ? library_array_name(&library, call, leading) : "";
+    if (receiver)
+        make_function(rw, call, function);
+    if (receiver && *leading)
+        insert_at(rw, call, call->span.start, text_format(finder->arena, "%s, ", leading));
+    if (!receiver)
+        replace_callee(rw, call, function, leading);
+    library_close(&library);
+    return rw;
+}
+
+/* cuPyNumeric's `var` is right for real floats along one axis or all. */
+static bool root_of_variance(Finder *finder, const Node *call)
+{
+    const Node *receiver = method_receiver(call), *function = call->kids[0];
+    const Node *array = receiver ? receiver : call_argument(call, 0, NULL);
+    const Node *axis = call_argument(call, !receiver, "axis");
+
+    if (!array || call_has_splat(call) || call_positional_count(call) > 2 - (receiver != NULL) ||
+        !call_keywords_among(call, "axis ddof keepdims") || !surely(value_of(array), K_ARRAY) ||
+        value_has_dtype(value_of(array), DT_FLOAT32 | DT_FLOAT64) != YES ||
+        (axis && value_is_integer(value_of(axis)) != YES))
+        return false;
+    Rewrite *rw = propose(finder, call, "take `%s` as the root of the variance", brief_text(call));
+    Library library = {.rw = rw, .where = call};
+    wrap_in_call(rw, call, library_array_name(&library, call, "sqrt"));
+    if (receiver)
+        replace_span(rw, node_statement((Node *)call),
+                     (Span){function->span.end - (uint32_t)strlen("std"), function->span.end},
+                     "var");
+    else
+        replace(rw, function, "%s", library_array_name(&library, call, "var"));
+    return true;
+}
+
+static void rename_as(Finder *finder, const Node *node, const Node *call, const char *instead)
+{
+    Rewrite *rw = propose(finder, node, "write `%s` as `%s`", brief_text(node), instead);
+    Library library = {.rw = rw, .where = node};
+    const char *name = library_array_name(&library, node, instead);
+
+    if (call && text_equal(instead, "asarray"))
+        require_plain(rw, call_argument(call, 0, "a"));
+    if (call && method_receiver(call))
+        make_function(rw, call, name);
+    else
+        replace(rw, node, "%s", name);
+}
+
+static void write_range(Rewrite *rw, Library *library, const Node *slice)
+{
+    const Node *start = slice->kids[0], *stop = slice->kids[1], *step = slice->kids[2];
+    bool counts = node_is(step, N_IMAGINARY);
+    Truth is_real = step ? value_is(value_of(step), K_INT | K_FLOAT) : YES;
+
+    if (!require(rw, stop && (counts || is_real == YES),
+                 "the range `%s` has an end, and a step that is plainly real or imaginary",
+                 brief_text(slice)))
+        return;
+    const char *last = !step    ? "1"
+                       : counts ? text_format(arena_of(slice), "int(%.*s)",
+                                              (int)strlen(text_of(step)) - 1, text_of(step))
+                                : text_as(step, BINDS_ARGUMENT);
+    replace(rw, slice, "%s(%s, %s, %s)",
+            library_array_name(library, slice, counts ? "linspace" : "arange"),
+            start ? text_as(start, BINDS_ARGUMENT) : "0", text_as(stop, BINDS_ARGUMENT), last);
+}
+
+/* `np.r_[a, 0:3]` to `_r(a, np.arange(0, 3, 1))`. */
+static void join_parts(Finder *finder, const Node *subscript, const char *helper)
+{
+    Rewrite *rw = propose(finder, subscript, "join `%s` by `concatenate`", brief_text(subscript));
+    Library library = {.rw = rw, .where = subscript};
+    const Node *first = subscript->kids[1], *statement = node_statement((Node *)subscript);
+    const char *text = finder->module->tree->text.data;
+    uint32_t inside = (uint32_t)(strchr(text + subscript->kids[0]->outer.end, '[') + 1 - text);
+    bool is_alone = !(subscript->flags & IS_TUPLE_INDEX) && first->kind != N_SLICE;
+
+    mark(rw, ROUNDS_DIFFERENTLY);
+    require(rw, !is_alone || value_is(value_of(first), K_TUPLE) != MAYBE,
+            "the source shows whether `%s` is a tuple of parts", brief_text(first));
+    replace_span(rw, statement, (Span){subscript->span.start, inside}, "%s(%s",
+                 library_helper(&library, helper),
+                 is_alone && surely(value_of(first), K_TUPLE) ? "*" : "");
+    each_child(part, subscript, 1) {
+        require(rw, part->kind != N_STRING, "no part is a directive");
+        if (part->kind == N_SLICE)
+            write_range(rw, &library, part);
+    }
+    replace_span(rw, statement, (Span){subscript->span.end - 1, subscript->span.end}, ")");
+    library_close(&library);
+}
+
+static void mend_call(Finder *finder, const Node *call, const char *name)
+{
+    const char *short_name = name + strlen("numpy."), *last = strrchr(name, '.') + 1;
+
+    if (text_equal(last, "std") && root_of_variance(finder, call))
+        return;
+    if (text_among(short_name, NAMESAKES))
+        call_helper(finder, call, name, text_format(finder->arena, "_%s", last), NULL);
+    else if (text_equal(last, "outer") && !text_starts_with(short_name, "linalg"))
+        call_helper(finder, call, name, "_outer",
+                    text_slice(finder->arena, short_name, strcspn(short_name, ".")));
+    else if (text_equal(short_name, "ndarray.repeat"))
+        rename_as(finder, call->kids[0], call, "repeat");
+    for (size_t i = 0; i < COUNT_OF(HELPERS); i++)
+        if (text_among(short_name, HELPERS[i].names))
+            call_helper(finder, call, name, HELPERS[i].helper, HELPERS[i].leading);
+}
+
+void mend_name(Finder *finder, const Node *node, Gap gap)
+{
+    const char *name = gap.name + strlen("numpy.");
+    const Node *parent = node->parent;
+    const Node *call = parent->kind == N_CALL && parent->kids[0] == node ? parent : NULL;
+
+    for (size_t i = 0; i < COUNT_OF(SYNONYMS); i++)
+        if (text_among(name, SYNONYMS[i].names))
+            rename_as(finder, node, call, SYNONYMS[i].instead);
+    if (text_among(name, "r_ c_") && parent->kind == N_SUBSCRIPT && parent->kids[0] == node)
+        join_parts(finder, parent, *name == 'r' ? "_r" : "_c");
+    /* `np.ndarray.std(a)` has no receiver. */
+    if (call && text_starts_with(name, "ndarray.") == (method_receiver(call) != NULL))
+        mend_call(finder, call, gap.name);
+}

@@ -1,0 +1,96 @@
+/* Slices with a step.
+ *
+ *     np.sort(a)[::-1]              ->   np.flip(np.sort(a), 0)
+ *     u[1:-1:2, ::2] += r[::2]      ->   _stepped(u)[1:-1:2, ::2] += _stepped(r)[::2]
+ */
+#include "recipes/common/conditions.h"
+#include "recipes/port/api_forms.h"
+#include "recipes/port/api_views.h"
+
+/* "0" or "(0, -1)", if the subscript does nothing but reverse those axes; else NULL. */
+static const char *reversed_axes(const Node *subscript)
+{
+    Arena *arena = arena_of(subscript);
+    StringList axes = {0};
+    int axis = 0;
+    int64_t step;
+
+    each_child(index, subscript, 1) {
+        if (index->kind == N_ELLIPSIS)
+            axis = (int)node_index(index) - (int)subscript->count;
+        else if (index->kind != N_SLICE || index->kids[0] || index->kids[1])
+            return NULL;
+        else if (index->kids[2] && node_integer(tree_of(index), index->kids[2], &step) && step == -1)
+            vec_push(arena, &axes, text_format(arena, "%d", axis));
+        else if (index->kids[2])
+            return NULL;
+        axis++;
+    }
+    return text_format(arena, axes.count == 1 ? "%s" : "(%s)", text_join(arena, axes, ", "));
+}
+
+static bool has_numpy(const Module *module)
+{
+    vec_each(node, module->tree->nodes)
+        if ((*node)->kind == N_IMPORTED && text_starts_with((*node)->name, "numpy"))
+            return true;
+    return false;
+}
+
+static Truth test_may_be_array(const Case *self)
+{
+    return truth_of(value_is(self->values[0], K_ARRAY) != NO);
+}
+
+static Truth test_no_array(const Case *self)
+{
+    return value_is(self->values[0], K_ARRAY) == YES ? NO : MAYBE;
+}
+
+/* A list's slice is a copy already, so a hazard counts only once a RUN has shown an array. */
+static void require_copy_will_do(Rewrite *rw, const Node *subscript, Hazard hazard, bool may_wait)
+{
+    const Node *base = subscript->kids[0];
+
+    if (hazard.culprit && may_wait)
+        require_fact(
+            rw,
+            (Fact){node_statement((Node *)base), OPERANDS(IN_PLACE(base)), .test = test_no_array},
+            "a copy will do for the view `%s`, although line %d %s", brief_text(subscript),
+            line_of(rw, hazard.culprit), hazard.does);
+    else
+        require_no_hazard(rw, hazard, subscript, base);
+}
+
+void mend_step(Finder *finder, const Node *subscript, Gap gap)
+{
+    const Node *base = subscript->kids[0], *statement = node_statement((Node *)subscript);
+    bool stores = subscript->flags & IS_STORE;
+    const char *axes = gap.doubt || stores ? NULL : reversed_axes(subscript);
+
+    if (statement->kind == N_DELETE)
+        return;
+    Rewrite *rw = propose(finder, subscript, "%s `%s` without a step", stores ? "store" : "load",
+                          brief_text(subscript));
+    Library library = {.rw = rw, .where = subscript};
+    Hazard hazard = stores ? (Hazard){0} : hazard_of_view(subscript, base);
+
+    /* The helper passes anything else on, but is not worth an import of NumPy for a string. */
+    if (gap.doubt && (hazard.culprit || !has_numpy(finder->module)))
+        require_array(rw, statement, IN_PLACE(base), FACT_GATE);
+    else if (gap.doubt)
+        require_fact(rw,
+                     (Fact){statement, OPERANDS(IN_PLACE(base)), .test = test_may_be_array,
+                            .role = FACT_QUIET_GATE},
+                     "`%s` may be an array", brief_text(base));
+    if (!stores)
+        require_copy_will_do(rw, subscript, hazard, gap.doubt && !finder->options->assume);
+    if (axes) {
+        insert_at(rw, base, base->outer.start,
+                  text_format(finder->arena, "%s(", library_array_name(&library, base, "flip")));
+        replace_span(rw, statement, (Span){base->outer.end, subscript->span.end}, ", %s)", axes);
+    } else {
+        wrap_in_call(rw, base, library_helper(&library, "_stepped"));
+    }
+    library_close(&library);
+}

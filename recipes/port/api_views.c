@@ -1,0 +1,342 @@
+/* Follows a view through variables, calls and returns, to everything that uses it. */
+#include "recipes/port/api_views.h"
+
+#include "recipes/common/conditions.h"
+#include "rewrite/facts/project.h"
+
+#include <string.h>
+
+enum { MAX_FOLLOWED = 64 };
+
+typedef struct {
+    NodeList followed; /* the bindings and functions seen so far */
+} Search;
+
+static const Hazard NONE = {0};
+
+static Hazard follow(Search *self, const Node *node, const Node *shared);
+
+static Hazard written(const Node *node)
+{
+    return (Hazard){node, "writes through it", true};
+}
+
+static Hazard lost(const Node *node)
+{
+    return (Hazard){node, "passes it out of sight", false};
+}
+
+static bool is_new(Search *self, const Node *node)
+{
+    vec_each(known, self->followed)
+        if (*known == node)
+            return false;
+    vec_push(arena_of(node), &self->followed, (Node *)node);
+    return true;
+}
+
+/* Plots, fits, files and the like, which change no argument unless a keyword says so. */
+static bool only_reads(const Node *call)
+{
+    const char *dotted = qualified_name(call->kids[0]), *name = call->kids[0]->name;
+
+    each_child(argument, call, 1)
+        if (argument->kind == N_KEYWORD &&
+            (!argument->name || text_among(argument->name, "out output copy") ||
+             text_starts_with(argument->name, "overwrite")))
+            return false;
+    if (callee_of(call)->function)
+        return false;
+    if (callee_of(call)->api)
+        return !(callee_of(call)->effects & (WRITES | COLLECTS));
+    if (!dotted)
+        return call->kids[0]->kind == N_ATTRIBUTE &&
+               (text_starts_with(name, "set_") ||
+                text_among(name, "plot scatter quiver streamplot imshow contour contourf pcolor "
+                                 "pcolormesh semilogx semilogy loglog errorbar fill_between hist "
+                                 "bar plot_surface plot_wireframe join"));
+    const char *package = text_slice(arena_of(call), dotted, strcspn(dotted, "."));
+    if (text_equal(package, "numpy"))
+        return !text_among(strrchr(dotted, '.') ? strrchr(dotted, '.') + 1 : "",
+                           "at put_along_axis nditer apply_along_axis") &&
+               callee_of(call)->arguments.count <= 3;
+    return text_among(package, "matplotlib pylab seaborn scipy sklearn skimage h5py imageio PIL");
+}
+
+static bool may_give_view(const Node *call)
+{
+    const Callee *callee = callee_of(call);
+
+    return callee->api ? callee->effects & SHARES
+                       : text_among(callee->name, "rollaxis atleast_3d hsplit vsplit dsplit "
+                                                  "require asarray asarray_chkfinite trim_zeros "
+                                                  "as_strided sliding_window_view unstack flip "
+                                                  "matrix_transpose permute_dims ravel");
+}
+
+static const Node *root_of(const Node *node)
+{
+    while (node->kind == N_SUBSCRIPT || is_call_to(node, "helper", "_stepped"))
+        node = node->kids[node->kind == N_CALL];
+    return node;
+}
+
+static Hazard changed_by(const Node *culprit, const Node *shared)
+{
+    bool is_store = culprit->kind != N_CALL;
+
+    if (!may_write(step_of(culprit), shared))
+        return NONE;
+    return (Hazard){culprit, is_store ? "writes to memory that it may share" : "may change it",
+                    is_store && shared->kind == N_NAME &&
+                        value_of(root_of(culprit)).memory == value_of(shared).memory &&
+                        value_of(shared).memory};
+}
+
+static bool is_writing_call(const Node *node)
+{
+    return node->kind == N_CALL && !only_reads(node) && (effects_of(node) & (WRITES | ANYTHING));
+}
+
+/* Among what is evaluated after `node`, and before `consumer` has used it. */
+static Hazard change_within(const Node *consumer, const Node *node, const Node *shared)
+{
+    Hazard hazard = NONE;
+
+    each_node(other, tree_of(consumer), consumer)
+        if (!hazard.culprit && (other == consumer || other->id > node->last_id) &&
+            frame_of(other) == frame_of(node) && is_writing_call(other))
+            hazard = changed_by(other, shared);
+    return hazard;
+}
+
+static Hazard change_among(StepList steps, const Node *shared)
+{
+    Hazard hazard = NONE;
+
+    vec_each(step, steps)
+        vec_each(part, (*step)->parts)
+            each_node(node, tree_of(*part), *part) {
+                bool stores = (node->flags & IS_STORE) &&
+                              (node->kind == N_SUBSCRIPT || node->parent->kind == N_UPDATE);
+                if (!hazard.culprit && frame_of(node) == frame_of(shared) &&
+                    (stores || is_writing_call(node)))
+                    hazard = changed_by(node, shared);
+            }
+    return hazard;
+}
+
+static Hazard follow_variable(Search *self, const Node *name)
+{
+    Symbol *symbol = local_symbol(name);
+    NodeList reads = symbol ? reads_of(name) : (NodeList){0};
+
+    if (!symbol || symbol->captured || frame_of(name)->dynamic || is_read_by_others(symbol))
+        return lost(name);
+    if (!is_new(self, name) || surely(value_of(name), K_SCALAR))
+        return NONE;
+    vec_each(read, reads) {
+        Hazard hazard = (*read)->flags & IS_STORE ? written(*read) : follow(self, *read, *read);
+        const Step *from = step_of(name) ? step_of(name) : flow_of(frame_of(name))->entry;
+        if (!hazard.culprit)
+            hazard = change_among(steps_between(from, step_of(*read)), *read);
+        if (hazard.culprit)
+            return hazard;
+    }
+    return NONE;
+}
+
+static Hazard follow_target(Search *self, const Node *target)
+{
+    Hazard hazard = NONE;
+
+    if (target->kind == N_NAME)
+        return follow_variable(self, target);
+    if (target->kind == N_SUBSCRIPT) {
+        bool sliced = target->kids[1]->kind == N_SLICE;
+        return sliced || store_copies(target) ? NONE : lost(target);
+    }
+    if (target->kind != N_TUPLE && target->kind != N_LIST)
+        return lost(target);
+    each_child(item, target, 0)
+        hazard = hazard.culprit ? hazard : follow_target(self, item);
+    return hazard;
+}
+
+static Hazard follow_return(Search *self, const Node *statement)
+{
+    const Node *function = frame_of(statement)->node;
+    NodeList calls = calls_of(function);
+    const Symbol *symbol = function->kids[TARGET]->symbol;
+    Hazard outside = {statement, "returns it, to code that may change it or its source", false};
+
+    if (!is_new(self, function))
+        return NONE;
+    if (!calls.count)
+        return outside;
+    vec_each(mention, symbol->mentions)
+        if (!((*mention)->flags & IS_STORE) &&
+            !(node_is((*mention)->parent, N_CALL) && (*mention)->parent->kids[0] == *mention))
+            return outside;
+    each_node(node, tree_of(function), function) {
+        Node *receiver;
+        if (node->kind == N_CALL && may_call(node, function, &receiver))
+            vec_push(arena_of(function), &calls, node);
+    }
+    vec_each(call, calls) {
+        Hazard hazard = step_of(*call) ? follow(self, *call, *call) : outside;
+        if (hazard.culprit)
+            return tree_of(hazard.culprit) == tree_of(statement) ? hazard : outside;
+    }
+    return NONE;
+}
+
+static Hazard follow_into(Search *self, const Node *call, const Node *argument)
+{
+    const Callee *callee = callee_of(call);
+    Node **given = match_arguments(call, callee->receiver, callee->function);
+
+    for (uint32_t i = 0; i < callee->function->kids[HEAD]->count; i++)
+        if (given[i] == argument)
+            return follow_variable(self, callee->function->kids[HEAD]->kids[i]->kids[0]);
+    return lost(call);
+}
+
+static Hazard follow_call(Search *self, const Node *call, const Node *argument, const Node *shared)
+{
+    const Callee *callee = callee_of(call);
+    bool leads = callee->arguments.count && callee->arguments.items[0] == argument;
+    bool writes = callee->api && (callee->effects & WRITES) && !(callee->effects & COLLECTS);
+
+    if (argument == call_argument(call, -1, "out") || (writes && leads))
+        return written(call);
+    if (callee->function) {
+        Hazard hazard = follow_into(self, call, argument);
+        return hazard.culprit ? hazard : change_within(call, argument, shared);
+    }
+    if (!only_reads(call) && !writes && !callee->out)
+        return lost(call);
+    if (may_give_view(call))
+        return follow(self, call, shared);
+    /* NumPy copies an input that overlaps the output. */
+    return writes || callee->out ? NONE : change_within(call, argument, shared);
+}
+
+static Hazard follow_attribute(Search *self, const Node *attribute, const Node *shared)
+{
+    const Node *call = attribute->parent;
+
+    if (call->kind == N_CALL && call->kids[0] == attribute)
+        return follow_call(self, call, attribute->kids[0], shared);
+    if (attribute->flags & IS_STORE)
+        return written(attribute);
+    return text_among(attribute->name, "shape size ndim dtype itemsize nbytes")
+               ? NONE
+               : follow(self, attribute, shared);
+}
+
+static Hazard follow_item(Search *self, const Node *tuple, const Node *item, const Node *shared)
+{
+    const Node *targets = tuple->parent->kind == N_ASSIGN ? assignment_target(tuple->parent) : NULL;
+    Hazard hazard = change_within(tuple, item, shared);
+
+    if (hazard.culprit)
+        return hazard;
+    if (!node_is(targets, N_TUPLE) || targets->count != tuple->count)
+        return follow(self, tuple, shared);
+    /* In `a[::2], a[1::2] = a[1::2], a[::2]` the second view sees the first store. */
+    for (uint32_t i = 0; i < node_index(item) && !hazard.culprit; i++)
+        if (targets->kids[i]->kind == N_SUBSCRIPT)
+            hazard = changed_by(targets->kids[i], shared);
+    return hazard.culprit ? hazard : follow_target(self, targets->kids[node_index(item)]);
+}
+
+static Hazard follow_loop(Search *self, const Node *loop, const Node *shared)
+{
+    Hazard hazard = loop->kind == N_FOR ? change_among(steps_of_loop(loop), shared) : NONE;
+
+    return hazard.culprit ? hazard
+                          : follow_target(self, loop->kids[loop->kind == N_FOR ? TARGET : 1]);
+}
+
+/* `shared` is an expression of the same frame that has the memory in question. */
+static Hazard follow(Search *self, const Node *node, const Node *shared)
+{
+    const Node *parent = node->parent;
+    Hazard hazard = NONE;
+
+    if (self->followed.count > MAX_FOLLOWED)
+        return lost(node);
+    if (surely(value_of(node), K_SCALAR | K_INERT))
+        return NONE;
+    switch (parent->kind) {
+    case N_SUBSCRIPT:
+        if (node != parent->kids[0])
+            return NONE;
+        return parent->flags & IS_STORE ? written(parent) : follow(self, parent, shared);
+    case N_ATTRIBUTE:
+        return follow_attribute(self, parent, shared);
+    case N_KEYWORD:
+        return parent->parent->kind == N_CALL ? follow_call(self, parent->parent, node, shared)
+                                              : lost(parent);
+    case N_CALL:
+        return follow_call(self, parent, node, shared);
+    case N_ASSIGN:
+        each_child(target, parent, 1)
+            hazard = hazard.culprit ? hazard : follow_target(self, target);
+        return hazard;
+    case N_TUPLE:
+    case N_LIST:
+        return follow_item(self, parent, node, shared);
+    case N_CHOICE:
+    case N_LOGICAL:
+    case N_STARRED:
+    case N_COMPREHENSION:
+        return follow(self, parent, shared);
+    case N_FOR:
+    case N_CLAUSE:
+        return follow_loop(self, parent, shared);
+    case N_RETURN:
+        return follow_return(self, parent);
+    case N_BINARY:
+    case N_COMPARE:
+        return change_within(parent, node, shared);
+    default:
+        return parent->kind == N_ASSERT || use_of(node) == USE_READS ? NONE : lost(parent);
+    }
+}
+
+/* Whether nothing but the view can reach the array from here on. */
+static bool is_last_use(const Node *base)
+{
+    Symbol *symbol = local_symbol(base);
+    const Node *statement = node_statement((Node *)base);
+    size_t reads = 0;
+
+    if (is_computed(base))
+        return true;
+    if (!symbol || statement->kind >= N_IF || base->scope != statement->scope)
+        return false;
+    vec_each(mention, symbol->mentions)
+        reads += node_contains(statement, *mention) && *mention != assignment_target(statement);
+    return reads == 1 && is_unshared(statement, symbol) &&
+           (binds_symbol(statement, symbol) || !is_live_after(step_of(base), symbol));
+}
+
+Hazard hazard_of_view(const Node *view, const Node *base)
+{
+    Search search = {0};
+    const Node *root = root_of(base);
+
+    if (!step_of(view))
+        return lost(view);
+    return is_last_use(root) ? NONE : follow(&search, view, root);
+}
+
+void require_no_hazard(Rewrite *rw, Hazard hazard, const Node *view, const Node *base)
+{
+    (hazard.certain ? require_none : doubt_unless_none)(
+        rw, hazard.culprit, hazard.does,
+        "neither `%s` nor `%s` changes while the other is in use, so a copy will do for a view",
+        brief_text(view), brief_text(base));
+}

@@ -1,0 +1,18 @@
+/* Whether a program could tell a view from a copy. */
+#ifndef NUMLIFT_RECIPES_PORT_API_VIEWS_H
+#define NUMLIFT_RECIPES_PORT_API_VIEWS_H
+
+#include "rewrite/rewrite.h"
+
+typedef struct {
+    const Node *culprit; /* NULL when it cannot */
+    const char *does;
+    bool certain; /* else the analysis merely lost sight of it */
+} Hazard;
+
+/* What may change either array while the other is still in use, `view` being made from `base`. */
+Hazard hazard_of_view(const Node *view, const Node *base);
+/* That there is no such thing. */
+void require_no_hazard(Rewrite *rw, Hazard hazard, const Node *view, const Node *base);
+
+#endif

@@ -1,0 +1,268 @@
+#include "recipes/port/rng_stream.h"
+
+#include "base/files.h"
+#include "rewrite/facts/gaps.h"
+#include "rewrite/facts/project.h"
+
+#include <ctype.h>
+#include <string.h>
+
+const char *random_name(Target target, const Node *node)
+{
+    if ((node->kind != N_NAME && node->kind != N_ATTRIBUTE) || (node->flags & IS_STORE))
+        return NULL;
+    const char *name = qualified_name(node);
+    if (!text_starts_with(name, "numpy.random") || is_host_name(target, node) || is_compiled(node))
+        return NULL;
+    name += strlen("numpy.random");
+    if (!*name)
+        return node_is(node->parent, N_ATTRIBUTE) ? NULL : name;
+    return *name == '.' && !strchr(name + 1, '.') ? name + 1 : NULL;
+}
+
+bool is_global_draw(Target target, const Node *node)
+{
+    const char *name = random_name(target, node);
+    const Node *root = node;
+
+    if (!name || (*name && !islower((unsigned char)*name)) || text_equal(name, "default_rng"))
+        return false;
+    while (root->kind == N_ATTRIBUTE)
+        root = root->kids[0];
+    /* After `draw = np.random.rand`, it is that assignment which must change. */
+    const Node *binding = root->symbol ? root->symbol->bindings.items[0]->parent : NULL;
+    return !node_is(binding, N_ASSIGN) ||
+           !text_starts_with(qualified_name(binding->kids[0]), "numpy.random");
+}
+
+const char *use_name(const Node *use)
+{
+    const char *dotted = qualified_name(use);
+
+    if (text_equal(dotted, "numpy.random"))
+        return "";
+    return dotted ? strrchr(dotted, '.') + 1 : use->name;
+}
+
+const Node *use_call(const Node *use)
+{
+    return node_is(use->parent, N_CALL) && use->parent->kids[0] == use ? use->parent : NULL;
+}
+
+static const char *module_name(Arena *arena, const char *path)
+{
+    const char *name = path_name(path);
+
+    return text_equal(name, "__init__.py") ? path_name(path_folder(arena, path))
+                                           : text_slice(arena, name, strcspn(name, "."));
+}
+
+/* Whether the word is in an import of this file, or else of any other. */
+static bool is_imported(const Module *module, const char *word, bool by_this_file)
+{
+    const FileNumbers *files = map_get(&module->project->importers, word);
+
+    for (size_t i = 0; files && i < files->count; i++)
+        if (text_equal(module->project->files.items[files->items[i]].path, module->path) ==
+            by_this_file)
+            return true;
+    return false;
+}
+
+/* Whether it may run in one process with another of the project's files. */
+static bool has_company(const Module *module)
+{
+    if (!module->project)
+        return false;
+    if (is_imported(module, module_name(module->arena, module->path), false) ||
+        text_equal(path_name(module->path), "__init__.py"))
+        return true;
+    vec_each(file, module->project->files)
+        if (!text_equal(file->path, module->path) &&
+            is_imported(module, module_name(module->arena, file->path), true))
+            return true;
+    return false;
+}
+
+static bool others_may_draw(const Module *module)
+{
+    if (has_company(module))
+        vec_each(file, module->project->files)
+            if (!text_equal(file->path, module->path) &&
+                (strstr(file->text.data, "rand") || strstr(file->text.data, "rvs(") ||
+                 strstr(file->text.data, "sklearn")))
+                return true;
+    return false;
+}
+
+Stream global_stream(Finder *finder)
+{
+    Stream self = {.is_legacy = true, .escapes = others_may_draw(finder->module)};
+
+    vec_each(node, finder->module->tree->nodes)
+        if (is_global_draw(finder->options->target, *node))
+            vec_push(finder->arena, &self.uses, *node);
+    return self;
+}
+
+typedef struct {
+    Stream stream;
+    SymbolList holders;
+    NodeList parameters;
+} Trace;
+
+static void trace_value(Trace *self, const Node *node);
+
+static bool is_held(const Trace *self, const Symbol *symbol)
+{
+    vec_each(holder, self->holders)
+        if (*holder == symbol)
+            return true;
+    return false;
+}
+
+static void trace_variable(Trace *self, const Node *name)
+{
+    Symbol *symbol = node_is(name, N_NAME) ? name->symbol : NULL;
+
+    if (!symbol || symbol->bindings.count != 1 || symbol->scope->frame->dynamic ||
+        is_read_by_others(symbol)) {
+        self->stream.escapes = true;
+        return;
+    }
+    if (is_held(self, symbol))
+        return;
+    vec_push(arena_of(name), &self->holders, symbol);
+    vec_each(mention, symbol->mentions)
+        if (*mention != name)
+            trace_value(self, *mention);
+}
+
+static void trace_argument(Trace *self, const Node *call, const Node *argument)
+{
+    const Callee *callee = callee_of(call);
+    const char *dotted = qualified_name(call->kids[0]);
+
+    if (dotted && text_among(text_slice(arena_of(call), dotted, strcspn(dotted, ".")),
+                             "scipy sklearn skimage pandas networkx numba")) {
+        self->stream.library_call = call;
+        return;
+    }
+    Node **given =
+        callee->function ? match_arguments(call, callee->receiver, callee->function) : NULL;
+    for (uint32_t i = 0; given && i < callee->function->kids[HEAD]->count; i++) {
+        Node *parameter = callee->function->kids[HEAD]->kids[i];
+        if (given[i] != argument)
+            continue;
+        vec_push(arena_of(call), &self->parameters, parameter);
+        trace_variable(self, parameter->kids[0]);
+        return;
+    }
+    self->stream.escapes = true;
+}
+
+static void trace_value(Trace *self, const Node *node)
+{
+    Node *parent = node->parent;
+
+    if (is_compiled(node))
+        self->stream.library_call = parent;
+    else if (parent->kind == N_ATTRIBUTE && use_call(parent))
+        vec_push(arena_of(node), &self->stream.uses, parent);
+    else if (parent->kind == N_ASSIGN)
+        trace_variable(self, assignment_target(parent));
+    else if (parent->kind == N_CALL)
+        trace_argument(self, parent, node);
+    else if (parent->kind == N_KEYWORD && parent->parent->kind == N_CALL)
+        trace_argument(self, parent->parent, node);
+    else
+        self->stream.escapes = true;
+}
+
+/* Whether every call of the function gives this generator for the parameter. */
+static bool gets_nothing_else(const Trace *self, const Node *parameter)
+{
+    const Node *function = parameter->parent->parent, *name = function->kids[TARGET];
+
+    if (is_read_by_others(name->symbol))
+        return false;
+    vec_each(mention, name->symbol->mentions) {
+        const Node *call = use_call(*mention);
+        Node **given = call ? match_arguments(call, NULL, function) : NULL;
+        const Node *argument = given ? given[node_index(parameter)] : NULL;
+        if (*mention != name && argument != self->stream.origin &&
+            !(node_is(argument, N_NAME) && is_held(self, argument->symbol)))
+            return false;
+    }
+    return true;
+}
+
+Stream stream_made_by(Finder *finder, const Node *origin)
+{
+    const char *name = random_name(finder->options->target, origin->kids[0]);
+    Trace trace = {{.origin = origin, .is_legacy = text_equal(name, "RandomState")}, {0}, {0}};
+
+    trace_value(&trace, origin);
+    vec_each(parameter, trace.parameters)
+        trace.stream.escapes |= !gets_nothing_else(&trace, *parameter);
+    return trace.stream;
+}
+
+bool libraries_may_draw(const Module *module)
+{
+    vec_each(node, module->tree->nodes)
+        if ((*node)->kind == N_IMPORTED &&
+            text_among(text_slice(module->arena, (*node)->name, strcspn((*node)->name, ".")),
+                       "scipy sklearn skimage pandas networkx statsmodels seaborn emcee"))
+            return true;
+    return false;
+}
+
+/* `np.power(` and `math.gamma(` are no draws. */
+static bool calls_method(const char *text, const char *pattern)
+{
+    for (const char *at = text; (at = strstr(at, pattern)); at++) {
+        const char *start = at;
+        while (start > text && is_word_byte(start[-1]))
+            start--;
+        if (strncmp(start, "np.", 3) != 0 && strncmp(start, "numpy.", 6) != 0 &&
+            strncmp(start, "math.", 5) != 0 && strncmp(start, "special.", 8) != 0)
+            return true;
+    }
+    return false;
+}
+
+bool project_calls(const Module *module, const char *name)
+{
+    const char *pattern = text_format(module->arena, ".%s(", name);
+
+    if (has_company(module))
+        vec_each(file, module->project->files)
+            if (calls_method(file->text.data, pattern))
+                return true;
+    vec_each(node, module->tree->nodes)
+        if ((*node)->kind == N_NAME && text_equal((*node)->name, name) &&
+            text_starts_with(qualified_name(*node), "numpy.random."))
+            return true;
+    return calls_method(module->tree->text.data, pattern);
+}
+
+static bool tests_generators(const char *text)
+{
+    for (const char *at = text; (at = strstr(at, "isinstance(")); at++) {
+        size_t length = strcspn(at, "\n");
+        if (memmem(at, length, "Generator", strlen("Generator")) ||
+            memmem(at, length, "RandomState", strlen("RandomState")))
+            return true;
+    }
+    return false;
+}
+
+bool project_tests_generators(const Module *module)
+{
+    if (has_company(module))
+        vec_each(file, module->project->files)
+            if (tests_generators(file->text.data))
+                return true;
+    return tests_generators(module->tree->text.data);
+}
