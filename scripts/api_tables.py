@@ -196,6 +196,10 @@ def describe(package: ModuleType, name: str) -> Row:
     ours = parameters(find(numpy, name)) if has(numpy, name) else None
     if ours is None or find(package, name) is find(numpy, name) or name == "ndarray":
         return Row(support)
+    function = name.removeprefix("ndarray.")
+    if function != name and has(numpy, function) and any(p.kind == p.VAR_KEYWORD for p in ours):
+        hidden = parameters(find(numpy, function)) or []
+        ours += [p.replace(kind=p.KEYWORD_ONLY) for p in hidden if p.name in ("where", "initial")]
     theirs = parameters(find(package, name))
     if theirs is None:
         theirs = list(inspect.signature(lambda *args, **keywords: None).parameters.values())

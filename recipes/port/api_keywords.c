@@ -50,7 +50,7 @@ static void give_by_place(Finder *finder, const Node *call, const char *keyword,
             !call_has_splat(call) && call_positional_count(call) == place &&
                 (int)node_index(value->parent) == place + 1,
             "`%s=` comes right after the arguments that go before it", keyword);
-    replace(rw, value->parent, "%s", text_as(value, BINDS_ARGUMENT));
+    replace(rw, value->parent, "%s", argument_text(value));
 }
 
 static void mask_reduction(Finder *finder, const Node *call, const char *name)

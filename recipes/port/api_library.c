@@ -279,6 +279,11 @@ NodeList nodes_evaluated_by(const Node *statement)
     return found;
 }
 
+const char *argument_text(const Node *argument)
+{
+    return tree_text(tree_of(argument), argument->outer);
+}
+
 void insert_at(Rewrite *rw, const Node *node, uint32_t offset, const char *text)
 {
     replace_span(rw, node_statement((Node *)node), (Span){offset, offset}, "%s", text);

@@ -34,6 +34,8 @@ const Node *helper_refuses(const char *name, const Node *call, int leading);
 
 /* All that the statement evaluates, with lambdas, f-strings and the body of a class. */
 NodeList nodes_evaluated_by(const Node *statement);
+/* As the author wrote it, for use between commas again. */
+const char *argument_text(const Node *argument);
 void insert_at(Rewrite *rw, const Node *node, uint32_t offset, const char *text);
 /* Puts `function(` and `)` around the node. */
 void wrap_in_call(Rewrite *rw, const Node *node, const char *function);

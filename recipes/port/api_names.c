@@ -2,6 +2,8 @@
 #include "recipes/common/conditions.h"
 #include "recipes/port/api_forms.h"
 
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Other names for the same thing. */
@@ -228,17 +230,16 @@ static void rename_as(Finder *finder, const Node *node, const Node *call, const 
 static void write_range(Rewrite *rw, Library *library, const Node *slice)
 {
     const Node *start = slice->kids[0], *stop = slice->kids[1], *step = slice->kids[2];
-    bool counts = node_is(step, N_IMAGINARY);
+    bool counts = node_is(step, N_IMAGINARY) && !strchr(text_of(step), '_');
     Truth is_real = step ? value_is(value_of(step), K_INT | K_FLOAT) : YES;
 
     if (!require(rw, stop && (counts || is_real == YES),
                  "the range `%s` has an end, and a step that is plainly real or imaginary",
                  brief_text(slice)))
         return;
-    const char *last = !step    ? "1"
-                       : counts ? text_format(arena_of(slice), "int(%.*s)",
-                                              (int)strlen(text_of(step)) - 1, text_of(step))
-                                : text_as(step, BINDS_ARGUMENT);
+    const char *last = step ? text_as(step, BINDS_ARGUMENT) : "1";
+    if (counts)
+        last = text_format(arena_of(slice), "%.0f", floor(strtod(last, NULL)));
     replace(rw, slice, "%s(%s, %s, %s)",
             library_array_name(library, slice, counts ? "linspace" : "arange"),
             start ? text_as(start, BINDS_ARGUMENT) : "0", text_as(stop, BINDS_ARGUMENT), last);

@@ -66,7 +66,8 @@ void mend_step(Finder *finder, const Node *subscript, Gap gap)
 {
     const Node *base = subscript->kids[0], *statement = node_statement((Node *)subscript);
     bool stores = subscript->flags & IS_STORE;
-    const char *axes = gap.doubt || stores ? NULL : reversed_axes(subscript);
+    bool is_array = !gap.doubt || is_call_to(base, "numpy", "sort argsort cumsum diff roll");
+    const char *axes = is_array && !stores ? reversed_axes(subscript) : NULL;
 
     if (statement->kind == N_DELETE)
         return;

@@ -41,7 +41,7 @@ static const char *honoured_seed(Library *library, const Node *seed, Target targ
         return NULL;
     if (value_is_integer(value) != YES)
         return text_format(arena, "%s(%s)", library_helper(library, "_seed"),
-                           text_as(seed, BINDS_ARGUMENT));
+                           argument_text(seed));
     if (target == TARGET_CUPY || (dim_is_constant(value.number) && value.number.offset &&
                                   (seed->kind == N_INT || seed->kind == N_NAME)))
         return NULL;
@@ -56,7 +56,7 @@ static const char *new_generator(Library *library, const Node *call, Target targ
 
     return text_format(arena_of(call), "%s(%s)",
                        library_array_name(library, call, "random.default_rng"),
-                       honoured ? honoured : text_as(seed, BINDS_ARGUMENT));
+                       honoured ? honoured : argument_text(seed));
 }
 
 static bool is_statement(const Node *call)
@@ -164,7 +164,7 @@ static void replace_global(Finder *finder, const Stream *stream)
         if (seed && libraries_may_draw(finder->module)) {
             require(rw, !effects_of(seed), "working out the seed has no effect");
             insert_before(rw, call->parent, "%s(%s)", library_host_name(&library, "random.seed"),
-                          text_as(seed, BINDS_ARGUMENT));
+                          argument_text(seed));
         }
         replace(rw, call, "%s = %s", name, new_generator(&library, call, target));
         seeded = true;

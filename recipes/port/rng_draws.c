@@ -103,7 +103,7 @@ static const char *axes_as_size(const Node *call)
     StringList axes = {0};
 
     each_child(axis, call, 1)
-        vec_push(arena_of(call), &axes, text_as(axis, BINDS_ARGUMENT));
+        vec_push(arena_of(call), &axes, argument_text(axis));
     if (axes.count < 2)
         return axes.count ? axes.items[0] : NULL;
     return text_format(arena_of(call), "(%s)", text_join(arena_of(call), axes, ", "));
@@ -129,7 +129,7 @@ static bool match_draw(Draw *self, const Distribution *distribution)
         self->dtype = call_argument(call, count + 1, "dtype");
         self->out = call_argument(call, -1, "out");
     }
-    self->size = size ? text_as(size, BINDS_ARGUMENT) : NULL;
+    self->size = size ? argument_text(size) : NULL;
     matched += (size != NULL) + (self->dtype != NULL) + (self->out != NULL);
     return matched == call->count && !(size && is_doubtful_size(size));
 }
@@ -218,7 +218,7 @@ static const char *plain_call(const Draw *self)
     vec_push(arena, &arguments, text_format(arena, count ? "size=%s" : "%s", self->size));
     if (self->dtype)
         vec_push(arena, &arguments,
-                 text_format(arena, "dtype=%s", text_as(self->dtype, BINDS_ARGUMENT)));
+                 text_format(arena, "dtype=%s", argument_text(self->dtype)));
     return text_format(arena, "%s(%s)", modern_name(self->distribution),
                        text_join(arena, arguments, ", "));
 }
@@ -232,7 +232,7 @@ static const char *standard_normal(const Draw *self, Target target)
     if (!self->dtype)
         return text_format(arena, "normal(size=%s)", self->size);
     return text_format(arena, "normal(size=%s).astype(%s)", self->size,
-                       text_as(self->dtype, BINDS_ARGUMENT));
+                       argument_text(self->dtype));
 }
 
 static bool is_number(const Node *node, const char *spellings)

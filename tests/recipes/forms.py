@@ -59,7 +59,7 @@ def rewritten(numlift, folder: Path, text, *options):
     """The new text and the sites. Verification is off, so the analysis alone decides."""
     (folder / "program.py").write_text(text)
     done = numlift(
-        *["fix", "--in-place", "--port", "--backend", "numpy", "--format", "json", *options, "program.py"],
+        *["fix", "--in-place", "--port", "--format", "json", *options, "program.py"],
         cwd=folder,
         env={"NUMLIFT_TEST_SKIP_VERIFICATION": "1"},
     )
