@@ -18,7 +18,7 @@ static void mend(Finder *finder, const Node *node)
     if (gap.kind == GAP_STEP)
         mend_step(finder, node, gap);
     else if (gap.kind == GAP_NAME)
-        mend_name(finder, node, gap);
+        mend_missing(finder, node, gap);
     else if (gap.kind == GAP_KEYWORD)
         mend_keyword(finder, node, gap);
     else if (node->kind == N_CALL && finder->options->target == TARGET_CUPYNUMERIC)

@@ -6,7 +6,7 @@
 #include "rewrite/facts/gaps.h"
 
 void mend_step(Finder *finder, const Node *subscript, Gap gap);
-void mend_name(Finder *finder, const Node *node, Gap gap);
+void mend_missing(Finder *finder, const Node *node, Gap gap);
 void mend_keyword(Finder *finder, const Node *call, Gap gap);
 /* `order=`, and the functions that only choose a layout. Whether the call is one of those. */
 bool mend_layout(Finder *finder, const Node *call);
@@ -15,7 +15,7 @@ void mend_difference(Finder *finder, const Node *call);
 
 /* Rewrites a call as one of the helper, which is first given NumPy's `leading` unless that is NULL.
  * `name` is the table's. */
-Rewrite *call_helper(Finder *finder, const Node *call, const char *name, const char *helper,
+Rewrite *write_helper_call(Finder *finder, const Node *call, const char *name, const char *helper,
                      const char *leading);
 /* The receiver, if the call is of a method and not of a module's function. */
 const Node *method_receiver(const Node *call);

@@ -58,9 +58,9 @@ static void mask_reduction(Finder *finder, const Node *call, const char *name)
     const char *last = strrchr(name, '.') + 1;
 
     if (text_among(last, "sum mean")) {
-        call_helper(finder, call, name, text_format(finder->arena, "_%s", last), NULL);
+        write_helper_call(finder, call, name, text_format(finder->arena, "_%s", last), NULL);
     } else if (text_among(last, "max amax min amin")) {
-        Rewrite *rw = call_helper(finder, call, name, "_extreme", last + (*last == 'a'));
+        Rewrite *rw = write_helper_call(finder, call, name, "_extreme", last + (*last == 'a'));
         require(rw, call_argument(call, -1, "initial"), "the call gives `initial=`");
     }
 }
@@ -74,7 +74,7 @@ void mend_keyword(Finder *finder, const Node *call, Gap gap)
             text_equal(gap.keyword, RENAMED[i].keyword))
             give_by_place(finder, call, gap.keyword, RENAMED[i].place);
     if (text_equal(gap.keyword, "where") && api_is_ufunc(api)) {
-        Rewrite *rw = call_helper(finder, call, gap.name, "_where", gap.name + strlen("numpy."));
+        Rewrite *rw = write_helper_call(finder, call, gap.name, "_where", gap.name + strlen("numpy."));
         require(rw, !call_has_splat(call) && call_positional_count(call) == api->inputs,
                 "`out` is given by name");
     } else if (text_among(gap.keyword, "where initial")) {
@@ -118,8 +118,8 @@ void mend_difference(Finder *finder, const Node *call)
     if (receiver && text_equal(name, "numpy.ndarray.astype"))
         keep_copy(finder, call, array);
     if (text_equal(name, "numpy.convolve") && !is_text(call_argument(call, 2, "mode"), "same"))
-        call_helper(finder, call, name, "_convolve", NULL);
+        write_helper_call(finder, call, name, "_convolve", NULL);
     if (text_equal(name, receiver ? "numpy.ndarray.var" : "numpy.var") &&
         is_awkward_variance(call, array) && !helper_refuses("_var", call, receiver != NULL))
-        call_helper(finder, call, name, "_var", NULL);
+        write_helper_call(finder, call, name, "_var", NULL);
 }

@@ -163,7 +163,7 @@ static void require_helper_fits(Rewrite *rw, const Node *call, const char *helpe
         require_plain(rw, first);
 }
 
-Rewrite *call_helper(Finder *finder, const Node *call, const char *name, const char *helper,
+Rewrite *write_helper_call(Finder *finder, const Node *call, const char *name, const char *helper,
                      const char *leading)
 {
     const Node *receiver = method_receiver(call);
@@ -277,18 +277,18 @@ static void mend_call(Finder *finder, const Node *call, const char *name)
     if (text_equal(last, "std") && root_of_variance(finder, call))
         return;
     if (text_among(short_name, NAMESAKES))
-        call_helper(finder, call, name, text_format(finder->arena, "_%s", last), NULL);
+        write_helper_call(finder, call, name, text_format(finder->arena, "_%s", last), NULL);
     else if (text_equal(last, "outer") && !text_starts_with(short_name, "linalg"))
-        call_helper(finder, call, name, "_outer",
+        write_helper_call(finder, call, name, "_outer",
                     text_slice(finder->arena, short_name, strcspn(short_name, ".")));
     else if (text_equal(short_name, "ndarray.repeat"))
         rename_as(finder, call->kids[0], call, "repeat");
     for (size_t i = 0; i < COUNT_OF(HELPERS); i++)
         if (text_among(short_name, HELPERS[i].names))
-            call_helper(finder, call, name, HELPERS[i].helper, HELPERS[i].leading);
+            write_helper_call(finder, call, name, HELPERS[i].helper, HELPERS[i].leading);
 }
 
-void mend_name(Finder *finder, const Node *node, Gap gap)
+void mend_missing(Finder *finder, const Node *node, Gap gap)
 {
     const char *name = gap.name + strlen("numpy.");
     const Node *parent = node->parent;

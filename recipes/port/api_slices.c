@@ -37,11 +37,6 @@ static bool has_numpy(const Module *module)
     return false;
 }
 
-static Truth test_may_be_array(const Case *self)
-{
-    return truth_of(value_is(self->values[0], K_ARRAY) != NO);
-}
-
 static Truth test_no_array(const Case *self)
 {
     return value_is(self->values[0], K_ARRAY) == YES ? NO : MAYBE;
@@ -79,11 +74,6 @@ void mend_step(Finder *finder, const Node *subscript, Gap gap)
     /* The helper passes anything else on, but is not worth an import of NumPy for a string. */
     if (gap.doubt && (hazard.culprit || !has_numpy(finder->module)))
         require_array(rw, statement, IN_PLACE(base), FACT_GATE);
-    else if (gap.doubt)
-        require_fact(rw,
-                     (Fact){statement, OPERANDS(IN_PLACE(base)), .test = test_may_be_array,
-                            .role = FACT_QUIET_GATE},
-                     "`%s` may be an array", brief_text(base));
     if (!stores)
         require_copy_will_do(rw, subscript, hazard, gap.doubt && !finder->options->assume);
     if (axes) {

@@ -37,7 +37,7 @@ static const char *honoured_seed(Library *library, const Node *seed, Target targ
     Value value = value_of(seed);
 
     if (is_call_to(seed, "helper", "_seed") ||
-        (seed->kind == N_LOGICAL && text_equal(text_of(seed->kids[1]), "2**32")))
+        text_equal(text_of(seed->kind == N_LOGICAL ? seed->kids[1] : seed), "2**32"))
         return NULL;
     if (value_is_integer(value) != YES)
         return text_format(arena, "%s(%s)", library_helper(library, "_seed"),

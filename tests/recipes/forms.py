@@ -1,11 +1,13 @@
 """Makes one program of the lines of fixtures/port/api_forms.txt, and has RR-api rewrite it."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
+from scipy.stats import ks_2samp
 
-from tests.recipes.cases import FOLDER
+from tests.recipes.cases import FOLDER, load
 from tests.recipes.results import assert_same
 
 HEAD = """\
@@ -74,3 +76,58 @@ def assert_each_same(target, old, new):
                 assert_same(a, b, 1e-6 if a.dtype == np.float32 else 1e-13)
             except AssertionError as error:
                 raise AssertionError(f"{line}: {a!r} became {b!r}") from error
+
+
+def port_cases(name):
+    """fixtures/port/NAME.cases, in the format that cases.py gives. All run under --port."""
+    found = list(load(FOLDER.parent / "port" / f"{name}.cases"))
+    for case in found:
+        case.options = case.options[: case.options.index("--select")]
+    return found
+
+
+def ported(numlift, folder, case):
+    options = [*case.options, *(["--run"] if case.outcome == "observed" else [])]
+    return rewritten(numlift, folder, case.preamble + case.source, *options)
+
+
+def on_numpy(text):
+    return re.sub(r"\b(import|from) cupy(numeric)?\b", r"\1 numpy", text)
+
+
+def assert_same_distributions(old, new):
+    """Shapes and dtypes are NumPy's, and no sample is told from NumPy's or repeats another."""
+    samples = []
+    for a, b in zip(map(np.asarray, old), map(np.asarray, new), strict=True):
+        assert (a.shape, a.dtype) == (b.shape, b.dtype)
+        if a.ndim:
+            assert ks_2samp(a.ravel(), b.ravel(), method="asymp").pvalue > 1e-4
+            samples.append(b.tobytes())
+    assert len(set(samples)) == len(samples)
+
+
+def write_package(folder):
+    (folder / "noise.py").write_text(
+        "import numpy as np\n"
+        "def shared(n):\n"
+        "    return np.random.standard_normal(n)\n"
+        "def private(state, n):\n"
+        "    return state.randn(n)\n"
+    )
+    (folder / "main.py").write_text(
+        "import json\n"
+        "import numpy as np\n"
+        "import noise\n"
+        "rows = []\n"
+        "for seed in (0, 1, 0):\n"
+        "    np.random.seed(seed)\n"
+        "    state = np.random.RandomState(seed + 2)\n"
+        "    draws = np.random.randn(4), noise.shared(4), noise.private(state, 4)\n"
+        "    rows.append([x.tolist() for x in draws])\n"
+        "print(json.dumps(rows))\n"
+    )
+
+
+def assert_package_repeats(rows):
+    assert rows[0] == rows[2]
+    assert np.unique(rows[:2]).size == np.size(rows[:2])

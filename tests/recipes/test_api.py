@@ -1,0 +1,86 @@
+"""RR-api and RR-rng, with NumPy standing in for the target. tests/cupynumeric/ has the real one.
+
+With NUMLIFT_BLESS=1, and without -n, the expected programs are rewritten. Read the diff.
+"""
+
+import json
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+
+from tests.recipes import forms
+from tests.recipes.results import assert_same, result_of
+
+CASES = forms.port_cases("api") + forms.port_cases("rng")
+HELPER = re.compile(r"^(def|class) (\w+).*\(added by the port\)\n(?: .*\n|\n)*", re.M)
+
+
+def with_outcome(*outcomes):
+    chosen = [case for case in CASES if case.outcome in outcomes]
+    return pytest.mark.parametrize("case", chosen, ids=[case.title for case in chosen])
+
+
+def own(sites):
+    return [site for site in sites if site["recipe"] in ("RR-api", "RR-rng")]
+
+
+@pytest.mark.parametrize("target", ["cupynumeric", "cupy"])
+def test_each_form_is_rewritten_with_the_same_result(numlift, tmp_path, target):
+    old = forms.program_for(target)
+    options = ["--target", target, "--select", "RR-api", "--run"]
+    new, sites = forms.rewritten(numlift, tmp_path, old, *options)
+    assert [site for site in sites if site["status"] != "rewritten"] == []
+    assert [case for case in old.split("def case")[1:] if case in new] == []
+    forms.assert_each_same(target, result_of(old), result_of(forms.on_numpy(new)))
+
+
+@with_outcome("proved", "observed")
+def test_rewritten(numlift, tmp_path, case):
+    new, sites = forms.ported(numlift, tmp_path, case)
+    assert {site["status"] for site in own(sites)} == {"rewritten"}, json.dumps(sites, indent=1)
+    before, after = result_of(case.preamble + case.source), result_of(forms.on_numpy(new))
+    if any("changes the random stream" in site["summary"] for site in sites):
+        assert "--host-rng" not in case.options
+        forms.assert_same_distributions(before, after)
+    else:
+        assert_same(before, after)
+    outline = HELPER.sub(r"\1 \2...\n", new)
+    if os.environ.get("NUMLIFT_BLESS"):
+        case.bless(outline)
+    else:
+        assert outline == case.expected
+    assert forms.rewritten(numlift, tmp_path, new, *case.options)[0] == new
+
+
+@with_outcome("declined", "ignored")
+def test_left_alone(numlift, tmp_path, case):
+    options = [*case.options, "--select", "RR-api", "--run"]
+    sites = own(forms.rewritten(numlift, tmp_path, case.preamble + case.source, *options)[1])
+    reasons = [
+        f"{condition['sentence']}: {condition['detail']}"
+        for site in sites
+        for condition in site["conditions"]
+        if condition["evidence"] in ("refuted", "unknown")
+    ]
+    assert {site["status"] for site in sites} == ({"declined"} if case.words else set())
+    assert not case.words or any(case.words in reason for reason in reasons), reasons
+
+
+@pytest.mark.parametrize("options", [[], ["--host-rng"]])
+def test_a_seed_reaches_the_draws_of_other_modules(numlift, tmp_path, options):
+    forms.write_package(tmp_path)
+
+    def run():
+        command = [sys.executable, "main.py"]
+        return json.loads(subprocess.check_output(command, cwd=tmp_path))
+
+    before = run()
+    assert numlift("fix", "--in-place", "--port", *options).returncode == 0
+    for path in tmp_path.glob("*.py"):
+        path.write_text(forms.on_numpy(path.read_text()))
+    after = run()
+    assert (after == before) == bool(options)
+    forms.assert_package_repeats(after)
