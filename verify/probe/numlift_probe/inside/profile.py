@@ -20,15 +20,10 @@ _INTERVAL = 0.001
 _SWITCH_INTERVAL = 2e-5
 # A pool's worker ends without running exit handlers.
 _FLUSH_SECONDS = 0.05
-# Importing is paid once, however large the problem, and whoever is waited for is sampled too.
-_LEFT_OUT = (
-    "importlib",
-    "_frozen_importlib",
-    "threading",
-    "multiprocessing",
-    "concurrent",
-    "joblib",
-)
+# Importing is paid once, however large the problem.
+_IMPORTING = ("importlib._bootstrap", "_frozen_importlib")
+# Whoever is waited for is sampled too.
+_WAITING = ("threading", "queue", "multiprocessing", "concurrent", "joblib")
 
 # The project's lines from the innermost outwards, and the module that the innermost has called.
 Stack = tuple[tuple[tuple[str, int], ...], str]
@@ -55,9 +50,11 @@ class _Sampler:
                 lines.append((path, frame.f_lineno or frame.f_code.co_firstlineno))
             elif not lines:
                 name = str(frame.f_globals.get("__name__"))
+                if name.startswith(_IMPORTING):
+                    return None
                 library = library if name.startswith("numlift_probe") else name
             frame = frame.f_back
-        if not lines or library.startswith(_LEFT_OUT):
+        if not lines or library.startswith(_WAITING):
             return None
         return tuple(lines), library
 

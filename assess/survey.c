@@ -1,0 +1,236 @@
+#include "assess/survey.h"
+
+#include <string.h>
+
+bool is_unmended_gap(const Finding *finding)
+{
+    /* NVIDIA's rules about what the target lacks are blockers in their own right. */
+    return finding->is_gap && finding->fix.how == FIX_NOT && *finding->rule->code == 'N' &&
+           finding->class != RULE_REFACTOR;
+}
+
+/* Not in a test, and not in the handling of a failure. */
+static bool is_on_main_path(const Node *node)
+{
+    for (; node; node = node->parent)
+        if (node->kind == N_HANDLER || node->kind == N_RAISE ||
+            (node->kind == N_FUNCTION && text_starts_with(node->kids[TARGET]->name, "test_")))
+            return false;
+    return true;
+}
+
+typedef struct {
+    uint32_t cause;
+    bool blocks, blocks_hot;
+} Cause;
+
+typedef Vec(Cause) CauseList;
+
+static Cause *cause_of(Arena *arena, CauseList *causes, uint32_t number)
+{
+    for (size_t i = causes->count; i-- > 0;)
+        if (causes->items[i].cause == number)
+            return &causes->items[i];
+    vec_push(arena, causes, (Cause){.cause = number});
+    return &causes->items[causes->count - 1];
+}
+
+static void count_findings(Arena *arena, Survey *self)
+{
+    Tally *tally = &self->tally;
+    CauseList causes = {0};
+
+    vec_each(timed, self->findings) {
+        const Finding *finding = &timed->finding;
+        tally->uses_mpi |= text_equal(finding->rule->code, "R108");
+        if (is_unmended_gap(finding)) {
+            tally->gaps += is_on_main_path(finding->node);
+        } else if (finding->class <= RULE_REFACTOR) {
+            Cause *cause = cause_of(arena, &causes, finding->cause);
+            cause->blocks |= finding->class == RULE_BLOCKS;
+            cause->blocks_hot |= finding->class == RULE_BLOCKS && finding->hot;
+        }
+    }
+    vec_each(cause, causes) {
+        tally->blockers += cause->blocks;
+        tally->hot_blockers += cause->blocks_hot;
+        tally->refactors += !cause->blocks;
+    }
+}
+
+bool survey_file(Arena *arena, SourceText source, const AssessOptions *options, Survey *out,
+                 Error *error)
+{
+    AssessOptions all = *options;
+    Assessment assessment;
+
+    all.selects = NULL;
+    *out = (Survey){.path = source.path};
+    if (!assess_file(arena, source, &all, &assessment, error))
+        return false;
+    vec_each(finding, assessment.findings) {
+        /* What is wrong with a loop is wrong on every pass. */
+        finding->hot |= node_is_loop(finding->node) || finding->node->kind == N_COMPREHENSION;
+        if (!options->selects || options->selects(finding->rule, options->selects_data))
+            vec_push(arena, &out->findings, (TimedFinding){.finding = *finding});
+        else
+            out->deselected += finding->class <= RULE_REFACTOR;
+    }
+    count_findings(arena, out);
+    Workload workload = workload_of(&assessment, options->observations);
+    memcpy(out->tally.weights, workload.weights, sizeof workload.weights);
+    if (options->observations)
+        out->workload = workload;
+    if (options->observations || tally_has_arrays(&out->tally))
+        out->tally.sizes = sizes_of(&assessment, options->observations);
+    out->suppressed = assessment.suppressed;
+    out->watches = assessment.watches;
+    out->notes = assessment.notes;
+    return true;
+}
+
+static const char *kept(Arena *arena, const char *text)
+{
+    return text ? text_copy(arena, text) : NULL;
+}
+
+#define copy_items(arena, vec)                                                                     \
+    ((vec).capacity = (vec).count,                                                                 \
+     (vec).items = arena_copy((arena), (vec).items, (vec).count * sizeof *(vec).items))
+
+static void keep_finding(Arena *arena, Finding *finding)
+{
+    finding->node = NULL;
+    finding->message = kept(arena, finding->message);
+    finding->api = kept(arena, finding->api);
+    finding->fix.recipe = kept(arena, finding->fix.recipe);
+    finding->fix.flag = kept(arena, finding->fix.flag);
+    finding->fix.note = kept(arena, finding->fix.note);
+}
+
+static void keep_watch(Arena *arena, Watch *watch, const char *path)
+{
+    watch->key = kept(arena, watch->key);
+    watch->path = path;
+    copy_items(arena, watch->operands);
+    vec_each(operand, watch->operands) {
+        operand->key = kept(arena, operand->key);
+        operand->entry = kept(arena, operand->entry);
+    }
+}
+
+Survey survey_copy(Arena *arena, const Survey *self)
+{
+    Survey copy = *self;
+
+    copy_items(arena, copy.findings);
+    copy_items(arena, copy.workload.statements);
+    copy_items(arena, copy.watches);
+    copy_items(arena, copy.notes);
+    vec_each(timed, copy.findings)
+        keep_finding(arena, &timed->finding);
+    vec_each(watch, copy.watches)
+        keep_watch(arena, watch, self->path);
+    vec_each(note, copy.notes)
+        *note = kept(arena, *note);
+    return copy;
+}
+
+static bool covers(LineRange range, int line)
+{
+    return range.first <= line && line <= range.last;
+}
+
+/* The parts of NumPy that read, write and print. */
+static bool is_numpy_output(const char *library)
+{
+    return strstr(library, "npyio") || strstr(library, "arrayprint") || strstr(library, "format") ||
+           strstr(library, "testing");
+}
+
+static WorkKind work_of_stack(const Survey *survey, const Stack *stack)
+{
+    const char *library = stack->library;
+    bool in_numpy = text_starts_with(library, "numpy.") && !is_numpy_output(library);
+    WorkKind written = WORK_OTHER, called = work_of_library(library);
+
+    for (size_t i = 0; survey && !written && i < survey->workload.statements.count; i++)
+        if (covers(survey->workload.statements.items[i].lines, stack->lines.items[0].line))
+            written = survey->workload.statements.items[i].work;
+    if (called || !*library)
+        return called ? called : written;
+    if (in_numpy)
+        return written ? written : WORK_ELEMENTWISE;
+    return work_suits_arrays(written) ? WORK_OTHER : written;
+}
+
+static bool passes_through(const Stack *stack, const char *path, LineRange lines)
+{
+    vec_each(place, stack->lines)
+        if (covers(lines, place->line) && text_equal(place->path, path))
+            return true;
+    return false;
+}
+
+static void charge_survey(Survey *self, const Stack *stack)
+{
+    vec_each(timed, self->findings)
+        if (passes_through(stack, self->path, timed->finding.lines))
+            timed->seconds += stack->seconds;
+    if (text_equal(stack->lines.items[0].path, self->path))
+        self->tally.seconds[work_of_stack(self, stack)] += stack->seconds;
+}
+
+void surveys_charge(SurveyList surveys, const Profile *profile)
+{
+    vec_each(survey, surveys)
+        vec_each(stack, profile->stacks)
+            if (passes_through(stack, (*survey)->path, (LineRange){0, INT32_MAX}))
+                charge_survey(*survey, stack);
+}
+
+bool tally_has_arrays(const Tally *self)
+{
+    for (WorkKind work = 0; work < WORK_COUNT; work++)
+        if (work_suits_arrays(work) && (self->weights[work] > 0 || self->seconds[work] > 0))
+            return true;
+    return self->blockers || self->refactors || self->gaps;
+}
+
+static void add_tally(Tally *self, const Tally *other, bool with_strings)
+{
+    self->blockers += other->blockers;
+    self->hot_blockers += other->hot_blockers;
+    self->refactors += other->refactors;
+    self->gaps += other->gaps;
+    self->uses_mpi |= other->uses_mpi;
+    self->sizes = sizes_merged(self->sizes, other->sizes);
+    for (WorkKind work = 0; work < WORK_COUNT; work++) {
+        self->weights[work] += work != WORK_STRING || with_strings ? other->weights[work] : 0;
+        self->seconds[work] += other->seconds[work];
+    }
+}
+
+static bool is_surveyed(SurveyList surveys, const char *path)
+{
+    vec_each(survey, surveys)
+        if (text_equal((*survey)->path, path))
+            return true;
+    return false;
+}
+
+Tally surveys_tally(SurveyList surveys, const Profile *profile)
+{
+    Tally total = {0};
+    bool has_arrays = false;
+
+    vec_each(survey, surveys)
+        has_arrays |= tally_has_arrays(&(*survey)->tally);
+    /* A numerical package's build scripts and parsers say nothing about its kernels. */
+    vec_each(survey, surveys)
+        add_tally(&total, &(*survey)->tally, !has_arrays || tally_has_arrays(&(*survey)->tally));
+    vec_each(stack, profile->stacks)
+        if (!is_surveyed(surveys, stack->lines.items[0].path))
+            total.seconds[work_of_stack(NULL, stack)] += stack->seconds;
+    return total;
+}

@@ -1,0 +1,52 @@
+/* All that `check` keeps of a file once its tree is gone. */
+#ifndef NUMLIFT_ASSESS_SURVEY_H
+#define NUMLIFT_ASSESS_SURVEY_H
+
+#include "assess/profile.h"
+#include "assess/sizes.h"
+#include "assess/work.h"
+
+/* What the gates and the verdict rest on, for a file or for many. */
+typedef struct {
+    size_t blockers, hot_blockers, refactors; /* distinct causes */
+    size_t gaps;                              /* on the main path, and mended by no recipe */
+    bool uses_mpi;
+    Sizes sizes;
+    double weights[WORK_COUNT]; /* as in Workload */
+    double seconds[WORK_COUNT]; /* from a RUN */
+} Tally;
+
+typedef struct {
+    Finding finding; /* without its node */
+    double seconds;  /* of the RUN, in its lines and in what they call */
+} TimedFinding;
+
+typedef struct {
+    const char *path;
+    Vec(TimedFinding) findings; /* by place */
+    size_t suppressed, deselected;
+    Tally tally;
+    /* Only with observations. */
+    Workload workload;
+    WatchList watches;
+    StringList notes;
+} Survey;
+
+/* As assess_file. What `options` does not select still tells the gates what the code does. */
+bool survey_file(Arena *arena, SourceText source, const AssessOptions *options, Survey *out,
+                 Error *error);
+/* So that the arena that it was made in can go. The path is borrowed. */
+Survey survey_copy(Arena *arena, const Survey *self);
+
+typedef Vec(Survey *) SurveyList;
+
+/* Charges each stack to the findings that it passes through, and to its innermost line's work. */
+void surveys_charge(SurveyList surveys, const Profile *profile);
+/* The whole program's. Its seconds include those in files that were not surveyed. */
+Tally surveys_tally(SurveyList surveys, const Profile *profile);
+
+/* Whether the program would stop here, and no recipe can help. */
+bool is_unmended_gap(const Finding *finding);
+bool tally_has_arrays(const Tally *self);
+
+#endif

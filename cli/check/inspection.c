@@ -1,0 +1,227 @@
+#include "cli/check/inspection.h"
+
+#include "base/parallel.h"
+#include "base/process.h"
+#include "cli/selection.h"
+#include "verify/profile.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    Inspection *inspection;
+    AssessOptions options;
+    pthread_mutex_t lock; /* of the inspection's arena */
+} Batch;
+
+bool inspection_has_run(const Inspection *self)
+{
+    return self->job->run.kind != RUN_NONE;
+}
+
+double item_share(const Inspection *self, const Item *item)
+{
+    return self->judgement.array_share >= 0 ? item->seconds / self->profile.seconds : -1;
+}
+
+static bool selects(const RuleInfo *rule, void *data)
+{
+    return selection_has_rule(((const Inspected *)data)->options, rule->code);
+}
+
+/* Each file's tree goes as soon as it has been read, so memory does not grow with the project. */
+static void survey_one(size_t index, void *data)
+{
+    Batch *batch = data;
+    Inspected *module = &batch->inspection->modules.items[index];
+    AssessOptions options = batch->options;
+    Arena *scratch = arena_new();
+    Survey survey;
+    Error error;
+
+    options.target = module->options->target;
+    options.selects_data = module;
+    bool done = survey_file(scratch, (SourceText){module->file->path, module->file->text}, &options,
+                            &survey, &error);
+    pthread_mutex_lock(&batch->lock);
+    if (done)
+        module->survey = survey_copy(batch->inspection->arena, &survey);
+    else
+        module->problem = text_copy(batch->inspection->arena, error.message);
+    pthread_mutex_unlock(&batch->lock);
+    arena_free(scratch);
+}
+
+/* The engine names a file by its path from the root. */
+static const char *as_shown(const Inspection *self, const SourceFile *file, const char *message)
+{
+    message = job_relabel(self->job, self->arena, file, message);
+    return text_starts_with(message, file->path)
+               ? text_format(self->arena, "%s%s", file->shown, message + strlen(file->path))
+               : message;
+}
+
+static bool survey_all(Inspection *self, const Premises *premises, const Observations *observations,
+                       Error *error)
+{
+    GpuCounts gpus = premises_gpus(self->arena, premises);
+    int64_t most = gpus.items[gpus.count - 1];
+    Batch batch = {self,
+                   {.gpus = most < INT32_MAX ? (int)most : INT32_MAX,
+                    .project = &self->job->context,
+                    .observations = observations,
+                    .selects = selects},
+                   PTHREAD_MUTEX_INITIALIZER};
+    size_t kept = 0;
+
+    parallel_for(self->modules.count, self->options->threads, survey_one, &batch);
+    vec_each(module, self->modules) {
+        if (!module->problem)
+            self->modules.items[kept++] = *module;
+        else if (!job_skip(self->job, module->file, SKIP_UNPARSABLE,
+                           as_shown(self, module->file, module->problem), error))
+            return false;
+    }
+    self->modules.count = kept;
+    if (kept)
+        return true;
+    return self->job->skips.count
+               ? fail(error, "%s\nNo file is left to check", self->job->skips.items[0].message)
+               : fail(error, "there is nothing to check: the PATHs hold no Python file or notebook "
+                             "that is not ignored or excluded");
+}
+
+/* The first run is only timed, since watching slows some lines far more than others. */
+static bool measure(Inspection *self, Observations *observations, Error *error)
+{
+    Job *job = self->job;
+    Verifier *verifier = verifier_open(self->arena, job->project.root, job->base, &job->run, error);
+    WatchList watches = {0};
+
+    if (!verifier)
+        return false;
+    vec_each(module, self->modules)
+        vec_each(watch, module->survey.watches)
+            vec_push(self->arena, &watches, *watch);
+    bool done = verifier_profile(verifier, &self->profile, error);
+    if (done && watches.count &&
+        !verifier_record(verifier, (Overlay){0}, watches, observations, error)) {
+        done = !interrupt_pending();
+        job_note(job, "the RUN was timed, but its arrays were not seen: when it ran again, %s",
+                 error->message);
+    }
+    verifier_close(verifier);
+    return done;
+}
+
+static const char *label(const char *path, int line, const void *data)
+{
+    const Inspection *self = data;
+
+    vec_each(module, self->modules)
+        if (module->file->path == path)
+            return source_label(self->arena, module->file, module->file->shown, line);
+    return text_format(self->arena, "%s:%d", path, line);
+}
+
+static Premises premises_of(const Inspection *self)
+{
+    const Options *options = self->options;
+    IntegerList counts = options->run.counts;
+
+    return (Premises){.target = options->target,
+                      .counts = {counts.items, counts.count, counts.capacity},
+                      .on_cpus = counts.count && !options->run.on_gpus,
+                      .nodes = options->nodes,
+                      .size = options->size,
+                      .compute_capability = options->compute_capability,
+                      .gpu_memory = options->gpu_memory,
+                      .cuda_version = options->cuda_version,
+                      .os = options->os,
+                      .have = options->have,
+                      .needs_same_bits = options->needs_same_bits,
+                      .profile = inspection_has_run(self) ? &self->profile : NULL,
+                      .label = label,
+                      .label_data = self};
+}
+
+static int compare(double a, double b)
+{
+    return (a > b) - (a < b);
+}
+
+static int by_urgency(const void *left, const void *right)
+{
+    const Item *a = left, *b = right;
+    int orders[] = {compare(a->finding->class, b->finding->class), compare(b->seconds, a->seconds),
+                    b->finding->hot - a->finding->hot, strcmp(a->file->path, b->file->path),
+                    (a->finding > b->finding) - (a->finding < b->finding)};
+
+    for (size_t i = 0; i < COUNT_OF(orders); i++)
+        if (orders[i])
+            return orders[i];
+    return 0;
+}
+
+static void list_module(Inspection *self, Inspected *module)
+{
+    bool lists_scaling = self->options->verbose || module->options->selected_rules.count;
+
+    vec_each(timed, module->survey.findings) {
+        Finding *finding = &timed->finding;
+        Item item = {module->file, finding, timed->seconds};
+        finding->message = job_relabel(self->job, self->arena, module->file, finding->message);
+        if (finding->fix.note)
+            finding->fix.note =
+                job_relabel(self->job, self->arena, module->file, finding->fix.note);
+        if (finding->class == RULE_SCALES)
+            vec_push(self->arena, &self->scaling, item);
+        if (finding->class != RULE_SCALES || lists_scaling)
+            vec_push(self->arena, &self->items, item);
+    }
+    vec_each(note, module->survey.notes)
+        job_note(self->job, "%s", as_shown(self, module->file, *note));
+    self->suppressed += module->survey.suppressed;
+    self->deselected += module->survey.deselected;
+}
+
+static void conclude(Inspection *self, const Premises *premises)
+{
+    SurveyList surveys = {0};
+
+    vec_each(module, self->modules)
+        vec_push(self->arena, &surveys, &module->survey);
+    surveys_charge(surveys, &self->profile);
+    self->tally = surveys_tally(surveys, &self->profile);
+    self->judgement = judge(self->arena, &self->tally, premises);
+    vec_each(module, self->modules) {
+        module->judgement = self->modules.count == 1
+                                ? self->judgement
+                                : judge(self->arena, &module->survey.tally, premises);
+        list_module(self, module);
+    }
+    /* A few stray samples must not shuffle the order from one run to the next. */
+    vec_each(item, self->items)
+        item->seconds = item_share(self, item) < 0 ? 0 : item->seconds;
+    if (self->items.count)
+        qsort(self->items.items, self->items.count, sizeof(Item), by_urgency);
+}
+
+bool inspect(Job *job, Inspection *out, Error *error)
+{
+    Observations observations = {0};
+
+    *out = (Inspection){.arena = job->arena, .job = job, .options = job->options};
+    Premises premises = premises_of(out);
+    vec_each(file, job->files)
+        vec_push(job->arena, &out->modules,
+                 (Inspected){.file = *file, .options = job_options(job, *file)});
+    if (!survey_all(out, &premises, inspection_has_run(out) ? &observations : NULL, error))
+        return false;
+    if (inspection_has_run(out) &&
+        !(measure(out, &observations, error) && survey_all(out, &premises, &observations, error)))
+        return false;
+    conclude(out, &premises);
+    return true;
+}

@@ -1,0 +1,44 @@
+/* One `check`: the files' surveys, what the RUN measured, and the judgement of them. */
+#ifndef NUMLIFT_CLI_CHECK_INSPECTION_H
+#define NUMLIFT_CLI_CHECK_INSPECTION_H
+
+#include "assess/gates.h"
+#include "cli/job.h"
+
+typedef struct {
+    const SourceFile *file;
+    const Options *options; /* under its own pyproject.toml */
+    Survey survey;
+    const char *problem; /* why it could not be surveyed, or NULL */
+    Judgement judgement;
+} Inspected;
+
+/* A finding, with its file. */
+typedef struct {
+    const SourceFile *file;
+    const Finding *finding;
+    double seconds;
+} Item;
+
+typedef Vec(Item) ItemList;
+
+typedef struct {
+    Arena *arena;
+    Job *job;
+    const Options *options;
+    Vec(Inspected) modules; /* by path; none has a problem */
+    Profile profile;        /* empty without a RUN */
+    Tally tally;
+    Judgement judgement;
+    ItemList items;   /* to be listed: by class, then by time, then the hot ones, then by place */
+    ItemList scaling; /* all that scales, listed or not */
+    size_t suppressed, deselected;
+} Inspection;
+
+bool inspect(Job *job, Inspection *out, Error *error);
+
+bool inspection_has_run(const Inspection *self);
+/* Of the RUN's time; negative when that is not known. */
+double item_share(const Inspection *self, const Item *item);
+
+#endif

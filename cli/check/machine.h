@@ -1,0 +1,13 @@
+/* The formats for other programs. */
+#ifndef NUMLIFT_CLI_CHECK_MACHINE_H
+#define NUMLIFT_CLI_CHECK_MACHINE_H
+
+#include "cli/check/wording.h"
+
+void inspection_print_json(const Inspection *self);
+/* SARIF 2.1.0. */
+void inspection_print_sarif(const Inspection *self);
+/* Workflow commands, which GitHub Actions shows on the lines of a pull request. */
+void inspection_print_github(const Inspection *self);
+
+#endif
