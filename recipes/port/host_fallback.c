@@ -168,6 +168,19 @@ static bool has_listed_effects(const Loop *self, const Node *call)
            is_converter_call(call, TO_DEVICE) || callee_of(call)->api;
 }
 
+/* Whether the loop leaves the variable the array that it came in with, or gives it a new one. */
+static bool is_steady(const Loop *self, const Node *name)
+{
+    if (name->symbol)
+        vec_each(binding, name->symbol->bindings) {
+            const Node *statement = (*binding)->parent;
+            if (node_contains(self->loop, statement) && statement->kind != N_UPDATE &&
+                !(assignment_target(statement) && is_converter_call(statement->kids[0], TO_DEVICE)))
+                return false;
+        }
+    return name->symbol != NULL;
+}
+
 /* A host library gets only copies, so what it may do to its arguments does not count. */
 static bool may_change(const Loop *self, const Node *node, const Node *array)
 {
@@ -185,9 +198,7 @@ static bool may_change(const Loop *self, const Node *node, const Node *array)
     if (!written || !(held_at(self->residence, written).kinds & (H_DEVICE | H_UNKNOWN) ||
                       node_equal(tree_of(array), written, array)))
         return false;
-    /* Something that the loop binds may become a view of it on any pass. */
-    bool is_steady = written->symbol && !binds_symbol(self->loop, written->symbol);
-    return may_share_memory(step_of(is_steady ? self->loop : node), written, array);
+    return may_share_memory(step_of(is_steady(self, written) ? self->loop : node), written, array);
 }
 
 static const Node *first_change(const Loop *self, const Node *array)

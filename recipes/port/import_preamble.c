@@ -66,7 +66,8 @@ static bool imports_numpy_as(const Porter *self, const Symbol *symbol, Naming na
     bool found = false;
 
     vec_each(binding, symbol->bindings) {
-        if ((*binding)->parent->kind != N_IMPORTED)
+        const Node *source = (*binding)->parent;
+        if (source->kind != N_IMPORTED && !node_is(source->kids[0], N_NONE))
             return false;
         found |= text_equal(held_name(held_at(self->residence, *binding), naming), "numpy") &&
                  !frame_of(*binding)->parent;
@@ -141,10 +142,12 @@ static void add_text(Porter *self, Buffer *out, const char *text)
     }
 }
 
-static bool has_import_of(const Porter *self, const Node *statement, Naming naming)
+/* By itself, or under `try` or `if`. */
+static bool imports_arrays(const Porter *self, const Node *statement)
 {
-    each_child(imported, statement, 0)
-        if (held_name(held_at(self->residence, imported), naming))
+    each_node(node, self->module->tree, statement)
+        if (node->kind == N_IMPORTED && !frame_of(node)->parent &&
+            held_name(held_at(self->residence, node), NAMES_TARGET))
             return true;
     return false;
 }
@@ -154,22 +157,23 @@ static bool has_import_of(const Porter *self, const Node *statement, Naming nami
 static uint32_t place_after_imports(const Porter *self, bool of_target)
 {
     const Tree *tree = self->module->tree;
-    const Node *last = NULL, *preferred = NULL, *first = NULL;
+    uint32_t limit = tree_line_start(tree, self->first_user->span.start), last = 0, preferred = 0;
+    const Node *first = NULL;
 
     each_child(statement, tree->root->kids[0], 0) {
         bool is_docstring = statement->kind == N_EXPRESSION && statement->kids[0]->kind == N_STRING;
+        uint32_t after = next_line_start(tree, statement_end(statement));
         first = first || is_docstring ? first : statement;
-        if (statement == self->first_user)
+        if (after > limit)
             break;
-        if ((statement->kind == N_IMPORT && ends_line(statement)) ||
-            (!of_target && is_added_definition(statement)))
-            last = statement;
-        if (last == statement && of_target && has_import_of(self, statement, NAMES_TARGET))
-            preferred = statement;
+        if (imports_arrays(self, statement))
+            last = preferred = after;
+        else if (statement->kind == N_IMPORT || (!of_target && is_added_definition(statement)))
+            last = after;
     }
-    last = preferred ? preferred : last;
-    return last ? next_line_start(tree, statement_end(last))
-                : paragraph_start(first ? first : self->first_user);
+    if (of_target && preferred)
+        return preferred;
+    return last ? last : paragraph_start(first ? first : self->first_user);
 }
 
 static const char *missing_definitions(Porter *self, uint32_t offset)

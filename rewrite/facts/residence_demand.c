@@ -76,7 +76,7 @@ static Purpose purpose_in_operation(const Residence *self, const Node *node, int
         Held value = held_at(self, operand);
         if (operand != node && held_only(value, H_TEXT))
             return FOR_NOTHING;
-        if (operand != node && value.kinds & (H_DEVICE | H_UNKNOWN))
+        if (operand != node && value.kinds & (H_DEVICE | H_UNKNOWN | H_RESULT))
             return FOR_ARRAY_WORK;
     }
     if (operation->parent->kind == N_ASSIGN)
