@@ -85,6 +85,14 @@ static Node *variable_in(const Node *conversion)
     return name->kind == N_NAME ? name : NULL;
 }
 
+/* `to_host(a[i])` becomes `name[i]`. */
+static void use_directly(Rewrite *rewrite, const Node *conversion, const char *name)
+{
+    Span rest = {variable_in(conversion)->span.end, conversion->kids[1]->span.end};
+
+    replace(rewrite, conversion, "%s%s", name, tree_text(tree_of(conversion), rest));
+}
+
 /* Indices that are on the target would not do for an array on the host. */
 static const Node *index_on_target(const Loop *self, const Traffic *traffic)
 {
@@ -154,7 +162,7 @@ static void keep_on_host(const Loop *self, const Traffic *traffic)
     require_no_handler(rewrite, self->loop);
     insert_before(rewrite, self->loop, "%s = %s(%s)", name, converter_name(module, TO_HOST), name);
     vec_each(call, traffic->sent)
-        unwrap(rewrite, *call);
+        use_directly(rewrite, *call, name);
     vec_each(call, traffic->received)
         unwrap(rewrite, *call);
     insert_after(rewrite, self->loop, "%s = %s(%s)", name, converter_name(module, TO_DEVICE), name);
@@ -222,10 +230,8 @@ static void copy_to_host(const Loop *self, const Traffic *traffic)
                  "`%s` does not change in the loop", name);
     insert_before(rewrite, self->loop, "%s = %s(%s)", copy,
                   converter_name(self->finder->module, TO_HOST), name);
-    vec_each(call, traffic->sent) {
-        unwrap(rewrite, *call);
-        replace(rewrite, variable_in(*call), "%s", copy);
-    }
+    vec_each(call, traffic->sent)
+        use_directly(rewrite, *call, copy);
 }
 
 /* Drawing a frame costs far more than its transfer. */
