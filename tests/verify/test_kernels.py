@@ -178,3 +178,8 @@ def test_bad_requests_are_refused(ask, tmp_path):
         {**good, "actual": {"path": str(tmp_path / "missing")}},
     )
     assert ["error" in answer for answer in answers] == [False, True, True, True, True, True]
+
+
+def test_arrays_are_compared_where_the_program_wrote_them(verdict, pair):
+    files = pair('np.save("a.npy", np.arange(9000.0) / 3)', "/ 3", "* (1 / 3)")
+    assert verdict(*files, "--run", "--no-noise")["result"] == "close"
