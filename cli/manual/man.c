@@ -1,4 +1,5 @@
 /* numlift(1). */
+#include "assess/finding.h"
 #include "cli/manual/manual.h"
 
 #include <string.h>
@@ -86,6 +87,9 @@ void write_man_page(Buffer *out)
     buffer_puts(out, ".SH RECIPES\n");
     for (size_t i = 0; i < recipe_count(); i++)
         write_entry(out, recipe_info(i)->name, recipe_info(i)->title);
+    buffer_puts(out, ".SH RULES\n");
+    for (size_t i = 0; i < rule_count(); i++)
+        write_entry(out, rule_info(i)->code, rule_info(i)->title);
     buffer_puts(out, ".SH EXAMPLES\n.nf\n");
     for (Command i = COMMAND_CHECK; i < COMMAND_COUNT; i++)
         buffer_puts(out, roff(arena, command_info(i)->examples));

@@ -1,4 +1,5 @@
 /* What can be completed, whatever the shell. */
+#include "assess/finding.h"
 #include "cli/manual/manual.h"
 
 #include <string.h>
@@ -19,6 +20,8 @@ static const char *recipes_and_rules(Arena *arena)
 
     for (size_t i = 0; i < recipe_count(); i++)
         vec_push(arena, &ids, recipe_info(i)->name);
+    for (size_t i = 0; i < rule_count(); i++)
+        vec_push(arena, &ids, rule_info(i)->code);
     return text_join(arena, ids, " ");
 }
 
