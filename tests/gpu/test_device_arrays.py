@@ -66,6 +66,8 @@ class TwoRuns(unittest.TestCase):
         before = [self.old.save(values) for values in arrays]
         self.assertEqual([self.new.save(values) for values in arrays], before)
         self.assertEqual((self.new.downloads, self.new.events), (0, [("gpu compared",)] * 6))
+        # Or the two runs would sample different calls.
+        self.assertEqual(self.new.store.bytes_seen, self.old.store.bytes_seen)
 
     def test_the_gpu_settles_that_arrays_are_close(self):
         leaves = self.old.save(self.values), self.new.save(np.nextafter(self.values, 9))

@@ -69,7 +69,7 @@ class DeviceArrays:
             return leaf, sys.modules["numpy"].memmap(
                 f"{self._partner}/{leaf.digest}", leaf.dtype, "r"
             )
-        except (OSError, EOFError, pickle.UnpicklingError):
+        except (OSError, ValueError, EOFError, pickle.UnpicklingError):
             return None
 
     def _earn_trust(self, plugin: "Plugin", values: Any) -> None:
