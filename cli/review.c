@@ -101,9 +101,6 @@ StringList verdict_costs(Arena *arena, const Verdict *verdict)
     vec_each(loop, verdict->passes)
         vec_push(arena, &lines, passes_text(arena, loop));
     backend_costs(arena, verdict, &lines);
-    StringList findings = doctor_lines(arena, verdict);
-    vec_each(finding, findings)
-        vec_push(arena, &lines, *finding);
     return lines;
 }
 

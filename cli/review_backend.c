@@ -4,6 +4,7 @@
 #include "cli/reproducibility.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 enum { MOST_FINDINGS = 10 };
@@ -31,25 +32,42 @@ void backend_evidence(Arena *arena, const Verdict *verdict, StringList *lines)
         vec_push(arena, lines, *line);
 }
 
-static const char *both_sides(Arena *arena, const char *what, const Verdict *verdict,
-                              int64_t before, int64_t after)
+TallyList backend_tallies(Arena *arena, const Verdict *verdict)
 {
-    if (!verdict->work_before.counted)
-        return text_format(arena, "%s: %" PRId64, what, after);
-    return text_format(arena, "%s: %" PRId64 " before, %" PRId64 " after", what, before, after);
+    Work before = verdict->work_before, after = verdict->work_after;
+    Kernels old = verdict->kernels_before, now = verdict->kernels_after;
+    const Tally work[] = {
+        {"array operations", before.counted, before.operations, after.operations},
+        {"allocations", before.counted, before.allocations, after.allocations},
+        {"host syncs", before.counted, before.syncs, after.syncs},
+    };
+    const Tally kernels[] = {
+        {"kernel launches", true, old.launches, now.launches},
+        {"transfers", true, old.transfers, now.transfers},
+        {"microseconds in kernels", true, llround(old.seconds * 1e6), llround(now.seconds * 1e6)},
+    };
+    TallyList tallies = {0};
+
+    for (size_t i = 0; after.counted && i < COUNT_OF(work); i++)
+        vec_push(arena, &tallies, work[i]);
+    for (size_t i = 0; now.version && i < COUNT_OF(kernels) - now.simulated; i++)
+        vec_push(arena, &tallies, kernels[i]);
+    return tallies;
 }
 
 void backend_costs(Arena *arena, const Verdict *verdict, StringList *lines)
 {
-    Work before = verdict->work_before, after = verdict->work_after;
+    TallyList tallies = backend_tallies(arena, verdict);
+    StringList findings = doctor_lines(arena, verdict);
 
-    if (!after.counted)
-        return;
-    vec_push(arena, lines,
-             both_sides(arena, "array operations", verdict, before.operations, after.operations));
-    vec_push(arena, lines,
-             both_sides(arena, "allocations", verdict, before.allocations, after.allocations));
-    vec_push(arena, lines, both_sides(arena, "host syncs", verdict, before.syncs, after.syncs));
+    vec_each(tally, tallies)
+        vec_push(arena, lines,
+                 tally->has_before ? text_format(arena, "%s: %" PRId64 " before, %" PRId64 " after",
+                                                 tally->name, tally->before, tally->after)
+                                   : text_format(arena, "%s in the new code: %" PRId64, tally->name,
+                                                 tally->after));
+    vec_each(finding, findings)
+        vec_push(arena, lines, *finding);
 }
 
 StringList doctor_lines(Arena *arena, const Verdict *verdict)
@@ -95,6 +113,15 @@ static json_t *work_of(const Work *work)
                      doctor);
 }
 
+static json_t *kernels_of(Kernels kernels)
+{
+    if (!kernels.version)
+        return json_null();
+    return json_pack("{s:I, s:I, s:o}", "launches", (json_int_t)kernels.launches, "transfers",
+                     (json_int_t)kernels.transfers, "seconds",
+                     kernels.simulated ? json_null() : json_real(kernels.seconds));
+}
+
 static json_t *reference_of(Reference reference)
 {
     if (!reference.result)
@@ -111,6 +138,9 @@ void verdict_add_backend_json(json_t *object, const Verdict *verdict)
                           remark_of(verdict->failure), "work", "before",
                           work_of(&verdict->work_before), "after", work_of(&verdict->work_after)));
     (void)json_object_set_new(object, "reproducibility", reproducibility_json(&verdict->rules));
+    (void)json_object_set_new(object, "kernels",
+                              json_pack("{s:o, s:o}", "before", kernels_of(verdict->kernels_before),
+                                        "after", kernels_of(verdict->kernels_after)));
     if (verdict->on_gpu)
         (void)json_object_set_new(json_object_get(object, "cost"), "measured_on",
                                   json_string("GPU"));

@@ -7,7 +7,19 @@
 
 /* Adds the comparison with NumPy. */
 void backend_evidence(Arena *arena, const Verdict *verdict, StringList *lines);
-/* Adds each side's operations, allocations and host syncs. */
+
+/* Something that was counted on each side. */
+typedef struct {
+    const char *name;
+    bool has_before;
+    int64_t before, after;
+} Tally;
+
+typedef Vec(Tally) TallyList;
+
+/* Operations, allocations and host syncs, and the launches and transfers of Numba's kernels. */
+TallyList backend_tallies(Arena *arena, const Verdict *verdict);
+/* Adds a line for each of those, and Doctor's. */
 void backend_costs(Arena *arena, const Verdict *verdict, StringList *lines);
 /* What cuPyNumeric Doctor found in the new code, and how much of what it found before is gone. */
 StringList doctor_lines(Arena *arena, const Verdict *verdict);

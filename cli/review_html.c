@@ -4,6 +4,7 @@
 #include "cli/review.h"
 #include "cli/review_backend.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -118,22 +119,13 @@ static void add_bars(Buffer *out, const char *name, const double sizes[2], const
                       i ? after : before, i ? "after" : "before", (int)(100 * sizes[i] / largest));
 }
 
-static void add_counts(Buffer *out, const char *name, int64_t before, int64_t after)
+static void add_tally(Buffer *out, Tally tally)
 {
-    add_bars(out, name, (double[]){before < 0 ? 0 : (double)before, (double)after},
-             before < 0 ? "not counted" : text_format(out->arena, "%" PRId64, before),
-             text_format(out->arena, "%" PRId64, after));
-}
-
-static void add_work(Buffer *out, const Work *before, const Work *after)
-{
-    Work old = before->counted ? *before : (Work){.operations = -1, .allocations = -1, .syncs = -1};
-
-    if (!after->counted)
-        return;
-    add_counts(out, "Array operations", old.operations, after->operations);
-    add_counts(out, "Allocations", old.allocations, after->allocations);
-    add_counts(out, "Host syncs", old.syncs, after->syncs);
+    add_bars(out,
+             text_format(out->arena, "%c%s", toupper((unsigned char)*tally.name), tally.name + 1),
+             (double[]){(double)tally.before, (double)tally.after},
+             tally.has_before ? text_format(out->arena, "%" PRId64, tally.before) : "not counted",
+             text_format(out->arena, "%" PRId64, tally.after));
 }
 
 static void add_cost(Buffer *out, const Verdict *verdict)
@@ -149,8 +141,11 @@ static void add_cost(Buffer *out, const Verdict *verdict)
     add_bars(out, "Peak memory", (double[]){(double)before.peak_bytes, (double)after.peak_bytes},
              cost_memory(arena, before), cost_memory(arena, after));
     vec_each(loop, verdict->passes)
-        add_counts(out, text_format(arena, "Passes at %s", loop->place), loop->before, loop->after);
-    add_work(out, &verdict->work_before, &verdict->work_after);
+        add_tally(out, (Tally){text_format(arena, "passes at %s", loop->place), true, loop->before,
+                               loop->after});
+    TallyList tallies = backend_tallies(arena, verdict);
+    vec_each(tally, tallies)
+        add_tally(out, *tally);
     buffer_printf(
         out, "</table>\n<p class=\"dim\">%s Measured on the %s.</p>\n",
         after.runs > 1

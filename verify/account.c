@@ -9,6 +9,15 @@ static void add_work(Work *work, const json_t *event)
     work->syncs += (int64_t)field_number(event, "syncs");
 }
 
+static void add_kernels(Arena *arena, Kernels *kernels, const json_t *event)
+{
+    kernels->version = field_text(arena, event, "version");
+    kernels->simulated = field_is_true(event, "simulated");
+    kernels->launches += (int64_t)field_number(event, "launches");
+    kernels->transfers += (int64_t)field_number(event, "transfers");
+    kernels->seconds += field_number(event, "kernel_seconds");
+}
+
 static Remark remark_of(Arena *arena, const json_t *event, const char *key)
 {
     return (Remark){field_text(arena, event, "path"), (int)field_number(event, "line"),
@@ -43,6 +52,8 @@ void account_read_event(Arena *arena, const json_t *event, Run *run)
         run->ranks = (int)field_number(event, "ranks");
     } else if (text_equal(kind, "work")) {
         add_work(&run->work, event);
+    } else if (text_equal(kind, "numba")) {
+        add_kernels(arena, &run->kernels, event);
     } else if (text_equal(kind, "doctor")) {
         add_finding(arena, &run->work, remark_of(arena, event, "description"));
     } else if (text_equal(kind, "raised") && !run->raised.path) {
@@ -62,4 +73,12 @@ const char *account_backend(Arena *arena, const Run *run)
     return text_format(arena, "%s (%d %s%s%s)", run->runtime, count, run->gpus ? "GPU" : "CPU",
                        count == 1 ? "" : "s",
                        run->ranks > 1 ? text_format(arena, " in %d ranks", run->ranks) : "");
+}
+
+const char *account_with_numba(Arena *arena, const char *backend, const Run *run)
+{
+    if (!run->kernels.version)
+        return backend;
+    return text_format(arena, "%s and Numba %s (%s)", backend, run->kernels.version,
+                       run->kernels.simulated ? "its CUDA simulator" : "GPU");
 }

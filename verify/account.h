@@ -9,5 +9,7 @@ void account_read_event(Arena *arena, const json_t *event, Run *run);
 
 /* "cuPyNumeric 26.06.01 (2 CPUs)", or NULL if the run imported no array package. */
 const char *account_backend(Arena *arena, const Run *run);
+/* The backend's name, and where the run's Numba kernels ran if it had any. */
+const char *account_with_numba(Arena *arena, const char *backend, const Run *run);
 
 #endif

@@ -89,11 +89,12 @@ static void place(Comparison *self)
 {
     const RunOptions *options = &self->verifier->options;
     bool is_port = options->port || field_is_true(self->survey, "is_port");
+    bool is_ported = field_is_true(self->survey, "is_ported");
     bool emulated = self->verifier->emulates, on_numpy = options->backend == TARGET_NUMPY;
 
     self->new_placement = self->old_placement =
         (Placement){.backend = options->backend,
-                    .as_written = on_numpy ? !options->port && !emulated : is_port,
+                    .as_written = on_numpy ? !options->port && !emulated : is_port || is_ported,
                     .processors = options->counts.count ? (int)options->counts.items[0] : 0,
                     .on_gpus = options->on_gpus,
                     .emulated = emulated};
@@ -150,6 +151,7 @@ static json_t *compare_plainly(Comparison *self)
                                      json_object_get(self->survey, "new_probes"), self->before);
     if (!self->after || (self->stranded && self->after->failure && !fail_on_backend(self)))
         return NULL;
+    comparison_set(self, "across", json_boolean(comparison_is_across(self)));
     comparison_show(self, "old", self->before);
     comparison_show(self, "new", self->after);
     return comparison_judge(self, "judge", json_object_get(self->survey, "old_probes"),
@@ -199,13 +201,16 @@ static void describe_backend(const Comparison *self, Verdict *out)
     out->backend = name ? name : "Python, without NumPy";
     if (self->new_placement.emulated)
         out->backend = text_format(arena, "%s (GPUs emulated)", out->backend);
+    out->backend = account_with_numba(arena, out->backend, after->kernels.version ? after : before);
+    out->kernels_before = before->kernels;
+    out->kernels_after = after->kernels;
     out->across = comparison_is_across(self);
     out->obstacle = self->stranded ? self->stranded->raised : (Remark){0};
     out->failure = after->failure ? after->raised : (Remark){0};
     out->work_before = before->work;
     out->work_after = after->failure ? (Work){0} : after->work;
     out->device_draws = after->device_draws;
-    out->on_gpu = after->gpus > 0;
+    out->on_gpu = after->gpus > 0 || (after->kernels.version && !after->kernels.simulated);
     memcpy(out->installed, before->installed, sizeof out->installed);
 }
 

@@ -7,13 +7,21 @@ void comparison_set(const Comparison *self, const char *key, json_t *value)
 
 void comparison_show(const Comparison *self, const char *name, const Run *run)
 {
+    Remark at = run->raised;
+    const char *place =
+        at.path ? text_format(self->verifier->arena, "%s:%d", at.path, at.line) : NULL;
+
     comparison_set(self, name,
-                   json_pack("{s:s, s:o, s:o}", "folder", run->folder, "failure",
-                             json_of_text(run->failure), "output", json_of_text(run->output)));
+                   json_pack("{s:s, s:o, s:o, s:o}", "folder", run->folder, "failure",
+                             json_of_text(run->failure), "output", json_of_text(run->output),
+                             "failed_at", json_of_text(place)));
 }
 
 bool comparison_is_across(const Comparison *self)
 {
+    /* With no --backend, the new code may still import one by itself. */
+    if (self->before && self->after && !self->before->runtime && self->after->runtime)
+        return true;
     return self->old_placement.backend != self->new_placement.backend ||
            self->old_placement.emulated != self->new_placement.emulated;
 }

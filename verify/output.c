@@ -4,10 +4,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { TAIL_BYTES = 16 * 1024, MOST_LINES = 14, LONGEST_LINE = 200 };
+enum { TAIL_BYTES = 256 * 1024, MOST_LINES = 14, LONGEST_LINE = 200 };
+
+static const char LEGATE_CAUSE[] = "LEGATE ERROR: #0 ";
 
 static const char *tail_of(Arena *arena, const char *path)
 {
@@ -45,9 +48,19 @@ static bool is_own_frame(const char *line)
             strstr(line, "\"<string>\", line 1, in <module>"));
 }
 
-/* What Legate says at each start on a machine with no GPU, or with few cores. */
+/* "LEGATE ERROR: #0 Task ... has interfering store arguments", and not a frame of its stack. */
+static bool is_legates_cause(const char *line)
+{
+    return text_starts_with(line, LEGATE_CAUSE) && line[strlen(LEGATE_CAUSE)] != ' ';
+}
+
+/* What Legate says at each start on a machine with no GPU or few cores, and its native stacks. */
 static bool is_chatter(const char *line)
 {
+    if (text_starts_with(line, "LEGATE ERROR:"))
+        return !is_legates_cause(line);
+    if (strstr(line, "\033[0m at \033[32m"))
+        return true;
     return line[0] == '[' && (strstr(line, "{4}{threads}: ") || strstr(line, "{gpu}: cuInit(0)") ||
                               strstr(line, "{gpu}: We are not able to discover"));
 }
@@ -93,7 +106,41 @@ const char *output_ending(Arena *arena, const char *run_folder, const View *view
     if (!*text)
         text = tail_of(scratch, path_join(scratch, run_folder, "stdout"));
     text = without(scratch, text, text_format(scratch, "%s/", view_path(view, view->root)));
-    return last_lines(arena, without(scratch, text, view->top), true);
+    text = last_lines(arena, without(scratch, text, view->top), true);
+    if (strstr(text, "CudaSupportError"))
+        return text_format(
+            arena, "%s\nWith no GPU, set NUMBA_ENABLE_CUDASIM=1 to run on Numba's simulator", text);
+    return text;
+}
+
+static const char *crash_cause(Arena *arena, const char *errors, const char *dump)
+{
+    const char *cause = dump + strlen("Fatal Python error: ");
+
+    for (const char *at = strstr(errors, LEGATE_CAUSE); at; at = strstr(at + 1, LEGATE_CAUSE))
+        if (is_legates_cause(at))
+            cause = at + strlen(LEGATE_CAUSE);
+    return text_format(arena, "the backend crashed: %.*s", (int)strcspn(cause, "\n"), cause);
+}
+
+Remark output_crash(Arena *arena, const char *run_folder, const View *view)
+{
+    Arena *scratch = view->arena;
+    const char *dump = tail_of(scratch, path_join(scratch, run_folder, "crash"));
+    const char *start = text_format(scratch, "  File \"%s/", view_path(view, view->root));
+
+    if (!text_starts_with(dump, "Fatal Python error: "))
+        return (Remark){0};
+    for (const char *at = strstr(dump, start); at; at = strstr(at, start)) {
+        at += strlen(start);
+        const char *path = text_slice(arena, at, strcspn(at, "\"")), *line = strstr(at, ", line ");
+        if (line && !strstr(path, "-packages/"))
+            return (Remark){path, (int)strtol(line + strlen(", line "), NULL, 10),
+                            crash_cause(arena,
+                                        tail_of(scratch, path_join(scratch, run_folder, "stderr")),
+                                        dump)};
+    }
+    return (Remark){0};
 }
 
 bool output_tells_of_full_disk(const char *text)

@@ -1,5 +1,8 @@
 #include "verify/placement.h"
 
+#include "base/process.h"
+#include "verify/output.h"
+
 #include <string.h>
 
 static const char *count_flags(Arena *arena, const Placement *self, const Runtime *runtime)
@@ -39,8 +42,10 @@ StringList launcher_command(Arena *arena, const RunOptions *options, const Runti
     StringList words = {0}, kept = {0};
 
     vec_push(arena, &words, runtime->python);
+    vec_push(arena, &words, "-c");
+    vec_push(arena, &words, "from legate.driver import main; raise SystemExit(main())");
     add_words(arena, &words,
-              text_format(arena, "-m legate.driver --nodes %d --launcher %s --run-mode exec env",
+              text_format(arena, "--nodes %d --launcher %s --run-mode exec env",
                           options->nodes ? options->nodes : 1, options->launcher));
     vec_each(setting, *environment) {
         bool is_legates = text_starts_with(*setting, "LEGATE_") || !strchr(*setting, '=');
@@ -50,4 +55,31 @@ StringList launcher_command(Arena *arena, const RunOptions *options, const Runti
         vec_push(arena, &words, *word);
     *environment = kept;
     return words;
+}
+
+bool launcher_check(Arena *arena, const RunOptions *options, const Runtime *runtime, Error *error)
+{
+    static const char TRIAL[] = "import cupynumeric; print(f'sum {cupynumeric.arange(8).sum()}')";
+    Placement placement = {.backend = TARGET_CUPYNUMERIC};
+    /* With no limit of our own, since a scheduler may keep the job waiting. */
+    Process process = {.timeout = options->timeout};
+    ProcessResult result;
+    StringList command = {0};
+
+    vec_push(arena, &command, runtime->python);
+    vec_push(arena, &command, "-c");
+    vec_push(arena, &command, TRIAL);
+    placement_environment(arena, &placement, runtime, &process.environment);
+    process.argv = launcher_command(arena, options, runtime, command, &process.environment);
+    if (!process_run(arena, &process, &result, error))
+        return false;
+    if (!result.status && strstr(result.out.data, "sum 28"))
+        return true;
+    if (strstr(result.err.data, "not built with networking"))
+        return fail(error,
+                    "--launcher: this build of Legate has no networking, so it runs one rank only. "
+                    "Install one that has, such as nvidia-cupynumeric 26.1");
+    return fail(error, "cuPyNumeric will not start through `--launcher %s`%s. The output ends:\n%s",
+                options->launcher, result.timed_out ? " within --timeout" : "",
+                output_last_lines(arena, result.err.size ? result.err.data : result.out.data));
 }

@@ -25,5 +25,7 @@ void placement_environment(Arena *arena, const Placement *self, const Runtime *r
  * settings that are not Legate's own move from `environment` into the command. */
 StringList launcher_command(Arena *arena, const RunOptions *options, const Runtime *runtime,
                             StringList command, StringList *environment);
+/* Fails, with the cause, unless cuPyNumeric starts that way. */
+bool launcher_check(Arena *arena, const RunOptions *options, const Runtime *runtime, Error *error);
 
 #endif

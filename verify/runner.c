@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/process.h"
+#include "kernels/plugin.h"
 #include "verify/account.h"
 #include "verify/draw_service.h"
 #include "verify/interpreter.h"
@@ -150,6 +151,10 @@ static bool write_plan(const Launch *self)
                         self->placement.emulated ? self->placement.processors : 0, "draw_service",
                         text_format(self->view.arena, "/proc/%d/exe", (int)getpid()),
                         DRAW_SERVICE_COMMAND));
+    /* cuPyNumeric hands out only host memory. */
+    const char *plugin =
+        self->placement.backend == TARGET_CUPY ? plugin_path(self->view.arena) : NULL;
+    (void)json_object_set_new(plan, "cuda_plugin", plugin ? json_of_text(plugin) : json_null());
     const char *text = json_text(self->view.arena, plan);
 
     if (!plan)
@@ -307,8 +312,10 @@ static bool execute(Launch *self)
     run->wall_seconds = result.seconds;
     run->peak_bytes = result.peak_bytes;
     run->failure = failure_of(verifier->arena, &process, &result);
-    if (run->failure)
+    if (run->failure) {
         run->output = output_ending(verifier->arena, run->folder, &self->view);
+        run->raised = output_crash(verifier->arena, run->folder, &self->view);
+    }
     if (run->failure && output_tells_of_full_disk(run->output))
         return scratch_fail_full(verifier->scratch, self->error);
     return read_events(self) && view_collect(&self->view, in_folder(self, "files"), self->error);

@@ -21,6 +21,7 @@ typedef struct {
     bool device_draws;
     bool installed[BACKEND_COUNT];
     Work work;
+    Kernels kernels;
     Remark raised; /* its first uncaught exception */
 } Run;
 

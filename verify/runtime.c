@@ -61,6 +61,8 @@ bool runtime_require(Verifier *verifier, Error *error)
                          verifier->options.may_emulate && !verifier->options.launcher;
     if (verifier->emulates)
         verifier->options.backend = TARGET_NUMPY;
+    if (!runtime->problem && verifier->options.launcher)
+        return launcher_check(verifier->arena, &verifier->options, runtime, error);
     return !runtime->problem || verifier->emulates ||
            fail(error, "the backend %s will not start under %s: %s. `numlift env` shows what does",
                 runtime_name(backend), runtime->python, runtime->problem);

@@ -65,6 +65,14 @@ typedef struct {
     Vec(Remark) doctor; /* cuPyNumeric Doctor's findings */
 } Work;
 
+/* What one side had Numba's CUDA target do. */
+typedef struct {
+    const char *version; /* Numba's; NULL if it did nothing */
+    bool simulated;
+    int64_t launches, transfers;
+    double seconds; /* in kernels, unless they were simulated */
+} Kernels;
+
 /* The new code on its backend, against the original on NumPy. */
 typedef struct {
     const char *backend; /* "NumPy 2.4.6" */
@@ -88,6 +96,7 @@ typedef struct {
     Vec(Passes) passes;
 
     Work work_before, work_after;
+    Kernels kernels_before, kernels_after;
     Reference reference; /* only when both sides ran on another backend */
     bool across;         /* the original ran on NumPy, and the new code on another backend */
     Remark obstacle;     /* if that is because the original fails on the backend: where */

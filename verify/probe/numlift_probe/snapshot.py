@@ -18,6 +18,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from numlift_probe.device import DeviceArrays
 from numlift_probe.transfers import backend_of, on_host
 from numlift_probe.values import Array, Form, Leaf, Leaves, Opaque, Scalar, Text
 
@@ -64,6 +65,7 @@ class Store:
     def __init__(self, folder: str, budget: float, partner: str | None = None) -> None:
         self.folder = folder
         self.bytes_seen = 0
+        self.device: DeviceArrays | None = None
         self._budget = budget
         self._partner = partner or folder
 
@@ -182,8 +184,12 @@ class Snapshot:
             return Text(str.__str__(value))
         if numpy and issubclass(cls, numpy.ndarray | numpy.generic):
             return self._array(path, numpy, value)
+        if backend_of(value) and (device := self._store.device):
+            return device.leaf(value, lambda: self._array(path, numpy, on_host(value)))
         if backend_of(value):
             return self._array(path, numpy, on_host(value))
+        if hasattr(cls, "__cuda_ndarray__") or cls.__name__ == "FakeCUDAArray":
+            return self._array(path, numpy, value.copy_to_host())
         if issubclass(cls, list | tuple | collections.deque | array.array):
             return self._sequence(path, value)
         if issubclass(cls, dict):
@@ -324,7 +330,7 @@ def _table_contents(table: Any) -> dict[str, Any]:
 
 def fingerprint(value: Any, thorough: bool, depth: int = 3) -> object:
     """Cheaply tells whether a value has changed. Unless `thorough`, it can miss a change."""
-    value = on_host(value)
+    value = value._ary if type(value).__name__ == "FakeCUDAArray" else on_host(value)
     cls, numpy = type(value), sys.modules.get("numpy")
     if numpy and cls is numpy.ndarray and not value.dtype.hasobject:
         sample = value if thorough else value.flat[:: value.size // 4099 + 1]

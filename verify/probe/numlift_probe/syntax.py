@@ -1,6 +1,7 @@
 """Questions about Python trees that both the survey and the instrumenting ask."""
 
 import ast
+import os
 import re
 from collections.abc import Iterator
 
@@ -92,7 +93,10 @@ def compiled_definitions(tree: ast.Module) -> set[ast.AST]:
     }
 
     def compiles(callee: ast.expr) -> bool:
-        names = map(last_name, ast.walk(callee))
+        names = list(map(last_name, ast.walk(callee)))
+        # Numba's simulator runs a kernel as plain Python.
+        if "cuda" in names and os.environ.get("NUMBA_ENABLE_CUDASIM") == "1":
+            return False
         return any(name in imported or _COMPILERS.fullmatch(name) for name in names)
 
     calls = (node for node in nodes if isinstance(node, ast.Call) and node.args)

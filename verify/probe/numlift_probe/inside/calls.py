@@ -93,7 +93,9 @@ class Calls:
     def __init__(self, witness: Witness, stop: Callable[[], None]) -> None:
         self._witness = witness
         self._functions: list[str] = witness.run.probes["functions"]
-        self._last_call: int | None = witness.run.probes.get("last_call")
+        # A launcher takes a rank that stops short for one that has failed.
+        may_stop = not witness.run.plan["launched"]
+        self._last_call: int | None = witness.run.probes.get("last_call") if may_stop else None
         self._stop = stop
         self._outermost = 0
         self._main_thread = threading.get_ident()

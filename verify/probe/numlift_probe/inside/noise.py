@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 from numlift_probe import transfers
+from numlift_probe.device import DeviceArrays
 from numlift_probe.inside import peek
 from numlift_probe.inside.run import Run
 
@@ -71,6 +72,8 @@ class Noise:
         self.scalar: object = None
         self._scalars: dict[str, object] = {}
         self._run = run
+        plugin = None if run.probes.get("across") else run.plan["cuda_plugin"]
+        self._device = DeviceArrays(plugin, run.folder, None, run.report)
         self._is_pooled = is_pooled
         self._count = len(run.probes.get("anchors", ()))
         self._due = [True] * self._count
@@ -108,12 +111,12 @@ class Noise:
         return True
 
     def _backend_array(self, value: Any, label: str) -> bool:
-        """With the host's generator, so that NumPy's side of a comparison gets the same noise."""
+        """With the host's generator, unless both sides are on a GPU, where cuRAND can draw it."""
         if value.dtype.kind not in "fc" or not value.ndim or not value.size:
             return False
         if not getattr(value.flags, "writeable", True):
             return False
-        if self._is_first_visit(value):
+        if self._is_first_visit(value) and not self._device.perturb(value, _seed(label), SIZE):
             _perturb_array(sys.modules["numpy"], values := transfers.on_host(value), label)
             transfers.overwrite(value, values)
         return True

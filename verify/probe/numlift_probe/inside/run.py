@@ -26,6 +26,8 @@ class Run:
         self.backend: str = self.plan["backend"]
         self.is_redirected: bool = self.plan["redirected"]
         self.folder = os.path.dirname(plan_path)
+        if self.plan["launched"]:
+            self._take_rank(int(os.environ.get("LEGATE_GLOBAL_RANK", "0")))
         self.name = self._claim_name()
         # Which worker of a pool gets which task differs from run to run.
         started_by_python = "NUMLIFT_PARENT" in os.environ
@@ -36,6 +38,19 @@ class Run:
         self._project_paths: dict[str, str | None] = {}
         self._open = os.open
         os.register_at_fork(before=self._count_fork, after_in_child=self._become_child)
+
+    def _take_rank(self, rank: int) -> None:
+        """Every rank runs the whole program, and must ask the same of Legate. So the others are
+        probed like the first, but nobody reads what they save or print."""
+        if rank:
+            self.folder += f"/rank-{rank}"
+            self.plan.update(array_budget=0, partner=None)
+            os.makedirs(self.folder, exist_ok=True)
+        # Past the launcher, which would pass the output on too late to tell what came after what.
+        streams = ("stdout", "stderr") if rank else ("stdout",)
+        for number, name in enumerate(() if "NUMLIFT_PARENT" in os.environ else streams, 1):
+            with open(f"{self.folder}/{name}", "ab") as file:
+                os.dup2(file.fileno(), number)
 
     def _claim_name(self) -> str:
         """A name that the same process gets in every run."""
@@ -120,7 +135,9 @@ class Run:
                 place = {"path": path, "line": trace.tb_lineno}
             trace = trace.tb_next
         if place:
-            summary = str(error).strip().partition("\n")[0][:300]
+            text = str(error).strip()
+            # Legate's own errors begin with a banner.
+            summary = (text.partition("LEGATE ERROR: #0 ")[2] or text).partition("\n")[0][:300]
             self.report("raised", message=f"{type(error).__name__}: {summary}", **place)
 
     def report_visit(self, **details: object) -> None:

@@ -2,6 +2,7 @@
 
 import atexit
 import contextlib
+import faulthandler
 import importlib.util
 import os
 import sys
@@ -58,6 +59,9 @@ class Runtimes:
         runtime = sys.modules["cupynumeric.runtime"].runtime
         ranks = sys.modules["legate.core"].get_legate_runtime().node_count
         self._start(package, processors=runtime.num_procs, gpus=runtime.num_gpus, ranks=ranks)
+        # Legate aborts on a fault in a task, and tells only of its own frames.
+        crash = os.open(f"{self._run.folder}/crash", os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+        faulthandler.enable(crash, all_threads=False)
         # These reach into the package, and a release that has moved them must still be verified.
         with contextlib.suppress(KeyError, AttributeError):
             work.watch_cupynumeric()

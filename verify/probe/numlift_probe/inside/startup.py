@@ -16,6 +16,7 @@ from numlift_probe.inside import (
     instrument,
     loading,
     notebook,
+    numba_cuda,
     peek,
     plots,
     recorder,
@@ -112,6 +113,7 @@ def _start_comparing(run: Run) -> Callable[[], None]:
     def finish() -> None:
         probe.calls.finish()
         witness.finish()
+        report_kernels()
         run.report("passes", counts=probe.passes)
         run.report_end(witness.seconds)
 
@@ -121,6 +123,7 @@ def _start_comparing(run: Run) -> Callable[[], None]:
         run.report("stopped")
         os._exit(0)
 
+    report_kernels = numba_cuda.install(run)
     probe.witness = witness = Witness(run)
     probe.register = witness.register
     probe.marks = [Mark(witness, name) for name in run.probes["marks"]]

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from types import FrameType, FunctionType, ModuleType
 from typing import Any
 
+from numlift_probe.device import DeviceArrays
 from numlift_probe.inside import plots
 from numlift_probe.inside.run import Run
 from numlift_probe.snapshot import Snapshot, Store, fingerprint
@@ -44,6 +45,8 @@ class Witness:
         self.seconds = 0.0  # spent here, and so no cost of the program's
         partner = run.plan["partner"] and run.plan["partner"] + "/arrays"
         self._store = Store(run.folder + "/arrays", run.plan["array_budget"], partner)
+        plugin = run.plan["cuda_plugin"]
+        self._store.device = DeviceArrays(plugin, self._store.folder, partner, run.report)
         self._namespaces: dict[str, dict[str, Any]] = {}
         self._globals_at: dict[str, dict[tuple[str, str], object]] = {}
         self._figures = Sampler()

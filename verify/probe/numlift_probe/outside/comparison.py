@@ -68,7 +68,9 @@ class Comparison:
         changes = self.survey["changes"]
         self.is_across: bool = request["across"]
         exact = bool(changes) and all(c["same_bits"] for c in changes) and not self.is_across
-        self.tolerance = Tolerance(exact, request["rtol"], request["atol"], slack, self.is_across)
+        tf32 = self.is_across and bool(self.new.events["tf32"])
+        limits = request["rtol"], request["atol"]
+        self.tolerance = Tolerance(exact, *limits, slack, self.is_across, tf32)
         self.reads_clock = bool(self.old.events["clock"])
         self.findings = Findings()
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from numlift_probe import device
 from numlift_probe.inside.noise import SHORT_TRIAL
 from numlift_probe.outside import across, anchors, results
 from numlift_probe.outside.comparison import Comparison
@@ -44,7 +45,7 @@ def difference(comparison: Comparison) -> dict[str, Any]:
     if findings.differences:
         lines.append(findings.difference_text(comparison.tolerance.exact, max(extra, 0)))
     if new.failure and not comparison.old.failure:
-        at = f" at {new.raised_at}" if new.raised_at and new.events["runtime"] else ""
+        at = f" at {new.failed_at}" if new.failed_at and new.events["runtime"] else ""
         ending = f". Its output ends:\n{new.last_words}" if new.last_words else ""
         lines = [f"the new code {new.failure}{at}{ending}", *findings.differences[:1]]
     return {
@@ -141,6 +142,7 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
     compare_all(comparison)
     if repeat := repeat_needed(request, comparison):
         return {"repeat": repeat}
+    findings.notes.update(dict.fromkeys(device.notes(comparison.new.events)))
     if crossings := [event["name"] for event in comparison.new.events["boundary"]]:
         findings.notes[f"arrays were copied to or from the host for {listed(crossings)}"] = None
     if request["repeat"] and request["repeat"]["failure"]:

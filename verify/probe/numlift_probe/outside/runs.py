@@ -44,16 +44,13 @@ class FinishedRun:
         self.folder: str = description["folder"]
         self.failure: str | None = description["failure"]
         self.last_words: str | None = description["output"]
+        self.failed_at: str | None = description["failed_at"]
         self.events: dict[str, list[dict[str, Any]]] = defaultdict(list)
         for line in self.output("events.jsonl").splitlines():
             with contextlib.suppress(ValueError):  # a process may be ended in mid-write
                 event = json.loads(line)
                 self.events[event["event"]].append(event)
         self.reached = {event["mark"] for event in self.events["reached"]}
-
-    @property
-    def raised_at(self) -> str | None:
-        return next((f"{e['path']}:{e['line']}" for e in self.events["raised"]), None)
 
     def output(self, name: str) -> bytes:
         try:

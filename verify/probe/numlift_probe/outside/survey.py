@@ -95,14 +95,15 @@ def _probed(change: dict[str, Any], old: Version, new: Version) -> dict[str, Any
     }
 
 
-def _is_ported(request: dict[str, Any], path: str) -> bool:
-    """Whether only the file's new text imports the backend."""
-
-    def imports(side: str) -> bool:
-        file = Path(request["sources"], side, path)
-        return file.is_file() and imports_backend(file.read_bytes(), request["backend"])
-
-    return request["backend"] != "numpy" and imports("new") and not imports("old")
+def _ported_files(request: dict[str, Any], side: str) -> set[str]:
+    """Those of the changed files that import the backend themselves."""
+    backend = request["backend"]
+    files = {path: Path(request["sources"], side, path) for path in request["paths"]}
+    return {
+        path
+        for path, file in files.items()
+        if backend != "numpy" and file.is_file() and imports_backend(file.read_bytes(), backend)
+    }
 
 
 def _with_data(version: Version) -> Iterator[str]:
@@ -120,7 +121,8 @@ def _survey(request: dict[str, Any]) -> dict[str, Any]:
     found = finding.find(versions) if listed is None else listed
     changes = [_probed(change, *versions[change["path"]]) for change in found]
     functions = {f"{c['path']}:{name}" for c in changes for name in c["functions"]}
-    is_port = request["port"] or any(_is_ported(request, path) for path in request["paths"])
+    ported = _ported_files(request, "new")
+    is_port = request["port"] or bool(ported - _ported_files(request, "old"))
     if is_port:
         functions |= {name for _, new in versions.values() for name in _with_data(new)}
     # With the same probes as before, the original need not run again.
@@ -150,6 +152,7 @@ def _survey(request: dict[str, Any]) -> dict[str, Any]:
         "functions": sorted(functions),
         "loops": loops,
         "is_port": is_port,
+        "is_ported": bool(ported),
         "unpaired": [name for old, new in pairs for name in _unpaired(old, new)],
         "rewired": sorted(n for n in functions if re.split("[:.]", n)[-1] in rewired),
         "old_probes": probes("old_marks", "old"),

@@ -6,6 +6,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 _EPSILONS = {"float16": 2.0**-10, "float32": 2.0**-23, "complex64": 2.0**-23}
+SINGLE = ("float32", "complex64")
+# TF32 rounds each factor to 11 bits, so a product errs by 2^-10, and two runs by twice that.
+TF32_RTOL = 2e-3
 
 
 class Match(enum.Enum):
@@ -53,11 +56,14 @@ class Tolerance(NamedTuple):
     atol: float | None
     slack: float = 1.0  # widens the default, for the types that have digits to spare
     across: bool = False  # the two sides ran on different backends
+    tf32: bool = False  # and one of them multiplied float32 matrices in TF32
 
     def rounding(self, dtype: str, count: int) -> float:
         """A quarter of the digits may be lost, and a little more over many elements. Backends
         differ in every sum and library function, so across them it is half."""
         slack = self.slack if dtype not in _EPSILONS and not self.across else 1
+        if self.tf32 and dtype in SINGLE:
+            return TF32_RTOL
         kept = 0.5 if self.across else 0.75
         return math.pow(epsilon(dtype), kept) * (1 + math.log2(max(count, 1)) / 4) * slack
 

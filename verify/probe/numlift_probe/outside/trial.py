@@ -68,6 +68,9 @@ def _verdict(request: dict[str, Any], old: FinishedRun, is_short: bool) -> dict[
     fails = bool(comparison.new.failure and not old.failure)
     if _perturbed(old) != _perturbed(comparison.new) and not fails:
         return discarded("the two sides did not take the same variables into the changed code")
+    drawn = [sorted(e["seed"] for e in run.events["gpu noise"]) for run in (old, comparison.new)]
+    if drawn[0] != drawn[1] and not fails:
+        return discarded("an array got its noise on the GPU on one side only")
     findings.leeway = across.leeway(request)
     compare_all(comparison)
     if is_short and not _shows_all(plain, comparison):
