@@ -45,40 +45,6 @@ static void record(Check *self, ReproducibilityRule rule, RuleState state, const
         *result = (RuleResult){state, explanation};
 }
 
-/* "1, 2 and 4 GPUs", from the count at `first` on. */
-static const char *places_from(const Check *self, size_t first)
-{
-    size_t last = self->study.counts.count - 1;
-    Buffer out = {.arena = self->arena};
-
-    for (size_t i = first; i < last; i++)
-        buffer_printf(&out, "%d%s", count_at(self, i), i + 1 < last ? ", " : " and ");
-    buffer_puts(&out, place_at(self, last));
-    return buffer_text(&out);
-}
-
-static const char *emulation_of(const Check *self)
-{
-    const Comparison *comparison = &self->study.comparison;
-    size_t first = 0;
-
-    if (!comparison->new_placement.on_gpus)
-        return NULL;
-    if (comparison->new_placement.emulated)
-        return text_format(self->arena,
-                           "emulated on NumPy, with cuRAND's XORWOW and sums by tiles, as "
-                           "cuPyNumeric %s",
-                           comparison->verifier->runtime.installed ? "will not start"
-                                                                   : "is not installed");
-    while (first < self->study.counts.count &&
-           count_at(self, first) <= comparison->verifier->runtime.gpus)
-        first++;
-    if (first == self->study.counts.count)
-        return NULL;
-    return text_format(self->arena, "%s emulated by as many CPUs, which draw from cuRAND's XORWOW",
-                       places_from(self, first));
-}
-
 /* The ordinary verdict on two of the study's runs. `out` stays as it is if one of them fails. */
 static bool judge_again(Check *self, Variant before, Variant after, Verdict *out)
 {
@@ -379,8 +345,8 @@ static void conclude(Check *self)
                            reproducibility_title(self->arena, (ReproducibilityRule)rule),
                            outcome == DIFFERENT ? "failed" : "is inconclusive"));
     }
-    self->rules.where = places_from(self, 0);
-    self->rules.emulation = emulation_of(self);
+    self->rules.where = study_places(&self->study, 0);
+    self->rules.emulation = study_emulation(&self->study);
     self->verdict->rules = self->rules;
 }
 

@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     Study *study;
     Arena *arena;
-    Vec(Variant) groups;
+    Variant *groups;
     Sampling sampling;
     Map by_name;
     Vec(Column *) columns;
@@ -88,11 +88,11 @@ static json_t *read_samples(const Sampler *self, const Run *const *runs, size_t 
  * have the same one, since the first tile's draws would be the same at every count. */
 static const Run *run_for(Sampler *self, size_t group)
 {
-    Variant variant = self->groups.items[group];
+    Variant variant = self->groups[group];
     size_t seed = self->sampling.seeds;
 
-    variant.draws.shift = seed ? seed * self->groups.count + group : 0;
-    variant.draws.shift_host = seed && self->groups.items[0].original;
+    variant.draws.shift = seed ? seed * self->sampling.groups + group : 0;
+    variant.draws.shift_host = seed && self->groups[0].original;
     const Run *run = seed ? study_fresh_run(self->study, variant) : study_run(self->study, variant);
     if (run && run->failure)
         self->obstacle = study_failure(self->study, variant, run);
@@ -102,7 +102,7 @@ static const Run *run_for(Sampler *self, size_t group)
 static bool add_seed(Sampler *self)
 {
     Vec(const Run *) runs = {0};
-    size_t groups = self->groups.count, seed = self->sampling.seeds;
+    size_t groups = self->sampling.groups, seed = self->sampling.seeds;
     bool sound = true;
 
     while (sound && !self->obstacle && runs.count < groups) {
@@ -124,8 +124,8 @@ static bool add_seed(Sampler *self)
 /* Marks the timings: whatever a wild clock moves, with the seed unchanged. */
 static bool mark_timings(Sampler *self)
 {
-    size_t last = self->groups.count - 1;
-    Variant variant = self->groups.items[last];
+    size_t last = self->sampling.groups - 1;
+    Variant variant = self->groups[last];
     Map steady = {0};
 
     variant.is_repeat = true;
@@ -160,7 +160,7 @@ typedef struct {
 /* For a number that some runs lack, the test is of how often it is there. */
 static void add_column(const Sampler *self, Column *column, Table *table)
 {
-    size_t runs = self->sampling.seeds * self->groups.count;
+    size_t runs = self->sampling.seeds * self->sampling.groups;
     Vec(double) present = {0};
     bool is_whole = true;
 
@@ -192,15 +192,20 @@ static Table table_of(const Sampler *self)
     return table;
 }
 
+static const char *name_of(const Table *table, size_t series)
+{
+    return series < table->names.count ? table->names.items[series] : "";
+}
+
 static const char *shift_text(const Sampler *self, const Table *table, SampleVerdict verdict)
 {
     const Study *study = self->study;
     double share = 100 * (verdict.mean - verdict.reference) / fabs(verdict.reference);
 
     return text_format(self->arena, "%s averages %.6g on %s and %.6g on %s%s",
-                       table->names.items[verdict.series], verdict.reference,
-                       study_place(study, self->groups.items[0].processors), verdict.mean,
-                       study_place(study, self->groups.items[verdict.group].processors),
+                       name_of(table, verdict.series), verdict.reference,
+                       study_place(study, self->groups[0].processors), verdict.mean,
+                       study_place(study, self->groups[verdict.group].processors),
                        isfinite(share) ? text_format(self->arena, " (%+.2g%%)", share) : "");
 }
 
@@ -211,12 +216,12 @@ static const char *agreement_text(const Sampler *self, const Table *table, Sampl
     buffer_printf(&out,
                   "no difference%s in %zu random number%s (t-tests, false-alarm rate %g%%), and a "
                   "bias of %g%% in the results is ruled out",
-                  self->groups.items[0].original ? " from NumPy" : "", verdict.varying,
+                  self->groups[0].original ? " from NumPy" : "", verdict.varying,
                   verdict.varying == 1 ? "" : "s", 100 * FALSE_ALARM_RATE,
                   100 * self->sampling.max_bias);
     if (verdict.excused)
         buffer_printf(&out, ", except in %s%s, which is mostly noise or has too few digits",
-                      table->names.items[verdict.first_excused],
+                      name_of(table, verdict.first_excused),
                       verdict.excused > 1
                           ? text_format(self->arena, " and %zu more", verdict.excused - 1)
                           : "");
@@ -227,7 +232,7 @@ static const char *agreement_text(const Sampler *self, const Table *table, Sampl
 
 static const char *noise_text(const Sampler *self, const Table *table, SampleVerdict verdict)
 {
-    const char *name = table->names.items[verdict.series];
+    const char *name = name_of(table, verdict.series);
     const char *remedy = self->study->comparison.verifier->options.port ? "port with --host-rng"
                                                                         : "draw on the host";
 
@@ -257,8 +262,7 @@ static const char *verdict_text(const Sampler *self, const Table *table, SampleV
     case SAMPLES_TOO_NOISY:
         return noise_text(self, table, verdict);
     case SAMPLES_TOO_COARSE:
-        return text_format(arena, "%s has too few digits to tell",
-                           table->names.items[verdict.series]);
+        return text_format(arena, "%s has too few digits to tell", name_of(table, verdict.series));
     default:
         return "nothing that was compared depends on the draws; return, print or save a result";
     }
@@ -281,12 +285,11 @@ static bool choose_groups(Sampler *self)
     if (!reference)
         return false;
     if (!reference->failure)
-        vec_push(self->arena, &self->groups, (Variant){.original = true});
+        self->groups[self->sampling.groups++] = (Variant){.original = true};
     vec_each(count, self->study->counts)
-        vec_push(self->arena, &self->groups, (Variant){.processors = (int)*count});
-    if (self->groups.count < 2)
+        self->groups[self->sampling.groups++] = (Variant){.processors = (int)*count};
+    if (self->sampling.groups < 2)
         self->obstacle = study_failure(self->study, (Variant){.original = true}, reference);
-    self->sampling.groups = self->groups.count;
     return true;
 }
 
@@ -301,6 +304,7 @@ bool sampling_check(Study *study, RuleResults *rules)
 {
     Sampler self = {.study = study,
                     .arena = study->arena,
+                    .groups = arena_array(study->arena, Variant, study->counts.count + 1),
                     .sampling = sampling_for(&study->comparison.verifier->options)};
     SampleVerdict verdict = {.outcome = SAMPLES_TOO_FEW};
     Table table = {0};

@@ -72,6 +72,39 @@ const char *study_place(const Study *self, int processors)
                        processors == 1 ? "" : "s");
 }
 
+const char *study_places(const Study *self, size_t first)
+{
+    size_t last = self->counts.count - 1;
+    Buffer out = {.arena = self->arena};
+
+    for (size_t i = first; i < last; i++)
+        buffer_printf(&out, "%d%s", (int)self->counts.items[i], i + 1 < last ? ", " : " and ");
+    buffer_puts(&out, study_place(self, (int)self->counts.items[last]));
+    return buffer_text(&out);
+}
+
+const char *study_emulation(const Study *self)
+{
+    const Comparison *comparison = &self->comparison;
+    size_t first = 0;
+
+    if (!comparison->new_placement.on_gpus)
+        return NULL;
+    if (comparison->new_placement.emulated)
+        return text_format(self->arena,
+                           "emulated on NumPy, with cuRAND's XORWOW and sums by tiles, as "
+                           "cuPyNumeric %s",
+                           comparison->verifier->runtime.installed ? "will not start"
+                                                                   : "is not installed");
+    while (first < self->counts.count &&
+           (int)self->counts.items[first] <= comparison->verifier->runtime.gpus)
+        first++;
+    if (first == self->counts.count)
+        return NULL;
+    return text_format(self->arena, "%s emulated by as many CPUs, which draw from cuRAND's XORWOW",
+                       study_places(self, first));
+}
+
 static const char *activity_of(const Study *self, Variant variant)
 {
     const char *draws = variant.is_rounded      ? ", with other rounding"

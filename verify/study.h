@@ -53,6 +53,10 @@ void study_close(Study *self);
 DrawFacts study_facts(const Study *self, const Run *run);
 /* "4 GPUs", or "NumPy". */
 const char *study_place(const Study *self, int processors);
+/* "1, 2 and 4 GPUs", from the count at `first` on. */
+const char *study_places(const Study *self, size_t first);
+/* Which counts are emulated and how, or NULL. */
+const char *study_emulation(const Study *self);
 
 /* The caller discards this run. It may have failed; NULL is an error. */
 Run *study_fresh_run(const Study *self, Variant variant);
