@@ -71,7 +71,8 @@ class Plugin:
         dtype = pairs[0][1].dtype
         if any(a.size != b.size or not a.dtype == b.dtype == dtype for a, b in pairs):
             raise ValueError("the arrays differ in size or dtype")
-        pieces = (_Piece * len(pairs))(*((_address(a), _address(b), b.size) for a, b in pairs))
+        each = (_Piece(_address(a), _address(b), b.size) for a, b in pairs)
+        pieces = (_Piece * len(pairs))(*each)
         found = _DeviceErrors()
         settings = rtol, atol, always_merge, ctypes.byref(found)
         self._call("compare", dtype.name.encode(), pieces, len(pairs), *settings)
