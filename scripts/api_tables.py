@@ -101,7 +101,11 @@ def parameters(function: Any) -> list[inspect.Parameter] | None:
     try:
         found = inspect.signature(function).parameters.values()
     except (TypeError, ValueError):
-        return None
+        # Cython puts the signature at the start of the docstring.
+        stated = re.match(r"[\w.]+\((self[\w=,'. -]*)\)", function.__doc__ or "")
+        names = [part.split("=")[0].split()[-1] for part in stated[1].split(",")] if stated else []
+        kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
+        return [inspect.Parameter(name, kind) for name in names[1:]] if stated else None
     return [parameter for parameter in found if parameter.name != "self"]
 
 

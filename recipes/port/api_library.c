@@ -188,6 +188,9 @@ static const char *local_word(Library *self, const char *word, bool is_attribute
         return word;
     if (text_equal(word, "np"))
         return alias_of(self);
+    /* CuPy's draws are in order as they are. */
+    if (text_equal(word, "_InOrder") && self->rw->finder->options->target == TARGET_CUPY)
+        return "";
     if (text_equal(word, HOST_ALIAS))
         library_host_name(self, "");
     return *word == '_' && definition_of(arena_of(self->where), word) ? library_helper(self, word)

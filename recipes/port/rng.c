@@ -49,14 +49,30 @@ static const char *honoured_seed(Library *library, const Node *seed, Target targ
                                : text_format(arena, "%s or 2**32", text_as(seed, BINDS_OR));
 }
 
-static const char *new_generator(Library *library, const Node *call, Target target)
+/* cuPyNumeric runs each draw when its output is ready, so two from one generator may swap. */
+static bool needs_order(const Stream *stream, Target target)
+{
+    const Node *start = stream->origin ? stream->origin : stream->uses.items[0];
+    size_t draws = 0;
+
+    vec_each(use, stream->uses)
+        if (!is_seeding(*use))
+            draws += (*use)->scope == start->scope && node_loop(*use) == node_loop(start) ? 1 : 2;
+    return target == TARGET_CUPYNUMERIC && draws > 1;
+}
+
+static const char *new_generator(Library *library, const Stream *stream, const Node *call,
+                                 Target target)
 {
     const Node *seed = seed_of(call);
     const char *honoured = seed ? honoured_seed(library, seed, target) : "";
+    const char *text =
+        text_format(arena_of(call), "%s(%s)", library_array_name(library, call, "random.default_rng"),
+                    honoured ? honoured : argument_text(seed));
 
-    return text_format(arena_of(call), "%s(%s)",
-                       library_array_name(library, call, "random.default_rng"),
-                       honoured ? honoured : argument_text(seed));
+    return seed && needs_order(stream, target)
+               ? text_format(arena_of(call), "%s(%s)", library_helper(library, "_InOrder"), text)
+               : text;
 }
 
 static bool is_statement(const Node *call)
@@ -110,8 +126,9 @@ static void use_own_generator(Finder *finder, const Stream *stream)
     vec_each(use, stream->uses)
         library.where = (*use)->id < library.where->id ? *use : library.where;
     bool changed = write_draws(stream, &library, target, NULL);
-    if (stream->is_legacy || (seed && honoured_seed(&library, seed, target)))
-        replace(rw, origin, "%s", new_generator(&library, origin, target));
+    if (stream->is_legacy || 
+        (seed && (needs_order(stream, target) || honoured_seed(&library, seed, target))))
+        replace(rw, origin, "%s", new_generator(&library, stream, origin, target));
     else if (!changed)
         finder->rewrites.count--;
     library_close(&library);
@@ -166,7 +183,7 @@ static void replace_global(Finder *finder, const Stream *stream)
             insert_before(rw, call->parent, "%s(%s)", library_host_name(&library, "random.seed"),
                           argument_text(seed));
         }
-        replace(rw, call, "%s = %s", name, new_generator(&library, call, target));
+        replace(rw, call, "%s = %s", name, new_generator(&library, stream, call, target));
         seeded = true;
     }
     if (!seeded)
@@ -300,6 +317,9 @@ static void visit_generator(Finder *finder, const Node *origin, const char *name
     Stream stream = stream_made_by(finder, origin);
     size_t proposed = finder->rewrites.count;
 
+    if (origin->parent->kind == N_CALL &&
+        text_equal(helper_named_by(origin->parent->kids[0]), "helper._InOrder"))
+        return;
     if (!stream.escapes && (options->host_rng || stream.library_call || draws_no_array(&stream))) {
         keep_on_host(finder, &stream);
         return;

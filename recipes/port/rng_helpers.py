@@ -14,6 +14,26 @@ def _seed(seed):
     return int.from_bytes(source.bytes(7), "little") + 1
 
 
+class _InOrder:
+    """Keeps a generator's draws in order, without which cuPyNumeric does not repeat them."""
+
+    def __init__(self, generator):
+        self.generator = generator
+
+    def __getattr__(self, name):
+        method = getattr(vars(self).get("generator"), name)
+
+        def draw(*args, **keywords):
+            result = method(*args, **keywords)
+            if hasattr(type(result), "__legate_data_interface__"):
+                from legate.core import get_legate_runtime
+
+                get_legate_runtime().issue_execution_fence()
+            return result
+
+        return draw
+
+
 def _to_host(x):
     if not isinstance(x, np.ndarray):
         return x
@@ -65,7 +85,7 @@ class _DeviceDraws:
         """Seeded from the host's stream, and afresh whenever that one's state is read or set."""
         if not self.cache:
             seed = int.from_bytes(self.host.bytes(7), "little") + 1
-            self.cache["generator"] = np.random.default_rng(seed)
+            self.cache["generator"] = _InOrder(np.random.default_rng(seed))
         return self.cache["generator"]
 
     def _draw(self, name, size, *parameters):
