@@ -185,7 +185,11 @@ class Snapshot:
         if numpy and issubclass(cls, numpy.ndarray | numpy.generic):
             return self._array(path, numpy, value)
         if backend_of(value) and (device := self._store.device):
-            return device.leaf(value, lambda: self._array(path, numpy, on_host(value)))
+            # Calls are sampled by this count, so it must not depend on whether it is downloaded.
+            seen = self._store.bytes_seen + value.nbytes
+            leaf = device.leaf(value, lambda: self._array(path, numpy, on_host(value)))
+            self._store.bytes_seen = seen
+            return leaf
         if backend_of(value):
             return self._array(path, numpy, on_host(value))
         if hasattr(cls, "__cuda_ndarray__") or cls.__name__ == "FakeCUDAArray":

@@ -1,5 +1,5 @@
 """Moves arrays between the host and the backend where redirected code meets the rest: at its calls
-into host libraries, and where NumPy's arrays come in as arguments."""
+into host libraries, where it assigns what their objects hold, and where NumPy's arrays come in as arguments."""
 
 import ast
 import importlib
@@ -27,6 +27,10 @@ def add_probes(tree: Tree) -> None:
     for statement in tree.statements:
         if isinstance(statement, ast.FunctionDef) and not tree.is_compiled(statement):
             _add_entry(tree, statement)
+        if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
+            for value in getattr(statement.value, "elts", [statement.value]):
+                if isinstance(value, ast.Subscript | ast.Attribute):
+                    tree.wrap(value.value, "__numlift__.boundary.source(__hole__)")
 
 
 def _add_entry(tree: Tree, function: ast.FunctionDef) -> None:
@@ -130,6 +134,21 @@ class _HostEntry(_Entry):
         self.copies.update_host(self._hosts)
 
 
+class _Source:
+    """Stands for a host library's object in `u = archive["u"]` or `y = solution.y`."""
+
+    def __init__(self, owner: Any, convert: Callable[[Any], Any]) -> None:
+        self.held = owner, convert
+
+    def __getitem__(self, key: Any) -> Any:
+        owner, convert = object.__getattribute__(self, "held")
+        return convert(owner[key])
+
+    def __getattribute__(self, name: str) -> Any:
+        owner, convert = object.__getattribute__(self, "held")
+        return convert(getattr(owner, name))
+
+
 class Boundary:
     def __init__(self, run: Run) -> None:
         self._run = run
@@ -161,6 +180,21 @@ class Boundary:
             return result
 
         return call
+
+    def source(self, owner: Any) -> Any:
+        cls = type(owner)
+        # A copy of part of an array would no longer be a view of it.
+        if cls.__module__.partition(".")[0] not in _HOST_PACKAGES or cls.__name__ == "ndarray":
+            return owner
+
+        def convert(value: Any) -> Any:
+            copies = _Copies(self._backend())
+            value = copies.to_backend(value)
+            if copies:
+                self._report(f"what was read from a {cls.__name__}")
+            return value
+
+        return _Source(owner, convert)
 
     def entry(self, arguments: tuple[Any, ...]) -> _Entry:
         hosts = [value for value in arguments if transfers.can_upload(value) and value.ndim]

@@ -144,7 +144,7 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
         return {"repeat": repeat}
     findings.notes.update(dict.fromkeys(device.notes(comparison.new.events)))
     if crossings := [event["name"] for event in comparison.new.events["boundary"]]:
-        findings.notes[f"arrays were copied to or from the host for {listed(crossings)}"] = None
+        findings.notes[f"arrays were copied to or from the host for {listed(crossings, 6)}"] = None
     if request["repeat"] and request["repeat"]["failure"]:
         findings.leave_out(f"a second run {request['repeat']['failure']}, so its outcome", True)
         findings.differences.clear()

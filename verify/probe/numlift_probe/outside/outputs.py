@@ -15,12 +15,12 @@ from numlift_probe.values import Leaves
 
 _READ_LIMIT = 1 << 30
 _WARNING = re.compile(r".*:\d+: \w*Warning: |\s+File \".*\", line \d+")
-_LEGATE_LOG = re.compile(r"\[\d+ - [0-9a-f]+\] +[\d.]+ \{\d\}\{")
+LEGATE_LOG = re.compile(r"\[\d+ - [0-9a-f]+\] +[\d.]+ \{\d\}\{")
 _NOTHING = Shown(False, set(), set())
 
 
 def _without_runtime_log(lines: list[Line]) -> list[Line]:
-    return [line for line in lines if not _LEGATE_LOG.match(line.text)]
+    return [line for line in lines if not LEGATE_LOG.match(line.text)]
 
 
 def _logged_numbers(lines: list[Line]) -> list[Line]:

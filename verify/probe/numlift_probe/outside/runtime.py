@@ -26,7 +26,7 @@ print("\\nnumlift", json.dumps([package.__version__, gpus]))
 """
 _ADVICE = (
     (
-        r"libcuda\.so",
+        r"libcuda\.so[.\d]*: cannot open",
         "It needs the NVIDIA driver's library even on CPUs: with no GPU, install conda-forge's "
         "cuda-compat and put its folder on LD_LIBRARY_PATH",
     ),
@@ -80,8 +80,9 @@ def _cause(done: subprocess.CompletedProcess[str]) -> str:
         found[1] for line in lines if (found := re.search(r"#0 (?:std|legate)\S* (.*)", line))
     ]
     last = [line for line in lines if line and not line.startswith(("LEGATE ERROR", "[0 - "))]
-    cause = [*thrown[:1], *raised[-1:], *last[-1:], f"exit status {done.returncode}"][0]
-    cause = re.sub(r"^[\w.]*\.", "", cause[:400]).rstrip(".")
+    refused = re.findall(r"== LEGATE ERROR: +(\S.*)", done.stdout + done.stderr)
+    cause = [*thrown[:1], *raised[-1:], *refused[:1], *last[-1:], f"exit status {done.returncode}"][0]
+    cause = re.sub(r"^(\w+\.)+(?=\w+: )", "", cause[:400]).rstrip(".")
     if done.returncode < 0:
         cause += f" (ended by {signal.Signals(-done.returncode).name})"
     advice = (text for pattern, text in _ADVICE if re.search(pattern, done.stderr))

@@ -13,9 +13,9 @@ import numpy as np
 from numlift_probe.outside import formats, texts
 from numlift_probe.outside.agreement import REDUCTION_RTOL, SINGLE, TF32_RTOL
 from numlift_probe.outside.arrays import Arrays
-from numlift_probe.outside.outputs import _LEGATE_LOG
+from numlift_probe.outside.outputs import LEGATE_LOG
 from numlift_probe.outside.runs import FinishedRun
-from numlift_probe.outside.texts import _NUMBER, _is_float, _last_place
+from numlift_probe.outside.texts import NUMBER, is_float, last_place
 from numlift_probe.outside.tolerance import Tolerance
 from numlift_probe.snapshot import Snapshot, Store
 from numlift_probe.values import Array, Leaves, Record, Scalar
@@ -96,10 +96,10 @@ def _of_values(name: str, values: Any, shape: tuple[int, ...], role: Role) -> It
 def _of_text(name: str, data: bytes) -> Iterator[Number]:
     alike: dict[str, list[list[str]]] = {}
     for line in texts.split(data):
-        tokens = [] if _LEGATE_LOG.match(line.text) else texts.tokens(line.text)
-        if words := [token for token in tokens if _NUMBER.fullmatch(token)]:
+        tokens = [] if LEGATE_LOG.match(line.text) else texts.tokens(line.text)
+        if words := [token for token in tokens if NUMBER.fullmatch(token)]:
             # By tokens, since NumPy pads an array's elements according to their values.
-            form = " ".join("#" if _NUMBER.fullmatch(token) else token for token in tokens)
+            form = " ".join("#" if NUMBER.fullmatch(token) else token for token in tokens)
             alike.setdefault(f'"{form[:100]}"', []).append(words)
     for title, lines in alike.items():
         width = min(map(len, lines))
@@ -116,7 +116,7 @@ def _of_text(name: str, data: bytes) -> Iterator[Number]:
             which = f" (time {count})" if count > 1 else ""
             for place, word in enumerate(words, 1):
                 label = f"{f'number {place} of ' if width > 1 else ''}{title}{which} in {name}"
-                digit = _last_place(word) if _is_float(word) and word[-1].isdigit() else 0.0
+                digit = last_place(word) if is_float(word) and word[-1].isdigit() else 0.0
                 yield from _of_scalar(label, float(word), Role.RESULT, digit)
 
 

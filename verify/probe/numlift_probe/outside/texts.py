@@ -17,11 +17,11 @@ from numlift_probe.outside.tolerance import (
     typical_size,
 )
 
-_NUMBER = re.compile(r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|(?:nan|inf)\b)", re.ASCII)
+NUMBER = re.compile(r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|(?:nan|inf)\b)", re.ASCII)
 _INTEGER = re.compile(r"[-+]?\d+")
 _NOT_FINITE = re.compile(r"\b(?:nan|inf)\b", re.IGNORECASE)
 _FRACTION = re.compile(r"\d\.|\de[-+]\d")
-_TOKEN = re.compile(_NUMBER.pattern + r"|[A-Za-z_]+|\S", re.ASCII)
+_TOKEN = re.compile(NUMBER.pattern + r"|[A-Za-z_]+|\S", re.ASCII)
 _SPELLINGS = (
     (re.compile(r"np\.(?:float|complex|u?int|str_)\d*\(([^()]*)\)"), r"\1"),
     (re.compile(r"np\.(True|False)_"), r"\1"),
@@ -45,11 +45,11 @@ def tokens(line: str) -> list[str]:
     return _TOKEN.findall(line)
 
 
-def _is_float(token: str) -> bool:
-    return bool(_NUMBER.fullmatch(token)) and not _INTEGER.fullmatch(token)
+def is_float(token: str) -> bool:
+    return bool(NUMBER.fullmatch(token)) and not _INTEGER.fullmatch(token)
 
 
-def _last_place(token: str) -> float:
+def last_place(token: str) -> float:
     mantissa, _, exponent = token.lower().partition("e")
     return float(f"1e{int(exponent or 0) - len(mantissa.partition('.')[2])}")
 
@@ -57,11 +57,11 @@ def _last_place(token: str) -> float:
 def _compare_tokens(
     old: str, new: str, tolerance: Tolerance, rtol: float, atol: float
 ) -> Mismatch | None:
-    numeric = _NUMBER.fullmatch(old) and _NUMBER.fullmatch(new)
-    if not numeric or not (_is_float(old) or _is_float(new)):
+    numeric = NUMBER.fullmatch(old) and NUMBER.fullmatch(new)
+    if not numeric or not (is_float(old) or is_float(new)):
         return changed(old, new)
     # A change within tolerance can tip the last digit, but hardly that of a short number.
-    place = min(_last_place(old), _last_place(new))
+    place = min(last_place(old), last_place(new))
     if place <= 1e5 * rtol * abs(float(old)) and place <= 1e-3 * abs(float(old)):
         atol += 1.01 * place
     return compare_floats(float(old), float(new), "float64", tolerance.exact, rtol, atol)
@@ -98,7 +98,7 @@ def _mask(line: str, repeated: str) -> Mask:
 
 def _is_timing(line: str, wild: str, mask: Mask) -> bool:
     a, b = tokens(line), tokens(wild)
-    floats = ((a[i], b[i]) for i in mask.places if _is_float(a[i]) and _is_float(b[i]))
+    floats = ((a[i], b[i]) for i in mask.places if is_float(a[i]) and is_float(b[i]))
     is_dated = bool(re.search(r"\d:\d\d", line))
     return is_dated or all(follows_clock(float(x), float(y)) for x, y in floats)
 
@@ -121,7 +121,7 @@ def compare_line(
     if len(a) != len(b):
         return whole
     rtol = max(tolerance.relative("float64", 1), least_rtol)
-    typical = typical_size([abs(float(word)) for word in a if _is_float(word)])
+    typical = typical_size([abs(float(word)) for word in a if is_float(word)])
     atol = tolerance.absolute("float64", len(a), typical)
     found = None
     for x, y in zip(a, b, strict=True):
@@ -146,7 +146,7 @@ class Line(NamedTuple):
 
 
 def _template(line: Line) -> str:
-    return " ".join(_NUMBER.sub("#", line.text).split())
+    return " ".join(NUMBER.sub("#", line.text).split())
 
 
 def title(line: Line) -> str:
@@ -184,7 +184,7 @@ class TextComparison:
             if mask != _NO_MASK:
                 self._note(line)
                 words = tokens(line.text)
-                self.floats_vary |= any(_is_float(words[i]) for i in mask.places)
+                self.floats_vary |= any(is_float(words[i]) for i in mask.places)
                 if not _is_timing(line.text, repeated.text, mask):
                     self.suspects.add(title(line))
         return masked, new
@@ -236,9 +236,9 @@ class TextComparison:
 
     def _says(self, new: Line) -> bool:
         """Whether the original has a line for the same step, going by the first number."""
-        step = _NUMBER.findall(new.text)[:1]
+        step = NUMBER.findall(new.text)[:1]
         alike = (line for line, _ in self._old if _template(line) == _template(new))
-        return any(_NUMBER.findall(line.text)[:1] == step for line in alike)
+        return any(NUMBER.findall(line.text)[:1] == step for line in alike)
 
     def evidence(self) -> dict[int, Evidence]:
         """By number, the original's lines that were compared and hold a steady number."""
