@@ -135,6 +135,11 @@ static bool compare_change(Check *self, size_t index, Outcome *outcome)
 
 static bool compare_repeat(Check *self, size_t index)
 {
+    static const char RACE[] =
+        "; cuPyNumeric makes one generator's draws in any order, unless each is followed by "
+        "legate.core.get_legate_runtime().issue_execution_fence()";
+    bool may_race = self->study.facts.on_device &&
+                    self->study.comparison.new_placement.backend == TARGET_CUPYNUMERIC;
     Variant variant = {.processors = count_at(self, index)};
     Agreement found;
 
@@ -142,8 +147,8 @@ static bool compare_repeat(Check *self, size_t index)
         return false;
     if (found.outcome >= INCONCLUSIVE)
         record(self, RULE_SAME_SEED, STATES[found.outcome],
-               text_format(self->arena, "run to run on %s: %s", place_at(self, index),
-                           found.explanation));
+               text_format(self->arena, "run to run on %s: %s%s", place_at(self, index),
+                           found.explanation, may_race && found.outcome == DIFFERENT ? RACE : ""));
     return true;
 }
 

@@ -75,9 +75,11 @@ def test_the_emulation_draws_as_the_real_package_does(on_cupynumeric, monkeypatc
     program = """
         import json, numpy, cupynumeric as np
         rng = np.random.default_rng(7)
-        draws = [rng.normal(size=10), rng.random(16), rng.normal(size=(4, 8)),
-                 rng.random(8, np.float32), rng.normal(size=9, dtype=np.float32)]
-        print(json.dumps([numpy.asarray(values).tolist() for values in draws]))
+        # Each is read at once, or they could be made in another order.
+        def read(values): return numpy.asarray(values).tolist()
+        print(json.dumps([read(rng.normal(size=10)), read(rng.random(16)),
+                          read(rng.normal(size=(4, 8))), read(rng.random(8, np.float32)),
+                          read(rng.normal(size=9, dtype=np.float32))]))
         """
     real = json.loads(on_cupynumeric(program, cpus=4))
     tiles = probe_module(monkeypatch, "inside.tiles")
