@@ -43,7 +43,13 @@ static const Node *copied_array(const Node *call)
 {
     const Node *source = calls_numpy(call, "copy array") ? api_argument(call, 0, NULL) : NULL;
 
-    return holds_data(source) && !is_computed(source) ? source : NULL;
+    const Node *user = call->parent, *target = assignment_target(node_statement((Node *)call));
+
+    if (!holds_data(source) || is_computed(source) || call_argument(call, -1, "copy"))
+        return NULL;
+    /* One that is handed on protects the original, and `a = a[:k].copy()` frees it. */
+    bool handed_on = user->kind == N_KEYWORD || user->kind == N_MAPPING || user->kind == N_CALL;
+    return handed_on || (node_is(target, N_NAME) && mentions_reference(source, target)) ? NULL : source;
 }
 
 /* The argument that decides the size of a new array; the call itself if they all do. */
@@ -134,11 +140,18 @@ static bool spares_argument(const Node *start)
     return true;
 }
 
+/* Made on this pass of a loop over particles or cases, and as likely a 3-vector as not. */
 static bool is_item_of_loop(const Node *start)
 {
     NodeList bindings = local_symbol(start) ? bindings_of(start) : (NodeList){0};
+    const Node *loop = loop_around(start);
 
-    return bindings.count == 1 && node_statement(bindings.items[0])->kind == N_FOR;
+    if (!loop)
+        return cause_of(start) != start;
+    vec_each(binding, bindings)
+        if (!node_contains(loop, *binding) || (*binding)->id > start->id)
+            return false;
+    return bindings.count && passes_of(loop)->over != OVER_STEPS;
 }
 
 static void check_rebinding(Assessor *self, const Node *statement)
@@ -223,7 +236,7 @@ static void check_reshape(Assessor *self, const Node *call)
         (guess_of(source).rank == 1 && calls_numpy(call, "ravel")))
         return;
     if (is_first_in_statement(self, call) && is_first_in_piecemeal_loop(self, call))
-        report(self, call, "`%s` copies `%s` %s", callee_of(call)->name, brief_text(source),
+        report(self, call, "`%s` is reshaped %s", brief_text(source),
                how_often(call));
 }
 
@@ -236,15 +249,15 @@ const Rule RULE_RESHAPE = {
      .fine = "Reshapes outside of loops, and `ravel` of what is already flat.",
      .recipes = "RR-reshape",
      .before = "import numpy as np\n"
-               "light, field = np.linspace(0.0, 1.0, 100), np.zeros((100, 50))\n"
-               "for step in range(100):\n"
-               "    field += light.reshape(-1, 1)\n"
+               "light, field = np.linspace(0.0, 1.0, 5000), np.zeros((100, 50))\n"
+"for step in range(100):\n"
+               "    field += light.reshape(100, 50)\n"
                "print(field.sum())\n",
      .after = "import numpy as np\n"
-              "light, field = np.linspace(0.0, 1.0, 100), np.zeros((100, 50))\n"
-              "column = light.reshape(-1, 1)\n"
+              "light, field = np.linspace(0.0, 1.0, 5000), np.zeros((100, 50))\n"
+"lit = light.reshape(100, 50)\n"
               "for step in range(100):\n"
-              "    field += column\n"
+              "    field += lit\n"
               "print(field.sum())\n"},
     ON(N_CALL),
     check_reshape,

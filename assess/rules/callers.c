@@ -3,6 +3,8 @@
 
 #include "base/files.h"
 
+#include <string.h>
+
 static bool is_method(const Node *function)
 {
     return function->scope->node->kind == N_CLASS;
@@ -15,12 +17,21 @@ static bool is_own_call(const Node *call, const Node *function)
 
     if (!is_method(function) || callee->kind != N_ATTRIBUTE || text_equal(callee->name, "__init__"))
         return true;
+    const Module *module = call->scope->module;
+    const char *class_name = function->scope->node->kids[TARGET]->name;
+    const NodeList *namesakes = map_get(&module->functions, callee->name);
+    bool is_near = module == function->scope->module;
+    if (!is_near && (namesakes || !memmem(module->tree->text.data, module->tree->text.size, class_name, strlen(class_name))))
+        return false;
     if (text_equal(callee->kids[0]->name, "self")) {
         const Scope *class = frame_of(call)->parent;
         return !class || class == function->scope || !map_get(&class->symbols, callee->name);
     }
+    const Node *made = sole_value(callee->kids[0]);
+    if (node_is(made, N_CALL) && text_equal(made->kids[0]->name, class_name))
+        return true;
     const char *owner;
-    return !qualified_name(callee) && !api_method(callee->name, &owner) &&
+    return (!is_near || namesakes->count == 1) && !qualified_name(callee) && !api_method(callee->name, &owner) &&
            !text_among(callee->name, "get pop add keys items values write read close index count");
 }
 
@@ -41,7 +52,7 @@ NodeList near_calls_of(const Node *function)
     return found;
 }
 
-static bool is_test(const char *path)
+bool is_test(const char *path)
 {
     return text_starts_with(path_name(path), "test_") || text_ends_with(path, "_test.py");
 }

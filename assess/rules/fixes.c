@@ -1,10 +1,10 @@
 /* Whether numlift can mend a finding. The recipes themselves are asked, and their proposals are
  * weighed as in a plan, but only where there is a finding and with no edit made. */
 #include "assess/rules/rule.h"
-#include "recipes/port/api.h"
+
 #include "rewrite/proposal.h"
 
-#include <string.h>
+
 
 typedef Vec(Rewrite *) RewriteList;
 
@@ -14,6 +14,7 @@ typedef struct {
     History history;
     Map visited; /* "recipe statement" to its RewriteList */
     WatchList *watches;
+    Plan *port;
 } Mender;
 
 static void keep_watches(Mender *self, const Rewrite *rewrite)
@@ -31,19 +32,20 @@ static void keep_watches(Mender *self, const Rewrite *rewrite)
 static RewriteList proposals_at(Mender *self, size_t recipe, const Node *statement)
 {
     Arena *arena = self->assessor->arena;
-    const char *key = text_format(arena, "%zu %u", recipe, statement->id);
+    const char *key = text_format(arena, "%zu %u %d", recipe, statement->id, self->options.host_rng);
     RewriteList *known = map_get(&self->visited, key);
 
     if (known)
         return *known;
     map_put(arena, &self->visited, key, known = arena_one(arena, RewriteList));
-    Finder finder = {.arena = arena,
+    Finder *finder = arena_one(arena, Finder);
+    *finder = (Finder){.arena = arena,
                      .module = self->assessor->module,
                      .options = &self->options,
                      .history = &self->history};
     if (!(statement->flags & IS_MISREAD) && frame_of(statement)->node->kind != N_CLASS)
-        recipe_at(recipe)->visit(&finder, (Node *)statement);
-    vec_each(at, finder.rewrites) {
+        recipe_at(recipe)->visit(finder, (Node *)statement);
+    vec_each(at, finder->rewrites) {
         weigh(*at);
         keep_watches(self, *at);
         if (!(*at)->is_no_site)
@@ -55,7 +57,7 @@ static RewriteList proposals_at(Mender *self, size_t recipe, const Node *stateme
 static Fix fix_by(const Rewrite *rewrite, const RecipeInfo *recipe)
 {
     Fix fix = {rewrite->evidence <= OBSERVED ? FIX_NOW : FIX_WITH_RUN, recipe->name,
-               recipe->needs_port                    ? "--port"
+               rewrite->finder->options->host_rng ? "--port --host-rng" : recipe->needs_port ? "--port"
                : rewrite->traits & NEEDS_CHECK_EVERY ? "--check-every N"
                                                      : NULL,
                rewrite->summary};
@@ -108,10 +110,10 @@ static void ask_recipe(Mender *self, Finding *finding, size_t recipe)
 {
     const Node *statement = node_statement((Node *)finding->node);
 
-    if (recipe_info(recipe)->whole_file) {
-        consider(self, finding, recipe, self->assessor->module->tree->root);
+    if (recipe_info(recipe)->whole_file)
         return;
-    }
+    /* Only draws that are made on the host are the same on any number of GPUs. */
+    self->options.host_rng = text_equal(finding->rule->code, "R304");
     consider(self, finding, recipe, statement);
     if (text_among(recipe_info(recipe)->name, "RR-batch RR-transfer RR-builtin") &&
         node_loop(statement))
@@ -120,6 +122,38 @@ static void ask_recipe(Mender *self, Finding *finding, size_t recipe)
         each_node(inner, tree_of(statement), statement->kids[BODY])
             if (inner->kind == N_FOR && finding->fix.how == FIX_NOT)
                 consider(self, finding, recipe, inner);
+}
+
+static uint32_t recipes_among(const char *names)
+{
+    uint32_t recipes = 0;
+
+    for (size_t i = 0; i < recipe_count(); i++)
+        recipes |= (uint32_t)text_among(recipe_info(i)->name, names) << i;
+    return recipes;
+}
+
+/* RR-host-fallback moves the conversions that RR-import adds, so it takes a whole plan. */
+static void ask_port(Mender *self, Finding *finding)
+{
+    const Module *module = self->assessor->module;
+    PlanOptions options = {.target = self->options.target,
+                           .recipes = recipes_among("RR-import RR-host-fallback"),
+                           .port = true};
+    Error ignored;
+
+    if (!finding->hot || !node_loop(finding->node) || text_starts_with(finding->api, "matplotlib"))
+        return;
+    if (!self->port) {
+        self->port = arena_one(module->arena, Plan);
+        if (!plan_file(module->arena, (SourceText){module->path, module->tree->text}, &options, self->port, &ignored))
+            *self->port = (Plan){0};
+    }
+    const Node *loop = node_loop(finding->node);
+    vec_each(site, self->port->sites)
+        if (site->applied && !recipe_info(site->recipe)->whole_file &&
+            site->line >= tree_line(module->tree, loop->span.start) && site->line <= tree_line(module->tree, statement_end(loop)))
+            finding->fix = (Fix){FIX_NOW, recipe_info(site->recipe)->name, "--port", site->summary};
 }
 
 static bool is_about_gap(const Finding *finding)
@@ -131,6 +165,10 @@ static void mend(Mender *self, Finding *finding)
 {
     const char *recipes = finding->rule->recipes;
 
+    if (text_equal(recipes, "RR-host-fallback")) {
+        ask_port(self, finding);
+        return;
+    }
     for (size_t i = 0; recipes && i < recipe_count() && finding->fix.how != FIX_NOW; i++)
         if (text_among(recipe_info(i)->name, recipes))
             ask_recipe(self, finding, i);

@@ -1,5 +1,6 @@
 /* What NumPy has and the target lacks. */
 #include "rewrite/facts/gaps.h"
+#include "rewrite/facts/host_libraries.h"
 #include "assess/rules/rules.h"
 
 #include <string.h>
@@ -163,12 +164,12 @@ static bool is_in_annotation(const Node *node)
     return false;
 }
 
-static bool has_rule_of_its_own(const Node *node, Gap gap)
+static bool has_rule_of_its_own(Target target, const Node *node, Gap gap)
 {
     const Node *call = node->parent;
 
     if (gap.kind == GAP_STEP ||
-        (gap.kind == GAP_KEYWORD && text_equal(gap.keyword, "order") && memory_order(node)))
+        (target == TARGET_CUPYNUMERIC && text_equal(gap.keyword, "order") && memory_order(node)))
         return true;
     while (call->kind == N_KEYWORD)
         call = call->parent;
@@ -192,16 +193,22 @@ static void check_gap(Assessor *self, const Node *node)
         return;
     Gap gap = gap_at(self->options->target, node);
     if (gap.kind == GAP_NONE || !is_real(node, gap) ||
-        (self->options->target == TARGET_CUPYNUMERIC && has_rule_of_its_own(node, gap)) ||
-        (gap.kind == GAP_NAME && text_among(gap.name, "numpy.frompyfunc")))
+        has_rule_of_its_own(self->options->target, node, gap))
         return;
     const char *what = gap_describe(self->arena, gap);
     const Node *first = first_of(self, node, "%s", what);
+    NumpyRole role = numpy_role(self->arena, gap.name);
+    /* These are no array work, so one mention is enough. */
+    bool stays_on_host = gap.kind == GAP_NAME && role >= ROLE_SETTING && role <= ROLE_WRITER;
+    if ((stays_on_host && first != node) || text_starts_with(gap.name, "numpy.testing"))
+        return;
     Finding *finding = report(self, node, "%s %s has no %s", runtime_of(self),
                               runtime_version(self->options->target), what);
     finding->api = gap.name;
     finding->is_gap = true;
     finding->cause = first->id;
+    if (stays_on_host)
+        finding->fix = (Fix){FIX_NOW, "RR-import", "--port", "take it from the host's NumPy"};
 }
 
 const Rule RULE_GAP = {
@@ -209,8 +216,8 @@ const Rule RULE_GAP = {
      .why = "Neither runtime falls back to NumPy: the program stops here with an error. One that a "
             "recipe mends counts as a refactor finding.",
      .advice = "Use an equivalent that the target has, or do this step on the host with NumPy.",
-     .fine = "Names that are in no table, and methods of things that are not arrays.",
-     .recipes = "RR-api RR-rng",
+     .fine = "Names that are in no table, numpy.testing, and methods of things that are not arrays.",
+     .recipes = "RR-api RR-rng RR-import",
      .before = "import numpy as np\n"
                "x = np.linspace(0.0, 1.0, 1000)\n"
                "print(np.std(x))\n",

@@ -13,12 +13,9 @@ typedef struct Memo {
 
 Guesses *guesses_of(Module *module)
 {
-    /* No variable has an empty name. */
-    Guesses *self = map_get(&module->spelled, "");
-
-    if (self)
-        return self;
-    map_put(module->arena, &module->spelled, "", self = arena_one(module->arena, Guesses));
+    if (module->guesses)
+        return module->guesses;
+    Guesses *self = module->guesses = arena_one(module->arena, Guesses);
     self->memos = arena_array(module->arena, Memo *, module->tree->nodes.count);
     vec_each(at, module->tree->nodes) {
         const char *source = (*at)->kind == N_IMPORTED ? (*at)->name : NULL;

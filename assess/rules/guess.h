@@ -74,6 +74,7 @@ bool calls_numpy(const Node *node, const char *names);
 bool is_draw(const Node *node);
 /* The package of a call into SciPy, pandas or the like, which work on the host; else NULL. */
 const char *host_library(const Node *call);
+bool is_test(const char *path);
 /* The calls of a function in its own file. */
 NodeList near_calls_of(const Node *function);
 /* Those, and the ones in files that import it, other than tests. */

@@ -69,6 +69,8 @@ Guess guess_item(const Node *iterable)
 {
     if (calls_function(iterable, "builtins numba tqdm tqdm.auto", "range xrange prange trange"))
         return (Guess){.form = FORM_NUMBER, .few = has_few_items(iterable)};
+    if (calls_function(iterable, "numpy", "ndindex"))
+        return guess_form(FORM_NUMBER);
     if (iterable->kind == N_CALL && wraps_iterable(iterable))
         return guess_item(iterable->kids[1]);
     if (calls_function(iterable, "numpy", "nditer") && holds_array(api_argument(iterable, 0, NULL)))

@@ -119,6 +119,8 @@ static void note_attribute(Uses *self, const Node *attribute)
     } else if (text_among(name, "tocsr tocsc tocoo toarray todense nnz indptr iloc loc columns "
                                 "values groupby detach cuda matvec format")) {
         self->as_object = true;
+    } else if (text_among(name, "asarray array zeros empty arange abs where")) {
+        self->as_object = true;
     } else if (text_among(name, "standard_normal normal uniform integers randn rand random_sample "
                                 "randint random")) {
         self->as_generator |= user->kind == N_CALL;
@@ -259,7 +261,8 @@ Guess guess_with_uses(Guess known, const Node *reference)
     if (!open && !(known.form == FORM_ARRAY && !known.rank) &&
         !(known.form > FORM_ARRAY && known.few))
         return known;
-    if (text_among(reference->name, "self cls") || reference->parent->kind == N_IMPORTED)
+    /* `xp` is by custom a namespace with NumPy's functions. */
+    if (text_among(reference->name, "self cls xp") || reference->parent->kind == N_IMPORTED)
         return known;
     Uses uses = uses_of(reference);
     if (known.form == FORM_ARRAY)

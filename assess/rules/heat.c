@@ -2,6 +2,8 @@
 
 #include "assess/rules/guessing.h"
 
+#include <string.h>
+
 enum { MAX_CALL_DEPTH = 16 };
 
 static bool is_period(const Node *node)
@@ -42,7 +44,7 @@ static bool is_seldom(const Node *test, bool outcome, int depth)
     }
     if (is_period(test))
         return !outcome;
-    if (test->name && outcome && text_among(test->name, "verbose debug disp DEBUG VERBOSE iprint"))
+    if (test->name && outcome && (strcasestr(test->name, "verbos") || strcasestr(test->name, "debug") || text_among(test->name, "disp iprint")))
         return true;
     return depth && sole_value(test) && is_seldom(sole_value(test), outcome, depth - 1);
 }
@@ -131,17 +133,30 @@ static bool has_time_loop(const Node *function)
     return false;
 }
 
+/* A loop over cases, each of which is a whole simulation. The rest of what it calls is set-up. */
+static bool is_sweep(const Node *loop)
+{
+    if (loop->kind == N_CALL || passes_of(loop)->over != OVER_OTHER || loop->kind == N_WHILE)
+        return false;
+    each_node(node, tree_of(loop), loop) {
+        const char *name = node->kind == N_CALL ? node->kids[0]->name : NULL;
+        const NodeList *named = name ? map_get(&loop->scope->module->functions, name) : NULL;
+        if (named && has_time_loop(named->items[0]))
+            return true;
+    }
+    return false;
+}
+
 static Heat heat_within(const Node *node, int depth);
 
 static Heat heat_of_calls(NodeList calls, int depth)
 {
     vec_each(call, calls) {
-        const Node *caller = frame_of(*call)->node;
-        if (is_compiled(*call) ||
-            (caller->kind == N_FUNCTION && text_starts_with(caller->kids[TARGET]->name, "test")))
+        
+        if (is_compiled(*call))
             continue;
         const Node *loop = heat_within(*call, depth).loop;
-        if (loop)
+        if (loop && !is_sweep(loop))
             return (Heat){loop, *call};
     }
     return (Heat){0};
@@ -199,7 +214,8 @@ static Heat heat_within(const Node *node, int depth)
     const Node *function = frame_of(node)->node, *loop = loop_around(node);
     bool breaks = false, returns = false;
 
-    if (!loop && function->kind != N_FUNCTION)
+    /* A test's loops are over its cases. */
+    if (function->kind == N_FUNCTION ? is_test(function->scope->module->path) : !loop)
         return (Heat){0};
     for (const Node *at = node; at != function; at = at->parent) {
         const Node *parent = at->parent;

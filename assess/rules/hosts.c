@@ -123,7 +123,7 @@ static const Node *array_given(const Node *call)
     return NULL;
 }
 
-static void report_host_call(Assessor *self, const Node *call, const char *consequence)
+static Finding *report_host_call(Assessor *self, const Node *call, const char *consequence)
 {
     const char *name = qualified_name(call->kids[0]);
     const Node *first = first_of(self, call, "%s", name);
@@ -132,6 +132,7 @@ static void report_host_call(Assessor *self, const Node *call, const char *conse
 
     finding->api = name;
     finding->cause = finding->hot ? finding->cause : first->id;
+    return finding;
 }
 
 static void check_host_library(Assessor *self, const Node *call)
@@ -142,7 +143,7 @@ static void check_host_library(Assessor *self, const Node *call)
         return;
     if (is_repeated(call))
         report_host_call(self, call, text_format(self->arena, " %s", how_often(call)));
-    else if (!text_among(package, "matplotlib seaborn") && self->options->target != TARGET_CUPY)
+    else if (!text_among(package, "matplotlib seaborn") && self->options->target != TARGET_CUPY && first_of(self, call, "cold %s", qualified_name(call->kids[0])) == call)
         report_host_call(self, call, ", which is cheap if it happens seldom");
 }
 
@@ -172,7 +173,7 @@ const Rule RULE_HOST_LIBRARY = {
 static void check_boundary(Assessor *self, const Node *call)
 {
     if (host_library(call) && array_given(call) && !is_repeated(call))
-        report_host_call(self, call, ", and CuPy will not send it there unasked");
+        report_host_call(self, call, ", and CuPy will not send it there unasked")->fix = (Fix){FIX_NOW, "RR-import", "--port", "convert it at the call"};
 }
 
 const Rule RULE_BOUNDARY = {

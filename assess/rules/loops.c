@@ -48,12 +48,13 @@ static void check_vectorize(Assessor *self, const Node *node)
     bool called = user->kind == N_CALL && user->kids[0] == node;
     bool decorates = user->kind == N_GROUP && user->parent->kind == N_FUNCTION;
 
-    if ((!called && !decorates) ||
-        !text_among(node->name, "vectorize frompyfunc apply_along_axis") ||
+    const char *name = called ? callee_of(user)->name : decorates ? qualified_name(node) : NULL;
+
+    if (!text_among(name, "vectorize frompyfunc apply_along_axis numpy.vectorize") ||
         !text_starts_with(qualified_name(node), "numpy.") || home_of_name(node) == HOME_CUPY)
         return;
     report(self, called ? user : node, "`%s` calls a Python function for every %s",
-           brief_text(node), *node->name == 'a' ? "row" : "element")
+           brief_text(node), *name == 'a' ? "row" : "element")
         ->api = qualified_name(node);
 }
 

@@ -2,9 +2,9 @@
 
 #include "assess/rules/guessing.h"
 #include "recipes/common/conditions.h"
-#include "rewrite/facts/flow.h"
+#include "rewrite/facts/world.h"
 
-enum { MAX_CALL_DEPTH = 2 };
+enum { MAX_CALL_DEPTH = 2, PLANE_DIRECTIONS = 9, MOST_DIRECTIONS = 27 };
 
 typedef struct {
     const Node *loop;
@@ -63,11 +63,16 @@ static bool only_gathers(const Survey *self, const Node *target)
 {
     const Node *statement = target->parent, *term = statement->kids[0];
 
-    if (statement->kind == N_ASSIGN && term->kind == N_BINARY &&
+    if (statement->kind == N_ASSIGN && term->op == OP_ADD &&
         node_equal(tree_of(target), term->kids[0], target))
         term = term->kids[1];
-    else if (statement->kind != N_UPDATE)
+    else if (statement->kind != N_UPDATE || statement->op != OP_ADD)
         return false;
+    if (!target->symbol || !holds_data(term))
+        return false;
+    vec_each(mention, target->symbol->mentions)
+        if (node_contains(self->loop, *mention) && !node_contains(statement, *mention))
+            return false;
     each_node(node, tree_of(term), term)
         if (is_reference(node) && is_whole(self, node) &&
             !(node->parent->kind == N_SUBSCRIPT && varies(self, node->parent)))
@@ -155,7 +160,7 @@ static void note_subscript(Survey *self, const Node *node)
         self->hands_over |= !picks && (piece->flags & IS_STORE);
     }
     if (!*slot)
-        *slot = node->kids[0];
+        *slot = node->kids[0]->kind == N_SUBSCRIPT && holds_data(node->kids[0]->kids[0]) ? node->kids[0]->kids[0] : node->kids[0];
     vec_push(arena_of(node), &self->rows, (Node *)node);
 }
 
@@ -298,12 +303,23 @@ static Passes over_members(const Survey *self, const Node *array)
     return (Passes){takes_long ? OVER_OTHER : OVER_MEMBERS, array};
 }
 
-static Passes over_indices(const Survey *self)
+/* The directions of a lattice, or the species of a mixture, each with a whole field. */
+static bool counts_fields(const Survey *self, const Node *iterable)
+{
+    if (!self->row || !calls_function(iterable, "builtins", "range") || iterable->count != 2)
+        return false;
+    Dim count = value_of(iterable->kids[1]).number;
+    return dim_is_constant(count) && count.offset <= (guess_of(self->row).rank > 2 ? MOST_DIRECTIONS : PLANE_DIRECTIONS);
+}
+
+static Passes over_indices(const Survey *self, const Node *iterable)
 {
     const Node *piece = self->row ? self->row : self->store ? self->window : NULL;
 
+    if (piece && (self->hands_over || counts_fields(self, iterable)))
+        return (Passes){OVER_OTHER, NULL};
     if (piece)
-        return (Passes){self->hands_over ? OVER_OTHER : OVER_ROWS, piece};
+        return (Passes){calls_function(iterable, "numpy", "ndindex") ? OVER_CELLS : OVER_ROWS, piece};
     if (self->works_whole || self->window || (!self->load && (!self->store || self->calls_others)))
         return (Passes){OVER_OTHER, NULL};
     return (Passes){OVER_CELLS, self->store ? self->store : self->load};
@@ -340,7 +356,7 @@ static Passes classify(const Node *loop)
         return (Passes){OVER_STEPS, NULL};
     if (iterable && iterated_array(iterable))
         return over_members(&self, iterated_array(iterable));
-    return !iterable || is_counting(iterable) ? over_indices(&self) : (Passes){OVER_OTHER, NULL};
+    return !iterable || is_counting(iterable) ? over_indices(&self, iterable) : (Passes){OVER_OTHER, NULL};
 }
 
 const Passes *passes_of(const Node *loop)

@@ -20,7 +20,7 @@ static bool steady_parameter(Steadiness *self, const Node *parameter)
     if (!call || node_contains(function, self->loop))
         return true;
     const Node *given = argument_for(call, function, node_index(parameter));
-    return !given || steady(self, given);
+    return given ? steady(self, given) : !call_has_splat(call);
 }
 
 static bool steady_binding(Steadiness *self, const Node *binding)
@@ -46,7 +46,12 @@ static bool steady_binding(Steadiness *self, const Node *binding)
     /* The rows of one array are all alike. */
     if (owner->kind == N_FOR || owner->kind == N_CLAUSE)
         return holds_array(binding) && holds_array(owner->kids[0]);
-    return owner->kind == N_IMPORTED || (owner->kind == N_ASSIGN && steady(self, owner->kids[0]));
+    if (owner->kind != N_ASSIGN)
+        return owner->kind == N_IMPORTED;
+    /* `n = 2 * n` */
+    if (!holds_array(binding) && loop_around(binding) && mentions_symbol(owner->kids[0], binding->symbol))
+        return false;
+    return steady(self, owner->kids[0]);
 }
 
 static bool steady_subscript(Steadiness *self, const Node *node)
