@@ -182,8 +182,8 @@ static void prove_in_range(Proof *self, const Touch *touch, const Subscript *sub
 }
 
 /* Rows of different lengths do no harm in a loop that makes no pass, but would in its array form.
- */
-static bool has_unequal_rows(const Proof *self)
+ * The length of a part of a row is not known, since its bounds may be clipped. */
+static bool may_have_unequal_rows(const Proof *self)
 {
     Nest *nest = self->geometry->nest;
     int64_t lengths[MAX_INNER] = {0};
@@ -192,8 +192,10 @@ static bool has_unequal_rows(const Proof *self)
         int inner = inner_rank(touch->access->axes);
         vec_each(subscript, touch->access->subscripts) {
             inner -= subscript->kind >= SUB_SLICE;
-            if (!is_whole_slice(subscript) || !touch->access->input->is_used || inner < 0)
+            if (subscript->kind != SUB_SLICE || !touch->access->input->is_used || inner < 0)
                 continue;
+            if (!is_whole_slice(subscript))
+                return true;
             Linear length = resolve(self, length_of(nest, touch->access->input, subscript->axis));
             if (!linear_is_constant(length) || length.constant == 1)
                 continue;
@@ -211,7 +213,7 @@ static Truth test_bounds(const Case *values)
 
     begin_proof(&proof, values);
     const Nest *nest = proof.geometry->nest;
-    bool may_clash = has_unequal_rows(&proof);
+    bool may_clash = may_have_unequal_rows(&proof);
     vec_each(loop, nest->loops) {
         assume_inside(&proof, (*loop)->parent, 0);
         bool is_known = linear_is_constant(resolve(&proof, trip_span(*loop)));

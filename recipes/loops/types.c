@@ -145,6 +145,8 @@ static void add_result(Type *self, Operator op, DtypePair a, DtypePair b)
     bool agrees = dtype_strong(was) == dtype_strong(now);
 
     self->is_wrong |= !survives_in(a, now) || !survives_in(b, now);
+    /* The loop would raise too, but only if it made a pass. */
+    self->is_wrong |= (now & COMPLEX) && (op == OP_FLOOR_DIVIDE || op == OP_MODULO);
     if (op >= OP_LESS) {
         self->is_wrong |= !agrees && !((was & WHOLE) && ((now & WHOLE) || now == DT_FLOAT64));
         self->is_wrong |= (now & COMPLEX) && op < OP_EQUAL;
