@@ -53,7 +53,8 @@ Finding *report(Assessor *self, const Node *node, const char *format, ...)
                        .node = node,
                        .position = span_position(tree, marked_span(node)),
                        .lines = lines_of(tree, node),
-                       .hot = node_is_loop(node) || node->kind == N_COMPREHENSION || is_repeated(node),
+                       .hot =
+                           node_is_loop(node) || node->kind == N_COMPREHENSION || is_repeated(node),
                        .fix = {FIX_NOT}};
     va_list arguments;
 

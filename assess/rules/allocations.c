@@ -49,7 +49,8 @@ static const Node *copied_array(const Node *call)
         return NULL;
     /* One that is handed on protects the original, and `a = a[:k].copy()` frees it. */
     bool handed_on = user->kind == N_KEYWORD || user->kind == N_MAPPING || user->kind == N_CALL;
-    return handed_on || (node_is(target, N_NAME) && mentions_reference(source, target)) ? NULL : source;
+    return handed_on || (node_is(target, N_NAME) && mentions_reference(source, target)) ? NULL
+                                                                                        : source;
 }
 
 /* The argument that decides the size of a new array; the call itself if they all do. */
@@ -236,8 +237,7 @@ static void check_reshape(Assessor *self, const Node *call)
         (guess_of(source).rank == 1 && calls_numpy(call, "ravel")))
         return;
     if (is_first_in_statement(self, call) && is_first_in_piecemeal_loop(self, call))
-        report(self, call, "`%s` is reshaped %s", brief_text(source),
-               how_often(call));
+        report(self, call, "`%s` is reshaped %s", brief_text(source), how_often(call));
 }
 
 const Rule RULE_RESHAPE = {
@@ -250,12 +250,12 @@ const Rule RULE_RESHAPE = {
      .recipes = "RR-reshape",
      .before = "import numpy as np\n"
                "light, field = np.linspace(0.0, 1.0, 5000), np.zeros((100, 50))\n"
-"for step in range(100):\n"
+               "for step in range(100):\n"
                "    field += light.reshape(100, 50)\n"
                "print(field.sum())\n",
      .after = "import numpy as np\n"
               "light, field = np.linspace(0.0, 1.0, 5000), np.zeros((100, 50))\n"
-"lit = light.reshape(100, 50)\n"
+              "lit = light.reshape(100, 50)\n"
               "for step in range(100):\n"
               "    field += lit\n"
               "print(field.sum())\n"},

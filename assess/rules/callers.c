@@ -21,7 +21,8 @@ static bool is_own_call(const Node *call, const Node *function)
     const char *class_name = function->scope->node->kids[TARGET]->name;
     const NodeList *namesakes = map_get(&module->functions, callee->name);
     bool is_near = module == function->scope->module;
-    if (!is_near && (namesakes || !memmem(module->tree->text.data, module->tree->text.size, class_name, strlen(class_name))))
+    if (!is_near && (namesakes || !memmem(module->tree->text.data, module->tree->text.size,
+                                          class_name, strlen(class_name))))
         return false;
     if (text_equal(callee->kids[0]->name, "self")) {
         const Scope *class = frame_of(call)->parent;
@@ -31,7 +32,8 @@ static bool is_own_call(const Node *call, const Node *function)
     if (node_is(made, N_CALL) && text_equal(made->kids[0]->name, class_name))
         return true;
     const char *owner;
-    return (!is_near || namesakes->count == 1) && !qualified_name(callee) && !api_method(callee->name, &owner) &&
+    return (!is_near || namesakes->count == 1) && !qualified_name(callee) &&
+           !api_method(callee->name, &owner) &&
            !text_among(callee->name, "get pop add keys items values write read close index count");
 }
 

@@ -4,8 +4,6 @@
 
 #include "rewrite/proposal.h"
 
-
-
 typedef Vec(Rewrite *) RewriteList;
 
 typedef struct {
@@ -32,7 +30,8 @@ static void keep_watches(Mender *self, const Rewrite *rewrite)
 static RewriteList proposals_at(Mender *self, size_t recipe, const Node *statement)
 {
     Arena *arena = self->assessor->arena;
-    const char *key = text_format(arena, "%zu %u %d", recipe, statement->id, self->options.host_rng);
+    const char *key =
+        text_format(arena, "%zu %u %d", recipe, statement->id, self->options.host_rng);
     RewriteList *known = map_get(&self->visited, key);
 
     if (known)
@@ -40,9 +39,9 @@ static RewriteList proposals_at(Mender *self, size_t recipe, const Node *stateme
     map_put(arena, &self->visited, key, known = arena_one(arena, RewriteList));
     Finder *finder = arena_one(arena, Finder);
     *finder = (Finder){.arena = arena,
-                     .module = self->assessor->module,
-                     .options = &self->options,
-                     .history = &self->history};
+                       .module = self->assessor->module,
+                       .options = &self->options,
+                       .history = &self->history};
     if (!(statement->flags & IS_MISREAD) && frame_of(statement)->node->kind != N_CLASS)
         recipe_at(recipe)->visit(finder, (Node *)statement);
     vec_each(at, finder->rewrites) {
@@ -57,7 +56,8 @@ static RewriteList proposals_at(Mender *self, size_t recipe, const Node *stateme
 static Fix fix_by(const Rewrite *rewrite, const RecipeInfo *recipe)
 {
     Fix fix = {rewrite->evidence <= OBSERVED ? FIX_NOW : FIX_WITH_RUN, recipe->name,
-               rewrite->finder->options->host_rng ? "--port --host-rng" : recipe->needs_port ? "--port"
+               rewrite->finder->options->host_rng    ? "--port --host-rng"
+               : recipe->needs_port                  ? "--port"
                : rewrite->traits & NEEDS_CHECK_EVERY ? "--check-every N"
                                                      : NULL,
                rewrite->summary};
@@ -146,13 +146,15 @@ static void ask_port(Mender *self, Finding *finding)
         return;
     if (!self->port) {
         self->port = arena_one(module->arena, Plan);
-        if (!plan_file(module->arena, (SourceText){module->path, module->tree->text}, &options, self->port, &ignored))
+        if (!plan_file(module->arena, (SourceText){module->path, module->tree->text}, &options,
+                       self->port, &ignored))
             *self->port = (Plan){0};
     }
     const Node *loop = node_loop(finding->node);
     vec_each(site, self->port->sites)
         if (site->applied && !recipe_info(site->recipe)->whole_file &&
-            site->line >= tree_line(module->tree, loop->span.start) && site->line <= tree_line(module->tree, statement_end(loop)))
+            site->line >= tree_line(module->tree, loop->span.start) &&
+            site->line <= tree_line(module->tree, statement_end(loop)))
             finding->fix = (Fix){FIX_NOW, recipe_info(site->recipe)->name, "--port", site->summary};
 }
 

@@ -1,7 +1,7 @@
 /* What NumPy has and the target lacks. */
 #include "rewrite/facts/gaps.h"
-#include "rewrite/facts/host_libraries.h"
 #include "assess/rules/rules.h"
+#include "rewrite/facts/host_libraries.h"
 
 #include <string.h>
 
@@ -216,7 +216,8 @@ const Rule RULE_GAP = {
      .why = "Neither runtime falls back to NumPy: the program stops here with an error. One that a "
             "recipe mends counts as a refactor finding.",
      .advice = "Use an equivalent that the target has, or do this step on the host with NumPy.",
-     .fine = "Names that are in no table, numpy.testing, and methods of things that are not arrays.",
+     .fine =
+         "Names that are in no table, numpy.testing, and methods of things that are not arrays.",
      .recipes = "RR-api RR-rng RR-import",
      .before = "import numpy as np\n"
                "x = np.linspace(0.0, 1.0, 1000)\n"

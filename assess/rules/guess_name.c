@@ -269,6 +269,10 @@ static Guess stored(const Node *attribute)
         const Node *store = *at;
         if (!(store->flags & IS_STORE) || store->parent->kind == N_UPDATE)
             continue;
+        /* `self.x = 2 * self.x` does not say that it is a number. */
+        if (store->parent->kind == N_ASSIGN && mentions_reference(store->parent->kids[0], store) &&
+            !holds_array(store))
+            continue;
         if (node_contains(class, store)) {
             own = guess_join(own, guess_of(store));
             has_own = true;

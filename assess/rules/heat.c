@@ -44,7 +44,9 @@ static bool is_seldom(const Node *test, bool outcome, int depth)
     }
     if (is_period(test))
         return !outcome;
-    if (test->name && outcome && (strcasestr(test->name, "verbos") || strcasestr(test->name, "debug") || text_among(test->name, "disp iprint")))
+    if (test->name && outcome &&
+        (strcasestr(test->name, "verbos") || strcasestr(test->name, "debug") ||
+         text_among(test->name, "disp iprint")))
         return true;
     return depth && sole_value(test) && is_seldom(sole_value(test), outcome, depth - 1);
 }
@@ -152,7 +154,7 @@ static Heat heat_within(const Node *node, int depth);
 static Heat heat_of_calls(NodeList calls, int depth)
 {
     vec_each(call, calls) {
-        
+
         if (is_compiled(*call))
             continue;
         const Node *loop = heat_within(*call, depth).loop;

@@ -143,7 +143,8 @@ static void check_host_library(Assessor *self, const Node *call)
         return;
     if (is_repeated(call))
         report_host_call(self, call, text_format(self->arena, " %s", how_often(call)));
-    else if (!text_among(package, "matplotlib seaborn") && self->options->target != TARGET_CUPY && first_of(self, call, "cold %s", qualified_name(call->kids[0])) == call)
+    else if (!text_among(package, "matplotlib seaborn") && self->options->target != TARGET_CUPY &&
+             first_of(self, call, "cold %s", qualified_name(call->kids[0])) == call)
         report_host_call(self, call, ", which is cheap if it happens seldom");
 }
 
@@ -152,7 +153,8 @@ const Rule RULE_HOST_LIBRARY = {
      .why = "The array is gathered from every GPU, worked on by the CPU and sent back. That is "
             "fine at "
             "the start or the end, and costly in a loop.",
-     .advice = "In a loop, use array operations instead, or keep the array on the host throughout.",
+     .advice = "In a loop, use array operations instead, or keep the array on the host throughout. "
+               "Import h5py before cupynumeric, since the other order fails.",
      .fine = "Calls that get only numbers, and plots outside of loops.",
      .recipes = "RR-host-fallback",
      .before = "import numpy as np\n"
@@ -173,7 +175,8 @@ const Rule RULE_HOST_LIBRARY = {
 static void check_boundary(Assessor *self, const Node *call)
 {
     if (host_library(call) && array_given(call) && !is_repeated(call))
-        report_host_call(self, call, ", and CuPy will not send it there unasked")->fix = (Fix){FIX_NOW, "RR-import", "--port", "convert it at the call"};
+        report_host_call(self, call, ", and CuPy will not send it there unasked")->fix =
+            (Fix){FIX_NOW, "RR-import", "--port", "convert it at the call"};
 }
 
 const Rule RULE_BOUNDARY = {

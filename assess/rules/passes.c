@@ -160,7 +160,9 @@ static void note_subscript(Survey *self, const Node *node)
         self->hands_over |= !picks && (piece->flags & IS_STORE);
     }
     if (!*slot)
-        *slot = node->kids[0]->kind == N_SUBSCRIPT && holds_data(node->kids[0]->kids[0]) ? node->kids[0]->kids[0] : node->kids[0];
+        *slot = node->kids[0]->kind == N_SUBSCRIPT && holds_data(node->kids[0]->kids[0])
+                    ? node->kids[0]->kids[0]
+                    : node->kids[0];
     vec_push(arena_of(node), &self->rows, (Node *)node);
 }
 
@@ -309,7 +311,8 @@ static bool counts_fields(const Survey *self, const Node *iterable)
     if (!self->row || !calls_function(iterable, "builtins", "range") || iterable->count != 2)
         return false;
     Dim count = value_of(iterable->kids[1]).number;
-    return dim_is_constant(count) && count.offset <= (guess_of(self->row).rank > 2 ? MOST_DIRECTIONS : PLANE_DIRECTIONS);
+    return dim_is_constant(count) &&
+           count.offset <= (guess_of(self->row).rank > 2 ? MOST_DIRECTIONS : PLANE_DIRECTIONS);
 }
 
 static Passes over_indices(const Survey *self, const Node *iterable)
@@ -319,7 +322,8 @@ static Passes over_indices(const Survey *self, const Node *iterable)
     if (piece && (self->hands_over || counts_fields(self, iterable)))
         return (Passes){OVER_OTHER, NULL};
     if (piece)
-        return (Passes){calls_function(iterable, "numpy", "ndindex") ? OVER_CELLS : OVER_ROWS, piece};
+        return (Passes){calls_function(iterable, "numpy", "ndindex") ? OVER_CELLS : OVER_ROWS,
+                        piece};
     if (self->works_whole || self->window || (!self->load && (!self->store || self->calls_others)))
         return (Passes){OVER_OTHER, NULL};
     return (Passes){OVER_CELLS, self->store ? self->store : self->load};
@@ -356,7 +360,8 @@ static Passes classify(const Node *loop)
         return (Passes){OVER_STEPS, NULL};
     if (iterable && iterated_array(iterable))
         return over_members(&self, iterated_array(iterable));
-    return !iterable || is_counting(iterable) ? over_indices(&self, iterable) : (Passes){OVER_OTHER, NULL};
+    return !iterable || is_counting(iterable) ? over_indices(&self, iterable)
+                                              : (Passes){OVER_OTHER, NULL};
 }
 
 const Passes *passes_of(const Node *loop)

@@ -197,7 +197,7 @@ static void check_mask(Assessor *self, const Node *subscript)
 }
 
 const Rule RULE_MASK = {
-    {"R007", "mask", RULE_SCALES, FOR_ALL, "Indexing with a boolean mask",
+    {"R007", "boolean-mask", RULE_SCALES, FOR_ALL, "Indexing with a boolean mask",
      .why = "Each GPU applies its own part of the mask. Storing a number through one is a single "
             "elementwise pass.",
      .before = "import numpy as np\n"

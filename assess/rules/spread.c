@@ -143,7 +143,7 @@ const Rule RULE_REACH = {
      .fine = "`--gpus 1`, and small arrays.",
      .before = "import numpy as np\n"
                "x = np.linspace(0.0, 1.0, 1000)\n"
-               "print(np.quantile(x, 0.9))\n"},
+               "print(np.flip(x)[0])\n"},
     ON(N_CALL),
     check_reach,
     false};

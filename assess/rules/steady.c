@@ -49,7 +49,8 @@ static bool steady_binding(Steadiness *self, const Node *binding)
     if (owner->kind != N_ASSIGN)
         return owner->kind == N_IMPORTED;
     /* `n = 2 * n` */
-    if (!holds_array(binding) && loop_around(binding) && mentions_symbol(owner->kids[0], binding->symbol))
+    if (!holds_array(binding) && loop_around(binding) &&
+        mentions_symbol(owner->kids[0], binding->symbol))
         return false;
     return steady(self, owner->kids[0]);
 }
