@@ -101,7 +101,8 @@ static void credit_respellings(const Draft *draft, Verdict *verdict)
         ChangeResult *result = &verdict->changes.items[i];
         const Site *site = draft->applied.items[i].site;
         if (result->outcome == INCONCLUSIVE && result->ran.count && !result->missed.count &&
-            is_needed_by_port(site) && text_starts_with(site->summary, "take `")) {
+            text_starts_with(site->summary, "take `") &&
+            text_starts_with(result->reason, "nothing was compared")) {
             result->outcome = agreed->outcome;
             result->reason = NULL;
         }
@@ -197,6 +198,21 @@ static void leave_site(Session *session, const FilePlan *file, const Site *site)
             vec_push(arena, &left->reasons, drop->reason);
 }
 
+/* A broken or untracked file beside a port is no part of it; RR-import tells if one is imported. */
+static bool belongs_to_port(const Session *session, const Skip *skip)
+{
+    Repository *repository = session->job->project.repository;
+    Bytes raw = skip->file->raw;
+
+    if (!raw.data || !memmem(raw.data, raw.size, "numpy", strlen("numpy")))
+        return false;
+    if (!session->port.sites)
+        return true;
+    if (skip->kind == SKIP_UNCOMMITTED)
+        return repository_file_state(repository, skip->file->path, raw) != FILE_UNTRACKED;
+    return skip->kind != SKIP_UNPARSABLE;
+}
+
 static void take_stock(Session *session)
 {
     Port *port = &session->port;
@@ -210,7 +226,7 @@ static void take_stock(Session *session)
                 leave_site(session, file, site);
     vec_each(skip, session->job->skips) {
         const SourceFile *file = skip->file;
-        if (!file->raw.data || !memmem(file->raw.data, file->raw.size, "numpy", strlen("numpy")))
+        if (!belongs_to_port(session, skip))
             continue;
         Leftover *left = leave(session, file, 1, "port this file too");
         vec_push(session->arena, &left->reasons,

@@ -115,6 +115,10 @@ static void visit(Finder *finder, Node *root)
         .sites = arena_array(finder->arena, PortSite *, nodes.count),
         .converted = arena_array(finder->arena, bool, nodes.count),
     };
+    vec_each(node, nodes) {
+        Held value = held_at(self.residence, *node);
+        self.names_numpy |= held_name(value, NAMES_TARGET) || held_name(value, NAMES_NUMPY);
+    }
     for (size_t id = root->id + 1; id < nodes.count; id++) {
         if (is_added_definition(nodes.items[id]))
             id = nodes.items[id]->last_id;

@@ -14,6 +14,7 @@ typedef struct {
     Module *module;
     const Residence *residence;
     Target target;
+    bool names_numpy;
     struct PortSite **sites; /* by the statement's id */
     bool *converted;         /* by id: it has been given to to_host() in this pass */
 

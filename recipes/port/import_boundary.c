@@ -126,6 +126,17 @@ static void send_if_array(Porter *self, const Node *node, const char *deed)
         send_to_host(self, node, deed);
 }
 
+/* In a file that has nothing to do with NumPy, what is unknown is hardly an array. */
+static bool may_get_arrays(const Porter *self, const Node *node, const char *library)
+{
+    if (self->names_numpy || text_among(library, "matplotlib pandas h5py SciPy"))
+        return true;
+    each_node(part, self->module->tree, node_statement((Node *)node))
+        if (held_has(held_at(self->residence, part), H_DEVICE))
+            return true;
+    return false;
+}
+
 static void mend_operands(Porter *self, const Node *node, const char *library)
 {
     const char *deed = text_format(self->arena, "convert %%s for %s", library);
@@ -152,6 +163,8 @@ void mend_boundary(Porter *self, const Node *node)
 {
     const Residency *known = residency_of(self->residence, node);
 
+    if (known->library && !may_get_arrays(self, node, known->library))
+        return;
     if (known->arrives && !self->converted[node->id])
         wrap(site_for(self, node,
                       text_format(self->arena, "bring %%s to %s", runtime_name(self->target)),

@@ -29,6 +29,8 @@ static const char *const DEFINITIONS[] = {
                   "\treturn value\n",
     [HOST_CALLBACK] = "def $2(function):  " HELPER_MARK "\n"
                       "\t\"\"\"Let a host library call $n code.\"\"\"\n"
+"\tif not callable(function):\n"
+"\t\treturn $0(function)\n"
                       "\n"
                       "\tdef call(*args, **kwargs):\n"
                       "\t\treturn $0(function(*$1(args), **$1(kwargs)))\n"

@@ -14,6 +14,7 @@ static const struct {
     {"io gzip bz2 lzma tempfile wave", NULL, {"a file", H_SINK, false}},
     {"__future__ abc argparse click configparser datetime enum gc getopt glob importlib inspect "
      "logging os pathlib platform re resource shutil signal string subprocess sys textwrap time "
+     "doctest errno fnmatch getpass locale secrets socket uuid zipfile tarfile "
      "tomli tomllib traceback tracemalloc typer warnings",
      NULL,
      {NULL, H_INERT, false}},
@@ -27,7 +28,7 @@ static const struct {
     {"pytest", "approx", {"pytest", H_SINK, false}},
     {"pytest", NULL, {NULL, H_UNKNOWN, false}},
 
-    {"json yaml toml tomli_w struct pprint tabulate hashlib base64 fractions decimal",
+    {"json nose yaml toml tomli_w struct pprint tabulate hashlib base64 fractions decimal",
      NULL,
      {"", H_INERT, false}},
     {"statistics", NULL, {"", H_NUMBER, false}},
@@ -36,7 +37,8 @@ static const struct {
 
     {"matplotlib pylab", "imread", {"matplotlib", H_RESULT, false}},
     {"matplotlib mpl_toolkits pylab", NULL, {"matplotlib", H_SINK, false}},
-    {"seaborn plotly bokeh pyvista mayavi vtk pyevtk IPython", NULL, {"", H_SINK, false}},
+    {"sympy", "lambdify", {"", H_RESULT, false}},
+    {"sympy seaborn plotly bokeh pyvista mayavi vtk pyevtk IPython", NULL, {"", H_SINK, false}},
     {"h5py netCDF4 zarr tables", NULL, {"", H_STORE, false}},
     {"pandas polars xarray astropy.units", NULL, {"", H_TABLE, false}},
 
@@ -48,7 +50,7 @@ static const struct {
     {"scipy.sparse", NULL, {"SciPy", H_SPARSE, false}},
     {"scipy", NULL, {"SciPy", H_RESULT, false}},
     {"numba", NULL, {"compiled code", H_RESULT, false}},
-    {"sklearn skimage PIL cv2 imageio torch jax mpi4py astropy sympy", NULL, {"", H_RESULT, false}},
+    {"sklearn skimage PIL cv2 imageio torch jax mpi4py astropy", NULL, {"", H_RESULT, false}},
 };
 
 static const char *last_name(const char *dotted)
@@ -93,6 +95,8 @@ unsigned foreign_method(unsigned kinds, const char *name)
 {
     if (text_among(name, "tolist to_list item tobytes to_dict keys"))
         return H_INERT;
+    if (text_among(name, "Get_rank Get_size"))
+        return H_NUMBER;
     if (text_among(name, "to_numpy toarray filled compressed get_xdata get_ydata") ||
         (kinds & H_SPARSE && text_among(name, "dot diagonal matvec")))
         return H_RESULT;

@@ -73,7 +73,9 @@ static bool follow_callback(Residence *self, const Node *call, const char *id, L
     }
     cell_add(self, CELL_CALLED, id, "", held_kind(H_NONE));
     cell_add(self, CELL_ARGUMENT, id, "*", given);
-    return !(library.gives & H_SINK) &&
+    if (library.gives & H_SINK)
+        return false;
+    return given.kinds == H_UNKNOWN ||
            held_has(cell_get(self, CELL_RESULT, id, ""), H_DEVICE | H_UNKNOWN);
 }
 
@@ -97,7 +99,8 @@ Held call_on_host(Residence *self, Node *call, LibraryCall library)
         StringList names = held_at(self, is_wrapped ? given->kids[1] : given).names;
         vec_each(name, names)
             if (**name == NAMES_FUNCTION && follow_callback(self, call, *name + 1, library))
-                self->nodes[given->id].calls_back = !is_wrapped;
+                self->nodes[given->id].calls_back =
+                    !is_wrapped && (given->kind != N_CALL || held_only(held_at(self, given), H_NAMED));
     }
     return held_foreign(library.gives, library.gives & H_FOREIGN ? library.title : NULL);
 }
@@ -125,6 +128,8 @@ static Held call_transparent(Residence *self, Node *call, const char *dotted, un
         return held_container(self->arena, H_ITERABLE, held_item(self->arena, first));
     each_child(argument, call, 1)
         let_escape(self, held_at(self, argument));
+    if (text_equal(dotted, "functools.partial") && held_name(first, NAMES_FUNCTION))
+        return first;
     return held_kind(gives);
 }
 
