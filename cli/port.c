@@ -28,6 +28,7 @@ void port_prepare(Job *job)
 
     if (!job->options->port)
         return;
+    job->run.port = true;
     vec_each(file, job->files)
         vec_push(job->arena, &paths, (*file)->path);
     job->context.survey = survey_project(job->arena, &job->context, paths, &options);
@@ -47,9 +48,13 @@ static RunOptions *without_hardware(const Job *job)
 
 const RunOptions *port_run_on_numpy(const Job *job)
 {
+    const char *package = target_package(job->options->target);
     RunOptions *run = without_hardware(job);
 
+    /* Where some of it is ported already, NumPy has to stand in for the target. */
     run->port = false;
+    vec_each(file, job->context.files)
+        run->port |= text_imports(job->arena, file->text, package);
     return run;
 }
 

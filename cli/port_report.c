@@ -29,6 +29,14 @@ Outcome port_outcome(const Port *port)
     return port->on_target && port->on_target->outcome == DIFFERENT ? DIFFERENT : INCONCLUSIVE;
 }
 
+static const char *backend_of(const Report *report, const Verdict *verdict)
+{
+    if (verdict != report->port->standing_in)
+        return verdict->backend;
+    return text_format(report->arena, "%s, standing in for %s", verdict->backend,
+                       runtime_name(report->job->options->target));
+}
+
 static const char *why_unverified(const Report *report)
 {
     const Port *port = report->port;
@@ -80,7 +88,7 @@ const char *port_sentence(const Report *report)
         return text_format(arena, "The port to %s is unfinished and unverified: %s %s on %s.",
                            target, run_with_settings(arena, &report->job->run),
                            tried->failure.message ? "fails" : "gives different results",
-                           tried->backend);
+                           backend_of(report, tried));
     }
 }
 
@@ -103,8 +111,9 @@ static void add_comparison(const Report *report, const Verdict *verdict, StringL
     } else if (verdict->outcome == DIFFERENT) {
         add_all(arena, lines, verdict_evidence(arena, verdict));
     } else if (port->left.count || verdict == port->standing_in) {
-        vec_push(arena, lines,
-                 text_format(arena, "the RUN found no difference on %s", verdict->backend));
+        vec_push(
+            arena, lines,
+            text_format(arena, "the RUN found no difference on %s", backend_of(report, verdict)));
     } else {
         add_all(arena, lines, verdict_evidence(arena, verdict));
         add_all(arena, lines, verdict_costs(arena, verdict));

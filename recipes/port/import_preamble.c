@@ -29,8 +29,8 @@ static const char *const DEFINITIONS[] = {
                   "\treturn value\n",
     [HOST_CALLBACK] = "def $2(function):  " HELPER_MARK "\n"
                       "\t\"\"\"Let a host library call $n code.\"\"\"\n"
-"\tif not callable(function):\n"
-"\t\treturn $0(function)\n"
+                      "\tif not callable(function):\n"
+                      "\t\treturn $0(function)\n"
                       "\n"
                       "\tdef call(*args, **kwargs):\n"
                       "\t\treturn $0(function(*$1(args), **$1(kwargs)))\n"
@@ -118,7 +118,7 @@ static const char *placeholder(Porter *self, char letter)
     if (letter != 'g')
         return converter_name(self->module, (Converter)(letter - '0'));
     if (self->target == TARGET_CUPY)
-        return "value.get()";
+        return text_format(self->arena, "%s.asnumpy(value)", use_package(self, self->first_user));
     return text_format(self->arena, "%s.array(value)", use_host_alias(self, self->first_user));
 }
 

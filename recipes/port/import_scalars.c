@@ -255,8 +255,8 @@ static void copy_own_transpose(Porter *self, const Node *statement)
     if ((turned->kind != N_ATTRIBUTE || !text_among(turned->name, "T transpose swapaxes")) ||
         (statement->kind == N_ASSIGN && target->kind != N_SUBSCRIPT))
         return;
-    const Node *source = target_name_at(self->residence, turned) ? call_argument(value, 0, NULL)
-                                                                 : turned->kids[0];
+    const Node *source =
+        target_name_at(self->residence, turned) ? call_argument(value, 0, NULL) : turned->kids[0];
     while (node_is(source, N_SUBSCRIPT))
         source = source->kids[0];
     while (target->kind == N_SUBSCRIPT)

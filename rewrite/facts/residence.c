@@ -50,6 +50,19 @@ const char *target_package(Target target)
     return target == TARGET_CUPY ? "cupy" : target == TARGET_NUMPY ? "numpy" : "cupynumeric";
 }
 
+bool text_imports(Arena *arena, Bytes text, const char *package)
+{
+    static const char *const LEADS[] = {"import", "from"};
+
+    for (size_t i = 0; i < COUNT_OF(LEADS); i++) {
+        const char *words = text_format(arena, "%s %s", LEADS[i], package);
+        for (const char *at = text.data; at && (at = strstr(at, words)); at++)
+            if (!is_word_byte(at[strlen(words)]))
+                return true;
+    }
+    return false;
+}
+
 static Residence *new_residence(Survey *survey, Module *module, const PlanOptions *options)
 {
     Residence *self = arena_one(module->arena, Residence);
@@ -97,9 +110,9 @@ static void list_module(Survey *self, SourceText file, bool ported, Target targe
     const char *stem = module_stem(self->arena, file.path);
     ModuleState state = MODULE_ON_HOST;
 
-    if (strstr(file.text.data, text_format(self->arena, "import %s", target_package(target))))
+    if (text_imports(self->arena, file.text, target_package(target)))
         state = MODULE_ON_TARGET;
-    else if (strstr(file.text.data, "import numpy") || strstr(file.text.data, "from numpy"))
+    else if (text_imports(self->arena, file.text, "numpy"))
         state = MODULE_ON_NUMPY;
     for (;;) {
         add_module(self, stem, ported ? MODULE_PORTED : state);

@@ -61,6 +61,8 @@ const char *converter_name(const Module *module, Converter converter);
 /* Whether it is one of those, or a helper of another recipe of the port. */
 bool is_added_definition(const Node *statement);
 bool is_converter_call(const Node *node, Converter converter);
+/* Whether a file seems to import the package, without parsing it. */
+bool text_imports(Arena *arena, Bytes text, const char *package);
 /* "cupynumeric" */
 const char *target_package(Target target);
 

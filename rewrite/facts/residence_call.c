@@ -100,7 +100,8 @@ Held call_on_host(Residence *self, Node *call, LibraryCall library)
         vec_each(name, names)
             if (**name == NAMES_FUNCTION && follow_callback(self, call, *name + 1, library))
                 self->nodes[given->id].calls_back =
-                    !is_wrapped && (given->kind != N_CALL || held_only(held_at(self, given), H_NAMED));
+                    !is_wrapped &&
+                    (given->kind != N_CALL || held_only(held_at(self, given), H_NAMED));
     }
     return held_foreign(library.gives, library.gives & H_FOREIGN ? library.title : NULL);
 }

@@ -35,6 +35,14 @@ def test_a_cupy_port_with_no_gpu_is_committed_and_not_called_verified(repo, repo
     ]
 
 
+def test_a_second_run_changes_nothing(repo, report):
+    commit(repo, {"sim.py": FITTED})
+    options = ["--port", "--target", "cupy", "--on-host", "polyfit", "--in-place", *RUN]
+    assert report("fix", *options)["port"]["status"] == "unverified"
+    again = report("fix", *options)
+    assert (again["port"]["status"], again["changed_files"]) == ("not_needed", [])
+
+
 def test_a_backend_that_was_asked_for_must_start(repo, numlift):
     commit(repo, {"sim.py": PROVED})
     done = numlift("fix", "--port", "--target", "cupy", "--backend", "cupy", *RUN)
