@@ -119,6 +119,7 @@ static void visit(Finder *finder, Node *root)
         Held value = held_at(self.residence, *node);
         self.names_numpy |= held_name(value, NAMES_TARGET) || held_name(value, NAMES_NUMPY);
     }
+    load_h5py_first(&self);
     for (size_t id = root->id + 1; id < nodes.count; id++) {
         if (is_added_definition(nodes.items[id]))
             id = nodes.items[id]->last_id;

@@ -38,6 +38,7 @@ void wrap(Rewrite *rewrite, const Node *node, const char *opening, const char *c
 /* import_swap.c */
 
 void swap_import(Porter *self, const Node *statement);
+void load_h5py_first(Porter *self);
 /* Whether the import binds a name that the host's NumPy will go on providing. */
 bool stays_on_numpy(const Porter *self, const Node *imported);
 /* Sends a name that the target cannot serve to the host's NumPy. */

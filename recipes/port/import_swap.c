@@ -140,6 +140,27 @@ void swap_import(Porter *self, const Node *statement)
         swap_names(self, statement);
 }
 
+/* cuPyNumeric loads an HDF5 library of its own, on which h5py cannot start. */
+void load_h5py_first(Porter *self)
+{
+    if (self->target != TARGET_CUPYNUMERIC || !starts_program_with_h5py(self->residence))
+        return;
+    vec_each(node, self->module->tree->nodes) {
+        Held value = held_at(self->residence, *node);
+        const char *library = held_name(value, NAMES_LIBRARY);
+        if ((*node)->kind != N_IMPORTED || held_name(value, NAMES_NUMPY))
+            continue;
+        if (library && text_starts_with(library, "h5py") && !frame_of(*node)->parent)
+            return;
+        if (library)
+            continue;
+        insert_before(site_for(self, *node, "load h5py first", NULL), (*node)->parent,
+                      "import h5py%s",
+                      starts_line((*node)->parent) ? "  # it cannot be loaded after cuPyNumeric" : "");
+        return;
+    }
+}
+
 static bool is_numpys_already(const Porter *self, const Node *node)
 {
     while (node->kind == N_ATTRIBUTE)

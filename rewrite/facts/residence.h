@@ -51,6 +51,8 @@ bool is_swapped_import(const Residence *self, const Node *imported);
 bool is_asked_on_host(const Residence *self, const char *dotted);
 /* The project's module that the import is from, if it uses NumPy and is not being ported. */
 const char *unported_source(const Residence *self, const Node *imported);
+/* Whether no ported file need import this one, and it leads to an import of h5py. */
+bool starts_program_with_h5py(const Residence *self);
 /* Within a function that Numba or the like compiles for the host. */
 bool is_compiled_for_host(const Node *node);
 

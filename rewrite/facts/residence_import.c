@@ -2,6 +2,7 @@
 #include "rewrite/facts/residence_parts.h"
 
 #include "rewrite/facts/api.h"
+#include "rewrite/facts/flow.h"
 #include "rewrite/facts/target.h"
 
 #include <string.h>
@@ -57,19 +58,22 @@ static const char *within(Arena *arena, const char *folder, const char *name)
     return *folder ? text_format(arena, "%s/%s", folder, name) : name;
 }
 
-static Held project_module(const Residence *self, const char *stem)
+static Held project_module(Residence *self, const char *stem)
 {
     const ModuleState *state = map_get(&self->survey->modules, stem);
 
     if (!state)
         return (Held){0};
+    cell_add(self, CELL_LOADS, self->stem, "h5py", cell_get(self, CELL_LOADS, stem, "h5py"));
+    if (!text_equal(stem, self->stem))
+        cell_add(self, CELL_LOADS, stem, "self", held_kind(H_NONE));
     if (*state == MODULE_ON_TARGET)
         return held_kind(H_UNKNOWN);
     return held_named(self->arena, *state == MODULE_PORTED ? NAMES_MODULE : NAMES_LIBRARY, stem);
 }
 
 /* The search path is not known, so the nearest file of that name is taken. */
-static Held top_module(const Residence *self, const char *name)
+static Held top_module(Residence *self, const char *name)
 {
     Arena *arena = self->arena;
     const char *folder = self->module->path, *ending = text_format(arena, "/%s", name);
@@ -130,10 +134,19 @@ Held imported_value(Residence *self, const Node *imported)
 
     if (is_from(dotted, "numpy") && !is_swapped_import(self, imported))
         return held_named(self->arena, NAMES_NUMPY, dotted);
+    if (is_from(dotted, "h5py") && !handler_around(imported))
+        cell_add(self, CELL_LOADS, self->stem, "h5py", held_kind(H_NONE));
     if (!dot || !imported->count)
         return dotted_module(self, dotted);
     const char *owner = text_slice(self->arena, dotted, (size_t)(dot - dotted));
     return member_of_each(self, dotted_module(self, owner), dot + 1);
+}
+
+bool starts_program_with_h5py(const Residence *self)
+{
+    return cell_get(self, CELL_LOADS, self->stem, "h5py").kinds &&
+           (!cell_get(self, CELL_LOADS, self->stem, "self").kinds ||
+            strstr(self->module->tree->text.data, "__main__"));
 }
 
 const char *unported_source(const Residence *self, const Node *imported)

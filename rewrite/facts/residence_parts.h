@@ -35,6 +35,7 @@ struct Residence {
 typedef enum {
     CELL_GLOBAL = 'G',    /* owner: a module */
     CELL_STARS = 'S',     /* the modules that one takes every name from */
+    CELL_LOADS = 'L', /* name: "h5py" if importing the module leads to that, "self" if another imports it */
     CELL_ATTRIBUTE = 'A', /* no owner */
     CELL_ARGUMENT = 'P',  /* owner: a function; name: a place, a keyword or "*" */
     CELL_FILLED = 'F',    /* what the function adds to a container that it is given there */

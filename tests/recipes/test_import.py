@@ -83,6 +83,18 @@ def test_a_module_that_is_not_ported_is_a_host_library_and_is_named(port):
     assert [left["task"] for left in report["left"]] == ["port `solver` too"]
 
 
+def test_h5py_is_loaded_before_anything_that_leads_to_cupynumeric(port):
+    files = {
+        "main.py": "import sys\nfrom model import u\nimport store\n",
+        "model.py": "import numpy as np\nu = np.ones(2)\n",
+        "store.py": "def save():\n    import h5py\n",
+    }
+    new = port(files)[0]
+    assert new["main.py"].startswith("import sys\nimport h5py  #")
+    assert "h5py" not in new["model.py"]
+    assert port(new)[0] == new
+
+
 def test_added_code_keeps_the_files_layout(port):
     old = (
         '#!/usr/bin/env python\r\n"""A script."""\r\nimport os\r\nos.environ["A"] = "1"\r\n'
