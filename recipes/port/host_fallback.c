@@ -272,6 +272,16 @@ static void visit(Finder *finder, Node *statement)
     }
 }
 
+#define EXAMPLE_START                                                                              \
+    "import cupynumeric as np\n"                                                                   \
+    "import numpy as host_np\n"                                                                    \
+    "from scipy.linalg import solve\n"                                                             \
+    "\n"                                                                                           \
+    "def to_host(value):  " HELPER_MARK "\n"                                                       \
+    "    return host_np.array(value)\n"                                                            \
+    "\n"                                                                                           \
+    "A = 2 * np.eye(2)\n"
+
 const Recipe RR_HOST_FALLBACK = {
     {.name = "RR-host-fallback",
      .rules = "R301",
@@ -281,6 +291,11 @@ const Recipe RR_HOST_FALLBACK = {
             "does nothing else with them, one copy each way is enough.",
      .needs = "--port is given.\n"
               "The loop does no other array work on a value that the library updates.\n"
-              "Nothing in the loop changes a value that the library only reads.\n"},
+              "Nothing in the loop changes a value that the library only reads.\n",
+     .before = EXAMPLE_START "for load in range(3):\n"
+                             "    print(solve(to_host(A), [load, 1.0]))\n",
+     .after = EXAMPLE_START "A_host = to_host(A)\n"
+                            "for load in range(3):\n"
+                            "    print(solve(A_host, [load, 1.0]))\n"},
     visit,
 };
