@@ -232,6 +232,15 @@ static bool check_across_counts(Check *self)
     return true;
 }
 
+/* A change that never ran leaves the verdict open, though the results that there are agree. */
+static bool shows_agreement(const Verdict *verdict)
+{
+    vec_each(change, verdict->changes)
+        if (change->outcome < INCONCLUSIVE)
+            return verdict->outcome != DIFFERENT;
+    return verdict->outcome < INCONCLUSIVE;
+}
+
 /* What the ordinary comparison has shown of rule 3. */
 static void credit_host_draws(Check *self)
 {
@@ -243,7 +252,7 @@ static void credit_host_draws(Check *self)
         return;
     RuleResult *result = &self->rules.items[RULE_HOST_DRAWS];
     const char *claim = is_ported ? "NumPy's results" : "the same results before and after";
-    if (verdict->outcome >= INCONCLUSIVE)
+    if (!shows_agreement(verdict))
         record(self, RULE_HOST_DRAWS, STATES[verdict->outcome],
                text_format(self->arena, "draws made on the host were not shown to give %s", claim));
     else if (result->state <= RULE_PASSED)

@@ -91,3 +91,9 @@ def test_the_emulation_draws_as_the_real_package_does(on_cupynumeric, monkeypatc
         values = np.empty(np.shape(expected), dtype)
         tiles.fill(values, gpus, kind)
         assert values == pytest.approx(np.array(expected), abs=8 * float(np.finfo(dtype).eps))
+
+
+def test_a_port_that_draws_nothing_has_no_rules_to_keep(pair, verdict):
+    files = pair("print(float(np.arange(5.0).sum()))", *PORT)
+    found = verdict(*files, "--run", "--backend", "cupynumeric", "--no-noise")
+    assert found["result"] == "identical" and found["reproducibility"] is None

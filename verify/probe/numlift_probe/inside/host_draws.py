@@ -61,13 +61,19 @@ def _notice(run: Run) -> None:
     def report() -> None:
         run.report("host draws")
 
-    def watch_shared(state: Callable[[], Any]) -> None:
-        first = pickle.dumps(state())
+    starts: dict[Callable[[], Any], bytes] = {}
 
-        @atexit.register
-        def report_if_moved() -> None:
-            if pickle.dumps(state()) != first:
-                report()
+    def watch_shared(state: Callable[[], Any]) -> None:
+        starts[state] = pickle.dumps(state())
+
+    def start_again(_package: Any) -> None:
+        for state in starts:
+            watch_shared(state)
+
+    @atexit.register
+    def report_if_moved() -> None:
+        if any(pickle.dumps(state()) != start for state, start in starts.items()):
+            report()
 
     def watch_numpy(random: Any) -> None:
         watch_shared(functools.partial(random.get_state, legacy=False))
@@ -80,6 +86,8 @@ def _notice(run: Run) -> None:
 
         random.bit_generator._coerce_to_uint32_array = coerce_noticed
 
+    # Legate seeds the shared generators as it starts.
+    when_imported("cupynumeric", start_again)
     when_imported("numpy.random", watch_numpy)
     when_imported("random", lambda random: watch_shared(random.getstate))
 
