@@ -75,9 +75,10 @@ static json_t *read_samples(const Sampler *self, const Run *const *runs, size_t 
     const Comparison *comparison = &self->study->comparison;
     json_t *list = json_array();
 
-    for (size_t i = 0; i < count; i++)
-        (void)json_array_append_new(
-            list, json_pack("{s:s, s:n, s:n}", "folder", runs[i]->folder, "failure", "output"));
+    for (size_t i = 0; i < count; i++) {
+        comparison_show(comparison, "new", runs[i]);
+        (void)json_array_append(list, json_object_get(comparison->request, "new"));
+    }
     comparison_set(comparison, "sampled", list);
     return json_object_get(
         runner_ask(comparison->verifier, "samples", comparison->request, comparison->error),
