@@ -116,6 +116,47 @@ def _c(*parts):
     return np.concatenate([p if p.ndim > 1 else p.reshape(-1, 1) for p in _promoted(parts)], -1)
 
 
+def _ogrid(*ranges):
+    return np.ix_(*_promoted(ranges))
+
+
+def _apply_along_axis(func1d, axis, arr, /, *args):
+    arr = np.moveaxis(np.asarray(arr), axis, -1)
+    results = [np.asarray(func1d(arr[i], *args)) for i in host_np.ndindex(arr.shape[:-1])]
+    first, axis = results[0], axis % arr.ndim
+    joined = np.stack([x.astype(first.dtype) for x in results])
+    joined = joined.reshape(arr.shape[:-1] + first.shape)
+    return np.moveaxis(joined, range(-first.ndim, 0), range(axis, axis + first.ndim))
+
+
+def _pivots(a):
+    """Those of Gaussian elimination, each negated where rows were exchanged."""
+    a = _floats(a)
+    for left in range(a.shape[-1], 0, -1):
+        best = np.argmax(abs(a[..., :1]), -2)[..., None]
+        row = np.take_along_axis(a, best, -2)
+        pivot = row[..., :1]
+        yield np.where(best == 0, pivot, -pivot).reshape(a.shape[:-2])
+        if left > 1:
+            a = np.where(np.arange(left)[:, None] == best, a[..., :1, :], a)
+            a = a[..., 1:, 1:] - a[..., 1:, :1] / (pivot + (pivot == 0)) * row[..., 1:]
+
+
+def _det(a):
+    product = 1
+    for pivot in _pivots(a):
+        product = product * pivot
+    return product
+
+
+def _slogdet(a):
+    sign, logarithm = 1, 0
+    for pivot in _pivots(a):
+        sign = sign * (pivot / (abs(pivot) + (pivot == 0)))
+        logarithm = logarithm + np.log(abs(pivot))
+    return sign, logarithm
+
+
 def _outer(ufunc, a, b, /):
     a, b = np.asarray(a), np.asarray(b)
     return ufunc(a[(..., *[None] * b.ndim)], b)

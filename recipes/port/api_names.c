@@ -45,7 +45,7 @@ static const char NAMESAKES[] =
     "std nanstd nanvar ptp corrcoef size asarray_chkfinite fromfunction resize interp polyval "
     "trapezoid correlate kron fft.fftfreq fft.rfftfreq sinc heaviside spacing divmod setdiff1d "
     "intersect1d union1d trim_zeros vecdot geomspace block insert linalg.multi_dot ndarray.std "
-    "ndarray.ptp";
+    "ndarray.ptp apply_along_axis linalg.det linalg.slogdet";
 
 static const struct {
     const char *names, *helper, *leading;
@@ -159,7 +159,7 @@ static void require_helper_fits(Rewrite *rw, const Node *call, const char *helpe
         veto(rw, first, test_number, "a number");
         veto(rw, second, test_number, "a number");
     }
-    if (!method_receiver(call) && !text_equal(helper, "_fromfunction"))
+    if (!method_receiver(call) && !text_among(helper, "_fromfunction _apply_along_axis"))
         require_plain(rw, first);
 }
 
@@ -248,7 +248,7 @@ static void write_range(Rewrite *rw, Library *library, const Node *slice)
 /* `np.r_[a, 0:3]` to `_r(a, np.arange(0, 3, 1))`. */
 static void join_parts(Finder *finder, const Node *subscript, const char *helper)
 {
-    Rewrite *rw = propose(finder, subscript, "join `%s` by `concatenate`", brief_text(subscript));
+    Rewrite *rw = propose(finder, subscript, "write `%s` as a call", brief_text(subscript));
     Library library = {.rw = rw, .where = subscript};
     const Node *first = subscript->kids[1], *statement = node_statement((Node *)subscript);
     const char *text = finder->module->tree->text.data;
@@ -262,7 +262,8 @@ static void join_parts(Finder *finder, const Node *subscript, const char *helper
                  library_helper(&library, helper),
                  is_alone && surely(value_of(first), K_TUPLE) ? "*" : "");
     each_child(part, subscript, 1) {
-        require(rw, part->kind != N_STRING, "no part is a directive");
+        require(rw, text_equal(helper, "_ogrid") ? part->kind == N_SLICE : part->kind != N_STRING,
+                "each part is plain data or a range");
         if (part->kind == N_SLICE)
             write_range(rw, &library, part);
     }
@@ -297,8 +298,12 @@ void mend_missing(Finder *finder, const Node *node, Gap gap)
     for (size_t i = 0; i < COUNT_OF(SYNONYMS); i++)
         if (text_among(name, SYNONYMS[i].names))
             rename_as(finder, node, call, SYNONYMS[i].instead);
-    if (text_among(name, "r_ c_") && parent->kind == N_SUBSCRIPT && parent->kids[0] == node)
-        join_parts(finder, parent, *name == 'r' ? "_r" : "_c");
+    if (parent->kind == N_SUBSCRIPT && parent->kids[0] == node) {
+        if (text_among(name, "r_ c_"))
+            join_parts(finder, parent, *name == 'r' ? "_r" : "_c");
+        else if (text_equal(name, "ogrid") && (parent->flags & IS_TUPLE_INDEX))
+            join_parts(finder, parent, "_ogrid");
+    }
     /* `np.ndarray.std(a)` has no receiver. */
     if (call && text_starts_with(name, "ndarray.") == (method_receiver(call) != NULL))
         mend_call(finder, call, gap.name);

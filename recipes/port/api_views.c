@@ -2,6 +2,7 @@
 #include "recipes/port/api_views.h"
 
 #include "recipes/common/conditions.h"
+#include "recipes/port/api_imports.h"
 #include "rewrite/facts/project.h"
 
 #include <string.h>
@@ -51,8 +52,9 @@ static bool only_reads(const Node *call)
         return !(callee_of(call)->effects & (WRITES | COLLECTS));
     if (!dotted)
         return call->kids[0]->kind == N_ATTRIBUTE &&
-               (text_starts_with(name, "set_") ||
-                text_among(name, "plot scatter quiver streamplot imshow contour contourf pcolor "
+               (text_among(name, "set_data set_xdata set_ydata set_array set_offsets set_UVC "
+                                 "set_xticks set_yticks set_xticklabels set_yticklabels "
+                                 "plot scatter quiver streamplot imshow contour contourf pcolor "
                                  "pcolormesh semilogx semilogy loglog errorbar fill_between hist "
                                  "bar plot_surface plot_wireframe join"));
     const char *package = text_slice(arena_of(call), dotted, strcspn(dotted, "."));
@@ -191,15 +193,24 @@ static Hazard follow_return(Search *self, const Node *statement)
     return NONE;
 }
 
-static Hazard follow_into(Search *self, const Node *call, const Node *argument)
+static Hazard follow_into(Search *self, const Node *call, const Node *function,
+                          const Node *argument)
 {
-    const Callee *callee = callee_of(call);
-    Node **given = match_arguments(call, callee->receiver, callee->function);
+    Node *receiver = callee_of(call)->function ? callee_of(call)->receiver : NULL;
+    Node **given = match_arguments(call, receiver, function);
 
-    for (uint32_t i = 0; i < callee->function->kids[HEAD]->count; i++)
+    for (uint32_t i = 0; given && i < function->kids[HEAD]->count; i++)
         if (given[i] == argument)
-            return follow_variable(self, callee->function->kids[HEAD]->kids[i]->kids[0]);
+            return follow_variable(self, function->kids[HEAD]->kids[i]->kids[0]);
     return lost(call);
+}
+
+static Hazard follow_abroad(Search *self, const Node *call, const Node *argument)
+{
+    const Node *function = imported_function(call);
+    Hazard hazard = function ? follow_into(self, call, function, argument) : lost(call);
+
+    return hazard.culprit ? lost(call) : NONE;
 }
 
 static Hazard follow_call(Search *self, const Node *call, const Node *argument, const Node *shared)
@@ -211,11 +222,11 @@ static Hazard follow_call(Search *self, const Node *call, const Node *argument, 
     if (argument == call_argument(call, -1, "out") || (writes && leads))
         return written(call);
     if (callee->function) {
-        Hazard hazard = follow_into(self, call, argument);
+        Hazard hazard = follow_into(self, call, callee->function, argument);
         return hazard.culprit ? hazard : change_within(call, argument, shared);
     }
     if (!only_reads(call) && !writes && !callee->out)
-        return lost(call);
+        return follow_abroad(self, call, argument);
     if (may_give_view(call))
         return follow(self, call, shared);
     /* NumPy copies an input that overlaps the output. */

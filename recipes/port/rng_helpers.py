@@ -48,12 +48,12 @@ def _host_draw(draw, /, *args, **keywords):
     if isinstance(result, host_np.ndarray) and result.dtype.kind in "biufc":
         result = np.asarray(result)
     for old, new in zip([*args, *keywords.values()], [*given, *named.values()], strict=True):
-        if old is keywords.get("out", draw):
-            old[...] = result
-            return old
         if draw.__name__ == "shuffle" and isinstance(old, np.ndarray) and old.ndim:
             old[...] = np.asarray(new)
-    return result
+    if keywords.get("out") is None:
+        return result
+    keywords["out"][...] = result
+    return keywords["out"]
 
 
 class _Random:

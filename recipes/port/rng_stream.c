@@ -1,6 +1,6 @@
 #include "recipes/port/rng_stream.h"
 
-#include "base/files.h"
+#include "recipes/port/api_imports.h"
 #include "rewrite/facts/gaps.h"
 #include "rewrite/facts/project.h"
 
@@ -47,41 +47,6 @@ const char *use_name(const Node *use)
 const Node *use_call(const Node *use)
 {
     return node_is(use->parent, N_CALL) && use->parent->kids[0] == use ? use->parent : NULL;
-}
-
-static const char *module_name(Arena *arena, const char *path)
-{
-    const char *name = path_name(path);
-
-    return text_equal(name, "__init__.py") ? path_name(path_folder(arena, path))
-                                           : text_slice(arena, name, strcspn(name, "."));
-}
-
-/* Whether the word is in an import of this file, or else of any other. */
-static bool is_imported(const Module *module, const char *word, bool by_this_file)
-{
-    const FileNumbers *files = map_get(&module->project->importers, word);
-
-    for (size_t i = 0; files && i < files->count; i++)
-        if (text_equal(module->project->files.items[files->items[i]].path, module->path) ==
-            by_this_file)
-            return true;
-    return false;
-}
-
-/* Whether it may run in one process with another of the project's files. */
-static bool has_company(const Module *module)
-{
-    if (!module->project)
-        return false;
-    if (is_imported(module, module_name(module->arena, module->path), false) ||
-        text_equal(path_name(module->path), "__init__.py"))
-        return true;
-    vec_each(file, module->project->files)
-        if (!text_equal(file->path, module->path) &&
-            is_imported(module, module_name(module->arena, file->path), true))
-            return true;
-    return false;
 }
 
 static bool others_may_draw(const Module *module)

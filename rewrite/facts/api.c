@@ -131,7 +131,7 @@ static const Api TABLE[] = {
      "_var _std _nanvar _nanstd _ptp _corrcoef _r _c _outer _where _along _accumulate _running "
      "_resize _interp _polyval _trapezoid _convolve _correlate _kron _fftfreq _rfftfreq _sinc "
      "_heaviside _spacing _divmod _setdiff1d _intersect1d _union1d _vecdot _geomspace _block "
-     "_insert _multi_dot _sum _mean _extreme",
+     "_ogrid _det _slogdet _insert _multi_dot _sum _mean _extreme",
      0, 0, 0, AS_UNKNOWN, TO_UNKNOWN, 0},
 
     /* Python itself. */

@@ -69,6 +69,23 @@ def test_left_alone(numlift, tmp_path, case):
     assert not case.words or any(case.words in reason for reason in reasons), reasons
 
 
+@pytest.mark.parametrize(
+    ("body", "status"),
+    [
+        ("return float(x.sum())", "rewritten"),
+        ("x[0] = 1", "declined"),
+        ("whole[0] = 1; return float(x.sum())", "declined"),
+        ("return x", "declined"),
+    ],
+)
+def test_a_view_is_followed_into_another_module(numlift, tmp_path, body, status):
+    (tmp_path / "tools.py").write_text(f"def use(x, whole):\n    {body}\n")
+    text = (
+        "import numpy as np\nimport tools\na = np.ones(4)\nb = tools.use(a[::2], a)\nprint(a, b)\n"
+    )
+    assert [site["status"] for site in own(forms.rewritten(numlift, tmp_path, text)[1])] == [status]
+
+
 @pytest.mark.parametrize("options", [[], ["--host-rng"]])
 def test_a_seed_reaches_the_draws_of_other_modules(numlift, tmp_path, options):
     forms.write_package(tmp_path)
