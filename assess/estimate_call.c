@@ -231,6 +231,26 @@ static Estimate of_reduction(Call call)
     return estimate_array(call.estimator, rank, lengths, array);
 }
 
+/* Only of pieces that are written out in the call. */
+static Estimate of_joined(Call call)
+{
+    Estimate pieces = argument(call, 0, NULL), like = estimate_kind(EST_ARRAY);
+    const Node *written = api_argument(call.node, 0, NULL);
+    double elements = 0;
+
+    /* A loop may be growing it. */
+    if (pieces.kind != EST_SEQUENCE || !written || written->kind == N_NAME || node_loop(call.node))
+        return estimate_kind(EST_UNKNOWN);
+    if (text_among(call.name, "stack vstack"))
+        return estimate_as_array(call.estimator, pieces);
+    for (int i = 0; i < pieces.count; i++) {
+        Estimate piece = estimate_as_array(call.estimator, pieces.items[i]);
+        elements += piece.kind == EST_SCALAR ? 1 : piece.count == 1 ? estimate_elements(piece) : NAN;
+        like.is_example |= piece.is_example;
+    }
+    return line_of_length(call, elements, like);
+}
+
 static Estimate of_inert(Call call)
 {
     (void)call;
@@ -245,7 +265,7 @@ static const struct {
     {"zeros_like ones_like empty_like full_like array asarray ascontiguousarray copy astype roll "
      "sort argsort cumsum cumprod flip fliplr flipud diff triu tril inv pinv cholesky real imag "
      "conj conjugate angle round around nan_to_num fftshift ifftshift interp pad squeeze unique "
-     "float32 float64 int32 int64",
+     "float32 float64 int32 int64 convolve correlate cross digitize eigvals eigvalsh flatnonzero sinc delete",
      of_first},
     {"ravel flatten", of_flat},
     {"linspace logspace geomspace", of_spaced},
@@ -259,6 +279,7 @@ static const struct {
     {"transpose", of_transpose},
     {"dot matmul", of_product},
     {"solve", of_solution},
+{"concatenate stack hstack vstack", of_joined},
     {"fft ifft fft2 ifft2 fftn ifftn rfft irfft rfft2 irfft2 rfftn irfftn", of_transform},
     {"default_rng RandomState errstate", of_inert},
 };
@@ -308,6 +329,30 @@ static Estimate of_number(Call call)
     return estimate_scalar(x, value.is_example);
 }
 
+static Estimate of_extreme(Call call)
+{
+    Estimate result = argument(call, 0, NULL);
+
+    if (call.callee->arguments.count == 1 || *call.name == 's')
+        return estimate_kind(result.kind == EST_ARRAY && result.count == 1 ? EST_SCALAR : EST_UNKNOWN);
+    for (int i = 1; i < (int)call.callee->arguments.count; i++) {
+        Estimate other = argument(call, i, NULL);
+        double extreme = (text_equal(call.name, "min") ? fmin : fmax)(result.number, other.number);
+        result = estimate_scalar(isnan(result.number + other.number) ? NAN : extreme,
+                                 result.is_example || other.is_example);
+    }
+    return result;
+}
+
+static Estimate of_builtin(Call call)
+{
+    if (text_among(call.name, "len int float round abs"))
+        return of_number(call);
+    if (text_among(call.name, "min max sum"))
+        return of_extreme(call);
+    return text_equal(call.name, "range") ? of_range(call) : estimate_kind(EST_UNKNOWN);
+}
+
 static Estimate of_numpy(Call call)
 {
     const Api *api = call.callee->api;
@@ -336,9 +381,10 @@ Estimate estimate_call(Estimator *self, const Node *call)
         return estimate_of(self, callee->function);
     if (!callee->name)
         return estimate_kind(EST_UNKNOWN);
-    if (text_among(owner, "math random") ||
-        (text_equal(owner, "builtins") && text_among(callee->name, "len int float round abs")))
-        return of_number(parts);
+    if (text_among(owner, "math random"))
+ return of_number(parts);
+ if (text_equal(owner, "builtins"))
+ return of_builtin(parts);
     if (text_among(owner, "numpy.random rng") && find_draw(parts, &result))
         return result;
     if (!text_starts_with(owner, "numpy") && !text_equal(owner, "array"))

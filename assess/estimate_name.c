@@ -98,10 +98,24 @@ static Estimate of_imported(Estimator *self, const char *dotted)
     return symbol ? of_bindings(self, symbol, NULL) : estimate_kind(EST_UNKNOWN);
 }
 
-static Estimate of_loop_target(Estimator *self, const Node *iterable)
+static Estimate of_loop_target(Estimator *self, const Node *iterable);
+
+static Estimate of_paired_items(Estimator *self, const Node *call)
 {
+    Estimate items[MOST_AXES] = {estimate_kind(EST_SCALAR)};
+    int count = text_equal(call->kids[0]->name, "enumerate");
+
+    each_child(iterable, call, 1)
+        if (iterable->kind != N_KEYWORD && count < MOST_AXES)
+            items[count++] = of_loop_target(self, iterable);
+    return estimate_sequence(self, count, items);
+}
+
+static Estimate of_loop_target(Estimator *self, const Node *iterable) {
     if (iterable->kind == N_CALL && text_among(iterable->kids[0]->name, "range trange prange"))
         return estimate_kind(EST_SCALAR);
+    if (iterable->kind == N_CALL && text_among(iterable->kids[0]->name, "zip enumerate"))
+        return of_paired_items(self, iterable);
     Estimate all = estimate_of(self, iterable), item = estimate_kind(EST_INERT);
     if (all.kind == EST_ARRAY)
         return estimate_array(self, all.count - 1, all.lengths + 1, all);

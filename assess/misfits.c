@@ -34,21 +34,39 @@ bool is_string_work(const Node *node)
            !calls_any(around, "float fromstring loadtxt genfromtxt");
 }
 
-bool is_graph_search(const Node *loop)
+/* A queue of other things, such as intervals to refine, has no neighbours to look up. */
+static bool visits_neighbours(const Node *search, const Node *inner)
 {
-    if (loop->kind != N_WHILE || !calls_any(loop, "popleft heappop pop"))
-        return false;
-    each_node(inner, tree_of(loop), loop) {
-        if (inner->kind != N_FOR)
-            continue;
-        each_node(call, tree_of(inner), inner) {
-            if (call->kind != N_CALL || !text_among(call->kids[0]->name, "append heappush"))
-                continue;
-            const Node *queue = api_argument(call, 0, NULL);
-            if (queue && queue->symbol && mentions_symbol(loop->kids[HEAD], queue->symbol))
+    each_node(name, tree_of(inner), inner->kids[HEAD])
+        for (size_t i = 0; name->symbol && i < name->symbol->bindings.count; i++) {
+            const Node *statement = node_statement(name->symbol->bindings.items[i]);
+            if (statement->kind == N_ASSIGN && node_loop(statement) == search &&
+                calls_any(statement, "popleft heappop pop"))
                 return true;
         }
+    return false;
+}
+
+static bool adds_to_queue(const Node *search, const Node *inner)
+{
+    each_node(call, tree_of(inner), inner) {
+        if (call->kind != N_CALL || !text_among(call->kids[0]->name, "append heappush"))
+            continue;
+        const Node *queue = api_argument(call, 0, NULL);
+        if (queue && queue->symbol && mentions_symbol(search->kids[HEAD], queue->symbol))
+            return true;
     }
+    return false;
+}
+
+bool is_graph_search(const Node *loop)
+{
+    if (loop->kind != N_WHILE)
+        return false;
+    each_node(inner, tree_of(loop), loop)
+        if (inner->kind == N_FOR && adds_to_queue(loop, inner) &&
+            (visits_neighbours(loop, inner) || calls_any(loop, "popleft")))
+            return true;
     return false;
 }
 
@@ -109,7 +127,7 @@ static bool stores_carried_number(const Node *loop, const Node *store)
         if (!node_contains(loop, statement) || assignment_target(statement) != *binding)
             continue;
         const Node *value = statement->kids[0];
-        bool only_adds = value->op == OP_ADD && value->kids[0]->symbol == stored->symbol &&
+        bool only_adds = value->kind == N_BINARY && value->op == OP_ADD && value->kids[0]->symbol == stored->symbol &&
                          !mentions_symbol(value->kids[1], stored->symbol);
         /* The first assignment of a pass decides whether anything is carried into it. */
         return value->kind == N_BINARY && !only_adds && mentions_symbol(value, stored->symbol);

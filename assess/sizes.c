@@ -1,9 +1,9 @@
 #include "assess/sizes.h"
 
 #include "assess/estimate.h"
+#include "assess/finding.h"
 #include "assess/rules/heat.h"
 #include "rewrite/facts/calls.h"
-#include "rewrite/facts/world.h"
 
 #include <math.h>
 
@@ -145,7 +145,7 @@ static void add_written(Module *module, Sizes *out)
             continue;
         Estimate estimate = estimate_of(estimator, *at);
         double elements = estimate_elements(estimate);
-        if (estimate.kind == EST_ARRAY || estimate.kind == EST_UNKNOWN)
+if (estimate.kind == EST_ARRAY || estimate.kind == EST_UNKNOWN)
             out->is_open |= isnan(elements) || estimate.is_example;
         if (!isnan(elements))
             note_array(&inventory, *at, elements, estimate.item_bytes);
@@ -176,7 +176,7 @@ static bool is_worth_watching(const Node *node)
 {
     if (is_variable(node))
         return is_operand(node) && is_plain_variable(node) && !qualified_name(node) &&
-               (value_of(node).kinds & (K_ARRAY | K_UNKNOWN));
+               (guess_of(node).form <= FORM_UNKNOWN || holds_array(node));
     /* What no variable ever holds. */
     return (node->kind == N_CALL || node->kind == N_BINARY) && node->parent->kind != N_BINARY &&
            node->scope == frame_of(node) && holds_array(node) && !piecemeal_loop_around(node);
@@ -223,9 +223,8 @@ bool was_seen_as_array(const Node *node, const Observations *observations)
            largest_seen(map_get(&observations->by_watch, watch_key(node)), &elements);
 }
 
-static void add_measured(Assessment *assessment, const Observations *observations, Sizes *out)
+static Extent measure(Module *module, const Observations *observations, WatchList *watches)
 {
-    Module *module = assessment->module;
     Inventory inventory = {.module = module};
     Map watched = {0};
 
@@ -239,22 +238,22 @@ static void add_measured(Assessment *assessment, const Observations *observation
         if (map_get(&watched, key))
             continue;
         map_put(module->arena, &watched, key, module);
-        vec_push(module->arena, &assessment->watches, watch_of(node, key));
+        vec_push(module->arena, watches, watch_of(node, key));
         double elements = 0;
         const Seen *seen = largest_seen(map_get(&observations->by_watch, key), &elements);
         if (seen)
             note_array(&inventory, node, elements, item_bytes_of(dtype_named(seen->dtype)));
     }
-    out->measured = sum_up(&inventory);
+    return sum_up(&inventory);
 }
 
-Sizes sizes_of(Assessment *assessment, const Observations *observations)
+Sizes sizes_of(Module *module, const Observations *observations, WatchList *watches)
 {
     Sizes sizes = {0};
 
-    add_written(assessment->module, &sizes);
+    add_written(module, &sizes);
     if (observations)
-        add_measured(assessment, observations, &sizes);
+        sizes.measured = measure(module, observations, watches);
     return sizes;
 }
 

@@ -2,7 +2,7 @@
 #ifndef NUMLIFT_ASSESS_SIZES_H
 #define NUMLIFT_ASSESS_SIZES_H
 
-#include "assess/finding.h"
+#include "rewrite/facts/module.h"
 
 typedef struct {
     double elements;   /* of the largest array; 0 when none is known */
@@ -17,8 +17,8 @@ typedef struct {
     bool is_open;
 } Sizes;
 
-/* With observations, it also adds to the assessment's watches. */
-Sizes sizes_of(Assessment *assessment, const Observations *observations);
+/* With observations, it also adds what to record to `watches`. */
+Sizes sizes_of(Module *module, const Observations *observations, WatchList *watches);
 /* Whether the RUN found an array in this operand. */
 bool was_seen_as_array(const Node *node, const Observations *observations);
 

@@ -1,5 +1,7 @@
 #include "assess/survey.h"
 
+#include "assess/rules/guess.h"
+
 #include <string.h>
 
 bool is_unmended_gap(const Finding *finding)
@@ -44,7 +46,7 @@ static void count_findings(Arena *arena, Survey *self)
         const Finding *finding = &timed->finding;
         tally->uses_mpi |= text_equal(finding->rule->code, "R108");
         if (is_unmended_gap(finding)) {
-            tally->gaps += is_on_main_path(finding->node);
+            tally->gaps += !self->is_test && is_on_main_path(finding->node);
         } else if (finding->class <= RULE_REFACTOR) {
             Cause *cause = cause_of(arena, &causes, finding->cause);
             cause->blocks |= finding->class == RULE_BLOCKS;
@@ -65,7 +67,7 @@ bool survey_file(Arena *arena, SourceText source, const AssessOptions *options, 
     Assessment assessment;
 
     all.selects = NULL;
-    *out = (Survey){.path = source.path};
+    *out = (Survey){.path = source.path, .is_test = is_test(source.path)};
     if (!assess_file(arena, source, &all, &assessment, error))
         return false;
     vec_each(finding, assessment.findings) {
@@ -77,14 +79,15 @@ bool survey_file(Arena *arena, SourceText source, const AssessOptions *options, 
             out->deselected += finding->class <= RULE_REFACTOR;
     }
     count_findings(arena, out);
+vec_each(watch, assessment.watches)
+ vec_push(arena, &out->watches, *watch);
     Workload workload = workload_of(&assessment, options->observations);
     memcpy(out->tally.weights, workload.weights, sizeof workload.weights);
     if (options->observations)
         out->workload = workload;
     if (options->observations || tally_has_arrays(&out->tally))
-        out->tally.sizes = sizes_of(&assessment, options->observations);
+        out->tally.sizes = sizes_of(assessment.module, options->observations, &out->watches);
     out->suppressed = assessment.suppressed;
-    out->watches = assessment.watches;
     out->notes = assessment.notes;
     return true;
 }
@@ -197,7 +200,7 @@ bool tally_has_arrays(const Tally *self)
     return self->blockers || self->refactors || self->gaps;
 }
 
-static void add_tally(Tally *self, const Tally *other, bool with_strings)
+static void add_tally(Tally *self, const Tally *other)
 {
     self->blockers += other->blockers;
     self->hot_blockers += other->hot_blockers;
@@ -206,9 +209,24 @@ static void add_tally(Tally *self, const Tally *other, bool with_strings)
     self->uses_mpi |= other->uses_mpi;
     self->sizes = sizes_merged(self->sizes, other->sizes);
     for (WorkKind work = 0; work < WORK_COUNT; work++) {
-        self->weights[work] += work != WORK_STRING || with_strings ? other->weights[work] : 0;
+        self->weights[work] += other->weights[work];
         self->seconds[work] += other->seconds[work];
     }
+}
+
+/* A numerical package's tests, parsers and build scripts do not show what kind of work it does, nor
+ * how large that is. */
+static Tally bearing_on_kernels(const Survey *survey)
+{
+    Tally tally = survey->tally;
+
+    if (!tally_has_arrays(&tally))
+        tally.weights[WORK_STRING] = 0;
+    if (survey->is_test) {
+        memset(tally.weights, 0, sizeof tally.weights);
+        tally.sizes = (Sizes){.measured = tally.sizes.measured};
+    }
+    return tally;
 }
 
 static bool is_surveyed(SurveyList surveys, const char *path)
@@ -225,10 +243,11 @@ Tally surveys_tally(SurveyList surveys, const Profile *profile)
     bool has_arrays = false;
 
     vec_each(survey, surveys)
-        has_arrays |= tally_has_arrays(&(*survey)->tally);
-    /* A numerical package's build scripts and parsers say nothing about its kernels. */
-    vec_each(survey, surveys)
-        add_tally(&total, &(*survey)->tally, !has_arrays || tally_has_arrays(&(*survey)->tally));
+ has_arrays |= !(*survey)->is_test && tally_has_arrays(&(*survey)->tally);
+ vec_each(survey, surveys) {
+ Tally part = has_arrays ? bearing_on_kernels(*survey) : (*survey)->tally;
+ add_tally(&total, &part);
+ }
     vec_each(stack, profile->stacks)
         if (!is_surveyed(surveys, stack->lines.items[0].path))
             total.seconds[work_of_stack(NULL, stack)] += stack->seconds;

@@ -23,6 +23,7 @@ typedef struct {
 
 typedef struct {
     const char *path;
+ bool is_test;
     Vec(TimedFinding) findings; /* by place */
     size_t suppressed, deselected;
     Tally tally;

@@ -23,7 +23,7 @@ static const WorkInfo WORKS[WORK_COUNT] = {
                      "`cupyx.scipy.sparse` on one GPU, or Legate Sparse or PETSc on several"},
     [WORK_GRAPH] = {"graph", "graph work", "RAPIDS cuGraph, which NetworkX can use as a backend"},
     [WORK_LEARNING] = {"ml framework", "machine-learning framework work",
-                       "RAPIDS cuML in place of scikit-learn, or the framework's own GPU support"},
+                       "the framework's own GPU support, or RAPIDS cuML for scikit-learn"},
     [WORK_STRING] = {"string", "string work", "RAPIDS cuDF's string columns"},
     [WORK_RECURRENCE] = {"recurrence", "sequential recurrence",
                          "Numba's `@njit` on the CPU, or many independent sequences as one array"},
@@ -71,7 +71,7 @@ static WorkKind work_of_call(const Classifier *self, const Node *call)
 
     if (text_among(owner, "numpy.random rng"))
         return holds_array(call) ? WORK_MONTE_CARLO : WORK_OTHER;
-    if (text_equal(owner, "array") ? !is_array_operand(self, callee->receiver)
+    if (text_equal(owner, "array") ? !callee->receiver || !is_array_operand(self, callee->receiver)
                                    : !text_starts_with(owner, "numpy"))
         return WORK_OTHER;
     if (callee->api && callee->api->result == AS_REDUCTION)

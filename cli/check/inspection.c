@@ -155,7 +155,7 @@ static int by_urgency(const void *left, const void *right)
 {
     const Item *a = left, *b = right;
     int orders[] = {compare(a->finding->class, b->finding->class), compare(b->seconds, a->seconds),
-                    b->finding->hot - a->finding->hot, strcmp(a->file->path, b->file->path),
+                    a->in_test - b->in_test, b->finding->hot - a->finding->hot, strcmp(a->file->path, b->file->path),
                     (a->finding > b->finding) - (a->finding < b->finding)};
 
     for (size_t i = 0; i < COUNT_OF(orders); i++)
@@ -170,7 +170,7 @@ static void list_module(Inspection *self, Inspected *module)
 
     vec_each(timed, module->survey.findings) {
         Finding *finding = &timed->finding;
-        Item item = {module->file, finding, timed->seconds};
+        Item item = {module->file, finding, timed->seconds, module->survey.is_test};
         finding->message = job_relabel(self->job, self->arena, module->file, finding->message);
         if (finding->fix.note)
             finding->fix.note =

@@ -18,6 +18,7 @@ typedef struct {
     const SourceFile *file;
     const Finding *finding;
     double seconds;
+ bool in_test;
 } Item;
 
 typedef Vec(Item) ItemList;
@@ -30,7 +31,7 @@ typedef struct {
     Profile profile;        /* empty without a RUN */
     Tally tally;
     Judgement judgement;
-    ItemList items;   /* to be listed: by class, then by time, then the hot ones, then by place */
+    ItemList items;   /* to be listed: by class, time, not in a test, hot, and place */
     ItemList scaling; /* all that scales, listed or not */
     size_t suppressed, deselected;
 } Inspection;

@@ -119,6 +119,15 @@ SUITED = {
                     rows.append([float(word) for word in line.split()])
             return np.array(rows) ** 2
         """,
+    "a heap of intervals to refine": """
+        import heapq
+        def refine(f, heap, x: np.ndarray):
+            while heap:
+                _, a, b = heapq.heappop(heap)
+                for part in ((a, (a + b) / 2), ((a + b) / 2, b)):
+                    heapq.heappush(heap, (np.sum(f(x * part[0])), *part))
+        """,
+    "the standard library's arrays": "import array\nx = np.sqrt(array.array('d', [1]))\n",
     "a fit after the solver": JACOBI
     + "from sklearn.decomposition import PCA\nprint(PCA(2).fit(plate))\n",
     "a sparse builder for a dense matrix": """

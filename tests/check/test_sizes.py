@@ -15,6 +15,8 @@ FIXED = {
     "a = np.zeros(1_000)\nb = np.zeros((len(a) // 10, a.shape[0] // 20))": 5000,
     "N = 60\ndef make(n):\n    return np.eye(n)\nb = make(N) * 2": 3600,
     "for n in (10, 90):\n    a = np.ones((n, n))\n    a *= 2": 8100,
+    "X, Y = np.meshgrid(range(40), range(min(30, 99)))\nfor i, row in enumerate(X):\n    row *= i": 1200,
+    "a = np.ones(40)\nb = np.concatenate([a, a, [0.0]])": 81,
     "X, Y = np.mgrid[0:1:50j, 0:20]\nZ = X + Y": 2000,
     "class Grid:\n    def __init__(self):\n        self.n = 12\n"
     "        self.u = np.zeros((self.n + 2, self.n))": 168,
@@ -73,6 +75,11 @@ def test_elements_per_gpu(check, flags, status, outlook):
     result = check(JACOBI, *flags.split())
     assert gate(result, 2)["status"] == status
     assert outlook in result["size"]["per_gpu"][0]["outlook"]
+
+
+def test_tests_do_not_set_the_size(check):
+    files = {"a.py": JACOBI, "test_a.py": NUMPY + "a = np.ones(10**9) * 2\n"}
+    assert check(files)["size"]["from"] == "assumed"
 
 
 def test_a_given_size_outranks_the_source(check):

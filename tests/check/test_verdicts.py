@@ -70,6 +70,12 @@ def test_a_gap_that_nothing_mends_lowers_the_verdict_one_step_and_no_further(che
     assert check(GAP.replace("spectrum", "test_days"))["verdict"] == "READY"
 
 
+def test_a_gap_that_a_recipe_mends_is_a_refactor(check):
+    result = check(element_loops(1) + "def spread(a: np.ndarray):\n    return np.std(a)\n")
+    assert result["verdict"] == "LIGHT REFACTOR"
+    assert result["modules"][0]["refactors"] == 1
+
+
 @pytest.mark.parametrize(
     ("flags", "status"),
     [
