@@ -245,7 +245,9 @@ static Estimate of_joined(Call call)
         return estimate_as_array(call.estimator, pieces);
     for (int i = 0; i < pieces.count; i++) {
         Estimate piece = estimate_as_array(call.estimator, pieces.items[i]);
-        elements += piece.kind == EST_SCALAR ? 1 : piece.count == 1 ? estimate_elements(piece) : NAN;
+        elements += piece.kind == EST_SCALAR ? 1
+                    : piece.count == 1       ? estimate_elements(piece)
+                                             : NAN;
         like.is_example |= piece.is_example;
     }
     return line_of_length(call, elements, like);
@@ -265,7 +267,8 @@ static const struct {
     {"zeros_like ones_like empty_like full_like array asarray ascontiguousarray copy astype roll "
      "sort argsort cumsum cumprod flip fliplr flipud diff triu tril inv pinv cholesky real imag "
      "conj conjugate angle round around nan_to_num fftshift ifftshift interp pad squeeze unique "
-     "float32 float64 int32 int64 convolve correlate cross digitize eigvals eigvalsh flatnonzero sinc delete",
+     "float32 float64 int32 int64 convolve correlate cross digitize eigvals eigvalsh flatnonzero "
+     "sinc delete",
      of_first},
     {"ravel flatten", of_flat},
     {"linspace logspace geomspace", of_spaced},
@@ -279,7 +282,7 @@ static const struct {
     {"transpose", of_transpose},
     {"dot matmul", of_product},
     {"solve", of_solution},
-{"concatenate stack hstack vstack", of_joined},
+    {"concatenate stack hstack vstack", of_joined},
     {"fft ifft fft2 ifft2 fftn ifftn rfft irfft rfft2 irfft2 rfftn irfftn", of_transform},
     {"default_rng RandomState errstate", of_inert},
 };
@@ -334,7 +337,8 @@ static Estimate of_extreme(Call call)
     Estimate result = argument(call, 0, NULL);
 
     if (call.callee->arguments.count == 1 || *call.name == 's')
-        return estimate_kind(result.kind == EST_ARRAY && result.count == 1 ? EST_SCALAR : EST_UNKNOWN);
+        return estimate_kind(result.kind == EST_ARRAY && result.count == 1 ? EST_SCALAR
+                                                                           : EST_UNKNOWN);
     for (int i = 1; i < (int)call.callee->arguments.count; i++) {
         Estimate other = argument(call, i, NULL);
         double extreme = (text_equal(call.name, "min") ? fmin : fmax)(result.number, other.number);
@@ -382,9 +386,9 @@ Estimate estimate_call(Estimator *self, const Node *call)
     if (!callee->name)
         return estimate_kind(EST_UNKNOWN);
     if (text_among(owner, "math random"))
- return of_number(parts);
- if (text_equal(owner, "builtins"))
- return of_builtin(parts);
+        return of_number(parts);
+    if (text_equal(owner, "builtins"))
+        return of_builtin(parts);
     if (text_among(owner, "numpy.random rng") && find_draw(parts, &result))
         return result;
     if (!text_starts_with(owner, "numpy") && !text_equal(owner, "array"))

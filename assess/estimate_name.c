@@ -111,7 +111,8 @@ static Estimate of_paired_items(Estimator *self, const Node *call)
     return estimate_sequence(self, count, items);
 }
 
-static Estimate of_loop_target(Estimator *self, const Node *iterable) {
+static Estimate of_loop_target(Estimator *self, const Node *iterable)
+{
     if (iterable->kind == N_CALL && text_among(iterable->kids[0]->name, "range trange prange"))
         return estimate_kind(EST_SCALAR);
     if (iterable->kind == N_CALL && text_among(iterable->kids[0]->name, "zip enumerate"))

@@ -102,7 +102,9 @@ static void add_other_evidence(const Judge *self)
     const Sizes *sizes = &self->tally->sizes;
     SizeSource source = self->out->size_source;
 
-    if (sizes->measured.elements > 0 && source != SIZE_MEASURED)
+    if (source == SIZE_WRITTEN && sizes->measured.elements == sizes->written.elements)
+        add_to_gate(self, GATE_SIZE, "The RUN agrees.");
+    else if (sizes->measured.elements > 0 && source != SIZE_MEASURED)
         add_to_gate(self, GATE_SIZE, "The largest array in the RUN had %s%s.",
                     extent_text(self, &sizes->measured),
                     source == SIZE_ASSUMED ? ", too few to gain from a GPU; a RUN is usually a "

@@ -150,9 +150,14 @@ void judge_boundary(const Judge *self)
                  ? "strong"
                  : text_format(self->arena, "%sthe whole can get at most %.1f times faster",
                                share < WEAK ? "a port gains little, since " : "", 1 / (1 - share)));
+    HostLine slowest = self->tally->slowest_on_host;
+    if (slowest.seconds / total >= WORTH_NAMING)
+        add_to_gate(self, GATE_BOUNDARY, "Outside it, %s takes %s.",
+                    self->premises->label(slowest.path, slowest.line, self->premises->label_data),
+                    figure_share(self->arena, slowest.seconds / total));
     if (seconds[WORK_ELEMENT_LOOP] / total >= WORTH_NAMING)
         add_to_gate(self, GATE_BOUNDARY,
-                    "That includes %s in loops over elements, which must become array operations "
-                    "first.",
+                    "The array code includes %s in loops over elements, which must first become "
+                    "array operations.",
                     figure_share(self->arena, seconds[WORK_ELEMENT_LOOP] / total));
 }

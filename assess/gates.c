@@ -168,6 +168,8 @@ static void judge_shape(const Judge *self)
     set_gate(self, GATE_SHAPE, readiness_of_code(tally) > LIGHT_REFACTOR ? GATE_FAIL : GATE_PASS,
              "%s.",
              parts.count ? prose_list(arena, parts) : "No blockers, and nothing to refactor");
+    if (tally->gaps && !tally->uses_mpi && tally->hot_blockers < MANY_BLOCKERS)
+        add_to_gate(self, GATE_SHAPE, "Such a gap lowers the verdict one step.");
     if (tally->uses_mpi)
         add_to_gate(self, GATE_SHAPE, "The arrays that MPI passes around must become global ones.");
 }
@@ -232,15 +234,17 @@ static const char *reason_against(const Judge *self)
     for (int gate = 0; gate < GATE_COUNT; gate++)
         if (out->gates[gate].status == GATE_FAIL)
             vec_push(self->arena, &failed, failure_text(self, gate));
+    if (!tally_has_arrays(self->tally) && !failed.count)
+        return "A GPU runtime speeds up only array code.";
+    if (out->elements < MILLION && out->gates[GATE_SIZE].status != GATE_FAIL)
+        vec_push(self->arena, &failed, "Under 1 million elements, NumPy is likely to be faster.");
+    if (self->premises->needs_same_bits)
+        vec_push(
+            self->arena, &failed,
+            "Results must be bit-identical, and sums round differently on each number of GPUs.");
     if (failed.count == 1 && out->gates[GATE_SHAPE].status == GATE_FAIL)
         return "Not as it stands: gate 3 fails, so mend the findings, and check again.";
-    if (failed.count)
-        return text_join(self->arena, failed, " ");
-    if (out->elements < MILLION || !tally_has_arrays(self->tally))
-        return "Under 1 million elements, NumPy is likely to be faster.";
-    return self->premises->needs_same_bits
-               ? "Results must be bit-identical, and sums round differently on each number of GPUs."
-               : NULL;
+    return failed.count ? text_join(self->arena, failed, " ") : NULL;
 }
 
 static void give_course(const Judge *self)

@@ -127,7 +127,8 @@ static bool stores_carried_number(const Node *loop, const Node *store)
         if (!node_contains(loop, statement) || assignment_target(statement) != *binding)
             continue;
         const Node *value = statement->kids[0];
-        bool only_adds = value->kind == N_BINARY && value->op == OP_ADD && value->kids[0]->symbol == stored->symbol &&
+        bool only_adds = value->kind == N_BINARY && value->op == OP_ADD &&
+                         value->kids[0]->symbol == stored->symbol &&
                          !mentions_symbol(value->kids[1], stored->symbol);
         /* The first assignment of a pass decides whether anything is carried into it. */
         return value->kind == N_BINARY && !only_adds && mentions_symbol(value, stored->symbol);

@@ -145,7 +145,7 @@ static void add_written(Module *module, Sizes *out)
             continue;
         Estimate estimate = estimate_of(estimator, *at);
         double elements = estimate_elements(estimate);
-if (estimate.kind == EST_ARRAY || estimate.kind == EST_UNKNOWN)
+        if (estimate.kind == EST_ARRAY || estimate.kind == EST_UNKNOWN)
             out->is_open |= isnan(elements) || estimate.is_example;
         if (!isnan(elements))
             note_array(&inventory, *at, elements, estimate.item_bytes);

@@ -79,8 +79,8 @@ bool survey_file(Arena *arena, SourceText source, const AssessOptions *options, 
             out->deselected += finding->class <= RULE_REFACTOR;
     }
     count_findings(arena, out);
-vec_each(watch, assessment.watches)
- vec_push(arena, &out->watches, *watch);
+    vec_each(watch, assessment.watches)
+        vec_push(arena, &out->watches, *watch);
     Workload workload = workload_of(&assessment, options->observations);
     memcpy(out->tally.weights, workload.weights, sizeof workload.weights);
     if (options->observations)
@@ -157,7 +157,7 @@ static WorkKind work_of_stack(const Survey *survey, const Stack *stack)
     bool in_numpy = text_starts_with(library, "numpy.") && !is_numpy_output(library);
     WorkKind written = WORK_OTHER, called = work_of_library(library);
 
-    for (size_t i = 0; survey && !written && i < survey->workload.statements.count; i++)
+    for (size_t i = 0; !written && i < survey->workload.statements.count; i++)
         if (covers(survey->workload.statements.items[i].lines, stack->lines.items[0].line))
             written = survey->workload.statements.items[i].work;
     if (called || !*library)
@@ -175,21 +175,41 @@ static bool passes_through(const Stack *stack, const char *path, LineRange lines
     return false;
 }
 
-static void charge_survey(Survey *self, const Stack *stack)
+typedef Vec(HostLine) HostLines;
+
+static void charge_host_line(Arena *arena, HostLines *lines, const Stack *stack)
 {
-    vec_each(timed, self->findings)
-        if (passes_through(stack, self->path, timed->finding.lines))
-            timed->seconds += stack->seconds;
-    if (text_equal(stack->lines.items[0].path, self->path))
-        self->tally.seconds[work_of_stack(self, stack)] += stack->seconds;
+    StackLine place = stack->lines.items[0];
+
+    vec_each(known, *lines) {
+        if (known->line == place.line) {
+            known->seconds += stack->seconds;
+            return;
+        }
+    }
+    vec_push(arena, lines, (HostLine){place.path, place.line, stack->seconds});
 }
 
-void surveys_charge(SurveyList surveys, const Profile *profile)
+void survey_charge(Arena *arena, Survey *self, const Profile *profile)
 {
-    vec_each(survey, surveys)
-        vec_each(stack, profile->stacks)
-            if (passes_through(stack, (*survey)->path, (LineRange){0, INT32_MAX}))
-                charge_survey(*survey, stack);
+    HostLines lines = {0};
+
+    vec_each(stack, profile->stacks) {
+        if (!passes_through(stack, self->path, (LineRange){0, INT32_MAX}))
+            continue;
+        vec_each(timed, self->findings)
+            if (passes_through(stack, self->path, timed->finding.lines))
+                timed->seconds += stack->seconds;
+        if (!text_equal(stack->lines.items[0].path, self->path))
+            continue;
+        WorkKind work = work_of_stack(self, stack);
+        self->tally.seconds[work] += stack->seconds;
+        if (!work_suits_arrays(work))
+            charge_host_line(arena, &lines, stack);
+    }
+    vec_each(line, lines)
+        if (line->seconds > self->tally.slowest_on_host.seconds)
+            self->tally.slowest_on_host = *line;
 }
 
 bool tally_has_arrays(const Tally *self)
@@ -207,6 +227,8 @@ static void add_tally(Tally *self, const Tally *other)
     self->refactors += other->refactors;
     self->gaps += other->gaps;
     self->uses_mpi |= other->uses_mpi;
+    if (other->slowest_on_host.seconds > self->slowest_on_host.seconds)
+        self->slowest_on_host = other->slowest_on_host;
     self->sizes = sizes_merged(self->sizes, other->sizes);
     for (WorkKind work = 0; work < WORK_COUNT; work++) {
         self->weights[work] += other->weights[work];
@@ -229,27 +251,16 @@ static Tally bearing_on_kernels(const Survey *survey)
     return tally;
 }
 
-static bool is_surveyed(SurveyList surveys, const char *path)
-{
-    vec_each(survey, surveys)
-        if (text_equal((*survey)->path, path))
-            return true;
-    return false;
-}
-
-Tally surveys_tally(SurveyList surveys, const Profile *profile)
+Tally surveys_tally(SurveyList surveys)
 {
     Tally total = {0};
     bool has_arrays = false;
 
     vec_each(survey, surveys)
- has_arrays |= !(*survey)->is_test && tally_has_arrays(&(*survey)->tally);
- vec_each(survey, surveys) {
- Tally part = has_arrays ? bearing_on_kernels(*survey) : (*survey)->tally;
- add_tally(&total, &part);
- }
-    vec_each(stack, profile->stacks)
-        if (!is_surveyed(surveys, stack->lines.items[0].path))
-            total.seconds[work_of_stack(NULL, stack)] += stack->seconds;
+        has_arrays |= !(*survey)->is_test && tally_has_arrays(&(*survey)->tally);
+    vec_each(survey, surveys) {
+        Tally part = has_arrays ? bearing_on_kernels(*survey) : (*survey)->tally;
+        add_tally(&total, &part);
+    }
     return total;
 }

@@ -6,6 +6,12 @@
 #include "assess/sizes.h"
 #include "assess/work.h"
 
+typedef struct {
+    const char *path;
+    int line;
+    double seconds;
+} HostLine;
+
 /* What the gates and the verdict rest on, for a file or for many. */
 typedef struct {
     size_t blockers, hot_blockers, refactors; /* distinct causes */
@@ -14,6 +20,7 @@ typedef struct {
     Sizes sizes;
     double weights[WORK_COUNT]; /* as in Workload */
     double seconds[WORK_COUNT]; /* from a RUN */
+    HostLine slowest_on_host;   /* of the lines that are not array code */
 } Tally;
 
 typedef struct {
@@ -23,7 +30,7 @@ typedef struct {
 
 typedef struct {
     const char *path;
- bool is_test;
+    bool is_test;
     Vec(TimedFinding) findings; /* by place */
     size_t suppressed, deselected;
     Tally tally;
@@ -39,12 +46,13 @@ bool survey_file(Arena *arena, SourceText source, const AssessOptions *options, 
 /* So that the arena that it was made in can go. The path is borrowed. */
 Survey survey_copy(Arena *arena, const Survey *self);
 
+/* Charges each stack to the findings that it passes through, and to its innermost line's work. */
+void survey_charge(Arena *arena, Survey *self, const Profile *profile);
+
 typedef Vec(Survey *) SurveyList;
 
-/* Charges each stack to the findings that it passes through, and to its innermost line's work. */
-void surveys_charge(SurveyList surveys, const Profile *profile);
-/* The whole program's. Its seconds include those in files that were not surveyed. */
-Tally surveys_tally(SurveyList surveys, const Profile *profile);
+/* The whole program's. */
+Tally surveys_tally(SurveyList surveys);
 
 /* Whether the program would stop here, and no recipe can help. */
 bool is_unmended_gap(const Finding *finding);

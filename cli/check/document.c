@@ -132,7 +132,7 @@ static void add_exhibit(Writer *self, const Item *item)
 
     map_put(arena, &self->explained, rule->code, self);
     *exhibit = (Exhibit){
-        .code = {rule->code, CLASS_STYLES[finding->class]},
+        .code = {rule->code, finding->is_gap ? STYLE_WARNING : CLASS_STYLES[finding->class]},
         .label = item_label(arena, item),
         .message = finding->message,
         .time = share < 0 ? NULL : text_format(arena, "%s of the time", figure_share(arena, share)),

@@ -10,9 +10,10 @@
 #include <string.h>
 
 typedef struct {
-    Inspection *inspection;
+    Arena *arena;
+    InspectedList modules;
     AssessOptions options;
-    pthread_mutex_t lock; /* of the inspection's arena */
+    pthread_mutex_t lock; /* of the arena */
 } Batch;
 
 bool inspection_has_run(const Inspection *self)
@@ -34,7 +35,7 @@ static bool selects(const RuleInfo *rule, void *data)
 static void survey_one(size_t index, void *data)
 {
     Batch *batch = data;
-    Inspected *module = &batch->inspection->modules.items[index];
+    Inspected *module = &batch->modules.items[index];
     AssessOptions options = batch->options;
     Arena *scratch = arena_new();
     Survey survey;
@@ -46,9 +47,9 @@ static void survey_one(size_t index, void *data)
                             &survey, &error);
     pthread_mutex_lock(&batch->lock);
     if (done)
-        module->survey = survey_copy(batch->inspection->arena, &survey);
+        module->survey = survey_copy(batch->arena, &survey);
     else
-        module->problem = text_copy(batch->inspection->arena, error.message);
+        module->problem = text_copy(batch->arena, error.message);
     pthread_mutex_unlock(&batch->lock);
     arena_free(scratch);
 }
@@ -62,20 +63,18 @@ static const char *as_shown(const Inspection *self, const SourceFile *file, cons
                : message;
 }
 
-static bool survey_all(Inspection *self, const Premises *premises, const Observations *observations,
-                       Error *error)
+static void survey_each(Inspection *self, InspectedList modules, const AssessOptions *options)
 {
-    GpuCounts gpus = premises_gpus(self->arena, premises);
-    int64_t most = gpus.items[gpus.count - 1];
-    Batch batch = {self,
-                   {.gpus = most < INT32_MAX ? (int)most : INT32_MAX,
-                    .project = &self->job->context,
-                    .observations = observations,
-                    .selects = selects},
-                   PTHREAD_MUTEX_INITIALIZER};
+    Batch batch = {self->arena, modules, *options, PTHREAD_MUTEX_INITIALIZER};
+
+    parallel_for(modules.count, self->options->threads, survey_one, &batch);
+}
+
+static bool survey_modules(Inspection *self, const AssessOptions *options, Error *error)
+{
     size_t kept = 0;
 
-    parallel_for(self->modules.count, self->options->threads, survey_one, &batch);
+    survey_each(self, self->modules, options);
     vec_each(module, self->modules) {
         if (!module->problem)
             self->modules.items[kept++] = *module;
@@ -92,36 +91,68 @@ static bool survey_all(Inspection *self, const Premises *premises, const Observa
                              "that is not ignored or excluded");
 }
 
+/* The share of time in array code is the whole program's, whichever files were asked about. */
+static void find_bystanders(Inspection *self)
+{
+    Map sampled = {0};
+
+    vec_each(stack, self->profile.stacks)
+        map_put(self->arena, &sampled, stack->lines.items[0].path, self);
+    vec_each(module, self->modules)
+        map_put(self->arena, &sampled, module->file->path, NULL);
+    vec_each(file, self->job->project.files)
+        if (map_get(&sampled, (*file)->path) && !(*file)->problem)
+            vec_push(self->arena, &self->bystanders,
+                     (Inspected){.file = *file, .options = self->options});
+}
+
+static void add_watches(Arena *arena, InspectedList modules, WatchList *watches)
+{
+    vec_each(module, modules)
+        vec_each(watch, module->survey.watches)
+            vec_push(arena, watches, *watch);
+}
+
+static bool record(Inspection *self, Verifier *verifier, const AssessOptions *options,
+                   Observations *observations, Error *error)
+{
+    WatchList watches = {0};
+
+    find_bystanders(self);
+    survey_each(self, self->bystanders, options);
+    add_watches(self->arena, self->modules, &watches);
+    add_watches(self->arena, self->bystanders, &watches);
+    if (!watches.count || verifier_record(verifier, (Overlay){0}, watches, observations, error))
+        return true;
+    job_note(self->job, "the RUN was timed, but its arrays were not seen: when it ran again, %s",
+             error->message);
+    return !interrupt_pending();
+}
+
 /* The first run is only timed, since watching slows some lines far more than others. */
-static bool measure(Inspection *self, Observations *observations, Error *error)
+static bool measure(Inspection *self, const AssessOptions *options, Observations *observations,
+                    Error *error)
 {
     Job *job = self->job;
     Verifier *verifier = verifier_open(self->arena, job->project.root, job->base, &job->run, error);
-    WatchList watches = {0};
 
     if (!verifier)
         return false;
-    vec_each(module, self->modules)
-        vec_each(watch, module->survey.watches)
-            vec_push(self->arena, &watches, *watch);
-    bool done = verifier_profile(verifier, &self->profile, error);
-    if (done && watches.count &&
-        !verifier_record(verifier, (Overlay){0}, watches, observations, error)) {
-        done = !interrupt_pending();
-        job_note(job, "the RUN was timed, but its arrays were not seen: when it ran again, %s",
-                 error->message);
-    }
+    bool done = verifier_profile(verifier, &self->profile, error) &&
+                record(self, verifier, options, observations, error);
     verifier_close(verifier);
-    return done;
+    if (done)
+        survey_each(self, self->bystanders, options);
+    return done && survey_modules(self, options, error);
 }
 
 static const char *label(const char *path, int line, const void *data)
 {
     const Inspection *self = data;
 
-    vec_each(module, self->modules)
-        if (module->file->path == path)
-            return source_label(self->arena, module->file, module->file->shown, line);
+    vec_each(file, self->job->project.files)
+        if (text_equal((*file)->path, path))
+            return source_label(self->arena, *file, (*file)->shown, line);
     return text_format(self->arena, "%s:%d", path, line);
 }
 
@@ -154,8 +185,11 @@ static int compare(double a, double b)
 static int by_urgency(const void *left, const void *right)
 {
     const Item *a = left, *b = right;
-    int orders[] = {compare(a->finding->class, b->finding->class), compare(b->seconds, a->seconds),
-                    a->in_test - b->in_test, b->finding->hot - a->finding->hot, strcmp(a->file->path, b->file->path),
+    int orders[] = {compare(a->finding->class, b->finding->class),
+                    compare(b->seconds, a->seconds),
+                    a->in_test - b->in_test,
+                    b->finding->hot - a->finding->hot,
+                    strcmp(a->file->path, b->file->path),
                     (a->finding > b->finding) - (a->finding < b->finding)};
 
     for (size_t i = 0; i < COUNT_OF(orders); i++)
@@ -192,8 +226,18 @@ static void conclude(Inspection *self, const Premises *premises)
 
     vec_each(module, self->modules)
         vec_push(self->arena, &surveys, &module->survey);
-    surveys_charge(surveys, &self->profile);
-    self->tally = surveys_tally(surveys, &self->profile);
+    vec_each(module, self->bystanders) {
+        Survey *survey = &module->survey;
+        survey->tally = (Tally){.sizes.measured = survey->tally.sizes.measured};
+        vec_push(self->arena, &surveys, survey);
+    }
+    vec_each(survey, surveys)
+        survey_charge(self->arena, *survey, &self->profile);
+    self->tally = surveys_tally(surveys);
+    if (inspection_has_run(self) && !self->profile.samples &&
+        self->tally.sizes.measured.elements <= 0)
+        job_note(self->job,
+                 "the RUN showed no arrays and no time in this project's code: does it reach it?");
     self->judgement = judge(self->arena, &self->tally, premises);
     vec_each(module, self->modules) {
         module->judgement = self->modules.count == 1
@@ -214,13 +258,17 @@ bool inspect(Job *job, Inspection *out, Error *error)
 
     *out = (Inspection){.arena = job->arena, .job = job, .options = job->options};
     Premises premises = premises_of(out);
+    GpuCounts gpus = premises_gpus(job->arena, &premises);
+    int64_t most = gpus.items[gpus.count - 1];
+    AssessOptions options = {.gpus = most < INT32_MAX ? (int)most : INT32_MAX,
+                             .project = &job->context,
+                             .observations = inspection_has_run(out) ? &observations : NULL,
+                             .selects = selects};
     vec_each(file, job->files)
         vec_push(job->arena, &out->modules,
                  (Inspected){.file = *file, .options = job_options(job, *file)});
-    if (!survey_all(out, &premises, inspection_has_run(out) ? &observations : NULL, error))
-        return false;
-    if (inspection_has_run(out) &&
-        !(measure(out, &observations, error) && survey_all(out, &premises, &observations, error)))
+    if (!survey_modules(out, &options, error) ||
+        (inspection_has_run(out) && !measure(out, &options, &observations, error)))
         return false;
     conclude(out, &premises);
     return true;

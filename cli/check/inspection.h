@@ -13,12 +13,14 @@ typedef struct {
     Judgement judgement;
 } Inspected;
 
+typedef Vec(Inspected) InspectedList;
+
 /* A finding, with its file. */
 typedef struct {
     const SourceFile *file;
     const Finding *finding;
     double seconds;
- bool in_test;
+    bool in_test;
 } Item;
 
 typedef Vec(Item) ItemList;
@@ -27,8 +29,9 @@ typedef struct {
     Arena *arena;
     Job *job;
     const Options *options;
-    Vec(Inspected) modules; /* by path; none has a problem */
-    Profile profile;        /* empty without a RUN */
+    InspectedList modules;    /* by path; none has a problem */
+    InspectedList bystanders; /* not asked for, but the RUN spent time in them */
+    Profile profile;          /* empty without a RUN */
     Tally tally;
     Judgement judgement;
     ItemList items;   /* to be listed: by class, time, not in a test, hot, and place */

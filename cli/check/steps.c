@@ -115,7 +115,8 @@ static void add_alternatives(Planner *self)
         add_step(self, "Stay on NumPy, or find hardware that passes gate 1", NULL);
     vec_each(tool, judgement->tools)
         add_step(self, *tool, NULL);
-    if (judgement->gates[GATE_SIZE].status != GATE_FAIL || judgement->tools.count)
+    if ((judgement->gates[GATE_SIZE].status != GATE_FAIL && judgement->elements >= 1e6) ||
+        judgement->tools.count)
         return;
     if (judgement->size_source == SIZE_WRITTEN)
         add_step(self, "If your real problem is larger, give the elements in its largest array",

@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 PROGRAMS = Path(__file__).parents[2] / "fixtures" / "check"
@@ -23,3 +24,11 @@ def element_loops(count):
         "        a[i] = 2 * b[i]\n"
         for i in range(count)
     )
+
+
+def notebook(*sources):
+    cells = [
+        {"cell_type": "code", "metadata": {}, "outputs": [], "source": text.splitlines(True)}
+        for text in sources
+    ]
+    return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4}, indent=1)

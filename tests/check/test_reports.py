@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 
 import pytest
 
-from tests.check.support import JACOBI, NUMPY, PRICER, TAGGER, codes, element_loops
+from tests.check.support import JACOBI, NUMPY, PRICER, TAGGER, codes, element_loops, notebook
 from tests.cli.support import write
 
 SECTIONS = [
@@ -115,12 +115,7 @@ def test_github_annotations_escape_their_properties(output):
 
 
 def test_a_notebooks_places_are_cells(output, check):
-    sources = ["%matplotlib inline\n" + NUMPY, element_loops(1).removeprefix(NUMPY)]
-    cells = [
-        {"cell_type": "code", "metadata": {}, "outputs": [], "source": text.splitlines(True)}
-        for text in sources
-    ]
-    text = json.dumps({"cells": cells, "metadata": {}, "nbformat": 4}, indent=1)
+    text = notebook("%matplotlib inline\n" + NUMPY, element_loops(1).removeprefix(NUMPY))
     (finding,) = check({"n.ipynb": text})["findings"]
     assert (finding["cell"], finding["line"]) == (2, 2)
     assert "n.ipynb:cell 2:2:5: R101" in output({})

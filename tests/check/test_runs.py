@@ -1,6 +1,6 @@
 """What a RUN measures. Each program spends a set time in one place, so load cannot tip a result."""
 
-from tests.check.support import JACOBI, NUMPY, codes, gate
+from tests.check.support import JACOBI, NUMPY, codes, gate, notebook
 from tests.cli.support import snapshot, write
 
 BUSY = NUMPY + (
@@ -27,12 +27,25 @@ def test_large_arrays_and_time_in_array_code_make_a_strong_go(check):
     assert (gate(result, 5)["status"], result["advice"]) == ("pass", "strong go")
 
 
+def test_time_in_files_that_were_not_asked_about_counts(check):
+    result = check({"kernel.py": BUSY, "main.py": "import kernel\n"}, "main.py", "--run")
+    assert result["time"]["array_share"] > 0.7
+    assert [module["path"] for module in result["modules"]] == ["main.py"]
+
+
+def test_a_notebook_is_measured_by_cell(check):
+    result = check({"n.ipynb": notebook("%matplotlib inline\n", BUSY)}, "n.ipynb", "--run")
+    assert result["time"]["array_share"] > 0.7
+    assert "1.2 million elements (n.ipynb:cell 2:3)" in gate(result, 2)["reason"]
+
+
 def test_time_outside_array_code_fails_gate_5_but_not_the_verdict(check):
     source = NUMPY + "import sys, time\na = np.ones(int(sys.argv[1])) * 2\ntime.sleep(0.5)\n"
     result = check(source, "--", "python", "a.py", "1000")
     assert result["time"]["array_share"] < 0.3
     assert (gate(result, 5)["status"], result["verdict"]) == ("fail", "READY")
     assert result["advice"] == "no go"
+    assert "a.py:4 takes" in gate(result, 5)["reason"]
 
 
 def test_findings_are_ranked_by_time_in_workers_too(check):
