@@ -88,24 +88,22 @@ static json_t *sarif_region(Arena *arena, const Item *item)
                      "endLine", at.end_line, "endColumn", at.end_column);
 }
 
-static json_t *sarif_result(const Item *item)
+static json_t *sarif_result(Arena *scratch, const Inspection *self, const Item *item)
 {
     const Finding *finding = item->finding;
-    Arena *scratch = arena_new();
+    double share = item_share(self, item);
     int index = 0;
 
     while (rule_info((size_t)index) != finding->rule)
         index++;
-    json_t *result =
-        json_pack("{s:s, s:i, s:s, s:s, s:o, s:[{s:{s:o, s:o}}], s:{s:s, s:b}}", "ruleId",
-                  finding->rule->code, "ruleIndex", index, "kind",
-                  finding->class == RULE_SCALES ? "pass" : "fail", "level", LEVELS[finding->class],
-                  "message", json_of_message(whole_message(scratch, item)), "locations",
-                  "physicalLocation", "artifactLocation", sarif_artifact(scratch, item->file),
-                  "region", sarif_region(scratch, item), "properties", "fixable",
-                  fixable_name(finding->fix.how), "hot", finding->hot);
-    arena_free(scratch);
-    return result;
+    return json_pack(
+        "{s:s, s:i, s:s, s:s, s:o, s:[{s:{s:o, s:o}}], s:{s:s, s:b, s:o*}}", "ruleId",
+        finding->rule->code, "ruleIndex", index, "kind",
+        finding->class == RULE_SCALES ? "pass" : "fail", "level", LEVELS[finding->class], "message",
+        json_of_message(whole_message(scratch, item)), "locations", "physicalLocation",
+        "artifactLocation", sarif_artifact(scratch, item->file), "region",
+        sarif_region(scratch, item), "properties", "fixable", fixable_name(finding->fix.how), "hot",
+        finding->hot, "timeShare", share < 0 ? NULL : json_real(share));
 }
 
 static json_t *sarif_invocation(const Inspection *self)
@@ -124,21 +122,19 @@ static json_t *sarif_invocation(const Inspection *self)
 void inspection_print_sarif(const Inspection *self)
 {
     const char *root = percent_encoded(self->arena, self->job->project.root, suits_uri);
-    json_t *results = json_array();
-
-    vec_each(item, self->items)
-        (void)json_array_append_new(results, sarif_result(item));
     json_t *run = json_pack(
         "{s:{s:{s:s, s:s, s:o}}, s:[o], s:{s:{s:s++}}, s:s, s:o, s:{s:s, s:s}}", "tool", "driver",
         "name", "numlift", "version", NUMLIFT_VERSION, "rules", sarif_rules(), "invocations",
         sarif_invocation(self), "originalUriBaseIds", "SRCROOT", "uri", "file://", root,
-        text_ends_with(root, "/") ? "" : "/", "columnKind", "unicodeCodePoints", "results", results,
-        "properties", "verdict", readiness_name(self->judgement.verdict), "advice",
+        text_ends_with(root, "/") ? "" : "/", "columnKind", "unicodeCodePoints", "results",
+        json_array(), "properties", "verdict", readiness_name(self->judgement.verdict), "advice",
         course_name(self->judgement.course));
-    terminal_print_json(json_pack("{s:s, s:s, s:[o]}", "$schema",
-                                  "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/"
-                                  "schemas/sarif-schema-2.1.0.json",
-                                  "version", "2.1.0", "runs", run));
+    json_t *log = json_pack("{s:s, s:s, s:[o]}", "$schema",
+                            "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/"
+                            "schemas/sarif-schema-2.1.0.json",
+                            "version", "2.1.0", "runs", run);
+
+    print_json_with_items(self, log, "results", sarif_result);
 }
 
 static const char *github_place(Arena *arena, const Item *item)

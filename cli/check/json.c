@@ -26,14 +26,14 @@ static json_t *json_of_fix(const Finding *finding)
                      fix.recipe, "flag", fix.flag, "note", json_of_text(fix.note));
 }
 
-static json_t *json_of_item(const Inspection *self, const Item *item)
+static json_t *json_of_item(Arena *scratch, const Inspection *self, const Item *item)
 {
     const Finding *finding = item->finding;
-    Arena *scratch = arena_new();
     Position at = item_position(scratch, item);
     Place place = source_place(item->file, at.line);
     double share = item_share(self, item);
-    json_t *object = json_pack(
+
+    return json_pack(
         "{s:s, s:s, s:s, s:o, s:o, s:i, s:i, s:i, s:i, s:o, s:o, s:s, s:s?, s:o, s:b, s:b, s:b, "
         "s:o, s:o, s:o}",
         "code", finding->rule->code, "name", finding->rule->name, "class",
@@ -46,18 +46,6 @@ static json_t *json_of_item(const Inspection *self, const Item *item)
         finding->is_gap, "hot", finding->hot, "observed", finding->observed, "fix",
         json_of_fix(finding), "seconds", json_of_real(share < 0 ? -1 : item->seconds), "time_share",
         json_of_real(share));
-
-    arena_free(scratch);
-    return object;
-}
-
-static json_t *json_of_findings(const Inspection *self)
-{
-    json_t *list = json_array();
-
-    vec_each(item, self->items)
-        (void)json_array_append_new(list, json_of_item(self, item));
-    return list;
 }
 
 static json_t *json_of_scaling(const Inspection *self)
@@ -183,7 +171,7 @@ void inspection_print_json(const Inspection *self)
         {"reason", json_of_text(judgement->verdict_reason)},
         {"advice", json_string(course_name(judgement->course))},
         {"advice_reason", json_of_text(judgement->course_reason)},
-        {"findings", json_of_findings(self)},
+        {"findings", json_array()},
         {"scales", json_of_scaling(self)},
         {"suppressed", json_integer((json_int_t)self->suppressed)},
         {"gates", json_of_gates(judgement)},
@@ -200,5 +188,5 @@ void inspection_print_json(const Inspection *self)
 
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         (void)json_object_set_new(result, fields[i].name, fields[i].value);
-    terminal_print_json(result);
+    print_json_with_items(self, result, "findings", json_of_item);
 }
