@@ -37,6 +37,8 @@ bool is_string_work(const Node *node)
 /* A queue of other things, such as intervals to refine, has no neighbours to look up. */
 static bool visits_neighbours(const Node *search, const Node *inner)
 {
+    if (inner->kids[HEAD]->kind == N_TUPLE || inner->kids[HEAD]->kind == N_LIST)
+        return false;
     each_node(name, tree_of(inner), inner->kids[HEAD])
         for (size_t i = 0; name->symbol && i < name->symbol->bindings.count; i++) {
             const Node *statement = node_statement(name->symbol->bindings.items[i]);

@@ -71,8 +71,6 @@ bool survey_file(Arena *arena, SourceText source, const AssessOptions *options, 
     if (!assess_file(arena, source, &all, &assessment, error))
         return false;
     vec_each(finding, assessment.findings) {
-        /* What is wrong with a loop is wrong on every pass. */
-        finding->hot |= node_is_loop(finding->node) || finding->node->kind == N_COMPREHENSION;
         if (!options->selects || options->selects(finding->rule, options->selects_data))
             vec_push(arena, &out->findings, (TimedFinding){.finding = *finding});
         else
