@@ -6,11 +6,16 @@
 #include <string.h>
 
 /* AddressSanitizer only sees overruns of whole blocks, so give it one block per allocation. */
-#ifdef __SANITIZE_ADDRESS__
+#ifndef __has_feature
+#define __has_feature(name) 0 /* NOLINT(bugprone-reserved-identifier) */
+#endif
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
 enum { BLOCK_SIZE = 0 };
 #else
 enum { BLOCK_SIZE = 64 * 1024 };
 #endif
+/* Most arenas answer one small question, so blocks start small and double. */
+enum { FIRST_BLOCK_SIZE = 2 * 1024 };
 
 typedef struct Block {
     struct Block *previous;
@@ -20,12 +25,12 @@ typedef struct Block {
 struct Arena {
     Block *blocks;
     char *next;
-    size_t room;
+    size_t room, block_size;
 };
 
-static void *zeroed_or_exit(size_t size)
+void *zeroed_or_exit(size_t size)
 {
-    void *memory = calloc(1, size);
+    void *memory = calloc(1, size ? size : 1);
 
     if (!memory) {
         (void)fputs("numlift: out of memory\n", stderr);
@@ -66,8 +71,12 @@ void *arena_alloc(Arena *self, size_t size)
         return add_block(self, size);
     size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
     if (size > self->room || !self->next) {
-        self->next = add_block(self, BLOCK_SIZE);
-        self->room = BLOCK_SIZE;
+        do
+            self->block_size = self->block_size ? 2 * self->block_size : FIRST_BLOCK_SIZE;
+        while (self->block_size < size);
+        self->block_size = self->block_size < BLOCK_SIZE ? self->block_size : BLOCK_SIZE;
+        self->next = add_block(self, self->block_size);
+        self->room = self->block_size;
     }
     char *memory = self->next;
     self->next += size;

@@ -13,6 +13,9 @@ void arena_free(Arena *self);
 void *arena_alloc(Arena *self, size_t size) __attribute__((returns_nonnull));
 void *arena_copy(Arena *self, const void *data, size_t size) __attribute__((returns_nonnull));
 
+/* Not from an arena, but for free(). */
+void *zeroed_or_exit(size_t size) __attribute__((returns_nonnull));
+
 #define arena_array(arena, Type, count) ((Type *)arena_alloc((arena), sizeof(Type) * (count)))
 #define arena_one(arena, Type) arena_array(arena, Type, 1)
 

@@ -1,4 +1,5 @@
 /* Notes which words each file has in its imports, without parsing it. Finding too many is safe. */
+#include "rewrite/facts/digest.h"
 #include "rewrite/facts/project.h"
 
 #include <string.h>
@@ -58,6 +59,7 @@ void source_list_add(Arena *arena, SourceList *self, SourceText source)
     const char *text = source.text.data;
 
     vec_push(arena, &self->files, source);
+    digest_add(arena, self);
     for (size_t i = 0; i < COUNT_OF(IMPORTING); i++) {
         for (const char *at = text; (at = strstr(at, IMPORTING[i]));) {
             const char *stop = statement_stop(at);

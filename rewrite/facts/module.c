@@ -1,6 +1,7 @@
 /* Builds the scopes and resolves every name, by Python's rules. */
 #include "rewrite/facts/module.h"
 
+#include "rewrite/facts/digest.h"
 #include "rewrite/facts/interactive.h"
 #include "rewrite/syntax/cells.h"
 
@@ -246,13 +247,17 @@ static void note(Module *self, Node *node)
 
 Module *module_parse(Arena *arena, SourceText source, const SourceList *project, Error *error)
 {
-    Module *self = arena_one(arena, Module);
+    Tree *tree = digest_tree(arena, digest_find(project, source.path), source.text, error);
 
-    *self = (Module){.arena = arena, .path = source.path, .project = project};
-    self->is_notebook = path_is_notebook(source.path);
-    self->tree = tree_parse(arena, source.text, error);
-    if (!self->tree)
-        return NULL;
+    return tree ? module_of_tree(tree, source.path, project) : NULL;
+}
+
+Module *module_of_tree(Tree *tree, const char *path, const SourceList *project)
+{
+    Module *self = arena_one(tree->arena, Module);
+
+    *self = (Module){.arena = tree->arena, .path = path, .tree = tree, .project = project};
+    self->is_notebook = path_is_notebook(path);
     self->scope = add_scope(self, self->tree->root, NULL);
     assign_scopes(self->tree->root, self->scope);
     vec_each(frame, self->frames)

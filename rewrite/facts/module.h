@@ -64,6 +64,8 @@ struct Module {
 
 /* The error is "LINE: cause". `project` may be NULL. */
 Module *module_parse(Arena *arena, SourceText source, const SourceList *project, Error *error);
+/* For a tree that was made some other way. */
+Module *module_of_tree(Tree *tree, const char *path, const SourceList *project);
 
 Scope *frame_of(const Node *node);
 /* The scope of a function's, lambda's or class's body. */

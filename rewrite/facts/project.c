@@ -1,16 +1,14 @@
 #include "rewrite/facts/project.h"
 
 #include "base/files.h"
+#include "rewrite/facts/digest.h"
+#include "rewrite/facts/words.h"
 
 #include <string.h>
 
-#define PCRE2_CODE_UNIT_WIDTH 8
-#include <pcre2.h>
-
 typedef struct {
     SourceText source;
-    Module *parsed;
-    bool tried;
+    Digest *digest;
     const void *listed_in; /* the list that is being made, once it is in there */
 } Importer;
 
@@ -20,45 +18,14 @@ typedef struct Importers {
     const char *name; /* of the module */
     ImporterList files;
     ImporterList distant; /* those, and the ones that import them */
-    Importer **by_file;   /* so that none is parsed twice */
+    Importer **by_file;
+    Map calling; /* a name to its ModuleList * */
 } Importers;
 
 /* Calls beyond these are not looked at. A method named `fit` may seem to have hundreds. */
 enum { MAX_CALLING_FILES = 16 };
 
 enum { USES_KNOWN = 1, READ = 2, SET = 4 };
-
-/* A pattern that cannot be run counts as found. */
-static bool search(const char *pattern, Bytes text)
-{
-    int code;
-    PCRE2_SIZE offset;
-    pcre2_code *compiled = pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED,
-                                         PCRE2_MULTILINE, &code, &offset, NULL);
-    if (!compiled)
-        return true;
-    pcre2_match_data *match = pcre2_match_data_create(1, NULL);
-    code = pcre2_match(compiled, (PCRE2_SPTR)text.data, text.size, 0, 0, match, NULL);
-    pcre2_match_data_free(match);
-    pcre2_code_free(compiled);
-    return code != PCRE2_ERROR_NOMATCH;
-}
-
-/* Each ~ in the pattern stands for the whole word. */
-static bool search_word(Arena *arena, const char *pattern, const char *word, Bytes text)
-{
-    Buffer full = {.arena = arena};
-
-    if (!memmem(text.data, text.size, word, strlen(word)))
-        return false;
-    for (; *pattern; pattern++) {
-        if (*pattern == '~')
-            buffer_printf(&full, "(?<!\\w)\\Q%s\\E(?!\\w)", word);
-        else
-            buffer_add(&full, pattern, 1);
-    }
-    return search(buffer_text(&full), text);
-}
 
 static bool is_package(const char *path)
 {
@@ -81,6 +48,7 @@ static void add_importer(Module *module, ImporterList *list, size_t file)
     if (!self->by_file[file]) {
         self->by_file[file] = arena_one(module->arena, Importer);
         self->by_file[file]->source = module->project->files.items[file];
+        self->by_file[file]->digest = digest_at(module->project, file);
     }
     Importer *importer = self->by_file[file];
     if (importer->listed_in != list && !text_equal(importer->source.path, module->path))
@@ -140,11 +108,10 @@ static ImporterList distant_importers(Module *module)
     return self->distant;
 }
 
-static bool some_file_matches(Module *module, ImporterList files, const char *pattern,
-                              const char *word)
+static bool some_file_uses(ImporterList files, unsigned uses, const char *word)
 {
     vec_each(file, files)
-        if (search_word(module->arena, pattern, word, (*file)->source.text))
+        if (digest_uses((*file)->digest, word) & uses)
             return true;
     return false;
 }
@@ -166,15 +133,12 @@ static unsigned outside_uses(Symbol *symbol)
     if (symbol->outside_uses)
         return symbol->outside_uses;
     /* A star import passes every name on to files that never mention this module. */
-    bool read = !is_definition(symbol) &&
-                some_file_matches(module, distant_importers(module), "~", symbol->name);
-    read = read || some_file_matches(module, importers_of(module)->files, "~", symbol->name) ||
-           some_file_matches(module, importers_of(module)->files,
-                             "~\\s+import\\s+\\*|(?:getattr|vars)\\(\\s*~|~\\.__dict__",
-                             importers_of(module)->name) ||
-           map_get(&module->scope->symbols, "__all__");
-    bool set = some_file_matches(module, importers_of(module)->files,
-                                 "\\.~\\s*[-+*/]?=(?!=)|setattr\\([^)]*~", symbol->name);
+    const Importers *importers = importers_of(module);
+    bool read = map_get(&module->scope->symbols, "__all__") ||
+                some_file_uses(is_definition(symbol) ? importers->files : distant_importers(module),
+                               WORD_PRESENT, symbol->name) ||
+                some_file_uses(importers->files, WORD_LAID_OPEN, importers->name);
+    bool set = some_file_uses(importers->files, WORD_SET, symbol->name);
     symbol->outside_uses = USES_KNOWN | (read ? READ : 0) | (set ? SET : 0);
     return symbol->outside_uses;
 }
@@ -184,6 +148,21 @@ bool is_read_by_others(Symbol *symbol)
     return outside_uses(symbol) & READ;
 }
 
+/* Whether it stands on a line after `import` or `from`. */
+static bool imports_word(Bytes text, const char *word)
+{
+    for (const char *at = text.data; *word && (at = strstr(at, word)); at++) {
+        if ((at > text.data && is_word_byte(at[-1])) || is_word_byte(at[strlen(word)]))
+            continue;
+        const char *line = memrchr(text.data, '\n', (size_t)(at - text.data));
+        size_t size = (size_t)(at - (line ? line : text.data));
+        if (memmem(at - size, size, "import", strlen("import")) ||
+            memmem(at - size, size, "from", strlen("from")))
+            return true;
+    }
+    return false;
+}
+
 bool is_read_meanwhile(Symbol *symbol)
 {
     Module *module = symbol->scope->module;
@@ -191,8 +170,7 @@ bool is_read_meanwhile(Symbol *symbol)
     if (symbol->scope != module->scope || is_definition(symbol) || !is_read_by_others(symbol))
         return false;
     vec_each(file, importers_of(module)->files)
-        if (search_word(module->arena, "\\b(?:import|from)\\b.*~",
-                        module_name(module->arena, (*file)->source.path), module->tree->text))
+        if (imports_word(module->tree->text, module_name(module->arena, (*file)->source.path)))
             return true;
     return false;
 }
@@ -204,20 +182,18 @@ bool is_set_by_others(Symbol *symbol)
 
 bool is_redefined_by_others(Module *module, const char *name)
 {
-    return some_file_matches(module, distant_importers(module),
-                             "\\bdef\\s+~|~\\s*[-+*/]?=(?!=)|setattr\\([^)]*~", name);
+    return some_file_uses(distant_importers(module), WORD_DEFINED, name);
 }
 
 bool is_property_elsewhere(Module *module, const char *name)
 {
     for (size_t i = 0; module->project && i < module->project->files.count; i++)
-        if (search_word(module->arena, "property\\s+def\\s+~", name,
-                        module->project->files.items[i].text))
+        if (digest_uses(digest_at(module->project, i), name) & WORD_PROPERTY)
             return true;
     return false;
 }
 
-ModuleList importers_calling(Module *module, const char *name)
+static ModuleList find_calling(Module *module, const char *name)
 {
     ImporterList direct = importers_of(module)->files,
                  *all = arena_one(module->arena, ImporterList);
@@ -225,21 +201,28 @@ ModuleList importers_calling(Module *module, const char *name)
 
     copy_list(module, direct, all);
     vec_each(file, direct)
-        if (is_package((*file)->source.path) &&
-            search_word(module->arena, "~", name, (*file)->source.text))
+        if (is_package((*file)->source.path) && digest_uses((*file)->digest, name))
             add_importers_of(module, all, (*file)->source.path);
-    vec_each(at, *all) {
-        Importer *file = *at;
+    vec_each(file, *all) {
         if (found.count == MAX_CALLING_FILES ||
-            !search_word(module->arena, "~(?:\\s*\\(|\\s+as\\b)", name, file->source.text))
+            !(digest_uses((*file)->digest, name) & (WORD_CALLED | WORD_RENAMED)))
             continue;
-        if (!file->tried) {
-            Error ignored;
-            file->parsed = module_parse(module->arena, file->source, NULL, &ignored);
-            file->tried = true;
-        }
-        if (file->parsed)
-            vec_push(module->arena, &found, file->parsed);
+        Tree *tree = digest_tree_calling(module->arena, (*file)->digest, name);
+        if (tree)
+            vec_push(module->arena, &found, module_of_tree(tree, (*file)->source.path, NULL));
     }
     return found;
+}
+
+ModuleList importers_calling(Module *module, const char *name)
+{
+    Importers *self = importers_of(module);
+    ModuleList *found = map_get(&self->calling, name);
+
+    if (!found) {
+        found = arena_one(module->arena, ModuleList);
+        *found = find_calling(module, name);
+        map_put(module->arena, &self->calling, text_copy(module->arena, name), found);
+    }
+    return *found;
 }

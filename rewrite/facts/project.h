@@ -17,7 +17,8 @@ bool is_read_meanwhile(Symbol *symbol);
 bool is_redefined_by_others(Module *module, const char *name);
 /* Whether any file of the project has a property of this name. */
 bool is_property_elsewhere(Module *module, const char *name);
-/* The other files that import this one, or a package that passes the name on, and call it. */
+/* The other files that import this one, or a package that passes the name on, and call it. Their
+ * trees hold only the functions that bear on those calls. */
 typedef Vec(Module *) ModuleList;
 ModuleList importers_calling(Module *module, const char *name);
 

@@ -3,10 +3,12 @@
 
 Node *make_node(const Production *p, NodeKind kind, size_t count)
 {
-    Node *node = arena_one(p->tree->arena, Node);
+    Node *node = arena_alloc(p->tree->arena, sizeof(Node) + count * sizeof(Node *));
 
-    *node = (Node){.kind = kind, .span = p->span, .outer = p->span, .count = (uint32_t)count};
-    node->kids = arena_array(p->tree->arena, Node *, count);
+    node->kind = kind;
+    node->span = node->outer = p->span;
+    node->count = (uint32_t)count;
+    node->kids = (Node **)(node + 1);
     return node;
 }
 
@@ -30,7 +32,7 @@ Node *field_of(const Production *p, const char *name)
 const Part *part_of(const Production *p, const char *type)
 {
     for (size_t i = 0; i < p->count; i++)
-        if (text_equal(p->parts[i].type, type))
+        if (*p->parts[i].type == *type && text_equal(p->parts[i].type, type))
             return &p->parts[i];
     return NULL;
 }
@@ -122,6 +124,30 @@ const Lowering *lowering_for(const char *type)
             if (text_among(type, row->types))
                 return row;
     return &opaque;
+}
+
+bool lowering_reads_fields(const Lowering *how)
+{
+    switch (how->kind) {
+    case N_FUNCTION:
+    case N_CLASS:
+    case N_ASSIGN:
+    case N_UPDATE:
+    case N_IMPORT:
+    case N_IF:
+    case N_WHILE:
+    case N_FOR:
+    case N_WITH:
+    case N_HANDLER:
+    case N_TRY:
+    case N_CASE:
+    case N_WALRUS:
+    case N_LAMBDA:
+    case N_PARAMETER:
+        return true;
+    default:
+        return false;
+    }
 }
 
 Node *lower(const Lowering *how, const Production *production)

@@ -1,6 +1,6 @@
-/* Between the walk over tree-sitter's tree (parse.c) and the making of nodes. Where the grammar is
- * known to build a tree that CPython would not, it is repaired, or marked so that nothing relies on
- * it. */
+/* Between the walk over tree-sitter's tree (grammar.c) and the making of nodes. Where the grammar
+ * is known to build a tree that CPython would not, it is repaired, or marked so that nothing relies
+ * on it. */
 #ifndef NUMLIFT_SYNTAX_LOWER_H
 #define NUMLIFT_SYNTAX_LOWER_H
 
@@ -30,6 +30,8 @@ extern const Lowering EXPRESSION_LOWERINGS[], STATEMENT_LOWERINGS[];
 
 /* How to lower a named production. Never NULL. */
 const Lowering *lowering_for(const char *type);
+/* Whether it needs Part.field, which is slow to find. */
+bool lowering_reads_fields(const Lowering *how);
 /* NULL when the production stands for nothing. */
 Node *lower(const Lowering *how, const Production *production);
 

@@ -47,7 +47,7 @@ Operator operator_in(const Production *p, const char *suffix)
     for (size_t i = 0; i < p->count; i++) {
         const char *token = p->parts[i].type;
         for (Operator op = OP_ADD; !p->parts[i].node && op < OP_COUNT; op++)
-            if (text_starts_with(token, operator_text(op)) &&
+            if (*token == *operator_text(op) && text_starts_with(token, operator_text(op)) &&
                 text_equal(token + strlen(operator_text(op)), suffix))
                 return op;
     }

@@ -1,6 +1,5 @@
 #include "rewrite/syntax/tree.h"
 
-#include <ctype.h>
 #include <string.h>
 
 int tree_line(const Tree *self, uint32_t offset)
@@ -25,13 +24,6 @@ uint32_t tree_line_start(const Tree *self, uint32_t offset)
 const char *tree_text(const Tree *self, Span span)
 {
     return text_slice(self->arena, self->text.data + span.start, span.end - span.start);
-}
-
-Node *node_next_child(const Node *self, Node ***cursor)
-{
-    while (*cursor < self->kids + self->count && !**cursor)
-        ++*cursor;
-    return *cursor < self->kids + self->count ? **cursor : NULL;
 }
 
 bool node_contains(const Node *self, const Node *inner)
@@ -184,9 +176,4 @@ const char *operator_text(Operator op)
     };
 
     return spellings[op];
-}
-
-bool is_word_byte(char byte)
-{
-    return isalnum((unsigned char)byte) || byte == '_' || (byte & 0x80);
 }

@@ -139,14 +139,16 @@ typedef struct Node {
 } Node;
 
 typedef Vec(Node *) NodeList;
+typedef Vec(Span) CommentList;
+typedef Vec(uint32_t) OffsetList;
 
 typedef struct {
     Arena *arena;
     Bytes text;
     Node *root;
     NodeList nodes; /* by id */
-    Vec(Span) comments;
-    Vec(uint32_t) line_starts;
+    CommentList comments;
+    OffsetList line_starts;
 } Tree;
 
 /* The error is "LINE: cause". The text is borrowed. */
@@ -167,7 +169,12 @@ const char *tree_text(const Tree *self, Span span);
     for (Node **at_##child = (node)->kids + (first), *(child);                                     \
          ((child) = node_next_child((node), &at_##child)); at_##child++)
 
-Node *node_next_child(const Node *self, Node ***cursor);
+static inline Node *node_next_child(const Node *self, Node ***cursor)
+{
+    while (*cursor < self->kids + self->count && !**cursor)
+        ++*cursor;
+    return *cursor < self->kids + self->count ? **cursor : NULL;
+}
 
 /* These accept NULL. */
 static inline bool node_is(const Node *self, NodeKind kind)
@@ -202,6 +209,11 @@ bool call_keywords_among(const Node *call, const char *allowed);
 
 const char *operator_text(Operator op);
 /* Whether it may be part of a name, keyword or number. */
-bool is_word_byte(char byte);
+static inline bool is_word_byte(char byte)
+{
+    unsigned code = (unsigned char)byte;
+
+    return (code | 0x20) - 'a' < 26 || code - '0' < 10 || code == '_' || code >= 0x80;
+}
 
 #endif

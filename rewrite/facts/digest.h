@@ -1,0 +1,25 @@
+/* What is worked out about each of a project's files, once, on first need and for all threads. */
+#ifndef NUMLIFT_FACTS_DIGEST_H
+#define NUMLIFT_FACTS_DIGEST_H
+
+#include "rewrite/engine.h"
+#include "rewrite/syntax/pieces.h"
+
+typedef struct Digest Digest;
+
+/* For the file that was last added to the list. */
+void digest_add(Arena *arena, SourceList *project);
+Digest *digest_at(const SourceList *project, size_t file);
+/* The first with that path, or NULL. `project` may be NULL. */
+Digest *digest_find(const SourceList *project, const char *path);
+
+/* As in words.h. */
+unsigned digest_uses(Digest *self, const char *name);
+
+/* The tree of the file's text, or of an edited version. `self` may be NULL. */
+Tree *digest_tree(Arena *arena, Digest *self, Bytes text, Error *error);
+/* With only the functions that bear on the calls of `name`: those that mention it, their callers
+ * in turn, and what all of those call. NULL if the file cannot be parsed. */
+Tree *digest_tree_calling(Arena *arena, Digest *self, const char *name);
+
+#endif

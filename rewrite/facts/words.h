@@ -1,0 +1,31 @@
+/* How a file uses each word, going by its text alone, comments and strings included. This can only
+ * find too much. */
+#ifndef NUMLIFT_FACTS_WORDS_H
+#define NUMLIFT_FACTS_WORDS_H
+
+#include "base/text.h"
+
+enum {
+    WORD_PRESENT = 1 << 0,
+    WORD_CALLED = 1 << 1,    /* w( */
+    WORD_RENAMED = 1 << 2,   /* w as */
+    WORD_SET = 1 << 3,       /* .w = and .w +=, or setattr(..., w */
+    WORD_DEFINED = 1 << 4,   /* those, and also w = and def w */
+    WORD_PROPERTY = 1 << 5,  /* property def w */
+    WORD_LAID_OPEN = 1 << 6, /* w import *, getattr(w, vars(w or w.__dict__ */
+};
+
+typedef struct {
+    uint32_t capacity; /* a power of two */
+    uint32_t slots[];  /* most of a word's hash, over its uses */
+} Words;
+
+Words *words_of(Arena *arena, Bytes text);
+size_t words_size(const Words *self);
+/* Of the first word of `name`. */
+unsigned words_uses(const Words *self, const char *name);
+
+/* Moves `at` past the word that it points to. */
+uint64_t word_take(const char **at);
+
+#endif

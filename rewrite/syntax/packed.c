@@ -1,0 +1,159 @@
+#include "rewrite/syntax/packed.h"
+
+#include "rewrite/syntax/limits.h"
+
+#include <string.h>
+
+/* A node is its kind, which of the rarer parts follow, its numbers, those parts, and its children.
+ */
+enum { ABSENT = 0xff };
+enum { HAS_FLAGS = 1, HAS_PARENTHESES = 2, HAS_NAME = 4, OPERATOR_SHIFT = 3 };
+_Static_assert(OP_COUNT << OPERATOR_SHIFT <= 256, "an operator fits beside the three bits");
+
+typedef struct {
+    Buffer out;
+    uint32_t nodes, previous;
+    Fault *fault;
+} Packer;
+
+static char *put_number(char *at, uint32_t number)
+{
+    for (; number >= 0x80; number >>= 7)
+        *at++ = (char)(number | 0x80);
+    *at++ = (char)number;
+    return at;
+}
+
+/* Differences wrap around, and the sign goes in the lowest bit. */
+static char *put_difference(char *at, uint32_t difference)
+{
+    return put_number(at, (difference << 1) ^ (0 - (difference >> 31)));
+}
+
+static void pack_fields(Packer *self, const Node *node)
+{
+    bool has_parentheses = memcmp(&node->span, &node->outer, sizeof(Span)) != 0;
+    char bytes[40], *at = bytes;
+
+    *at++ = (char)node->kind;
+    *at++ = (char)(node->op << OPERATOR_SHIFT | (node->flags ? HAS_FLAGS : 0) |
+                   (has_parentheses ? HAS_PARENTHESES : 0) | (node->name ? HAS_NAME : 0));
+    at = put_number(at, node->count);
+    at = put_difference(at, node->span.start - self->previous);
+    at = put_number(at, node->span.end - node->span.start);
+    if (node->flags)
+        at = put_number(at, node->flags);
+    if (has_parentheses) {
+        at = put_number(at, node->span.start - node->outer.start);
+        at = put_number(at, node->outer.end - node->span.end);
+    }
+    buffer_add(&self->out, bytes, (size_t)(at - bytes));
+    if (node->name)
+        buffer_add(&self->out, node->name, strlen(node->name) + 1);
+    self->previous = node->span.start;
+}
+
+static void pack_node(Packer *self, const Node *node, int depth)
+{
+    if (!node) {
+        buffer_add(&self->out, &(char){(char)ABSENT}, 1);
+        return;
+    }
+    self->nodes++;
+    pack_fields(self, node);
+    if (depth > MAX_DEPTH)
+        fault_note(self->fault, TOO_DEEP, node->span.start);
+    for (uint32_t i = 0; i < node->count && !self->fault->cause; i++)
+        pack_node(self, node->kids[i], depth + 1);
+}
+
+Packed *pack(Arena *arena, const Node *node, uint32_t origin, Fault *fault)
+{
+    Packer self = {.out.arena = arena, .previous = origin, .fault = fault};
+
+    buffer_add(&self.out, (const char *)&(uint32_t[2]){0}, sizeof(Packed));
+    pack_node(&self, node, 0);
+    Packed *packed = (Packed *)(void *)self.out.data;
+    packed->nodes = self.nodes;
+    packed->size = (uint32_t)self.out.size;
+    return fault->cause ? NULL : packed;
+}
+
+typedef struct {
+    Tree *tree;
+    const unsigned char *at;
+    uint32_t previous;
+    GraftList grafts; /* those still to come */
+} Unpacker;
+
+static uint32_t take_number(Unpacker *self)
+{
+    uint32_t number = *self->at++;
+
+    if (number < 0x80)
+        return number;
+    return (number & 0x7f) | take_number(self) << 7;
+}
+
+static Node *take_fields(Unpacker *self)
+{
+    unsigned kind = *self->at++, parts = *self->at++;
+    uint32_t count = take_number(self), difference = take_number(self);
+    Node *node = arena_alloc(self->tree->arena, sizeof(Node) + count * sizeof(Node *));
+
+    self->previous += (difference >> 1) ^ (0 - (difference & 1));
+    node->kind = (NodeKind)kind;
+    node->op = (Operator)(parts >> OPERATOR_SHIFT);
+    node->count = count;
+    node->kids = (Node **)(node + 1);
+    node->span = (Span){self->previous, self->previous + take_number(self)};
+    node->outer = node->span;
+    if (parts & HAS_FLAGS)
+        node->flags = take_number(self);
+    if (parts & HAS_PARENTHESES) {
+        node->outer.start -= take_number(self);
+        node->outer.end += take_number(self);
+    }
+    if (parts & HAS_NAME) {
+        node->name = (const char *)self->at;
+        self->at += strlen(node->name) + 1;
+    }
+    return node;
+}
+
+static Node *unpack_node(Unpacker *self, Node *parent)
+{
+    NodeList *nodes = &self->tree->nodes;
+
+    if (*self->at == ABSENT) {
+        self->at++;
+        return NULL;
+    }
+    Node *node = take_fields(self);
+    if (node->kind == N_PASS && self->grafts.count &&
+        self->grafts.items->offset == node->span.start) {
+        const Graft *graft = self->grafts.items++;
+        self->grafts.count--;
+        return unpack_node(&(Unpacker){self->tree, graft->packed->bytes, graft->offset, {0}},
+                           parent);
+    }
+    node->parent = parent;
+    node->id = (uint32_t)nodes->count;
+    nodes->items[nodes->count++] = node;
+    if (node->flags & IS_MISREAD)
+        node_statement(node)->flags |= IS_MISREAD;
+    for (uint32_t i = 0; i < node->count; i++)
+        node->kids[i] = unpack_node(self, node);
+    node->last_id = (uint32_t)nodes->count - 1;
+    return node;
+}
+
+void unpack(Tree *tree, const Packed *module, GraftList grafts)
+{
+    size_t count = module->nodes;
+
+    vec_each(graft, grafts)
+        count += graft->packed->nodes;
+    tree->nodes = (NodeList){arena_array(tree->arena, Node *, count), 0, count};
+    tree->root = unpack_node(&(Unpacker){tree, module->bytes, 0, grafts}, NULL);
+}
