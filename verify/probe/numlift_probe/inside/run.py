@@ -131,7 +131,9 @@ class Run:
         """With the last of the project's own lines that it passed through."""
         trace, place = error and error.__traceback__, None
         while trace:
-            if path := self.project_path(trace.tb_frame.f_code.co_filename):
+            path = self.project_path(trace.tb_frame.f_code.co_filename)
+            # Cython's frames have relative names, of files that are nowhere.
+            if path and os.path.isfile(os.path.join(self.project, path)):
                 place = {"path": path, "line": trace.tb_lineno}
             trace = trace.tb_next
         if place:

@@ -16,11 +16,18 @@ from numlift_probe.values import Leaves
 _READ_LIMIT = 1 << 30
 _WARNING = re.compile(r".*:\d+: \w*Warning: |\s+File \".*\", line \d+")
 LEGATE_LOG = re.compile(r"\[\d+ - [0-9a-f]+\] +[\d.]+ \{\d\}\{")
+_LEGATE_LINES = re.compile(b"^" + LEGATE_LOG.pattern.encode(), re.MULTILINE)
 _NOTHING = Shown(False, set(), set())
 
 
-def _without_runtime_log(lines: list[Line]) -> list[Line]:
-    return [line for line in lines if not LEGATE_LOG.match(line.text)]
+def _programs_lines(output: bytes) -> list[Line]:
+    """Numbered without Legate's log, which only one side may have."""
+    own = (line.text for line in texts.split(output) if not LEGATE_LOG.match(line.text))
+    return [Line(*pair) for pair in enumerate(own, 1)]
+
+
+def _lines_before(output: bytes, offset: int) -> int:
+    return output.count(b"\n", 0, offset) - len(_LEGATE_LINES.findall(output, 0, offset))
 
 
 def _logged_numbers(lines: list[Line]) -> list[Line]:
@@ -94,14 +101,14 @@ class Outputs:
         self, index: int, name: str, select: Callable[[list[Line]], list[Line]]
     ) -> None:
         outputs = [run.output(name) for run in self._runs]
-        sides = [select(_without_runtime_log(texts.split(output))) for output in outputs]
+        sides = [select(_programs_lines(output)) for output in outputs]
         thins = any(change["thins_output"] for change in self._comparison.survey["changes"])
         evidence = self._compare_text(name, sides, thins)
         self._findings.compared["printed line"] += len(evidence)
         last = {kind: number for number, kind in sorted(evidence.items())}
         for side, run, output in zip(("old", "new"), self._runs, outputs, strict=False):
             for event in run.events["reached"]:
-                before = output.count(b"\n", 0, event["printed"][index])
+                before = _lines_before(output, event["printed"][index])
                 shown = _shown_by({kind for kind, number in last.items() if number > before})
                 self._comparison.credit(side, {event["mark"]}, shown, printed=True)
         self._findings.anything_telling |= _shown_by(set(last)).telling

@@ -1,6 +1,7 @@
 """Finds out whether a backend works under this interpreter. It is started in a child process,
 since one that cannot start often aborts or hangs."""
 
+import contextlib
 import importlib.metadata
 import importlib.util
 import json
@@ -61,16 +62,33 @@ def _gpus() -> list[dict[str, Any]]:
     ]
 
 
-def _legate_config(gpus: list[dict[str, Any]], on_cpus: bool) -> str:
-    """Of two values for one flag the later holds, so the user's own settings come last."""
+def _chunk_settings(kinds: list[str]) -> tuple[str, dict[str, str]]:
+    """Flags and variables that have even two elements split between processors. Before 26.06,
+    these were cuPyNumeric's own settings, and it left small arrays to NumPy."""
+    release = [int(part) for part in re.findall(r"\d+", _installed_version("legate") or "")[:2]]
+    if not release or release >= [26, 6]:
+        return "".join(f" --min-{kind}-chunk 2" for kind in kinds), {}
+    variables = {f"CUPYNUMERIC_MIN_{kind.upper()}_CHUNK": "2" for kind in kinds}
+    return "", variables | {"CUPYNUMERIC_FORCE_THUNK": "deferred"}
+
+
+def _legate_settings(gpus: list[dict[str, Any]], on_cpus: bool) -> dict[str, str]:
+    """Left to itself, Legate refuses to start on two cores, and takes most of the memory. Of two
+    values for one flag the later holds, so the user's own come last."""
     own = os.environ.get("LEGATE_CONFIG", "")
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // _MB
-    flags = f"--cpus 2 --utility 1 --sysmem {min(memory // 4, 16000)} --min-cpu-chunk 2"
+    chunks, settings = _chunk_settings(["cpu", "gpu"] if gpus else ["cpu"])
+    flags = f"--cpus 2 --utility 1 --sysmem {min(memory // 4, 16000)}{chunks}"
     if gpus and not on_cpus:
         free = min(gpu["free_bytes"] or 8000 * _MB for gpu in gpus) // _MB
-        flags += f" --fbmem {free // 2} --min-gpu-chunk 2"
+        flags += f" --fbmem {free // 2}"
         flags += "" if re.search("--(cpus|gpus|omps)", own) else " --gpus 1"
-    return f"{flags} {own}".strip()
+    return settings | {
+        "LEGATE_AUTO_CONFIG": "0",
+        "LEGATE_CONFIG": f"{flags} {own}".strip(),
+        # Lets there be more CPUs than cores.
+        "REALM_SYNTHETIC_CORE_MAP": "",
+    }
 
 
 def _cause(done: subprocess.CompletedProcess[str]) -> str:
@@ -81,7 +99,9 @@ def _cause(done: subprocess.CompletedProcess[str]) -> str:
     ]
     last = [line for line in lines if line and not line.startswith(("LEGATE ERROR", "[0 - "))]
     refused = re.findall(r"== LEGATE ERROR: +(\S.*)", done.stdout + done.stderr)
-    cause = [*thrown[:1], *raised[-1:], *refused[:1], *last[-1:], f"exit status {done.returncode}"][0]
+    cause = [*thrown[:1], *raised[-1:], *refused[:1], *last[-1:], f"exit status {done.returncode}"][
+        0
+    ]
     cause = re.sub(r"^(\w+\.)+(?=\w+: )", "", cause[:400]).rstrip(".")
     if done.returncode < 0:
         cause += f" (ended by {signal.Signals(-done.returncode).name})"
@@ -110,20 +130,17 @@ def _start(name: str, settings: dict[str, str]) -> dict[str, Any]:
 
 
 def _installed_version(name: str) -> str | None:
-    for distribution in importlib.metadata.packages_distributions().get(name, []):
-        return importlib.metadata.version(distribution)
-    return None
+    with contextlib.suppress(importlib.metadata.PackageNotFoundError):
+        return importlib.metadata.version(name)
+    owners = importlib.metadata.packages_distributions().get(name)
+    return importlib.metadata.version(owners[0]) if owners else None
 
 
 def _runtime(name: str, gpus: list[dict[str, Any]], on_cpus: bool) -> dict[str, Any]:
     if not importlib.util.find_spec(name):
         problem = f"it is not installed. `pip install {_DISTRIBUTIONS[name]}` installs it"
         return {"installed": False, "problem": problem}
-    settings = {}
-    if name == "cupynumeric":
-        # Left to itself, Legate refuses to start on two cores, and takes most of the memory.
-        settings = {"LEGATE_AUTO_CONFIG": "0", "LEGATE_CONFIG": _legate_config(gpus, on_cpus)}
-        settings |= {} if gpus else {"REALM_SYNTHETIC_CORE_MAP": ""}
+    settings = _legate_settings(gpus, on_cpus) if name == "cupynumeric" else {}
     found: dict[str, Any] = {"installed": True, "gpus": len(gpus) if name in BACKENDS else 0}
     found["settings"] = [f"{variable}={value}" for variable, value in settings.items()]
     found |= _start(name, settings)
