@@ -115,10 +115,13 @@ void mend_difference(Finder *finder, const Node *call)
     if (!name || !array || array->kind == N_STARRED || !step_of(call) ||
         is_host_name(TARGET_CUPYNUMERIC, call->kids[0]))
         return;
-    if (receiver && text_equal(name, "numpy.ndarray.astype"))
-        keep_copy(finder, call, array);
     if (text_equal(name, "numpy.convolve") && !is_text(call_argument(call, 2, "mode"), "same"))
         write_helper_call(finder, call, name, "_convolve", NULL);
+    /* The rest go by what is known of values, which a port's conversions hide. */
+    if (imports_runtime(finder->module, TARGET_CUPYNUMERIC))
+        return;
+    if (receiver && text_equal(name, "numpy.ndarray.astype"))
+        keep_copy(finder, call, array);
     if (text_equal(name, receiver ? "numpy.ndarray.var" : "numpy.var") &&
         is_awkward_variance(call, array) && !helper_refuses("_var", call, receiver != NULL))
         write_helper_call(finder, call, name, "_var", NULL);

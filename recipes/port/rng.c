@@ -293,10 +293,11 @@ static void wrap_stream(Finder *finder, const Stream *stream)
 static void visit_global(Finder *finder, const Node *use)
 {
     const PlanOptions *options = finder->options;
-    Stream stream = global_stream(finder);
 
-    if (stream.uses.items[0] != use)
-        return;
+    for (uint32_t id = use->id; id-- > 0;)
+        if (is_global_draw(options->target, finder->module->tree->nodes.items[id]))
+            return;
+    Stream stream = global_stream(finder);
     if (options->host_rng || draws_no_array(&stream)) {
         keep_on_host(finder, &stream);
         return;

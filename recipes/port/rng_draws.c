@@ -18,7 +18,7 @@ typedef struct Distribution {
     const char *modern; /* a Generator's name for it, if that differs */
 } Distribution;
 
-/* Those that tests/cupynumeric/test_rng.py finds true to NumPy. Left to the host are `zipf`, which
+/* Those that tests/cupynumeric/test_api.py finds true to NumPy. Left to the host are `zipf`, which
  * overflows cuPyNumeric's 32 bits, and `negative_binomial`, whose `n` it takes as an integer. */
 static const Distribution DISTRIBUTIONS[] = {
     {"random", {0}, HAS_METHOD | TAKES_DTYPE, NULL},

@@ -7,6 +7,8 @@
 #include <ctype.h>
 #include <string.h>
 
+enum { MAX_SEARCHED = 200 };
+
 const char *random_name(Target target, const Node *node)
 {
     if ((node->kind != N_NAME && node->kind != N_ATTRIBUTE) || (node->flags & IS_STORE))
@@ -200,8 +202,12 @@ static bool calls_method(const char *text, const char *pattern)
 bool project_calls(const Module *module, const char *name)
 {
     const char *pattern = text_format(module->arena, ".%s(", name);
+    bool is_large = module->project && module->project->files.count > MAX_SEARCHED;
 
-    if (has_company(module))
+    /* A draw that is overlooked is made on the host, so a large project is not worth searching. */
+    if (is_large && text_among(name, "random uniform normal standard_normal integers"))
+        return true;
+    if (!is_large && has_company(module))
         vec_each(file, module->project->files)
             if (calls_method(file->text.data, pattern))
                 return true;

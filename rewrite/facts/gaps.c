@@ -129,6 +129,20 @@ static bool imports_from(const Node *imported, const char *package)
            strchr(".", imported->name[strlen(package)]);
 }
 
+bool imports_runtime(const Module *module, Target target)
+{
+    const char *package = target == TARGET_CUPY ? "cupy" : "cupynumeric";
+
+    vec_each(star, module->scope->star_imports)
+        if (text_equal(*star, package))
+            return true;
+    vec_each(symbol, module->scope->variables)
+        vec_each(binding, (*symbol)->bindings)
+            if (imports_from((*binding)->parent, package))
+                return true;
+    return false;
+}
+
 bool is_host_name(Target target, const Node *node)
 {
     while (node->kind == N_ATTRIBUTE)
@@ -136,12 +150,7 @@ bool is_host_name(Target target, const Node *node)
     if (node->kind != N_NAME || !node->symbol || !node->symbol->bindings.count ||
         !imports_from(node->symbol->bindings.items[0]->parent, "numpy"))
         return false;
-    if (text_equal(node->name, HOST_ALIAS))
-        return true;
-    each_node(other, tree_of(node), tree_of(node)->root)
-        if (imports_from(other, target == TARGET_CUPY ? "cupy" : "cupynumeric"))
-            return true;
-    return false;
+    return text_equal(node->name, HOST_ALIAS) || imports_runtime(node->scope->module, target);
 }
 
 Gap gap_at(Target target, const Node *node)

@@ -41,6 +41,8 @@ bool slice_has_step(const Node *index);
 /* Ends the first line of each definition that a port adds. */
 #define HELPER_MARK "# numlift: ignore (added by the port)"
 
+/* Whether the file imports the target, outside of any function. */
+bool imports_runtime(const Module *module, Target target);
 /* Whether a dotted name starts from NumPy itself, in a file that has it beside the target. */
 bool is_host_name(Target target, const Node *node);
 /* "helper._std" if the name refers to that definition, under any suffix; else NULL. */
