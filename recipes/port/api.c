@@ -42,8 +42,11 @@ const char *recipe_for_gap(Target target, const Node *node)
 {
     Module *module = node->scope->module;
     Gap gap = gap_at(target, node);
-    Finder finder = {module->arena, module, &(PlanOptions){.target = target, .assume = true},
-                     &(History){.original = *module->tree}, {0}};
+    Finder finder = {module->arena,
+                     module,
+                     &(PlanOptions){.target = target, .assume = true},
+                     &(History){.original = *module->tree},
+                     {0}};
 
     if (text_starts_with(gap.name, "numpy.random."))
         return "RR-rng";

@@ -16,7 +16,7 @@ void mend_difference(Finder *finder, const Node *call);
 /* Rewrites a call as one of the helper, which is first given NumPy's `leading` unless that is NULL.
  * `name` is the table's. */
 Rewrite *write_helper_call(Finder *finder, const Node *call, const char *name, const char *helper,
-                     const char *leading);
+                           const char *leading);
 /* The receiver, if the call is of a method and not of a module's function. */
 const Node *method_receiver(const Node *call);
 /* That the node is an array or one of its scalars; if it is not, there is no site. */

@@ -63,7 +63,8 @@ const Node *imported_function(const Node *call)
     if (!dot || !module->project)
         return NULL;
     const char *owner = text_slice(module->arena, dotted, (size_t)(dot - dotted));
-    const SourceText *file = file_named(module, strrchr(owner, '.') ? strrchr(owner, '.') + 1 : owner);
+    const SourceText *file =
+        file_named(module, strrchr(owner, '.') ? strrchr(owner, '.') + 1 : owner);
     Module *other = file ? module_parse(module->arena, *file, NULL, &ignored) : NULL;
     const Symbol *symbol = other ? scope_lookup(other->scope, dot + 1) : NULL;
     const Node *function =

@@ -74,7 +74,8 @@ void mend_keyword(Finder *finder, const Node *call, Gap gap)
             text_equal(gap.keyword, RENAMED[i].keyword))
             give_by_place(finder, call, gap.keyword, RENAMED[i].place);
     if (text_equal(gap.keyword, "where") && api_is_ufunc(api)) {
-        Rewrite *rw = write_helper_call(finder, call, gap.name, "_where", gap.name + strlen("numpy."));
+        Rewrite *rw =
+            write_helper_call(finder, call, gap.name, "_where", gap.name + strlen("numpy."));
         require(rw, !call_has_splat(call) && call_positional_count(call) == api->inputs,
                 "`out` is given by name");
     } else if (text_among(gap.keyword, "where initial")) {

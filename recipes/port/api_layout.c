@@ -156,8 +156,8 @@ static bool transpose_instead(Finder *finder, const Node *call)
     const char *shape = reshapes ? reversed_shape(call, receiver != NULL) : "";
     if (!shape)
         return false;
-    Rewrite *rw = propose(finder, call, "%s `%s` in F order by transposing it", name,
-                          brief_text(array));
+    Rewrite *rw =
+        propose(finder, call, "%s `%s` in F order by transposing it", name, brief_text(array));
     replace(rw, call, "%s.T.%s(%s)%s", text_as(array, BINDS_ATOM), name, shape,
             reshapes ? ".T" : "");
     return true;

@@ -86,7 +86,8 @@ static const Node *array_import(const Library *self)
 static const Node *last_import(const Library *self)
 {
     const Node *name = array_import(self), *last = NULL;
-    const Node *at = name ? node_statement((Node *)name) : tree_of(self->where)->root->kids[0]->kids[0];
+    const Node *at =
+        name ? node_statement((Node *)name) : tree_of(self->where)->root->kids[0]->kids[0];
 
     for (; at && at->last_id < self->where->id && is_preamble(at); at = node_sibling(at, 1))
         last = at;

@@ -164,7 +164,7 @@ static void require_helper_fits(Rewrite *rw, const Node *call, const char *helpe
 }
 
 Rewrite *write_helper_call(Finder *finder, const Node *call, const char *name, const char *helper,
-                     const char *leading)
+                           const char *leading)
 {
     const Node *receiver = method_receiver(call);
     const Node *refused = helper_refuses(helper, call, (receiver != NULL) + (leading != NULL));
@@ -281,7 +281,7 @@ static void mend_call(Finder *finder, const Node *call, const char *name)
         write_helper_call(finder, call, name, text_format(finder->arena, "_%s", last), NULL);
     else if (text_equal(last, "outer") && !text_starts_with(short_name, "linalg"))
         write_helper_call(finder, call, name, "_outer",
-                    text_slice(finder->arena, short_name, strcspn(short_name, ".")));
+                          text_slice(finder->arena, short_name, strcspn(short_name, ".")));
     else if (text_equal(short_name, "ndarray.repeat"))
         rename_as(finder, call->kids[0], call, "repeat");
     for (size_t i = 0; i < COUNT_OF(HELPERS); i++)

@@ -20,7 +20,8 @@ static const char *reversed_axes(const Node *subscript)
             axis = (int)node_index(index) - (int)subscript->count;
         else if (index->kind != N_SLICE || index->kids[0] || index->kids[1])
             return NULL;
-        else if (index->kids[2] && node_integer(tree_of(index), index->kids[2], &step) && step == -1)
+        else if (index->kids[2] && node_integer(tree_of(index), index->kids[2], &step) &&
+                 step == -1)
             vec_push(arena, &axes, text_format(arena, "%d", axis));
         else if (index->kids[2])
             return NULL;

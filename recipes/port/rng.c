@@ -40,8 +40,7 @@ static const char *honoured_seed(Library *library, const Node *seed, Target targ
         text_equal(text_of(seed->kind == N_LOGICAL ? seed->kids[1] : seed), "2**32"))
         return NULL;
     if (value_is_integer(value) != YES)
-        return text_format(arena, "%s(%s)", library_helper(library, "_seed"),
-                           argument_text(seed));
+        return text_format(arena, "%s(%s)", library_helper(library, "_seed"), argument_text(seed));
     if (target == TARGET_CUPY || (dim_is_constant(value.number) && value.number.offset &&
                                   (seed->kind == N_INT || seed->kind == N_NAME)))
         return NULL;
@@ -66,9 +65,9 @@ static const char *new_generator(Library *library, const Stream *stream, const N
 {
     const Node *seed = seed_of(call);
     const char *honoured = seed ? honoured_seed(library, seed, target) : "";
-    const char *text =
-        text_format(arena_of(call), "%s(%s)", library_array_name(library, call, "random.default_rng"),
-                    honoured ? honoured : argument_text(seed));
+    const char *text = text_format(arena_of(call), "%s(%s)",
+                                   library_array_name(library, call, "random.default_rng"),
+                                   honoured ? honoured : argument_text(seed));
 
     return seed && needs_order(stream, target)
                ? text_format(arena_of(call), "%s(%s)", library_helper(library, "_InOrder"), text)
@@ -126,7 +125,7 @@ static void use_own_generator(Finder *finder, const Stream *stream)
     vec_each(use, stream->uses)
         library.where = (*use)->id < library.where->id ? *use : library.where;
     bool changed = write_draws(stream, &library, target, NULL);
-    if (stream->is_legacy || 
+    if (stream->is_legacy ||
         (seed && (needs_order(stream, target) || honoured_seed(&library, seed, target))))
         replace(rw, origin, "%s", new_generator(&library, stream, origin, target));
     else if (!changed)
@@ -187,10 +186,10 @@ static void replace_global(Finder *finder, const Stream *stream)
         seeded = true;
     }
     if (!seeded)
-        library_add_variable(&library, name,
-                             text_format(finder->arena, "%s()",
-                                         library_array_name(&library, library.where,
-                                                            "random.default_rng")));
+        library_add_variable(
+            &library, name,
+            text_format(finder->arena, "%s()",
+                        library_array_name(&library, library.where, "random.default_rng")));
     write_draws(stream, &library, target, name);
     library_close(&library);
 }
@@ -253,8 +252,8 @@ static const Node *handed_to_library(const Stream *stream)
         return stream->library_call;
     vec_each(node, tree_of(target)->nodes)
         if ((*node)->kind == N_KEYWORD && text_equal((*node)->name, "random_state") &&
-            text_equal((*node)->kids[0]->name, target->name) &&
-            (*node)->parent->kind == N_CALL && !callee_of((*node)->parent)->function)
+            text_equal((*node)->kids[0]->name, target->name) && (*node)->parent->kind == N_CALL &&
+            !callee_of((*node)->parent)->function)
             return *node;
     return NULL;
 }

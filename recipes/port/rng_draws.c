@@ -217,8 +217,7 @@ static const char *plain_call(const Draw *self)
         vec_push(arena, &arguments, parameter_text(self, i, BINDS_ARGUMENT));
     vec_push(arena, &arguments, text_format(arena, count ? "size=%s" : "%s", self->size));
     if (self->dtype)
-        vec_push(arena, &arguments,
-                 text_format(arena, "dtype=%s", argument_text(self->dtype)));
+        vec_push(arena, &arguments, text_format(arena, "dtype=%s", argument_text(self->dtype)));
     return text_format(arena, "%s(%s)", modern_name(self->distribution),
                        text_join(arena, arguments, ", "));
 }
@@ -231,8 +230,7 @@ static const char *standard_normal(const Draw *self, Target target)
         return text_format(arena, "standard_normal(%s)", self->size);
     if (!self->dtype)
         return text_format(arena, "normal(size=%s)", self->size);
-    return text_format(arena, "normal(size=%s).astype(%s)", self->size,
-                       argument_text(self->dtype));
+    return text_format(arena, "normal(size=%s).astype(%s)", self->size, argument_text(self->dtype));
 }
 
 static bool is_number(const Node *node, const char *spellings)
@@ -275,8 +273,8 @@ bool draw_on_device(const Draw *self, Library *library, Target target, const cha
     const Node *call = self->call, *use = call->kids[0];
     Arena *arena = arena_of(call);
     const char *name = modern_name(self->distribution), *before = "", *text = NULL;
-    bool widens = target == TARGET_CUPYNUMERIC && (self->distribution->traits & COUNTS) &&
-                  !is_widened(call);
+    bool widens =
+        target == TARGET_CUPYNUMERIC && (self->distribution->traits & COUNTS) && !is_widened(call);
     bool is_standard = text_equal(name, "standard_normal");
 
     if (text_among(name, "normal uniform") &&
