@@ -178,6 +178,22 @@ static bool computes_on_arrays(const Node *function, int depth)
     return false;
 }
 
+/* A window, or one row for a helper with no loop, is no whole problem for the function to solve. */
+static bool is_light_work(const Node *call, const Node *piece)
+{
+    const Node *function = callee_of(call)->function;
+
+    if (piece->kind == N_SUBSCRIPT && piece->count > 1 && piece->kids[1]->kind == N_SLICE &&
+        (piece->kids[1]->kids[0] || piece->kids[1]->kids[1]))
+        return true;
+    if (!function || guess_of(piece).rank != 1)
+        return false;
+    each_node(node, tree_of(function), function)
+        if (node_is_loop(node))
+            return false;
+    return true;
+}
+
 static void note_call(Survey *self, const Node *call)
 {
     const Callee *callee = callee_of(call);
@@ -187,7 +203,7 @@ static void note_call(Survey *self, const Node *call)
 
     vec_each(argument, callee->arguments) {
         takes_whole |= is_whole(self, *argument);
-        takes_piece |= holds_data(*argument) && varies(self, *argument);
+        takes_piece |= holds_data(*argument) && varies(self, *argument) && !is_light_work(call, *argument);
     }
     self->has_state |= callee->out && is_whole(self, callee->out);
     if (of_numpy || calls_function(call, "builtins", "sum min max")) {
@@ -264,6 +280,12 @@ static bool steps_through_levels(const Survey *self)
 
 static bool is_counting(const Node *iterable)
 {
+    /* `cells = range(n)`, then `for i in cells[1:-1]` */
+    if (iterable->kind == N_SUBSCRIPT && iterable->count == 2 && iterable->kids[1]->kind == N_SLICE)
+        return is_counting(iterable->kids[0]);
+    if (calls_function(sole_value(iterable), "builtins numpy", "range xrange") ||
+        calls_function(sole_value(iterable), "builtins", "list"))
+        return sole_value(iterable)->id < iterable->id && is_counting(sole_value(iterable));
     if (iterable->kind == N_CALL && iterable->count > 1 &&
         calls_function(iterable, "builtins tqdm tqdm.auto", "reversed tqdm list"))
         return is_counting(iterable->kids[1]);
@@ -315,6 +337,14 @@ static bool counts_fields(const Survey *self, const Node *iterable)
            count.offset <= (guess_of(self->row).rank > 2 ? MOST_DIRECTIONS : PLANE_DIRECTIONS);
 }
 
+static bool is_also_whole(const Survey *self, const Node *array)
+{
+    each_node(node, tree_of(array), self->loop)
+        if (node->parent->kind == N_BINARY && node_equal(tree_of(array), node, array))
+            return true;
+    return false;
+}
+
 static Passes over_indices(const Survey *self, const Node *iterable)
 {
     const Node *piece = self->row ? self->row : self->store ? self->window : NULL;
@@ -324,6 +354,9 @@ static Passes over_indices(const Survey *self, const Node *iterable)
     if (piece)
         return (Passes){calls_function(iterable, "numpy", "ndindex") ? OVER_CELLS : OVER_ROWS,
                         piece};
+    /* Each element against all the others. */
+    if (self->load && self->store && !self->calls_others && is_also_whole(self, self->load))
+        return (Passes){OVER_CELLS, self->load};
     if (self->works_whole || self->window || (!self->load && (!self->store || self->calls_others)))
         return (Passes){OVER_OTHER, NULL};
     return (Passes){OVER_CELLS, self->store ? self->store : self->load};
