@@ -13,6 +13,7 @@ typedef struct {
     Map visited; /* "recipe statement" to its RewriteList */
     WatchList *watches;
     Plan *port;
+    const Finding *first_draw;
 } Mender;
 
 static void keep_watches(Mender *self, const Rewrite *rewrite)
@@ -133,6 +134,23 @@ static uint32_t recipes_among(const char *names)
     return recipes;
 }
 
+/* Whether the loop gives the call an array that it otherwise only gives to such calls. */
+static bool may_stay_on_host(const Node *call)
+{
+    each_child(argument, call, 1) {
+        bool stays = argument->symbol && holds_data(argument);
+        for (size_t i = 0; stays && i < argument->symbol->mentions.count; i++) {
+            const Node *mention = argument->symbol->mentions.items[i], *user = mention->parent;
+            user = user->kind == N_ASSIGN ? user->kids[0] : user;
+            stays = !node_contains(node_loop(call), mention) || !binds_symbol(node_loop(call), argument->symbol) ||
+                    (user->kind == N_CALL && host_library(user));
+        }
+        if (stays)
+            return true;
+    }
+    return false;
+}
+
 /* RR-host-fallback moves the conversions that RR-import adds, so it takes a whole plan. */
 static void ask_port(Mender *self, Finding *finding)
 {
@@ -142,7 +160,7 @@ static void ask_port(Mender *self, Finding *finding)
                            .port = true};
     Error ignored;
 
-    if (!finding->hot || !node_loop(finding->node) || text_starts_with(finding->api, "matplotlib"))
+    if (!finding->hot || !node_loop(finding->node) || text_starts_with(finding->api, "matplotlib") || !may_stay_on_host(finding->node))
         return;
     if (!self->port) {
         self->port = arena_one(module->arena, Plan);
@@ -167,6 +185,12 @@ static void mend(Mender *self, Finding *finding)
 {
     const char *recipes = finding->rule->recipes;
 
+    /* A file's draws move to the host together. */
+    if (text_equal(finding->rule->code, "R304") && self->first_draw) {
+        finding->fix = self->first_draw->fix;
+        return;
+    }
+    self->first_draw = text_equal(finding->rule->code, "R304") ? finding : self->first_draw;
     if (text_equal(recipes, "RR-host-fallback")) {
         ask_port(self, finding);
         return;

@@ -135,9 +135,20 @@ static Finding *report_host_call(Assessor *self, const Node *call, const char *c
     return finding;
 }
 
+/* To a library's own files, the rest of it is no boundary. */
+static const char *outside_library(const Assessor *self, const Node *call)
+{
+    const char *package = host_library(call), *path = self->module->path;
+
+    for (const char *at = package ? strstr(path, package) : NULL; at; at = strstr(at + 1, package))
+        if ((at == path || at[-1] == '/') && at[strlen(package)] == '/')
+            return NULL;
+    return package;
+}
+
 static void check_host_library(Assessor *self, const Node *call)
 {
-    const char *package = host_library(call);
+    const char *package = outside_library(self, call);
 
     if (!package || !array_given(call))
         return;
@@ -174,7 +185,7 @@ const Rule RULE_HOST_LIBRARY = {
 
 static void check_boundary(Assessor *self, const Node *call)
 {
-    if (host_library(call) && array_given(call) && !is_repeated(call))
+    if (outside_library(self, call) && array_given(call) && !is_repeated(call))
         report_host_call(self, call, ", and CuPy will not send it there unasked")->fix =
             (Fix){FIX_NOW, "RR-import", "--port", "convert it at the call"};
 }
