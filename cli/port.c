@@ -106,7 +106,8 @@ static void credit_respellings(const Draft *draft, Verdict *verdict)
         ChangeResult *result = &verdict->changes.items[i];
         const Site *site = draft->applied.items[i].site;
         if (result->outcome == INCONCLUSIVE && result->ran.count && !result->missed.count &&
-            (text_starts_with(site->summary, "take `") || text_starts_with(site->summary, "load h5py")) &&
+            (text_starts_with(site->summary, "take `") ||
+             text_starts_with(site->summary, "load h5py")) &&
             text_starts_with(result->reason, "nothing was compared")) {
             result->outcome = agreed->outcome;
             result->reason = NULL;

@@ -245,30 +245,39 @@ static bool feeds_computation(const Loop *self, const Node *conversion)
     return known->library && known->value.kinds & (H_RESULT | H_NUMBER | H_SPARSE);
 }
 
+static void hoist(const Loop *self, const Node *conversion)
+{
+    Finder *finder = self->finder;
+    Traffic traffic = traffic_of(self, variable_in(conversion)->symbol);
+    size_t earlier = finder->rewrites.count;
+
+    if (traffic.received.count)
+        keep_on_host(self, &traffic);
+    else if (!traffic.store)
+        copy_to_host(self, &traffic);
+    /* The loop within has its own turn, and more to the point to say. */
+    if (finder->rewrites.count > earlier && node_loop(conversion) != self->loop &&
+        is_refuted(finder->rewrites.items[earlier]))
+        finder->rewrites.count = earlier;
+}
+
 static void visit(Finder *finder, Node *statement)
 {
     Loop self = {.finder = finder, .loop = statement};
-    SymbolList seen = {0};
+    Map seen = {0};
 
     if (!node_is_loop(statement))
         return;
     each_node(node, tree_of(statement), statement->kids[BODY]) {
-        const Node *name = is_converter_call(node, TO_HOST) ? variable_in(node) : NULL;
-        bool is_new =
-            name && name->symbol && node_loop(node) == statement && name->scope == statement->scope;
-        vec_each(symbol, seen)
-            is_new = is_new && *symbol != name->symbol;
-        if (!is_new)
+        Node *name = is_converter_call(node, TO_HOST) ? variable_in(node) : NULL;
+        if (!name || !name->symbol || name->scope != statement->scope || map_get(&seen, name->name))
             continue;
-        self.residence = residence_of(finder->module, finder->options);
-        if (!feeds_computation(&self, node))
-            continue;
-        vec_push(finder->arena, &seen, name->symbol);
-        Traffic traffic = traffic_of(&self, name->symbol);
-        if (traffic.received.count)
-            keep_on_host(&self, &traffic);
-        else if (!traffic.store)
-            copy_to_host(&self, &traffic);
+        if (!self.residence)
+            self.residence = residence_of(finder->module, finder->options);
+        if (feeds_computation(&self, node)) {
+            map_put(finder->arena, &seen, name->name, name);
+            hoist(&self, node);
+        }
     }
 }
 

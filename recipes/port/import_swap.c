@@ -154,9 +154,9 @@ void load_h5py_first(Porter *self)
             return;
         if (library)
             continue;
-        insert_before(site_for(self, *node, "load h5py first", NULL), (*node)->parent,
-                      "import h5py%s",
-                      starts_line((*node)->parent) ? "  # it cannot be loaded after cuPyNumeric" : "");
+        insert_before(
+            site_for(self, *node, "load h5py first", NULL), (*node)->parent, "import h5py%s",
+            starts_line((*node)->parent) ? "  # it cannot be loaded after cuPyNumeric" : "");
         return;
     }
 }

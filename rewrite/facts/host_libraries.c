@@ -12,7 +12,7 @@ static const struct {
     {"time", "time perf_counter process_time monotonic", {NULL, H_NUMBER, false}},
     {"random", "random uniform gauss randint randrange", {NULL, H_NUMBER, false}},
     {"io gzip bz2 lzma tempfile wave", NULL, {"a file", H_SINK, false}},
-    {"__future__ abc argparse click configparser datetime enum gc getopt glob importlib inspect "
+    {"__future__ abc argparse click configparser enum gc getopt glob importlib inspect "
      "logging os pathlib platform re resource shutil signal string subprocess sys textwrap time "
      "doctest errno fnmatch getpass locale secrets socket uuid zipfile tarfile "
      "tomli tomllib traceback tracemalloc typer warnings",
@@ -28,14 +28,14 @@ static const struct {
     {"pytest", "approx", {"pytest", H_SINK, false}},
     {"pytest", NULL, {NULL, H_UNKNOWN, false}},
 
-    {"json nose yaml toml tomli_w struct pprint tabulate hashlib base64 fractions decimal",
+    {"datetime json nose yaml toml tomli_w struct pprint tabulate hashlib base64 fractions decimal",
      NULL,
      {"", H_INERT, false}},
     {"statistics", NULL, {"", H_NUMBER, false}},
     {"csv sqlite3", NULL, {"", H_SINK, false}},
     {"pickle shelve marshal joblib dill", NULL, {"", H_RESULT, false}},
 
-    {"matplotlib pylab", "imread", {"matplotlib", H_RESULT, false}},
+    {"matplotlib pylab", "imread hist hist2d", {"matplotlib", H_RESULT, false}},
     {"matplotlib mpl_toolkits pylab", NULL, {"matplotlib", H_SINK, false}},
     {"sympy", "lambdify", {"", H_RESULT, false}},
     {"sympy seaborn plotly bokeh pyvista mayavi vtk pyevtk IPython", NULL, {"", H_SINK, false}},
@@ -97,7 +97,8 @@ unsigned foreign_method(unsigned kinds, const char *name)
         return H_INERT;
     if (text_among(name, "Get_rank Get_size"))
         return H_NUMBER;
-    if (text_among(name, "to_numpy toarray filled compressed get_xdata get_ydata") ||
+    if (text_among(name, "to_numpy toarray filled compressed get_xdata get_ydata hist2d") ||
+        (kinds & H_SINK && text_equal(name, "hist")) ||
         (kinds & H_SPARSE && text_among(name, "dot diagonal matvec")))
         return H_RESULT;
     return kinds & H_FOREIGN;
@@ -138,10 +139,12 @@ bool fills_its_argument(const char *name)
 
 bool takes_no_data(const char *function, const char *keyword, int place)
 {
-    if (text_among(function, "title suptitle xlabel ylabel set_title set_xlabel set_ylabel "
-                             "set_zlabel set_label legend savefig figure subplot subplots "
-                             "add_subplot colorbar pause close use open File load loads loadtxt "
-                             "genfromtxt fromfile loadmat imread read_csv to_csv create_group"))
+    if (text_among(function,
+                   "title suptitle xlabel ylabel set_title set_xlabel set_ylabel "
+                   "set_zlabel set_label legend savefig figure subplot subplots "
+                   "add_subplot colorbar pause close use open File load loads loadtxt "
+                   "genfromtxt fromfile loadmat imread read_csv to_csv create_group "
+                   "dtype finfo iinfo issubdtype ndindex errstate seterr set_printoptions"))
         return true;
     if (keyword)
         return text_among(keyword, "label title fmt header delimiter cmap color marker linestyle "

@@ -38,8 +38,6 @@ typedef struct {
 const Residency *residency_of(const Residence *self, const Node *node);
 Held held_at(const Residence *self, const Node *node);
 
-/* Whether array work is done with the expression's value, here or wherever it goes. */
-bool awaits_array_work(const Residence *self, const Node *node);
 /* "numpy.linalg.det" if the node spells that name out, by way of an import that is to be the
  * target's. A variable that merely holds the function does not. */
 const char *target_name_at(const Residence *self, const Node *node);

@@ -89,7 +89,7 @@ static Purpose purpose_as_owner(const Residence *self, const Node *attribute, in
     const Node *parent = attribute->parent;
     bool is_called = parent->kind == N_CALL && parent->kids[0] == attribute;
 
-    if (!is_array_member(attribute->name))
+    if (!is_array_member(attribute->name) || (!depth && text_among(attribute->name, "fill sort")))
         return AS_AN_OBJECT;
     if (text_among(attribute->name, "shape size ndim dtype nbytes item tolist tobytes tofile"))
         return FOR_NOTHING;
@@ -107,8 +107,9 @@ static Purpose purpose_in_subscript(const Residence *self, const Node *node, int
     if (subscript->count == 2 && (subscript->kids[1]->kind == N_STRING ||
                                   held_only(held_at(self, subscript->kids[1]), H_TEXT)))
         return AS_AN_OBJECT;
+    /* `matrix.data[i] = 0` must reach the library's own array. */
     if (subscript->flags & IS_STORE)
-        return FOR_ARRAY_WORK;
+        return depth ? FOR_ARRAY_WORK : AS_AN_OBJECT;
     return purpose_of(self, subscript, depth) == FOR_ARRAY_WORK ? FOR_ARRAY_WORK : FOR_NOTHING;
 }
 

@@ -33,9 +33,10 @@ struct Residence {
 
 /* A cell is a place that values reach from anywhere in the project. */
 typedef enum {
-    CELL_GLOBAL = 'G',    /* owner: a module */
-    CELL_STARS = 'S',     /* the modules that one takes every name from */
-    CELL_LOADS = 'L', /* name: "h5py" if importing the module leads to that, "self" if another imports it */
+    CELL_GLOBAL = 'G', /* owner: a module */
+    CELL_STARS = 'S',  /* the modules that one takes every name from */
+    CELL_LOADS =
+        'L', /* name: "h5py" if importing the module leads to that, "self" if another imports it */
     CELL_ATTRIBUTE = 'A', /* no owner */
     CELL_ARGUMENT = 'P',  /* owner: a function; name: a place, a keyword or "*" */
     CELL_FILLED = 'F',    /* what the function adds to a container that it is given there */
@@ -61,6 +62,10 @@ Held follow_expression(Residence *self, Node *node);
 Held follow_arithmetic(Residence *self, Node *operation, Held left, Held right);
 /* What to_device() makes of it. */
 Held once_converted(Arena *arena, Held value);
+
+/* residence_demand.c */
+/* Whether array work is done with the expression's value, here or wherever it goes. */
+bool awaits_array_work(const Residence *self, const Node *node);
 
 /* residence_call.c */
 Held follow_call(Residence *self, Node *call);

@@ -20,7 +20,9 @@ RUN = ["--no-noise", "--", "python", "main.py"]
 def on_numpy(cupynumeric_python, tmp_path):
     def run(path):
         command = [cupynumeric_python, "-B", path]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+        return subprocess.run(
+            command, cwd=tmp_path, capture_output=True, text=True, check=True
+        ).stdout
 
     return run
 
