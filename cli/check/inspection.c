@@ -129,13 +129,29 @@ static bool record(Inspection *self, Verifier *verifier, const AssessOptions *op
     return !interrupt_pending();
 }
 
+/* What came through standard input is what runs, and not the file of that name. */
+static bool find_base(const Inspection *self, Overlay *base, Error *error)
+{
+    if (!list_contains(self->options->paths, "-"))
+        return true;
+    vec_each(module, self->modules)
+        if (module->file->named)
+            vec_push(self->arena, base,
+                     (Replacement){.path = module->file->path, .content = module->file->raw});
+    return self->options->stdin_name ||
+           fail(error, "for a RUN, standard input needs a name: give --stdin-filename FILE");
+}
+
 /* The first run is only timed, since watching slows some lines far more than others. */
 static bool measure(Inspection *self, const AssessOptions *options, Observations *observations,
                     Error *error)
 {
     Job *job = self->job;
-    Verifier *verifier = verifier_open(self->arena, job->project.root, job->base, &job->run, error);
+    Overlay base = {0};
 
+    if (!find_base(self, &base, error))
+        return false;
+    Verifier *verifier = verifier_open(self->arena, job->project.root, base, &job->run, error);
     if (!verifier)
         return false;
     bool done = verifier_profile(verifier, &self->profile, error) &&

@@ -1,5 +1,8 @@
 """What a RUN measures. Each program spends a set time in one place, so load cannot tip a result."""
 
+import json
+import subprocess
+
 from tests.check.support import JACOBI, NUMPY, codes, gate, notebook
 from tests.cli.support import snapshot, write
 
@@ -95,6 +98,15 @@ def test_a_failing_run_is_an_error_and_nothing_changes(numlift, tmp_path):
     assert (done.returncode, done.stdout) == (2, "")
     assert "no input" in done.stderr
     assert snapshot(tmp_path) == before
+
+
+def test_standard_input_is_what_runs(numlift_path, tmp_path):
+    write(tmp_path, {"a.py": "raise SystemExit(9)\n"})
+    command = [numlift_path, "check", "-", "--stdin-filename", "a.py", "--run", "--format", "json"]
+    done = subprocess.run(
+        command, cwd=tmp_path, input=JACOBI, capture_output=True, text=True, check=False
+    )
+    assert json.loads(done.stdout)["size"]["measured"] == 128 * 128
 
 
 def test_without_a_run_no_python_is_started(numlift, tmp_path):
