@@ -1,19 +1,25 @@
 """Samples where the program spends its time, for `numlift check`.
 
-A thread looks at the other threads' stacks. A signal handler would not do: Python runs one only
-at a call or at the end of a pass, so `a = b + c` would be charged to some later line.
+A thread looks at the other threads' stacks, whenever they let go of the interpreter's lock. NumPy
+does that during an operation on large arrays. Python itself does it only at a call or at the end
+of a pass, so `a = b + c` on small ones would be charged to some later line, were no call added.
 """
 
 import _thread
+import ast
 import atexit
+import builtins
 import collections
 import os
 import sys
 from time import monotonic, sleep  # bound before the program, or the probe, can replace them
 from types import FrameType
 
+from numlift_probe import syntax
 from numlift_probe.inside.run import Run
+from numlift_probe.inside.trees import Tree
 
+_PAUSE = "__numlift_pause__"
 _INTERVAL = 0.001
 # The sampler waits this long for the interpreter's lock. NumPy gives the lock up by itself, so a
 # longer wait would charge the Python before an array operation to that operation.
@@ -95,7 +101,24 @@ class _Sampler:
             self._flush()
 
 
+def _may_compute(statement: ast.stmt) -> bool:
+    kinds = ast.BinOp | ast.UnaryOp | ast.Compare | ast.Subscript
+    return isinstance(statement, ast.AugAssign) or any(
+        isinstance(node, kinds) for node in syntax.header_nodes(statement)
+    )
+
+
+def add_pauses(tree: Tree) -> None:
+    """Ends each statement that may be array work with the quickest call there is."""
+    for statement in filter(_may_compute, tree.statements):
+        if isinstance(statement, ast.Assign | ast.AugAssign | ast.AnnAssign):
+            tree.add_after(statement, f"{_PAUSE}()")
+        elif isinstance(statement, ast.Return) and statement.value:
+            tree.wrap(statement.value, f"(__hole__, {_PAUSE}())[0]")
+
+
 def install(run: Run) -> None:
+    vars(builtins)[_PAUSE] = sys.gettrace
     sys.setswitchinterval(_SWITCH_INTERVAL)
     sampler = _Sampler(run)
     atexit.register(sampler.stop)
