@@ -183,12 +183,30 @@ static const Node *existing_helper(const Module *module, const char *name)
     return NULL;
 }
 
-static const char *local_word(Library *self, const char *word, bool is_attribute)
+/* As after `from numpy import *`, or `max = 10`. */
+static bool is_hidden_builtin(const Module *module, const char *word)
 {
-    if (is_attribute)
-        return word;
+    if (module->scope->star_imports.count && text_among(word, "abs all any bool max min sum"))
+        return true;
+    return scope_lookup(module->scope, word) &&
+           text_among(word, "abs all any bool callable complex enumerate float getattr hasattr int "
+                            "isinstance len list map max min range slice sum tuple type vars zip");
+}
+
+static const char *builtin_name(Library *self, const char *word)
+{
+    if (!self->has_builtins && !scope_lookup(module_of(self)->scope, "builtins"))
+        add_lines(self, last_import(self), "import builtins\n");
+    self->has_builtins = true;
+    return text_format(arena_of(self->where), "builtins.%s", word);
+}
+
+static const char *local_word(Library *self, const char *word)
+{
     if (text_equal(word, "np"))
         return alias_of(self);
+    if (is_hidden_builtin(module_of(self), word))
+        return builtin_name(self, word);
     /* CuPy's draws are in order as they are. */
     if (text_equal(word, "_InOrder") && self->rw->finder->options->target == TARGET_CUPY)
         return "";
@@ -198,26 +216,30 @@ static const char *local_word(Library *self, const char *word, bool is_attribute
                                                                       : word;
 }
 
+/* Of a word, a comment or a docstring; else of one byte. */
+static size_t token_length(const char *at)
+{
+    size_t length = 0;
+
+    if (*at == '#' || text_starts_with(at, "\"\"\""))
+        return strcspn(at, "\n");
+    while (is_word_byte(at[length]))
+        length++;
+    return length ? length : 1;
+}
+
 /* With the file's own names, for which it adds what is needed. */
 static const char *localised(Library *self, const char *text)
 {
     Buffer out = {.arena = arena_of(self->where)};
-    bool marked = false;
+    const char *first_break = strchr(text, '\n');
 
-    for (const char *at = text; *at;) {
-        size_t length = 0;
-        while (is_word_byte(at[length]))
-            length++;
-        if (*at == '\n' && !marked) {
+    for (const char *at = text; *at; at += token_length(at)) {
+        const char *token = text_slice(out.arena, at, token_length(at));
+        bool is_name = is_word_byte(*at) && (at == text || at[-1] != '.');
+        if (at == first_break)
             buffer_puts(&out, "  " HELPER_MARK);
-            marked = true;
-        }
-        if (length)
-            buffer_puts(&out, local_word(self, text_slice(out.arena, at, length),
-                                         at > text && at[-1] == '.'));
-        else
-            buffer_add(&out, at, ++length);
-        at += length;
+        buffer_puts(&out, is_name ? local_word(self, token) : token);
     }
     return buffer_text(&out);
 }

@@ -9,7 +9,7 @@ typedef struct {
     Rewrite *rw;
     const Node *where; /* the first place that needs it */
     const char *alias;
-    bool has_host;
+    bool has_host, has_builtins;
     Map names; /* of the definitions, in the file */
     StringList paragraphs;
 } Library;

@@ -3,18 +3,26 @@
 #include "recipes/port/api_imports.h"
 #include "rewrite/facts/gaps.h"
 #include "rewrite/facts/project.h"
+#include "rewrite/facts/residence.h"
 
 #include <ctype.h>
 #include <string.h>
 
 enum { MAX_SEARCHED = 200 };
 
+static bool is_in_helper(const Node *node)
+{
+    while (node && !(node_is_statement(node) && is_added_definition(node)))
+        node = node->parent;
+    return node != NULL;
+}
+
 const char *random_name(Target target, const Node *node)
 {
     if ((node->kind != N_NAME && node->kind != N_ATTRIBUTE) || (node->flags & IS_STORE))
         return NULL;
     const char *name = qualified_name(node);
-    if (!text_starts_with(name, "numpy.random") || is_host_name(target, node) || is_compiled(node))
+    if (!text_starts_with(name, "numpy.random") || is_host_name(target, node) || is_compiled(node) || is_in_helper(node))
         return NULL;
     name += strlen("numpy.random");
     if (!*name)
