@@ -22,7 +22,8 @@ const char *random_name(Target target, const Node *node)
     if ((node->kind != N_NAME && node->kind != N_ATTRIBUTE) || (node->flags & IS_STORE))
         return NULL;
     const char *name = qualified_name(node);
-    if (!text_starts_with(name, "numpy.random") || is_host_name(target, node) || is_compiled(node) || is_in_helper(node))
+    if (!text_starts_with(name, "numpy.random") || is_host_name(target, node) ||
+        is_compiled(node) || is_in_helper(node))
         return NULL;
     name += strlen("numpy.random");
     if (!*name)
