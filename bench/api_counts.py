@@ -28,7 +28,7 @@ class Runtime:
 
 
 def imports_of(tree: ast.AST) -> dict[str, str]:
-    bound = {}
+    bound: dict[str, str] = {}
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             bound |= {alias.asname or alias.name: alias.name for alias in node.names}

@@ -20,13 +20,13 @@ from typing import Any, NamedTuple
 import numpy
 
 MODULES = """linalg fft random ma polynomial polynomial.polynomial testing lib lib.stride_tricks
-    emath char strings rec typing exceptions dtypes ctypeslib""".split()
+    emath char strings rec typing exceptions dtypes ctypeslib"""
 CLASSES = ["ndarray", "random.Generator", "random.RandomState"]
 # Programs written for NumPy 1 still use these.
 RETIRED = """trapz in1d row_stack product cumproduct alltrue sometrue round_ asfarray float_
-    complex_ Inf Infinity infty NaN NAN NINF PINF mat msort ndarray.ptp""".split()
+    complex_ Inf Infinity infty NaN NAN NINF PINF mat msort ndarray.ptp"""
 UFUNC_METHODS = ["accumulate", "at", "outer", "reduce", "reduceat"]
-STACKABLE = "cholesky det eig eigh eigvals eigvalsh inv pinv qr slogdet solve svd".split()
+STACKABLE = "cholesky det eig eigh eigvals eigvalsh inv pinv qr slogdet solve svd"
 # A trial call of these would touch files, the terminal or the process's settings.
 NOT_TRIED = re.compile(r"save|load|dump|file|txt|print|^set|\.set|show|info|test|random\.")
 
@@ -74,8 +74,8 @@ def members(owner: str) -> list[str]:
 
 
 def names(package: ModuleType) -> Iterator[str]:
-    yield from members("") + RETIRED
-    for owner in MODULES + CLASSES:
+    yield from members("") + RETIRED.split()
+    for owner in MODULES.split() + CLASSES:
         yield owner
         if has(package, owner) and not is_stub(package, owner):
             yield from members(owner)
@@ -186,7 +186,7 @@ def is_stub(package: ModuleType, name: str) -> bool:
         return not any(has(package, member) for member in members(name))
     found = find(package, name)
     try:
-        source = inspect.getsource(found.fget if isinstance(found, property) else found)
+        source = inspect.getsource(getattr(found, "fget", found))
     except (TypeError, OSError):
         return False
     body = source.split('"""')[-1]
@@ -234,7 +234,7 @@ def table(package: ModuleType) -> dict[str, Row]:
 
 
 def unstackable(package: ModuleType) -> Iterator[str]:
-    for name in STACKABLE:
+    for name in STACKABLE.split():
         count = 2 if name == "solve" else 1
         if works(package, f"linalg.{name}", (MATRIX,) * count):
             if not works(package, f"linalg.{name}", ([MATRIX, MATRIX],) * count):

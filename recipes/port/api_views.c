@@ -253,7 +253,7 @@ static Hazard follow_item(Search *self, const Node *tuple, const Node *item, con
 
     if (hazard.culprit)
         return hazard;
-    if (!node_is(targets, N_TUPLE) || targets->count != tuple->count)
+    if (!targets || targets->kind != N_TUPLE || targets->count != tuple->count)
         return follow(self, tuple, shared);
     /* In `a[::2], a[1::2] = a[1::2], a[::2]` the second view sees the first store. */
     for (uint32_t i = 0; i < node_index(item) && !hazard.culprit; i++)
