@@ -1,5 +1,6 @@
 """Moves arrays between the host and the backend where redirected code meets the rest: at its calls
-into host libraries, where it assigns what their objects hold, and where NumPy's arrays come in as arguments."""
+into host libraries, where it assigns what their objects hold, and where NumPy's arrays come in as
+arguments."""
 
 import ast
 import importlib
@@ -43,15 +44,15 @@ def _add_entry(tree: Tree, function: ast.FunctionDef) -> None:
             tree.wrap(node.value, "__numlift__.boundary.returns(__hole__)")
 
 
-def _mapped(value: Any, convert: Callable[[Any], Any]) -> Any:
+def _mapped(value: Any, convert: Callable[[Any], Any], depth: int = 4) -> Any:
     """Through plain containers. One with nothing to convert stays the same object."""
     is_named = isinstance(value, tuple) and hasattr(type(value), "_make")
-    if not (is_named or type(value) in (tuple, list, dict)):
+    if not depth or not (is_named or type(value) in (tuple, list, dict)):
         return convert(value)
     if len(value) > _LONGEST_SEQUENCE and not transfers.backend_of(next(iter(value))):
         return value
     members = list(value.values() if type(value) is dict else value)
-    converted = [m if m is value else _mapped(m, convert) for m in members]
+    converted = [_mapped(member, convert, depth - 1) for member in members]
     if all(new is old for new, old in zip(converted, members, strict=True)):
         return value
     if type(value) is dict:
@@ -64,39 +65,39 @@ class _Copies:
 
     def __init__(self, backend: Any) -> None:
         self._backend = backend
-        # By the original's id: the host's array, the backend's, and the bytes that both began with.
-        self._pairs: dict[int, tuple[Any, Any, bytes]] = {}
+        self._pairs: list[tuple[Any, Any, bytes]] = []  # with the bytes that both began with
+        self._twins: dict[int, Any] = {}
 
     def __bool__(self) -> bool:
         return bool(self._pairs)
 
+    def _pair(self, host: Any, device: Any) -> None:
+        self._pairs.append((host, device, host.tobytes()))
+        self._twins.update({id(host): device, id(device): host})
+
     def to_host(self, value: Any) -> Any:
         if not transfers.backend_of(value):
             return value
-        if known := [host for host, device, _ in self._pairs.values() if device is value]:
-            return known[0]
-        host = transfers.download(value)
-        if not host.ndim:
-            return host[()]
-        self._pairs[id(value)] = host, value, host.tobytes()
-        return host
+        if not value.ndim:
+            return transfers.download(value)[()]
+        if id(value) not in self._twins:
+            self._pair(transfers.download(value), value)
+        return self._twins[id(value)]
 
     def to_backend(self, value: Any) -> Any:
         if not transfers.can_upload(value) or not value.ndim:
             return value
-        if known := [device for host, device, _ in self._pairs.values() if host is value]:
-            return known[0]
-        self._pairs[id(value)] = value, self._backend.array(value), value.tobytes()
-        return self._pairs[id(value)][1]
+        if id(value) not in self._twins:
+            self._pair(value, self._backend.array(value))
+        return self._twins[id(value)]
 
     def update_backend(self) -> None:
-        for host, device, start in self._pairs.values():
+        for host, device, start in self._pairs:
             if host.tobytes() != start:
                 transfers.overwrite(device, host)
 
-    def update_host(self, originals: list[Any]) -> None:
-        for host in originals:
-            _, device, start = self._pairs[id(host)]
+    def update_host(self) -> None:
+        for host, device, start in self._pairs:
             if (now := transfers.on_host(device)).tobytes() != start:
                 host[...] = now
 
@@ -115,23 +116,14 @@ class _Entry:
 class _HostEntry(_Entry):
     """A call that was given some of NumPy's arrays."""
 
-    def __init__(
-        self, arguments: tuple[Any, ...], hosts: list[Any], backend: Any, end: Callable[[], object]
-    ) -> None:
+    def __init__(self, arguments: tuple[Any, ...], backend: Any, end: Callable[[], object]) -> None:
         self.copies = _Copies(backend)
-        self._hosts = hosts
         self._end = end
-        super().__init__(tuple(map(self._taken, arguments)))
-
-    def is_original(self, value: object) -> bool:
-        return any(value is host for host in self._hosts)
-
-    def _taken(self, value: Any) -> Any:
-        return self.copies.to_backend(value) if self.is_original(value) else value
+        super().__init__(tuple(map(self.copies.to_backend, arguments)))
 
     def __exit__(self, *_: object) -> None:
         self._end()
-        self.copies.update_host(self._hosts)
+        self.copies.update_host()
 
 
 class _Source:
@@ -191,7 +183,7 @@ class Boundary:
             copies = _Copies(self._backend())
             value = copies.to_backend(value)
             if copies:
-                self._report(f"what was read from a {cls.__name__}")
+                self._report(f"{cls.__name__}'s arrays")
             return value
 
         return _Source(owner, convert)
@@ -204,7 +196,7 @@ class Boundary:
             return _Entry(arguments)
         frame = sys._getframe(1)
         self._report(f"the arguments of {frame.f_code.co_name}()")
-        entry = _HostEntry(arguments, hosts, self._backend(), lambda: self._entries.pop(frame))
+        entry = _HostEntry(arguments, self._backend(), lambda: self._entries.pop(frame))
         self._entries[frame] = entry
         return entry
 

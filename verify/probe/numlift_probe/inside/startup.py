@@ -19,6 +19,7 @@ from numlift_probe.inside import (
     numba_cuda,
     peek,
     plots,
+    profile,
     recorder,
     redirect,
     rounding,
@@ -65,6 +66,7 @@ def _instrumented(run: Run, path: str, source: bytes) -> ast.Module | None:
         or is_changed
         or is_notebook
         or is_mentioned
+        or "profile" in probes
         or run.backend != "numpy"
         or run.plan["rounds"]
     ):
@@ -88,6 +90,8 @@ def _instrumented(run: Run, path: str, source: bytes) -> ast.Module | None:
         instrument.add_marks(tree, _numbered(probes["marks"]), overridden)
         instrument.add_print_probes(tree)
         instrument.add_call_probes(tree, _numbered(probes["functions"]))
+    if "profile" in probes:
+        profile.add_pauses(tree)
     instrument.fill_allocations(tree)
     if run.backend == "cupy":
         instrument.wrap_callees(tree, "__numlift__.cupy_callee(__hole__)")
@@ -172,7 +176,5 @@ def start(plan_path: str) -> None:
     loading.install(run, lambda path, source: _instrumented(run, path, source))
     guard.install(run)
     if "profile" in run.probes:
-        from numlift_probe.inside import profile
-
         profile.install(run)
     run.report("started")

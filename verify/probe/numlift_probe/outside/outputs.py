@@ -15,7 +15,10 @@ from numlift_probe.values import Leaves
 
 _READ_LIMIT = 1 << 30
 _WARNING = re.compile(r".*:\d+: \w*Warning: |\s+File \".*\", line \d+")
-LEGATE_LOG = re.compile(r"\[\d+ - [0-9a-f]+\] +[\d.]+ \{\d\}\{")
+# Its own, and that of UCX, which joins its ranks.
+LEGATE_LOG = re.compile(
+    r"\[(?:\d+ - [0-9a-f]+\] +[\d.]+ \{\d\}\{|[\d.]+\] \[\S+ *\] +\S+ +UCX +[A-Z])"
+)
 _LEGATE_LINES = re.compile(b"^" + LEGATE_LOG.pattern.encode(), re.MULTILINE)
 _NOTHING = Shown(False, set(), set())
 
