@@ -81,11 +81,9 @@ def building(workshop):
         "CCACHE_BASEDIR": workshop,
         "SKBUILD_BUILD_DIR": "build",
     }
-    return {
-        "TMPDIR": workshop,
-        "NUMLIFT_CUDA": "OFF",
-        **(sharing if shutil.which("ccache") else {}),
-    }
+    # Optimising is the slowest part, and every other test runs optimised code.
+    quickly = {"NUMLIFT_CUDA": "OFF", "SKBUILD_CMAKE_BUILD_TYPE": "None", "PIP_COMPILE": "false"}
+    return {"TMPDIR": workshop, **quickly, **(sharing if shutil.which("ccache") else {})}
 
 
 @pytest.fixture(scope="module")
