@@ -8,6 +8,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
+import cupy
 import machine
 
 PROGRAM = """\
@@ -99,6 +100,6 @@ class Commands(unittest.TestCase):
         report = self.numlift("fix", "sim.py", "--run", "--in-place", "--port", "--target", "cupy")
         self.assertIn("import cupy", script.read_text())
         self.assertNotIn("for i in", script.read_text())
-        self.assertIn("CuPy", json.dumps(report))
+        self.assertIn(f"CuPy {cupy.__version__}", json.dumps(report))
         after = subprocess.check_output([sys.executable, script])
         self.assertAlmostEqual(float(after), float(before), places=12)
