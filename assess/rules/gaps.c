@@ -53,7 +53,7 @@ static bool names_other_dtype(const Node *type)
                text_starts_with(text, "timedelta") || text_starts_with(text, "M8") ||
                text_starts_with(text, "m8") || strchr(text, ',');
     }
-    if (sole_value(type) && sole_value(type)->kind != N_NAME)
+    if (sole_value(type) && sole_value(type)->last_id < type->id)
         return names_other_dtype(sole_value(type));
     return text_among(qualified_name(type),
                       "builtins.object builtins.str builtins.bytes numpy.object_ numpy.str_ "

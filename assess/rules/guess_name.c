@@ -289,6 +289,19 @@ static Guess stored(const Node *attribute)
     return has_own ? own : has_any ? any : guess_form(FORM_UNKNOWN);
 }
 
+/* It stands for all the reads of its class, so that the stores are gone through once. */
+static const Node *first_read_like(const Node *attribute)
+{
+    NodeList same = attributes_named(attribute);
+    const Node *class = class_around(attribute);
+
+    vec_each(other, same)
+        if (!((*other)->flags & IS_STORE) && (class ? node_contains(class, *other) : !class_around(*other)) &&
+            node_equal(tree_of(attribute), *other, attribute))
+            return *other;
+    return attribute;
+}
+
 static Guess property(Guess base, const char *name)
 {
     if (text_equal(name, "shape"))
@@ -330,6 +343,9 @@ Guess guess_attribute(const Node *attribute)
         return guess_form(text_among(name, "pi e inf nan tau") ? FORM_NUMBER : FORM_UNKNOWN);
     if (owner->kind != N_NAME && guess_of(owner).form == FORM_FOREIGN)
         return guess_form(FORM_UNKNOWN);
+    const Node *first = first_read_like(attribute);
+    if (first != attribute)
+        return with_run(guess_of(first), attribute);
     Guess guess = dotted ? guess_form(FORM_UNKNOWN) : stored(attribute);
     /* Whichever pass stored it, the host has long had it. */
     guess.origin = NULL;

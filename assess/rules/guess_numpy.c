@@ -292,6 +292,10 @@ Guess guess_numpy_function(const Node *call)
     const Callee *callee = callee_of(call);
     const char *module = callee->owner + strlen("numpy"), *name = callee->name;
 
+    const Node *dtype = call_argument(call, -1, "dtype");
+
+    if (dtype && text_among(text_of(dtype), "object 'object' \"object\" 'O' \"O\" np.object_"))
+        return (Guess){.form = FORM_FOREIGN, .home = home_of_name(call->kids[0])};
     if (!*module)
         return guess_array_function(call);
     if (text_equal(module, ".linalg"))

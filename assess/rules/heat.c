@@ -44,6 +44,8 @@ static bool is_seldom(const Node *test, bool outcome, int depth)
     }
     if (is_period(test))
         return !outcome;
+    /* `options[Options.DEBUG]` */
+    test = test->kind == N_SUBSCRIPT && test->count == 2 && test->kids[1]->kind == N_ATTRIBUTE ? test->kids[1] : test;
     if (test->name && outcome &&
         (strcasestr(test->name, "verbos") || strcasestr(test->name, "debug") ||
          text_among(test->name, "disp iprint")))

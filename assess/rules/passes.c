@@ -2,6 +2,7 @@
 
 #include "assess/rules/guessing.h"
 #include "recipes/common/conditions.h"
+#include "rewrite/facts/host_libraries.h"
 #include "rewrite/facts/world.h"
 
 enum { MAX_CALL_DEPTH = 2, PLANE_DIRECTIONS = 9, MOST_DIRECTIONS = 27 };
@@ -285,7 +286,7 @@ static bool is_counting(const Node *iterable)
         return is_counting(iterable->kids[0]);
     if (calls_function(sole_value(iterable), "builtins numpy", "range xrange") ||
         calls_function(sole_value(iterable), "builtins", "list"))
-        return sole_value(iterable)->id < iterable->id && is_counting(sole_value(iterable));
+        return sole_value(iterable)->last_id < iterable->id && is_counting(sole_value(iterable));
     if (iterable->kind == N_CALL && iterable->count > 1 &&
         calls_function(iterable, "builtins tqdm tqdm.auto", "reversed tqdm list"))
         return is_counting(iterable->kids[1]);
@@ -300,10 +301,10 @@ static const Node *iterated_array(const Node *iterable)
 {
     if (calls_function(iterable, "builtins numpy tqdm tqdm.auto",
                        "enumerate zip reversed iter nditer ndenumerate tqdm")) {
+        const Node *array = NULL;
         each_child(part, iterable, 1)
-            if (iterated_array(part))
-                return iterated_array(part);
-        return NULL;
+            array = array ? array : iterated_array(part);
+        return array;
     }
     return holds_data(iterable) && !is_counting(iterable) ? iterable : NULL;
 }
@@ -314,9 +315,20 @@ static bool is_sweep(const Node *array)
                           "linspace logspace geomspace arange");
 }
 
+static bool is_used_as_object(const Symbol *item)
+{
+    vec_each(mention, item->mentions)
+        if ((*mention)->parent->kind == N_ATTRIBUTE && !is_array_member((*mention)->parent->name))
+            return true;
+    return false;
+}
+
 static Passes over_members(const Survey *self, const Node *array)
 {
     bool of_rows = false;
+
+    if (self->varying.count && is_used_as_object(self->varying.items[0]))
+        return (Passes){OVER_OTHER, NULL};
 
     vec_each(symbol, self->varying)
         of_rows |= (*symbol)->bindings.count && holds_data((*symbol)->bindings.items[0]);
@@ -384,6 +396,9 @@ static Passes classify(const Node *loop)
     if (iterable && has_few_items(iterable) &&
         (loop->kind == N_FOR || loop->count < 3 || loop->kids[2]->kind != N_CLAUSE))
         return (Passes){OVER_FEW, NULL};
+    /* `[a[k] for k in range(n)]` with nothing done to them splits an array into its parts. */
+    if (loop->kind == N_COMPREHENSION && loop->kids[0]->kind == N_SUBSCRIPT && holds_data(loop->kids[0]))
+        return (Passes){OVER_OTHER, NULL};
     if (iterable)
         add_varying(&self, header->kids[header == loop ? TARGET : 1]);
     else

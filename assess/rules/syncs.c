@@ -12,12 +12,20 @@ static const Node *new_cause(Assessor *self, const Node *node, const Node *origi
     return first_of(self, node, "%u", cause->id) == node ? cause : NULL;
 }
 
+/* np.any and np.all are also how libraries accept a number where they expect an array. */
+static bool is_surely_reduction(const Node *origin, Heat heat)
+{
+    if (!calls_function(origin, "numpy", "any all") || holds_array(api_argument(origin, 0, NULL)))
+        return true;
+    return !heat.call && (heat.loop->kind == N_WHILE || (heat.loop->kind == N_FOR && calls_function(heat.loop->kids[HEAD], "builtins", "range")));
+}
+
 /* A value from before the loop has long been ready. */
 static bool is_fresh(const Node *origin, const Node *user)
 {
-    const Node *loop = heat_of(user).loop;
+    const Node *loop = origin ? heat_of(user).loop : NULL;
 
-    if (!origin || !loop || !is_repeated(origin))
+    if (!loop || !is_repeated(origin) || !is_surely_reduction(origin, heat_of(origin)))
         return false;
     return !node_contains(frame_of(loop)->node, origin) || frame_of(loop) != frame_of(origin) ||
            loop->scope->module != origin->scope->module || node_contains(loop, origin) ||
@@ -120,8 +128,10 @@ static const Node *awaited(const Node *test)
 {
     if (test->kind == N_NOT)
         return awaited(test->kids[0]);
-    if (test->kind == N_LOGICAL)
-        return awaited(test->kids[0]) ? awaited(test->kids[0]) : awaited(test->kids[1]);
+    if (test->kind == N_LOGICAL) {
+        const Node *left = awaited(test->kids[0]);
+        return left ? left : awaited(test->kids[1]);
+    }
     Guess guess = guess_of(test);
     return (guess.form == FORM_SCALAR || guess.form == FORM_NUMBER) && is_fresh(guess.origin, test)
                ? test

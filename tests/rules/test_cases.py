@@ -33,3 +33,11 @@ def test_every_rule_has_cases_and_look_alikes(topics):
     rules = {topic["id"] for topic in topics if topic["kind"] == "rule"}
     assert {case.code for case in cases.ALL if case.marks} == rules
     assert {case.code for case in cases.ALL if not case.marks} == rules
+
+
+@pytest.mark.parametrize("target", ["cupynumeric", "cupy"])
+def test_odd_forms_are_read_to_the_end(findings_in, target):
+    ending = "cells = np.ones(100)\nfor last in range(100):\n    cells[last] = 0\n"
+    source = (cases.FOLDER / "odd_forms.txt").read_text() + ending
+    [findings] = findings_in([source], "--target", target)
+    assert ("R101", source.count("\n") - 1) in {(f["code"], f["line"]) for f in findings}
