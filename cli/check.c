@@ -64,10 +64,11 @@ static bool check(Job *job, Inspection *inspection, Error *error)
 int command_check(Arena *arena, const Options *options)
 {
     Job job;
-    Inspection inspection;
+    Inspection inspection = {0};
     Error error;
     bool done = job_open(arena, options, &job, &error) && check(&job, &inspection, &error);
 
+    inspection_close(&inspection);
     job_close(&job);
     if (!done)
         return terminal_fail(&error);

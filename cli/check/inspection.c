@@ -65,7 +65,7 @@ static const char *as_shown(const Inspection *self, const SourceFile *file, cons
 
 static void survey_each(Inspection *self, InspectedList modules, const AssessOptions *options)
 {
-    Batch batch = {self->arena, modules, *options, PTHREAD_MUTEX_INITIALIZER};
+    Batch batch = {self->kept, modules, *options, PTHREAD_MUTEX_INITIALIZER};
 
     parallel_for(modules.count, self->options->threads, survey_one, &batch);
 }
@@ -272,7 +272,8 @@ bool inspect(Job *job, Inspection *out, Error *error)
 {
     Observations observations = {0};
 
-    *out = (Inspection){.arena = job->arena, .job = job, .options = job->options};
+    *out =
+        (Inspection){.arena = job->arena, .kept = arena_new(), .job = job, .options = job->options};
     Premises premises = premises_of(out);
     GpuCounts gpus = premises_gpus(job->arena, &premises);
     int64_t most = gpus.items[gpus.count - 1];
@@ -288,4 +289,10 @@ bool inspect(Job *job, Inspection *out, Error *error)
         return false;
     conclude(out, &premises);
     return true;
+}
+
+void inspection_close(Inspection *self)
+{
+    arena_free(self->kept);
+    self->kept = NULL;
 }

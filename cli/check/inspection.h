@@ -27,6 +27,9 @@ typedef Vec(Item) ItemList;
 
 typedef struct {
     Arena *arena;
+    /* For the surveys. While they are made, the engine's caches use the job's from other threads.
+     */
+    Arena *kept;
     Job *job;
     const Options *options;
     InspectedList modules;    /* by path; none has a problem */
@@ -39,7 +42,9 @@ typedef struct {
     size_t suppressed, deselected;
 } Inspection;
 
+/* Call inspection_close afterwards, even if this fails. */
 bool inspect(Job *job, Inspection *out, Error *error);
+void inspection_close(Inspection *self);
 
 bool inspection_has_run(const Inspection *self);
 /* Of the RUN's time; negative when that is not known. */

@@ -15,7 +15,8 @@ FIXED = {
     "a = np.zeros(1_000)\nb = np.zeros((len(a) // 10, a.shape[0] // 20))": 5000,
     "N = 60\ndef make(n):\n    return np.eye(n)\nb = make(N) * 2": 3600,
     "for n in (10, 90):\n    a = np.ones((n, n))\n    a *= 2": 8100,
-    "X, Y = np.meshgrid(range(40), range(min(30, 99)))\nfor i, row in enumerate(X):\n    row *= i": 1200,
+    "X, Y = np.meshgrid(range(40), range(min(30, 99)))\n"
+    "for i, row in enumerate(X):\n    row *= i": 1200,
     "a = np.ones(40)\nb = np.concatenate([a, a, [0.0]])": 81,
     "X, Y = np.mgrid[0:1:50j, 0:20]\nZ = X + Y": 2000,
     "class Grid:\n    def __init__(self):\n        self.n = 12\n"
