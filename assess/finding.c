@@ -1,7 +1,6 @@
 /* Puts each node of a file to the rules that want it. */
 #include "assess/rules/rule.h"
 #include "rewrite/facts/sharing.h"
-#include "rewrite/suppress.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -53,8 +52,8 @@ Finding *report(Assessor *self, const Node *node, const char *format, ...)
                        .node = node,
                        .position = span_position(tree, marked_span(node)),
                        .lines = lines_of(tree, node),
-                       .hot =
-                           node_is_loop(node) || node->kind == N_COMPREHENSION || is_repeated(node),
+                       .hot = node_is_loop(node) || node->kind == N_COMPREHENSION ||
+                              (scales ? is_repeated_nearby(node) : is_repeated(node)),
                        .fix = {FIX_NOT}};
     va_list arguments;
 
@@ -162,11 +161,11 @@ static void ask_rules(Assessor *self, Assessment *out)
 
 static size_t drop_suppressed(Assessor *self)
 {
-    const Suppressions *suppressions = suppressions_of(self->arena, self->module->tree);
+
     size_t kept = 0, dropped = 0;
 
     vec_each(finding, self->findings) {
-        if (!is_suppressed(suppressions, finding->node, finding->rule->code))
+        if (!is_suppressed(self->suppressions, finding->node, finding->rule->code))
             self->findings.items[kept++] = *finding;
         else
             dropped += finding->class != RULE_SCALES;
@@ -195,7 +194,10 @@ bool assess_file(Arena *arena, SourceText source, const AssessOptions *options, 
     *out = (Assessment){.module = module_parse(arena, source, options->project, &cause)};
     if (!out->module)
         return fail(error, "%s:%s", source.path, cause.message);
-    Assessor self = {.arena = arena, .module = out->module, .options = options};
+    Assessor self = {.arena = arena,
+                     .module = out->module,
+                     .options = options,
+                     .suppressions = suppressions_of(arena, out->module->tree)};
     WatchList *watches = arena_one(arena, WatchList);
     guesses_observe(out->module, options->observations, watches);
     ask_rules(&self, out);

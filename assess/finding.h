@@ -58,9 +58,9 @@ typedef struct {
     const char *message; /* about this place: "`tmp` is allocated on every pass" */
     const char *api;     /* for a finding about a library call, its name: "numpy.interp" */
     bool is_gap;         /* the target lacks this, so the program would stop here */
-    bool hot;
-    bool observed;  /* only the RUN showed that these are arrays */
-    uint32_t cause; /* within a file, findings with the same one count once */
+    bool hot;            /* for what scales, only this file's loops are looked at */
+    bool observed;       /* only the RUN showed that these are arrays */
+    uint32_t cause;      /* within a file, findings with the same one count once */
     Fix fix;
 } Finding;
 

@@ -111,7 +111,8 @@ static void ask_recipe(Mender *self, Finding *finding, size_t recipe)
 {
     const Node *statement = node_statement((Node *)finding->node);
 
-    if (recipe_info(recipe)->whole_file)
+    if (recipe_info(recipe)->whole_file ||
+        is_suppressed(self->assessor->suppressions, finding->node, recipe_info(recipe)->name))
         return;
     /* Only draws that are made on the host are the same on any number of GPUs. */
     self->options.host_rng = text_equal(finding->rule->code, "R304");
@@ -142,7 +143,8 @@ static bool may_stay_on_host(const Node *call)
         for (size_t i = 0; stays && i < argument->symbol->mentions.count; i++) {
             const Node *mention = argument->symbol->mentions.items[i], *user = mention->parent;
             user = user->kind == N_ASSIGN ? user->kids[0] : user;
-            stays = !node_contains(node_loop(call), mention) || !binds_symbol(node_loop(call), argument->symbol) ||
+            stays = !node_contains(node_loop(call), mention) ||
+                    !binds_symbol(node_loop(call), argument->symbol) ||
                     (user->kind == N_CALL && host_library(user));
         }
         if (stays)
@@ -160,7 +162,8 @@ static void ask_port(Mender *self, Finding *finding)
                            .port = true};
     Error ignored;
 
-    if (!finding->hot || !node_loop(finding->node) || text_starts_with(finding->api, "matplotlib") || !may_stay_on_host(finding->node))
+    if (!finding->hot || !node_loop(finding->node) ||
+        text_starts_with(finding->api, "matplotlib") || !may_stay_on_host(finding->node))
         return;
     if (!self->port) {
         self->port = arena_one(module->arena, Plan);

@@ -6,6 +6,12 @@
 
 enum { MAX_CALL_DEPTH = 16 };
 
+/* How far to follow calls back. */
+typedef struct {
+    int depth;
+    bool other_files;
+} Reach;
+
 static bool is_period(const Node *node)
 {
     int64_t period;
@@ -45,7 +51,9 @@ static bool is_seldom(const Node *test, bool outcome, int depth)
     if (is_period(test))
         return !outcome;
     /* `options[Options.DEBUG]` */
-    test = test->kind == N_SUBSCRIPT && test->count == 2 && test->kids[1]->kind == N_ATTRIBUTE ? test->kids[1] : test;
+    test = test->kind == N_SUBSCRIPT && test->count == 2 && test->kids[1]->kind == N_ATTRIBUTE
+               ? test->kids[1]
+               : test;
     if (test->name && outcome &&
         (strcasestr(test->name, "verbos") || strcasestr(test->name, "debug") ||
          text_among(test->name, "disp iprint")))
@@ -151,15 +159,15 @@ static bool is_sweep(const Node *loop)
     return false;
 }
 
-static Heat heat_within(const Node *node, int depth);
+static Heat heat_within(const Node *node, Reach reach);
 
-static Heat heat_of_calls(NodeList calls, int depth)
+static Heat heat_of_calls(NodeList calls, Reach reach)
 {
     vec_each(call, calls) {
 
         if (is_compiled(*call))
             continue;
-        const Node *loop = heat_within(*call, depth).loop;
+        const Node *loop = heat_within(*call, reach).loop;
         if (loop && !is_sweep(loop))
             return (Heat){loop, *call};
     }
@@ -167,7 +175,7 @@ static Heat heat_of_calls(NodeList calls, int depth)
 }
 
 /* `rk4(slope, u)`, where `rk4` calls its parameter again and again. */
-static Heat heat_as_argument(const Node *mention, int depth)
+static Heat heat_as_argument(const Node *mention, Reach reach)
 {
     const Node *call =
         mention->parent->kind == N_KEYWORD ? mention->parent->parent : mention->parent;
@@ -183,7 +191,7 @@ static Heat heat_as_argument(const Node *mention, int depth)
         vec_each(use, taker->kids[HEAD]->kids[i]->kids[0]->symbol->mentions) {
             const Node *inner = (*use)->parent;
             const Node *loop = inner->kind == N_CALL && inner->kids[0] == *use
-                                   ? heat_within(inner, depth).loop
+                                   ? heat_within(inner, reach).loop
                                    : NULL;
             if (loop)
                 return (Heat){loop, inner};
@@ -192,28 +200,29 @@ static Heat heat_as_argument(const Node *mention, int depth)
     return (Heat){0};
 }
 
-static Heat heat_of_function(const Node *function, int depth)
+static Heat heat_of_function(const Node *function, Reach reach)
 {
     Module *module = function->scope->module;
     Guesses *guesses = guesses_of(module);
     const Symbol *symbol = function->kids[TARGET]->symbol;
+    size_t place = 2 * (size_t)function->id + reach.other_files;
 
     if (!guesses->heats)
-        guesses->heats = arena_array(module->arena, Heat *, module->tree->nodes.count);
-    if (guesses->heats[function->id])
-        return *guesses->heats[function->id];
-    Heat *heat = guesses->heats[function->id] = arena_one(module->arena, Heat);
-    if (!depth || has_time_loop(function))
+        guesses->heats = arena_array(module->arena, Heat *, 2 * module->tree->nodes.count);
+    if (guesses->heats[place])
+        return *guesses->heats[place];
+    Heat *heat = guesses->heats[place] = arena_one(module->arena, Heat);
+    if (!reach.depth-- || has_time_loop(function))
         return *heat;
-    *heat = heat_of_calls(near_calls_of(function), depth - 1);
+    *heat = heat_of_calls(near_calls_of(function), reach);
     for (size_t i = 0; !heat->loop && symbol && i < symbol->mentions.count; i++)
-        *heat = heat_as_argument(symbol->mentions.items[i], depth - 1);
-    if (!heat->loop)
-        *heat = heat_of_calls(far_calls_of(function), depth - 1);
+        *heat = heat_as_argument(symbol->mentions.items[i], reach);
+    if (!heat->loop && reach.other_files)
+        *heat = heat_of_calls(far_calls_of(function), reach);
     return *heat;
 }
 
-static Heat heat_within(const Node *node, int depth)
+static Heat heat_within(const Node *node, Reach reach)
 {
     const Node *function = frame_of(node)->node, *loop = loop_around(node);
     bool breaks = false, returns = false;
@@ -234,15 +243,20 @@ static Heat heat_within(const Node *node, int depth)
         breaks = false;
         loop = loop_around(loop);
     }
-    return function->kind == N_FUNCTION ? heat_of_function(function, depth) : (Heat){0};
+    return function->kind == N_FUNCTION ? heat_of_function(function, reach) : (Heat){0};
 }
 
 Heat heat_of(const Node *node)
 {
-    return heat_within(node, MAX_CALL_DEPTH);
+    return heat_within(node, (Reach){MAX_CALL_DEPTH, true});
 }
 
 bool is_repeated(const Node *node)
 {
     return heat_of(node).loop != NULL;
+}
+
+bool is_repeated_nearby(const Node *node)
+{
+    return heat_within(node, (Reach){MAX_CALL_DEPTH, false}).loop != NULL;
 }

@@ -12,6 +12,8 @@ typedef struct Heat {
 
 Heat heat_of(const Node *node);
 bool is_repeated(const Node *node);
+/* By a loop of its own file, which is much cheaper to tell. */
+bool is_repeated_nearby(const Node *node);
 /* Whether the array that a hot expression gives has the same shape on every pass, or a number the
  * same value. */
 bool is_steady(const Node *expression);

@@ -173,3 +173,36 @@ const Rule RULE_WRITE_THROUGH = {
     ON(N_CALL),
     check_write_through,
     false};
+
+static void check_own_transpose(Assessor *self, const Node *statement)
+{
+    const Node *value = statement->kids[0], *target = statement->kids[1];
+    const Node *array = target->kind == N_SUBSCRIPT ? target->kids[0] : target;
+
+    if (value->kind != N_ATTRIBUTE || !text_equal(value->name, "T") ||
+        (statement->kind == N_ASSIGN && array == target) ||
+        !node_equal(self->module->tree, value->kids[0], array) || !holds_array(array) ||
+        guess_of(array).home == HOME_HOST || guess_of(array).rank == 1)
+        return;
+    report(self, statement, "`%s` is written while its transpose is read", brief_text(array))->fix =
+        (Fix){FIX_NOW, "RR-import", "--port", "copy the transpose first"};
+}
+
+const Rule RULE_OWN_TRANSPOSE = {{"N006", "own-transpose", RULE_REFACTOR, FOR_CUPYNUMERIC,
+                                  "Array updated from its own transpose",
+                                  .why = "NumPy notices the overlap and copies. On cuPyNumeric `a "
+                                         "+= a.T` ends the process, and `a[:] = a.T` does nothing.",
+                                  .advice = "Copy the transpose first.",
+                                  .fine = "`a = a + a.T`, which makes a new array.",
+                                  .recipes = "RR-import",
+                                  .before = "import numpy as np\n"
+                                            "a = np.triu(np.ones((100, 100)))\n"
+                                            "a += a.T\n"
+                                            "print(a.sum())\n",
+                                  .after = "import numpy as np\n"
+                                           "a = np.triu(np.ones((100, 100)))\n"
+                                           "a += a.T.copy()\n"
+                                           "print(a.sum())\n"},
+                                 ON(N_ASSIGN) | ON(N_UPDATE),
+                                 check_own_transpose,
+                                 false};

@@ -38,6 +38,7 @@ static const Rule *const RULES[] = {
     &RULE_SEED,
     &RULE_PRECISION,
     &RULE_BOUNDARY,
+    &RULE_OWN_TRANSPOSE,
     &RULE_HIDDEN_WAIT,
     &RULE_TRANSFER,
     &RULE_CHAIN,

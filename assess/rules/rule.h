@@ -5,6 +5,7 @@
 #include "assess/finding.h"
 #include "assess/rules/heat.h"
 #include "rewrite/edit/layout.h"
+#include "rewrite/suppress.h"
 
 typedef struct Rule Rule;
 
@@ -13,6 +14,7 @@ typedef struct {
     Arena *arena;
     Module *module;
     const AssessOptions *options;
+    const Suppressions *suppressions;
     const Rule *rule; /* the one that is being asked */
     FindingList findings;
     Map firsts; /* for first_of */
