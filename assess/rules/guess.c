@@ -22,6 +22,7 @@ Guesses *guesses_of(Module *module)
         if (!source)
             continue;
         const char *package = text_slice(module->arena, source, strcspn(source, "."));
+        self->has_numpy |= text_equal(package, "numpy");
         self->is_ported |= text_among(package, "cupy cupynumeric cunumeric");
         self->has_tensors |= text_among(package, "torch jax tensorflow keras dask sympy");
     }

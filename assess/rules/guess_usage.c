@@ -12,6 +12,8 @@ typedef struct {
     bool as_array;
     bool by_numpy; /* given to NumPy, which takes a list as well */
     bool as_list, as_object, as_generator, grows;
+    bool looks_back, looks_ahead; /* arithmetic on `u[i - 1]`, and on `u[i + 1]` */
+    bool is_passed_on;            /* these are the uses within a function that it is given to */
     int rank;
 } Uses;
 
@@ -175,6 +177,11 @@ static void note_subscript(Uses *self, const Node *subscript)
         self->as_array |= index->kind == N_COMPARE && index->op < OP_EQUAL &&
                           subscript->count == 2 && mentions_reference(index, subscript->kids[0]);
     }
+    const Node *first = subscript->kids[subscript->count - 1];
+    if (first->kind == N_BINARY && first->kids[1]->kind == N_INT && user->kind == N_BINARY) {
+        self->looks_back |= first->op == OP_SUBTRACT;
+        self->looks_ahead |= first->op == OP_ADD;
+    }
     if (subscript->count > 2 || open_ended)
         self->as_array = true;
     else if (sliced)
@@ -187,13 +194,28 @@ static void note_subscript(Uses *self, const Node *subscript)
         self->rank = rank;
 }
 
+static void add_uses(Uses *self, const Node *reference);
+
+static void note_passing(Uses *self, const Node *call, const Node *argument)
+{
+    const Node *function = callee_of(call)->function;
+    Uses inner = {.is_passed_on = true};
+
+    for (uint32_t i = 0; !self->is_passed_on && i < function->kids[HEAD]->count; i++)
+        if (argument_for(call, function, i) == argument)
+            add_uses(&inner, function->kids[HEAD]->kids[i]->kids[0]);
+    self->as_array |= inner.as_array && !inner.as_list && !inner.as_object;
+}
+
 static void note_argument(Uses *self, const Node *call, const Node *argument)
 {
     const Callee *callee = callee_of(call);
 
     if (call->kids[0] == argument || text_among(callee->name, "issparse isspmatrix"))
         self->as_object = true;
-    else if (call->kids[1] == argument && !callee->receiver && !callee->function)
+    else if (callee->function)
+        note_passing(self, call, argument);
+    else if (call->kids[1] == argument && !callee->receiver)
         self->by_numpy |= calls_function(call, "numpy",
                                          "zeros_like ones_like empty_like roll diff "
                                          "gradient cumsum nonzero sum mean std dot "
@@ -228,29 +250,27 @@ static bool reaches(const Node *binding, const Node *use)
     return false;
 }
 
-static Uses uses_of(const Node *reference)
+static void add_uses(Uses *self, const Node *reference)
 {
-    Uses uses = {0};
 
     if (reference->kind == N_ATTRIBUTE) {
         NodeList same = attributes_named(reference);
         vec_each(use, same)
             if (node_equal(tree_of(reference), (*use)->kids[0], reference->kids[0]))
-                note_use(&uses, *use);
-        return uses;
+                note_use(self, *use);
+        return;
     }
     const Symbol *symbol = reference->symbol;
     if (symbol->bindings.count > MAX_BINDINGS)
-        return uses;
+        return;
     vec_each(use, symbol->mentions) {
         NodeKind user = (*use)->parent->kind;
         if (!((*use)->flags & IS_STORE) &&
             (user == N_ATTRIBUTE || user == N_SUBSCRIPT || user == N_CALL || user == N_BINARY ||
              user == N_KEYWORD) &&
             reaches(reference, *use))
-            note_use(&uses, *use);
+            note_use(self, *use);
     }
-    return uses;
 }
 
 Guess guess_with_uses(Guess known, const Node *reference)
@@ -264,7 +284,11 @@ Guess guess_with_uses(Guess known, const Node *reference)
     /* `xp` is by custom a namespace with NumPy's functions. */
     if (text_among(reference->name, "self cls xp") || reference->parent->kind == N_IMPORTED)
         return known;
-    Uses uses = uses_of(reference);
+    const Guesses *file = guesses_of(reference->scope->module);
+    Uses uses = {0};
+    add_uses(&uses, reference);
+    /* A list could take a stencil too, but seldom does next to NumPy. */
+    uses.as_array |= uses.looks_back && uses.looks_ahead && file->has_numpy;
     if (known.form == FORM_ARRAY)
         return guess_reshaped(known, uses.rank, known.short_axes);
     if (!open) {
@@ -273,7 +297,7 @@ Guess guess_with_uses(Guess known, const Node *reference)
     }
     if (uses.as_object || uses.as_list)
         return guess_form(uses.as_object ? FORM_FOREIGN : FORM_PYTHON);
-    if (uses.by_numpy || (uses.as_array && !guesses_of(reference->scope->module)->has_tensors))
+    if (uses.by_numpy || (uses.as_array && !file->has_tensors))
         return guess_array(uses.rank, 0, 0);
     return uses.as_generator && known.form != FORM_SCALAR ? guess_form(FORM_GENERATOR) : known;
 }

@@ -14,6 +14,7 @@ typedef struct Guesses {
     Vec(struct Memo *) unsettled;
     unsigned round, depth;
     bool met_cycle, changed;
+    bool has_numpy;
     bool is_ported;    /* imports CuPy or cuPyNumeric */
     bool has_tensors;  /* imports a library whose objects are used just as arrays are */
     bool has_mentions; /* `attributes` is filled */
