@@ -64,7 +64,7 @@ static const Node *sizing_of(const Node *call, const char **verb)
     if (calls_function(call, "numpy", FILLS_LIKE) || calls_function(call, "numpy", "full"))
         return api_argument(call, 0, "shape");
     if (calls_function(call, "numpy", FILLS))
-        return call;
+        return call->parent->kind == N_FOR || call->parent->kind == N_CLAUSE ? NULL : call;
     *verb = "draws into a new array";
     return is_draw(call) && !call_argument(call, -1, "out") ? call : NULL;
 }
@@ -152,7 +152,17 @@ static bool is_item_of_loop(const Node *start)
     vec_each(binding, bindings)
         if (!node_contains(loop, *binding) || (*binding)->id > start->id)
             return false;
-    return bindings.count && passes_of(loop)->over != OVER_STEPS;
+    return bindings.count && (passes_of(loop)->over != OVER_STEPS ||
+                              (loop_around(loop) && loop_around(loop_around(loop))));
+}
+
+static bool reads_own_transpose(const Node *statement)
+{
+    each_node(node, tree_of(statement), statement->kids[0])
+        if (node->kind == N_ATTRIBUTE && text_equal(node->name, "T") &&
+            node_equal(tree_of(node), node->kids[0], statement->kids[1]))
+            return true;
+    return false;
 }
 
 static void check_rebinding(Assessor *self, const Node *statement)
@@ -162,7 +172,7 @@ static void check_rebinding(Assessor *self, const Node *statement)
         target && is_reference(target) ? start_of_update(statement->kids[0], target) : NULL;
 
     if (!holds_data(start) || !holds_data(statement->kids[0]) || !is_repeated(statement) ||
-        spares_argument(start) || is_item_of_loop(start))
+        spares_argument(start) || reads_own_transpose(statement) || is_item_of_loop(start))
         return;
     Guess old = guess_of(start), new = guess_of(statement->kids[0]);
     if ((old.rank && new.rank &&old.rank != new.rank) ||
@@ -228,13 +238,21 @@ const Rule RULE_JOIN = {
     check_join,
     false};
 
+/* Library code ravels what it is given, just in case. */
+static bool may_be_flat(const Node *call, const Node *source)
+{
+    int rank = guess_of(source).rank;
+
+    return rank == 1 || (!rank && (heat_of(call).call || !is_reference(source)));
+}
+
 static void check_reshape(Assessor *self, const Node *call)
 {
     const Node *source =
         calls_numpy(call, "reshape ravel flatten") ? api_argument(call, 0, NULL) : NULL;
 
     if (!holds_device_data(source) || !is_repeated(call) ||
-        (guess_of(source).rank == 1 && calls_numpy(call, "ravel")))
+        (calls_numpy(call, "ravel") && may_be_flat(call, source)))
         return;
     if (is_first_in_statement(self, call) && is_first_in_piecemeal_loop(self, call))
         report(self, call, "`%s` is reshaped %s", brief_text(source), how_often(call));

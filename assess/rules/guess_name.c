@@ -69,7 +69,7 @@ Guess guess_item(const Node *iterable)
 {
     if (calls_function(iterable, "builtins numba tqdm tqdm.auto", "range xrange prange trange"))
         return (Guess){.form = FORM_NUMBER, .few = has_few_items(iterable)};
-    if (calls_function(iterable, "numpy", "ndindex"))
+    if (calls_function(iterable, "numpy", "ndindex arange"))
         return guess_form(FORM_NUMBER);
     if (iterable->kind == N_CALL && wraps_iterable(iterable))
         return guess_item(iterable->kids[1]);
@@ -204,7 +204,9 @@ static Guess with_name(Guess guess, const char *name)
 {
     if (guess.form <= FORM_NUMBER && is_named_few(name))
         return (Guess){.form = FORM_NUMBER, .few = true};
-    if (guess.form == FORM_FOREIGN || guess.form == FORM_NUMBER || !is_named_short(name))
+    bool is_axis = guess.form == FORM_ARRAY && text_equal(name, "axis");
+    if (guess.form == FORM_FOREIGN || guess.form == FORM_NUMBER ||
+        !(is_axis || is_named_short(name)))
         return guess;
     if (guess.form == FORM_ARRAY)
         return guess_reshaped(guess, guess.rank, ALL_AXES);
@@ -296,7 +298,8 @@ static const Node *first_read_like(const Node *attribute)
     const Node *class = class_around(attribute);
 
     vec_each(other, same)
-        if (!((*other)->flags & IS_STORE) && (class ? node_contains(class, *other) : !class_around(*other)) &&
+        if (!((*other)->flags & IS_STORE) &&
+            (class ? node_contains(class, *other) : !class_around(*other)) &&
             node_equal(tree_of(attribute), *other, attribute))
             return *other;
     return attribute;

@@ -159,6 +159,19 @@ static bool is_sweep(const Node *loop)
     return false;
 }
 
+/* A collection that nothing is known of holds axes, options or constraints as often as not. That
+ * is too little to call whole functions hot. */
+static bool is_surely_long(const Node *loop)
+{
+    if (loop->kind == N_CALL || loop->kind == N_WHILE || passes_of(loop)->over != OVER_OTHER)
+        return true;
+    const Node *iterable = (loop->kind == N_FOR ? loop : loop->kids[1])->kids[0];
+    while (calls_function(iterable, "builtins", "enumerate zip reversed") && iterable->count > 1)
+        iterable = iterable->kids[1];
+    Form form = guess_of(iterable).form;
+    return form == FORM_ARRAY || form == FORM_ARRAYS || is_counting(iterable);
+}
+
 static Heat heat_within(const Node *node, Reach reach);
 
 static Heat heat_of_calls(NodeList calls, Reach reach)
@@ -168,7 +181,7 @@ static Heat heat_of_calls(NodeList calls, Reach reach)
         if (is_compiled(*call))
             continue;
         const Node *loop = heat_within(*call, reach).loop;
-        if (loop && !is_sweep(loop))
+        if (loop && !is_sweep(loop) && is_surely_long(loop))
             return (Heat){loop, *call};
     }
     return (Heat){0};
@@ -225,7 +238,7 @@ static Heat heat_of_function(const Node *function, Reach reach)
 static Heat heat_within(const Node *node, Reach reach)
 {
     const Node *function = frame_of(node)->node, *loop = loop_around(node);
-    bool breaks = false, returns = false;
+    bool breaks = false, returns = false, branches = false;
 
     /* A test's loops are over its cases. */
     if (function->kind == N_FUNCTION ? is_test(function->scope->module->path) : !loop)
@@ -234,6 +247,7 @@ static Heat heat_within(const Node *node, Reach reach)
         const Node *parent = at->parent;
         if (is_cold_part(at))
             return (Heat){0};
+        branches |= parent->kind == N_IF && at != parent->kids[HEAD];
         breaks |= parent->kind == N_BLOCK && last_kind(parent) == N_BREAK;
         returns |= parent->kind == N_BLOCK && last_kind(parent) == N_RETURN;
         if (parent != loop)
@@ -243,7 +257,10 @@ static Heat heat_within(const Node *node, Reach reach)
         breaks = false;
         loop = loop_around(loop);
     }
-    return function->kind == N_FUNCTION ? heat_of_function(function, reach) : (Heat){0};
+    Heat heat = function->kind == N_FUNCTION ? heat_of_function(function, reach) : (Heat){0};
+    /* A function that other files share has branches for all of them. */
+    return heat.loop && branches && heat.loop->scope->module != node->scope->module ? (Heat){0}
+                                                                                    : heat;
 }
 
 Heat heat_of(const Node *node)

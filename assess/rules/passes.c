@@ -204,7 +204,8 @@ static void note_call(Survey *self, const Node *call)
 
     vec_each(argument, callee->arguments) {
         takes_whole |= is_whole(self, *argument);
-        takes_piece |= holds_data(*argument) && varies(self, *argument) && !is_light_work(call, *argument);
+        takes_piece |=
+            holds_data(*argument) && varies(self, *argument) && !is_light_work(call, *argument);
     }
     self->has_state |= callee->out && is_whole(self, callee->out);
     if (of_numpy || calls_function(call, "builtins", "sum min max")) {
@@ -279,7 +280,7 @@ static bool steps_through_levels(const Survey *self)
     return false;
 }
 
-static bool is_counting(const Node *iterable)
+bool is_counting(const Node *iterable)
 {
     /* `cells = range(n)`, then `for i in cells[1:-1]` */
     if (iterable->kind == N_SUBSCRIPT && iterable->count == 2 && iterable->kids[1]->kind == N_SLICE)
@@ -387,17 +388,25 @@ static void add_while_counters(Survey *self)
             add_varying(self, node);
 }
 
+static bool counts_axes(const Node *target)
+{
+    target = target->kind == N_TUPLE && target->count ? target->kids[0] : target;
+    return target->kind == N_NAME && text_among(target->name, "axis ax dim idim channel ivar");
+}
+
 static Passes classify(const Node *loop)
 {
     Survey self = {.loop = loop};
     const Node *header = loop->kind == N_COMPREHENSION ? loop->kids[1] : loop;
     const Node *iterable = loop->kind == N_WHILE ? NULL : header->kids[0];
 
-    if (iterable && has_few_items(iterable) &&
+    if (iterable &&
+        (has_few_items(iterable) || counts_axes(header->kids[header == loop ? TARGET : 1])) &&
         (loop->kind == N_FOR || loop->count < 3 || loop->kids[2]->kind != N_CLAUSE))
         return (Passes){OVER_FEW, NULL};
     /* `[a[k] for k in range(n)]` with nothing done to them splits an array into its parts. */
-    if (loop->kind == N_COMPREHENSION && loop->kids[0]->kind == N_SUBSCRIPT && holds_data(loop->kids[0]))
+    if (loop->kind == N_COMPREHENSION && loop->kids[0]->kind == N_SUBSCRIPT &&
+        holds_data(loop->kids[0]))
         return (Passes){OVER_OTHER, NULL};
     if (iterable)
         add_varying(&self, header->kids[header == loop ? TARGET : 1]);

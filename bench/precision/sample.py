@@ -40,6 +40,8 @@ def headers_above(lines: list[str], place: int) -> list[int]:
         if words and own < indent and words[0] in ("def", "for", "while", "if", "elif", "else:"):
             found.insert(0, number)
             indent = own
+            if words[0] == "def":
+                break
     return found
 
 
