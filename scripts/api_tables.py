@@ -236,9 +236,9 @@ def table(package: ModuleType) -> dict[str, Row]:
 def unstackable(package: ModuleType) -> Iterator[str]:
     for name in STACKABLE.split():
         count = 2 if name == "solve" else 1
-        if works(package, f"linalg.{name}", (MATRIX,) * count):
-            if not works(package, f"linalg.{name}", ([MATRIX, MATRIX],) * count):
-                yield name
+        takes_one = works(package, f"linalg.{name}", (MATRIX,) * count)
+        if takes_one and not works(package, f"linalg.{name}", ([MATRIX, MATRIX],) * count):
+            yield name
 
 
 def refuses_steps(package: ModuleType) -> bool:

@@ -16,14 +16,13 @@ static const char *reversed_axes(const Node *subscript)
     int64_t step;
 
     each_child(index, subscript, 1) {
+        bool is_whole = index->kind == N_SLICE && !index->kids[0] && !index->kids[1];
         if (index->kind == N_ELLIPSIS)
             axis = (int)node_index(index) - (int)subscript->count;
-        else if (index->kind != N_SLICE || index->kids[0] || index->kids[1])
-            return NULL;
-        else if (index->kids[2] && node_integer(tree_of(index), index->kids[2], &step) &&
-                 step == -1)
+        else if (is_whole && index->kids[2] &&
+                 node_integer(tree_of(index), index->kids[2], &step) && step == -1)
             vec_push(arena, &axes, text_format(arena, "%d", axis));
-        else if (index->kids[2])
+        else if (!is_whole || index->kids[2])
             return NULL;
         axis++;
     }

@@ -58,8 +58,10 @@ static bool only_reads(const Node *call)
                                  "pcolormesh semilogx semilogy loglog errorbar fill_between hist "
                                  "bar plot_surface plot_wireframe join"));
     const char *package = text_slice(arena_of(call), dotted, strcspn(dotted, "."));
+    /* A listed function gets here when it has so many arguments that one may be `out`. */
     if (text_equal(package, "numpy"))
-        return !text_among(strrchr(dotted, '.') ? strrchr(dotted, '.') + 1 : "",
+        return !api_function(dotted) &&
+               !text_among(strrchr(dotted, '.') ? strrchr(dotted, '.') + 1 : "",
                            "at put_along_axis nditer apply_along_axis") &&
                callee_of(call)->arguments.count <= 3;
     return text_among(package, "matplotlib pylab seaborn scipy sklearn skimage h5py imageio PIL");
@@ -219,7 +221,8 @@ static Hazard follow_call(Search *self, const Node *call, const Node *argument, 
     bool leads = callee->arguments.count && callee->arguments.items[0] == argument;
     bool writes = callee->api && (callee->effects & WRITES) && !(callee->effects & COLLECTS);
 
-    if (argument == call_argument(call, -1, "out") || (writes && leads))
+    if (argument == call_argument(call, -1, "out") ||
+        (writes && (leads || text_equal(callee->name, "shuffle"))))
         return written(call);
     if (callee->function) {
         Hazard hazard = follow_into(self, call, callee->function, argument);

@@ -113,17 +113,25 @@ static bool write_draws(const Stream *stream, Library *library, Target target, c
     return changed;
 }
 
+/* A function that draws may stand above the line that makes its generator. */
+static const Node *earliest(const Stream *stream, const Node *node)
+{
+    uint32_t id = node->id;
+
+    vec_each(use, stream->uses)
+        id = (*use)->id < id ? (*use)->id : id;
+    return tree_of(node)->nodes.items[id];
+}
+
 static void use_own_generator(Finder *finder, const Stream *stream)
 {
     const Node *origin = stream->origin, *seed = seed_of(origin);
     Target target = finder->options->target;
     Rewrite *rw = propose(finder, origin, "seed and draw from `%s` as %s can, %s",
                           brief_text(origin), runtime_name(target), CHANGES);
-    Library library = {.rw = rw, .where = origin};
+    Library library = {.rw = rw, .where = earliest(stream, origin)};
 
     mark(rw, ROUNDS_DIFFERENTLY);
-    vec_each(use, stream->uses)
-        library.where = (*use)->id < library.where->id ? *use : library.where;
     bool changed = write_draws(stream, &library, target, NULL);
     if (stream->is_legacy ||
         (seed && (needs_order(stream, target) || honoured_seed(&library, seed, target))))
@@ -232,10 +240,8 @@ static void keep_on_host(Finder *finder, const Stream *stream)
     const Node *first = stream->origin ? stream->origin : stream->uses.items[0];
     Rewrite *rw = propose(finder, first, "keep NumPy's own stream, and move its draws to %s",
                           runtime_name(finder->options->target));
-    Library library = {.rw = rw, .where = first};
+    Library library = {.rw = rw, .where = earliest(stream, first)};
 
-    vec_each(use, stream->uses)
-        library.where = (*use)->id < library.where->id ? *use : library.where;
     vec_each(use, stream->uses)
         move_to_device(&library, *use, !stream->origin);
     if (stream->origin)

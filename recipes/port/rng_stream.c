@@ -216,7 +216,7 @@ bool project_calls(const Module *module, const char *name)
     /* A draw that is overlooked is made on the host, so a large project is not worth searching. */
     if (is_large && text_among(name, "random uniform normal standard_normal integers"))
         return true;
-    if (!is_large && has_company(module))
+    if (module->project && !is_large && has_company(module))
         vec_each(file, module->project->files)
             if (calls_method(file->text.data, pattern))
                 return true;

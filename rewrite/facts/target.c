@@ -53,11 +53,11 @@ static const Row *row_for(const Table *table, const char *name)
 
     if (row || !dot || strlen(name) + strlen("ufunc") >= sizeof other)
         return row;
-    snprintf(other, sizeof other, "%.*s", (int)(dot - name), name);
+    (void)snprintf(other, sizeof other, "%.*s", (int)(dot - name), name);
     row = row_for(table, other);
     if (!row || row->support == SUPPORT_MISSING)
         return row;
-    snprintf(other, sizeof other, "ufunc%s", dot);
+    (void)snprintf(other, sizeof other, "ufunc%s", dot);
     return listed(table, other);
 }
 
@@ -105,8 +105,8 @@ bool target_takes_out(Target target, const char *name)
 {
     char dotted[MAX_NAME];
 
-    snprintf(dotted, sizeof dotted, "numpy.%s%s",
-             text_starts_with(name, "Generator.") ? "random." : "", name);
+    (void)snprintf(dotted, sizeof dotted, "numpy.%s%s",
+                   text_starts_with(name, "Generator.") ? "random." : "", name);
     return target_support(target, dotted) != SUPPORT_MISSING &&
            !target_lacks_keyword(target, dotted, "out");
 }
