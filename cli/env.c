@@ -44,7 +44,7 @@ static const char *status_of(const Runtime *runtime)
 
 static const char *detail_of(Arena *arena, const Runtime *runtime)
 {
-    if (!runtime->installed)
+    if (runtime->problem && !runtime->installed)
         return runtime->problem + strcspn(runtime->problem, "`");
     if (runtime->problem)
         return runtime->problem;

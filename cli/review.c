@@ -17,6 +17,9 @@ const char *review_claim(const Review *self)
     };
     const char *claim = CLAIMS[self->verdict.outcome];
 
+    if (self->verdict.reference.decides)
+        return text_format(self->arena, "on %s, neither %s nor %s gives NumPy's results",
+                           self->verdict.backend, self->before, self->after);
     if (self->verdict.rules.decided)
         claim = self->verdict.outcome == DIFFERENT ? "break a reproducibility rule"
                                                    : "agree, but could not be shown reproducible";

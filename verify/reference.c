@@ -38,6 +38,7 @@ static void amend(const Comparison *comparison, const json_t *answer, Verdict *v
     verdict->outcome = is_rewrite ? INCONCLUSIVE : DIFFERENT;
     verdict->explanation = text_format(arena, "%s, though they agree with each other", reason);
     verdict->difference = across.difference;
+    verdict->reference.decides = true;
     vec_each(change, verdict->changes) {
         change->outcome = INCONCLUSIVE;
         change->reason = reason;
@@ -52,8 +53,8 @@ bool reference_check(const Comparison *comparison, Verdict *verdict)
     if (self.old_placement.backend == TARGET_NUMPY || self.after->failure)
         return true;
     if (self.after->device_draws) {
-        verdict->reference =
-            (Reference){"NumPy", "not compared", "the backend's random numbers are never NumPy's"};
+        verdict->reference = (Reference){"NumPy", "not compared",
+                                         "the backend's random numbers are never NumPy's", false};
         return true;
     }
     const json_t *answer = compare_with_numpy(&self);
@@ -61,7 +62,7 @@ bool reference_check(const Comparison *comparison, Verdict *verdict)
         return false;
     const char *numpy = account_backend(arena, self.before);
     verdict->reference = (Reference){numpy ? numpy : "NumPy", field_text(arena, answer, "result"),
-                                     field_text(arena, answer, "explanation")};
+                                     field_text(arena, answer, "explanation"), false};
     if (text_equal(verdict->reference.result, "different") && verdict->outcome != DIFFERENT)
         amend(comparison, answer, verdict);
     return true;

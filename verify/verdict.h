@@ -78,6 +78,7 @@ typedef struct {
     const char *backend; /* "NumPy 2.4.6" */
     const char *result;  /* "identical", "close", "different" or "not compared"; or NULL */
     const char *explanation;
+    bool decides; /* the two versions agree on the backend, and only this comparison failed */
 } Reference;
 
 enum { BACKEND_COUNT = 3 }; /* one for each Target */

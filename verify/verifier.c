@@ -19,7 +19,7 @@ static void choose_python(Verifier *self)
     /* A backend must be tried where the RUN will look for it, whatever --python says. */
     if (own && (text_equal(python, "python3") || self->options.backend != TARGET_NUMPY))
         python = own;
-    self->knows_python = python == own;
+    self->knows_python = own && python == own;
     self->python =
         strchr(python, '/') && *python != '/' ? path_join(self->arena, self->cwd, python) : python;
 }

@@ -140,6 +140,7 @@ def test_versions_that_agree_with_each_other_and_not_with_numpy(numlift, pair):
     done = numlift("verify", *files, "--run", "--no-noise", *ON_BACKEND, "--format=markdown")
     assert done.returncode == 1
     assert "both versions differ from the original on NumPy" in done.stdout
+    assert "neither old.py nor new.py gives NumPy's results" in done.stdout
     assert "grid[0, 3] was 1.0, is now 0.0" in done.stdout
     assert "- allocations: " in done.stdout
 
