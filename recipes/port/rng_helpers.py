@@ -37,7 +37,7 @@ class _InOrder:
 def _to_host(x):
     if not isinstance(x, np.ndarray):
         return x
-    return host_np.array(x.get() if hasattr(x, "get") else x)[()]
+    return host_np.asarray(x.get() if hasattr(x, "get") else x).copy()[()]
 
 
 def _host_draw(draw, /, *args, **keywords):
