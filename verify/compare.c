@@ -234,9 +234,25 @@ static bool conclude(Comparison *self, ChangedFileList files, Verdict *out)
            cost_measure(self, out);
 }
 
+/* Code that has been ported by hand says where it runs, even with no --backend. */
+static bool adopt_backend(Comparison *self, ChangedFileList files)
+{
+    Verifier *verifier = self->verifier;
+    StringList names = field_texts(verifier->arena, self->survey, "new_backends");
+
+    if (!names.count || verifier->options.backend != TARGET_NUMPY || verifier->emulates)
+        return true;
+    verifier->options.backend = list_contains(names, backend_package(TARGET_CUPYNUMERIC))
+                                    ? TARGET_CUPYNUMERIC
+                                    : TARGET_CUPY;
+    return runtime_require(verifier, self->error) && survey(self, files, NULL);
+}
+
 static bool compare(Comparison *self, ChangedFileList files, json_t *changes, Verdict *out)
 {
-    if (!survey(self, files, changes))
+    bool is_listed = changes != NULL;
+
+    if (!survey(self, files, changes) || (!is_listed && !adopt_backend(self, files)))
         return false;
     place(self);
     bool concluded = conclude(self, files, out);

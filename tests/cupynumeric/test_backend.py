@@ -195,9 +195,9 @@ def test_env_starts_the_runtime(numlift):
     assert "--no-such-flag" in broken.stdout
 
 
-def test_a_changed_print_vouches_for_itself_below_legates_log(verdict, pair):
+def test_a_port_by_hand_needs_no_flag_and_its_last_print_counts(verdict, pair):
     files = pair("print(np.arange(4.0).sum() / 4)\n", *PORT, "sum() / 4", "mean()")
-    assert verdict(*files, "--run", "--no-noise", *ON_BACKEND)["result"] == "identical"
+    assert verdict(*files, "--run", "--no-noise")["result"] == "identical"
 
 
 def test_cupy_with_no_gpu_fails_clearly(numlift, pair, on_cupynumeric):

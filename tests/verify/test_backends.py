@@ -33,6 +33,13 @@ def test_a_missing_backend_is_never_replaced(numlift, tmp_path, command, backend
     assert (tmp_path / "sim.py").read_text() == PROGRAM
 
 
+def test_new_code_that_needs_a_missing_backend_is_not_called_different(numlift, pair):
+    files = pair("print(np.ones(2) / 3)\n", "import numpy", "import cupy")
+    done = numlift("verify", *files, "--run")
+    assert done.returncode == 2
+    assert "the backend CuPy will not start" in done.stderr
+
+
 def test_a_broken_install_takes_only_a_child_down(numlift, tmp_path):
     write(tmp_path, {"broken/cupy.py": "import os\nprint('no driver', flush=True)\nos.abort()\n"})
     done = numlift("env", "--format=json", env={"PYTHONPATH": str(tmp_path / "broken")})

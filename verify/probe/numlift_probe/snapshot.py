@@ -19,7 +19,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from numlift_probe.device import DeviceArrays
-from numlift_probe.transfers import backend_of, on_host
+from numlift_probe.transfers import backend_of, gpu_sample, on_host
 from numlift_probe.values import Array, Form, Leaf, Leaves, Opaque, Scalar, Text
 
 LEAF_LIMIT = 200_000
@@ -334,6 +334,8 @@ def _table_contents(table: Any) -> dict[str, Any]:
 
 def fingerprint(value: Any, thorough: bool, depth: int = 3) -> object:
     """Cheaply tells whether a value has changed. Unless `thorough`, it can miss a change."""
+    if not thorough and (sample := gpu_sample(value)) is not None:
+        return value.shape, fingerprint(sample, True)
     value = value._ary if type(value).__name__ == "FakeCUDAArray" else on_host(value)
     cls, numpy = type(value), sys.modules.get("numpy")
     if numpy and cls is numpy.ndarray and not value.dtype.hasobject:

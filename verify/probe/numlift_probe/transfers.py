@@ -4,6 +4,7 @@ import sys
 from typing import Any
 
 BACKENDS = {"cupynumeric": "cuPyNumeric", "cupy": "CuPy"}
+_SAMPLE = 4099
 
 
 class _Pause:
@@ -47,6 +48,15 @@ def on_host(value: Any) -> Any:
         return value
     with paused:
         return download(value)
+
+
+def gpu_sample(value: Any) -> Any:
+    """Of a large CuPy array, picked on its GPU so that the rest need not be downloaded."""
+    backend = backend_of(value)
+    if not backend or backend.__name__ != "cupy" or value.size <= _SAMPLE:
+        return None
+    with paused:
+        return value.flat[:: value.size // _SAMPLE + 1].get() if hasattr(value, "flat") else None
 
 
 def overwrite(array: Any, values: Any) -> None:

@@ -13,6 +13,7 @@ from numlift_probe.inside.redirect import imports_backend
 from numlift_probe.outside import changes as finding
 from numlift_probe.outside.outline import Statement
 from numlift_probe.outside.versions import Version, read_versions
+from numlift_probe.transfers import BACKENDS
 
 
 def _ends_on_test(node: ast.stmt) -> bool:
@@ -106,6 +107,17 @@ def _ported_files(request: dict[str, Any], side: str) -> set[str]:
     }
 
 
+def _required_backends(version: Version) -> set[str]:
+    """Those that it imports whatever happens, and so not under `try` or `if`."""
+    names: set[str] = set()
+    for node in version.module.body:
+        if isinstance(node, ast.Import):
+            names.update(alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            names.add(node.module or "")
+    return {name.partition(".")[0] for name in names} & BACKENDS.keys()
+
+
 def _with_data(version: Version) -> Iterator[str]:
     """A new import changes every function. One that takes and gives nothing, such as `main`, has
     no results of its own, and would make the calls that have some into inner ones."""
@@ -152,6 +164,13 @@ def _survey(request: dict[str, Any]) -> dict[str, Any]:
         "functions": sorted(functions),
         "loops": loops,
         "is_port": is_port,
+        "new_backends": sorted(
+            {
+                name
+                for old, new in pairs
+                for name in _required_backends(new) - _required_backends(old)
+            }
+        ),
         "is_ported": bool(ported),
         "unpaired": [name for old, new in pairs for name in _unpaired(old, new)],
         "rewired": sorted(n for n in functions if re.split("[:.]", n)[-1] in rewired),
