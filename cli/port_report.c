@@ -55,6 +55,8 @@ static const char *agreement(const Report *report)
 {
     const Verdict *verdict = report->port->on_target;
 
+    if (!verdict)
+        return "";
     return text_format(report->arena, "on %s with %s, against the original on NumPy: %s",
                        verdict->backend, run_with_settings(report->arena, &report->job->run),
                        outcome_name(outcome_where_run(verdict)));
@@ -67,6 +69,11 @@ const char *port_sentence(const Report *report)
     const char *target = runtime_name(report->job->options->target);
     const Verdict *tried = port->on_target ? port->on_target : port->standing_in;
 
+    if (port->status == PORT_FAILED && tried)
+        return text_format(arena, "The port to %s is unfinished and unverified: %s %s on %s.",
+                           target, run_with_settings(arena, &report->job->run),
+                           tried->failure.message ? "fails" : "gives different results",
+                           backend_of(report, tried));
     switch (port->status) {
     case PORT_NOT_NEEDED:
         return text_format(arena, "There was nothing to port to %s.", target);
@@ -79,16 +86,11 @@ const char *port_sentence(const Report *report)
     case PORT_UNVERIFIED:
         return text_format(arena, "The port to %s is unverified: %s.", target,
                            why_unverified(report));
-    case PORT_UNFINISHED:
+    default:
         return text_format(
             arena, "The port to %s is unfinished and unverified: %s left for a person.", target,
             text_format(arena, "%s %s", counted(arena, port->left.count, "site"),
                         port->left.count == 1 ? "is" : "are"));
-    default:
-        return text_format(arena, "The port to %s is unfinished and unverified: %s %s on %s.",
-                           target, run_with_settings(arena, &report->job->run),
-                           tried->failure.message ? "fails" : "gives different results",
-                           backend_of(report, tried));
     }
 }
 

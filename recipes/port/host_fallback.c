@@ -251,6 +251,8 @@ static void hoist(const Loop *self, const Node *conversion)
     Traffic traffic = traffic_of(self, variable_in(conversion)->symbol);
     size_t earlier = finder->rewrites.count;
 
+    if (!traffic.sent.items)
+        return;
     if (traffic.received.count)
         keep_on_host(self, &traffic);
     else if (!traffic.store)

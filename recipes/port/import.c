@@ -99,6 +99,7 @@ static void port_node(Porter *self, const Node *node)
         find_leftover(self, node);
         mend_boundary(self, node);
         mend_scalars(self, node);
+        mend_overlaps(self, node);
     }
     mend_name(self, node);
 }

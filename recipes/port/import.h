@@ -56,6 +56,10 @@ void mend_boundary(Porter *self, const Node *node);
 
 void mend_scalars(Porter *self, const Node *node);
 
+/* import_overlaps.c */
+
+void mend_overlaps(Porter *self, const Node *node);
+
 /* import_leftovers.c */
 
 void find_leftover(Porter *self, const Node *node);

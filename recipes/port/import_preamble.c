@@ -119,7 +119,8 @@ static const char *placeholder(Porter *self, char letter)
         return converter_name(self->module, (Converter)(letter - '0'));
     if (self->target == TARGET_CUPY)
         return text_format(self->arena, "%s.asnumpy(value)", use_package(self, self->first_user));
-    return text_format(self->arena, "%s.array(value)", use_host_alias(self, self->first_user));
+    return text_format(self->arena, "%s.asarray(value).copy()",
+                       use_host_alias(self, self->first_user));
 }
 
 static const char *indentation(const Porter *self)

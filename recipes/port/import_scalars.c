@@ -246,33 +246,10 @@ static void mend_operation(Porter *self, const Node *node)
     }
 }
 
-/* On cuPyNumeric, `a[:] = a.T` does nothing and `a += a.T` aborts. */
-static void copy_own_transpose(Porter *self, const Node *statement)
-{
-    const Node *value = statement->kids[0], *target = statement->kids[1];
-    const Node *turned = value->kind == N_CALL ? value->kids[0] : value;
-
-    if ((turned->kind != N_ATTRIBUTE || !text_among(turned->name, "T transpose swapaxes")) ||
-        (statement->kind == N_ASSIGN && target->kind != N_SUBSCRIPT))
-        return;
-    const Node *source =
-        target_name_at(self->residence, turned) ? call_argument(value, 0, NULL) : turned->kids[0];
-    while (node_is(source, N_SUBSCRIPT))
-        source = source->kids[0];
-    while (target->kind == N_SUBSCRIPT)
-        target = target->kids[0];
-    if (source && held_at(self->residence, source).kinds & (H_DEVICE | H_UNKNOWN) &&
-        node_equal(self->module->tree, source, target))
-        wrap(site_for(self, value, "copy %s, which overlaps its destination", brief_text(value)),
-             value, "", ".copy()");
-}
-
 void mend_scalars(Porter *self, const Node *node)
 {
     if (residency_of(self->residence, node)->library)
         return;
-    if (self->target == TARGET_CUPYNUMERIC && (node->kind == N_UPDATE || node->kind == N_ASSIGN))
-        copy_own_transpose(self, node);
     if (node->kind == N_UPDATE)
         rebind_scalar(self, node);
     else if (node->kind == N_CALL)

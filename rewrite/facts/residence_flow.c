@@ -230,7 +230,7 @@ static void follow_fields(Residence *self, const Node *class, const char *id)
         const Node *field = statement->kind == N_DECLARE      ? statement->kids[0]
                             : statement->flags & IS_ANNOTATED ? statement->kids[1]
                                                               : NULL;
-        if (node_is(field, N_NAME))
+        if (field && field->kind == N_NAME)
             cell_add(self, CELL_ATTRIBUTE, "", field->name,
                      given_for(self, initialiser, place++, field->name));
     }
