@@ -201,7 +201,8 @@ static const Node *attribute_keeper(const Node *code, const Node *attribute, int
         bool ours = text_equal(node->name, attribute->name);
         if (node->flags & IS_STORE
                 ? ours && !is_harmless_store(node)
-                : !text_among(node->name, "shape size ndim dtype") && use_of(node) == USE_KEEPS && (ours || !is_stored_attribute(node)))
+                : !text_among(node->name, "shape size ndim dtype") && use_of(node) == USE_KEEPS &&
+                      (ours || !is_stored_attribute(node)))
             return node;
     }
     return NULL;

@@ -81,12 +81,11 @@ static void check_allocation(Assessor *self, const Node *call)
 
 const Rule RULE_ALLOCATION = {
     {"R201", "hot-allocation", RULE_REFACTOR, FOR_ALL, "Allocation in a loop",
-     .why =
-         "Each new array costs an allocation and a pass over memory, and old ones are freed late, "
-         "so the peak is a multiple of what the program needs.",
+     .why = "Each new array costs an allocation and a pass over memory, and old ones are freed "
+            "late, so the peak is a multiple of what the program needs.",
      .advice = "Make the array once, and refill it, swap it or pass it as out=.",
-     .fine = "Arrays whose size changes from pass to pass, snapshots that are kept, and small "
-             "vectors.",
+     .fine =
+         "Arrays whose size changes from pass to pass, snapshots that are kept, and small vectors.",
      .recipes = "RR-alloc",
      .before = "import numpy as np\n"
                "x = np.linspace(0.0, 1.0, 1000)\n"
@@ -260,9 +259,8 @@ static void check_reshape(Assessor *self, const Node *call)
 
 const Rule RULE_RESHAPE = {
     {"R206", "hot-reshape", RULE_REFACTOR, FOR_CUPYNUMERIC, "Reshape in a loop",
-     .why =
-         "On cuPyNumeric, reshape and ravel copy the array, and may move it between GPUs. In NumPy "
-         "they are free.",
+     .why = "On cuPyNumeric, reshape and ravel copy the array, and may move it between GPUs. In "
+            "NumPy they are free.",
      .advice = "Reshape before the loop, or add axes with `[:, None]`.",
      .fine = "Reshapes outside of loops, and `ravel` of what is already flat.",
      .recipes = "RR-reshape",

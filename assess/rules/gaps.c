@@ -62,8 +62,8 @@ static bool names_other_dtype(const Node *type)
 
 static const Node *other_dtype(const Node *call)
 {
-    static const char second[] = "array asarray zeros ones empty zeros_like ones_like empty_like "
-                                 "astype fromiter";
+    static const char second[] =
+        "array asarray zeros ones empty zeros_like ones_like empty_like astype fromiter";
     const Callee *callee = callee_of(call);
 
     if (!calls_numpy(call, second) &&
@@ -89,9 +89,8 @@ static void check_dtype(Assessor *self, const Node *call)
 const Rule RULE_OTHER_DTYPE = {
     {"R107", "non-numeric-dtype", RULE_BLOCKS, FOR_GPUS, "Array of objects, text, dates or records",
      .why = "GPU runtimes hold only booleans and numbers. Making such an array raises an error.",
-     .advice =
-         "Keep it in a list or a host array, encode labels as integers, or give each field an "
-         "array of its own.",
+     .advice = "Keep it in a list or a host array, encode labels as integers, or give each field "
+               "an array of its own.",
      .fine = "Numeric and boolean dtypes, and the `dtype` of other libraries.",
      .before = "import numpy as np\n"
                "cells = np.zeros(1000, dtype=[(\"mass\", float), (\"speed\", float)])\n"

@@ -25,10 +25,10 @@ static bool is_among_caseless(const char *name, const char *words)
 
 bool is_named_few(const char *name)
 {
-    return is_among_caseless(name,
-                             "ndim ndims numdims naxes ng ngc nghost nghosts numghost "
-                             "numghosts ghost ghosts ghostcells nghostcells nguard halo nhalo "
-                             "halowidth nvar nvars nchannels numchannels");
+    return is_among_caseless(
+        name,
+        "ndim ndims numdims naxes ng ngc nghost nghosts numghost numghosts ghost ghosts ghostcells "
+        "nghostcells nguard halo nhalo halowidth nvar nvars nchannels numchannels");
 }
 
 bool is_named_short(const char *name)

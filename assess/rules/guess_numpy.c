@@ -13,8 +13,8 @@ static const char CONVERSIONS[] = "array asarray asanyarray ascontiguousarray as
                                   "atleast_1d atleast_2d atleast_3d asarray_chkfinite require";
 static const char REARRANGEMENTS[] =
     "transpose swapaxes moveaxis rollaxis squeeze expand_dims diag diagonal rot90 unique delete "
-    "insert append pad outer kron cross take_along_axis convolve correlate bincount "
-    "flatnonzero argwhere cov corrcoef vander compress extract intersect1d union1d setdiff1d";
+    "insert append pad outer kron cross take_along_axis convolve correlate bincount flatnonzero "
+    "argwhere cov corrcoef vander compress extract intersect1d union1d setdiff1d";
 static const char JOINS[] = "concatenate stack vstack hstack dstack column_stack row_stack block";
 static const char OF_ANY_SIZE[] = "tile repeat broadcast_to loadtxt genfromtxt fromfile frombuffer "
                                   "fromiter fromfunction indices select choose tensordot resize";

@@ -126,9 +126,8 @@ static void note_attribute(Uses *self, const Node *attribute)
     } else if (text_among(name, "standard_normal normal uniform integers randn rand random_sample "
                                 "randint random")) {
         self->as_generator |= user->kind == N_CALL;
-    } else if (text_among(name,
-                          "shape ndim dtype reshape astype ravel flatten sum mean std min max "
-                          "any all dot argmax argmin cumsum nonzero fill flat tolist") ||
+    } else if (text_among(name, "shape ndim dtype reshape astype ravel flatten sum mean std min "
+                                "max any all dot argmax argmin cumsum nonzero fill flat tolist") ||
                (text_equal(name, "T") && user->kind != N_ASSIGN && user->kind != N_UPDATE &&
                 (user->kind != N_BINARY || user->op == OP_MATMUL))) {
         /* `limits.min` is a number, and `grid.shape` may be all that a grid has of an array. */
@@ -216,12 +215,12 @@ static void note_argument(Uses *self, const Node *call, const Node *argument)
     else if (callee->function)
         note_passing(self, call, argument);
     else if (call->kids[1] == argument && !callee->receiver)
-        self->by_numpy |= calls_function(call, "numpy",
-                                         "zeros_like ones_like empty_like roll diff "
-                                         "gradient cumsum nonzero sum mean std dot "
-                                         "matmul copy argmax argmin") ||
-                          (text_among(callee->owner, "numpy.fft numpy.linalg") &&
-                           !text_ends_with(callee->name, "freq"));
+        self->by_numpy |=
+            calls_function(call, "numpy",
+                           "zeros_like ones_like empty_like roll diff gradient cumsum nonzero sum "
+                           "mean std dot matmul copy argmax argmin") ||
+            (text_among(callee->owner, "numpy.fft numpy.linalg") &&
+             !text_ends_with(callee->name, "freq"));
 }
 
 static void note_use(Uses *self, const Node *use)

@@ -6,8 +6,7 @@
 static const char MESSAGES[] =
     "send recv isend ssend bsend sendrecv bcast scatter gather allgather alltoall reduce allreduce "
     "Send Recv Isend Irecv Ssend Bsend Sendrecv Sendrecv_replace Bcast Ibcast Scatter Scatterv "
-    "Gather "
-    "Gatherv Allgather Allgatherv Alltoall Alltoallv Alltoallw Reduce Allreduce Iallreduce "
+    "Gather Gatherv Allgather Allgatherv Alltoall Alltoallv Alltoallw Reduce Allreduce Iallreduce "
     "Reduce_scatter Send_init Recv_init Neighbor_alltoall";
 
 static bool imports_mpi(const Module *module)
@@ -57,10 +56,9 @@ static void check_mpi(Assessor *self, const Node *call)
 
 const Rule RULE_MPI = {
     {"R108", "mpi", RULE_BLOCKS, FOR_CUPYNUMERIC, "mpi4py moving array data",
-     .why =
-         "cuPyNumeric spreads one program's arrays over all the GPUs and nodes itself. Ranks that "
-         "each own a piece and exchange its edges work against that, and every message goes by "
-         "way of the host.",
+     .why = "cuPyNumeric spreads one program's arrays over all the GPUs and nodes itself. Ranks "
+            "that each own a piece and exchange its edges work against that, and every message "
+            "goes by way of the host.",
      .advice = "Write the program for one global array, and remove the ranks and their messages.",
      .fine = "Messages that hold only numbers or settings, and barriers.",
      .before = "import numpy as np\n"
@@ -92,9 +90,8 @@ static void check_mixing(Assessor *self, const Node *loop)
 
 const Rule RULE_MIXING = {
     {"R111", "mixed-runtimes", RULE_BLOCKS, FOR_GPUS, "CuPy and cuPyNumeric in one loop",
-     .why =
-         "The two do not share device memory or a queue of work. An array that passes from one to "
-         "the other goes through the host, and each waits for the other.",
+     .why = "The two do not share device memory or a queue of work. An array that passes from one "
+            "to the other goes through the host, and each waits for the other.",
      .advice = "Keep the loop in one runtime, and convert before and after it.",
      .fine =
          "A file that uses each in a loop of its own, or imports one as a fall-back for the other.",
@@ -162,8 +159,7 @@ static void check_host_library(Assessor *self, const Node *call)
 const Rule RULE_HOST_LIBRARY = {
     {"R301", "host-library", RULE_INFO, FOR_GPUS, "SciPy or another host library",
      .why = "The array is gathered from every GPU, worked on by the CPU and sent back. That is "
-            "fine at "
-            "the start or the end, and costly in a loop.",
+            "fine at the start or the end, and costly in a loop.",
      .advice = "In a loop, use array operations instead, or keep the array on the host throughout. "
                "Import h5py before cupynumeric, since the other order fails.",
      .fine = "Calls that get only numbers, and plots outside of loops.",
@@ -192,9 +188,8 @@ static void check_boundary(Assessor *self, const Node *call)
 
 const Rule RULE_BOUNDARY = {
     {"N005", "unconverted-array", RULE_INFO, FOR_CUPY, "CuPy array given to a host library",
-     .why =
-         "np.asarray of a CuPy array raises a TypeError, so Matplotlib, SciPy and pandas stop when "
-         "they are given one.",
+     .why = "np.asarray of a CuPy array raises a TypeError, so Matplotlib, SciPy and pandas stop "
+            "when they are given one.",
      .advice = "Convert it at the call, with cupy.asnumpy. `fix --port` does so.",
      .fine = "Arrays that are already converted. In a loop, R301 is reported instead.",
      .recipes = "RR-import",
@@ -227,9 +222,8 @@ static void check_transfer(Assessor *self, const Node *call)
 
 const Rule RULE_TRANSFER = {
     {"N102", "hot-transfer", RULE_REFACTOR, FOR_CUPY, "Transfer between host and device in a loop",
-     .why =
-         "The bus is tens of times slower than the GPU's own memory, and the host waits for each "
-         "copy.",
+     .why = "The bus is tens of times slower than the GPU's own memory, and the host waits for "
+            "each copy.",
      .advice = "Send the array once before the loop and fetch it once after, or every N-th pass.",
      .fine = "`asarray` of what is on the device already, and a dict's `get`.",
      .before = "import cupy as cp\n"

@@ -154,12 +154,10 @@ static void check_write_through(Assessor *self, const Node *call)
 
 const Rule RULE_WRITE_THROUGH = {
     {"R205", "write-through-copy", RULE_REFACTOR, FOR_CUPYNUMERIC, "Write through a reshaped view",
-     .why =
-         "diag, flip, ravel and reshape give a view in NumPy and a copy on cuPyNumeric. A write to "
-         "the result is lost without an error, and the answer changes.",
-     .advice =
-         "Write to the array itself, by slices or with np.fill_diagonal, or assign the result "
-         "back.",
+     .why = "diag, flip, ravel and reshape give a view in NumPy and a copy on cuPyNumeric. A write "
+            "to the result is lost without an error, and the answer changes.",
+     .advice = "Write to the array itself, by slices or with np.fill_diagonal, or assign the "
+               "result back.",
      .fine = "Reading through them, and writing when the original is not used again.",
      .before = "import numpy as np\n"
                "grid = np.zeros((30, 30))\n"

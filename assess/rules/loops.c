@@ -23,9 +23,8 @@ const Rule RULE_ELEMENT_LOOP = {
      .why = "Each pass asks the runtime for one element or row, and that costs microseconds to "
             "milliseconds however little it computes. The GPU stays idle.",
      .advice = "Compute on whole slices, with np.where for branches.",
-     .fine =
-         "Loops over time steps, over a handful of axes, components or ghost cells, over Python "
-         "lists, and in compiled functions.",
+     .fine = "Loops over time steps, over a handful of axes, components or ghost cells, over "
+             "Python lists, and in compiled functions.",
      .recipes = "RR-loop RR-broadcast RR-batch",
      .before = "import numpy as np\n"
                "u = np.linspace(0.0, 1.0, 1000) ** 2\n"

@@ -60,16 +60,16 @@ static void check_product(Assessor *self, const Node *node)
         commend(self, node, "is dense algebra");
 }
 
-const Rule RULE_PRODUCT = {
-    {"R003", "product", RULE_SCALES, FOR_ALL, "Matrix product or contraction",
-     .why = "matmul, dot, einsum and tensordot do much arithmetic for each byte, in the GPU's own "
-            "libraries.",
-     .before = "import numpy as np\n"
-               "a = np.ones((100, 100), dtype=np.float32)\n"
-               "print((a @ a).max())\n"},
-    ON(N_BINARY) | ON(N_CALL),
-    check_product,
-    false};
+const Rule RULE_PRODUCT = {{"R003", "product", RULE_SCALES, FOR_ALL,
+                            "Matrix product or contraction",
+                            .why = "matmul, dot, einsum and tensordot do much arithmetic for each "
+                                   "byte, in the GPU's own libraries.",
+                            .before = "import numpy as np\n"
+                                      "a = np.ones((100, 100), dtype=np.float32)\n"
+                                      "print((a @ a).max())\n"},
+                           ON(N_BINARY) | ON(N_CALL),
+                           check_product,
+                           false};
 
 static void check_selection(Assessor *self, const Node *call)
 {
@@ -78,16 +78,15 @@ static void check_selection(Assessor *self, const Node *call)
         commend(self, call, "selects without a branch");
 }
 
-const Rule RULE_SELECTION = {
-    {"R004", "selection", RULE_SCALES, FOR_ALL, "Selection",
-     .why = "where, choose, select and putmask decide for every element on the device, so the host "
-            "does not wait.",
-     .before = "import numpy as np\n"
-               "x = np.linspace(-1.0, 1.0, 1000)\n"
-               "print(np.where(x > 0.0, x, 0.0).sum())\n"},
-    ON(N_CALL),
-    check_selection,
-    false};
+const Rule RULE_SELECTION = {{"R004", "selection", RULE_SCALES, FOR_ALL, "Selection",
+                              .why = "where, choose, select and putmask decide for every element "
+                                     "on the device, so the host does not wait.",
+                              .before = "import numpy as np\n"
+                                        "x = np.linspace(-1.0, 1.0, 1000)\n"
+                                        "print(np.where(x > 0.0, x, 0.0).sum())\n"},
+                             ON(N_CALL),
+                             check_selection,
+                             false};
 
 static bool is_shift(const Node *a, const Node *b)
 {
@@ -145,17 +144,15 @@ static void check_stencil(Assessor *self, const Node *node)
         commend(self, node, "is a stencil");
 }
 
-const Rule RULE_STENCIL = {
-    {"R005", "stencil", RULE_SCALES, FOR_ALL, "Stencil of shifted slices",
-     .why =
-         "Neighbouring GPUs exchange only the edges of their parts. That pays from about a million "
-         "elements for each GPU.",
-     .before = "import numpy as np\n"
-               "u = np.linspace(0.0, 1.0, 1000) ** 2\n"
-               "print((u[2:] - 2.0 * u[1:-1] + u[:-2]).max())\n"},
-    ON(N_BINARY) | ON(N_CALL),
-    check_stencil,
-    false};
+const Rule RULE_STENCIL = {{"R005", "stencil", RULE_SCALES, FOR_ALL, "Stencil of shifted slices",
+                            .why = "Neighbouring GPUs exchange only the edges of their parts. That "
+                                   "pays from about a million elements for each GPU.",
+                            .before = "import numpy as np\n"
+                                      "u = np.linspace(0.0, 1.0, 1000) ** 2\n"
+                                      "print((u[2:] - 2.0 * u[1:-1] + u[:-2]).max())\n"},
+                           ON(N_BINARY) | ON(N_CALL),
+                           check_stencil,
+                           false};
 
 static bool is_swap(const Node *statement)
 {
@@ -196,14 +193,14 @@ static void check_mask(Assessor *self, const Node *subscript)
         commend(self, subscript, "indexes with a mask");
 }
 
-const Rule RULE_MASK = {
-    {"R007", "boolean-mask", RULE_SCALES, FOR_ALL, "Indexing with a boolean mask",
-     .why = "Each GPU applies its own part of the mask. Storing a number through one is a single "
-            "elementwise pass.",
-     .before = "import numpy as np\n"
-               "x = np.linspace(-1.0, 1.0, 1000)\n"
-               "x[x < 0.0] = 0.0\n"
-               "print(x.sum())\n"},
-    ON(N_SUBSCRIPT),
-    check_mask,
-    false};
+const Rule RULE_MASK = {{"R007", "boolean-mask", RULE_SCALES, FOR_ALL,
+                         "Indexing with a boolean mask",
+                         .why = "Each GPU applies its own part of the mask. Storing a number "
+                                "through one is a single elementwise pass.",
+                         .before = "import numpy as np\n"
+                                   "x = np.linspace(-1.0, 1.0, 1000)\n"
+                                   "x[x < 0.0] = 0.0\n"
+                                   "print(x.sum())\n"},
+                        ON(N_SUBSCRIPT),
+                        check_mask,
+                        false};

@@ -45,9 +45,9 @@ const Rule RULE_FACTORISATION = {
 
 static bool is_transform(const Node *call)
 {
-    return calls_function(call, "numpy.fft",
-                          "fft ifft rfft irfft fft2 ifft2 rfft2 irfft2 fftn ifftn "
-                          "rfftn irfftn hfft ihfft");
+    return calls_function(
+        call, "numpy.fft",
+        "fft ifft rfft irfft fft2 ifft2 rfft2 irfft2 fftn ifftn rfftn irfftn hfft ihfft");
 }
 
 static void check_transform(Assessor *self, const Node *call)
@@ -58,9 +58,8 @@ static void check_transform(Assessor *self, const Node *call)
 
 const Rule RULE_TRANSFORM = {
     {"R303", "one-gpu-fft", RULE_INFO, FOR_CUPYNUMERIC, "FFT",
-     .why =
-         "A transform is not split between GPUs. Only axes that are not transformed can be, so one "
-         "large transform gains nothing from a second GPU.",
+     .why = "A transform is not split between GPUs. Only axes that are not transformed can be, so "
+            "one large transform gains nothing from a second GPU.",
      .advice = "Give it a stack of signals in one call.", .fine = "`fftfreq` and `fftshift`.",
      .recipes = "RR-batch",
      .before = "import numpy as np\n"
@@ -81,12 +80,10 @@ static void check_draw(Assessor *self, const Node *call)
 
 const Rule RULE_DRAW = {
     {"R304", "draws-on-several-gpus", RULE_INFO, FOR_CUPYNUMERIC, "Random numbers on several GPUs",
-     .why =
-         "Each GPU fills its own part from its own stream. A seed repeats the numbers only at the "
-         "same number of GPUs, and never gives NumPy's.",
-     .advice =
-         "Compare statistics and not values, or draw on the host (`fix --port --host-rng`) where "
-         "the values must match.",
+     .why = "Each GPU fills its own part from its own stream. A seed repeats the numbers only at "
+            "the same number of GPUs, and never gives NumPy's.",
+     .advice = "Compare statistics and not values, or draw on the host (`fix --port --host-rng`) "
+               "where the values must match.",
      .fine = "`--gpus 1`, and draws of one number.", .recipes = "RR-rng",
      .before = "import numpy as np\n"
                "rng = np.random.default_rng(7)\n"
@@ -109,8 +106,7 @@ static void check_solve(Assessor *self, const Node *call)
 const Rule RULE_SOLVE = {{"R305", "one-gpu-solve", RULE_INFO, FOR_CUPYNUMERIC,
                           "Dense solve or Cholesky",
                           .why = "These use several GPUs only for a matrix of thousands of rows. A "
-                                 "smaller one is solved on "
-                                 "one.",
+                                 "smaller one is solved on one.",
                           .advice = "Give many small systems as one stack.",
                           .fine = "Small literal matrices.", .recipes = "RR-batch",
                           .before = "import numpy as np\n"
@@ -166,9 +162,8 @@ static void check_seed(Assessor *self, const Node *call)
 
 const Rule RULE_SEED = {
     {"N003", "ignored-seed", RULE_INFO, FOR_CUPYNUMERIC, "Seed that the target ignores",
-     .why =
-         "On cuPyNumeric, np.random.seed does nothing, and default_rng takes a seed of 0 as none. "
-         "The program runs, and gives other numbers each time.",
+     .why = "On cuPyNumeric, np.random.seed does nothing, and default_rng takes a seed of 0 as "
+            "none. The program runs, and gives other numbers each time.",
      .advice = "Draw from np.random.default_rng, with a seed other than 0.",
      .fine = "Other seeds, and Python's `random.seed`.", .recipes = "RR-rng",
      .before = "import numpy as np\n"

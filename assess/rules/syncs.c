@@ -17,7 +17,9 @@ static bool is_surely_reduction(const Node *origin, Heat heat)
 {
     if (!calls_function(origin, "numpy", "any all") || holds_array(api_argument(origin, 0, NULL)))
         return true;
-    return !heat.call && (heat.loop->kind == N_WHILE || (heat.loop->kind == N_FOR && calls_function(heat.loop->kids[HEAD], "builtins", "range")));
+    return !heat.call && (heat.loop->kind == N_WHILE ||
+                          (heat.loop->kind == N_FOR &&
+                           calls_function(heat.loop->kids[HEAD], "builtins", "range")));
 }
 
 /* A value from before the loop has long been ready. */
@@ -100,10 +102,9 @@ static void check_conversion(Assessor *self, const Node *call)
 
 const Rule RULE_CONVERSION = {
     {"R104", "hot-conversion", RULE_BLOCKS, FOR_GPUS, "Value brought to the host in a loop",
-     .why =
-         ".item(), .tolist(), float(), int(), bool(), math's functions and printing need the value "
-         "now. The host waits for all the work that it has queued, and the device then waits for "
-         "the host.",
+     .why = ".item(), .tolist(), float(), int(), bool(), math's functions and printing need the "
+            "value now. The host waits for all the work that it has queued, and the device then "
+            "waits for the host.",
      .advice = "Keep the value as an array, and convert it after the loop or on every N-th pass.",
      .fine = "Conversions of counters and other Python numbers, those outside of loops, and those "
              "under a test such as `step % 100 == 0`.",
@@ -155,9 +156,8 @@ static void check_branch(Assessor *self, const Node *branch)
 
 const Rule RULE_BRANCH = {
     {"R105", "hot-branch", RULE_BLOCKS, FOR_GPUS, "Branch on an array's value in a loop",
-     .why =
-         "Python cannot choose a branch until the reduction or element has arrived, so the device "
-         "runs dry on every pass.",
+     .why = "Python cannot choose a branch until the reduction or element has arrived, so the "
+            "device runs dry on every pass.",
      .advice = "Test every N passes, or select with np.where.",
      .fine = "Tests of counters, shapes and other Python values, of what was worked out before the "
              "loop, and those made only on every N-th pass.",

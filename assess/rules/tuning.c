@@ -28,10 +28,9 @@ static void check_precision(Assessor *self, const Node *node)
 
 const Rule RULE_PRECISION = {
     {"N004", "float64-matmul", RULE_INFO, FOR_GPUS, "Matrix product in float64",
-     .why =
-         "Most GPUs other than the data-centre models run float64 at 1/32 or 1/64 of their float32 "
-         "rate. From compute capability 8.0, float32 products can also use TF32 "
-         "(CUPYNUMERIC_FAST_MATH=1, CUPY_TF32=1), which keeps 10 bits of mantissa.",
+     .why = "Most GPUs other than the data-centre models run float64 at 1/32 or 1/64 of their "
+            "float32 rate. From compute capability 8.0, float32 products can also use TF32 "
+            "(CUPYNUMERIC_FAST_MATH=1, CUPY_TF32=1), which keeps 10 bits of mantissa.",
      .advice =
          "Use float32 if the result can bear it, and check that with `numlift verify --rtol`.",
      .fine = "Products with a vector, which memory bounds, and small matrices.",
@@ -60,9 +59,8 @@ static void check_chain(Assessor *self, const Node *node)
 
 const Rule RULE_CHAIN = {
     {"N103", "unfused-chain", RULE_INFO, FOR_CUPY, "Chain of elementwise operations in a loop",
-     .why =
-         "CuPy runs each operator as a kernel of its own, which reads and writes whole arrays. One "
-         "fused kernel reads each input once.",
+     .why = "CuPy runs each operator as a kernel of its own, which reads and writes whole arrays. "
+            "One fused kernel reads each input once.",
      .advice = "Put the expression in a function under @cupy.fuse().",
      .fine = "One or two operations, and arithmetic on numbers.", .recipes = "RR-fuse",
      .before = "import cupy as np\n"

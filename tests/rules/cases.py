@@ -33,9 +33,9 @@ class Case:
 def load(path):
     for heading, source in CASE.findall(path.read_text()):
         title, _, options = heading.partition(" | ")
-        if not re.search(r"(import|from) (numpy|cupy)|^# no import", source, re.M):
-            source = "import numpy as np\n" + source
-        yield Case(path.stem, title, tuple(options.split()), source)
+        is_whole = re.search(r"(import|from) (numpy|cupy)|^# no import", source, re.M)
+        preamble = "" if is_whole else "import numpy as np\n"
+        yield Case(path.stem, title, tuple(options.split()), preamble + source)
 
 
 ALL = [case for path in sorted(FOLDER.glob("*.cases")) for case in load(path)]
