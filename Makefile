@@ -8,6 +8,9 @@ PYTHON ?= python3
 VENV := .venv
 CUPYNUMERIC_VENV := .venv-cupynumeric
 SANITIZED := $(BUILD)-sanitize
+# The rest of tests/verify is about the probe, which is Python.
+SANITIZED_TESTS ?= tests/check tests/cli tests/property tests/recipes tests/rules \
+  $(addprefix tests/verify/test_,faults.py kernels.py reports.py)
 C_FILES = $(shell find assess base bench cli kernels recipes rewrite tests verify -name '*.[ch]' | sort)
 
 # Only a new build folder takes its generator from here.
@@ -29,7 +32,7 @@ define test_in
 	PATH="$(abspath $(VENV))/bin:$$PATH" \
 	  ctest --test-dir $(1) --output-on-failure --no-tests=error --parallel $(JOBS)
 	NUMLIFT="$(abspath $(1))/numlift" $(VENV)/bin/pytest -q -n $(JOBS) --maxprocesses 8 \
-	  --ignore tests/cupynumeric
+	  --ignore tests/cupynumeric $(2)
 endef
 
 build:
@@ -47,6 +50,7 @@ test: build venv
 	$(call test_in,$(BUILD))
 
 test-cupynumeric: build venv
+	@scripts/install-packages mpi
 	@PYTHON="$(PYTHON)" scripts/make-cupynumeric-venv $(CUPYNUMERIC_VENV)
 	NUMLIFT="$(abspath $(BUILD))/numlift" $(VENV)/bin/pytest -q -n $(JOBS) --maxprocesses 4 \
 	  tests/cupynumeric
@@ -76,10 +80,11 @@ bench: build venv
 	cmake --build $(BUILD) --target bench_compare
 	$(VENV)/bin/python bench/compare/kernel.py $(BUILD)/libbench_compare.so
 	PATH="$(abspath $(BUILD)):$$PATH" $(VENV)/bin/python bench/compare/overhead.py
+	$(VENV)/bin/python bench/reproducibility/rates.py
 
 sanitize: build venv
 	$(call build_in,$(SANITIZED),-DNUMLIFT_SANITIZE=ON)
-	$(call test_in,$(SANITIZED))
+	$(call test_in,$(SANITIZED),$(SANITIZED_TESTS))
 
 lint: build venv
 	@scripts/install-packages lint
