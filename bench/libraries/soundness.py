@@ -107,7 +107,7 @@ def run_tests(folder: Path, tests: list[str]) -> tuple[set[str], str]:
 
 
 def tests_beside(folder: Path, changed: list[str]) -> list[str]:
-    found = set()
+    found: set[str] = set()
     for path in map(Path, changed):
         names = (f"tests/test_{path.stem.lstrip('_')}.py", f"tests/test_{path.stem}.py")
         candidates = [path] if path.stem.startswith("test_") else [path.parent / n for n in names]
