@@ -1,7 +1,7 @@
 /* Follows a name back to its assignments, its callers, or the module that it was imported from. */
 #include "assess/estimator.h"
+#include "assess/rules/guess.h"
 #include "base/files.h"
-#include "rewrite/facts/calls.h"
 
 #include <string.h>
 
@@ -53,7 +53,7 @@ static Estimate of_parameter(Estimator *self, const Node *parameter)
 
     if (function->kind != N_FUNCTION || (parameter->flags & IS_VARIADIC))
         return estimate_kind(EST_UNKNOWN);
-    NodeList calls = calls_of(function);
+    NodeList calls = far_calls_of(function);
     Estimate value = calls.count ? estimate_kind(EST_INERT) : of_argument(self, NULL, parameter);
     for (size_t i = 0; i < calls.count && i < MOST_SOURCES; i++) {
         Node *receiver;

@@ -1,6 +1,6 @@
 /* Work that belongs to a library: calls into it, and operations on the objects that it makes. */
 #include "assess/misfits.h"
-#include "rewrite/facts/calls.h"
+#include "assess/rules/guess.h"
 
 #include <string.h>
 
@@ -60,7 +60,7 @@ static WorkKind origin_of_parameter(Origins *self, const Node *parameter, int de
 
     if (function->kind != N_FUNCTION)
         return work;
-    NodeList calls = calls_of(function);
+    NodeList calls = near_calls_of(function);
     for (size_t i = 0; !work && i < calls.count && i < MOST_SOURCES; i++) {
         Node *receiver;
         may_call(calls.items[i], function, &receiver);

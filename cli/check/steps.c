@@ -59,7 +59,7 @@ static const char *command_for(const Planner *self, const char *words, bool with
 
 static void add_fixes(Planner *self)
 {
-    size_t now = 0, later = 0, thinned = 0, by_hand = 0;
+    size_t now = 0, later = 0, thinned = 0, ported = 0, by_hand = 0;
     const Finding *first = NULL;
 
     vec_each(item, self->inspection->items) {
@@ -69,7 +69,7 @@ static void add_fixes(Planner *self)
         if (fix.how == FIX_NOT)
             first = by_hand++ ? first : item->finding;
         else if (fix.flag)
-            thinned += text_starts_with(fix.flag, "--check-every");
+            ++*(text_starts_with(fix.flag, "--check-every") ? &thinned : &ported);
         else
             ++*(fix.how == FIX_NOW ? &now : &later);
     }
@@ -88,6 +88,11 @@ static void add_fixes(Planner *self)
                  text_format(self->arena, "To test or print only every 10 passes at %s",
                              figure_of(self->arena, thinned, "place")),
                  command_for(self, "diff --check-every 10", true));
+    if (ported && self->inspection->judgement.verdict != NOT_RECOMMENDED)
+        add_step(self,
+                 text_format(self->arena, "To see the port, which mends %s",
+                             figure_of(self->arena, ported, "finding")),
+                 command_for(self, "diff --port", inspection_has_run(self->inspection)));
     if (first)
         add_step(self,
                  text_format(self->arena, "To mend %s by hand, start with the example of %s",

@@ -30,6 +30,22 @@ def test_large_arrays_and_time_in_array_code_make_a_strong_go(check):
     assert (gate(result, 5)["status"], result["advice"]) == ("pass", "strong go")
 
 
+def test_work_on_small_arrays_is_charged_to_its_own_lines(check):
+    source = """
+        import time
+        import numpy as np
+
+        def rate(u):
+            return (u * u + u) * u - u / 3 + u * u * u
+
+        u = np.zeros(50)
+        end = time.monotonic() + 0.5
+        while time.monotonic() < end:
+            u[1:-1] = u[:-2] + u[2:] + rate(u)[1:-1]
+    """
+    assert check(source, "a.py", "--run")["time"]["array_share"] > 0.7
+
+
 def test_time_in_files_that_were_not_asked_about_counts(check):
     result = check({"kernel.py": BUSY, "main.py": "import kernel\n"}, "main.py", "--run")
     assert result["time"]["array_share"] > 0.7
