@@ -318,7 +318,7 @@ static Estimate of_number(Call call)
     double x = value.number;
 
     if (text_equal(call.name, "len"))
-        x = value.kind == EST_ARRAY ? value.lengths[0] : value.count ? value.count : NAN;
+        x = value.kind == EST_ARRAY ? value.lengths[0] : value.count ? (double)value.count : NAN;
     else if (value.kind == EST_ARRAY && text_equal(call.name, "abs"))
         return value;
     else if (text_among(call.name, "int floor"))

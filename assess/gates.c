@@ -42,6 +42,11 @@ GpuCounts premises_gpus(Arena *arena, const Premises *self)
     return counts;
 }
 
+int64_t most_gpus(GpuCounts counts)
+{
+    return counts.count ? counts.items[counts.count - 1] : 1;
+}
+
 void set_gate(const Judge *self, int gate, GateStatus status, const char *format, ...)
 {
     va_list arguments;
@@ -70,7 +75,7 @@ void add_default(const Judge *self, const char *text)
 
 static double total_memory(const Judge *self)
 {
-    return self->premises->gpu_memory * (double)self->gpus.items[self->gpus.count - 1];
+    return self->premises->gpu_memory * (double)most_gpus(self->gpus);
 }
 
 static bool suits_only_a_pilot(const Judge *self)
@@ -185,10 +190,11 @@ static void judge_operations(const Judge *self)
                        self->out->array_share >= 0, premises->profile != NULL};
     StringList present = {0}, absent = {0};
 
-    for (size_t i = 0; i < COUNT_OF(NEEDS); i++)
-        vec_push(self->arena,
-                 from_run[i] || list_contains(premises->have, NEEDS[i][0]) ? &present : &absent,
-                 NEEDS[i][1]);
+    for (size_t i = 0; i < COUNT_OF(NEEDS); i++) {
+        StringList *list =
+            from_run[i] || list_contains(premises->have, NEEDS[i][0]) ? &present : &absent;
+        vec_push(self->arena, list, NEEDS[i][1]);
+    }
     if (!absent.count)
         set_gate(self, GATE_OPERATIONS, GATE_PASS, "You have %s.",
                  prose_list(self->arena, present));
@@ -266,8 +272,7 @@ static void give_course(const Judge *self)
     out->course_reason =
         wanting.count
             ? text_format(self->arena, "Port one module, and run it on %s. A strong go needs %s.",
-                          self->gpus.items[self->gpus.count - 1] > 1 ? "one GPU, then two, then all"
-                                                                     : "one GPU",
+                          most_gpus(self->gpus) > 1 ? "one GPU, then two, then all" : "one GPU",
                           prose_list(self->arena, wanting))
             : "The arrays are large, most of the time is spent on them, and little is in the way.";
 }

@@ -25,6 +25,7 @@ typedef struct {
 
 /* Over all nodes, ascending, and with the default where none were given. */
 GpuCounts premises_gpus(Arena *arena, const Premises *self);
+int64_t most_gpus(GpuCounts counts);
 
 typedef enum { GATE_PASS, GATE_FAIL, GATE_UNKNOWN } GateStatus;
 

@@ -275,8 +275,7 @@ bool inspect(Job *job, Inspection *out, Error *error)
     *out =
         (Inspection){.arena = job->arena, .kept = arena_new(), .job = job, .options = job->options};
     Premises premises = premises_of(out);
-    GpuCounts gpus = premises_gpus(job->arena, &premises);
-    int64_t most = gpus.items[gpus.count - 1];
+    int64_t most = most_gpus(premises_gpus(job->arena, &premises));
     AssessOptions options = {.gpus = most < INT32_MAX ? (int)most : INT32_MAX,
                              .project = &job->context,
                              .observations = inspection_has_run(out) ? &observations : NULL,

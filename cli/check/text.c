@@ -115,7 +115,7 @@ static void print_table(Page *self, const Block *table)
             starts[column + 1] = end > starts[column + 1] ? end : starts[column + 1];
         }
     }
-    for (size_t i = 0; i < table->cells.count; i++) {
+    for (size_t i = 0; table->columns && i < table->cells.count; i++) {
         Phrase cell = table->cells.items[i];
         size_t column = i % table->columns;
         pad_to(self, *cell.text ? starts[column] : 0);
