@@ -170,8 +170,9 @@ static void check_rebinding(Assessor *self, const Node *statement)
     const Node *start =
         target && is_reference(target) ? start_of_update(statement->kids[0], target) : NULL;
 
-    if (!holds_data(start) || !holds_data(statement->kids[0]) || !is_repeated(statement) ||
-        spares_argument(start) || reads_own_transpose(statement) || is_item_of_loop(start))
+    if (!start || !holds_data(start) || !holds_data(statement->kids[0]) ||
+        !is_repeated(statement) || spares_argument(start) || reads_own_transpose(statement) ||
+        is_item_of_loop(start))
         return;
     Guess old = guess_of(start), new = guess_of(statement->kids[0]);
     if ((old.rank && new.rank &&old.rank != new.rank) ||

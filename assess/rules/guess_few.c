@@ -64,7 +64,7 @@ static void add_terms(Terms *self, const Node *node, int sign)
 
 static bool counts_from_end(const Node *bound)
 {
-    return node_is(bound, N_UNARY) && bound->op == OP_SUBTRACT;
+    return bound && bound->kind == N_UNARY && bound->op == OP_SUBTRACT;
 }
 
 bool is_short_span(const Node *start, const Node *stop)

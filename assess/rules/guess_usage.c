@@ -119,9 +119,8 @@ static void note_attribute(Uses *self, const Node *attribute)
     } else if (text_among(name, "keys items index count add update startswith join")) {
         self->as_list = true;
     } else if (text_among(name, "tocsr tocsc tocoo toarray todense nnz indptr iloc loc columns "
-                                "values groupby detach cuda matvec format")) {
-        self->as_object = true;
-    } else if (text_among(name, "asarray array zeros empty arange abs where")) {
+                                "values groupby detach cuda matvec format asarray array zeros "
+                                "empty arange abs where")) {
         self->as_object = true;
     } else if (text_among(name, "standard_normal normal uniform integers randn rand random_sample "
                                 "randint random")) {

@@ -49,7 +49,7 @@ static void check_vectorize(Assessor *self, const Node *node)
 
     const char *name = called ? callee_of(user)->name : decorates ? qualified_name(node) : NULL;
 
-    if (!text_among(name, "vectorize frompyfunc apply_along_axis numpy.vectorize") ||
+    if (!name || !text_among(name, "vectorize frompyfunc apply_along_axis numpy.vectorize") ||
         !text_starts_with(qualified_name(node), "numpy.") || home_of_name(node) == HOME_CUPY)
         return;
     report(self, called ? user : node, "`%s` calls a Python function for every %s",

@@ -119,7 +119,8 @@ static Passes over_members(const Pass *self, const Node *array)
 /* The directions of a lattice, or the species of a mixture, each with a whole field. */
 static bool counts_fields(const Pass *self, const Node *iterable)
 {
-    if (!self->row || !calls_function(iterable, "builtins", "range") || iterable->count != 2)
+    if (!self->row || !iterable || !calls_function(iterable, "builtins", "range") ||
+        iterable->count != 2)
         return false;
     Dim count = value_of(iterable->kids[1]).number;
     return dim_is_constant(count) &&

@@ -45,6 +45,6 @@ const char *how_often(const Node *node);
 const char *place_text(const Node *node, const Node *here);
 
 /* Fills in Finding.fix from what the recipes propose there, and adds their watches. */
-void find_fixes(Assessor *self, WatchList *watches);
+void find_fixes(Assessor *assessor, WatchList *watches);
 
 #endif
