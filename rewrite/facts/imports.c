@@ -50,6 +50,11 @@ static const char *unbound_source(const Module *module, const char *name)
 
     for (size_t i = stars.count; i-- > 0;) {
         const char *from = canonical(module->arena, stars.items[i]);
+        /* None of its names is one of NumPy's, math's or Python's own. */
+        if (text_equal(from, "matplotlib.pyplot") &&
+            (api_function(text_format(module->arena, "builtins.%s", name)) ||
+             api_exports(text_format(module->arena, "numpy.%s", name))))
+            continue;
         if (text_among(from, "pylab matplotlib.pylab")) {
             if (text_among(name, "np numpy"))
                 return "numpy";
