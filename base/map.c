@@ -5,38 +5,51 @@
 typedef struct MapSlot {
     const char *key;
     void *value;
+    uint64_t hash;
 } MapSlot;
 
-static MapSlot *find_slot(const Map *self, const char *key)
+static uint64_t hash_of(const char *key)
 {
-    size_t at = bytes_hash(bytes_of(key)) & (self->capacity - 1);
+    uint64_t hash = 0;
 
-    while (self->slots[at].key && !text_equal(self->slots[at].key, key))
-        at = (at + 1) & (self->capacity - 1);
-    return &self->slots[at];
+    while (*key)
+        hash = hash * 31 + (unsigned char)*key++;
+    hash *= 0x9e3779b97f4a7c15U;
+    return hash ^ hash >> 32;
+}
+
+static MapSlot *find_slot(const Map *self, const char *key, uint64_t hash)
+{
+    for (size_t at = hash;; at++) {
+        MapSlot *slot = &self->slots[at & (self->capacity - 1)];
+        if (!slot->key || (slot->hash == hash && text_equal(slot->key, key)))
+            return slot;
+    }
 }
 
 static void grow(Arena *arena, Map *self)
 {
     Map old = *self;
 
-    self->capacity = old.capacity ? 2 * old.capacity : 16;
+    self->capacity = old.capacity ? 2 * old.capacity : 8;
     self->slots = arena_array(arena, MapSlot, self->capacity);
     for (size_t i = 0; i < old.capacity; i++)
         if (old.slots[i].key)
-            *find_slot(self, old.slots[i].key) = old.slots[i];
+            *find_slot(self, old.slots[i].key, old.slots[i].hash) = old.slots[i];
 }
 
 void *map_get(const Map *self, const char *key)
 {
-    return self->count ? find_slot(self, key)->value : NULL;
+    return self->count ? find_slot(self, key, hash_of(key))->value : NULL;
 }
 
 void map_put(Arena *arena, Map *self, const char *key, void *value)
 {
-    if (2 * self->count >= self->capacity)
+    uint64_t hash = hash_of(key);
+
+    if (4 * self->count >= 3 * self->capacity)
         grow(arena, self);
-    MapSlot *slot = find_slot(self, key);
+    MapSlot *slot = find_slot(self, key, hash);
     self->count += !slot->key;
-    *slot = (MapSlot){key, value};
+    *slot = (MapSlot){key, value, hash};
 }

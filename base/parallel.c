@@ -1,8 +1,10 @@
 #include "base/parallel.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
+#include <sys/resource.h>
 
 enum { MAX_THREADS = 256, STACK_MEGABYTES = 64 };
 
@@ -33,6 +35,20 @@ static size_t usable_processors(void)
     return sched_getaffinity(0, sizeof set, &set) == 0 ? (size_t)CPU_COUNT(&set) : 1;
 }
 
+/* Under `ulimit -v`, as on many clusters, threads must not take the addresses that data needs. */
+static size_t affordable_threads(void)
+{
+    struct rlimit limit;
+
+    if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
+        return MAX_THREADS;
+#ifdef M_ARENA_MAX
+    (void)mallopt(M_ARENA_MAX, 1);
+#endif
+    size_t threads = (limit.rlim_cur >> 20) / 8 / STACK_MEGABYTES;
+    return threads < 1 ? 1 : threads < MAX_THREADS ? threads : MAX_THREADS;
+}
+
 static size_t start_threads(pthread_t *threads, size_t wanted, Queue *queue)
 {
     pthread_attr_t attributes;
@@ -54,7 +70,8 @@ void parallel_for(size_t count, size_t threads, void (*job)(size_t index, void *
     size_t wanted = threads ? threads : usable_processors();
 
     wanted = wanted < count ? wanted : count;
-    size_t started = start_threads(workers, wanted < MAX_THREADS ? wanted : MAX_THREADS, &queue);
+    size_t most = affordable_threads();
+    size_t started = start_threads(workers, wanted < most ? wanted : most, &queue);
     for (size_t i = 0; i < started; i++)
         (void)pthread_join(workers[i], NULL);
     /* The caller's own stack is shallow, so it works only if no thread could be had. */

@@ -21,11 +21,14 @@ char *text_slice(Arena *arena, const char *start, size_t size)
 char *text_vformat(Arena *arena, const char *format, va_list arguments)
 {
     va_list measuring;
+    char usual[256];
 
     va_copy(measuring, arguments);
-    int length = vsnprintf(NULL, 0, format, measuring);
+    int length = vsnprintf(usual, sizeof usual, format, measuring);
     va_end(measuring);
     size_t size = length > 0 ? (size_t)length + 1 : 1;
+    if (size <= sizeof usual)
+        return text_slice(arena, usual, size - 1);
     char *text = arena_alloc(arena, size);
     (void)vsnprintf(text, size, format, arguments);
     return text;
@@ -61,7 +64,7 @@ const char *text_line(Arena *arena, const char *text, int number)
 
 bool text_equal(const char *a, const char *b)
 {
-    return a && b && strcmp(a, b) == 0;
+    return a && b && *a == *b && strcmp(a, b) == 0;
 }
 
 bool text_starts_with(const char *text, const char *prefix)

@@ -1,6 +1,7 @@
 #include "cli/screen.h"
 
 #include "rewrite/source/compile.h"
+#include "rewrite/syntax/limits.h"
 
 #include <string.h>
 
@@ -131,6 +132,12 @@ bool screen_originals(Session *session, Error *error)
     bool runs = session->job->run.kind != RUN_NONE;
 
     vec_each(plan, session->draft->plans) {
+        /* CPython would take as long over these, or run out of stack or memory. */
+        if (text_ends_with(plan->problem, TOO_LONG) || text_ends_with(plan->problem, TOO_DEEP)) {
+            if (!skip_file(session, plan, explain_grammar_gap(session->arena, plan), error))
+                return false;
+            continue;
+        }
         if (plan->file->named || plan->problem || plan->plan.stages.count ||
             (runs && plan->plan.watches.count))
             add(&self, plan, NULL);

@@ -56,11 +56,11 @@ static bool has_own_parentheses(const Node *node)
 
 static uint32_t skip_comment(const Tree *tree, uint32_t offset)
 {
-    if (tree->text.data[offset] == '#')
-        vec_each(comment, tree->comments)
-            if (comment->start == offset)
-                return comment->end;
-    return offset;
+    if (tree->text.data[offset] != '#')
+        return offset;
+    size_t next = tree_comment_from(tree, offset);
+    bool starts_here = next < tree->comments.count && tree->comments.items[next].start == offset;
+    return starts_here ? tree->comments.items[next].end : offset;
 }
 
 static uint32_t skip_string(const Node *root, uint32_t offset)
@@ -181,10 +181,8 @@ static bool continues_previous_line(const Tree *tree, uint32_t line_start)
         at--;
     if (!at || at == line_start || tree->text.data[at - 1] != '\\')
         return false;
-    vec_each(comment, tree->comments)
-        if (comment->start < at && at <= comment->end)
-            return false;
-    return true;
+    size_t next = tree_comment_from(tree, at);
+    return !next || tree->comments.items[next - 1].end < at;
 }
 
 bool starts_line(const Node *statement)
@@ -249,10 +247,8 @@ uint32_t paragraph_start(const Node *statement)
     const Tree *tree = tree_of(statement);
     uint32_t start = tree_line_start(tree, statement->span.start);
 
-    for (size_t i = tree->comments.count; i-- > 0;) {
+    for (size_t i = tree_comment_from(tree, start); i-- > 0;) {
         Span comment = tree->comments.items[i];
-        if (comment.start >= start)
-            continue;
         if (tree_line(tree, comment.start) != tree_line(tree, start) - 1 ||
             !introduces(statement, comment))
             break;

@@ -62,9 +62,9 @@ static void replace_keeping_comments(Rewrite *self, const Node *statement, Span 
     if (*text && is_word_byte(text[strlen(text) - 1]) && is_word_byte(tree->text.data[span.end]))
         text = text_format(tree->arena, "%s ", text);
     add_edit(self, (Edit){.span = span, .text = text, .is_code = *text});
-    vec_each(comment, tree->comments) {
-        if (comment->start < span.start || comment->start >= span.end)
-            continue;
+    for (size_t i = tree_comment_from(tree, span.start); i < tree_comment_from(tree, span.end);
+         i++) {
+        const Span *comment = &tree->comments.items[i];
         const char *words = tree_text(tree, (Span){comment->start, line_end(tree, comment->start)});
         if (!some_edit_holds(self, words))
             vec_push(tree->arena, &lost, words);

@@ -218,7 +218,7 @@ static const char *called_name(const Node *function)
     return (constructs ? function->scope->node : function)->kids[TARGET]->name;
 }
 
-NodeList calls_of(const Node *function)
+static NodeList find_calls(const Node *function, bool in_tests)
 {
     Module *module = function->scope->module;
     const char *name = called_name(function);
@@ -227,10 +227,20 @@ NodeList calls_of(const Node *function)
     add_calls(module, function, name, &found);
     if (function->scope->node->kind == N_FUNCTION)
         return found;
-    ModuleList others = importers_calling(module, name);
+    ModuleList others = importers_calling(module, name, in_tests);
     vec_each(other, others)
         add_calls(*other, function, name, &found);
     return found;
+}
+
+NodeList calls_of(const Node *function)
+{
+    return find_calls(function, true);
+}
+
+NodeList calls_outside_tests(const Node *function)
+{
+    return find_calls(function, false);
 }
 
 static bool is_hot_within(const Node *node, int depth)

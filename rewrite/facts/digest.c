@@ -60,17 +60,28 @@ Tree *digest_tree(Arena *arena, Digest *self, Bytes text, Error *error)
     return pieces_edited_tree(arena, self ? self->pieces : NULL, text, error);
 }
 
-Tree *digest_tree_calling(Arena *arena, Digest *self, const char *name)
+Slice digest_slice_calling(Arena *arena, Digest *self, const char *name)
 {
     const Outline *outline = pieces_outline(self->pieces);
-    const bool *wanted = NULL;
+
+    if (!outline->units.count || outline->fault.cause || (digest_uses(self, name) & WORD_RENAMED))
+        return (Slice){NULL, outline->units.count};
+    if (!self->mentions)
+        self->mentions = mentions_of(self->arena, outline, self->text);
+    return (Slice){mentions_around(arena, self->mentions, name), outline->units.count};
+}
+
+bool slice_covers(Slice self, Slice other)
+{
+    for (size_t i = 0; self.wanted && i < self.count; i++)
+        if (!self.wanted[i] && (!other.wanted || other.wanted[i]))
+            return false;
+    return true;
+}
+
+Tree *digest_slice_tree(Arena *arena, Digest *self, Slice slice)
+{
     Error ignored;
 
-    if (outline->units.count && !outline->fault.cause &&
-        !(digest_uses(self, name) & WORD_RENAMED)) {
-        if (!self->mentions)
-            self->mentions = mentions_of(self->arena, outline, self->text);
-        wanted = mentions_around(arena, self->mentions, name);
-    }
-    return pieces_tree(arena, self->pieces, wanted, &ignored);
+    return pieces_tree(arena, self->pieces, slice.wanted, &ignored);
 }

@@ -18,8 +18,18 @@ unsigned digest_uses(Digest *self, const char *name);
 
 /* The tree of the file's text, or of an edited version. `self` may be NULL. */
 Tree *digest_tree(Arena *arena, Digest *self, Bytes text, Error *error);
-/* With only the functions that bear on the calls of `name`: those that mention it, their callers
- * in turn, and what all of those call. NULL if the file cannot be parsed. */
-Tree *digest_tree_calling(Arena *arena, Digest *self, const char *name);
+
+/* Some of a file's functions. */
+typedef struct {
+    const bool *wanted; /* NULL for all */
+    size_t count;
+} Slice;
+
+/* Those that bear on the calls of `name`: the ones that mention it, their callers in turn, and what
+ * all of those call. */
+Slice digest_slice_calling(Arena *arena, Digest *self, const char *name);
+bool slice_covers(Slice self, Slice other);
+/* NULL if it cannot be parsed. */
+Tree *digest_slice_tree(Arena *arena, Digest *self, Slice slice);
 
 #endif

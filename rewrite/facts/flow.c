@@ -41,7 +41,10 @@ static Step *place(Builder *self, Step *step, Step *from)
 
 static void claim(Builder *self, Step *step, Node *part)
 {
-    each_node(node, self->frame->module->tree, part) {
+    for (uint32_t id = part->id; id <= part->last_id; id++) {
+        Node *node = self->frame->module->tree->nodes.items[id];
+        if (node->kind == N_BLOCK)
+            id = node->last_id;
         if (frame_of(node) != self->frame)
             continue;
         node->step = step;
@@ -96,6 +99,15 @@ static Step *build_if(Builder *self, Step *from, Node *node)
     return join(self, node, taken, build_block(self, test, node->kids[ELSE]));
 }
 
+uint32_t for_depth_of(const Node *loop)
+{
+    uint32_t depth = 0;
+
+    for (const Node *at = loop; at != frame_of(loop)->node; at = at->parent)
+        depth += at->kind == N_FOR;
+    return depth;
+}
+
 static Step *build_loop(Builder *self, Step *from, Node *node)
 {
     bool counted = node->kind == N_FOR;
@@ -104,6 +116,10 @@ static Step *build_loop(Builder *self, Step *from, Node *node)
 
     first->head = add_step(self, first, node, counted ? NULL : node->kids[HEAD]);
     first->after = new_step(self, node);
+    first->for_number = self->flow->for_count;
+    self->flow->for_count += counted;
+    if (counted && for_depth_of(node) > self->flow->for_depth)
+        self->flow->for_depth = for_depth_of(node);
     self->loop = first;
     Step *pass = counted ? add_step(self, first->head, node, node->kids[TARGET]) : first->head;
     link_steps(self, build_block(self, pass, node->kids[BODY]), first->head);

@@ -18,20 +18,24 @@ struct Step {
     StepList next, previous;
     /* On a loop's first step, which runs once: where each pass starts, and where all exits meet. */
     Step *head, *after;
+    uint32_t for_number; /* likewise: how many `for` loops of the frame start before it */
     bool opens_cell; /* a junction before a notebook's cell, which any other may have run before */
 };
 
 typedef struct Flow {
     StepList steps; /* in source order */
     Step *entry, *exit;
-    NodeList **reaching; /* cached for names, by node */
+    uint32_t for_count, for_depth; /* of its `for` loops: how many, and the deepest nesting */
+    struct Reach *last_reach;      /* for paths.c, by variable */
+    bool *marks;                   /* for paths.c, by step; all false between searches */
+    NodeList **reaching;           /* cached for names, by node */
 } Flow;
 
 /* Node.step is set only once this has been called for the node's frame. */
 Flow *flow_of(Scope *frame);
 Step *step_of(const Node *node);
 
-/* The bindings that may hold just before `step`. */
+/* The bindings that may hold just before `step`. Where there are very many, it gives all. */
 NodeList bindings_before(const Step *step, const Symbol *symbol);
 /* The same for a name where it is read. */
 NodeList bindings_of(const Node *name);
@@ -48,6 +52,8 @@ bool is_live_after(const Step *step, Symbol *symbol);
 StepList steps_between(const Step *from, const Step *to);
 /* The steps that a loop repeats. */
 StepList steps_of_loop(const Node *loop);
+/* From 1, among the `for` loops of its frame. */
+uint32_t for_depth_of(const Node *loop);
 bool step_is_in_loop(const Step *step, const Node *loop);
 
 /* A `break`, `continue` or `return` under `root` that leaves or restarts `loop`; else NULL. */

@@ -11,6 +11,8 @@ static const char *qualify(const Node *node, int depth);
 /* The runtimes have NumPy's interface, so code that is already ported reads the same. */
 static const char *canonical(Arena *arena, const char *dotted)
 {
+    if (*dotted != 'c')
+        return dotted;
     size_t length = strcspn(dotted, ".");
     const char *package = text_slice(arena, dotted, length);
 
@@ -91,7 +93,16 @@ static const char *qualify(const Node *node, int depth)
 
 const char *qualified_name(const Node *node)
 {
-    return qualify(node, 0);
+    Module *module = node->scope->module;
+
+    if (node->kind != N_NAME && node->kind != N_ATTRIBUTE)
+        return NULL;
+    if (!module->qualified)
+        module->qualified = arena_array(module->arena, const char *, module->tree->nodes.count);
+    const char **known = &module->qualified[node->id];
+    if (!*known && !(*known = qualify(node, 0)))
+        *known = "";
+    return **known ? *known : NULL;
 }
 
 const char *qualified_name_in(Scope *scope, const char *name)

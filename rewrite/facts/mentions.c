@@ -4,8 +4,12 @@
 #include "rewrite/facts/words.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef Vec(uint32_t) Numbers;
+
+/* In a word's hash: it is an attribute, and not of `self`, so no analysis follows it to a body. */
+enum { OF_ANOTHER = 1 };
 
 typedef struct {
     uint32_t name; /* hashed, like the words */
@@ -25,7 +29,7 @@ struct Mentions {
 
 static uint32_t hash_of(const char *word)
 {
-    return (uint32_t)word_take(&word);
+    return (uint32_t)word_take(&word) & ~(uint32_t)OF_ANOTHER;
 }
 
 static int compare_hashes(const void *left, const void *right)
@@ -40,7 +44,7 @@ static bool has_word(const Mentioner *self, uint32_t word)
     bool found = false;
 
     for (size_t i = 0; i < self->words.count; i++)
-        found |= self->words.items[i] == word;
+        found |= (self->words.items[i] | OF_ANOTHER) == (word | OF_ANOTHER);
     return found;
 }
 
@@ -49,6 +53,7 @@ static Numbers words_in(Arena *arena, const char *at)
 {
     uint32_t recent[256] = {0};
     Numbers words = {0};
+    const char *after_self = NULL, *text = at;
 
     while (*at) {
         if (!is_word_byte(*at)) {
@@ -56,7 +61,11 @@ static Numbers words_in(Arena *arena, const char *at)
             continue;
         }
         bool is_number = *at >= '0' && *at <= '9';
-        uint32_t word = (uint32_t)word_take(&at), *slot = &recent[word % COUNT_OF(recent)];
+        bool of_another = at > text && at[-1] == '.' && at != after_self;
+        if (*at == 's' && text_starts_with(at, "self."))
+            after_self = at + strlen("self.");
+        uint32_t word = ((uint32_t)word_take(&at) & ~(uint32_t)OF_ANOTHER) | of_another;
+        uint32_t *slot = &recent[word % COUNT_OF(recent)];
         if (!is_number && *slot != word)
             vec_push(arena, &words, *slot = word);
     }

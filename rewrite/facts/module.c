@@ -72,7 +72,11 @@ static const char *normal_name(Arena *arena, const char *name)
         {"\u2126", "\u03a9"}, {"\u212b", "\u00c5"}, {"\u210f", "\u0127"}, {"\u2113", "l"},
     };
 
-    if (!strpbrk(name, "\xc2\xcf\xe2"))
+    const char *beyond_ascii = name;
+
+    while (*beyond_ascii && !(*beyond_ascii & 0x80))
+        beyond_ascii++;
+    if (!*beyond_ascii)
         return name;
     for (size_t i = 0; i < COUNT_OF(same); i++)
         for (const char *at; (at = strstr(name, same[i][0]));)
@@ -116,7 +120,10 @@ static bool is_declaration(const Node *name)
 /* Outer scopes come first, so that `nonlocal` finds what it refers to. */
 static void declare_names(Module *self, Scope *frame)
 {
-    each_node(node, self->tree, frame->node) {
+    for (uint32_t id = frame->node->id; id <= frame->node->last_id; id++) {
+        const Node *node = self->tree->nodes.items[id];
+        if (node->kind == N_BLOCK && node->scope->frame != frame)
+            id = node->last_id;
         if (node->kind != N_NAME || node->scope->frame != frame)
             continue;
         if (is_declaration(node)) {
@@ -206,6 +213,9 @@ static void note_call(Module *self, Node *call)
     if (!name)
         return;
     file_under(self, &self->calls, imported_name(call), call);
+    /* The first letters of the names below: most calls end here. */
+    if (!strchr("efglqrsv", *name))
+        return;
     if (function->kind == N_NAME && !scope_lookup(call->scope, name)) {
         bool evaluates = text_among(name, "eval exec");
         if (evaluates || (text_among(name, "locals vars") && call->count == 1))

@@ -59,6 +59,7 @@ struct Module {
     /* Caches of the other analyses. */
     struct Importers *importers;
     struct Callee **callees;
+    const char **qualified; /* by node; "" for none */
     struct Guesses *guesses;
 };
 

@@ -2,6 +2,8 @@
 #include "rewrite/facts/flow.h"
 #include "rewrite/facts/project.h"
 
+enum { MAX_REACHING = 100, LONG_FRAME = 1000 };
+
 typedef struct {
     Arena *arena;
     bool *seen;
@@ -47,33 +49,84 @@ static bool replaces(const Step *step, const Symbol *symbol)
     return false;
 }
 
-/* Returns whether some path has no binding at all. */
-static bool collect_bindings(const Step *step, const Symbol *symbol, NodeList *found)
-{
-    Arena *scratch = arena_new();
-    Search search = search_in(scratch, step);
-    bool unbound = false;
+/* The bindings that reach a step. */
+typedef struct Reach {
+    const Step *step;
+    NodeList bindings;
+    bool unbound; /* on some path, for all that is known */
+    bool crowded; /* there are so many that all of the variable's stand in for them */
+} Reach;
 
-    search_add_all(&search, step->previous);
+static void add_binding(Reach *self, Node *binding)
+{
+    vec_each(known, self->bindings)
+        if (*known == binding)
+            return;
+    vec_push(arena_of(binding), &self->bindings, binding);
+    self->crowded |= self->bindings.count > MAX_REACHING;
+}
+
+static void add_reach(Reach *self, const Reach *earlier)
+{
+    self->unbound |= earlier->unbound;
+    self->crowded |= earlier->crowded;
+    for (size_t i = 0; i < earlier->bindings.count && !self->crowded; i++)
+        add_binding(self, earlier->bindings.items[i]);
+}
+
+static void search_bindings(Reach *self, const Symbol *symbol, const Reach *earlier)
+{
+    Flow *flow = self->step->frame->flow;
+    Search search = {.arena = arena_new(), .seen = flow->marks};
+    StepList visited = {0};
+
+    search_add_all(&search, self->step->previous);
     for (Step *at; (at = search_next(&search));) {
+        vec_push(search.arena, &visited, at);
         vec_each(binding, at->bindings)
-            if ((*binding)->symbol == symbol)
-                vec_push(step->frame->module->arena, found, *binding);
-        if (replaces(at, symbol))
+            if ((*binding)->symbol == symbol && !self->crowded)
+                add_binding(self, *binding);
+        if (self->crowded || replaces(at, symbol))
             continue;
-        unbound |= at == step->frame->flow->entry;
-        search_add_all(&search, at->previous);
+        self->unbound |= at == flow->entry;
+        if (earlier && at == earlier->step)
+            add_reach(self, earlier);
+        else
+            search_add_all(&search, at->previous);
     }
-    arena_free(scratch);
-    return unbound;
+    vec_each(at, visited)
+        flow->marks[(*at)->id] = false;
+    arena_free(search.arena);
+}
+
+/* In a long frame, each search ends where the last one for that variable began. */
+static Reach reach_of(const Step *step, const Symbol *symbol)
+{
+    Scope *frame = step->frame;
+    Flow *flow = frame->flow;
+    Reach self = {.step = step};
+
+    if (!flow->marks)
+        flow->marks = arena_array(frame->module->arena, bool, flow->steps.count);
+    if (!flow->last_reach && flow->steps.count > LONG_FRAME)
+        flow->last_reach = arena_array(frame->module->arena, Reach, frame->variables.count);
+    Reach *last =
+        flow->last_reach && symbol->scope->frame == frame ? &flow->last_reach[symbol->slot] : NULL;
+    if (last && last->step == step)
+        return *last;
+    search_bindings(&self, symbol, last);
+    if (self.crowded)
+        self = (Reach){step, symbol->bindings, true, true};
+    /* So that adding to the list copies it. */
+    self.bindings.capacity = self.bindings.count;
+    if (last)
+        *last = self;
+    return self;
 }
 
 NodeList bindings_before(const Step *step, const Symbol *symbol)
 {
-    NodeList found = {0};
-
-    collect_bindings(step, symbol, &found);
-    return found;
+    return reach_of(step, symbol).bindings;
 }
 
 NodeList bindings_of(const Node *name)
@@ -88,7 +141,7 @@ NodeList bindings_of(const Node *name)
     NodeList **cached = &flow_of(frame)->reaching[name->id - frame->node->id];
     if (!*cached) {
         *cached = arena_one(arena_of(name), NodeList);
-        collect_bindings(name->step, symbol, *cached);
+        **cached = bindings_before(name->step, symbol);
         vec_each(binding, name->step->bindings)
             if ((*binding)->symbol == symbol && !always_binds(*binding))
                 vec_push(arena_of(name), *cached, *binding);
@@ -110,6 +163,10 @@ NodeList reads_of(const Node *binding)
         if (!is_read(*mention))
             continue;
         NodeList reaching = bindings_of(*mention);
+        if (reaching.items == binding->symbol->bindings.items && reaching.count > MAX_REACHING) {
+            vec_push(arena_of(binding), &reads, *mention);
+            continue;
+        }
         vec_each(other, reaching)
             if (*other == binding) {
                 vec_push(arena_of(binding), &reads, *mention);
@@ -121,11 +178,11 @@ NodeList reads_of(const Node *binding)
 
 bool is_bound_before(const Step *step, const Symbol *symbol)
 {
-    NodeList found = {0};
+    Reach reach = reach_of(step, symbol);
 
-    if (collect_bindings(step, symbol, &found))
+    if (reach.unbound)
         return false;
-    vec_each(binding, found) {
+    vec_each(binding, reach.bindings) {
         Node *statement = node_statement(*binding);
         if (statement->kind == N_DELETE || (*binding)->parent->kind == N_HANDLER)
             return false;

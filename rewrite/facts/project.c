@@ -7,8 +7,14 @@
 #include <string.h>
 
 typedef struct {
+    Slice slice;
+    Module *module; /* NULL if it cannot be parsed */
+} Parsed;
+
+typedef struct {
     SourceText source;
     Digest *digest;
+    Vec(Parsed) parsed;
     const void *listed_in; /* the list that is being made, once it is in there */
 } Importer;
 
@@ -19,7 +25,7 @@ typedef struct Importers {
     ImporterList files;
     ImporterList distant; /* those, and the ones that import them */
     Importer **by_file;
-    Map calling; /* a name to its ModuleList * */
+    Map calling[2]; /* a name to its ModuleList *, without tests and with them */
 } Importers;
 
 /* Calls beyond these are not looked at. A method named `fit` may seem to have hundreds. */
@@ -193,7 +199,25 @@ bool is_property_elsewhere(Module *module, const char *name)
     return false;
 }
 
-static ModuleList find_calling(Module *module, const char *name)
+static Module *part_calling(Arena *arena, Importer *file, const char *name)
+{
+    Slice slice = digest_slice_calling(arena, file->digest, name);
+
+    vec_each(known, file->parsed)
+        if (slice_covers(known->slice, slice))
+            return known->module;
+    Tree *tree = digest_slice_tree(arena, file->digest, slice);
+    Module *module = tree ? module_of_tree(tree, file->source.path, NULL) : NULL;
+    vec_push(arena, &file->parsed, (Parsed){slice, module});
+    return module;
+}
+
+bool is_test_file(const char *path)
+{
+    return text_starts_with(path_name(path), "test_") || text_ends_with(path, "_test.py");
+}
+
+static ModuleList find_calling(Module *module, const char *name, bool in_tests)
 {
     ImporterList direct = importers_of(module)->files,
                  *all = arena_one(module->arena, ImporterList);
@@ -204,25 +228,25 @@ static ModuleList find_calling(Module *module, const char *name)
         if (is_package((*file)->source.path) && digest_uses((*file)->digest, name))
             add_importers_of(module, all, (*file)->source.path);
     vec_each(file, *all) {
-        if (found.count == MAX_CALLING_FILES ||
+        if (found.count == MAX_CALLING_FILES || (!in_tests && is_test_file((*file)->source.path)) ||
             !(digest_uses((*file)->digest, name) & (WORD_CALLED | WORD_RENAMED)))
             continue;
-        Tree *tree = digest_tree_calling(module->arena, (*file)->digest, name);
-        if (tree)
-            vec_push(module->arena, &found, module_of_tree(tree, (*file)->source.path, NULL));
+        Module *part = part_calling(module->arena, *file, name);
+        if (part)
+            vec_push(module->arena, &found, part);
     }
     return found;
 }
 
-ModuleList importers_calling(Module *module, const char *name)
+ModuleList importers_calling(Module *module, const char *name, bool in_tests)
 {
     Importers *self = importers_of(module);
-    ModuleList *found = map_get(&self->calling, name);
+    ModuleList *found = map_get(&self->calling[in_tests], name);
 
     if (!found) {
         found = arena_one(module->arena, ModuleList);
-        *found = find_calling(module, name);
-        map_put(module->arena, &self->calling, text_copy(module->arena, name), found);
+        *found = find_calling(module, name, in_tests);
+        map_put(module->arena, &self->calling[in_tests], text_copy(module->arena, name), found);
     }
     return *found;
 }

@@ -20,6 +20,7 @@ bool is_property_elsewhere(Module *module, const char *name);
 /* The other files that import this one, or a package that passes the name on, and call it. Their
  * trees hold only the functions that bear on those calls. */
 typedef Vec(Module *) ModuleList;
-ModuleList importers_calling(Module *module, const char *name);
+ModuleList importers_calling(Module *module, const char *name, bool in_tests);
+bool is_test_file(const char *path);
 
 #endif

@@ -95,7 +95,6 @@ Holder holder_of(const Step *step, const Symbol *symbol, const Node *renewed_at,
     Groups groups = renewed_at ? groups_if_renewed(scratch, step, symbol, ignored, renewed_at)
                                : groups_before(scratch, step);
     Holder holder = {.outside = groups.slots[symbol->slot].outside};
-    NodeList loops = frame->summary->loops;
     /* Its user may look at any of a notebook's variables, in a cell that is yet to be written. */
     bool all_live = frame->module->is_notebook && !frame->parent;
 
@@ -104,10 +103,10 @@ Holder holder_of(const Step *step, const Symbol *symbol, const Node *renewed_at,
             groups_together(groups, symbol->slot, (*other)->slot) &&
             (all_live || is_live_before(step, *other)))
             holder.alias = *other;
-    for (uint32_t i = 0; i < loops.count; i++)
-        if (step_is_in_loop(step, loops.items[i]) &&
-            groups_together(groups, symbol->slot, extra_slot(frame, SLOT_LOOPS + i)))
-            holder.loop = loops.items[i];
+    for (Node *at = step->owner; at && at != frame->node && !holder.loop; at = at->parent)
+        if (at->kind == N_FOR && step_is_in_loop(step, at) &&
+            groups_together(groups, symbol->slot, loop_slot(at)))
+            holder.loop = at;
     arena_free(scratch);
     return holder;
 }

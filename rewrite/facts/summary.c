@@ -21,12 +21,12 @@ const Summary *summary_of(Scope *frame)
         return frame->summary;
     Arena *arena = frame->module->arena;
     Summary *self = frame->summary = arena_one(arena, Summary);
-    StepList steps = flow_of(frame)->steps;
+    const Flow *flow = flow_of(frame);
+    StepList steps = flow->steps;
+    uint32_t loops =
+        flow->for_count > OWN_LOOP_SLOTS ? OWN_LOOP_SLOTS + flow->for_depth : flow->for_count;
 
-    vec_each(step, steps)
-        if ((*step)->after && (*step)->owner->kind == N_FOR)
-            vec_push(arena, &self->loops, (*step)->owner);
-    self->groups = groups_new(arena, extra_slot(frame, SLOT_LOOPS + (uint32_t)self->loops.count));
+    self->groups = groups_new(arena, extra_slot(frame, SLOT_LOOPS + loops));
     self->written = arena_array(arena, bool, self->groups.count);
     Transfer transfer = {.frame = frame, .groups = self->groups, .summary = self};
     vec_each(step, steps)

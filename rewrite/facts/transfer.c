@@ -253,20 +253,19 @@ static void define(Transfer *self, const Node *definition)
     transfer_bind(self, definition->kids[TARGET], (Sources){.outside = definition});
 }
 
-static uint32_t loop_slot(const Transfer *self, const Node *loop)
+uint32_t loop_slot(const Node *loop)
 {
-    NodeList loops = self->frame->summary->loops;
-    uint32_t index = 0;
+    uint32_t number = loop->step->for_number;
 
-    while (loops.items[index] != loop)
-        index++;
-    return extra_slot(self->frame, SLOT_LOOPS + index);
+    if (number >= OWN_LOOP_SLOTS)
+        number = OWN_LOOP_SLOTS + for_depth_of(loop) - 1;
+    return extra_slot(frame_of(loop), SLOT_LOOPS + number);
 }
 
 static void iterate(Transfer *self, const Step *step, const Node *loop)
 {
     const Node *iterable = loop->kids[HEAD];
-    uint32_t slot = loop_slot(self, loop);
+    uint32_t slot = loop_slot(loop);
 
     if (step == loop->step) {
         Sources sources = transfer_expression(self, iterable);

@@ -8,6 +8,9 @@
 
 enum { MAX_ITEMS = 8 };
 
+/* Loops beyond these share a slot for each depth, which only makes summaries more cautious. */
+enum { OWN_LOOP_SLOTS = 100 };
+
 /* After the variables come: scratch for assignments, the result and its items, a slot that a
  * question can be put through, and one for what each `for` loop is iterating over. */
 enum {
@@ -27,8 +30,7 @@ typedef struct {
 typedef struct Summary {
     bool finished;
     Groups groups;
-    NodeList loops; /* the frame's `for` loops, in the order of their slots */
-    bool *written;  /* by slot */
+    bool *written; /* by slot */
     bool writes_outside;
     unsigned effects;
     int items; /* the length of the tuple that every `return` spells out; else 0 or less */
@@ -48,6 +50,7 @@ typedef struct {
 /* Its `finished` is false during recursion. */
 const Summary *summary_of(Scope *frame);
 uint32_t extra_slot(const Scope *frame, uint32_t which);
+uint32_t loop_slot(const Node *loop);
 bool summary_keeps(const Summary *self, const Node *function, uint32_t parameter);
 bool summary_writes(const Summary *self, const Node *function, uint32_t parameter);
 bool summary_returns(const Summary *self, const Node *function, uint32_t parameter, int item);

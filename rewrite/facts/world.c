@@ -17,7 +17,10 @@ struct World {
     bool general, solved;
     bool returning; /* its result is being worked out, and may depend on itself */
     const Value *arguments;
+    Value *unions; /* by variable, for those with very many bindings: all their values so far */
 };
+
+enum { MANY_BINDINGS = 100 };
 
 static Entry *entry_of(World *self, const Node *node)
 {
@@ -32,6 +35,8 @@ static Value join_bindings(World *self, NodeList bindings)
 {
     Value value = {0};
 
+    if (bindings.count > MANY_BINDINGS && self->unions)
+        return self->unions[bindings.items[0]->symbol->slot];
     vec_each(binding, bindings)
         value = value_join(arena_of(*binding), value, entry_of(self, *binding)->value);
     return value;
@@ -64,7 +69,7 @@ static Value local_value(const Inference *self, const Node *name)
     NodeList bindings =
         self->before ? bindings_before(self->before, name->symbol) : bindings_of(name);
 
-    if (!self->world->general && bindings.count > 1)
+    if (!self->world->general && bindings.count > 1 && bindings.count <= MANY_BINDINGS)
         bindings = first_pass_bindings(bindings, self->before ? self->before : name->step);
     return join_bindings(self->world, bindings);
 }
@@ -238,6 +243,17 @@ static Value target_value(const Inference *self, const Node *target)
     }
 }
 
+static void add_to_union(World *self, const Symbol *symbol, Value value)
+{
+    Arena *arena = self->frame->module->arena;
+
+    if (symbol->bindings.count <= MANY_BINDINGS)
+        return;
+    if (!self->unions)
+        self->unions = arena_array(arena, Value, self->frame->variables.count);
+    self->unions[symbol->slot] = value_join(arena, self->unions[symbol->slot], value);
+}
+
 static bool bind_step(World *self, const Step *step, bool repeated)
 {
     Inference inference = {.arena = self->frame->module->arena, .world = self};
@@ -252,6 +268,7 @@ static bool bind_step(World *self, const Step *step, bool repeated)
         value = value_join(inference.arena, entry->value, value);
         if (!value_identical(value, entry->value)) {
             entry->value = value;
+            add_to_union(self, (*binding)->symbol, value);
             self->epoch++;
             changed = true;
         }

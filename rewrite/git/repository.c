@@ -88,7 +88,7 @@ static const char *explain_refusal(Arena *arena, const char *cause)
     return text_copy(arena, cause);
 }
 
-static const char *folder_holding_git(Arena *arena, const char *folder)
+const char *repository_find_top(Arena *arena, const char *folder)
 {
     while (access(path_join(arena, folder, ".git"), F_OK) != 0) {
         if (text_equal(folder, "/"))
@@ -110,7 +110,7 @@ Repository *repository_open(Arena *arena, const char *folder)
     if (status == 0 && git_repository_workdir(self->git))
         self->root = path_real(arena, git_repository_workdir(self->git));
     else if (status != 0 && status != GIT_ENOTFOUND)
-        self->root = folder_holding_git(arena, folder);
+        self->root = repository_find_top(arena, folder);
     if (!self->root) {
         repository_close(self);
         return NULL;

@@ -8,6 +8,8 @@ typedef struct Repository Repository;
 
 /* NULL when `folder`, an absolute path, is in no work tree. */
 Repository *repository_open(Arena *arena, const char *folder);
+/* The nearest folder at or above this one that holds a .git, or NULL. It opens nothing. */
+const char *repository_find_top(Arena *arena, const char *folder);
 void repository_close(Repository *self);
 
 /* The work tree's real, absolute path. Every other path here starts from it. */

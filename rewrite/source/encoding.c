@@ -26,6 +26,14 @@ static const struct {
     {"646 us", "ASCII"},
 };
 
+static bool mentions_coding(Bytes raw)
+{
+    const char *end = strchrnul(raw.data, '\n');
+
+    end = *end ? strchrnul(end + 1, '\n') : end;
+    return memmem(raw.data, (size_t)(end - raw.data), "coding", strlen("coding"));
+}
+
 static const char *declared_coding(Arena *arena, Bytes raw)
 {
     const char *name = NULL;
@@ -145,7 +153,7 @@ bool encoding_decode(Arena *arena, const char *path, Bytes raw, Encoding *encodi
     const char *nul = memchr(raw.data, '\0', raw.size);
     bool has_bom = raw.size >= BOM_SIZE && memcmp(raw.data, BOM, BOM_SIZE) == 0;
     Bytes body = has_bom ? (Bytes){raw.data + BOM_SIZE, raw.size - BOM_SIZE} : raw;
-    const char *coding = declared_coding(arena, body);
+    const char *coding = mentions_coding(body) ? declared_coding(arena, body) : NULL;
 
     *encoding = (Encoding){has_bom, coding ? charset_of(arena, coding) : NULL};
     *text = body;

@@ -3,12 +3,15 @@
 #include "base/files.h"
 #include "base/map.h"
 #include "rewrite/source/walk.h"
+#include "rewrite/syntax/limits.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { MOST_FILES_READ_FOR_ONE = 200 };
 
 typedef struct {
     Project *project;
@@ -76,8 +79,14 @@ static void decode(Arena *arena, SourceFile *file)
 static void load(Arena *arena, SourceFile *file)
 {
     Error error;
+    struct stat status;
+    off_t most = path_is_notebook(file->path) ? MAX_NOTEBOOK_MEGABYTES : MAX_CONTEXT_MEGABYTES;
 
-    if (file_read(arena, file->shown, &file->raw, &error))
+    if (stat(file->absolute, &status) == 0 && status.st_size > most << 20)
+        file->problem = text_format(
+            arena, "%s:1: the file is too large to read (over %d MB): split it, or exclude it",
+            file->shown, (int)most);
+    else if (file_read(arena, file->shown, &file->raw, &error))
         decode(arena, file);
     else
         file->problem = text_copy(arena, error.message);
@@ -242,6 +251,44 @@ static void finish(Search *search)
     list_sort(project->notes);
 }
 
+static bool names_only_files(const Search *search, StringList paths)
+{
+    struct stat status;
+
+    vec_each(path, paths)
+        if (!is_input(search, *path) && (stat(*path, &status) != 0 || S_ISDIR(status.st_mode)))
+            return false;
+    return true;
+}
+
+/* Even opening a large repository takes longer than checking one file. */
+static bool stays_nearby(Search *search, StringList paths)
+{
+    Project *project = search->project;
+
+    if (!search->request->nearby_is_enough || !names_only_files(search, paths))
+        return false;
+    const char *top = repository_find_top(project->arena, project->cwd);
+    project->root = top ? top : project->cwd;
+    return walk_finds_more_than(project->arena, project->root, MOST_FILES_READ_FOR_ONE);
+}
+
+static void search_nearby(Search *search, StringList paths)
+{
+    Arena *arena = search->project->arena;
+
+    vec_each(path, paths) {
+        const char *real =
+            path_real(arena, is_input(search, *path) ? search->request->input_path : *path);
+        const char *folder = real ? path_folder(arena, real) : NULL;
+        if (!folder || map_get(&search->surveyed, folder))
+            continue;
+        map_put(arena, &search->surveyed, folder, search);
+        search->inside = path_contains(search->project->root, folder);
+        search_folder(search, folder, true);
+    }
+}
+
 bool project_open(Arena *arena, StringList paths, Project *out, Error *error)
 {
     return project_open_with(arena, &(ProjectRequest){.paths = paths}, out, error);
@@ -260,9 +307,13 @@ bool project_open_with(Arena *arena, const ProjectRequest *wanted, Project *out,
     vec_each(path, paths)
         if (!is_input(&search, *path) && !check_path(*path, error))
             return false;
-    out->repository = repository_open(arena, out->cwd);
-    out->root = out->repository ? repository_root(out->repository) : out->cwd;
-    search_folder(&search, out->root, false);
+    if (stays_nearby(&search, paths)) {
+        search_nearby(&search, paths);
+    } else {
+        out->repository = repository_open(arena, out->cwd);
+        out->root = out->repository ? repository_root(out->repository) : out->cwd;
+        search_folder(&search, out->root, false);
+    }
     search.inside = false;
     vec_each(path, paths) {
         if (is_input(&search, *path))

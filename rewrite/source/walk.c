@@ -37,6 +37,11 @@ static void visit_entry(Arena *arena, const char *folder, const struct dirent *e
     if (!is_source && !may_be_folder)
         return;
     const char *path = path_join(arena, folder, name);
+    if (entry->d_type == DT_REG) {
+        if (!is_ignored(walk, path, false))
+            walk->visit(path, FOUND_FILE, walk->data);
+        return;
+    }
     if (lstat(path, &status) != 0)
         return;
     if (S_ISDIR(status.st_mode)) {
@@ -55,7 +60,7 @@ void walk_folder(Arena *arena, const char *folder, const Walk *walk)
     StringList pending = {0};
 
     vec_push(arena, &pending, folder);
-    while (pending.count) {
+    while (pending.count && !(walk->enough && *walk->enough)) {
         const char *current = pending.items[--pending.count];
         DIR *listing = opendir(current);
         if (!listing) {
@@ -66,4 +71,27 @@ void walk_folder(Arena *arena, const char *folder, const Walk *walk)
             visit_entry(arena, current, entry, walk, &pending);
         (void)closedir(listing);
     }
+}
+
+typedef struct {
+    size_t left;
+    bool exceeded;
+} Countdown;
+
+static void count_down(const char *path, Found found, void *data)
+{
+    Countdown *self = data;
+
+    (void)path;
+    (void)found;
+    self->exceeded |= self->left-- == 0;
+}
+
+bool walk_finds_more_than(Arena *arena, const char *folder, size_t files)
+{
+    Countdown count = {files, false};
+
+    walk_folder(arena, folder,
+                &(Walk){.visit = count_down, .data = &count, .enough = &count.exceeded});
+    return count.exceeded;
 }

@@ -11,11 +11,14 @@ typedef struct {
     bool shallow;         /* stay out of subfolders */
     void (*visit)(const char *path, Found found, void *data);
     void *data;
+    const bool *enough; /* ends the walk once it is true; may be NULL */
 } Walk;
 
 /* Leaves out environments, caches and version control's own folders, but never `folder` itself.
  * Links to folders are not followed. Paths are absolute, as `folder` must be. */
 void walk_folder(Arena *arena, const char *folder, const Walk *walk);
+/* Ignore rules aside. It stops as soon as it knows. */
+bool walk_finds_more_than(Arena *arena, const char *folder, size_t files);
 /* Whether the folder is one of those. */
 bool walk_passes_over(Arena *arena, const char *folder);
 

@@ -4,6 +4,8 @@
 
 enum {
     MAX_SOURCE_MEGABYTES = 8,
+    MAX_CONTEXT_MEGABYTES =
+        64, /* up to this, a file is still searched for the names that it uses */
     MAX_NOTEBOOK_MEGABYTES = 256, /* with its outputs */
     MAX_NODES = 1500 * 1000,
     MAX_PARSER_MEGABYTES = 320, /* for one function, or all that is outside functions */

@@ -134,16 +134,23 @@ static Node *unpack_node(Unpacker *self, Node *parent)
         self->grafts.items->offset == node->span.start) {
         const Graft *graft = self->grafts.items++;
         self->grafts.count--;
-        return unpack_node(&(Unpacker){self->tree, graft->packed->bytes, graft->offset, {0}},
-                           parent);
+        if (graft->packed)
+            return unpack_node(&(Unpacker){self->tree, graft->packed->bytes, graft->offset, {0}},
+                               parent);
+        if (parent->kids[0])
+            return NULL;
     }
     node->parent = parent;
     node->id = (uint32_t)nodes->count;
     nodes->items[nodes->count++] = node;
     if (node->flags & IS_MISREAD)
         node_statement(node)->flags |= IS_MISREAD;
-    for (uint32_t i = 0; i < node->count; i++)
-        node->kids[i] = unpack_node(self, node);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < node->count; i++) {
+        node->kids[kept] = unpack_node(self, node);
+        kept += node->kids[kept] || node->kind != N_BLOCK;
+    }
+    node->count = kept;
     node->last_id = (uint32_t)nodes->count - 1;
     return node;
 }
@@ -153,7 +160,7 @@ void unpack(Tree *tree, const Packed *module, GraftList grafts)
     size_t count = module->nodes;
 
     vec_each(graft, grafts)
-        count += graft->packed->nodes;
+        count += graft->packed ? graft->packed->nodes : 0;
     tree->nodes = (NodeList){arena_array(tree->arena, Node *, count), 0, count};
     tree->root = unpack_node(&(Unpacker){tree, module->bytes, 0, grafts}, NULL);
 }

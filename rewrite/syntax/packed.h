@@ -16,7 +16,7 @@ Packed *pack(Arena *arena, const Node *node, uint32_t origin, Fault *fault);
 /* A tree that takes the place of the `pass` at an offset. */
 typedef struct {
     uint32_t offset;
-    const Packed *packed;
+    const Packed *packed; /* NULL removes the `pass`, unless its block would be empty */
 } Graft;
 
 typedef Vec(Graft) GraftList;

@@ -17,7 +17,8 @@ struct Pieces {
     Arena *arena;
     Bytes text;
     _Atomic(Parts *) parts;
-    Pieces *original; /* of an edited text, or NULL */
+    _Atomic(const Fault *) refusal; /* so that a costly failure is not repeated */
+    Pieces *original;               /* of an edited text, or NULL */
 };
 
 Pieces *pieces_new(Arena *arena, Bytes text)
@@ -103,8 +104,10 @@ static bool assemble(Tree *tree, Pieces *self, const bool *wanted, Fault *fault)
     size_t nodes = module ? module->nodes : 0;
 
     for (size_t i = 0; module && i < outline->units.count; i++) {
-        if (wanted && !wanted[i])
+        if (wanted && !wanted[i]) {
+            vec_push(tree->arena, &grafts, (Graft){outline->units.items[i].span.start, NULL});
             continue;
+        }
         Graft graft = {outline->units.items[i].span.start, piece_at(self, i, fault)};
         if (graft.packed && (nodes += graft.packed->nodes) > MAX_NODES)
             fault_note(fault, TOO_LONG, 0);
@@ -136,7 +139,8 @@ static Tree *tree_by(Arena *arena, Pieces *self, const bool *wanted, bool by_pie
 {
     const Outline *outline = pieces_outline(self);
     Tree *tree = arena_one(arena, Tree);
-    Fault fault = outline->fault;
+    const Fault *refusal = wanted ? NULL : self->refusal;
+    Fault fault = refusal ? *refusal : outline->fault;
 
     *tree = (Tree){.arena = arena,
                    .text = self->text,
@@ -145,12 +149,13 @@ static Tree *tree_by(Arena *arena, Pieces *self, const bool *wanted, bool by_pie
     if (by_pieces && outline->is_sure && !fault.cause && assemble(tree, self, wanted, &fault))
         return tree;
     /* The text as it was written has the last word on what is valid. */
-    if (!fault.cause || text_equal(fault.cause, INVALID_SYNTAX)) {
+    if (!refusal && (!fault.cause || text_equal(fault.cause, INVALID_SYNTAX))) {
         fault = (Fault){0};
         parse_whole(tree, &fault);
     }
     if (tree->root)
         return tree;
+    self->refusal = shared_copy(self->arena, &fault, sizeof fault);
     error_set(error, "%d: %s", tree_line(tree, fault.offset), fault.cause);
     return NULL;
 }

@@ -11,7 +11,7 @@ typedef struct Pieces Pieces;
 Pieces *pieces_new(Arena *arena, Bytes text);
 const Outline *pieces_outline(Pieces *self);
 
-/* `wanted` has a flag for each unit, and the others become `pass`; NULL wants all. The error is as
+/* `wanted` has a flag for each unit, and the others are left out; NULL wants all. The error is as
  * tree_parse gives it. */
 Tree *pieces_tree(Arena *arena, Pieces *self, const bool *wanted, Error *error);
 /* For an edited text, of which only the functions that differ are parsed. */

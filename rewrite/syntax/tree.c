@@ -21,6 +21,20 @@ uint32_t tree_line_start(const Tree *self, uint32_t offset)
     return self->line_starts.items[tree_line(self, offset) - 1];
 }
 
+size_t tree_comment_from(const Tree *self, uint32_t offset)
+{
+    size_t low = 0, high = self->comments.count;
+
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (self->comments.items[middle].start < offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 const char *tree_text(const Tree *self, Span span)
 {
     return text_slice(self->arena, self->text.data + span.start, span.end - span.start);
@@ -52,6 +66,14 @@ uint32_t node_index(const Node *self)
 {
     uint32_t index = 0;
 
+    /* A block may be very long, and lacks no child. */
+    for (uint32_t end = self->parent->count; self->parent->kind == N_BLOCK && end - index > 1;) {
+        uint32_t middle = (index + end) / 2;
+        if (self->parent->kids[middle]->id <= self->id)
+            index = middle;
+        else
+            end = middle;
+    }
     while (self->parent->kids[index] != self)
         index++;
     return index;

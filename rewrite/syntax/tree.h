@@ -157,6 +157,8 @@ Tree *tree_parse(Arena *arena, Bytes text, Error *error);
 /* From 1. */
 int tree_line(const Tree *self, uint32_t offset);
 uint32_t tree_line_start(const Tree *self, uint32_t offset);
+/* The place among the comments of the first that starts at or after the offset. */
+size_t tree_comment_from(const Tree *self, uint32_t offset);
 const char *tree_text(const Tree *self, Span span);
 
 /* Every node at or below `root`, which must not be NULL, in preorder. */

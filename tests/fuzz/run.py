@@ -36,7 +36,9 @@ def build(main_build, folder):
     sources = [path for path in sources if path.parent.name != "git"]
     sources.append(ROOT / "tests/fuzz/target.c")
     objects = ["_".join(path.relative_to(ROOT).with_suffix(".o").parts) for path in sources]
-    libraries = [*main_build.rglob("libtree_sitter*.a"), main_build / "libnumlift_git.a"]
+    # From the engine's library, only what CMake generates is still lacking.
+    libraries = [main_build / f"libnumlift_{name}.a" for name in ("engine", "git")]
+    libraries += main_build.rglob("libtree_sitter*.a")
     rules = [
         "rule compile",
         f"  command = clang {FLAGS} {shlex.join(flags)} -MD -MF $out.d -c $in -o $out",
