@@ -1,10 +1,16 @@
 #include "cli/draft.h"
 
 #include "base/parallel.h"
+#include "rewrite/facts/digest.h"
+#include "rewrite/facts/project.h"
+
+/* Below this much code, every function is parsed, so that every syntax error is named. */
+enum { SKIM_BYTES = 2 * 1000 * 1000 };
 
 typedef struct {
     const Job *job;
     PlanOptions options;
+    SourceList skimming; /* no files when the job is not skimmed */
     SiteFilter filter;
     Vec(FilePlan *) todo;
 } Batch;
@@ -73,6 +79,38 @@ static PlanOptions options_for(const Batch *batch, const SourceFile *file)
     return options;
 }
 
+static bool note_wanted(const char *site, void *wanted)
+{
+    (void)site;
+    *(bool *)wanted = true;
+    return false;
+}
+
+/* Few files of a large project change, and only those need to be read in full. */
+static bool settles_by_skimming(const Batch *batch, FilePlan *self, PlanOptions options)
+{
+    bool wanted = false;
+    Error error;
+
+    if (!batch->skimming.files.count || self->file->named || !is_test_file(self->file->path))
+        return false;
+    options.project = &batch->skimming;
+    options.allows = note_wanted;
+    options.allows_data = &wanted;
+    return plan_file(self->arena, (SourceText){self->file->path, self->file->text}, &options,
+                     &self->plan, &error) &&
+           !wanted;
+}
+
+static bool is_worth_skimming(const Job *job)
+{
+    size_t bytes = 0;
+
+    vec_each(file, job->files)
+        bytes += (*file)->text.size;
+    return bytes > SKIM_BYTES && job->run.kind == RUN_NONE && !job->options->port;
+}
+
 static void plan_one(size_t index, void *data)
 {
     Batch *batch = data;
@@ -83,7 +121,8 @@ static void plan_one(size_t index, void *data)
     Error error;
 
     self->arena = arena_new();
-    if (!plan_file(self->arena, source, &options, plan, &error) ||
+    if (!(settles_by_skimming(batch, self, options) ||
+          plan_file(self->arena, source, &options, plan, &error)) ||
         !check_encodable(self->arena, self, &error)) {
         self->problem =
             source_relabel(self->arena, self->file, text_copy(self->arena, error.message));
@@ -151,6 +190,8 @@ static Draft *run_batch(Draft *self, const Job *job, const Observations *observa
         .allows = allows,
         .allows_data = &batch->filter,
     };
+    if (is_worth_skimming(job))
+        batch->skimming = source_list_skimming(self->arena, &job->context);
     parallel_for(batch->todo.count, options->threads, plan_one, batch);
     gather(self);
     return self;

@@ -8,6 +8,7 @@ enum { MAX_SAMPLES = 64 };
 typedef struct {
     Scope *frame;
     Vec(const Value *) tried;
+    Value *spare; /* arguments that were not kept */
 } Gathering;
 
 static bool already_tried(const Gathering *self, const Value *arguments, uint32_t count)
@@ -26,8 +27,10 @@ static void add_sample(Gathering *self, const Node *call, Node *const *given, Wo
 {
     Arena *arena = self->frame->module->arena;
     const Node *parameters = self->frame->node->kids[HEAD];
-    Value *arguments = arena_array(arena, Value, parameters->count);
 
+    if (!self->spare)
+        self->spare = arena_array(arena, Value, parameters->count);
+    Value *arguments = self->spare;
     for (uint32_t i = 0; i < parameters->count; i++) {
         const Node *fallback = parameters->kids[i]->kids[1];
         if (given[i])
@@ -38,8 +41,9 @@ static void add_sample(Gathering *self, const Node *call, Node *const *given, Wo
         if (arguments[i].kinds & K_INERT)
             arguments[i] = value_unknown();
     }
-    if (self->tried.count >= MAX_SAMPLES || already_tried(self, arguments, parameters->count))
+    if (already_tried(self, arguments, parameters->count))
         return;
+    self->spare = NULL;
     vec_push(arena, &self->tried, arguments);
     vec_push(arena, &self->frame->callers->samples,
              (Sample){sample_world(self->frame, arguments), call});
@@ -52,7 +56,7 @@ static void add_call(Gathering *self, const Node *call)
     may_call(call, self->frame->node, &receiver);
     Node **given = match_arguments(call, receiver, self->frame->node);
     const Callers *outer = given ? callers_of(frame_of(call)) : NULL;
-    for (size_t i = 0; outer && i < outer->samples.count; i++)
+    for (size_t i = 0; outer && i < outer->samples.count && self->tried.count < MAX_SAMPLES; i++)
         add_sample(self, call, given, outer->samples.items[i].world);
 }
 
@@ -68,8 +72,10 @@ const Callers *callers_of(Scope *frame)
     vec_push(module->arena, &frame->callers->samples, (Sample){sample_world(frame, NULL), NULL});
     if (frame->node->kind != N_FUNCTION)
         return frame->callers;
-    NodeList calls = calls_of(frame->node);
-    vec_each(call, calls)
-        add_call(&gathering, *call);
+    CallSearch search = {.function = frame->node};
+    NodeList calls = {0};
+    for (size_t i = 0; gathering.tried.count < MAX_SAMPLES && next_calls(&search, &calls);)
+        for (; i < calls.count && gathering.tried.count < MAX_SAMPLES; i++)
+            add_call(&gathering, calls.items[i]);
     return frame->callers;
 }

@@ -1,8 +1,6 @@
 #include "rewrite/facts/calls.h"
 
 #include "rewrite/facts/gaps.h"
-#include "rewrite/facts/project.h"
-
 #include <string.h>
 
 enum { MAX_CALL_DEPTH = 64 };
@@ -218,29 +216,39 @@ static const char *called_name(const Node *function)
     return (constructs ? function->scope->node : function)->kids[TARGET]->name;
 }
 
-static NodeList find_calls(const Node *function, bool in_tests)
+bool next_calls(CallSearch *self, NodeList *calls)
 {
-    Module *module = function->scope->module;
-    const char *name = called_name(function);
+    Module *module = self->function->scope->module;
+    const char *name = called_name(self->function);
+
+    if (self->has_begun)
+        module = self->function->scope->node->kind == N_FUNCTION
+                     ? NULL
+                     : next_importer_calling(module, name, self->among, &self->place);
+    self->has_begun = true;
+    if (module)
+        add_calls(module, self->function, name, calls);
+    return module;
+}
+
+static NodeList find_calls(const Node *function, Among among)
+{
+    CallSearch search = {.function = function, .among = among};
     NodeList found = {0};
 
-    add_calls(module, function, name, &found);
-    if (function->scope->node->kind == N_FUNCTION)
-        return found;
-    ModuleList others = importers_calling(module, name, in_tests);
-    vec_each(other, others)
-        add_calls(*other, function, name, &found);
+    while (next_calls(&search, &found))
+        continue;
     return found;
 }
 
 NodeList calls_of(const Node *function)
 {
-    return find_calls(function, true);
+    return find_calls(function, AMONG_ALL);
 }
 
 NodeList calls_outside_tests(const Node *function)
 {
-    return find_calls(function, false);
+    return find_calls(function, AMONG_NON_TESTS);
 }
 
 static bool is_hot_within(const Node *node, int depth)
@@ -250,11 +258,13 @@ static bool is_hot_within(const Node *node, int depth)
     if (node_loop(node) || node->scope->node->kind == N_COMPREHENSION)
         return true;
     if (frame->called_in_loop == MAYBE_HOT && frame->node->kind == N_FUNCTION && depth) {
-        NodeList calls = calls_of(frame->node);
+        CallSearch search = {.function = frame->node, .among = AMONG_LOOPING};
+        NodeList calls = {0};
         frame->called_in_loop = NOT_HOT;
-        for (size_t i = 0; i < calls.count && frame->called_in_loop == NOT_HOT; i++)
-            if (is_hot_within(calls.items[i], depth - 1))
-                frame->called_in_loop = SURELY_HOT;
+        for (size_t i = 0; frame->called_in_loop == NOT_HOT && next_calls(&search, &calls);)
+            for (; i < calls.count && frame->called_in_loop == NOT_HOT; i++)
+                if (is_hot_within(calls.items[i], depth - 1))
+                    frame->called_in_loop = SURELY_HOT;
     }
     return frame->called_in_loop == SURELY_HOT;
 }

@@ -3,7 +3,7 @@
 #define NUMLIFT_FACTS_CALLS_H
 
 #include "rewrite/facts/api.h"
-#include "rewrite/facts/module.h"
+#include "rewrite/facts/project.h"
 
 typedef struct Callee {
     const Api *api;    /* or NULL */
@@ -43,6 +43,17 @@ bool may_call(const Node *call, const Node *function, Node **receiver);
 NodeList calls_of(const Node *function);
 /* The same without looking into other files that are tests, which is much quicker. */
 NodeList calls_outside_tests(const Node *function);
+
+typedef struct {
+    const Node *function;
+    Among among;
+    bool has_begun;
+    size_t place;
+} CallSearch;
+
+/* The same a file at a time, so that the rest need not be parsed: adds the next file's calls to the
+ * list, or returns false. */
+bool next_calls(CallSearch *self, NodeList *calls);
 
 /* In a loop, or in a function that a loop calls. */
 bool is_hot(const Node *node);

@@ -1,7 +1,7 @@
 #include "rewrite/facts/digest.h"
 
 #include "base/shared.h"
-#include "rewrite/facts/mentions.h"
+#include "rewrite/facts/project.h"
 #include "rewrite/facts/words.h"
 
 struct Digest {
@@ -15,6 +15,7 @@ struct Digest {
 typedef struct Digests {
     Vec(Digest *) files;
     Map by_path;
+    bool skims;
 } Digests;
 
 void digest_add(Arena *arena, SourceList *project)
@@ -53,6 +54,43 @@ unsigned digest_uses(Digest *self, const char *name)
     return words_uses(self->words, name);
 }
 
+SourceList source_list_skimming(Arena *arena, const SourceList *project)
+{
+    SourceList copy = *project;
+
+    copy.digests = arena_copy(arena, project->digests, sizeof(Digests));
+    copy.digests->skims = true;
+    return copy;
+}
+
+/* NULL when the file cannot be cut up. */
+static const Mentions *mentions_in(Digest *self)
+{
+    const Outline *outline = pieces_outline(self->pieces);
+
+    if (!self->mentions && outline->units.count && !outline->fault.cause)
+        self->mentions = mentions_of(self->arena, outline, self->text);
+    return self->mentions;
+}
+
+/* Code that is already ported has other recipes too. */
+static bool names_runtime(Digest *self)
+{
+    return digest_uses(self, "cupynumeric") || digest_uses(self, "cunumeric") ||
+           digest_uses(self, "cupy") || digest_uses(self, "numba");
+}
+
+Tree *source_tree(Arena *arena, const SourceList *project, SourceText source, Error *error)
+{
+    Digest *self = digest_find(project, source.path);
+
+    if (self && project->digests->skims && source.text.data == self->text.data &&
+        is_test_file(source.path) && !names_runtime(self) && mentions_in(self))
+        return pieces_tree(arena, self->pieces, mentions_of_sites(arena, self->mentions).wanted,
+                           error);
+    return digest_tree(arena, self, source.text, error);
+}
+
 Tree *digest_tree(Arena *arena, Digest *self, Bytes text, Error *error)
 {
     if (self && text.data == self->text.data)
@@ -62,13 +100,9 @@ Tree *digest_tree(Arena *arena, Digest *self, Bytes text, Error *error)
 
 Slice digest_slice_calling(Arena *arena, Digest *self, const char *name)
 {
-    const Outline *outline = pieces_outline(self->pieces);
-
-    if (!outline->units.count || outline->fault.cause || (digest_uses(self, name) & WORD_RENAMED))
-        return (Slice){NULL, outline->units.count};
-    if (!self->mentions)
-        self->mentions = mentions_of(self->arena, outline, self->text);
-    return (Slice){mentions_around(arena, self->mentions, name), outline->units.count};
+    if ((digest_uses(self, name) & WORD_RENAMED) || !mentions_in(self))
+        return (Slice){NULL, pieces_outline(self->pieces)->units.count, true};
+    return mentions_around(arena, self->mentions, name);
 }
 
 bool slice_covers(Slice self, Slice other)

@@ -3,6 +3,7 @@
 #define NUMLIFT_FACTS_DIGEST_H
 
 #include "rewrite/engine.h"
+#include "rewrite/facts/mentions.h"
 #include "rewrite/syntax/pieces.h"
 
 typedef struct Digest Digest;
@@ -19,14 +20,14 @@ unsigned digest_uses(Digest *self, const char *name);
 /* The tree of the file's text, or of an edited version. `self` may be NULL. */
 Tree *digest_tree(Arena *arena, Digest *self, Bytes text, Error *error);
 
-/* Some of a file's functions. */
-typedef struct {
-    const bool *wanted; /* NULL for all */
-    size_t count;
-} Slice;
+/* The same for a text that may be one of the project's. `project` may be NULL. */
+Tree *source_tree(Arena *arena, const SourceList *project, SourceText source, Error *error);
+/* The same project, but source_tree leaves out of its files' own texts the functions in which no
+ * recipe could find a site. A plan made with it tells whether a real one would rewrite anything. */
+SourceList source_list_skimming(Arena *arena, const SourceList *project);
 
-/* Those that bear on the calls of `name`: the ones that mention it, their callers in turn, and what
- * all of those call. */
+/* The functions that bear on the calls of `name`: the ones that mention it, their callers in turn,
+ * and what all of those call. */
 Slice digest_slice_calling(Arena *arena, Digest *self, const char *name);
 bool slice_covers(Slice self, Slice other);
 /* NULL if it cannot be parsed. */

@@ -11,10 +11,27 @@ typedef Vec(uint32_t) Numbers;
 /* In a word's hash: it is an attribute, and not of `self`, so no analysis follows it to a body. */
 enum { OF_ANOTHER = 1 };
 
+enum { LOOPS = 1, CUES_RECIPE = 2, BINDS_GLOBALS = 4, ALTERS_MODULE = 8, IS_TEST = 16 };
+
+/* Outside a loop, and a function that one calls, only the words with CUES_RECIPE lead to a site.
+ * tests/cli/test_large.py holds this table to the recipes' own cases. */
+static const struct {
+    const char *words;
+    unsigned traits;
+    bool as_attribute;
+} TELLING[] = {
+    {"for while", LOOPS, false},
+    {"sum min max any all", CUES_RECIPE, false},
+    {"nonzero flatnonzero where vectorize", CUES_RECIPE, true},
+    {"global globals exec eval", BINDS_GLOBALS, true},
+    {"errstate seterr simplefilter filterwarnings setattr resize setflags writeable", ALTERS_MODULE,
+     true},
+};
+
 typedef struct {
     uint32_t name; /* hashed, like the words */
     Numbers words;
-    bool alters_module; /* may bind the module's names */
+    unsigned traits;
 } Mentioner;
 
 typedef struct {
@@ -72,6 +89,21 @@ static Numbers words_in(Arena *arena, const char *at)
     return words;
 }
 
+static unsigned traits_of(const Mentioner *self)
+{
+    unsigned traits = 0;
+
+    for (size_t i = 0; i < COUNT_OF(TELLING); i++) {
+        for (const char *at = TELLING[i].words; *at; at += *at == ' ') {
+            uint32_t word = (uint32_t)word_take(&at) & ~(uint32_t)OF_ANOTHER;
+            uint32_t either = TELLING[i].as_attribute ? OF_ANOTHER : 0;
+            vec_each(own, self->words)
+                traits |= (*own | either) == (word | either) ? TELLING[i].traits : 0;
+        }
+    }
+    return traits;
+}
+
 static Mentioner mentioner_of(Arena *arena, const Outline *outline, Bytes text, const Unit *unit)
 {
     Arena *scratch = arena_new();
@@ -79,9 +111,9 @@ static Mentioner mentioner_of(Arena *arena, const Outline *outline, Bytes text, 
 
     self.words = words_in(scratch, outline_excerpt(scratch, outline, text, unit).text.data);
     shared_keep(arena, &self.words);
-    self.alters_module = has_word(&self, hash_of("global")) ||
-                         has_word(&self, hash_of("globals")) || has_word(&self, hash_of("exec")) ||
-                         has_word(&self, hash_of("eval"));
+    self.traits = traits_of(&self);
+    if (unit && text_starts_with(text.data + unit->name.start, "test"))
+        self.traits |= IS_TEST;
     arena_free(scratch);
     return self;
 }
@@ -137,18 +169,43 @@ static void select_named(Selection *self, uint32_t word)
         select_unit(self, at->unit);
 }
 
-const bool *mentions_around(Arena *arena, const Mentions *self, const char *name)
+static Selection selection_in(Arena *arena, const Mentions *self)
 {
-    Selection selection = {arena, self, arena_array(arena, bool, self->count + 1), {0}};
+    return (Selection){arena, self, arena_array(arena, bool, self->count + 1), {0}};
+}
+
+static Slice complete(Selection *self, unsigned always)
+{
+    const Mentions *all = self->mentions;
+    unsigned traits = all->units[all->count].traits;
+
+    for (size_t i = 0; i < self->units.count; i++) {
+        traits |= all->units[self->units.items[i]].traits;
+        select_mentioning(self, all->units[self->units.items[i]].name);
+    }
+    for (size_t i = 0; i <= all->count; i++)
+        if (i == all->count || (all->units[i].traits & always))
+            select_unit(self, i);
+    for (size_t i = 0; i < self->units.count; i++)
+        vec_each(word, all->units[self->units.items[i]].words)
+            select_named(self, *word);
+    return (Slice){self->flags, all->count, traits & LOOPS};
+}
+
+Slice mentions_around(Arena *arena, const Mentions *self, const char *name)
+{
+    Selection selection = selection_in(arena, self);
 
     select_mentioning(&selection, hash_of(name));
-    for (size_t i = 0; i < selection.units.count; i++)
-        select_mentioning(&selection, self->units[selection.units.items[i]].name);
-    for (size_t i = 0; i <= self->count; i++)
-        if (i == self->count || self->units[i].alters_module)
+    return complete(&selection, BINDS_GLOBALS);
+}
+
+Slice mentions_of_sites(Arena *arena, const Mentions *self)
+{
+    Selection selection = selection_in(arena, self);
+
+    for (size_t i = 0; i < self->count; i++)
+        if (!(self->units[i].traits & IS_TEST) || (self->units[i].traits & (LOOPS | CUES_RECIPE)))
             select_unit(&selection, i);
-    for (size_t i = 0; i < selection.units.count; i++)
-        vec_each(word, self->units[selection.units.items[i]].words)
-            select_named(&selection, *word);
-    return selection.flags;
+    return complete(&selection, BINDS_GLOBALS | ALTERS_MODULE);
 }

@@ -257,7 +257,7 @@ static void note(Module *self, Node *node)
 
 Module *module_parse(Arena *arena, SourceText source, const SourceList *project, Error *error)
 {
-    Tree *tree = digest_tree(arena, digest_find(project, source.path), source.text, error);
+    Tree *tree = source_tree(arena, project, source, error);
 
     return tree ? module_of_tree(tree, source.path, project) : NULL;
 }

@@ -20,12 +20,22 @@ typedef struct {
 
 typedef Vec(Importer *) ImporterList;
 
+/* A file that seems to call some name. */
+typedef struct {
+    Importer *file;
+    bool is_sliced;
+    Slice slice;
+    Module *part;
+} Caller;
+
+typedef Vec(Caller) CallerList;
+
 typedef struct Importers {
     const char *name; /* of the module */
     ImporterList files;
     ImporterList distant; /* those, and the ones that import them */
     Importer **by_file;
-    Map calling[2]; /* a name to its ModuleList *, without tests and with them */
+    Map calling[2]; /* a name to its CallerList *, without tests and with them */
 } Importers;
 
 /* Calls beyond these are not looked at. A method named `fit` may seem to have hundreds. */
@@ -199,10 +209,8 @@ bool is_property_elsewhere(Module *module, const char *name)
     return false;
 }
 
-static Module *part_calling(Arena *arena, Importer *file, const char *name)
+static Module *part_of(Arena *arena, Importer *file, Slice slice)
 {
-    Slice slice = digest_slice_calling(arena, file->digest, name);
-
     vec_each(known, file->parsed)
         if (slice_covers(known->slice, slice))
             return known->module;
@@ -217,36 +225,51 @@ bool is_test_file(const char *path)
     return text_starts_with(path_name(path), "test_") || text_ends_with(path, "_test.py");
 }
 
-static ModuleList find_calling(Module *module, const char *name, bool in_tests)
+static CallerList find_calling(Module *module, const char *name, bool in_tests)
 {
     ImporterList direct = importers_of(module)->files,
                  *all = arena_one(module->arena, ImporterList);
-    ModuleList found = {0};
+    CallerList found = {0};
 
     copy_list(module, direct, all);
     vec_each(file, direct)
         if (is_package((*file)->source.path) && digest_uses((*file)->digest, name))
             add_importers_of(module, all, (*file)->source.path);
-    vec_each(file, *all) {
-        if (found.count == MAX_CALLING_FILES || (!in_tests && is_test_file((*file)->source.path)) ||
-            !(digest_uses((*file)->digest, name) & (WORD_CALLED | WORD_RENAMED)))
-            continue;
-        Module *part = part_calling(module->arena, *file, name);
-        if (part)
-            vec_push(module->arena, &found, part);
-    }
+    vec_each(file, *all)
+        if (found.count < MAX_CALLING_FILES && (in_tests || !is_test_file((*file)->source.path)) &&
+            (digest_uses((*file)->digest, name) & (WORD_CALLED | WORD_RENAMED)))
+            vec_push(module->arena, &found, (Caller){.file = *file});
     return found;
 }
 
-ModuleList importers_calling(Module *module, const char *name, bool in_tests)
+static CallerList callers_named(Module *module, const char *name, bool in_tests)
 {
-    Importers *self = importers_of(module);
-    ModuleList *found = map_get(&self->calling[in_tests], name);
+    Map *known = &importers_of(module)->calling[in_tests];
+    CallerList *found = map_get(known, name);
 
     if (!found) {
-        found = arena_one(module->arena, ModuleList);
+        found = arena_one(module->arena, CallerList);
         *found = find_calling(module, name, in_tests);
-        map_put(module->arena, &self->calling[in_tests], text_copy(module->arena, name), found);
+        map_put(module->arena, known, text_copy(module->arena, name), found);
     }
     return *found;
+}
+
+Module *next_importer_calling(Module *module, const char *name, Among among, size_t *place)
+{
+    CallerList callers = callers_named(module, name, among != AMONG_NON_TESTS);
+
+    while (*place < callers.count) {
+        Caller *caller = &callers.items[(*place)++];
+        if (!caller->is_sliced)
+            caller->slice = digest_slice_calling(module->arena, caller->file->digest, name);
+        caller->is_sliced = true;
+        if (among == AMONG_LOOPING && !caller->slice.may_loop)
+            continue;
+        if (!caller->part)
+            caller->part = part_of(module->arena, caller->file, caller->slice);
+        if (caller->part)
+            return caller->part;
+    }
+    return NULL;
 }

@@ -17,10 +17,12 @@ bool is_read_meanwhile(Symbol *symbol);
 bool is_redefined_by_others(Module *module, const char *name);
 /* Whether any file of the project has a property of this name. */
 bool is_property_elsewhere(Module *module, const char *name);
-/* The other files that import this one, or a package that passes the name on, and call it. Their
- * trees hold only the functions that bear on those calls. */
-typedef Vec(Module *) ModuleList;
-ModuleList importers_calling(Module *module, const char *name, bool in_tests);
+
+typedef enum { AMONG_ALL, AMONG_NON_TESTS, AMONG_LOOPING } Among;
+
+/* One by one, the other files that import this one, or a package that passes the name on, and call
+ * it; then NULL. Start `place` at 0. Their trees hold only what bears on those calls. */
+Module *next_importer_calling(Module *module, const char *name, Among among, size_t *place);
 bool is_test_file(const char *path);
 
 #endif

@@ -43,6 +43,9 @@ bool patch_make(Arena *arena, PatchFileList files, Bytes *out, Error *error)
     Buffer patch = {.arena = arena};
     bool made = true;
 
+    *out = buffer_bytes(&patch);
+    if (!files.count)
+        return true;
     git_libgit2_init();
     vec_each(file, files)
         if (made && !bytes_equal(file->before, file->after))

@@ -103,6 +103,9 @@ Repository *repository_open(Arena *arena, const char *folder)
     Repository *self = arena_one(arena, Repository);
 
     self->arena = arena;
+    /* Starting libgit2 reads all of the system's TLS certificates. */
+    if (!getenv("GIT_DIR") && !repository_find_top(arena, folder))
+        return NULL;
     git_libgit2_init();
     allow_harmless_extensions();
     int status = git_repository_open_ext(&self->git, getenv("GIT_DIR") ? NULL : folder,

@@ -261,22 +261,18 @@ static bool names_only_files(const Search *search, StringList paths)
     return true;
 }
 
-/* Even opening a large repository takes longer than checking one file. */
-static bool stays_nearby(Search *search, StringList paths)
-{
-    Project *project = search->project;
-
-    if (!search->request->nearby_is_enough || !names_only_files(search, paths))
-        return false;
-    const char *top = repository_find_top(project->arena, project->cwd);
-    project->root = top ? top : project->cwd;
-    return walk_finds_more_than(project->arena, project->root, MOST_FILES_READ_FOR_ONE);
-}
-
+/* It opens no repository, since that alone takes as long as checking one file. */
 static void search_nearby(Search *search, StringList paths)
 {
-    Arena *arena = search->project->arena;
+    Project *project = search->project;
+    Arena *arena = project->arena;
+    const char *top = repository_find_top(arena, project->cwd);
 
+    project->root = top ? top : project->cwd;
+    if (!walk_finds_more_than(arena, project->root, MOST_FILES_READ_FOR_ONE)) {
+        search_folder(search, project->root, false);
+        return;
+    }
     vec_each(path, paths) {
         const char *real =
             path_real(arena, is_input(search, *path) ? search->request->input_path : *path);
@@ -284,7 +280,7 @@ static void search_nearby(Search *search, StringList paths)
         if (!folder || map_get(&search->surveyed, folder))
             continue;
         map_put(arena, &search->surveyed, folder, search);
-        search->inside = path_contains(search->project->root, folder);
+        search->inside = path_contains(project->root, folder);
         search_folder(search, folder, true);
     }
 }
@@ -307,7 +303,7 @@ bool project_open_with(Arena *arena, const ProjectRequest *wanted, Project *out,
     vec_each(path, paths)
         if (!is_input(&search, *path) && !check_path(*path, error))
             return false;
-    if (stays_nearby(&search, paths)) {
+    if (wanted->nearby_is_enough && names_only_files(&search, paths)) {
         search_nearby(&search, paths);
     } else {
         out->repository = repository_open(arena, out->cwd);

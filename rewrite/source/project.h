@@ -37,8 +37,8 @@ typedef struct {
     /* With this name, the PATH "-" stands for a file of that name that holds `input`. */
     const char *input_path;
     Bytes input;
-    /* When every PATH is a file and the project is large, read only the folders that hold them.
-     * The analysis then misses callers, so nothing may be rewritten from it. */
+    /* When every PATH is a file, open no repository, and in a large project read only their
+     * folders. The analysis then misses callers, so nothing may be rewritten from it. */
     bool nearby_is_enough;
 } ProjectRequest;
 
