@@ -198,3 +198,18 @@ def test_hooks_and_signing_that_did_not_happen_are_mentioned(numlift, repo):
     assert "pre-commit hook was not run" in done.stderr
     assert "not signed" in done.stderr
     assert changed(repo) == ["sim.py"]
+
+
+def test_a_merge_in_progress_is_left_as_it_is(report, repo):
+    commit(repo, {"sim.py": PROVED, "both.py": PROVED})
+    git(repo, "checkout", "--quiet", "-b", "side")
+    commit(repo, {"both.py": PROVED + "side = 1\n"})
+    git(repo, "checkout", "--quiet", "main")
+    commit(repo, {"both.py": PROVED + "main = 1\n"})
+    with pytest.raises(AssertionError):
+        git(repo, "merge", "side")
+    before = snapshot(repo)
+    assert [skipped["path"] for skipped in report("fix")["skipped_files"]] == ["both.py"]
+    assert changed(repo) == ["sim.py"]
+    assert snapshot(repo) == before
+    git(repo, "merge", "--abort")
