@@ -28,7 +28,13 @@ def test_skimming_finds_every_site(report, tmp_path):
     assert (skimmed["patch"], skimmed["sites"]) == (whole["patch"], whole["sites"])
 
 
-STEP = "import numpy as np\ndef step(x: np.ndarray, y):\n    x = x.copy()\n    x = x + y\n    return x\n"
+STEP = """\
+import numpy as np
+def step(x: np.ndarray, y):
+    x = x.copy()
+    x = x + y
+    return x
+"""
 DRIVER = """\
 from lib import step
 def unrelated():
@@ -53,7 +59,7 @@ def test_a_loop_several_calls_away_in_another_file_is_seen(report, tmp_path):
 
 
 def test_one_file_of_a_large_project_is_checked_under_its_own_name(numlift, repo):
-    write(repo, {"near/sim.py": PROVED.replace("range(5)", "range(5000)")})
+    write(repo, {"near/sim.py": PROVED.replace("(5)", "(5000)").replace("(4)", "(10**7)")})
     small = json.loads(numlift("check", "sim.py", "--format", "json", cwd=repo / "near").stdout)
     write(repo, {f"far/m{i}.py": "" for i in range(300)})
     large = json.loads(numlift("check", "sim.py", "--format", "json", cwd=repo / "near").stdout)

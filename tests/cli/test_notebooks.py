@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.cli.support import NEW, OLD, PROVED, commit, git, write
+from tests.cli.support import NEW, OBSERVED, OLD, PROVED, commit, git, write
 
 SETUP = "import numpy as np\nx = np.linspace(0, 3 / 7, 6)\ny = np.ones(6)"
 LOOP = "for _ in range(5):\n    x = x + y"
@@ -191,7 +191,7 @@ RUNNABLE = [
     "%matplotlib inline\n!pip install nothing\n!mkdir made\n%run shared.ipynb\nimport helper",
     "%%writefile made/n.txt\n6",
     "this cell is not Python",
-    "def accumulate(y):\n    p = np.arange(6) / 7\n    for _ in range(5):\n        p = p + y\n    return p",
+    OBSERVED.partition("\n\n\n")[2].replace("(4)", "(6)"),
     "n = !cat made/n.txt\n%time result = eval('accumulate')(helper.load(int(n[0])))\nresult.max();",
 ]
 

@@ -21,7 +21,22 @@ FOLDERS = ("base", "rewrite", "recipes", "assess")
 FLAGS = "-O1 -g1 -w -std=c11 -fno-sanitize-recover=all -fsanitize=address,undefined,fuzzer-no-link"
 WORDS = [
     *keyword.kwlist,
-    *"np.zeros( np.where( range( len( .shape .copy() .reshape( out= axis= := ** // += ...".split(),
+    *[
+        "np.zeros(",
+        "np.where(",
+        "range(",
+        "len(",
+        ".shape",
+        ".copy()",
+        ".reshape(",
+        "out=",
+        "axis=",
+        ":=",
+        "**",
+        "//",
+        "+=",
+        "...",
+    ],
     *("\n    ", "\n        ", "\r\n", "\\\n", '"""', 'f"{', "\f", "%time ", "%%time\n", "!ls {"),
 ]
 
