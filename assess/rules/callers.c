@@ -1,7 +1,7 @@
 /* The calls of a function that a rule may believe in. */
 #include "assess/rules/guess.h"
 
-#include "base/files.h"
+#include "rewrite/facts/project.h"
 
 #include <string.h>
 
@@ -56,12 +56,12 @@ NodeList near_calls_of(const Node *function)
 
 bool is_test(const char *path)
 {
-    return text_starts_with(path_name(path), "test_") || text_ends_with(path, "_test.py");
+    return is_test_file(path);
 }
 
 NodeList far_calls_of(const Node *function)
 {
-    NodeList all = calls_of(function), found = {0};
+    NodeList all = calls_outside_tests(function), found = {0};
 
     vec_each(call, all) {
         const Module *module = (*call)->scope->module;

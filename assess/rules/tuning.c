@@ -53,8 +53,13 @@ static void check_chain(Assessor *self, const Node *node)
     NodeList operations = chain_at(node).operations;
     vec_each(operation, operations)
         count += holds_data(*operation);
-    if (count >= WORTH_FUSING)
+    if (count < WORTH_FUSING)
+        return;
+    Finding *finding =
         report(self, node, "this expression launches %zu kernels %s", count, how_often(node));
+    /* The recipe looks only at a file that imports CuPy. */
+    if (!is_ported(self->module))
+        finding->fix = (Fix){FIX_WITH_RUN, "RR-fuse", "--port", "needs: every array is float64"};
 }
 
 const Rule RULE_CHAIN = {

@@ -23,10 +23,11 @@ static bool is_measurable(Lowering *self, const Node *node)
 static Value hinted_value(const Nest *nest, const Node *node)
 {
     Scope *frame = frame_of(nest->root);
-    const Callers *callers = callers_of(frame);
 
-    for (size_t i = 0; i <= callers->samples.count; i++) {
-        World *world = i ? callers->samples.items[i - 1].world : general_world(frame);
+    general_world(frame->module->scope);
+    /* Callers are in other files, and so are looked for last. */
+    for (size_t i = 0; !i || i <= callers_of(frame)->samples.count; i++) {
+        World *world = i ? callers_of(frame)->samples.items[i - 1].world : general_world(frame);
         Value value = world_value_before(world, node, step_of(nest->root));
         if (surely(value, K_LIST | K_TUPLE) || (surely(value, K_NUMERIC) && value.shape.ranked))
             return value;
