@@ -1,5 +1,5 @@
 # Gives the engine PORT_HELPERS: the Python definitions that a port copies into programs.
-file(GLOB helper_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/recipes/port/*_helpers.py")
+file(GLOB helper_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/recipes/port/*_helpers.py.in")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${helper_files})
 set(helper_text "")
 foreach(path IN LISTS helper_files)

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-/* api_helpers.py and rng_helpers.py. */
+/* api_helpers.py.in and rng_helpers.py.in. */
 extern const char PORT_HELPERS[];
 
 static const char *definition_of(Arena *arena, const char *name)

@@ -7,7 +7,7 @@
 enum {
     COUNTS = 1 << 0,     /* cuPyNumeric gives uint32, in which differences wrap */
     TAKES_AXES = 1 << 1, /* rand(n, m) */
-    HAS_METHOD = 1 << 2, /* in rng_helpers.py */
+    HAS_METHOD = 1 << 2, /* in rng_helpers.py.in */
     TAKES_DTYPE = 1 << 3,
 };
 

@@ -123,7 +123,7 @@ static const Api TABLE[] = {
     {"random", "random uniform gauss randint randrange", 0, 0, DRAWS, AS_KINDS, TO_UNKNOWN,
      K_NUMBER},
 
-    /* What a port has added to the file: see recipes/port/api_helpers.py. */
+    /* What a port has added to the file: see recipes/port/api_helpers.py.in. */
     {"helper", "_stepped _asarray_chkfinite _trim_zeros", 0, 0, SHARES, AS_UNKNOWN, TO_UNKNOWN, 0},
     {"helper", "_add_at", 0, 0, WRITES, AS_KINDS, TO_UNKNOWN, K_INERT},
     {"helper", "_size _seed", 0, 0, 0, AS_KINDS, TO_UNKNOWN, K_INT},
