@@ -246,8 +246,31 @@ static void mend_operation(Porter *self, const Node *node)
     }
 }
 
+/* f"{x=}" prints the expression's text too, so that has to be spelled out first. */
+static void mend_field(Porter *self, const Node *node)
+{
+    const char *text = self->module->tree->text.data;
+    uint32_t start = node->outer.start, end = node->outer.end;
+
+    end += (uint32_t)strspn(text + end, " ");
+    if (text[end] != '=') {
+        print_as_numpy(self, node);
+        return;
+    }
+    end += 1 + (uint32_t)strspn(text + end + 1, " ");
+    while (text[start - 1] == ' ')
+        start--;
+    const char *label = tree_text(self->module->tree, (Span){start, end});
+    if (text[start - 1] == '{' && text[end] == '}' && !strpbrk(label, "{}\\\n") &&
+        held_has(held_at(self->residence, node), H_DEVICE))
+        replace_span(site_for(self, node, "spell out %s", label), node_statement((Node *)node),
+                     (Span){start - 1, end}, "%s{%s!r", label, text_of(node));
+}
+
 void mend_scalars(Porter *self, const Node *node)
 {
+    if (node_is(node->parent, N_STRING))
+        mend_field(self, node);
     if (residency_of(self->residence, node)->library)
         return;
     if (node->kind == N_UPDATE)
@@ -260,6 +283,4 @@ void mend_scalars(Porter *self, const Node *node)
         mend_operation(self, node);
     else if (node->kind == N_MAPPING && node->count == 2 && *text_of(node) != '{')
         make_number(self, node->kids[0]);
-    else if (node_is(node->parent, N_STRING))
-        print_as_numpy(self, node);
 }
