@@ -261,10 +261,13 @@ static void mend_field(Porter *self, const Node *node)
     while (text[start - 1] == ' ')
         start--;
     const char *label = tree_text(self->module->tree, (Span){start, end});
-    if (text[start - 1] == '{' && text[end] == '}' && !strpbrk(label, "{}\\\n") &&
-        held_has(held_at(self->residence, node), H_DEVICE))
-        replace_span(site_for(self, node, "spell out %s", label), node_statement((Node *)node),
-                     (Span){start - 1, end}, "%s{%s!r", label, text_of(node));
+    if (text[start - 1] != '{' || text[end] != '}' || strpbrk(label, "{}\\\n") ||
+        !held_has(held_at(self->residence, node), H_DEVICE))
+        return;
+    Rewrite *rewrite = site_for(self, node, "spell out %s", label);
+    const Node *statement = node_statement((Node *)node);
+    replace_span(rewrite, statement, (Span){start - 1, start}, "%s{", label);
+    replace_span(rewrite, statement, (Span){node->outer.end, end}, "!r");
 }
 
 void mend_scalars(Porter *self, const Node *node)
