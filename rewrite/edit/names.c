@@ -61,8 +61,9 @@ static const char *spelling_of(const Node *where, const char *dotted)
 {
     const char *best = NULL;
 
-    for (const Scope *scope = where->scope; scope; scope = scope->parent) {
-        vec_each(symbol, scope->variables) {
+    for (Scope *scope = where->scope; scope; scope = scope->parent) {
+        SymbolList imported = imported_symbols(scope);
+        vec_each(symbol, imported) {
             const char *source = qualified_name_in(where->scope, (*symbol)->name);
             if (!source || !text_starts_with(dotted, source) ||
                 !strchr(".", dotted[strlen(source)]) || !is_usable(*symbol, where))

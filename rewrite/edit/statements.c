@@ -11,6 +11,8 @@ static void add_edit(Rewrite *self, Edit edit)
 {
     const Module *module = self->finder->module;
 
+    if (module->is_notebook && edit.span.start == edit.span.end)
+        edit.span.start = edit.span.end = offset_within_cell(module->tree, edit.span.start);
     if (module->is_notebook && touches_marked_line(module->tree, edit.span))
         require(self, false, "the edit leaves magics and the bounds of cells as they are");
     vec_push(self->finder->arena, &self->edits, edit);

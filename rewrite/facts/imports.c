@@ -112,6 +112,19 @@ const char *qualified_name_in(Scope *scope, const char *name)
     return symbol ? symbol_source(symbol, 0) : unbound_source(scope->module, name);
 }
 
+SymbolList imported_symbols(Scope *scope)
+{
+    Arena *arena = scope->module->arena;
+
+    if (!scope->imported) {
+        scope->imported = arena_one(arena, SymbolList);
+        vec_each(symbol, scope->variables)
+            if (symbol_source(*symbol, 0))
+                vec_push(arena, scope->imported, *symbol);
+    }
+    return *scope->imported;
+}
+
 static bool compiles(const Node *decorator)
 {
     each_node(node, tree_of(decorator), decorator) {

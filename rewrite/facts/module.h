@@ -34,6 +34,7 @@ struct Scope {
     bool dynamic;            /* locals(), eval() or the like can reach any of its names */
     bool suspends;           /* a generator or coroutine */
     /* Caches of the other analyses. */
+    SymbolList *imported;
     struct Flow *flow;
     struct World *world;
     struct Sharing *sharing;
@@ -87,6 +88,9 @@ bool binds_symbol(const Node *root, const Symbol *symbol);
 const char *qualified_name(const Node *node);
 /* The same for a name that is not written there yet. */
 const char *qualified_name_in(Scope *scope, const char *name);
+
+/* The scope's variables that stand for an import. */
+SymbolList imported_symbols(Scope *scope);
 
 /* Inside a function that Numba, JAX or the like compiles or traces. */
 bool is_compiled(const Node *node);

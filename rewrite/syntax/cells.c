@@ -70,6 +70,26 @@ bool touches_marked_line(const Tree *tree, Span span)
     return false;
 }
 
+static bool is_outside_cells(const Tree *tree, uint32_t start)
+{
+    const char *text = tree->text.data;
+    uint32_t previous = start ? tree_line_start(tree, start - 1) : 0;
+
+    return !previous || text_starts_with(text + start, KEPT_MARK) ||
+           (text_starts_with(text + previous, MAGIC_FUNCTION) &&
+            cell_starts_within(tree, (Span){previous, start}));
+}
+
+uint32_t offset_within_cell(const Tree *tree, uint32_t offset)
+{
+    const char *text = tree->text.data;
+
+    while (text[offset] && offset == tree_line_start(tree, offset) &&
+           is_outside_cells(tree, offset))
+        offset += (uint32_t)strcspn(text + offset, "\n") + 1;
+    return offset;
+}
+
 bool is_magic_call(const Node *node)
 {
     const Node *function = node_is(node, N_CALL) ? node->kids[0] : NULL;

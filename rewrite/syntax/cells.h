@@ -34,6 +34,9 @@ const char *script_relabel(Arena *arena, Bytes script, const char *lead, const c
 bool cell_starts_within(const Tree *tree, Span span);
 /* Whether replacing the span would change or remove a marked line, its indentation aside. */
 bool touches_marked_line(const Tree *tree, Span span);
+/* The first line's start from `offset` on at which a cell could take a new line: not in a cell that
+ * is not analysed, nor above a cell magic. Any other offset stays as it is. */
+uint32_t offset_within_cell(const Tree *tree, uint32_t offset);
 bool is_magic_call(const Node *node);
 
 #endif

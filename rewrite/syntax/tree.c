@@ -40,11 +40,6 @@ const char *tree_text(const Tree *self, Span span)
     return text_slice(self->arena, self->text.data + span.start, span.end - span.start);
 }
 
-bool node_contains(const Node *self, const Node *inner)
-{
-    return self && inner && self->id <= inner->id && inner->id <= self->last_id;
-}
-
 bool node_is_loop(const Node *self)
 {
     return node_is(self, N_FOR) || node_is(self, N_WHILE);

@@ -184,7 +184,11 @@ static inline bool node_is(const Node *self, NodeKind kind)
     return self && self->kind == kind;
 }
 
-bool node_contains(const Node *self, const Node *inner);
+static inline bool node_contains(const Node *self, const Node *inner)
+{
+    return self && inner && self->id <= inner->id && inner->id <= self->last_id;
+}
+
 bool node_is_loop(const Node *self);
 
 bool node_is_statement(const Node *self);

@@ -149,6 +149,14 @@ def test_an_import_is_added_to_a_cell_of_python(fixed):
     assert NEW in after[2]
 
 
+def test_a_port_leaves_other_cells_alone(fixed):
+    cells = ["%%bash\nls", "print(", f"%%time\n{SETUP}", "%time x.sum()", "print(x + y)"]
+    after = fixed({"a": cells}, "--port")["a"]
+    assert after[:2] + after[3:4] == cells[:2] + cells[3:4]
+    assert after[2].startswith("%%time\n")
+    assert "import cupynumeric" in after[2]
+
+
 def test_a_notebook_keeps_a_module_s_name_alive(report, tmp_path):
     write(tmp_path, {"sim.py": f"{SETUP}\n{COORDINATES}\n"})
     assert report("diff")["changed_files"] == ["sim.py"]
