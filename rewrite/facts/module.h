@@ -62,6 +62,7 @@ struct Module {
     struct Callee **callees;
     const char **qualified; /* by node; "" for none */
     struct Guesses *guesses;
+    struct Residence *residence; /* as RR-api asks for it */
 };
 
 /* The error is "LINE: cause". `project` may be NULL. */
