@@ -11,8 +11,9 @@ static const struct {
     const char *prefixes;
     WorkKind work;
 } LIBRARIES[] = {
-    {"sklearn.metrics sklearn.datasets sklearn.utils sklearn.model_selection.train_test_split "
-     "scipy.sparse.issparse scipy.sparse.isspmatrix",
+    {"sklearn.metrics.pairwise sklearn.metrics.pairwise_distances", WORK_LEARNING},
+    {"sklearn.metrics sklearn.datasets sklearn.utils sklearn.preprocessing "
+     "sklearn.model_selection.train_test_split scipy.sparse.issparse scipy.sparse.isspmatrix",
      WORK_OTHER},
     {"scipy.sparse.csgraph networkx igraph graph_tool rustworkx networkit", WORK_GRAPH},
     {"scipy.sparse sparse pyamg sksparse petsc4py pypardiso", WORK_SPARSE},
@@ -45,10 +46,15 @@ Origins origins_new(Module *module)
     vec_each(node, module->tree->nodes)
         if ((*node)->kind == N_IMPORTED)
             self.imports_any |= work_of_library((*node)->name) != WORK_OTHER ||
-                                text_among((*node)->name, "scipy scipy.signal");
+                                text_among((*node)->name, "scipy scipy.signal sklearn.metrics");
     if (self.imports_any)
         self.origins = arena_array(module->arena, unsigned char, module->tree->nodes.count);
     return self;
+}
+
+static bool is_pairwise(const char *dotted)
+{
+    return text_starts_with(dotted, "sklearn.metrics.pairwise");
 }
 
 static WorkKind origin_of(Origins *self, const Node *node, int depth);
@@ -114,9 +120,10 @@ static WorkKind origin_of_result(Origins *self, const Node *call, int depth)
         return work;
     }
     /* These give plain arrays. */
-    if (text_among(function->name, "toarray todense numpy dot diagonal sum mean predict "
-                                   "predict_proba transform fit_transform score spsolve solve "
-                                   "to_numpy_array item"))
+    if (is_pairwise(qualified_name(function)) ||
+        text_among(function->name, "toarray todense numpy dot diagonal sum mean predict "
+                                   "predict_proba decision_function kneighbors transform "
+                                   "fit_transform score spsolve solve to_numpy_array item"))
         return WORK_OTHER;
     work = origin_of(self, function, depth);
     if (!work && function->kind == N_ATTRIBUTE && !qualified_name(function))
@@ -177,7 +184,7 @@ bool is_heavy_library_work(const Node *node, WorkKind work)
     const char *name = node->kids[0]->name, *dotted = qualified_name(node->kids[0]);
     if (work == WORK_GRAPH)
         return dotted != NULL;
-    return (dotted && strstr(dotted, ".sparse.linalg.")) ||
+    return (dotted && strstr(dotted, ".sparse.linalg.")) || is_pairwise(dotted) ||
            text_among(name, "dot solve fit fit_transform fit_predict partial_fit train backward "
-                            "cross_val_score");
+                            "cross_val_score predict predict_proba decision_function kneighbors");
 }

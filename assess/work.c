@@ -9,6 +9,10 @@
 
 /* Text is quick to handle beside a large array, so it must fill a file to dominate it. */
 enum { HOT_WEIGHT = 10, HEAVY_WEIGHT = 6, HOT_STRING_WEIGHT = 3, FEWEST_STRING_STATEMENTS = 2 };
+enum { MAX_CALL_DEPTH = 8 };
+
+/* Of light work on a library's answer, however often it repeats. */
+static const double TAIL_WEIGHT = 0.25;
 
 static const WorkInfo WORKS[WORK_COUNT] = {
     [WORK_OTHER] = {"other", "other work", NULL},
@@ -45,6 +49,8 @@ typedef struct {
     Origins origins;
     WorkKind *from_rules; /* by statement */
     size_t hot_strings;
+    bool uses[WORK_COUNT];        /* whether the file calls a library of that kind */
+    double from_heat[WORK_COUNT]; /* what being hot adds to light work outside time loops */
     Workload workload;
 } Classifier;
 
@@ -70,7 +76,7 @@ static WorkKind work_of_call(const Classifier *self, const Node *call)
     const char *owner = callee->owner ? callee->owner : "";
 
     if (text_among(owner, "numpy.random rng"))
-        return holds_array(call) ? WORK_MONTE_CARLO : WORK_OTHER;
+        return is_draw(call) && holds_array(call) ? WORK_MONTE_CARLO : WORK_OTHER;
     if (text_equal(owner, "array") ? !callee->receiver || !is_array_operand(self, callee->receiver)
                                    : !text_starts_with(owner, "numpy"))
         return WORK_OTHER;
@@ -108,6 +114,7 @@ static void read_signs(Classifier *self, const Node *node, Signs *signs)
 {
     WorkKind library = library_work_at(&self->origins, node);
 
+    self->uses[library] = true;
     signs->library = first_of(signs->library, library);
     signs->is_heavy |= library && is_heavy_library_work(node, library);
     signs->array = first_of(signs->array, array_work_at(self, node));
@@ -116,10 +123,14 @@ static void read_signs(Classifier *self, const Node *node, Signs *signs)
                         (callee_of(node)->effects & EMITS) && node->parent->kind <= N_ASSIGN;
 }
 
+static const Node *own_part(const Node *statement)
+{
+    return statement->kind >= N_IF ? statement->kids[HEAD] : statement;
+}
+
 static Signs signs_of(Classifier *self, const Node *statement)
 {
-    bool is_compound = statement->kind >= N_IF;
-    const Node *own = is_compound ? statement->kids[HEAD] : statement;
+    const Node *own = own_part(statement);
     Signs signs = {.end = own->span.end, .array = self->from_rules[statement->id]};
 
     each_node(node, self->tree, own)
@@ -131,6 +142,34 @@ static bool is_piecemeal(const Node *statement)
 {
     return (node_is_loop(statement) && passes_of(statement)->over >= OVER_CELLS) ||
            piecemeal_loop_around(statement);
+}
+
+static bool is_in_time_loop(const Node *node)
+{
+    for (int depth = 0; node && depth < MAX_CALL_DEPTH; depth++, node = heat_of(node).call)
+        for (const Node *loop = loop_around(node); loop; loop = loop_around(loop))
+            if (passes_of(loop)->over == OVER_STEPS)
+                return true;
+    return false;
+}
+
+/* Next to a library, such work may be no more than its bookkeeping. */
+static bool is_light(const Classifier *self, const Node *statement, WorkKind work)
+{
+    return self->origins.imports_any &&
+           (work == WORK_ELEMENT_LOOP || work == WORK_REDUCTION || work == WORK_ELEMENTWISE) &&
+           !is_in_time_loop(statement);
+}
+
+static void add_weight(Classifier *self, const Node *statement, WorkKind work, double weight)
+{
+    if (is_light(self, statement, work)) {
+        if (uses_library_answer(&self->origins, own_part(statement)))
+            weight = TAIL_WEIGHT;
+        else
+            self->from_heat[work] += weight - 1;
+    }
+    self->workload.weights[work] += weight;
 }
 
 static void add_statement(Classifier *self, const Node *statement, WorkKind imposed)
@@ -146,9 +185,9 @@ static void add_statement(Classifier *self, const Node *statement, WorkKind impo
         return;
     bool hot = imposed || is_repeated(statement), by_hand = work == WORK_STRING && !signs.library;
     self->hot_strings += work == WORK_STRING && (hot || signs.library);
-    self->workload.weights[work] +=
-        by_hand ? (hot ? HOT_STRING_WEIGHT : 0)
-                : (hot ? HOT_WEIGHT : 1) * (signs.is_heavy ? HEAVY_WEIGHT : 1);
+    add_weight(self, statement, work,
+               by_hand ? (hot ? HOT_STRING_WEIGHT : 0)
+                       : (hot ? HOT_WEIGHT : 1) * (signs.is_heavy ? HEAVY_WEIGHT : 1));
     LineRange lines = {tree_line(self->tree, statement->span.start),
                        tree_line(self->tree, signs.end)};
     vec_push(self->tree->arena, &self->workload.statements, (WorkLines){lines, work});
@@ -167,6 +206,27 @@ static WorkKind work_of_loop(const Node *loop)
     return is_recurrence(loop) && !is_compiled(loop) ? WORK_RECURRENCE : WORK_OTHER;
 }
 
+static WorkKind work_of_rule(const char *code)
+{
+    if (text_among(code, "R101 R103 R110"))
+        return WORK_ELEMENT_LOOP;
+    return text_equal(code, "R005") ? WORK_STENCIL : WORK_OTHER;
+}
+
+/* With sparse features and a model, the loops beside them only gather and score the samples. */
+static void discount_bookkeeping(Classifier *self)
+{
+    double *weights = self->workload.weights;
+
+    if (!self->uses[WORK_SPARSE] || !self->uses[WORK_LEARNING])
+        return;
+    for (WorkKind work = 0; work < WORK_COUNT; work++)
+        weights[work] -= self->from_heat[work];
+    /* A fit on sparse features is as much the one kind of work as the other. */
+    weights[WORK_SPARSE] = weights[WORK_LEARNING] =
+        (weights[WORK_SPARSE] + weights[WORK_LEARNING]) / 2;
+}
+
 Workload workload_of(const Assessment *assessment, const Observations *observations)
 {
     const Tree *tree = assessment->module->tree;
@@ -177,9 +237,10 @@ Workload workload_of(const Assessment *assessment, const Observations *observati
     const Node *loop = NULL;
     WorkKind imposed = WORK_OTHER;
 
-    vec_each(finding, assessment->findings)
-        if (text_equal(finding->rule->code, "R005"))
-            self.from_rules[node_statement((Node *)finding->node)->id] = WORK_STENCIL;
+    vec_each(finding, assessment->findings) {
+        WorkKind *known = &self.from_rules[node_statement((Node *)finding->node)->id];
+        *known = first_of(*known, work_of_rule(finding->rule->code));
+    }
     vec_each(at, tree->nodes) {
         if (!does_work(*at))
             continue;
@@ -191,5 +252,6 @@ Workload workload_of(const Assessment *assessment, const Observations *observati
     }
     if (self.hot_strings < FEWEST_STRING_STATEMENTS)
         self.workload.weights[WORK_STRING] = 0;
+    discount_bookkeeping(&self);
     return self.workload;
 }

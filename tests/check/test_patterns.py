@@ -7,6 +7,46 @@ import pytest
 from tests.check.support import JACOBI, NUMPY, gate
 
 MISFITS = {
+    "nearest tags by similarity": (
+        "cuML",
+        """
+        from sklearn.metrics.pairwise import cosine_similarity
+        def tag(features, known, labels: np.ndarray):
+            alike, tags = cosine_similarity(features, known), []
+            for i in range(alike.shape[0]):
+                top = np.argsort(alike[i])[-5:]
+                votes = np.bincount(labels[top], alike[i, top])
+                tags.append(votes.argmax())
+            return tags
+        """,
+    ),
+    "scoring a model class by class": (
+        "cuML",
+        """
+        from sklearn.svm import LinearSVC
+        def recall(truth, guess, classes):
+            for c in range(classes):
+                found = np.sum((truth == c) & (guess == c))
+                missed = np.sum((truth == c) & (guess != c))
+                yield found / (found + missed)
+        def main(x, y):
+            return list(recall(y, LinearSVC().fit(x, y).predict(x), 10))
+        """,
+    ),
+    "sparse features for a model": (
+        "cuML",
+        """
+        import scipy.sparse as sp
+        from sklearn.svm import LinearSVC
+        def train(sentences, y):
+            rows = []
+            for words in sentences:
+                counts = np.bincount(np.array([hash(word) % 999 for word in words]))
+                counts = np.log1p(counts)
+                rows.append(counts / np.linalg.norm(counts))
+            return LinearSVC().fit(sp.csr_matrix(rows), y)
+        """,
+    ),
     "conjugate gradients": (
         "cupyx.scipy.sparse",
         """
@@ -93,6 +133,20 @@ MISFITS = {
 }
 
 SUITED = {
+    "scaled input for dense algebra": """
+        from sklearn.preprocessing import StandardScaler
+        def gram(raw):
+            x = StandardScaler().fit_transform(raw)
+            return np.exp(-np.dot(x.T, x))
+        """,
+    "time steps from a model's prediction": """
+        from sklearn.linear_model import Ridge
+        def evolve(x, y):
+            u = np.asarray(Ridge().fit(x, y).predict(x))
+            for _ in range(100):
+                u += 0.1 * np.sin(u)
+                u *= 0.99
+        """,
     "steps over whole rows": """
         def paths(steps, n, shocks: np.ndarray):
             s = np.ones((steps, n))
