@@ -161,7 +161,6 @@ static void ask_rules(Assessor *self, Assessment *out)
 
 static size_t drop_suppressed(Assessor *self)
 {
-
     size_t kept = 0, dropped = 0;
 
     vec_each(finding, self->findings) {
@@ -201,6 +200,7 @@ bool assess_file(Arena *arena, SourceText source, const AssessOptions *options, 
     WatchList *watches = arena_one(arena, WatchList);
     guesses_observe(out->module, options->observations, watches);
     ask_rules(&self, out);
+    note_misspelt(arena, self.suppressions, out->module->tree, source.path, &out->notes);
     out->suppressed = drop_suppressed(&self);
     if (!options->skips_fixes)
         find_fixes(&self, watches);

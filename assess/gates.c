@@ -146,7 +146,8 @@ static void add_hardware_defaults(const Judge *self)
 
 static Readiness readiness_of_code(const Tally *tally)
 {
-    Readiness verdict = tally->blockers || tally->refactors ? LIGHT_REFACTOR : READY;
+    Readiness verdict =
+        tally->blockers || tally->refactors || tally->mended_gaps ? LIGHT_REFACTOR : READY;
 
     if (tally->uses_mpi || tally->hot_blockers >= MANY_BLOCKERS)
         return SIGNIFICANT_REFACTOR;
@@ -166,6 +167,10 @@ static void judge_shape(const Judge *self)
     if (tally->refactors)
         vec_push(arena, &parts,
                  text_format(arena, "%s to refactor", figure_of(arena, tally->refactors, "place")));
+    if (tally->mended_gaps)
+        vec_push(arena, &parts,
+                 text_format(arena, "%s that a recipe mends",
+                             figure_of(arena, tally->mended_gaps, "missing API")));
     if (tally->gaps)
         vec_push(arena, &parts,
                  text_format(arena, "%s of a missing API that no recipe mends",

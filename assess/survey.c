@@ -23,7 +23,7 @@ static bool is_on_main_path(const Node *node)
 
 typedef struct {
     uint32_t cause;
-    bool blocks, blocks_hot;
+    bool blocks, blocks_hot, refactors;
 } Cause;
 
 typedef Vec(Cause) CauseList;
@@ -45,18 +45,23 @@ static void count_findings(Arena *arena, Survey *self)
     vec_each(timed, self->findings) {
         const Finding *finding = &timed->finding;
         tally->uses_mpi |= text_equal(finding->rule->code, "R108");
+        bool is_gap = finding->is_gap && *finding->rule->code == 'N';
+        if (is_gap && (self->is_test || !is_on_main_path(finding->node)))
+            continue;
         if (is_unmended_gap(finding)) {
-            tally->gaps += !self->is_test && is_on_main_path(finding->node);
+            tally->gaps++;
         } else if (finding->class <= RULE_REFACTOR) {
             Cause *cause = cause_of(arena, &causes, finding->cause);
             cause->blocks |= finding->class == RULE_BLOCKS;
             cause->blocks_hot |= finding->class == RULE_BLOCKS && finding->hot;
+            cause->refactors |= !is_gap;
         }
     }
     vec_each(cause, causes) {
         tally->blockers += cause->blocks;
         tally->hot_blockers += cause->blocks_hot;
-        tally->refactors += !cause->blocks;
+        tally->refactors += !cause->blocks && cause->refactors;
+        tally->mended_gaps += !cause->blocks && !cause->refactors;
     }
 }
 
@@ -215,7 +220,7 @@ bool tally_has_arrays(const Tally *self)
     for (WorkKind work = 0; work < WORK_COUNT; work++)
         if (work_suits_arrays(work) && (self->weights[work] > 0 || self->seconds[work] > 0))
             return true;
-    return self->blockers || self->refactors || self->gaps;
+    return self->blockers || self->refactors || self->gaps || self->mended_gaps;
 }
 
 static void add_tally(Tally *self, const Tally *other)
@@ -224,6 +229,7 @@ static void add_tally(Tally *self, const Tally *other)
     self->hot_blockers += other->hot_blockers;
     self->refactors += other->refactors;
     self->gaps += other->gaps;
+    self->mended_gaps += other->mended_gaps;
     self->uses_mpi |= other->uses_mpi;
     if (other->slowest_on_host.seconds > self->slowest_on_host.seconds)
         self->slowest_on_host = other->slowest_on_host;

@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     size_t blockers, hot_blockers, refactors; /* distinct causes */
     size_t gaps;                              /* on the main path, and mended by no recipe */
+    size_t mended_gaps;                       /* distinct, on the main path, and mended by one */
     bool uses_mpi;
     Sizes sizes;
     double weights[WORK_COUNT]; /* as in Workload */

@@ -118,6 +118,17 @@ Suppressions *suppressions_of(Arena *arena, const Tree *tree)
     return self;
 }
 
+void note_misspelt(Arena *arena, const Suppressions *self, const Tree *tree, const char *path,
+                   StringList *notes)
+{
+    vec_each(offset, self->misspelt)
+        vec_push(arena, notes,
+                 text_format(arena,
+                             "%s:%d: this comment has no effect: write it as "
+                             "`# numlift: ignore[R201, RR-loop]`",
+                             path, tree_line(tree, *offset)));
+}
+
 static bool names(const Suppression *self, const char *code)
 {
     vec_each(name, self->names)

@@ -15,6 +15,9 @@ typedef struct {
 } Suppressions;
 
 Suppressions *suppressions_of(Arena *arena, const Tree *tree);
+/* Adds "a.py:3: this comment has no effect: ..." for each that is misspelt. */
+void note_misspelt(Arena *arena, const Suppressions *self, const Tree *tree, const char *path,
+                   StringList *notes);
 
 /* `code` is a rule's, or a recipe's name. */
 bool is_suppressed(const Suppressions *self, const Node *node, const char *code);

@@ -1,7 +1,8 @@
 /* Whether numlift can mend a finding. The recipes themselves are asked, and their proposals are
  * weighed as in a plan, but only where there is a finding and with no edit made. */
-#include "assess/rules/rule.h"
+#include "assess/rules/rules.h"
 
+#include "recipes/port/rng_stream.h"
 #include "rewrite/proposal.h"
 
 typedef Vec(Rewrite *) RewriteList;
@@ -14,6 +15,8 @@ typedef struct {
     WatchList *watches;
     Plan *port;
     const Finding *first_draw;
+    NodeList streams; /* where each source of random numbers is first named */
+    bool has_streams;
 } Mender;
 
 static void keep_watches(Mender *self, const Rewrite *rewrite)
@@ -105,6 +108,58 @@ static void consider(Mender *self, Finding *finding, size_t recipe, const Node *
     }
 }
 
+/* A stream is rewritten whole, from where it starts. */
+static void ask_streams(Mender *self, Finding *finding, size_t recipe)
+{
+    const Module *module = self->assessor->module;
+    const Node *draw = finding->node->kind == N_CALL ? finding->node->kids[0] : finding->node;
+    bool is_global = is_global_draw(self->options.target, draw);
+
+    vec_each(start, self->streams) {
+        if (is_global != is_global_draw(self->options.target, *start))
+            continue;
+        RewriteList rewrites = proposals_at(self, recipe, node_statement(*start));
+        vec_each(rewrite, rewrites) {
+            Fix fix = fix_by(*rewrite, recipe_info(recipe));
+            if (!finding->fix.recipe || fix.how < finding->fix.how)
+                finding->fix = fix;
+        }
+    }
+    if (is_global || finding->fix.recipe || !finding->is_gap)
+        return;
+    /* The generator is a caller's. Porting that caller mends this too. */
+    bool is_in_project = project_calls(module, "default_rng");
+    finding->class = RULE_REFACTOR;
+    finding->fix = (Fix){is_in_project ? FIX_NOW : FIX_NOT, recipe_info(recipe)->name, "--port",
+                         is_in_project ? "wrap the generator in the file that makes it"
+                                       : "needs: the code that makes the generator is ported too"};
+}
+
+static void find_streams(Mender *self)
+{
+    Target target = self->options.target;
+    bool has_global = false;
+
+    vec_each(node, self->assessor->module->tree->nodes) {
+        const char *name = may_be_numpy(*node) ? random_name(target, *node) : NULL;
+        bool is_global = name && is_global_draw(target, *node);
+        if (is_global ? !has_global : text_among(name, "default_rng RandomState Generator"))
+            vec_push(self->assessor->arena, &self->streams, *node);
+        has_global |= is_global;
+    }
+    self->has_streams = true;
+}
+
+static void ask_rng(Mender *self, Finding *finding, size_t recipe)
+{
+    if ((finding->is_gap && !text_starts_with(finding->api, "numpy.random.")) ||
+        finding->fix.recipe)
+        return;
+    if (!self->has_streams)
+        find_streams(self);
+    ask_streams(self, finding, recipe);
+}
+
 /* A recipe may start from the finding's statement, from the definition of a function that it
  * decorates, or from a loop around it. Of a nest, an inner loop may be all that it can take. */
 static void ask_recipe(Mender *self, Finding *finding, size_t recipe)
@@ -117,6 +172,8 @@ static void ask_recipe(Mender *self, Finding *finding, size_t recipe)
     /* Only draws that are made on the host are the same on any number of GPUs. */
     self->options.host_rng = text_equal(finding->rule->code, "R304");
     consider(self, finding, recipe, statement);
+    if (text_equal(recipe_info(recipe)->name, "RR-rng"))
+        ask_rng(self, finding, recipe);
     if (text_among(recipe_info(recipe)->name, "RR-batch RR-transfer RR-builtin") &&
         node_loop(statement))
         consider(self, finding, recipe, node_loop(statement));

@@ -170,6 +170,9 @@ static bool has_rule_of_its_own(Target target, const Node *node, Gap gap)
     if (gap.kind == GAP_STEP ||
         (target == TARGET_CUPYNUMERIC && text_equal(gap.keyword, "order") && memory_order(node)))
         return true;
+    if (calls_function(call, "numpy", "nditer ndenumerate") &&
+        (call->parent->kind == N_FOR || call->parent->kind == N_CLAUSE))
+        return holds_data(api_argument(call, 0, NULL));
     while (call->kind == N_KEYWORD)
         call = call->parent;
     return text_among(gap.name, "numpy.vectorize numpy.frompyfunc numpy.apply_along_axis") ||

@@ -74,6 +74,42 @@ def test_a_gap_that_a_recipe_mends_is_a_refactor(check):
     result = check(element_loops(1) + "def spread(a: np.ndarray):\n    return np.std(a)\n")
     assert result["verdict"] == "LIGHT REFACTOR"
     assert result["modules"][0]["refactors"] == 1
+    assert "1 missing API that a recipe mends" in result["reason"]
+
+
+def test_a_gap_off_the_main_path_does_not_count_even_if_a_recipe_mends_it(check):
+    source = "def f(a: np.ndarray):\n    raise ValueError(np.std(a))\n"
+    assert check(NUMPY + source)["verdict"] == "READY"
+
+
+@pytest.mark.parametrize(
+    ("parameter", "start", "draw"),
+    [
+        ("seed", "rng = np.random.default_rng(seed)", "rng.standard_normal(n)"),
+        ("seed", "rng = np.random.RandomState(seed)", "rng.standard_normal(n)"),
+        ("seed", "np.random.seed(seed)", "np.random.standard_normal(n)"),
+        ("rng", "pass", "rng.standard_normal(s.shape)"),
+    ],
+)
+def test_a_pricer_is_a_light_refactor_however_it_draws(check, parameter, start, draw):
+    source = f"""
+        import numpy as np
+        def price(n, steps, {parameter}):
+            {start}
+            s = np.ones(n)
+            for _ in range(steps):
+                s *= np.exp(0.01 * {draw})
+            return s.mean()
+    """
+    result = check(source)
+    assert result["verdict"] == "LIGHT REFACTOR"
+    assert {"R201", "R304"} <= set(codes(result))
+
+
+def test_a_misspelt_comment_is_named(check):
+    result = check(NUMPY + "print(sum(np.ones(10**7)))  # numlift: ignore[R11O]\n")
+    assert codes(result) == ["R110"]
+    assert "a.py:2: this comment has no effect" in result["notes"][0]
 
 
 @pytest.mark.parametrize(
