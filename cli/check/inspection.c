@@ -106,22 +106,41 @@ static void find_bystanders(Inspection *self)
                      (Inspected){.file = *file, .options = self->options});
 }
 
-static void add_watches(Arena *arena, InspectedList modules, WatchList *watches)
+static void add_watches(Arena *arena, InspectedList modules, Map *asked, WatchList *watches)
 {
-    vec_each(module, modules)
-        vec_each(watch, module->survey.watches)
+    vec_each(module, modules) {
+        vec_each(watch, module->survey.watches) {
+            if (map_get(asked, watch->key))
+                continue;
+            map_put(arena, asked, watch->key, watch);
             vec_push(arena, watches, *watch);
+        }
+    }
 }
 
-static bool record(Inspection *self, Verifier *verifier, const AssessOptions *options,
-                   Observations *observations, Error *error)
+/* What only the RUN showed to be a finding has yet to have its recipe's conditions watched. */
+static bool has_unasked_conditions(const Inspection *self, const Map *asked)
+{
+    vec_each(module, self->modules) {
+        bool is_open = false, is_new = false;
+        vec_each(timed, module->survey.findings)
+            is_open |= timed->finding.fix.how == FIX_WITH_RUN &&
+                       text_starts_with(timed->finding.fix.note, "needs");
+        vec_each(watch, module->survey.watches)
+            is_new |= !map_get(asked, watch->key) && !text_starts_with(watch->key, "rules:");
+        if (is_open && is_new)
+            return true;
+    }
+    return false;
+}
+
+static bool record(Inspection *self, Verifier *verifier, Map *asked, Observations *observations,
+                   Error *error)
 {
     WatchList watches = {0};
 
-    find_bystanders(self);
-    survey_each(self, self->bystanders, options);
-    add_watches(self->arena, self->modules, &watches);
-    add_watches(self->arena, self->bystanders, &watches);
+    add_watches(self->arena, self->modules, asked, &watches);
+    add_watches(self->arena, self->bystanders, asked, &watches);
     if (!watches.count || verifier_record(verifier, (Overlay){0}, watches, observations, error))
         return true;
     job_note(self->job, "the RUN was timed, but its arrays were not seen: when it ran again, %s",
@@ -154,12 +173,19 @@ static bool measure(Inspection *self, const AssessOptions *options, Observations
     Verifier *verifier = verifier_open(self->arena, job->project.root, base, &job->run, error);
     if (!verifier)
         return false;
-    bool done = verifier_profile(verifier, &self->profile, error) &&
-                record(self, verifier, options, observations, error);
+    Map asked = {0};
+    bool done = verifier_profile(verifier, &self->profile, error);
+    find_bystanders(self);
+    survey_each(self, self->bystanders, options);
+    done = done && record(self, verifier, &asked, observations, error) &&
+           survey_modules(self, options, error);
+    if (done && has_unasked_conditions(self, &asked))
+        done = record(self, verifier, &asked, observations, error) &&
+               survey_modules(self, options, error);
     verifier_close(verifier);
     if (done)
         survey_each(self, self->bystanders, options);
-    return done && survey_modules(self, options, error);
+    return done;
 }
 
 static const char *label(const char *path, int line, const void *data)

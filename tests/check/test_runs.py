@@ -128,3 +128,24 @@ def test_standard_input_is_what_runs(numlift_path, tmp_path):
 def test_without_a_run_no_python_is_started(numlift, tmp_path):
     write(tmp_path, {"a.py": JACOBI})
     assert numlift("check", env={"PATH": str(tmp_path)}).returncode == 0
+
+
+def test_the_run_that_shows_a_finding_also_settles_its_fix(check):
+    source = """
+        import time
+        import numpy as np
+
+        def total(x):
+            return sum(x)
+
+        (u,) = {"u": np.ones(50_000)}.values()
+        end = time.monotonic() + 0.3
+        while time.monotonic() < end:
+            total(u)
+    """
+    result = check(source, "a.py", "--run")
+    (finding,) = result["findings"]
+    assert (finding["code"], finding["observed"]) == ("R110", True)
+    assert finding["fix"]["fixable"] == "with a RUN"
+    assert not finding["fix"]["note"].startswith("needs")
+    assert result["time"]["array_share"] > 0.7
