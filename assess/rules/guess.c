@@ -25,6 +25,7 @@ Guesses *guesses_of(Module *module)
         self->has_numpy |= text_equal(package, "numpy");
         self->is_ported |= text_among(package, "cupy cupynumeric cunumeric");
         self->has_tensors |= text_among(package, "torch jax tensorflow keras dask sympy");
+        self->has_frames |= text_among(package, "pandas xarray polars");
     }
     return self;
 }
@@ -232,11 +233,11 @@ static Guess fresh_guess(const Node *node)
     case N_SUBSCRIPT:
         return subscript_guess(node);
     case N_CALL:
-        return guess_call(node);
+        return guess_with_items(guess_call(node), node);
     case N_BINARY:
-        return binary_guess(node);
+        return guess_with_items(binary_guess(node), node);
     case N_COMPARE:
-        return comparison_guess(node);
+        return guess_with_items(comparison_guess(node), node);
     case N_UNARY:
     case N_WALRUS:
         return guess_of(node->kids[0]);

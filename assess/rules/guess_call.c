@@ -146,8 +146,12 @@ Guess guess_call(const Node *call)
 {
     const Callee *callee = callee_of(call);
 
-    if (callee->function)
-        return guess_result(callee->function, -1);
+    if (callee->function) {
+        Guess result = guess_result(callee->function, -1);
+        return result.form <= FORM_UNKNOWN && guess_promised(callee->function).form == FORM_ARRAY
+                   ? guess_promised(callee->function)
+                   : result;
+    }
     if (callee->receiver) {
         Guess result = method(call), receiver = guess_of(callee->receiver);
         result.home = result.home ? result.home : receiver.home;

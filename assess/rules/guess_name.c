@@ -258,6 +258,20 @@ static const Node *class_around(const Node *node)
     return node;
 }
 
+/* `state.u`, where a class of the file declares `u: np.ndarray`. */
+static Guess declared_field(const Node *attribute)
+{
+    Guess result = guess_form(FORM_NOTHING);
+
+    each_child(class, tree_of(attribute)->root->kids[0], 0) {
+        const Symbol *field =
+            class->kind == N_CLASS ? map_get(&scope_inside(class)->symbols, attribute->name) : NULL;
+        if (field && field->mentions.count && field->mentions.items[0]->parent->kind == N_DECLARE)
+            result = guess_join(result, guess_annotated(field->mentions.items[0]));
+    }
+    return result.form == FORM_ARRAY ? result : guess_form(FORM_UNKNOWN);
+}
+
 /* What the file stores under this name: in the same class, if that stores anything. */
 static Guess stored(const Node *attribute)
 {
@@ -288,7 +302,7 @@ static Guess stored(const Node *attribute)
         const Node *first = field->mentions.items[0];
         return first->parent->kind == N_FUNCTION ? guess_form(FORM_UNKNOWN) : assigned(first);
     }
-    return has_own ? own : has_any ? any : guess_form(FORM_UNKNOWN);
+    return has_own ? own : has_any ? any : declared_field(attribute);
 }
 
 /* It stands for all the reads of its class, so that the stores are gone through once. */

@@ -13,6 +13,7 @@ typedef struct {
     bool by_numpy; /* given to NumPy, which takes a list as well */
     bool as_list, as_object, as_generator, grows;
     bool looks_back, looks_ahead; /* arithmetic on `u[i - 1]`, and on `u[i + 1]` */
+    bool is_computed, has_items;  /* as for guess_with_items */
     bool is_passed_on;            /* these are the uses within a function that it is given to */
     int rank;
 } Uses;
@@ -89,6 +90,16 @@ Guess guess_annotated(const Node *target)
                : guess_form(FORM_UNKNOWN);
 }
 
+Guess guess_promised(const Node *function)
+{
+    Span span = {function->kids[HEAD]->span.end, function->kids[BODY]->span.start};
+    const char *arrow = function->kind == N_FUNCTION && span.start < span.end
+                            ? strstr(tree_text(tree_of(function), span), "->")
+                            : NULL;
+
+    return arrow ? of_type(function, arrow + 2, 0) : guess_form(FORM_UNKNOWN);
+}
+
 NodeList attributes_named(const Node *attribute)
 {
     Module *module = attribute->scope->module;
@@ -106,6 +117,23 @@ NodeList attributes_named(const Node *attribute)
     }
     self->has_mentions = true;
     return *(NodeList *)map_get(&self->attributes, attribute->name);
+}
+
+static void add_uses(Uses *self, const Node *reference);
+static void note_use(Uses *self, const Node *use);
+
+/* A copy is of the same kind as its original. */
+static void note_copy(Uses *self, const Node *call)
+{
+    const Node *copy = call->parent->kind == N_ASSIGN ? assignment_target(call->parent) : NULL;
+    Uses inner = {.is_passed_on = true};
+
+    if (self->is_passed_on || !node_is(copy, N_NAME) || !copy->symbol)
+        return;
+    add_uses(&inner, copy);
+    self->as_array |= inner.as_array && !inner.as_list && !inner.as_object;
+    self->looks_back |= inner.looks_back;
+    self->looks_ahead |= inner.looks_ahead;
 }
 
 static void note_attribute(Uses *self, const Node *attribute)
@@ -133,6 +161,10 @@ static void note_attribute(Uses *self, const Node *attribute)
         self->as_array |= !text_among(name, "min max mean std sum") ||
                           (user->kind == N_CALL && user->kids[0] == attribute);
     }
+    if (text_equal(name, "copy") && user->kind == N_CALL && user->count == 1)
+        note_copy(self, user);
+    self->is_computed |= text_equal(name, "size") && user->kind != N_ATTRIBUTE &&
+                         !(user->kind == N_CALL && user->kids[0] == attribute);
     if (!text_equal(name, "shape"))
         return;
     if (user->kind == N_ASSIGN && user->count == 2 && user->kids[1]->kind == N_TUPLE)
@@ -186,13 +218,13 @@ static void note_subscript(Uses *self, const Node *subscript)
         self->as_array |= is_arithmetic_on(subscript) ||
                           (user->kind == N_ASSIGN && user->kids[0] != subscript &&
                            (user->kids[0]->kind == N_INT || user->kids[0]->kind == N_FLOAT));
+    if (sliced && (user->kind == N_ATTRIBUTE || user->kind == N_CALL))
+        note_use(self, subscript);
     if (user->kind == N_SUBSCRIPT && user->kids[0] == subscript && !sliced)
         rank += (int)user->count - 1;
     if (!open_ended && rank > 1 && rank > self->rank && rank <= MAX_AXES)
         self->rank = rank;
 }
-
-static void add_uses(Uses *self, const Node *reference);
 
 static void note_passing(Uses *self, const Node *call, const Node *argument)
 {
@@ -217,7 +249,7 @@ static void note_argument(Uses *self, const Node *call, const Node *argument)
         self->by_numpy |=
             calls_function(call, "numpy",
                            "zeros_like ones_like empty_like roll diff gradient cumsum nonzero sum "
-                           "mean std dot matmul copy argmax argmin") ||
+                           "mean std dot matmul copy argmax argmin nditer ndenumerate") ||
             (text_among(callee->owner, "numpy.fft numpy.linalg") &&
              !text_ends_with(callee->name, "freq"));
 }
@@ -226,6 +258,9 @@ static void note_use(Uses *self, const Node *use)
 {
     const Node *user = use->parent;
 
+    self->has_items |= is_taken_apart(use);
+    self->is_computed |= (user->kind == N_BINARY || is_ufunc_call(user)) && is_numerical(user) &&
+                         !is_taken_apart(use);
     if (user->kind == N_ATTRIBUTE)
         note_attribute(self, user);
     else if (user->kind == N_SUBSCRIPT && user->kids[0] == use)
@@ -265,7 +300,7 @@ static void add_uses(Uses *self, const Node *reference)
         NodeKind user = (*use)->parent->kind;
         if (!((*use)->flags & IS_STORE) &&
             (user == N_ATTRIBUTE || user == N_SUBSCRIPT || user == N_CALL || user == N_BINARY ||
-             user == N_KEYWORD) &&
+             user == N_KEYWORD || user == N_FOR || user == N_CLAUSE) &&
             reaches(reference, *use))
             note_use(self, *use);
     }
@@ -287,6 +322,9 @@ Guess guess_with_uses(Guess known, const Node *reference)
     add_uses(&uses, reference);
     /* A list could take a stencil too, but seldom does next to NumPy. */
     uses.as_array |= uses.looks_back && uses.looks_ahead && file->has_numpy;
+    const Node *owner = reference->parent;
+    uses.is_computed |= assignment_target(owner) == reference && is_numerical(owner->kids[0]);
+    uses.as_array |= uses.is_computed && uses.has_items && file->has_numpy && !file->has_frames;
     if (known.form == FORM_ARRAY)
         return guess_reshaped(known, uses.rank, known.short_axes);
     if (!open) {

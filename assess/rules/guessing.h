@@ -1,5 +1,6 @@
 /* Between the parts of guessing: expressions (guess.c), calls (guess_call.c, guess_numpy.c),
- * variables (guess_name.c), annotations and uses (guess_usage.c), and the RUN (guess_seen.c). */
+ * variables (guess_name.c), annotations and uses (guess_usage.c, guess_items.c), and the RUN
+ * (guess_seen.c). */
 #ifndef NUMLIFT_ASSESS_GUESSING_H
 #define NUMLIFT_ASSESS_GUESSING_H
 
@@ -17,6 +18,7 @@ typedef struct Guesses {
     bool has_numpy;
     bool is_ported;    /* imports CuPy or cuPyNumeric */
     bool has_tensors;  /* imports a library whose objects are used just as arrays are */
+    bool has_frames;   /* imports one whose objects NumPy's functions give back */
     bool has_mentions; /* `attributes` is filled */
     Map attributes;    /* name to NodeList * */
     const Observations *observations;
@@ -66,6 +68,16 @@ Guess guess_name(const Node *name);
 Guess guess_binding(const Node *target);
 Guess guess_attribute(const Node *attribute);
 
+bool is_ufunc_call(const Node *node);
+/* Whether it is indexed, iterated over or measured, so that it is no number. */
+bool is_taken_apart(const Node *node);
+/* Whether it is arithmetic that gives no list, set or text. */
+bool is_numerical(const Node *node);
+/* Makes an array of an unknown expression that is both. */
+Guess guess_with_items(Guess known, const Node *node);
+
+/* From the annotation of a function's result. */
+Guess guess_promised(const Node *function);
 /* From the annotation of a parameter or of an assignment's target. */
 Guess guess_annotated(const Node *target);
 /* Adds what the uses of a variable's binding, or of an attribute, show. */

@@ -1,6 +1,7 @@
 #include "assess/rules/heat.h"
 
 #include "assess/rules/guessing.h"
+#include "rewrite/facts/flow.h"
 
 #include <string.h>
 
@@ -145,6 +146,18 @@ static bool has_time_loop(const Node *function)
     return false;
 }
 
+/* `self.solve_pressure()` in a counted loop takes one simulation further, and starts none. */
+static bool advances_object(const Node *loop, const Node *call)
+{
+    const Node *root = call->kids[0];
+
+    if (loop->kind != N_FOR || !is_counting(loop->kids[HEAD]) || root->kind != N_ATTRIBUTE)
+        return false;
+    while (root->kind == N_ATTRIBUTE)
+        root = root->kids[0];
+    return root->symbol && !qualified_name(root) && !binds_symbol(loop, root->symbol);
+}
+
 /* A loop over cases, each of which is a whole simulation. The rest of what it calls is set-up. */
 static bool is_sweep(const Node *loop)
 {
@@ -153,7 +166,7 @@ static bool is_sweep(const Node *loop)
     each_node(node, tree_of(loop), loop) {
         const char *name = node->kind == N_CALL ? node->kids[0]->name : NULL;
         const NodeList *named = name ? map_get(&loop->scope->module->functions, name) : NULL;
-        if (named && has_time_loop(named->items[0]))
+        if (named && has_time_loop(named->items[0]) && !advances_object(loop, node))
             return true;
     }
     return false;

@@ -23,7 +23,10 @@ static const Node *message_of(const Node *call, bool takes_buffers)
     each_child(argument, call, 1) {
         const Node *value = argument->kind == N_KEYWORD ? argument->kids[0] : argument;
         bool is_buffer =
-            argument == call->kids[1] || text_among(argument->name, "buf sendbuf recvbuf");
+            argument ==
+                call->kids[text_equal(call->kids[1]->name, "IN_PLACE") && call->count > 2 ? 2
+                                                                                          : 1] ||
+            text_among(argument->name, "buf sendbuf recvbuf");
         if ((value->kind == N_LIST || value->kind == N_TUPLE) && value->count)
             value = value->kids[0];
         Guess guess = guess_of(value);

@@ -1,0 +1,77 @@
+/* Arithmetic may be on numbers, and a sequence may be a list. What is both computed with and taken
+ * apart, as in `max(abs(a - b))`, can only be an array. */
+#include "assess/rules/guessing.h"
+
+enum { MAX_NESTING = 8 };
+
+bool is_ufunc_call(const Node *node)
+{
+    const Callee *callee = node_is(node, N_CALL) ? callee_of(node) : NULL;
+
+    return callee && !callee->receiver && text_equal(callee->owner, "numpy") && callee->api &&
+           callee->api->result == AS_ELEMENTS;
+}
+
+static bool is_reduced_by(const Node *node, const char *builtins)
+{
+    const Node *call = node->parent;
+
+    return call->kind == N_CALL && call->count == 2 && call->kids[1] == node &&
+           text_among(call->kids[0]->name, builtins) && calls_function(call, "builtins", builtins);
+}
+
+bool is_taken_apart(const Node *node)
+{
+    const Node *user = node->parent;
+
+    if (user->kind == N_CALL && user->kids[0] != node &&
+        text_among(user->kids[0]->name, "enumerate zip"))
+        return calls_function(user, "builtins", "enumerate zip") &&
+               (user->kids[1] == node || text_equal(user->kids[0]->name, "zip"));
+    if (user->kind == N_SUBSCRIPT)
+        return user->kids[0] == node && user->count > 1 && user->kids[1]->kind != N_STRING &&
+               user->kids[1]->kind != N_INT && user->kids[1]->kind != N_TUPLE;
+    if (user->kind == N_FOR || user->kind == N_CLAUSE)
+        return user->kids[0] == node;
+    return is_reduced_by(node, "sum min max any all sorted len");
+}
+
+static bool is_numerical_within(const Node *node, int depth)
+{
+    if (node->kind == N_CALL)
+        return is_ufunc_call(node) || calls_function(node, "builtins", "abs");
+    if (node->kind == N_UNARY)
+        return true;
+    if (node->kind != N_BINARY || !depth)
+        return node->kind == N_FLOAT;
+    if (node->op == OP_POWER)
+        return true;
+    /* Paths are divided, sets subtracted, lists added and repeated, and text is formatted. */
+    if (node->op == OP_MODULO || node->op >= OP_BIT_AND)
+        return false;
+    each_child(operand, node, 0)
+        if ((operand->kind == N_INT && node->op != OP_MULTIPLY) ||
+            is_numerical_within(operand, operand->kind == N_BINARY ? depth - 1 : 0))
+            return node->op != OP_MULTIPLY || operand->kind != N_UNARY;
+    return false;
+}
+
+bool is_numerical(const Node *node)
+{
+    const Guesses *file = guesses_of(node->scope->module);
+
+    if (!file->has_numpy || file->has_tensors || file->has_frames)
+        return false;
+    if (node->kind == N_COMPARE)
+        return node->op < OP_IN;
+    return is_numerical_within(node, MAX_NESTING) ||
+           (node->kind == N_BINARY && (node->op == OP_MULTIPLY || node->op == OP_SUBTRACT) &&
+            is_reduced_by(node, "sum"));
+}
+
+Guess guess_with_items(Guess known, const Node *node)
+{
+    return known.form == FORM_UNKNOWN && is_taken_apart(node) && is_numerical(node)
+               ? guess_array(0, 0, 0)
+               : known;
+}
