@@ -1,5 +1,6 @@
 #include "verify/reproducibility.h"
 
+#include "verify/same_draws.h"
 #include "verify/sampling.h"
 
 /* How the new code's draws on the device stand to the original's. */
@@ -16,6 +17,7 @@ typedef struct {
     RuleResults rules;
     Stream stream;
     bool is_port;
+    bool is_rewrite;      /* the changes are numlift's own */
     bool compares_counts; /* or else the draws are only looked at */
     Outcome change;       /* the worst of before against after, at the other counts */
     const char *change_text;
@@ -273,6 +275,30 @@ static void explain_the_rest(Check *self)
     record(self, RULE_REDUCTIONS, RULE_NOT_APPLICABLE, single);
 }
 
+/* Statistics pass a stencil that is one cell out, and a program that draws on the device has had no
+ * other comparison with NumPy. No rewrite is to blame for what both versions do. */
+static bool check_same_draws(Check *self)
+{
+    const char *difference = NULL;
+
+    if (!self->study.facts.on_device || self->study.comparison.new_placement.emulated)
+        return true;
+    if (!same_draws_check(&self->study, self->verdict, &difference))
+        return false;
+    if (!difference)
+        return true;
+    record(self, RULE_HOST_DRAWS, RULE_FAILED,
+           "with the same draws, made on the host, the results are not NumPy's");
+    Outcome outcome = self->is_port || !self->is_rewrite ? DIFFERENT : INCONCLUSIVE;
+    if (outcome > self->change) {
+        self->change = outcome;
+        self->change_text = text_format(
+            self->arena, "given the same draws, %s from the original on NumPy:\n%s",
+            self->is_port ? "the new code differs" : "both versions differ", difference);
+    }
+    return true;
+}
+
 /* More runs would only find the same difference again. */
 static void stop_at_difference(Check *self)
 {
@@ -295,7 +321,7 @@ static bool check_rules(Check *self)
     }
     bool wants_seeds = self->study.facts.on_device && self->compares_counts;
     if (!check_same_seed(self) || (self->study.counts.count > 1 && !check_across_counts(self)) ||
-        (wants_seeds && !sampling_check(&self->study, &self->rules)))
+        (wants_seeds && !sampling_check(&self->study, &self->rules)) || !check_same_draws(self))
         return false;
     credit_host_draws(self);
     explain_the_rest(self);
@@ -342,8 +368,7 @@ static void worsen(Check *self, Outcome outcome, const char *explanation)
  * original breaks too, so `fix` reports that and keeps it. A port answers for them all. */
 static void conclude(Check *self)
 {
-    bool lists_changes = json_is_array(json_object_get(self->study.comparison.request, "changes"));
-    bool answers_for_all = self->is_port || (self->compares_counts && !lists_changes);
+    bool answers_for_all = self->is_port || (self->compares_counts && !self->is_rewrite);
 
     if (self->stream == STREAM_REPLACED && self->verdict->outcome != DIFFERENT)
         settle_by_statistics(self);
@@ -374,6 +399,7 @@ bool reproducibility_check(const Comparison *comparison, Verdict *verdict)
     Check self = {.study = study_open(comparison),
                   .arena = verifier->arena,
                   .verdict = verdict,
+                  .is_rewrite = json_is_array(json_object_get(comparison->request, "changes")),
                   .is_port = comparison_is_across(comparison)};
     const DrawFacts *facts = &self.study.facts;
     if (!has_counts && !facts->on_device && !(self.is_port && facts->on_host))

@@ -23,7 +23,9 @@ typedef struct {
 typedef struct {
     bool on_device, on_host, unseeded, reads_clock;
     const char *ignored_seed; /* "sim.py:3: random.seed()", or NULL */
-    const char *sequence;     /* stands for the seeds, kinds and shapes of the device's draws */
+    /* Stands for the seeds, kinds and shapes of the device's draws; or, once they are moved to the
+     * host, for their values. Empty if there are none. */
+    const char *sequence;
 } DrawFacts;
 
 typedef struct {

@@ -4,7 +4,8 @@ The plan's `draws` may hold:
 
     shift        a number that moves every device generator's seed; 0 leaves them alone
     shift_host   whether it moves NumPy's seeds too
-    on_host      whether NumPy's generators take the place of the device's
+    on_host      whether NumPy's generators take the place of the device's; the draw sequence then
+                 stands for the values that they gave
 """
 
 import atexit
@@ -14,7 +15,7 @@ import sys
 from types import SimpleNamespace
 from typing import Any
 
-from numlift_probe.inside import host_draws
+from numlift_probe.inside import drawn_values, host_draws
 from numlift_probe.inside.patching import replace_function, when_imported
 from numlift_probe.inside.run import Run
 from numlift_probe.inside.steady import entropy
@@ -33,6 +34,7 @@ class Draws:
         self.settings: dict[str, Any] = run.plan.get("draws") or {}
         self._entropy = entropy(run, "device")
         self._sequence = hashlib.sha256()
+        self._has_drawn = False
         self._reported: set[str] = set()
         self._clock_seeds: set[int] = set()
         self._seed_call = ""  # where the program last called seed()
@@ -70,9 +72,13 @@ class Draws:
         if asked is not None and seed in self._clock_seeds:
             self._zero_seeds[seed] = self._place()
 
+    def note_values(self, data: bytes) -> None:
+        self._has_drawn = True
+        self._sequence.update(data)
+
     def note_draw(self, kind: str, shape: object, seed: object, is_global: bool = False) -> None:
         self._report_once("device draws")
-        self._sequence.update(repr((kind, shape, seed)).encode())
+        self.note_values(repr((kind, shape, seed)).encode())
         if seed not in self._clock_seeds:
             return
         if isinstance(seed, int) and seed in self._zero_seeds:
@@ -83,7 +89,7 @@ class Draws:
             self._report_once("unseeded")
 
     def finish(self) -> None:
-        if "device draws" in self._reported:
+        if self._has_drawn:
             self._run.report("draw sequence", digest=self._sequence.hexdigest())
         if any(os.environ.get(name, "0").lower() not in _OFF for name in _TF32_SWITCHES):
             self._run.report("tf32")
@@ -117,7 +123,7 @@ def _watch_cupynumeric(draws: Draws, random: Any) -> None:
 
 
 def _watch_cupy(draws: Draws, random: Any) -> None:
-    """Its Generator is compiled, so only its making is seen. NumPy's SeedSequence seeds it."""
+    """NumPy's SeedSequence seeds its Generator, whose module it imports only when asked to."""
 
     def seed(original: Any, self: Any, seed: Any = None) -> Any:
         given = draws.clock_seed() if seed is None else seed
@@ -128,9 +134,13 @@ def _watch_cupy(draws: Draws, random: Any) -> None:
         draws.note_draw(original.__name__, getattr(made, "shape", None), None)
         return made
 
+    def watch_generator(module: Any) -> None:
+        for name in _public_methods(module.Generator):
+            replace_function(module.Generator, name, draw)
+
     for name in _public_methods(random.RandomState):
         replace_function(random.RandomState, name, seed if name == "seed" else draw)
-    replace_function(random, "default_rng", draw)
+    when_imported("cupy.random._generator_api", watch_generator)
 
 
 def install(run: Run) -> Draws:
@@ -138,6 +148,8 @@ def install(run: Run) -> Draws:
     atexit.register(draws.finish)
     if draws.settings or run.backend != "numpy" or run.plan["emulated_gpus"]:
         host_draws.watch(run, draws.shifted if draws.settings.get("shift_host") else None)
+    if draws.settings.get("on_host"):
+        when_imported("numpy.random", lambda random: drawn_values.watch(random, draws.note_values))
     for package, watch in (("cupynumeric", _watch_cupynumeric), ("cupy", _watch_cupy)):
 
         def prepare(module: Any, watch: Any = watch) -> None:

@@ -9,6 +9,8 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from numlift_probe import transfers
+from numlift_probe.inside.drawn_values import look_alike
 from numlift_probe.inside.patching import when_imported
 from numlift_probe.inside.run import Run
 
@@ -41,17 +43,13 @@ def _shift_legacy(random: Any, shifted: Callable[[int], int]) -> None:
         parts = [seed] if _is_integer(seed) else seed
         return shifted(hash(tuple(map(int, parts)))) % 2**32
 
-    class LikePlain(type):
-        def __instancecheck__(cls, value: object) -> bool:
-            return isinstance(value, plain)
-
     def construct(self: Any, seed: Any = None) -> None:
         plain.__init__(self, moved(seed))
 
     def reseed(self: Any, seed: Any = None) -> None:
         plain.seed(self, moved(seed))
 
-    random.RandomState = LikePlain("RandomState", (plain,), {"__init__": construct, "seed": reseed})
+    random.RandomState = look_alike(plain, {"__init__": construct, "seed": reseed})
     random.seed = lambda seed=None: seed_shared(moved(seed))
 
 
@@ -112,7 +110,10 @@ def _converting(function: Any, convert: Convert) -> Any:
             function.__name__ in _TAKING_DTYPE or function.__qualname__ == "Generator.random"
         )
         dtype = None if is_native else kwargs.pop("dtype", None)
-        values = function(*args, **kwargs)
+        hosts = [transfers.on_host(value) for value in args]
+        values = function(*hosts, **{name: transfers.on_host(v) for name, v in kwargs.items()})
+        if function.__name__ == "shuffle" and args and hosts[0] is not args[0]:
+            transfers.overwrite(args[0], hosts[0])
         if not isinstance(values, numpy.ndarray):
             return values
         values = convert(values.astype(dtype) if dtype else values)
@@ -124,28 +125,33 @@ def _converting(function: Any, convert: Convert) -> Any:
     return draw
 
 
-class _Generator:
-    def __init__(self, generator: Any, convert: Convert) -> None:
-        self._generator = generator
-        self._convert = convert
+def _converting_class(plain: type, convert: Convert) -> Any:
+    """A class, since programs name it in annotations and in `isinstance`."""
 
-    def __getattr__(self, name: str) -> Any:
-        found = getattr(object.__getattribute__(self, "_generator"), name)
-        return _converting(found, self._convert) if callable(found) else found
+    class Converting:
+        def __init__(self, *args: Any, **kwargs: Any) -> None:
+            self._generator = plain(*args, **kwargs)
+
+        def __getattr__(self, name: str) -> Any:
+            found = getattr(object.__getattribute__(self, "_generator"), name)
+            return _converting(found, convert) if callable(found) else found
+
+    return Converting
 
 
 def substitute(random: Any, convert: Convert) -> None:
     """Has a device's `random` module draw from NumPy's generators, with the program's own seeds."""
-    numpy = importlib.import_module("numpy")
+    host = importlib.import_module("numpy.random")
 
     def default_rng(seed: Any = None) -> Any:
-        is_made = isinstance(seed, _Generator)
-        return seed if is_made else _Generator(numpy.random.default_rng(seed), convert)
+        is_made = isinstance(seed, random.Generator)
+        return seed if is_made else random.Generator(host.default_rng(seed).bit_generator)
 
-    for name in set(dir(random)) & set(numpy.random.__all__):
-        if not isinstance(getattr(numpy.random, name), type):
-            setattr(random, name, _converting(getattr(numpy.random, name), convert))
+    for name in set(dir(random)) & set(host.__all__):
+        if not isinstance(getattr(host, name), type):
+            setattr(random, name, _converting(getattr(host, name), convert))
     for name in set(dir(random)).intersection(_BIT_GENERATORS):
-        setattr(random, name, numpy.random.PCG64)
-    random.default_rng = random.Generator = default_rng
-    random.RandomState = lambda seed=None: _Generator(numpy.random.RandomState(seed), convert)
+        setattr(random, name, host.PCG64)
+    random.default_rng = default_rng
+    random.Generator = _converting_class(host.Generator, convert)
+    random.RandomState = _converting_class(host.RandomState, convert)
