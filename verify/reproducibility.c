@@ -135,23 +135,38 @@ static bool compare_change(Check *self, size_t index, Outcome *outcome)
     return true;
 }
 
+/* The fences hid the race from the comparison, so a change that brings one is blamed here. */
+static bool blame_race(Check *self, Variant variant, const char *explanation)
+{
+    Agreement found;
+
+    variant.original = true;
+    if (!study_compare(&self->study, "bits", variant, variant, &found))
+        return false;
+    if (found.outcome != DIFFERENT) {
+        self->change = DIFFERENT;
+        self->change_text = explanation;
+    }
+    return true;
+}
+
 static bool compare_repeat(Check *self, size_t index)
 {
     static const char RACE[] =
         "; cuPyNumeric makes one generator's draws in any order, unless each is followed by "
         "legate.core.get_legate_runtime().issue_execution_fence()";
-    bool may_race = self->study.facts.on_device &&
-                    self->study.comparison.new_placement.backend == TARGET_CUPYNUMERIC;
     Variant variant = {.processors = count_at(self, index)};
     Agreement found;
 
     if (!study_compare(&self->study, "bits", variant, variant, &found))
         return false;
-    if (found.outcome >= INCONCLUSIVE)
-        record(self, RULE_SAME_SEED, STATES[found.outcome],
-               text_format(self->arena, "run to run on %s: %s%s", place_at(self, index),
-                           found.explanation, may_race && found.outcome == DIFFERENT ? RACE : ""));
-    return true;
+    if (found.outcome < INCONCLUSIVE)
+        return true;
+    bool races = self->study.facts.draws_again && found.outcome == DIFFERENT;
+    const char *text = text_format(self->arena, "run to run on %s: %s%s", place_at(self, index),
+                                   found.explanation, races ? RACE : "");
+    record(self, RULE_SAME_SEED, STATES[found.outcome], text);
+    return !races || self->is_port || blame_race(self, variant, text);
 }
 
 static const char *same_seed_text(const Check *self)
@@ -182,8 +197,9 @@ static bool check_same_seed(Check *self)
         Outcome outcome = self->verdict->outcome;
         if (has_before && i > 0 && !compare_change(self, i, &outcome))
             return false;
-        /* Two processes have then given the same bits already. */
-        bool is_shown = has_before && self->stream == STREAM_KEPT && outcome == IDENTICAL;
+        /* Two processes have then given the same bits already, unless it took numlift's fences. */
+        bool is_shown = has_before && self->stream == STREAM_KEPT && outcome == IDENTICAL &&
+                        !self->study.facts.draws_again;
         if (!is_shown && !self->study.facts.ignored_seed && !compare_repeat(self, i))
             return false;
     }
@@ -223,7 +239,12 @@ static bool check_across_counts(Check *self)
     }
     RuleState state = STATES[worst.outcome];
     const char *text = state == RULE_PASSED ? agreement_text(self, worst) : worst.explanation;
-    record(self, RULE_REDUCTIONS, state, text);
+    if (state == RULE_PASSED && self->study.comparison.new_placement.emulated && !facts->tiles_sums)
+        record(self, RULE_REDUCTIONS, RULE_NOT_APPLICABLE,
+               "the emulation splits only sum, mean, var and std, and none of them ran on floats; "
+               "other reductions take cuPyNumeric itself");
+    else
+        record(self, RULE_REDUCTIONS, state, text);
     if (facts->on_device || facts->on_host)
         record(self, RULE_HOST_DRAWS, state,
                text_format(self->arena, "with the draws %s the host, %s",
@@ -292,6 +313,7 @@ static bool check_same_draws(Check *self)
     Outcome outcome = self->is_port || !self->is_rewrite ? DIFFERENT : INCONCLUSIVE;
     if (outcome > self->change) {
         self->change = outcome;
+        self->verdict->reference.decides = !self->is_port;
         self->change_text = text_format(
             self->arena, "given the same draws, %s from the original on NumPy:\n%s",
             self->is_port ? "the new code differs" : "both versions differ", difference);
@@ -406,7 +428,8 @@ bool reproducibility_check(const Comparison *comparison, Verdict *verdict)
         return true;
     self.compares_counts = has_counts || self.is_port;
     self.stream = self.is_port && facts->on_device ? STREAM_REPLACED : STREAM_KEPT;
-    bool checked = check_rules(&self);
+    bool checked =
+        study_check_count(&self.study, comparison->after, count_at(&self, 0)) && check_rules(&self);
     if (checked)
         conclude(&self);
     study_close(&self.study);

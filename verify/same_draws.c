@@ -26,9 +26,11 @@ static void report(Arena *arena, const json_t *answer, const Run *old, Verdict *
         *difference = detail;
         detail = "";
     }
-    verdict->reference = (Reference){
-        numpy ? numpy : "NumPy", result,
-        text_format(arena, "its draws were made on the host%s%s", *detail ? "; " : "", detail)};
+    verdict->reference =
+        (Reference){.backend = numpy ? numpy : "NumPy",
+                    .result = result,
+                    .explanation = text_format(arena, "its draws were made on the host%s%s",
+                                               *detail ? "; " : "", detail)};
 }
 
 bool same_draws_check(Study *study, Verdict *verdict, const char **difference)

@@ -12,6 +12,8 @@ static void note_event(Arena *arena, const json_t *event, DrawFacts *facts)
     facts->on_host |= text_equal(kind, "host draws");
     facts->unseeded |= text_equal(kind, "unseeded");
     facts->reads_clock |= text_equal(kind, "clock");
+    facts->draws_again |= text_equal(kind, "successive draws");
+    facts->tiles_sums |= text_equal(kind, "tiled sum");
     if (text_equal(kind, "ignored seed") && !facts->ignored_seed)
         facts->ignored_seed = text_format(arena, "%s: %s", field_text(arena, event, "at"),
                                           field_text(arena, event, "call"));
@@ -117,14 +119,31 @@ static const char *activity_of(const Study *self, Variant variant)
                        study_place(self, variant.processors), draws);
 }
 
+bool study_check_count(const Study *self, const Run *run, int processors)
+{
+    const Comparison *comparison = &self->comparison;
+
+    if (!processors || !run->runtime || run->ranks > 1 || run->processors == processors)
+        return true;
+    if (comparison->new_placement.backend == TARGET_CUPY)
+        return fail(comparison->error,
+                    "CuPy does not split arrays between GPUs, so there is nothing to check on %s. "
+                    "Leave --gpus out, or use cuPyNumeric",
+                    study_place(self, processors));
+    return fail(comparison->error,
+                "the RUN was to have %s, and had %d: it sets its own count, by LEGATE_CONFIG or "
+                "the legate command. Run it with plain python, and leave the count to numlift",
+                study_place(self, processors), run->processors);
+}
+
 Run *study_fresh_run(const Study *self, Variant variant)
 {
     const Comparison *comparison = &self->comparison;
     Verifier *verifier = comparison->verifier;
     Placement placement = comparison->new_placement;
-    json_t *draws =
-        json_pack("{s:I, s:b, s:b}", "shift", (json_int_t)variant.draws.shift, "shift_host",
-                  variant.draws.shift_host, "on_host", variant.draws.on_host);
+    json_t *draws = json_pack("{s:I, s:b, s:b, s:b}", "shift", (json_int_t)variant.draws.shift,
+                              "shift_host", variant.draws.shift_host, "on_host",
+                              variant.draws.on_host, "unordered", variant.is_repeat);
 
     if (verifier->options.counts.count)
         placement.processors = variant.processors;
@@ -138,7 +157,11 @@ Run *study_fresh_run(const Study *self, Variant variant)
                           .other_rounding = variant.is_rounded,
                           /* Each processor may take a turn on the same core. */
                           .timeout = comparison_patience(comparison) * (variant.processors + 1)};
-    return runner_run(verifier, &request, comparison->error);
+    Run *run = runner_run(verifier, &request, comparison->error);
+    if (!run || study_check_count(self, run, variant.processors))
+        return run;
+    run_discard(run);
+    return NULL;
 }
 
 static bool is_same(Variant a, Variant b)

@@ -12,9 +12,10 @@ typedef struct {
 } DrawSettings;
 
 typedef struct {
-    bool original;   /* or else the new code */
-    int processors;  /* 0 for plain NumPy */
-    bool is_repeat;  /* of another run: under a wild clock, if the program reads one */
+    bool original;  /* or else the new code */
+    int processors; /* 0 for plain NumPy */
+    bool is_repeat; /* of another: with no fences after draws, and under a wild clock if one is read
+                     */
     bool is_rounded; /* with NumPy's rounding disturbed */
     DrawSettings draws;
 } Variant;
@@ -22,6 +23,8 @@ typedef struct {
 /* What the probe saw of one run's draws. */
 typedef struct {
     bool on_device, on_host, unseeded, reads_clock;
+    bool draws_again;         /* from one of cuPyNumeric's generators, so that two may race */
+    bool tiles_sums;          /* the emulation added one tile by tile */
     const char *ignored_seed; /* "sim.py:3: random.seed()", or NULL */
     /* Stands for the seeds, kinds and shapes of the device's draws; or, once they are moved to the
      * host, for their values. Empty if there are none. */
@@ -59,6 +62,9 @@ const char *study_place(const Study *self, int processors);
 const char *study_places(const Study *self, size_t first);
 /* Which counts are emulated and how, or NULL. */
 const char *study_emulation(const Study *self);
+
+/* An error unless the run had that many processors: runs that are all alike would pass any rule. */
+bool study_check_count(const Study *self, const Run *run, int processors);
 
 /* The caller discards this run. It may have failed; NULL is an error. */
 Run *study_fresh_run(const Study *self, Variant variant);

@@ -19,6 +19,7 @@ def test_a_ported_pricer_passes_every_rule(pair, verdict):
     report = found["reproducibility"]
     assert report["on"] == "1, 2 and 4 CPUs" and not report["emulated"]
     assert "no difference from NumPy" in explanation(found, 2)
+    assert found["reference"]["result"] in ("identical", "close")
 
 
 def test_an_ignored_seed_and_a_bias_of_one_percent_fail(pair, verdict):
@@ -48,6 +49,48 @@ def test_a_sum_that_loses_its_digits_fails_across_counts(pair, verdict):
     assert found["result"] == "different"
     assert results(found) == ["passed", "not applicable", "failed", "failed"]
     assert "total was" in explanation(found, 4)
+
+
+def test_a_port_that_statistics_pass_is_caught_on_the_same_draws(pair, verdict):
+    source = """\
+        def smooth(rng: np.random.Generator | None):
+            u = rng.random((200, 200)) + 1
+            return 0.5 * (u[1:-1, :-2] + u[1:-1, 2:])
+        print(float(smooth(np.random.default_rng(11)).mean()))
+        """
+    found = verdict(*pair(source, *PORT, "u[1:-1, 2:]", "u[2:, 2:]"), "--run")
+    assert found["result"] == found["reference"]["result"] == "different"
+    assert results(found)[1:3] == ["passed", "failed"]
+    assert "given the same draws" in found["explanation"]
+
+
+def test_a_race_that_a_change_brings_is_named(pair, verdict):
+    source = """\
+        rng = np.random.default_rng(5)
+        first = np.ones(300_000)
+        for _ in range(10):
+            first = np.sin(first)
+        rng.random(first.shape, out=first)
+        assert first[0] < 1
+        second = rng.random(first.shape)
+        print(float((first - 2 * second).sum()))
+        """
+    # Without that read, the first draw waits for the sines and the second does not.
+    files = pair(source, "first[0] < 1", "first.size")
+    found = verdict(*files, "--run", "--backend", "cupynumeric", "--no-noise")
+    print(found["result"], found["explanation"])
+    if results(found)[0] == "failed":
+        assert found["result"] == "different" and "in any order" in found["explanation"]
+    else:  # the race went the other way
+        assert found["result"] == "identical"
+
+
+def test_a_run_that_sets_its_own_count_is_refused(pair, numlift):
+    source = "print(float((2 * np.arange(9.0)).sum()))"
+    own = "import os; os.environ['LEGATE_CONFIG'] += ' --cpus 1'; import cupynumeric as np"
+    done = numlift("verify", *pair(source, PORT[0], own), "--run", "--no-noise", "--cpus", "4")
+    assert done.returncode == 2
+    assert "was to have 4 CPUs, and had 1" in done.stderr
 
 
 def skipped(words, subsequences):

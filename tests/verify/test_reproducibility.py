@@ -95,6 +95,13 @@ def test_a_program_without_draws_takes_no_seeds(pair, emulated):
     assert "drift, which is as small as its rounding errors" in explanation(found, 4)
 
 
+def test_rule_4_does_not_pass_where_the_emulation_split_nothing(pair, emulated):
+    files = pair("x = np.arange(99.0) / 7; print(x @ (2 * x))", "2 * x", "x * 2")
+    found = emulated(files, gpus="1,2")
+    assert results(found)[3] == "not applicable"
+    assert "none of them ran" in explanation(found, 4)
+
+
 def test_a_sum_that_loses_its_digits_fails_and_tf32_has_its_own_tolerance(
     pair, emulated, monkeypatch
 ):

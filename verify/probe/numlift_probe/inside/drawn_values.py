@@ -4,6 +4,7 @@ the very same numbers, however they grouped them."""
 import functools
 import numbers
 import sys
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -35,9 +36,16 @@ def _draws_of(cls: type) -> list[str]:
 
 def watch(random: Any, see: Callable[[bytes], None]) -> None:
     """`random` is NumPy's module."""
+    drawing: set[int] = set()  # threads, since one method may be written in terms of another
 
     def draw(original: Any, /, *args: Any, **kwargs: Any) -> Any:
-        values = original(*args, **kwargs)
+        if (thread := threading.get_ident()) in drawing:
+            return original(*args, **kwargs)
+        drawing.add(thread)
+        try:
+            values = original(*args, **kwargs)
+        finally:
+            drawing.remove(thread)
         # A shuffle leaves its result in its argument.
         see(_bytes_of(kwargs.get("x", args and args[-1]) if values is None else values))
         return values

@@ -6,6 +6,7 @@ The plan's `draws` may hold:
     shift_host   whether it moves NumPy's seeds too
     on_host      whether NumPy's generators take the place of the device's; the draw sequence then
                  stands for the values that they gave
+    unordered    whether cuPyNumeric is left to make one generator's draws in any order
 """
 
 import atexit
@@ -88,6 +89,12 @@ class Draws:
         else:
             self._report_once("unseeded")
 
+    def keep_order(self, legate: Any) -> None:
+        """Before a generator's later draws, or a race between two would be blamed on the change."""
+        self._report_once("successive draws")
+        if not self.settings.get("unordered"):
+            legate.get_legate_runtime().issue_execution_fence()
+
     def finish(self) -> None:
         if self._has_drawn:
             self._run.report("draw sequence", digest=self._sequence.hexdigest())
@@ -105,7 +112,10 @@ def _watch_cupynumeric(draws: Draws, random: Any) -> None:
         draws.note_generator(seed, self.seed)
 
     def draw(original: Any, self: Any, *args: Any, **kwargs: Any) -> Any:
+        if vars(self).get("_numlift_has_drawn"):
+            draws.keep_order(sys.modules["legate.core"])
         values = original(self, *args, **kwargs)
+        self._numlift_has_drawn = True
         shared = random._generator._static_generator
         is_global = shared is not None and self is shared.bit_generator
         draws.note_draw(original.__name__, values.shape, int(self.seed), is_global)
@@ -123,7 +133,7 @@ def _watch_cupynumeric(draws: Draws, random: Any) -> None:
 
 
 def _watch_cupy(draws: Draws, random: Any) -> None:
-    """NumPy's SeedSequence seeds its Generator, whose module it imports only when asked to."""
+    """Its Generator needs no help with seeds, which it takes from NumPy's SeedSequence."""
 
     def seed(original: Any, self: Any, seed: Any = None) -> Any:
         given = draws.clock_seed() if seed is None else seed

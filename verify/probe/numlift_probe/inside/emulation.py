@@ -127,6 +127,7 @@ def _tile_sums(run: Run, count: int) -> None:
     core = "_core" if hasattr(np, "trapezoid") else "core"
     methods: Any = importlib.import_module(f"numpy.{core}._methods")
     whole = methods.umr_sum
+    report_once = functools.cache(run.report)
 
     def is_for_project() -> bool:
         frame: Any = sys._getframe(2)
@@ -144,6 +145,7 @@ def _tile_sums(run: Run, count: int) -> None:
         longest = int(np.argmax(values.shape))
         if axis is not None and longest not in np.atleast_1d(axis) % values.ndim:
             return whole(values, axis, dtype, out, *rest, **named)
+        report_once("tiled sum")
         keepdims = options.get("keepdims", False)
         parts = [whole(t, axis, dtype, None, keepdims) for t in tiles.tiles(values, count, longest)]
         return whole(np.stack(parts), 0, None, out)

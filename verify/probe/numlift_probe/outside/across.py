@@ -51,5 +51,6 @@ def leeway(request: dict[str, Any]) -> Leeway | None:
 
 
 def wants_rounded_run(request: dict[str, Any], comparison: Comparison) -> bool:
-    differs = bool(comparison.findings.differences) and not comparison.new.failure
+    findings = comparison.findings
+    differs = bool(findings.differences or findings.hidden) and not comparison.new.failure
     return comparison.is_across and differs and not request.get("rounded")

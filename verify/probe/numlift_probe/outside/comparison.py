@@ -219,11 +219,10 @@ class Comparison:
         if old.leaves != repeat.leaves:
             self.findings.unrounded_varying.add(old.owner)
         elif mismatch := self._compare(old.leaves[""], new.leaves[""]):
-            subject = new.name, "before rounding", new.place
             if mismatch.match is Match.CLOSE or self.tolerance.exact:
-                self.findings.add(mismatch, *subject)
+                self.findings.add(mismatch, new.name, "before rounding", new.place)
             else:
-                self.findings.hidden.setdefault(old.owner, sentence_for(mismatch, *subject))
+                self.findings.hide(old.owner, mismatch, new.name, new.place)
 
     def _is_passed_over(self, old: Record, new: Record, dead: set[tuple[str, str]]) -> bool:
         is_test_data = bool(self.old.events["tests"]) and syntax.is_test_file(old.owner)

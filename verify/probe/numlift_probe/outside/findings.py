@@ -80,6 +80,20 @@ class Findings:
             )
         return True
 
+    def hide(self, owner: str, mismatch: Mismatch, subject: str, place: str) -> None:
+        """A number that differs before it is rounded for printing. `float()` of a float32 does
+        so on every other backend, by no more than its rounding."""
+        error = mismatch.errors.absolute if mismatch.errors else math.inf
+        key = subject, owner
+        self.moved[key] = max(error, self.moved.get(key, 0))
+        if self.leeway:
+            allowed = min(self.leeway.residue, _ROUNDING_MARGIN * self.leeway.moved.get(key, 0))
+            if 0 < error <= allowed:
+                self.is_close = True
+                self.errors = self.errors.largest(mismatch.errors or Errors())
+                return
+        self.hidden.setdefault(owner, sentence_for(mismatch, subject, "before rounding", place))
+
     def add(self, mismatch: Mismatch, subject: str, context: str = "", place: str = "") -> None:
         if self._is_rounding(mismatch, subject, context, place):
             return
