@@ -1,51 +1,8 @@
 #include "verify/reproducibility.h"
 
+#include "verify/rule_check.h"
 #include "verify/same_draws.h"
 #include "verify/sampling.h"
-
-/* How the new code's draws on the device stand to the original's. */
-typedef enum {
-    STREAM_KEPT,
-    STREAM_REGROUPED, /* merged or split, so that they agree only when made on the host */
-    STREAM_REPLACED,  /* by a port, or by mending an ignored seed */
-} Stream;
-
-typedef struct {
-    Study study;
-    Arena *arena;
-    Verdict *verdict;
-    RuleResults rules;
-    Stream stream;
-    bool is_port;
-    bool is_rewrite;      /* the changes are numlift's own */
-    bool compares_counts; /* or else the draws are only looked at */
-    Outcome change;       /* the worst of before against after, at the other counts */
-    const char *change_text;
-} Check;
-
-static const RuleState STATES[] = {[IDENTICAL] = RULE_PASSED,
-                                   [CLOSE] = RULE_PASSED,
-                                   [INCONCLUSIVE] = RULE_INCONCLUSIVE,
-                                   [DIFFERENT] = RULE_FAILED};
-
-static int count_at(const Check *self, size_t index)
-{
-    return (int)self->study.counts.items[index];
-}
-
-static const char *place_at(const Check *self, size_t index)
-{
-    return study_place(&self->study, count_at(self, index));
-}
-
-/* The first result of the most serious kind stands. */
-static void record(Check *self, ReproducibilityRule rule, RuleState state, const char *explanation)
-{
-    RuleResult *result = &self->rules.items[rule];
-
-    if (!result->explanation || state > result->state)
-        *result = (RuleResult){state, explanation};
-}
 
 /* The ordinary verdict on two of the study's runs. `out` stays as it is if one of them fails. */
 static bool judge_again(Check *self, Variant before, Variant after, Verdict *out)
@@ -113,100 +70,6 @@ static bool allow_for_other_draws(Check *self)
     return true;
 }
 
-static bool compare_change(Check *self, size_t index, Outcome *outcome)
-{
-    Variant after = {.processors = count_at(self, index),
-                     .draws.on_host = self->stream == STREAM_REGROUPED};
-    Variant before = after;
-    Agreement found;
-
-    before.original = true;
-    if (!study_compare(&self->study, "change", before, after, &found))
-        return false;
-    *outcome = found.outcome;
-    if (found.outcome > self->change) {
-        self->change = found.outcome;
-        self->change_text = text_format(self->arena, "before against after on %s: %s",
-                                        place_at(self, index), found.explanation);
-    }
-    if (found.outcome >= INCONCLUSIVE)
-        record(self, after.draws.on_host ? RULE_HOST_DRAWS : RULE_SAME_SEED, STATES[found.outcome],
-               self->change_text);
-    return true;
-}
-
-/* The fences hid the race from the comparison, so a change that brings one is blamed here. */
-static bool blame_race(Check *self, Variant variant, const char *explanation)
-{
-    Agreement found;
-
-    variant.original = true;
-    if (!study_compare(&self->study, "bits", variant, variant, &found))
-        return false;
-    if (found.outcome != DIFFERENT) {
-        self->change = DIFFERENT;
-        self->change_text = explanation;
-    }
-    return true;
-}
-
-static bool compare_repeat(Check *self, size_t index)
-{
-    static const char RACE[] =
-        "; cuPyNumeric makes one generator's draws in any order, unless each is followed by "
-        "legate.core.get_legate_runtime().issue_execution_fence()";
-    Variant variant = {.processors = count_at(self, index)};
-    Agreement found;
-
-    if (!study_compare(&self->study, "bits", variant, variant, &found))
-        return false;
-    if (found.outcome < INCONCLUSIVE)
-        return true;
-    bool races = self->study.facts.draws_again && found.outcome == DIFFERENT;
-    const char *text = text_format(self->arena, "run to run on %s: %s%s", place_at(self, index),
-                                   found.explanation, races ? RACE : "");
-    record(self, RULE_SAME_SEED, STATES[found.outcome], text);
-    return !races || self->is_port || blame_race(self, variant, text);
-}
-
-static const char *same_seed_text(const Check *self)
-{
-    bool is_exact = self->change == IDENTICAL && self->verdict->outcome != CLOSE;
-    const char *change =
-        is_exact ? ", and before to after" : "; before and after agree to rounding";
-
-    if (self->stream == STREAM_REGROUPED)
-        change = "; the change regroups the draws, so rule 3 compares before and after";
-    else if (self->is_port || self->stream == STREAM_REPLACED)
-        change = "";
-    return text_format(self->arena, "the same bits run to run%s%s", change,
-                       self->study.facts.unseeded ? "; numlift seeded the unseeded draws" : "");
-}
-
-static bool check_same_seed(Check *self)
-{
-    bool has_before = !self->is_port && self->stream != STREAM_REPLACED;
-
-    if (self->study.facts.ignored_seed)
-        record(self, RULE_SAME_SEED, RULE_FAILED,
-               text_format(self->arena,
-                           "%s is ignored by cuPyNumeric, which seeds these draws from the clock; "
-                           "draw from default_rng(seed), with a seed other than 0",
-                           self->study.facts.ignored_seed));
-    for (size_t i = 0; i < self->study.counts.count; i++) {
-        Outcome outcome = self->verdict->outcome;
-        if (has_before && i > 0 && !compare_change(self, i, &outcome))
-            return false;
-        /* Two processes have then given the same bits already, unless it took numlift's fences. */
-        bool is_shown = has_before && self->stream == STREAM_KEPT && outcome == IDENTICAL &&
-                        !self->study.facts.draws_again;
-        if (!is_shown && !self->study.facts.ignored_seed && !compare_repeat(self, i))
-            return false;
-    }
-    record(self, RULE_SAME_SEED, RULE_PASSED, same_seed_text(self));
-    return true;
-}
-
 static const char *agreement_text(const Check *self, Agreement worst)
 {
     const char *error = worst.outcome == IDENTICAL
@@ -237,7 +100,7 @@ static bool check_across_counts(Check *self)
             (found.outcome == worst.outcome && found.error >= worst.error))
             worst = found;
     }
-    RuleState state = STATES[worst.outcome];
+    RuleState state = state_of(worst.outcome);
     const char *text = state == RULE_PASSED ? agreement_text(self, worst) : worst.explanation;
     if (state == RULE_PASSED && self->study.comparison.new_placement.emulated && !facts->tiles_sums)
         record(self, RULE_REDUCTIONS, RULE_NOT_APPLICABLE,
@@ -276,7 +139,7 @@ static void credit_host_draws(Check *self)
     RuleResult *result = &self->rules.items[RULE_HOST_DRAWS];
     const char *claim = is_ported ? "NumPy's results" : "the same results before and after";
     if (!shows_agreement(verdict))
-        record(self, RULE_HOST_DRAWS, STATES[verdict->outcome],
+        record(self, RULE_HOST_DRAWS, state_of(verdict->outcome),
                text_format(self->arena, "draws made on the host were not shown to give %s", claim));
     else if (result->state <= RULE_PASSED)
         *result = (RuleResult){RULE_PASSED,

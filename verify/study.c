@@ -275,6 +275,6 @@ bool study_compare(Study *self, const char *held_to, Variant first, Variant seco
         return true;
     if (!ask(self, out))
         return false;
-    return out->outcome != DIFFERENT || !text_equal(held_to, "counts") ||
+    return out->outcome != DIFFERENT || !text_among(held_to, "counts rounding") ||
            ask_with_leeway(self, out);
 }

@@ -66,23 +66,35 @@ def test_a_port_that_statistics_pass_is_caught_on_the_same_draws(pair, verdict):
 
 def test_a_race_that_a_change_brings_is_named(pair, verdict):
     source = """\
-        rng = np.random.default_rng(5)
-        first = np.ones(300_000)
-        for _ in range(10):
-            first = np.sin(first)
-        rng.random(first.shape, out=first)
-        assert first[0] < 1
-        second = rng.random(first.shape)
-        print(float((first - 2 * second).sum()))
+        def draw(steps):
+            rng = np.random.default_rng(5)
+            first = np.ones(300_000)
+            for _ in range(steps):
+                first = np.sin(first)
+            rng.random(first.shape, out=first)
+            return float((first - 2 * rng.random(first.shape)).sum())
+        draw(0)  # a process's first draws keep their order
+        print(draw(0))
         """
-    # Without that read, the first draw waits for the sines and the second does not.
-    files = pair(source, "first[0] < 1", "first.size")
+    # The first draw then waits for the sines, and the second does not.
+    files = pair(source, "print(draw(0))", "print(draw(20))")
     found = verdict(*files, "--run", "--backend", "cupynumeric", "--no-noise")
     print(found["result"], found["explanation"])
     if results(found)[0] == "failed":
         assert found["result"] == "different" and "in any order" in found["explanation"]
     else:  # the race went the other way
         assert found["result"] == "identical"
+
+
+def test_a_repeat_on_several_processors_may_differ_by_rounding(pair, verdict):
+    source = """\
+        points = np.sin(np.arange(180.0)).reshape(90, 2) + 2
+        means = [points[points[:, 0] > 1.5].mean(axis=0) for _ in range(100)]
+        print(float(means[-1][0]))
+        """
+    found = verdict(*pair(source, *PORT), "--run", "--cpus", "4", "--no-noise")
+    print(explanation(found, 1))
+    assert found["result"] in ("identical", "close") and results(found)[0] == "passed"
 
 
 def test_a_run_that_sets_its_own_count_is_refused(pair, numlift):

@@ -1,6 +1,7 @@
 """Compares two runs for a reproducibility rule. The request's `held_to` says how closely:
 
 bits      a run, given as both sides, and its repeat
+rounding  likewise, or a run and its repeat as the two sides, to the ordinary tolerance
 change    before and after, as in the ordinary comparison
 counts    one version at two processor counts
 """
@@ -41,6 +42,8 @@ def _tolerance(request: dict[str, Any], comparison: Comparison) -> Tolerance:
     if request["held_to"] == "counts":
         kind = _WithTf32 if comparison.new.events["tf32"] else _AcrossCounts
         return kind(False, request["rtol"], request["atol"])
+    if request["held_to"] == "rounding":
+        return Tolerance(False, request["rtol"], request["atol"])
     return Tolerance(True, 0.0, 0.0) if request["held_to"] == "bits" else comparison.tolerance
 
 
@@ -60,7 +63,7 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
     if findings.differences:
         lines = findings.difference_text(tolerance.exact, 0).splitlines()
         return {"outcome": "different", "explanation": "; ".join(lines), "limit": limit}
-    if findings.unsteady and request["held_to"] == "bits":
+    if findings.unsteady and request["held_to"] in ("bits", "rounding"):
         return {"outcome": "different", "explanation": f"{listed(findings.unsteady, 3)} varied"}
     if obstacle := results.why_nothing_follows(None, comparison):
         return {"outcome": "inconclusive", "explanation": obstacle}

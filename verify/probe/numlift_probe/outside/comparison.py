@@ -67,7 +67,10 @@ class Comparison:
         self.stores = leaves.Stores(folders, request["array_service"])
         changes = self.survey["changes"]
         self.is_across: bool = request["across"]
-        exact = bool(changes) and all(c["same_bits"] for c in changes) and not self.is_across
+        # Several processors add their parts of a sum in whatever order they finish.
+        is_ordered = all(event["processors"] == 1 for event in self.new.events["runtime"])
+        keeps_bits = bool(changes) and all(c["same_bits"] for c in changes)
+        exact = keeps_bits and is_ordered and not self.is_across
         tf32 = self.is_across and bool(self.new.events["tf32"])
         limits = request["rtol"], request["atol"]
         self.tolerance = Tolerance(exact, *limits, slack, self.is_across, tf32)
