@@ -79,7 +79,6 @@ def test_a_race_that_a_change_brings_is_named(pair, verdict):
     # The first draw then waits for the sines, and the second does not.
     files = pair(source, "print(draw(0))", "print(draw(20))")
     found = verdict(*files, "--run", "--backend", "cupynumeric", "--no-noise")
-    print(found["result"], found["explanation"])
     if results(found)[0] == "failed":
         assert found["result"] == "different" and "in any order" in found["explanation"]
     else:  # the race went the other way
@@ -93,7 +92,6 @@ def test_a_repeat_on_several_processors_may_differ_by_rounding(pair, verdict):
         print(float(means[-1][0]))
         """
     found = verdict(*pair(source, *PORT), "--run", "--cpus", "4", "--no-noise")
-    print(explanation(found, 1))
     assert found["result"] in ("identical", "close") and results(found)[0] == "passed"
 
 

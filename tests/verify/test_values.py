@@ -180,3 +180,9 @@ def test_snapshots_are_capped(verdict, pair):
     assert "raise --max-snapshots" in change["reason"]
     same = verdict(*pair(source, "/ 3", "/ 3.0"), *CALL, "--max-snapshots", "5")
     assert same["result"] == "identical"
+
+
+def test_a_variable_that_holds_the_globals_does_not_lead_to_the_probe(verdict, pair):
+    source = "names = {'builtins': vars(__import__('builtins'))}\nprint(np.arange(3.0) * 2)\n"
+    files = pair(source, "print(np.arange(3.0) * 2)", "a = np.arange(3.0)\nprint(a + a)")
+    assert verdict(*files, "--run", "--no-noise")["result"] == "identical"

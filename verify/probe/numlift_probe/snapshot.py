@@ -261,6 +261,9 @@ class Snapshot:
         return Array(dtype, shape, digest, inline, any(finite), all(finite), first.dtype)
 
     def _mapping(self, path: str, value: Any) -> Leaf:
+        # Any `globals()` leads to the builtins, and they lead to the probe itself.
+        if "__numlift__" in dict.keys(value):
+            return Opaque("builtins")
         keys = []
         repeats: collections.Counter[str] = collections.Counter()
         for key, member in list(dict.items(value)):
