@@ -52,5 +52,6 @@ PROGRAM = """
 
 def test_draws_are_known_by_value_and_take_a_devices_arrays():
     command = [sys.executable, "-B", "-c", dedent(PROGRAM)]
-    done = subprocess.run(command, cwd=ROOT / "verify/probe", capture_output=True, text=True)
+    folder = ROOT / "verify/probe"
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
