@@ -3,6 +3,7 @@
 #include "recipes/port/import.h"
 
 #include "rewrite/proposal.h"
+#include "rewrite/syntax/cells.h"
 
 #include <string.h>
 
@@ -191,7 +192,7 @@ static const char *missing_definitions(Porter *self, uint32_t offset)
         add_text(self, &out, "\n\n");
         add_text(self, &out, DEFINITIONS[converter]);
     }
-    for (int blank = 0; out.size && blank < 2; blank++) {
+    for (int blank = 0; out.size && blank < 2 && !text_starts_with(after, CELL_MARK); blank++) {
         if (*after == '\r' || *after == '\n')
             after += text_starts_with(after, "\r\n") ? 2 : 1;
         else
