@@ -48,6 +48,16 @@ static bool probe(Verifier *verifier, Target backend, Runtime *out, Error *error
     return answer != NULL;
 }
 
+/* Its runs would be alike at every count, and so pass any rule. */
+static bool check_cupy_counts(const RunOptions *options, Error *error)
+{
+    vec_each(count, options->counts)
+        if (*count > 1)
+            return fail(error, "CuPy does not split arrays between GPUs, so it has no other count "
+                               "to check: give --gpus 1, or use cuPyNumeric");
+    return true;
+}
+
 bool runtime_require(Verifier *verifier, Error *error)
 {
     Target backend = verifier->options.backend;
@@ -61,6 +71,8 @@ bool runtime_require(Verifier *verifier, Error *error)
                          verifier->options.may_emulate && !verifier->options.launcher;
     if (verifier->emulates)
         verifier->options.backend = TARGET_NUMPY;
+    if (!runtime->problem && backend == TARGET_CUPY)
+        return check_cupy_counts(&verifier->options, error);
     if (!runtime->problem && verifier->options.launcher)
         return launcher_check(verifier->arena, &verifier->options, runtime, error);
     return !runtime->problem || verifier->emulates ||

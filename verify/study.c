@@ -121,16 +121,9 @@ static const char *activity_of(const Study *self, Variant variant)
 
 bool study_check_count(const Study *self, const Run *run, int processors)
 {
-    const Comparison *comparison = &self->comparison;
-
     if (!processors || !run->runtime || run->ranks > 1 || run->processors == processors)
         return true;
-    if (comparison->new_placement.backend == TARGET_CUPY)
-        return fail(comparison->error,
-                    "CuPy does not split arrays between GPUs, so there is nothing to check on %s. "
-                    "Leave --gpus out, or use cuPyNumeric",
-                    study_place(self, processors));
-    return fail(comparison->error,
+    return fail(self->comparison.error,
                 "the RUN was to have %s, and had %d: it sets its own count, by LEGATE_CONFIG or "
                 "the legate command. Run it with plain python, and leave the count to numlift",
                 study_place(self, processors), run->processors);

@@ -92,6 +92,10 @@ class Commands(unittest.TestCase):
         self.assertEqual(result, "identical", text)
         self.assertRegex(text, "compared on the host.*/missing/plugin.so")
 
+    def test_counts_that_cupy_cannot_have_are_refused(self):
+        with self.assertRaisesRegex(AssertionError, "does not split arrays between GPUs"):
+            self.verify("0.7", "0.70", "--gpus", "1,2,4")
+
     @machine.only_real
     def test_a_port_runs_on_cupy(self):
         script = self.folder / "sim.py"

@@ -78,3 +78,14 @@ def test_env_refuses_an_interpreter_that_is_not_there(numlift):
     done = numlift("env", "--python", "no-such-python")
     assert (done.returncode, done.stdout) == (2, "")
     assert "no-such-python" in done.stderr
+
+
+def test_cupys_kernel_cache_is_no_output(verdict, pair, monkeypatch, tmp_path_factory):
+    monkeypatch.setenv("CUPY_CACHE_DIR", str(tmp_path_factory.mktemp("kernels")))
+    source = """\
+        import os
+        open(os.environ["CUPY_CACHE_DIR"] + "/multiply.cubin", "w").close()
+        x = np.arange(3.0) * 2
+        """
+    files = pair(source, "multiply", "add")
+    assert verdict(*files, "--run", "--no-noise")["result"] == "identical"

@@ -21,6 +21,7 @@ from numlift_probe.inside.run import Run, is_under
 
 _WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 _OWN_OUTPUT = ("/dev/stdout", "/dev/stderr", "/dev/fd/1", "/dev/fd/2")
+_CACHE_VARIABLES = ("XDG_CACHE_HOME", "MPLCONFIGDIR", "CUPY_CACHE_DIR")
 _open = io.open
 
 Redirect = Callable[[str], str]
@@ -36,7 +37,7 @@ def _mode_of(path: str) -> int:
 def _shared_folders() -> list[str]:
     """Devices, and caches that would be slow to rebuild for every run."""
     caches = ["~/.cache", "~/.config/matplotlib", "~/.cupy", "~/.nv"]
-    caches += filter(None, map(os.environ.get, ("XDG_CACHE_HOME", "MPLCONFIGDIR")))
+    caches += filter(None, map(os.environ.get, _CACHE_VARIABLES))
     return ["/dev", "/proc", "/sys", *(os.path.realpath(os.path.expanduser(c)) for c in caches)]
 
 
