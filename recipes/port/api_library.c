@@ -103,6 +103,8 @@ static void add_lines(Library *self, const Node *after, const char *lines)
                             : tree_line_start(tree, first->span.start);
     Buffer text = {.arena = tree->arena};
 
+    if (module_of(self)->is_notebook)
+        offset = offset_within_cell(tree, offset);
     if (after && !ends_line(after))
         require(self->rw, false, "the imports have their lines to themselves");
     for (; *lines; lines++)

@@ -220,11 +220,12 @@ bool project_calls(const Module *module, const char *name)
         vec_each(file, module->project->files)
             if (calls_method(file->text.data, pattern))
                 return true;
-    vec_each(node, module->tree->nodes)
-        if ((*node)->kind == N_NAME && text_equal((*node)->name, name) &&
-            text_starts_with(qualified_name(*node), "numpy.random."))
-            return true;
-    return calls_method(module->tree->text.data, pattern);
+    if (map_get(&module->spelled, name))
+        vec_each(node, module->tree->nodes)
+            if ((*node)->kind == N_NAME && text_equal((*node)->name, name) &&
+                text_starts_with(qualified_name(*node), "numpy.random."))
+                return true;
+    return map_get(&module->calls, name) && calls_method(module->tree->text.data, pattern);
 }
 
 static bool tests_generators(const char *text)
