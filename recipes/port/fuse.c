@@ -35,6 +35,9 @@ static bool is_operation(const Node *node)
                           "sqrt exp expm1 log log1p sin cos tan sinh cosh tanh arctan arctan2 "
                           "hypot abs maximum minimum") &&
                !surely(value_of(node), K_SCALAR);
+    /* What stands for an array in a kernel has no unary plus. */
+    if (node->kind == N_UNARY && *text_of(node) == '+')
+        return false;
     /* In a kernel, an integer to a negative power is an integer. */
     bool is_plain_power =
         node->op == OP_POWER &&

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MAX_DEPTH = 6 };
+enum { MAX_DEPTH = 6, MAX_SOURCES = 32 };
 
 static const char CUDA[] = "numba.cuda.";
 
@@ -71,7 +71,8 @@ static const Node *launched_name(const Node *call)
 {
     const Node *configured = node_is(call, N_CALL) ? call->kids[0] : NULL;
 
-    if (node_is(configured, N_SUBSCRIPT) && configured->count >= 3)
+    if (node_is(configured, N_SUBSCRIPT) &&
+        (configured->count >= 3 || kernel_named(configured->kids[0])))
         return configured->kids[0];
     const Node *method = node_is(configured, N_CALL) ? configured->kids[0] : NULL;
     return node_is(method, N_ATTRIBUTE) && text_equal(method->name, "forall") ? method->kids[0]
@@ -84,8 +85,6 @@ bool is_launch(const Node *node)
 
     return name && (kernel_named(name) || qualified_name(name));
 }
-
-static bool is_device_symbol(const Symbol *symbol, int depth);
 
 /* What `binding` gets from `a = value` or `a, b = first, second`. */
 static const Node *value_bound_to(const Node *binding)
@@ -100,24 +99,46 @@ static const Node *value_bound_to(const Node *binding)
     return is_paired ? statement->kids[0]->kids[node_index(binding)] : NULL;
 }
 
-/* A chain of names that outlasts the depth is a cycle, such as a swap, and adds no other source. */
-static bool is_device_symbol(const Symbol *symbol, int depth)
+/* Attributes are told apart by name alone. */
+static NodeList sources_of(const Node *reference)
 {
-    if (!symbol || symbol->bindings.count > MAX_DEPTH)
-        return false;
-    vec_each(binding, symbol->bindings) {
-        const Node *value = value_bound_to(*binding);
-        if (!is_device_allocation(value) && !is_cuda_call(value, "to_device") &&
-            !(node_is(value, N_NAME) &&
-              (depth == MAX_DEPTH || is_device_symbol(value->symbol, depth + 1))))
+    NodeList stores = {0};
+
+    if (local_symbol(reference) && step_of(reference) && !reference->symbol->rebound_elsewhere &&
+        !(reference->flags & IS_STORE))
+        return bindings_of(reference);
+    if (reference->kind == N_NAME && reference->symbol)
+        return reference->symbol->bindings;
+    if (reference->kind == N_ATTRIBUTE)
+        vec_each(store, reference->scope->module->attribute_stores)
+            if (text_equal((*store)->name, reference->name))
+                vec_push(arena_of(reference), &stores, *store);
+    return stores;
+}
+
+static bool is_on_device(const Node *value, NodeList *followed)
+{
+    if (!value || is_device_allocation(value) || is_cuda_call(value, "to_device as_cuda_array"))
+        return value;
+    NodeList sources = sources_of(value);
+    vec_each(source, sources) {
+        bool is_new = true;
+        /* A cycle, such as a swap, adds no other source. */
+        vec_each(known, *followed)
+            is_new = is_new && *known != *source;
+        if (!is_new)
+            continue;
+        vec_push(arena_of(value), followed, *source);
+        if (followed->count > MAX_SOURCES || !is_on_device(value_bound_to(*source), followed))
             return false;
     }
-    return symbol->bindings.count > 0;
+    return sources.count > 0;
 }
 
 bool is_device_array(const Node *node)
 {
-    return node->kind == N_NAME && is_device_symbol(node->symbol, 0);
+    return (node->kind == N_NAME || node->kind == N_ATTRIBUTE) &&
+           is_on_device(node, &(NodeList){0});
 }
 
 static bool is_blank(const Node *node)

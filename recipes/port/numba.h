@@ -15,7 +15,7 @@ bool is_launch(const Node *node);
 /* The function under `@cuda.jit` that a node lies in, or NULL. */
 const Node *kernel_around(const Node *node);
 
-/* A name that only ever gets arrays that are on the device. */
+/* A name or attribute that can only hold an array on the device here. */
 bool is_device_array(const Node *node);
 /* What is given to `to_device`, if it is `zeros`, `empty` or their like and has had no other use
  * since: that call. Else NULL. */

@@ -12,11 +12,21 @@
 #include "recipes/port/numba.h"
 #include "recipes/recipes.h"
 
-/* `host = device.copy_to_host()` or `device.copy_to_host(host)`, not on a stream. */
+/* `host = device.copy_to_host()`, the same into `host[:]`, or `device.copy_to_host(host)`. */
 typedef struct {
     const Node *statement, *device, *host;
     HostRole role;
 } Download;
+
+static bool is_whole_array(const Node *target)
+{
+    if (!node_is(target, N_SUBSCRIPT))
+        return false;
+    each_child(index, target, 1)
+        if (!text_among(text_of(index), ": ..."))
+            return false;
+    return true;
+}
 
 static bool match_download(const Node *statement, Download *out)
 {
@@ -28,7 +38,10 @@ static bool match_download(const Node *statement, Download *out)
         return false;
     *out = (Download){statement, device, target ? target : call_argument(call, 0, "ary"),
                       target ? HOST_IS_RENEWED : HOST_IS_FILLED};
-    return out->host && (target ? local_symbol(target) != NULL : is_reference(out->host));
+    if (is_whole_array(target))
+        *out = (Download){statement, device, target->kids[0], HOST_IS_FILLED};
+    return out->host && is_reference(out->host) &&
+           (out->role == HOST_IS_FILLED || target->kind != N_NAME || local_symbol(target));
 }
 
 static void require_every_pass(Rewrite *rw, const Node *statement, const Node *loop)
@@ -62,6 +75,8 @@ static void sink_download(Finder *finder, const Download *download, const Node *
     Trip trip = {loop, NULL, download->statement};
 
     require_plain_loop(rw, trip);
+    if (is_whole_array(assignment_target(download->statement)))
+        require_array(rw, loop, ON_ENTRY(download->host), FACT_NEEDED);
     require_host_idle(rw, trip, download->host, download->role, false);
     require_final(rw, download, loop);
     require_every_pass(rw, download->statement, loop);
@@ -187,6 +202,28 @@ static Truth test_numeric(const Case *self)
     return truth_and(value_is_array(self->values[0]), value_has_dtype(self->values[0], DT_NUMERIC));
 }
 
+/* `device_array` takes no NumPy integer for a shape, though the simulator's does. */
+static Truth test_python_shape(const Case *self)
+{
+    return value_is(self->values[0], ~(unsigned)(K_NUMPY_SCALAR | K_ARRAY));
+}
+
+static void allocate_by_shape(Rewrite *rw, const Node *statement, const Node *blank,
+                              const char *cuda)
+{
+    const Node *shape = call_argument(blank, 0, "shape");
+
+    if (!require(rw, shape && call_keywords_among(blank, "shape dtype") && blank->count <= 3,
+                 "`%s` is given only a shape and a dtype", callee_of(blank)->name))
+        return;
+    require_fact(
+        rw,
+        (Fact){statement, OPERANDS(IN_PLACE(shape)), .test = test_python_shape, .role = FACT_VETO},
+        "the shape `%s` is a Python integer or a tuple", brief_text(shape));
+    replace(rw, statement->kids[0], "%s.device_array%s", cuda,
+            tree_text(tree_of(blank), (Span){blank->kids[0]->outer.end, blank->span.end}));
+}
+
 /* `cuda.` as this call spells it. */
 static const char *prefix_of(const Node *call)
 {
@@ -211,10 +248,8 @@ static void allocate_on_device(Finder *finder, const Node *statement, const Node
              require(rw, blank->count == 2, "`%s` is given only an array", made_by)) {
         require_array(rw, statement, IN_PLACE(blank->kids[1]), FACT_NEEDED);
         replace(rw, call, "%s.device_array_like(%s)", prefix_of(call), text_of(blank->kids[1]));
-    } else if (require(rw, call_keywords_among(blank, "shape dtype") && blank->count <= 3,
-                       "`%s` is given only a shape and a dtype", made_by))
-        replace(rw, call, "%s.device_array%s", prefix_of(call),
-                tree_text(tree_of(blank), (Span){blank->kids[0]->outer.end, blank->span.end}));
+    } else if (!text_ends_with(made_by, "_like"))
+        allocate_by_shape(rw, statement, blank, prefix_of(call));
     if (text_starts_with(made_by, "zeros"))
         insert_after(rw, statement, "%s[:] = 0", device->name);
 }

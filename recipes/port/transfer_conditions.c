@@ -73,6 +73,22 @@ static bool is_bound_in(const Node *loop, const Node *reference)
     return false;
 }
 
+/* Whether it cannot still hold what it held before the loop. */
+static bool is_made_in(const Node *loop, const Node *reference)
+{
+    while (reference->kind == N_ATTRIBUTE)
+        reference = reference->kids[0];
+    if (!is_bound_in(loop, reference))
+        return false;
+    if ((reference->flags & IS_STORE) && reference->parent->kind != N_UPDATE)
+        return true;
+    NodeList bindings = local_symbol(reference) ? bindings_of(reference) : (NodeList){0};
+    vec_each(binding, bindings)
+        if (!node_contains(loop, *binding))
+            return false;
+    return bindings.count > 0;
+}
+
 /* A view that the loop takes of an older array is judged where it is taken. */
 static bool may_be_older_array(Trip trip, const Node *reference)
 {
@@ -84,7 +100,7 @@ static bool may_be_older_array(Trip trip, const Node *reference)
          at = at->parent)
         if (at->parent->kind == N_CALL && at->parent->kids[0] == at)
             return false;
-    return !is_bound_in(trip.loop, reference);
+    return !is_made_in(trip.loop, reference);
 }
 
 /* The array in `a.T`, `a.sum` or `self.a.shape`. */
@@ -104,7 +120,7 @@ static void require_no_other_name(Rewrite *self, Trip trip, const Node *host, Ho
     each_node(node, tree_of(host), trip.loop) {
         const Node *other = array_at(node);
         if (other ? !is_reference(other) || qualified_name(other) || is_device_array(other) ||
-                        is_bound_in(trip.loop, other)
+                        is_made_in(trip.loop, other)
                   : !may_be_older_array(trip, node))
             continue;
         other = other ? other : node;
@@ -117,6 +133,20 @@ static void require_no_other_name(Rewrite *self, Trip trip, const Node *host, Ho
     }
 }
 
+/* `other.u`, or `self` as a whole, where the host's array is `self.u`. */
+static bool may_reach_attribute(const Node *node, const Node *host)
+{
+    const Node *owner = host;
+
+    while (owner->kind == N_ATTRIBUTE)
+        owner = owner->kids[0];
+    if (owner == host || node_equal(tree_of(host), node, host))
+        return false;
+    return node->kind == N_ATTRIBUTE
+               ? text_equal(node->name, host->name)
+               : node->symbol == owner->symbol && node->parent->kind != N_ATTRIBUTE;
+}
+
 void require_host_idle(Rewrite *self, Trip trip, const Node *host, HostRole role, bool launched)
 {
     const Node *culprit = NULL;
@@ -125,6 +155,8 @@ void require_host_idle(Rewrite *self, Trip trip, const Node *host, HostRole role
         if (is_replaced(trip, node) || !is_reference(node))
             continue;
         if (host->kind == N_ATTRIBUTE && (node->flags & IS_STORE) && is_bound_in(node, host))
+            culprit = node;
+        if (role == HOST_IS_RENEWED && may_reach_attribute(node, host))
             culprit = node;
         if (!node_equal(tree_of(host), node, host))
             continue;
