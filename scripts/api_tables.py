@@ -44,6 +44,7 @@ OPERANDS: list[tuple[Any, ...]] = [
     ([1, 2], [1, 2]),
 ]
 KEYWORDS = {"order": "F", "keepdims": True, "initial": 1.0, "ddof": 1, "where": None, "out": None}
+KEYWORDS |= {"axis": 0, "return_index": True, "return_inverse": True, "return_counts": True}
 
 
 class Row(NamedTuple):

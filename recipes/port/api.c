@@ -7,7 +7,6 @@
 
 #include "recipes/port/api_forms.h"
 #include "recipes/recipes.h"
-#include "rewrite/facts/residence.h"
 #include "rewrite/proposal.h"
 
 static void mend(Finder *finder, const Node *node)
@@ -15,7 +14,7 @@ static void mend(Finder *finder, const Node *node)
     Gap gap = gap_at(finder->options->target, node);
 
     if (gap.name && finder->options->on_host.count &&
-        is_asked_on_host(residence_of(finder->module, finder->options), gap.name))
+        is_asked_on_host(residence_for(finder), gap.name))
         return;
     if (node->kind == N_CALL && step_of(node) && mend_layout(finder, node))
         return;
@@ -25,8 +24,14 @@ static void mend(Finder *finder, const Node *node)
         mend_missing(finder, node, gap);
     else if (gap.kind == GAP_KEYWORD)
         mend_keyword(finder, node, gap);
-    else if (node->kind == N_CALL && finder->options->target == TARGET_CUPYNUMERIC)
+    else if (finder->options->target != TARGET_CUPYNUMERIC)
+        return;
+    else if (node->kind == N_CALL)
         mend_difference(finder, node);
+    else if (node->kind == N_SUBSCRIPT)
+        mend_grid(finder, node);
+    else if (node->kind == N_ATTRIBUTE)
+        watch_attribute(finder, node);
 }
 
 static void visit(Finder *finder, Node *statement)

@@ -3,7 +3,7 @@
 #define NUMLIFT_RECIPES_PORT_API_FORMS_H
 
 #include "recipes/port/api_library.h"
-#include "rewrite/facts/gaps.h"
+#include "rewrite/facts/residence.h"
 
 void mend_step(Finder *finder, const Node *subscript, Gap gap);
 void mend_missing(Finder *finder, const Node *node, Gap gap);
@@ -11,7 +11,20 @@ void mend_keyword(Finder *finder, const Node *call, Gap gap);
 /* `order=`, and the functions that only choose a layout. Whether the call is one of those. */
 bool mend_layout(Finder *finder, const Node *call);
 /* Calls that cuPyNumeric has, but with another result or in some modes only. */
-void mend_difference(Finder *finder, const Node *call);
+void mend_difference(Finder *finder, const Node *node);
+/* `np.mgrid[0:1:5j]` */
+void mend_grid(Finder *finder, const Node *subscript);
+/* These two rewrite nothing. They list what counts on a view that is a copy on cuPyNumeric, and
+ * stores to an array's attributes. */
+void watch_copy(Finder *finder, const Node *view, const Node *base, const char *name);
+void watch_attribute(Finder *finder, const Node *attribute);
+
+const Residence *residence_for(const Finder *finder);
+bool is_plain_array(const Finder *finder, const Node *node);
+/* Whether an array is known to get there, perhaps among other things. */
+bool may_be_array(const Finder *finder, const Node *node);
+/* A data frame, a masked array or the like, whose calls RR-import leaves to NumPy. */
+bool stays_on_host(const Finder *finder, const Node *node);
 
 /* Rewrites a call as one of the helper, which is first given NumPy's `leading` unless that is NULL.
  * `name` is the table's. */
@@ -19,8 +32,6 @@ Rewrite *write_helper_call(Finder *finder, const Node *call, const char *name, c
                            const char *leading);
 /* The receiver, if the call is of a method and not of a module's function. */
 const Node *method_receiver(const Node *call);
-/* That the node is an array or one of its scalars; if it is not, there is no site. */
-void require_array_or_scalar(Rewrite *rw, const Node *node);
 bool is_text(const Node *node, const char *words);
 void remove_argument(Rewrite *rw, const Node *argument);
 

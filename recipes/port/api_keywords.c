@@ -1,7 +1,6 @@
-/* Calls that the target has, but not with these arguments, or not with NumPy's result. */
+/* Calls that the target has, but not with these arguments. */
 #include "recipes/common/conditions.h"
 #include "recipes/port/api_forms.h"
-#include "recipes/port/api_views.h"
 
 #include <string.h>
 
@@ -80,50 +79,7 @@ void mend_keyword(Finder *finder, const Node *call, Gap gap)
                 "`out` is given by name");
     } else if (text_among(gap.keyword, "where initial")) {
         mask_reduction(finder, call, gap.name);
+    } else if (text_equal(gap.name, "numpy.unique")) {
+        write_helper_call(finder, call, gap.name, "_unique", NULL);
     }
-}
-
-/* cuPyNumeric's gives the array itself when that has the dtype already. */
-static void keep_copy(Finder *finder, const Node *call, const Node *array)
-{
-    Dtypes from = value_of(array).dtypes, to = value_of(call).dtypes;
-
-    if (!call_keywords_among(call, "dtype") || (from && to && !(from & to)))
-        return;
-    Hazard hazard = hazard_of_view(call, array);
-    if (hazard.culprit) {
-        Rewrite *rw = propose(finder, call, "keep `%s` a copy where the dtype stays the same",
-                              brief_text(call));
-        insert_at(rw, call, call->span.end, ".copy()");
-    }
-}
-
-/* cuPyNumeric's is wrong for integers, for complex numbers and along several axes. */
-static bool is_awkward_variance(const Node *call, const Node *array)
-{
-    const Node *axis = call_argument(call, !method_receiver(call), "axis");
-
-    return value_has_dtype(value_of(array), DT_FLOAT) != YES ||
-           (axis && value_is_integer(value_of(axis)) != YES);
-}
-
-void mend_difference(Finder *finder, const Node *call)
-{
-    const Node *doubt, *receiver = method_receiver(call);
-    const Node *array = receiver ? receiver : call_argument(call, 0, "a");
-    const char *name = table_name(call->kids[0], &doubt);
-
-    if (!name || !array || array->kind == N_STARRED || !step_of(call) ||
-        is_host_name(TARGET_CUPYNUMERIC, call->kids[0]))
-        return;
-    if (text_equal(name, "numpy.convolve") && !is_text(call_argument(call, 2, "mode"), "same"))
-        write_helper_call(finder, call, name, "_convolve", NULL);
-    /* The rest go by what is known of values, which a port's conversions hide. */
-    if (imports_runtime(finder->module, TARGET_CUPYNUMERIC))
-        return;
-    if (receiver && text_equal(name, "numpy.ndarray.astype"))
-        keep_copy(finder, call, array);
-    if (text_equal(name, receiver ? "numpy.ndarray.var" : "numpy.var") &&
-        is_awkward_variance(call, array) && !helper_refuses("_var", call, receiver != NULL))
-        write_helper_call(finder, call, name, "_var", NULL);
 }

@@ -1,6 +1,7 @@
 /* Functions, methods and constants that the target lacks. */
 #include "recipes/common/conditions.h"
 #include "recipes/port/api_forms.h"
+#include "rewrite/proposal.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -72,19 +73,6 @@ const Node *method_receiver(const Node *call)
                : NULL;
 }
 
-static Truth test_array_or_scalar(const Case *self)
-{
-    return value_is(self->values[0], K_ARRAY | K_NUMPY_SCALAR);
-}
-
-void require_array_or_scalar(Rewrite *rw, const Node *node)
-{
-    require_fact(rw,
-                 (Fact){node_statement((Node *)node), OPERANDS(IN_PLACE(node)),
-                        .test = test_array_or_scalar, .role = FACT_GATE},
-                 "`%s` is a plain array", brief_text(node));
-}
-
 static Truth test_not_special(const Case *self)
 {
     return value_is(self->values[0], ~(unsigned)K_OTHER);
@@ -135,13 +123,23 @@ static void require_plain(Rewrite *rw, const Node *node)
                      "`%s` is %s", brief_text(node), IS);
 }
 
-/* `a.method(b)` to `function(a, b)`. */
-static void make_function(Rewrite *rw, const Node *call, const char *function)
+/* `a.method(b)` to `function(a, b)`. What `a` is may have to be settled at run time. */
+static void make_function(Library *library, const Node *call, const char *function,
+                          const char *leading)
 {
+    Rewrite *rw = library->rw;
+    Arena *arena = arena_of(call);
     const Node *receiver = call->kids[0]->kids[0];
+    const char *opening = text_format(arena, *leading ? "%s(%s, " : "%s(%s", function, leading);
+    /* `_method` is taken to write nothing, so `_sort` looks for itself. */
+    bool is_sure = is_plain_array(rw->finder, receiver) || text_equal(call->kids[0]->name, "sort");
 
-    require_array_or_scalar(rw, receiver);
-    insert_at(rw, call, call->span.start, text_format(arena_of(call), "%s(", function));
+    if (!is_sure && *leading)
+        require_array(rw, node_statement((Node *)call), IN_PLACE(receiver), FACT_GATE);
+    else if (!is_sure)
+        opening = text_format(arena, "%s(\"%s\", %s, ", library_helper(library, "_method"),
+                              call->kids[0]->name, function);
+    insert_at(rw, call, call->span.start, opening);
     replace_span(rw, node_statement((Node *)call),
                  (Span){receiver->outer.end, arguments_start(call)}, "%s",
                  call->count > 1 ? ", " : "");
@@ -180,10 +178,8 @@ Rewrite *write_helper_call(Finder *finder, const Node *call, const char *name, c
     require_helper_fits(rw, call, helper);
     leading = leading ? library_array_name(&library, call, leading) : "";
     if (receiver)
-        make_function(rw, call, function);
-    if (receiver && *leading)
-        insert_at(rw, call, call->span.start, text_format(finder->arena, "%s, ", leading));
-    if (!receiver)
+        make_function(&library, call, function, leading);
+    else
         replace_callee(rw, call, function, leading);
     library_close(&library);
     return rw;
@@ -222,24 +218,39 @@ static void rename_as(Finder *finder, const Node *node, const Node *call, const 
     if (call && text_equal(instead, "asarray"))
         require_plain(rw, call_argument(call, 0, "a"));
     if (call && method_receiver(call))
-        make_function(rw, call, name);
+        make_function(&library, call, name, "");
     else
         replace(rw, node, "%s", name);
+    library_close(&library);
+}
+
+/* The number of points that `5j`, `n * 1j` or `complex(0, n)` asks for; else NULL. */
+static const char *count_of_points(const Node *step)
+{
+    const Node *count = NULL;
+
+    if (node_is(step, N_IMAGINARY) && !strchr(text_of(step), '_'))
+        return text_format(arena_of(step), "%.0f", floor(strtod(text_of(step), NULL)));
+    if (node_is(step, N_BINARY) && step->op == OP_MULTIPLY)
+        for (int side = 0; side < 2; side++)
+            count = text_equal(text_of(step->kids[side]), "1j") ? step->kids[1 - side] : count;
+    if (is_call_to(step, "builtins", "complex") && call_positional_count(step) == 2 &&
+        text_equal(text_of(step->kids[1]), "0"))
+        count = step->kids[2];
+    return count ? text_format(arena_of(step), "int(%s)", text_as(count, BINDS_ARGUMENT)) : NULL;
 }
 
 static void write_range(Rewrite *rw, Library *library, const Node *slice)
 {
     const Node *start = slice->kids[0], *stop = slice->kids[1], *step = slice->kids[2];
-    bool counts = node_is(step, N_IMAGINARY) && !strchr(text_of(step), '_');
+    const char *counts = count_of_points(step);
     Truth is_real = step ? value_is(value_of(step), K_INT | K_FLOAT) : YES;
 
     if (!require(rw, stop && (counts || is_real == YES),
                  "the range `%s` has an end, and a step that is plainly real or imaginary",
                  brief_text(slice)))
         return;
-    const char *last = step ? text_as(step, BINDS_ARGUMENT) : "1";
-    if (counts)
-        last = text_format(arena_of(slice), "%.0f", floor(strtod(last, NULL)));
+    const char *last = counts ? counts : step ? text_as(step, BINDS_ARGUMENT) : "1";
     replace(rw, slice, "%s(%s, %s, %s)",
             library_array_name(library, slice, counts ? "linspace" : "arange"),
             start ? text_as(start, BINDS_ARGUMENT) : "0", text_as(stop, BINDS_ARGUMENT), last);
@@ -262,7 +273,7 @@ static void join_parts(Finder *finder, const Node *subscript, const char *helper
                  library_helper(&library, helper),
                  is_alone && surely(value_of(first), K_TUPLE) ? "*" : "");
     each_child(part, subscript, 1) {
-        require(rw, text_equal(helper, "_ogrid") ? part->kind == N_SLICE : part->kind != N_STRING,
+        require(rw, text_ends_with(helper, "grid") ? part->kind == N_SLICE : part->kind != N_STRING,
                 "each part is plain data or a range");
         if (part->kind == N_SLICE)
             write_range(rw, &library, part);
@@ -271,11 +282,26 @@ static void join_parts(Finder *finder, const Node *subscript, const char *helper
     library_close(&library);
 }
 
+void mend_grid(Finder *finder, const Node *subscript)
+{
+    bool counts = false;
+
+    if (!text_equal(qualified_name(subscript->kids[0]), "numpy.mgrid") ||
+        is_host_name(TARGET_CUPYNUMERIC, subscript->kids[0]))
+        return;
+    each_child(part, subscript, 1)
+        counts |= part->kind == N_SLICE && count_of_points(part->kids[2]);
+    if (counts)
+        join_parts(finder, subscript, subscript->flags & IS_TUPLE_INDEX ? "_mgrid" : "_r");
+}
+
 static void mend_call(Finder *finder, const Node *call, const char *name)
 {
     const char *short_name = name + strlen("numpy."), *last = strrchr(name, '.') + 1;
 
-    if (text_equal(last, "std") && root_of_variance(finder, call))
+    if (stays_on_host(finder, method_receiver(call) ? method_receiver(call)
+                                                    : call_argument(call, 0, NULL)) ||
+        (text_equal(last, "std") && root_of_variance(finder, call)))
         return;
     if (text_among(short_name, NAMESAKES))
         write_helper_call(finder, call, name, text_format(finder->arena, "_%s", last), NULL);

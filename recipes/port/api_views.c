@@ -19,12 +19,12 @@ static Hazard follow(Search *self, const Node *node, const Node *shared);
 
 static Hazard written(const Node *node)
 {
-    return (Hazard){node, "writes through it", true};
+    return (Hazard){node, "writes through it", true, true};
 }
 
 static Hazard lost(const Node *node)
 {
-    return (Hazard){node, "passes it out of sight", false};
+    return (Hazard){node, "passes it out of sight", false, false};
 }
 
 static bool is_new(Search *self, const Node *node)
@@ -94,7 +94,8 @@ static Hazard changed_by(const Node *culprit, const Node *shared)
     return (Hazard){culprit, is_store ? "writes to memory that it may share" : "may change it",
                     is_store && shared->kind == N_NAME &&
                         value_of(root_of(culprit)).memory == value_of(shared).memory &&
-                        value_of(shared).memory};
+                        value_of(shared).memory,
+                    false};
 }
 
 static bool is_writing_call(const Node *node)
@@ -172,7 +173,8 @@ static Hazard follow_return(Search *self, const Node *statement)
     const Node *function = frame_of(statement)->node;
     NodeList calls = calls_of(function);
     const Symbol *symbol = function->kids[TARGET]->symbol;
-    Hazard outside = {statement, "returns it, to code that may change it or its source", false};
+    Hazard outside = {statement, "returns it, to code that may change it or its source", false,
+                      false};
 
     if (!is_new(self, function))
         return NONE;

@@ -7,7 +7,8 @@
 typedef struct {
     const Node *culprit; /* NULL when it cannot */
     const char *does;
-    bool certain; /* else the analysis merely lost sight of it */
+    bool certain;    /* else the analysis merely lost sight of it */
+    bool is_through; /* the change is made through the view */
 } Hazard;
 
 /* What may change either array while the other is still in use, `view` being made from `base`. */

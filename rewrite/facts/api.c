@@ -125,13 +125,15 @@ static const Api TABLE[] = {
 
     /* What a port has added to the file: see recipes/port/api_helpers.py.in. */
     {"helper", "_stepped _asarray_chkfinite _trim_zeros", 0, 0, SHARES, AS_UNKNOWN, TO_UNKNOWN, 0},
-    {"helper", "_add_at", 0, 0, WRITES, AS_KINDS, TO_UNKNOWN, K_INERT},
+    {"helper", "_add_at _sort", 0, 0, WRITES, AS_KINDS, TO_UNKNOWN, K_INERT},
     {"helper", "_size _seed", 0, 0, 0, AS_KINDS, TO_UNKNOWN, K_INT},
     {"helper",
      "_var _std _nanvar _nanstd _ptp _corrcoef _r _c _outer _where _along _accumulate _running "
      "_resize _interp _polyval _trapezoid _convolve _correlate _kron _fftfreq _rfftfreq _sinc "
      "_heaviside _spacing _divmod _setdiff1d _intersect1d _union1d _vecdot _geomspace _block "
-     "_ogrid _det _slogdet _insert _multi_dot _sum _mean _extreme",
+     "_ogrid _det _slogdet _insert _multi_dot _sum _mean _extreme _mgrid _either _cumsum _cumprod "
+     "_clip _round _count_nonzero _unique _max _min _argmax _argmin _sign _maximum _minimum _fmax "
+     "_fmin _method",
      0, 0, 0, AS_UNKNOWN, TO_UNKNOWN, 0},
 
     /* Python itself. */

@@ -749,7 +749,7 @@
 {"ulong", SUPPORT_MISSING, "", ""},
 {"ulonglong", SUPPORT_MISSING, "", ""},
 {"union1d", SUPPORT_MISSING, "", ""},
-{"unique", SUPPORT_MANY_GPUS, "equal_nan sorted", ""},
+{"unique", SUPPORT_MANY_GPUS, "axis equal_nan return_counts return_index return_inverse sorted", "1:return_index 2:return_inverse 3:return_counts 4:axis"},
 {"unique_all", SUPPORT_MISSING, "", ""},
 {"unique_counts", SUPPORT_MISSING, "", ""},
 {"unique_inverse", SUPPORT_MISSING, "", ""},

@@ -1,0 +1,250 @@
+/* Calls that cuPyNumeric has, but that give another result than NumPy's, most of them in silence.
+ * Each is left as it is where the source rules the difference out. */
+#include "recipes/common/conditions.h"
+#include "recipes/port/api_forms.h"
+#include "recipes/port/api_views.h"
+
+#include <string.h>
+
+/* A function and its method are taken alike: `array` is the first argument, or the receiver. */
+typedef struct {
+    const Node *node, *array;
+    bool is_method;
+} Call;
+
+static const Node *argument(Call call, int place, const char *keyword)
+{
+    return call_argument(call.node, place - call.is_method, keyword);
+}
+
+static bool has_dtype(const Node *node, Dtypes dtypes)
+{
+    return node && value_has_dtype(value_of(node), dtypes) == YES;
+}
+
+static bool file_has(const Node *node, const char *text)
+{
+    return strstr(tree_of(node)->text.data, text);
+}
+
+static bool always(Call call)
+{
+    return call.node;
+}
+
+/* It is wrong for integers, for complex numbers and along several axes. */
+static bool is_awkward_variance(Call call)
+{
+    const Node *axis = argument(call, 1, "axis");
+
+    return !has_dtype(call.array, DT_FLOAT) || (axis && value_is_integer(value_of(axis)) != YES);
+}
+
+/* It has one mode, and keeps the dtype of the first operand. */
+static bool is_awkward_convolution(Call call)
+{
+    return !is_text(argument(call, 2, "mode"), "same") || !has_dtype(call.array, DT_FLOAT64) ||
+           !has_dtype(argument(call, 1, "v"), DT_FLOAT64);
+}
+
+/* A running total stays in the operand's dtype, even that of a mask. */
+static bool may_be_narrow(Call call)
+{
+    return !has_dtype(call.array, DT_FLOAT | DT_COMPLEX | DT_INT64 | DT_UINT64);
+}
+
+/* Bounds are cast to the array's dtype, and arrays of them are handed to NumPy. */
+static bool has_awkward_bound(Call call)
+{
+    for (int place = 1; place <= 2; place++) {
+        const Node *bound = argument(call, place, place == 1 ? "a_min" : "a_max");
+        Value value = bound ? value_of(bound) : value_of_kind(K_INERT);
+        if (!surely(value, K_INERT | K_INT) &&
+            !(surely(value, K_FLOAT) && has_dtype(call.array, DT_FLOAT)))
+            return true;
+    }
+    return false;
+}
+
+/* Integers are cut off at the tens, not rounded to them. */
+static bool rounds_to_tens(Call call)
+{
+    const Node *decimals = argument(call, 1, "decimals");
+    int64_t count;
+
+    return decimals && node_integer(tree_of(decimals), decimals, &count) && count < 0 &&
+           !has_dtype(call.array, DT_FLOAT | DT_COMPLEX);
+}
+
+static bool may_be_widened(const Node *array, const Node *number)
+{
+    Truth is_wide = value_has_dtype(value_of(array), DT_FLOAT64 | DT_INT64 | DT_COMPLEX128);
+
+    return surely(value_of(number), K_INT | K_FLOAT) && !surely(value_of(array), K_NUMBER) &&
+           (is_wide == NO || (is_wide == MAYBE && file_has(array, "float32")));
+}
+
+/* A Python number counts as 64 bits. */
+static bool may_widen(Call call)
+{
+    const Node *x = argument(call, 1, NULL), *y = argument(call, 2, NULL);
+
+    return x && y && (may_be_widened(x, y) || may_be_widened(y, x));
+}
+
+/* Passing a NaN on costs another pass over the data, which only a file that looks for one pays. */
+static bool may_hide_nan(Call call)
+{
+    return (file_has(call.node, "isnan") || file_has(call.node, "isfinite") ||
+            file_has(call.node, ".nan") || file_has(call.node, "NaN")) &&
+           !has_dtype(call.array, DT_BOOL | DT_INTEGER | DT_WEAK_INT) &&
+           !surely(value_of(call.array), K_NUMBER);
+}
+
+static bool may_hide_second_nan(Call call)
+{
+    const Node *second = argument(call, 1, NULL);
+
+    return second && may_hide_nan((Call){call.node, second, false});
+}
+
+static const struct {
+    const char *names;
+    bool (*differs)(Call);
+    const char *helper; /* NULL for the one of the same name */
+} DIFFERENCES[] = {
+    {"var", is_awkward_variance, NULL},
+    {"convolve", is_awkward_convolution, NULL},
+    {"cumsum cumprod", may_be_narrow, NULL},
+    {"clip", has_awkward_bound, NULL},
+    {"round", rounds_to_tens, NULL},
+    {"count_nonzero fmax fmin", always, NULL},
+    {"where", may_widen, "_either"},
+    {"max min argmax argmin sign", may_hide_nan, NULL},
+    {"amax", may_hide_nan, "_max"},
+    {"amin", may_hide_nan, "_min"},
+    {"maximum minimum", may_hide_second_nan, NULL},
+};
+
+static bool use_helper(Finder *finder, Call call, const char *name, const char *last)
+{
+    for (size_t i = 0; i < COUNT_OF(DIFFERENCES); i++) {
+        if (!text_among(last, DIFFERENCES[i].names))
+            continue;
+        const char *helper = DIFFERENCES[i].helper;
+        helper = helper ? helper : text_format(finder->arena, "_%s", last);
+        if (helper_refuses(helper, call.node, call.is_method) || !DIFFERENCES[i].differs(call))
+            return false;
+        return write_helper_call(finder, call.node, name, helper, NULL);
+    }
+    return false;
+}
+
+/* `astype` gives the array itself when that has the dtype already. */
+static void keep_copy(Finder *finder, Call call)
+{
+    Dtypes from = value_of(call.array).dtypes, to = value_of(call.node).dtypes;
+
+    if (!call_keywords_among(call.node, "dtype") || (from && to && !(from & to)) ||
+        !hazard_of_view(call.node, call.array).culprit)
+        return;
+    Rewrite *rw = propose(finder, call.node, "keep `%s` a copy where the dtype stays the same",
+                          brief_text(call.node));
+    insert_at(rw, call.node, call.node->span.end, ".copy()");
+}
+
+/* `maximum` and `minimum` pass on a NaN only from their first operand. */
+static void put_number_last(Finder *finder, Call call)
+{
+    const Node *number = call.array, *other = argument(call, 1, NULL);
+
+    if (!other || (number->kind != N_INT && number->kind != N_FLOAT) ||
+        surely(value_of(other), K_NUMBER) || has_dtype(other, DT_BOOL | DT_INTEGER) ||
+        stays_on_host(finder, other))
+        return;
+    Rewrite *rw = propose(finder, call.node, "put `%s` first, so that its NaNs are passed on",
+                          brief_text(other));
+    replace_span(rw, node_statement((Node *)number),
+                 (Span){number->outer.start, other->outer.start}, "%s", "");
+    insert_at(rw, other, other->outer.end, text_format(finder->arena, ", %s", text_of(number)));
+}
+
+static void bracket_axes(Finder *finder, Call call)
+{
+    const Node *first = argument(call, 1, NULL), *node = call.node;
+
+    /* PyTorch's takes two axes to exchange, and xarray's their names. */
+    if (!argument(call, 2, NULL) || !call_keywords_among(node, "") || first->kind == N_STRING ||
+        (file_has(node, "torch") && !is_plain_array(finder, call.array)))
+        return;
+    Rewrite *rw = propose(finder, node, "give `transpose` its axes as one tuple");
+    insert_at(rw, node, first->outer.start, "(");
+    insert_at(rw, node, node->kids[node->count - 1]->outer.end, ")");
+}
+
+static bool may_be_slice(const Node *node)
+{
+    if (node->kind == N_SUBSCRIPT)
+        each_child(index, node, 1)
+            if (index->kind == N_SLICE && !slice_has_step(index))
+                return true;
+    if (!is_reference(node) || value_is_array(value_of(node)) == NO)
+        return false;
+    if (!local_symbol(node))
+        return true;
+    NodeList bindings = bindings_of(node);
+    vec_each(binding, bindings) {
+        const Node *statement = (*binding)->parent;
+        if (statement->kind != N_UPDATE &&
+            !(assignment_target(statement) && is_computed(statement->kids[0])))
+            return true;
+    }
+    return false;
+}
+
+/* On several processors, to sort the start of `a[mask]` or of a sorted array sorts all of it. */
+static void sort_a_copy(Finder *finder, Call call)
+{
+    if (!may_be_slice(call.array) || (call.is_method && !is_plain_array(finder, call.array)))
+        return;
+    Rewrite *rw = propose(finder, call.node, "sort a copy of `%s`, in case it is a slice",
+                          brief_text(call.array));
+    Library library = {.rw = rw, .where = call.node};
+    wrap_in_call(rw, call.array, library_array_name(&library, call.node, "copy"));
+}
+
+static void mend_by_name(Finder *finder, Call call, const char *name, const char *last)
+{
+    if (use_helper(finder, call, name, last))
+        return;
+    if (call.is_method && text_equal(last, "astype"))
+        keep_copy(finder, call);
+    else if (call.is_method && text_equal(last, "transpose"))
+        bracket_axes(finder, call);
+    /* In place, it gives the array new memory, which its views and its base do not share. */
+    else if (call.is_method && text_equal(last, "sort")) {
+        if (!helper_refuses("_sort", call.node, 1) && may_be_array(finder, call.array))
+            write_helper_call(finder, call.node, name, "_sort", NULL);
+    } else if (text_among(last, "maximum minimum"))
+        put_number_last(finder, call);
+    else if (text_among(last, "sort argsort partition argpartition unique median percentile "
+                              "quantile") &&
+             !(call.is_method && text_equal(last, "partition")))
+        sort_a_copy(finder, call);
+    else if (text_among(last, "ravel reshape diag diagonal flip fliplr flipud real imag"))
+        watch_copy(finder, call.node, call.array, last);
+}
+
+void mend_difference(Finder *finder, const Node *node)
+{
+    const Node *doubt, *receiver = method_receiver(node);
+    Call call = {node, receiver ? receiver : call_argument(node, 0, "a"), receiver != NULL};
+    const char *name = table_name(node->kids[0], &doubt);
+    const char *prefix = receiver ? "numpy.ndarray." : "numpy.";
+
+    /* A port's conversions hide what is known of values, so a ported file is not gone over. */
+    if (text_starts_with(name, prefix) && call.array && !call_has_splat(node) && step_of(node) &&
+        !imports_runtime(finder->module, TARGET_CUPYNUMERIC) &&
+        !is_host_name(TARGET_CUPYNUMERIC, node->kids[0]) && !stays_on_host(finder, call.array))
+        mend_by_name(finder, call, name, name + strlen(prefix));
+}

@@ -1,0 +1,91 @@
+/* What the whole project shows of an operand, where its own function does not. */
+#include "recipes/common/conditions.h"
+#include "recipes/port/api_forms.h"
+#include "recipes/port/api_views.h"
+#include "rewrite/facts/residence.h"
+
+const Residence *residence_for(const Finder *finder)
+{
+    if (!finder->module->residence)
+        finder->module->residence = residence_of(finder->module, finder->options);
+    return finder->module->residence;
+}
+
+static Held held_by(const Finder *finder, const Node *node)
+{
+    return held_at(residence_for(finder), node);
+}
+
+bool is_plain_array(const Finder *finder, const Node *node)
+{
+    return surely(value_of(node), K_ARRAY | K_NUMPY_SCALAR) ||
+           held_only(held_by(finder, node), H_DEVICE);
+}
+
+bool may_be_array(const Finder *finder, const Node *node)
+{
+    return surely(value_of(node), K_ARRAY) || held_by(finder, node).kinds & H_DEVICE;
+}
+
+bool stays_on_host(const Finder *finder, const Node *node)
+{
+    return node && !surely(value_of(node), K_NUMERIC) &&
+           held_only(held_by(finder, node), H_TABLE | H_SPARSE | H_SINK | H_HOST | H_INSTANCE);
+}
+
+static bool may_only_add_axes(const Node *view, const Node *base)
+{
+    each_node(node, tree_of(view), view)
+        if (node->kind == N_INT && text_equal(text_of(node), "1") && !node_contains(base, node) &&
+            node->parent->kind != N_UNARY && node->parent->kind != N_BINARY)
+            return true;
+    return false;
+}
+
+static bool is_store_to(const Node *culprit, const Node *base)
+{
+    if (!culprit || !(culprit->flags & IS_STORE))
+        return false;
+    while (culprit->kind == N_SUBSCRIPT)
+        culprit = culprit->kids[0];
+    return node_equal(tree_of(base), culprit, base);
+}
+
+void watch_copy(Finder *finder, const Node *view, const Node *base, const char *name)
+{
+    Value value = value_of(base);
+    bool is_part = text_among(name, "real imag");
+
+    if (!is_reference(base) || (is_part && value_has_dtype(value, DT_COMPLEX) == NO) ||
+        (text_among(name, "ravel diag") && shape_has_rank(value.shape, 1)) ||
+        (text_equal(name, "diag") && !shape_has_rank(value.shape, 2)) ||
+        (text_equal(name, "reshape") && may_only_add_axes(view, base)))
+        return;
+    Hazard hazard = hazard_of_view(view, base);
+    /* RR-import lists the stores through the others. */
+    bool shows = hazard.is_through ? is_part : hazard.certain || is_store_to(hazard.culprit, base);
+    if (!shows || !may_be_array(finder, base))
+        return;
+    hazard.certain = true;
+    require_no_hazard(propose(finder, view,
+                              "do not count on `%s` being a view, since cuPyNumeric "
+                              "copies it",
+                              brief_text(view)),
+                      hazard, view, base);
+}
+
+void watch_attribute(Finder *finder, const Node *attribute)
+{
+    const Node *array = attribute->kids[0];
+
+    if (!text_among(attribute->name, "shape real imag") || !step_of(attribute) ||
+        qualified_name(attribute) || imports_runtime(finder->module, TARGET_CUPYNUMERIC))
+        return;
+    if (!(attribute->flags & IS_STORE)) {
+        if (!text_equal(attribute->name, "shape"))
+            watch_copy(finder, attribute, array, attribute->name);
+    } else if (is_plain_array(finder, array)) {
+        require(propose(finder, attribute, "bind `%s` to a new array", brief_text(array)), false,
+                "cuPyNumeric lets `%s` be set", attribute->name);
+    }
+}
