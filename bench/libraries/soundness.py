@@ -39,8 +39,8 @@ GROUPS = {
     "isolve": ("scipy/sparse/linalg/_isolve", "*.py", "lsqr lsmr minres lgmres gcrotmk"),
     "interpolate": (
         "scipy/interpolate",
-        "_polyint.py _cubic.py _bary_rational.py",
-        "polyint bary_rational",
+        "_bary_rational.py",
+        "bary_rational",
     ),
     "optimize": (
         "scipy/optimize",
