@@ -4,7 +4,8 @@
 
 For each group, a third of the tests is the RUN. All of them then run on the result, so that the
 other two thirds try the observed rewrites on inputs that numlift never saw. The group `proved`
-takes every file, with no RUN. The libraries' tests need hypothesis and pooch.
+takes every file, with no RUN. SciPy's tests need hypothesis. scikit-image's are not in its wheel,
+so SKIMAGE_TESTS must name the folder tests/skimage of its source.
 """
 
 import importlib.util
@@ -86,6 +87,9 @@ def copy_libraries(folder: Path) -> None:
     packages = Path(spec.origin).parents[1]
     for name in ("scipy", "scipy.libs", "sklearn", "scikit_learn.libs", "skimage"):
         shutil.copytree(packages / name, folder / name, ignore=shutil.ignore_patterns("*.pyc"))
+    for part in ("feature", "measure", "registration"):
+        tests = Path(os.environ["SKIMAGE_TESTS"], part)
+        shutil.copytree(tests, folder / "skimage" / part / "tests")
     (folder / ".gitignore").write_text("*.so*\n__pycache__\n.hypothesis\n")
     (folder / "a_third.py").write_text(A_THIRD)
     git(folder, "init", "--quiet")
