@@ -62,10 +62,17 @@ static SourceFile *new_file(const Project *project, const char *absolute)
 
 static void decode(Arena *arena, SourceFile *file)
 {
+    const char *suffix = strrchr(file->path, '.');
     Error error;
 
     file->text = file->raw;
-    if (!path_is_notebook(file->path)) {
+    /* Its JSON would pass for a Python dict, with nothing to rewrite. */
+    if (suffix && !path_is_notebook(suffix) && strcasecmp(suffix, ".ipynb") == 0) {
+        error_set(
+            &error,
+            "%s:1: Jupyter wants a notebook's name to end in .ipynb, in lower case: rename it",
+            file->shown);
+    } else if (!path_is_notebook(file->path)) {
         if (encoding_decode(arena, file->shown, file->raw, &file->encoding, &file->text, &error))
             return;
     } else if ((file->notebook = notebook_read(arena, file->shown, file->raw, &error))) {

@@ -137,7 +137,7 @@ static Node *unpack_node(Unpacker *self, Node *parent)
         if (graft->packed)
             return unpack_node(&(Unpacker){self->tree, graft->packed->bytes, graft->offset, {0}},
                                parent);
-        if (parent->kids[0])
+        if (parent && parent->kids[0])
             return NULL;
     }
     node->parent = parent;

@@ -193,6 +193,8 @@ def test_a_bad_notebook_is_named_and_the_rest_go_on(numlift, report, tmp_path):
     for cause, skipped in zip(BAD, result["skipped_files"], strict=True):
         assert cause in skipped["message"]
     assert numlift("diff", "0.ipynb").returncode == 2
+    (tmp_path / "good.ipynb").rename(tmp_path / "good.IPYNB")
+    assert "in lower case" in numlift("diff", "good.IPYNB").stderr
 
 
 RUNNABLE = [
