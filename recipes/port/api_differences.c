@@ -22,6 +22,15 @@ static bool has_dtype(const Node *node, Dtypes dtypes)
     return node && value_has_dtype(value_of(node), dtypes) == YES;
 }
 
+/* Floats or complex numbers, whatever the operands are. */
+static bool is_inexact(const Node *node)
+{
+    if (node->kind == N_BINARY && node->op <= OP_DIVIDE)
+        return node->op == OP_DIVIDE || is_inexact(node->kids[0]) || is_inexact(node->kids[1]);
+    return has_dtype(node, DT_FLOAT | DT_COMPLEX | DT_WEAK_FLOAT) ||
+           is_call_to(node, "numpy", "sqrt exp log sin cos tanh mean");
+}
+
 static bool file_has(const Node *node, const char *text)
 {
     return strstr(tree_of(node)->text.data, text);
@@ -50,7 +59,7 @@ static bool is_awkward_convolution(Call call)
 /* A running total stays in the operand's dtype, even that of a mask. */
 static bool may_be_narrow(Call call)
 {
-    return !has_dtype(call.array, DT_FLOAT | DT_COMPLEX | DT_INT64 | DT_UINT64);
+    return !is_inexact(call.array) && !has_dtype(call.array, DT_INT64 | DT_UINT64);
 }
 
 /* Bounds are cast to the array's dtype, and arrays of them are handed to NumPy. */
@@ -59,8 +68,7 @@ static bool has_awkward_bound(Call call)
     for (int place = 1; place <= 2; place++) {
         const Node *bound = argument(call, place, place == 1 ? "a_min" : "a_max");
         Value value = bound ? value_of(bound) : value_of_kind(K_INERT);
-        if (!surely(value, K_INERT | K_INT) &&
-            !(surely(value, K_FLOAT) && has_dtype(call.array, DT_FLOAT)))
+        if (!surely(value, K_INERT | K_INT) && !(surely(value, K_FLOAT) && is_inexact(call.array)))
             return true;
     }
     return false;
@@ -73,7 +81,7 @@ static bool rounds_to_tens(Call call)
     int64_t count;
 
     return decimals && node_integer(tree_of(decimals), decimals, &count) && count < 0 &&
-           !has_dtype(call.array, DT_FLOAT | DT_COMPLEX);
+           !is_inexact(call.array);
 }
 
 static bool may_be_widened(const Node *array, const Node *number)
@@ -108,22 +116,24 @@ static bool may_hide_second_nan(Call call)
     return second && may_hide_nan((Call){call.node, second, false});
 }
 
+/* Along an axis, equal floats are too rare to pay for. */
+static bool may_tie(Call call)
+{
+    return !argument(call, 1, "axis") || call.array->kind == N_COMPARE ||
+           has_dtype(call.array, DT_BOOL | DT_INTEGER) || may_hide_nan(call);
+}
+
 static const struct {
     const char *names;
     bool (*differs)(Call);
     const char *helper; /* NULL for the one of the same name */
 } DIFFERENCES[] = {
-    {"var", is_awkward_variance, NULL},
-    {"convolve", is_awkward_convolution, NULL},
-    {"cumsum cumprod", may_be_narrow, NULL},
-    {"clip", has_awkward_bound, NULL},
-    {"round", rounds_to_tens, NULL},
-    {"count_nonzero fmax fmin", always, NULL},
-    {"where", may_widen, "_either"},
-    {"max min argmax argmin sign", may_hide_nan, NULL},
-    {"amax", may_hide_nan, "_max"},
-    {"amin", may_hide_nan, "_min"},
-    {"maximum minimum", may_hide_second_nan, NULL},
+    {"var", is_awkward_variance, NULL},      {"convolve", is_awkward_convolution, NULL},
+    {"cumsum cumprod", may_be_narrow, NULL}, {"clip", has_awkward_bound, NULL},
+    {"round", rounds_to_tens, NULL},         {"count_nonzero fmax fmin", always, NULL},
+    {"where", may_widen, "_either"},         {"argmax argmin", may_tie, NULL},
+    {"max min sign", may_hide_nan, NULL},    {"amax", may_hide_nan, "_max"},
+    {"amin", may_hide_nan, "_min"},          {"maximum minimum", may_hide_second_nan, NULL},
 };
 
 static bool use_helper(Finder *finder, Call call, const char *name, const char *last)
@@ -186,7 +196,7 @@ static bool may_be_slice(const Node *node)
 {
     if (node->kind == N_SUBSCRIPT)
         each_child(index, node, 1)
-            if (index->kind == N_SLICE && !slice_has_step(index))
+            if (index->kind == N_SLICE && index->kids[1] && !slice_has_step(index))
                 return true;
     if (!is_reference(node) || value_is_array(value_of(node)) == NO)
         return false;

@@ -51,6 +51,49 @@ static bool is_store_to(const Node *culprit, const Node *base)
     return node_equal(tree_of(base), culprit, base);
 }
 
+static const Node *write_to_attribute(const Node *attribute, const Node *after)
+{
+    vec_each(node, tree_of(after)->nodes) {
+        const Node *root = *node;
+        if (!(root->flags & IS_STORE) ||
+            (root->kind != N_SUBSCRIPT && root->parent->kind != N_UPDATE))
+            continue;
+        while (root->kind == N_SUBSCRIPT)
+            root = root->kids[0];
+        if (root->kind == N_ATTRIBUTE && text_equal(root->name, attribute->name) &&
+            (frame_of(root) != frame_of(after) || root->id > after->id))
+            return *node;
+    }
+    return NULL;
+}
+
+/* `self.flat = self.u.ravel()`, made once, where the file writes to either. */
+static const Node *write_to_pair(const Node *view, const Node *base)
+{
+    const Node *kept = assignment_target(view->parent);
+
+    if (!node_is(kept, N_ATTRIBUTE) || base->kind != N_ATTRIBUTE)
+        return NULL;
+    vec_each(store, view->scope->module->attribute_stores)
+        if (*store != kept && (*store)->parent->kind != N_UPDATE &&
+            text_equal((*store)->name, kept->name))
+            return NULL;
+    const Node *write = write_to_attribute(kept, view);
+    return write ? write : write_to_attribute(base, view);
+}
+
+/* RR-import lists a store through the view, if that is in the same function. */
+static Hazard sure_hazard(const Node *view, const Node *base, bool is_part)
+{
+    const Node *write = write_to_pair(view, base);
+    Hazard hazard =
+        write ? (Hazard){write, "writes to one of them", true, false} : hazard_of_view(view, base);
+
+    hazard.certain = hazard.is_through ? is_part || frame_of(hazard.culprit) != frame_of(view)
+                                       : hazard.certain || is_store_to(hazard.culprit, base);
+    return hazard;
+}
+
 void watch_copy(Finder *finder, const Node *view, const Node *base, const char *name)
 {
     Value value = value_of(base);
@@ -61,12 +104,9 @@ void watch_copy(Finder *finder, const Node *view, const Node *base, const char *
         (text_equal(name, "diag") && !shape_has_rank(value.shape, 2)) ||
         (text_equal(name, "reshape") && may_only_add_axes(view, base)))
         return;
-    Hazard hazard = hazard_of_view(view, base);
-    /* RR-import lists the stores through the others. */
-    bool shows = hazard.is_through ? is_part : hazard.certain || is_store_to(hazard.culprit, base);
-    if (!shows || !may_be_array(finder, base))
+    Hazard hazard = sure_hazard(view, base, is_part);
+    if (!hazard.certain || !may_be_array(finder, base))
         return;
-    hazard.certain = true;
     require_no_hazard(propose(finder, view,
                               "do not count on `%s` being a view, since cuPyNumeric "
                               "copies it",
