@@ -158,7 +158,9 @@ Guess guess_call(const Node *call)
         return result;
     }
     if (!callee->owner)
-        return guess_form(FORM_UNKNOWN);
+        return calls_function(sole_value(call->kids[0]), "numpy", "vectorize")
+                   ? guess_elementwise(call)
+                   : guess_form(FORM_UNKNOWN);
     if (text_equal(callee->owner, "builtins"))
         return python_function(call, callee->name);
     if (text_among(callee->owner, "math cmath random time"))

@@ -126,11 +126,43 @@ static bool is_cold_part(const Node *part)
     }
 }
 
+static bool changes_arrays(const Node *statement)
+{
+    each_node(node, tree_of(statement), statement) {
+        if (node->kind == N_CALL && node->parent->kind == N_EXPRESSION &&
+            (callee_of(node)->function || call_argument(node, -1, "out")))
+            return true;
+        bool keeps_copy = node->parent->kind == N_ASSIGN && node->kind == N_NAME &&
+                          calls_numpy(node->parent->kids[0], "copy");
+        if ((node->flags & IS_STORE) && !keeps_copy &&
+            holds_data(node->kind == N_SUBSCRIPT ? node->kids[0] : node))
+            return true;
+    }
+    return false;
+}
+
+/* Each pass takes many steps in a loop of its own, and then only looks at where they led. That is
+ * another way to write `if step % 100 == 0`. */
+static bool counts_off_steps(const Node *loop)
+{
+    size_t runs = 0;
+
+    if (!node_is_loop(loop) || passes_of(loop)->over >= OVER_CELLS)
+        return false;
+    each_child(statement, loop->kids[BODY], 0) {
+        if (statement->kind == N_FOR && passes_of(statement)->over == OVER_STEPS)
+            runs++;
+        else if (changes_arrays(statement))
+            return false;
+    }
+    return runs == 1;
+}
+
 /* `for _ in range(3)` repeats a step, where `for axis in range(3)` spells three out. */
 static bool repeats(const Node *loop)
 {
     if (passes_of(loop)->over != OVER_FEW)
-        return true;
+        return !counts_off_steps(loop);
     const Symbol *counter = loop->kind == N_FOR ? loop->kids[TARGET]->symbol : NULL;
     return counter && calls_function(loop->kids[HEAD], "builtins", "range") &&
            !mentions_symbol(loop->kids[BODY], counter);
@@ -144,6 +176,28 @@ static bool has_time_loop(const Node *function)
             passes_of(node)->over == OVER_STEPS)
             return true;
     return false;
+}
+
+/* Unlike an inner solver, it is given no array, and what it makes is its result. */
+static bool is_whole_simulation(const Node *call)
+{
+    const Node *function = callee_of(call)->function;
+
+    if (!function || function->kind != N_FUNCTION || call->kids[0]->kind != N_NAME ||
+        call->parent->kind == N_EXPRESSION || !has_time_loop(function))
+        return false;
+    each_child(parameter, function->kids[HEAD], 0)
+        if (parameter->kind == N_PARAMETER && holds_array(parameter->kids[0]))
+            return false;
+    return true;
+}
+
+static bool runs_simulation(const Node *function)
+{
+    each_node(node, tree_of(function), function->kids[BODY])
+        if (node->kind == N_CALL && frame_of(node)->node == function && is_whole_simulation(node))
+            return true;
+    return has_time_loop(function);
 }
 
 /* `self.solve_pressure()` in a counted loop takes one simulation further, and starts none. */
@@ -238,7 +292,7 @@ static Heat heat_of_function(const Node *function, Reach reach)
     if (guesses->heats[place])
         return *guesses->heats[place];
     Heat *heat = guesses->heats[place] = arena_one(module->arena, Heat);
-    if (!reach.depth-- || has_time_loop(function))
+    if (!reach.depth-- || runs_simulation(function))
         return *heat;
     *heat = heat_of_calls(near_calls_of(function), reach);
     for (size_t i = 0; !heat->loop && symbol && i < symbol->mentions.count; i++)

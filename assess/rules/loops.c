@@ -41,6 +41,16 @@ const Rule RULE_ELEMENT_LOOP = {
     check_element_loop,
     false};
 
+static bool is_called_repeatedly(const Node *name)
+{
+    for (size_t i = 0; name && name->symbol && i < name->symbol->mentions.count; i++) {
+        const Node *mention = name->symbol->mentions.items[i], *call = mention->parent;
+        if (call->kind == N_CALL && call->kids[0] == mention && is_repeated(call))
+            return true;
+    }
+    return false;
+}
+
 static void check_vectorize(Assessor *self, const Node *node)
 {
     const Node *user = node->parent;
@@ -52,9 +62,13 @@ static void check_vectorize(Assessor *self, const Node *node)
     if (!name || !text_among(name, "vectorize frompyfunc apply_along_axis numpy.vectorize") ||
         !text_starts_with(qualified_name(node), "numpy.") || home_of_name(node) == HOME_CUPY)
         return;
-    report(self, called ? user : node, "`%s` calls a Python function for every %s",
-           brief_text(node), *name == 'a' ? "row" : "element")
-        ->api = qualified_name(node);
+    Finding *finding =
+        report(self, called ? user : node, "`%s` calls a Python function for every %s",
+               brief_text(node), *name == 'a' ? "row" : "element");
+    finding->api = qualified_name(node);
+    finding->hot |=
+        is_called_repeatedly(user->parent->kind == N_FUNCTION ? user->parent->kids[TARGET]
+                                                              : assignment_target(user->parent));
 }
 
 const Rule RULE_VECTORIZE = {

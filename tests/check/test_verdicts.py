@@ -106,6 +106,12 @@ def test_a_pricer_is_a_light_refactor_however_it_draws(check, parameter, start, 
     assert {"R201", "R304"} <= set(codes(result))
 
 
+@pytest.mark.parametrize(("header", "hot"), [("for _ in range(99):", 3), ("if True:", 2)])
+def test_a_vectorized_function_is_hot_where_it_is_called(check, header, hot):
+    source = f"ramp = np.vectorize(abs)\nu = np.ones(10**7)\n{header}\n    u[:] = ramp(u)\n"
+    assert check(element_loops(2) + source)["modules"][0]["hot_blockers"] == hot
+
+
 def test_a_misspelt_comment_is_named(check):
     result = check(NUMPY + "print(sum(np.ones(10**7)))  # numlift: ignore[R11O]\n")
     assert codes(result) == ["R110"]
