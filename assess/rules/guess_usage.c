@@ -128,7 +128,7 @@ static void note_copy(Uses *self, const Node *call)
     const Node *copy = call->parent->kind == N_ASSIGN ? assignment_target(call->parent) : NULL;
     Uses inner = {.is_passed_on = true};
 
-    if (self->is_passed_on || !node_is(copy, N_NAME) || !copy->symbol)
+    if (self->is_passed_on || !copy || copy->kind != N_NAME || !copy->symbol)
         return;
     add_uses(&inner, copy);
     self->as_array |= inner.as_array && !inner.as_list && !inner.as_object;

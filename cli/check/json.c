@@ -125,7 +125,7 @@ static json_t *json_of_modules(const Inspection *self)
                             json_of_text(module->judgement.verdict_reason), "has_arrays",
                             tally_has_arrays(tally), "blockers", (json_int_t)tally->blockers,
                             "hot_blockers", (json_int_t)tally->hot_blockers, "refactors",
-                            (json_int_t)(tally->refactors + tally->mended_gaps), "gaps",
+                            (json_int_t)tally->refactors + (json_int_t)tally->mended_gaps, "gaps",
                             (json_int_t)tally->gaps));
     }
     return list;
