@@ -4,6 +4,7 @@
 #include "rewrite/facts/flow.h"
 
 /* More of either say no more, and cost a search each. */
+enum { MOST_JOINED = 100 };
 enum { MAX_BINDINGS = 64, MAX_CALLS = 8 };
 
 static Guess passed(NodeList calls, const Node *parameter)
@@ -195,8 +196,9 @@ static Guess of_bindings(const Node *name)
     if (symbol->bindings.count > MAX_BINDINGS && !local_symbol(name))
         return guess_form(FORM_UNKNOWN);
     NodeList bindings = bindings_of(name);
-    vec_each(binding, bindings)
-        result = guess_join(result, guess_of(*binding));
+    /* A guess needs no more, and a function may have thousands. */
+    for (size_t i = 0; i < bindings.count && i < MOST_JOINED; i++)
+        result = guess_join(result, guess_of(bindings.items[i]));
     return bindings.count ? result : guess_form(FORM_UNKNOWN);
 }
 

@@ -160,7 +160,7 @@ static void add_rule_counts(Writer *self, ItemList items)
 {
     add_table(self, "Rule|Places|Pattern|First");
     for (size_t i = 0; i < rule_count(); i++) {
-        const Item *first;
+        const Item *first = NULL;
         size_t count = count_of_rule(items, rule_info(i), &first);
         if (!count)
             continue;
