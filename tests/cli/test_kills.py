@@ -43,18 +43,22 @@ def test_nothing_is_lost(numlift_path, repo, tmp_path_factory, flags):
     wait_for_writing(process, finished)
     writing = time.monotonic()
     assert process.wait() == 0
-    whole_time, writing_time = (time.monotonic() - moment for moment in (started, writing))
+    spans = [time.monotonic() - moment for moment in (started, writing)]
     old, new = files_of(repo), files_of(finished)
-    chance, statuses = random.Random(8), []
+    chance, kills = random.Random(8), 0
 
-    for number in range(KILLS // 2):
+    while kills < KILLS // 2:
         shutil.copytree(repo, killed)
         process = start(numlift_path, killed, flags)
-        if number % 2:
+        if kills % 2:
             wait_for_writing(process, killed)
-        time.sleep(chance.random() * (writing_time if number % 2 else whole_time))
+        time.sleep(chance.random() * spans[kills % 2])
         process.kill()
-        statuses.append(process.wait())
+        if process.wait() == -signal.SIGKILL:
+            kills += 1
+        else:
+            assert process.returncode == 0
+            spans[kills % 2] *= 0.9
 
         git(killed, "fsck", "--strict")
         now = files_of(killed)
@@ -65,5 +69,3 @@ def test_nothing_is_lost(numlift_path, repo, tmp_path_factory, flags):
             tree = ("rev-parse", "numlift/main^{tree}")
             assert git(killed, *tree) == git(finished, *tree)
         shutil.rmtree(killed)
-    print(f"{statuses.count(-signal.SIGKILL)} of {len(statuses)} runs were cut short")
-    assert -signal.SIGKILL in statuses
