@@ -200,7 +200,7 @@ static const char *imported_name(const Node *call)
         function->kind == N_NAME ? scope_lookup(call->scope, function->name) : NULL;
     const Node *source =
         symbol && symbol->bindings.count ? symbol->bindings.items[0]->parent : NULL;
-    const char *dot = node_is(source, N_IMPORTED) ? strrchr(source->name, '.') : NULL;
+    const char *dot = source && source->kind == N_IMPORTED ? strrchr(source->name, '.') : NULL;
 
     return dot ? dot + 1 : function->name;
 }

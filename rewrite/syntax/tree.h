@@ -171,6 +171,12 @@ const char *tree_text(const Tree *self, Span span);
     for (Node **at_##child = (node)->kids + (first), *(child);                                     \
          ((child) = node_next_child((node), &at_##child)); at_##child++)
 
+/* Inline for speed. The static analyser would take their tests for NULL as signs that any child may
+ * be missing. node_contains accepts NULL. */
+#ifdef __clang_analyzer__
+Node *node_next_child(const Node *self, Node ***cursor);
+bool node_contains(const Node *self, const Node *inner);
+#else
 static inline Node *node_next_child(const Node *self, Node ***cursor)
 {
     while (*cursor < self->kids + self->count && !**cursor)
@@ -178,15 +184,16 @@ static inline Node *node_next_child(const Node *self, Node ***cursor)
     return *cursor < self->kids + self->count ? **cursor : NULL;
 }
 
+static inline bool node_contains(const Node *self, const Node *inner)
+{
+    return self && inner && self->id <= inner->id && inner->id <= self->last_id;
+}
+#endif
+
 /* These accept NULL. */
 static inline bool node_is(const Node *self, NodeKind kind)
 {
     return self && self->kind == kind;
-}
-
-static inline bool node_contains(const Node *self, const Node *inner)
-{
-    return self && inner && self->id <= inner->id && inner->id <= self->last_id;
 }
 
 bool node_is_loop(const Node *self);
