@@ -23,6 +23,15 @@ static Node *decorated(const Production *p, NodeKind kind)
 
 /* Simple statements */
 
+/* The grammar accepts `a += b = c`, `a = b += c` and `a, b += c`, and Python does not. */
+static bool is_valid_assignment(NodeKind kind, const Node *target, const Node *value)
+{
+    if (kind == N_ASSIGN)
+        return value->kind == N_ASSIGN || !node_is_statement(value);
+    return !node_is_statement(value) &&
+           (target->kind == N_NAME || target->kind == N_ATTRIBUTE || target->kind == N_SUBSCRIPT);
+}
+
 static Node *assignment(const Production *p, NodeKind kind)
 {
     Node *target = as_stored(field_of(p, "left")), *value = field_of(p, "right");
@@ -30,6 +39,11 @@ static Node *assignment(const Production *p, NodeKind kind)
 
     if (!value)
         return MAKE(p, N_DECLARE, target);
+    if (!is_valid_assignment(kind, target, value)) {
+        Node *invalid = MAKE(p, N_EXPRESSION, make_node(p, N_OPAQUE, 0));
+        invalid->flags |= IS_MISREAD;
+        return invalid;
+    }
     if (value->kind == N_ASSIGN)
         append_children(p, &kids, value, 0);
     else
