@@ -119,6 +119,12 @@ static const char *typed_run(const Adviser *self)
     return buffer_text(&out);
 }
 
+static bool is_unsettled_by_draws(const Port *port)
+{
+    return port && port->status == PORT_UNVERIFIED && port->on_target &&
+           port->on_target->device_draws;
+}
+
 static void advise_on_backend(Adviser *self)
 {
     const Report *report = self->report;
@@ -127,9 +133,14 @@ static void advise_on_backend(Adviser *self)
 
     if (self->job->run.kind == RUN_NONE)
         return;
+    if (is_unsettled_by_draws(report->port)) {
+        advise_again(self, "To compare with NumPy's own draws", "--host-rng");
+        return;
+    }
     if (report->port && report->branch && report->port->status >= PORT_UNVERIFIED)
-        purpose = report->port->status == PORT_UNVERIFIED ? "To verify the port where %s runs"
-                                                          : "To verify it on %s afterwards";
+        purpose = report->port->status == PORT_UNVERIFIED && !report->port->on_target
+                      ? "To verify the port where %s runs"
+                      : "To verify it on %s afterwards";
     else if (!report->port && report->verdict && options->run.backend == TARGET_NUMPY &&
              options->target != TARGET_NUMPY && report->verdict->installed[options->target])
         purpose = "To verify on %s too";

@@ -88,7 +88,8 @@ static void print_remainder(const Printer *self, EntryList hidden)
                                hidden.count, text_join(self->arena, parts, ", ")));
 }
 
-static void print_rewritten_site(const Printer *self, const Entry *entry)
+/* `last_reason` is the one printed last, which is not said again. */
+static void print_rewritten_site(const Printer *self, const Entry *entry, const char **last_reason)
 {
     print_site(self, entry);
     print_line(self, entry_is_verified(entry) ? STYLE_GOOD : STYLE_WARNING,
@@ -96,8 +97,12 @@ static void print_rewritten_site(const Printer *self, const Entry *entry)
     print_conditions(self, entry->site, UNKNOWN, SIZE_MAX);
     if (self->verbose)
         print_conditions(self, entry->site, OBSERVED, SIZE_MAX);
-    if (entry->result && !entry_is_verified(entry))
-        print_reason(self, STYLE_WARNING, "inconclusive", entry->result->reason);
+    if (!entry->result || entry_is_verified(entry))
+        return;
+    const char *reason = entry->result->reason;
+    print_reason(self, STYLE_WARNING, "inconclusive",
+                 text_equal(reason, *last_reason) && !self->verbose ? "as above" : reason);
+    *last_reason = reason;
 }
 
 static const char *evidence_tally(const Printer *self)
@@ -127,10 +132,11 @@ static void print_rewritten(const Printer *self)
                               counted(self->arena, report->rewritten.count, "site"),
                               counted(self->arena, report->draft->overlay.count, "file"),
                               evidence_tally(self)));
+    const char *last_reason = NULL;
     vec_each(entry, report->rewritten) {
         /* The user answers for what was assumed, and so sees all of it. */
         if (self->verbose || listed++ < (size_t)2 * MOST_LISTED || entry->site->evidence == UNKNOWN)
-            print_rewritten_site(self, entry);
+            print_rewritten_site(self, entry, &last_reason);
         else
             vec_push(self->arena, &hidden, *entry);
     }

@@ -14,8 +14,7 @@ bool mend_layout(Finder *finder, const Node *call);
 void mend_difference(Finder *finder, const Node *node);
 /* `np.mgrid[0:1:5j]` */
 void mend_grid(Finder *finder, const Node *subscript);
-/* These two rewrite nothing. They list what counts on a view that is a copy on cuPyNumeric, and
- * stores to an array's attributes. */
+/* What counts on a view that is a copy on cuPyNumeric, and stores to an array's attributes. */
 void watch_copy(Finder *finder, const Node *view, const Node *base, const char *name);
 void watch_attribute(Finder *finder, const Node *attribute);
 

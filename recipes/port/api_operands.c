@@ -114,6 +114,20 @@ void watch_copy(Finder *finder, const Node *view, const Node *base, const char *
                       hazard, view, base);
 }
 
+/* `a.shape = n, m` to `a = a.reshape((n, m))`. */
+static void rebind_instead(Finder *finder, const Node *attribute)
+{
+    const Node *array = attribute->kids[0], *statement = attribute->parent;
+    Rewrite *rw = propose(finder, attribute, "bind `%s` to a new array", brief_text(array));
+
+    if (require(rw, text_equal(attribute->name, "shape") && assignment_target(statement),
+                "cuPyNumeric lets `%s` be set", attribute->name) &&
+        require(rw, local_symbol(array) && is_unshared(statement, array->symbol),
+                "nothing else holds `%s`, whose shape cuPyNumeric cannot set", brief_text(array)))
+        replace(rw, statement, "%s = %s.reshape(%s)", array->name, array->name,
+                text_as(statement->kids[0], BINDS_ARGUMENT));
+}
+
 void watch_attribute(Finder *finder, const Node *attribute)
 {
     const Node *array = attribute->kids[0];
@@ -125,7 +139,6 @@ void watch_attribute(Finder *finder, const Node *attribute)
         if (!text_equal(attribute->name, "shape"))
             watch_copy(finder, attribute, array, attribute->name);
     } else if (is_plain_array(finder, array)) {
-        require(propose(finder, attribute, "bind `%s` to a new array", brief_text(array)), false,
-                "cuPyNumeric lets `%s` be set", attribute->name);
+        rebind_instead(finder, attribute);
     }
 }

@@ -101,6 +101,12 @@ static void print_as_numpy(Porter *self, const Node *node)
         send_to_host(self, node, "print %s as NumPy does");
 }
 
+static void give_keys(Porter *self, const Node *keys)
+{
+    if (keys->kind != N_STARRED && held_has(held_at(self->residence, keys), H_DEVICE))
+        send_to_host(self, keys, "give %s to Python as NumPy's");
+}
+
 static void mend_builtin(Porter *self, const Node *call, const char *name)
 {
     const Node *first = call_argument(call, 0, NULL);
@@ -110,6 +116,8 @@ static void mend_builtin(Porter *self, const Node *call, const char *name)
         return;
     if (text_among(name, "isinstance hash type"))
         make_number(self, is_scalar(held_at(self->residence, first)) ? first : NULL);
+    else if (text_equal(name, "dict") && is_call_to(first, "builtins", "zip") && first->count > 1)
+        give_keys(self, first->kids[1]);
     else if (text_among(name, "repr set frozenset") &&
              held_has(held_at(self->residence, first), H_DEVICE))
         send_to_host(self, first, "give %s to Python as NumPy's");
@@ -208,9 +216,10 @@ static void mend_call(Porter *self, const Node *call)
         mend_builtin(self, call, builtin);
     else if (dotted)
         mend_array_call(self, call, dotted);
-    else if (text_equal(held_name(function, NAMES_LIBRARY), "collections.Counter") &&
-             call->count > 1)
-        send_to_host(self, call->kids[1], "give %s to Python as NumPy's");
+    else if (call->count > 1 &&
+             (text_equal(held_name(function, NAMES_LIBRARY), "collections.Counter") ||
+              text_equal(text_of(call->kids[0]), "dict.fromkeys")))
+        give_keys(self, call->kids[1]);
     else if (call->kids[0]->kind == N_ATTRIBUTE)
         mend_method(self, call);
 }
@@ -228,6 +237,22 @@ static void mend_subscript(Porter *self, const Node *node)
         is_scalar(held_at(self->residence, node)))
         wrap(site_for(self, node, "copy %s, which is a view on CuPy", brief_text(node)), node, "",
              ".copy()");
+}
+
+static void mend_format(Porter *self, const Node *node)
+{
+    const Node *values = node->kids[1];
+
+    if (strstr(text_of(node->kids[0]), "%r")) {
+        if (held_has(held_at(self->residence, values), H_DEVICE))
+            send_to_host(self, values, "print %s as NumPy does");
+    } else if (values->kind == N_TUPLE) {
+        each_child(value, values, 0)
+            if (value->kind != N_STARRED)
+                print_as_numpy(self, value);
+    } else if (held_only(held_at(self->residence, values), H_LIST)) {
+        print_as_numpy(self, values);
+    }
 }
 
 static void mend_operation(Porter *self, const Node *node)
@@ -282,6 +307,8 @@ void mend_scalars(Porter *self, const Node *node)
         mend_call(self, node);
     else if (node->kind == N_SUBSCRIPT)
         mend_subscript(self, node);
+    else if (node->kind == N_BINARY && node->op == OP_MODULO && node->kids[0]->kind == N_STRING)
+        mend_format(self, node);
     else if ((node->kind == N_BINARY || node->kind == N_COMPARE) && node->count == 2)
         mend_operation(self, node);
     else if (node->kind == N_MAPPING && node->count == 2 && *text_of(node) != '{')

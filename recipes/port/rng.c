@@ -69,7 +69,9 @@ static const char *new_generator(Library *library, const Stream *stream, const N
                                    library_array_name(library, call, "random.default_rng"),
                                    honoured ? honoured : argument_text(seed));
 
-    return seed && needs_order(stream, target)
+    /* A bare generator in place of the global stream would give RR-alloc work on a second run. */
+    bool was_generator = call && text_equal(call->kids[0]->name, "default_rng");
+    return (seed || !was_generator) && needs_order(stream, target)
                ? text_format(arena_of(call), "%s(%s)", library_helper(library, "_InOrder"), text)
                : text;
 }
