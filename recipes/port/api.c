@@ -47,12 +47,11 @@ const char *recipe_for_gap(Target target, const Node *node)
 {
     Module *module = node->scope->module;
     Gap gap = gap_at(target, node);
-    Finder finder = {module->arena,
-                     module,
-                     &(PlanOptions){.target = target, .assume = true},
-                     &(History){.original = *module->tree},
-                     {0}};
+    /* The module's cached residence goes on pointing to these. */
+    PlanOptions *options = arena_one(module->arena, PlanOptions);
+    Finder finder = {module->arena, module, options, &(History){.original = *module->tree}, {0}};
 
+    *options = (PlanOptions){.target = target, .assume = true};
     if (text_starts_with(gap.name, "numpy.random."))
         return "RR-rng";
     mend(&finder, node);

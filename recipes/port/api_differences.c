@@ -143,7 +143,8 @@ static bool use_helper(Finder *finder, Call call, const char *name, const char *
             continue;
         const char *helper = DIFFERENCES[i].helper;
         helper = helper ? helper : text_format(finder->arena, "_%s", last);
-        if (helper_refuses(helper, call.node, call.is_method) || !DIFFERENCES[i].differs(call))
+        if (helper_refuses(helper, call.node, call.is_method) || !DIFFERENCES[i].differs(call) ||
+            stays_on_host(finder, call.array))
             return false;
         return write_helper_call(finder, call.node, name, helper, NULL);
     }
@@ -185,6 +186,7 @@ static void bracket_axes(Finder *finder, Call call)
 
     /* PyTorch's takes two axes to exchange, and xarray's their names. */
     if (!argument(call, 2, NULL) || !call_keywords_among(node, "") || first->kind == N_STRING ||
+        stays_on_host(finder, call.array) ||
         (file_has(node, "torch") && !is_plain_array(finder, call.array)))
         return;
     Rewrite *rw = propose(finder, node, "give `transpose` its axes as one tuple");
@@ -215,7 +217,8 @@ static bool may_be_slice(const Node *node)
 /* On several processors, to sort the start of `a[mask]` or of a sorted array sorts all of it. */
 static void sort_a_copy(Finder *finder, Call call)
 {
-    if (!may_be_slice(call.array) || (call.is_method && !is_plain_array(finder, call.array)))
+    if (!may_be_slice(call.array) || stays_on_host(finder, call.array) ||
+        (call.is_method && !is_plain_array(finder, call.array)))
         return;
     Rewrite *rw = propose(finder, call.node, "sort a copy of `%s`, in case it is a slice",
                           brief_text(call.array));
@@ -255,6 +258,6 @@ void mend_difference(Finder *finder, const Node *node)
     /* A port's conversions hide what is known of values, so a ported file is not gone over. */
     if (text_starts_with(name, prefix) && call.array && !call_has_splat(node) && step_of(node) &&
         !imports_runtime(finder->module, TARGET_CUPYNUMERIC) &&
-        !is_host_name(TARGET_CUPYNUMERIC, node->kids[0]) && !stays_on_host(finder, call.array))
+        !is_host_name(TARGET_CUPYNUMERIC, node->kids[0]))
         mend_by_name(finder, call, name, name + strlen(prefix));
 }
