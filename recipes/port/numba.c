@@ -44,7 +44,7 @@ const Node *downloaded_array(const Node *node)
 
 static bool is_kernel(const Node *function)
 {
-    if (!node_is(function, N_FUNCTION) || !function->kids[DECORATORS] ||
+    if (!function || function->kind != N_FUNCTION || !function->kids[DECORATORS] ||
         function->kids[DECORATORS]->count != 1)
         return false;
     const Node *decorator = function->kids[DECORATORS]->kids[0];

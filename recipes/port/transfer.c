@@ -34,11 +34,11 @@ static bool match_download(const Node *statement, Download *out)
     const Node *call = target || statement->kind == N_EXPRESSION ? statement->kids[0] : NULL;
     const Node *device = downloaded_array(call);
 
-    if (!device || !local_symbol(device) || call->count != (target ? 1U : 2U))
+    if (!call || !device || !local_symbol(device) || call->count != (target ? 1U : 2U))
         return false;
     *out = (Download){statement, device, target ? target : call_argument(call, 0, "ary"),
                       target ? HOST_IS_RENEWED : HOST_IS_FILLED};
-    if (is_whole_array(target))
+    if (target && is_whole_array(target))
         *out = (Download){statement, device, target->kids[0], HOST_IS_FILLED};
     return out->host && is_reference(out->host) &&
            (out->role == HOST_IS_FILLED || target->kind != N_NAME || local_symbol(target));
@@ -267,7 +267,7 @@ static void upload_argument(Finder *finder, const Node *statement, const Node *h
             vec_push(finder->arena, &launches, node);
             is_written |= device_use_of(node) == KERNEL_WRITES;
         }
-    if (launches.items[0] != host)
+    if (!launches.count || launches.items[0] != host)
         return;
     Rewrite *rw = propose(finder, host, "copy `%s` to the device once, not at every launch",
                           brief_text(host));
