@@ -433,13 +433,8 @@ static bool plan_once(Engine *self, Error *error)
         return false;
     vec_each(start, self->module->tree->line_starts)
         vec_push(self->arena, &self->history.original.line_starts, *start);
-    vec_each(offset, self->suppressions->misspelt)
-        vec_push(
-            self->arena, &self->plan->notes,
-            text_format(
-                self->arena,
-                "%s:%d: this comment has no effect: write it as `# numlift: ignore[R201, RR-loop]`",
-                self->source.path, tree_line(self->module->tree, *offset)));
+    note_misspelt(self->arena, self->suppressions, self->module->tree, self->source.path,
+                  &self->plan->notes);
     for (Phase phase = 0; phase < PHASE_COUNT; phase++)
         if (!run_phase(self, self->options->recipes & phase_recipes(phase), error))
             return false;
