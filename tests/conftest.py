@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -18,8 +19,15 @@ def numlift_path():
     return path
 
 
+@pytest.fixture(scope="session")
+def folder_aside(tmp_path_factory):
+    """Makes folders away from tmp_path, since every RUN links to each of that one's neighbours."""
+    parent = tmp_path_factory.mktemp("aside")
+    return lambda: Path(tempfile.mkdtemp(dir=parent))
+
+
 @pytest.fixture(autouse=True)
-def isolated_environment(monkeypatch, tmp_path_factory):
+def isolated_environment(monkeypatch, tmp_path_factory, folder_aside):
     """Puts this interpreter first on PATH, and hides the developer's git settings."""
     for name in list(os.environ):
         if name.startswith("GIT_") or name in ("EMAIL", "NO_COLOR", "XDG_CONFIG_HOME"):
@@ -27,7 +35,7 @@ def isolated_environment(monkeypatch, tmp_path_factory):
     base = tmp_path_factory.getbasetemp()
     # Matplotlib would otherwise rebuild its font list for each new home.
     monkeypatch.setenv("MPLCONFIGDIR", str(base / "matplotlib"))
-    monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
+    monkeypatch.setenv("HOME", str(folder_aside()))
     monkeypatch.setenv(
         "LSAN_OPTIONS", f"suppressions='{ROOT}/tests/leaks.supp':print_suppressions=0"
     )

@@ -12,9 +12,9 @@ STATUSES = {"identical": 0, "close": 0, "different": 1, "inconclusive": 3}
 
 
 @pytest.fixture(autouse=True)
-def scratch(monkeypatch, tmp_path_factory):
+def scratch(monkeypatch, folder_aside):
     """Where numlift makes its scratch folder. No test may leave one behind."""
-    folder = tmp_path_factory.mktemp("scratch")
+    folder = folder_aside()
     monkeypatch.setenv("TMPDIR", str(folder))
     yield folder
     assert list(folder.iterdir()) == []
