@@ -30,8 +30,10 @@ static bool is_kept(const Node *call)
 
     if (is_collected(call))
         return true;
-    if (node_is(target, N_ATTRIBUTE))
-        return function->kind == N_FUNCTION && text_equal(function->kids[TARGET]->name, "__init__");
+    /* Each object has arrays of its own. */
+    if (function->kind == N_FUNCTION && text_equal(function->kids[TARGET]->name, "__init__") &&
+        (node_is(target, N_ATTRIBUTE) || heat_of(call).call))
+        return true;
     NodeList reads = local_symbol(target) ? reads_of(target) : (NodeList){0};
     vec_each(read, reads)
         if (is_collected(*read) && loop_around(*read) == loop_around(call))
@@ -49,8 +51,9 @@ static const Node *copied_array(const Node *call)
         return NULL;
     /* One that is handed on protects the original, and `a = a[:k].copy()` frees it. */
     bool handed_on = user->kind == N_KEYWORD || user->kind == N_MAPPING || user->kind == N_CALL;
-    return handed_on || (node_is(target, N_NAME) && mentions_reference(source, target)) ? NULL
-                                                                                        : source;
+    return handed_on || (target && is_reference(target) && mentions_reference(source, target))
+               ? NULL
+               : source;
 }
 
 /* The argument that decides the size of a new array; the call itself if they all do. */
@@ -155,6 +158,22 @@ static bool is_item_of_loop(const Node *start)
                               (loop_around(loop) && loop_around(loop_around(loop))));
 }
 
+/* What starts as a small array stays small, or else grows by broadcasting and needs the new one. */
+static bool starts_small(const Node *start)
+{
+    NodeList bindings = local_symbol(start) ? bindings_of(start) : (NodeList){0};
+    bool small = false;
+
+    vec_each(binding, bindings) {
+        if (node_contains((*binding)->parent, start))
+            continue;
+        if (!holds_array(*binding) || holds_data(*binding))
+            return false;
+        small = true;
+    }
+    return small;
+}
+
 static bool reads_own_transpose(const Node *statement)
 {
     each_node(node, tree_of(statement), statement->kids[0])
@@ -172,7 +191,7 @@ static void check_rebinding(Assessor *self, const Node *statement)
 
     if (!start || !holds_data(start) || !holds_data(statement->kids[0]) ||
         !is_repeated(statement) || spares_argument(start) || reads_own_transpose(statement) ||
-        is_item_of_loop(start))
+        is_item_of_loop(start) || starts_small(start))
         return;
     Guess old = guess_of(start), new = guess_of(statement->kids[0]);
     if ((old.rank && new.rank &&old.rank != new.rank) ||
@@ -246,13 +265,67 @@ static bool may_be_flat(const Node *call, const Node *source)
     return rank == 1 || (!rank && (heat_of(call).call || !is_reference(source)));
 }
 
+static NodeList lengths_given(const Node *call, size_t first)
+{
+    NodeList given = callee_of(call)->arguments, lengths = {0};
+    const Node *only = given.count == first + 1 ? given.items[first] : NULL;
+
+    only = only && sole_value(only) ? sole_value(only) : only;
+    if (node_is(only, N_TUPLE) || node_is(only, N_LIST))
+        return (NodeList){.items = only->kids, .count = only->count};
+    for (size_t i = first; i < given.count; i++)
+        vec_push(arena_of(call), &lengths, given.items[i]);
+    return lengths;
+}
+
+/* It was made with these lengths, or it is a part of something larger with as many axes. */
+static bool has_shape_already(const Node *source, NodeList lengths)
+{
+    const Node *made = sole_value(source);
+
+    if (calls_function(made, "numpy", "zeros ones empty") && made->count > 1 &&
+        made->kids[1]->kind == N_TUPLE) {
+        bool same = made->kids[1]->count == lengths.count;
+        for (size_t i = 0; same && i < lengths.count; i++)
+            same = node_equal(tree_of(source), made->kids[1]->kids[i], lengths.items[i]);
+        return same;
+    }
+    vec_each(length, lengths)
+        if (!is_reference(*length))
+            return false;
+    return source->kind == N_SUBSCRIPT && guess_of(source).rank == (int)lengths.count;
+}
+
+/* cuPyNumeric gives a view where only axes of length one come or go. */
+static bool may_be_view(const Node *call, const Node *source)
+{
+    int rank = guess_of(source).rank, ones = 0;
+    bool merges = false;
+    int64_t number;
+
+    if (!calls_numpy(call, "reshape"))
+        return rank == 1 || (calls_numpy(call, "ravel") && may_be_flat(call, source));
+    NodeList lengths = lengths_given(call, 1);
+    vec_each(at, lengths) {
+        ones += node_integer(tree_of(call), *at, &number) && number == 1;
+        merges |= (*at)->op == OP_MULTIPLY;
+        if (text_equal((*at)->name, "shape") && (*at)->count &&
+            node_equal(tree_of(call), (*at)->kids[0], source))
+            return true;
+    }
+    if (ones)
+        return rank ? rank <= (int)lengths.count - ones : !merges;
+    if (lengths.count == 1 && guess_of(lengths.items[0]).form == FORM_NUMBER)
+        return !merges && may_be_flat(call, source);
+    return has_shape_already(source, lengths);
+}
+
 static void check_reshape(Assessor *self, const Node *call)
 {
     const Node *source =
         calls_numpy(call, "reshape ravel flatten") ? api_argument(call, 0, NULL) : NULL;
 
-    if (!holds_device_data(source) || !is_repeated(call) ||
-        (calls_numpy(call, "ravel") && may_be_flat(call, source)))
+    if (!holds_device_data(source) || !is_repeated(call) || may_be_view(call, source))
         return;
     if (is_first_in_statement(self, call) && is_first_in_piecemeal_loop(self, call))
         report(self, call, "`%s` is reshaped %s", brief_text(source), how_often(call));
@@ -263,7 +336,8 @@ const Rule RULE_RESHAPE = {
      .why = "On cuPyNumeric, reshape and ravel copy the array, and may move it between GPUs. In "
             "NumPy they are free.",
      .advice = "Reshape before the loop, or add axes with `[:, None]`.",
-     .fine = "Reshapes outside of loops, and `ravel` of what is already flat.",
+     .fine = "Reshapes outside of loops, and those that keep the shape or only add or drop axes of "
+             "length one.",
      .recipes = "RR-reshape",
      .before = "import numpy as np\n"
                "light, field = np.linspace(0.0, 1.0, 5000), np.zeros((100, 50))\n"

@@ -5,9 +5,31 @@
 
 #include <string.h>
 
+enum { MAX_BASES = 4 };
+
 static bool is_method(const Node *function)
 {
     return function->scope->node->kind == N_CLASS;
+}
+
+static bool derives_from(const Node *class, const Node *ancestor, int depth)
+{
+    if (class == ancestor)
+        return true;
+    if (!depth || class->kind != N_CLASS || !class->kids[HEAD])
+        return false;
+    each_node(base, tree_of(class), class->kids[HEAD])
+        if (base->symbol && base->symbol->bindings.count &&
+            derives_from(base->symbol->bindings.items[0]->parent, ancestor, depth - 1))
+            return true;
+    return false;
+}
+
+/* Two classes of one file share no methods just because they have a base in common. */
+static bool are_siblings(const Node *a, const Node *b)
+{
+    return a->kind == N_CLASS && a->kids[HEAD] && b->kids[HEAD] && !derives_from(a, b, MAX_BASES) &&
+           !derives_from(b, a, MAX_BASES);
 }
 
 /* By its name alone, `x.update()` would be a call of every class's `update`. */
@@ -26,6 +48,8 @@ static bool is_own_call(const Node *call, const Node *function)
         return false;
     if (text_equal(callee->kids[0]->name, "self")) {
         const Scope *class = frame_of(call)->parent;
+        if (class && is_near && are_siblings(class->node, function->scope->node))
+            return false;
         return !class || class == function->scope || !map_get(&class->symbols, callee->name);
     }
     const Node *made = sole_value(callee->kids[0]);
@@ -57,6 +81,15 @@ NodeList near_calls_of(const Node *function)
 bool is_test(const char *path)
 {
     return is_test_file(path);
+}
+
+bool is_in_test(const Node *node)
+{
+    for (const Node *at = node->parent; at; at = at->parent)
+        if (at->kind == N_FUNCTION && (text_starts_with(at->kids[TARGET]->name, "test_") ||
+                                       is_test(node->scope->module->path)))
+            return true;
+    return false;
 }
 
 NodeList far_calls_of(const Node *function)

@@ -16,6 +16,9 @@ static void check_step(Assessor *self, const Node *subscript)
 
     each_child(index, subscript, 1)
         stepped |= slice_has_step(index);
+    /* `.flat` is NumPy's own iterator there, which takes a step. */
+    stepped &=
+        subscript->kids[0]->kind != N_ATTRIBUTE || !text_equal(subscript->kids[0]->name, "flat");
     if (!stepped || !holds_array(subscript->kids[0]) ||
         guess_of(subscript->kids[0]).home == HOME_HOST)
         return;
@@ -28,7 +31,8 @@ const Rule RULE_STEP = {
     {"R106", "stepped-slice", RULE_BLOCKS, FOR_CUPYNUMERIC, "Slice with a step",
      .why = "cuPyNumeric raises an error for a slice whose step is not 1, `[::-1]` included.",
      .advice = "Use np.flip, a mask or an array of indices.",
-     .fine = "Steps on lists, tuples, shapes and text, and in `np.mgrid`.", .recipes = "RR-api",
+     .fine = "Steps on lists, tuples, shapes, text and `.flat`, and in `np.mgrid`.",
+     .recipes = "RR-api",
      .before = "import numpy as np\n"
                "x = np.linspace(0.0, 1.0, 1000)\n"
                "print(x[::-1] @ x)\n",
@@ -179,6 +183,40 @@ static bool has_rule_of_its_own(Target target, const Node *node, Gap gap)
            (call->kind == N_CALL && other_dtype(call) == node);
 }
 
+static bool finds_name(const Node *test, bool outcome, const Node *name)
+{
+    if (test->kind == N_NOT)
+        return finds_name(test->kids[0], !outcome, name);
+    if (test->kind == N_LOGICAL)
+        return (test->op == OP_AND) == outcome && (finds_name(test->kids[0], outcome, name) ||
+                                                   finds_name(test->kids[1], outcome, name));
+    if (!outcome || !calls_function(test, "builtins", "hasattr") || test->count != 3 ||
+        test->kids[2]->kind != N_STRING)
+        return false;
+    const char *asked = text_of(test->kids[2]) + 1;
+    for (; name->kind == N_ATTRIBUTE; name = name->kids[0])
+        if (strlen(asked) == strlen(name->name) + 1 && text_starts_with(asked, name->name) &&
+            node_equal(tree_of(test), test->kids[1], name->kids[0]))
+            return true;
+    return false;
+}
+
+/* The program asks whether the name is there before it uses it. */
+static bool is_guarded(const Node *name)
+{
+    for (const Node *part = name; part->parent; part = part->parent) {
+        const Node *whole = part->parent;
+        if (whole->kind != N_IF && whole->kind != N_CHOICE && whole->kind != N_LOGICAL)
+            continue;
+        const Node *test = whole->kids[whole->kind == N_CHOICE];
+        bool outcome = whole->kind == N_LOGICAL ? whole->op == OP_AND
+                                                : part == whole->kids[whole->kind == N_IF];
+        if (part != test && finds_name(test, outcome, name))
+            return true;
+    }
+    return false;
+}
+
 static bool is_real(const Node *node, Gap gap)
 {
     const Node *name = node->kind == N_CALL ? node->kids[0] : node;
@@ -186,7 +224,8 @@ static bool is_real(const Node *node, Gap gap)
     Form wanted = strstr(gap.name, ".Generator.") ? FORM_GENERATOR : FORM_ARRAY;
 
     return home_of_name(name) != HOME_HOST && receiver.home != HOME_HOST &&
-           (!gap.doubt || receiver.form == wanted) && !is_in_annotation(node);
+           (!gap.doubt || receiver.form == wanted) && !is_in_annotation(node) &&
+           (gap.kind != GAP_NAME || !is_guarded(name));
 }
 
 static void check_gap(Assessor *self, const Node *node)
@@ -204,8 +243,10 @@ static void check_gap(Assessor *self, const Node *node)
     bool stays_on_host = gap.kind == GAP_NAME && role >= ROLE_SETTING && role <= ROLE_WRITER;
     if ((stays_on_host && first != node) || text_starts_with(gap.name, "numpy.testing"))
         return;
-    Finding *finding = report(self, node, "%s %s has no %s", runtime_of(self),
-                              runtime_version(self->options->target), what);
+    bool is_hollow = gap.kind == GAP_NAME && text_equal(gap.name, "numpy.random.RandomState");
+    Finding *finding = report(self, node, "%s %s has %s %s", runtime_of(self),
+                              runtime_version(self->options->target),
+                              is_hollow ? "none of the methods of" : "no", what);
     finding->api = gap.name;
     finding->is_gap = true;
     finding->cause = first->id;
@@ -218,8 +259,8 @@ const Rule RULE_GAP = {
      .why = "Neither runtime falls back to NumPy: the program stops here with an error. One that a "
             "recipe mends counts as a refactor finding.",
      .advice = "Use an equivalent that the target has, or do this step on the host with NumPy.",
-     .fine =
-         "Names that are in no table, numpy.testing, and methods of things that are not arrays.",
+     .fine = "Names that are in no table or under a `hasattr` test, numpy.testing, and methods of "
+             "things that are not arrays.",
      .recipes = "RR-api RR-rng RR-import",
      .before = "import numpy as np\n"
                "x = np.linspace(0.0, 1.0, 1000)\n"

@@ -27,6 +27,8 @@ typedef enum {
 } Home;
 
 enum { A_HANDFUL = 4 };
+/* The longest vector that is a list of coefficients, when its length is written out. */
+enum { SHORT_LENGTH = 9 };
 
 #define ALL_AXES (~0U)
 
@@ -56,6 +58,9 @@ bool holds_device_data(const Node *node);
 bool has_few_items(const Node *iterable);
 /* Whether only a handful of integers lie from `start`, which may be NULL, to `stop`. */
 bool is_short_span(const Node *start, const Node *stop);
+/* Whether an array is short by custom, in a test or by its name, and nothing shows it to be long.
+ */
+bool is_likely_short(const Node *array);
 /* Whether an index picks one place along its axis. */
 bool is_single_index(const Node *index);
 
@@ -75,6 +80,8 @@ bool is_draw(const Node *node);
 /* The package of a call into SciPy, pandas or the like, which work on the host; else NULL. */
 const char *host_library(const Node *call);
 bool is_test(const char *path);
+/* Within a function that is a test, or any function of a file of tests. */
+bool is_in_test(const Node *node);
 /* The calls of a function in its own file. */
 NodeList near_calls_of(const Node *function);
 /* Those, and the ones in files that import it, other than tests. */

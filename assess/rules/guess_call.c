@@ -96,6 +96,17 @@ static Guess python_function(const Node *call, const char *name)
     return number;
 }
 
+/* The wait is at the call. Only a reduction is followed further, since a test of it is what a
+ * recipe can put off. */
+static Guess number_function(const Node *call)
+{
+    const Node *origin = guess_argument(call, 0, NULL).origin;
+
+    if (text_among(callee_of(call)->name, "choice sample"))
+        return guess_form(FORM_UNKNOWN);
+    return (Guess){.form = FORM_NUMBER, .origin = node_is(origin, N_CALL) ? origin : NULL};
+}
+
 static Guess host_function(const Node *call, const char *package)
 {
     const Callee *callee = callee_of(call);
@@ -164,9 +175,7 @@ Guess guess_call(const Node *call)
     if (text_equal(callee->owner, "builtins"))
         return python_function(call, callee->name);
     if (text_among(callee->owner, "math cmath random time"))
-        return (Guess){.form =
-                           text_among(callee->name, "choice sample") ? FORM_UNKNOWN : FORM_NUMBER,
-                       .origin = guess_argument(call, 0, NULL).origin};
+        return number_function(call);
     if (text_equal(callee->owner, "numpy") || text_starts_with(callee->owner, "numpy.")) {
         bool leaves = text_equal(callee->name, "asnumpy");
         Guess result =

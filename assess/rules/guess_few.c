@@ -1,7 +1,9 @@
 /* Tells a handful (axes, components, ghost cells) from what grows with the problem. */
 #include "assess/rules/guessing.h"
 
-enum { MAX_TERMS = 16 };
+#include "rewrite/facts/flow.h"
+
+enum { MAX_TERMS = 16, MAX_SOURCES = 200 };
 
 typedef struct {
     const Node *nodes[MAX_TERMS];
@@ -28,12 +30,14 @@ bool is_named_few(const char *name)
     return is_among_caseless(
         name,
         "ndim ndims numdims naxes ng ngc nghost nghosts numghost numghosts ghost ghosts ghostcells "
-        "nghostcells nguard halo nhalo halowidth nvar nvars nchannels numchannels");
+        "nghostcells nguard halo nhalo halowidth nvar nvars nchannels numchannels "
+        "idim nparams numparams nargs ncomp ncomponents order degree");
 }
 
 bool is_named_short(const char *name)
 {
-    return is_among_caseless(name, "shape shapes axes dims strides spacing padwidth ndims") ||
+    return is_among_caseless(name,
+                             "shape shapes axes dims strides spacing padwidth ndims kernelsize") ||
            text_ends_with(name, "_shape") || text_ends_with(name, "_axes");
 }
 
@@ -67,6 +71,14 @@ static bool counts_from_end(const Node *bound)
     return bound && bound->kind == N_UNARY && bound->op == OP_SUBTRACT;
 }
 
+/* From a grid's last cell on, or up to its first, there are only ghost cells. */
+static bool lies_outside_grid(const Node *start, const Node *stop)
+{
+    if (node_is(start, N_BINARY) && start->op == OP_ADD && start->kids[1]->kind == N_INT)
+        return text_among(start->kids[0]->name, "ihi jhi khi");
+    return (!start || start->kind == N_INT) && text_among(stop->name, "ilo jlo klo");
+}
+
 bool is_short_span(const Node *start, const Node *stop)
 {
     Terms length = {0};
@@ -74,6 +86,8 @@ bool is_short_span(const Node *start, const Node *stop)
     /* `[1:-1]` is nearly everything. */
     if (counts_from_end(stop) && !counts_from_end(start))
         return false;
+    if (lies_outside_grid(start, stop))
+        return true;
     add_terms(&length, stop, 1);
     if (start)
         add_terms(&length, start, -1);
@@ -121,4 +135,43 @@ bool has_few_items(const Node *iterable)
         return true;
     Guess guess = guess_of(iterable);
     return guess.form == FORM_ARRAY ? guess.short_axes & 1 : guess.few;
+}
+
+/* Whether a number too large for a table goes into making it. */
+static bool shows_length(const Node *root, int *budget)
+{
+    Node **nodes = tree_of(root)->nodes.items;
+    int64_t number;
+
+    for (uint32_t id = root->id; id <= root->last_id && --*budget > 0; id++) {
+        const Node *node = nodes[id];
+        if (node->kind == N_LIST ||
+            (node->kind == N_CALL &&
+             (guess_of(node).form == FORM_GENERATOR || call_argument(node, -1, "axis"))))
+            id = node->last_id;
+        if (node->kind == N_INT && node_integer(tree_of(node), node, &number) &&
+            number > TABLE_LENGTH)
+            return true;
+        NodeList bindings =
+            node->kind == N_NAME && node->symbol ? bindings_of(node) : (NodeList){0};
+        vec_each(binding, bindings) {
+            const Node *statement = node_statement(*binding);
+            if (statement->kind == N_ASSIGN && statement->last_id < node->id &&
+                shows_length(statement->kids[0], budget))
+                return true;
+        }
+    }
+    return false;
+}
+
+bool is_likely_short(const Node *array)
+{
+    int budget = MAX_SOURCES;
+    bool by_name =
+        array->name && !guess_of(array).rank &&
+        is_among_caseless(array->name,
+                          "coeffs coefs coefficients params poles roots residues sigmas events");
+
+    return (by_name || is_in_test(array)) && !guess_of(array).observed &&
+           !shows_length(array, &budget);
 }

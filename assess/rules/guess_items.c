@@ -2,6 +2,8 @@
  * apart, as in `max(abs(a - b))`, can only be an array. */
 #include "assess/rules/guessing.h"
 
+#include "rewrite/facts/flow.h"
+
 enum { MAX_NESTING = 8 };
 
 bool is_ufunc_call(const Node *node)
@@ -74,4 +76,48 @@ Guess guess_with_items(Guess known, const Node *node)
     return known.form == FORM_UNKNOWN && is_taken_apart(node) && is_numerical(node)
                ? guess_array(0, 0, 0)
                : known;
+}
+
+static bool rules_out_array(const Node *test, bool outcome, const Node *name)
+{
+    if (test->kind == N_NOT)
+        return rules_out_array(test->kids[0], !outcome, name);
+    if (test->kind == N_LOGICAL)
+        return (test->op == OP_AND) == outcome && (rules_out_array(test->kids[0], outcome, name) ||
+                                                   rules_out_array(test->kids[1], outcome, name));
+    if (test->kind != N_CALL || test->count < 2 || test->kids[1]->symbol != name->symbol)
+        return false;
+    if (test->count != 3 || !calls_function(test, "builtins", "isinstance"))
+        return outcome && text_among(test->kids[0]->name, "isscalar issparse callable");
+    bool has_array = false, only_plain = true;
+    each_node(type, tree_of(test), test->kids[2]) {
+        has_array |= text_equal(type->name, "ndarray");
+        only_plain &=
+            !type->name || text_among(type->name, "list tuple dict set str int float complex");
+    }
+    return outcome ? only_plain : has_array;
+}
+
+static bool is_bound_under(const Node *name, const Node *part)
+{
+    NodeList bindings = bindings_of(name);
+
+    vec_each(binding, bindings)
+        if (node_contains(part, *binding))
+            return true;
+    return false;
+}
+
+Guess guess_with_tests(Guess known, const Node *name)
+{
+    for (const Node *part = name; known.form == FORM_ARRAY && part->parent; part = part->parent) {
+        const Node *whole = part->parent;
+        if (whole->kind != N_IF && whole->kind != N_CHOICE)
+            continue;
+        const Node *test = whole->kids[whole->kind == N_CHOICE];
+        if (part != test && rules_out_array(test, part == whole->kids[whole->kind == N_IF], name) &&
+            !is_bound_under(name, part))
+            return guess_form(FORM_UNKNOWN);
+    }
+    return known;
 }

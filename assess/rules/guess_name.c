@@ -219,9 +219,14 @@ static Guess with_name(Guess guess, const char *name)
 Guess guess_binding(const Node *target)
 {
     const Node *owner = target->parent;
+    int64_t number;
 
     if (!target->symbol)
         return guess_form(FORM_UNKNOWN);
+    /* `order = 500` is no handful, whatever it is called. */
+    if (owner->kind == N_ASSIGN && node_integer(tree_of(owner), owner->kids[0], &number) &&
+        number > TABLE_LENGTH)
+        return guess_form(FORM_NUMBER);
     if (owner->kind != N_UPDATE)
         return with_name(guess_with_uses(assigned(target), target), target->name);
     Guess old = of_bindings(target);
@@ -250,7 +255,7 @@ Guess guess_name(const Node *name)
 {
     if (!name->symbol)
         return guess_form(text_among(name->name, "pi inf nan") ? FORM_NUMBER : FORM_UNKNOWN);
-    return with_run(of_bindings(name), name);
+    return with_run(guess_with_tests(of_bindings(name), name), name);
 }
 
 static const Node *class_around(const Node *node)

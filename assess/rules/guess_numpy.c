@@ -185,8 +185,20 @@ Guess guess_drawn(const Node *call)
     return guess_form(call->count == 1 ? FORM_NUMBER : FORM_UNKNOWN);
 }
 
+static bool is_short_vector(const Node *call)
+{
+    const Node *length = api_argument(call, 0, "shape");
+    int64_t number;
+
+    return node_is(length, N_INT) && node_integer(tree_of(call), length, &number) &&
+           number <=
+               (node_is(api_argument(call, 1, "dtype"), N_LIST) ? TABLE_LENGTH : SHORT_LENGTH);
+}
+
 static Guess created(const Node *call, const char *name)
 {
+    if (text_among(name, "zeros ones empty") && is_short_vector(call))
+        return guess_array(1, ALL_AXES, dtype_given(call, 1, DT_FLOAT64));
     if (text_among(name, "zeros ones empty ndarray"))
         return of_shape(guess_argument(call, 0, "shape"), dtype_given(call, 1, DT_FLOAT64));
     if (text_equal(name, "full"))

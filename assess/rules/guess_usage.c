@@ -16,6 +16,7 @@ typedef struct {
     bool is_computed, has_items;  /* as for guess_with_items */
     bool is_passed_on;            /* these are the uses within a function that it is given to */
     int rank;
+    unsigned short_axes;
 } Uses;
 
 static const char *skip_prefix(const char *text, const char *prefix)
@@ -136,6 +137,15 @@ static void note_copy(Uses *self, const Node *call)
     self->looks_ahead |= inner.looks_ahead;
 }
 
+/* `n, ndim = points.shape` */
+static void note_lengths(Uses *self, const Node *names)
+{
+    self->rank = (int)names->count;
+    for (uint32_t i = 0; i < names->count && i < MAX_AXES; i++)
+        if (names->kids[i]->name && is_named_few(names->kids[i]->name))
+            self->short_axes |= 1U << i;
+}
+
 static void note_attribute(Uses *self, const Node *attribute)
 {
     const char *name = attribute->name;
@@ -148,7 +158,7 @@ static void note_attribute(Uses *self, const Node *attribute)
         self->as_list = true;
     } else if (text_among(name, "tocsr tocsc tocoo toarray todense nnz indptr iloc loc columns "
                                 "values groupby detach cuda matvec format asarray array zeros "
-                                "empty arange abs where")) {
+                                "empty arange abs where pdf logpdf pmf cdf sf ppf rvs entropy")) {
         self->as_object = true;
     } else if (text_among(name, "standard_normal normal uniform integers randn rand random_sample "
                                 "randint random")) {
@@ -168,7 +178,7 @@ static void note_attribute(Uses *self, const Node *attribute)
     if (!text_equal(name, "shape"))
         return;
     if (user->kind == N_ASSIGN && user->count == 2 && user->kids[1]->kind == N_TUPLE)
-        self->rank = (int)user->kids[1]->count;
+        note_lengths(self, user->kids[1]);
     else if (user->kind == N_SUBSCRIPT && user->count == 2 &&
              node_integer(tree_of(user), user->kids[1], &axis) && axis >= self->rank && axis > 0 &&
              axis < MAX_AXES)
@@ -326,7 +336,7 @@ Guess guess_with_uses(Guess known, const Node *reference)
     uses.is_computed |= assignment_target(owner) == reference && is_numerical(owner->kids[0]);
     uses.as_array |= uses.is_computed && uses.has_items && file->has_numpy && !file->has_frames;
     if (known.form == FORM_ARRAY)
-        return guess_reshaped(known, uses.rank, known.short_axes);
+        return guess_reshaped(known, uses.rank, known.short_axes | uses.short_axes);
     if (!open) {
         known.few &= !uses.grows;
         return known;
@@ -334,7 +344,7 @@ Guess guess_with_uses(Guess known, const Node *reference)
     if (uses.as_object || uses.as_list)
         return guess_form(uses.as_object ? FORM_FOREIGN : FORM_PYTHON);
     if (uses.by_numpy || (uses.as_array && !file->has_tensors))
-        return guess_array(uses.rank, 0, 0);
+        return guess_array(uses.rank, uses.short_axes, 0);
     return uses.as_generator && known.form != FORM_SCALAR ? guess_form(FORM_GENERATOR) : known;
 }
 

@@ -82,6 +82,8 @@ Guess guess_promised(const Node *function);
 Guess guess_annotated(const Node *target);
 /* Adds what the uses of a variable's binding, or of an attribute, show. */
 Guess guess_with_uses(Guess known, const Node *reference);
+/* Takes back a guess of an array where a test of the name's type has ruled that out. */
+Guess guess_with_tests(Guess known, const Node *name);
 /* Every attribute in the file with the same name. */
 NodeList attributes_named(const Node *attribute);
 /* Names such as `ndim`, `nghost` and `shape` only ever make a rule quieter. */

@@ -3,8 +3,6 @@
 #include "assess/rules/guessing.h"
 #include "rewrite/facts/flow.h"
 
-#include <string.h>
-
 enum { MAX_CALL_DEPTH = 16 };
 
 /* How far to follow calls back. */
@@ -12,119 +10,6 @@ typedef struct {
     int depth;
     bool other_files;
 } Reach;
-
-static bool is_period(const Node *node)
-{
-    int64_t period;
-
-    if (calls_function(node, "numpy", "mod remainder") && node->count == 3)
-        return guess_of(node->kids[1]).form <= FORM_NUMBER;
-    return node->kind == N_BINARY && node->op == OP_MODULO &&
-           guess_of(node->kids[0]).form <= FORM_NUMBER &&
-           !(node_integer(tree_of(node), node->kids[1], &period) && period <= 2);
-}
-
-/* Whether the test comes out as `outcome` only once in many passes, or only when asked to talk. */
-static bool is_seldom(const Node *test, bool outcome, int depth)
-{
-    int64_t number;
-
-    if (test->kind == N_NOT)
-        return is_seldom(test->kids[0], !outcome, depth);
-    if (test->kind == N_LOGICAL) {
-        bool left = is_seldom(test->kids[0], outcome, depth);
-        bool right = is_seldom(test->kids[1], outcome, depth);
-        /* `k % 10 == 0 or k == last` is still seldom true. */
-        bool equates = outcome && (test->kids[0]->op == OP_EQUAL || test->kids[1]->op == OP_EQUAL);
-        return (test->op == OP_AND) == outcome || equates ? left || right : left && right;
-    }
-    if (test->kind == N_COMPARE && test->count == 2) {
-        const Node *left = test->kids[0];
-        bool equal = test->op == (outcome ? OP_EQUAL : OP_NOT_EQUAL);
-        if (is_period(left))
-            return equal;
-        if (equal && left->symbol && node_integer(tree_of(test), test->kids[1], &number))
-            return left->symbol->bindings.count &&
-                   left->symbol->bindings.items[0]->parent->kind == N_FOR &&
-                   !piecemeal_loop_around(test);
-        test = test->op == OP_GREATER || test->op == OP_GREATER_EQUAL ? left : test;
-    }
-    if (is_period(test))
-        return !outcome;
-    /* `options[Options.DEBUG]` */
-    test = test->kind == N_SUBSCRIPT && test->count == 2 && test->kids[1]->kind == N_ATTRIBUTE
-               ? test->kids[1]
-               : test;
-    if (test->name && outcome &&
-        (strcasestr(test->name, "verbos") || strcasestr(test->name, "debug") ||
-         text_among(test->name, "disp iprint")))
-        return true;
-    return depth && sole_value(test) && is_seldom(sole_value(test), outcome, depth - 1);
-}
-
-/* `if cache is None: cache = ...` and `if t >= next_output: next_output += ...` */
-static bool disarms_itself(const Node *branch)
-{
-    const Node *test = branch->kids[HEAD];
-
-    while (test->kind == N_LOGICAL && test->op == OP_AND)
-        test = test->kids[1];
-    if (test->kind != N_COMPARE || test->count != 2)
-        return false;
-    each_child(statement, branch->kids[BODY], 0) {
-        const Node *target = statement->kind == N_UPDATE ? statement->kids[1] : NULL;
-        if (target && (test->op == OP_GREATER || test->op == OP_GREATER_EQUAL) &&
-            mentions_reference(test->kids[1], target))
-            return true;
-        target = assignment_target(statement);
-        if (test->op == OP_IS && target && node_equal(tree_of(test), test->kids[0], target))
-            return true;
-    }
-    return false;
-}
-
-static NodeKind last_kind(const Node *block)
-{
-    return block->count ? block->kids[block->count - 1]->kind : N_PASS;
-}
-
-static bool is_skipped_mostly(const Node *statement)
-{
-    each_child(earlier, statement->parent, 0) {
-        if (earlier == statement)
-            break;
-        if (earlier->kind == N_IF && last_kind(earlier->kids[BODY]) == N_CONTINUE &&
-            is_seldom(earlier->kids[HEAD], false, 1))
-            return true;
-    }
-    return false;
-}
-
-/* Whether `part` of its parent seldom runs, however often the parent does. */
-static bool is_cold_part(const Node *part)
-{
-    const Node *whole = part->parent;
-
-    switch (whole->kind) {
-    case N_RAISE:
-    case N_HANDLER:
-        return true;
-    case N_ASSERT:
-        return part != whole->kids[0];
-    case N_LOGICAL:
-        return part == whole->kids[1] && is_seldom(whole->kids[0], whole->op == OP_AND, 1);
-    case N_IF:
-        if (part == whole->kids[HEAD])
-            return false;
-        return is_seldom(whole->kids[HEAD], part == whole->kids[BODY], 1) ||
-               (part == whole->kids[BODY] && disarms_itself(whole));
-    case N_BLOCK:
-        return (last_kind(whole) == N_RAISE && whole->parent->kind == N_IF) ||
-               (node_is_loop(whole->parent) && is_skipped_mostly(part));
-    default:
-        return false;
-    }
-}
 
 static bool changes_arrays(const Node *statement)
 {
@@ -158,11 +43,37 @@ static bool counts_off_steps(const Node *loop)
     return runs == 1;
 }
 
+/* `while is_singular(a): a = rng.random(shape)` nearly always ends at once. */
+static bool only_draws_again(const Node *loop)
+{
+    const Node *body = loop->kind == N_WHILE ? loop->kids[BODY] : NULL;
+    const Node *target = body && body->count == 1 ? assignment_target(body->kids[0]) : NULL;
+
+    return target && is_draw(body->kids[0]->kids[0]) &&
+           mentions_reference(loop->kids[HEAD], target);
+}
+
+/* The directions of a stencil, or the variables of a state by name. */
+static bool spells_out_parts(const Node *loop)
+{
+    int64_t count;
+
+    if (loop->kind != N_FOR || passes_of(loop)->over != OVER_OTHER)
+        return false;
+    const Node *iterable = loop->kids[HEAD], *item = loop->kids[TARGET];
+    if (!is_counting(iterable))
+        return text_among(item->name, "name key var field label arg param option") ||
+               text_among(iterable->name, "names keys variables constraints");
+    return iterable->kind == N_CALL && iterable->count == 2 && item->symbol &&
+           node_integer(tree_of(loop), iterable->kids[1], &count) && count <= SHORT_LENGTH &&
+           mentions_symbol(loop->kids[BODY], item->symbol);
+}
+
 /* `for _ in range(3)` repeats a step, where `for axis in range(3)` spells three out. */
 static bool repeats(const Node *loop)
 {
     if (passes_of(loop)->over != OVER_FEW)
-        return !counts_off_steps(loop);
+        return !counts_off_steps(loop) && !only_draws_again(loop) && !spells_out_parts(loop);
     const Symbol *counter = loop->kind == N_FOR ? loop->kids[TARGET]->symbol : NULL;
     return counter && calls_function(loop->kids[HEAD], "builtins", "range") &&
            !mentions_symbol(loop->kids[BODY], counter);
@@ -307,8 +218,10 @@ static Heat heat_within(const Node *node, Reach reach)
     const Node *function = frame_of(node)->node, *loop = loop_around(node);
     bool breaks = false, returns = false, branches = false;
 
-    /* A test's loops are over its cases. */
-    if (function->kind == N_FUNCTION ? is_test(function->scope->module->path) : !loop)
+    /* A test's loops are over its cases, and its callbacks see a few points. */
+    if (function->kind == N_FUNCTION
+            ? is_test(function->scope->module->path) || is_in_test(function)
+            : !loop)
         return (Heat){0};
     for (const Node *at = node; at != function; at = at->parent) {
         const Node *parent = at->parent;

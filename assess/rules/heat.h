@@ -10,6 +10,13 @@ typedef struct Heat {
     const Node *call; /* by which the node's function is hot; NULL if the loop is its own */
 } Heat;
 
+/* Whether `part` of its parent seldom runs, however often the parent does. */
+bool is_cold_part(const Node *part);
+/* Under a debugging switch, or in the making of an error. */
+bool is_diagnostic(const Node *node);
+/* The kind of a block's last statement. */
+NodeKind last_kind(const Node *block);
+
 Heat heat_of(const Node *node);
 bool is_repeated(const Node *node);
 /* By a loop of its own file, which is much cheaper to tell. */

@@ -5,6 +5,8 @@ static void report_loop(Assessor *self, const Node *loop, const char *does, cons
 {
     const Node *array = passes_of(loop)->array;
 
+    if (is_diagnostic(loop) || is_likely_short(array))
+        return;
     report(self, loop, "this loop %s `%s` %s", does, brief_text(array), how)->observed =
         guess_of(array).observed;
 }
@@ -122,8 +124,8 @@ static void check_builtin(Assessor *self, const Node *call)
         return;
     const char *name = callee_of(call)->name;
     const Node *array = call_argument(call, 0, NULL);
-    if (holds_data(array) && !has_few_items(array) &&
-        (call_positional_count(call) == 1 || text_equal(name, "sum")))
+    if (holds_data(array) && !has_few_items(array) && !is_diagnostic(call) &&
+        !is_likely_short(array) && (call_positional_count(call) == 1 || text_equal(name, "sum")))
         report(self, call, "Python's `%s` takes `%s` one item at a time", name, brief_text(array))
             ->observed = guess_of(array).observed;
 }

@@ -153,12 +153,12 @@ static bool computes_on_arrays(const Node *function, int depth)
 }
 
 /* A window, or one row for a helper with no loop, is no whole problem for the function to solve. */
-static bool is_light_work(const Node *call, const Node *piece)
+static bool is_light_work(const Pass *self, const Node *call, const Node *piece)
 {
     const Node *function = callee_of(call)->function;
 
     if (piece->kind == N_SUBSCRIPT && piece->count > 1 && piece->kids[1]->kind == N_SLICE &&
-        (piece->kids[1]->kids[0] || piece->kids[1]->kids[1]))
+        pass_varies(self, piece->kids[1]))
         return true;
     if (!function || guess_of(piece).rank != 1)
         return false;
@@ -166,6 +166,37 @@ static bool is_light_work(const Node *call, const Node *piece)
         if (node_is_loop(node))
             return false;
     return true;
+}
+
+/* `value, x = search(f, x, direction)` */
+static bool takes_state_further(const Node *call)
+{
+    const Node *targets = assignment_target(call->parent);
+
+    if (!node_is(targets, N_TUPLE))
+        return false;
+    each_child(argument, call, 1)
+        if (argument->kind == N_NAME && guess_of(argument).form != FORM_NUMBER &&
+            mentions_reference(targets, argument))
+            return true;
+    return false;
+}
+
+/* `planes[k, :, :] = smooth(...)` */
+static bool fills_plane(const Node *call)
+{
+    const Node *target = assignment_target(call->parent);
+    Guess piece = node_is(target, N_SUBSCRIPT) ? guess_of(target) : (Guess){0};
+
+    return is_data(piece) && piece.rank - __builtin_popcount(piece.short_axes) >= 2;
+}
+
+static bool mentions_row(const Pass *self, const Node *root)
+{
+    each_node(node, tree_of(root), root)
+        if (node->kind == N_SUBSCRIPT && holds_data(node) && pass_varies(self, node))
+            return true;
+    return false;
 }
 
 static void note_call(Pass *self, const Node *call)
@@ -178,7 +209,7 @@ static void note_call(Pass *self, const Node *call)
     vec_each(argument, callee->arguments) {
         takes_whole |= is_whole(self, *argument);
         takes_piece |= holds_data(*argument) && pass_varies(self, *argument) &&
-                       !is_light_work(call, *argument);
+                       !is_light_work(self, call, *argument);
     }
     self->has_state |= callee->out && is_whole(self, callee->out);
     if (of_numpy || calls_function(call, "builtins", "sum min max")) {
@@ -189,9 +220,12 @@ static void note_call(Pass *self, const Node *call)
     }
     if (text_among(callee->owner, "builtins math cmath list text"))
         return;
+    /* A solver, with what to pass on to the function that it solves. */
+    const Node *passed_on = call_argument(call, -1, "args");
+    takes_piece |= passed_on && mentions_row(self, passed_on);
     bool is_step = call->parent->kind == N_EXPRESSION;
     self->calls_others = true;
-    self->hands_over |= takes_piece || is_step;
+    self->hands_over |= takes_piece || is_step || takes_state_further(call) || fills_plane(call);
     self->works_whole |=
         callee->function ? computes_on_arrays(callee->function, MAX_CALL_DEPTH) : takes_whole;
     self->has_state |= is_step && takes_whole && callee->function &&

@@ -30,6 +30,17 @@ static const Node *varying_index(const Pass *self, const Node *access)
     return NULL;
 }
 
+/* What a matrix multiplies is a vector, whatever is known of the array that it is taken from. */
+static bool is_multiplied(const Node *access)
+{
+    const Node *user = access->parent;
+
+    if (access->count != 2 || !is_single_index(access->kids[1]))
+        return false;
+    return user->op == OP_MATMUL ||
+           (user->kind == N_CALL && text_among(user->kids[0]->name, "dot matmul matvec"));
+}
+
 /* `u[n + 1, :] = f(u[n, :])`, or the same cell by cell: the index counts time levels. */
 static bool steps_through_levels(const Pass *self)
 {
@@ -38,6 +49,9 @@ static bool steps_through_levels(const Pass *self)
     vec_each(at, self->accesses) {
         const Node *store = *at, *statement = node_statement(*at);
         bool is_row = holds_data(store), earlier = false, same = false;
+        vec_each(read, self->accesses)
+            is_row |=
+                guess_of(store).presumed && node_contains(statement, *read) && is_multiplied(*read);
         if (!((store->flags | (store->parent->kind == N_SUBSCRIPT ? store->parent->flags : 0)) &
               IS_STORE) ||
             (!is_row && loop_around(store) == self->loop))
@@ -104,6 +118,9 @@ static Passes over_members(const Pass *self, const Node *array)
 {
     bool of_rows = false;
 
+    /* The columns of a table of points are its coordinates. */
+    if (array->kind == N_ATTRIBUTE && text_equal(array->name, "T") && !guess_of(array).rank)
+        return (Passes){OVER_FEW, NULL};
     if (self->varying.count && is_used_as_object(self->varying.items[0]))
         return (Passes){OVER_OTHER, NULL};
 
@@ -135,10 +152,45 @@ static bool is_also_whole(const Pass *self, const Node *array)
     return false;
 }
 
+/* `q[i + k]`, where `k` runs over a handful. */
+static bool reads_stencil(const Pass *self)
+{
+    vec_each(access, self->accesses) {
+        const Node *inner = loop_around(*access), *index = varying_index(self, *access);
+        if (inner != self->loop && node_is(index, N_BINARY) && !holds_data(*access) &&
+            passes_of(inner)->over == OVER_FEW)
+            return true;
+    }
+    return false;
+}
+
+static bool runs_steps(const Node *loop)
+{
+    each_node(inner, tree_of(loop), loop)
+        if (inner != loop && inner->kind == N_FOR && passes_of(inner)->over == OVER_STEPS)
+            return true;
+    return false;
+}
+
+/* Each pass has a loop whose counter nothing reads. */
+static bool retries(const Node *loop)
+{
+    if (loop->kind != N_FOR)
+        return false;
+    each_child(inner, loop->kids[BODY], 0)
+        if (inner->kind == N_FOR && inner->kids[TARGET]->symbol &&
+            !mentions_symbol(inner->kids[BODY], inner->kids[TARGET]->symbol))
+            return true;
+    return false;
+}
+
 static Passes over_indices(const Pass *self, const Node *iterable)
 {
     const Node *piece = self->row ? self->row : self->store ? self->window : NULL;
 
+    /* Each pass is a job of its own, for which it looks up the settings. */
+    if (self->calls_others && ((!self->store && retries(self->loop)) || runs_steps(self->loop)))
+        return (Passes){OVER_OTHER, NULL};
     if (piece && (self->hands_over || counts_fields(self, iterable)))
         return (Passes){OVER_OTHER, NULL};
     if (piece)
@@ -147,6 +199,8 @@ static Passes over_indices(const Pass *self, const Node *iterable)
     /* Each element against all the others. */
     if (self->load && self->store && !self->calls_others && is_also_whole(self, self->load))
         return (Passes){OVER_CELLS, self->load};
+    if (self->store && reads_stencil(self))
+        return (Passes){OVER_CELLS, self->store};
     if (self->works_whole || self->window || (!self->load && (!self->store || self->calls_others)))
         return (Passes){OVER_OTHER, NULL};
     return (Passes){OVER_CELLS, self->store ? self->store : self->load};

@@ -20,6 +20,10 @@ static bool steady_parameter(Steadiness *self, const Node *parameter)
     if (!call || node_contains(function, self->loop))
         return true;
     const Node *given = argument_for(call, function, node_index(parameter));
+    /* Another object on each pass has other lengths. */
+    if (!given && text_equal(parameter->kids[0]->name, "self") &&
+        call->kids[0]->kind == N_ATTRIBUTE)
+        given = call->kids[0]->kids[0];
     return given ? steady(self, given) : !call_has_splat(call);
 }
 
