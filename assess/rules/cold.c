@@ -104,7 +104,11 @@ static bool is_seldom(const Node *test, bool outcome, int depth)
             return true;
         if (is_period(test->kids[0]))
             return false;
-        test = test->op == OP_GREATER || test->op == OP_GREATER_EQUAL ? test->kids[0] : test;
+        /* `verbose > 1` and `verbose == 2` */
+        bool is_level = test->op == OP_GREATER || test->op == OP_GREATER_EQUAL ||
+                        (test->op == OP_EQUAL && test->kids[1]->kind == N_INT &&
+                         !text_equal(text_of(test->kids[1]), "0"));
+        test = is_level ? test->kids[0] : test;
     } else if (is_period(test) || (!outcome && counts_passes(test))) {
         return !outcome;
     }

@@ -31,7 +31,7 @@ bool is_named_few(const char *name)
         name,
         "ndim ndims numdims naxes ng ngc nghost nghosts numghost numghosts ghost ghosts ghostcells "
         "nghostcells nguard halo nhalo halowidth nvar nvars nchannels numchannels "
-        "idim nparams numparams nargs ncomp ncomponents order degree");
+        "idim nlevels nsections nparams numparams nargs ncomp ncomponents order degree");
 }
 
 bool is_named_short(const char *name)
@@ -174,4 +174,26 @@ bool is_likely_short(const Node *array)
 
     return (by_name || is_in_test(array)) && !guess_of(array).observed &&
            !shows_length(array, &budget);
+}
+
+bool is_held_short(const Node *length)
+{
+    const Node *test = length->parent, *whole = test;
+    int64_t number;
+
+    if (test->kind != N_COMPARE || test->count != 2 || test->kids[0] != length ||
+        (test->op != OP_EQUAL && test->op != OP_NOT_EQUAL))
+        return false;
+    const Node *bound = test->kids[1];
+    bound = bound->kind == N_TUPLE && bound->count == 1 ? bound->kids[0] : bound;
+    if (!node_integer(tree_of(test), bound, &number) || number > SHORT_LENGTH)
+        return false;
+    while (whole->parent->op == (test->op == OP_EQUAL ? OP_AND : OP_OR))
+        whole = whole->parent;
+    const Node *statement = whole->parent;
+    if (!node_is_statement(statement) || statement->parent->parent->kind != N_FUNCTION)
+        return false;
+    return test->op == OP_EQUAL
+               ? statement->kind == N_ASSERT
+               : statement->kind == N_IF && statement->kids[BODY]->kids[0]->kind == N_RAISE;
 }

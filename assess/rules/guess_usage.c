@@ -175,6 +175,8 @@ static void note_attribute(Uses *self, const Node *attribute)
         note_copy(self, user);
     self->is_computed |= text_equal(name, "size") && user->kind != N_ATTRIBUTE &&
                          !(user->kind == N_CALL && user->kids[0] == attribute);
+    if (text_among(name, "size shape") && is_held_short(attribute))
+        self->short_axes = ALL_AXES;
     if (!text_equal(name, "shape"))
         return;
     if (user->kind == N_ASSIGN && user->count == 2 && user->kids[1]->kind == N_TUPLE)

@@ -90,6 +90,10 @@ NodeList attributes_named(const Node *attribute);
 bool is_named_few(const char *name);
 bool is_named_short(const char *name);
 
+/* Whether the function insists that this length is short: `assert v.size == 3`, or the same by a
+ * `raise`. */
+bool is_held_short(const Node *length);
+
 /* What the RUN saw of a reference where it is read; FORM_UNKNOWN if nothing. */
 Guess guess_seen(const Node *reference);
 

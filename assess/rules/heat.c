@@ -53,17 +53,33 @@ static bool only_draws_again(const Node *loop)
            mentions_reference(loop->kids[HEAD], target);
 }
 
+/* By custom these hold one item for each argument, axis or variable. */
+static bool lists_parts(const Node *iterable)
+{
+    while (calls_function(iterable, "builtins", "enumerate zip reversed") && iterable->count > 1)
+        iterable = iterable->kids[1];
+    if (iterable->kind == N_SUBSCRIPT && iterable->count == 2 && iterable->kids[1]->kind == N_SLICE)
+        iterable = iterable->kids[0];
+    return !holds_array(iterable) &&
+           text_among(
+               iterable->name,
+               "names keys variables constraints args arrays operands samples points index sigmas");
+}
+
 /* The directions of a stencil, or the variables of a state by name. */
 static bool spells_out_parts(const Node *loop)
 {
     int64_t count;
 
-    if (loop->kind != N_FOR || passes_of(loop)->over != OVER_OTHER)
+    if (loop->kind != N_FOR || passes_of(loop)->over >= OVER_CELLS)
         return false;
     const Node *iterable = loop->kids[HEAD], *item = loop->kids[TARGET];
+    if (lists_parts(iterable))
+        return true;
+    if (passes_of(loop)->over != OVER_OTHER)
+        return false;
     if (!is_counting(iterable))
-        return text_among(item->name, "name key var field label arg param option") ||
-               text_among(iterable->name, "names keys variables constraints");
+        return text_among(item->name, "name key var field label arg param option");
     return iterable->kind == N_CALL && iterable->count == 2 && item->symbol &&
            node_integer(tree_of(loop), iterable->kids[1], &count) && count <= SHORT_LENGTH &&
            mentions_symbol(loop->kids[BODY], item->symbol);

@@ -164,6 +164,15 @@ static bool reads_stencil(const Pass *self)
     return false;
 }
 
+static bool draws_frames(const Node *loop)
+{
+    each_node(node, tree_of(loop), loop)
+        if (node->kind == N_CALL &&
+            text_among(node->kids[0]->name, "savefig imshow pause grab_frame"))
+            return true;
+    return false;
+}
+
 static bool runs_steps(const Node *loop)
 {
     each_node(inner, tree_of(loop), loop)
@@ -189,7 +198,9 @@ static Passes over_indices(const Pass *self, const Node *iterable)
     const Node *piece = self->row ? self->row : self->store ? self->window : NULL;
 
     /* Each pass is a job of its own, for which it looks up the settings. */
-    if (self->calls_others && ((!self->store && retries(self->loop)) || runs_steps(self->loop)))
+    if (self->calls_others &&
+        ((!self->store && (retries(self->loop) || draws_frames(self->loop))) ||
+         runs_steps(self->loop)))
         return (Passes){OVER_OTHER, NULL};
     if (piece && (self->hands_over || counts_fields(self, iterable)))
         return (Passes){OVER_OTHER, NULL};
