@@ -137,12 +137,20 @@ static void note_copy(Uses *self, const Node *call)
     self->looks_ahead |= inner.looks_ahead;
 }
 
+static bool names_short_length(const Node *name)
+{
+    for (size_t i = 0; name->symbol && i < name->symbol->mentions.count; i++)
+        if (is_held_short(name->symbol->mentions.items[i]))
+            return true;
+    return name->name && is_named_few(name->name);
+}
+
 /* `n, ndim = points.shape` */
 static void note_lengths(Uses *self, const Node *names)
 {
     self->rank = (int)names->count;
     for (uint32_t i = 0; i < names->count && i < MAX_AXES; i++)
-        if (names->kids[i]->name && is_named_few(names->kids[i]->name))
+        if (names_short_length(names->kids[i]))
             self->short_axes |= 1U << i;
 }
 
@@ -323,7 +331,8 @@ Guess guess_with_uses(Guess known, const Node *reference)
     bool open = known.form == FORM_UNKNOWN || (known.form == FORM_SCALAR && known.presumed) ||
                 (known.form == FORM_NOTHING && reference->parent->kind == N_PARAMETER);
 
-    if (!open && !(known.form == FORM_ARRAY && !known.rank) &&
+    if (!open &&
+        !(known.form == FORM_ARRAY && (!known.rank || reference->parent->kind == N_PARAMETER)) &&
         !(known.form > FORM_ARRAY && known.few))
         return known;
     /* `xp` is by custom a namespace with NumPy's functions. */
@@ -338,7 +347,8 @@ Guess guess_with_uses(Guess known, const Node *reference)
     uses.is_computed |= assignment_target(owner) == reference && is_numerical(owner->kids[0]);
     uses.as_array |= uses.is_computed && uses.has_items && file->has_numpy && !file->has_frames;
     if (known.form == FORM_ARRAY)
-        return guess_reshaped(known, uses.rank, known.short_axes | uses.short_axes);
+        return guess_reshaped(known, known.rank ? known.rank : uses.rank,
+                              known.short_axes | uses.short_axes);
     if (!open) {
         known.few &= !uses.grows;
         return known;
