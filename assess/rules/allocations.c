@@ -325,7 +325,7 @@ static void check_reshape(Assessor *self, const Node *call)
     const Node *source =
         calls_numpy(call, "reshape ravel flatten") ? api_argument(call, 0, NULL) : NULL;
 
-    if (!holds_device_data(source) || !is_repeated(call) || may_be_view(call, source))
+    if (!source || !holds_device_data(source) || !is_repeated(call) || may_be_view(call, source))
         return;
     if (is_first_in_statement(self, call) && is_first_in_piecemeal_loop(self, call))
         report(self, call, "`%s` is reshaped %s", brief_text(source), how_often(call));

@@ -74,7 +74,7 @@ static bool counts_from_end(const Node *bound)
 /* From a grid's last cell on, or up to its first, there are only ghost cells. */
 static bool lies_outside_grid(const Node *start, const Node *stop)
 {
-    if (node_is(start, N_BINARY) && start->op == OP_ADD && start->kids[1]->kind == N_INT)
+    if (start && start->kind == N_BINARY && start->op == OP_ADD && start->kids[1]->kind == N_INT)
         return text_among(start->kids[0]->name, "ihi jhi khi");
     return (!start || start->kind == N_INT) && text_among(stop->name, "ilo jlo klo");
 }
