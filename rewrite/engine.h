@@ -108,6 +108,9 @@ typedef struct {
     int check_every;  /* 0 without the flag */
     bool assume;
     bool port, host_rng;
+    /* The proposals are only weighed. They need not write out their helpers, nor ask whether a port
+     * would leave a call to NumPy, which mends it too. */
+    bool only_weighs;
     StringList on_host; /* calls that a port may leave to NumPy, or "ALL" */
     const SourceList *project;
     const Observations *observations;             /* NULL without a RUN */

@@ -206,7 +206,7 @@ const Rule RULE_REBINDING = {
     {"R202", "hot-rebinding", RULE_REFACTOR, FOR_ALL, "`x = x + y` in a loop",
      .why = "The result goes to a new array, although the old one is about to be dropped. That "
             "doubles the memory that the variable needs, and allocates on every pass.",
-     .advice = "Update it in place, with += or out=.",
+     .advice = "Update it in place, with += or out=, if nothing else holds the array.",
      .fine = "Counters and other numbers, lists, and updates outside of loops.",
      .recipes = "RR-inplace",
      .before = "import numpy as np\n"

@@ -14,6 +14,7 @@ typedef struct {
     Map visited; /* "recipe statement" to its RewriteList */
     WatchList *watches;
     Plan *port;
+    const Node *ported; /* the function that it is a plan of, or the module */
     const Finding *first_draw;
     NodeList streams; /* where each source of random numbers is first named */
     bool has_streams;
@@ -210,6 +211,41 @@ static bool may_stay_on_host(const Node *call)
     return false;
 }
 
+static const Node *outermost_function(const Node *node)
+{
+    const Node *found = tree_of(node)->root;
+
+    for (; node; node = node->parent)
+        found = node->kind == N_FUNCTION ? node : found;
+    return found;
+}
+
+/* The file without the functions that `part` does not name, and with every line in its place. */
+static Bytes text_around(const Node *part)
+{
+    const Tree *tree = tree_of(part);
+    Buffer text = {.arena = tree->arena};
+    Map named = {0};
+    uint32_t done = 0;
+
+    each_node(node, tree, part)
+        if (node->name && (part->parent || !frame_of(node)->parent) && !(node->flags & IS_STORE))
+            map_put(tree->arena, &named, node->name, node);
+    vec_each(frame, part->scope->module->frames) {
+        const Node *function = (*frame)->node;
+        if (function == part || outermost_function(function) != function || !function->parent ||
+            map_get(&named, function->kids[TARGET]->name))
+            continue;
+        buffer_add(&text, tree->text.data + done, function->span.start - done);
+        buffer_puts(&text, "pass");
+        done = function->span.end;
+        for (int line = tree_line(tree, function->span.start); line < tree_line(tree, done); line++)
+            buffer_puts(&text, "\n");
+    }
+    buffer_add(&text, tree->text.data + done, tree->text.size - done);
+    return buffer_bytes(&text);
+}
+
 /* RR-host-fallback moves the conversions that RR-import adds, so it takes a whole plan. */
 static void ask_port(Mender *self, Finding *finding)
 {
@@ -222,9 +258,10 @@ static void ask_port(Mender *self, Finding *finding)
     if (!finding->hot || !node_loop(finding->node) ||
         text_starts_with(finding->api, "matplotlib") || !may_stay_on_host(finding->node))
         return;
-    if (!self->port) {
+    if (self->ported != outermost_function(finding->node)) {
+        self->ported = outermost_function(finding->node);
         self->port = arena_one(module->arena, Plan);
-        if (!plan_file(module->arena, (SourceText){module->path, module->tree->text}, &options,
+        if (!plan_file(module->arena, (SourceText){module->path, text_around(self->ported)}, &options,
                        self->port, &ignored))
             *self->port = (Plan){0};
     }
@@ -275,6 +312,7 @@ void find_fixes(Assessor *assessor, WatchList *watches)
                                .recipes = ~0U,
                                .check_every = 2,
                                .port = true,
+                               .only_weighs = true,
                                .project = options->project,
                                .observations = options->observations},
                    .history = {.original = *assessor->module->tree},

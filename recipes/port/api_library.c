@@ -256,6 +256,8 @@ const char *library_class(Library *self, const char *name, const char *methods)
         return local;
     local = library_fresh_name(module, name);
     map_put(module->arena, &self->names, name, (void *)local);
+    if (self->rw->finder->options->only_weighs)
+        return local;
     const char *text = localised(
         self, text_format(module->arena, "%s%s", definition_of(module->arena, name), methods));
     vec_push(module->arena, &self->paragraphs, text);

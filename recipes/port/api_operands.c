@@ -29,7 +29,7 @@ bool may_be_array(const Finder *finder, const Node *node)
 
 bool stays_on_host(const Finder *finder, const Node *node)
 {
-    return node && !surely(value_of(node), K_NUMERIC) &&
+    return node && !finder->options->only_weighs && !surely(value_of(node), K_NUMERIC) &&
            held_only(held_by(finder, node), H_TABLE | H_SPARSE | H_SINK | H_HOST | H_INSTANCE);
 }
 

@@ -145,7 +145,7 @@ static const Node *later_write(const Loop *self, const Symbol *symbol)
 
 static void keep_on_host(const Loop *self, const Traffic *traffic)
 {
-    const Module *module = self->finder->module;
+    Module *module = self->finder->module;
     const Symbol *symbol = traffic->symbol;
     const char *name = symbol->name;
     Rewrite *rewrite = propose_transfer(self, traffic, "around");

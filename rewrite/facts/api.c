@@ -1,7 +1,9 @@
 #include "rewrite/facts/api.h"
 
+#include "base/map.h"
 #include "rewrite/facts/value.h"
 
+#include <pthread.h>
 #include <string.h>
 
 #define FN "numpy"
@@ -187,11 +189,37 @@ static const char ARRAY_METHODS[] =
     "fill flatten item max mean min nonzero prod ravel repeat reshape round sort squeeze std sum "
     "swapaxes take tobytes tofile tolist trace transpose var view";
 
+typedef Vec(const Api *) RowList;
+
+/* A name to the RowList * of the rows that have it. Made once, and kept to the end. */
+static struct {
+    Arena *arena;
+    Map rows;
+} names;
+
+static void index_names(void)
+{
+    names.arena = arena_new();
+    for (size_t i = 0; i < COUNT_OF(TABLE); i++)
+        for (const char *at = TABLE[i].names; *at; at += strspn(at, " ")) {
+            const char *name = text_slice(names.arena, at, strcspn(at, " "));
+            RowList *rows = map_get(&names.rows, name);
+            if (!rows)
+                map_put(names.arena, &names.rows, name, rows = arena_one(names.arena, RowList));
+            vec_push(names.arena, rows, &TABLE[i]);
+            at += strlen(name);
+        }
+}
+
 static const Api *find(const char *owner, const char *name)
 {
-    for (size_t i = 0; i < COUNT_OF(TABLE); i++)
-        if (text_among(owner, TABLE[i].owners) && text_among(name, TABLE[i].names))
-            return &TABLE[i];
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    (void)pthread_once(&once, index_names);
+    const RowList *rows = name ? map_get(&names.rows, name) : NULL;
+    for (size_t i = 0; rows && i < rows->count; i++)
+        if (text_among(owner, rows->items[i]->owners))
+            return rows->items[i];
     return NULL;
 }
 

@@ -62,10 +62,14 @@ static const char *last_name(const char *dotted)
 
 static bool is_within(const char *dotted, const char *modules)
 {
-    for (size_t size; *modules; modules += size + (modules[size] == ' ')) {
-        size = strcspn(modules, " ");
-        if (strncmp(dotted, modules, size) == 0 && strchr(".", dotted[size]))
+    while (*modules) {
+        const char *at = dotted;
+        for (; *at && *at == *modules; at++)
+            modules++;
+        if ((!*modules || *modules == ' ') && (!*at || *at == '.'))
             return true;
+        while (*modules && *modules++ != ' ')
+            continue;
     }
     return false;
 }

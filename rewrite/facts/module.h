@@ -63,6 +63,7 @@ struct Module {
     const char **qualified; /* by node; "" for none */
     struct Guesses *guesses;
     struct Residence *residence; /* as RR-api asks for it */
+    const char **converters;     /* their names in this file */
 };
 
 /* The error is "LINE: cause". `project` may be NULL. */

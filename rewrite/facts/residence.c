@@ -231,13 +231,17 @@ static bool is_taken(const Module *module, const char *name)
     return false;
 }
 
-const char *converter_name(const Module *module, Converter converter)
+const char *converter_name(Module *module, Converter converter)
 {
-    const char *name = CONVERTERS[converter];
-
-    for (int suffix = 2; is_taken(module, name); suffix++)
-        name = text_format(module->arena, "%s_%d", CONVERTERS[converter], suffix);
-    return name;
+    if (!module->converters)
+        module->converters = arena_array(module->arena, const char *, CONVERTER_COUNT);
+    const char **name = &module->converters[converter];
+    if (*name)
+        return *name;
+    *name = CONVERTERS[converter];
+    for (int suffix = 2; is_taken(module, *name); suffix++)
+        *name = text_format(module->arena, "%s_%d", CONVERTERS[converter], suffix);
+    return *name;
 }
 
 bool is_converter_call(const Node *node, Converter converter)

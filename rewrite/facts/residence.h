@@ -57,7 +57,7 @@ bool is_compiled_for_host(const Node *node);
 /* The functions that a port adds to a file. */
 typedef enum { TO_HOST, TO_DEVICE, HOST_CALLBACK, CONVERTER_COUNT } Converter;
 
-const char *converter_name(const Module *module, Converter converter);
+const char *converter_name(Module *module, Converter converter);
 /* Whether it is one of those, or a helper of another recipe of the port. */
 bool is_added_definition(const Node *statement);
 bool is_converter_call(const Node *node, Converter converter);
