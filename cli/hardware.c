@@ -49,12 +49,12 @@ static bool read_size(const Parser *self)
         return true;
     for (const char *at = value; *at; at++)
         buffer_add(&digits, *at == 'x' ? "*" : at, *at != '_' && *at != ',');
-    for (const char *at = buffer_text(&digits); at; at = *end == '*' ? end + 1 : NULL) {
-        size *= fmax(strtod(at, &end), 0);
+    do {
+        size *= fmax(strtod(end ? end + 1 : buffer_text(&digits), &end), 0);
         const char *suffix = *end ? strchr(SUFFIXES, *end) : NULL;
         size *= suffix ? SCALES[(suffix - SUFFIXES) / 2] : 1;
         end += suffix != NULL;
-    }
+    } while (*end == '*');
     self->options->size = round(size);
     return (!*end && isfinite(size) && size >= 1) ||
            fail(self->error,
