@@ -53,7 +53,7 @@ static Estimate of_parameter(Estimator *self, const Node *parameter)
 
     if (function->kind != N_FUNCTION || (parameter->flags & IS_VARIADIC))
         return estimate_kind(EST_UNKNOWN);
-    NodeList calls = far_calls_of(function);
+    NodeList calls = far_calls_of(function, MOST_SOURCES + 1);
     Estimate value = calls.count ? estimate_kind(EST_INERT) : of_argument(self, NULL, parameter);
     for (size_t i = 0; i < calls.count && i < MOST_SOURCES; i++) {
         Node *receiver;

@@ -26,16 +26,9 @@ static const struct {
 
 WorkKind work_of_library(const char *dotted)
 {
-    char prefix[128];
-
-    for (size_t i = 0; dotted && i < COUNT_OF(LIBRARIES); i++) {
-        for (size_t size = 0; size < sizeof prefix && (!size || dotted[size - 1]); size++) {
-            prefix[size] = '\0';
-            if ((dotted[size] == '.' || !dotted[size]) && text_among(prefix, LIBRARIES[i].prefixes))
-                return LIBRARIES[i].work;
-            prefix[size] = dotted[size];
-        }
-    }
+    for (size_t i = 0; dotted && i < COUNT_OF(LIBRARIES); i++)
+        if (text_within(dotted, LIBRARIES[i].prefixes))
+            return LIBRARIES[i].work;
     return WORK_OTHER;
 }
 
@@ -43,10 +36,9 @@ Origins origins_new(Module *module)
 {
     Origins self = {.module = module};
 
-    vec_each(node, module->tree->nodes)
-        if ((*node)->kind == N_IMPORTED)
-            self.imports_any |= work_of_library((*node)->name) != WORK_OTHER ||
-                                text_among((*node)->name, "scipy scipy.signal sklearn.metrics");
+    vec_each(node, module->imports)
+        self.imports_any |= work_of_library((*node)->name) != WORK_OTHER ||
+                            text_among((*node)->name, "scipy scipy.signal sklearn.metrics");
     if (self.imports_any)
         self.origins = arena_array(module->arena, unsigned char, module->tree->nodes.count);
     return self;

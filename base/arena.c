@@ -1,6 +1,8 @@
 #include "base/arena.h"
 
+#include <pthread.h>
 #include <stdalign.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,15 +12,16 @@
 #define __has_feature(name) 0 /* NOLINT(bugprone-reserved-identifier) */
 #endif
 #if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
-enum { BLOCK_SIZE = 0 };
+enum { CHECKS_OVERRUNS = 1 };
 #else
-enum { BLOCK_SIZE = 64 * 1024 };
+enum { CHECKS_OVERRUNS = 0 };
 #endif
 /* Most arenas answer one small question, so blocks start small and double. */
-enum { FIRST_BLOCK_SIZE = 2 * 1024 };
+enum { FIRST_BLOCK_SIZE = 2 * 1024, BLOCK_SIZE = 64 * 1024, MOST_SPARE = 256 };
 
 typedef struct Block {
     struct Block *previous;
+    size_t size;
     alignas(max_align_t) char data[];
 } Block;
 
@@ -39,10 +42,43 @@ void *zeroed_or_exit(size_t size)
     return memory;
 }
 
+/* Freed blocks of the usual size. malloc would hand their pages back to the system, only to ask for
+ * them again for the next file. */
+static struct {
+    pthread_mutex_t lock;
+    Block *first;
+    size_t count;
+} spare = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static Block *take_spare(void)
+{
+    (void)pthread_mutex_lock(&spare.lock);
+    Block *block = spare.first;
+    spare.first = block ? block->previous : NULL;
+    spare.count -= block != NULL;
+    (void)pthread_mutex_unlock(&spare.lock);
+    return block ? memset(block, 0, sizeof(Block) + BLOCK_SIZE) : NULL;
+}
+
+static bool keep_spare(Block *block)
+{
+    (void)pthread_mutex_lock(&spare.lock);
+    bool has_room = spare.count < MOST_SPARE;
+    if (has_room) {
+        block->previous = spare.first;
+        spare.first = block;
+        spare.count++;
+    }
+    (void)pthread_mutex_unlock(&spare.lock);
+    return has_room;
+}
+
 static char *add_block(Arena *self, size_t size)
 {
-    Block *block = zeroed_or_exit(sizeof(Block) + size);
+    Block *block = size == BLOCK_SIZE ? take_spare() : NULL;
 
+    block = block ? block : zeroed_or_exit(sizeof(Block) + size);
+    block->size = size;
     block->previous = self->blocks;
     self->blocks = block;
     return block->data;
@@ -59,7 +95,8 @@ void arena_free(Arena *self)
         return;
     while (self->blocks) {
         Block *previous = self->blocks->previous;
-        free(self->blocks);
+        if (CHECKS_OVERRUNS || self->blocks->size != BLOCK_SIZE || !keep_spare(self->blocks))
+            free(self->blocks);
         self->blocks = previous;
     }
     free(self);
@@ -67,7 +104,7 @@ void arena_free(Arena *self)
 
 void *arena_alloc(Arena *self, size_t size)
 {
-    if (size >= BLOCK_SIZE / 4 + 1 || BLOCK_SIZE == 0)
+    if (size > BLOCK_SIZE / 4 || CHECKS_OVERRUNS)
         return add_block(self, size);
     size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
     if (size > self->room || !self->next) {

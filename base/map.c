@@ -22,7 +22,7 @@ static MapSlot *find_slot(const Map *self, const char *key, uint64_t hash)
 {
     for (size_t at = hash;; at++) {
         MapSlot *slot = &self->slots[at & (self->capacity - 1)];
-        if (!slot->key || (slot->hash == hash && text_equal(slot->key, key)))
+        if (slot->key == key || !slot->key || (slot->hash == hash && text_equal(slot->key, key)))
             return slot;
     }
 }
@@ -43,13 +43,26 @@ void *map_get(const Map *self, const char *key)
     return self->count ? find_slot(self, key, hash_of(key))->value : NULL;
 }
 
-void map_put(Arena *arena, Map *self, const char *key, void *value)
+MapKey map_key(const char *text)
 {
-    uint64_t hash = hash_of(key);
+    return (MapKey){text, hash_of(text)};
+}
 
+void *map_find(const Map *self, MapKey key)
+{
+    return self->count ? find_slot(self, key.text, key.hash)->value : NULL;
+}
+
+void map_set(Arena *arena, Map *self, MapKey key, void *value)
+{
     if (4 * self->count >= 3 * self->capacity)
         grow(arena, self);
-    MapSlot *slot = find_slot(self, key, hash);
+    MapSlot *slot = find_slot(self, key.text, key.hash);
     self->count += !slot->key;
-    *slot = (MapSlot){key, value, hash};
+    *slot = (MapSlot){key.text, value, key.hash};
+}
+
+void map_put(Arena *arena, Map *self, const char *key, void *value)
+{
+    map_set(arena, self, map_key(key), value);
 }

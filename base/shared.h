@@ -10,6 +10,9 @@
 /* As arena_copy, into an arena that other threads use only through this. */
 void *shared_copy(Arena *arena, const void *data, size_t size) __attribute__((returns_nonnull));
 
+/* As arena_alloc, for any thread and until the program ends. */
+void *lasting_alloc(size_t size) __attribute__((returns_nonnull));
+
 /* Moves a vector's items there. */
 #define shared_keep(arena, vec)                                                                    \
     ((vec)->items = shared_copy((arena), (vec)->items, (vec)->count * sizeof(*(vec)->items)),      \

@@ -18,11 +18,57 @@ char *text_slice(Arena *arena, const char *start, size_t size)
     return copy;
 }
 
+enum { USUAL_SIZE = 256 };
+
+static const char *digits_of(char *end, unsigned long long number, bool is_negative)
+{
+    *end = '\0';
+    do
+        *--end = (char)('0' + number % 10);
+    while (number /= 10);
+    end[-1] = '-';
+    return end - is_negative;
+}
+
+/* Most formats only join short strings and numbers, at which printf is slow. Returns the size, or
+ * USUAL_SIZE for any other. */
+static size_t join_strings(char *out, const char *format, va_list arguments)
+{
+    char digits[24], *end = digits + sizeof digits - 1;
+    size_t size = 0;
+
+    for (; *format && size < USUAL_SIZE; format++) {
+        const char *text = NULL;
+        if (*format != '%') {
+            out[size++] = *format;
+            continue;
+        }
+        if (*++format == 's') {
+            text = va_arg(arguments, const char *);
+        } else if (*format == 'u') {
+            text = digits_of(end, va_arg(arguments, unsigned), false);
+        } else if (*format == 'd') {
+            long long number = va_arg(arguments, int);
+            text = digits_of(end, (unsigned long long)llabs(number), number < 0);
+        }
+        if (!text)
+            return USUAL_SIZE;
+        while (*text && size < USUAL_SIZE)
+            out[size++] = *text++;
+    }
+    return size;
+}
+
 char *text_vformat(Arena *arena, const char *format, va_list arguments)
 {
     va_list measuring;
-    char usual[256];
+    char usual[USUAL_SIZE];
 
+    va_copy(measuring, arguments);
+    size_t joined = join_strings(usual, format, measuring);
+    va_end(measuring);
+    if (joined < USUAL_SIZE)
+        return text_slice(arena, usual, joined);
     va_copy(measuring, arguments);
     int length = vsnprintf(usual, sizeof usual, format, measuring);
     va_end(measuring);
@@ -62,16 +108,6 @@ const char *text_line(Arena *arena, const char *text, int number)
     return text_slice(arena, text, strcspn(text, "\r\n"));
 }
 
-bool text_equal(const char *a, const char *b)
-{
-    return a && b && *a == *b && strcmp(a, b) == 0;
-}
-
-bool text_starts_with(const char *text, const char *prefix)
-{
-    return text && strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 bool text_ends_with(const char *text, const char *suffix)
 {
     size_t size = strlen(suffix);
@@ -79,14 +115,43 @@ bool text_ends_with(const char *text, const char *suffix)
     return text && strlen(text) >= size && strcmp(text + strlen(text) - size, suffix) == 0;
 }
 
-bool text_among(const char *word, const char *words)
+/* Whether the word at `at` is the name, or all of it up to `cut`. */
+static bool is_listed_at(const char *name, char cut, const char *at)
 {
-    if (!word || !*word)
+    for (; *name && *name == *at; name++)
+        at++;
+    return (!*name || *name == cut) && (*at == ' ' || !*at);
+}
+
+/* Whether a space and then the letter may start in the eight bytes from `at`. */
+static bool may_start_word(const char *at, char letter)
+{
+    const uint64_t ones = 0x0101010101010101U;
+    uint64_t before, first;
+
+    memcpy(&before, at, sizeof before);
+    memcpy(&first, at + 1, sizeof first);
+    uint64_t unlike = (before ^ ones * ' ') | (first ^ ones * (unsigned char)letter);
+    return (unlike - ones) & ~unlike & ones << 7;
+}
+
+bool text_listed(const char *name, char cut, Bytes words)
+{
+    enum { STRIDE = sizeof(uint64_t) };
+
+    if (!name || !*name)
         return false;
-    size_t size = strlen(word);
-    for (const char *at = strstr(words, word); at; at = strstr(at + 1, word))
-        if ((at == words || at[-1] == ' ') && (at[size] == ' ' || at[size] == '\0'))
-            return true;
+    if (*words.data == *name && is_listed_at(name, cut, words.data))
+        return true;
+    for (size_t start = 0; start < words.size; start += STRIDE) {
+        /* The last look overlaps the one before it. */
+        size_t look = start + STRIDE <= words.size ? start : words.size - STRIDE;
+        if (words.size >= STRIDE && !may_start_word(words.data + look, *name))
+            continue;
+        for (size_t i = start; i < start + STRIDE && i < words.size; i++)
+            if (words.data[i] == ' ' && is_listed_at(name, cut, words.data + i + 1))
+                return true;
+    }
     return false;
 }
 
@@ -127,6 +192,21 @@ uint64_t bytes_hash(Bytes bytes)
     for (size_t i = 0; i < bytes.size; i++)
         hash = (hash ^ (unsigned char)bytes.data[i]) * 0x100000001b3U;
     return hash;
+}
+
+uint64_t bytes_hash_quickly(Bytes bytes)
+{
+    uint64_t hash = bytes.size, word;
+    size_t done = 0;
+
+    for (; done + sizeof word <= bytes.size; done += sizeof word) {
+        memcpy(&word, bytes.data + done, sizeof word);
+        hash = (hash ^ hash >> 32 ^ word) * 0x9e3779b97f4a7c15U;
+    }
+    for (word = 0; done < bytes.size; done++)
+        word = word << 8 | (unsigned char)bytes.data[done];
+    hash = (hash ^ hash >> 32 ^ word) * 0x9e3779b97f4a7c15U;
+    return hash ^ hash >> 32;
 }
 
 void buffer_add(Buffer *self, const char *data, size_t size)

@@ -7,6 +7,7 @@
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, (format_at), (format_at) + 1)))
 
@@ -32,17 +33,40 @@ const char *text_join(Arena *arena, StringList parts, const char *separator);
 const char *text_line(Arena *arena, const char *text, int number);
 
 /* NULL equals nothing, not even NULL. */
-bool text_equal(const char *a, const char *b);
-bool text_starts_with(const char *text, const char *prefix);
+static inline bool text_equal(const char *a, const char *b)
+{
+    return a && b && (a == b || (*a == *b && strcmp(a, b) == 0));
+}
+
+static inline bool text_starts_with(const char *text, const char *prefix)
+{
+    return text && (!*prefix || (*text == *prefix && strncmp(text, prefix, strlen(prefix)) == 0));
+}
+
 bool text_ends_with(const char *text, const char *suffix);
+/* For the two below, which are inline so that a literal's length is a constant. */
+bool text_listed(const char *name, char cut, Bytes words);
+
 /* Whether `word` is one of the space-separated `words`. */
-bool text_among(const char *word, const char *words);
+static inline bool text_among(const char *word, const char *words)
+{
+    return word && text_listed(word, '\0', (Bytes){words, strlen(words)});
+}
+
+/* Whether the dotted name is one of the space-separated `modules`, or lies within one. */
+static inline bool text_within(const char *dotted, const char *modules)
+{
+    return text_listed(dotted, '.', (Bytes){modules, strlen(modules)});
+}
+
 bool list_contains(StringList list, const char *text);
 void list_sort(StringList list);
 
 Bytes bytes_of(const char *text);
 bool bytes_equal(Bytes a, Bytes b);
 uint64_t bytes_hash(Bytes bytes);
+/* For tables in memory only: it differs from machine to machine. */
+uint64_t bytes_hash_quickly(Bytes bytes);
 
 void buffer_add(Buffer *self, const char *data, size_t size);
 void buffer_puts(Buffer *self, const char *text);

@@ -81,9 +81,8 @@ static Answer inferred_overlap(const Rewrite *self, const Question *question)
     if (!may_share_memory(step_of(fact->anchor), a, b))
         return (Answer){YES, NULL};
     Case own = inferred_case(arena, general_world(frame), fact);
-    const Callers *callers = callers_of(frame);
-    for (size_t i = 0; !views_one_array(&own) && i < callers->samples.count; i++) {
-        Sample sample = callers->samples.items[i];
+    Sample sample;
+    for (size_t i = 0; !views_one_array(&own) && (sample = sample_at(frame, i)).world; i++) {
         Case values = inferred_case(arena, sample.world, fact);
         if (sample.call && views_one_array(&values))
             return (Answer){NO, text_format(arena, "%s gives one array for both",
@@ -117,15 +116,15 @@ static Answer inferred_answer(const Rewrite *self, const Question *question)
     /* A proof that may rest on an annotation is checked against the calls too. */
     if (truth == YES && !has_annotations(frame->node))
         return (Answer){YES, NULL};
-    const Callers *callers = callers_of(frame);
-    vec_each(sample, callers->samples) {
-        Case values = inferred_case(arena, sample->world, fact);
+    Sample sample;
+    for (size_t i = 0; (sample = sample_at(frame, i)).world; i++) {
+        Case values = inferred_case(arena, sample.world, fact);
         if (fact->test(&values) != NO)
             continue;
         const char *seen = describe_case(fact, &values);
-        if (!sample->call)
+        if (!sample.call)
             return (Answer){NO, seen};
-        return (Answer){NO, text_format(arena, "in %s, %s", describe_call(self, sample->call),
+        return (Answer){NO, text_format(arena, "in %s, %s", describe_call(self, sample.call),
                                         seen ? seen : "it is not so")};
     }
     return (Answer){truth, NULL};

@@ -3,8 +3,6 @@
 
 #include "rewrite/facts/project.h"
 
-#include <string.h>
-
 enum { MAX_BASES = 4 };
 
 static bool is_method(const Node *function)
@@ -43,8 +41,7 @@ static bool is_own_call(const Node *call, const Node *function)
     const char *class_name = function->scope->node->kids[TARGET]->name;
     const NodeList *namesakes = map_get(&module->functions, callee->name);
     bool is_near = module == function->scope->module;
-    if (!is_near && (namesakes || !memmem(module->tree->text.data, module->tree->text.size,
-                                          class_name, strlen(class_name))))
+    if (!is_near && namesakes)
         return false;
     if (text_equal(callee->kids[0]->name, "self")) {
         const Scope *class = frame_of(call)->parent;
@@ -92,17 +89,29 @@ bool is_in_test(const Node *node)
     return false;
 }
 
-NodeList far_calls_of(const Node *function)
+CallSearch far_search(const Node *function)
 {
-    NodeList all = calls_outside_tests(function), found = {0};
+    const char *class = is_method(function) ? function->scope->node->kids[TARGET]->name : NULL;
 
-    vec_each(call, all) {
-        const Module *module = (*call)->scope->module;
-        if ((module == function->scope->module || !is_test(module->path)) &&
-            is_own_call(*call, function))
-            vec_push(arena_of(function), &found, *call);
-    }
+    return (CallSearch){.function = function, .among = {.is_rough = true, .needs_word = class}};
+}
+
+NodeList far_calls_up_to(CallSearch *search, size_t enough)
+{
+    NodeList all = {0}, found = {0};
+
+    for (size_t i = 0; found.count < enough && next_calls(search, &all);)
+        for (; i < all.count; i++)
+            if (is_own_call(all.items[i], search->function))
+                vec_push(arena_of(search->function), &found, all.items[i]);
     return found;
+}
+
+NodeList far_calls_of(const Node *function, size_t enough)
+{
+    CallSearch search = far_search(function);
+
+    return far_calls_up_to(&search, enough);
 }
 
 const Node *argument_for(const Node *call, const Node *function, uint32_t place)

@@ -261,8 +261,8 @@ static void ask_port(Mender *self, Finding *finding)
     if (self->ported != outermost_function(finding->node)) {
         self->ported = outermost_function(finding->node);
         self->port = arena_one(module->arena, Plan);
-        if (!plan_file(module->arena, (SourceText){module->path, text_around(self->ported)}, &options,
-                       self->port, &ignored))
+        if (!plan_file(module->arena, (SourceText){module->path, text_around(self->ported)},
+                       &options, self->port, &ignored))
             *self->port = (Plan){0};
     }
     const Node *loop = node_loop(finding->node);

@@ -17,10 +17,8 @@ Guesses *guesses_of(Module *module)
         return module->guesses;
     Guesses *self = module->guesses = arena_one(module->arena, Guesses);
     self->memos = arena_array(module->arena, Memo *, module->tree->nodes.count);
-    vec_each(at, module->tree->nodes) {
-        const char *source = (*at)->kind == N_IMPORTED ? (*at)->name : NULL;
-        if (!source)
-            continue;
+    vec_each(at, module->imports) {
+        const char *source = (*at)->name;
         const char *package = text_slice(module->arena, source, strcspn(source, "."));
         self->has_numpy |= text_equal(package, "numpy");
         self->is_ported |= text_among(package, "cupy cupynumeric cunumeric");

@@ -84,8 +84,11 @@ bool is_test(const char *path);
 bool is_in_test(const Node *node);
 /* The calls of a function in its own file. */
 NodeList near_calls_of(const Node *function);
-/* Those, and the ones in files that import it, other than tests. */
-NodeList far_calls_of(const Node *function);
+/* Those, and the ones in files that import it, other than tests, until there are enough. */
+NodeList far_calls_of(const Node *function, size_t enough);
+/* The same in instalments, the last of which is empty. */
+CallSearch far_search(const Node *function);
+NodeList far_calls_up_to(CallSearch *search, size_t enough);
 /* What a call of the function gives for the parameter at `place`, or NULL. */
 const Node *argument_for(const Node *call, const Node *function, uint32_t place);
 

@@ -48,7 +48,7 @@ static Guess parameter_guess(const Node *parameter)
     if (declared.form != FORM_UNKNOWN)
         return given.form == declared.form ? given : declared;
     if (given.form <= FORM_UNKNOWN && function->kind == N_FUNCTION && is_looped_over(name->symbol))
-        given = passed(far_calls_of(function), parameter);
+        given = passed(far_calls_of(function, MAX_CALLS), parameter);
     if (given.form <= FORM_UNKNOWN && parameter->kids[1]) {
         Guess fallback = guess_of(parameter->kids[1]);
         /* A count that only defaults to a handful is often much more. */

@@ -2,6 +2,7 @@
 #include "assess/rules/guessing.h"
 
 #include "rewrite/facts/flow.h"
+#include "rewrite/syntax/names.h"
 
 #include <string.h>
 
@@ -110,14 +111,14 @@ NodeList attributes_named(const Node *attribute)
         Node *node = module->tree->nodes.items[id];
         if (node->kind != N_ATTRIBUTE)
             continue;
-        NodeList *known = map_get(&self->attributes, node->name);
+        NodeList *known = map_find(&self->attributes, name_key(node->name));
         if (!known)
-            map_put(module->arena, &self->attributes, node->name,
+            map_set(module->arena, &self->attributes, name_key(node->name),
                     known = arena_one(module->arena, NodeList));
         vec_push(module->arena, known, node);
     }
     self->has_mentions = true;
-    return *(NodeList *)map_get(&self->attributes, attribute->name);
+    return *(NodeList *)map_find(&self->attributes, name_key(attribute->name));
 }
 
 static void add_uses(Uses *self, const Node *reference);
@@ -305,7 +306,6 @@ static bool reaches(const Node *binding, const Node *use)
 
 static void add_uses(Uses *self, const Node *reference)
 {
-
     if (reference->kind == N_ATTRIBUTE) {
         NodeList same = attributes_named(reference);
         vec_each(use, same)

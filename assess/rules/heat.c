@@ -171,7 +171,6 @@ static Heat heat_within(const Node *node, Reach reach);
 static Heat heat_of_calls(NodeList calls, Reach reach)
 {
     vec_each(call, calls) {
-
         if (is_compiled(*call))
             continue;
         const Node *loop = heat_within(*call, reach).loop;
@@ -224,8 +223,11 @@ static Heat heat_of_function(const Node *function, Reach reach)
     *heat = heat_of_calls(near_calls_of(function), reach);
     for (size_t i = 0; !heat->loop && symbol && i < symbol->mentions.count; i++)
         *heat = heat_as_argument(symbol->mentions.items[i], reach);
-    if (!heat->loop && reach.other_files)
-        *heat = heat_of_calls(far_calls_of(function), reach);
+    CallSearch search = far_search(function);
+    search.among.needs_loop = true;
+    for (NodeList calls;
+         !heat->loop && reach.other_files && (calls = far_calls_up_to(&search, 1)).count;)
+        *heat = heat_of_calls(calls, reach);
     return *heat;
 }
 

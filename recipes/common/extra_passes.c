@@ -118,9 +118,8 @@ static Truth test_may_converge(const Case *self)
 
 static bool starts_as_number(const Node *loop, const Node *name)
 {
-    return surely(
-        world_value_before(callers_of(frame_of(loop))->samples.items[0].world, name, step_of(loop)),
-        K_SCALAR);
+    return surely(world_value_before(sample_at(frame_of(loop), 0).world, name, step_of(loop)),
+                  K_SCALAR);
 }
 
 static bool may_vanish(const Convergence *found, const Node *value, int depth);

@@ -26,8 +26,8 @@ static Value hinted_value(const Nest *nest, const Node *node)
 
     general_world(frame->module->scope);
     /* Callers are in other files, and so are looked for last. */
-    for (size_t i = 0; !i || i <= callers_of(frame)->samples.count; i++) {
-        World *world = i ? callers_of(frame)->samples.items[i - 1].world : general_world(frame);
+    size_t next = 0;
+    for (World *world = general_world(frame); world; world = sample_at(frame, next++).world) {
         Value value = world_value_before(world, node, step_of(nest->root));
         if (surely(value, K_LIST | K_TUPLE) || (surely(value, K_NUMERIC) && value.shape.ranked))
             return value;

@@ -131,7 +131,7 @@ const char *library_fresh_name(const Module *module, const char *wanted)
 {
     const char *name = wanted;
 
-    for (int suffix = 2; map_get(&module->spelled, name); suffix++)
+    for (int suffix = 2; map_get(spellings_in(module), name); suffix++)
         name = text_format(module->arena, "%s_%d", wanted, suffix);
     return name;
 }
@@ -165,7 +165,7 @@ const char *library_host_name(Library *self, const char *name)
     Module *module = module_of(self);
     const Node *import = array_import(self);
 
-    if (!self->has_host && !map_get(&module->spelled, HOST_ALIAS))
+    if (!self->has_host && !map_get(spellings_in(module), HOST_ALIAS))
         add_lines(self, import ? node_statement((Node *)import) : last_import(self),
                   "import numpy as " HOST_ALIAS "\n");
     else if (!self->has_host && !text_equal(qualified_name_in(module->scope, HOST_ALIAS), "numpy"))

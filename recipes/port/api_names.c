@@ -132,7 +132,9 @@ static void make_function(Library *library, const Node *call, const char *functi
     const Node *receiver = call->kids[0]->kids[0];
     const char *opening = text_format(arena, *leading ? "%s(%s, " : "%s(%s", function, leading);
     /* `_method` is taken to write nothing, so `_sort` looks for itself. */
-    bool is_sure = is_plain_array(rw->finder, receiver) || text_equal(call->kids[0]->name, "sort");
+    bool is_sure = text_equal(call->kids[0]->name, "sort") ||
+                   (rw->finder->options->only_weighs && !*leading) ||
+                   is_plain_array(rw->finder, receiver);
 
     if (!is_sure && *leading)
         require_array(rw, node_statement((Node *)call), IN_PLACE(receiver), FACT_GATE);

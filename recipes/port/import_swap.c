@@ -111,7 +111,7 @@ static void add_pylab_line(Porter *self, const Node *statement, const char *modu
 static void override_pylab(Porter *self, const Node *statement)
 {
     static const char *const MODULES[] = {"numpy", "numpy.fft", "numpy.linalg", "numpy.random"};
-    const Node *alias = map_get(&self->module->spelled, "np");
+    const Node *alias = map_get(spellings_in(self->module), "np");
     Buffer lines = {.arena = self->arena};
     uint32_t end = statement_end(statement);
 

@@ -9,11 +9,20 @@ enum { MAX_DEPTH = 6, MAX_SOURCES = 32 };
 
 static const char CUDA[] = "numba.cuda.";
 
-bool uses_numba(const Module *module)
+static bool spells(const Module *module, const char *name)
 {
-    return map_get(&module->spelled, "cuda") || map_get(&module->spelled, "to_device") ||
-           map_get(&module->spelled, "numba") || map_get(&module->calls, "to_device") ||
-           map_get(&module->calls, "jit");
+    return strstr(module->tree->text.data, name) && map_get(spellings_in(module), name);
+}
+
+bool uses_numba(Module *module)
+{
+    if (!module->numba)
+        module->numba = spells(module, "cuda") || spells(module, "to_device") ||
+                                spells(module, "numba") || map_get(&module->calls, "to_device") ||
+                                map_get(&module->calls, "jit")
+                            ? NUMBA_USED
+                            : NUMBA_UNUSED;
+    return module->numba == NUMBA_USED;
 }
 
 static bool is_cuda_name(const Node *node, const char *names)

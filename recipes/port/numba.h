@@ -4,7 +4,7 @@
 
 #include "rewrite/facts/module.h"
 
-bool uses_numba(const Module *module);
+bool uses_numba(Module *module);
 /* A call of one of the space-separated `names` in numba.cuda: "to_device", "local.array". */
 bool is_cuda_call(const Node *node, const char *names);
 bool is_device_allocation(const Node *node);

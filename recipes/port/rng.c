@@ -270,7 +270,9 @@ static void wrap_stream(Finder *finder, const Stream *stream)
 {
     const PlanOptions *options = finder->options;
     const Node *first = stream->origin ? stream->origin : stream->uses.items[0];
-    const char *methods = options->host_rng ? "" : device_methods(finder->module, options->target);
+    const char *methods =
+        options->host_rng ? ""
+                          : device_methods(finder->module, options->target, options->only_weighs);
     Rewrite *rw = propose(finder, first,
                           *methods ? "draw arrays on %s, seeded from NumPy's generator, %s"
                                    : "keep NumPy's own stream, and move its draws to %s%.0s",

@@ -331,15 +331,15 @@ static void copy_method(Buffer *methods, const char *name)
     }
 }
 
-const char *device_methods(const Module *module, Target target)
+const char *device_methods(const Module *module, Target target, bool only_one)
 {
     static const char *const OTHERS[] = {"choice", "permutation", "shuffle"};
     Buffer methods = {.arena = module->arena};
 
-    for (size_t i = 0; i < COUNT_OF(OTHERS); i++)
+    for (size_t i = 0; i < COUNT_OF(OTHERS) && !(only_one && methods.size); i++)
         if (project_calls(module, OTHERS[i]))
             copy_method(&methods, OTHERS[i]);
-    for (size_t i = 0; i < COUNT_OF(DISTRIBUTIONS); i++) {
+    for (size_t i = 0; i < COUNT_OF(DISTRIBUTIONS) && !(only_one && methods.size); i++) {
         const Distribution *one = &DISTRIBUTIONS[i];
         if (!project_calls(module, one->name))
             continue;

@@ -1,6 +1,7 @@
 #include "recipes/port/rng_stream.h"
 
 #include "recipes/port/api_imports.h"
+#include "rewrite/facts/digest.h"
 #include "rewrite/facts/gaps.h"
 #include "rewrite/facts/project.h"
 #include "rewrite/facts/residence.h"
@@ -186,10 +187,9 @@ Stream stream_made_by(Finder *finder, const Node *origin)
 
 bool libraries_may_draw(const Module *module)
 {
-    vec_each(node, module->tree->nodes)
-        if ((*node)->kind == N_IMPORTED &&
-            text_among(text_slice(module->arena, (*node)->name, strcspn((*node)->name, ".")),
-                       "scipy sklearn skimage pandas networkx statsmodels seaborn emcee"))
+    vec_each(node, module->imports)
+        if (text_within((*node)->name,
+                        "scipy sklearn skimage pandas networkx statsmodels seaborn emcee"))
             return true;
     return false;
 }
@@ -220,7 +220,7 @@ bool project_calls(const Module *module, const char *name)
         vec_each(file, module->project->files)
             if (calls_method(file->text.data, pattern))
                 return true;
-    if (map_get(&module->spelled, name))
+    if (map_get(spellings_in(module), name))
         vec_each(node, module->tree->nodes)
             if ((*node)->kind == N_NAME && text_equal((*node)->name, name) &&
                 text_starts_with(qualified_name(*node), "numpy.random."))
@@ -241,9 +241,15 @@ static bool tests_generators(const char *text)
 
 bool project_tests_generators(const Module *module)
 {
-    if (has_company(module))
-        vec_each(file, module->project->files)
-            if (tests_generators(file->text.data))
-                return true;
+    const SourceList *project = has_company(module) ? module->project : NULL;
+    Word test = word_of("isinstance"), modern = word_of("Generator"),
+         legacy = word_of("RandomState");
+
+    for (size_t i = 0; project && i < project->files.count; i++) {
+        Digest *file = digest_at(project, i);
+        if (digest_uses(file, test) && (digest_uses(file, modern) || digest_uses(file, legacy)) &&
+            tests_generators(project->files.items[i].text.data))
+            return true;
+    }
     return tests_generators(module->tree->text.data);
 }

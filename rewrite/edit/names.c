@@ -11,7 +11,7 @@ static bool is_taken(const Rewrite *self, const Node *where, const char *name)
 
     if (list_contains(self->fresh_names, name) || scope_lookup(where->scope, name))
         return true;
-    if (map_get(&self->finder->module->spelled, name))
+    if (map_get(spellings_in(self->finder->module), name))
         each_node(node, tree_of(frame), frame)
             if (node->kind == N_NAME && text_equal(node->name, name))
                 return true;
@@ -124,7 +124,7 @@ static const char *add_import(Rewrite *self, const Node *where)
     Module *module = self->finder->module;
     const char *name = "np", *package = array_package(module);
 
-    for (int suffix = 1; map_get(&module->spelled, name); suffix++)
+    for (int suffix = 1; map_get(spellings_in(module), name); suffix++)
         name = suffix == 1 ? "numpy" : text_format(module->arena, "np%d", suffix);
     add_import_line(self, where,
                     text_equal(package, name)

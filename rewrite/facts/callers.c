@@ -5,13 +5,18 @@
 
 enum { MAX_SAMPLES = 64 };
 
-typedef struct {
+typedef struct Callers {
     Scope *frame;
+    Vec(Sample) samples;
     Vec(const Value *) tried;
     Value *spare; /* arguments that were not kept */
-} Gathering;
+    CallSearch search;
+    NodeList calls;
+    size_t call, outer_sample; /* the next of each to try */
+    bool is_busy;              /* so that a cycle of calls makes do with what there is */
+} Callers;
 
-static bool already_tried(const Gathering *self, const Value *arguments, uint32_t count)
+static bool already_tried(const Callers *self, const Value *arguments, uint32_t count)
 {
     vec_each(other, self->tried) {
         uint32_t same = 0;
@@ -23,7 +28,7 @@ static bool already_tried(const Gathering *self, const Value *arguments, uint32_
     return false;
 }
 
-static void add_sample(Gathering *self, const Node *call, Node *const *given, World *caller)
+static void add_sample(Callers *self, const Node *call, Node *const *given, World *caller)
 {
     Arena *arena = self->frame->module->arena;
     const Node *parameters = self->frame->node->kids[HEAD];
@@ -45,37 +50,51 @@ static void add_sample(Gathering *self, const Node *call, Node *const *given, Wo
         return;
     self->spare = NULL;
     vec_push(arena, &self->tried, arguments);
-    vec_push(arena, &self->frame->callers->samples,
-             (Sample){sample_world(self->frame, arguments), call});
+    vec_push(arena, &self->samples, (Sample){sample_world(self->frame, arguments), call});
 }
 
-static void add_call(Gathering *self, const Node *call)
+/* Returns false when no call is left. */
+static bool try_next(Callers *self)
 {
     Node *receiver;
 
+    if (self->call == self->calls.count)
+        return next_calls(&self->search, &self->calls);
+    const Node *call = self->calls.items[self->call];
     may_call(call, self->frame->node, &receiver);
     Node **given = match_arguments(call, receiver, self->frame->node);
-    const Callers *outer = given ? callers_of(frame_of(call)) : NULL;
-    for (size_t i = 0; outer && i < outer->samples.count && self->tried.count < MAX_SAMPLES; i++)
-        add_sample(self, call, given, outer->samples.items[i].world);
+    World *caller = given ? sample_at(frame_of(call), self->outer_sample++).world : NULL;
+    if (caller) {
+        add_sample(self, call, given, caller);
+    } else {
+        self->call++;
+        self->outer_sample = 0;
+    }
+    return true;
 }
 
-const Callers *callers_of(Scope *frame)
+static Callers *callers_of(Scope *frame)
 {
-    Module *module = frame->module;
-    Gathering gathering = {.frame = frame};
+    Arena *arena = frame->module->arena;
 
-    if (frame->callers)
-        return frame->callers;
-    general_world(module->scope);
-    frame->callers = arena_one(module->arena, Callers);
-    vec_push(module->arena, &frame->callers->samples, (Sample){sample_world(frame, NULL), NULL});
-    if (frame->node->kind != N_FUNCTION)
-        return frame->callers;
-    CallSearch search = {.function = frame->node};
-    NodeList calls = {0};
-    for (size_t i = 0; gathering.tried.count < MAX_SAMPLES && next_calls(&search, &calls);)
-        for (; i < calls.count && gathering.tried.count < MAX_SAMPLES; i++)
-            add_call(&gathering, calls.items[i]);
+    if (!frame->callers) {
+        general_world(frame->module->scope);
+        frame->callers = arena_one(arena, Callers);
+        *frame->callers = (Callers){.frame = frame, .search.function = frame->node};
+        vec_push(arena, &frame->callers->samples, (Sample){sample_world(frame, NULL), NULL});
+    }
     return frame->callers;
+}
+
+Sample sample_at(Scope *frame, size_t index)
+{
+    Callers *self = callers_of(frame);
+
+    if (!self->is_busy && frame->node->kind == N_FUNCTION) {
+        self->is_busy = true;
+        while (index >= self->samples.count && self->tried.count < MAX_SAMPLES && try_next(self))
+            continue;
+        self->is_busy = false;
+    }
+    return index < self->samples.count ? self->samples.items[index] : (Sample){0};
 }

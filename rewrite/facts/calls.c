@@ -12,7 +12,7 @@ static bool is_method(const Node *function)
 
 static bool is_static(const Node *function)
 {
-    const Node *decorators = function->kids[DECORATORS];
+    const Node *decorators = function->kind == N_FUNCTION ? function->kids[DECORATORS] : NULL;
 
     return decorators && decorators->count == 1 &&
            text_equal(qualified_name(decorators->kids[0]), "builtins.staticmethod");
@@ -231,24 +231,14 @@ bool next_calls(CallSearch *self, NodeList *calls)
     return module;
 }
 
-static NodeList find_calls(const Node *function, Among among)
+NodeList calls_of(const Node *function)
 {
-    CallSearch search = {.function = function, .among = among};
+    CallSearch search = {.function = function};
     NodeList found = {0};
 
     while (next_calls(&search, &found))
         continue;
     return found;
-}
-
-NodeList calls_of(const Node *function)
-{
-    return find_calls(function, AMONG_ALL);
-}
-
-NodeList calls_outside_tests(const Node *function)
-{
-    return find_calls(function, AMONG_NON_TESTS);
 }
 
 static bool is_hot_within(const Node *node, int depth)
@@ -258,7 +248,7 @@ static bool is_hot_within(const Node *node, int depth)
     if (node_loop(node) || node->scope->node->kind == N_COMPREHENSION)
         return true;
     if (frame->called_in_loop == MAYBE_HOT && frame->node->kind == N_FUNCTION && depth) {
-        CallSearch search = {.function = frame->node, .among = AMONG_LOOPING};
+        CallSearch search = {.function = frame->node, .among.needs_loop = true};
         NodeList calls = {0};
         frame->called_in_loop = NOT_HOT;
         for (size_t i = 0; frame->called_in_loop == NOT_HOT && next_calls(&search, &calls);)

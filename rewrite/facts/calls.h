@@ -41,8 +41,6 @@ bool may_call(const Node *call, const Node *function, Node **receiver);
 
 /* Those calls, in this file and the ones that import it, apart from its own. */
 NodeList calls_of(const Node *function);
-/* The same without looking into other files that are tests, which is much quicker. */
-NodeList calls_outside_tests(const Node *function);
 
 typedef struct {
     const Node *function;

@@ -2,7 +2,6 @@
 
 #include "base/shared.h"
 #include "rewrite/facts/project.h"
-#include "rewrite/facts/words.h"
 
 struct Digest {
     Arena *arena;
@@ -43,7 +42,7 @@ Digest *digest_find(const SourceList *project, const char *path)
     return project && project->digests ? map_get(&project->digests->by_path, path) : NULL;
 }
 
-unsigned digest_uses(Digest *self, const char *name)
+unsigned digest_uses(Digest *self, Word word)
 {
     if (!self->words) {
         Arena *scratch = arena_new();
@@ -51,7 +50,7 @@ unsigned digest_uses(Digest *self, const char *name)
         self->words = shared_copy(self->arena, words, words_size(words));
         arena_free(scratch);
     }
-    return words_uses(self->words, name);
+    return words_uses(self->words, word);
 }
 
 SourceList source_list_skimming(Arena *arena, const SourceList *project)
@@ -76,8 +75,8 @@ static const Mentions *mentions_in(Digest *self)
 /* Code that is already ported has other recipes too. */
 static bool names_runtime(Digest *self)
 {
-    return digest_uses(self, "cupynumeric") || digest_uses(self, "cunumeric") ||
-           digest_uses(self, "cupy") || digest_uses(self, "numba");
+    return digest_uses(self, word_of("cupynumeric")) || digest_uses(self, word_of("cunumeric")) ||
+           digest_uses(self, word_of("cupy")) || digest_uses(self, word_of("numba"));
 }
 
 Tree *source_tree(Arena *arena, const SourceList *project, SourceText source, Error *error)
@@ -98,11 +97,13 @@ Tree *digest_tree(Arena *arena, Digest *self, Bytes text, Error *error)
     return pieces_edited_tree(arena, self ? self->pieces : NULL, text, error);
 }
 
-Slice digest_slice_calling(Arena *arena, Digest *self, const char *name)
+bool digest_slice_calling(Arena *arena, Digest *self, const char *name, Among among, Slice *out)
 {
-    if ((digest_uses(self, name) & WORD_RENAMED) || !mentions_in(self))
-        return (Slice){NULL, pieces_outline(self->pieces)->units.count, true};
-    return mentions_around(arena, self->mentions, name);
+    *out = (Slice){0};
+    if (among.needs_word && !digest_uses(self, word_of(among.needs_word)))
+        return false;
+    return (digest_uses(self, word_of(name)) & WORD_RENAMED) || !mentions_in(self) ||
+           mentions_around(arena, self->mentions, name, among, out);
 }
 
 bool slice_covers(Slice self, Slice other)

@@ -4,6 +4,7 @@
 
 #include "rewrite/engine.h"
 #include "rewrite/facts/mentions.h"
+#include "rewrite/facts/words.h"
 #include "rewrite/syntax/pieces.h"
 
 typedef struct Digest Digest;
@@ -15,7 +16,7 @@ Digest *digest_at(const SourceList *project, size_t file);
 Digest *digest_find(const SourceList *project, const char *path);
 
 /* As in words.h. */
-unsigned digest_uses(Digest *self, const char *name);
+unsigned digest_uses(Digest *self, Word word);
 
 /* The tree of the file's text, or of an edited version. `self` may be NULL. */
 Tree *digest_tree(Arena *arena, Digest *self, Bytes text, Error *error);
@@ -27,8 +28,8 @@ Tree *source_tree(Arena *arena, const SourceList *project, SourceText source, Er
 SourceList source_list_skimming(Arena *arena, const SourceList *project);
 
 /* The functions that bear on the calls of `name`: the ones that mention it, their callers in turn,
- * and what all of those call. */
-Slice digest_slice_calling(Arena *arena, Digest *self, const char *name);
+ * and what all of those call. False if there is no such call. */
+bool digest_slice_calling(Arena *arena, Digest *self, const char *name, Among among, Slice *out);
 bool slice_covers(Slice self, Slice other);
 /* NULL if it cannot be parsed. */
 Tree *digest_slice_tree(Arena *arena, Digest *self, Slice slice);

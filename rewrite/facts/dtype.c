@@ -68,9 +68,6 @@ static Dtypes promote_weak(Dtypes weak, Dtypes strong)
 
 static Dtypes promote_one(Dtypes a, Dtypes b)
 {
-    /* A date minus a date over a duration is a float, and so on. */
-    if ((a | b) & DT_OTHER)
-        return DT_ANY;
     if ((a & WEAK) && (b & WEAK))
         return a > b ? a : b;
     if ((a | b) & WEAK)
@@ -82,6 +79,9 @@ Dtypes dtype_promote(Dtypes a, Dtypes b)
 {
     Dtypes result = 0;
 
+    /* A date minus a date over a duration is a float, and so on. */
+    if (a && b && ((a | b) & DT_OTHER))
+        return DT_ANY | dtype_promote(a & WEAK, b & WEAK);
     for (Dtypes as = a; as; as &= as - 1)
         for (Dtypes bs = b; bs; bs &= bs - 1)
             result |= promote_one(as & -as, bs & -bs);

@@ -136,10 +136,10 @@ bool imports_runtime(const Module *module, Target target)
     vec_each(star, module->scope->star_imports)
         if (text_equal(*star, package))
             return true;
-    vec_each(symbol, module->scope->variables)
-        vec_each(binding, (*symbol)->bindings)
-            if (imports_from((*binding)->parent, package))
-                return true;
+    vec_each(imported, module->imports)
+        if (imports_from(*imported, package) && (*imported)->count &&
+            (*imported)->kids[0]->symbol && (*imported)->kids[0]->symbol->scope == module->scope)
+            return true;
     return false;
 }
 

@@ -60,26 +60,12 @@ static const char *last_name(const char *dotted)
     return dot ? dot + 1 : dotted;
 }
 
-static bool is_within(const char *dotted, const char *modules)
-{
-    while (*modules) {
-        const char *at = dotted;
-        for (; *at && *at == *modules; at++)
-            modules++;
-        if ((!*modules || *modules == ' ') && (!*at || *at == '.'))
-            return true;
-        while (*modules && *modules++ != ' ')
-            continue;
-    }
-    return false;
-}
-
 LibraryCall library_call(Arena *arena, const char *dotted)
 {
     LibraryCall call = {"", H_RESULT, false};
 
     for (size_t i = COUNT_OF(LIBRARIES); i-- > 0;)
-        if (is_within(dotted, LIBRARIES[i].modules) &&
+        if (text_within(dotted, LIBRARIES[i].modules) &&
             (!LIBRARIES[i].names || text_among(last_name(dotted), LIBRARIES[i].names)))
             call = LIBRARIES[i].call;
     if (call.title && !*call.title)
@@ -90,7 +76,7 @@ LibraryCall library_call(Arena *arena, const char *dotted)
 bool is_known_library(const char *package)
 {
     for (size_t i = 0; i < COUNT_OF(LIBRARIES); i++)
-        if (is_within(package, LIBRARIES[i].modules))
+        if (text_within(package, LIBRARIES[i].modules))
             return true;
     return false;
 }

@@ -19,7 +19,7 @@ static void note_words(Module *module, const Node *call, const char *text)
             size++;
         if (size) {
             const char *word = text_slice(module->arena, at, size);
-            map_put(module->arena, &module->spelled, word, (void *)call);
+            map_put(module->arena, spellings_in(module), word, (void *)call);
             give_up_on(scope_lookup(call->scope, word));
             if (at > text && at[-1] == '\\')
                 give_up_on(scope_lookup(call->scope, word + 1));

@@ -11,6 +11,9 @@ typedef Vec(uint32_t) Numbers;
 /* In a word's hash: it is an attribute, and not of `self`, so no analysis follows it to a body. */
 enum { OF_ANOTHER = 1 };
 
+/* A rough slice goes so many calls deep, and does not follow a method that many classes have. */
+enum { ROUGH_DEPTH = 1, ROUGH_NAMESAKES = 8 };
+
 enum { LOOPS = 1, CUES_RECIPE = 2, BINDS_GLOBALS = 4, ALTERS_MODULE = 8, IS_TEST = 16 };
 
 /* Outside a loop, and a function that one calls, only the words with CUES_RECIPE lead to a site.
@@ -28,8 +31,15 @@ static const struct {
      true},
 };
 
+/* A bit for each of some words, which rules most others out at once. */
+typedef struct {
+    uint64_t bits[8];
+} Sieve;
+
 typedef struct {
     uint32_t name; /* hashed, like the words */
+    Sieve sieve;   /* of the words */
+    Sieve looped;  /* of those in a loop, or on a line that has one */
     Numbers words;
     unsigned traits;
 } Mentioner;
@@ -42,11 +52,22 @@ struct Mentions {
     size_t count;
     Mentioner *units;        /* and last, the code outside them */
     Definition *definitions; /* by name */
+    Sieve names;
 };
 
 static uint32_t hash_of(const char *word)
 {
-    return (uint32_t)word_take(&word) & ~(uint32_t)OF_ANOTHER;
+    return word_of(word).hash & ~(uint32_t)OF_ANOTHER;
+}
+
+static void sieve_add(Sieve *self, uint32_t word)
+{
+    self->bits[word >> 29] |= (uint64_t)1 << (word >> 23 & 63);
+}
+
+static bool sieve_passes(const Sieve *self, uint32_t word)
+{
+    return self->bits[word >> 29] >> (word >> 23 & 63) & 1;
 }
 
 static int compare_hashes(const void *left, const void *right)
@@ -56,37 +77,70 @@ static int compare_hashes(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static bool has_word(const Mentioner *self, uint32_t word)
+/* `either` is OF_ANOTHER to accept that too, or 0. */
+static bool has_word(const Mentioner *self, uint32_t word, uint32_t either)
 {
-    bool found = false;
-
-    for (size_t i = 0; i < self->words.count; i++)
-        found |= (self->words.items[i] | OF_ANOTHER) == (word | OF_ANOTHER);
-    return found;
+    if (sieve_passes(&self->sieve, word))
+        vec_each(own, self->words)
+            if ((*own | either) == (word | either))
+                return true;
+    return false;
 }
 
-/* Most repeats are left out. */
-static Numbers words_in(Arena *arena, const char *at)
-{
-    uint32_t recent[256] = {0};
-    Numbers words = {0};
-    const char *after_self = NULL, *text = at;
+typedef struct {
+    Arena *arena;
+    Mentioner *out;
+    uint32_t recent[256]; /* so that most repeats are left out */
+    uint32_t loop_words[3];
+} Reading;
 
-    while (*at) {
+/* Returns whether the line has a loop. `line` gets its words. */
+static bool read_line(Reading *self, const char **cursor, Sieve *line)
+{
+    const char *start = *cursor, *at = start, *after_self = NULL;
+    bool loops = false;
+
+    while (*at && (*at != '\n' || (at > start && at[-1] == '\\'))) {
         if (!is_word_byte(*at)) {
             at++;
             continue;
         }
         bool is_number = *at >= '0' && *at <= '9';
-        bool of_another = at > text && at[-1] == '.' && at != after_self;
-        if (*at == 's' && text_starts_with(at, "self."))
+        bool of_another = at > start && at[-1] == '.' && at != after_self;
+        if (text_starts_with(at, "self."))
             after_self = at + strlen("self.");
-        uint32_t word = ((uint32_t)word_take(&at) & ~(uint32_t)OF_ANOTHER) | of_another;
-        uint32_t *slot = &recent[word % COUNT_OF(recent)];
-        if (!is_number && *slot != word)
-            vec_push(arena, &words, *slot = word);
+        uint32_t word = (uint32_t)word_take(&at) & ~(uint32_t)OF_ANOTHER;
+        if (is_number)
+            continue;
+        for (size_t i = 0; i < COUNT_OF(self->loop_words); i++)
+            loops |= word == self->loop_words[i];
+        sieve_add(line, word);
+        uint32_t *slot = &self->recent[(word | of_another) % COUNT_OF(self->recent)];
+        if (*slot != (word | of_another))
+            vec_push(self->arena, &self->out->words, *slot = word | of_another);
     }
-    return words;
+    *cursor = at + (*at != '\0');
+    return loops;
+}
+
+static void read_words(Arena *arena, const char *at, Mentioner *out)
+{
+    Reading self = {arena, out, {0}, {hash_of("for"), hash_of("while"), hash_of("FuncAnimation")}};
+
+    for (size_t loop_indent = SIZE_MAX; *at;) {
+        const char *start = at;
+        Sieve line = {{0}};
+        while (*at == ' ' || *at == '\t')
+            at++;
+        size_t indent = (size_t)(at - start);
+        bool loops = read_line(&self, &at, &line);
+        if (indent <= loop_indent)
+            loop_indent = loops ? indent : SIZE_MAX;
+        for (size_t i = 0; i < COUNT_OF(line.bits); i++) {
+            out->sieve.bits[i] |= line.bits[i];
+            out->looped.bits[i] |= loop_indent == SIZE_MAX ? 0 : line.bits[i];
+        }
+    }
 }
 
 static unsigned traits_of(const Mentioner *self)
@@ -96,9 +150,8 @@ static unsigned traits_of(const Mentioner *self)
     for (size_t i = 0; i < COUNT_OF(TELLING); i++) {
         for (const char *at = TELLING[i].words; *at; at += *at == ' ') {
             uint32_t word = (uint32_t)word_take(&at) & ~(uint32_t)OF_ANOTHER;
-            uint32_t either = TELLING[i].as_attribute ? OF_ANOTHER : 0;
-            vec_each(own, self->words)
-                traits |= (*own | either) == (word | either) ? TELLING[i].traits : 0;
+            if (has_word(self, word, TELLING[i].as_attribute ? OF_ANOTHER : 0))
+                traits |= TELLING[i].traits;
         }
     }
     return traits;
@@ -109,7 +162,7 @@ static Mentioner mentioner_of(Arena *arena, const Outline *outline, Bytes text, 
     Arena *scratch = arena_new();
     Mentioner self = {.name = unit ? hash_of(text.data + unit->name.start) : 0};
 
-    self.words = words_in(scratch, outline_excerpt(scratch, outline, text, unit).text.data);
+    read_words(scratch, outline_excerpt(scratch, outline, text, unit).text.data, &self);
     shared_keep(arena, &self.words);
     self.traits = traits_of(&self);
     if (unit && text_starts_with(text.data + unit->name.start, "test"))
@@ -131,8 +184,12 @@ const Mentions *mentions_of(Arena *arena, const Outline *outline, Bytes text)
     }
     units[count] = mentioner_of(arena, outline, text, NULL);
     qsort(definitions, count, sizeof(Definition), compare_hashes);
-    Mentions self = {count, shared_copy(arena, units, (count + 1) * sizeof(Mentioner)),
-                     shared_copy(arena, definitions, count * sizeof(Definition))};
+    Mentions self = {count,
+                     shared_copy(arena, units, (count + 1) * sizeof(Mentioner)),
+                     shared_copy(arena, definitions, count * sizeof(Definition)),
+                     {{0}}};
+    for (size_t i = 0; i < count; i++)
+        sieve_add(&self.names, units[i].name);
     arena_free(scratch);
     return shared_copy(arena, &self, sizeof self);
 }
@@ -141,7 +198,9 @@ typedef struct {
     Arena *arena;
     const Mentions *mentions;
     bool *flags;
-    Numbers units; /* those flagged, in turn */
+    Numbers units;         /* those flagged, in turn */
+    size_t most_namesakes; /* of a function whose name is still followed */
+    bool may_loop;
 } Selection;
 
 static void select_unit(Selection *self, size_t unit)
@@ -153,51 +212,88 @@ static void select_unit(Selection *self, size_t unit)
 
 static void select_mentioning(Selection *self, uint32_t word)
 {
-    for (size_t i = 0; i < self->mentions->count; i++)
-        if (!self->flags[i] && has_word(&self->mentions->units[i], word))
-            select_unit(self, i);
+    for (size_t i = 0; i <= self->mentions->count; i++) {
+        const Mentioner *unit = &self->mentions->units[i];
+        if (!has_word(unit, word, OF_ANOTHER))
+            continue;
+        self->may_loop |= sieve_passes(&unit->looped, word);
+        select_unit(self, i);
+    }
+}
+
+typedef struct {
+    const Definition *items;
+    size_t count;
+} Namesakes;
+
+static Namesakes definitions_of(const Mentions *self, uint32_t word)
+{
+    const Definition *first = self->definitions, *end = first + self->count;
+    const Definition *at = bsearch(&word, first, self->count, sizeof *at, compare_hashes);
+    size_t count = 0;
+
+    while (at && at > first && at[-1].name == word)
+        at--;
+    while (at && at + count < end && at[count].name == word)
+        count++;
+    return (Namesakes){at, count};
 }
 
 static void select_named(Selection *self, uint32_t word)
 {
-    const Definition *first = self->mentions->definitions, *end = first + self->mentions->count;
-    const Definition *at = bsearch(&word, first, self->mentions->count, sizeof *at, compare_hashes);
+    Namesakes named = definitions_of(self->mentions, word);
 
-    while (at && at > first && at[-1].name == word)
-        at--;
-    for (; at && at < end && at->name == word; at++)
-        select_unit(self, at->unit);
+    for (size_t i = 0; i < named.count && named.count <= self->most_namesakes; i++)
+        select_unit(self, named.items[i].unit);
 }
 
 static Selection selection_in(Arena *arena, const Mentions *self)
 {
-    return (Selection){arena, self, arena_array(arena, bool, self->count + 1), {0}};
+    return (Selection){arena, self,     arena_array(arena, bool, self->count + 1),
+                       {0},   SIZE_MAX, false};
 }
 
-static Slice complete(Selection *self, unsigned always)
+static void select_callers(Selection *self)
 {
     const Mentions *all = self->mentions;
-    unsigned traits = all->units[all->count].traits;
+    bool *is_followed = arena_array(self->arena, bool, all->count);
 
     for (size_t i = 0; i < self->units.count; i++) {
-        traits |= all->units[self->units.items[i]].traits;
-        select_mentioning(self, all->units[self->units.items[i]].name);
+        if (self->units.items[i] == all->count)
+            continue;
+        Namesakes named = definitions_of(all, all->units[self->units.items[i]].name);
+        if (!is_followed[named.items->unit] && named.count <= self->most_namesakes)
+            select_mentioning(self, named.items->name);
+        is_followed[named.items->unit] = true;
     }
+}
+
+static Slice complete(Selection *self, unsigned always, size_t depth)
+{
+    const Mentions *all = self->mentions;
+
     for (size_t i = 0; i <= all->count; i++)
         if (i == all->count || (all->units[i].traits & always))
             select_unit(self, i);
-    for (size_t i = 0; i < self->units.count; i++)
-        vec_each(word, all->units[self->units.items[i]].words)
-            select_named(self, *word);
-    return (Slice){self->flags, all->count, traits & LOOPS};
+    for (size_t i = 0; depth && i < self->units.count; depth--)
+        for (size_t end = self->units.count; i < end; i++)
+            vec_each(word, all->units[self->units.items[i]].words)
+                if (!(*word & OF_ANOTHER) && sieve_passes(&all->names, *word))
+                    select_named(self, *word);
+    return (Slice){self->flags, all->count};
 }
 
-Slice mentions_around(Arena *arena, const Mentions *self, const char *name)
+bool mentions_around(Arena *arena, const Mentions *self, const char *name, Among among, Slice *out)
 {
     Selection selection = selection_in(arena, self);
 
+    selection.most_namesakes = among.is_rough ? ROUGH_NAMESAKES : SIZE_MAX;
     select_mentioning(&selection, hash_of(name));
-    return complete(&selection, BINDS_GLOBALS);
+    select_callers(&selection);
+    if (!selection.units.count || (among.needs_loop && !selection.may_loop))
+        return false;
+    *out = complete(&selection, BINDS_GLOBALS, among.is_rough ? ROUGH_DEPTH : SIZE_MAX);
+    return true;
 }
 
 Slice mentions_of_sites(Arena *arena, const Mentions *self)
@@ -207,5 +303,6 @@ Slice mentions_of_sites(Arena *arena, const Mentions *self)
     for (size_t i = 0; i < self->count; i++)
         if (!(self->units[i].traits & IS_TEST) || (self->units[i].traits & (LOOPS | CUES_RECIPE)))
             select_unit(&selection, i);
-    return complete(&selection, BINDS_GLOBALS | ALTERS_MODULE);
+    select_callers(&selection);
+    return complete(&selection, BINDS_GLOBALS | ALTERS_MODULE, SIZE_MAX);
 }

@@ -13,12 +13,18 @@ const Mentions *mentions_of(Arena *arena, const Outline *outline, Bytes text);
 typedef struct {
     const bool *wanted; /* NULL for all */
     size_t count;
-    bool may_loop; /* around the calls that it was made for */
 } Slice;
 
+/* Which calls are of interest. */
+typedef struct {
+    bool is_rough;          /* for a guess: tests are left out, and so are distant callees */
+    bool needs_loop;        /* around the call, or around one that leads to it */
+    const char *needs_word; /* in the file; or NULL */
+} Among;
+
 /* The units that mention `name`, those that lead to them, and what all of these use, or the code
- * outside functions does. */
-Slice mentions_around(Arena *arena, const Mentions *self, const char *name);
+ * outside functions does. False if no mention is of interest. */
+bool mentions_around(Arena *arena, const Mentions *self, const char *name, Among among, Slice *out);
 
 /* Likewise for all units but the tests in which no recipe of PHASE_NUMPY could find a site. */
 Slice mentions_of_sites(Arena *arena, const Mentions *self);

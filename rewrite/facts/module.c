@@ -4,6 +4,7 @@
 #include "rewrite/facts/digest.h"
 #include "rewrite/facts/interactive.h"
 #include "rewrite/syntax/cells.h"
+#include "rewrite/syntax/names.h"
 
 #include <string.h>
 
@@ -20,17 +21,29 @@ static Scope *add_scope(Module *module, Node *node, Scope *parent)
     return scope;
 }
 
+static bool is_declaration(const Node *name)
+{
+    return name->parent->kind == N_GLOBAL || name->parent->kind == N_NONLOCAL;
+}
+
 static void assign_scopes(Node *node, Scope *scope);
 
 static void assign_definition(Node *node, Scope *outer)
 {
     Scope *inner = add_scope(outer->module, node, outer);
 
-    each_child(child, node, 0)
-        assign_scopes(child, child == node->kids[BODY] ? inner : outer);
-    if (node->kind != N_CLASS)
-        each_child(parameter, node->kids[HEAD], 0)
-            assign_scopes(parameter->kids[0], inner);
+    each_child(child, node, 0) {
+        if (child != node->kids[HEAD] || node->kind == N_CLASS) {
+            assign_scopes(child, child == node->kids[BODY] ? inner : outer);
+            continue;
+        }
+        child->scope = outer;
+        each_child(parameter, child, 0) {
+            parameter->scope = outer;
+            each_child(part, parameter, 0)
+                assign_scopes(part, part == parameter->kids[0] ? inner : outer);
+        }
+    }
 }
 
 static void assign_comprehension(Node *node, Scope *outer)
@@ -52,7 +65,10 @@ static void assign_comprehension(Node *node, Scope *outer)
 static void assign_scopes(Node *node, Scope *scope)
 {
     node->scope = scope;
-    if (node->kind == N_FUNCTION || node->kind == N_LAMBDA || node->kind == N_CLASS)
+    if (node->kind == N_NAME) {
+        if ((node->flags & IS_STORE) || is_declaration(node))
+            vec_push(scope->module->arena, &scope->frame->declarations, node);
+    } else if (node->kind == N_FUNCTION || node->kind == N_LAMBDA || node->kind == N_CLASS)
         assign_definition(node, scope);
     else if (node->kind == N_COMPREHENSION)
         assign_comprehension(node, scope);
@@ -63,33 +79,11 @@ static void assign_scopes(Node *node, Scope *scope)
         node->kids[1]->scope = scope->frame;
 }
 
-/* Python normalises names (NFKC). These are the letters of mathematics that it changes. */
-static const char *normal_name(Arena *arena, const char *name)
-{
-    static const char *const same[][2] = {
-        {"\u00b5", "\u03bc"}, {"\u03d0", "\u03b2"}, {"\u03d1", "\u03b8"}, {"\u03d5", "\u03c6"},
-        {"\u03d6", "\u03c0"}, {"\u03f0", "\u03ba"}, {"\u03f1", "\u03c1"}, {"\u03f5", "\u03b5"},
-        {"\u2126", "\u03a9"}, {"\u212b", "\u00c5"}, {"\u210f", "\u0127"}, {"\u2113", "l"},
-    };
-
-    const char *beyond_ascii = name;
-
-    while (*beyond_ascii && !(*beyond_ascii & 0x80))
-        beyond_ascii++;
-    if (!*beyond_ascii)
-        return name;
-    for (size_t i = 0; i < COUNT_OF(same); i++)
-        for (const char *at; (at = strstr(name, same[i][0]));)
-            name = text_format(arena, "%.*s%s%s", (int)(at - name), name, same[i][1],
-                               at + strlen(same[i][0]));
-    return name;
-}
-
 static Symbol *declare(Scope *scope, const char *name)
 {
     Arena *arena = scope->module->arena;
-    const char *key = normal_name(arena, name);
-    Symbol *symbol = map_get(&scope->symbols, key);
+    MapKey key = name_record(name)->variable;
+    Symbol *symbol = map_find(&scope->symbols, key);
 
     if (symbol)
         return symbol;
@@ -97,41 +91,42 @@ static Symbol *declare(Scope *scope, const char *name)
     *symbol = (Symbol){.name = name, .scope = scope};
     symbol->slot = (uint32_t)scope->frame->variables.count;
     vec_push(arena, &scope->frame->variables, symbol);
-    map_put(arena, &scope->symbols, key, symbol);
+    map_set(arena, &scope->symbols, key, symbol);
     return symbol;
 }
 
-Symbol *scope_lookup(Scope *scope, const char *name)
+static Symbol *look_up(Scope *scope, MapKey key)
 {
-    name = normal_name(scope->module->arena, name);
     for (Scope *at = scope; at; at = at->parent) {
-        Symbol *symbol = map_get(&at->symbols, name);
-        if (symbol && (at == scope || at->node->kind != N_CLASS))
+        Symbol *symbol =
+            at == scope || at->node->kind != N_CLASS ? map_find(&at->symbols, key) : NULL;
+        if (symbol)
             return symbol;
     }
     return NULL;
 }
 
-static bool is_declaration(const Node *name)
+Symbol *scope_lookup(Scope *scope, const char *name)
 {
-    return name->parent->kind == N_GLOBAL || name->parent->kind == N_NONLOCAL;
+    return look_up(scope, variable_key(scope->module->arena, name));
+}
+
+static Symbol *symbol_of(const Node *name)
+{
+    return look_up(name->scope, name_record(name->name)->variable);
 }
 
 /* Outer scopes come first, so that `nonlocal` finds what it refers to. */
 static void declare_names(Module *self, Scope *frame)
 {
-    for (uint32_t id = frame->node->id; id <= frame->node->last_id; id++) {
-        const Node *node = self->tree->nodes.items[id];
-        if (node->kind == N_BLOCK && node->scope->frame != frame)
-            id = node->last_id;
-        if (node->kind != N_NAME || node->scope->frame != frame)
-            continue;
+    vec_each(at, frame->declarations) {
+        const Node *node = *at;
         if (is_declaration(node)) {
             Symbol *outer = node->parent->kind == N_GLOBAL
                                 ? declare(self->scope, node->name)
                                 : scope_lookup(frame->parent, node->name);
-            map_put(self->arena, &frame->symbols, normal_name(self->arena, node->name), outer);
-        } else if (node->flags & IS_STORE) {
+            map_set(self->arena, &frame->symbols, name_record(node->name)->variable, outer);
+        } else {
             declare(node->scope, node->name);
         }
     }
@@ -152,9 +147,8 @@ static bool runs_later(const Scope *scope)
 
 static void resolve(Module *self, Node *name)
 {
-    Symbol *symbol = scope_lookup(name->scope, name->name);
+    Symbol *symbol = symbol_of(name);
 
-    map_put(self->arena, &self->spelled, name->name, name);
     if (!symbol || is_declaration(name))
         return;
     name->symbol = symbol;
@@ -173,13 +167,13 @@ static void resolve(Module *self, Node *name)
     }
 }
 
-static void file_under(Module *self, Map *map, const char *name, Node *node)
+static void file_under(Module *self, Map *map, MapKey name, Node *node)
 {
-    NodeList *known = map_get(map, name);
+    NodeList *known = map_find(map, name);
 
     if (!known) {
         known = arena_one(self->arena, NodeList);
-        map_put(self->arena, map, name, known);
+        map_set(self->arena, map, name, known);
     }
     vec_push(self->arena, known, node);
 }
@@ -193,16 +187,15 @@ static bool passes_string(const Node *call, const char *word)
 }
 
 /* After `from m import solve as s`, a call of `s` is one of `solve`. */
-static const char *imported_name(const Node *call)
+static MapKey imported_name(const Node *call)
 {
     const Node *function = call->kids[0];
-    const Symbol *symbol =
-        function->kind == N_NAME ? scope_lookup(call->scope, function->name) : NULL;
+    const Symbol *symbol = function->kind == N_NAME ? symbol_of(function) : NULL;
     const Node *source =
         symbol && symbol->bindings.count ? symbol->bindings.items[0]->parent : NULL;
     const char *dot = source && source->kind == N_IMPORTED ? strrchr(source->name, '.') : NULL;
 
-    return dot ? dot + 1 : function->name;
+    return dot ? map_key(dot + 1) : name_key(function->name);
 }
 
 static void note_call(Module *self, Node *call)
@@ -216,7 +209,7 @@ static void note_call(Module *self, Node *call)
     /* The first letters of the names below: most calls end here. */
     if (!strchr("efglqrsv", *name))
         return;
-    if (function->kind == N_NAME && !scope_lookup(call->scope, name)) {
+    if (function->kind == N_NAME && !symbol_of(function)) {
         bool evaluates = text_among(name, "eval exec");
         if (evaluates || (text_among(name, "locals vars") && call->count == 1))
             call->scope->frame->dynamic = true;
@@ -240,13 +233,15 @@ static void note(Module *self, Node *node)
     if (node->kind == N_NAME) {
         resolve(self, node);
     } else if (node->kind == N_FUNCTION) {
-        file_under(self, &self->functions, node->kids[TARGET]->name, node);
+        file_under(self, &self->functions, name_key(node->kids[TARGET]->name), node);
     } else if (node->kind == N_CALL) {
         note_call(self, node);
     } else if (node->kind == N_YIELD) {
         node->scope->frame->suspends = true;
-    } else if (node->kind == N_IMPORTED && !node->count) {
-        vec_push(self->arena, &self->scope->star_imports, node->name);
+    } else if (node->kind == N_IMPORTED) {
+        vec_push(self->arena, &self->imports, node);
+        if (!node->count)
+            vec_push(self->arena, &self->scope->star_imports, node->name);
     } else if (node->kind == N_ATTRIBUTE && (node->flags & IS_STORE)) {
         vec_push(self->arena, &self->attribute_stores, node);
         if (text_among(node->name, "shape dtype strides writeable") &&
@@ -267,6 +262,7 @@ Module *module_of_tree(Tree *tree, const char *path, const SourceList *project)
     Module *self = arena_one(tree->arena, Module);
 
     *self = (Module){.arena = tree->arena, .path = path, .tree = tree, .project = project};
+    self->spellings = arena_one(self->arena, Map);
     self->is_notebook = path_is_notebook(path);
     self->scope = add_scope(self, self->tree->root, NULL);
     assign_scopes(self->tree->root, self->scope);
@@ -278,29 +274,23 @@ Module *module_of_tree(Tree *tree, const char *path, const SourceList *project)
     return self;
 }
 
-Scope *frame_of(const Node *node)
-{
-    return node->scope->frame;
-}
-
 Scope *scope_inside(const Node *definition)
 {
     return definition->kids[BODY]->scope;
 }
 
-Arena *arena_of(const Node *node)
-{
-    return node->scope->module->arena;
-}
-
-Tree *tree_of(const Node *node)
-{
-    return node->scope->module->tree;
-}
-
 const char *text_of(const Node *node)
 {
     return tree_text(tree_of(node), node->span);
+}
+
+Map *spellings_in(const Module *module)
+{
+    if (!module->spellings->count)
+        vec_each(node, module->tree->nodes)
+            if ((*node)->kind == N_NAME)
+                map_set(module->arena, module->spellings, name_key((*node)->name), *node);
+    return module->spellings;
 }
 
 Symbol *local_symbol(const Node *node)

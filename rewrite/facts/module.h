@@ -30,6 +30,7 @@ struct Scope {
     Scope *frame; /* whose statements it runs among: itself, unless it is a comprehension */
     Map symbols;
     SymbolList variables;    /* of a frame, with those of its comprehensions */
+    NodeList declarations;   /* of a frame: the names that it binds or declares, in order */
     StringList star_imports; /* the modules of `from m import *` */
     bool dynamic;            /* locals(), eval() or the like can reach any of its names */
     bool suspends;           /* a generator or coroutine */
@@ -52,18 +53,20 @@ struct Module {
     Vec(Scope *) frames;
     Map calls; /* the last name in a callee to NodeList * of the calls */
     NodeList attribute_stores;
+    NodeList imports;          /* every N_IMPORTED */
     Map functions;             /* name to NodeList * of the functions and methods defined with it */
-    Map spelled;               /* every variable name in the file */
     const Node *alters_arrays; /* what sets the shape, dtype or flags of something, or NULL */
     bool is_notebook;          /* the text is a notebook's script: see syntax/cells.h */
     bool traps_floats;         /* may turn floating-point warnings into exceptions */
     /* Caches of the other analyses. */
+    Map *spellings;
     struct Importers *importers;
     struct Callee **callees;
     const char **qualified; /* by node; "" for none */
     struct Guesses *guesses;
     struct Residence *residence; /* as RR-api asks for it */
     const char **converters;     /* their names in this file */
+    enum { NUMBA_UNKNOWN, NUMBA_USED, NUMBA_UNUSED } numba;
 };
 
 /* The error is "LINE: cause". `project` may be NULL. */
@@ -71,12 +74,26 @@ Module *module_parse(Arena *arena, SourceText source, const SourceList *project,
 /* For a tree that was made some other way. */
 Module *module_of_tree(Tree *tree, const char *path, const SourceList *project);
 
-Scope *frame_of(const Node *node);
+static inline Scope *frame_of(const Node *node)
+{
+    return node->scope->frame;
+}
+
+static inline Arena *arena_of(const Node *node)
+{
+    return node->scope->module->arena;
+}
+
+static inline Tree *tree_of(const Node *node)
+{
+    return node->scope->module->tree;
+}
+
 /* The scope of a function's, lambda's or class's body. */
 Scope *scope_inside(const Node *definition);
-Arena *arena_of(const Node *node);
-Tree *tree_of(const Node *node);
 const char *text_of(const Node *node);
+/* Every variable name in the file, to a node that has it. */
+Map *spellings_in(const Module *module);
 
 /* What `name` would refer to if it were written in `scope`; NULL for a builtin or star import. */
 Symbol *scope_lookup(Scope *scope, const char *name);

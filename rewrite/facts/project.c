@@ -2,7 +2,6 @@
 
 #include "base/files.h"
 #include "rewrite/facts/digest.h"
-#include "rewrite/facts/words.h"
 
 #include <string.h>
 
@@ -20,22 +19,13 @@ typedef struct {
 
 typedef Vec(Importer *) ImporterList;
 
-/* A file that seems to call some name. */
-typedef struct {
-    Importer *file;
-    bool is_sliced;
-    Slice slice;
-    Module *part;
-} Caller;
-
-typedef Vec(Caller) CallerList;
-
 typedef struct Importers {
     const char *name; /* of the module */
     ImporterList files;
     ImporterList distant; /* those, and the ones that import them */
     Importer **by_file;
-    Map calling[2]; /* a name to its CallerList *, without tests and with them */
+    Map redefined;  /* a name to a bool * */
+    Map calling[2]; /* a name to its ImporterList *, without tests and with them */
 } Importers;
 
 /* Calls beyond these are not looked at. A method named `fit` may seem to have hundreds. */
@@ -124,8 +114,10 @@ static ImporterList distant_importers(Module *module)
     return self->distant;
 }
 
-static bool some_file_uses(ImporterList files, unsigned uses, const char *word)
+static bool some_file_uses(ImporterList files, unsigned uses, const char *name)
 {
+    Word word = word_of(name);
+
     vec_each(file, files)
         if (digest_uses((*file)->digest, word) & uses)
             return true;
@@ -198,13 +190,23 @@ bool is_set_by_others(Symbol *symbol)
 
 bool is_redefined_by_others(Module *module, const char *name)
 {
-    return some_file_uses(distant_importers(module), WORD_DEFINED, name);
+    Map *known = &importers_of(module)->redefined;
+    bool *answer = map_get(known, name);
+
+    if (!answer) {
+        answer = arena_one(module->arena, bool);
+        *answer = some_file_uses(distant_importers(module), WORD_DEFINED, name);
+        map_put(module->arena, known, text_copy(module->arena, name), answer);
+    }
+    return *answer;
 }
 
 bool is_property_elsewhere(Module *module, const char *name)
 {
+    Word word = word_of(name);
+
     for (size_t i = 0; module->project && i < module->project->files.count; i++)
-        if (digest_uses(digest_at(module->project, i), name) & WORD_PROPERTY)
+        if (digest_uses(digest_at(module->project, i), word) & WORD_PROPERTY)
             return true;
     return false;
 }
@@ -225,30 +227,31 @@ bool is_test_file(const char *path)
     return text_starts_with(path_name(path), "test_") || text_ends_with(path, "_test.py");
 }
 
-static CallerList find_calling(Module *module, const char *name, bool in_tests)
+static ImporterList find_calling(Module *module, const char *name, bool in_tests)
 {
     ImporterList direct = importers_of(module)->files,
                  *all = arena_one(module->arena, ImporterList);
-    CallerList found = {0};
+    ImporterList found = {0};
+    Word word = word_of(name);
 
     copy_list(module, direct, all);
     vec_each(file, direct)
-        if (is_package((*file)->source.path) && digest_uses((*file)->digest, name))
+        if (is_package((*file)->source.path) && digest_uses((*file)->digest, word))
             add_importers_of(module, all, (*file)->source.path);
     vec_each(file, *all)
         if (found.count < MAX_CALLING_FILES && (in_tests || !is_test_file((*file)->source.path)) &&
-            (digest_uses((*file)->digest, name) & (WORD_CALLED | WORD_RENAMED)))
-            vec_push(module->arena, &found, (Caller){.file = *file});
+            (digest_uses((*file)->digest, word) & (WORD_CALLED | WORD_RENAMED)))
+            vec_push(module->arena, &found, *file);
     return found;
 }
 
-static CallerList callers_named(Module *module, const char *name, bool in_tests)
+static ImporterList callers_named(Module *module, const char *name, bool in_tests)
 {
     Map *known = &importers_of(module)->calling[in_tests];
-    CallerList *found = map_get(known, name);
+    ImporterList *found = map_get(known, name);
 
     if (!found) {
-        found = arena_one(module->arena, CallerList);
+        found = arena_one(module->arena, ImporterList);
         *found = find_calling(module, name, in_tests);
         map_put(module->arena, known, text_copy(module->arena, name), found);
     }
@@ -257,19 +260,16 @@ static CallerList callers_named(Module *module, const char *name, bool in_tests)
 
 Module *next_importer_calling(Module *module, const char *name, Among among, size_t *place)
 {
-    CallerList callers = callers_named(module, name, among != AMONG_NON_TESTS);
+    ImporterList callers = callers_named(module, name, !among.is_rough);
+    Slice slice;
 
     while (*place < callers.count) {
-        Caller *caller = &callers.items[(*place)++];
-        if (!caller->is_sliced)
-            caller->slice = digest_slice_calling(module->arena, caller->file->digest, name);
-        caller->is_sliced = true;
-        if (among == AMONG_LOOPING && !caller->slice.may_loop)
-            continue;
-        if (!caller->part)
-            caller->part = part_of(module->arena, caller->file, caller->slice);
-        if (caller->part)
-            return caller->part;
+        Importer *file = callers.items[(*place)++];
+        Module *part = digest_slice_calling(module->arena, file->digest, name, among, &slice)
+                           ? part_of(module->arena, file, slice)
+                           : NULL;
+        if (part)
+            return part;
     }
     return NULL;
 }

@@ -3,6 +3,7 @@
 #ifndef NUMLIFT_FACTS_PROJECT_H
 #define NUMLIFT_FACTS_PROJECT_H
 
+#include "rewrite/facts/mentions.h"
 #include "rewrite/facts/module.h"
 
 /* Places in SourceList.files. */
@@ -17,8 +18,6 @@ bool is_read_meanwhile(Symbol *symbol);
 bool is_redefined_by_others(Module *module, const char *name);
 /* Whether any file of the project has a property of this name. */
 bool is_property_elsewhere(Module *module, const char *name);
-
-typedef enum { AMONG_ALL, AMONG_NON_TESTS, AMONG_LOOPING } Among;
 
 /* One by one, the other files that import this one, or a package that passes the name on, and call
  * it; then NULL. Start `place` at 0. Their trees hold only what bears on those calls. */

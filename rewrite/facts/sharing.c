@@ -48,7 +48,11 @@ static void spread(Arena *arena, Scope *frame, Groups *before, uint32_t first, u
 
 bool is_too_large(Scope *frame)
 {
-    return flow_of(frame)->steps.count * (frame->variables.count + SLOT_LOOPS) > MAX_CELLS;
+    size_t slots = frame->variables.count + SLOT_LOOPS,
+           nodes = frame->node->last_id - frame->node->id;
+
+    /* No node makes so many steps, and most frames are spared their flow graph. */
+    return (8 * nodes + 8) * slots > MAX_CELLS && flow_of(frame)->steps.count * slots > MAX_CELLS;
 }
 
 /* A step that no path reaches gets groups in which everything is outside. */

@@ -126,7 +126,12 @@ Words *words_of(Arena *arena, Bytes text)
     return self;
 }
 
-unsigned words_uses(const Words *self, const char *name)
+Word word_of(const char *text)
 {
-    return *slot_for(self, (uint32_t)word_take(&name)) & USES;
+    return (Word){(uint32_t)word_take(&text)};
+}
+
+unsigned words_uses(const Words *self, Word word)
+{
+    return *slot_for(self, word.hash) & USES;
 }

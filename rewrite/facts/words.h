@@ -20,10 +20,16 @@ typedef struct {
     uint32_t slots[];  /* most of a word's hash, over its uses */
 } Words;
 
+typedef struct {
+    uint32_t hash;
+} Word;
+
+/* The first word of the text. */
+Word word_of(const char *text);
+
 Words *words_of(Arena *arena, Bytes text);
 size_t words_size(const Words *self);
-/* Of the first word of `name`. */
-unsigned words_uses(const Words *self, const char *name);
+unsigned words_uses(const Words *self, Word word);
 
 /* Moves `at` past the word that it points to. */
 uint64_t word_take(const char **at);

@@ -16,14 +16,12 @@ typedef struct {
     const Node *call; /* NULL for the sample that assumes nothing of the parameters */
 } Sample;
 
-typedef struct Callers {
-    Vec(Sample) samples;
-} Callers;
-
 World *general_world(Scope *frame);
 /* `arguments` has a value for each parameter, or is NULL. */
 World *sample_world(Scope *frame, const Value *arguments);
-const Callers *callers_of(Scope *frame);
+/* Sample 0 assumes nothing, and the rest follow the visible calls. Past the last, `world` is NULL.
+ * Each is made when it is first asked for, since most need another file to be read. */
+Sample sample_at(Scope *frame, size_t index);
 
 /* Of an expression where it stands. Of a name that is being bound, the value that it gets. */
 Value world_value(World *self, const Node *node);

@@ -108,11 +108,16 @@ static int line_at(Bytes bytes, size_t offset)
 
 static bool is_ascii(Bytes bytes)
 {
-    unsigned char seen = 0;
+    uint64_t seen = 0, eight;
+    size_t done = 0;
 
-    for (size_t i = 0; i < bytes.size; i++)
-        seen |= (unsigned char)bytes.data[i];
-    return seen < 0x80;
+    for (; done + sizeof eight <= bytes.size; done += sizeof eight) {
+        memcpy(&eight, bytes.data + done, sizeof eight);
+        seen |= eight;
+    }
+    for (; done < bytes.size; done++)
+        seen |= (unsigned char)bytes.data[done];
+    return !(seen & 0x8080808080808080U);
 }
 
 static bool check_utf8(const char *path, Bytes text, Error *error)

@@ -87,6 +87,19 @@ static Node *dotted_name(const Production *p, NodeKind kind)
     return node;
 }
 
+static Node *relative_source(const Production *p, NodeKind kind)
+{
+    Node *node = make_node(p, kind, 0);
+    Buffer name = {.arena = p->tree->arena};
+
+    for (uint32_t at = p->span.start; at < p->span.end; at++) {
+        const char *byte = p->tree->text.data + at;
+        buffer_add(&name, byte, *byte == '.' || is_word_byte(*byte));
+    }
+    node->name = buffer_text(&name);
+    return node;
+}
+
 static Node *aliased_import(const Production *p, NodeKind kind)
 {
     Node *both = lower_all(p, kind), *node = MAKE(p, kind, both->kids[1]);
@@ -157,7 +170,7 @@ static Node *for_loop(const Production *p, NodeKind kind)
     Node *iterable = field_of(p, "right");
 
     if (part_of(p, "async"))
-        iterable = MAKE(p, N_YIELD, iterable);
+        iterable = end_with_children(MAKE(p, N_YIELD, iterable));
     return end_with_children(MAKE(p, kind, iterable, field_of(p, "body"),
                                   field_of(p, "alternative"), as_stored(field_of(p, "left"))));
 }
@@ -261,7 +274,7 @@ const Lowering STATEMENT_LOWERINGS[] = {
     {"nonlocal_statement", N_NONLOCAL, lower_all},
     {"import_statement import_from_statement future_import_statement", N_IMPORT, import},
     {"dotted_name", N_OPAQUE, dotted_name},
-    {"relative_import", N_OPAQUE, lower_identifier},
+    {"relative_import", N_OPAQUE, relative_source},
     {"aliased_import", N_IMPORTED, aliased_import},
     {"block", N_BLOCK, block},
     {"module", N_MODULE, module},

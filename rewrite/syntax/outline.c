@@ -29,8 +29,7 @@ static bool has_fields(const char *text, const char *quote)
     return false;
 }
 
-/* NULL if it never ends. */
-static const char *string_end(const char *at)
+const char *string_end(const char *at)
 {
     bool triple = is_triple(at);
     const char quote = *at, stops[] = {quote, '\\', triple ? '\0' : '\n', '\0'};

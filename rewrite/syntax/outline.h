@@ -21,6 +21,9 @@ typedef struct {
 
 Outline outline_of(Arena *arena, Bytes text);
 
+/* Given a string's opening quote. NULL if it never ends. */
+const char *string_end(const char *at);
+
 /* For a sure outline: a unit, or with NULL the rest of the file, in which each unit is a `pass`.
  * Comments, blank lines and the insides of plain strings are left out. */
 Excerpt outline_excerpt(Arena *arena, const Outline *self, Bytes text, const Unit *unit);

@@ -1,6 +1,7 @@
 #include "rewrite/syntax/packed.h"
 
 #include "rewrite/syntax/limits.h"
+#include "rewrite/syntax/names.h"
 
 #include <string.h>
 
@@ -33,7 +34,7 @@ static char *put_difference(char *at, uint32_t difference)
 static void pack_fields(Packer *self, const Node *node)
 {
     bool has_parentheses = memcmp(&node->span, &node->outer, sizeof(Span)) != 0;
-    char bytes[40], *at = bytes;
+    char bytes[48], *at = bytes;
 
     *at++ = (char)node->kind;
     *at++ = (char)(node->op << OPERATOR_SHIFT | (node->flags ? HAS_FLAGS : 0) |
@@ -47,9 +48,9 @@ static void pack_fields(Packer *self, const Node *node)
         at = put_number(at, node->span.start - node->outer.start);
         at = put_number(at, node->outer.end - node->span.end);
     }
-    buffer_add(&self->out, bytes, (size_t)(at - bytes));
     if (node->name)
-        buffer_add(&self->out, node->name, strlen(node->name) + 1);
+        at = mempcpy(at, &(const char *){name_kept(node->name)}, sizeof node->name);
+    buffer_add(&self->out, bytes, (size_t)(at - bytes));
     self->previous = node->span.start;
 }
 
@@ -115,8 +116,8 @@ static Node *take_fields(Unpacker *self)
         node->outer.end += take_number(self);
     }
     if (parts & HAS_NAME) {
-        node->name = (const char *)self->at;
-        self->at += strlen(node->name) + 1;
+        memcpy((void *)&node->name, self->at, sizeof node->name);
+        self->at += sizeof node->name;
     }
     return node;
 }
@@ -143,7 +144,7 @@ static Node *unpack_node(Unpacker *self, Node *parent)
     node->parent = parent;
     node->id = (uint32_t)nodes->count;
     nodes->items[nodes->count++] = node;
-    if (node->flags & IS_MISREAD)
+    if (node->flags & IS_MISREAD && node_is_statement(node_statement(node)))
         node_statement(node)->flags |= IS_MISREAD;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < node->count; i++) {
@@ -163,4 +164,16 @@ void unpack(Tree *tree, const Packed *module, GraftList grafts)
         count += graft->packed ? graft->packed->nodes : 0;
     tree->nodes = (NodeList){arena_array(tree->arena, Node *, count), 0, count};
     tree->root = unpack_node(&(Unpacker){tree, module->bytes, 0, grafts}, NULL);
+}
+
+Node *unpack_part(Arena *arena, const Packed *packed, NodeList *nodes)
+{
+    if (nodes->capacity < packed->nodes) {
+        nodes->capacity = 2 * (size_t)packed->nodes;
+        nodes->items = arena_array(arena, Node *, nodes->capacity);
+    }
+    Tree tree = {.arena = arena, .nodes = {nodes->items, 0, nodes->capacity}};
+    Node *root = unpack_node(&(Unpacker){&tree, packed->bytes, 0, {0}}, NULL);
+    *nodes = tree.nodes;
+    return root;
 }

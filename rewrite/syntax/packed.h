@@ -21,7 +21,9 @@ typedef struct {
 
 typedef Vec(Graft) GraftList;
 
-/* Sets the tree's root and nodes. The grafts are in order. Names are borrowed from the packs. */
+/* Sets the tree's root and nodes. The grafts are in order. */
 void unpack(Tree *tree, const Packed *module, GraftList grafts);
+/* Any node by itself. `nodes` is emptied, and then lists what was made in preorder. */
+Node *unpack_part(Arena *arena, const Packed *packed, NodeList *nodes);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/shared.h"
 #include "rewrite/syntax/limits.h"
 #include "rewrite/syntax/packed.h"
+#include "rewrite/syntax/phrases.h"
 
 #include <string.h>
 
@@ -72,8 +73,12 @@ static const Packed *packed_in_original(const Pieces *self, size_t index)
 static Packed *parse_piece(Arena *scratch, Pieces *self, const Unit *unit, Fault *fault)
 {
     Excerpt excerpt = outline_excerpt(scratch, pieces_outline(self), self->text, unit);
+    Node *block = phrases_parse(scratch, &excerpt);
+    Span all = {0, (uint32_t)self->text.size};
+    Node module = {.kind = N_MODULE, .count = 1, .span = all, .outer = all, .kids = &block};
     const Node *node =
-        grammar_parse(&(Tree){.arena = scratch, .text = self->text}, &excerpt, fault);
+        block ? &module
+              : grammar_parse(&(Tree){.arena = scratch, .text = self->text}, &excerpt, fault);
 
     if (node && unit)
         node = node->kids[0]->count == 1 ? node->kids[0]->kids[0] : NULL;
@@ -128,7 +133,7 @@ static void parse_whole(Tree *tree, Fault *fault)
     const Packed *packed = root ? pack(scratch, root, 0, fault) : NULL;
 
     if (packed) {
-        unpack(tree, arena_copy(tree->arena, packed, packed->size), (GraftList){0});
+        unpack(tree, packed, (GraftList){0});
         tree->comments = draft.comments;
         shared_keep(tree->arena, &tree->comments);
     }

@@ -122,13 +122,13 @@ typedef struct {
 } Span;
 
 typedef struct Node {
-    NodeKind kind;
-    Operator op;
-    unsigned flags;
-    uint32_t id, last_id; /* its place in a preorder walk, and that of its last descendant */
+    NodeKind kind : 8;
+    Operator op : 8;
+    unsigned flags : 16;
     uint32_t count;
-    Span span;  /* without its own parentheses */
-    Span outer; /* with them */
+    uint32_t id, last_id; /* its place in a preorder walk, and that of its last descendant */
+    Span span;            /* without its own parentheses */
+    Span outer;           /* with them */
     struct Node *parent;
     struct Node **kids;
     const char *name;
