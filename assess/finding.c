@@ -133,6 +133,7 @@ static void ask_rules(Assessor *self, Assessment *out)
     for (size_t i = 0; i < rule_count(); i++) {
         const Rule *rule = rule_at(i);
         if (!(rule->info.targets >> options->target & 1) ||
+            (options->only_problems && rule->info.class == RULE_SCALES) ||
             (options->selects && !options->selects(&rule->info, options->selects_data)))
             continue;
         for (int kind = 0; kind <= N_OPAQUE; kind++)

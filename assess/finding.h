@@ -75,7 +75,8 @@ typedef struct {
     const Observations *observations;
     bool (*selects)(const RuleInfo *rule, void *data); /* NULL selects all */
     void *selects_data;
-    bool skips_fixes; /* leaves Finding.fix at FIX_NOT, and runs no recipe */
+    bool skips_fixes;   /* leaves Finding.fix at FIX_NOT, and runs no recipe */
+    bool only_problems; /* leaves out what scales, and what the gates would measure */
 } AssessOptions;
 
 typedef struct {

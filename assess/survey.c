@@ -84,14 +84,16 @@ bool survey_file(Arena *arena, SourceText source, const AssessOptions *options, 
     count_findings(arena, out);
     vec_each(watch, assessment.watches)
         vec_push(arena, &out->watches, *watch);
+    out->suppressed = assessment.suppressed;
+    out->notes = assessment.notes;
+    if (options->only_problems)
+        return true;
     Workload workload = workload_of(&assessment, options->observations);
     memcpy(out->tally.weights, workload.weights, sizeof workload.weights);
     if (options->observations)
         out->workload = workload;
     if (options->observations || tally_has_arrays(&out->tally))
         out->tally.sizes = sizes_of(assessment.module, options->observations, &out->watches);
-    out->suppressed = assessment.suppressed;
-    out->notes = assessment.notes;
     return true;
 }
 

@@ -243,7 +243,8 @@ static void add_fixable(Writer *self)
 
 static bool is_of_interest(const Inspected *module)
 {
-    return module->judgement.verdict != READY || tally_has_arrays(&module->survey.tally);
+    return !module->is_aside &&
+           (module->judgement.verdict != READY || tally_has_arrays(&module->survey.tally));
 }
 
 static void add_module(Writer *self, const Inspected *module)
@@ -263,11 +264,13 @@ static void add_modules(Writer *self)
 {
     static const Readiness ORDER[] = {SIGNIFICANT_REFACTOR, LIGHT_REFACTOR, NOT_RECOMMENDED, READY};
     const Inspection *inspection = self->inspection;
-    size_t count = 0;
+    size_t count = 0, judged = 0;
 
-    if (inspection->modules.count < 2)
+    vec_each(module, inspection->modules)
+        judged += !module->is_aside;
+    if (judged < 2)
         return;
-    add_heading(self, "Modules", inspection->modules.count);
+    add_heading(self, "Modules", judged);
     add_table(self, "Module|Verdict|Why");
     for (size_t i = 0; i < COUNT_OF(ORDER); i++)
         vec_each(module, inspection->modules)
@@ -279,10 +282,10 @@ static void add_modules(Writer *self)
         add_block(self, BLOCK_PARAGRAPH, STYLE_PLAIN,
                   text_format(self->arena, "And %s more, which `--verbose` lists.",
                               number(self, count - self->most)));
-    if (count < inspection->modules.count)
+    if (count < judged)
         add_block(self, BLOCK_PARAGRAPH, STYLE_DIM,
                   text_format(self->arena, "No array code in %s.",
-                              figure_of(self->arena, inspection->modules.count - count, "file")));
+                              figure_of(self->arena, judged - count, "file")));
 }
 
 static void add_loads(Writer *self)

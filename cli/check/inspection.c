@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 #include "base/process.h"
 #include "cli/selection.h"
+#include "rewrite/facts/project.h"
 #include "verify/profile.h"
 
 #include <pthread.h>
@@ -43,6 +44,7 @@ static void survey_one(size_t index, void *data)
 
     options.target = module->options->target;
     options.selects_data = module;
+    options.only_problems = module->is_aside;
     bool done = survey_file(scratch, (SourceText){module->file->path, module->file->text}, &options,
                             &survey, &error);
     pthread_mutex_lock(&batch->lock);
@@ -70,11 +72,32 @@ static void survey_each(Inspection *self, InspectedList modules, const AssessOpt
     parallel_for(modules.count, self->options->threads, survey_one, &batch);
 }
 
+/* Beside a package's own array code, its tests say nothing of its work or its size. */
+static void survey_tests_last(Inspection *self, const AssessOptions *options)
+{
+    InspectedList parts[2] = {{0}};
+    size_t taken[2] = {0};
+    bool has_arrays = false;
+
+    vec_each(module, self->modules)
+        vec_push(self->arena, &parts[is_test_file(module->file->path)], *module);
+    survey_each(self, parts[false], options);
+    vec_each(module, parts[false])
+        has_arrays |= tally_has_arrays(&module->survey.tally);
+    vec_each(module, parts[true])
+        module->is_aside = has_arrays && !module->file->named && !inspection_has_run(self);
+    survey_each(self, parts[true], options);
+    vec_each(module, self->modules) {
+        bool is_test = is_test_file(module->file->path);
+        *module = parts[is_test].items[taken[is_test]++];
+    }
+}
+
 static bool survey_modules(Inspection *self, const AssessOptions *options, Error *error)
 {
     size_t kept = 0;
 
-    survey_each(self, self->modules, options);
+    survey_tests_last(self, options);
     vec_each(module, self->modules) {
         if (!module->problem)
             self->modules.items[kept++] = *module;

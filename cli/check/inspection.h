@@ -11,6 +11,7 @@ typedef struct {
     Survey survey;
     const char *problem; /* why it could not be surveyed, or NULL */
     Judgement judgement;
+    bool is_aside; /* a test whose problems count, and which gets no verdict of its own */
 } Inspected;
 
 typedef Vec(Inspected) InspectedList;

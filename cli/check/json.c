@@ -117,6 +117,8 @@ static json_t *json_of_modules(const Inspection *self)
     json_t *list = json_array();
 
     vec_each(module, self->modules) {
+        if (module->is_aside)
+            continue;
         const Tally *tally = &module->survey.tally;
         (void)json_array_append_new(
             list, json_pack("{s:o, s:s, s:o, s:b, s:I, s:I, s:I, s:I}", "path",
