@@ -3,6 +3,7 @@
 #include "rewrite/syntax/limits.h"
 #include "rewrite/syntax/names.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* A node is its kind, which of the rarer parts follow, its numbers, those parts, and its children.
@@ -84,7 +85,7 @@ typedef struct {
     Tree *tree;
     const unsigned char *at;
     uint32_t previous;
-    GraftList grafts; /* those still to come */
+    GraftList grafts;
 } Unpacker;
 
 static uint32_t take_number(Unpacker *self)
@@ -122,6 +123,22 @@ static Node *take_fields(Unpacker *self)
     return node;
 }
 
+static int compare_offsets(const void *key, const void *item)
+{
+    uint32_t wanted = *(const uint32_t *)key, found = ((const Graft *)item)->offset;
+
+    return (wanted > found) - (wanted < found);
+}
+
+/* Searched for, since the clauses of a `try` are not visited in the order of their text. */
+static const Graft *graft_for(const Unpacker *self, const Node *node)
+{
+    if (node->kind != N_PASS || !self->grafts.count)
+        return NULL;
+    return bsearch(&node->span.start, self->grafts.items, self->grafts.count, sizeof(Graft),
+                   compare_offsets);
+}
+
 static Node *unpack_node(Unpacker *self, Node *parent)
 {
     NodeList *nodes = &self->tree->nodes;
@@ -131,10 +148,8 @@ static Node *unpack_node(Unpacker *self, Node *parent)
         return NULL;
     }
     Node *node = take_fields(self);
-    if (node->kind == N_PASS && self->grafts.count &&
-        self->grafts.items->offset == node->span.start) {
-        const Graft *graft = self->grafts.items++;
-        self->grafts.count--;
+    const Graft *graft = graft_for(self, node);
+    if (graft) {
         if (graft->packed)
             return unpack_node(&(Unpacker){self->tree, graft->packed->bytes, graft->offset, {0}},
                                parent);
