@@ -192,3 +192,16 @@ def test_no_array_code_is_said_plainly(check):
     result = check("print(sum(range(10)))\n")
     assert (result["verdict"], result["advice"]) == ("READY", "no go")
     assert "nothing to port" in result["reason"]
+
+
+def test_tests_beside_array_code_get_no_verdict_unless_named(check):
+    files = {"pkg/heat.py": JACOBI, "pkg/tests/test_heat.py": GAP}
+    whole, named = check(files), check(files, *files)
+    assert [module["path"] for module in whole["modules"]] == ["pkg/heat.py"]
+    assert [module["path"] for module in named["modules"]] == list(files)
+    assert codes(whole) == codes(named) != []
+
+
+def test_tests_that_are_the_only_array_code_get_a_verdict(check):
+    files = {"pkg/names.py": "NAME = 'heat'\n", "pkg/tests/test_heat.py": GAP}
+    assert [module["path"] for module in check(files)["modules"]] == list(files)
