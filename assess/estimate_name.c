@@ -165,6 +165,16 @@ static bool always_precedes(const Node *binding, const Node *use)
                : statement->kind == N_ASSIGN && node_contains(statement->parent, use);
 }
 
+/* The first node from which no loop leads back to `use`. */
+static uint32_t point_of_no_return(const Node *use)
+{
+    const Node *outermost = node_statement((Node *)use);
+
+    for (const Node *loop = node_loop(use); loop; loop = node_loop(loop))
+        outermost = loop;
+    return outermost->last_id + 1;
+}
+
 /* `use` is NULL, or in another frame, when any of the bindings may hold. */
 static Estimate of_bindings(Estimator *self, const Symbol *symbol, const Node *use)
 {
@@ -172,8 +182,9 @@ static Estimate of_bindings(Estimator *self, const Symbol *symbol, const Node *u
     Estimate value = estimate_kind(EST_INERT);
     bool changes = false;
     size_t followed = 0;
+    size_t count = nodes_before(symbol->bindings, in_order ? point_of_no_return(use) : UINT32_MAX);
 
-    for (size_t i = symbol->bindings.count; i-- > 0 && followed < MOST_SOURCES;) {
+    for (size_t i = count; i-- > 0 && followed < MOST_SOURCES;) {
         const Node *binding = symbol->bindings.items[i];
         if (in_order && !precedes(binding, use)) {
             changes |= node_contains(node_loop(binding), use);

@@ -1,6 +1,7 @@
 /* Code that seldom runs, however often what is around it does. */
 #include "assess/rules/heat.h"
 
+#include "assess/rules/guessing.h"
 #include "rewrite/facts/flow.h"
 
 #include <string.h>
@@ -149,19 +150,14 @@ NodeKind last_kind(const Node *block)
     return block->count ? block->kids[block->count - 1]->kind : N_PASS;
 }
 
-static bool is_skipped_mostly(const Node *statement)
+static bool mostly_leaves_block(const Node *statement)
 {
-    each_child(earlier, statement->parent, 0) {
-        if (earlier == statement)
-            break;
-        if (earlier->kind == N_IF &&
-            (last_kind(earlier->kids[BODY]) == N_CONTINUE ||
-             (last_kind(earlier->kids[BODY]) == N_RETURN &&
-              statement->parent->parent->kind == N_FUNCTION)) &&
-            is_seldom(earlier->kids[HEAD], false, 1))
-            return true;
-    }
-    return false;
+    if (statement->kind != N_IF)
+        return false;
+    NodeKind last = last_kind(statement->kids[BODY]);
+    return (last == N_CONTINUE ||
+            (last == N_RETURN && statement->parent->parent->kind == N_FUNCTION)) &&
+           is_seldom(statement->kids[HEAD], false, 1);
 }
 
 static bool always_raises(const Node *block)
@@ -172,6 +168,30 @@ static bool always_raises(const Node *block)
         if (node->kind == N_RETURN || node->kind == N_YIELD)
             return false;
     return true;
+}
+
+/* The id from which the block's statements seldom run. */
+static uint32_t find_cold_tail(const Node *block)
+{
+    if (always_raises(block))
+        return block->id + 1;
+    if (node_is_loop(block->parent) || block->parent->kind == N_FUNCTION)
+        each_child(statement, block, 0)
+            if (mostly_leaves_block(statement))
+                return statement->last_id + 1;
+    return block->last_id + 1;
+}
+
+static uint32_t cold_tail(const Node *block)
+{
+    Module *module = block->scope->module;
+    Guesses *guesses = guesses_of(module);
+
+    if (!guesses->cold_tails)
+        guesses->cold_tails = arena_array(module->arena, uint32_t, module->tree->nodes.count);
+    if (!guesses->cold_tails[block->id])
+        guesses->cold_tails[block->id] = find_cold_tail(block);
+    return guesses->cold_tails[block->id];
 }
 
 bool is_cold_part(const Node *part)
@@ -192,9 +212,7 @@ bool is_cold_part(const Node *part)
         return is_seldom(whole->kids[HEAD], part == whole->kids[BODY], 1) ||
                (part == whole->kids[BODY] && disarms_itself(whole));
     case N_BLOCK:
-        return always_raises(whole) ||
-               ((node_is_loop(whole->parent) || whole->parent->kind == N_FUNCTION) &&
-                is_skipped_mostly(part));
+        return part->id >= cold_tail(whole);
     case N_CHOICE:
         return part != whole->kids[1] && is_seldom(whole->kids[1], part == whole->kids[0], 1);
     default:

@@ -26,6 +26,7 @@ typedef struct Guesses {
     Map watches;           /* key to its place in `wanted`, plus one */
     struct Heat **heats;   /* by function, for heat.c */
     struct Passes **loops; /* by loop, for passes.c */
+    uint32_t *cold_tails;  /* by block, for cold.c */
 } Guesses;
 
 Guesses *guesses_of(Module *module);

@@ -44,8 +44,9 @@ static bool only_gathers(const Pass *self, const Node *target)
         return false;
     if (!target->symbol || !holds_data(term))
         return false;
-    vec_each(mention, target->symbol->mentions)
-        if (node_contains(self->loop, *mention) && !node_contains(statement, *mention))
+    NodeList mentions = nodes_within(target->symbol->mentions, self->loop);
+    vec_each(mention, mentions)
+        if (!node_contains(statement, *mention))
             return false;
     each_node(node, tree_of(term), term)
         if (is_reference(node) && is_whole(self, node) &&
@@ -56,9 +57,11 @@ static bool only_gathers(const Pass *self, const Node *target)
 
 static bool is_carried(const Pass *self, const Node *binding)
 {
-    vec_each(read, binding->symbol->mentions) {
+    NodeList mentions = nodes_within(binding->symbol->mentions, self->loop);
+
+    vec_each(read, mentions) {
         bool reads = !((*read)->flags & IS_STORE) || (*read)->parent->kind == N_UPDATE;
-        if (!reads || !node_contains(self->loop, *read) || (*read)->id > binding->id)
+        if (!reads || (*read)->id > binding->id)
             continue;
         NodeList bindings = bindings_of(*read);
         vec_each(other, bindings)

@@ -79,11 +79,10 @@ static Fold fold_at(const Node *binding)
 
 bool is_total_of(const Node *loop, const Symbol *symbol)
 {
+    NodeList bindings = nodes_within(symbol->bindings, loop);
     FoldKind kind = FOLD_NONE;
 
-    vec_each(binding, symbol->bindings) {
-        if (!node_contains(loop, *binding))
-            continue;
+    vec_each(binding, bindings) {
         Fold fold = fold_at(*binding);
         if (!fold.kind || (kind && fold.kind != kind))
             return false;
@@ -236,8 +235,10 @@ static Loop *outermost_of(Loop *loop, Axes axes)
 /* A mention of the variable in the loop, other than to add to it. */
 static const Node *other_read(const Node *loop, const Symbol *symbol)
 {
-    vec_each(mention, symbol->mentions) {
-        if (!node_contains(loop, *mention) || ((*mention)->flags & IS_STORE))
+    NodeList mentions = nodes_within(symbol->mentions, loop);
+
+    vec_each(mention, mentions) {
+        if ((*mention)->flags & IS_STORE)
             continue;
         if (match_fold(node_statement(*mention)).old != *mention)
             return *mention;
@@ -251,10 +252,7 @@ static void lower_running(Lowering *self, const Node *statement, Fold fold, Expr
     Symbol *symbol = fold.target->symbol;
     const Node *loop = self->loop->node,
                *read = other_read(outermost_of(self->loop, over)->node, symbol);
-    size_t bindings = 0;
-
-    vec_each(binding, symbol->bindings)
-        bindings += node_contains(loop, *binding);
+    size_t bindings = nodes_within(symbol->bindings, loop).count;
     Expr *term = lower_term(self, statement, fold, old);
     if (fold.kind >= FOLD_MAX || over != axis_of(self->loop) || bindings != 1 ||
         read->id <= statement->last_id || statement->parent != loop->kids[BODY] ||

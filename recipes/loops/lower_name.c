@@ -72,9 +72,11 @@ void join_meanings(Lowering *self, MeaningList other)
 /* Whether every assignment in `node` builds on the old value, and so keeps its axes. */
 static bool only_grows(const Node *node, const Symbol *symbol)
 {
-    vec_each(binding, symbol->bindings) {
+    NodeList bindings = nodes_within(symbol->bindings, node);
+
+    vec_each(binding, bindings) {
         const Node *statement = (*binding)->parent, *value = statement->kids[0];
-        if (!node_contains(node, *binding) || statement->kind == N_UPDATE)
+        if (statement->kind == N_UPDATE)
             continue;
         while (value->kind == N_BINARY && value->op != OP_MATMUL)
             value = value->kids[0];

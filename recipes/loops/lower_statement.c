@@ -54,11 +54,11 @@ Expr *assigned_value(Lowering *self, const Node *statement)
 static bool is_local_to_branch(const Lowering *self, const Symbol *symbol)
 {
     NodeList statements = self->branch->statements;
+    NodeList mentions = nodes_within(symbol->mentions, self->nest->root);
 
-    vec_each(mention, symbol->mentions)
-        if (node_contains(self->nest->root, *mention) &&
-            (!statements.count || (*mention)->id < statements.items[0]->id ||
-             (*mention)->id > statements.items[statements.count - 1]->last_id))
+    vec_each(mention, mentions)
+        if (!statements.count || (*mention)->id < statements.items[0]->id ||
+            (*mention)->id > statements.items[statements.count - 1]->last_id)
             return false;
     return true;
 }
@@ -80,10 +80,10 @@ static void name_row(Lowering *self, const Node *name, Expr *value)
 {
     size_t bindings = 0;
     bool is_stable = value->kind == E_ACCESS && !is_gathered(value) && !is_rolled(value);
+    NodeList in_nest = nodes_within(name->symbol->bindings, self->nest->root);
 
-    vec_each(binding, name->symbol->bindings)
-        bindings +=
-            node_contains(self->nest->root, *binding) && (*binding)->parent->kind != N_UPDATE;
+    vec_each(binding, in_nest)
+        bindings += (*binding)->parent->kind != N_UPDATE;
     /* Its subscripts will be evaluated again at each use. */
     vec_each(subscript, value->subscripts) {
         is_stable &= !subscript->index || subscript->kind == SUB_SWEEP ||
@@ -217,10 +217,12 @@ static void lower_chain(Lowering *self, const Node *node)
 
 static bool is_modified(const Node *root, const Symbol *symbol)
 {
-    vec_each(mention, symbol->mentions) {
+    NodeList mentions = nodes_within(symbol->mentions, root);
+
+    vec_each(mention, mentions) {
         const Node *parent = (*mention)->parent;
-        if (node_contains(root, *mention) && parent->kind == N_SUBSCRIPT &&
-            (parent->flags & IS_STORE) && parent->kids[0] == *mention)
+        if (parent->kind == N_SUBSCRIPT && (parent->flags & IS_STORE) &&
+            parent->kids[0] == *mention)
             return true;
     }
     return false;
@@ -234,9 +236,9 @@ static bool lower_scratch(Lowering *self, const Node *target, const Node *value)
     Expr *filled = lower_filled(self, value);
     if (!filled)
         return false;
-    vec_each(binding, target->symbol->bindings)
-        if (*binding != target && node_contains(self->nest->root, *binding) &&
-            (*binding)->parent->kind != N_UPDATE)
+    NodeList bindings = nodes_within(target->symbol->bindings, self->nest->root);
+    vec_each(binding, bindings)
+        if (*binding != target && (*binding)->parent->kind != N_UPDATE)
             refuse(self->nest, HAS_ARRAY_FORM, *binding, "sets `%s` a second time", target->name);
     set_variable(self, target, filled)->target->temp->is_owned = true;
     return true;

@@ -281,8 +281,9 @@ static bool can_split(const Node *root, uint64_t left)
             loops[is_left(body, node, left)] = true;
         if (node->kind != N_NAME || !(node->flags & IS_STORE) || !node->symbol)
             continue;
-        vec_each(mention, node->symbol->mentions)
-            if (node_contains(body, *mention) && !is_own_index(*mention, root) &&
+        NodeList mentions = nodes_within(node->symbol->mentions, body);
+        vec_each(mention, mentions)
+            if (!is_own_index(*mention, root) &&
                 is_left(body, *mention, left) != is_left(body, node, left))
                 return false;
     }

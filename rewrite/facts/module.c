@@ -310,16 +310,5 @@ bool mentions_symbol(const Node *root, const Symbol *symbol)
 
 bool binds_symbol(const Node *root, const Symbol *symbol)
 {
-    NodeList bindings = symbol->bindings;
-    size_t low = 0;
-
-    /* They are in the order of the text. */
-    for (size_t high = root ? bindings.count : 0; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (bindings.items[middle]->id < root->id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < bindings.count && node_contains(root, bindings.items[low]);
+    return nodes_within(symbol->bindings, root).count > 0;
 }

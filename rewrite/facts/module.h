@@ -13,7 +13,7 @@ typedef struct Symbol {
     const char *name;
     Scope *scope;
     uint32_t slot;     /* its place in the variables of its frame */
-    NodeList mentions; /* reads and bindings alike */
+    NodeList mentions; /* reads and bindings alike; both lists are in preorder */
     NodeList bindings;
     bool captured;          /* mentioned by code that runs at some other time */
     bool rebound_elsewhere; /* through `global` or `nonlocal` */

@@ -95,6 +95,29 @@ Node *node_loop(const Node *self)
     return NULL;
 }
 
+size_t nodes_before(NodeList nodes, uint32_t id)
+{
+    size_t low = 0;
+
+    for (size_t high = nodes.count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (nodes.items[middle]->id < id)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+NodeList nodes_within(NodeList nodes, const Node *root)
+{
+    if (!root || !nodes.count)
+        return (NodeList){0};
+    size_t first = nodes_before(nodes, root->id);
+    size_t count = nodes_before(nodes, root->last_id + 1) - first;
+    return (NodeList){nodes.items + first, count, count};
+}
+
 static Bytes spelling(const Tree *tree, const Node *node)
 {
     return (Bytes){tree->text.data + node->span.start, node->span.end - node->span.start};

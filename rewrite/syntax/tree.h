@@ -206,6 +206,9 @@ uint32_t node_index(const Node *self);
 Node *node_sibling(const Node *self, int offset);
 /* The innermost loop of the same function that repeats the node, or NULL. */
 Node *node_loop(const Node *self);
+/* These two search a list that is in preorder. `root` may be NULL. */
+size_t nodes_before(NodeList nodes, uint32_t id);
+NodeList nodes_within(NodeList nodes, const Node *root);
 /* The same expression, whatever its spacing and parentheses. */
 bool node_equal(const Tree *tree, const Node *a, const Node *b);
 /* An integer literal, with or without a sign. */

@@ -16,7 +16,8 @@ static const char *const COMMON[] = {
     "for i, row in enumerate(a):\n    if row.any() and not done:\n        n += 1\n"
     "    elif i > 10:\n        break\n    else:\n        continue\n",
     "with open(path) as f, lock:\n    data = [float(x) for x in f if x]  # a comment\n",
-    "try:\n    x = a @ b\nexcept (TypeError, ValueError) as error:\n    raise Bad('x') from error\n",
+    "try:\n    x = a @ b\nexcept (TypeError, ValueError) as error:\n    raise Bad('x') from "
+    "error\n",
 };
 
 static const char *const TRICKY[] = {
