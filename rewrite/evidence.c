@@ -343,7 +343,7 @@ void weigh(Rewrite *self)
     vec_each(question, self->questions) {
         if (self->is_no_site || (refuted_already && question->fact.role < FACT_GATE))
             continue;
-        if (question->fact.anchor != anchor) {
+        if (!anchor || question->fact.anchor != anchor) {
             anchor = question->fact.anchor;
             inquiry = inquiry_at(self, anchor);
         }

@@ -258,7 +258,7 @@ static void ask_port(Mender *self, Finding *finding)
     if (!finding->hot || !node_loop(finding->node) ||
         text_starts_with(finding->api, "matplotlib") || !may_stay_on_host(finding->node))
         return;
-    if (self->ported != outermost_function(finding->node)) {
+    if (!self->port || self->ported != outermost_function(finding->node)) {
         self->ported = outermost_function(finding->node);
         self->port = arena_one(module->arena, Plan);
         if (!plan_file(module->arena, (SourceText){module->path, text_around(self->ported)},

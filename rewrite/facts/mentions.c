@@ -262,7 +262,9 @@ static void select_callers(Selection *self)
         if (self->units.items[i] == all->count)
             continue;
         Namesakes named = definitions_of(all, all->units[self->units.items[i]].name);
-        if (!is_followed[named.items->unit] && named.count <= self->most_namesakes)
+        if (!named.items || is_followed[named.items->unit])
+            continue;
+        if (named.count <= self->most_namesakes)
             select_mentioning(self, named.items->name);
         is_followed[named.items->unit] = true;
     }

@@ -201,7 +201,7 @@ static bool check_path(const char *typed, Error *error)
 
 static bool is_input(const Search *search, const char *typed)
 {
-    return search->request->input_path && text_equal(typed, "-");
+    return search->request->input_path && strcmp(typed, "-") == 0;
 }
 
 /* It takes the place of the file of that name, if there is one. */

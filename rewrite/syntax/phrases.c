@@ -421,7 +421,10 @@ Node *phrases_parse(Arena *arena, const Excerpt *excerpt)
     const Token *line =
         excerpt->text.size <= LONGEST_EXCERPT ? tokens_of(arena, excerpt->text) : NULL;
     Reader self = {.arena = arena, .excerpt = excerpt};
-    Node *block = line ? read_block(&self, &line) : NULL;
 
+    if (!line)
+        return NULL;
+    make_room(&self, LONGEST_HOLE);
+    Node *block = read_block(&self, &line);
     return block && !line->length && !self.loose_blocks ? block : NULL;
 }
