@@ -8,9 +8,10 @@ PYTHON ?= python3
 VENV := .venv
 CUPYNUMERIC_VENV := .venv-cupynumeric
 SANITIZED := $(BUILD)-sanitize
-# The rest of tests/verify is about the probe, which is Python.
-SANITIZED_TESTS ?= tests/check tests/cli tests/property tests/recipes tests/rules \
-  $(addprefix tests/verify/test_,faults.py kernels.py reports.py)
+# Those that spend their time in Python are left out, which keeps CI short.
+SANITIZED_TESTS ?= tests/check tests/cli tests/recipes tests/rules \
+  $(addprefix tests/verify/test_,faults.py kernels.py reports.py) \
+  $(addprefix --ignore=tests/,cli/test_kills.py cli/test_runs.py recipes/test_api.py)
 C_FILES = $(shell find assess base bench cli kernels recipes rewrite tests verify -name '*.[ch]' | sort)
 
 # Only a new build folder takes its generator from here.
