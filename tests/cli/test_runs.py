@@ -110,6 +110,17 @@ def test_sites_that_fail_only_together(report, tmp_path):
     assert statuses(report("diff", *RUN)) == {"a.py": "rewritten", "b.py": "dropped"}
 
 
+@pytest.mark.parametrize(
+    ("lines", "status"),
+    [("{0}\nimport a\n", "rewritten"), ("import a\n{0}\n", "dropped")],
+    ids=["before", "after"],
+)
+def test_a_global_string_counts_only_if_set_after_a_rewritten_line(report, tmp_path, lines, status):
+    main = NOTICE + lines.format("name = str(rewritten('a.py'))")
+    write(tmp_path, {"main.py": main, "a.py": PROVED})
+    assert statuses(report("diff", *RUN)) == {"a.py": status}
+
+
 def test_a_rewrite_that_breaks_the_recording_is_dropped(report, tmp_path):
     main = NOTICE + "import a\nassert not rewritten('a.py')\n" + DRIVER
     write(tmp_path, {"main.py": main, "a.py": PROVED, "lib.py": OBSERVED})

@@ -12,7 +12,7 @@ from numlift_probe.outside.locator import Locator
 from numlift_probe.outside.runs import FinishedRun
 from numlift_probe.outside.tolerance import Match, Mismatch, Tolerance, follows_clock
 from numlift_probe.snapshot import LEAF_LIMIT
-from numlift_probe.values import Array, Leaf, Leaves, Opaque, Record, Scalar
+from numlift_probe.values import Array, Leaf, Leaves, Opaque, Record, Scalar, Text
 
 _NOUNS = {
     "call": "call",
@@ -227,11 +227,27 @@ class Comparison:
             else:
                 self.findings.hide(old.owner, mismatch, new.name, new.place)
 
+    def _predates_rewrites(self, old: Record, new: Record) -> bool:
+        """A global string that was final before any rewritten line ran. One left over from a loop
+        over a set follows addresses, which any edit moves. A user's change may be in a data file,
+        so there it is compared."""
+        return self.request["changes"] is not None and all(
+            record.kind == "global"
+            and isinstance(record.leaves[""], Text)
+            and not record.marks
+            and not run.reached_elsewhere(record.process)
+            for run, record in ((self.old, old), (self.new, new))
+        )
+
     def _is_passed_over(self, old: Record, new: Record, dead: set[tuple[str, str]]) -> bool:
         is_test_data = bool(self.old.events["tests"]) and syntax.is_test_file(old.owner)
         if (old.owner, old.name) in dead and self.request["changes"] is None:
             if old.leaves != new.leaves:
                 self.findings.notes[f"{old.name} is a temporary, and was not compared"] = None
+            return True
+        if old.leaves != new.leaves and self._predates_rewrites(old, new):
+            note = f"{old.name} in {old.owner} differs, but was set before any rewritten line ran"
+            self.findings.notes[note] = None
             return True
         return is_test_data or old.owner in self.survey["unpaired"] or (old.owner, old.name) in dead
 
