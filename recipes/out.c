@@ -9,6 +9,7 @@
 #include "recipes/common/buffers.h"
 #include "recipes/common/conditions.h"
 #include "recipes/common/operation.h"
+#include "recipes/common/selection.h"
 #include "recipes/recipes.h"
 
 #include <string.h>
@@ -121,6 +122,7 @@ static void make_like(Finder *finder, Hoist hoist, Operation operation, const No
     mark(rw, IS_LONG_SHOT);
     require_evaluable(rw, hoist.loop, pattern);
     require_alike(rw, hoist.loop, ON_ENTRY(pattern), IN_PLACE(operation.node));
+    require_no_selection(rw, hoist.loop, operation.node);
     require_array(rw, hoist.loop, ON_ENTRY(pattern), FACT_QUIET_GATE);
     require_contiguous(rw, hoist.loop, operation, ON_ENTRY(pattern));
     veto_other_layout(rw, hoist.loop, ON_ENTRY(pattern), IN_PLACE(operation.node));
@@ -152,6 +154,7 @@ static void keep_first_result(Finder *finder, Hoist hoist, Operation operation)
         rw,
         (Fact){statement, OPERANDS(ON_ENTRY(name), IN_PLACE(operation.node)), .test = test_repeats},
         "`%s` has the same shape and dtype on every pass", name->name);
+    require_no_selection(rw, hoist.loop, operation.node);
     insert_above(rw, hoist.loop, "%s = None", name->name);
     replace_span(rw, statement, operation.node->outer, "%s",
                  operation_into(rw, operation, name->name, column));

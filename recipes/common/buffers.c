@@ -2,6 +2,7 @@
 
 #include "recipes/common/conditions.h"
 #include "recipes/common/operation.h"
+#include "recipes/common/selection.h"
 
 /* `old = state` and `state = buffer`, as one statement or as two. Without `old` there is only the
  * second. */
@@ -174,6 +175,7 @@ void reuse_buffer(Rewrite *self, const Node *statement)
     mark(self, IS_LONG_SHOT);
     require_unshared(self, statement, name->symbol, NULL, NULL);
     require_fits(self, statement, ON_ENTRY(name), IN_PLACE(value));
+    require_no_selection(self, node_loop(statement), value);
     veto_other_layout(self, statement, ON_ENTRY(name), IN_PLACE(value));
 }
 
@@ -250,6 +252,7 @@ void require_steady_pattern(Rewrite *self, const Node *loop, const Node *array)
     require_fact(
         self, (Fact){loop, OPERANDS(ON_ENTRY(array), IN_PLACE(array)), .test = test_same_pattern},
         "`%s` keeps its shape and dtype in the loop", brief_text(array));
+    require_no_selection(self, loop, array);
     veto_other_layout(self, loop, ON_ENTRY(array), IN_PLACE(array));
 }
 
