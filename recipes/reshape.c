@@ -30,10 +30,11 @@ static void require_only_read(Rewrite *rw, const Reshape *self)
 static void move_statement(Rewrite *rw, const Reshape *self)
 {
     const Node *statement = self->statement, *name = self->name;
+    NodeList mentions = nodes_within(name->symbol->mentions, self->loop);
 
-    vec_each(mention, name->symbol->mentions) {
+    vec_each(mention, mentions) {
         bool rebinds = ((*mention)->flags & IS_STORE) && (*mention)->parent->kind != N_UPDATE;
-        if (*mention != name && node_contains(self->loop, *mention))
+        if (*mention != name)
             require_none(rw, rebinds || (*mention)->id < name->id ? *mention : NULL, "has another",
                          "`%s` is this array throughout the loop", name->name);
     }

@@ -49,9 +49,10 @@ static bool match_growth(const Node *statement, Growth *out)
 
 static const Node *other_mention(const Growth *self, const Node *loop)
 {
-    vec_each(mention, self->name->symbol->mentions)
-        if (node_contains(loop, *mention) &&
-            (!node_contains(self->statement, *mention) || node_contains(self->piece, *mention)))
+    NodeList mentions = nodes_within(self->name->symbol->mentions, loop);
+
+    vec_each(mention, mentions)
+        if (!node_contains(self->statement, *mention) || node_contains(self->piece, *mention))
             return *mention;
     return NULL;
 }

@@ -65,8 +65,10 @@ static void convert_after_loop(Finder *finder, const Node *statement, const Node
 
 static bool is_read_only_after(const Node *name, const Node *loop)
 {
-    vec_each(mention, name->symbol->mentions)
-        if (*mention != name && node_contains(loop, *mention))
+    NodeList mentions = nodes_within(name->symbol->mentions, loop);
+
+    vec_each(mention, mentions)
+        if (*mention != name)
             return false;
     return is_live_before(step_of(loop)->after, name->symbol);
 }

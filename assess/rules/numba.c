@@ -19,9 +19,10 @@ static bool is_new_each_pass(const Node *host)
 
     if (host->kind != N_NAME || !host->symbol)
         return host->kind != N_ATTRIBUTE;
-    vec_each(binding, host->symbol->bindings) {
+    NodeList bindings = nodes_within(host->symbol->bindings, loop);
+    vec_each(binding, bindings) {
         const Node *statement = (*binding)->parent;
-        if (node_contains(loop, *binding) && statement->kind != N_UPDATE &&
+        if (statement->kind != N_UPDATE &&
             !(statement->kind == N_ASSIGN && downloaded_array(statement->kids[0])))
             return true;
     }

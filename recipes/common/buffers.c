@@ -89,8 +89,10 @@ const char *hoist_phrase(Hoist hoist)
 /* An update in place keeps the array. */
 static const Node *other_binding(const Node *loop, const Node *binding)
 {
-    vec_each(other, binding->symbol->bindings)
-        if (*other != binding && node_contains(loop, *other) && (*other)->parent->kind != N_UPDATE)
+    NodeList bindings = nodes_within(binding->symbol->bindings, loop);
+
+    vec_each(other, bindings)
+        if (*other != binding && (*other)->parent->kind != N_UPDATE)
             return *other;
     return NULL;
 }
@@ -103,9 +105,10 @@ static void require_old_value_unused(Rewrite *self, Hoist hoist)
     /* Then only a loop with no passes lets the old value through. */
     bool replaced = runs_on_every_pass(statement, loop) && !symbol->captured &&
                     !frame_of(loop)->dynamic && !handler_around(loop);
+    NodeList mentions = nodes_within(symbol->mentions, loop);
 
-    vec_each(mention, symbol->mentions)
-        replaced &= !node_contains(loop, *mention) || (*mention)->id > statement->id;
+    vec_each(mention, mentions)
+        replaced &= (*mention)->id > statement->id;
     if (require(self, !live || replaced, "nothing needs what `%s` was before the loop",
                 symbol->name) &&
         live)

@@ -136,9 +136,10 @@ static bool every_term_vanishes(const Convergence *found, const Node *step)
 static bool drifts(const Convergence *found, const Node *statement, const Symbol *symbol)
 {
     const Node *step = increment_of(statement);
+    NodeList mentions = nodes_within(symbol->mentions, found->measure.loop);
 
-    vec_each(mention, symbol->mentions)
-        if (node_contains(found->measure.loop, *mention) && !node_contains(statement, *mention))
+    vec_each(mention, mentions)
+        if (!node_contains(statement, *mention))
             return false;
     return step && !mentions_symbol(step, symbol) && !every_term_vanishes(found, step);
 }

@@ -51,9 +51,8 @@ const Node *sole_assignment(const Node *loop, const Node *name)
 
     if (!local_symbol(name))
         return NULL;
-    vec_each(binding, name->symbol->bindings) {
-        if (!node_contains(loop, *binding))
-            continue;
+    NodeList bindings = nodes_within(name->symbol->bindings, loop);
+    vec_each(binding, bindings) {
         if (found || assignment_target((*binding)->parent) != *binding ||
             (*binding)->parent->parent != loop->kids[BODY])
             return NULL;

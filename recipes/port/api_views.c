@@ -333,8 +333,9 @@ static bool is_last_use(const Node *base)
         return true;
     if (!symbol || statement->kind >= N_IF || base->scope != statement->scope)
         return false;
-    vec_each(mention, symbol->mentions)
-        reads += node_contains(statement, *mention) && *mention != assignment_target(statement);
+    NodeList mentions = nodes_within(symbol->mentions, statement);
+    vec_each(mention, mentions)
+        reads += *mention != assignment_target(statement);
     return reads == 1 && is_unshared(statement, symbol) &&
            (binds_symbol(statement, symbol) || !is_live_after(step_of(base), symbol));
 }
