@@ -1,21 +1,11 @@
 #include "base/arena.h"
 
 #include <pthread.h>
-#include <stdalign.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* AddressSanitizer only sees overruns of whole blocks, so give it one block per allocation. */
-#ifndef __has_feature
-#define __has_feature(name) 0 /* NOLINT(bugprone-reserved-identifier) */
-#endif
-#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
-enum { CHECKS_OVERRUNS = 1 };
-#else
-enum { CHECKS_OVERRUNS = 0 };
-#endif
 /* Most arenas answer one small question, so blocks start small and double. */
 enum { FIRST_BLOCK_SIZE = 2 * 1024, BLOCK_SIZE = 64 * 1024, MOST_SPARE = 256 };
 
@@ -24,12 +14,6 @@ typedef struct Block {
     size_t size;
     alignas(max_align_t) char data[];
 } Block;
-
-struct Arena {
-    Block *blocks;
-    char *next;
-    size_t room, block_size;
-};
 
 void *zeroed_or_exit(size_t size)
 {
@@ -95,30 +79,24 @@ void arena_free(Arena *self)
         return;
     while (self->blocks) {
         Block *previous = self->blocks->previous;
-        if (CHECKS_OVERRUNS || self->blocks->size != BLOCK_SIZE || !keep_spare(self->blocks))
+        if (ARENA_CHECKS_OVERRUNS || self->blocks->size != BLOCK_SIZE || !keep_spare(self->blocks))
             free(self->blocks);
         self->blocks = previous;
     }
     free(self);
 }
 
-void *arena_alloc(Arena *self, size_t size)
+void *arena_alloc_anew(Arena *self, size_t size)
 {
-    if (size > BLOCK_SIZE / 4 || CHECKS_OVERRUNS)
+    if (size > BLOCK_SIZE / 4 || ARENA_CHECKS_OVERRUNS)
         return add_block(self, size);
-    size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
-    if (size > self->room || !self->next) {
-        do
-            self->block_size = self->block_size ? 2 * self->block_size : FIRST_BLOCK_SIZE;
-        while (self->block_size < size);
-        self->block_size = self->block_size < BLOCK_SIZE ? self->block_size : BLOCK_SIZE;
-        self->next = add_block(self, self->block_size);
-        self->room = self->block_size;
-    }
-    char *memory = self->next;
-    self->next += size;
-    self->room -= size;
-    return memory;
+    do
+        self->block_size = self->block_size ? 2 * self->block_size : FIRST_BLOCK_SIZE;
+    while (self->block_size <= size);
+    self->block_size = self->block_size < BLOCK_SIZE ? self->block_size : BLOCK_SIZE;
+    self->next = add_block(self, self->block_size);
+    self->room = self->block_size;
+    return arena_take(self, size);
 }
 
 void *arena_copy(Arena *self, const void *data, size_t size)

@@ -123,36 +123,55 @@ static bool is_listed_at(const char *name, char cut, const char *at)
     return (!*name || *name == cut) && (*at == ' ' || !*at);
 }
 
-/* Whether a space and then the letter may start in the eight bytes from `at`. */
-static bool may_start_word(const char *at, char letter)
-{
-    const uint64_t ones = 0x0101010101010101U;
-    uint64_t before, first;
+typedef unsigned char Lanes __attribute__((vector_size(16)));
 
-    memcpy(&before, at, sizeof before);
-    memcpy(&first, at + 1, sizeof first);
-    uint64_t unlike = (before ^ ones * ' ') | (first ^ ones * (unsigned char)letter);
-    return (unlike - ones) & ~unlike & ones << 7;
+static Lanes lanes_at(const char *at)
+{
+    Lanes lanes;
+
+    memcpy(&lanes, at, sizeof lanes);
+    return lanes;
+}
+
+/* Whether a space and then the two letters may start in the lanes from `at`. The second is compared
+ * without the bit in which a space differs from the NUL that ends the last word. */
+static bool may_start_word(const char *at, unsigned char first, unsigned char second)
+{
+    Lanes hits = (Lanes)((lanes_at(at) == ' ') & (lanes_at(at + 1) == first) &
+                         ((lanes_at(at + 2) | ' ') == second));
+    uint64_t halves[2];
+
+    memcpy(halves, &hits, sizeof halves);
+    return halves[0] | halves[1];
+}
+
+static bool is_listed_after_space(const char *name, char cut, const char *at, const char *end)
+{
+    for (; at < end; at++)
+        if (at[1] == *name && *at == ' ' && is_listed_at(name, cut, at + 1))
+            return true;
+    return false;
 }
 
 bool text_listed(const char *name, char cut, Bytes words)
 {
-    enum { STRIDE = sizeof(uint64_t) };
-
     if (!name || !*name)
         return false;
     if (*words.data == *name && is_listed_at(name, cut, words.data))
         return true;
-    for (size_t start = 0; start < words.size; start += STRIDE) {
+    if (words.size <= sizeof(Lanes))
+        return is_listed_after_space(name, cut, words.data, words.data + words.size);
+    unsigned char second = name[1] == cut ? ' ' : (unsigned char)name[1] | ' ';
+    const char *last = words.data + words.size - 1 - sizeof(Lanes);
+    for (const char *at = words.data;; at += sizeof(Lanes)) {
         /* The last look overlaps the one before it. */
-        size_t look = start + STRIDE <= words.size ? start : words.size - STRIDE;
-        if (words.size >= STRIDE && !may_start_word(words.data + look, *name))
-            continue;
-        for (size_t i = start; i < start + STRIDE && i < words.size; i++)
-            if (words.data[i] == ' ' && is_listed_at(name, cut, words.data + i + 1))
-                return true;
+        at = at < last ? at : last;
+        if (may_start_word(at, (unsigned char)*name, second) &&
+            is_listed_after_space(name, cut, at, at + sizeof(Lanes)))
+            return true;
+        if (at == last)
+            return false;
     }
-    return false;
 }
 
 bool list_contains(StringList list, const char *text)

@@ -50,6 +50,8 @@ bool text_listed(const char *name, char cut, Bytes words);
 /* Whether `word` is one of the space-separated `words`. */
 static inline bool text_among(const char *word, const char *words)
 {
+    if (__builtin_constant_p(!strchr(words, ' ')) && !strchr(words, ' '))
+        return *words && text_equal(word, words);
     return word && text_listed(word, '\0', (Bytes){words, strlen(words)});
 }
 

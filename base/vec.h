@@ -10,9 +10,20 @@
         size_t count, capacity;                                                                    \
     }
 
-/* The storage to use once there is room for item number `count`. */
-void *vec_make_room(Arena *arena, void *items, size_t count, size_t *capacity, size_t item_size)
+/* Larger storage, with the first `count` items in it. */
+void *vec_grow(Arena *arena, void *items, size_t count, size_t *capacity, size_t item_size)
     __attribute__((returns_nonnull));
+
+/* The storage to use once there is room for item number `count`. */
+#ifdef __clang_analyzer__
+#define vec_make_room vec_grow
+#else
+static inline void *vec_make_room(Arena *arena, void *items, size_t count, size_t *capacity,
+                                  size_t item_size)
+{
+    return items && count < *capacity ? items : vec_grow(arena, items, count, capacity, item_size);
+}
+#endif
 
 /* The value is evaluated first, so it may itself push to the same vector. */
 #define vec_push(arena, vec, ...)                                                                  \

@@ -119,7 +119,7 @@ static void print_less_often(Finder *finder, const Node *statement, const Measur
     claim(rw, frame_of(loop));
     require_private_measure(rw, measure);
     require(rw, call_keywords_among(call, "sep end flush"), "the lines go to the terminal");
-    require_none(rw, capture_of_output(finder->module), "captures them",
+    require_none(rw, module_search(finder->module, capture_of_output), "captures them",
                  "the lines go to the terminal");
     each_child(argument, call, 1)
         require(rw, !effects_of(argument), "working out what is printed has no side effects");

@@ -320,17 +320,23 @@ static void record(Rewrite *self, const Question *question, Condition condition,
     add_condition(self, condition);
 }
 
+/* Some condition is false, or open and beyond any RUN. */
+static bool is_hopeless(const Rewrite *self)
+{
+    vec_each(condition, self->conditions)
+        if (condition->evidence == UNKNOWN && !condition->observable)
+            return true;
+    return is_refuted(self);
+}
+
 /* Whether a RUN could still make any difference. */
 static bool is_worth_watching(const Rewrite *self)
 {
     const PlanOptions *options = self->finder->options;
 
-    if (is_refuted(self) || ((self->traits & NEEDS_CHECK_EVERY) && !options->check_every))
+    if ((self->traits & NEEDS_CHECK_EVERY) && !options->check_every)
         return false;
-    vec_each(condition, self->conditions)
-        if (condition->evidence == UNKNOWN && !condition->observable && !options->assume)
-            return false;
-    return true;
+    return options->assume ? !is_refuted(self) : !is_hopeless(self);
 }
 
 void weigh(Rewrite *self)
@@ -341,7 +347,9 @@ void weigh(Rewrite *self)
     Inquiry inquiry = {0};
 
     vec_each(question, self->questions) {
-        if (self->is_no_site || (refuted_already && question->fact.role < FACT_GATE))
+        /* `check` only says what first rules a rewrite out. */
+        bool is_moot = refuted_already || (self->finder->options->only_weighs && is_hopeless(self));
+        if (self->is_no_site || (is_moot && question->fact.role < FACT_GATE))
             continue;
         if (!anchor || question->fact.anchor != anchor) {
             anchor = question->fact.anchor;

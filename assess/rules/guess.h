@@ -71,10 +71,26 @@ bool mentions_reference(const Node *root, const Node *reference);
 bool is_ported(Module *module);
 /* The package that a dotted name comes from, as a home for what it makes. */
 Home home_of_name(const Node *name);
+
 /* Whether the node calls one of `names`, imported from one of the modules in `owners`. */
-bool calls_function(const Node *node, const char *owners, const char *names);
+static inline bool calls_function(const Node *node, const char *owners, const char *names)
+{
+    const Callee *callee = node_is(node, N_CALL) ? callee_of(node) : NULL;
+
+    return callee && !callee->receiver && text_among(callee->owner, owners) &&
+           text_among(callee->name, names);
+}
+
 /* Whether it calls one of them as a NumPy function, or as a method of an array. */
-bool calls_numpy(const Node *node, const char *names);
+static inline bool calls_numpy(const Node *node, const char *names)
+{
+    const Callee *callee = node_is(node, N_CALL) ? callee_of(node) : NULL;
+
+    return callee && !callee->function &&
+           (callee->receiver || text_equal(callee->owner, "numpy")) &&
+           text_among(callee->name, names) && (!callee->receiver || holds_array(callee->receiver));
+}
+
 /* A call of numpy.random or of a generator, which draws. */
 bool is_draw(const Node *node);
 /* The package of a call into SciPy, pandas or the like, which work on the host; else NULL. */

@@ -27,23 +27,6 @@ Home home_of_name(const Node *name)
     return home;
 }
 
-bool calls_function(const Node *node, const char *owners, const char *names)
-{
-    const Callee *callee = node_is(node, N_CALL) ? callee_of(node) : NULL;
-
-    return callee && !callee->receiver && text_among(callee->name, names) &&
-           text_among(callee->owner, owners);
-}
-
-bool calls_numpy(const Node *node, const char *names)
-{
-    const Callee *callee = node_is(node, N_CALL) ? callee_of(node) : NULL;
-
-    if (!callee || callee->function || !text_among(callee->name, names))
-        return false;
-    return callee->receiver ? holds_array(callee->receiver) : text_equal(callee->owner, "numpy");
-}
-
 bool is_draw(const Node *node)
 {
     const Callee *callee = node_is(node, N_CALL) ? callee_of(node) : NULL;

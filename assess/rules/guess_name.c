@@ -120,11 +120,10 @@ Guess guess_part(const Node *whole, uint32_t place)
 Guess guess_result(const Node *function, int place)
 {
     Guess result = guess_form(FORM_NOTHING);
-    const Scope *frame = scope_inside(function);
 
-    each_node(node, tree_of(function), function->kids[BODY])
-        if (node->kind == N_RETURN && node->count && node->kids[0] && frame_of(node) == frame) {
-            const Node *value = node->kids[0];
+    vec_each(at, scope_inside(function)->returns)
+        if ((*at)->count && (*at)->kids[0]) {
+            const Node *value = (*at)->kids[0];
             /* A part is not remembered, so following calls could go round for ever. */
             if (place >= 0 && value->kind != N_TUPLE && guess_of(value).form != FORM_ARRAYS)
                 return guess_form(FORM_UNKNOWN);

@@ -98,9 +98,8 @@ static bool repeats(const Node *loop)
 /* Next to a time loop of its own, the rest of a function is set-up. */
 static bool has_time_loop(const Node *function)
 {
-    each_node(node, tree_of(function), function->kids[BODY])
-        if (node_is_loop(node) && frame_of(node)->node == function &&
-            passes_of(node)->over == OVER_STEPS)
+    vec_each(loop, scope_inside(function)->loops)
+        if (passes_of(*loop)->over == OVER_STEPS)
             return true;
     return false;
 }

@@ -47,7 +47,8 @@ static void check_mpi(Assessor *self, const Node *call)
     const char *dotted = qualified_name(method);
     bool takes_buffers = *method->name < 'a';
     if (dotted ? !text_starts_with(dotted, "mpi4py.")
-               : !imports_mpi(self->module) && !(takes_buffers && strstr(text_of(method), "comm")))
+               : !module_test(self->module, imports_mpi) &&
+                     !(takes_buffers && strstr(text_of(method), "comm")))
         return;
     const Node *message = message_of(call, takes_buffers);
     if (!message)

@@ -25,7 +25,7 @@ static bool is_imported(const Module *module, const char *word, bool by_this_fil
     return false;
 }
 
-bool has_company(const Module *module)
+static bool imports_or_is_imported(const Module *module)
 {
     if (!module->project)
         return false;
@@ -37,6 +37,11 @@ bool has_company(const Module *module)
             is_imported(module, module_name(module->arena, file->path), true))
             return true;
     return false;
+}
+
+bool has_company(const Module *module)
+{
+    return module_test(module, imports_or_is_imported);
 }
 
 /* The one file of the project that has this name as a module, or NULL. */

@@ -35,7 +35,7 @@ static const Node *reader_of_layout(const Module *module)
 static void require_layout_unread(Rewrite *rw, const Finder *finder)
 {
     mark(rw, ROUNDS_DIFFERENTLY);
-    doubt_unless_none(rw, reader_of_layout(finder->module), "may look at it",
+    doubt_unless_none(rw, module_search(finder->module, reader_of_layout), "may look at it",
                       "nothing in the file depends on the order of elements in memory");
 }
 

@@ -116,7 +116,7 @@ static void require_plain(Rewrite *rw, const Node *node)
     if (!node || node->kind == N_STARRED)
         return;
     veto(rw, node, test_not_special, IS);
-    if (maker_of_special_arrays(node->scope->module))
+    if (module_search(node->scope->module, maker_of_special_arrays))
         require_fact(rw,
                      (Fact){node_statement((Node *)node), OPERANDS(IN_PLACE(node)),
                             .test = test_not_special},

@@ -72,7 +72,7 @@ void mend_step(Finder *finder, const Node *subscript, Gap gap)
     Hazard hazard = stores ? (Hazard){0} : hazard_of_view(subscript, base);
 
     /* The helper passes anything else on, but is not worth an import of NumPy for a string. */
-    if (gap.doubt && (hazard.culprit || !has_numpy(finder->module)))
+    if (gap.doubt && (hazard.culprit || !module_test(finder->module, has_numpy)))
         require_array(rw, statement, IN_PLACE(base), FACT_GATE);
     if (!stores)
         require_copy_will_do(rw, subscript, hazard, gap.doubt && !finder->options->assume);

@@ -270,18 +270,18 @@ static void wrap_stream(Finder *finder, const Stream *stream)
 {
     const PlanOptions *options = finder->options;
     const Node *first = stream->origin ? stream->origin : stream->uses.items[0];
+    bool on_device = !options->host_rng && has_device_methods(finder->module, options->target);
     const char *methods =
-        options->host_rng ? ""
-                          : device_methods(finder->module, options->target, options->only_weighs);
+        on_device && !options->only_weighs ? device_methods(finder->module, options->target) : "";
     Rewrite *rw = propose(finder, first,
-                          *methods ? "draw arrays on %s, seeded from NumPy's generator, %s"
-                                   : "keep NumPy's own stream, and move its draws to %s%.0s",
+                          on_device ? "draw arrays on %s, seeded from NumPy's generator, %s"
+                                    : "keep NumPy's own stream, and move its draws to %s%.0s",
                           runtime_name(options->target), CHANGES);
     Library library = {.rw = rw, .where = first};
     const char *class = library_class(&library, "_Random", methods);
 
-    mark(rw, *methods ? ROUNDS_DIFFERENTLY : 0);
-    require(rw, !project_tests_generators(finder->module),
+    mark(rw, on_device ? ROUNDS_DIFFERENTLY : 0);
+    require(rw, !module_test(finder->module, project_tests_generators),
             "no `isinstance` in the project asks for NumPy's classes of generator");
     if (stream->origin) {
         require_none(rw, handed_to_library(stream), "gives it to one",

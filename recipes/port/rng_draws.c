@@ -331,25 +331,40 @@ static void copy_method(Buffer *methods, const char *name)
     }
 }
 
-const char *device_methods(const Module *module, Target target, bool only_one)
+static const char *const SHUFFLES[] = {"choice", "permutation", "shuffle"};
+
+static bool is_drawn_on_device(const Module *module, Target target, const Distribution *one)
 {
-    static const char *const OTHERS[] = {"choice", "permutation", "shuffle"};
+    return project_calls(module, one->name) &&
+           ((one->traits & HAS_METHOD) || (!one->modern && !(one->traits & TAKES_DTYPE) &&
+                                           is_on_device(module->arena, target, one->name)));
+}
+
+bool has_device_methods(const Module *module, Target target)
+{
+    for (size_t i = 0; i < COUNT_OF(DISTRIBUTIONS); i++)
+        if (is_drawn_on_device(module, target, &DISTRIBUTIONS[i]))
+            return true;
+    for (size_t i = 0; i < COUNT_OF(SHUFFLES); i++)
+        if (project_calls(module, SHUFFLES[i]))
+            return true;
+    return false;
+}
+
+const char *device_methods(const Module *module, Target target)
+{
     Buffer methods = {.arena = module->arena};
 
-    for (size_t i = 0; i < COUNT_OF(OTHERS) && !(only_one && methods.size); i++)
-        if (project_calls(module, OTHERS[i]))
-            copy_method(&methods, OTHERS[i]);
-    for (size_t i = 0; i < COUNT_OF(DISTRIBUTIONS) && !(only_one && methods.size); i++) {
+    for (size_t i = 0; i < COUNT_OF(SHUFFLES); i++)
+        if (project_calls(module, SHUFFLES[i]))
+            copy_method(&methods, SHUFFLES[i]);
+    for (size_t i = 0; i < COUNT_OF(DISTRIBUTIONS); i++) {
         const Distribution *one = &DISTRIBUTIONS[i];
-        if (!project_calls(module, one->name))
+        if (!is_drawn_on_device(module, target, one))
             continue;
-        if (one->traits & HAS_METHOD) {
-            copy_method(&methods, one->name);
-        } else if (!one->modern && !(one->traits & TAKES_DTYPE) &&
-                   is_on_device(module->arena, target, one->name)) {
+        if (!(one->traits & HAS_METHOD))
             add_method(&methods, one);
-            copy_method(&methods, "_draw");
-        }
+        copy_method(&methods, one->traits & HAS_METHOD ? one->name : "_draw");
     }
     return buffer_text(&methods);
 }

@@ -74,7 +74,7 @@ static bool others_may_draw(const Module *module)
 
 Stream global_stream(Finder *finder)
 {
-    Stream self = {.is_legacy = true, .escapes = others_may_draw(finder->module)};
+    Stream self = {.is_legacy = true, .escapes = module_test(finder->module, others_may_draw)};
 
     vec_each(node, finder->module->tree->nodes)
         if (is_global_draw(finder->options->target, *node))

@@ -28,6 +28,7 @@ typedef struct Flow {
     uint32_t for_count, for_depth; /* of its `for` loops: how many, and the deepest nesting */
     struct Reach *last_reach;      /* for paths.c, by variable */
     bool *marks;                   /* for paths.c, by step; all false between searches */
+    Step **trail;                  /* for paths.c */
     NodeList **reaching;           /* cached for names, by node */
 } Flow;
 

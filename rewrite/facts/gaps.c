@@ -129,10 +129,8 @@ static bool imports_from(const Node *imported, const char *package)
            strchr(".", imported->name[strlen(package)]);
 }
 
-bool imports_runtime(const Module *module, Target target)
+static bool imports_package(const Module *module, const char *package)
 {
-    const char *package = target == TARGET_CUPY ? "cupy" : "cupynumeric";
-
     vec_each(star, module->scope->star_imports)
         if (text_equal(*star, package))
             return true;
@@ -141,6 +139,21 @@ bool imports_runtime(const Module *module, Target target)
             (*imported)->kids[0]->symbol && (*imported)->kids[0]->symbol->scope == module->scope)
             return true;
     return false;
+}
+
+static bool imports_cupy(const Module *module)
+{
+    return imports_package(module, "cupy");
+}
+
+static bool imports_cupynumeric(const Module *module)
+{
+    return imports_package(module, "cupynumeric");
+}
+
+bool imports_runtime(const Module *module, Target target)
+{
+    return module_test(module, target == TARGET_CUPY ? imports_cupy : imports_cupynumeric);
 }
 
 bool is_host_name(Target target, const Node *node)

@@ -8,6 +8,15 @@
 
 #include <string.h>
 
+typedef struct {
+    uintptr_t question;
+    const Node *node;
+} Answer;
+
+typedef struct Answers {
+    Vec(Answer) known;
+} Answers;
+
 static Scope *add_scope(Module *module, Node *node, Scope *parent)
 {
     Scope *scope = arena_one(module->arena, Scope);
@@ -236,6 +245,10 @@ static void note(Module *self, Node *node)
         file_under(self, &self->functions, name_key(node->kids[TARGET]->name), node);
     } else if (node->kind == N_CALL) {
         note_call(self, node);
+    } else if (node->kind == N_RETURN) {
+        vec_push(self->arena, &frame_of(node)->returns, node);
+    } else if (node->kind == N_FOR || node->kind == N_WHILE) {
+        vec_push(self->arena, &frame_of(node)->loops, node);
     } else if (node->kind == N_YIELD) {
         node->scope->frame->suspends = true;
     } else if (node->kind == N_IMPORTED) {
@@ -263,6 +276,7 @@ Module *module_of_tree(Tree *tree, const char *path, const SourceList *project)
 
     *self = (Module){.arena = tree->arena, .path = path, .tree = tree, .project = project};
     self->spellings = arena_one(self->arena, Map);
+    self->answers = arena_one(self->arena, Answers);
     self->is_notebook = path_is_notebook(path);
     self->scope = add_scope(self, self->tree->root, NULL);
     assign_scopes(self->tree->root, self->scope);
@@ -291,6 +305,39 @@ Map *spellings_in(const Module *module)
             if ((*node)->kind == N_NAME)
                 map_set(module->arena, module->spellings, name_key((*node)->name), *node);
     return module->spellings;
+}
+
+static bool recall(const Module *self, Answer *answer)
+{
+    vec_each(known, self->answers->known) {
+        if (known->question == answer->question) {
+            *answer = *known;
+            return true;
+        }
+    }
+    return false;
+}
+
+const Node *module_search(const Module *self, const Node *(*ask)(const Module *))
+{
+    Answer answer = {(uintptr_t)ask, NULL};
+
+    if (!recall(self, &answer)) {
+        answer.node = ask(self);
+        vec_push(self->arena, &self->answers->known, answer);
+    }
+    return answer.node;
+}
+
+bool module_test(const Module *self, bool (*ask)(const Module *))
+{
+    Answer answer = {(uintptr_t)ask, NULL};
+
+    if (!recall(self, &answer)) {
+        answer.node = ask(self) ? self->tree->root : NULL;
+        vec_push(self->arena, &self->answers->known, answer);
+    }
+    return answer.node;
 }
 
 Symbol *local_symbol(const Node *node)

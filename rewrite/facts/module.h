@@ -31,6 +31,7 @@ struct Scope {
     Map symbols;
     SymbolList variables;    /* of a frame, with those of its comprehensions */
     NodeList declarations;   /* of a frame: the names that it binds or declares, in order */
+    NodeList returns, loops; /* of a frame, in order */
     StringList star_imports; /* the modules of `from m import *` */
     bool dynamic;            /* locals(), eval() or the like can reach any of its names */
     bool suspends;           /* a generator or coroutine */
@@ -60,6 +61,7 @@ struct Module {
     bool traps_floats;         /* may turn floating-point warnings into exceptions */
     /* Caches of the other analyses. */
     Map *spellings;
+    struct Answers *answers;
     struct Importers *importers;
     struct Callee **callees;
     const char **qualified; /* by node; "" for none */
@@ -94,6 +96,10 @@ Scope *scope_inside(const Node *definition);
 const char *text_of(const Node *node);
 /* Every variable name in the file, to a node that has it. */
 Map *spellings_in(const Module *module);
+
+/* What `ask` says of the whole module, which is worked out once however many sites want it. */
+const Node *module_search(const Module *self, const Node *(*ask)(const Module *));
+bool module_test(const Module *self, bool (*ask)(const Module *));
 
 /* What `name` would refer to if it were written in `scope`; NULL for a builtin or star import. */
 Symbol *scope_lookup(Scope *scope, const char *name);

@@ -74,15 +74,17 @@ static void add_reach(Reach *self, const Reach *earlier)
         add_binding(self, earlier->bindings.items[i]);
 }
 
+/* Flow.trail has room for every step twice: those that wait, and those that were visited. */
 static void search_bindings(Reach *self, const Symbol *symbol, const Reach *earlier)
 {
     Flow *flow = self->step->frame->flow;
-    Search search = {.arena = arena_new(), .seen = flow->marks};
-    StepList visited = {0};
+    Search search = {.seen = flow->marks, .pending = {flow->trail, 0, flow->steps.count}};
+    Step **visited = flow->trail + flow->steps.count;
+    size_t count = 0;
 
     search_add_all(&search, self->step->previous);
     for (Step *at; (at = search_next(&search));) {
-        vec_push(search.arena, &visited, at);
+        visited[count++] = at;
         vec_each(binding, at->bindings)
             if ((*binding)->symbol == symbol && !self->crowded)
                 add_binding(self, *binding);
@@ -94,9 +96,8 @@ static void search_bindings(Reach *self, const Symbol *symbol, const Reach *earl
         else
             search_add_all(&search, at->previous);
     }
-    vec_each(at, visited)
-        flow->marks[(*at)->id] = false;
-    arena_free(search.arena);
+    while (count)
+        flow->marks[visited[--count]->id] = false;
 }
 
 /* In a long frame, each search ends where the last one for that variable began. */
@@ -106,8 +107,10 @@ static Reach reach_of(const Step *step, const Symbol *symbol)
     Flow *flow = frame->flow;
     Reach self = {.step = step};
 
-    if (!flow->marks)
+    if (!flow->marks) {
         flow->marks = arena_array(frame->module->arena, bool, flow->steps.count);
+        flow->trail = arena_array(frame->module->arena, Step *, 2 * flow->steps.count);
+    }
     if (!flow->last_reach && flow->steps.count > LONG_FRAME)
         flow->last_reach = arena_array(frame->module->arena, Reach, frame->variables.count);
     Reach *last =

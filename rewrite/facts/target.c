@@ -36,7 +36,10 @@ static const Table TABLES[] = {
 
 static int by_name(const void *name, const void *row)
 {
-    return strcmp(name, ((const Row *)row)->name);
+    const char *other = ((const Row *)row)->name;
+    int order = *(const unsigned char *)name - *(const unsigned char *)other;
+
+    return order ? order : strcmp(name, other);
 }
 
 static const Row *listed(const Table *table, const char *name)
@@ -48,16 +51,16 @@ static const Row *listed(const Table *table, const char *name)
 static const Row *row_for(const Table *table, const char *name)
 {
     const Row *row = listed(table, name);
-    const char *dot = strrchr(name, '.');
+    const char *dot = row ? NULL : strrchr(name, '.');
     char other[MAX_NAME];
 
-    if (row || !dot || strlen(name) + strlen("ufunc") >= sizeof other)
+    if (!dot || strlen(name) + strlen("ufunc") >= sizeof other)
         return row;
-    (void)snprintf(other, sizeof other, "%.*s", (int)(dot - name), name);
+    *(char *)mempcpy(other, name, (size_t)(dot - name)) = '\0';
     row = row_for(table, other);
     if (!row || row->support == SUPPORT_MISSING)
         return row;
-    (void)snprintf(other, sizeof other, "ufunc%s", dot);
+    memcpy(stpcpy(other, "ufunc"), dot, strlen(dot) + 1);
     return listed(table, other);
 }
 

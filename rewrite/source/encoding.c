@@ -120,15 +120,28 @@ static bool is_ascii(Bytes bytes)
     return !(seen & 0x8080808080808080U);
 }
 
+/* Without most of the ASCII at either end, which is slow to convert and always valid. */
+static Bytes beyond_ascii(Bytes text)
+{
+    enum { STRIDE = 256 };
+
+    for (; text.size > STRIDE && is_ascii((Bytes){text.data, STRIDE}); text.size -= STRIDE)
+        text.data += STRIDE;
+    while (text.size > STRIDE && is_ascii((Bytes){text.data + text.size - STRIDE, STRIDE}))
+        text.size -= STRIDE;
+    return text;
+}
+
 static bool check_utf8(const char *path, Bytes text, Error *error)
 {
+    Bytes part = beyond_ascii(text);
     size_t used = 0;
 
-    return is_ascii(text) || convert("UTF-32LE", "UTF-8", text, NULL, &used) == CONVERTED ||
+    return is_ascii(part) || convert("UTF-32LE", "UTF-8", part, NULL, &used) == CONVERTED ||
            fail(error,
                 "%s:%d: this is not UTF-8: save the file as UTF-8, or name its encoding in a "
                 "first line such as `# coding: latin-1`",
-                path, line_at(text, used));
+                path, line_at(text, (size_t)(part.data - text.data) + used));
 }
 
 static bool decode_charset(Arena *arena, const char *path, Bytes raw, Encoding encoding,

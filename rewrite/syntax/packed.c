@@ -88,38 +88,45 @@ typedef struct {
     GraftList grafts;
 } Unpacker;
 
-static uint32_t take_number(Unpacker *self)
+static inline uint32_t take_number(const unsigned char **at)
 {
-    uint32_t number = *self->at++;
+    uint32_t number = *(*at)++;
 
     if (number < 0x80)
         return number;
-    return (number & 0x7f) | take_number(self) << 7;
+    number &= 0x7f;
+    for (int shift = 7; (*at)[-1] >= 0x80; shift += 7)
+        number |= (uint32_t)(*(*at)++ & 0x7f) << shift;
+    return number;
 }
 
 static Node *take_fields(Unpacker *self)
 {
-    unsigned kind = *self->at++, parts = *self->at++;
-    uint32_t count = take_number(self), difference = take_number(self);
+    const unsigned char *at = self->at + 2;
+    unsigned kind = at[-2], parts = at[-1];
+    uint32_t count = take_number(&at), difference = take_number(&at);
+    uint32_t start = self->previous + ((difference >> 1) ^ (0 - (difference & 1)));
+    Span span = {start, start + take_number(&at)}, outer = span;
+    unsigned flags = parts & HAS_FLAGS ? take_number(&at) : 0;
     Node *node = arena_alloc(self->tree->arena, sizeof(Node) + count * sizeof(Node *));
 
-    self->previous += (difference >> 1) ^ (0 - (difference & 1));
-    node->kind = (NodeKind)kind;
-    node->op = (Operator)(parts >> OPERATOR_SHIFT);
-    node->count = count;
-    node->kids = (Node **)(node + 1);
-    node->span = (Span){self->previous, self->previous + take_number(self)};
-    node->outer = node->span;
-    if (parts & HAS_FLAGS)
-        node->flags = take_number(self);
     if (parts & HAS_PARENTHESES) {
-        node->outer.start -= take_number(self);
-        node->outer.end += take_number(self);
+        outer.start -= take_number(&at);
+        outer.end += take_number(&at);
     }
     if (parts & HAS_NAME) {
-        memcpy((void *)&node->name, self->at, sizeof node->name);
-        self->at += sizeof node->name;
+        memcpy((void *)&node->name, at, sizeof node->name);
+        at += sizeof node->name;
     }
+    node->kind = (NodeKind)kind;
+    node->op = (Operator)(parts >> OPERATOR_SHIFT);
+    node->flags = flags;
+    node->count = count;
+    node->kids = (Node **)(node + 1);
+    node->span = span;
+    node->outer = outer;
+    self->previous = start;
+    self->at = at;
     return node;
 }
 

@@ -4,6 +4,7 @@
 
 #include <setjmp.h>
 #include <stdalign.h>
+#include <stdio.h>
 #include <string.h>
 
 #undef fail
@@ -59,6 +60,8 @@ static void map_finds_and_replaces_across_growth(void **state)
     assert_null(map_get(&map, "500"));
 }
 
+static const char PADDING[] = "----------------------------------------";
+
 static void text_among_matches_whole_words(void **state)
 {
     (void)state;
@@ -66,6 +69,19 @@ static void text_among_matches_whole_words(void **state)
     assert_false(text_among("add", "addmm readd"));
     assert_false(text_among("", "a  b"));
     assert_false(text_among(NULL, "a"));
+    assert_false(text_among("", ""));
+    /* Long lists are searched in strides, so try a word at every place in one. */
+    for (int before = 0; before < 40; before++) {
+        for (int after = 0; after < 20; after++) {
+            char words[80];
+            (void)snprintf(words, sizeof words, "%.*s x Ab%s%.*s", before, PADDING,
+                           after ? " " : "", after, PADDING);
+            assert_true(text_among("x", words) && text_among("Ab", words));
+            assert_true(text_within("x.y", words) && text_within("Ab.c", words));
+            assert_false(text_among("A", words) || text_among("AB", words));
+            assert_false(text_among("xy", words) || text_within("Abc.d", words));
+        }
+    }
 }
 
 static void buffer_holds_nul_bytes_and_ends_in_one(void **state)
