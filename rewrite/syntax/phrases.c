@@ -288,28 +288,53 @@ static bool starts_operand(const Reader *self, const Token *at, bool is_nested)
            (before->kind == T_SIGNS && (is_nested || last_byte(self, before) != ','));
 }
 
+static bool is_arithmetic(const Reader *self, const Token *token)
+{
+    return token->kind == T_SIGNS && token->span.end - token->span.start == 1 &&
+           strchr("+-*/", *text_at(self, token));
+}
+
+/* The end of an item in brackets that is only operands and arithmetic; else NULL. Lists of signed
+ * numbers would otherwise all be different phrases. */
+static const Token *item_end(const Reader *self, const Token *at)
+{
+    if (at[-1].kind != T_OPEN && !is_spelled(self, at - 1, ","))
+        return NULL;
+    for (at += is_spelled(self, at, "-"); at->kind <= T_CONSTANT; at++) {
+        at = operand_end(self, at);
+        if (at->kind == T_CLOSE || is_spelled(self, at, ","))
+            return at;
+        if (!is_arithmetic(self, at))
+            break;
+    }
+    return NULL;
+}
+
 /* What becomes a hole. */
 typedef enum { WORDS, OPERANDS, INNER_OPERANDS } Holes;
 
 static void put_tokens(Reader *self, Phrase phrase, const Token *at, const Token *end, Holes holes);
 
-static Node *read_operand(Reader *self, const Token *first, const Token *end)
+static Node *read_operand(Reader *self, const Token *first, const Token *end, Holes holes)
 {
     if (end == first + 1)
         return read_word(self, first);
     Phrase phrase = open_phrase(self);
-    put_tokens(self, phrase, first, end, INNER_OPERANDS);
+    put_tokens(self, phrase, first, end, holes);
     return close_phrase(self, phrase, AS_EXPRESSION);
 }
 
 static void put_tokens(Reader *self, Phrase phrase, const Token *at, const Token *end, Holes holes)
 {
     for (int depth = 0; at < end && !self->in_doubt;) {
-        const Token *next = at + 1;
-        if ((holes == OPERANDS || (holes == INNER_OPERANDS && depth)) &&
-            starts_operand(self, at, depth)) {
+        const Token *next = at + 1, *item = holes != WORDS && depth ? item_end(self, at) : NULL;
+        if (item && (at->kind == T_SIGNS || item != operand_end(self, at))) {
+            next = item;
+            put_hole(self, phrase, read_operand(self, at, next, OPERANDS));
+        } else if ((holes == OPERANDS || (holes == INNER_OPERANDS && depth)) &&
+                   starts_operand(self, at, depth)) {
             next = operand_end(self, at);
-            put_hole(self, phrase, read_operand(self, at, next));
+            put_hole(self, phrase, read_operand(self, at, next, INNER_OPERANDS));
         } else if (at->kind <= T_CONSTANT) {
             /* In an annotation, `name[...]` is no subscript and `"text"[...]` is. */
             self->in_doubt |= holes == WORDS && at->kind != T_NAME && next->kind == T_OPEN;
