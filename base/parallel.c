@@ -28,10 +28,12 @@ static void *drain(void *argument)
 }
 
 /* On a cluster's node, a job is given far fewer processors than the machine has. */
-static size_t usable_processors(void)
+size_t parallel_width(size_t threads)
 {
     cpu_set_t set;
 
+    if (threads)
+        return threads;
     return sched_getaffinity(0, sizeof set, &set) == 0 ? (size_t)CPU_COUNT(&set) : 1;
 }
 
@@ -67,7 +69,7 @@ void parallel_for(size_t count, size_t threads, void (*job)(size_t index, void *
 {
     Queue queue = {.count = count, .job = job, .data = data};
     pthread_t workers[MAX_THREADS];
-    size_t wanted = threads ? threads : usable_processors();
+    size_t wanted = parallel_width(threads);
 
     wanted = wanted < count ? wanted : count;
     size_t most = affordable_threads();

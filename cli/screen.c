@@ -109,9 +109,10 @@ static bool judge(Session *session, Subject subject, const Compilation *text, Er
 static bool finish(Screening *self, Error *error)
 {
     Session *session = self->session;
+    Compiler compiler = {session->job->run.python, session->job->options->threads};
     const FilePlan *broken = NULL;
 
-    if (!compile_all(session->arena, session->job->run.python, self->texts, error))
+    if (!compile_all(session->arena, compiler, self->texts, error))
         return false;
     for (size_t i = 0; i < self->subjects.count; i++) {
         Subject subject = self->subjects.items[i];

@@ -1,46 +1,62 @@
 #include "rewrite/source/compile.h"
 
+#include "base/parallel.h"
 #include "base/process.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* Reads "SIZE\n" and that many bytes for each text. Answers each with a marked line, since a
- * wrapper around the interpreter may print too. */
+/* Less than this is compiled in the time that it takes to start Python. */
+enum { BYTES_PER_WORKER = 200 * 1000 };
+
+/* Reads "SIZE\n" and that many bytes for each text, and deals the texts out by size among as many
+ * processes as its argument says. Each answer is one write of a marked line, since a wrapper around
+ * the interpreter may print too. */
 #define ANSWER_MARK "compiled: "
 static const char CHECKER[] =
-    "import sys\n"
-    "for size in sys.stdin.buffer:\n"
-    "    source = sys.stdin.buffer.read(int(size))\n"
+    "import os, sys\n"
+    "texts = [sys.stdin.buffer.read(int(size)) for size in sys.stdin.buffer]\n"
+    "order = sorted(range(len(texts)), key=lambda place: len(texts[place]))\n"
+    "workers, worker = int(sys.argv[1]), 0\n"
+    "for other in range(1, workers):\n"
+    "    if not os.fork():\n"
+    "        worker = other\n"
+    "        break\n"
+    "for place in order[worker::workers]:\n"
     "    try:\n"
-    "        compile(source, '<source>', 'exec', dont_inherit=True)\n"
+    "        compile(texts[place], '<source>', 'exec', dont_inherit=True)\n"
     "        answer = '0'\n"
     "    except Exception as error:\n"
     "        line = max(getattr(error, 'lineno', None) or 1, 1)\n"
     "        cause = getattr(error, 'msg', None) or str(error) or type(error).__name__\n"
     "        version = sys.version_info[:2]\n"
-    "        answer = '%d %s (Python %d.%d)' % (line, ' '.join(cause.split()), *version)\n"
-    "    sys.stdout.buffer.write(b'\\n" ANSWER_MARK "%s\\n' % answer.encode('utf-8', 'replace'))\n";
+    "        answer = '%d %.500s (Python %d.%d)' % (line, ' '.join(cause.split()), *version)\n"
+    "    os.write(1, b'\\n" ANSWER_MARK "%d %s\\n' % (place, answer.encode('utf-8', 'replace')))\n"
+    "for other in range(1, 0 if worker else workers):\n"
+    "    os.wait()\n";
 
 static bool read_answers(Arena *arena, const char *output, CompilationList texts)
 {
-    vec_each(text, texts) {
-        const char *answer = strstr(output, "\n" ANSWER_MARK);
+    size_t answered = 0;
+
+    for (const char *answer; (answer = strstr(output, "\n" ANSWER_MARK)); answered++) {
         char *cause = NULL;
-        if (!answer)
+        size_t place = strtoul(answer + sizeof ANSWER_MARK, &cause, 10);
+        if (place >= texts.count)
             return false;
-        text->line = (int)strtol(answer + sizeof ANSWER_MARK, &cause, 10);
+        Compilation *text = &texts.items[place];
+        text->line = (int)strtol(cause, &cause, 10);
         cause += strspn(cause, " ");
         output = strchrnul(cause, '\n');
         text->problem = text->line ? text_slice(arena, cause, (size_t)(output - cause)) : NULL;
     }
-    return true;
+    return answered == texts.count;
 }
 
-static Process checker_process(Arena *arena, const char *python, CompilationList texts)
+static Process checker_process(Arena *arena, Compiler compiler, CompilationList texts)
 {
     /* Isolated, so that no module of the project, such as a sitecustomize.py, gets to run. */
-    const char *const words[] = {python, "-I", "-S", "-W", "ignore", "-c", CHECKER};
+    const char *const words[] = {compiler.python, "-I", "-S", "-W", "ignore", "-c", CHECKER};
     Buffer input = {.arena = arena};
     Process process = {.timeout = 600};
 
@@ -50,14 +66,16 @@ static Process checker_process(Arena *arena, const char *python, CompilationList
         buffer_printf(&input, "%zu\n", text->raw.size);
         buffer_add(&input, text->raw.data, text->raw.size);
     }
+    size_t workers = 1 + input.size / BYTES_PER_WORKER, most = parallel_width(compiler.threads);
+    vec_push(arena, &process.argv, text_format(arena, "%zu", workers < most ? workers : most));
     process.input = buffer_bytes(&input);
     return process;
 }
 
-static bool ask(Arena *arena, Arena *scratch, const char *python, CompilationList texts,
+static bool ask(Arena *arena, Arena *scratch, Compiler compiler, CompilationList texts,
                 Error *error)
 {
-    Process process = checker_process(scratch, python, texts);
+    Process process = checker_process(scratch, compiler, texts);
     ProcessResult result;
 
     if (!process_run(scratch, &process, &result, error))
@@ -68,16 +86,16 @@ static bool ask(Arena *arena, Arena *scratch, const char *python, CompilationLis
         return fail(error,
                     "%s did not check the syntax as Python 3 would (exit status %d): name an "
                     "interpreter with --python PATH\n%.1000s",
-                    python, result.status, result.err.size ? result.err.data : "");
+                    compiler.python, result.status, result.err.size ? result.err.data : "");
     return true;
 }
 
-bool compile_all(Arena *arena, const char *python, CompilationList texts, Error *error)
+bool compile_all(Arena *arena, Compiler compiler, CompilationList texts, Error *error)
 {
     if (!texts.count)
         return true;
     Arena *scratch = arena_new();
-    bool answered = ask(arena, scratch, python, texts, error);
+    bool answered = ask(arena, scratch, compiler, texts, error);
     arena_free(scratch);
     return answered;
 }

@@ -13,7 +13,12 @@ typedef struct {
 
 typedef Vec(Compilation) CompilationList;
 
-/* One child process checks them all; none starts for an empty list. Fails if it gives no answer. */
-bool compile_all(Arena *arena, const char *python, CompilationList texts, Error *error);
+typedef struct {
+    const char *python;
+    size_t threads; /* as for parallel_for */
+} Compiler;
+
+/* Python starts once for them all, and not for an empty list. Fails if an answer is missing. */
+bool compile_all(Arena *arena, Compiler compiler, CompilationList texts, Error *error);
 
 #endif

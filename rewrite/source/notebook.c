@@ -142,7 +142,7 @@ bool notebooks_vet(Arena *arena, const char *python, NotebookList notebooks, Err
             vec_push(arena, &cells, cell);
         }
     }
-    if (!compile_all(arena, python, texts, error))
+    if (!compile_all(arena, (Compiler){python, 1}, texts, error))
         return false;
     for (size_t i = 0; i < cells.count; i++)
         if (texts.items[i].problem)

@@ -99,7 +99,7 @@ static void cpython_answers_for_each_text_and_runs_none(void **state)
     CompilationList list = {.items = texts, .count = COUNT_OF(texts)};
     Error error;
 
-    assert_true(compile_all(*state, "python3", list, &error));
+    assert_true(compile_all(*state, (Compiler){"python3", 0}, list, &error));
     assert_null(texts[0].problem);
     assert_int_equal(texts[1].line, 3);
     assert_true(text_starts_with(texts[1].problem, "unindent does not match"));
