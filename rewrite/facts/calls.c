@@ -183,7 +183,8 @@ bool may_call(const Node *call, const Node *function, Node **receiver)
         *receiver = callee;
         name = function->scope->node->kids[TARGET];
     } else if (is_method(function)) {
-        if (callee->kind != N_ATTRIBUTE || !text_equal(callee->name, name->name))
+        if (callee->kind != N_ATTRIBUTE || !text_equal(callee->name, name->name) ||
+            text_starts_with(qualified_name(callee), "numpy."))
             return false;
         *receiver = is_static(function) ? NULL : callee->kids[0];
         return true;

@@ -27,7 +27,7 @@ Tree *source_tree(Arena *arena, const SourceList *project, SourceText source, Er
  * recipe could find a site. A plan made with it tells whether a real one would rewrite anything. */
 SourceList source_list_skimming(Arena *arena, const SourceList *project);
 
-/* The functions that bear on the calls of `name`: the ones that mention it, their callers in turn,
+/* The functions that bear on the calls of `name`: the ones that make one, their callers in turn,
  * and what all of those call. False if there is no such call. */
 bool digest_slice_calling(Arena *arena, Digest *self, const char *name, Among among, Slice *out);
 bool slice_covers(Slice self, Slice other);

@@ -8,8 +8,12 @@
 
 typedef Vec(uint32_t) Numbers;
 
-/* In a word's hash: it is an attribute, and not of `self`, so no analysis follows it to a body. */
-enum { OF_ANOTHER = 1 };
+/* In a word's hash. */
+enum {
+    OF_ANOTHER = 1, /* an attribute, and not of `self`, so no analysis follows it to a body */
+    IS_CALLED = 2,  /* and not as one of NumPy's */
+    MARKS = OF_ANOTHER | IS_CALLED,
+};
 
 /* A rough slice goes so many calls deep, and does not follow a method that many classes have. */
 enum { ROUGH_DEPTH = 1, ROUGH_NAMESAKES = 8 };
@@ -57,7 +61,7 @@ struct Mentions {
 
 static uint32_t hash_of(const char *word)
 {
-    return word_of(word).hash & ~(uint32_t)OF_ANOTHER;
+    return word_of(word).hash & ~(uint32_t)MARKS;
 }
 
 static void sieve_add(Sieve *self, uint32_t word)
@@ -77,7 +81,7 @@ static int compare_hashes(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-/* `either` is OF_ANOTHER to accept that too, or 0. */
+/* With the marks that `word` has, but for those in `either`. */
 static bool has_word(const Mentioner *self, uint32_t word, uint32_t either)
 {
     if (sieve_passes(&self->sieve, word))
@@ -91,13 +95,21 @@ typedef struct {
     Arena *arena;
     Mentioner *out;
     uint32_t recent[256]; /* so that most repeats are left out */
-    uint32_t loop_words[3];
+    uint32_t loop_words[3], self_word, numpy_word;
 } Reading;
+
+/* A bracket may close around the name, as in `(solve)(x)`. */
+static bool is_called_at(const char *end)
+{
+    while (*end == ' ' || *end == ')')
+        end++;
+    return *end == '(';
+}
 
 /* Returns whether the line has a loop. `line` gets its words. */
 static bool read_line(Reading *self, const char **cursor, Sieve *line)
 {
-    const char *start = *cursor, *at = start, *after_self = NULL;
+    const char *start = *cursor, *at = start, *after_self = NULL, *after_numpy = NULL;
     bool loops = false;
 
     while (*at && (*at != '\n' || (at > start && at[-1] == '\\'))) {
@@ -107,17 +119,19 @@ static bool read_line(Reading *self, const char **cursor, Sieve *line)
         }
         bool is_number = *at >= '0' && *at <= '9';
         bool of_another = at > start && at[-1] == '.' && at != after_self;
-        if (text_starts_with(at, "self."))
-            after_self = at + strlen("self.");
-        uint32_t word = (uint32_t)word_take(&at) & ~(uint32_t)OF_ANOTHER;
+        const char *first = at;
+        uint32_t word = (uint32_t)word_take(&at) & ~(uint32_t)MARKS;
         if (is_number)
             continue;
+        uint32_t marks = of_another | (first != after_numpy && is_called_at(at) ? IS_CALLED : 0);
+        after_self = *at == '.' && word == self->self_word ? at + 1 : NULL;
+        after_numpy = *at == '.' && word == self->numpy_word ? at + 1 : NULL;
         for (size_t i = 0; i < COUNT_OF(self->loop_words); i++)
             loops |= word == self->loop_words[i];
         sieve_add(line, word);
-        uint32_t *slot = &self->recent[(word | of_another) % COUNT_OF(self->recent)];
-        if (*slot != (word | of_another))
-            vec_push(self->arena, &self->out->words, *slot = word | of_another);
+        uint32_t *slot = &self->recent[(word | marks) % COUNT_OF(self->recent)];
+        if (*slot != (word | marks))
+            vec_push(self->arena, &self->out->words, *slot = word | marks);
     }
     *cursor = at + (*at != '\0');
     return loops;
@@ -125,7 +139,11 @@ static bool read_line(Reading *self, const char **cursor, Sieve *line)
 
 static void read_words(Arena *arena, const char *at, Mentioner *out)
 {
-    Reading self = {arena, out, {0}, {hash_of("for"), hash_of("while"), hash_of("FuncAnimation")}};
+    Reading self = {.arena = arena,
+                    .out = out,
+                    .loop_words = {hash_of("for"), hash_of("while"), hash_of("FuncAnimation")},
+                    .self_word = hash_of("self"),
+                    .numpy_word = hash_of("np")};
 
     for (size_t loop_indent = SIZE_MAX; *at;) {
         const char *start = at;
@@ -149,8 +167,8 @@ static unsigned traits_of(const Mentioner *self)
 
     for (size_t i = 0; i < COUNT_OF(TELLING); i++) {
         for (const char *at = TELLING[i].words; *at; at += *at == ' ') {
-            uint32_t word = (uint32_t)word_take(&at) & ~(uint32_t)OF_ANOTHER;
-            if (has_word(self, word, TELLING[i].as_attribute ? OF_ANOTHER : 0))
+            uint32_t word = (uint32_t)word_take(&at) & ~(uint32_t)MARKS;
+            if (has_word(self, word, TELLING[i].as_attribute ? MARKS : IS_CALLED))
                 traits |= TELLING[i].traits;
         }
     }
@@ -210,11 +228,11 @@ static void select_unit(Selection *self, size_t unit)
     self->flags[unit] = true;
 }
 
-static void select_mentioning(Selection *self, uint32_t word)
+static void select_mentioning(Selection *self, uint32_t word, uint32_t either)
 {
     for (size_t i = 0; i <= self->mentions->count; i++) {
         const Mentioner *unit = &self->mentions->units[i];
-        if (!has_word(unit, word, OF_ANOTHER))
+        if (!has_word(unit, word, either))
             continue;
         self->may_loop |= sieve_passes(&unit->looped, word);
         select_unit(self, i);
@@ -265,7 +283,7 @@ static void select_callers(Selection *self)
         if (!named.items || is_followed[named.items->unit])
             continue;
         if (named.count <= self->most_namesakes)
-            select_mentioning(self, named.items->name);
+            select_mentioning(self, named.items->name, MARKS);
         is_followed[named.items->unit] = true;
     }
 }
@@ -281,7 +299,7 @@ static Slice complete(Selection *self, unsigned always, size_t depth)
         for (size_t end = self->units.count; i < end; i++)
             vec_each(word, all->units[self->units.items[i]].words)
                 if (!(*word & OF_ANOTHER) && sieve_passes(&all->names, *word))
-                    select_named(self, *word);
+                    select_named(self, *word & ~(uint32_t)MARKS);
     return (Slice){self->flags, all->count};
 }
 
@@ -290,7 +308,7 @@ bool mentions_around(Arena *arena, const Mentions *self, const char *name, Among
     Selection selection = selection_in(arena, self);
 
     selection.most_namesakes = among.is_rough ? ROUGH_NAMESAKES : SIZE_MAX;
-    select_mentioning(&selection, hash_of(name));
+    select_mentioning(&selection, hash_of(name) | IS_CALLED, OF_ANOTHER);
     select_callers(&selection);
     if (!selection.units.count || (among.needs_loop && !selection.may_loop))
         return false;

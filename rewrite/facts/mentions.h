@@ -22,8 +22,8 @@ typedef struct {
     const char *needs_word; /* in the file; or NULL */
 } Among;
 
-/* The units that mention `name`, those that lead to them, and what all of these use, or the code
- * outside functions does. False if no mention is of interest. */
+/* The units that call `name`, those that lead to them, and what all of these use, or the code
+ * outside functions does. False if no call is of interest. */
 bool mentions_around(Arena *arena, const Mentions *self, const char *name, Among among, Slice *out);
 
 /* Likewise for all units but the tests in which no recipe of PHASE_NUMPY could find a site. */
