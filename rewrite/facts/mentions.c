@@ -145,12 +145,15 @@ static void read_words(Arena *arena, const char *at, Mentioner *out)
                     .self_word = hash_of("self"),
                     .numpy_word = hash_of("np")};
 
+    size_t definitions = 0;
+
     for (size_t loop_indent = SIZE_MAX; *at;) {
         const char *start = at;
         Sieve line = {{0}};
         while (*at == ' ' || *at == '\t')
             at++;
         size_t indent = (size_t)(at - start);
+        definitions += text_starts_with(at, "def ");
         bool loops = read_line(&self, &at, &line);
         if (indent <= loop_indent)
             loop_indent = loops ? indent : SIZE_MAX;
@@ -159,6 +162,9 @@ static void read_words(Arena *arena, const char *at, Mentioner *out)
             out->looped.bits[i] |= loop_indent == SIZE_MAX ? 0 : line.bits[i];
         }
     }
+    /* A loop may call an inner function. */
+    if (definitions > 1 && memcmp(&out->looped, &(Sieve){{0}}, sizeof(Sieve)) != 0)
+        out->looped = out->sieve;
 }
 
 static unsigned traits_of(const Mentioner *self)
