@@ -14,7 +14,7 @@ static void mend(Finder *finder, const Node *node)
     Gap gap = gap_at(finder->options->target, node);
 
     if (gap.name && finder->options->on_host.count &&
-        is_asked_on_host(residence_for(finder), gap.name))
+        is_asked_on_host(residence_of(finder->module, finder->options), gap.name))
         return;
     if (node->kind == N_CALL && step_of(node) && mend_layout(finder, node))
         return;

@@ -18,7 +18,6 @@ void mend_grid(Finder *finder, const Node *subscript);
 void watch_copy(Finder *finder, const Node *view, const Node *base, const char *name);
 void watch_attribute(Finder *finder, const Node *attribute);
 
-const Residence *residence_for(const Finder *finder);
 bool is_plain_array(const Finder *finder, const Node *node);
 /* Whether an array is known to get there, perhaps among other things. */
 bool may_be_array(const Finder *finder, const Node *node);

@@ -4,16 +4,9 @@
 #include "recipes/port/api_views.h"
 #include "rewrite/facts/residence.h"
 
-const Residence *residence_for(const Finder *finder)
-{
-    if (!finder->module->residence)
-        finder->module->residence = residence_of(finder->module, finder->options);
-    return finder->module->residence;
-}
-
 static Held held_by(const Finder *finder, const Node *node)
 {
-    return held_at(residence_for(finder), node);
+    return held_at(residence_of(finder->module, finder->options), node);
 }
 
 bool is_plain_array(const Finder *finder, const Node *node)

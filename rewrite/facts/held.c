@@ -1,5 +1,7 @@
 #include "rewrite/facts/held.h"
 
+#include "rewrite/syntax/names.h"
+
 /* These keep the lattice finite. */
 enum { MAX_NAMES = 12, MAX_DEPTH = 3, MAX_PARTS = 12 };
 
@@ -23,6 +25,25 @@ Held held_named(Arena *arena, Naming naming, const char *name)
     Held self = {.kinds = H_NAMED};
 
     vec_push(arena, &self.names, text_format(arena, "%c%s", (char)naming, name));
+    return self;
+}
+
+Held held_copy(Arena *arena, Held self)
+{
+    StringList names = self.names;
+
+    self.library = self.library ? name_kept(self.library) : NULL;
+    self.names = (StringList){0};
+    vec_each(name, names)
+        vec_push(arena, &self.names, name_kept(*name));
+    if (self.item) {
+        Held item = held_copy(arena, *self.item);
+        self.item = arena_copy(arena, &item, sizeof item);
+    }
+    Held *parts = self.part_count ? arena_array(arena, Held, self.part_count) : NULL;
+    for (size_t i = 0; i < self.part_count; i++)
+        parts[i] = held_copy(arena, self.parts[i]);
+    self.parts = parts;
     return self;
 }
 

@@ -66,6 +66,8 @@ Held held_named(Arena *arena, Naming naming, const char *name);
 Held held_container(Arena *arena, unsigned kinds, Held item);
 Held held_tuple(Arena *arena, const Held *parts, size_t count);
 
+/* One that borrows nothing from any other arena. */
+Held held_copy(Arena *arena, Held self);
 Held held_join(Arena *arena, Held a, Held b);
 bool held_equal(Held a, Held b);
 

@@ -66,8 +66,8 @@ struct Module {
     struct Callee **callees;
     const char **qualified; /* by node; "" for none */
     struct Guesses *guesses;
-    struct Residence *residence; /* as RR-api asks for it */
-    const char **converters;     /* their names in this file */
+    struct Residence *residence;
+    const char **converters; /* their names in this file */
     enum { NUMBA_UNKNOWN, NUMBA_USED, NUMBA_UNUSED } numba;
 };
 

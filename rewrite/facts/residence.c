@@ -2,47 +2,68 @@
 #include "rewrite/facts/residence_parts.h"
 
 #include "rewrite/facts/target.h"
+#include "rewrite/syntax/names.h"
 
-#include <stdio.h>
 #include <string.h>
 
 /* Each round carries a value at least one call further. */
 enum { MAX_ROUNDS = 64, MAX_KEY = 1024 };
 
-static Held *find_cell(const Survey *survey, const char *key)
-{
-    Held *cell = map_get(&survey->cells, key);
-
-    return cell || !survey->base ? cell : find_cell(survey->base, key);
-}
+typedef struct {
+    Held value;
+    Vec(Residence *) readers; /* those to follow again when it changes */
+} CellState;
 
 /* Keys that are cut short merge their cells, which is safe. */
-static void write_key(char *key, Cell cell, const char *owner, const char *name)
+static MapKey write_key(char *key, Cell cell, const char *owner, const char *name)
 {
-    (void)snprintf(key, MAX_KEY, "%c%s %s", (char)cell, owner, name);
+    size_t first = strnlen(owner, MAX_KEY / 2 - 2), second = strnlen(name, MAX_KEY / 2 - 2);
+
+    *key = (char)cell;
+    char *end = mempcpy(key + 1, owner, first);
+    *end = ' ';
+    *(char *)mempcpy(end + 1, name, second) = '\0';
+    return map_key(key);
+}
+
+static CellState *cell_at(Survey *survey, Cell cell, const char *owner, const char *name)
+{
+    char text[MAX_KEY];
+    MapKey key = write_key(text, cell, owner, name);
+    CellState *state = map_find(&survey->cells, key);
+
+    if (state)
+        return state;
+    const CellState *inherited = survey->base ? map_find(&survey->base->cells, key) : NULL;
+    state = arena_one(survey->arena, CellState);
+    state->value = inherited ? inherited->value : (Held){0};
+    key.text = text_copy(survey->arena, text);
+    map_set(survey->arena, &survey->cells, key, state);
+    return state;
 }
 
 Held cell_get(const Residence *self, Cell cell, const char *owner, const char *name)
 {
-    char key[MAX_KEY];
+    CellState *state = cell_at(self->survey, cell, owner, name);
+    size_t count = state->readers.count;
 
-    write_key(key, cell, owner, name);
-    const Held *found = find_cell(self->survey, key);
-    return found ? *found : (Held){0};
+    /* A file is listed again only when others have read the cell in between. */
+    if (!count || state->readers.items[count - 1] != self)
+        vec_push(self->survey->arena, &state->readers, (Residence *)self);
+    return state->value;
 }
 
 void cell_add(Residence *self, Cell cell, const char *owner, const char *name, Held value)
 {
-    Survey *survey = self->survey;
-    Held old = cell_get(self, cell, owner, name), joined = held_join(self->arena, old, value);
-    char key[MAX_KEY];
+    CellState *state = cell_at(self->survey, cell, owner, name);
+    Held joined = held_join(self->arena, state->value, value);
 
-    if (held_equal(old, joined))
+    if (held_equal(state->value, joined))
         return;
-    write_key(key, cell, owner, name);
-    map_put(self->arena, &survey->cells, text_copy(self->arena, key),
-            arena_copy(self->arena, &joined, sizeof joined));
-    survey->changed = true;
+    state->value = held_copy(self->survey->arena, joined);
+    vec_each(reader, state->readers)
+        (*reader)->is_stale = true;
+    state->readers.count = 0;
 }
 
 const char *target_package(Target target)
@@ -68,7 +89,7 @@ static Residence *new_residence(Survey *survey, Module *module, const PlanOption
     Residence *self = arena_one(module->arena, Residence);
 
     *self = (Residence){
-        .arena = survey->arena,
+        .arena = module->arena,
         .module = module,
         .survey = survey,
         .target = options->target,
@@ -80,16 +101,48 @@ static Residence *new_residence(Survey *survey, Module *module, const PlanOption
     return self;
 }
 
+/* What a pass works out on its way is many times what it keeps, so only that is carried over. */
+static void follow_afresh(Residence *self)
+{
+    Arena *before = self->kept;
+
+    self->arena = arena_new();
+    follow_statement(self, self->module->tree->root);
+    self->kept = arena_new();
+    for (size_t i = 0; i < self->module->tree->nodes.count; i++) {
+        Residency *known = &self->nodes[i];
+        known->value = held_copy(self->kept, known->value);
+        known->library = known->library ? name_kept(known->library) : NULL;
+    }
+    arena_free(self->arena);
+    arena_free(before);
+}
+
+static bool follow_stale(Residence **files, size_t count)
+{
+    bool followed = false;
+
+    for (size_t i = 0; i < count; i++) {
+        if (!files[i]->is_stale)
+            continue;
+        files[i]->is_stale = false;
+        followed = true;
+        if (count > 1)
+            follow_afresh(files[i]);
+        else
+            follow_statement(files[i], files[i]->module->tree->root);
+    }
+    return followed;
+}
+
 static void settle(Survey *survey, Residence **files, size_t count)
 {
     for (Guessing phase = FOLLOW_CALLS; phase <= GUESS_THE_REST; phase++) {
         survey->phase = phase;
-        survey->changed = true;
-        for (int round = 0; survey->changed && round < MAX_ROUNDS; round++) {
-            survey->changed = false;
-            for (size_t i = 0; i < count; i++)
-                follow_statement(files[i], files[i]->module->tree->root);
-        }
+        for (size_t i = 0; i < count; i++)
+            files[i]->is_stale = true;
+        for (int round = 0; round < MAX_ROUNDS && follow_stale(files, count); round++)
+            continue;
     }
 }
 
@@ -143,12 +196,16 @@ const Survey *survey_project(Arena *arena, const SourceList *project, StringList
             vec_push(trees, &files, new_residence(self, module, options));
     }
     settle(self, files.items, files.count);
+    vec_each(file, files)
+        arena_free((*file)->kept);
     arena_free(trees);
     return self;
 }
 
 Residence *residence_of(Module *module, const PlanOptions *options)
 {
+    if (module->residence)
+        return module->residence;
     Survey *own = arena_one(module->arena, Survey);
     const Survey *base = options->project ? options->project->survey : NULL;
 
@@ -159,7 +216,7 @@ Residence *residence_of(Module *module, const PlanOptions *options)
     }
     Residence *self = new_residence(own, module, options);
     settle(own, &self, 1);
-    return self;
+    return module->residence = self;
 }
 
 const Residency *residency_of(const Residence *self, const Node *node)

@@ -18,7 +18,8 @@ typedef struct Residence Residence;
 /* `ported` has the paths of those files; the project's others count as host libraries. */
 const Survey *survey_project(Arena *arena, const SourceList *project, StringList ported,
                              const PlanOptions *options);
-/* Takes the survey from the options' project. With none, the file is looked at by itself. */
+/* Takes the survey from the options' project. With none, the file is looked at by itself.
+ * The module keeps the first answer. */
 Residence *residence_of(Module *module, const PlanOptions *options);
 
 /* What is known of one expression. */

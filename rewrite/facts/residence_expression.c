@@ -386,7 +386,7 @@ Held follow_expression(Residence *self, Node *node)
     *known = (Residency){.value = known->value, .had_library = known->had_library};
     Held value = own_value(self, node);
     known->arrives = is_source(self, node, value) && awaits_array_work(self, node);
-    self->survey->changed |= arrived != known->arrives || known->had_library != !!known->library;
+    self->is_stale |= arrived != known->arrives || known->had_library != !!known->library;
     known->had_library = known->library != NULL;
     if (known->arrives)
         value = once_converted(self->arena, value);

@@ -30,7 +30,7 @@ static void bind_name(Residence *self, Node *name, Held value)
     Held *known = &self->nodes[name->id].value;
     Held joined = held_join(self->arena, *known, value);
 
-    self->survey->changed |= !held_equal(*known, joined);
+    self->is_stale |= !held_equal(*known, joined);
     *known = joined;
     if (!name->symbol)
         return;

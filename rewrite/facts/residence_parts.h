@@ -13,11 +13,10 @@ typedef enum { MODULE_PORTED = 1, MODULE_ON_TARGET, MODULE_ON_NUMPY, MODULE_ON_H
 struct Survey {
     Arena *arena;
     const Survey *base; /* which a file's own cells start from, or NULL */
-    Map cells;          /* to Held * */
+    Map cells;          /* private to residence.c */
     Map modules;        /* a file's or folder's path, without the ending, to ModuleState * */
     StringList stems;   /* the same paths */
     Guessing phase;
-    bool changed;
 };
 
 struct Residence {
@@ -29,6 +28,8 @@ struct Residence {
     const char *stem;    /* the file's path, without the ending */
     bool imports_target; /* so the author has chosen what stays in NumPy */
     Residency *nodes;    /* by id. A binding's value is all that it is ever given */
+    Arena *kept;         /* of those values, between the passes of a project's survey */
+    bool is_stale;       /* something has changed since its last pass began */
 };
 
 /* A cell is a place that values reach from anywhere in the project. */
