@@ -5,7 +5,9 @@
 
 #include "rewrite/rewrite.h"
 
-/* That no selection by value, made anew within `loop`, sets the array's length. */
+/* That no selection by value, and no count of values, made anew within `loop` sets the array's
+ * length. It looks into the file's own functions; any other is taken to pass its arguments' lengths
+ * on. */
 void require_no_selection(Rewrite *self, const Node *loop, const Node *array);
 
 #endif

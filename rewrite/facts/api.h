@@ -60,6 +60,12 @@ typedef struct {
     unsigned kinds;
 } Api;
 
+/* NumPy's functions and methods whose result is as long as the values of their input make it. So is
+ * that of `where` with one argument. */
+#define SIZED_BY_VALUES                                                                            \
+    "nonzero flatnonzero argwhere extract compress unique bincount trim_zeros intersect1d "        \
+    "setdiff1d setxor1d union1d"
+
 /* By dotted name, "numpy.linalg.norm". NULL when it is not listed. */
 const Api *api_function(const char *dotted);
 /* By name alone; `owner` says whose method that would be. */
