@@ -1,6 +1,6 @@
 /* Runs the recipes to a fixed point. Each pass analyses the text afresh, and makes all the rewrites
  * of one recipe that hold and do not touch one another. */
-#include "rewrite/proposal.h"
+#include "rewrite/crowds.h"
 #include "rewrite/suppress.h"
 
 #include <stdlib.h>
@@ -40,6 +40,7 @@ typedef struct {
     EditList edits;
     Vec(const void *) claims;
     size_t first_site;
+    uint32_t end; /* of the last text that they edit */
 } Batch;
 
 static void list_statements(Engine *self)
@@ -131,7 +132,10 @@ static bool fits_in(const Batch *batch, const Rewrite *rewrite)
         vec_each(taken, batch->claims)
             if (*mine == *taken)
                 return false;
-    return !edits_conflict(batch->edits, rewrite->edits);
+    vec_each(edit, rewrite->edits)
+        if (edit->span.start <= batch->end)
+            return !edits_conflict(batch->edits, rewrite->edits);
+    return true;
 }
 
 /* A rewrite that only deletes is tested by the statement next to the gap. */
@@ -158,6 +162,7 @@ static void admit(Engine *self, Batch *batch, Rewrite *rewrite, Site site)
         edit->site = self->plan->sites.count;
         edit->text = keep_text(self, edit->text);
         vec_push(self->arena, &batch->edits, *edit);
+        batch->end = edit->span.end > batch->end ? edit->span.end : batch->end;
     }
     vec_each(thing, rewrite->claims)
         vec_push(self->scratch, &batch->claims, *thing);
@@ -271,6 +276,7 @@ static Batch find_batch(Engine *self, size_t recipe)
     else
         vec_each(statement, self->statements)
             recipe_at(recipe)->visit(&finder, *statement);
+    decline_crowds(&finder);
     Rewrite **all = finder.rewrites.items;
     for (size_t first = 0, end = 0; first < finder.rewrites.count; first = end) {
         while (end < finder.rewrites.count && all[end]->node == all[first]->node)

@@ -110,7 +110,8 @@ static bool is_bound_under(const Node *name, const Node *part)
 
 Guess guess_with_tests(Guess known, const Node *name)
 {
-    for (const Node *part = name; known.form == FORM_ARRAY && part->parent; part = part->parent) {
+    for (const Node *part = name; known.form == FORM_ARRAY && part->parent;
+         part = node_above(part)) {
         const Node *whole = part->parent;
         if (whole->kind != N_IF && whole->kind != N_CHOICE)
             continue;

@@ -240,7 +240,7 @@ static Heat heat_within(const Node *node, Reach reach)
             ? is_test(function->scope->module->path) || is_in_test(function)
             : !loop)
         return (Heat){0};
-    for (const Node *at = node; at != function; at = at->parent) {
+    for (const Node *at = node; at != function; at = node_above(at)) {
         const Node *parent = at->parent;
         if (is_cold_part(at))
             return (Heat){0};

@@ -9,7 +9,7 @@ enum { PLANE_DIRECTIONS = 9, MOST_DIRECTIONS = 27 };
 
 const Node *loop_around(const Node *node)
 {
-    for (const Node *at = node; at->parent; at = at->parent) {
+    for (const Node *at = node; at->parent; at = node_above(at)) {
         const Node *parent = at->parent;
         if (parent->kind == N_FUNCTION || parent->kind == N_LAMBDA || parent->kind == N_CLASS)
             break;
@@ -48,13 +48,14 @@ static bool steps_through_levels(const Pass *self)
 
     vec_each(at, self->accesses) {
         const Node *store = *at, *statement = node_statement(*at);
+        if (!((store->flags | (store->parent->kind == N_SUBSCRIPT ? store->parent->flags : 0)) &
+              IS_STORE))
+            continue;
         bool is_row = holds_data(store), earlier = false, same = false;
         vec_each(read, self->accesses)
             is_row |=
                 guess_of(store).presumed && node_contains(statement, *read) && is_multiplied(*read);
-        if (!((store->flags | (store->parent->kind == N_SUBSCRIPT ? store->parent->flags : 0)) &
-              IS_STORE) ||
-            (!is_row && loop_around(store) == self->loop))
+        if (!is_row && loop_around(store) == self->loop)
             continue;
         vec_each(read, self->accesses) {
             if (*read == store || !node_equal(tree, (*read)->kids[0], store->kids[0]) ||

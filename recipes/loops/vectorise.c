@@ -344,11 +344,12 @@ static bool counts(const Node *root)
 static bool imports_numpy(const Node *root)
 {
     for (const Scope *scope = root->scope; scope; scope = scope->parent) {
-        vec_each(symbol, scope->variables)
-            vec_each(binding, (*symbol)->bindings)
-                if ((*binding)->parent->kind == N_IMPORTED &&
-                    text_starts_with(qualified_name_in(root->scope, (*symbol)->name), "numpy"))
-                    return true;
+        vec_each(imported, scope->module->imports) {
+            const Symbol *symbol = (*imported)->count ? (*imported)->kids[0]->symbol : NULL;
+            if (symbol && symbol->scope == scope &&
+                text_starts_with(qualified_name_in(root->scope, symbol->name), "numpy"))
+                return true;
+        }
         if (list_contains(scope->star_imports, "numpy"))
             return true;
     }

@@ -17,7 +17,8 @@ typedef struct Symbol {
     NodeList bindings;
     bool captured;          /* mentioned by code that runs at some other time */
     bool rebound_elsewhere; /* through `global` or `nonlocal` */
-    const bool *live;       /* cached by flow.c */
+    const bool *live;       /* cached by paths.c */
+    const NodeList *reads;  /* likewise, by binding, when there are many */
     unsigned outside_uses;  /* cached by project.c */
 } Symbol;
 

@@ -158,15 +158,48 @@ static bool is_read(const Node *name)
            node_statement((Node *)name)->kind == N_DELETE;
 }
 
+static bool is_crowded(NodeList reaching, const Symbol *symbol)
+{
+    return reaching.items == symbol->bindings.items && reaching.count > MAX_REACHING;
+}
+
+/* For each of the variable's bindings in turn. NULL if some read may see them all. */
+static NodeList *reads_by_binding(const Symbol *symbol)
+{
+    Arena *arena = symbol->scope->module->arena;
+
+    vec_each(mention, symbol->mentions)
+        if (is_read(*mention) && is_crowded(bindings_of(*mention), symbol))
+            return NULL;
+    NodeList *reads = arena_array(arena, NodeList, symbol->bindings.count);
+    vec_each(mention, symbol->mentions) {
+        NodeList reaching = is_read(*mention) ? bindings_of(*mention) : (NodeList){0};
+        vec_each(binding, reaching) {
+            NodeList *own = &reads[nodes_before(symbol->bindings, (*binding)->id)];
+            if (!own->count || own->items[own->count - 1] != *mention)
+                vec_push(arena, own, *mention);
+        }
+    }
+    return reads;
+}
+
 NodeList reads_of(const Node *binding)
 {
+    Symbol *symbol = binding->symbol;
     NodeList reads = {0};
 
-    vec_each(mention, binding->symbol->mentions) {
+    if (symbol->bindings.count > MAX_REACHING && !symbol->reads)
+        symbol->reads = reads_by_binding(symbol);
+    if (symbol->reads && binds_symbol(binding, symbol)) {
+        reads = symbol->reads[nodes_before(symbol->bindings, binding->id)];
+        reads.capacity = reads.count;
+        return reads;
+    }
+    vec_each(mention, symbol->mentions) {
         if (!is_read(*mention))
             continue;
         NodeList reaching = bindings_of(*mention);
-        if (reaching.items == binding->symbol->bindings.items && reaching.count > MAX_REACHING) {
+        if (is_crowded(reaching, symbol)) {
             vec_push(arena_of(binding), &reads, *mention);
             continue;
         }

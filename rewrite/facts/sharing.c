@@ -11,37 +11,36 @@ typedef struct Sharing {
     Groups *before; /* by step; without slots where no path leads */
 } Sharing;
 
-/* Spreads `before[first]` over the steps up to, but not including, `end`. */
-static void spread(Arena *arena, Scope *frame, Groups *before, uint32_t first, uint32_t end)
+/* Spreads `before[0]`, which is that of step `first`, over `count` steps from there. */
+static void spread(Arena *arena, Scope *frame, Groups *before, uint32_t first, uint32_t count)
 {
-    StepList steps = frame->flow->steps;
-    bool *pending = arena_array(arena, bool, steps.count);
-    Groups work = groups_new(arena, before[first].count);
+    bool *pending = arena_array(arena, bool, count);
+    Groups work = groups_new(arena, before->count);
 
-    pending[first] = true;
-    for (uint32_t id = first; id < end;) {
-        if (!pending[id]) {
-            id++;
+    pending[0] = true;
+    for (uint32_t at = 0; at < count;) {
+        if (!pending[at]) {
+            at++;
             continue;
         }
-        const Step *step = steps.items[id];
-        pending[id] = false;
+        const Step *step = frame->flow->steps.items[first + at];
+        pending[at] = false;
         for (uint32_t slot = 0; slot < work.count; slot++)
-            work.slots[slot] = before[id].slots[slot];
+            work.slots[slot] = before[at].slots[slot];
         transfer_step(&(Transfer){.frame = frame, .groups = work}, step);
         /* A later cell may have made an alias before this one is run again. */
         if (step->opens_cell)
             (void)groups_join(work, frame->summary->groups);
         vec_each(next, step->next) {
-            Groups *into = &before[(*next)->id];
-            if ((*next)->id <= first || (*next)->id >= end)
+            if ((*next)->id <= first || (*next)->id >= first + count)
                 continue;
-            if (!into->slots)
-                *into = groups_copy(arena, work);
-            else if (!groups_join(*into, work))
+            uint32_t place = (*next)->id - first;
+            if (!before[place].slots)
+                before[place] = groups_copy(arena, work);
+            else if (!groups_join(before[place], work))
                 continue;
-            pending[(*next)->id] = true;
-            id = (*next)->id < id ? (*next)->id : id;
+            pending[place] = true;
+            at = place < at ? place : at;
         }
     }
 }
@@ -81,14 +80,15 @@ static Groups groups_if_renewed(Arena *arena, const Step *step, const Symbol *sy
 {
     Scope *frame = step->frame;
     const Step *first = step_of(loop);
-    Groups *before = arena_array(arena, Groups, frame->flow->steps.count);
+    uint32_t count = first->after->id - first->id, place = step->id - first->id;
+    Groups *before = arena_array(arena, Groups, count);
 
-    before[first->id] = groups_before(arena, first);
-    transfer_renew(&(Transfer){.frame = frame, .groups = before[first->id]}, symbol);
+    *before = groups_before(arena, first);
+    transfer_renew(&(Transfer){.frame = frame, .groups = *before}, symbol);
     if (partner)
-        transfer_renew(&(Transfer){.frame = frame, .groups = before[first->id]}, partner);
-    spread(arena, frame, before, first->id, first->after->id);
-    return before[step->id].slots ? before[step->id] : groups_before(arena, step);
+        transfer_renew(&(Transfer){.frame = frame, .groups = *before}, partner);
+    spread(arena, frame, before, first->id, count);
+    return place < count && before[place].slots ? before[place] : groups_before(arena, step);
 }
 
 Holder holder_of(const Step *step, const Symbol *symbol, const Node *renewed_at,

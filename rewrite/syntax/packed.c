@@ -108,7 +108,8 @@ static Node *take_fields(Unpacker *self)
     uint32_t start = self->previous + ((difference >> 1) ^ (0 - (difference & 1)));
     Span span = {start, start + take_number(&at)}, outer = span;
     unsigned flags = parts & HAS_FLAGS ? take_number(&at) : 0;
-    Node *node = arena_alloc(self->tree->arena, sizeof(Node) + count * sizeof(Node *));
+    size_t links = count + (kind == N_BINARY);
+    Node *node = arena_alloc(self->tree->arena, sizeof(Node) + links * sizeof(Node *));
 
     if (parts & HAS_PARENTHESES) {
         outer.start -= take_number(&at);
@@ -164,6 +165,8 @@ static Node *unpack_node(Unpacker *self, Node *parent)
             return NULL;
     }
     node->parent = parent;
+    if (node->kind == N_BINARY)
+        node->kids[node->count] = node_is(parent, N_BINARY) ? node_above(node) : node;
     node->id = (uint32_t)nodes->count;
     nodes->items[nodes->count++] = node;
     if (node->flags & IS_MISREAD && node_is_statement(node_statement(node)))

@@ -53,7 +53,7 @@ bool node_is_statement(const Node *self)
 Node *node_statement(Node *self)
 {
     while (self->parent && !node_is_statement(self))
-        self = self->parent;
+        self = node_above(self);
     return self;
 }
 
@@ -83,7 +83,7 @@ Node *node_sibling(const Node *self, int offset)
 
 Node *node_loop(const Node *self)
 {
-    for (; self->parent; self = self->parent) {
+    for (; self->parent; self = node_above(self)) {
         Node *parent = self->parent;
         if (parent->kind == N_FUNCTION || parent->kind == N_LAMBDA || parent->kind == N_CLASS)
             return NULL;

@@ -196,6 +196,14 @@ static inline bool node_is(const Node *self, NodeKind kind)
     return self && self->kind == kind;
 }
 
+/* The parent, but within `a + b * c + ...` all of that at once, since sums get thousands deep. For
+ * walks to the root that have no interest in arithmetic. An N_BINARY keeps that link after its
+ * children. */
+static inline Node *node_above(const Node *self)
+{
+    return node_is(self->parent, N_BINARY) ? self->parent->kids[self->parent->count] : self->parent;
+}
+
 bool node_is_loop(const Node *self);
 
 bool node_is_statement(const Node *self);

@@ -69,6 +69,16 @@ def test_what_is_within_the_limits_is_rewritten(capped, tmp_path):
     assert capped("diff").stdout.count(NEW) == len(within)
 
 
+@pytest.mark.parametrize(("sites", "made"), [(20, 20), (2000, 0)])
+def test_a_crowd_of_sites_that_must_take_turns_is_declined(capped, tmp_path, sites, made):
+    site = "    for _ in range(9):\n        w = np.zeros(8)\n        w += 1.0\n        x += w\n"
+    text = f"import numpy as np\ndef f():\n    x = np.ones(8)\n{site * sites}    return x\n"
+    write(tmp_path, {"crowd.py": text})
+    done = capped("diff")
+    assert done.stdout.count("w.fill(0") == made
+    assert (f"its {sites} such sites" in done.stderr) == (made == 0)
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
