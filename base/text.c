@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "base/lanes.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -121,16 +123,6 @@ static bool is_listed_at(const char *name, char cut, const char *at)
     for (; *name && *name == *at; name++)
         at++;
     return (!*name || *name == cut) && (*at == ' ' || !*at);
-}
-
-typedef unsigned char Lanes __attribute__((vector_size(16)));
-
-static Lanes lanes_at(const char *at)
-{
-    Lanes lanes;
-
-    memcpy(&lanes, at, sizeof lanes);
-    return lanes;
 }
 
 /* Whether a space and then the two letters may start in the lanes from `at`. The second is compared

@@ -119,6 +119,9 @@ static Gap find_gap(Target target, const Node *node)
         return keyword_gap(target, node);
     if (node->kind == N_SUBSCRIPT && !target_takes_steps(target))
         return step_gap(node);
+    if (node->kind == N_ATTRIBUTE && !qualified_name(node) &&
+        !target_lacks_member(target, node->name))
+        return (Gap){GAP_NONE};
     gap.name = table_name(node, &gap.doubt);
     return target_support(target, gap.name) == SUPPORT_MISSING ? gap : (Gap){GAP_NONE};
 }

@@ -94,6 +94,7 @@ static bool has_word(const Mentioner *self, uint32_t word, uint32_t either)
 typedef struct {
     Arena *arena;
     Mentioner *out;
+    const char *limit;
     uint32_t recent[256]; /* so that most repeats are left out */
     uint32_t loop_words[3], self_word, numpy_word;
 } Reading;
@@ -120,7 +121,7 @@ static bool read_line(Reading *self, const char **cursor, Sieve *line)
         bool is_number = *at >= '0' && *at <= '9';
         bool of_another = at > start && at[-1] == '.' && at != after_self;
         const char *first = at;
-        uint32_t word = (uint32_t)word_take(&at) & ~(uint32_t)MARKS;
+        uint32_t word = (uint32_t)word_take(&at, self->limit) & ~(uint32_t)MARKS;
         if (is_number)
             continue;
         uint32_t marks = of_another | (first != after_numpy && is_called_at(at) ? IS_CALLED : 0);
@@ -137,10 +138,12 @@ static bool read_line(Reading *self, const char **cursor, Sieve *line)
     return loops;
 }
 
-static void read_words(Arena *arena, const char *at, Mentioner *out)
+static void read_words(Arena *arena, Bytes text, Mentioner *out)
 {
+    const char *at = text.data;
     Reading self = {.arena = arena,
                     .out = out,
+                    .limit = text.data + text.size,
                     .loop_words = {hash_of("for"), hash_of("while"), hash_of("FuncAnimation")},
                     .self_word = hash_of("self"),
                     .numpy_word = hash_of("np")};
@@ -173,7 +176,7 @@ static unsigned traits_of(const Mentioner *self)
 
     for (size_t i = 0; i < COUNT_OF(TELLING); i++) {
         for (const char *at = TELLING[i].words; *at; at += *at == ' ') {
-            uint32_t word = (uint32_t)word_take(&at) & ~(uint32_t)MARKS;
+            uint32_t word = (uint32_t)word_take(&at, NULL) & ~(uint32_t)MARKS;
             if (has_word(self, word, TELLING[i].as_attribute ? MARKS : IS_CALLED))
                 traits |= TELLING[i].traits;
         }
@@ -186,7 +189,7 @@ static Mentioner mentioner_of(Arena *arena, const Outline *outline, Bytes text, 
     Arena *scratch = arena_new();
     Mentioner self = {.name = unit ? hash_of(text.data + unit->name.start) : 0};
 
-    read_words(scratch, outline_excerpt(scratch, outline, text, unit).text.data, &self);
+    read_words(scratch, outline_excerpt(scratch, outline, text, unit).text, &self);
     shared_keep(arena, &self.words);
     self.traits = traits_of(&self);
     if (unit && text_starts_with(text.data + unit->name.start, "test"))

@@ -78,6 +78,22 @@ Support target_support(Target target, const char *name)
     return row ? row->support : SUPPORT_UNLISTED;
 }
 
+static bool lacks_within(Target target, const char *owner, const char *name)
+{
+    char dotted[MAX_NAME];
+
+    if (strlen(owner) + strlen(name) >= sizeof dotted)
+        return true;
+    memcpy(stpcpy(dotted, owner), name, strlen(name) + 1);
+    return target_support(target, dotted) == SUPPORT_MISSING;
+}
+
+bool target_lacks_member(Target target, const char *name)
+{
+    return lacks_within(target, "numpy.ndarray.", name) ||
+           lacks_within(target, "numpy.random.Generator.", name);
+}
+
 bool target_lacks_keyword(Target target, const char *name, const char *keyword)
 {
     const Row *row = find(target, name);

@@ -20,6 +20,8 @@ typedef enum {
 Support target_support(Target target, const char *name);
 /* Whether the target has the function, but not this parameter of NumPy's. */
 bool target_lacks_keyword(Target target, const char *name, const char *keyword);
+/* Whether it may lack that attribute of an array, or of a generator. */
+bool target_lacks_member(Target target, const char *name);
 /* The name of the parameter that NumPy has at `place`, not counting a method's `self`, if the
  * target has none or another one there; else NULL. */
 const char *target_lacks_place(Arena *arena, Target target, const char *name, int place);

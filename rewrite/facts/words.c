@@ -1,18 +1,65 @@
 #include "rewrite/facts/words.h"
 
+#include "base/lanes.h"
 #include "rewrite/syntax/tree.h"
 
 #include <string.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 enum { USES = 0x7f };
 
-uint64_t word_take(const char **at)
-{
-    uint64_t hash = 0;
+enum { CHUNK = sizeof(uint64_t), WINDOW = 64 };
 
-    for (; is_word_byte(**at); ++*at)
-        hash = (hash + (unsigned char)**at) * 0x9e3779b97f4a7c15U;
-    return hash ^ hash >> 29;
+/* `room` is how many bytes may be read. With enough, the last chunk is cut by a mask. */
+static inline uint64_t hash_of(const char *word, size_t size, size_t room)
+{
+    static const unsigned char MASKS[2 * CHUNK] = {255, 255, 255, 255, 255, 255, 255, 255};
+    uint64_t hash = 0, chunk = 0, mask;
+
+    for (; size > CHUNK; word += CHUNK, size -= CHUNK, room -= CHUNK) {
+        memcpy(&chunk, word, CHUNK);
+        hash = (hash ^ hash >> 32 ^ chunk) * 0x9e3779b97f4a7c15U;
+    }
+    if (room >= CHUNK)
+        memcpy(&chunk, word, CHUNK);
+    else
+        memcpy(&chunk, word, size);
+    memcpy(&mask, MASKS + CHUNK - size, CHUNK);
+    hash = (hash ^ hash >> 32 ^ (chunk & mask)) * 0x9e3779b97f4a7c15U;
+    hash = (hash ^ hash >> 32) * 0x9e3779b97f4a7c15U;
+    return hash ^ hash >> 32;
+}
+
+uint64_t word_take(const char **at, const char *limit)
+{
+    const char *start = *at, *end = start;
+
+    while (is_word_byte(*end))
+        end++;
+    *at = end;
+    return hash_of(start, (size_t)(end - start), (size_t)((limit ? limit : end) - start));
+}
+
+/* A bit for each byte of the window that is part of a word. */
+static uint64_t word_bits(const char *at, size_t size)
+{
+    uint64_t bits = 0;
+
+#ifdef __SSE2__
+    if (size >= WINDOW) {
+        for (int i = 0; i < WINDOW; i += (int)sizeof(Lanes)) {
+            Lanes bytes = lanes_at(at + i);
+            Lanes hits = (Lanes)(((bytes | 0x20) - 'a' < 26) | (bytes - '0' < 10) | (bytes == '_'));
+            bits |= (uint64_t)(unsigned)_mm_movemask_epi8((__m128i)(hits | bytes)) << i;
+        }
+        return bits;
+    }
+#endif
+    for (size_t i = 0; i < size && i < WINDOW; i++)
+        bits |= (uint64_t)is_word_byte(at[i]) << i;
+    return bits;
 }
 
 /* The low half of the hash is kept in the slot, and also gives its place, so that it can move. */
@@ -96,39 +143,55 @@ static void note_context(Context *self, const char *start, const char *end)
     }
 }
 
+typedef struct {
+    Arena *arena;
+    Bytes text;
+    Words *words;
+    uint32_t count;
+    Context context;
+} Indexer;
+
+static inline void note_word(Indexer *self, const char *start, const char *end)
+{
+    const char *text = self->text.data;
+    Context *context = &self->context;
+
+    if (*start >= '0' && *start <= '9')
+        return;
+    uint64_t hash = hash_of(start, (size_t)(end - start), (size_t)(text + self->text.size - start));
+    uint32_t tag = (uint32_t)hash & ~(uint32_t)USES, *slot = slot_for(self->words, tag);
+    self->count += !*slot;
+    *slot |= tag | WORD_PRESENT | uses_by_what_follows(end, start > text && start[-1] == '.') |
+             (start == context->defined ? WORD_DEFINED : 0) |
+             (start == context->property ? WORD_PROPERTY : 0) |
+             (start == context->laid_open ? WORD_LAID_OPEN : 0) |
+             (start < context->setattr_end ? WORD_SET | WORD_DEFINED : 0);
+    note_context(context, start, end);
+    if (3 * self->count > 2 * self->words->capacity)
+        self->words = with_capacity(self->arena, self->words, 2 * self->words->capacity);
+}
+
 Words *words_of(Arena *arena, Bytes text)
 {
-    Words *self = with_capacity(arena, NULL, 64);
-    Context context = {.setattr_end = text.data};
-    uint32_t count = 0;
+    Indexer self = {arena, text, with_capacity(arena, NULL, 64), 0, {.setattr_end = text.data}};
+    const char *start = NULL;
 
-    for (const char *at = text.data; at < text.data + text.size;) {
-        if (!is_word_byte(*at)) {
-            at++;
-            continue;
+    /* Words start and end in turn, wherever a byte is unlike the one before it. */
+    for (size_t done = 0; done <= text.size; done += WINDOW) {
+        uint64_t bits = word_bits(text.data + done, text.size - done);
+        for (uint64_t edges = bits ^ (bits << 1 | (start != NULL)); edges; edges &= edges - 1) {
+            const char *edge = text.data + done + __builtin_ctzll(edges);
+            if (start)
+                note_word(&self, start, edge);
+            start = start ? NULL : edge;
         }
-        const char *start = at;
-        uint32_t tag = (uint32_t)word_take(&at) & ~(uint32_t)USES;
-        if (*start >= '0' && *start <= '9')
-            continue;
-        uint32_t *slot = slot_for(self, tag);
-        count += !*slot;
-        *slot |= tag | WORD_PRESENT |
-                 uses_by_what_follows(at, start > text.data && start[-1] == '.') |
-                 (start == context.defined ? WORD_DEFINED : 0) |
-                 (start == context.property ? WORD_PROPERTY : 0) |
-                 (start == context.laid_open ? WORD_LAID_OPEN : 0) |
-                 (start < context.setattr_end ? WORD_SET | WORD_DEFINED : 0);
-        note_context(&context, start, at);
-        if (3 * count > 2 * self->capacity)
-            self = with_capacity(arena, self, 2 * self->capacity);
     }
-    return self;
+    return self.words;
 }
 
 Word word_of(const char *text)
 {
-    return (Word){(uint32_t)word_take(&text)};
+    return (Word){(uint32_t)word_take(&text, NULL)};
 }
 
 unsigned words_uses(const Words *self, Word word)

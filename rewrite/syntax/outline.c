@@ -281,6 +281,20 @@ static const char *put_all(Copy *self, const char *at, const char *end)
     return end;
 }
 
+/* Up to the next special byte. It works on locals, which a stored byte cannot alias. */
+static const char *put_plain(Copy *self, const char *at, const char *end)
+{
+    char *bytes = self->bytes + self->size;
+    uint32_t *origins = self->origins + self->size, origin = (uint32_t)(at - self->text), size = 0;
+
+    for (; at < end && !IS_SPECIAL[(unsigned char)*at]; size++) {
+        bytes[size] = *at++;
+        origins[size] = origin + size;
+    }
+    self->size += size;
+    return at;
+}
+
 static const char *put_string(Copy *self, const char *at)
 {
     const char *end = string_end(at);
@@ -310,8 +324,7 @@ static void put_code(Copy *self, uint32_t start, uint32_t stop)
 {
     for (const char *at = self->text + start, *end = self->text + stop; at < end;) {
         if (!IS_SPECIAL[(unsigned char)*at]) {
-            put(self, *at, at);
-            at++;
+            at = put_plain(self, at, end);
         } else if (*at == '#') {
             at = strchrnul(at, '\n');
         } else if (*at == '\n') {

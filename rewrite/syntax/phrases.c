@@ -70,8 +70,10 @@ static void make_room(Reader *self, size_t more)
 
 static void put(Reader *self, char byte, uint32_t origin)
 {
-    self->origins[self->size] = origin;
-    self->text[self->size++] = byte;
+    size_t place = self->size++;
+
+    self->origins[place] = origin;
+    self->text[place] = byte;
 }
 
 static void put_as_written(Reader *self, Span span)

@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+enum { USUAL_TOKEN = 3 }; /* in bytes, with its share of the blanks */
+
 /* By their first letter, each between spaces. */
 static const char *const KEYWORDS['z' + 1] = {
     ['F'] = " False ",
@@ -138,7 +140,8 @@ static const char *take_token(const char *start, TokenKind *kind)
 
 const Token *tokens_of(Arena *arena, Bytes text)
 {
-    Vec(Token) tokens = {0};
+    size_t room = text.size / USUAL_TOKEN + 1;
+    Vec(Token) tokens = {arena_array(arena, Token, room), 0, room};
     size_t open[MAX_BRACKETS + 1], depth = 0;
 
     for (const char *at = text.data; *at; at++) {

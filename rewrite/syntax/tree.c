@@ -2,6 +2,11 @@
 
 #include <string.h>
 
+__extension__ const bool WORD_BYTES[256] = {
+    ['0' ... '9'] = true, ['A' ... 'Z'] = true,   ['_'] = true,
+    ['a' ... 'z'] = true, [0x80 ... 0xff] = true,
+};
+
 int tree_line(const Tree *self, uint32_t offset)
 {
     size_t low = 0, high = self->line_starts.count;

@@ -235,9 +235,9 @@ const char *operator_text(Operator op);
 /* Whether it may be part of a name, keyword or number. */
 static inline bool is_word_byte(char byte)
 {
-    unsigned code = (unsigned char)byte;
+    extern const bool WORD_BYTES[256];
 
-    return (code | 0x20) - 'a' < 26 || code - '0' < 10 || code == '_' || code >= 0x80;
+    return WORD_BYTES[(unsigned char)byte];
 }
 
 #endif
