@@ -25,6 +25,7 @@ Bytes libgit2_take(Arena *arena, git_buf *buffer);
 git_filemode_t repository_committed_entry(const Repository *self, const char *path, git_oid *id);
 /* Whether the file is stored through a program that libgit2 cannot run. */
 bool repository_filters(const Repository *self, const char *path);
+bool repository_load_settings(Repository *self);
 /* NULL when it is not set. */
 const char *repository_setting(const Repository *self, const char *name);
 /* The bytes to store for a committed file whose work-tree form is to become `content`. */

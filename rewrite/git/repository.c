@@ -21,23 +21,6 @@ static void allow_harmless_extensions(void)
     (void)git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, names, COUNT_OF(names));
 }
 
-static bool load_settings(Repository *self)
-{
-    const char *own = path_join(self->arena, git_repository_path(self->git), "config.worktree");
-    git_config *live = NULL;
-    int per_work_tree = 0;
-
-    if (git_repository_config(&live, self->git) != 0)
-        return false;
-    /* Before release 1.8, libgit2 does not read this file by itself. */
-    if (git_config_get_bool(&per_work_tree, live, "extensions.worktreeconfig") == 0 &&
-        per_work_tree)
-        (void)git_config_add_file_ondisk(live, own, GIT_CONFIG_LEVEL_APP, self->git, 0);
-    bool loaded = git_config_snapshot(&self->config, live) == 0;
-    git_config_free(live);
-    return loaded;
-}
-
 static bool load_head(Repository *self)
 {
     git_reference *head = NULL;
@@ -118,7 +101,7 @@ Repository *repository_open(Arena *arena, const char *folder)
         repository_close(self);
         return NULL;
     }
-    if (status != 0 || !load_settings(self) || !load_head(self) || !load_index(self)) {
+    if (status != 0 || !repository_load_settings(self) || !load_head(self) || !load_index(self)) {
         self->problem = explain_refusal(arena, libgit2_failure());
         release(self);
     }
@@ -141,11 +124,4 @@ const char *repository_root(const Repository *self)
 const char *repository_problem(const Repository *self)
 {
     return self->problem;
-}
-
-const char *repository_setting(const Repository *self, const char *name)
-{
-    const char *value = NULL;
-
-    return git_config_get_string(&value, self->config, name) == 0 ? value : NULL;
 }

@@ -1,6 +1,9 @@
 #include "rewrite/git/revision.h"
 
+#include "base/files.h"
 #include "rewrite/git/internal.h"
+
+#include <unistd.h>
 
 /* The caller frees it. */
 static git_object *object_of(const Repository *repository, const char *name, git_object_t type)
@@ -37,16 +40,35 @@ static bool read_blob(Repository *repository, const git_diff_file *file, Bytes *
     return done;
 }
 
+static bool is_as_in_head(const Repository *repository, const git_diff_file *file)
+{
+    git_oid id;
+
+    return repository_committed_entry(repository, file->path, &id) != GIT_FILEMODE_UNREADABLE &&
+           git_oid_equal(&id, &file->id);
+}
+
+/* A partial clone lacks what was never checked out. If that has not changed, no side needs it. */
+static bool check_never_fetched(const Repository *repository, const char *name,
+                                const git_diff_file *file, Error *error)
+{
+    const char *cause = text_copy(repository->arena, libgit2_failure());
+
+    if (is_as_in_head(repository, file) &&
+        access(path_join(repository->arena, repository->root, file->path), F_OK) != 0)
+        return true;
+    return fail(error,
+                "cannot read %s from %s: %s. In a partial clone, `git diff --stat %s HEAD` fetches "
+                "what is missing",
+                file->path, name, cause, name);
+}
+
 /* Submodules and LFS files are not in the object store, so only the checked-out ones can be had. */
 static bool check_same_as_head(const Repository *repository, const char *name,
                                const git_diff_file *file, Error *error)
 {
-    git_oid id;
-
-    if (repository_committed_entry(repository, file->path, &id) != GIT_FILEMODE_UNREADABLE &&
-        git_oid_equal(&id, &file->id))
-        return true;
-    return fail(error,
+    return is_as_in_head(repository, file) ||
+           fail(error,
                 "%s has another version of %s, which is a submodule or is stored through a filter "
                 "such as LFS: check it out with `git worktree add`, and compare the folders",
                 name, file->path);
@@ -65,7 +87,7 @@ static bool add_file(Repository *repository, const char *name, const git_diff_de
         if (file->mode == GIT_FILEMODE_COMMIT || repository_filters(repository, file->path))
             return check_same_as_head(repository, name, file, error);
         if (!read_blob(repository, file, &entry.content))
-            return fail(error, "cannot read %s from %s: %s", file->path, name, libgit2_failure());
+            return check_never_fetched(repository, name, file, error);
     }
     vec_push(repository->arena, out, entry);
     return true;

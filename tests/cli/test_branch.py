@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.cli.support import MASKED, NEW, PROVED, branches, commit, git, snapshot, write
+from tests.cli.support import MASKED, NEW, OLD, PROVED, branches, commit, git, snapshot, write
 
 BRANCH = "numlift/main"
 
@@ -153,6 +153,38 @@ def test_unusual_clones(report, repo, tmp_path_factory, cloning, afterwards):
     assert snapshot(clone) == before
     assert changed(clone) == ["near/sim.py"]
     git(clone, "fsck")
+
+
+def test_verify_in_a_partial_clone(numlift, report, repo, tmp_path_factory):
+    commit(repo, {"far/other.py": "print(1)\n"})
+    commit(repo, {"far/other.py": "print(2)\n", "near/sim.py": PROVED})
+    git(repo, "config", "uploadpack.allowFilter", "true")
+    clone = tmp_path_factory.mktemp("clone")
+    git(clone, "clone", "--quiet", "--filter=blob:none", "--sparse", repo.as_uri(), ".")
+    git(clone, "sparse-checkout", "set", "near")
+    write(clone, {"near/sim.py": PROVED.replace(OLD, "x += y")})
+    run = ["--", "python", "near/sim.py"]
+    assert report("verify", "HEAD", ".", *run, cwd=clone)["result"] == "identical"
+    older = numlift("verify", "HEAD~", ".", *run, cwd=clone)
+    assert older.returncode == 2
+    assert "far/other.py" in older.stderr
+    assert "partial clone" in older.stderr
+
+
+@pytest.mark.parametrize("source", ["GLOBAL", "SYSTEM", "COUNT"])
+def test_an_identity_from_git_s_config_variables(report, repo, folder_aside, source):
+    commit(repo, {"sim.py": PROVED})
+    git(repo, "config", "--remove-section", "user")
+    folder = folder_aside()
+    write(folder, {"config": "[user]\nname = Elsewhere\nemail = else@example.com\n"})
+    variables = {source: str(folder / "config"), "NOSYSTEM": "0"}
+    if source == "COUNT":
+        variables = {"COUNT": "2", "KEY_0": "user.name", "VALUE_0": "Elsewhere"}
+        variables |= {"KEY_1": "User.Email", "VALUE_1": "else@example.com"}
+    report("fix", env={f"GIT_CONFIG_{name}": value for name, value in variables.items()})
+    assert git(repo, "log", "-1", "--format=%an %ce", "numlift/main") == (
+        "Elsewhere else@example.com\n"
+    )
 
 
 def test_a_submodule_is_left_to_its_own_run(report, repo, tmp_path_factory):
