@@ -1,7 +1,7 @@
 - id: numlift-check
   name: numlift check
-  description: Fails while the changed files are not READY for a GPU runtime. Runs none of their code.
-  entry: numlift check
+  description: Fails on code that will not scale on a GPU runtime. Runs none of it.
+  entry: numlift check --fail-on findings --force-exclude
   language: system
   types_or: [python, jupyter]
   require_serial: true

@@ -261,6 +261,7 @@ static const char *reason_against(const Judge *self)
 static void give_course(const Judge *self)
 {
     Judgement *out = self->out;
+    bool spreads = self->premises->target == TARGET_CUPYNUMERIC && most_gpus(self->gpus) > 1;
     StringList wanting = {0};
 
     out->course = NO_GO;
@@ -277,7 +278,7 @@ static void give_course(const Judge *self)
     out->course_reason =
         wanting.count
             ? text_format(self->arena, "Port one module, and run it on %s. A strong go needs %s.",
-                          most_gpus(self->gpus) > 1 ? "one GPU, then two, then all" : "one GPU",
+                          spreads ? "one GPU, then two, then all" : "one GPU",
                           prose_list(self->arena, wanting))
             : "The arrays are large, most of the time is spent on them, and little is in the way.";
 }

@@ -46,6 +46,14 @@ static void print_result(const Inspection *inspection)
                        inspection->judgement.verdict_reason);
 }
 
+static bool has_problems(const Inspection *inspection)
+{
+    vec_each(item, inspection->items)
+        if (item->finding->class <= RULE_REFACTOR)
+            return true;
+    return false;
+}
+
 static bool check(Job *job, Inspection *inspection, Error *error)
 {
     const char *report = job->options->report;
@@ -57,7 +65,8 @@ static bool check(Job *job, Inspection *inspection, Error *error)
         terminal_warning("%s", skip->message);
     vec_each(note, job->notes)
         terminal_note("%s", *note);
-    print_result(inspection);
+    if (inspection->modules.count || job->options->format != FORMAT_TEXT)
+        print_result(inspection);
     return true;
 }
 
@@ -67,10 +76,12 @@ int command_check(Arena *arena, const Options *options)
     Inspection inspection = {0};
     Error error;
     bool done = job_open(arena, options, &job, &error) && check(&job, &inspection, &error);
+    bool passes = options->fails_on_findings ? !has_problems(&inspection)
+                                             : inspection.judgement.verdict == READY;
 
     inspection_close(&inspection);
     job_close(&job);
     if (!done)
         return terminal_fail(&error);
-    return inspection.judgement.verdict == READY ? STATUS_DONE : STATUS_NOT_READY;
+    return passes ? STATUS_DONE : STATUS_NOT_READY;
 }

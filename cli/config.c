@@ -65,6 +65,8 @@ static const char *wrong_type(FlagId id, TomlKind kind)
 {
     if (!flag_info(id)->value)
         return kind == TOML_BOOLEAN ? NULL : "true or false";
+    if (kind == TOML_NUMBER && text_among(flag_info(id)->name, "--exclude --on-host"))
+        return "a string or a list";
     if (kind == TOML_STRING || kind == TOML_NUMBER)
         return NULL;
     if (!text_among(flag_info(id)->name, "--select --ignore --exclude --gpus --have --on-host"))
@@ -115,7 +117,7 @@ bool config_read(Parser *self, const char *path)
             return fail(self->error, "%s:%d: `%s` %s%s", path, entry->line, entry->key,
                         wanted ? "must be " : "is given twice", wanted ? wanted : "");
         seen[id] = true;
-        if (applies(self, id))
+        if (self->takes_all || applies(self, id))
             take_setting(self, id, entry);
     }
     return true;

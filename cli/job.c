@@ -49,6 +49,12 @@ void job_note(Job *self, const char *format, ...)
         vec_push(self->arena, &self->notes, note);
 }
 
+void job_note_each(Job *self, StringList notes)
+{
+    vec_each(note, notes)
+        job_note(self, "%s", *note);
+}
+
 bool job_skip(Job *self, const SourceFile *file, SkipKind kind, const char *message, Error *error)
 {
     if (file->named && kind != SKIP_UNCOMMITTED)
@@ -222,8 +228,10 @@ static bool open_project(Job *self, Error *error)
 {
     const Options *options = self->options;
     Settings *settings = settings_open(self->arena, options);
-    ProjectRequest request = {
-        .paths = options->paths, .excludes = is_excluded, .excludes_data = settings};
+    ProjectRequest request = {.paths = options->paths,
+                              .excludes = is_excluded,
+                              .excludes_data = settings,
+                              .excludes_named = options->force_exclude};
 
     if (options->command == COMMAND_CHECK) {
         request.nearby_is_enough = self->run.kind == RUN_NONE;

@@ -43,6 +43,7 @@ const char *job_relabel(const Job *self, Arena *arena, const SourceFile *file,
                         const char *sentence);
 
 void job_note(Job *self, const char *format, ...) PRINTF_LIKE(2);
+void job_note_each(Job *self, StringList notes);
 /* For a file that was named as a PATH this is a failure; any other is listed and passed over. */
 bool job_skip(Job *self, const SourceFile *file, SkipKind kind, const char *message, Error *error);
 

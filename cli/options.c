@@ -6,6 +6,7 @@
 #include "cli/selection.h"
 #include "cli/suggest.h"
 #include "cli/terminal.h"
+#include "rewrite/facts/target.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -209,6 +210,7 @@ static bool read_report(const Parser *self)
     const char *report = flag_value(self, FLAG_REPORT);
 
     self->options->report = report;
+    self->options->fails_on_findings = flag_choice(self, FLAG_FAIL_ON) == 1;
     if (report && !text_ends_with(report, ".html") && !text_ends_with(report, ".htm"))
         return fail(self->error, "--report takes a name that ends in .html, not `%s`", report);
     return !report || access(path_folder(self->arena, report), W_OK) == 0 ||
@@ -241,6 +243,24 @@ static bool check_operands(const Parser *self)
            fail(self->error, "`env` takes no PATH: name an interpreter with --python");
 }
 
+static void note_unknown_names(const Parser *self)
+{
+    const Options *options = self->options;
+
+    vec_each(name, options->on_host) {
+        bool is_whole = text_starts_with(*name, "np.") || text_starts_with(*name, "numpy.");
+        const char *dotted =
+            text_format(self->arena, "numpy.%s", is_whole ? strchr(*name, '.') + 1 : *name);
+        if (!text_equal(*name, "ALL") &&
+            target_support(options->target, dotted) == SUPPORT_UNLISTED)
+            vec_push(self->arena, &self->options->notes,
+                     text_format(self->arena,
+                                 "--on-host: numlift knows no `%s`. Write a function as in "
+                                 "`polyfit` or `linalg.det`",
+                                 dotted));
+    }
+}
+
 static bool read_port(const Parser *self)
 {
     Options *options = self->options;
@@ -252,6 +272,8 @@ static bool read_port(const Parser *self)
     if (!options->port) {
         note_idle(self, FLAG_HOST_RNG, "without --port");
         note_idle(self, FLAG_ON_HOST, "without --port");
+    } else {
+        note_unknown_names(self);
     }
     return !options->port || options->target != TARGET_NUMPY ||
            fail(self->error, "--port needs a --target to port to: cupynumeric or cupy");
@@ -267,6 +289,7 @@ static bool read_rewriting(const Parser *self)
     options->branch = flag_value(self, FLAG_BRANCH);
     options->in_place = flag_value(self, FLAG_IN_PLACE) != NULL;
     options->exclude = self->values[FLAG_EXCLUDE];
+    options->force_exclude = flag_value(self, FLAG_FORCE_EXCLUDE) != NULL;
     options->stdin_name = flag_value(self, FLAG_STDIN_NAME);
     options->chose_recipes = flag_value(self, FLAG_SELECT) || flag_value(self, FLAG_IGNORE);
     options->skip_verification = text_equal(getenv("NUMLIFT_TEST_SKIP_VERIFICATION"), "1");
@@ -293,6 +316,16 @@ static bool read_values(const Parser *self)
            read_report(self) && check_operands(self);
 }
 
+/* A bad value is named by every command, and not only by those that it is for. */
+static bool check_all_settings(Arena *arena, const char *config, Error *error)
+{
+    Options unused = {.command = COMMAND_CHECK};
+    Parser parser = {.arena = arena, .options = &unused, .takes_all = true, .error = error};
+
+    return config_read(&parser, config) && check_choices(&parser) && read_trials(&parser) &&
+           read_rewriting(&parser) && read_hardware(&parser);
+}
+
 bool options_parse_under(Arena *arena, StringList arguments, const char *config, Options *out,
                          Error *error)
 {
@@ -312,7 +345,7 @@ bool options_parse_under(Arena *arena, StringList arguments, const char *config,
     if (!check_flags_fit_command(&parser) || (config && !config_read(&parser, config)))
         return false;
     parser.error = config ? &second : error;
-    return read_values(&parser) ||
+    return (read_values(&parser) && (!config || check_all_settings(arena, config, &second))) ||
            (config && fail(error, "with the settings in %s: %s", config, second.message));
 }
 

@@ -56,6 +56,7 @@ typedef struct {
     bool isolated;
     StringList configured_exclude; /* from its folder */
     StringList exclude;            /* patterns, as in .gitignore */
+    bool force_exclude;            /* the patterns also hold for files given as PATHs */
     const char *stdin_name;        /* what to call the PATH `-`; or NULL */
 
     /* What `check` cannot see; 0 where not given. The numbers of GPUs are in `run`. */
@@ -82,7 +83,8 @@ typedef struct {
     const char *module; /* --module, as typed; or NULL */
 
     Format format;
-    const char *report; /* the page to write, or NULL */
+    const char *report;     /* the page to write, or NULL */
+    bool fails_on_findings; /* and not on the verdict */
     ColorChoice color;
     bool verbose;
     size_t threads; /* 0 for one on each processor */

@@ -11,6 +11,7 @@ typedef struct {
     bool from_file[FLAG_COUNT];    /* given by pyproject.toml alone */
     StringList words;              /* the command and its paths */
     bool has_separator;
+    bool takes_all; /* of the settings, whichever command they are for */
     Error *error;
 } Parser;
 

@@ -240,6 +240,7 @@ bool session_settle(Session *self, Error *error)
     if (!self->verifier)
         return settled;
     settled = settled && check_original_runs(self, error);
+    job_note_each(self->job, verifier_notes(self->verifier));
     /* Closing delivers a deferred Ctrl-C, which must come before anything is written. */
     verifier_close(self->verifier);
     self->verifier = NULL;

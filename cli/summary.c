@@ -286,7 +286,8 @@ static const char *headline(const Printer *self)
             read -= *file == skip->file;
     }
     if (!job->files.count && !job->skips.count)
-        return "Found no Python files.";
+        return job->project.excluded ? "Every Python file there is excluded."
+                                     : "Found no Python files.";
     buffer_printf(&out, "Analysed %s for %s", counted(self->arena, read, "file"),
                   target_name(job->options->target));
     if (unparsable)

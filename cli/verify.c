@@ -57,9 +57,13 @@ static bool verify(const Options *options, Review *review, Error *error)
     review->notes = sides.notes;
     review->run.module = sides.module;
     review->command = reproducing_command(review->arena, options, &sides);
-    return make_patch(review, sides.pair.files, error) &&
-           verify_versions(review->arena, &sides.pair, &review->run, &review->verdict, error) &&
-           (!options->report || file_write(options->report, bytes_of(review_html(review)), error));
+    if (!make_patch(review, sides.pair.files, error) ||
+        !verify_versions(review->arena, &sides.pair, &review->run, &review->verdict, &review->notes,
+                         error))
+        return false;
+    for (size_t i = sides.notes.count; i < review->notes.count; i++)
+        terminal_note("%s", review->notes.items[i]);
+    return !options->report || file_write(options->report, bytes_of(review_html(review)), error);
 }
 
 int command_verify(Arena *arena, const Options *options)

@@ -2,6 +2,8 @@
  * next statement, or the whole file if it comes before all of the code. */
 #include "rewrite/suppress.h"
 
+#include "rewrite/engine.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -20,7 +22,10 @@ static bool take(const char **at, const char *word)
 
 static bool is_name(const char *word)
 {
-    if (strncasecmp(word, "RR-", 3) == 0 || strcasecmp(word, "ALL") == 0)
+    for (size_t i = 0; i < recipe_count(); i++)
+        if (strcasecmp(word, recipe_info(i)->name) == 0)
+            return true;
+    if (strcasecmp(word, "ALL") == 0)
         return true;
     return strlen(word) == 4 && strchr("RN", toupper((unsigned char)*word)) &&
            strspn(word + 1, "0123456789") == 3;
@@ -94,10 +99,14 @@ static void read_comment(Arena *arena, const Tree *tree, Span comment, Suppressi
     /* It may follow another tool's, as in `# noqa  # numlift: ignore`. */
     for (const char *at = tree_text(tree, comment); (at = strchr(at, '#'));) {
         at = skip_blanks(at + 1);
-        if (!take(&at, "numlift") || !take(&at, ":") || !take(&at, "ignore"))
+        if (!take(&at, "numlift"))
             continue;
+        bool has_colon = take(&at, ":"), ignores = take(&at, "ignore");
         bool whole_file = take(&at, "-file");
-        if (!read_names(arena, text_slice(arena, at, strcspn(at, "\r")), &found.names)) {
+        if (!has_colon && !(ignores && strchr("[\r", *at)))
+            continue;
+        if (!has_colon || !ignores ||
+            !read_names(arena, text_slice(arena, at, strcspn(at, "\r")), &found.names)) {
             vec_push(arena, &out->misspelt, comment.start);
             return;
         }

@@ -198,7 +198,9 @@ static void describe_backend(const Comparison *self, Verdict *out)
     if (!after->runtime && after->failure && options->backend != TARGET_NUMPY)
         name = text_format(arena, "%s %s", runtime_name(options->backend),
                            self->verifier->runtime.version);
-    out->backend = name ? name : "Python, without NumPy";
+    if (!name)
+        name = before->was_watched ? "Python without NumPy" : "an unknown backend";
+    out->backend = name;
     if (self->new_placement.emulated)
         out->backend = text_format(arena, "%s (GPUs emulated)", out->backend);
     out->backend = account_with_numba(arena, out->backend, after->kernels.version ? after : before);
@@ -278,7 +280,7 @@ bool verifier_compare(Verifier *self, Overlay changed, ChangeList changes, Verdi
 }
 
 bool verify_versions(Arena *arena, const VersionPair *pair, const RunOptions *options, Verdict *out,
-                     Error *error)
+                     StringList *notes, Error *error)
 {
     Verifier *verifier = runner_open(arena, pair->after.folder, (Overlay){0}, options, error);
     Comparison comparison = {.verifier = verifier, .changed = &pair->after, .error = error};
@@ -291,6 +293,8 @@ bool verify_versions(Arena *arena, const VersionPair *pair, const RunOptions *op
     verifier->aliased = pair->alias ? pair->files.items[0].path : NULL;
     bool compared =
         runtime_require(verifier, error) && compare(&comparison, pair->files, NULL, out);
+    vec_each(note, verifier->notes)
+        vec_push(arena, notes, *note);
     verifier_close(verifier);
     return compared;
 }

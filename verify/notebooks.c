@@ -73,6 +73,28 @@ bool notebooks_make_runnable(Arena *arena, const RunOptions *options, Version *v
     return true;
 }
 
+const char *notebooks_relabel_traceback(Arena *arena, const Version *runnable, const char *text)
+{
+    Buffer out = {.arena = arena};
+
+    while (*text) {
+        size_t size = strcspn(text, "\n");
+        const char *line = text_slice(arena, text, size + (text[size] == '\n'));
+        text += strlen(line);
+        /* A later entry replaces an earlier one. */
+        for (size_t i = runnable->overlay.count; i--;) {
+            Replacement file = runnable->overlay.items[i];
+            if (path_is_notebook(file.path) && file.content.data &&
+                strstr(line, text_format(arena, "File \"%s\", line ", file.path))) {
+                line = script_relabel(arena, file.content, "line ", line);
+                break;
+            }
+        }
+        buffer_puts(&out, line);
+    }
+    return buffer_text(&out);
+}
+
 bool notebooks_run_alike(const ChangedFile *file)
 {
     if (!path_is_notebook(file->path) || !file->before.data || !file->after.data)

@@ -21,6 +21,7 @@ enum { OUTPUT_LIMIT_MB = 64 };
 typedef struct {
     Verifier *verifier;
     const RunRequest *request;
+    Version version; /* with its notebooks as scripts */
     Placement placement;
     View view;
     Run *run;
@@ -159,6 +160,23 @@ static bool check_settings(const Launch *self, StringList applied)
     return true;
 }
 
+static void note_once(Verifier *verifier, const char *note)
+{
+    if (!list_contains(verifier->notes, note))
+        vec_push(verifier->arena, &verifier->notes, note);
+}
+
+static void note_other_copy(Verifier *verifier, const json_t *event)
+{
+    Arena *arena = verifier->arena;
+
+    note_once(verifier,
+              text_format(arena,
+                          "the RUN imported the installed copy %s, and not the project's %s: "
+                          "install the project with `pip install -e .`",
+                          field_text(arena, event, "installed"), field_text(arena, event, "own")));
+}
+
 static bool read_events(const Launch *self)
 {
     Verifier *verifier = self->verifier;
@@ -167,6 +185,7 @@ static bool read_events(const Launch *self)
     json_t *events = json_read_lines(in_folder(self, "events.jsonl"));
     StringList applied = {0};
     double peak = 0, probing = 0;
+    bool started = false;
 
     for (size_t i = 0; i < json_array_size(events); i++) {
         const json_t *event = json_array_get(events, i);
@@ -175,6 +194,9 @@ static bool read_events(const Launch *self)
         account_read_event(arena, event, run);
         run->had_noise |= text_equal(kind, "noise");
         run->ran_tests |= text_equal(kind, "tests");
+        started |= text_equal(kind, "started");
+        if (text_equal(kind, "other copy"))
+            note_other_copy(verifier, event);
         if (text_equal(kind, "set"))
             vec_push(arena, &applied, field_text(arena, event, "name"));
         peak = fmax(peak, field_number(event, "peak_bytes"));
@@ -184,6 +206,10 @@ static bool read_events(const Launch *self)
             verifier->python = field_text(arena, event, "python");
     }
     json_decref(events);
+    if (!started && !run->failure)
+        note_once(verifier, "the RUN was not watched: it must start Python 3.10 or later, without "
+                            "-I, -E, -S or a PYTHONPATH of its own");
+    run->was_watched = started;
     run->seconds = fmax(run->wall_seconds - probing, 0);
     /* The kernel's own figure for a child starts from our size. */
     if (peak > 0)
@@ -222,7 +248,9 @@ static bool execute(Launch *self)
     run->peak_bytes = result.peak_bytes;
     run->failure = failure_of(verifier->arena, &process, &result);
     if (run->failure) {
-        run->output = output_ending(verifier->arena, run->folder, &self->view);
+        run->output =
+            notebooks_relabel_traceback(verifier->arena, &self->version,
+                                        output_ending(verifier->arena, run->folder, &self->view));
         run->raised = output_crash(verifier->arena, run->folder, &self->view);
     }
     if (run->failure && output_tells_of_full_disk(run->output))
@@ -239,6 +267,7 @@ static bool launch(Verifier *verifier, const RunRequest *request, Run *run, Erro
                                         !verifier->options.port && !verifier->emulates};
     Launch self = {.verifier = verifier,
                    .request = request,
+                   .version = *request->version,
                    .placement = request->placement ? *request->placement : on_numpy,
                    .view = {.arena = arena,
                             .scratch = verifier->scratch,
@@ -248,14 +277,12 @@ static bool launch(Verifier *verifier, const RunRequest *request, Run *run, Erro
                    .run = run,
                    .error = error};
 
-    Version version = *request->version;
-
     *run = (Run){
         .folder = text_format(verifier->arena, "%s/run-%d", verifier->scratch, ++verifier->runs)};
     bool done = folder_create(arena, in_folder(&self, "arrays"), error) &&
                 folder_create(arena, temporary, error) &&
-                notebooks_make_runnable(arena, &verifier->options, &version, error) &&
-                view_build(&self.view, &version, verifier->cwd, error) && write_plan(&self) &&
+                notebooks_make_runnable(arena, &verifier->options, &self.version, error) &&
+                view_build(&self.view, &self.version, verifier->cwd, error) && write_plan(&self) &&
                 execute(&self);
     if (!done)
         (void)scratch_check_room(verifier->scratch, error);

@@ -10,8 +10,9 @@ typedef struct {
     const char *failure; /* "failed with exit status 1", or NULL */
     const char *output;  /* with a failure: the end of what it printed */
     int status;
-    bool ran_tests; /* under pytest */
-    bool had_noise; /* on at least one variable */
+    bool was_watched; /* the probe started */
+    bool ran_tests;   /* under pytest */
+    bool had_noise;   /* on at least one variable */
     double wall_seconds;
     double seconds; /* without the probe's own work */
     size_t peak_bytes;
@@ -59,6 +60,7 @@ struct Verifier {
     bool emulates;       /* GPUs on NumPy, for want of cuPyNumeric */
     double array_budget; /* bytes, for each run */
     int runs;
+    StringList notes;            /* for verifier_notes */
     StringList breaches;         /* the user's files that changed during a run */
     KeptRun kept[2][KEPT_COUNT]; /* on NumPy, and on another backend */
     json_t *functions;           /* those that the kept runs were watched at */

@@ -83,6 +83,11 @@ void verifier_close(Verifier *self)
     interrupts_resume();
 }
 
+StringList verifier_notes(const Verifier *self)
+{
+    return self->notes;
+}
+
 Version runner_version(const Verifier *self, Overlay changed)
 {
     Version version = {.folder = self->root};

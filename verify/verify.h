@@ -54,6 +54,8 @@ typedef struct Verifier Verifier;
 Verifier *verifier_open(Arena *arena, const char *root, Overlay base, const RunOptions *options,
                         Error *error);
 void verifier_close(Verifier *self);
+/* Why the runs so far may have missed the project's code, for the user to read. */
+StringList verifier_notes(const Verifier *self);
 
 /* Runs the original with `changed` laid over it, and adds an entry for each watch. A RUN that
  * fails is an error, which quotes the end of its output. */
@@ -66,8 +68,8 @@ bool verifier_compare(Verifier *self, Overlay changed, ChangeList changes, Verdi
                       Error *error);
 
 /* Likewise for changes that nobody has listed: the verdict has one for each run of changed
- * statements. */
+ * statements. It adds to `notes` what verifier_notes would give. */
 bool verify_versions(Arena *arena, const VersionPair *pair, const RunOptions *options, Verdict *out,
-                     Error *error);
+                     StringList *notes, Error *error);
 
 #endif

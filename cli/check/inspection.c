@@ -108,6 +108,12 @@ static bool survey_modules(Inspection *self, const AssessOptions *options, Error
     self->modules.count = kept;
     if (kept)
         return true;
+    /* A hook is handed whichever files changed. */
+    if (self->options->fails_on_findings && self->job->project.excluded &&
+        !self->job->skips.count) {
+        job_note(self->job, "every file is excluded");
+        return true;
+    }
     return self->job->skips.count
                ? fail(error, "%s\nNo file is left to check", self->job->skips.items[0].message)
                : fail(error, "there is nothing to check: the PATHs hold no Python file or notebook "
@@ -205,6 +211,7 @@ static bool measure(Inspection *self, const AssessOptions *options, Observations
     if (done && has_unasked_conditions(self, &asked))
         done = record(self, verifier, &asked, observations, error) &&
                survey_modules(self, options, error);
+    job_note_each(job, verifier_notes(verifier));
     verifier_close(verifier);
     if (done)
         survey_each(self, self->bystanders, options);

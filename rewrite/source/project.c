@@ -133,6 +133,21 @@ static void add_note(Search *search, const char *absolute, const char *cause)
         vec_push(project->arena, &project->notes, note);
 }
 
+static bool is_passed_over(const Search *search, const SourceFile *file)
+{
+    const ProjectRequest *request = search->request;
+    bool excluded = request->excludes && request->excludes(file, request->excludes_data);
+
+    search->project->excluded += excluded;
+    return excluded;
+}
+
+static void request_named(const Search *search, SourceFile *file)
+{
+    file->named = true;
+    file->requested = !search->request->excludes_named || !is_passed_over(search, file);
+}
+
 static void visit(const char *path, Found found, void *data)
 {
     Search *search = data;
@@ -142,9 +157,7 @@ static void visit(const char *path, Found found, void *data)
         return;
     }
     SourceFile *file = add_file(search, path);
-    const ProjectRequest *request = search->request;
-    if (!search->requesting ||
-        (request->excludes && request->excludes(file, request->excludes_data)))
+    if (!search->requesting || is_passed_over(search, file))
         return;
     if (found == FOUND_LINK)
         add_note(search, path, "a symbolic link is followed only when it is given as a PATH");
@@ -215,9 +228,8 @@ static void add_input(Search *search)
     *file = (SourceFile){.absolute = file->absolute,
                          .path = file->path,
                          .shown = file->shown,
-                         .raw = search->request->input,
-                         .requested = true,
-                         .named = true};
+                         .raw = search->request->input};
+    request_named(search, file);
     decode(project->arena, file);
 }
 
@@ -235,8 +247,7 @@ static bool request(Search *search, const char *typed, Error *error)
         search->requesting = true;
         search_folder(search, absolute, false);
     } else {
-        SourceFile *file = add_file(search, absolute);
-        file->requested = file->named = true;
+        request_named(search, add_file(search, absolute));
     }
     if (project->files.count > known)
         survey_neighbours(search, is_folder ? absolute : path_folder(project->arena, absolute));

@@ -17,7 +17,7 @@ typedef struct {
     Notebook *notebook;  /* or NULL */
     const char *problem; /* why it cannot be read or decoded, starting with its name; or NULL */
     bool requested;      /* it is to be rewritten */
-    bool named;          /* and was given as a PATH itself */
+    bool named;          /* it was given as a PATH itself */
     bool foreign;        /* outside the project, or in an environment or an ignored folder */
 } SourceFile;
 
@@ -26,6 +26,7 @@ typedef struct {
     const char *root, *cwd;  /* real and absolute */
     Repository *repository;  /* or NULL */
     Vec(SourceFile *) files; /* by path */
+    size_t excluded;         /* files under the PATHs that a pattern left out */
     StringList notes;        /* what the PATHs hold that is passed over */
 } Project;
 
@@ -34,6 +35,7 @@ typedef struct {
     /* Whether a file that was found in a folder is only read, not rewritten. May be NULL. */
     bool (*excludes)(const SourceFile *file, const void *data);
     const void *excludes_data;
+    bool excludes_named; /* it is also asked about files that are given as PATHs */
     /* With this name, the PATH "-" stands for a file of that name that holds `input`. */
     const char *input_path;
     Bytes input;

@@ -181,3 +181,22 @@ def test_a_file_saved_during_the_run_is_not_overwritten(numlift, tmp_path):
     assert "b.py changed while numlift was working" in done.stderr
     assert (tmp_path / "a.py").read_text() == PROVED
     assert (tmp_path / "b.py").read_text().endswith("# saved meanwhile\n")
+
+
+@pytest.mark.parametrize("command", [["diff"], ["check"], ["verify", "HEAD", "."]])
+def test_an_installed_copy_of_the_project_is_named(numlift, repo, folder_aside, command):
+    installed = folder_aside() / "site-packages"
+    write(installed, {"lib/__init__.py": OBSERVED})
+    commit(repo, {"src/lib/__init__.py": OBSERVED, "sim.py": DRIVER})
+    write(repo, {"src/lib/__init__.py": OBSERVED.replace("/ 7", "/ 7.0")})
+    done = numlift(*command, "--", "python", "sim.py", env={"PYTHONPATH": str(installed)})
+    assert f"installed copy {installed}/lib, and not the project's src/lib" in done.stderr
+    own = numlift(*command, "--", "python", "sim.py", env={"PYTHONPATH": str(repo / "src")})
+    assert "installed copy" not in own.stderr
+
+
+def test_a_python_that_takes_no_probe_is_named(numlift, tmp_path):
+    write(tmp_path, {"sim.py": PROVED})
+    done = numlift("diff", "--", "python", "-I", "sim.py")
+    assert "the RUN was not watched" in done.stderr
+    assert "without NumPy" not in done.stderr

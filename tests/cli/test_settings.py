@@ -1,8 +1,11 @@
 """[tool.numlift], exclude patterns, and comments that hold numlift back."""
 
+import re
+
 import pytest
 
 from tests.cli.support import MASKED, OLD, PROVED, write
+from tests.conftest import ROOT
 
 
 @pytest.fixture
@@ -51,6 +54,8 @@ def test_settings_stand_in_for_flags(changed, settings, flags, expected):
         ("target = 'tpu'", "pyproject.toml: --target takes"),
         ("select = ['R999']", "no recipe or rule `R999`"),
         ("select = [", "not valid TOML"),
+        ("on-host = 3", "`on-host` must be a string or a list"),
+        ("size = 'large'", "--size takes"),
     ],
 )
 def test_bad_settings_are_named(numlift, tmp_path, settings, message):
@@ -58,6 +63,14 @@ def test_bad_settings_are_named(numlift, tmp_path, settings, message):
     done = numlift("diff")
     assert (done.returncode, done.stdout) == (2, "")
     assert message in done.stderr
+
+
+@pytest.mark.parametrize("setting", ["check-every = 1", "rtol = -1", "seeds = 1"])
+def test_a_bad_setting_for_another_command_is_named_too(numlift, tmp_path, setting):
+    write(tmp_path, {"pyproject.toml": f"[tool.numlift]\n{setting}\n", "a.py": PROVED})
+    done = numlift("check")
+    assert done.returncode == 2
+    assert f"--{setting.split()[0]} takes" in done.stderr
 
 
 def test_the_nearest_file_wins(changed, tmp_path):
@@ -85,6 +98,35 @@ def test_exclude_patterns(changed, patterns, left):
     files = dict.fromkeys(["a.py", "old/a.py", "src/a.py", "src/old/b.py"], PROVED)
     assert changed(files, *(f"--exclude={pattern}" for pattern in patterns)) == left
     assert changed({"pyproject.toml": f"[tool.numlift]\nexclude = {patterns}"}) == left
+
+
+def test_a_named_file_is_excluded_only_by_force(changed, numlift):
+    files = {"a.py": PROVED, "old/b.py": PROVED, "pyproject.toml": "tool.numlift.exclude = 'old'"}
+    assert changed(files, "a.py", "old/b.py") == {"a.py", "old/b.py"}
+    assert changed({}, "a.py", "old/b.py", "--force-exclude") == {"a.py"}
+    assert "Every Python file there is excluded" in numlift("diff", "old").stderr
+
+
+@pytest.mark.parametrize(
+    ("paths", "status"),
+    [("plain.py", 0), ("old/loops.py", 0), ("old/loops.py plain.py", 0), ("plain.py loops.py", 1)],
+)
+def test_the_hook_fails_on_findings_alone(numlift, tmp_path, paths, status):
+    hook = (ROOT / ".pre-commit-hooks.yaml").read_text()
+    [command] = re.findall(r"entry: numlift (.*)", hook)
+    loops = "import numpy as np\na = np.zeros(10**8)\nfor i in range(10**8):\n    a[i] = 2.0 * i\n"
+    write(tmp_path, {"loops.py": loops, "old/loops.py": loops})
+    write(tmp_path, {"plain.py": "import numpy as np\nWEIGHTS = np.ones(3)\n"})
+    write(tmp_path, {"pyproject.toml": "tool.numlift.exclude = 'old'"})
+    assert numlift(*command.split(), *paths.split()).returncode == status
+    assert numlift("check", *paths.split()).returncode == 1
+
+
+def test_an_unknown_name_for_the_host_is_noted(report, tmp_path):
+    write(tmp_path, {"a.py": PROVED})
+    notes = report("diff", "--port", "--on-host", "np.polyfit,polyfitt,linalg.det,ma,ALL")["notes"]
+    [note] = [note for note in notes if "--on-host" in note]
+    assert "`numpy.polyfitt`" in note
 
 
 LOOP = "    for _ in range(5):"
@@ -127,6 +169,19 @@ def test_a_comment_inside_a_loop_keeps_the_loop(changed):
     assert changed({"a.py": source.replace("* i", "* i  # numlift: ignore[R101]")}) == set()
 
 
-def test_a_misspelt_comment_is_noted(numlift, tmp_path):
-    write(tmp_path, {"a.py": PROVED.replace(OLD, f"{OLD}  # numlift: ignore[R2O2]")})
-    assert "a.py:8: this comment has no effect" in numlift("diff").stderr
+@pytest.mark.parametrize(
+    ("words", "is_noted"),
+    [
+        (": ignore[R2O2]", True),
+        (": ignore[RR-inplce]", True),
+        (": ignor[R202]", True),
+        (": noqa", True),
+        (" ignore[R202]", True),
+        (" ignore", True),
+        (" ignores what it cannot prove", False),
+        (" assumes, as observed: y is a number", False),
+    ],
+)
+def test_a_misspelt_comment_is_noted(numlift, tmp_path, words, is_noted):
+    write(tmp_path, {"a.py": PROVED.replace(OLD, f"{OLD}  # numlift{words}")})
+    assert ("a.py:8: this comment has no effect" in numlift("diff").stderr) == is_noted

@@ -17,6 +17,8 @@ from numlift_probe.inside.run import Run, is_under
 # Given a file's path in the project and its source: a tree with probes, or None if it needs none.
 Instrument = Callable[[str, bytes], ast.Module | None]
 
+_SOURCE_FOLDERS = ("", "src/", "lib/", "python/")
+
 _compile = compile
 
 
@@ -85,9 +87,22 @@ class _Loading:
         # An absolute sys.path entry or an editable install names the user's own folder.
         return sys.path_hooks[-1](copy)
 
+    def _report_other_copy(self, name: str, filename: str) -> None:
+        """After a plain `pip install .`, the code that runs is not the code that we change."""
+        if "." in name or "-packages/" not in filename:
+            return
+        tail = filename.rpartition("-packages/")[2]
+        for folder in _SOURCE_FOLDERS:
+            if os.path.isfile(os.path.join(self._run.project, folder, tail)):
+                own, installed = (
+                    path.removesuffix("/__init__.py") for path in (folder + tail, filename)
+                )
+                self._run.report("other copy", own=own, installed=installed)
+
     def get_code(self, original: Any, loader: SourceFileLoader, name: str) -> Any:
         path = self._run.project_path(loader.path)
         if path is None:
+            self._report_other_copy(name, loader.path)
             return original(loader, name)
         return self._code(path, self._in_copy(loader.path, path))
 

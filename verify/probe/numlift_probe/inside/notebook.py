@@ -19,7 +19,7 @@ _CELL = re.compile(r"# %% numlift: cell (\d+)$")
 _SHELL_ALIASES = ("mkdir", "cp", "mv", "rm", "rmdir")
 # One comparison makes several runs, and none of them should change the user's environment.
 _INSTALLERS = re.compile(r"\b(pip3?|conda|mamba|micromamba|uv|apt|apt-get|brew)\b")
-_TIMING_OPTIONS = re.compile(r"^(\s*-[nrplsTD]\s*\S+|\s*-[qotc]\b)*\s*")
+_TIMING_OPTIONS = re.compile(r"^(\s*-[nrplsTD]\s*\S+|\s*-[qotc]+\b)*\s*")
 
 Namespace = dict[str, Any]
 
@@ -61,6 +61,15 @@ def _execute(source: str, names: Namespace) -> object:
     return None
 
 
+def _timed(source: str, names: Namespace) -> SimpleNamespace:
+    """What `%timeit -o` gives, for one run."""
+    # Imported late, so that it takes the probe's clock, and the judge leaves the timing out.
+    seconds = __import__("timeit").timeit(lambda: _execute(source, dict(names)), number=1)
+    single = dict.fromkeys(("best", "worst", "average"), seconds)
+    lists = {"all_runs": [seconds], "timings": [seconds]}
+    return SimpleNamespace(loops=1, repeat=1, stdev=0.0, compile_time=0.0, **single, **lists)
+
+
 def _run_file(arguments: str, names: Namespace) -> None:
     words = shlex.split(arguments)
     start = next(i for i, word in enumerate(words) if not word.startswith("-"))
@@ -81,7 +90,10 @@ def _line_magic(name: str, rest: str, names: Namespace) -> object:
     if name in ("time", "prun"):
         return _execute(_TIMING_OPTIONS.sub("", rest), names)
     if name == "timeit":
-        _execute(_TIMING_OPTIONS.sub("", rest), dict(names))
+        code = _TIMING_OPTIONS.sub("", rest)
+        if re.search(r"-[qtc]*o", rest.removesuffix(code)):
+            return _timed(code, names)
+        _execute(code, dict(names))
     elif name == "run":
         _run_file(_expanded(rest, names), names)
     elif name == "cd" and rest:
