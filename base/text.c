@@ -129,12 +129,8 @@ static bool is_listed_at(const char *name, char cut, const char *at)
  * without the bit in which a space differs from the NUL that ends the last word. */
 static bool may_start_word(const char *at, unsigned char first, unsigned char second)
 {
-    Lanes hits = (Lanes)((lanes_at(at) == ' ') & (lanes_at(at + 1) == first) &
-                         ((lanes_at(at + 2) | ' ') == second));
-    uint64_t halves[2];
-
-    memcpy(halves, &hits, sizeof halves);
-    return halves[0] | halves[1];
+    return lanes_any((Lanes)((lanes_at(at) == ' ') & (lanes_at(at + 1) == first) &
+                             ((lanes_at(at + 2) | ' ') == second)));
 }
 
 static bool is_listed_after_space(const char *name, char cut, const char *at, const char *end)
@@ -193,6 +189,22 @@ Bytes bytes_of(const char *text)
 bool bytes_equal(Bytes a, Bytes b)
 {
     return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+}
+
+const char *bytes_find(Bytes text, const char *from, const char *word)
+{
+    size_t size = strlen(word), left = (size_t)(text.data + text.size - from);
+    unsigned char first = word[0], middle = word[size / 2], last = word[size - 1];
+
+    for (; left >= size + sizeof(Lanes); from += sizeof(Lanes), left -= sizeof(Lanes)) {
+        if (!lanes_any((Lanes)((lanes_at(from) == first) & (lanes_at(from + size / 2) == middle) &
+                               (lanes_at(from + size - 1) == last))))
+            continue;
+        for (const char *at = from; at < from + sizeof(Lanes); at++)
+            if (*at == *word && memcmp(at, word, size) == 0)
+                return at;
+    }
+    return memmem(from, left, word, size);
 }
 
 /* FNV-1a. */

@@ -66,6 +66,9 @@ void list_sort(StringList list);
 
 Bytes bytes_of(const char *text);
 bool bytes_equal(Bytes a, Bytes b);
+/* The first place, at or after `from`, of a word that is not empty; or NULL. On a whole file it is
+ * several times faster than strstr. */
+const char *bytes_find(Bytes text, const char *from, const char *word);
 uint64_t bytes_hash(Bytes bytes);
 /* For tables in memory only: it differs from machine to machine. */
 uint64_t bytes_hash_quickly(Bytes bytes);

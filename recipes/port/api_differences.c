@@ -33,7 +33,9 @@ static bool is_inexact(const Node *node)
 
 static bool file_has(const Node *node, const char *text)
 {
-    return strstr(tree_of(node)->text.data, text);
+    Bytes whole = tree_of(node)->text;
+
+    return bytes_find(whole, whole.data, text);
 }
 
 static bool always(Call call)

@@ -11,7 +11,9 @@ static const char CUDA[] = "numba.cuda.";
 
 static bool spells(const Module *module, const char *name)
 {
-    return strstr(module->tree->text.data, name) && map_get(spellings_in(module), name);
+    Bytes text = module->tree->text;
+
+    return bytes_find(text, text.data, name) && map_get(spellings_in(module), name);
 }
 
 bool uses_numba(Module *module)

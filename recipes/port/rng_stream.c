@@ -61,13 +61,17 @@ const Node *use_call(const Node *use)
     return node_is(use->parent, N_CALL) && use->parent->kids[0] == use ? use->parent : NULL;
 }
 
+static bool may_draw(Bytes text)
+{
+    return bytes_find(text, text.data, "rand") || bytes_find(text, text.data, "rvs(") ||
+           bytes_find(text, text.data, "sklearn");
+}
+
 static bool others_may_draw(const Module *module)
 {
     if (has_company(module))
         vec_each(file, module->project->files)
-            if (!text_equal(file->path, module->path) &&
-                (strstr(file->text.data, "rand") || strstr(file->text.data, "rvs(") ||
-                 strstr(file->text.data, "sklearn")))
+            if (!text_equal(file->path, module->path) && may_draw(file->text))
                 return true;
     return false;
 }
@@ -228,9 +232,9 @@ bool project_calls(const Module *module, const char *name)
     return map_get(&module->calls, name) && calls_method(module->tree->text.data, pattern);
 }
 
-static bool tests_generators(const char *text)
+static bool tests_generators(Bytes text)
 {
-    for (const char *at = text; (at = strstr(at, "isinstance(")); at++) {
+    for (const char *at = text.data; (at = bytes_find(text, at, "isinstance(")); at++) {
         size_t length = strcspn(at, "\n");
         if (memmem(at, length, "Generator", strlen("Generator")) ||
             memmem(at, length, "RandomState", strlen("RandomState")))
@@ -241,15 +245,6 @@ static bool tests_generators(const char *text)
 
 bool project_tests_generators(const Module *module)
 {
-    const SourceList *project = has_company(module) ? module->project : NULL;
-    Word test = word_of("isinstance"), modern = word_of("Generator"),
-         legacy = word_of("RandomState");
-
-    for (size_t i = 0; project && i < project->files.count; i++) {
-        Digest *file = digest_at(project, i);
-        if (digest_uses(file, test) && (digest_uses(file, modern) || digest_uses(file, legacy)) &&
-            tests_generators(project->files.items[i].text.data))
-            return true;
-    }
-    return tests_generators(module->tree->text.data);
+    return (has_company(module) && source_list_any(module->project, tests_generators)) ||
+           tests_generators(module->tree->text);
 }

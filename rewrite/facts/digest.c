@@ -11,7 +11,14 @@ struct Digest {
     _Atomic(const Mentions *) mentions;
 };
 
+typedef struct Reply {
+    const struct Reply *earlier;
+    bool (*ask)(Bytes text);
+    bool holds;
+} Reply;
+
 typedef struct Digests {
+    _Atomic(const Reply *) replies;
     Vec(Digest *) files;
     Map by_path;
     bool skims;
@@ -24,6 +31,7 @@ void digest_add(Arena *arena, SourceList *project)
 
     if (!project->digests)
         project->digests = arena_one(arena, Digests);
+    project->digests->replies = NULL;
     self->arena = arena;
     self->text = source.text;
     self->pieces = pieces_new(arena, source.text);
@@ -40,6 +48,21 @@ Digest *digest_at(const SourceList *project, size_t file)
 Digest *digest_find(const SourceList *project, const char *path)
 {
     return project && project->digests ? map_get(&project->digests->by_path, path) : NULL;
+}
+
+bool source_list_any(const SourceList *project, bool (*ask)(Bytes text))
+{
+    Digests *digests = project->digests;
+    Reply reply = {digests->replies, ask, false};
+
+    for (const Reply *known = reply.earlier; known; known = known->earlier)
+        if (known->ask == ask)
+            return known->holds;
+    for (size_t i = 0; !reply.holds && i < project->files.count; i++)
+        reply.holds = ask(project->files.items[i].text);
+    /* Another thread's reply may be lost here, and is then worked out again. */
+    digests->replies = shared_copy(digest_at(project, 0)->arena, &reply, sizeof reply);
+    return reply.holds;
 }
 
 unsigned digest_uses(Digest *self, Word word)

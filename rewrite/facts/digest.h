@@ -15,6 +15,9 @@ Digest *digest_at(const SourceList *project, size_t file);
 /* The first with that path, or NULL. `project` may be NULL. */
 Digest *digest_find(const SourceList *project, const char *path);
 
+/* Whether `ask` holds for any of the files. It is worked out once, for all threads. */
+bool source_list_any(const SourceList *project, bool (*ask)(Bytes text));
+
 /* As in words.h. */
 unsigned digest_uses(Digest *self, Word word);
 

@@ -61,7 +61,7 @@ void source_list_add(Arena *arena, SourceList *self, SourceText source)
     vec_push(arena, &self->files, source);
     digest_add(arena, self);
     for (size_t i = 0; i < COUNT_OF(IMPORTING); i++) {
-        for (const char *at = text; (at = strstr(at, IMPORTING[i]));) {
+        for (const char *at = text; (at = bytes_find(source.text, at, IMPORTING[i]));) {
             const char *stop = statement_stop(at);
             note_words(arena, self, statement_start(text, at), stop);
             at = stop;

@@ -159,7 +159,7 @@ bool is_read_by_others(Symbol *symbol)
 /* Whether it stands on a line after `import` or `from`. */
 static bool imports_word(Bytes text, const char *word)
 {
-    for (const char *at = text.data; *word && (at = strstr(at, word)); at++) {
+    for (const char *at = text.data; *word && (at = bytes_find(text, at, word)); at++) {
         if ((at > text.data && is_word_byte(at[-1])) || is_word_byte(at[strlen(word)]))
             continue;
         const char *line = memrchr(text.data, '\n', (size_t)(at - text.data));

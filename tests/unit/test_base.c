@@ -84,6 +84,23 @@ static void text_among_matches_whole_words(void **state)
     }
 }
 
+static void bytes_find_meets_a_word_wherever_it_lies(void **state)
+{
+    static const char WORD[] = "import", DECOY[] = "iXXoXt";
+
+    for (size_t size = strlen(WORD); size < 70; size++) {
+        for (size_t place = 0; place + strlen(WORD) <= size; place++) {
+            char *data = arena_alloc(*state, size);
+            for (size_t i = 0; i < size; i++)
+                data[i] = DECOY[i % strlen(DECOY)];
+            memcpy(data + place, WORD, sizeof WORD - 1);
+            assert_ptr_equal(bytes_find((Bytes){data, size}, data, WORD), data + place);
+            assert_null(bytes_find((Bytes){data, size}, data + place + 1, WORD));
+            assert_null(bytes_find((Bytes){data, place + strlen(WORD) - 1}, data, WORD));
+        }
+    }
+}
+
 static void buffer_holds_nul_bytes_and_ends_in_one(void **state)
 {
     Buffer out = {.arena = *state};
@@ -158,6 +175,7 @@ int main(void)
         cmocka_unit_test(vec_keeps_its_items_as_it_grows),
         cmocka_unit_test(map_finds_and_replaces_across_growth),
         cmocka_unit_test(text_among_matches_whole_words),
+        cmocka_unit_test(bytes_find_meets_a_word_wherever_it_lies),
         cmocka_unit_test(buffer_holds_nul_bytes_and_ends_in_one),
         cmocka_unit_test(an_error_can_wrap_its_own_message),
         cmocka_unit_test(paths_split_and_join),
