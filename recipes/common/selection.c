@@ -3,7 +3,8 @@
 #include "recipes/common/operation.h"
 #include "rewrite/facts/flow.h"
 
-enum { MOST_FOLLOWED = 64, MOST_CALLS = 3 };
+/* Past these, the length counts as in doubt. */
+enum { MOST_FOLLOWED = 1000, MOST_CALLS = 8 };
 
 /* An expression is followed either for its length, or for a number that becomes one. */
 typedef enum { LENGTH, NUMBER, ASPECT_COUNT } Aspect;
@@ -11,16 +12,18 @@ typedef enum { LENGTH, NUMBER, ASPECT_COUNT } Aspect;
 /* A call of one of the file's functions, which the search has entered. */
 typedef struct Entered {
     const Node *call;
-    const struct Entered *outer;
+    struct Entered *outer;
     int depth;
+    NodeList followed[ASPECT_COUNT]; /* bindings, which each call gives other values */
 } Entered;
 
 typedef struct {
     Rewrite *rewrite;
     const Node *loop;
     const char *sentence;
-    const Entered *entered;          /* or NULL */
-    NodeList followed[ASPECT_COUNT]; /* bindings */
+    Entered *entered;                /* or NULL */
+    NodeList followed[ASPECT_COUNT]; /* bindings in the loop */
+    int steps;                       /* bindings and calls followed in all */
 } Search;
 
 static void search(Search *self, const Node *node, Aspect aspect);
@@ -28,6 +31,16 @@ static void search(Search *self, const Node *node, Aspect aspect);
 static void doubt(Search *self, const Node *culprit, const char *what)
 {
     doubt_unless_none(self->rewrite, culprit, what, "%s", self->sentence);
+}
+
+static bool may_go_on(Search *self, const Node *node, int depth)
+{
+    if (++self->steps <= MOST_FOLLOWED && depth <= MOST_CALLS)
+        return true;
+    if (self->steps <= MOST_FOLLOWED + 1)
+        doubt(self, node, "leads too far to follow");
+    self->steps = MOST_FOLLOWED + 1;
+    return false;
 }
 
 static Truth test_no_mask(const Case *self)
@@ -86,16 +99,18 @@ static void search_index(Search *self, const Node *index)
     }
 }
 
+/* An imported array has no receiver: its methods look like the functions of an unknown module. */
 static bool calls_numpys(const Callee *callee, const char *names)
 {
-    return (callee->receiver || text_equal(callee->owner, "numpy")) &&
+    return (!callee->api || callee->receiver || text_equal(callee->owner, "numpy")) &&
            text_among(callee->name, names);
 }
 
 static bool selects(const Search *self, const Node *call)
 {
     const Callee *callee = callee_of(call);
-    const Node *counts = api_argument(call, 1, "repeats");
+    bool array_comes_first = callee->receiver || text_equal(callee->owner, "numpy");
+    const Node *counts = api_argument(call, array_comes_first ? 1 : 0, "repeats");
 
     if (calls_numpys(callee, "repeat"))
         return counts && may_have_length(counts) && varies(self, counts);
@@ -106,9 +121,11 @@ static bool selects(const Search *self, const Node *call)
 
 static void search_returns(Search *self, const Node *call, Aspect aspect)
 {
-    Entered entered = {call, self->entered, self->entered ? self->entered->depth + 1 : 1};
+    Entered entered = {.call = call,
+                       .outer = self->entered,
+                       .depth = self->entered ? self->entered->depth + 1 : 1};
 
-    if (entered.depth > MOST_CALLS)
+    if (!may_go_on(self, call, entered.depth))
         return;
     self->entered = &entered;
     vec_each(statement, scope_inside(callee_of(call)->function)->returns)
@@ -142,12 +159,28 @@ static void search_arguments(Search *self, const Node *call, Aspect aspect)
 
     vec_each(argument, callee->arguments)
         search(self, *argument, aspect);
+    each_child(argument, call, 1)
+        if (argument->kind == N_KEYWORD && !text_equal(argument->name, "out"))
+            search(self, argument->kids[0], aspect);
+}
+
+static bool reduces_whole(const Node *call)
+{
+    const Callee *callee = callee_of(call);
+
+    return callee->api && callee->api->result == AS_REDUCTION && callee->arguments.count == 1 &&
+           !call_argument(call, -1, "axis");
+}
+
+/* One of this file's functions, whose parameters `*` or `**` hides from the search. */
+static bool is_unfollowed(const Node *call)
+{
+    return call_has_splat(call) && function_named_by(call->kids[0]);
 }
 
 static void search_call(Search *self, const Node *call)
 {
     const Callee *callee = callee_of(call);
-    ResultRule rule = callee->api ? callee->api->result : AS_UNKNOWN;
 
     if (selects(self, call))
         doubt(self, call, "selects by value");
@@ -155,9 +188,9 @@ static void search_call(Search *self, const Node *call)
         search(self, size_in(call), NUMBER);
     if (calls_numpys(callee, "arange"))
         search_arguments(self, call, NUMBER);
-    else if (calls_numpys(callee, "interp") && callee->arguments.count)
+    else if (is_call_to(call, "numpy", "interp") && callee->arguments.count)
         search(self, callee->arguments.items[0], LENGTH);
-    else if (rule != AS_REDUCTION && rule != AS_PRODUCT && !calls_numpys(callee, "histogram"))
+    else if (!reduces_whole(call) && !is_call_to(call, "numpy", "histogram"))
         search_arguments(self, call, LENGTH);
 }
 
@@ -176,28 +209,33 @@ static const Node *change_by_test(const Search *self, const Node *name)
     return NULL;
 }
 
-static bool is_new(NodeList *followed, Node *binding)
+static bool is_new(Search *self, Node *binding, Aspect aspect)
 {
+    NodeList *followed = &(self->entered ? self->entered->followed : self->followed)[aspect];
+
     vec_each(known, *followed)
         if (*known == binding)
             return false;
     vec_push(arena_of(binding), followed, binding);
-    return followed->count <= MOST_FOLLOWED;
+    return may_go_on(self, binding, 0);
 }
 
 static void search_binding(Search *self, Node *binding, Aspect aspect)
 {
-    const Entered *entered = self->entered;
+    Entered *entered = self->entered;
     const Node *statement = node_statement(binding), *argument = argument_for(entered, binding);
+    const Node *assignment =
+        statement->kind == N_ASSIGN || statement->kind == N_UPDATE ? statement : NULL;
 
+    if (binding->parent->kind == N_WALRUS)
+        assignment = binding->parent;
     if (argument) {
         self->entered = entered->outer;
         search(self, argument, aspect);
         self->entered = entered;
-    } else if ((statement->kind == N_ASSIGN || statement->kind == N_UPDATE) &&
-               (entered || node_contains(self->loop, statement)) &&
-               is_new(&self->followed[aspect], binding)) {
-        search(self, statement->kids[0], aspect);
+    } else if (assignment && (entered || node_contains(self->loop, statement)) &&
+               is_new(self, binding, aspect)) {
+        search(self, assignment->kids[0], aspect);
     }
 }
 
@@ -222,6 +260,14 @@ static bool counts_values(const Search *self, const Node *call)
            ((reduces || calls_numpys(callee, "searchsorted")) && varies(self, call));
 }
 
+static bool is_made_of_parts(const Node *node)
+{
+    NodeKind kind = node->kind;
+
+    return kind == N_BINARY || kind == N_UNARY || kind == N_LOGICAL || kind == N_TUPLE ||
+           kind == N_LIST || kind == N_STARRED || kind == N_WALRUS || kind == N_MAPPING;
+}
+
 static void search_number(Search *self, const Node *node)
 {
     if (node->kind == N_ATTRIBUTE && text_among(node->name, "shape size"))
@@ -234,8 +280,7 @@ static void search_number(Search *self, const Node *node)
         search_arguments(self, node, NUMBER);
     else if (node->kind == N_SUBSCRIPT)
         search(self, node->kids[0], NUMBER);
-    else if (node->kind == N_BINARY || node->kind == N_UNARY || node->kind == N_TUPLE ||
-             node->kind == N_CHOICE)
+    else if (is_made_of_parts(node) || node->kind == N_CHOICE)
         each_child(part, node, 0)
             search(self, part, NUMBER);
 }
@@ -257,10 +302,12 @@ static void search_length(Search *self, const Node *node)
         each_child(part, node, 1)
             if (part->kind != N_CLAUSE && varies(self, node))
                 doubt(self, part, "selects by value");
+        each_child(part, node, 1)
+            if (part->kind == N_CLAUSE)
+                search(self, part->kids[0], LENGTH);
     } else if (node->kind == N_ATTRIBUTE && text_among(node->name, "T real imag")) {
         search(self, node->kids[0], LENGTH);
-    } else if (node->kind == N_TUPLE || node->kind == N_LIST || node->kind == N_COMPARE ||
-               node->kind == N_CHOICE) {
+    } else if (is_made_of_parts(node) || node->kind == N_COMPARE || node->kind == N_CHOICE) {
         each_child(part, node, 0)
             if (node->kind != N_CHOICE || part != node->kids[1])
                 search(self, part, LENGTH);
@@ -271,10 +318,12 @@ static void search(Search *self, const Node *node, Aspect aspect)
 {
     if (is_refuted(self->rewrite) || !step_of(node) || (aspect == LENGTH && !may_have_length(node)))
         return;
-    if (node->kind == N_NAME)
+    if (node->kind == N_NAME && !(node->flags & IS_STORE))
         search_name(self, node, aspect);
     else if (node->kind == N_CALL && callee_of(node)->function)
         search_returns(self, node, aspect);
+    else if (node->kind == N_CALL && is_unfollowed(node) && varies(self, node))
+        doubt(self, node, "cannot be followed");
     else if (aspect == NUMBER)
         search_number(self, node);
     else

@@ -95,15 +95,19 @@ static void find_api(Callee *self, const Node *call)
     }
 }
 
+Node *function_named_by(const Node *called)
+{
+    if (called->kind == N_NAME)
+        return helper_named_by(called) ? NULL : named_function(called);
+    return called->kind == N_ATTRIBUTE ? own_method(called) : NULL;
+}
+
 static void resolve(Callee *self, const Node *call)
 {
     Node *function = call->kids[0];
 
     self->name = function->name;
-    if (function->kind == N_NAME)
-        self->function = helper_named_by(function) ? NULL : named_function(function);
-    else if (function->kind == N_ATTRIBUTE)
-        self->function = own_method(function);
+    self->function = function_named_by(function);
     if (!self->function)
         find_api(self, call);
     else if (function->kind == N_ATTRIBUTE && !is_static(self->function))

@@ -17,6 +17,8 @@ typedef struct Callee {
 } Callee;
 
 const Callee *callee_of(const Node *call);
+/* A definition in this file, whether or not the arguments of a call can be matched to it. */
+Node *function_named_by(const Node *called);
 
 /* Whether the node calls one of the space-separated `names` of one of `owners`. */
 static inline bool is_call_to(const Node *node, const char *owners, const char *names)
