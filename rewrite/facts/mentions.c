@@ -99,14 +99,6 @@ typedef struct {
     uint32_t loop_words[3], self_word, numpy_word;
 } Reading;
 
-/* A bracket may close around the name, as in `(solve)(x)`. */
-static bool is_called_at(const char *end)
-{
-    while (*end == ' ' || *end == ')')
-        end++;
-    return *end == '(';
-}
-
 /* Returns whether the line has a loop. `line` gets its words. */
 static bool read_line(Reading *self, const char **cursor, Sieve *line)
 {
@@ -124,7 +116,7 @@ static bool read_line(Reading *self, const char **cursor, Sieve *line)
         uint32_t word = (uint32_t)word_take(&at, self->limit) & ~(uint32_t)MARKS;
         if (is_number)
             continue;
-        uint32_t marks = of_another | (first != after_numpy && is_called_at(at) ? IS_CALLED : 0);
+        uint32_t marks = of_another | (first != after_numpy && word_is_called(at) ? IS_CALLED : 0);
         after_self = *at == '.' && word == self->self_word ? at + 1 : NULL;
         after_numpy = *at == '.' && word == self->numpy_word ? at + 1 : NULL;
         for (size_t i = 0; i < COUNT_OF(self->loop_words); i++)
@@ -138,7 +130,7 @@ static bool read_line(Reading *self, const char **cursor, Sieve *line)
     return loops;
 }
 
-static void read_words(Arena *arena, Bytes text, Mentioner *out)
+static void read_words(Arena *arena, Bytes text, bool np_is_numpy, Mentioner *out)
 {
     const char *at = text.data;
     Reading self = {.arena = arena,
@@ -146,7 +138,7 @@ static void read_words(Arena *arena, Bytes text, Mentioner *out)
                     .limit = text.data + text.size,
                     .loop_words = {hash_of("for"), hash_of("while"), hash_of("FuncAnimation")},
                     .self_word = hash_of("self"),
-                    .numpy_word = hash_of("np")};
+                    .numpy_word = np_is_numpy ? hash_of("np") : (uint32_t)MARKS};
 
     size_t definitions = 0;
 
@@ -184,12 +176,13 @@ static unsigned traits_of(const Mentioner *self)
     return traits;
 }
 
-static Mentioner mentioner_of(Arena *arena, const Outline *outline, Bytes text, const Unit *unit)
+static Mentioner mentioner_of(Arena *arena, const Outline *outline, Bytes text, const Unit *unit,
+                              bool np_is_numpy)
 {
     Arena *scratch = arena_new();
     Mentioner self = {.name = unit ? hash_of(text.data + unit->name.start) : 0};
 
-    read_words(scratch, outline_excerpt(scratch, outline, text, unit).text, &self);
+    read_words(scratch, outline_excerpt(scratch, outline, text, unit).text, np_is_numpy, &self);
     shared_keep(arena, &self.words);
     self.traits = traits_of(&self);
     if (unit && text_starts_with(text.data + unit->name.start, "test"))
@@ -202,14 +195,15 @@ const Mentions *mentions_of(Arena *arena, const Outline *outline, Bytes text)
 {
     Arena *scratch = arena_new();
     size_t count = outline->units.count;
+    bool np_is_numpy = bytes_find(text, text.data, "import numpy as np");
     Mentioner *units = arena_array(scratch, Mentioner, count + 1);
     Definition *definitions = arena_array(scratch, Definition, count);
 
     for (size_t i = 0; i < count; i++) {
-        units[i] = mentioner_of(arena, outline, text, &outline->units.items[i]);
+        units[i] = mentioner_of(arena, outline, text, &outline->units.items[i], np_is_numpy);
         definitions[i] = (Definition){units[i].name, (uint32_t)i};
     }
-    units[count] = mentioner_of(arena, outline, text, NULL);
+    units[count] = mentioner_of(arena, outline, text, NULL, np_is_numpy);
     qsort(definitions, count, sizeof(Definition), compare_hashes);
     Mentions self = {count,
                      shared_copy(arena, units, (count + 1) * sizeof(Mentioner)),

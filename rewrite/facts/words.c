@@ -90,9 +90,23 @@ static Words *with_capacity(Arena *arena, const Words *old, uint32_t capacity)
 
 static const char *skip_space(const char *at)
 {
-    while (*at == ' ' || (*at >= '\t' && *at <= '\r'))
+    while (*at == ' ' || (*at >= '\t' && *at <= '\r') || *at == '\\')
         at++;
     return at;
+}
+
+/* Brackets may close around the name, as in `(solve)(x)`, and within them a comment may follow. */
+bool word_is_called(const char *end)
+{
+    enum { LONGEST_COMMENT = 200 }; /* or each word of one would cost the rest of it */
+
+    end = skip_space(end);
+    if (*end == '#')
+        for (int i = 0; i < LONGEST_COMMENT && *end && *end != '\n'; i++)
+            end++;
+    for (end = skip_space(end); *end == ')';)
+        end = skip_space(end + 1);
+    return *end == '(';
 }
 
 static bool is_word(const char *at, const char *word)
@@ -109,7 +123,7 @@ static unsigned uses_by_what_follows(const char *end, bool is_attribute)
 {
     const char *next = skip_space(end);
 
-    if (*next == '(')
+    if (*next == '(' || ((*next == ')' || *next == '#') && word_is_called(next)))
         return WORD_CALLED;
     if (*next == 'a' && is_word(next, "as"))
         return WORD_RENAMED;

@@ -31,6 +31,8 @@ Words *words_of(Arena *arena, Bytes text);
 size_t words_size(const Words *self);
 unsigned words_uses(const Words *self, Word word);
 
+/* Whether the word that ends here may be called. */
+bool word_is_called(const char *end);
 /* Moves `at` past the word that it points to, and gives its hash. It is faster with a `limit`, up
  * to which bytes after the word may be read. */
 uint64_t word_take(const char **at, const char *limit);

@@ -57,6 +57,41 @@ def test_a_call_that_the_run_misses_still_refutes(numlift, tmp_path, caller, fla
     assert rewritten(numlift, tmp_path, files, "--", "python", "run.py") == holds
 
 
+@pytest.mark.parametrize(
+    ("imports", "call"),
+    [
+        ("import numpy as np, lib", "lib.blank\t("),
+        ("import numpy as np, lib", "lib.blank \\\r\n        ("),
+        ("import numpy as np, lib", "(lib.blank  # of flags\n    )("),
+        ("import lib as np", "np.blank("),
+    ],
+)
+def test_a_call_refutes_however_it_is_spelt(numlift, tmp_path, imports, call):
+    arguments = "numpy.ones(2), numpy.arange(2)"
+    files = {
+        "lib.py": LIBRARY,
+        "other.py": f"import numpy\n{imports}\ndef use():\n    {call}{arguments})\n",
+        "run.py": "import numpy as np, lib\nlib.blank(np.ones(2), np.array([True, False]))\n",
+    }
+    assert not rewritten(numlift, tmp_path, files, "lib.py", "--", "python", "run.py")
+    assert rewritten(numlift, tmp_path, {"other.py": ""}, "lib.py", "--", "python", "run.py")
+
+
+@pytest.mark.parametrize(
+    ("value", "holds"),
+    [("X.compress(X > -k)", False), ("X.repeat(X > -k)", False), ("X.clip(-k)", True)],
+)
+def test_an_imported_array_may_select_by_value(numlift, tmp_path, value, holds):
+    files = {
+        "state.py": "import numpy as np\nX = np.linspace(1.0, 2.0, 8)\n",
+        "sim.py": "import numpy as np\nfrom state import X\ndef total():\n    s = 0.0\n"
+        f"    for k in range(3):\n        step = {value} / 2.0\n        s += float(step[0])\n"
+        "    return s\nprint(total())\n",
+    }
+    run = ["--select", "RR-out", "--", "python", "sim.py"]
+    assert rewritten(numlift, tmp_path, files, *run) == holds
+
+
 def test_a_loop_in_another_file_makes_a_function_hot(numlift, tmp_path):
     step = "import numpy as np\ndef step():\n    x = np.ones(3)\n    x = x * 2.0\n    return x\n"
     assert not rewritten(numlift, tmp_path, {"lib.py": step})
