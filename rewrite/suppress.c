@@ -5,6 +5,7 @@
 #include "rewrite/engine.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const char *skip_blanks(const char *at)
@@ -31,18 +32,20 @@ static bool is_name(const char *word)
            strspn(word + 1, "0123456789") == 3;
 }
 
-static bool read_names(Arena *arena, const char *at, StringList *names)
+/* False if it names nothing. One unknown name must not cancel the others. */
+static bool read_names(Arena *arena, const char *at, StringList *names, const char **unknown)
 {
     if (!take(&at, "["))
         return !*at || strchr("#-(", *at);
-    for (at += strspn(at, ", "); *at != ']'; at += strspn(at, ", ")) {
+    for (at += strspn(at, ", "); *at && *at != ']'; at += strspn(at, ", ")) {
         const char *word = text_slice(arena, at, strcspn(at, ", ]"));
-        if (!is_name(word))
-            return false;
-        vec_push(arena, names, word);
+        if (is_name(word))
+            vec_push(arena, names, word);
+        else
+            *unknown = word;
         at += strlen(word);
     }
-    return names->count > 0;
+    return *at && names->count;
 }
 
 static bool is_docstring(const Node *statement)
@@ -67,20 +70,49 @@ static Span lines_of(const Tree *tree, const Node *statement)
     return span;
 }
 
-static Span reach_of(const Tree *tree, uint32_t comment)
+typedef struct {
+    Arena *arena;
+    const Tree *tree;
+    NodeList statements; /* in the order of the text, once a comment needs them */
+    Suppressions *out;
+} Reader;
+
+static int by_start(const void *left, const void *right)
 {
+    uint32_t a = (*(Node *const *)left)->span.start, b = (*(Node *const *)right)->span.start;
+
+    return (a > b) - (a < b);
+}
+
+static size_t statements_before(Reader *self, uint32_t offset)
+{
+    if (!self->statements.count) {
+        vec_each(node, self->tree->nodes)
+            if (node_is_statement(*node))
+                vec_push(self->arena, &self->statements, *node);
+        if (self->statements.count)
+            qsort((void *)self->statements.items, self->statements.count, sizeof(Node *), by_start);
+    }
+    size_t low = 0, high = self->statements.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (self->statements.items[middle]->span.start < offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static Span reach_of(Reader *self, uint32_t comment)
+{
+    const Tree *tree = self->tree;
     uint32_t line = tree_line_start(tree, comment);
     bool is_alone = skip_blanks(tree->text.data + line) == tree->text.data + comment;
-    const Node *last = NULL, *next = NULL;
+    size_t before = statements_before(self, comment);
+    const Node *last = before ? self->statements.items[before - 1] : NULL;
+    const Node *next = before < self->statements.count ? self->statements.items[before] : NULL;
 
-    each_node(node, tree, tree->root) {
-        if (!node_is_statement(node))
-            continue;
-        if (node->span.start < comment && (!last || node->span.start > last->span.start))
-            last = node;
-        if (node->span.start > comment && (!next || node->span.start < next->span.start))
-            next = node;
-    }
     if (!last ||
         (is_alone && is_docstring(last) && last->parent->parent == tree->root && !node_index(last)))
         return (Span){0, (uint32_t)tree->text.size};
@@ -92,12 +124,14 @@ static Span reach_of(const Tree *tree, uint32_t comment)
     return is_alone ? lines_of(tree, next) : next->parent->span;
 }
 
-static void read_comment(Arena *arena, const Tree *tree, Span comment, Suppressions *out)
+static void read_comment(Reader *self, Span comment)
 {
+    Arena *arena = self->arena;
     Suppression found = {0};
+    Misspelling slip = {comment.start, NULL};
 
     /* It may follow another tool's, as in `# noqa  # numlift: ignore`. */
-    for (const char *at = tree_text(tree, comment); (at = strchr(at, '#'));) {
+    for (const char *at = tree_text(self->tree, comment); (at = strchr(at, '#'));) {
         at = skip_blanks(at + 1);
         if (!take(&at, "numlift"))
             continue;
@@ -106,36 +140,41 @@ static void read_comment(Arena *arena, const Tree *tree, Span comment, Suppressi
         if (!has_colon && !(ignores && strchr("[\r", *at)))
             continue;
         if (!has_colon || !ignores ||
-            !read_names(arena, text_slice(arena, at, strcspn(at, "\r")), &found.names)) {
-            vec_push(arena, &out->misspelt, comment.start);
+            !read_names(arena, text_slice(arena, at, strcspn(at, "\r")), &found.names,
+                        &slip.name)) {
+            vec_push(arena, &self->out->misspelt, (Misspelling){comment.start, NULL});
             return;
         }
+        if (slip.name)
+            vec_push(arena, &self->out->misspelt, slip);
         found.covers =
-            whole_file ? (Span){0, (uint32_t)tree->text.size} : reach_of(tree, comment.start);
-        vec_push(arena, &out->all, found);
+            whole_file ? (Span){0, (uint32_t)self->tree->text.size} : reach_of(self, comment.start);
+        vec_push(arena, &self->out->all, found);
         return;
     }
 }
 
 Suppressions *suppressions_of(Arena *arena, const Tree *tree)
 {
-    Suppressions *self = arena_one(arena, Suppressions);
+    Reader reader = {.arena = arena, .tree = tree, .out = arena_one(arena, Suppressions)};
 
     vec_each(comment, tree->comments)
         if (memmem(tree->text.data + comment->start, comment->end - comment->start, "numlift", 7))
-            read_comment(arena, tree, *comment, self);
-    return self;
+            read_comment(&reader, *comment);
+    return reader.out;
 }
 
 void note_misspelt(Arena *arena, const Suppressions *self, const Tree *tree, const char *path,
                    StringList *notes)
 {
-    vec_each(offset, self->misspelt)
+    vec_each(slip, self->misspelt) {
+        const char *fault =
+            slip->name
+                ? text_format(arena, "there is no recipe or rule `%s`", slip->name)
+                : "this comment has no effect: write it as `# numlift: ignore[R201, RR-loop]`";
         vec_push(arena, notes,
-                 text_format(arena,
-                             "%s:%d: this comment has no effect: write it as "
-                             "`# numlift: ignore[R201, RR-loop]`",
-                             path, tree_line(tree, *offset)));
+                 text_format(arena, "%s:%d: %s", path, tree_line(tree, slip->offset), fault));
+    }
 }
 
 static bool names(const Suppression *self, const char *code)

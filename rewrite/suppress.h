@@ -9,9 +9,15 @@ typedef struct {
     StringList names; /* rule codes and recipe names; none for all of them */
 } Suppression;
 
+/* A comment that addresses numlift, and makes no sense. */
+typedef struct {
+    uint32_t offset;
+    const char *name; /* an unknown one, where the rest of the comment holds; or NULL */
+} Misspelling;
+
 typedef struct {
     Vec(Suppression) all;
-    Vec(uint32_t) misspelt; /* the offsets of comments that address numlift and make no sense */
+    Vec(Misspelling) misspelt;
 } Suppressions;
 
 Suppressions *suppressions_of(Arena *arena, const Tree *tree);

@@ -10,7 +10,6 @@
 
 #include "recipes/recipes.h"
 #include "rewrite/proposal.h"
-#include "rewrite/suppress.h"
 
 #include <string.h>
 
@@ -74,7 +73,9 @@ Rewrite *site_for(Porter *self, const Node *node, const char *deed, const char *
 void leave(Porter *self, const Node *node, const char *task, const char *condition,
            const char *advice)
 {
-    if (is_suppressed(suppressions_of(self->arena, self->module->tree), node, "RR-import"))
+    if (!self->suppressions)
+        self->suppressions = suppressions_of(self->arena, self->module->tree);
+    if (is_suppressed(self->suppressions, node, "RR-import"))
         return;
     add_condition(propose(self->finder, node, "%s", task),
                   (Condition){.sentence = condition, .evidence = REFUTED, .detail = advice});

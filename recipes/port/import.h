@@ -6,6 +6,7 @@
 #include "rewrite/facts/residence.h"
 #include "rewrite/facts/target.h"
 #include "rewrite/rewrite.h"
+#include "rewrite/suppress.h"
 
 /* One pass over one file. The edits of a statement make one site. */
 typedef struct {
@@ -15,8 +16,9 @@ typedef struct {
     const Residence *residence;
     Target target;
     bool names_numpy;
-    struct PortSite **sites; /* by the statement's id */
-    bool *converted;         /* by id: it has been given to to_host() in this pass */
+    struct PortSite **sites;          /* by the statement's id */
+    bool *converted;                  /* by id: it has been given to to_host() in this pass */
+    const Suppressions *suppressions; /* once they are needed */
 
     /* What the edits take for granted, and the file must be given. */
     const Node *first_user; /* the first top-level statement that does */

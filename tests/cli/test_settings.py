@@ -185,3 +185,10 @@ def test_a_comment_inside_a_loop_keeps_the_loop(changed):
 def test_a_misspelt_comment_is_noted(numlift, tmp_path, words, is_noted):
     write(tmp_path, {"a.py": PROVED.replace(OLD, f"{OLD}  # numlift{words}")})
     assert ("a.py:8: this comment has no effect" in numlift("diff").stderr) == is_noted
+
+
+def test_an_unknown_name_does_not_cancel_the_others(report, tmp_path):
+    write(tmp_path, {"a.py": PROVED.replace(OLD, f"{OLD}  # numlift: ignore[RR-lop, R202]")})
+    result = report("diff")
+    assert result["changed_files"] == []
+    assert result["notes"] == ["a.py:8: there is no recipe or rule `RR-lop`"]
