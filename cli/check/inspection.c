@@ -311,6 +311,8 @@ static void conclude(Inspection *self, const Premises *premises)
         job_note(self->job,
                  "the RUN showed no arrays and no time in this project's code: does it reach it?");
     self->judgement = judge(self->arena, &self->tally, premises);
+    if (!self->modules.count)
+        self->judgement.verdict_reason = "Every file is excluded, so nothing was checked.";
     vec_each(module, self->modules) {
         module->judgement = self->modules.count == 1
                                 ? self->judgement

@@ -124,14 +124,12 @@ StringList branch_caveats(const Repository *repository)
     Arena *arena = repository->arena;
     const char *folder = hooks_folder(repository);
     StringList caveats = {0};
-    const char *signing = repository_setting(repository, "commit.gpgsign");
-    int signs = 0;
 
     for (size_t i = 0; i < COUNT_OF(HOOKS); i++)
         if (access(path_join(arena, folder, HOOKS[i]), X_OK) == 0)
             vec_push(arena, &caveats,
                      text_format(arena, "the repository's %s hook was not run", HOOKS[i]));
-    if (signing && git_config_parse_bool(&signs, signing) == 0 && signs)
+    if (repository_is_on(repository, "commit.gpgsign"))
         vec_push(arena, &caveats,
                  text_format(arena,
                              "commit.gpgsign is set, but these commits are not signed: on the new "

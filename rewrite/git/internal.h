@@ -28,6 +28,7 @@ bool repository_filters(const Repository *self, const char *path);
 bool repository_load_settings(Repository *self);
 /* NULL when it is not set. */
 const char *repository_setting(const Repository *self, const char *name);
+bool repository_is_on(const Repository *self, const char *name);
 /* The bytes to store for a committed file whose work-tree form is to become `content`. */
 bool repository_stored_form(Repository *self, const char *path, Bytes content, Bytes *out);
 

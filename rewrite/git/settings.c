@@ -64,3 +64,12 @@ const char *repository_setting(const Repository *self, const char *name)
 
     return value || git_config_get_string(&value, self->config, name) == 0 ? value : NULL;
 }
+
+bool repository_is_on(const Repository *self, const char *name)
+{
+    const char *value = from_variables(self->arena, name);
+    int is_on = 0, status = value ? git_config_parse_bool(&is_on, value)
+                                  : git_config_get_bool(&is_on, self->config, name);
+
+    return status == 0 && is_on;
+}
