@@ -31,12 +31,12 @@ bool repository_ignores(Repository *self, const char *path, bool is_folder)
     int ignored = 0;
     git_oid id;
 
-    if (!self->git || git_ignore_path_is_ignored(&ignored, self->git, pattern) != 0 || !ignored)
+    /* The index comes first, since libgit2 looks for ignore files anew at each question. */
+    if (!self->git || is_indexed(self, path) ||
+        (is_folder && self->index && git_index_find_prefix(NULL, self->index, pattern) == 0))
         return false;
-    if (is_folder && self->index && git_index_find_prefix(NULL, self->index, pattern) == 0)
-        return false;
-    return repository_committed_entry(self, path, &id) == GIT_FILEMODE_UNREADABLE &&
-           !is_indexed(self, path);
+    return git_ignore_path_is_ignored(&ignored, self->git, pattern) == 0 && ignored &&
+           repository_committed_entry(self, path, &id) == GIT_FILEMODE_UNREADABLE;
 }
 
 static bool is_in_submodule(Repository *self, const char *path)
