@@ -1,7 +1,7 @@
 """Times numlift beside ast-grep and ruff on SciPy, scikit-learn and scikit-image.
 
     pip install ast-grep-cli
-    python bench/speed/compare.py [--numlift build/numlift] [--rounds 3]
+    python bench/speed/compare.py [--numlift build/numlift] [--rounds 7]
 
 The packages' Python files are copied from this interpreter into a new git repository. The tools
 take turns, each with all processors, and the least time counts.
@@ -10,6 +10,7 @@ take turns, each with all processors, and the least time counts.
 import argparse
 import importlib.util
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -55,29 +56,38 @@ def compare(numlift: str, folder: Path, rounds: int) -> None:
         for name, command in commands.items():
             costs[name].append(measure(command, folder))
     grep, ruff, *_ = best = [least(each) for each in costs.values()]
-    print("| Command | Wall, s | CPU, s | Peak, MB | CPU / ast-grep | CPU / ruff |")
+    print("| Command | Wall, s | CPU, s | Peak, MB | Wall / ast-grep | Wall / ruff |")
     print("|---|--:|--:|--:|--:|--:|")
     for name, cost in zip(commands, best, strict=True):
         print(
             f"| {name} | {cost.wall:.2f} | {cost.cpu:.2f} | {cost.megabytes:.0f} "
-            f"| {cost.cpu / grep.cpu:.2f} | {cost.cpu / ruff.cpu:.2f} |"
+            f"| {cost.wall / grep.wall:.2f} | {cost.wall / ruff.wall:.2f} |"
         )
 
 
+def milliseconds(numlift: str, path: Path, folder: Path, rounds: int) -> float:
+    return (
+        1000 * least([measure([numlift, "check", str(path)], folder) for _ in range(rounds)]).wall
+    )
+
+
 def single_files(numlift: str, folder: Path, sources: list[Path], rounds: int) -> None:
+    times: dict[str, list[float]] = {"by itself": [], "in that repository": []}
     chosen = [path for path in sources if 475 <= path.read_bytes().count(b"\n") <= 525]
-    commands = [[numlift, "check", str(path)] for path in chosen]
-    costs = [least([measure(command, folder) for _ in range(rounds)]) for command in commands]
-    print(f"\n`check` on each of {len(chosen)} files of 475 to 525 lines, in that repository:")
-    for clock in ("wall", "cpu"):
-        times = sorted(1000 * getattr(cost, clock) for cost in costs)
-        print(f"  {clock}: median {times[len(times) // 2]:.0f} ms, slowest {times[-1]:.0f} ms")
+    for path in chosen:
+        with tempfile.TemporaryDirectory() as name:
+            copy = Path(shutil.copy(path, name))
+            times["by itself"].append(milliseconds(numlift, copy, copy.parent, rounds))
+        times["in that repository"].append(milliseconds(numlift, path, folder, rounds))
+    print(f"\n`check` on each of {len(chosen)} files of 475 to 525 lines:")
+    for place, each in times.items():
+        print(f"  {place}: median {statistics.median(each):.0f} ms, slowest {max(each):.0f} ms")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--numlift", type=Path, default=Path("build/numlift"))
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=7)
     options = parser.parse_args()
     numlift = str(options.numlift.resolve())
     with tempfile.TemporaryDirectory() as name:
