@@ -30,11 +30,12 @@ static Guess of_type(const Node *where, const char *text, int depth);
 static Guess of_alias(const Node *where, const char *name, int depth)
 {
     const Symbol *symbol = scope_lookup(where->scope, name);
-    const Node *owner = symbol && symbol->bindings.count ? symbol->bindings.items[0]->parent : NULL;
 
-    return node_is(owner, N_ASSIGN) && depth < MAX_ALIASES
-               ? of_type(owner, text_of(owner->kids[0]), depth + 1)
-               : guess_form(FORM_UNKNOWN);
+    if (!symbol || !symbol->bindings.count || depth >= MAX_ALIASES)
+        return guess_form(FORM_UNKNOWN);
+    const Node *owner = symbol->bindings.items[0]->parent;
+    return node_is(owner, N_ASSIGN) ? of_type(owner, text_of(owner->kids[0]), depth + 1)
+                                    : guess_form(FORM_UNKNOWN);
 }
 
 /* As text, since it may be quoted, and the tree keeps none for an assignment. */
