@@ -4,6 +4,7 @@ BUILD ?= build
 JOBS ?= $(shell nproc)
 WERROR ?= OFF
 PYTHON ?= python3
+MINUTES ?= 30
 
 VENV := .venv
 CUPYNUMERIC_VENV := .venv-cupynumeric
@@ -18,7 +19,7 @@ C_FILES = $(shell find assess base bench cli kernels recipes rewrite tests verif
 export CMAKE_GENERATOR ?= Ninja
 
 .PHONY: all build venv demo test test-cupynumeric bench sanitize lint format clean
-.PHONY: cuda test-cuda test-gpu test-install deps
+.PHONY: cuda test-cuda test-gpu test-install deps fuzz
 .NOTPARALLEL:
 
 all: build
@@ -86,6 +87,10 @@ bench: build venv
 sanitize: build venv
 	$(call build_in,$(SANITIZED),-DNUMLIFT_SANITIZE=ON)
 	$(call test_in,$(SANITIZED),$(SANITIZED_TESTS))
+
+fuzz: build venv
+	@scripts/install-packages fuzz
+	$(VENV)/bin/python -m tests.fuzz.run --build $(BUILD) --minutes $(MINUTES)
 
 lint: build venv
 	@scripts/install-packages lint

@@ -1,9 +1,9 @@
 """Fuzzes lowering, analysis and editing under AddressSanitizer and UBSan.
 
-    python -m tests.fuzz.run --minutes 30
+    make fuzz MINUTES=30
 
-Needs clang with libFuzzer, and a finished `make`. Each fault is saved in build/fuzz/faults/. Once
-it is mended, copy it to fixtures/fuzz/, from where tests/unit/test_fuzzed.c replays it.
+Each fault is saved in build/fuzz/faults/. Once it is mended, copy it to fixtures/fuzz/, from where
+tests/unit/test_fuzzed.c replays it.
 """
 
 import argparse
@@ -95,10 +95,10 @@ def main():
     settings = "-fork=1 -ignore_crashes=1 -dict=words -max_len=2048 -timeout=60"
     command = ["./target", "corpus", "-artifact_prefix=faults/", *settings.split()]
     command.append(f"-max_total_time={max(1, round(options.minutes * 60))}")
-    subprocess.run(command, cwd=folder, check=False)
+    status = subprocess.run(command, cwd=folder, check=False).returncode
     faults = sorted((folder / "faults").iterdir())
     print(f"{len(faults)} faults", *faults, sep="\n")
-    return 1 if faults else 0
+    return 1 if faults or status else 0
 
 
 if __name__ == "__main__":
