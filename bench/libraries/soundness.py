@@ -75,6 +75,19 @@ GROUPS = {
     ),
 }
 
+# Modules whose tests are not named after them.
+TESTED_IN = {
+    "scipy/_lib/cobyqa/subsolvers/optim.py": "scipy/optimize/tests/test_cobyqa.py",
+    "scipy/_lib/pyprima/common/_linear_constraints.py": "scipy/optimize/tests/test_cobyla.py",
+    "scipy/io/matlab/_mio5.py": "scipy/io/matlab/tests/test_mio.py",
+    "scipy/optimize/_linprog_rs.py": "scipy/optimize/tests/test_linprog.py",
+    "scipy/optimize/_lsq/bvls.py": "scipy/optimize/tests/test_lsq_linear.py",
+    "scipy/stats/_finite_differences.py": "scipy/stats/tests/test_distributions.py",
+    "scipy/stats/_ksstats.py": "scipy/stats/tests/test_distributions.py",
+    "scipy/stats/tests/data/_mvt.py": "scipy/stats/tests/test_multivariate.py",
+    "sklearn/cluster/_agglomerative.py": "sklearn/cluster/tests/test_hierarchical.py",
+}
+
 
 def git(folder: Path, *words: str) -> str:
     command = ["git", "-c", "user.name=numlift", "-c", "user.email=numlift@example.com", *words]
@@ -110,12 +123,17 @@ def run_tests(folder: Path, tests: list[str]) -> tuple[set[str], str]:
     return failures, done.stdout.strip().rpartition("\n")[2]
 
 
-def tests_beside(folder: Path, changed: list[str]) -> list[str]:
+def tests_of(folder: Path, changed: list[str]) -> list[str]:
     found: set[str] = set()
     for path in map(Path, changed):
         names = (f"tests/test_{path.stem.lstrip('_')}.py", f"tests/test_{path.stem}.py")
         candidates = [path] if path.stem.startswith("test_") else [path.parent / n for n in names]
-        found.update(str(test) for test in candidates if (folder / test).exists())
+        if str(path) in TESTED_IN:
+            candidates.append(Path(TESTED_IN[str(path)]))
+        tests = [str(test) for test in candidates if (folder / test).exists()]
+        if not tests:
+            print(f"{path} is untested: add its tests to TESTED_IN")
+        found.update(tests)
     return sorted(found)
 
 
@@ -133,7 +151,7 @@ def try_group(folder: Path, name: str) -> bool:
     if "error" in report:
         print(f"{name}: {report['error']}")
         return False
-    tests = tests or tests_beside(folder, report["changed_files"])
+    tests = tests or tests_of(folder, report["changed_files"])
     (folder.parent / f"{name}.patch").write_text(git(folder, "diff"))
     (folder.parent / f"{name}.json").write_text(json.dumps(report))
     failures, summary = run_tests(folder, tests)
