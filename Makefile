@@ -11,7 +11,7 @@ CUPYNUMERIC_VENV := .venv-cupynumeric
 SANITIZED := $(BUILD)-sanitize
 # Those that spend their time in Python are left out, which keeps CI short.
 SANITIZED_TESTS ?= tests/check tests/cli tests/recipes tests/rules \
-  $(addprefix tests/verify/test_,faults.py kernels.py reports.py) \
+  $(addprefix tests/verify/test_,faults.py kernels.py reports.py) tests/run/test_writes.py \
   $(addprefix --ignore=tests/,cli/test_kills.py cli/test_runs.py recipes/test_api.py)
 C_FILES = $(shell find assess base bench cli kernels recipes rewrite tests verify -name '*.[ch]' | sort)
 
@@ -49,10 +49,11 @@ demo: build venv
 	@PATH="$(abspath $(BUILD)):$(abspath $(VENV))/bin:$$PATH" scripts/demo
 
 test: build venv
+	@scripts/install-packages test
 	$(call test_in,$(BUILD))
 
 test-cupynumeric: build venv
-	@scripts/install-packages mpi
+	@scripts/install-packages test
 	@PYTHON="$(PYTHON)" scripts/make-cupynumeric-venv $(CUPYNUMERIC_VENV)
 	NUMLIFT="$(abspath $(BUILD))/numlift" $(VENV)/bin/pytest -q -n $(JOBS) --maxprocesses 4 \
 	  tests/cupynumeric
@@ -85,6 +86,7 @@ bench: build venv
 	$(VENV)/bin/python bench/reproducibility/rates.py
 
 sanitize: build venv
+	@scripts/install-packages test
 	$(call build_in,$(SANITIZED),-DNUMLIFT_SANITIZE=ON)
 	$(call test_in,$(SANITIZED),$(SANITIZED_TESTS))
 

@@ -1,23 +1,20 @@
 #include "base/process.h"
 
+#include "base/clock.h"
 #include "base/files.h"
+#include "base/keeper.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 static const int interrupts[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE};
@@ -70,40 +67,11 @@ typedef struct {
 
 typedef struct {
     const Process *process;
-    pid_t pid;
+    pid_t keeper;
     int input;
     Stream streams[2];
     int exit_notice; /* readable once it has exited; old kernels have none */
 } Child;
-
-typedef Vec(pid_t) ProcessList;
-
-static double now(void)
-{
-    struct timespec time;
-
-    (void)clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
-
-static void close_descriptor(int *descriptor)
-{
-    if (*descriptor >= 0)
-        close(*descriptor);
-    *descriptor = -1;
-}
-
-static bool write_all(int descriptor, const char *data, size_t size)
-{
-    while (size) {
-        ssize_t written = write(descriptor, data, size);
-        if (written < 0)
-            return false;
-        data += written;
-        size -= (size_t)written;
-    }
-    return true;
-}
 
 static bool stream_open(Stream *self, const char *path)
 {
@@ -120,86 +88,35 @@ static bool stream_open(Stream *self, const char *path)
     return true;
 }
 
-/* The input is a file in memory, so a child that never reads it cannot block us. */
+/* A file in memory, so that a child that never reads it cannot block us. */
+static int descriptor_with(Bytes content)
+{
+    int file = memfd_create("input", MFD_CLOEXEC);
+
+    if (file >= 0 && (!stream_write(file, content) || lseek(file, 0, SEEK_SET) != 0))
+        stream_close(&file);
+    return file;
+}
+
 static bool open_descriptors(Child *self)
 {
     const Process *process = self->process;
 
-    self->input = memfd_create("input", MFD_CLOEXEC);
-    return self->input >= 0 && write_all(self->input, process->input.data, process->input.size) &&
-           lseek(self->input, 0, SEEK_SET) == 0 &&
-           stream_open(&self->streams[0], process->out_path) &&
+    self->input = process->feed ? feed_begin(process->feed) : descriptor_with(process->input);
+    return self->input >= 0 && stream_open(&self->streams[0], process->out_path) &&
            stream_open(&self->streams[1], process->err_path);
 }
 
 static void close_descriptors(Child *self)
 {
-    close_descriptor(&self->input);
-    close_descriptor(&self->exit_notice);
+    if (self->process->feed)
+        feed_end(self->process->feed);
+    stream_close(&self->input);
+    stream_close(&self->exit_notice);
     for (size_t i = 0; i < COUNT_OF(self->streams); i++) {
-        close_descriptor(&self->streams[i].read_end);
-        close_descriptor(&self->streams[i].write_end);
+        stream_close(&self->streams[i].read_end);
+        stream_close(&self->streams[i].write_end);
     }
-}
-
-static bool is_overridden(const char *entry, StringList settings)
-{
-    size_t size = strcspn(entry, "=");
-
-    vec_each(setting, settings)
-        if (strcspn(*setting, "=") == size && strncmp(*setting, entry, size) == 0)
-            return true;
-    return false;
-}
-
-static char *const *terminated(Arena *arena, StringList list)
-{
-    char **words = arena_array(arena, char *, list.count + 1);
-
-    for (size_t i = 0; i < list.count; i++)
-        words[i] = (char *)list.items[i];
-    return words;
-}
-
-static char *const *environment_with(Arena *arena, StringList settings)
-{
-    StringList entries = {0};
-
-    for (char **entry = environ; *entry; entry++)
-        if (!is_overridden(*entry, settings))
-            vec_push(arena, &entries, *entry);
-    vec_each(setting, settings)
-        if (strchr(*setting, '='))
-            vec_push(arena, &entries, *setting);
-    return terminated(arena, entries);
-}
-
-/* Returns an errno. In a session of its own, the child cannot stop to wait for the terminal. */
-static int spawn(Arena *arena, Child *self)
-{
-    const Process *process = self->process;
-    char *const *argv = terminated(arena, process->argv);
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
-
-    if (!argv[0])
-        return EINVAL;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, self->input, STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, self->streams[0].write_end, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, self->streams[1].write_end, STDERR_FILENO);
-    if (process->cwd)
-        posix_spawn_file_actions_addchdir_np(&actions, process->cwd);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
-    int cause = posix_spawnp(&self->pid, argv[0], &actions, &attributes, argv,
-                             environment_with(arena, process->environment));
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    for (size_t i = 0; i < COUNT_OF(self->streams); i++)
-        if (self->streams[i].read_end >= 0)
-            close_descriptor(&self->streams[i].write_end);
-    return cause;
 }
 
 static void stream_take(Stream *self)
@@ -210,7 +127,7 @@ static void stream_take(Stream *self)
     if (size > 0)
         buffer_add(&self->captured, chunk, (size_t)size);
     else
-        close_descriptor(&self->read_end);
+        stream_close(&self->read_end);
 }
 
 static size_t stream_size(const Stream *self)
@@ -225,24 +142,20 @@ static size_t stream_size(const Stream *self)
 /* Returns whether there was anything to read. */
 static bool pump(Child *self, int milliseconds)
 {
+    Feed *feed = self->process->feed;
     struct pollfd waiting[] = {{.fd = self->streams[0].read_end, .events = POLLIN},
                                {.fd = self->streams[1].read_end, .events = POLLIN},
-                               {.fd = self->exit_notice, .events = POLLIN}};
+                               {.fd = self->exit_notice, .events = POLLIN},
+                               feed ? feed_awaited(feed) : (struct pollfd){.fd = -1}};
 
     if (poll(waiting, COUNT_OF(waiting), milliseconds) <= 0)
         return false;
     for (size_t i = 0; i < COUNT_OF(self->streams); i++)
         if (waiting[i].revents)
             stream_take(&self->streams[i]);
+    if (waiting[3].revents)
+        feed_advance(feed);
     return waiting[0].revents || waiting[1].revents;
-}
-
-/* Leaves the child unreaped, so that its id cannot pass to another group before we signal it. */
-static bool has_exited(const Child *self)
-{
-    siginfo_t info = {0};
-
-    return waitid(P_PID, (id_t)self->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid;
 }
 
 static bool is_flooded(const Child *self)
@@ -256,88 +169,58 @@ static bool is_flooded(const Child *self)
 static void supervise(Child *self, ProcessResult *out)
 {
     const Process *process = self->process;
-    double start = now(), next_tick = 0.1;
+    double start = clock_seconds(), next_tick = 0.1;
 
-    while (!has_exited(self) && !interrupt_pending()) {
+    while (!child_has_exited(self->keeper) && !interrupt_pending()) {
         out->timed_out = process->timeout > 0 && out->seconds > process->timeout;
         if (out->timed_out || is_flooded(self))
             break;
         pump(self, self->exit_notice >= 0 ? 50 : 4);
-        out->seconds = now() - start;
+        out->seconds = clock_seconds() - start;
         if (process->tick && out->seconds >= next_tick) {
-            process->tick(out->seconds, process->tick_data);
+            process->tick(out->seconds, process->data);
             next_tick = out->seconds + 0.1;
         }
     }
 }
 
-static ProcessList own_children(Arena *arena)
+static void reap(Child *self, const KeeperReport *report, ProcessResult *out)
 {
-    ProcessList children = {0};
-    Bytes list;
-    Error unavailable;
-    char *end = NULL;
-
-    /* Orphans go to the first thread. */
-    if (!file_read(arena, text_format(arena, "/proc/self/task/%d/children", (int)getpid()), &list,
-                   &unavailable))
-        return children;
-    for (const char *at = list.data;; at = end) {
-        pid_t child = (pid_t)strtol(at, &end, 10);
-        if (child <= 0)
-            return children;
-        vec_push(arena, &children, child);
-    }
-}
-
-/* Ends what the child started outside its group, which we adopted as each parent went. */
-static void end_orphans(Arena *arena, ProcessList earlier)
-{
-    for (bool found = true; found;) {
-        ProcessList children = own_children(arena);
-        found = false;
-        vec_each(child, children) {
-            bool inherited = false;
-            vec_each(known, earlier)
-                inherited |= *known == *child;
-            if (!inherited && kill(*child, SIGKILL) == 0)
-                found |= waitpid(*child, NULL, 0) == *child;
-        }
-    }
-}
-
-static void reap(Child *self, ProcessResult *out)
-{
-    struct rusage usage = {0};
-    int status = 0;
-
-    kill(-self->pid, SIGKILL);
-    while (wait4(self->pid, &status, 0, &usage) < 0 && errno == EINTR)
-        continue;
-    /* Bounded, since a process that left the group may hold the pipe and go on writing. */
+    keeper_stop(self->keeper);
+    /* Bounded, since a process that could not be ended may hold the pipe and go on writing. */
     for (int i = 0; i < 64 && pump(self, 0); i++)
         continue;
     out->flooded = is_flooded(self);
-    out->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-    out->status = out->signal ? 128 + out->signal : WEXITSTATUS(status);
-    out->peak_bytes = (size_t)usage.ru_maxrss * 1024;
+    out->signal = WIFSIGNALED(report->status) ? WTERMSIG(report->status) : 0;
+    out->status = out->signal ? 128 + out->signal : WEXITSTATUS(report->status);
+    out->seconds = report->seconds;
+    out->peak_bytes = report->peak_bytes;
+    out->unprepared = report->unprepared;
     out->out = buffer_bytes(&self->streams[0].captured);
     out->err = buffer_bytes(&self->streams[1].captured);
 }
 
-static bool run_child(Arena *arena, Child *self, ProcessResult *out, Error *error)
+static bool run_child(Child *self, KeeperReport *report, ProcessResult *out, Error *error)
 {
-    const char *name = self->process->argv.count ? self->process->argv.items[0] : "nothing";
-    ProcessList earlier = own_children(arena);
-    int cause = open_descriptors(self) ? spawn(arena, self) : errno;
+    const Process *process = self->process;
 
-    if (cause || !self->pid)
-        return fail(error, "cannot start %s: %s", name, strerror(cause));
-    self->exit_notice = (int)syscall(SYS_pidfd_open, self->pid, 0);
+    if (!process->argv.count)
+        return fail(error, "cannot start an empty command");
+    if (report != MAP_FAILED && open_descriptors(self)) {
+        const int streams[] = {self->input, self->streams[0].write_end, self->streams[1].write_end};
+        self->keeper = keeper_start(process, streams, report);
+    }
+    if (self->keeper <= 0)
+        return fail(error, "cannot start %s: %s", process->argv.items[0], strerror(errno));
+    for (size_t i = 0; i < COUNT_OF(self->streams); i++)
+        if (self->streams[i].read_end >= 0)
+            stream_close(&self->streams[i].write_end);
+    self->exit_notice = (int)syscall(SYS_pidfd_open, self->keeper, 0);
     supervise(self, out);
-    reap(self, out);
-    end_orphans(arena, earlier);
-    return !interrupt_pending() || fail(error, "interrupted");
+    reap(self, report, out);
+    if (interrupt_pending())
+        return fail(error, "interrupted");
+    return !*report->error.message || fail(error, "%s", report->error.message);
 }
 
 bool process_run(Arena *arena, const Process *process, ProcessResult *out, Error *error)
@@ -345,12 +228,15 @@ bool process_run(Arena *arena, const Process *process, ProcessResult *out, Error
     Stream unopened = {.read_end = -1, .write_end = -1, .captured = {.arena = arena}};
     Child child = {
         .process = process, .input = -1, .exit_notice = -1, .streams = {unopened, unopened}};
+    KeeperReport *report =
+        mmap(NULL, sizeof *report, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 
     *out = (ProcessResult){0};
-    (void)prctl(PR_SET_CHILD_SUBREAPER, 1);
     interrupts_defer();
-    bool ran = run_child(arena, &child, out, error);
+    bool ran = run_child(&child, report, out, error);
     close_descriptors(&child);
+    if (report != MAP_FAILED)
+        (void)munmap(report, sizeof *report);
     interrupts_resume();
     return ran;
 }

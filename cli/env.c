@@ -6,7 +6,6 @@
 #include "kernels/plugin.h"
 #include "rewrite/facts/target.h"
 #include "verify/runtime.h"
-#include "verify/scratch.h"
 
 #include <string.h>
 #include <unistd.h>

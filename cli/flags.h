@@ -39,6 +39,8 @@ typedef enum {
     FLAG_RTOL,
     FLAG_ATOL,
     FLAG_TIMEOUT,
+    FLAG_ISOLATION,
+    FLAG_SHARE,
     FLAG_NO_NOISE,
     FLAG_SEEDS,
     FLAG_MAX_BIAS,

@@ -3,6 +3,7 @@
 #include "cli/terminal.h"
 #include "verify/array_service.h"
 #include "verify/draw_service.h"
+#include "verify/scratch.h"
 
 static int (*const COMMANDS[])(Arena *, const Options *) = {
     [COMMAND_CHECK] = command_check,     [COMMAND_DIFF] = command_diff,
@@ -20,6 +21,7 @@ static int run(Arena *arena, const Options *options)
         terminal_print(stdout, STYLE_PLAIN, "numlift %s\n", NUMLIFT_VERSION);
         return STATUS_DONE;
     }
+    scratch_remove_stale(arena);
     vec_each(note, options->notes)
         terminal_note("%s", *note);
     return COMMANDS[options->command](arena, options);

@@ -186,12 +186,15 @@ static bool read_trials(const Parser *self)
 
 static bool read_run(const Parser *self)
 {
-    static const FlagId FOR_RUNS[] = {FLAG_BACKEND, FLAG_RTOL,     FLAG_ATOL,   FLAG_TIMEOUT,
-                                      FLAG_SET,     FLAG_NO_NOISE, FLAG_REPEAT, FLAG_SNAPSHOTS};
+    static const FlagId FOR_RUNS[] = {FLAG_BACKEND,   FLAG_RTOL,     FLAG_ATOL,   FLAG_TIMEOUT,
+                                      FLAG_SET,       FLAG_NO_NOISE, FLAG_REPEAT, FLAG_SNAPSHOTS,
+                                      FLAG_ISOLATION, FLAG_SHARE};
     RunOptions *run = &self->options->run;
     bool script = flag_value(self, FLAG_RUN) != NULL;
 
     run->calls = self->values[FLAG_CALL];
+    run->isolation = (IsolationLevel)flag_choice(self, FLAG_ISOLATION);
+    run->shared = self->values[FLAG_SHARE];
     if (self->has_separator + script + (run->calls.count > 0) > 1)
         return fail(self->error, "give one kind of RUN: `-- COMMAND`, --run or --call");
     if (self->has_separator && !run->command.count)

@@ -21,7 +21,7 @@ def numlift_path():
 
 @pytest.fixture(scope="session")
 def folder_aside(tmp_path_factory):
-    """Makes folders away from tmp_path, since every RUN links to each of that one's neighbours."""
+    """Makes folders away from tmp_path, which is the project."""
     parent = tmp_path_factory.mktemp("aside")
     return lambda: Path(tempfile.mkdtemp(dir=parent))
 
@@ -30,7 +30,12 @@ def folder_aside(tmp_path_factory):
 def isolated_environment(monkeypatch, tmp_path_factory, folder_aside):
     """Puts this interpreter first on PATH, and hides the developer's git settings."""
     for name in list(os.environ):
-        if name.startswith("GIT_") or name in ("EMAIL", "NO_COLOR", "XDG_CONFIG_HOME"):
+        if name.startswith("GIT_") or name in (
+            "EMAIL",
+            "NO_COLOR",
+            "XDG_CONFIG_HOME",
+            "XDG_CACHE_HOME",
+        ):
             monkeypatch.delenv(name)
     base = tmp_path_factory.getbasetemp()
     # Matplotlib would otherwise rebuild its font list for each new home.
@@ -39,6 +44,8 @@ def isolated_environment(monkeypatch, tmp_path_factory, folder_aside):
     monkeypatch.setenv(
         "LSAN_OPTIONS", f"suppressions='{ROOT}/tests/leaks.supp':print_suppressions=0"
     )
+    # A run may start numlift itself, with the probe's libraries preloaded.
+    monkeypatch.setenv("ASAN_OPTIONS", "verify_asan_link_order=0")
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(base))
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
@@ -46,14 +53,15 @@ def isolated_environment(monkeypatch, tmp_path_factory, folder_aside):
 
 @pytest.fixture
 def numlift(numlift_path, tmp_path):
-    """Runs the program in tmp_path, or in `cwd`. A crash or a sanitizer's report fails the test."""
+    """Runs the program in tmp_path, or in `cwd`, through the command `under` if there is one.
+    A crash or a sanitizer's report fails the test."""
 
-    def run(*arguments, cwd=tmp_path, env=None, text=True):
+    def run(*arguments, cwd=tmp_path, env=None, text=True, under=(), stdin=subprocess.DEVNULL):
         done = subprocess.run(
-            [numlift_path, *map(str, arguments)],
+            [*under, numlift_path, *map(str, arguments)],
             cwd=cwd,
             env={**os.environ, **(env or {})},
-            stdin=subprocess.DEVNULL,
+            stdin=stdin,
             capture_output=True,
             encoding="utf-8" if text else None,
             errors="replace" if text else None,

@@ -26,7 +26,7 @@ static json_t *json_of_change(const Change *change)
     for (size_t i = 0; i < change->line_count; i++)
         (void)json_array_append_new(
             lines, json_pack("[i,i]", change->lines[i].first, change->lines[i].last));
-    return json_pack("{s:o, s:o, s:b, s:b, s:b, s:o}", "path", json_of_text(change->path), "lines",
+    return json_pack("{s:o, s:o, s:b, s:b, s:b, s:o}", "path", json_of_path(change->path), "lines",
                      lines, "same_bits", change->same_bits, "adds_passes", change->adds_passes,
                      "thins_output", change->thins_output, "dead_names",
                      json_of_list(change->dead_names));
@@ -61,9 +61,9 @@ static bool survey(Comparison *self, ChangedFileList files, json_t *changes)
                 return false;
         }
     }
-    comparison_set(self, "paths", json_of_list(paths));
+    comparison_set(self, "paths", json_of_paths(paths));
     comparison_set(self, "sources", json_of_text(sources));
-    comparison_set(self, "root", json_of_text(verifier->root));
+    comparison_set(self, "root", json_of_path(verifier->root));
     /* By process, since the file may be replaced during a long RUN. */
     comparison_set(self, "array_service",
                    json_pack("[s,s]", text_format(arena, "/proc/%d/exe", (int)getpid()),

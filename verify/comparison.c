@@ -14,7 +14,7 @@ void comparison_show(const Comparison *self, const char *name, const Run *run)
     comparison_set(self, name,
                    json_pack("{s:s, s:o, s:o, s:o}", "folder", run->folder, "failure",
                              json_of_text(run->failure), "output", json_of_text(run->output),
-                             "failed_at", json_of_text(place)));
+                             "failed_at", json_of_path(place)));
 }
 
 bool comparison_is_across(const Comparison *self)
@@ -97,7 +97,6 @@ json_t *comparison_judge(const Comparison *self, const char *task, const json_t 
 {
     comparison_set(self, "repeat", json_null());
     comparison_set(self, "rounded", json_null());
-    comparison_set(self, "breaches", json_of_list(self->verifier->breaches));
     for (;;) {
         json_t *answer = runner_ask(self->verifier, task, self->request, self->error);
         const char *wanted = json_string_value(json_object_get(answer, "repeat"));

@@ -13,6 +13,11 @@ json_t *json_pooled(json_t *pool, json_t *value);
 /* A JSON string from any bytes (those that are not UTF-8 become U+FFFD), or null from NULL. */
 json_t *json_of_text(const char *text);
 json_t *json_of_list(StringList list);
+/* For the probe, which must get every byte of a name. */
+json_t *json_of_path(const char *path);
+json_t *json_of_paths(StringList paths);
+/* The reverse. NULL for what is no string. */
+const char *text_of_json(Arena *arena, const json_t *value);
 const char *json_text(Arena *arena, const json_t *value);
 
 /* A missing field is NULL, 0, false or empty. */

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "rewrite/source/notebook.h"
+#include "verify/messages.h"
 
 #include <string.h>
 
@@ -166,7 +167,7 @@ void notebooks_relabel(Arena *arena, const char *sources, ChangedFileList files,
         for (size_t i = 0; i < json_array_size(changes); i++) {
             json_t *change = json_array_get(changes, i);
             bool is_removal = json_is_true(json_object_get(change, "removal"));
-            if (text_equal(json_string_value(json_object_get(change, "path")), file->path))
+            if (text_equal(field_text(arena, change, "path"), file->path))
                 relabel_change(arena, is_removal ? before : after, change);
         }
     }

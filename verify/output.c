@@ -98,15 +98,20 @@ const char *output_last_lines(Arena *arena, const char *text)
     return last_lines(arena, text, false);
 }
 
-const char *output_ending(Arena *arena, const char *run_folder, const View *view)
+const char *output_tail(Arena *arena, const char *run_folder)
 {
-    Arena *scratch = view->arena;
-    const char *text = tail_of(scratch, path_join(scratch, run_folder, "stderr"));
+    const char *text = tail_of(arena, path_join(arena, run_folder, "stderr"));
 
-    if (!*text)
-        text = tail_of(scratch, path_join(scratch, run_folder, "stdout"));
-    text = without(scratch, text, text_format(scratch, "%s/", view_path(view, view->root)));
-    text = last_lines(arena, without(scratch, text, view->top), true);
+    return *text ? text : tail_of(arena, path_join(arena, run_folder, "stdout"));
+}
+
+const char *output_ending(Arena *arena, const char *tail, const char *project, const char *view)
+{
+    Arena *scratch = arena_new();
+    const char *text = without(scratch, tail, text_format(scratch, "%s/", project));
+
+    text = last_lines(arena, without(scratch, text, view), true);
+    arena_free(scratch);
     if (strstr(text, "CudaSupportError"))
         return text_format(
             arena, "%s\nWith no GPU, set NUMBA_ENABLE_CUDASIM=1 to run on Numba's simulator", text);
@@ -123,11 +128,10 @@ static const char *crash_cause(Arena *arena, const char *errors, const char *dum
     return text_format(arena, "the backend crashed: %.*s", (int)strcspn(cause, "\n"), cause);
 }
 
-Remark output_crash(Arena *arena, const char *run_folder, const View *view)
+Remark output_crash(Arena *arena, Arena *scratch, const char *run_folder, const char *project)
 {
-    Arena *scratch = view->arena;
     const char *dump = tail_of(scratch, path_join(scratch, run_folder, "crash"));
-    const char *start = text_format(scratch, "  File \"%s/", view_path(view, view->root));
+    const char *start = text_format(scratch, "  File \"%s/", project);
 
     if (!text_starts_with(dump, "Fatal Python error: "))
         return (Remark){0};

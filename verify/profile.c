@@ -17,10 +17,9 @@ static Stack stack_of(Arena *arena, const json_t *object)
 
     for (size_t i = 0; i < json_array_size(lines); i++) {
         const json_t *pair = json_array_get(lines, i);
-        const char *path = json_string_value(json_array_get(pair, 0));
+        const char *path = text_of_json(arena, json_array_get(pair, 0));
         vec_push(arena, &stack.lines,
-                 (StackLine){text_copy(arena, path ? path : ""),
-                             (int)json_integer_value(json_array_get(pair, 1))});
+                 (StackLine){path ? path : "", (int)json_integer_value(json_array_get(pair, 1))});
     }
     return stack;
 }

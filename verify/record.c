@@ -32,7 +32,7 @@ static json_t *json_of_watch(const Watch *watch)
                       operand->wants_number, "wants_overlap", operand->wants_overlap,
                       "must_be_array", operand->must_be_array));
     }
-    return json_pack("{s:o, s:[i,i], s:o}", "path", json_of_text(watch->path), "anchor",
+    return json_pack("{s:o, s:[i,i], s:o}", "path", json_of_path(watch->path), "anchor",
                      watch->anchor.line, watch->anchor.column, "operands", operands);
 }
 

@@ -2,8 +2,10 @@
 #ifndef NUMLIFT_VERIFY_RUNNER_H
 #define NUMLIFT_VERIFY_RUNNER_H
 
+#include "base/feed.h"
 #include "verify/messages.h"
 #include "verify/placement.h"
+#include "verify/run/isolation.h"
 
 typedef struct {
     const char *folder;  /* holds its output, its records and the files that it wrote */
@@ -51,17 +53,20 @@ struct Verifier {
     json_t *pool;
     RunOptions options;
     const char *scratch;
+    int scratch_lock;
+    Isolation *isolation; /* NULL before the first run */
+    Feed *feed;           /* NULL if no input is piped to us */
     const char *root, *cwd;
     Version original;
     const char *alias, *aliased; /* as in VersionPair, and the path that it stands for */
     const char *python;          /* for the probe's tasks: the RUN's own, once that is known */
+    const char *packages;        /* where that finds NumPy, if not by itself; or NULL */
     bool knows_python;
     Runtime runtime;     /* unless the backend is NumPy */
     bool emulates;       /* GPUs on NumPy, for want of cuPyNumeric */
     double array_budget; /* bytes, for each run */
     int runs;
     StringList notes;            /* for verifier_notes */
-    StringList breaches;         /* the user's files that changed during a run */
     KeptRun kept[2][KEPT_COUNT]; /* on NumPy, and on another backend */
     json_t *functions;           /* those that the kept runs were watched at */
     double original_seconds;     /* 0 until it has run */
@@ -81,6 +86,9 @@ void run_discard(const Run *run);
 bool run_check(const Run *run, const char *who, Error *error);
 /* The time after which changed code counts as hanging; 0 while the original's is not known. */
 double runner_patience(const Verifier *self);
+
+/* For verifier_notes. The text is borrowed. */
+void runner_note(Verifier *self, const char *note);
 
 /* The original with `changed` laid over it. */
 Version runner_version(const Verifier *self, Overlay changed);

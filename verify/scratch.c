@@ -4,61 +4,21 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 enum { LEAST_ROOM = 64 * 1024 };
 
-bool folder_create(Arena *arena, const char *path, Error *error)
-{
-    if (mkdir(path, 0777) == 0 || errno == EEXIST)
-        return true;
-    if (errno == ENOENT && folder_create(arena, path_folder(arena, path), error) &&
-        mkdir(path, 0777) == 0)
-        return true;
-    return fail(error, "cannot make the folder %s: %s", path, strerror(errno));
-}
-
-bool file_write_under(Arena *arena, const char *path, Bytes content, Error *error)
-{
-    return folder_create(arena, path_folder(arena, path), error) &&
-           file_write(path, content, error);
-}
-
-StringList folder_names(Arena *arena, const char *path)
-{
-    StringList names = {0};
-    DIR *listing = opendir(path);
-
-    if (!listing)
-        return names;
-    for (const struct dirent *entry = readdir(listing); entry; entry = readdir(listing))
-        if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
-            vec_push(arena, &names, text_copy(arena, entry->d_name));
-    (void)closedir(listing);
-    list_sort(names);
-    return names;
-}
-
-void tree_remove(const char *path)
-{
-    struct stat status;
-
-    if (unlink(path) == 0 || lstat(path, &status) != 0 || !S_ISDIR(status.st_mode))
-        return;
-    /* A program may leave folders that it cannot write to. */
-    (void)chmod(path, 0700);
-    Arena *arena = arena_new();
-    StringList names = folder_names(arena, path);
-    vec_each(name, names)
-        tree_remove(path_join(arena, path, *name));
-    arena_free(arena);
-    (void)rmdir(path);
-}
+static const char PATTERN[] = "numlift-XXXXXX";
+/* Its name sorts last, so it outlives all else when the folder is removed. */
+static const char OWNER[] = "~owner";
 
 double scratch_free_bytes(const char *scratch)
 {
@@ -86,26 +46,78 @@ static bool unpack_probe(Arena *arena, const char *scratch, Error *error)
 {
     for (const ProbeFile *file = PROBE_FILES; file->path; file++)
         if (!file_write_under(arena, text_format(arena, "%s/probe/%s", scratch, file->path),
-                              bytes_of(file->text), error))
+                              file->content, error))
             return false;
     return true;
 }
 
-const char *scratch_create(Arena *arena, Error *error)
+static const char *parent_folder(void)
 {
     const char *chosen = getenv("TMPDIR");
-    const char *parent = chosen && *chosen ? chosen : "/tmp";
-    const char *real = path_real(arena, parent);
-    char *scratch = real ? text_copy(arena, path_join(arena, real, "numlift-XXXXXX")) : NULL;
 
+    return chosen && *chosen ? chosen : "/tmp";
+}
+
+/* A shared disk may not show one machine's locks to another, so each clears only its own. */
+static const char *owner_text(Arena *arena)
+{
+    struct utsname machine = {0};
+
+    (void)uname(&machine);
+    return text_format(arena, "numlift's scratch folder on %s\n", machine.nodename);
+}
+
+/* The text comes after the lock, so that a folder in the making is never taken for stale. */
+static int claim(Arena *arena, const char *scratch)
+{
+    int lock = open(path_join(arena, scratch, OWNER), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+
+    if (lock >= 0 && flock(lock, LOCK_EX) == 0)
+        (void)stream_write(lock, bytes_of(owner_text(arena)));
+    return lock;
+}
+
+const char *scratch_create(Arena *arena, int *lock, Error *error)
+{
+    const char *real = path_real(arena, parent_folder());
+    char *scratch = real ? text_copy(arena, path_join(arena, real, PATTERN)) : NULL;
+
+    *lock = -1;
     if (!scratch || !mkdtemp(scratch)) {
         error_set(error, "cannot make a scratch folder in %s: %s. Set TMPDIR to another folder",
-                  parent, strerror(errno));
+                  parent_folder(), strerror(errno));
         return NULL;
     }
+    *lock = claim(arena, scratch);
     if (unpack_probe(arena, scratch, error))
         return scratch;
     (void)scratch_check_room(scratch, error);
     tree_remove(scratch);
     return NULL;
+}
+
+static void remove_if_stale(Arena *arena, const char *folder)
+{
+    struct stat status;
+    Bytes owner;
+    Error unreadable;
+
+    if (lstat(folder, &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid())
+        return;
+    int lock = open(path_join(arena, folder, OWNER), O_RDWR | O_CLOEXEC);
+    if (lock >= 0 && stream_read(arena, lock, OWNER, &owner, &unreadable) &&
+        text_equal(owner.data, owner_text(arena)) && flock(lock, LOCK_EX | LOCK_NB) == 0)
+        tree_remove(folder);
+    stream_close(&lock);
+}
+
+void scratch_remove_stale(Arena *arena)
+{
+    DIR *listing = opendir(parent_folder());
+
+    for (const struct dirent *entry; listing && (entry = readdir(listing));)
+        if (text_starts_with(entry->d_name, "numlift-") && strlen(entry->d_name) == strlen(PATTERN))
+            remove_if_stale(arena, path_join(arena, parent_folder(), entry->d_name));
+    if (listing)
+        (void)closedir(listing);
 }

@@ -24,6 +24,13 @@ static void choose_python(Verifier *self)
         strchr(python, '/') && *python != '/' ? path_join(self->arena, self->cwd, python) : python;
 }
 
+static bool check_scratch_name(const Verifier *self, Error *error)
+{
+    return json_pooled(self->pool, json_string(self->scratch)) ||
+           fail(error, "the path %s is not UTF-8: set TMPDIR to another folder",
+                path_folder(self->arena, self->scratch));
+}
+
 Verifier *runner_open(Arena *arena, const char *root, Overlay base, const RunOptions *options,
                       Error *error)
 {
@@ -34,14 +41,15 @@ Verifier *runner_open(Arena *arena, const char *root, Overlay base, const RunOpt
     *self = (Verifier){.arena = arena,
                        .pool = json_array(),
                        .options = *options,
-                       .scratch = scratch_create(arena, error),
                        .root = root,
                        .cwd = cwd ? cwd : root,
                        .original = {root, base}};
-    if (!self->scratch) {
+    self->scratch = scratch_create(arena, &self->scratch_lock, error);
+    if (!self->scratch || !check_scratch_name(self, error)) {
         verifier_close(self);
         return NULL;
     }
+    self->feed = feed_open(arena, self->scratch);
     choose_python(self);
     double bytes = options->snapshot_bytes;
     if (bytes <= 0)
@@ -77,10 +85,19 @@ bool runner_find_python(Verifier *self, Error *error)
 
 void verifier_close(Verifier *self)
 {
+    isolation_close(self->isolation);
+    feed_close(self->feed);
     if (self->scratch)
         tree_remove(self->scratch);
+    stream_close(&self->scratch_lock);
     json_decref(self->pool);
     interrupts_resume();
+}
+
+void runner_note(Verifier *self, const char *note)
+{
+    if (!list_contains(self->notes, note))
+        vec_push(self->arena, &self->notes, note);
 }
 
 StringList verifier_notes(const Verifier *self)

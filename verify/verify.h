@@ -1,5 +1,5 @@
 /* Runs the user's program: to record facts, and to compare a changed project with the original.
- * Every run is a separate process in a scratch copy of the project. */
+ * Every run is a separate process, whose writes are private: see run/isolation.h. */
 #ifndef NUMLIFT_VERIFY_VERIFY_H
 #define NUMLIFT_VERIFY_VERIFY_H
 
@@ -9,6 +9,14 @@
 
 typedef enum { RUN_NONE, RUN_COMMAND, RUN_SCRIPT, RUN_CALL } RunKind;
 
+/* From the strongest to the weakest, in the order of --isolation's choices. */
+typedef enum {
+    ISOLATION_AUTO,
+    ISOLATION_OVERLAY,
+    ISOLATION_LANDLOCK,
+    ISOLATION_COPY
+} IsolationLevel;
+
 typedef struct {
     RunKind kind;
     StringList command;  /* RUN_COMMAND */
@@ -16,6 +24,8 @@ typedef struct {
     StringList calls;    /* RUN_CALL */
     StringList settings; /* constants to override: "NAME=VALUE" */
     const char *python;
+    IsolationLevel isolation;
+    StringList shared; /* paths at which its writes are real, as the user gave them */
     Target backend;
     bool port;             /* the original runs on NumPy, and the new code imports the backend */
     IntegerList counts;    /* of processors, ascending; empty when none were asked for */

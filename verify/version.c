@@ -3,7 +3,6 @@
 #include "base/files.h"
 #include "rewrite/source/walk.h"
 #include "verify/notebooks.h"
-#include "verify/scratch.h"
 
 #include <stdlib.h>
 #include <string.h>

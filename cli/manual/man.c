@@ -13,7 +13,7 @@ static const char DESCRIPTION[] =
     ".PP\n"
     "Your code runs only when you give a \\fIRUN\\fR:\n"
     "\\fB\\-\\-run\\fR, \\fB\\-\\-call\\fR, or \\fB\\-\\-\\fR and any command that starts Python.\n"
-    "It runs in a scratch copy of the project, which is not a sandbox.\n";
+    "Its writes go to a private layer, which guards against accidents and not hostile code.\n";
 
 static const char ENDING[] =
     ".SH EXIT STATUS\n"
@@ -23,7 +23,7 @@ static const char ENDING[] =
     ".TP\n.B 3\ninconclusive\n"
     ".SH ENVIRONMENT\n"
     ".TP\n.B NO_COLOR\nturns colour off\n"
-    ".TP\n.B TMPDIR\nholds the scratch copies\n"
+    ".TP\n.B TMPDIR\nholds what runs write\n"
     ".TP\n.B NUMLIFT_CUDA_PLUGIN\nanother CUDA plug\\-in to use; if empty, none\n"
     ".TP\n.B NUMLIFT_CUDA_LIBRARIES\nfolders in which to look first for cuBLAS, cuRAND and NCCL\n"
     ".SH FILES\n"

@@ -125,3 +125,26 @@ const char *repository_problem(const Repository *self)
 {
     return self->problem;
 }
+
+const char *repository_folder(const Repository *self, bool common)
+{
+    const char *folder = (common ? git_repository_commondir : git_repository_path)(self->git);
+    const char *real = path_real(self->arena, folder);
+
+    return real ? real : text_copy(self->arena, folder);
+}
+
+bool repository_write_trusting_index(const Repository *self, const char *path)
+{
+    git_index *copy = NULL;
+    bool written = self->index && git_index_open(&copy, path) == 0;
+
+    for (size_t i = 0; written && i < git_index_entrycount(self->index); i++) {
+        git_index_entry entry = *git_index_get_byindex(self->index, i);
+        entry.flags |= GIT_INDEX_ENTRY_VALID;
+        written = git_index_add(copy, &entry) == 0;
+    }
+    written = written && git_index_write(copy) == 0;
+    git_index_free(copy);
+    return written;
+}

@@ -18,6 +18,12 @@ const char *repository_root(const Repository *self);
  * holds nothing. */
 const char *repository_problem(const Repository *self);
 
+/* The real path of the work tree's own git folder, or of the `common` one that has the refs. */
+const char *repository_folder(const Repository *self, bool common);
+/* Writes to a new file an index like the repository's, under which git takes every file in the
+ * work tree to be unchanged. False if it cannot be read or written. */
+bool repository_write_trusting_index(const Repository *self, const char *path);
+
 /* As git does, this never ignores what is tracked. */
 bool repository_ignores(Repository *self, const char *path, bool is_folder);
 

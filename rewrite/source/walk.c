@@ -9,13 +9,18 @@
 
 static const char NEVER_SOURCE[] =
     ". .. .git .hg .svn __pycache__ .ipynb_checkpoints .mypy_cache .pytest_cache .ruff_cache "
-    ".tox .nox .eggs .pixi node_modules site-packages dist-packages __pypackages__";
+    ".eggs site-packages dist-packages __pypackages__";
+
+bool folder_is_environment(Arena *arena, const char *folder)
+{
+    return text_among(path_name(folder), ".tox .nox .pixi node_modules") ||
+           access(path_join(arena, folder, "pyvenv.cfg"), F_OK) == 0 ||
+           access(path_join(arena, folder, "conda-meta"), F_OK) == 0;
+}
 
 bool walk_passes_over(Arena *arena, const char *folder)
 {
-    return text_among(path_name(folder), NEVER_SOURCE) ||
-           access(path_join(arena, folder, "pyvenv.cfg"), F_OK) == 0 ||
-           access(path_join(arena, folder, "conda-meta"), F_OK) == 0;
+    return text_among(path_name(folder), NEVER_SOURCE) || folder_is_environment(arena, folder);
 }
 
 static bool is_ignored(const Walk *walk, const char *path, bool is_folder)

@@ -21,5 +21,7 @@ void walk_folder(Arena *arena, const char *folder, const Walk *walk);
 bool walk_finds_more_than(Arena *arena, const char *folder, size_t files);
 /* Whether the folder is one of those. */
 bool walk_passes_over(Arena *arena, const char *folder);
+/* Whether it holds installed programs and packages. */
+bool folder_is_environment(Arena *arena, const char *folder);
 
 #endif

@@ -1,6 +1,7 @@
 """`diff` and `fix` with a RUN: recording, verifying, bisecting and labelling."""
 
-import sys
+import os
+import subprocess
 
 import pytest
 
@@ -172,11 +173,17 @@ def test_the_run_sees_the_committed_code(numlift, repo):
     assert "the RUN used the committed version" in done.stderr
 
 
-def test_a_file_saved_during_the_run_is_not_overwritten(numlift, tmp_path):
+def test_a_file_saved_during_the_run_is_not_overwritten(numlift, tmp_path, folder_aside):
     write(tmp_path, {"main.py": "import a, b\n", "a.py": PROVED, "b.py": PROVED})
-    write(tmp_path, {"saved.txt": PROVED + "# saved meanwhile\n"})
-    editor = f"cp '{tmp_path}/saved.txt' '{tmp_path}/b.py' && '{sys.executable}' main.py"
-    done = numlift("fix", "--in-place", "--", "sh", "-c", editor)
+    signal = folder_aside() / "running"
+    os.mkfifo(signal)
+    editor = f"read line; echo '# saved meanwhile' >> '{tmp_path}/b.py'"
+    with (
+        open(os.open(signal, os.O_RDWR)) as lines,
+        subprocess.Popen(["sh", "-c", editor], stdin=lines),
+    ):
+        run = "--", "sh", "-c", "echo > $SIGNAL; python main.py"
+        done = numlift("fix", "--in-place", *run, env={"SIGNAL": str(signal)})
     assert done.returncode == 2
     assert "b.py changed while numlift was working" in done.stderr
     assert (tmp_path / "a.py").read_text() == PROVED

@@ -1,7 +1,6 @@
 /* Replays the inputs on which the fuzzer once found a fault, and its seeds for rare syntax. */
 #include "base/files.h"
 #include "tests/fuzz/exercise.h"
-#include "verify/scratch.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,7 +1,6 @@
 /* The verifier as the engine uses it. These run the python3 on PATH, which must have NumPy. */
 #include "base/files.h"
 #include "verify/array_service.h"
-#include "verify/scratch.h"
 #include "verify/verify.h"
 
 #include <setjmp.h>

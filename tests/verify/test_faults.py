@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import subprocess
+import time
 
 import pytest
 
@@ -81,6 +82,25 @@ def test_an_interrupted_fix_leaves_nothing(numlift_path, repo, pipe, number, sid
     assert (branches(repo), snapshot(repo)) == (["main"], before)
 
 
+@pytest.mark.parametrize("level", ["auto", "copy"])
+def test_a_killed_numlift_leaves_nothing_for_long(
+    numlift_path, numlift, pair, pipe, scratch, tmp_path, level
+):
+    sides = pair(STRAY + "time.sleep(600)", "600)", "601)")
+    command = [numlift_path, "verify", *sides, "--run", "--isolation", level]
+    with subprocess.Popen(command, cwd=tmp_path, start_new_session=True) as verify:
+        ids = pipe.readline()
+        (scratch / "numlift-others").mkdir()
+        numlift("explain")
+        assert len(list(scratch.iterdir())) == 2
+        os.killpg(verify.pid, signal.SIGKILL)
+    deadline = time.monotonic() + 60
+    while len(list(scratch.iterdir())) > 1 and time.monotonic() < deadline:
+        numlift("explain")
+    assert alive(ids) == []
+    (scratch / "numlift-others").rmdir()
+
+
 def test_a_full_disk_is_no_verdict(numlift_path, pair, tmp_path, scratch):
     """On a small file system of its own, in a mount namespace."""
     inside = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
@@ -95,11 +115,3 @@ def test_a_full_disk_is_no_verdict(numlift_path, pair, tmp_path, scratch):
         )
         assert done.stdout == "2\n"
         assert "is full, so nothing was verified" in done.stderr
-
-
-def test_a_large_file_written_behind_the_probe_s_back_is_named(verdict, pair, tmp_path):
-    (tmp_path / "big.out").write_bytes(bytes(2 << 20))
-    files = pair("print(np.arange(3.0) * 2)", "* 2", "/ 0.5")
-    result = verdict(*files, "--", "sh", "-c", "python new.py >> big.out")
-    assert "big.out changed during a run" in result["explanation"]
-    assert (tmp_path / "big.out").read_bytes().count(b"\n") == 1

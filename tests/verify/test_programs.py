@@ -55,29 +55,6 @@ def test_a_difference_that_shows_in_one_output_only(verdict, pair, output, varia
     assert difference["variable"] == variable
 
 
-def test_writes_stay_out_of_the_user_s_files(verdict, pair, tmp_path, tmp_path_factory):
-    elsewhere = tmp_path_factory.mktemp("elsewhere")
-    source = f"""
-        import os, pathlib, shutil
-        big = np.load("data/big.npy", mmap_mode="r+")
-        big[:3] = big[:3] * 2
-        pathlib.Path({str(tmp_path)!r}, "result.txt").write_text(str(big[:3]))
-        with open({str(elsewhere / "log")!r}, "a") as log:
-            print(big[1], file=log)
-        shutil.rmtree("cache")
-        os.rename("result.txt", "data/result.txt")
-    """
-    files = pair(source, "big[:3] * 2", "2 * big[:3]")
-    write(tmp_path, {"result.txt": "mine", "cache/kept": "mine", "data/result.txt": "mine"})
-    write(elsewhere, {"log": "mine\n"})
-    making = "import numpy; numpy.save('data/big.npy', numpy.arange(3e5))"
-    subprocess.run([sys.executable, "-c", making], cwd=tmp_path, check=True)
-    before = snapshot(tmp_path), snapshot(elsewhere)
-    result = verdict(*files, "--", "sh", "-c", "python new.py > cache/kept")
-    assert result["result"] == "identical"
-    assert (snapshot(tmp_path), snapshot(elsewhere)) == before
-
-
 CHILDREN = """
     import multiprocessing, subprocess, sys
 

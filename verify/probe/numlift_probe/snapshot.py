@@ -10,6 +10,7 @@ import hashlib
 import io
 import itertools
 import math
+import mmap
 import numbers
 import os
 import sys
@@ -27,6 +28,7 @@ _DEPTH_LIMIT = 60
 _INLINE_BYTES = 2048
 _LONG_LIST = 32
 _CHUNK = 1 << 20
+_LEAST_MAPPED = 1 << 20  # below this, reading an array is as quick as finding its file
 
 _KINDS = {"b": "bool", "i": "int", "u": "int", "f": "float", "c": "complex"}
 _PYTHON_DTYPES = {bool: "bool", int: "int64", float: "float64", complex: "complex128"}
@@ -52,6 +54,15 @@ def _chunks(values: Any) -> Iterator[Any]:
     return (piece.view("u1") for piece in _pieces(values) if values.itemsize)
 
 
+def is_mapped(values: Any) -> bool:
+    """Whether it is a large array in a file that is mapped for reading only."""
+    if values.flags.writeable or values.nbytes < _LEAST_MAPPED:
+        return False
+    while type(values) is memoryview or getattr(values, "base", None) is not None:
+        values = values.obj if type(values) is memoryview else values.base
+    return type(values) is mmap.mmap and memoryview(values).readonly
+
+
 def _digest(parts: Any) -> str:
     digest = hashlib.sha1(usedforsecurity=False)
     for part in parts:
@@ -66,6 +77,8 @@ class Store:
         self.folder = folder
         self.bytes_seen = 0
         self.device: DeviceArrays | None = None
+        # Gives the place of an array that is on disk already, and will stay as it is.
+        self.locate: Callable[[Any], str | None] = lambda _values: None
         self._budget = budget
         self._partner = partner or folder
 
@@ -210,6 +223,11 @@ class Snapshot:
         plain = numpy.asarray(value)
         if type(value) not in (numpy.ndarray, numpy.memmap) and isinstance(value, numpy.ndarray):
             return self._array_subclass(path, numpy, value)
+        if not plain.dtype.names and (location := self._store.locate(plain)):
+            self._store.bytes_seen += plain.nbytes
+            return Array(
+                str(plain.dtype), plain.shape, location, None, not is_blank(plain), True, None
+            )
         if plain.dtype.names:
             for name in plain.dtype.names:
                 self._add(f"{path}[{name!r}]", plain[name])
@@ -341,6 +359,8 @@ def fingerprint(value: Any, thorough: bool, depth: int = 3) -> object:
         return value.shape, fingerprint(sample, True)
     value = value._ary if type(value).__name__ == "FakeCUDAArray" else on_host(value)
     cls, numpy = type(value), sys.modules.get("numpy")
+    if numpy and cls in (numpy.ndarray, numpy.memmap) and is_mapped(value):
+        return value.shape, value.dtype, value.strides, value.__array_interface__["data"]
     if numpy and cls is numpy.ndarray and not value.dtype.hasobject:
         sample = value if thorough else value.flat[:: value.size // 4099 + 1]
         return value.shape, value.dtype, [zlib.crc32(chunk) for chunk in _chunks(sample)]

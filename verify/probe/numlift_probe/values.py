@@ -15,12 +15,17 @@ class Array(NamedTuple):
     dtype: str
     shape: tuple[int, ...]
     # Also the name of its file in the store, unless it is inline or over the cap. For an array in
-    # a file of the program's own: that path, a NUL and the offset.
+    # a file of the program's own: see `location_of`.
     digest: str
     inline: bytes | None
     telling: bool  # is not empty, and NaN or infinity has not taken it over
     finite: bool
     listed_as: str | None  # for a long list of numbers, the dtype of its items
+
+
+def location_of(path: str, offset: int, strides: tuple[int, ...] = ()) -> str:
+    """An array with no strides is in C order."""
+    return "\0".join([path, *map(str, (offset, *strides))])
 
 
 class Text(NamedTuple):

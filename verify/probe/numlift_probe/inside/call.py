@@ -33,7 +33,7 @@ def _load(path: str) -> ModuleType:
 def main() -> None:
     run, witness = probe.run, probe.witness
     path = run.plan["module"]
-    sys.argv[:] = [os.path.join(run.project, path)]
+    sys.argv[:] = [run.file(path)]
     module = _load(sys.argv[0])
     for number, expression in enumerate(run.plan["calls"]):
         result = eval(compile(expression.strip(), "<--call>", "eval"), vars(module))

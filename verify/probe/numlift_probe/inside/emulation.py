@@ -14,6 +14,7 @@ import numpy as np
 from numlift_probe.inside import tiles
 from numlift_probe.inside.draws import Draws
 from numlift_probe.inside.run import Run
+from numlift_probe.paths import to_system
 
 _LEGACY_UNIFORMS = ("random", "random_sample", "ranf", "sample")
 
@@ -22,7 +23,7 @@ class _Gpus:
     def __init__(self, run: Run, draws: Draws) -> None:
         self.count: int = run.plan["emulated_gpus"]
         self.draws = draws
-        self.service = tiles.Service(run.plan["draw_service"])
+        self.service = tiles.Service(list(map(to_system, run.plan["draw_service"])))
 
 
 class Generator:

@@ -1,9 +1,11 @@
-"""Makes Python load the project's code from the scratch copy, through the instrumenting step."""
+"""Makes Python load this side's code, through the instrumenting step. Where the run has a copy of
+the project, that goes too for code which is asked for by its real path."""
 
 import __future__
 
 import ast
 import builtins
+import contextlib
 import os
 import sys
 from collections.abc import Callable
@@ -12,7 +14,8 @@ from types import CodeType
 from typing import Any
 
 from numlift_probe.inside.patching import replace_builtin, replace_function
-from numlift_probe.inside.run import Run, is_under
+from numlift_probe.inside.run import Run
+from numlift_probe.paths import from_system, is_under
 
 # Given a file's path in the project and its source: a tree with probes, or None if it needs none.
 Instrument = Callable[[str, bytes], ast.Module | None]
@@ -58,7 +61,7 @@ class _Loading:
         self._script = None if sys.argv[0] in ("", "-", "-c", "-m") else sys.argv[0]
 
     def _source(self, path: str) -> bytes:
-        with open(os.path.join(self._run.project, path), "rb") as file:
+        with open(self._run.file(path), "rb") as file:
             return file.read()
 
     def _code(self, path: str, filename: str) -> CodeType:
@@ -70,8 +73,9 @@ class _Loading:
         return code
 
     def _in_copy(self, filename: str, path: str) -> str:
-        inside = is_under(os.path.abspath(filename), self._run.scratch)
-        return os.path.abspath(filename) if inside else os.path.join(self._run.project, path)
+        given = os.path.abspath(filename)
+        is_there = is_under(given, self._run.scratch) or self._run.copy_of(given) == given
+        return given if is_there else self._run.file(path)
 
     def find_path(self, entry: str) -> Any:
         path = self._run.project_path(entry or ".")
@@ -95,7 +99,8 @@ class _Loading:
         for folder in _SOURCE_FOLDERS:
             if os.path.isfile(os.path.join(self._run.project, folder, tail)):
                 own, installed = (
-                    path.removesuffix("/__init__.py") for path in (folder + tail, filename)
+                    from_system(path).removesuffix("/__init__.py")
+                    for path in (folder + tail, filename)
                 )
                 self._run.report("other copy", own=own, installed=installed)
 
@@ -104,13 +109,17 @@ class _Loading:
         if path is None:
             self._report_other_copy(name, loader.path)
             return original(loader, name)
-        return self._code(path, self._in_copy(loader.path, path))
+        copy = self._in_copy(loader.path, path)
+        # It may look for its data beside itself.
+        if getattr(module := sys.modules.get(name), "__file__", None) == loader.path:
+            vars(module)["__file__"] = copy
+        return self._code(path, copy)
 
     def _tree_for(self, source: object, filename: object) -> ast.Module | None:
         if not isinstance(source, str | bytes) or not isinstance(filename, str | os.PathLike):
             return None
         path = self._run.project_path(os.fsdecode(filename))
-        if path is None or not os.path.isfile(os.path.join(self._run.project, path)):
+        if path is None or not os.path.isfile(self._run.file(path)):
             return None
         given = source.encode(errors="replace") if isinstance(source, str) else source
         whole = self._source(path)
@@ -142,6 +151,9 @@ class _Loading:
 
 def install(run: Run, instrument: Instrument) -> None:
     loading = _Loading(run, instrument)
+    # A shell may have gone to the project by its real path.
+    with contextlib.suppress(OSError):
+        os.chdir(run.copy_of(os.getcwd()) or ".")
     sys.path_hooks.insert(0, loading.find_path)
     for entry in list(sys.path_importer_cache):
         if run.project_path(entry):

@@ -184,7 +184,7 @@ def _install(probe: Any, path: str) -> None:
     vars(builtins).update(
         __magic__=_magic, display=outputs.display, Out=outputs.history, get_ipython=lambda: shell
     )
-    os.chdir(os.path.dirname(os.path.join(probe.run.project, path)))
+    os.chdir(os.path.dirname(probe.run.file(path)))
 
 
 def prepare(probe: Any, tree: Tree, source: bytes) -> None:

@@ -4,7 +4,6 @@ module gets what it asks for."""
 import builtins
 import functools
 import importlib
-import os
 import re
 import sys
 from types import ModuleType
@@ -94,7 +93,7 @@ class Redirection:
             return path is not None
         if path not in self._ported:
             try:
-                with open(os.path.join(self._run.project, path), "rb") as file:
+                with open(self._run.file(path), "rb") as file:
                     self._ported[path] = imports_backend(file.read(), self._backend)
             except OSError:
                 self._ported[path] = False

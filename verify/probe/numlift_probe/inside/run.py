@@ -1,5 +1,6 @@
 """This process's part in a run: the plan that numlift wrote, and the files it reports to."""
 
+import functools
 import hashlib
 import json
 import os
@@ -7,27 +8,44 @@ import pickle
 import sys
 from typing import Any
 
+from numlift_probe.inside import ranks
+from numlift_probe.paths import from_system, is_under, to_system
 from numlift_probe.values import Record
 
+_STREAMS = ("stdout", "stderr")
+_PACKAGE_FOLDERS = ("site-packages", "dist-packages", "node_modules", ".eggs", "__pypackages__")
 
-def is_under(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+@functools.cache
+def _is_in_environment(folder: str, project: str) -> bool:
+    if len(folder) <= len(project):
+        return False
+    return (
+        os.path.basename(folder) in _PACKAGE_FOLDERS
+        or any(os.path.exists(f"{folder}/{mark}") for mark in ("pyvenv.cfg", "conda-meta"))
+        or _is_in_environment(os.path.dirname(folder), project)
+    )
 
 
 class Run:
+    """Its folders are as Python spells them. A path from the project's root is as in paths.py."""
+
     def __init__(self, plan_path: str) -> None:
         with open(plan_path, encoding="utf-8") as file:
             self.plan: dict[str, Any] = json.load(file)
+            self._start_time = os.fstat(file.fileno()).st_ctime_ns
         self.probes: dict[str, Any] = self.plan["probes"] or {}
-        self.scratch: str = self.plan["scratch"]
-        self.view: str = self.plan["view"]  # mirrors the whole file system, mostly by links
-        self.project: str = self.plan["project"]
-        self.roots: list[str] = sorted(self.plan["roots"], key=len, reverse=True)
+        self.scratch = to_system(self.plan["scratch"])
+        self.project = to_system(self.plan["project"])  # its own path, unless this is a copy
+        self.roots = sorted(map(to_system, self.plan["roots"]), key=len, reverse=True)
         self.backend: str = self.plan["backend"]
         self.is_redirected: bool = self.plan["redirected"]
         self.folder = os.path.dirname(plan_path)
+        self.rank = None if self.plan["launched"] else ranks.own_rank()
         if self.plan["launched"]:
             self._take_rank(int(os.environ.get("LEGATE_GLOBAL_RANK", "0")))
+        for stream in _STREAMS if self.rank is not None else ():
+            ranks.copy_stream(stream, functools.partial(self._append, f"{stream}-{self.rank}"))
         self.name = self._claim_name()
         # Which worker of a pool gets which task differs from run to run.
         started_by_python = "NUMLIFT_PARENT" in os.environ
@@ -36,7 +54,6 @@ class Run:
         self.test = ""  # the one that this process is running, under pytest
         self._forks = 0
         self._project_paths: dict[str, str | None] = {}
-        self._open = os.open
         os.register_at_fork(before=self._count_fork, after_in_child=self._become_child)
 
     def _take_rank(self, rank: int) -> None:
@@ -47,7 +64,7 @@ class Run:
             self.plan.update(array_budget=0, partner=None)
             os.makedirs(self.folder, exist_ok=True)
         # Past the launcher, which would pass the output on too late to tell what came after what.
-        streams = ("stdout", "stderr") if rank else ("stdout",)
+        streams = _STREAMS if rank else ("stdout",)
         for number, name in enumerate(() if "NUMLIFT_PARENT" in os.environ else streams, 1):
             with open(f"{self.folder}/{name}", "ab") as file:
                 os.dup2(file.fileno(), number)
@@ -55,7 +72,9 @@ class Run:
     def _claim_name(self) -> str:
         """A name that the same process gets in every run."""
         words = ["-c"] if "--multiprocessing-fork" in sys.argv else sys.orig_argv[1:]
-        stem = hashlib.sha256(repr(words).encode()).hexdigest()[:12]
+        stem = hashlib.sha256(
+            repr(words if self.rank is None else [words, self.rank]).encode()
+        ).hexdigest()[:12]
         number = 0
         while True:
             try:
@@ -83,7 +102,7 @@ class Run:
         return self.is_redirected and self.backend != "numpy"
 
     def copy_of(self, real: str) -> str | None:
-        """Where one of the project's own paths, free of links, is in the scratch copy."""
+        """Where this side has one of the project's paths, which must be free of links."""
         if is_under(real, self.scratch):
             return real
         for root in self.roots:
@@ -91,24 +110,63 @@ class Run:
                 return self.project + real[len(root.rstrip("/")) :]
         return None
 
+    def original_of(self, real: str) -> str | None:
+        """The user's file that has the content of this one, unless the run has changed it."""
+        try:
+            if os.stat(real).st_ctime_ns > self._start_time:
+                return None
+        except OSError:
+            return None
+        if not is_under(real, self.project):
+            return real.removeprefix(to_system(self.plan["view"]))
+        path = os.path.relpath(real, self.project)
+        is_replaced = from_system(path) in self.plan["replaced"]
+        return None if is_replaced else os.path.join(to_system(self.plan["source"]), path)
+
+    def file(self, path: str) -> str:
+        """The reverse of `project_path`."""
+        return os.path.join(self.project, to_system(path))
+
+    def _holds(self, real: str) -> bool:
+        # TMPDIR may lie in the project, as the copy of the project does in TMPDIR.
+        is_scratch = is_under(real, self.scratch) and is_under(self.scratch, self.project)
+        return (
+            is_under(real, self.project)
+            and not is_scratch
+            and not _is_in_environment(
+                real if os.path.isdir(real) else os.path.dirname(real), self.project
+            )
+        )
+
     def project_path(self, filename: str) -> str | None:
         """A file's path from the project's root. None outside it, and in its environments."""
         if filename in self._project_paths:
             return self._project_paths[filename]
-        copy = None if filename.startswith("<") else self.copy_of(os.path.realpath(filename))
+        given = None if filename.startswith("<") else os.path.realpath(filename)
+        copy = given and self.copy_of(given)
         real = os.path.realpath(copy) if copy else ""
-        found = os.path.relpath(real, self.project) if is_under(real, self.project) else None
-        alias = self.plan["alias"]
-        if alias and os.path.realpath(filename) in (alias, self.copy_of(alias)):
+        found = from_system(os.path.relpath(real, self.project)) if self._holds(real) else None
+        alias = self.plan["alias"] and to_system(self.plan["alias"])
+        if (
+            alias
+            and given
+            and given in (alias, self.copy_of(alias), to_system(self.plan["view"]) + alias)
+        ):
             found = self.plan["aliased"]
         if os.path.isabs(filename):
             self._project_paths[filename] = found
         return found
 
+    def printed_so_far(self) -> dict[str, int]:
+        """The size of each file that this process's output goes to."""
+        own = [f"{stream}-{self.rank}" for stream in _STREAMS if self.rank is not None]
+        files = {name: f"{self.folder}/{name}" for name in (*_STREAMS, *own)}
+        return {name: os.path.getsize(f) if os.path.exists(f) else 0 for name, f in files.items()}
+
     def _append(self, name: str, data: bytes) -> None:
         # Opened each time, since programs close descriptors and workers die without warning.
         flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT
-        descriptor = self._open(f"{self.folder}/{name}", flags, 0o600)
+        descriptor = os.open(f"{self.folder}/{name}", flags, 0o600)
         try:
             while data:
                 data = data[os.write(descriptor, data) :]
@@ -116,8 +174,8 @@ class Run:
             os.close(descriptor)
 
     def report(self, event: str, **details: object) -> None:
-        line = json.dumps({"event": event, "process": self.name, **details})
-        self._append("events.jsonl", line.encode() + b"\n")
+        line = json.dumps({"event": event, "process": self.name, **details}, ensure_ascii=False)
+        self._append("events.jsonl", line.encode(errors="replace") + b"\n")
 
     def report_end(self, probe_seconds: float) -> None:
         try:
@@ -133,7 +191,7 @@ class Run:
         while trace:
             path = self.project_path(trace.tb_frame.f_code.co_filename)
             # Cython's frames have relative names, of files that are nowhere.
-            if path and os.path.isfile(os.path.join(self.project, path)):
+            if path and os.path.isfile(self.file(path)):
                 place = {"path": path, "line": trace.tb_lineno}
             trace = trace.tb_next
         if place:

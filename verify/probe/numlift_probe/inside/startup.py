@@ -10,9 +10,9 @@ from typing import Any
 
 from numlift_probe.inside import (
     boundary,
+    caches,
     clocks,
     draws,
-    guard,
     instrument,
     loading,
     notebook,
@@ -33,9 +33,10 @@ from numlift_probe.inside.calls import Calls
 from numlift_probe.inside.marks import Mark
 from numlift_probe.inside.noise import Noise
 from numlift_probe.inside.patching import replace_builtin, when_imported
-from numlift_probe.inside.run import Run, is_under
+from numlift_probe.inside.run import Run
 from numlift_probe.inside.trees import Tree
 from numlift_probe.inside.witness import Witness
+from numlift_probe.paths import from_system
 
 # What instrumented code calls. It has builtins too, since a program may shadow them.
 probe = SimpleNamespace(
@@ -151,11 +152,15 @@ def start(plan_path: str) -> None:
         return value
 
     def report_numpy(numpy: Any) -> None:
-        # Its folder may be reached through the view, which goes when the run ends.
         folder, name = os.path.split(sys.executable)
-        python = os.path.join(os.path.realpath(folder), name)
-        is_lasting = not is_under(python, run.scratch)
-        run.report("numpy", numpy=numpy.__version__, python=python if is_lasting else None)
+        places = {
+            "python": os.path.join(os.path.realpath(folder), name),
+            "base": os.path.realpath(sys.executable),
+            "packages": os.path.dirname(os.path.realpath(numpy.__path__[0])),
+        }
+        run.report(
+            "numpy", numpy=numpy.__version__, **{k: from_system(p) for k, p in places.items()}
+        )
         run.report("installed", backends=runtimes.installed())
 
     def report_exception(original: Any, kind: type, error: BaseException, trace: Any) -> None:
@@ -174,7 +179,7 @@ def start(plan_path: str) -> None:
     steady.install(run)
     redirect.install(run, draws.install(run))
     loading.install(run, lambda path, source: _instrumented(run, path, source))
-    guard.install(run)
+    caches.install(run)
     if "profile" in run.probes:
         profile.install(run)
-    run.report("started")
+    run.report("started", rank=run.rank)

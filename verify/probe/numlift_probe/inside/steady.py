@@ -3,6 +3,7 @@
 import builtins
 import collections
 import hashlib
+import io
 import itertools
 import os
 import sys
@@ -15,6 +16,7 @@ from numlift_probe.inside.patching import replace_builtin, replace_function, whe
 from numlift_probe.inside.run import Run
 
 _PROMPT_LIMIT = 100
+_OWN_OUTPUT = ("/dev/stdout", "/dev/stderr", "/dev/fd/1", "/dev/fd/2")
 _FILL_LIMIT = 256 << 20
 _FILLERS = {"f": 0.8125, "c": 0.8125, "b": 1, "i": 1, "u": 1}
 
@@ -26,7 +28,7 @@ def entropy(run: Run, stream: str) -> Callable[[int], int]:
     def bits(count: int) -> int:
         drawer = run.test or run.name
         draws[drawer] += 1
-        seed = f"{drawer} {stream} {draws[drawer]}".encode()
+        seed = f"{drawer} {stream} {draws[drawer]}".encode(errors="replace")
         return int.from_bytes(hashlib.shake_128(seed).digest(count // 8 + 1), "big") % (1 << count)
 
     return bits
@@ -54,7 +56,7 @@ def reseed(test: str) -> None:
     if "random" in sys.modules:
         sys.modules["random"].seed(test)
     if "numpy" in sys.modules:
-        sys.modules["numpy"].random.seed(zlib.crc32(test.encode()))
+        sys.modules["numpy"].random.seed(zlib.crc32(test.encode(errors="replace")))
 
 
 def _without_line(original: Any, *args: Any, **kwargs: Any) -> Any:
@@ -64,10 +66,12 @@ def _without_line(original: Any, *args: Any, **kwargs: Any) -> Any:
     return record
 
 
-def _answer_prompts() -> None:
+def _answer_prompts(run: Run) -> None:
     unanswered = itertools.count(1)
 
     def ask(original: Any, *args: Any) -> Any:
+        # This tells numlift not to wait for ever on a silent pipe.
+        os.close(os.open(f"{run.folder}/prompted", os.O_CREAT, 0o600))
         try:
             return original(*args)
         except EOFError:
@@ -77,6 +81,12 @@ def _answer_prompts() -> None:
             return ""
 
     replace_builtin(builtins, "input", ask)
+
+
+def _open_appending(original: Any, file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
+    """The output is a file here, and what has been printed so far must stay in it."""
+    is_output = isinstance(file, str) and file in _OWN_OUTPUT
+    return original(file, mode.replace("w", "a") if is_output else mode, *args, **kwargs)
 
 
 def _filled_on_backend(array: Any) -> Any:
@@ -117,7 +127,9 @@ def install(run: Run) -> None:
     when_imported("random", lambda module: _seed_random(run, module))
     when_imported("numpy.random.bit_generator", lambda module: _seed_numpy(run, module))
     when_imported("logging", lambda m: replace_function(m.Logger, "makeRecord", _without_line))
-    _answer_prompts()
+    _answer_prompts(run)
+    replace_builtin(io, "open", _open_appending)
+    builtins.open = io.open
     # As on a terminal, so that the output of several processes keeps its order.
     if reconfigure := getattr(sys.stdout, "reconfigure", None):
         reconfigure(line_buffering=True)

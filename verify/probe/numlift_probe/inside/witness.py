@@ -8,8 +8,9 @@ from types import FrameType, FunctionType, ModuleType
 from typing import Any
 
 from numlift_probe.device import DeviceArrays
-from numlift_probe.inside import plots
+from numlift_probe.inside import mapped, plots
 from numlift_probe.inside.run import Run
+from numlift_probe.paths import to_system
 from numlift_probe.snapshot import Snapshot, Store, fingerprint
 from numlift_probe.transfers import dtype_kind
 from numlift_probe.values import Opaque, Record
@@ -43,8 +44,9 @@ class Witness:
         self.run = run
         self.reached: list[str] = []
         self.seconds = 0.0  # spent here, and so no cost of the program's
-        partner = run.plan["partner"] and run.plan["partner"] + "/arrays"
+        partner = run.plan["partner"] and to_system(run.plan["partner"]) + "/arrays"
         self._store = Store(run.folder + "/arrays", run.plan["array_budget"], partner)
+        self._store.locate = lambda array: mapped.locate(run, array)
         plugin = run.plan["cuda_plugin"]
         self._store.device = DeviceArrays(plugin, self._store.folder, partner, run.report)
         self._namespaces: dict[str, dict[str, Any]] = {}
@@ -116,7 +118,7 @@ class Witness:
         """Notes how things stand, since what never changes after this says nothing about it."""
         start = self.clock()
         self.reached.append(mark)
-        printed = [os.path.getsize(f"{self.run.folder}/{name}") for name in ("stdout", "stderr")]
+        printed = self.run.printed_so_far()
         self.run.report("reached", mark=mark, printed=printed, time=self._file_time())
         if not self.run.is_worker:
             self._globals_at[mark] = {(p, n): fingerprint(v, False) for p, n, v in self._globals()}

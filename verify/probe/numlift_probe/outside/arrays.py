@@ -20,6 +20,7 @@ from numlift_probe.outside.tolerance import (
     changed,
     typical_size,
 )
+from numlift_probe.paths import from_system, to_system
 from numlift_probe.values import Array
 
 _SAMPLE = 4099
@@ -71,10 +72,14 @@ class Arrays:
         """The elements in C order, mapped from their file; None when there was no room for them."""
         if leaf.inline is not None:
             return np.frombuffer(leaf.inline, leaf.dtype)
-        name, _, offset = leaf.digest.partition("\0")
-        for path in (os.path.join(folder, name) for folder in self._folders):
+        name, *numbers = leaf.digest.split("\0")
+        offset, *strides = map(int, numbers or ["0"])
+        for path in (os.path.join(folder, to_system(name)) for folder in self._folders):
+            if os.path.exists(path) and strides:
+                file = np.memmap(path, "u1", "r")
+                return np.ndarray(leaf.shape, leaf.dtype, file, offset, strides).flatten()
             if os.path.exists(path):
-                return np.memmap(path, leaf.dtype, "r", int(offset or 0), math.prod(leaf.shape))
+                return np.memmap(path, leaf.dtype, "r", offset, math.prod(leaf.shape))
         return None
 
     def hold_durations(self, usual: Array, wild: Array) -> bool:
@@ -86,7 +91,7 @@ class Arrays:
 
     def _on_disk(self, values: Any, name: str) -> dict[str, object]:
         if isinstance(values, np.memmap) and values.dtype.isnative:
-            return {"path": values.filename, "offset": values.offset}
+            return {"path": from_system(str(values.filename)), "offset": values.offset}
         path = os.path.join(self._folders[0], name)
         with open(path, "wb") as file:
             for start in range(0, values.size, _COPY_ELEMENTS):

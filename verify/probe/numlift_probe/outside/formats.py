@@ -11,8 +11,9 @@ import zipfile
 from collections.abc import Callable
 from typing import Any
 
+from numlift_probe.paths import from_system
 from numlift_probe.snapshot import is_blank
-from numlift_probe.values import Array
+from numlift_probe.values import Array, location_of
 
 _PICTURE_SUFFIXES = (
     *(".png", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".bmp", ".webp"),
@@ -148,5 +149,5 @@ def array_in_place(path: str) -> Array | None:
     is_plain = values.dtype.kind in "biufc" and values.flags.c_contiguous
     if not is_plain or values.offset + values.nbytes != os.path.getsize(path):
         return None
-    location, telling = f"{path}\0{values.offset}", not is_blank(values)
+    location, telling = location_of(from_system(path), values.offset), not is_blank(values)
     return Array(str(values.dtype), values.shape, location, None, telling, telling, None)

@@ -148,8 +148,6 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
     if request["repeat"] and request["repeat"]["failure"]:
         findings.leave_out(f"a second run {request['repeat']['failure']}, so its outcome", True)
         findings.differences.clear()
-    for path in request["breaches"]:
-        findings.notes[f"{path} changed during a run, out of numlift's reach: check it"] = None
     differs = findings.differences or comparison.new.failure
     varying = list(findings.left_out)
     more = [f"{len(varying) - _LEFT_OUT_LIMIT:,} more"] if len(varying) > _LEFT_OUT_LIMIT else []

@@ -6,6 +6,7 @@ from typing import Any
 
 from numlift_probe import syntax
 from numlift_probe.outside.outline import Statement, outline, parse_or_empty
+from numlift_probe.paths import to_system
 
 
 def _writes(statement: Statement, variable: str) -> bool:
@@ -30,7 +31,7 @@ class Locator:
         if path not in self._outlines:
             request = self._request
             folder = f"{request['sources']}/new" if path in request["paths"] else request["root"]
-            self._outlines[path] = outline(parse_or_empty(os.path.join(folder, path)))
+            self._outlines[path] = outline(parse_or_empty(os.path.join(folder, to_system(path))))
         return self._outlines[path]
 
     def of_variable(self, path: str, scope: str, variable: str) -> str | None:

@@ -4,7 +4,6 @@ import filecmp
 import os
 import re
 from collections import Counter
-from collections.abc import Callable
 
 from numlift_probe.outside import formats, texts
 from numlift_probe.outside.comparison import Comparison, Shown, Subject
@@ -20,6 +19,11 @@ LEGATE_LOG = re.compile(
     r"\[(?:\d+ - [0-9a-f]+\] +[\d.]+ \{\d\}\{|[\d.]+\] \[\S+ *\] +\S+ +UCX +[A-Z])"
 )
 _LEGATE_LINES = re.compile(b"^" + LEGATE_LOG.pattern.encode(), re.MULTILINE)
+# What uv says on stderr as it makes an environment ready.
+_INSTALLER_LOG = re.compile(
+    r"[A-Z][a-z]+ed \d+ packages? in \d| +Buil(?:ding|t) \S+ @ |"
+    r" *Download(?:ing|ed) \S+( \(.*B\))?$| [-+~] \S+==\d"
+)
 _NOTHING = Shown(False, set(), set())
 
 
@@ -38,7 +42,8 @@ def _logged_numbers(lines: list[Line]) -> list[Line]:
     kept, in_warning = [], False
     for line in lines:
         in_warning = bool(_WARNING.match(line.text)) or (in_warning and line.text[:1] == " ")
-        if not in_warning and "\r" not in line.text and re.search(r"\d", line.text):
+        is_progress = "\r" in line.text or _INSTALLER_LOG.match(line.text)
+        if not in_warning and not is_progress and re.search(r"\d", line.text):
             kept.append(line)
     return kept
 
@@ -72,8 +77,40 @@ class Outputs:
         self._runs = comparison.old, comparison.new, comparison.repeat
 
     def compare_streams(self) -> None:
-        self._compare_stream(0, "stdout", lambda lines: lines)
-        self._compare_stream(1, "stderr", _logged_numbers)
+        old, new = self._runs[:2]
+        for stream, select in (("stdout", list), ("stderr", _logged_numbers)):
+            for rank in sorted({*old.ranks, *new.ranks}):
+                file = f"{stream}-{rank}"
+                sides = [_programs_lines(run.output(file)) for run in self._runs]
+                self._compare_stream(file, f"{stream} of rank {rank}", list(map(select, sides)))
+            sides = [_programs_lines(run.output(stream)) for run in self._runs]
+            if rest := self._launchers_own(sides, stream):
+                self._compare_stream(stream, stream, list(map(select, rest)))
+            else:
+                note = f"the ranks' lines ran together in {stream}, so only their own were compared"
+                self._findings.notes[note] = None
+
+    def _launchers_own(self, sides: list[list[Line]], stream: str) -> list[list[Line]] | None:
+        """None if the ranks' lines are there in part, since the others may be there in pieces."""
+        rests = []
+        for run, lines in zip(self._runs, sides, strict=True):
+            rest, lacking = run.without_ranks(lines, stream) if run.ranks else (lines, 0)
+            if lacking and len(rest) < len(lines):
+                return None
+            rests.append(rest)
+        return rests
+
+    def _file_lines(self, contents: list[bytes]) -> list[list[Line]]:
+        """A launcher's output may have been sent to the file."""
+        sides = list(map(texts.split, contents))
+        if not self._runs[0].ranks:
+            return sides
+        pairs = zip(self._runs, sides, strict=True)
+        rests, lacking = zip(
+            *(run.without_ranks(lines, "stdout") for run, lines in pairs), strict=True
+        )
+        is_log = not any(lacking) and len(rests[0]) < len(sides[0])
+        return list(rests) if is_log else sides
 
     def _compare_text(self, name: str, sides: list[list[Line]], thins: bool) -> dict[int, Evidence]:
         comparison, findings = self._comparison, self._findings
@@ -100,18 +137,15 @@ class Outputs:
             findings.add(mismatch, f"line {line.number} of {name}", "", place)
         return text.evidence()
 
-    def _compare_stream(
-        self, index: int, name: str, select: Callable[[list[Line]], list[Line]]
-    ) -> None:
-        outputs = [run.output(name) for run in self._runs]
-        sides = [select(_programs_lines(output)) for output in outputs]
+    def _compare_stream(self, file: str, name: str, sides: list[list[Line]]) -> None:
         thins = any(change["thins_output"] for change in self._comparison.survey["changes"])
         evidence = self._compare_text(name, sides, thins)
         self._findings.compared["printed line"] += len(evidence)
         last = {kind: number for number, kind in sorted(evidence.items())}
-        for side, run, output in zip(("old", "new"), self._runs, outputs, strict=False):
-            for event in run.events["reached"]:
-                before = _lines_before(output, event["printed"][index])
+        for side, run in zip(("old", "new"), self._runs, strict=False):
+            output = run.output(file)
+            for event in (event for event in run.events["reached"] if file in event["printed"]):
+                before = _lines_before(output, event["printed"][file])
                 shown = _shown_by({kind for kind, number in last.items() if number > before})
                 self._comparison.credit(side, {event["mark"]}, shown, printed=True)
         self._findings.anything_telling |= _shown_by(set(last)).telling
@@ -157,7 +191,7 @@ class Outputs:
             return _NOTHING
         contents = [_read(path) for path in paths]
         if not formats.is_picture(name) and all(map(formats.is_text, contents)):
-            evidence = self._compare_text(name, list(map(texts.split, contents)), False)
+            evidence = self._compare_text(name, self._file_lines(contents), False)
             return _shown_by(set(evidence.values()))
         values = [formats.structured(content, name) for content in contents]
         old, new, repeat = map(self._leaves, values)

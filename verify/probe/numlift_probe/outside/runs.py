@@ -10,6 +10,8 @@ from typing import Any
 
 from numlift_probe.outside import texts
 from numlift_probe.outside.leaves import is_finite
+from numlift_probe.outside.texts import Line
+from numlift_probe.paths import from_system
 from numlift_probe.values import Record
 
 Key = tuple[str, str, str, str, str]
@@ -58,6 +60,23 @@ class FinishedRun:
                 return file.read()
         except FileNotFoundError:
             return b""
+
+    @functools.cached_property
+    def ranks(self) -> list[int]:
+        """Those that an MPI launcher started, if there were several."""
+        found = {event["rank"] for event in self.events["started"]} - {None}
+        return sorted(found) if len(found) > 1 else []
+
+    def without_ranks(self, lines: list[Line], stream: str) -> tuple[list[Line], int]:
+        """What is left of a launcher's output without the lines that its ranks printed, in an order
+        that does not depend on which came first. Also how many of those lines it lacks."""
+        outputs = (self.output(f"{stream}-{rank}") for rank in self.ranks)
+        theirs = Counter(line.text for output in outputs for line in texts.split(output))
+        rest = []
+        for line in lines:
+            theirs[line.text] -= 1
+            rest += [line] if theirs[line.text] < 0 else []
+        return sorted(rest, key=lambda line: line.text), (+theirs).total()
 
     def idle_marks(self) -> set[str]:
         idle, busy = ({e["mark"] for e in self.events[name]} for name in ("no effect", "effect"))
@@ -115,5 +134,5 @@ class FinishedRun:
             folders[:] = sorted(name for name in folders if name not in _BY_PRODUCTS)
             for name in sorted(name for name in names if not name.startswith(".coverage")):
                 path = os.path.join(folder, name)
-                found[path[len(top) :].removeprefix(root.rstrip("/") + "/")] = path
+                found[from_system(path[len(top) :]).removeprefix(root.rstrip("/") + "/")] = path
         return found

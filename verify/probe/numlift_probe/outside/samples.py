@@ -182,7 +182,8 @@ class _Reader:
             if record.kind == "result":
                 yield from self._of_leaves(record.name, "", record.leaves, Role.RESULT)
         if not run.events["tests"]:
-            yield from _of_text("stdout", run.output("stdout"))
+            streams = [f"stdout-{rank}" for rank in run.ranks] or ["stdout"]
+            yield from _of_text("stdout", b"".join(map(run.output, streams)))
         for name, path in run.files(self._request["root"]).items():
             yield from self._of_file(name, path)
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from numlift_probe import syntax
 from numlift_probe.outside.outline import Statement, outline, parse
+from numlift_probe.paths import to_system
 
 Ranges = list[list[int]]
 
@@ -109,7 +110,7 @@ Versions = dict[str, tuple[Version, Version]]
 
 def read_versions(request: dict[str, Any]) -> Versions:
     def read(side: str, path: str) -> Version:
-        filename = os.path.join(request["sources"], side, path)
+        filename = os.path.join(request["sources"], side, to_system(path))
         return Version(path, filename, f"the {side} {path}")
 
     return {path: (read("old", path), read("new", path)) for path in request["paths"]}

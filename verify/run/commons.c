@@ -1,0 +1,172 @@
+#include "verify/run/commons.h"
+
+#include "base/files.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char *const DEVICES[] = {"/dev", "/proc", "/sys"};
+/* From the home folder. */
+static const char *const BY_PRODUCTS[] = {".config",  ".local", ".fontconfig",
+                                          ".ipython", ".conda", "/var/cache"};
+
+/* These go by the content that they were made from, so no run can spoil them for another. A cache
+ * of a program's own results must not be shared: it would carry them from one side to the other,
+ * and noise to the user's next run. */
+static const struct {
+    const char *variable;
+    const char *usual; /* from the home folder if it starts with a dot, else from ~/.cache */
+} CACHES[] = {
+    {"CUPY_CACHE_DIR", ".cupy/kernel_cache"},
+    {"CUDA_CACHE_PATH", ".nv/ComputeCache"},
+    {"TRITON_CACHE_DIR", ".triton/cache"},
+    {"POCL_CACHE_DIR", "pocl"},
+    {"CCACHE_DIR", "ccache"},
+    {"MPLCONFIGDIR", "matplotlib"},
+    {"UV_CACHE_DIR", "uv"},
+    {"PIP_CACHE_DIR", "pip"},
+};
+
+typedef struct {
+    Arena *arena;
+    const char *root, *scratch, *home;
+    Commons *out;
+} Search;
+
+const char *folder_holding(StringList folders, const char *path)
+{
+    vec_each(folder, folders)
+        if (path_contains(*folder, path))
+            return *folder;
+    return NULL;
+}
+
+static const char *setting(const char *name, const char *otherwise)
+{
+    const char *value = getenv(name);
+
+    return value && *value ? value : otherwise;
+}
+
+static void add_once(const Search *self, StringList *list, const char *path)
+{
+    if (path && !list_contains(*list, path))
+        vec_push(self->arena, list, path);
+}
+
+/* As MPLCONFIGDIR=/tmp is. */
+static bool is_too_wide(const Search *self, const char *folder)
+{
+    return path_contains(folder, self->root) || path_contains(folder, self->home) ||
+           path_contains(folder, self->scratch);
+}
+
+/* One that the user lacks is made in the scratch folder, where it serves the later runs. */
+static void add_cache(const Search *self, const char *variable, const char *usual)
+{
+    Arena *arena = self->arena;
+    const char *chosen = setting(variable, NULL);
+    Error unwritable;
+
+    if (chosen && *chosen == '/' && !path_contains(self->root, chosen))
+        (void)folder_create(arena, chosen, &unwritable);
+    const char *real = path_real(
+        arena, chosen
+                   ? chosen
+                   : path_join(arena, *usual == '.' ? self->home : self->out->cache_home, usual));
+    if (!real || is_too_wide(self, real)) {
+        real = text_format(arena, "%s/caches/%s", self->scratch, variable);
+    } else if (path_contains(self->root, real)) {
+        add_once(self, &self->out->caches, real);
+        return;
+    } else {
+        add_once(self, &self->out->paths, real);
+        /* That variable would also say where Matplotlib's settings are. */
+        if (text_equal(variable, "MPLCONFIGDIR"))
+            return;
+    }
+    vec_push(arena, &self->out->settings, text_format(arena, "%s=%s", variable, real));
+}
+
+static void add_if_endpoint(const Search *self, const char *real)
+{
+    struct stat status;
+
+    if (real && stat(real, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)))
+        add_once(self, &self->out->endpoints, real);
+}
+
+/* Such as those of Slurm's munge, the name service and CUDA's MPS. */
+static void add_listening_sockets(const Search *self)
+{
+    Bytes table;
+    Error unavailable;
+
+    if (!file_read(self->arena, "/proc/net/unix", &table, &unavailable))
+        return;
+    for (const char *at = table.data; (at = strstr(at, " /"));) {
+        const char *path = text_slice(self->arena, at + 1, strcspn(at + 1, "\n"));
+        add_if_endpoint(self, path_real(self->arena, path));
+        at += 1 + strlen(path);
+    }
+}
+
+/* From `--out=/data/run` or `PATH=/a:/b`. Of a file that is yet to be written, its folder. */
+static void add_named(const Search *self, const char *text)
+{
+    for (; *text; text += strspn(text, ":= ")) {
+        const char *word = text_slice(self->arena, text, strcspn(text, ":="));
+        text += strlen(word);
+        if (*word != '/' && !text_starts_with(word, "../"))
+            continue;
+        const char *real = path_real(self->arena, word);
+        add_if_endpoint(self, real);
+        add_once(self, &self->out->named,
+                 real ? real : path_real(self->arena, path_folder(self->arena, word)));
+    }
+}
+
+static bool add_shared(const Search *self, const char *typed, Error *error)
+{
+    const char *real = path_real(self->arena, typed);
+
+    if (!real)
+        return fail(error, "--share %s: %s", typed, strerror(errno));
+    if (path_contains(real, self->root))
+        return fail(error, "--share %s holds the project itself: name the data or the output",
+                    typed);
+    add_once(self, &self->out->paths, real);
+    return true;
+}
+
+bool commons_find(Arena *arena, const char *root, const char *scratch, StringList command,
+                  StringList shared, Commons *out, Error *error)
+{
+    const char *home = path_real(arena, setting("HOME", "/"));
+    Search self = {arena, root, scratch, home ? home : "/", out};
+    const char *caches = path_join(arena, self.home, setting("XDG_CACHE_HOME", ".cache"));
+    const char *real = path_real(arena, caches);
+
+    *out = (Commons){.cache_home = real ? real : caches};
+    vec_push(arena, &out->caches, out->cache_home);
+    for (size_t i = 0; i < COUNT_OF(BY_PRODUCTS); i++)
+        vec_push(arena, &out->caches, path_join(arena, self.home, BY_PRODUCTS[i]));
+    for (size_t i = 0; i < COUNT_OF(DEVICES); i++)
+        add_once(&self, &out->paths, path_real(arena, DEVICES[i]));
+    add_once(&self, &out->paths, path_real(arena, "/dev/shm"));
+    add_once(&self, &out->paths,
+             path_real(arena, setting("CUDA_MPS_PIPE_DIRECTORY", "/tmp/nvidia-mps")));
+    for (size_t i = 0; i < COUNT_OF(CACHES); i++)
+        add_cache(&self, CACHES[i].variable, CACHES[i].usual);
+    add_listening_sockets(&self);
+    for (char **entry = environ; *entry; entry++)
+        add_named(&self, *entry);
+    vec_each(word, command)
+        add_named(&self, *word);
+    vec_each(typed, shared)
+        if (!add_shared(&self, *typed, error))
+            return false;
+    return true;
+}

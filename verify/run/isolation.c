@@ -1,0 +1,270 @@
+#include "verify/run/isolation.h"
+
+#include "base/files.h"
+#include "rewrite/git/repository.h"
+#include "verify/interpreter.h"
+#include "verify/preload/launchers.h"
+#include "verify/run/changed_files.h"
+#include "verify/run/landlock.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <sys/statvfs.h>
+
+static const char *const LEVEL_NAMES[] = {"auto", "overlay", "landlock", "copy"};
+
+/* No namespace and no Landlock rule follows a process that a daemon starts. */
+static bool starts_ranks_elsewhere(const RunOptions *options)
+{
+    vec_each(word, options->command) {
+        const char *name = path_name(*word);
+        /* Under PBS, mpirun asks the daemons itself. */
+        if (text_among(name, REMOTE_LAUNCHERS) ||
+            (text_among(name, "mpirun mpiexec") && getenv("PBS_NODEFILE")))
+            return true;
+    }
+    return options->launcher != NULL;
+}
+
+const char *isolation_preload_obstacle(const Isolation *self)
+{
+    const char *scratch = self->space.scratch;
+    struct statvfs disk;
+
+    if (strpbrk(scratch, " :"))
+        return "TMPDIR has a space or a colon in its path";
+    if (statvfs(scratch, &disk) == 0 && (disk.f_flag & ST_NOEXEC))
+        return "TMPDIR is on a disk that is mounted noexec";
+    return NULL;
+}
+
+static const char *obstacle_to(const Isolation *self, IsolationLevel level)
+{
+    const Workspace *space = &self->space;
+    const char *common = folder_holding(space->commons.paths, space->root);
+
+    if (level == ISOLATION_COPY)
+        return NULL;
+    if (starts_ranks_elsewhere(self->options))
+        return "the RUN's launcher starts processes that it would not hold";
+    if (level == ISOLATION_OVERLAY)
+        return layers_obstacle(space);
+    if (common)
+        return text_format(space->arena, "the project lies in %s, which runs must write to",
+                           common);
+    return landlock_is_available() ? NULL
+                                   : "this kernel has no Landlock, or only its first version";
+}
+
+static bool fail_forced(const Isolation *self, const char *cause, Error *error)
+{
+    return fail(error, "--isolation %s cannot be used here: %s. Without it, numlift chooses",
+                LEVEL_NAMES[self->options->isolation], cause);
+}
+
+static void clear_view(Isolation *self)
+{
+    View *view = &self->space.view;
+
+    tree_remove(view->top);
+    tree_remove(path_join(view->arena, self->space.scratch, "work"));
+    arena_free(view->arena);
+    *view = (View){.arena = arena_new(), .top = view->top};
+    self->mirror.folder = NULL;
+}
+
+static bool choose_level(Isolation *self, IsolationLevel highest, Error *error)
+{
+    for (self->level = highest; obstacle_to(self, self->level);)
+        self->level++;
+    const char *unfenced = self->level == ISOLATION_COPY ? isolation_preload_obstacle(self) : NULL;
+    return !unfenced ||
+           fail(error,
+                "nothing here would keep the RUN from writing to your files by their absolute "
+                "paths, since %s. Set TMPDIR to another folder, or accept the risk with "
+                "--isolation copy",
+                unfenced);
+}
+
+bool isolation_step_down(Isolation *self, IsolationLevel highest, const char *cause, Error *error)
+{
+    if (self->options->isolation != ISOLATION_AUTO)
+        return fail_forced(self, cause, error);
+    if (self->is_settled || highest > ISOLATION_COPY)
+        return fail(error, "a run could not be isolated as the earlier ones were: %s", cause);
+    clear_view(self);
+    return choose_level(self, highest, error);
+}
+
+/* A version such as 1.2-dirty must be the same on both sides, so git is told that no file has
+ * changed. */
+static void find_git(Isolation *self)
+{
+    Workspace *space = &self->space;
+    Repository *repository = repository_open(space->arena, space->root);
+
+    if (repository && !repository_problem(repository)) {
+        const char *index = path_join(space->arena, space->scratch, "index");
+        space->git_top = repository_root(repository);
+        space->git_folder = repository_folder(repository, false);
+        space->git_common = repository_folder(repository, true);
+        self->git_index = repository_write_trusting_index(repository, index) ? index : NULL;
+    }
+    repository_close(repository);
+}
+
+static bool start(Isolation *self, Error *error)
+{
+    Workspace *space = &self->space;
+    const RunOptions *options = self->options;
+
+    if (text_equal(space->root, "/"))
+        return fail(error, "the project would be the whole file system: run numlift in a folder");
+    if (!commons_find(space->arena, space->root, space->scratch, options->command, options->shared,
+                      &space->commons, error))
+        return false;
+    find_git(self);
+    if (options->isolation == ISOLATION_AUTO)
+        return choose_level(self, ISOLATION_OVERLAY, error);
+    self->level = options->isolation;
+    const char *obstacle = obstacle_to(self, self->level);
+    return !obstacle || fail_forced(self, obstacle, error);
+}
+
+Isolation *isolation_open(Arena *arena, const RunOptions *options, const char *root,
+                          const char *cwd, const char *scratch, Error *error)
+{
+    Isolation *self = arena_one(arena, Isolation);
+
+    self->options = options;
+    self->space =
+        (Workspace){.arena = arena,
+                    .scratch = scratch,
+                    .root = root,
+                    .cwd = cwd,
+                    .view = {.arena = arena_new(), .top = path_join(arena, scratch, "view")}};
+    if (start(self, error))
+        return self;
+    isolation_close(self);
+    return NULL;
+}
+
+void isolation_close(Isolation *self)
+{
+    if (self)
+        arena_free(self->space.view.arena);
+}
+
+static bool restore_copy(Isolation *self, Error *error)
+{
+    Mirror *mirror = &self->mirror;
+
+    if (!text_equal(mirror->folder, self->version->folder)) {
+        clear_view(self);
+        *mirror = (Mirror){.folder = self->version->folder,
+                           .may_link = self->level == ISOLATION_LANDLOCK,
+                           .needs_environments = !interpreter_of(self->space.arena, self->options)};
+        if (!mirror_plan(mirror, &self->space, error))
+            return false;
+    }
+    return mirror_restore(mirror, &self->space, error) &&
+           view_add_folder(&self->space.view, self->space.cwd, error);
+}
+
+bool isolation_begin(Isolation *self, const Version *version, const char *run_folder, Error *error)
+{
+    Workspace *space = &self->space;
+    bool is_layered = self->level == ISOLATION_OVERLAY;
+
+    self->version = version;
+    self->run_folder = run_folder;
+    if (!is_layered && !restore_copy(self, error))
+        return false;
+    if (!changed_files_place(space, version, is_layered, error))
+        return false;
+    if (self->git_index && text_equal(version->folder, space->root) &&
+        !view_add_copy(&space->view, path_join(space->view.arena, space->git_folder, "index"),
+                       self->git_index, error))
+        return false;
+    return !is_layered || layers_plan(space, version, &self->mounts, error);
+}
+
+StringList isolation_writable(const Isolation *self, Arena *arena)
+{
+    StringList paths = {0};
+
+    vec_push(arena, &paths, self->space.scratch);
+    vec_each(path, self->space.commons.paths)
+        vec_push(arena, &paths, *path);
+    return paths;
+}
+
+bool isolation_enter(const Isolation *self, Error *error)
+{
+    Arena *arena = self->space.view.arena;
+
+    if (self->level == ISOLATION_OVERLAY)
+        return layers_enter(&self->space, self->mounts, error);
+    StringList writable = isolation_writable(self, arena);
+    vec_each(path, self->space.commons.endpoints)
+        vec_push(arena, &writable, *path);
+    return self->level == ISOLATION_COPY || landlock_enter(writable, error);
+}
+
+bool isolation_end(Isolation *self, Error *error)
+{
+    Workspace *space = &self->space;
+    bool is_layered = self->level == ISOLATION_OVERLAY;
+    Harvest harvest = {.into = path_join(space->arena, self->run_folder, "files"),
+                       .root = space->root,
+                       .home = is_layered ? self->version->folder : space->root,
+                       .left_out = space->commons.caches};
+    bool swept = view_sweep(&space->view, &harvest, error);
+
+    if (is_layered)
+        clear_view(self);
+    return swept;
+}
+
+const char *isolation_path(const Isolation *self, Arena *arena, const char *real)
+{
+    return self->level == ISOLATION_OVERLAY ? real : view_path(&self->space.view, arena, real);
+}
+
+static bool is_part_of_name(char character)
+{
+    return isalnum((unsigned char)character) || (character & 0x80) ||
+           (character && strchr("._-+~", character));
+}
+
+/* An environment may have been left out of the copy, and the scratch folder is. */
+static bool is_in_copy(const Isolation *self, Arena *arena, const char *path)
+{
+    size_t size = strlen(self->space.root);
+
+    if (path_contains(self->space.scratch, path))
+        return false;
+    if (path[size] == '/')
+        for (size++; is_part_of_name(path[size]);)
+            size++;
+    const char *entry = text_slice(arena, path, size);
+    return view_has(&self->space.view, entry) || !path_real(arena, entry);
+}
+
+const char *isolation_relocate(const Isolation *self, Arena *arena, const char *text)
+{
+    const char *root = self->space.root, *rest = text;
+    Buffer out = {.arena = arena};
+
+    if (self->level == ISOLATION_OVERLAY)
+        return text;
+    for (const char *at; (at = strstr(rest, root)); rest = at + strlen(root)) {
+        bool starts = at == text || !is_part_of_name(at[-1]);
+        buffer_add(&out, rest, (size_t)(at - rest));
+        if (starts && !is_part_of_name(at[strlen(root)]) && is_in_copy(self, arena, at))
+            buffer_puts(&out, self->space.view.top);
+        buffer_puts(&out, root);
+    }
+    buffer_puts(&out, rest);
+    return buffer_text(&out);
+}

@@ -1,0 +1,17 @@
+/* The first level of isolation: a mount namespace in which an overlay covers every folder, so that
+ * each file is at its real path and each write goes to the view. */
+#ifndef NUMLIFT_RUN_LAYERS_H
+#define NUMLIFT_RUN_LAYERS_H
+
+#include "verify/run/workspace.h"
+
+typedef Vec(struct Mount) MountList;
+
+/* Why the scratch folder cannot hold upper layers, or NULL. */
+const char *layers_obstacle(const Workspace *space);
+/* Adds the folders and mount points to a view that has the version's own files already. */
+bool layers_plan(Workspace *space, const Version *version, MountList *out, Error *error);
+/* Moves the calling process, which must have one thread, into the namespace. */
+bool layers_enter(const Workspace *space, MountList mounts, Error *error);
+
+#endif

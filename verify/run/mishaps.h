@@ -1,0 +1,15 @@
+/* Notices when isolation has got in a run's way, and makes room so that it can be run again. */
+#ifndef NUMLIFT_RUN_MISHAPS_H
+#define NUMLIFT_RUN_MISHAPS_H
+
+#include "verify/run/isolation.h"
+
+typedef struct {
+    bool again;         /* another attempt may go better */
+    const char *remark; /* if not: what to tell the user, or NULL */
+} Mishap;
+
+/* For the run that has just ended. `output` is the end of what it printed if it failed, or NULL. */
+bool mishap_find(Isolation *isolation, const char *output, Mishap *out, Error *error);
+
+#endif
