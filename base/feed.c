@@ -10,9 +10,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The program's pipe holds one piece, so it can be written to just when that piece has been read.
- */
-enum { PIECE = PIPE_BUF };
+/* At first the program's pipe holds one piece, so it can be written to just when that piece has
+ * been read. A program that has read much gets the rest in bulk. */
+enum { PIECE = PIPE_BUF, MUCH = 64 << 10, BULK = 1 << 20 };
 
 struct Feed {
     mode_t kind;
@@ -81,49 +81,67 @@ static ssize_t lend(const Feed *self)
     return size > 0 ? write(self->pipe[1], piece, (size_t)size) : size;
 }
 
-/* Moves what the program has read from the input to the record. */
-static void take_lent(Feed *self)
+/* Moves up to `most` bytes from the input, which must be ready, to the record. */
+static ssize_t take(Feed *self, size_t most)
 {
-    char piece[PIECE];
-    ssize_t size = read(STDIN_FILENO, piece, self->lent);
+    static char data[BULK];
+    ssize_t size = read(STDIN_FILENO, data, most);
 
-    self->lent = 0;
-    self->has_failed |= size < 0 || !stream_write(self->record, (Bytes){piece, (size_t)size});
-    self->sent = self->recorded += size;
+    if (size > 0) {
+        self->has_failed |= !stream_write(self->record, (Bytes){data, (size_t)size});
+        self->recorded += size;
+    }
+    return size;
 }
 
 static void replay(Feed *self)
 {
-    char piece[PIECE];
-    ssize_t size = pread(self->record, piece, PIECE, self->sent);
+    loff_t from = self->sent;
 
-    self->has_failed |= size <= 0 || !stream_write(self->pipe[1], (Bytes){piece, (size_t)size});
-    self->sent += size;
+    if (self->sent >= MUCH)
+        (void)fcntl(self->pipe[1], F_SETPIPE_SZ, BULK);
+    ssize_t size = splice(self->record, &from, self->pipe[1], NULL, BULK, SPLICE_F_NONBLOCK);
+    self->has_failed |= size == 0 || (size < 0 && errno != EAGAIN);
+    self->sent = from;
+}
+
+static void fetch(Feed *self, bool is_ready)
+{
+    bool in_bulk = self->recorded >= MUCH;
+    int unread = 0;
+
+    /* The program may have made its pipe larger. */
+    if (!in_bulk && ioctl(self->pipe[0], FIONREAD, &unread) == 0 && unread > 0) {
+        (void)fcntl(self->pipe[1], F_SETPIPE_SZ, PIECE);
+        return;
+    }
+    if (self->lent) {
+        self->has_failed |= take(self, self->lent) < 0;
+        self->sent = self->recorded;
+        self->lent = 0;
+        return;
+    }
+    self->starved = in_bulk && !is_ready;
+    if (self->starved)
+        return;
+    ssize_t size = in_bulk ? take(self, BULK) : lend(self);
+    self->starved = size < 0 && (errno == EAGAIN || errno == EINTR);
+    self->has_ended = size <= 0 && !self->starved;
+    self->has_spoken |= size > 0;
+    self->lent = size > 0 && !in_bulk ? (size_t)size : 0;
 }
 
 void feed_advance(Feed *self)
 {
-    int unread = 0;
+    bool is_ready = self->starved;
 
-    /* The program may have made its pipe larger. */
-    if (ioctl(self->pipe[0], FIONREAD, &unread) == 0 && unread > 0) {
-        (void)fcntl(self->pipe[1], F_SETPIPE_SZ, PIECE);
-        return;
-    }
-    if (self->lent)
-        take_lent(self);
     self->starved = false;
-    if (self->has_failed || (self->has_ended && self->sent == self->recorded)) {
+    if (self->has_failed || (self->has_ended && self->sent == self->recorded))
         stream_close(&self->pipe[1]);
-    } else if (self->sent < self->recorded) {
+    else if (self->sent < self->recorded)
         replay(self);
-    } else {
-        ssize_t size = lend(self);
-        self->starved = size < 0 && (errno == EAGAIN || errno == EINTR);
-        self->has_ended = size <= 0 && !self->starved;
-        self->has_spoken |= size > 0;
-        self->lent = size > 0 ? (size_t)size : 0;
-    }
+    else
+        fetch(self, is_ready);
 }
 
 void feed_end(Feed *self)

@@ -1,7 +1,7 @@
 /* Gives our own standard input to one program after another, each from its start.
  *
- * A pipe is read only as far as a program has read it. So one that never ends does no harm, and a
- * shell's `while read` loop around us keeps its lines. */
+ * A pipe is read only once a program reads it, and not far ahead. So one that never ends does no
+ * harm, and a shell's `while read` loop around us keeps its lines. */
 #ifndef NUMLIFT_BASE_FEED_H
 #define NUMLIFT_BASE_FEED_H
 

@@ -16,6 +16,7 @@ static void adopt_python(Verifier *verifier, const json_t *event)
     const char *python = view_real_path(view, field_text(arena, event, "python"));
     const char *base = view_real_path(view, field_text(arena, event, "base"));
     const char *packages = view_real_path(view, field_text(arena, event, "packages"));
+    const char *private = view_path(view, arena, packages);
     const char *saved = path_join(arena, verifier->scratch, "packages");
     bool has_python = access(python, X_OK) == 0 && !path_contains(verifier->scratch, python);
     bool has_packages = access(path_join(arena, packages, "numpy"), F_OK) == 0;
@@ -23,9 +24,14 @@ static void adopt_python(Verifier *verifier, const json_t *event)
     if (!has_python && access(base, X_OK) != 0)
         return;
     verifier->python = has_python ? python : base;
-    if (!has_packages)
-        (void)rename(view_path(view, arena, packages), saved);
-    verifier->packages = !has_packages ? saved : has_python ? NULL : packages;
+    /* Never through a link, behind which the folder is the user's. */
+    if (!has_packages && text_equal(path_real(arena, private), private) &&
+        access(path_join(arena, private, "numpy"), F_OK) == 0)
+        (void)rename(private, saved);
+    if (has_packages)
+        verifier->packages = has_python ? NULL : packages;
+    else
+        verifier->packages = access(saved, F_OK) == 0 ? saved : NULL;
 }
 
 static bool check_settings(const Verifier *verifier, const char *activity, StringList applied,

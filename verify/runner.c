@@ -172,7 +172,7 @@ static const char *failure_of(Arena *arena, const Process *process, const Proces
     return result->status ? text_format(arena, "failed with exit status %d", result->status) : NULL;
 }
 
-static void describe_failure(const Launch *self, const char *tail, const char *remark)
+static void describe_failure(const Launch *self, const char *tail)
 {
     Arena *arena = self->verifier->arena;
     const char *project = as_seen(self, self->verifier->root);
@@ -181,8 +181,6 @@ static void describe_failure(const Launch *self, const char *tail, const char *r
     run->output = notebooks_relabel_traceback(
         arena, &self->version,
         output_ending(arena, tail, project, self->isolation->space.view.top));
-    if (remark)
-        run->output = text_format(arena, "%s\nNote: %s", run->output, remark);
     run->raised = output_crash(arena, self->arena, run->folder, project);
 }
 
@@ -202,9 +200,13 @@ static bool conclude(Launch *self)
     if (self->again)
         return true;
     if (tail)
-        describe_failure(self, tail, mishap.remark);
-    else if (mishap.remark)
-        runner_note(verifier, mishap.remark);
+        describe_failure(self, tail);
+    /* Neither side is to blame, and what went unwritten cannot be compared. */
+    if (mishap.obstacle)
+        return fail(self->error, "%s%s%s", mishap.obstacle, tail ? ". Its output ends:\n" : "",
+                    tail ? run->output : "");
+    if (mishap.note)
+        runner_note(verifier, mishap.note);
     return events_read(verifier, self->request->activity, run, self->error);
 }
 
@@ -252,21 +254,17 @@ static bool execute(Launch *self)
 static bool attempt(Launch *self)
 {
     Verifier *verifier = self->verifier;
-    const char *temporary = path_join(self->arena, verifier->scratch, "tmp");
     Error later;
 
     *self->run = (Run){
         .folder = text_format(verifier->arena, "%s/run-%d", verifier->scratch, ++verifier->runs)};
     self->prompted = 0;
     bool done = folder_create(self->arena, in_folder(self, "arrays"), self->error) &&
-                folder_create(self->arena, temporary, self->error) &&
                 isolation_begin(self->isolation, &self->version, self->run->folder, self->error) &&
                 write_plan(self) && execute(self);
     if (!done)
         (void)scratch_check_room(verifier->scratch, self->error);
-    done = isolation_end(self->isolation, done ? self->error : &later) && done;
-    tree_remove(temporary);
-    return done;
+    return isolation_end(self->isolation, done ? self->error : &later) && done;
 }
 
 Run *runner_run(Verifier *self, const RunRequest *request, Error *error)

@@ -52,7 +52,7 @@ Phrase print_part(Printer *self, const Expr *part);
 const char *at_least(Printer *self, Phrase phrase, Precedence needed);
 Phrase print_expression(Printer *self, const Expr *value, Layout layout);
 /* The source of `value` with each of its slots printed anew. */
-const char *splice(Printer *self, const Expr *value, Span span, Layout layout);
+const char *splice_operands(Printer *self, const Expr *value, Span span, Layout layout);
 
 /* print_wrap.c */
 

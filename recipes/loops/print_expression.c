@@ -65,7 +65,7 @@ static Precedence needed_in(const Node *slot)
     return is_first && context != N_COMPARE ? outer : (Precedence)(outer + 1);
 }
 
-const char *splice(Printer *self, const Expr *value, Span span, Layout layout)
+const char *splice_operands(Printer *self, const Expr *value, Span span, Layout layout)
 {
     Buffer out = {.arena = self->arena};
 
@@ -88,7 +88,8 @@ const char *splice(Printer *self, const Expr *value, Span span, Layout layout)
 
 static Phrase as_written(Printer *self, const Expr *value, Layout layout)
 {
-    return (Phrase){splice(self, value, value->source->span, layout), precedence_of(value->source)};
+    return (Phrase){splice_operands(self, value, value->source->span, layout),
+                    precedence_of(value->source)};
 }
 
 static Phrase infix(Printer *self, const Expr *value, NodeKind kind, Operator op, Layout layout)

@@ -233,7 +233,7 @@ static void write_kept_loop(Writer *self, const Statement *statement)
 
     write_under(self,
                 text_format(printer->arena, "for %s in %s:", statement->loop->name,
-                            splice(printer, &header, source->span, (Layout){0})),
+                            splice_operands(printer, &header, source->span, (Layout){0})),
                 statement->body);
 }
 

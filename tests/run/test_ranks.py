@@ -3,7 +3,7 @@
 import pytest
 
 from tests.cli.support import snapshot, write
-from tests.run.machines import AS_USER, Machine
+from tests.run.machines import AS_USER, NO_NAMESPACES, Machine
 
 PROGRAM = """
     import os, time
@@ -59,6 +59,17 @@ def test_output_that_goes_to_a_file_and_is_used_later(on, pair):
     assert "3 printed lines" in result["explanation"]
 
 
+def test_lines_that_run_together_hide_nothing(on, pair):
+    ending = """    assert sys.stdout.mode == "w"
+    print("rank", end=" ", flush=True)
+    os.write(1, b"energy 100\\n")
+"""
+    sides = pair(PROGRAM.replace("os, time", "os, sys, time") + ending, "100", "200")
+    result = on("overlay")(*sides, "--", *MPIRUN, "python", "new.py")
+    assert result["result"] in ("different", "inconclusive")
+    assert "stdout" in result["explanation"] + result["changes"][0]["reason"]
+
+
 # As on another node: a new environment, and another folder.
 SSH = """\
 #!/bin/sh
@@ -68,7 +79,8 @@ cd / && exec env -i PATH="$PATH" sh -c "$*"
 """
 
 
-def test_ranks_on_other_nodes_get_the_copy(on, pair, tmp_path, folder_aside):
+@pytest.mark.parametrize("level", ["overlay", "landlock"])
+def test_ranks_on_other_nodes_get_the_copy(on, level, pair, tmp_path, folder_aside):
     ssh = folder_aside() / "ssh"
     ssh.write_text(SSH)
     ssh.chmod(0o755)
@@ -80,7 +92,9 @@ def test_ranks_on_other_nodes_get_the_copy(on, pair, tmp_path, folder_aside):
     before = snapshot(tmp_path)
     run = "--", *MPIRUN, "--host", "127.0.0.2:2", "python", "new.py"
     env = {"OMPI_MCA_plm_rsh_agent": str(ssh)}
-    result = on(Machine("overlay", False, AS_USER))(*sides, *run, env=env)
+    result = on(Machine(level, False, AS_USER if level == "overlay" else NO_NAMESPACES))(
+        *sides, *run, env=env
+    )
     assert result["result"] == "identical", result
-    assert "only --isolation copy" in on("overlay")(*sides, *run, env=env)["error"]
+    assert "only --isolation copy" in on(level)(*sides, *run, env=env)["error"]
     assert snapshot(tmp_path) == before

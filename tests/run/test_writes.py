@@ -53,6 +53,9 @@ SPOILERS = {
     "rm": "subprocess.run(['rm', '-r', os.path.dirname(path)], check=True)",
     "sed": "subprocess.run(['sed', '-i', 's/mine/new/', path], check=True)",
     "move": "open('x', 'w').close(); subprocess.run(['mv', 'x', path], check=True)",
+    "environment": "subprocess.run(['sh', '-c', f'echo > {path}'], env={}, check=True)",
+    "preload": "subprocess.run(f'LD_PRELOAD=libm.so.6 rm {path}', shell=True, check=True)",
+    "dangling": "os.symlink(path + '2', name := str(hash(path))); open(name, 'w')",
     "truncate": "os.truncate(path, 0)",
     "chmod": "os.chmod(path, 0)",
 }
@@ -77,16 +80,17 @@ def test_absolute_paths(verify, level, pair, tmp_path, folder_aside):
     before = snapshot(tmp_path), snapshot(elsewhere)
     result = verify(*sides, "--run")
     assert (snapshot(tmp_path), snapshot(elsewhere)) == before
-    assert result["difference"]["before"] == ("16.0" if level.level == "overlay" else "0.0")
-    assert ("--share" in "".join(result["notes"])) == (level.level != "overlay")
+    if level.level == "overlay":
+        assert result["difference"]["before"] == str(len(paths) * 1.0)
+    else:
+        assert f"--share {elsewhere}" in result["error"]
 
 
 WHERE = """
-    import os, subprocess
-    script = "echo new > " + os.environ["TARGET"]
-    unfenced = subprocess.run(["sh", "-c", script], env={}, stderr=subprocess.DEVNULL)
+    import ctypes, os
+    refused = ctypes.CDLL("libc.so.6").creat(os.environb[b"TARGET"], 0o600) < 0
     is_in_place = os.getcwd() == os.environ["PLACE"][::-1]
-    level = "overlay" if is_in_place else "landlock" if unfenced.returncode else "copy"
+    level = "overlay" if is_in_place else "landlock" if refused else "copy"
     raise SystemExit(level)
 """
 
@@ -102,7 +106,7 @@ WHERE = """
     ids=["as it is", "unprivileged", "no namespaces", "neither"],
 )
 def test_the_best_level_is_chosen(on, machine, pair, tmp_path, folder_aside):
-    """A process with no environment is held by the kernel, or by nothing."""
+    """A call straight into the C library is held by the kernel, or by nothing."""
     target = folder_aside() / "file"
     env = {"TARGET": str(target), "PLACE": str(tmp_path)[::-1]}
     error = on(machine)(*pair(WHERE, "SystemExit", "OSError"), "--run", env=env)["error"]
@@ -190,7 +194,14 @@ def test_the_other_side_s_data_is_never_read(verify, level, repo):
 
 def test_renaming_a_folder_leaves_the_overlays(on, pair, tmp_path):
     write(tmp_path, {"out/a": "mine"})
-    sides = pair("import os\nos.rename('out', 'before')\nprint(2.0)", "2.0", "1.0 + 1.0")
+    source = """
+        import contextlib, os
+        with contextlib.suppress(OSError):
+            os.rename("out", "before")
+        os.mkdir("out")
+        print(2.0)
+    """
+    sides = pair(source, "2.0", "1.0 + 1.0")
     assert on(Machine("landlock", False, AS_USER))(*sides, "--run")["result"] == "identical"
     assert "--isolation landlock" in on("overlay")(*sides, "--run")["error"]
     assert (tmp_path / "out/a").read_text() == "mine"
@@ -228,7 +239,8 @@ def test_a_project_in_shared_memory(on, machine, tmp_path):
     source = f"import contextlib\nwith contextlib.suppress(OSError):\n open('{project}/a', 'w')\n"
     try:
         write(project, {"old.py": source + "x = 2.0", "new.py": source + "x = 3.0", "a": "mine"})
-        assert on(machine)("old.py", "new.py", "--run", cwd=project)["result"] == "different"
+        result = on(machine)("old.py", "new.py", "--run", cwd=project)
+        assert result["result"] == "different" or "was refused" in result["error"]
         assert (project / "a").read_text() == "mine"
     finally:
         subprocess.run(["rm", "-r", project], check=True)
@@ -263,3 +275,62 @@ def test_what_a_revision_lacks_is_not_there(verify, repo):
     (repo / "b/d").unlink()
     commit(repo, {"sim.py": source + "\nx = 1", "a/x/y.py": "", "b/c": "", "b/d/e": ""})
     assert "False False False" in verify("HEAD~", ".", "--", "python", "sim.py")["error"]
+
+
+def test_a_linked_numpy_stays_where_it_is(verify, pair, folder_aside):
+    site, builds = folder_aside(), folder_aside()
+    write(
+        builds, {"numpy-9/__init__.py": "__version__ = '9'\nndarray = generic = set", "a": "mine"}
+    )
+    (site / "numpy").symlink_to(builds / "numpy-9")
+    before = snapshot(builds)
+    result = verify(*pair("print(2.0)", "2.0", "4 / 2"), "--run", env={"PYTHONPATH": str(site)})
+    assert (result["backend"], snapshot(builds)) == ("NumPy 9", before)
+
+
+@pytest.mark.parametrize("variable", ["CUPY_CACHE_DIR", "CUDA_MPS_PIPE_DIRECTORY"])
+def test_a_cache_among_the_results_is_not_shared(verify, pair, tmp_path, folder_aside, variable):
+    disk = folder_aside()
+    write(disk, {"run1/result": "mine"})
+    (tmp_path / "output").symlink_to(disk / "run1")
+    sides = pair("open('output/result', 'w').write(str(2.0))", "2.0", "3.0")
+    assert verify(*sides, "--run", env={variable: str(disk)})["result"] == "different"
+    assert (disk / "run1/result").read_text() == "mine"
+
+
+def test_neighbours_that_the_program_could_do_without(verify, tmp_path):
+    source = (
+        "import glob, os, shutil, sqlite3\n"
+        "shutil.rmtree('../out')\n"
+        "sqlite3.connect('../runs.db').execute('create table t (x)')\n"
+        "scale = 2.0 if os.path.exists('../scale') and glob.glob('../data/*') else 1.0\n"
+        "print(scale**2)\n"
+    )
+    sides = {"code/old.py": source, "code/new.py": source.replace("**2", "**3")}
+    write(tmp_path, {**sides, "scale": "", "data/a": "", "out/a/b": "mine", "runs.db": ""})
+    before = snapshot(tmp_path)
+    result = verify("old.py", "new.py", "--run", cwd=tmp_path / "code")
+    assert (result.get("error"), result["result"]) == (None, "different")
+    assert snapshot(tmp_path) == before
+
+
+def test_the_project_by_way_of_a_link(verify, pair, tmp_path, folder_aside):
+    (home := folder_aside() / "home").symlink_to(tmp_path)
+    sides = pair("import sys\nnp.save(sys.argv[1], 2.0)", "2.0", "3.0")
+    result = verify(*sides, "--", "python", "new.py", home / "u.npy", "--var", "ssh")
+    assert result["difference"]["variable"] == "u.npy"
+    assert not (tmp_path / "u.npy").exists()
+
+
+def test_a_temporary_file_is_renamed_into_the_project(verify, pair):
+    source = """
+        import os, tempfile
+
+        def save(name):
+            print(2.0, file=open(name, "w"))
+            os.replace(name, "u")
+
+        save("u")
+    """
+    sides = pair(source, 'save("u")', "save(tempfile.mkstemp()[1])")
+    assert "1 written file" in verify(*sides, "--run")["explanation"]

@@ -1,11 +1,14 @@
 /* Preloaded where a run has only a copy. It refuses the C library's calls that would change a file
- * elsewhere, as Landlock does, and logs them so that numlift can name the file or copy it.
+ * elsewhere, as Landlock does, and tells of them so that numlift can name the file or copy it.
  *
- * NUMLIFT_FENCE holds lines: the log's path, then "+PATH" or "-PATH", of which the longest that
+ * NUMLIFT_FENCE has a rule after each newline: "+PATH" or "-PATH", of which the longest that
  * holds a file decides. A PATH may end in "*". "!PATH" refuses reading too, where the running side
  * has another file. */
 #undef _FORTIFY_SOURCE
 #undef _FILE_OFFSET_BITS
+
+#include "verify/preload/lookups.h"
+#include "verify/preload/notices.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -17,12 +20,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <sys/time.h>
 #include <unistd.h>
 #include <utime.h>
 
-typedef enum { READING, CONTENT, NAME, NEW_NAME } Change; /* the first two follow a final link */
+/* The first three follow a final link. An update neither empties a file nor appends to it. */
+typedef enum { READING, UPDATE, CONTENT, NAME, OLD_NAME, NEW_NAME } Change;
 
 static const char *rules;
 static bool fences_reads;
@@ -32,6 +35,7 @@ __attribute__((constructor)) static void start(void)
 {
     const char *given = getenv("NUMLIFT_FENCE");
 
+    notices_start();
     rules = given ? strdup(given) : NULL;
     fences_reads = rules && strstr(rules, "\n!");
 }
@@ -54,10 +58,8 @@ static bool is_allowed(const char *real, Change change)
 }
 
 /* False if its folder is missing, so that the call will fail by itself. It changes `path`. */
-static bool resolve(char *path, Change change, char real[PATH_MAX])
+static bool resolve_name(char *path, char real[PATH_MAX])
 {
-    if (change <= CONTENT && realpath(path, real))
-        return true;
     for (size_t size = strlen(path); size > 1 && path[size - 1] == '/';)
         path[--size] = '\0';
     char *slash = strrchr(path, '/');
@@ -70,17 +72,22 @@ static bool resolve(char *path, Change change, char real[PATH_MAX])
     return snprintf(real + size, PATH_MAX - size, "/%s", slash + 1) < (int)(PATH_MAX - size);
 }
 
-/* An entry is the path as it was given and the real one, each ended by a NUL. */
-static void log_refusal(const char *given, const char *real)
+/* Writing through a link to nothing makes the file that it names. */
+static bool resolve(char path[PATH_MAX], Change change, char real[PATH_MAX])
 {
-    char log[PATH_MAX];
+    char target[PATH_MAX];
 
-    (void)snprintf(log, sizeof log, "%.*s", (int)strcspn(rules, "\n"), rules);
-    int file = (int)syscall(SYS_openat, AT_FDCWD, log, O_WRONLY | O_APPEND | O_CREAT, 0600);
-    if (file < 0)
-        return;
-    (void)dprintf(file, "%s%c%s%c", given, 0, real, 0);
-    (void)close(file);
+    if (change <= CONTENT && realpath(path, real))
+        return true;
+    for (int links = 0; links < 40 && resolve_name(path, real); links++) {
+        ssize_t size = change <= CONTENT ? readlink(real, target, sizeof target) : -1;
+        if (size < 0)
+            return true;
+        int kept = *target == '/' ? 0 : (int)(strrchr(real, '/') - real) + 1;
+        if (snprintf(path, PATH_MAX, "%.*s%.*s", kept, real, (int)size, target) >= PATH_MAX)
+            return false;
+    }
+    return false;
 }
 
 static bool refuses(int folder, const char *given, Change change)
@@ -100,24 +107,34 @@ static bool refuses(int folder, const char *given, Change change)
     bool refused = resolve(path, change, real) && !is_allowed(real, change);
     bool exists = refused && lstat(real, &status) == 0;
     /* These hold no data, or will fail with the error that the caller expects. */
-    if ((exists && change == NEW_NAME) ||
-        (exists && change == CONTENT && (S_ISFIFO(status.st_mode) || S_ISCHR(status.st_mode))))
+    if (change == (exists ? NEW_NAME : OLD_NAME) ||
+        (exists && change <= CONTENT && (S_ISFIFO(status.st_mode) || S_ISCHR(status.st_mode))))
         refused = false;
     if (refused)
-        log_refusal(given, real);
+        notice(exists && change == UPDATE ? NOTICE_READ_ONLY : NOTICE_REFUSED, given, real);
     errno = refused ? EACCES : cause;
     return refused;
 }
 
 static bool refuses_open(int folder, const char *path, int flags)
 {
-    return refuses(folder, path,
-                   flags & (O_WRONLY | O_RDWR | O_CREAT | O_TRUNC) ? CONTENT : READING);
+    if ((flags & (O_RDWR | O_TRUNC | O_APPEND)) == O_RDWR)
+        return refuses(folder, path, UPDATE);
+    return refuses(folder, path, flags & (O_ACCMODE | O_CREAT | O_TRUNC) ? CONTENT : READING);
 }
 
 static bool refuses_stream(const char *path, const char *mode)
 {
-    return mode && refuses(AT_FDCWD, path, strpbrk(mode, "wa+") ? CONTENT : READING);
+    Change reading = strchr(mode, '+') ? UPDATE : READING;
+
+    return refuses(AT_FDCWD, path, *mode == 'r' ? reading : CONTENT);
+}
+
+static int opened(int result, int folder, const char *path)
+{
+    if (result < 0)
+        lookup_failed(folder, path);
+    return result;
 }
 
 static Change by_flags(int flags)
@@ -144,13 +161,17 @@ static Change by_flags(int flags)
         mode_t mode =                                                                              \
             (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(rest, mode_t) : 0;      \
         va_end(rest);                                                                              \
-        return refuses_open(folder, path, flags) ? -1 : NEXT(name)(__VA_ARGS__, flags, mode);      \
+        return refuses_open(folder, path, flags)                                                   \
+                   ? -1                                                                            \
+                   : opened(NEXT(name)(__VA_ARGS__, flags, mode), folder, path);                   \
     }
 
 #define FENCE_STREAM(name, parameters, arguments)                                                  \
     FILE *name parameters                                                                          \
     {                                                                                              \
-        return refuses_stream(path, mode) ? NULL : NEXT(name) arguments;                           \
+        FILE *stream = refuses_stream(path, mode) ? NULL : NEXT(name) arguments;                   \
+        (void)opened(stream ? 0 : -1, AT_FDCWD, path);                                             \
+        return stream;                                                                             \
     }
 
 /* What _FORTIFY_SOURCE makes of an open with no mode. */
@@ -184,12 +205,13 @@ FENCE(mkostemp64, (char *p, int flags), (p, flags), refuses(HERE, p, NAME))
 FENCE(truncate, (Path p, off_t size), (p, size), refuses(HERE, p, CONTENT))
 FENCE(truncate64, (Path p, off64_t size), (p, size), refuses(HERE, p, CONTENT))
 
-FENCE(remove, (Path p), (p), refuses(HERE, p, NAME))
-FENCE(unlink, (Path p), (p), refuses(HERE, p, NAME))
-FENCE(rmdir, (Path p), (p), refuses(HERE, p, NAME))
-FENCE(unlinkat, (int at, Path p, int flags), (at, p, flags), refuses(at, p, NAME))
+FENCE(remove, (Path p), (p), refuses(HERE, p, OLD_NAME))
+FENCE(unlink, (Path p), (p), refuses(HERE, p, OLD_NAME))
+FENCE(rmdir, (Path p), (p), refuses(HERE, p, OLD_NAME))
+FENCE(unlinkat, (int at, Path p, int flags), (at, p, flags), refuses(at, p, OLD_NAME))
 FENCE(mkdir, (Path p, mode_t mode), (p, mode), refuses(HERE, p, NEW_NAME))
 FENCE(mkdirat, (int at, Path p, mode_t mode), (at, p, mode), refuses(at, p, NEW_NAME))
+FENCE(mkfifo, (Path p, mode_t mode), (p, mode), refuses(HERE, p, NEW_NAME))
 FENCE(symlink, (Path to, Path p), (to, p), refuses(HERE, p, NEW_NAME))
 FENCE(symlinkat, (Path to, int at, Path p), (to, at, p), refuses(at, p, NEW_NAME))
 FENCE(rename, (Path p, Path q), (p, q), refuses(HERE, p, NAME) || refuses(HERE, q, NAME))

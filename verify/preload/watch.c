@@ -1,7 +1,9 @@
 /* Preloaded into every process of a run. It is linked to no C library, and takes the program's. */
-#include "verify/preload/launchers.h"
+#include "verify/preload/notices.h"
 
-#include <fcntl.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -26,24 +28,34 @@ static void restore_probe(void)
     free(joined);
 }
 
-/* What it would start would see the user's own files. numlift finds the mark, and runs the command
- * again in a copy. */
+/* What it would start could reach the user's own files. numlift runs the command again in a copy.
+ */
 static void stop_launcher(void)
 {
-    const char *mark = getenv("NUMLIFT_LAUNCHER_MARK");
     char name[20] = " ";
 
-    if (!mark || prctl(PR_GET_NAME, name + 1) != 0)
+    if (!getenv("NUMLIFT_LOCAL") || prctl(PR_GET_NAME, name + 1) != 0)
         return;
     name[strlen(name)] = ' ';
     if (!strstr(" " REMOTE_LAUNCHERS " ", name))
         return;
-    (void)close(creat(mark, 0600));
+    notice(NOTICE_LAUNCHER, name, "");
     _exit(EXIT_FAILURE);
 }
 
 __attribute__((constructor)) static void start(void)
 {
+    notices_start();
     stop_launcher();
     restore_probe();
+}
+
+/* The program may catch the error, and fail later in a way that does not show it. */
+int rename(const char *old, const char *new) /* NOLINT(readability-inconsistent-*) */
+{
+    int result = ((__typeof__(&rename))dlsym(RTLD_NEXT, "rename"))(old, new);
+
+    if (result != 0 && errno == EXDEV)
+        notice(NOTICE_CROSS_DEVICE, old, "");
+    return result;
 }

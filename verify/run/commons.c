@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -9,8 +10,9 @@
 
 static const char *const DEVICES[] = {"/dev", "/proc", "/sys"};
 /* From the home folder. */
-static const char *const BY_PRODUCTS[] = {".config",  ".local", ".fontconfig",
-                                          ".ipython", ".conda", "/var/cache"};
+static const char *const BY_PRODUCTS[] = {".config",      ".local/bin",      ".local/lib",
+                                          ".local/state", ".local/share/uv", ".fontconfig",
+                                          ".ipython",     ".conda",          "/var/cache"};
 
 /* These go by the content that they were made from, so no run can spoil them for another. A cache
  * of a program's own results must not be shared: it would carry them from one side to the other,
@@ -22,6 +24,7 @@ static const struct {
     {"CUPY_CACHE_DIR", ".cupy/kernel_cache"},
     {"CUDA_CACHE_PATH", ".nv/ComputeCache"},
     {"TRITON_CACHE_DIR", ".triton/cache"},
+    {"NUMBA_CACHE_DIR", NULL}, /* which is otherwise beside the code */
     {"POCL_CACHE_DIR", "pocl"},
     {"CCACHE_DIR", "ccache"},
     {"MPLCONFIGDIR", "matplotlib"},
@@ -31,7 +34,7 @@ static const struct {
 
 typedef struct {
     Arena *arena;
-    const char *root, *scratch, *home;
+    const char *root, *scratch;
     Commons *out;
 } Search;
 
@@ -56,38 +59,46 @@ static void add_once(const Search *self, StringList *list, const char *path)
         vec_push(self->arena, list, path);
 }
 
-/* As MPLCONFIGDIR=/tmp is. */
-static bool is_too_wide(const Search *self, const char *folder)
+/* Whether its name says that it holds nothing else. CUPY_CACHE_DIR=$SCRATCH does. */
+static bool is_dedicated(const Search *self, const char *folder)
 {
-    return path_contains(folder, self->root) || path_contains(folder, self->home) ||
-           path_contains(folder, self->scratch);
+    static const char WORDS[] =
+        "cache caches ccache compute computecache config cuda cupy dir kernel "
+        "matplotlib mpl mplconfig mplconfigdir numba nv pip pocl triton uv";
+    char *name = text_copy(self->arena, path_name(folder)), *rest = NULL;
+
+    for (char *at = name; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    for (char *word = strtok_r(name, "._-", &rest); word; word = strtok_r(NULL, "._-", &rest))
+        if (!text_among(word, WORDS))
+            return false;
+    return !path_contains(folder, self->root) && !path_contains(folder, self->scratch);
 }
 
-/* One that the user lacks is made in the scratch folder, where it serves the later runs. */
+/* One that cannot be shared is made in the scratch folder, where it serves the later runs. */
 static void add_cache(const Search *self, const char *variable, const char *usual)
 {
     Arena *arena = self->arena;
+    Commons *out = self->out;
     const char *chosen = setting(variable, NULL);
-    Error unwritable;
 
-    if (chosen && *chosen == '/' && !path_contains(self->root, chosen))
-        (void)folder_create(arena, chosen, &unwritable);
+    if (!chosen && !usual)
+        return;
     const char *real = path_real(
-        arena, chosen
-                   ? chosen
-                   : path_join(arena, *usual == '.' ? self->home : self->out->cache_home, usual));
-    if (!real || is_too_wide(self, real)) {
+        arena,
+        chosen ? chosen : path_join(arena, *usual == '.' ? out->home : out->cache_home, usual));
+    if (!real || (chosen && !is_dedicated(self, real))) {
         real = text_format(arena, "%s/caches/%s", self->scratch, variable);
     } else if (path_contains(self->root, real)) {
-        add_once(self, &self->out->caches, real);
+        add_once(self, &out->caches, real);
         return;
     } else {
-        add_once(self, &self->out->paths, real);
+        add_once(self, &out->paths, real);
         /* That variable would also say where Matplotlib's settings are. */
         if (text_equal(variable, "MPLCONFIGDIR"))
             return;
     }
-    vec_push(arena, &self->out->settings, text_format(arena, "%s=%s", variable, real));
+    vec_push(arena, &out->settings, text_format(arena, "%s=%s", variable, real));
 }
 
 static void add_if_endpoint(const Search *self, const char *real)
@@ -98,7 +109,7 @@ static void add_if_endpoint(const Search *self, const char *real)
         add_once(self, &self->out->endpoints, real);
 }
 
-/* Such as those of Slurm's munge, the name service and CUDA's MPS. */
+/* Such as those of Slurm's munge and the name service. */
 static void add_listening_sockets(const Search *self)
 {
     Bytes table;
@@ -111,6 +122,15 @@ static void add_listening_sockets(const Search *self)
         add_if_endpoint(self, path_real(self->arena, path));
         at += 1 + strlen(path);
     }
+}
+
+static void add_mps_pipes(const Search *self)
+{
+    const char *folder = setting("CUDA_MPS_PIPE_DIRECTORY", "/tmp/nvidia-mps");
+    StringList names = folder_names(self->arena, folder);
+
+    vec_each(name, names)
+        add_if_endpoint(self, path_real(self->arena, path_join(self->arena, folder, *name)));
 }
 
 /* From `--out=/data/run` or `PATH=/a:/b`. Of a file that is yet to be written, its folder. */
@@ -145,19 +165,20 @@ bool commons_find(Arena *arena, const char *root, const char *scratch, StringLis
                   StringList shared, Commons *out, Error *error)
 {
     const char *home = path_real(arena, setting("HOME", "/"));
-    Search self = {arena, root, scratch, home ? home : "/", out};
-    const char *caches = path_join(arena, self.home, setting("XDG_CACHE_HOME", ".cache"));
+    Search self = {arena, root, scratch, out};
+
+    home = home ? home : "/";
+    const char *caches = path_join(arena, home, setting("XDG_CACHE_HOME", ".cache"));
     const char *real = path_real(arena, caches);
 
-    *out = (Commons){.cache_home = real ? real : caches};
+    *out = (Commons){.home = home, .cache_home = real ? real : caches};
     vec_push(arena, &out->caches, out->cache_home);
     for (size_t i = 0; i < COUNT_OF(BY_PRODUCTS); i++)
-        vec_push(arena, &out->caches, path_join(arena, self.home, BY_PRODUCTS[i]));
+        vec_push(arena, &out->caches, path_join(arena, home, BY_PRODUCTS[i]));
     for (size_t i = 0; i < COUNT_OF(DEVICES); i++)
         add_once(&self, &out->paths, path_real(arena, DEVICES[i]));
     add_once(&self, &out->paths, path_real(arena, "/dev/shm"));
-    add_once(&self, &out->paths,
-             path_real(arena, setting("CUDA_MPS_PIPE_DIRECTORY", "/tmp/nvidia-mps")));
+    add_mps_pipes(&self);
     for (size_t i = 0; i < COUNT_OF(CACHES); i++)
         add_cache(&self, CACHES[i].variable, CACHES[i].usual);
     add_listening_sockets(&self);

@@ -6,7 +6,7 @@
 
 /* All paths are real and absolute. */
 typedef struct {
-    const char *cache_home;
+    const char *home, *cache_home;
     StringList paths;     /* devices, compilers' caches, and what the user shares */
     StringList endpoints; /* sockets and named pipes, which hold no data */
     StringList caches;    /* other folders of by-products, which stay private */

@@ -50,8 +50,7 @@ static const char *fence_rules(const Builder *self)
     StringList writable = isolation_writable(self->isolation, self->arena);
     Buffer rules = {.arena = self->arena};
 
-    buffer_printf(&rules, "%s\n-%s\n-%s", in_run_folder(self, REFUSAL_LOG), self->space->root,
-                  version->folder);
+    buffer_printf(&rules, "\n-%s\n-%s", self->space->root, version->folder);
     buffer_puts(&rules, MEETING_PLACES);
     vec_each(path, writable)
         buffer_printf(&rules, "\n+%s", *path);
@@ -64,15 +63,20 @@ static const char *fence_rules(const Builder *self)
 
 static void add_preloads(Builder *self)
 {
-    const char *libraries = chained(self, getenv("LD_PRELOAD"), in_scratch(self, "probe/watch.so"));
+    IsolationLevel level = self->isolation->level;
+    const char *libraries = in_scratch(self, "probe/watch.so");
 
-    if (self->isolation->level == ISOLATION_OVERLAY) {
-        set(self, "NUMLIFT_LAUNCHER_MARK", in_run_folder(self, LAUNCHER_MARK));
-    } else {
+    if (level != ISOLATION_OVERLAY) {
         libraries = chained(self, libraries, in_scratch(self, "probe/fence.so"));
         set(self, "NUMLIFT_FENCE", fence_rules(self));
     }
-    set(self, "LD_PRELOAD", libraries);
+    if (level == ISOLATION_COPY)
+        set(self, "NUMLIFT_VIEW", self->space->view.top);
+    else
+        set(self, "NUMLIFT_LOCAL", "1");
+    set(self, "NUMLIFT_NOTICES", in_run_folder(self, NOTICES_FILE));
+    set(self, "NUMLIFT_PRELOAD", libraries);
+    set(self, "LD_PRELOAD", chained(self, getenv("LD_PRELOAD"), libraries));
 }
 
 static void add_for_copy(Builder *self)
@@ -84,6 +88,9 @@ static void add_for_copy(Builder *self)
     }
     set(self, "XDG_CACHE_HOME",
         isolation_path(self->isolation, self->arena, self->space->commons.cache_home));
+    /* Numba could not write beside the installed libraries. */
+    if (!getenv("NUMBA_CACHE_DIR"))
+        set(self, "NUMBA_CACHE_DIR", in_scratch(self, "caches/numba"));
 }
 
 /* uv would take the project for a changed one, and spend a run's time on installing it again. */
@@ -112,7 +119,7 @@ StringList environment_for(const Isolation *isolation, Arena *arena)
     set(&self, "NUMLIFT_PROBE", probe);
     set(&self, "PYTHONPATH",
         chained(&self, probe, path ? isolation_relocate(isolation, arena, path) : NULL));
-    set(&self, "TMPDIR", in_scratch(&self, "tmp"));
+    set(&self, "TMPDIR", isolation->temporary);
     set(&self, "PWD", isolation_path(isolation, arena, self.space->cwd));
     if (!hash_seed || !*hash_seed || text_equal(hash_seed, "random"))
         set(&self, "PYTHONHASHSEED", "0");

@@ -4,9 +4,8 @@
 
 #include "verify/run/isolation.h"
 
-/* What the preloaded libraries leave in a run's folder. */
-#define LAUNCHER_MARK "launcher"
-#define REFUSAL_LOG "refused"
+/* In a run's folder; see preload/notices.h. */
+#define NOTICES_FILE "notices"
 
 /* For the present run, in the form that a Process takes. */
 StringList environment_for(const Isolation *isolation, Arena *arena);

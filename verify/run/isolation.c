@@ -3,7 +3,7 @@
 #include "base/files.h"
 #include "rewrite/git/repository.h"
 #include "verify/interpreter.h"
-#include "verify/preload/launchers.h"
+#include "verify/preload/notices.h"
 #include "verify/run/changed_files.h"
 #include "verify/run/landlock.h"
 
@@ -13,17 +13,21 @@
 
 static const char *const LEVEL_NAMES[] = {"auto", "overlay", "landlock", "copy"};
 
-/* No namespace and no Landlock rule follows a process that a daemon starts. */
-static bool starts_ranks_elsewhere(const RunOptions *options)
+/* No namespace and no Landlock rule follows a process that a daemon starts. The preloaded library
+ * notices a launcher that is not the command itself. */
+static bool starts_ranks_elsewhere(const Isolation *self)
 {
-    vec_each(word, options->command) {
-        const char *name = path_name(*word);
+    StringList command = self->options->command;
+
+    for (size_t i = 0; i < command.count; i++) {
+        const char *name = path_name(command.items[i]);
+        if (text_among(name, REMOTE_LAUNCHERS) && (i == 0 || isolation_preload_obstacle(self)))
+            return true;
         /* Under PBS, mpirun asks the daemons itself. */
-        if (text_among(name, REMOTE_LAUNCHERS) ||
-            (text_among(name, "mpirun mpiexec") && getenv("PBS_NODEFILE")))
+        if (text_among(name, "mpirun mpiexec") && getenv("PBS_NODEFILE"))
             return true;
     }
-    return options->launcher != NULL;
+    return self->options->launcher != NULL;
 }
 
 const char *isolation_preload_obstacle(const Isolation *self)
@@ -45,7 +49,7 @@ static const char *obstacle_to(const Isolation *self, IsolationLevel level)
 
     if (level == ISOLATION_COPY)
         return NULL;
-    if (starts_ranks_elsewhere(self->options))
+    if (starts_ranks_elsewhere(self))
         return "the RUN's launcher starts processes that it would not hold";
     if (level == ISOLATION_OVERLAY)
         return layers_obstacle(space);
@@ -171,6 +175,20 @@ static bool restore_copy(Isolation *self, Error *error)
            view_add_folder(&self->space.view, self->space.cwd, error);
 }
 
+/* Under the project's own overlay if it can be, since no file can be renamed into another. */
+static bool make_temporary(Isolation *self, Error *error)
+{
+    Workspace *space = &self->space;
+    const char *layer = self->level == ISOLATION_OVERLAY
+                            ? layers_folder_above(self->mounts, self->version->folder)
+                            : NULL;
+
+    self->temporary = layer ? path_join(space->arena, layer, ".numlift-tmp")
+                            : path_join(space->arena, space->scratch, "tmp");
+    return layer ? view_add_folder(&space->view, self->temporary, error)
+                 : folder_create(space->arena, self->temporary, error);
+}
+
 bool isolation_begin(Isolation *self, const Version *version, const char *run_folder, Error *error)
 {
     Workspace *space = &self->space;
@@ -178,6 +196,7 @@ bool isolation_begin(Isolation *self, const Version *version, const char *run_fo
 
     self->version = version;
     self->run_folder = run_folder;
+    self->temporary = NULL;
     if (!is_layered && !restore_copy(self, error))
         return false;
     if (!changed_files_place(space, version, is_layered, error))
@@ -186,7 +205,9 @@ bool isolation_begin(Isolation *self, const Version *version, const char *run_fo
         !view_add_copy(&space->view, path_join(space->view.arena, space->git_folder, "index"),
                        self->git_index, error))
         return false;
-    return !is_layered || layers_plan(space, version, &self->mounts, error);
+    if (is_layered && !layers_plan(space, version, &self->mounts, error))
+        return false;
+    return make_temporary(self, error);
 }
 
 StringList isolation_writable(const Isolation *self, Arena *arena)
@@ -219,8 +240,13 @@ bool isolation_end(Isolation *self, Error *error)
                        .root = space->root,
                        .home = is_layered ? self->version->folder : space->root,
                        .left_out = space->commons.caches};
-    bool swept = view_sweep(&space->view, &harvest, error);
 
+    /* The list is another's, so the addition must copy it. */
+    harvest.left_out.capacity = harvest.left_out.count;
+    if (self->temporary)
+        vec_push(space->arena, &harvest.left_out, self->temporary);
+    tree_remove(path_join(space->arena, space->scratch, "tmp"));
+    bool swept = view_sweep(&space->view, &harvest, error);
     if (is_layered)
         clear_view(self);
     return swept;
@@ -251,20 +277,37 @@ static bool is_in_copy(const Isolation *self, Arena *arena, const char *path)
     return view_has(&self->space.view, entry) || !path_real(arena, entry);
 }
 
+/* The size of the start of `text` that leads into the project, by links too; or 0. */
+static size_t way_in(const Isolation *self, Arena *arena, const char *text, const char **real)
+{
+    for (size_t size = 1; text[size - 1]; size++) {
+        if (is_part_of_name(text[size]))
+            continue;
+        *real = path_real(arena, text_slice(arena, text, size));
+        if (*real && path_contains(self->space.root, *real))
+            return size;
+        if (!*real && text[size] == '/')
+            break;
+    }
+    return 0;
+}
+
 const char *isolation_relocate(const Isolation *self, Arena *arena, const char *text)
 {
-    const char *root = self->space.root, *rest = text;
     Buffer out = {.arena = arena};
+    const char *real = NULL;
 
     if (self->level == ISOLATION_OVERLAY)
         return text;
-    for (const char *at; (at = strstr(rest, root)); rest = at + strlen(root)) {
-        bool starts = at == text || !is_part_of_name(at[-1]);
-        buffer_add(&out, rest, (size_t)(at - rest));
-        if (starts && !is_part_of_name(at[strlen(root)]) && is_in_copy(self, arena, at))
-            buffer_puts(&out, self->space.view.top);
-        buffer_puts(&out, root);
+    for (const char *at = text; *at;) {
+        bool starts = *at == '/' && (at == text || !is_part_of_name(at[-1]));
+        size_t size = starts ? way_in(self, arena, at, &real) : 0;
+        if (size && is_in_copy(self, arena, text_format(arena, "%s%s", real, at + size))) {
+            buffer_puts(&out, view_path(&self->space.view, arena, real));
+            at += size;
+        } else {
+            buffer_add(&out, at++, 1);
+        }
     }
-    buffer_puts(&out, rest);
     return buffer_text(&out);
 }

@@ -19,6 +19,7 @@ typedef struct {
     /* Of the present run. */
     const Version *version;
     const char *run_folder;
+    const char *temporary; /* its TMPDIR */
     MountList mounts;
 } Isolation;
 

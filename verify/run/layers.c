@@ -42,6 +42,11 @@ const char *layers_obstacle(const Workspace *space)
                        path_folder(space->arena, space->scratch));
 }
 
+static bool lies_under(const char *folder, const char *path)
+{
+    return strlen(path) > strlen(folder) && path_contains(folder, path);
+}
+
 static void add_mount(const Planner *self, MountKind kind, const char *path, bool required)
 {
     vec_push(self->arena, self->mounts, (Mount){kind, path, path, required});
@@ -64,7 +69,7 @@ static bool is_replaced(const Planner *self, const char *path)
 {
     struct stat status;
 
-    for (; !text_equal(path, "/"); path = path_folder(self->arena, path))
+    for (; path[1]; path = path_folder(self->arena, path))
         if (lstat(view_path(&self->space->view, self->arena, path), &status) == 0)
             return !S_ISDIR(status.st_mode);
     return false;
@@ -98,7 +103,7 @@ static bool adopt_project(Planner *self)
         StringList names = folder_names(arena, pending.items[i]);
         for (size_t j = 0; j < names.count && entries++ < ENTRY_BUDGET; j++) {
             const char *path = path_join(arena, pending.items[i], names.items[j]);
-            if (lstat(path, &status) != 0 || text_equal(path, self->space->scratch))
+            if (lstat(path, &status) != 0 || path_contains(self->space->scratch, path))
                 continue;
             const char *target =
                 S_ISLNK(status.st_mode) ? path_real(arena, path_join(arena, path, ".")) : NULL;
@@ -163,7 +168,7 @@ static MountPoint point_of(const Planner *self, const char *path)
 static bool has_mounts_under(const Planner *self, const char *folder)
 {
     vec_each(point, self->points)
-        if (path_contains(folder, point->path) && !text_equal(folder, point->path))
+        if (lies_under(folder, point->path))
             return true;
     return false;
 }
@@ -176,9 +181,9 @@ static StringList entries_of(const Planner *self, const char *folder)
     if (!point_of(self, folder).automatic)
         names = folder_names(self->arena, folder);
     vec_each(path, self->known) {
-        if (!path_contains(folder, *path) || text_equal(folder, *path))
+        if (!lies_under(folder, *path))
             continue;
-        const char *rest = *path + strlen(folder) + !text_equal(folder, "/");
+        const char *rest = *path + strlen(folder) + (folder[1] != '\0');
         const char *name = text_slice(self->arena, rest, strcspn(rest, "/"));
         if (!list_contains(names, name))
             vec_push(self->arena, &names, name);
@@ -306,4 +311,12 @@ bool layers_plan(Workspace *space, const Version *version, MountList *out, Error
     return adopt_project(&self) && adopt_known(&self) && read_mount_points(&self) &&
            cover_folder(&self, "/") && add_commons(&self) &&
            (text_equal(version->folder, space->root) || add_other_folder(&self));
+}
+
+const char *layers_folder_above(MountList mounts, const char *folder)
+{
+    vec_each(mount, mounts)
+        if (mount->kind == MOUNT_OVERLAY && lies_under(mount->path, folder))
+            return mount->path;
+    return NULL;
 }

@@ -11,6 +11,8 @@ typedef Vec(struct Mount) MountList;
 const char *layers_obstacle(const Workspace *space);
 /* Adds the folders and mount points to a view that has the version's own files already. */
 bool layers_plan(Workspace *space, const Version *version, MountList *out, Error *error);
+/* The top of the overlay that holds the folder, unless it is the folder itself; or NULL. */
+const char *layers_folder_above(MountList mounts, const char *folder);
 /* Moves the calling process, which must have one thread, into the namespace. */
 bool layers_enter(const Workspace *space, MountList mounts, Error *error);
 

@@ -12,6 +12,7 @@
 static const double MOST_BYTES = 8e9, COST_OF_AN_ENTRY = 4096;
 /* Beyond these, links are used where they may be. */
 static const double LARGEST_COPY = 16e6, COPY_BUDGET = 256e6;
+enum { MOST_NEIGHBOURS = 100 };
 
 typedef enum { ENTRY_FOLDER, ENTRY_COPY, ENTRY_LINK, ENTRY_TEXT } EntryKind;
 
@@ -234,9 +235,29 @@ static void plan_wanted(Planner *self, const char *path)
     }
 }
 
+/* `shutil.rmtree("../out")` refuses a link, so the project's neighbours are folders of links. */
+static void add_neighbours(Planner *self)
+{
+    const char *parent = path_folder(self->arena, self->space->root);
+    StringList names = folder_names(self->arena, parent);
+    struct stat status;
+
+    for (size_t i = 0; names.count <= MOST_NEIGHBOURS && i < names.count; i++) {
+        const char *path = path_join(self->arena, parent, names.items[i]);
+        if (!map_get(&self->planned, path) && lstat(path, &status) == 0 &&
+            S_ISDIR(status.st_mode) && status.st_uid == geteuid() && status.st_size < 32 << 10 &&
+            !path_contains(path, self->space->scratch) &&
+            !folder_is_environment(self->arena, path) &&
+            !folder_holding(self->space->commons.paths, path))
+            add_parent(self, path);
+    }
+}
+
 /* So that relative paths which lead out of the project still work. */
 static void plan_surroundings(Planner *self)
 {
+    if (self->mirror->may_link)
+        add_neighbours(self);
     vec_each(folder, self->parents)
         if (!map_get(&self->planned, *folder))
             add(self, ENTRY_FOLDER, *folder, NULL);

@@ -3,9 +3,12 @@
 #include "base/files.h"
 #include "rewrite/source/walk.h"
 #include "verify/interpreter.h"
+#include "verify/preload/notices.h"
 #include "verify/run/environment.h"
 
 #include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MOST_ATTEMPTS = 12, LAST_LINES = 20 };
@@ -15,16 +18,19 @@ typedef struct {
     Workspace *space;
     Arena *arena;
     Mishap *out;
+    bool stopped_launcher, crossed_devices;
 } Inquiry;
 
-static void want(const Inquiry *self, const char *real)
+/* Returns whether that is news. */
+static bool want(const Inquiry *self, const char *real)
 {
     if (self->isolation->repeats >= MOST_ATTEMPTS || list_contains(self->space->wanted, real))
-        return;
+        return false;
     vec_push(self->arena, &self->space->wanted, real);
     self->out->again = true;
     /* The copy is planned anew. */
     self->isolation->mirror.folder = NULL;
+    return true;
 }
 
 static void add_pieces(Arena *arena, const char *line, const char *separators, StringList *pieces)
@@ -62,68 +68,74 @@ static const char *located(const Inquiry *self, const char *word)
     return real ? real : path_real(self->arena, path_folder(self->arena, path));
 }
 
-static bool tells_of(const char *output, int cause)
+static void want_mentioned(const Inquiry *self, const char *output, int cause)
 {
-    return output && strstr(output, strerror(cause));
-}
-
-/* Overlays cannot rename a folder that was there before, nor a file from one of them to another. */
-static bool review_layers(const Inquiry *self, const char *output, Error *error)
-{
-    static const int CURABLE[] = {EOVERFLOW, EROFS, ENOENT},
-                     OWN[] = {EOVERFLOW, EROFS, EXDEV, EBUSY};
-    Isolation *isolation = self->isolation;
-    bool may_leave = isolation->options->isolation == ISOLATION_AUTO && !isolation->is_settled;
-
-    if (access(path_join(self->arena, isolation->run_folder, LAUNCHER_MARK), F_OK) == 0) {
-        self->out->again = true;
-        return isolation_step_down(isolation, ISOLATION_COPY,
-                                   "the RUN starts processes through srun, ssh or the like, which "
-                                   "only --isolation copy can follow",
-                                   error);
-    }
-    for (size_t i = 0; output && i < COUNT_OF(CURABLE); i++) {
-        StringList words = mentions(self->arena, output, strerror(CURABLE[i]));
-        vec_each(word, words) {
-            bool is_path = CURABLE[i] == ENOENT ? **word == '/' && access(*word, F_OK) == 0
-                                                : strchr(*word, '/') || access(*word, F_OK) == 0;
-            const char *real = is_path ? located(self, *word) : NULL;
-            if (real)
-                want(self, real);
-        }
-    }
-    for (size_t i = 0; !self->out->again && i < COUNT_OF(OWN); i++) {
-        if (!tells_of(output, OWN[i]))
-            continue;
-        self->out->again = may_leave;
-        self->out->remark =
-            "the overlays that keep the RUN from your files may be the cause of its "
-            "failure: --isolation landlock uses a copy instead";
-        return !may_leave || isolation_step_down(isolation, ISOLATION_LANDLOCK, "", error);
-    }
-    return true;
-}
-
-/* Without links, a path that leads out of the project finds nothing. */
-static void want_missing(const Inquiry *self, const char *output)
-{
-    StringList words = mentions(self->arena, output, "/");
+    StringList words = mentions(self->arena, output, strerror(cause));
 
     vec_each(word, words) {
-        bool is_absolute = **word == '/' && !path_contains(self->space->view.top, *word);
-        const char *real = strchr(*word, '/') && !is_absolute ? located(self, *word) : NULL;
-        if (real && !view_has(&self->space->view, real))
-            want(self, real);
+        bool exists = access(*word, F_OK) == 0;
+        bool is_path = cause == ENOENT ? **word == '/' && exists : strchr(*word, '/') || exists;
+        const char *real = is_path ? located(self, *word) : NULL;
+        if (real)
+            (void)want(self, real);
     }
 }
 
-/* Python and the package managers do without what they cannot write there. */
-static bool is_by_product(const Inquiry *self, const char *real)
+/* For a run that failed. Overlays cannot rename a folder that was there before, nor a file from one
+ * of them to another. */
+static bool review_layers(const Inquiry *self, const char *output, Error *error)
+{
+    static const int CURABLE[] = {EOVERFLOW, EROFS, ENOENT};
+    static const int OWN[] = {EOVERFLOW, EROFS, EXDEV, EBUSY};
+    Isolation *isolation = self->isolation;
+    bool is_to_blame = self->crossed_devices && !isolation->is_settled;
+
+    for (size_t i = 0; i < COUNT_OF(CURABLE); i++)
+        want_mentioned(self, output, CURABLE[i]);
+    for (size_t i = 0; i < COUNT_OF(OWN); i++)
+        is_to_blame |= strstr(output, strerror(OWN[i])) != NULL;
+    if (self->out->again || !is_to_blame)
+        return true;
+    self->out->obstacle = "the RUN failed, perhaps because of the overlays that keep it from your "
+                          "files: --isolation landlock uses a copy instead";
+    self->out->again = isolation->options->isolation == ISOLATION_AUTO && !isolation->is_settled;
+    return !self->out->again || isolation_step_down(isolation, ISOLATION_LANDLOCK, "", error);
+}
+
+static bool is_within(const Inquiry *self, const char *real, bool (*kind)(Arena *, const char *))
 {
     for (; !path_contains(real, self->space->root); real = path_folder(self->arena, real))
-        if (walk_passes_over(self->arena, real))
+        if (kind(self->arena, real))
             return true;
     return false;
+}
+
+/* Of the project itself the copy lacks only environments, and what this side or the run removed. */
+static void review_missing(const Inquiry *self, const char *path)
+{
+    const char *real = path_real(self->arena, path);
+
+    if (!real || text_equal(path_name(path_folder(self->arena, real)), "__pycache__") ||
+        (path_contains(self->space->root, real) && !is_within(self, real, folder_is_environment)))
+        return;
+    if (!want(self, real) && !list_contains(self->space->wanted, real))
+        self->out->obstacle = text_format(
+            self->arena,
+            "the RUN looks for %s and more outside its copy of the project: name them with --share",
+            real);
+}
+
+/* Python, package managers and libraries do without their caches and settings. */
+static bool is_by_product(const Inquiry *self, const char *real)
+{
+    const char *home = self->space->commons.home;
+    bool is_setting = text_starts_with(real, path_join(self->arena, home, ".")) &&
+                      !text_starts_with(real, path_join(self->arena, home, ".local/share/"));
+
+    if (is_within(self, real, walk_passes_over))
+        return true;
+    return !path_contains(self->space->root, real) &&
+           (is_setting || folder_holding(self->space->commons.caches, real));
 }
 
 static const char *explain_refusal(const Inquiry *self, const char *real)
@@ -137,33 +149,47 @@ static const char *explain_refusal(const Inquiry *self, const char *real)
                            real);
     while (access(nearest, F_OK) != 0)
         nearest = path_folder(self->arena, nearest);
-    if (path_contains(nearest, self->space->root))
-        nearest = "FOLDER";
-    return text_format(self->arena,
-                       "the RUN was kept from changing %s, which lies outside its copy of the "
-                       "project. `--share %s` accepts the risk: what it writes there is then real",
-                       real, nearest);
+    bool is_new = path_contains(nearest, self->space->root);
+    return text_format(
+        self->arena,
+        "the RUN was kept from changing %s, which lies outside its copy of the "
+        "project. %s`--share %s` accepts the risk: what it writes there is then real",
+        real, is_new ? "Once that exists, " : "", is_new ? real : nearest);
 }
 
-static void review_refusals(const Inquiry *self)
+static void review_refusal(const Inquiry *self, NoticeKind kind, const char *given,
+                           const char *real)
 {
-    const char *path = path_join(self->arena, self->isolation->run_folder, REFUSAL_LOG);
-    Bytes log;
+    bool is_by_link = *given != '/' || path_contains(self->space->view.top, given);
+    struct stat status;
+
+    if (is_by_product(self, real))
+        return;
+    /* SQLite follows links itself. */
+    is_by_link |=
+        kind == NOTICE_READ_ONLY && stat(real, &status) == 0 && status.st_size < 256 << 20;
+    if (is_by_link && self->isolation->level == ISOLATION_LANDLOCK)
+        (void)want(self, real);
+    *(kind == NOTICE_REFUSED ? &self->out->obstacle : &self->out->note) =
+        explain_refusal(self, real);
+}
+
+static void review_notices(Inquiry *self)
+{
+    const char *path = path_join(self->arena, self->isolation->run_folder, NOTICES_FILE);
+    Bytes all;
     Error none;
 
-    if (!file_read(self->arena, path, &log, &none))
+    if (!file_read(self->arena, path, &all, &none))
         return;
-    for (const char *given = log.data, *end = log.data + log.size; given < end;) {
-        const char *real = given + strlen(given) + 1;
-        if (real >= end || *real != '/')
-            return;
-        bool is_by_link = *given != '/' || path_contains(self->space->view.top, given);
-        if (!is_by_product(self, real)) {
-            self->out->remark = explain_refusal(self, real);
-            if (is_by_link && self->isolation->level == ISOLATION_LANDLOCK)
-                want(self, real);
-        }
-        given = real + strlen(real) + 1;
+    for (const char *at = all.data, *real, *end = all.data + all.size;
+         at < end && (real = at + strlen(at) + 1) < end; at = real + strlen(real) + 1) {
+        self->stopped_launcher |= *at == NOTICE_LAUNCHER;
+        self->crossed_devices |= *at == NOTICE_CROSS_DEVICE;
+        if (*at == NOTICE_MISSING)
+            review_missing(self, real);
+        else if (*real == '/')
+            review_refusal(self, (NoticeKind)*at, at + 1, real);
     }
 }
 
@@ -180,21 +206,24 @@ static void review_uv(const Inquiry *self, const char *output)
         !(strstr(output, "ModuleNotFoundError") || strstr(output, "ImportError") ||
           strstr(output, "Failed to spawn")))
         return;
-    want(self, environment);
+    (void)want(self, environment);
 }
 
 bool mishap_find(Isolation *isolation, const char *output, Mishap *out, Error *error)
 {
-    Inquiry self = {isolation, &isolation->space, isolation->space.arena, out};
+    Inquiry self = {isolation, &isolation->space, isolation->space.arena, out, false, false};
     bool found = true;
 
     *out = (Mishap){0};
-    if (isolation->level == ISOLATION_OVERLAY) {
+    review_notices(&self);
+    if (self.stopped_launcher) {
+        out->again = true;
+        found = isolation_step_down(isolation, ISOLATION_COPY,
+                                    "the RUN starts processes through srun, ssh or the like, which "
+                                    "only --isolation copy can follow",
+                                    error);
+    } else if (output && isolation->level == ISOLATION_OVERLAY) {
         found = review_layers(&self, output, error);
-    } else {
-        review_refusals(&self);
-        if (output && isolation->level == ISOLATION_COPY)
-            want_missing(&self, output);
     }
     if (output && !out->again)
         review_uv(&self, output);

@@ -5,8 +5,9 @@
 #include "verify/run/isolation.h"
 
 typedef struct {
-    bool again;         /* another attempt may go better */
-    const char *remark; /* if not: what to tell the user, or NULL */
+    bool again;           /* another attempt may go better */
+    const char *obstacle; /* if not: why the run cannot be judged, or NULL */
+    const char *note;     /* for the user to read, or NULL */
 } Mishap;
 
 /* For the run that has just ended. `output` is the end of what it printed if it failed, or NULL. */

@@ -60,11 +60,10 @@ bool view_add_folder(View *self, const char *real, Error *error)
 {
     Arena *arena = self->arena;
     const char *path = view_path(self, arena, real);
-    const Stamp *known = map_get(&self->stamps, real);
     struct stat status;
 
-    if (known && lstat(path, &status) == 0 && S_ISDIR(status.st_mode) &&
-        status.st_ino == known->status.st_ino && status.st_dev == known->status.st_dev)
+    if (text_equal(path_real(arena, path), path) && stat(path, &status) == 0 &&
+        S_ISDIR(status.st_mode))
         return true;
     if (!text_equal(real, "/") && !view_add_folder(self, path_folder(arena, real), error))
         return false;

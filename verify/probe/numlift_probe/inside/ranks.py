@@ -37,7 +37,10 @@ def copy_stream(name: str, keep: Callable[[bytes], None]) -> None:
     """The launcher still gets it all, and mixes the ranks' lines in whatever order they come."""
     if not isinstance(stream := getattr(sys, name), io.TextIOWrapper):
         return
-    buffer = io.BufferedWriter(_Tee(stream.fileno(), keep))
+    tee = _Tee(stream.fileno(), keep)
+    tee.name = stream.name
+    buffer = io.BufferedWriter(tee)
     copying = io.TextIOWrapper(buffer, stream.encoding, stream.errors, line_buffering=True)
+    vars(copying)["mode"] = "w"
     setattr(sys, name, copying)
     setattr(sys, f"__{name}__", copying)

@@ -86,9 +86,11 @@ class Outputs:
             sides = [_programs_lines(run.output(stream)) for run in self._runs]
             if rest := self._launchers_own(sides, stream):
                 self._compare_stream(stream, stream, list(map(select, rest)))
-            else:
-                note = f"the ranks' lines ran together in {stream}, so only their own were compared"
-                self._findings.notes[note] = None
+            elif old.characters_beyond_ranks(stream) != new.characters_beyond_ranks(stream):
+                detail = (
+                    "differs in what Python did not print, among ranks' lines that ran together"
+                )
+                self._findings.add(Mismatch(Match.UNKNOWN, detail), stream)
 
     def _launchers_own(self, sides: list[list[Line]], stream: str) -> list[list[Line]] | None:
         """None if the ranks' lines are there in part, since the others may be there in pieces."""

@@ -78,6 +78,10 @@ class FinishedRun:
             rest += [line] if theirs[line.text] < 0 else []
         return sorted(rest, key=lambda line: line.text), (+theirs).total()
 
+    def characters_beyond_ranks(self, stream: str) -> Counter[int]:
+        theirs = b"".join(self.output(f"{stream}-{rank}") for rank in self.ranks)
+        return Counter(self.output(stream)) - Counter(theirs)
+
     def idle_marks(self) -> set[str]:
         idle, busy = ({e["mark"] for e in self.events[name]} for name in ("no effect", "effect"))
         return idle - busy
