@@ -55,6 +55,36 @@ def test_a_difference_that_shows_in_one_output_only(verdict, pair, output, varia
     assert difference["variable"] == variable
 
 
+DATASETS = {
+    "hdf5": """
+        with h5py.File("u.out", "w") as file:
+            file["run/u"], file["last"], file["names"] = u, h5py.SoftLink("/run/u"), ["a", "b"]
+            file["run"].attrs.update(total=u.sum(), units="m")
+    """,
+    "netcdf": """
+        with netCDF4.Dataset("u.out", "w", format=FORMAT) as file:
+            file.createDimension("x", None)
+            file.createVariable("u", "f8", ("x",))[:] = u
+            file.units = "m"
+    """,
+}
+
+
+@pytest.mark.parametrize("kind", ["hdf5", "NETCDF4", "NETCDF3_CLASSIC"])
+def test_datasets_are_compared_by_value(verdict, pair, kind):
+    source = f"""
+    import h5py, netCDF4
+    FORMAT = {kind!r}
+
+    def save(u):{DATASETS.get(kind, DATASETS["netcdf"])}
+    save(np.arange(1.0, 50.0) / 10)
+    """
+    assert verdict(*pair(source, "/ 10", "* 0.1"), "--run")["result"] == "close"
+    difference = verdict(*pair(source, "/ 10", "* 0.1000001"), "--run")["difference"]
+    assert difference["variable"].startswith("u.out['/")
+    assert "units" in verdict(*pair(source, '"m"', '"km"'), "--run")["difference"]["variable"]
+
+
 CHILDREN = """
     import multiprocessing, subprocess, sys
 

@@ -11,6 +11,7 @@ import zipfile
 from collections.abc import Callable
 from typing import Any
 
+from numlift_probe.outside import datasets
 from numlift_probe.paths import from_system
 from numlift_probe.snapshot import is_blank
 from numlift_probe.values import Array, location_of
@@ -129,6 +130,8 @@ def structured(data: bytes, name: str = "") -> object:
             return _load_zip(data)
         if data[:1] == b"\x80" and data.endswith(b"."):
             return _load_all(data, lambda stream: _Unpickler(stream).load())
+        if data.startswith((datasets.HDF5, *datasets.CLASSIC)):
+            return datasets.load(data)
         if data.startswith(b"MATLAB 5.0"):
             return data[116:]  # the text before that holds a date
         if is_picture(name):
