@@ -117,6 +117,15 @@ def test_devices_shared_memory_sockets_and_caches(verify, pair, folder_aside):
     }
 
 
+def test_matplotlib_keeps_the_user_s_settings(on, pair, folder_aside):
+    write(settings := folder_aside(), {"matplotlibrc": "lines.linewidth: 7\n"})
+    source = "import matplotlib\nprint(matplotlib.rcParams['lines.linewidth'] * 2)"
+    result = on("overlay")(
+        *pair(source, "* 2", "* 3"), "--run", env={"MPLCONFIGDIR": str(settings)}
+    )
+    assert result["difference"]["before"] == "14.0"
+
+
 def test_what_numba_and_pytest_have_cached_is_not_run(on, repo):
     kernel = "import numba, model\n@numba.njit(cache=True)\ndef f(x):\n    return x * model.SCALE\n"
     test = "import kernel, numpy\ndef test():\n    print(kernel.f(1.0), numpy.empty(1))\n"

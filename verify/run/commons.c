@@ -59,7 +59,7 @@ static void add_once(const Search *self, StringList *list, const char *path)
         vec_push(self->arena, list, path);
 }
 
-/* Whether its name says that it holds nothing else. CUPY_CACHE_DIR=$SCRATCH does. */
+/* Whether its name says that it holds nothing else. That of CUPY_CACHE_DIR=$SCRATCH does not. */
 static bool is_dedicated(const Search *self, const char *folder)
 {
     static const char WORDS[] =
@@ -75,27 +75,44 @@ static bool is_dedicated(const Search *self, const char *folder)
     return !path_contains(folder, self->root) && !path_contains(folder, self->scratch);
 }
 
+/* MPLCONFIGDIR also says where these are, so it is changed only where there are none. */
+static bool has_plot_settings(const Search *self, const char *chosen)
+{
+    const char *folder =
+        chosen ? chosen : path_join(self->arena, self->out->home, ".config/matplotlib");
+
+    return access(path_join(self->arena, folder, "matplotlibrc"), F_OK) == 0 ||
+           access(path_join(self->arena, folder, "stylelib"), F_OK) == 0;
+}
+
 /* One that cannot be shared is made in the scratch folder, where it serves the later runs. */
 static void add_cache(const Search *self, const char *variable, const char *usual)
 {
     Arena *arena = self->arena;
     Commons *out = self->out;
     const char *chosen = setting(variable, NULL);
+    bool is_matplotlib = text_equal(variable, "MPLCONFIGDIR");
+    Error unwritable;
 
     if (!chosen && !usual)
         return;
+    if (chosen && *chosen == '/' && is_dedicated(self, chosen) &&
+        !path_contains(self->root, chosen))
+        (void)folder_create(arena, chosen, &unwritable);
     const char *real = path_real(
         arena,
         chosen ? chosen : path_join(arena, *usual == '.' ? out->home : out->cache_home, usual));
     if (!real || (chosen && !is_dedicated(self, real))) {
+        if (is_matplotlib && has_plot_settings(self, chosen))
+            return;
         real = text_format(arena, "%s/caches/%s", self->scratch, variable);
+        (void)folder_create(arena, real, &unwritable);
     } else if (path_contains(self->root, real)) {
         add_once(self, &out->caches, real);
         return;
     } else {
         add_once(self, &out->paths, real);
-        /* That variable would also say where Matplotlib's settings are. */
-        if (text_equal(variable, "MPLCONFIGDIR"))
+        if (is_matplotlib)
             return;
     }
     vec_push(arena, &out->settings, text_format(arena, "%s=%s", variable, real));
