@@ -195,7 +195,8 @@ static bool keep_result(const Sweep *self, const char *real, const char *path)
         text_format(self->arena, "%s%s%s", harvest->into, is_own ? harvest->root : "",
                     real + (is_own ? strlen(harvest->home) : 0));
 
-    (void)chmod(path, 0600);
+    if (access(path, R_OK) != 0)
+        (void)chmod(path, 0600);
     return folder_create(self->arena, path_folder(self->arena, kept), self->error) &&
            (rename(path, kept) == 0 || fail_to_make(kept, self->error));
 }
