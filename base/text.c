@@ -103,6 +103,15 @@ const char *text_join(Arena *arena, StringList parts, const char *separator)
     return buffer_text(&out);
 }
 
+void text_split(Arena *arena, const char *text, const char *separators, StringList *pieces)
+{
+    for (text += strspn(text, separators); *text; text += strspn(text, separators)) {
+        size_t size = strcspn(text, separators);
+        vec_push(arena, pieces, text_slice(arena, text, size));
+        text += size;
+    }
+}
+
 const char *text_line(Arena *arena, const char *text, int number)
 {
     for (; number > 1 && *(text = strchrnul(text, '\n')); number--)

@@ -29,6 +29,8 @@ char *text_slice(Arena *arena, const char *start, size_t size);
 char *text_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
 char *text_vformat(Arena *arena, const char *format, va_list arguments);
 const char *text_join(Arena *arena, StringList parts, const char *separator);
+/* Adds the pieces between any of the `separators`, but none that is empty. */
+void text_split(Arena *arena, const char *text, const char *separators, StringList *pieces);
 /* Line `number`, from 1, without its ending. Empty beyond the last. */
 const char *text_line(Arena *arena, const char *text, int number);
 

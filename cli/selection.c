@@ -8,11 +8,7 @@
 
 void split_list(Arena *arena, const char *text, StringList *words)
 {
-    for (text += strspn(text, ", "); *text; text += strspn(text, ", ")) {
-        size_t size = strcspn(text, ", ");
-        vec_push(arena, words, text_slice(arena, text, size));
-        text += size;
-    }
+    text_split(arena, text, ", ", words);
 }
 
 static StringList known_names(Arena *arena)

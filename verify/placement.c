@@ -28,14 +28,6 @@ void placement_environment(Arena *arena, const Placement *self, const Runtime *r
     }
 }
 
-static void add_words(Arena *arena, StringList *words, const char *text)
-{
-    for (text += strspn(text, " "); *text; text += strspn(text, " ")) {
-        vec_push(arena, words, text_slice(arena, text, strcspn(text, " ")));
-        text += strcspn(text, " ");
-    }
-}
-
 StringList launcher_command(Arena *arena, const RunOptions *options, const Runtime *runtime,
                             StringList command, StringList *environment)
 {
@@ -44,9 +36,10 @@ StringList launcher_command(Arena *arena, const RunOptions *options, const Runti
     vec_push(arena, &words, runtime->python);
     vec_push(arena, &words, "-c");
     vec_push(arena, &words, "from legate.driver import main; raise SystemExit(main())");
-    add_words(arena, &words,
-              text_format(arena, "--nodes %d --launcher %s --run-mode exec env",
-                          options->nodes ? options->nodes : 1, options->launcher));
+    text_split(arena,
+               text_format(arena, "--nodes %d --launcher %s --run-mode exec env",
+                           options->nodes ? options->nodes : 1, options->launcher),
+               " ", &words);
     vec_each(setting, *environment) {
         bool is_legates = text_starts_with(*setting, "LEGATE_") || !strchr(*setting, '=');
         vec_push(arena, is_legates ? &kept : &words, *setting);

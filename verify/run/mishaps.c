@@ -33,27 +33,17 @@ static bool want(const Inquiry *self, const char *real)
     return true;
 }
 
-static void add_pieces(Arena *arena, const char *line, const char *separators, StringList *pieces)
-{
-    for (; *line; line += strspn(line, separators)) {
-        const char *piece = text_slice(arena, line, strcspn(line, separators));
-        line += strlen(piece);
-        if (*piece)
-            vec_push(arena, pieces, piece);
-    }
-}
-
 /* What may be a path in the last messages. A traceback's frames are indented, and are none. */
 static StringList mentions(Arena *arena, const char *output, const char *sign)
 {
     StringList lines = {0}, words = {0};
 
-    add_pieces(arena, output, "\n", &lines);
+    text_split(arena, output, "\n", &lines);
     for (size_t i = lines.count > LAST_LINES ? lines.count - LAST_LINES : 0; i < lines.count; i++) {
         if (*lines.items[i] == ' ' || !strstr(lines.items[i], sign))
             continue;
-        add_pieces(arena, lines.items[i], "'\"", &words);
-        add_pieces(arena, lines.items[i], "'\" :,", &words);
+        text_split(arena, lines.items[i], "'\"", &words);
+        text_split(arena, lines.items[i], "'\" :,", &words);
     }
     return words;
 }
