@@ -205,7 +205,9 @@ static bool conclude(Launch *self)
     if (mishap.obstacle)
         return fail(self->error, "%s%s%s", mishap.obstacle, tail ? ". Its output ends:\n" : "",
                     tail ? run->output : "");
-    if (mishap.note)
+    if (mishap.note && tail)
+        run->output = text_format(verifier->arena, "%s\nNote: %s", run->output, mishap.note);
+    else if (mishap.note)
         runner_note(verifier, mishap.note);
     return events_read(verifier, self->request->activity, run, self->error);
 }

@@ -136,15 +136,18 @@ const char *repository_folder(const Repository *self, bool common)
 
 bool repository_write_trusting_index(const Repository *self, const char *path)
 {
-    git_index *copy = NULL;
-    bool written = self->index && git_index_open(&copy, path) == 0;
+    git_index *source = NULL, *copy = NULL;
+    /* For a split or sparse index this gives load_index's substitute. */
+    bool written =
+        git_repository_index(&source, self->git) == 0 && git_index_open(&copy, path) == 0;
 
-    for (size_t i = 0; written && i < git_index_entrycount(self->index); i++) {
-        git_index_entry entry = *git_index_get_byindex(self->index, i);
+    for (size_t i = 0; written && i < git_index_entrycount(source); i++) {
+        git_index_entry entry = *git_index_get_byindex(source, i);
         entry.flags |= GIT_INDEX_ENTRY_VALID;
         written = git_index_add(copy, &entry) == 0;
     }
     written = written && git_index_write(copy) == 0;
     git_index_free(copy);
+    git_index_free(source);
     return written;
 }

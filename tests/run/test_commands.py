@@ -33,6 +33,16 @@ def test_a_version_from_git(numlift, level, repo, folder_aside, is_linked):
     assert (git(repo, "for-each-ref"), git(repo, "count-objects"), snapshot(repo)) == before
 
 
+@pytest.mark.parametrize(
+    "making", ["update-index --split-index", "sparse-checkout set --sparse-index kept"]
+)
+def test_a_version_from_an_index_that_libgit2_cannot_read(numlift, repo, making):
+    commit(repo, {"sim.py": PROVED + VERSIONED, "kept/a": "", "absent/b": ""})
+    git(repo, "tag", "v1.2")
+    git(repo, *making.split())
+    assert "verified identical" in numlift("diff", "--", "python", "sim.py").stderr
+
+
 PYPROJECT = """\
 [project]
 name = "model"

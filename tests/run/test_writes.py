@@ -288,9 +288,14 @@ def test_a_linked_numpy_stays_where_it_is(verify, pair, folder_aside):
     assert (result["backend"], snapshot(builds)) == ("NumPy 9", before)
 
 
-@pytest.mark.parametrize("variable", ["CUPY_CACHE_DIR", "CUDA_MPS_PIPE_DIRECTORY"])
-def test_a_cache_among_the_results_is_not_shared(verify, pair, tmp_path, folder_aside, variable):
-    disk = folder_aside()
+@pytest.mark.parametrize(
+    ("variable", "name"),
+    [("CUPY_CACHE_DIR", "disk"), ("CUPY_CACHE_DIR", "cache"), ("CUDA_MPS_PIPE_DIRECTORY", "disk")],
+)
+def test_a_cache_among_the_results_is_not_shared(
+    verify, pair, tmp_path, folder_aside, variable, name
+):
+    disk = folder_aside() / name
     write(disk, {"run1/result": "mine"})
     (tmp_path / "output").symlink_to(disk / "run1")
     sides = pair("open('output/result', 'w').write(str(2.0))", "2.0", "3.0")
@@ -312,6 +317,27 @@ def test_neighbours_that_the_program_could_do_without(verify, tmp_path):
     result = verify("old.py", "new.py", "--run", cwd=tmp_path / "code")
     assert (result.get("error"), result["result"]) == (None, "different")
     assert snapshot(tmp_path) == before
+
+
+def test_folders_beside_the_project_are_listed_whole(verify, tmp_path):
+    source = (
+        "import glob, sys\n"
+        "open('../data/a.txt').close()\n"
+        "count = len(glob.glob('../data/*')) + len(glob.glob('../*.nc'))\n"
+        "sys.path.insert(0, '..')\n"
+        "import constants\n"
+        "print(count * constants.ONE)\n"
+    )
+    sides = {"code/old.py": source, "code/new.py": source.replace("count *", "2 * count *")}
+    around = {"data/a.txt": "", "data/b.bin": "", "u.nc": "", "constants.py": "ONE = 1.0"}
+    write(tmp_path, {**sides, **around})
+    result = verify("old.py", "new.py", "--run", cwd=tmp_path / "code")
+    assert result["difference"]["before"] == "3.0"
+
+
+def test_a_refused_write_to_a_hidden_folder_is_named(on, pair):
+    source = "import os\nos.mkdir(os.path.expanduser('~/.model'))\nprint(2.0)"
+    assert ".model` accepts the risk" in on("copy")(*pair(source, "2.0", "3.0"), "--run")["error"]
 
 
 def test_the_project_by_way_of_a_link(verify, pair, tmp_path, folder_aside):

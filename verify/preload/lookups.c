@@ -4,6 +4,7 @@
 
 #include "verify/preload/notices.h"
 
+#include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -33,31 +34,55 @@ static void check(char *path, size_t top)
     notice(NOTICE_MISSING, path, path + top);
 }
 
+/* The size of the view's own part of the absolute `path`; 0 if it lies elsewhere. */
+static size_t in_view(int folder, const char *given, char path[PATH_MAX])
+{
+    const char *top = given ? getenv("NUMLIFT_VIEW") : NULL;
+    char here[PATH_MAX] = "";
+    bool is_inside = top && (*given == '/' || (folder == AT_FDCWD && getcwd(here, sizeof here))) &&
+                     snprintf(path, PATH_MAX, "%s%s%s", here, *here ? "/" : "", given) < PATH_MAX &&
+                     strncmp(path, top, strlen(top)) == 0;
+
+    return is_inside ? strlen(top) : 0;
+}
+
 void lookup_failed(int folder, const char *given)
 {
-    const char *top = errno == ENOENT && given ? getenv("NUMLIFT_VIEW") : NULL;
-    char here[PATH_MAX] = "", path[PATH_MAX];
+    char path[PATH_MAX];
 
-    if (!top)
+    if (errno != ENOENT)
         return;
-    if ((*given == '/' || (folder == AT_FDCWD && getcwd(here, sizeof here))) &&
-        snprintf(path, sizeof path, "%s%s%s", here, *here ? "/" : "", given) < PATH_MAX &&
-        strncmp(path, top, strlen(top)) == 0)
-        check(path, strlen(top));
+    size_t top = in_view(folder, given, path);
+    if (top)
+        check(path, top);
     errno = ENOENT;
+}
+
+/* As a glob in `..` does, and an import through a `..` on sys.path. */
+DIR *opendir(const char *given) /* NOLINT(readability-inconsistent-*) */
+{
+    DIR *listing = ((__typeof__(&opendir))dlsym(RTLD_NEXT, "opendir"))(given);
+    char path[PATH_MAX];
+    size_t top = listing ? in_view(AT_FDCWD, given, path) : 0;
+
+    if (top)
+        notice(NOTICE_LISTED, path, path + top);
+    if (!listing)
+        lookup_failed(AT_FDCWD, given);
+    return listing;
 }
 
 /* By their symbols, since the C library's headers differ in which of them are declared or inline.
  * Programs that were built for an older one call the __xstat family.
  * NOLINTBEGIN(bugprone-macro-parentheses) */
-#define WATCH(Type, failure, symbol, parameters, arguments, folder)                                \
-    Type watch_##symbol parameters __asm__(#symbol);                                               \
-    Type watch_##symbol parameters                                                                 \
+#define WATCH(symbol, parameters, arguments, folder)                                               \
+    int watch_##symbol parameters __asm__(#symbol);                                                \
+    int watch_##symbol parameters                                                                  \
     {                                                                                              \
         static __typeof__(&watch_##symbol) next;                                                   \
         next = next ? next : dlsym(RTLD_NEXT, #symbol);                                            \
-        Type result = next arguments;                                                              \
-        if (result == failure)                                                                     \
+        int result = next arguments;                                                               \
+        if (result < 0)                                                                            \
             lookup_failed(folder, p);                                                              \
         return result;                                                                             \
     }
@@ -66,21 +91,20 @@ void lookup_failed(int folder, const char *given)
 #define HERE AT_FDCWD
 typedef const char *Path;
 
-WATCH(int, -1, stat, (Path p, void *out), (p, out), HERE)
-WATCH(int, -1, stat64, (Path p, void *out), (p, out), HERE)
-WATCH(int, -1, lstat, (Path p, void *out), (p, out), HERE)
-WATCH(int, -1, lstat64, (Path p, void *out), (p, out), HERE)
-WATCH(int, -1, __xstat, (int form, Path p, void *out), (form, p, out), HERE)
-WATCH(int, -1, __xstat64, (int form, Path p, void *out), (form, p, out), HERE)
-WATCH(int, -1, __lxstat, (int form, Path p, void *out), (form, p, out), HERE)
-WATCH(int, -1, __lxstat64, (int form, Path p, void *out), (form, p, out), HERE)
-WATCH(int, -1, fstatat, (int at, Path p, void *out, int flags), (at, p, out, flags), at)
-WATCH(int, -1, fstatat64, (int at, Path p, void *out, int flags), (at, p, out, flags), at)
-WATCH(int, -1, statx, (int at, Path p, int flags, unsigned mask, void *out),
+WATCH(stat, (Path p, void *out), (p, out), HERE)
+WATCH(stat64, (Path p, void *out), (p, out), HERE)
+WATCH(lstat, (Path p, void *out), (p, out), HERE)
+WATCH(lstat64, (Path p, void *out), (p, out), HERE)
+WATCH(__xstat, (int form, Path p, void *out), (form, p, out), HERE)
+WATCH(__xstat64, (int form, Path p, void *out), (form, p, out), HERE)
+WATCH(__lxstat, (int form, Path p, void *out), (form, p, out), HERE)
+WATCH(__lxstat64, (int form, Path p, void *out), (form, p, out), HERE)
+WATCH(fstatat, (int at, Path p, void *out, int flags), (at, p, out, flags), at)
+WATCH(fstatat64, (int at, Path p, void *out, int flags), (at, p, out, flags), at)
+WATCH(statx, (int at, Path p, int flags, unsigned mask, void *out),
       (at, p, flags, mask, out), at)
-WATCH(int, -1, access, (Path p, int mode), (p, mode), HERE)
-WATCH(int, -1, faccessat, (int at, Path p, int mode, int flags), (at, p, mode, flags), at)
-WATCH(int, -1, chdir, (Path p), (p), HERE)
-WATCH(void *, NULL, opendir, (Path p), (p), HERE)
+WATCH(access, (Path p, int mode), (p, mode), HERE)
+WATCH(faccessat, (int at, Path p, int mode, int flags), (at, p, mode, flags), at)
+WATCH(chdir, (Path p), (p), HERE)
 /* clang-format on */
 /* NOLINTEND(bugprone-macro-parentheses) */

@@ -9,6 +9,7 @@ typedef enum {
     NOTICE_REFUSED = 'R',
     NOTICE_READ_ONLY = 'O', /* refused for updating, which SQLite asks for even to read */
     NOTICE_MISSING = 'M',   /* the copy lacks what the user has */
+    NOTICE_LISTED = 'D',    /* a folder of the copy, which may be there only in part */
 } NoticeKind;
 
 /* Programs that have a daemon start others, here or on another machine, out of our reach. */

@@ -59,20 +59,35 @@ static void add_once(const Search *self, StringList *list, const char *path)
         vec_push(self->arena, list, path);
 }
 
-/* Whether its name says that it holds nothing else. That of CUPY_CACHE_DIR=$SCRATCH does not. */
-static bool is_dedicated(const Search *self, const char *folder)
+static StringList words_in_name(Arena *arena, const char *path)
 {
-    static const char WORDS[] =
-        "cache caches ccache compute computecache config cuda cupy dir kernel "
-        "matplotlib mpl mplconfig mplconfigdir numba nv pip pocl triton uv";
-    char *name = text_copy(self->arena, path_name(folder)), *rest = NULL;
+    char *name = text_copy(arena, path_name(path));
+    StringList words = {0};
 
     for (char *at = name; *at; at++)
         *at = (char)tolower((unsigned char)*at);
-    for (char *word = strtok_r(name, "._-", &rest); word; word = strtok_r(NULL, "._-", &rest))
-        if (!text_among(word, WORDS))
+    text_split(arena, name, "._-", &words);
+    return words;
+}
+
+/* Whether it is named for a tool and for nothing else, as `cupy_cache` and `.triton/cache` are.
+ * `$SCRATCH` and `$SCRATCH/cache` may hold results too. */
+static bool is_dedicated(const Search *self, const char *folder)
+{
+    static const char TOOLS[] =
+        "ccache cuda cupy matplotlib mpl mplconfig mplconfigdir numba nv pip pocl triton uv";
+    static const char OTHERS[] = "cache caches compute computecache config dir kernel";
+    StringList own = words_in_name(self->arena, folder);
+    StringList above = words_in_name(self->arena, path_folder(self->arena, folder));
+    bool names_tool = above.count == 1 && text_among(above.items[0], TOOLS);
+
+    vec_each(word, own) {
+        names_tool |= text_among(*word, TOOLS);
+        if (!text_among(*word, TOOLS) && !text_among(*word, OTHERS))
             return false;
-    return !path_contains(folder, self->root) && !path_contains(folder, self->scratch);
+    }
+    return names_tool && !path_contains(folder, self->root) &&
+           !path_contains(folder, self->scratch);
 }
 
 /* MPLCONFIGDIR also says where these are, so it is changed only where there are none. */

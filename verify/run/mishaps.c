@@ -115,17 +115,38 @@ static void review_missing(const Inquiry *self, const char *path)
             real);
 }
 
+/* What holds the project is not copied whole, so there each entry is wanted by itself. */
+static void review_listing(const Inquiry *self, const char *path)
+{
+    const char *listed = path_real(self->arena, path);
+
+    if (!listed || path_contains(self->space->root, listed))
+        return;
+    StringList names = folder_names(self->arena, listed);
+    vec_each(name, names) {
+        const char *entry = path_join(self->arena, listed, *name);
+        if (**name != '.' && !text_equal(*name, "__pycache__") &&
+            !view_has(&self->space->view, entry))
+            review_missing(self, path_contains(listed, self->space->root) ? entry : listed);
+    }
+}
+
 /* Python, package managers and libraries do without their caches and settings. */
 static bool is_by_product(const Inquiry *self, const char *real)
 {
-    const char *home = self->space->commons.home;
-    bool is_setting = text_starts_with(real, path_join(self->arena, home, ".")) &&
-                      !text_starts_with(real, path_join(self->arena, home, ".local/share/"));
+    return is_within(self, real, walk_passes_over) ||
+           (!path_contains(self->space->root, real) &&
+            folder_holding(self->space->commons.caches, real));
+}
 
-    if (is_within(self, real, walk_passes_over))
-        return true;
+/* Such as ssh's known hosts. It may also be a result, so its refusal is never silent. */
+static bool is_hidden_in_home(const Inquiry *self, const char *real)
+{
+    const char *home = self->space->commons.home;
+
     return !path_contains(self->space->root, real) &&
-           (is_setting || folder_holding(self->space->commons.caches, real));
+           text_starts_with(real, path_join(self->arena, home, ".")) &&
+           !text_starts_with(real, path_join(self->arena, home, ".local/share/"));
 }
 
 static const char *explain_refusal(const Inquiry *self, const char *real)
@@ -139,7 +160,8 @@ static const char *explain_refusal(const Inquiry *self, const char *real)
                            real);
     while (access(nearest, F_OK) != 0)
         nearest = path_folder(self->arena, nearest);
-    bool is_new = path_contains(nearest, self->space->root);
+    bool is_new = path_contains(nearest, self->space->root) ||
+                  path_contains(nearest, self->space->commons.home);
     return text_format(
         self->arena,
         "the RUN was kept from changing %s, which lies outside its copy of the "
@@ -160,8 +182,8 @@ static void review_refusal(const Inquiry *self, NoticeKind kind, const char *giv
         kind == NOTICE_READ_ONLY && stat(real, &status) == 0 && status.st_size < 256 << 20;
     if (is_by_link && self->isolation->level == ISOLATION_LANDLOCK)
         (void)want(self, real);
-    *(kind == NOTICE_REFUSED ? &self->out->obstacle : &self->out->note) =
-        explain_refusal(self, real);
+    bool is_obstacle = kind == NOTICE_REFUSED && !is_hidden_in_home(self, real);
+    *(is_obstacle ? &self->out->obstacle : &self->out->note) = explain_refusal(self, real);
 }
 
 static void review_notices(Inquiry *self)
@@ -178,6 +200,8 @@ static void review_notices(Inquiry *self)
         self->crossed_devices |= *at == NOTICE_CROSS_DEVICE;
         if (*at == NOTICE_MISSING)
             review_missing(self, real);
+        else if (*at == NOTICE_LISTED)
+            review_listing(self, real);
         else if (*real == '/')
             review_refusal(self, (NoticeKind)*at, at + 1, real);
     }
