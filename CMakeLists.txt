@@ -51,8 +51,10 @@ endfunction()
 add_component(numlift_base base)
 target_link_libraries(numlift_base PUBLIC Threads::Threads m)
 
-add_component(numlift_engine rewrite rewrite/syntax rewrite/facts rewrite/edit recipes
-              recipes/common recipes/loops recipes/port assess assess/rules)
+add_component(numlift_engine rewrite/syntax rewrite/edit rewrite/library rewrite/analysis
+              rewrite/analysis/location rewrite/conditions rewrite/engine recipes recipes/arrays
+              recipes/common recipes/loops recipes/loops/ir recipes/loops/passes recipes/loops/emit
+              recipes/port assess assess/gates assess/rules)
 include(cmake/EmbedHelpers.cmake)
 target_link_libraries(numlift_engine PUBLIC numlift_base tree_sitter pcre2)
 

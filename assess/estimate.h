@@ -1,10 +1,11 @@
-/* How large arrays are, by folding the constants in the source. Unlike rewrite/facts, this proves
- * nothing: where several values may arrive it takes the largest, and no rewrite may rest on it. */
+/* How large arrays are, by folding the constants in the source. Unlike rewrite/analysis, this
+ * proves nothing: where several values may arrive it takes the largest, and no rewrite may rest on
+ * it. */
 #ifndef NUMLIFT_ASSESS_ESTIMATE_H
 #define NUMLIFT_ASSESS_ESTIMATE_H
 
-#include "rewrite/facts/dtype.h"
-#include "rewrite/facts/module.h"
+#include "rewrite/analysis/module.h"
+#include "rewrite/library/dtype.h"
 
 enum { MOST_AXES = 8 };
 

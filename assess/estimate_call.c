@@ -1,7 +1,7 @@
 /* Estimates of what library calls return. */
 #include "assess/estimator.h"
-#include "rewrite/facts/calls.h"
-#include "rewrite/facts/value.h"
+#include "rewrite/analysis/calls.h"
+#include "rewrite/analysis/value.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* Puts each node of a file to the rules that want it. */
 #include "assess/rules/rule.h"
-#include "rewrite/facts/sharing.h"
+#include "rewrite/analysis/sharing.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,7 +4,7 @@
 #ifndef NUMLIFT_ASSESS_FINDING_H
 #define NUMLIFT_ASSESS_FINDING_H
 
-#include "rewrite/facts/module.h"
+#include "rewrite/analysis/module.h"
 
 /* In the order of a report. */
 typedef enum { RULE_BLOCKS, RULE_REFACTOR, RULE_INFO, RULE_SCALES } RuleClass;

@@ -3,7 +3,7 @@
 #include "assess/estimate.h"
 #include "assess/finding.h"
 #include "assess/rules/heat.h"
-#include "rewrite/facts/calls.h"
+#include "rewrite/analysis/calls.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #ifndef NUMLIFT_ASSESS_SIZES_H
 #define NUMLIFT_ASSESS_SIZES_H
 
-#include "rewrite/facts/module.h"
+#include "rewrite/analysis/module.h"
 
 typedef struct {
     double elements;   /* of the largest array; 0 when none is known */

@@ -37,7 +37,7 @@ static Cause *cause_of(Arena *arena, CauseList *causes, uint32_t number)
     return &causes->items[causes->count - 1];
 }
 
-static void count_findings(Arena *arena, Survey *self)
+static void count_findings(Arena *arena, FileAssessment *self)
 {
     Tally *tally = &self->tally;
     CauseList causes = {0};
@@ -65,14 +65,14 @@ static void count_findings(Arena *arena, Survey *self)
     }
 }
 
-bool survey_file(Arena *arena, SourceText source, const AssessOptions *options, Survey *out,
+bool survey_file(Arena *arena, SourceText source, const AssessOptions *options, FileAssessment *out,
                  Error *error)
 {
     AssessOptions all = *options;
     Assessment assessment;
 
     all.selects = NULL;
-    *out = (Survey){.path = source.path, .is_test = is_test(source.path)};
+    *out = (FileAssessment){.path = source.path, .is_test = is_test(source.path)};
     if (!assess_file(arena, source, &all, &assessment, error))
         return false;
     vec_each(finding, assessment.findings) {
@@ -127,9 +127,9 @@ static void keep_watch(Arena *arena, Watch *watch, const char *path)
     }
 }
 
-Survey survey_copy(Arena *arena, const Survey *self)
+FileAssessment survey_copy(Arena *arena, const FileAssessment *self)
 {
-    Survey copy = *self;
+    FileAssessment copy = *self;
 
     copy_items(arena, copy.findings);
     copy_items(arena, copy.workload.statements);
@@ -156,7 +156,7 @@ static bool is_numpy_output(const char *library)
            strstr(library, "testing");
 }
 
-static WorkKind work_of_stack(const Survey *survey, const Stack *stack)
+static WorkKind work_of_stack(const FileAssessment *survey, const Stack *stack)
 {
     const char *library = stack->library;
     bool in_numpy = text_starts_with(library, "numpy.") && !is_numpy_output(library);
@@ -195,7 +195,7 @@ static void charge_host_line(Arena *arena, HostLines *lines, const Stack *stack)
     vec_push(arena, lines, (HostLine){place.path, place.line, stack->seconds});
 }
 
-void survey_charge(Arena *arena, Survey *self, const Profile *profile)
+void survey_charge(Arena *arena, FileAssessment *self, const Profile *profile)
 {
     HostLines lines = {0};
 
@@ -244,7 +244,7 @@ static void add_tally(Tally *self, const Tally *other)
 
 /* A numerical package's tests, parsers and build scripts do not show what kind of work it does, nor
  * how large that is. */
-static Tally bearing_on_kernels(const Survey *survey)
+static Tally bearing_on_kernels(const FileAssessment *survey)
 {
     Tally tally = survey->tally;
 

@@ -39,18 +39,18 @@ typedef struct {
     Workload workload;
     WatchList watches;
     StringList notes;
-} Survey;
+} FileAssessment;
 
 /* As assess_file. What `options` does not select still tells the gates what the code does. */
-bool survey_file(Arena *arena, SourceText source, const AssessOptions *options, Survey *out,
+bool survey_file(Arena *arena, SourceText source, const AssessOptions *options, FileAssessment *out,
                  Error *error);
 /* So that the arena that it was made in can go. The path is borrowed. */
-Survey survey_copy(Arena *arena, const Survey *self);
+FileAssessment survey_copy(Arena *arena, const FileAssessment *self);
 
 /* Charges each stack to the findings that it passes through, and to its innermost line's work. */
-void survey_charge(Arena *arena, Survey *self, const Profile *profile);
+void survey_charge(Arena *arena, FileAssessment *self, const Profile *profile);
 
-typedef Vec(Survey *) SurveyList;
+typedef Vec(FileAssessment *) SurveyList;
 
 /* The whole program's. */
 Tally surveys_tally(SurveyList surveys);

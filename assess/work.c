@@ -1,9 +1,9 @@
 #include "assess/work.h"
 
-#include "assess/misfits.h"
+#include "assess/gates/unsuited_workloads.h"
 #include "assess/rules/heat.h"
 #include "assess/sizes.h"
-#include "rewrite/facts/calls.h"
+#include "rewrite/analysis/calls.h"
 
 #include <string.h>
 

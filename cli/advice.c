@@ -1,7 +1,7 @@
 #include "cli/advice.h"
 
 #include "cli/review_backend.h"
-#include "rewrite/facts/target.h"
+#include "rewrite/library/target.h"
 
 typedef struct {
     const Report *report;

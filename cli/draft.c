@@ -1,8 +1,8 @@
 #include "cli/draft.h"
 
 #include "base/parallel.h"
-#include "rewrite/facts/digest.h"
-#include "rewrite/facts/project.h"
+#include "rewrite/analysis/digest.h"
+#include "rewrite/analysis/project.h"
 
 /* Below this much code, every function is parsed, so that every syntax error is named. */
 enum { SKIM_BYTES = 2 * 1000 * 1000 };

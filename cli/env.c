@@ -4,7 +4,7 @@
 #include "cli/report.h"
 #include "cli/terminal.h"
 #include "kernels/plugin.h"
-#include "rewrite/facts/target.h"
+#include "rewrite/library/target.h"
 #include "verify/runtime.h"
 
 #include <string.h>
@@ -17,7 +17,7 @@ typedef struct {
     Machine machine;
     PluginStatus plugin;
     StringList others; /* the interpreters of environments in this folder */
-} Survey;
+} Environment;
 
 /* They are only named: one that came with a project is the project's code, which needs a RUN. */
 static StringList interpreters_here(Arena *arena, const char *tried)
@@ -68,7 +68,7 @@ static void print_heading(const char *heading, const char *text)
     terminal_print(stdout, STYLE_PLAIN, "%s%s\n", *text ? " " : "", text);
 }
 
-static void print_text(const Survey *self)
+static void print_text(const Environment *self)
 {
     Arena *arena = self->arena;
     const Machine *machine = &self->machine;
@@ -124,7 +124,7 @@ static json_t *gpus_of(const Machine *machine)
     return array;
 }
 
-static void print_json(const Survey *self)
+static void print_json(const Environment *self)
 {
     const Machine *machine = &self->machine;
     json_t *result = terminal_json_result();
@@ -142,7 +142,7 @@ static void print_json(const Survey *self)
 
 int command_env(Arena *arena, const Options *options)
 {
-    Survey survey = {.arena = arena};
+    Environment survey = {.arena = arena};
     Error error;
 
     if (!machine_probe(arena, &options->run, &survey.machine, &error))

@@ -6,7 +6,7 @@
 #include "cli/selection.h"
 #include "cli/suggest.h"
 #include "cli/terminal.h"
-#include "rewrite/facts/target.h"
+#include "rewrite/library/target.h"
 
 #include <ctype.h>
 #include <errno.h>

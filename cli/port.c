@@ -2,7 +2,7 @@
 
 #include "base/process.h"
 #include "cli/report.h"
-#include "rewrite/facts/residence.h"
+#include "rewrite/analysis/location/analysis.h"
 
 #include <string.h>
 
@@ -219,7 +219,7 @@ static bool belongs_to_port(const Session *session, const Skip *skip)
     return skip->kind != SKIP_UNPARSABLE;
 }
 
-static void take_stock(Session *session)
+static void collect_accesses(Session *session)
 {
     Port *port = &session->port;
 
@@ -244,7 +244,7 @@ static bool redraft(Session *session, Error *error)
 {
     if (!session_redraft(session, error))
         return false;
-    take_stock(session);
+    collect_accesses(session);
     return true;
 }
 

@@ -1,7 +1,7 @@
 #include "cli/port_report.h"
 
 #include "cli/review.h"
-#include "rewrite/facts/target.h"
+#include "rewrite/library/target.h"
 
 const char *port_status_name(PortStatus status)
 {

@@ -2,7 +2,7 @@
 
 #include "assess/finding.h"
 #include "cli/suggest.h"
-#include "rewrite/engine.h"
+#include "rewrite/engine/engine.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef NUMLIFT_RECIPES_RECIPES_H
 #define NUMLIFT_RECIPES_RECIPES_H
 
-#include "rewrite/rewrite.h"
+#include "rewrite/engine/rewrite.h"
 
 extern const Recipe RR_ALLOC, RR_BATCH, RR_BROADCAST, RR_BUILTIN, RR_CONVERGE, RR_INPLACE, RR_LOOP,
     RR_MASK, RR_OUT, RR_RESHAPE, RR_STACK, RR_SYNC, RR_WHERE;

@@ -1,6 +1,6 @@
 """Writes the table of what a runtime has of NumPy. Run it with that runtime's interpreter:
 
-    python scripts/api_tables.py cupynumeric rewrite/facts/tables/cupynumeric.inc
+    python scripts/api_tables.py cupynumeric rewrite/library/tables/cupynumeric.inc
 
 Names and signatures come from the imported package, and reach from its docstrings. A signature
 may list a parameter that the function refuses, so functions are also called, on a few elements.

@@ -7,7 +7,7 @@
  *
  * The probe's survey says where the probes go, and its judge reads what they saved. */
 #include "base/files.h"
-#include "rewrite/facts/target.h"
+#include "rewrite/library/target.h"
 #include "verify/account.h"
 #include "verify/array_service.h"
 #include "verify/cost.h"

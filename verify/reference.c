@@ -1,6 +1,6 @@
 #include "verify/reference.h"
 
-#include "rewrite/facts/target.h"
+#include "rewrite/library/target.h"
 #include "verify/account.h"
 
 static json_t *compare_with_numpy(Comparison *self)

@@ -1,6 +1,6 @@
 #include "verify/runtime.h"
 
-#include "rewrite/facts/target.h"
+#include "rewrite/library/target.h"
 #include "verify/runner.h"
 
 static const char *const PACKAGES[] = {

@@ -3,7 +3,7 @@
 #ifndef NUMLIFT_VERIFY_VERIFY_H
 #define NUMLIFT_VERIFY_VERIFY_H
 
-#include "rewrite/engine.h"
+#include "rewrite/engine/engine.h"
 #include "verify/verdict.h"
 #include "verify/version.h"
 

@@ -2,7 +2,7 @@
 #include "assess/rules/rules.h"
 #include "recipes/common/conditions.h"
 #include "recipes/common/operation.h"
-#include "rewrite/facts/flow.h"
+#include "rewrite/analysis/flow.h"
 
 static const char FILLS[] = "zeros ones empty full eye identity arange linspace";
 static const char FILLS_LIKE[] = "zeros_like ones_like empty_like full_like";

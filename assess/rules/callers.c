@@ -1,7 +1,7 @@
 /* The calls of a function that a rule may believe in. */
 #include "assess/rules/guess.h"
 
-#include "rewrite/facts/project.h"
+#include "rewrite/analysis/project.h"
 
 enum { MAX_BASES = 4 };
 

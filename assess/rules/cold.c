@@ -2,7 +2,7 @@
 #include "assess/rules/heat.h"
 
 #include "assess/rules/guessing.h"
-#include "rewrite/facts/flow.h"
+#include "rewrite/analysis/flow.h"
 
 #include <string.h>
 

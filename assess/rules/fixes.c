@@ -3,7 +3,7 @@
 #include "assess/rules/rules.h"
 
 #include "recipes/port/rng_stream.h"
-#include "rewrite/proposal.h"
+#include "rewrite/engine/proposal.h"
 
 typedef Vec(Rewrite *) RewriteList;
 
@@ -42,14 +42,14 @@ static RewriteList proposals_at(Mender *self, size_t recipe, const Node *stateme
     if (known)
         return *known;
     map_put(arena, &self->visited, key, known = arena_one(arena, RewriteList));
-    Finder *finder = arena_one(arena, Finder);
-    *finder = (Finder){.arena = arena,
-                       .module = self->assessor->module,
-                       .options = &self->options,
-                       .history = &self->history};
+    RecipeContext *context = arena_one(arena, RecipeContext);
+    *context = (RecipeContext){.arena = arena,
+                               .module = self->assessor->module,
+                               .options = &self->options,
+                               .history = &self->history};
     if (!(statement->flags & IS_MISREAD) && frame_of(statement)->node->kind != N_CLASS)
-        recipe_at(recipe)->visit(finder, (Node *)statement);
-    vec_each(at, finder->rewrites) {
+        recipe_at(recipe)->visit(context, (Node *)statement);
+    vec_each(at, context->rewrites) {
         weigh(*at);
         keep_watches(self, *at);
         if (!(*at)->is_no_site)
@@ -61,7 +61,7 @@ static RewriteList proposals_at(Mender *self, size_t recipe, const Node *stateme
 static Fix fix_by(const Rewrite *rewrite, const RecipeInfo *recipe)
 {
     Fix fix = {rewrite->evidence <= OBSERVED ? FIX_NOW : FIX_WITH_RUN, recipe->name,
-               rewrite->finder->options->host_rng    ? "--port --host-rng"
+               rewrite->context->options->host_rng   ? "--port --host-rng"
                : recipe->needs_port                  ? "--port"
                : rewrite->traits & NEEDS_CHECK_EVERY ? "--check-every N"
                                                      : NULL,
@@ -76,7 +76,7 @@ static Fix fix_by(const Rewrite *rewrite, const RecipeInfo *recipe)
         fix.how = final ? FIX_NOT : fix.how;
     }
     if (worst)
-        fix.note = text_format(rewrite->finder->arena, "needs: %s%s%s%s", worst->sentence,
+        fix.note = text_format(rewrite->context->arena, "needs: %s%s%s%s", worst->sentence,
                                worst->detail ? " (" : "", worst->detail ? worst->detail : "",
                                worst->detail ? ")" : "");
     /* `fix` knows only what its own RUN shows. */

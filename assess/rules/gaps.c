@@ -1,7 +1,7 @@
 /* What NumPy has and the target lacks. */
-#include "rewrite/facts/gaps.h"
+#include "rewrite/analysis/gaps.h"
 #include "assess/rules/rules.h"
-#include "rewrite/facts/host_libraries.h"
+#include "rewrite/analysis/location/host_libraries.h"
 
 #include <string.h>
 

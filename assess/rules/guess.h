@@ -4,8 +4,8 @@
 #ifndef NUMLIFT_ASSESS_GUESS_H
 #define NUMLIFT_ASSESS_GUESS_H
 
-#include "rewrite/facts/calls.h"
-#include "rewrite/facts/dtype.h"
+#include "rewrite/analysis/calls.h"
+#include "rewrite/library/dtype.h"
 
 typedef enum {
     FORM_NOTHING, /* None, or no value yet */

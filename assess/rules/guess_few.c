@@ -1,7 +1,7 @@
 /* Tells a handful (axes, components, ghost cells) from what grows with the problem. */
 #include "assess/rules/guessing.h"
 
-#include "rewrite/facts/flow.h"
+#include "rewrite/analysis/flow.h"
 
 enum { MAX_TERMS = 16, MAX_SOURCES = 200 };
 

@@ -2,7 +2,7 @@
  * apart, as in `max(abs(a - b))`, can only be an array. */
 #include "assess/rules/guessing.h"
 
-#include "rewrite/facts/flow.h"
+#include "rewrite/analysis/flow.h"
 
 enum { MAX_NESTING = 8 };
 

@@ -1,7 +1,7 @@
 /* Guesses for variables, parameters and attributes, from what is assigned or passed to them. */
 #include "assess/rules/guessing.h"
 
-#include "rewrite/facts/flow.h"
+#include "rewrite/analysis/flow.h"
 
 /* More of either say no more, and cost a search each. */
 enum { MOST_JOINED = 100 };

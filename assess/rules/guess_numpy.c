@@ -1,4 +1,4 @@
-/* Guesses for NumPy's calls. What facts/api.c says of a function comes first; the lists here add
+/* Guesses for NumPy's calls. What library/api.c says of a function comes first; the lists here add
  * the ones whose result is nearly always an array, which is too little for a recipe. */
 #include "assess/rules/guessing.h"
 

@@ -3,8 +3,8 @@
 #include "assess/rules/guessing.h"
 
 #include "recipes/common/conditions.h"
-#include "rewrite/facts/flow.h"
-#include "rewrite/facts/value.h"
+#include "rewrite/analysis/flow.h"
+#include "rewrite/analysis/value.h"
 
 #include <string.h>
 

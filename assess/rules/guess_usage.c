@@ -1,7 +1,7 @@
 /* What annotations say, and what only an array could be used for. */
 #include "assess/rules/guessing.h"
 
-#include "rewrite/facts/flow.h"
+#include "rewrite/analysis/flow.h"
 #include "rewrite/syntax/names.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "assess/rules/heat.h"
 
 #include "assess/rules/guessing.h"
-#include "rewrite/facts/flow.h"
+#include "rewrite/analysis/flow.h"
 
 enum { MAX_CALL_DEPTH = 16 };
 

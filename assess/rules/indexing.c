@@ -2,8 +2,8 @@
 #include "assess/rules/rules.h"
 #include "recipes/common/conditions.h"
 #include "recipes/common/coordinates.h"
-#include "rewrite/facts/flow.h"
-#include "rewrite/facts/project.h"
+#include "rewrite/analysis/flow.h"
+#include "rewrite/analysis/project.h"
 
 static bool indexes_array(const Node *use)
 {

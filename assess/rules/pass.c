@@ -2,7 +2,7 @@
 
 #include "assess/rules/guessing.h"
 #include "recipes/common/conditions.h"
-#include "rewrite/facts/flow.h"
+#include "rewrite/analysis/flow.h"
 
 enum { MAX_CALL_DEPTH = 2 };
 

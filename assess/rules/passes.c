@@ -2,8 +2,8 @@
 
 #include "assess/rules/guessing.h"
 #include "assess/rules/pass.h"
-#include "rewrite/facts/host_libraries.h"
-#include "rewrite/facts/world.h"
+#include "rewrite/analysis/location/host_libraries.h"
+#include "rewrite/analysis/value_analysis.h"
 
 enum { PLANE_DIRECTIONS = 9, MOST_DIRECTIONS = 27 };
 

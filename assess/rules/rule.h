@@ -5,7 +5,7 @@
 #include "assess/finding.h"
 #include "assess/rules/heat.h"
 #include "rewrite/edit/layout.h"
-#include "rewrite/suppress.h"
+#include "rewrite/engine/suppress.h"
 
 typedef struct Rule Rule;
 

@@ -1,6 +1,6 @@
 /* Calls that work, but not on several GPUs at once, or not as they did in NumPy. */
 #include "assess/rules/rules.h"
-#include "rewrite/facts/gaps.h"
+#include "rewrite/analysis/gaps.h"
 
 static const char FACTORS[] = "qr svd", SOLVES[] = "solve cholesky";
 

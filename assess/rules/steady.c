@@ -1,7 +1,7 @@
 /* Whether a shape is the same on every pass, followed back through variables and parameters. */
 #include "assess/rules/heat.h"
 
-#include "rewrite/facts/flow.h"
+#include "rewrite/analysis/flow.h"
 
 enum { MAX_STEADY_STEPS = 400 };
 

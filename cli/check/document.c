@@ -1,7 +1,7 @@
 #include "cli/check/document.h"
 
 #include "assess/figures.h"
-#include "rewrite/facts/target.h"
+#include "rewrite/library/target.h"
 
 #include <string.h>
 
@@ -35,7 +35,7 @@ static Block *last_block(const Writer *self)
 
 static void add_styled_cell(Writer *self, Style style, const char *text)
 {
-    vec_push(self->arena, &last_block(self)->cells, (Phrase){text, style});
+    vec_push(self->arena, &last_block(self)->cells, (StyledText){text, style});
 }
 
 static void add_cell(Writer *self, const char *text)

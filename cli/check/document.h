@@ -9,15 +9,15 @@
 typedef struct {
     const char *text;
     Style style;
-} Phrase;
+} StyledText;
 
 typedef struct {
-    Phrase code;
+    StyledText code;
     const char *label, *message;
     const char *time; /* "34% of the time", or NULL */
     Excerpt excerpt;
     const char *why, *advice; /* NULL when an earlier finding has said the same */
-    Phrase fix;               /* its text may be NULL */
+    StyledText fix;           /* its text may be NULL */
 } Exhibit;
 
 typedef enum {
@@ -30,16 +30,16 @@ typedef enum {
 
 typedef struct {
     BlockKind kind;
-    Phrase phrase;       /* of a heading, paragraph or step */
+    StyledText phrase;   /* of a heading, paragraph or step */
     const char *command; /* of a step, or NULL */
     const Exhibit *exhibit;
     size_t columns;
-    Vec(Phrase) cells; /* of a table, row by row; the first row names the columns */
+    Vec(StyledText) cells; /* of a table, row by row; the first row names the columns */
 } Block;
 
 typedef struct {
     Arena *arena;
-    Phrase verdict;
+    StyledText verdict;
     Vec(Block) blocks;
     size_t exhibits;
 } Document;

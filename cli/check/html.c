@@ -30,7 +30,7 @@ static const char *sentence(Arena *arena, const char *text)
     return sentence_marked_up(arena, text, markup_escaped, code_span);
 }
 
-static void add_element(Buffer *out, const char *tag, Phrase phrase)
+static void add_element(Buffer *out, const char *tag, StyledText phrase)
 {
     const char *class = CLASSES[phrase.style];
 
@@ -39,7 +39,7 @@ static void add_element(Buffer *out, const char *tag, Phrase phrase)
         (phrase.style == STYLE_PLACE ? code_span : sentence)(out->arena, phrase.text), tag);
 }
 
-static void add_term(Buffer *out, const char *name, Phrase phrase)
+static void add_term(Buffer *out, const char *name, StyledText phrase)
 {
     if (!phrase.text)
         return;
@@ -60,8 +60,8 @@ static void add_exhibit(Buffer *out, const Exhibit *exhibit)
     buffer_printf(out, "<pre><span class=\"dim\">%d  </span>%s<mark>%s</mark>%s</pre>\n<dl>",
                   excerpt.line, markup_escaped(arena, excerpt.before),
                   markup_escaped(arena, excerpt.marked), markup_escaped(arena, excerpt.after));
-    add_term(out, "Why", (Phrase){exhibit->why, STYLE_PLAIN});
-    add_term(out, "Try", (Phrase){exhibit->advice, STYLE_PLAIN});
+    add_term(out, "Why", (StyledText){exhibit->why, STYLE_PLAIN});
+    add_term(out, "Try", (StyledText){exhibit->advice, STYLE_PLAIN});
     add_term(out, "Fix", exhibit->fix);
     buffer_puts(out, "</dl></article>");
 }

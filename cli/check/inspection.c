@@ -3,7 +3,7 @@
 #include "base/parallel.h"
 #include "base/process.h"
 #include "cli/selection.h"
-#include "rewrite/facts/project.h"
+#include "rewrite/analysis/project.h"
 #include "verify/profile.h"
 
 #include <pthread.h>
@@ -39,7 +39,7 @@ static void survey_one(size_t index, void *data)
     Inspected *module = &batch->modules.items[index];
     AssessOptions options = batch->options;
     Arena *scratch = arena_new();
-    Survey survey;
+    FileAssessment survey;
     Error error;
 
     options.target = module->options->target;
@@ -299,7 +299,7 @@ static void conclude(Inspection *self, const Premises *premises)
     vec_each(module, self->modules)
         vec_push(self->arena, &surveys, &module->survey);
     vec_each(module, self->bystanders) {
-        Survey *survey = &module->survey;
+        FileAssessment *survey = &module->survey;
         survey->tally = (Tally){.sizes.measured = survey->tally.sizes.measured};
         vec_push(self->arena, &surveys, survey);
     }

@@ -2,13 +2,13 @@
 #ifndef NUMLIFT_CLI_CHECK_INSPECTION_H
 #define NUMLIFT_CLI_CHECK_INSPECTION_H
 
-#include "assess/gates.h"
+#include "assess/gates/gates.h"
 #include "cli/job.h"
 
 typedef struct {
     const SourceFile *file;
     const Options *options; /* under its own pyproject.toml */
-    Survey survey;
+    FileAssessment survey;
     const char *problem; /* why it could not be surveyed, or NULL */
     Judgement judgement;
     bool is_aside; /* a test whose problems count, and which gets no verdict of its own */

@@ -1,6 +1,6 @@
 #include "cli/check/machine.h"
 #include "cli/terminal.h"
-#include "rewrite/facts/target.h"
+#include "rewrite/library/target.h"
 
 #include <math.h>
 

@@ -45,7 +45,7 @@ static void add_table(Buffer *out, const Block *table)
 {
     buffer_puts(out, "\n");
     for (size_t i = 0; i < table->cells.count; i++) {
-        Phrase cell = table->cells.items[i];
+        StyledText cell = table->cells.items[i];
         buffer_printf(
             out, "| %s ",
             (cell.style == STYLE_PLACE ? markdown_escaped : sentence)(out->arena, cell.text));

@@ -69,7 +69,7 @@ static void put_wrapped(Page *self, Style style, const char *text, size_t indent
     }
 }
 
-static void print_aside(Page *self, const char *name, Phrase phrase)
+static void print_aside(Page *self, const char *name, StyledText phrase)
 {
     if (!phrase.text)
         return;
@@ -100,8 +100,8 @@ static void print_exhibit(Page *self, const Exhibit *exhibit)
     put(self, STYLE_DIM, "| ");
     put(self, exhibit->code.style, excerpt_underline(self->arena, excerpt));
     end_line(self);
-    print_aside(self, "    why: ", (Phrase){exhibit->why, STYLE_PLAIN});
-    print_aside(self, "    try: ", (Phrase){exhibit->advice, STYLE_PLAIN});
+    print_aside(self, "    why: ", (StyledText){exhibit->why, STYLE_PLAIN});
+    print_aside(self, "    try: ", (StyledText){exhibit->advice, STYLE_PLAIN});
     print_aside(self, "    fix: ", exhibit->fix);
 }
 
@@ -116,7 +116,7 @@ static void print_table(Page *self, const Block *table)
         }
     }
     for (size_t i = 0; table->columns && i < table->cells.count; i++) {
-        Phrase cell = table->cells.items[i];
+        StyledText cell = table->cells.items[i];
         size_t column = i % table->columns;
         pad_to(self, *cell.text ? starts[column] : 0);
         if (column + 1 < table->columns) {

@@ -228,17 +228,17 @@ bool require_evaluable(Rewrite *self, const Node *loop, const Node *array)
     return require(self, !effects_of(array), "`%s` has no side effects", brief_text(array));
 }
 
-static Truth test_same_pattern(const Case *self)
+static Truth test_same_pattern(const OperandValues *self)
 {
     return values_are_alike(self->values[0], self->values[1]);
 }
 
-static Truth test_plain(const Case *self)
+static Truth test_plain(const OperandValues *self)
 {
     return value_is(self->values[0], K_ARRAY);
 }
 
-static Truth test_sized(const Case *self)
+static Truth test_sized(const OperandValues *self)
 {
     return value_is(self->values[0], K_ARRAY | K_LIST | K_TUPLE);
 }
@@ -248,12 +248,13 @@ void require_steady_pattern(Rewrite *self, const Node *loop, const Node *array)
     if (!require_evaluable(self, loop, array))
         return;
     if (!rebinding_in(loop, array)) {
-        require_fact(self, (Fact){loop, OPERANDS(ON_ENTRY(array)), .test = test_plain},
+        require_fact(self, (Predicate){loop, OPERANDS(ON_ENTRY(array)), .test = test_plain},
                      "`%s` is a plain array", brief_text(array));
         return;
     }
     require_fact(
-        self, (Fact){loop, OPERANDS(ON_ENTRY(array), IN_PLACE(array)), .test = test_same_pattern},
+        self,
+        (Predicate){loop, OPERANDS(ON_ENTRY(array), IN_PLACE(array)), .test = test_same_pattern},
         "`%s` keeps its shape and dtype in the loop", brief_text(array));
     require_no_selection(self, loop, array);
     veto_other_layout(self, loop, ON_ENTRY(array), IN_PLACE(array));
@@ -264,7 +265,7 @@ static void require_steady_length(Rewrite *self, const Node *loop, const Node *w
     if (first_to_change(steps_of_loop(loop), whole))
         require_steady_pattern(self, loop, whole);
     else if (require_bound(self, loop, whole))
-        require_fact(self, (Fact){loop, OPERANDS(ON_ENTRY(whole)), .test = test_sized},
+        require_fact(self, (Predicate){loop, OPERANDS(ON_ENTRY(whole)), .test = test_sized},
                      "`%s` has a length", brief_text(whole));
 }
 
@@ -348,7 +349,7 @@ static bool shape_exists_before(const Node *loop, Shape shape)
         if (!(*symbol)->bindings.count || (*symbol)->scope != frame)
             continue;
         Value value =
-            world_value_before(general_world(frame), (*symbol)->bindings.items[0], step_of(loop));
+            inferred_before(general_values(frame), (*symbol)->bindings.items[0], step_of(loop));
         if (value.kinds == K_ARRAY && shape_equal(value.shape, shape) == YES &&
             is_bound_before(step_of(loop), *symbol))
             return true;
@@ -361,7 +362,7 @@ static Truth is_length(Dim number)
     return dim_is_constant(number) ? truth_of(number.offset >= 0) : MAYBE;
 }
 
-static Truth test_size(const Case *self)
+static Truth test_size(const OperandValues *self)
 {
     Value size = self->values[0];
     Truth result = YES;
@@ -428,6 +429,7 @@ void require_valid_size(Rewrite *self, Hoist hoist, const Node *array, const Nod
         require_none(self, hoist.statement, "does not run on every pass, and that may be why", "%s",
                      sentence);
     else
-        require_fact(self, (Fact){hoist.loop, OPERANDS(NUMBER_ON_ENTRY(size)), .test = test_size},
+        require_fact(self,
+                     (Predicate){hoist.loop, OPERANDS(NUMBER_ON_ENTRY(size)), .test = test_size},
                      "%s", sentence);
 }

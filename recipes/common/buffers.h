@@ -2,7 +2,7 @@
 #ifndef NUMLIFT_RECIPES_BUFFERS_H
 #define NUMLIFT_RECIPES_BUFFERS_H
 
-#include "rewrite/rewrite.h"
+#include "rewrite/engine/rewrite.h"
 
 typedef struct {
     const Node *statement; /* `name = value` */

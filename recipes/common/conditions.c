@@ -83,7 +83,7 @@ bool calls_unlisted_code(const Node *expression)
     return false;
 }
 
-static Truth test_array(const Case *self)
+static Truth test_array(const OperandValues *self)
 {
     return value_is_array(self->values[0]);
 }
@@ -92,51 +92,51 @@ void require_array(Rewrite *self, const Node *anchor, Operand operand, FactRole 
 {
     const char *text = brief_text(operand.node);
 
-    require_fact(self, (Fact){anchor, OPERANDS(operand), .test = test_array, .role = role},
+    require_fact(self, (Predicate){anchor, OPERANDS(operand), .test = test_array, .role = role},
                  "%s is a plain array",
                  text_ends_with(text, "...") ? "the result"
                                              : text_format(arena_of(anchor), "`%s`", text));
 }
 
-static Truth test_integer(const Case *self)
+static Truth test_integer(const OperandValues *self)
 {
     return value_is_integer(self->values[0]);
 }
 
 void require_integer(Rewrite *self, const Node *anchor, Operand operand)
 {
-    require_fact(self, (Fact){anchor, OPERANDS(operand), .test = test_integer},
+    require_fact(self, (Predicate){anchor, OPERANDS(operand), .test = test_integer},
                  "`%s` is an integer", brief_text(operand.node));
 }
 
-static Truth test_alike(const Case *self)
+static Truth test_alike(const OperandValues *self)
 {
     return values_are_alike(self->values[0], self->values[1]);
 }
 
-static Truth test_fits(const Case *self)
+static Truth test_fits(const OperandValues *self)
 {
     return truth_and(test_alike(self), self->values[0].writable);
 }
 
 void require_alike(Rewrite *self, const Node *anchor, Operand pattern, Operand result)
 {
-    require_fact(self, (Fact){anchor, OPERANDS(pattern, result), .test = test_alike},
+    require_fact(self, (Predicate){anchor, OPERANDS(pattern, result), .test = test_alike},
                  "`%s` has the result's shape and dtype", brief_text(pattern.node));
 }
 
 void require_fits(Rewrite *self, const Node *anchor, Operand target, Operand result)
 {
-    require_fact(self, (Fact){anchor, OPERANDS(target, result), .test = test_fits},
+    require_fact(self, (Predicate){anchor, OPERANDS(target, result), .test = test_fits},
                  "`%s` is writable, with the result's shape and dtype", brief_text(target.node));
 }
 
-static Truth test_scalar(const Case *self)
+static Truth test_scalar(const OperandValues *self)
 {
     return value_is(self->values[0], K_SCALAR);
 }
 
-static Truth test_array_of_numbers(const Case *self)
+static Truth test_array_of_numbers(const OperandValues *self)
 {
     return truth_and(value_is(self->values[0], K_ARRAY | K_NUMPY_SCALAR),
                      value_has_dtype(self->values[0], DT_NUMERIC));
@@ -148,9 +148,9 @@ static void require_premises(Rewrite *self, const Symbol *symbol)
 
     vec_each(premise, premises)
         require_fact(self,
-                     (Fact){node_statement((Node *)premise->node),
-                            OPERANDS(IN_PLACE(premise->node)),
-                            .test = premise->scalar ? test_scalar : test_array_of_numbers},
+                     (Predicate){node_statement((Node *)premise->node),
+                                 OPERANDS(IN_PLACE(premise->node)),
+                                 .test = premise->scalar ? test_scalar : test_array_of_numbers},
                      "`%s` is %s", brief_text(premise->node),
                      premise->scalar ? "a number" : "a plain array");
 }
@@ -284,7 +284,7 @@ static StepList steps_ahead_of(const Node *statement, const Node *loop)
     return steps;
 }
 
-static Truth test_row_order(const Case *self)
+static Truth test_row_order(const OperandValues *self)
 {
     return truth_and(self->values[0].row_order, self->values[0].contiguous);
 }
@@ -292,7 +292,8 @@ static Truth test_row_order(const Case *self)
 void veto_other_order(Rewrite *self, const Node *anchor, const Node *array)
 {
     require_fact(
-        self, (Fact){anchor, OPERANDS(ON_ENTRY(array)), .test = test_row_order, .role = FACT_VETO},
+        self,
+        (Predicate){anchor, OPERANDS(ON_ENTRY(array)), .test = test_row_order, .role = FACT_VETO},
         "a copy of `%s` is laid out in memory as it is", brief_text(array));
 }
 
@@ -350,7 +351,7 @@ bool is_always_entered(const Node *loop)
                                     start ? value_of(start).number : dim_constant(0))) == YES;
 }
 
-static Truth test_entered(const Case *self)
+static Truth test_entered(const OperandValues *self)
 {
     if (self->seen)
         return YES;
@@ -374,7 +375,7 @@ void require_entered(Rewrite *self, const Node *loop, const Node *expression)
         require(self, true, sentence);
         return;
     }
-    Fact fact = {loop, .count = 1, .test = test_entered, .must_evaluate = true};
+    Predicate fact = {loop, .count = 1, .test = test_entered, .must_evaluate = true};
     if (runs_on_every_pass(node_statement((Node *)expression), loop) &&
         match_range(loop, &start, &stop))
         fact.count += start ? 2 : 1;

@@ -2,7 +2,7 @@
 #ifndef NUMLIFT_RECIPES_CONDITIONS_H
 #define NUMLIFT_RECIPES_CONDITIONS_H
 
-#include "rewrite/rewrite.h"
+#include "rewrite/engine/rewrite.h"
 
 /* `u`, `self.grid.u`: something that can be written again without computing anything. */
 bool is_reference(const Node *node);

@@ -113,7 +113,7 @@ static const char *existing_counter(const Convergence *found, NodeList counters)
             update->parent != loop->kids[BODY] || !local_symbol(name) ||
             !node_integer(tree_of(loop), update->kids[0], &step) || step != 1)
             continue;
-        Dim start = world_value_before(general_world(frame_of(loop)), name, step_of(loop)).number;
+        Dim start = inferred_before(general_values(frame_of(loop)), name, step_of(loop)).number;
         bool in_phase = found->exit ? update->id > found->exit->id
                                     : !(found->measure.is_inline && found->measure.feeders.count);
         if (dim_is_constant(start) && start.offset == 0 && in_phase)
@@ -159,16 +159,16 @@ static void guard_test(Rewrite *rw, const Convergence *found, const char *due, c
                      counter, period, text_as(test, BINDS_OR));
 }
 
-void test_less_often(Finder *finder, const Convergence *found)
+void test_less_often(RecipeContext *context, const Convergence *found)
 {
     const Measure *measure = &found->measure;
     const Node *loop = measure->loop, *site = found->exit ? found->exit : loop;
-    int period = finder->options->check_every ? finder->options->check_every : 2;
+    int period = context->options->check_every ? context->options->check_every : 2;
 
     if (period == 1)
         return;
     Rewrite *rw =
-        propose(finder, found->exit && measure->feeders.count ? measure->feeders.items[0] : site,
+        propose(context, found->exit && measure->feeders.count ? measure->feeders.items[0] : site,
                 "test `%s` less often", brief_text(measure->user));
     mark(rw, ADDS_PASSES | NEEDS_CHECK_EVERY);
     claim(rw, frame_of(loop));
@@ -190,6 +190,6 @@ void test_less_often(Finder *finder, const Convergence *found)
         return;
     }
     const char *counter = count_passes(rw, found, counters);
-    guard_test(rw, found, text_format(finder->arena, "%s %% %d == 0", counter, period), counter,
+    guard_test(rw, found, text_format(context->arena, "%s %% %d == 0", counter, period), counter,
                period);
 }

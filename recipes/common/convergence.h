@@ -11,7 +11,7 @@ typedef struct {
 
 /* `statement` is the loop, or the `if`. */
 bool match_convergence(const Node *statement, Convergence *out);
-void test_less_often(Finder *finder, const Convergence *found);
+void test_less_often(RecipeContext *context, const Convergence *found);
 
 /* That a few more passes show in nothing but a better answer. Returns the variables that count
  * them, as the statements that update them. */

@@ -2,7 +2,7 @@
 #ifndef NUMLIFT_RECIPES_COORDINATES_H
 #define NUMLIFT_RECIPES_COORDINATES_H
 
-#include "rewrite/facts/calls.h"
+#include "rewrite/analysis/calls.h"
 
 typedef struct {
     const Node *mask;

@@ -1,7 +1,7 @@
 /* Whether a loop may go on for a few passes after it has converged. */
 #include "recipes/common/conditions.h"
 #include "recipes/common/convergence.h"
-#include "rewrite/facts/project.h"
+#include "rewrite/analysis/project.h"
 
 enum { MAX_DEPTH = 4 };
 
@@ -107,7 +107,7 @@ static bool reads_itself(const Node *target)
 }
 
 /* A running total, a schedule, a dict or a count for each element need not be converging. */
-static Truth test_may_converge(const Case *self)
+static Truth test_may_converge(const OperandValues *self)
 {
     Value state = self->values[0];
 
@@ -118,7 +118,7 @@ static Truth test_may_converge(const Case *self)
 
 static bool starts_as_number(const Node *loop, const Node *name)
 {
-    return surely(world_value_before(sample_at(frame_of(loop), 0).world, name, step_of(loop)),
+    return surely(inferred_before(sample_at(frame_of(loop), 0).analysis, name, step_of(loop)),
                   K_SCALAR);
 }
 
@@ -161,8 +161,8 @@ static void require_converging(Rewrite *self, const Convergence *found, const No
             vec_push(arena_of(loop), counters, (Node *)statement);
     } else if (is_reference(state) && (target != state || reads_itself(target))) {
         require_fact(self,
-                     (Fact){statement, OPERANDS(ON_ENTRY(state)), .test = test_may_converge,
-                            .role = FACT_VETO},
+                     (Predicate){statement, OPERANDS(ON_ENTRY(state)), .test = test_may_converge,
+                                 .role = FACT_VETO},
                      UNSEEN);
     }
 }

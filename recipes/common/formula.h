@@ -2,7 +2,7 @@
 #ifndef NUMLIFT_RECIPES_FORMULA_H
 #define NUMLIFT_RECIPES_FORMULA_H
 
-#include "rewrite/rewrite.h"
+#include "rewrite/engine/rewrite.h"
 
 typedef struct {
     const Node *function, *parameters;

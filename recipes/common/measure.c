@@ -1,7 +1,7 @@
 #include "recipes/common/measure.h"
 
 #include "recipes/common/conditions.h"
-#include "rewrite/facts/project.h"
+#include "rewrite/analysis/project.h"
 
 enum { MAX_DEPTH = 3 };
 

@@ -3,7 +3,7 @@
 #ifndef NUMLIFT_RECIPES_MEASURE_H
 #define NUMLIFT_RECIPES_MEASURE_H
 
-#include "rewrite/rewrite.h"
+#include "rewrite/engine/rewrite.h"
 
 typedef struct {
     const Node *loop;

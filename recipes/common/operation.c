@@ -72,31 +72,31 @@ bool match_operation(const Node *node, Operation *out)
     return out->function != NULL;
 }
 
-static Truth test_numbers(const Case *self)
+static Truth test_numbers(const OperandValues *self)
 {
     return value_has_dtype(self->values[0], ~(Dtypes)DT_OTHER);
 }
 
 /* NumPy adds float16 up in float32, but not when it has an `out` to do it in. */
-static Truth test_not_half(const Case *self)
+static Truth test_not_half(const OperandValues *self)
 {
     return value_has_dtype(self->values[0], ~(Dtypes)DT_FLOAT16);
 }
 
-void require_numpy_operation(Rewrite *self, Finder *finder, const Node *statement,
+void require_numpy_operation(Rewrite *self, RecipeContext *context, const Node *statement,
                              Operation operation)
 {
-    Target target = finder->options->target;
+    Target target = context->options->target;
 
     for (size_t i = 0; i < operation.count; i++)
         require_fact(
             self,
-            (Fact){statement, OPERANDS(IN_PLACE(operation.operands[i])), .test = test_numbers},
+            (Predicate){statement, OPERANDS(IN_PLACE(operation.operands[i])), .test = test_numbers},
             "the operands are plain arrays or numbers");
     if (!operation.elementwise)
         require_fact(self,
-                     (Fact){statement, OPERANDS(IN_PLACE(operation.node)), .test = test_not_half,
-                            .role = FACT_VETO},
+                     (Predicate){statement, OPERANDS(IN_PLACE(operation.node)),
+                                 .test = test_not_half, .role = FACT_VETO},
                      "the result is wider than float16");
     require(self, target_takes_out(target, operation.function), "%s has `%s` with `out=`",
             runtime_name(target), operation.function);
@@ -116,7 +116,7 @@ void require_no_overlap(Rewrite *self, const Node *statement, Operation operatio
     }
 }
 
-static Truth test_same_layout(const Case *self)
+static Truth test_same_layout(const OperandValues *self)
 {
     Truth a = self->values[0].row_order, b = self->values[1].row_order;
 
@@ -125,7 +125,8 @@ static Truth test_same_layout(const Case *self)
 
 void veto_other_layout(Rewrite *self, const Node *anchor, Operand a, Operand b)
 {
-    require_fact(self, (Fact){anchor, OPERANDS(a, b), .test = test_same_layout, .role = FACT_VETO},
+    require_fact(self,
+                 (Predicate){anchor, OPERANDS(a, b), .test = test_same_layout, .role = FACT_VETO},
                  "`%s` is laid out in memory as the result is", brief_text(a.node));
 }
 

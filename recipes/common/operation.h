@@ -2,7 +2,7 @@
 #ifndef NUMLIFT_RECIPES_OPERATION_H
 #define NUMLIFT_RECIPES_OPERATION_H
 
-#include "rewrite/rewrite.h"
+#include "rewrite/engine/rewrite.h"
 
 typedef struct {
     const Node *node;
@@ -15,7 +15,7 @@ typedef struct {
 bool match_operation(const Node *node, Operation *out);
 
 /* That NumPy itself carries it out, and that the target runtime takes `out=` for it. */
-void require_numpy_operation(Rewrite *self, Finder *finder, const Node *statement,
+void require_numpy_operation(Rewrite *self, RecipeContext *context, const Node *statement,
                              Operation operation);
 /* That writing to `target` cannot disturb an operand that has yet to be read. */
 void require_no_overlap(Rewrite *self, const Node *statement, Operation operation,

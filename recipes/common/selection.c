@@ -1,7 +1,7 @@
 #include "recipes/common/selection.h"
 
 #include "recipes/common/operation.h"
-#include "rewrite/facts/flow.h"
+#include "rewrite/analysis/flow.h"
 
 /* Past these, the length counts as in doubt. */
 enum { MOST_FOLLOWED = 1000, MOST_CALLS = 8 };
@@ -43,7 +43,7 @@ static bool may_go_on(Search *self, const Node *node, int depth)
     return false;
 }
 
-static Truth test_no_mask(const Case *self)
+static Truth test_no_mask(const OperandValues *self)
 {
     Value index = self->values[0];
     Truth is_mask = truth_and(value_is_array(index), value_has_dtype(index, DT_BOOL));
@@ -92,8 +92,8 @@ static void search_index(Search *self, const Node *index)
             search(self, bound, NUMBER);
     } else if (may_have_length(index) && varies(self, index)) {
         require_fact(self->rewrite,
-                     (Fact){node_statement((Node *)index), OPERANDS(IN_PLACE(index)),
-                            .test = test_no_mask, .role = FACT_VETO},
+                     (Predicate){node_statement((Node *)index), OPERANDS(IN_PLACE(index)),
+                                 .test = test_no_mask, .role = FACT_VETO},
                      "%s", self->sentence);
         search(self, index, LENGTH);
     }

@@ -3,7 +3,7 @@
 #ifndef NUMLIFT_RECIPES_SELECTION_H
 #define NUMLIFT_RECIPES_SELECTION_H
 
-#include "rewrite/rewrite.h"
+#include "rewrite/engine/rewrite.h"
 
 /* That no selection by value, and no count of values, made anew within `loop` sets the array's
  * length. It looks into the file's own functions; any other is taken to pass its arguments' lengths

@@ -33,7 +33,7 @@ static Truth is_wide_number(Value value)
                      value_has_dtype(value, WIDE | DT_WEAK_INT | DT_WEAK_FLOAT));
 }
 
-static Truth test_factor(const Case *self)
+static Truth test_factor(const OperandValues *self)
 {
     return is_wide_number(self->values[0]);
 }
@@ -73,7 +73,8 @@ static const char *whole_term(Rewrite *rw, Terms self, const Node *term)
                    (self.total && mentions_symbol(node, self.total->symbol))) {
             elementwise = false;
         } else if (!is_part) {
-            require_fact(rw, (Fact){self.anchor, OPERANDS(ON_ENTRY(node)), .test = test_factor},
+            require_fact(rw,
+                         (Predicate){self.anchor, OPERANDS(ON_ENTRY(node)), .test = test_factor},
                          "`%s` is a number", brief_text(node));
         }
     }
@@ -90,7 +91,7 @@ typedef struct {
     bool converted; /* and then made a Python float */
 } Form;
 
-static Truth test_rows(const Case *self)
+static Truth test_rows(const OperandValues *self)
 {
     const Form *form = self->data;
     Value table = self->values[0], total = self->values[1];
@@ -129,16 +130,16 @@ static const Node *term_of(const Node *statement, Operator *op)
                : NULL;
 }
 
-static void rewrite_loop(Finder *finder, Terms self, const Node *term, Operator op)
+static void rewrite_loop(RecipeContext *context, Terms self, const Node *term, Operator op)
 {
     const Node *loop = self.anchor, *update = self.total->parent;
-    Form *form = arena_one(finder->arena, Form);
+    Form *form = arena_one(context->arena, Form);
 
     form->converted = is_call_to(term, "builtins", "float") && term->count == 2;
     term = form->converted ? term->kids[1] : term;
     form->summed = is_call_to(term, "numpy array", "sum") &&
                    callee_of(term)->arguments.count == 1 && call_keywords_among(term, "");
-    Rewrite *rw = propose(finder, loop, "add up all of `%s` at once", brief_text(self.table));
+    Rewrite *rw = propose(context, loop, "add up all of `%s` at once", brief_text(self.table));
     require_array(rw, loop, ON_ENTRY(self.table), FACT_QUIET_GATE);
     const char *whole =
         whole_term(rw, self, form->summed ? callee_of(term)->arguments.items[0] : term);
@@ -148,8 +149,8 @@ static void rewrite_loop(Finder *finder, Terms self, const Node *term, Operator 
             "`%s` is not read after the loop", self.item->name);
     require_no_handler(rw, loop);
     require_fact(rw,
-                 (Fact){loop, OPERANDS(ON_ENTRY(self.table), ON_ENTRY(self.total)),
-                        .test = test_rows, .data = form},
+                 (Predicate){loop, OPERANDS(ON_ENTRY(self.table), ON_ENTRY(self.total)),
+                             .test = test_rows, .data = form},
                  "`%s` is a 64-bit array, and `%s` is as wide", brief_text(self.table),
                  self.total->name);
     if (!surely(value_of(self.total), K_SCALAR))
@@ -157,17 +158,17 @@ static void rewrite_loop(Finder *finder, Terms self, const Node *term, Operator 
                       "`%s` is no part of it", self.total->name);
     mark_dead(rw, self.item->symbol);
     const char *sum =
-        text_format(finder->arena, form->summed || form->converted ? "%s(%s)" : "%s(%s, axis=0)",
+        text_format(context->arena, form->summed || form->converted ? "%s(%s)" : "%s(%s, axis=0)",
                     numpy_name(rw, loop, "sum"), whole);
     const char *name = self.total->name, *sign = operator_text(op);
-    sum = form->converted ? text_format(finder->arena, "float(%s)", sum) : sum;
+    sum = form->converted ? text_format(context->arena, "float(%s)", sum) : sum;
     if (update->kind == N_UPDATE)
         replace(rw, loop, "%s %s= %s", name, sign, sum);
     else
         replace(rw, loop, "%s = %s %s %s", name, name, sign, sum);
 }
 
-void total_over_loop(Finder *finder, const Node *loop)
+void total_over_loop(RecipeContext *context, const Node *loop)
 {
     const Node *body = loop->kids[BODY], *item = loop->kids[TARGET], *table = loop->kids[HEAD];
     Operator op = OP_NONE;
@@ -176,10 +177,10 @@ void total_over_loop(Finder *finder, const Node *loop)
     if (term && !loop->kids[ELSE] && !(loop->flags & IS_LAZY) && is_reference(table) &&
         local_symbol(item) && body->kids[0]->kids[1]->symbol != item->symbol &&
         value_is_array(value_of(table)) != NO)
-        rewrite_loop(finder, (Terms){loop, item, table, body->kids[0]->kids[1]}, term, op);
+        rewrite_loop(context, (Terms){loop, item, table, body->kids[0]->kids[1]}, term, op);
 }
 
-static Truth test_items(const Case *self)
+static Truth test_items(const OperandValues *self)
 {
     Value table = self->values[0];
 
@@ -187,7 +188,7 @@ static Truth test_items(const Case *self)
                      self->data ? has_items(table) : YES);
 }
 
-void total_over_generator(Finder *finder, const Node *call)
+void total_over_generator(RecipeContext *context, const Node *call)
 {
     const Node *generator = call->kids[1], *clause = generator->kids[1],
                *statement = node_statement((Node *)call);
@@ -198,16 +199,16 @@ void total_over_generator(Finder *finder, const Node *call)
         !is_reference(self.table) || call->scope != statement->scope ||
         statement->kind == N_WHILE || value_is_array(value_of(self.table)) == NO)
         return;
-    Rewrite *rw = propose(finder, call, "reduce all of `%s` at once", brief_text(self.table));
+    Rewrite *rw = propose(context, call, "reduce all of `%s` at once", brief_text(self.table));
     require_array(rw, statement, IN_PLACE(self.table), FACT_QUIET_GATE);
     const char *whole = whole_term(rw, self, generator->kids[0]);
     if (!whole)
         return;
-    require(rw, sums || !finder->module->traps_floats,
+    require(rw, sums || !context->module->traps_floats,
             "the items after the deciding one can be looked at too");
     require_fact(rw,
-                 (Fact){statement, OPERANDS(IN_PLACE(self.table)), .test = test_items,
-                        .data = sums ? call : NULL},
+                 (Predicate){statement, OPERANDS(IN_PLACE(self.table)), .test = test_items,
+                             .data = sums ? call : NULL},
                  "`%s` is a 64-bit array with one axis%s", brief_text(self.table),
                  sums ? ", and not empty" : "");
     replace(rw, call, sums || only_truth_matters(call) ? "%s(%s)" : "bool(%s(%s))",

@@ -2,7 +2,7 @@
 #ifndef NUMLIFT_RECIPES_TOTALS_H
 #define NUMLIFT_RECIPES_TOTALS_H
 
-#include "rewrite/rewrite.h"
+#include "rewrite/engine/rewrite.h"
 
 /* Narrower numbers wrap or round in a way that depends on how they are added up. */
 enum { WIDE = DT_INT64 | DT_FLOAT64 | DT_COMPLEX128 };
@@ -11,8 +11,8 @@ Truth has_items(Value array);
 /* Whether a NumPy bool does as well there as Python's. */
 bool only_truth_matters(const Node *node);
 
-void total_over_loop(Finder *finder, const Node *loop);
+void total_over_loop(RecipeContext *context, const Node *loop);
 /* `call` is one of sum, any or all. */
-void total_over_generator(Finder *finder, const Node *call);
+void total_over_generator(RecipeContext *context, const Node *call);
 
 #endif

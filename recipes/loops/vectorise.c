@@ -3,15 +3,15 @@
 #include "recipes/loops/vectorise.h"
 
 #include "recipes/common/conditions.h"
-#include "recipes/loops/lower.h"
+#include "recipes/loops/ir/lower.h"
 
 /* The search is exponential in the first two. */
 enum { MAX_FREE_LOOPS = 5, MAX_GUESSED = 6, MAX_PROPOSALS = 24, MAX_SPLIT = 24 };
 
 typedef struct {
-    Finder *finder;
+    RecipeContext *context;
     const Node *root;
-    Survey survey;
+    LoopSurvey survey;
     uint32_t handfuls, free_loops; /* bits as in Scheme.kept_loops */
     Refusal refusal;               /* of the first scheme */
     int proposals;
@@ -78,8 +78,9 @@ static void check_worth(Nest *nest)
 
 static Nest *analyse(Search *self, Scheme scheme)
 {
-    Nest *nest = lower_nest(self->finder, self->root, scheme, &self->survey);
-    void (*const stages[])(Nest *) = {take_stock, check_worth, check_dependences, count_from_ends};
+    Nest *nest = lower_nest(self->context, self->root, scheme, &self->survey);
+    void (*const stages[])(Nest *) = {collect_accesses, check_worth, check_dependences,
+                                      count_from_ends};
 
     for (size_t i = 0; i < COUNT_OF(stages) && !is_refused(nest); i++)
         stages[i](nest);
@@ -126,7 +127,7 @@ static void state_refusal(Rewrite *rewrite, Refusal refusal)
 static Rewrite *propose_nest(Search *self, Nest *nest)
 {
     const Node *root = self->root;
-    Rewrite *rewrite = propose(self->finder, root, "%s", summary_of_scheme(self, nest));
+    Rewrite *rewrite = propose(self->context, root, "%s", summary_of_scheme(self, nest));
     const char *text = print_nest(nest, rewrite);
 
     self->proposals++;
@@ -149,8 +150,8 @@ static Rewrite *propose_nest(Search *self, Nest *nest)
 static bool needs_a_run(const Nest *nest)
 {
     vec_each(input, nest->inputs) {
-        Value value = world_value_before(general_world(frame_of(nest->root)), (*input)->node,
-                                         step_of(nest->root));
+        Value value = inferred_before(general_values(frame_of(nest->root)), (*input)->node,
+                                      step_of(nest->root));
         bool is_known = surely(value, K_NUMERIC) && value.shape.ranked;
         for (int axis = 0; is_known && axis < value.shape.rank; axis++)
             is_known = dim_is_constant(value.shape.dims[axis]);
@@ -237,7 +238,7 @@ static void try_whole(Search *self)
  * does not. Where the source is silent, each likely answer is an alternative. */
 static void try_rows(Search *self)
 {
-    const Survey *survey = &self->survey;
+    const LoopSurvey *survey = &self->survey;
 
     if (self->free_loops) {
         for (size_t i = 0; i < survey->open.count && i < MAX_GUESSED && !self->proposals; i++)
@@ -387,10 +388,10 @@ static bool explain(const Search *self)
 
     if (!array || !self->refusal.sentence)
         return true;
-    Rewrite *rewrite = propose(self->finder, self->root, "vectorise the loop over `%s`",
+    Rewrite *rewrite = propose(self->context, self->root, "vectorise the loop over `%s`",
                                brief_text(self->root->kids[TARGET]));
     if (self->refusal.sentence != INDEPENDENT && was_kept_by_rewrite(rewrite, self->root)) {
-        self->finder->rewrites.count--;
+        self->context->rewrites.count--;
         return false;
     }
     require_array(rewrite, self->root, ON_ENTRY(array), FACT_QUIET_GATE);
@@ -398,9 +399,9 @@ static bool explain(const Search *self)
     return true;
 }
 
-void vectorise(Finder *finder, const Node *loop)
+void vectorise(RecipeContext *context, const Node *loop)
 {
-    Search search = {.finder = finder, .root = loop};
+    Search search = {.context = context, .root = loop};
     uint32_t place = 0;
 
     if (loop->kind != N_FOR || !is_candidate(loop))
@@ -424,7 +425,7 @@ void vectorise(Finder *finder, const Node *loop)
     if (search.survey.has_literal_items)
         try_loops(&search, (Scheme){.has_lists = true});
     /* With nothing to tell them apart, --assume would take the first guess that can be written. */
-    if (!finder->options->assume || finder->options->observations)
+    if (!context->options->assume || context->options->observations)
         try_rows(&search);
     if (is_stuck)
         try_splits(&search);

@@ -2,12 +2,12 @@
 #ifndef NUMLIFT_LOOPS_VECTORISE_H
 #define NUMLIFT_LOOPS_VECTORISE_H
 
-#include "rewrite/rewrite.h"
+#include "rewrite/engine/rewrite.h"
 
 bool has_inner_loop(const Node *loop);
 /* Whether it is an innermost loop whose passes already work on rows or columns. */
 bool is_row_loop(const Node *loop);
 /* Proposes the ways to run the loop's passes at once, best first, or says why there is none. */
-void vectorise(Finder *finder, const Node *loop);
+void vectorise(RecipeContext *context, const Node *loop);
 
 #endif

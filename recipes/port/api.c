@@ -7,40 +7,40 @@
 
 #include "recipes/port/api_forms.h"
 #include "recipes/recipes.h"
-#include "rewrite/proposal.h"
+#include "rewrite/engine/proposal.h"
 
-static void mend(Finder *finder, const Node *node)
+static void mend(RecipeContext *context, const Node *node)
 {
-    Gap gap = gap_at(finder->options->target, node);
+    Gap gap = gap_at(context->options->target, node);
 
-    if (gap.name && finder->options->on_host.count &&
-        is_asked_on_host(residence_of(finder->module, finder->options), gap.name))
+    if (gap.name && context->options->on_host.count &&
+        is_asked_on_host(locations_of(context->module, context->options), gap.name))
         return;
-    if (node->kind == N_CALL && step_of(node) && mend_layout(finder, node))
+    if (node->kind == N_CALL && step_of(node) && mend_layout(context, node))
         return;
     if (gap.kind == GAP_STEP)
-        mend_step(finder, node, gap);
+        mend_step(context, node, gap);
     else if (gap.kind == GAP_NAME)
-        mend_missing(finder, node, gap);
+        mend_missing(context, node, gap);
     else if (gap.kind == GAP_KEYWORD)
-        mend_keyword(finder, node, gap);
-    else if (finder->options->target != TARGET_CUPYNUMERIC)
+        mend_keyword(context, node, gap);
+    else if (context->options->target != TARGET_CUPYNUMERIC)
         return;
     else if (node->kind == N_CALL)
-        mend_difference(finder, node);
+        mend_difference(context, node);
     else if (node->kind == N_SUBSCRIPT)
-        mend_grid(finder, node);
+        mend_grid(context, node);
     else if (node->kind == N_ATTRIBUTE)
-        watch_attribute(finder, node);
+        watch_attribute(context, node);
 }
 
-static void visit(Finder *finder, Node *statement)
+static void visit(RecipeContext *context, Node *statement)
 {
     NodeList nodes = nodes_evaluated_by(statement);
 
-    for (size_t i = 0; finder->options->target != TARGET_NUMPY && i < nodes.count; i++)
+    for (size_t i = 0; context->options->target != TARGET_NUMPY && i < nodes.count; i++)
         if (!is_compiled(nodes.items[i]))
-            mend(finder, nodes.items[i]);
+            mend(context, nodes.items[i]);
 }
 
 const char *recipe_for_gap(Target target, const Node *node)
@@ -49,15 +49,16 @@ const char *recipe_for_gap(Target target, const Node *node)
     Gap gap = gap_at(target, node);
     /* The module's cached residence goes on pointing to these. */
     PlanOptions *options = arena_one(module->arena, PlanOptions);
-    Finder finder = {module->arena, module, options, &(History){.original = *module->tree}, {0}};
+    RecipeContext context = {
+        module->arena, module, options, &(History){.original = *module->tree}, {0}};
 
     *options = (PlanOptions){.target = target, .assume = true};
     if (text_starts_with(gap.name, "numpy.random."))
         return "RR-rng";
-    mend(&finder, node);
+    mend(&context, node);
     if (gap.kind == GAP_NAME && node_is(node->parent, N_CALL) && node->parent->kids[0] == node)
-        mend_layout(&finder, node->parent);
-    vec_each(rewrite, finder.rewrites)
+        mend_layout(&context, node->parent);
+    vec_each(rewrite, context.rewrites)
         if ((*rewrite)->evidence == PROVED)
             return "RR-api";
     return NULL;

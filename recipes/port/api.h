@@ -2,7 +2,7 @@
 #ifndef NUMLIFT_RECIPES_PORT_API_H
 #define NUMLIFT_RECIPES_PORT_API_H
 
-#include "rewrite/facts/gaps.h"
+#include "rewrite/analysis/gaps.h"
 
 /* "RR-api" or "RR-rng" if that recipe has an equivalent for the gap that gap_at finds at the node,
  * in the form that it has there; else NULL. Its conditions on values may still fail. */

@@ -138,60 +138,60 @@ static const struct {
     {"amin", may_hide_nan, "_min"},          {"maximum minimum", may_hide_second_nan, NULL},
 };
 
-static bool use_helper(Finder *finder, Call call, const char *name, const char *last)
+static bool use_helper(RecipeContext *context, Call call, const char *name, const char *last)
 {
     for (size_t i = 0; i < COUNT_OF(DIFFERENCES); i++) {
         if (!text_among(last, DIFFERENCES[i].names))
             continue;
         const char *helper = DIFFERENCES[i].helper;
-        helper = helper ? helper : text_format(finder->arena, "_%s", last);
+        helper = helper ? helper : text_format(context->arena, "_%s", last);
         if (helper_refuses(helper, call.node, call.is_method) || !DIFFERENCES[i].differs(call) ||
-            stays_on_host(finder, call.array))
+            stays_on_host(context, call.array))
             return false;
-        return write_helper_call(finder, call.node, name, helper, NULL);
+        return write_helper_call(context, call.node, name, helper, NULL);
     }
     return false;
 }
 
 /* `astype` gives the array itself when that has the dtype already. */
-static void keep_copy(Finder *finder, Call call)
+static void keep_copy(RecipeContext *context, Call call)
 {
     Dtypes from = value_of(call.array).dtypes, to = value_of(call.node).dtypes;
 
     if (!call_keywords_among(call.node, "dtype") || (from && to && !(from & to)) ||
         !hazard_of_view(call.node, call.array).culprit)
         return;
-    Rewrite *rw = propose(finder, call.node, "keep `%s` a copy where the dtype stays the same",
+    Rewrite *rw = propose(context, call.node, "keep `%s` a copy where the dtype stays the same",
                           brief_text(call.node));
     insert_at(rw, call.node, call.node->span.end, ".copy()");
 }
 
 /* `maximum` and `minimum` pass on a NaN only from their first operand. */
-static void put_number_last(Finder *finder, Call call)
+static void put_number_last(RecipeContext *context, Call call)
 {
     const Node *number = call.array, *other = argument(call, 1, NULL);
 
     if (!other || (number->kind != N_INT && number->kind != N_FLOAT) ||
         surely(value_of(other), K_NUMBER) || has_dtype(other, DT_BOOL | DT_INTEGER) ||
-        stays_on_host(finder, other))
+        stays_on_host(context, other))
         return;
-    Rewrite *rw = propose(finder, call.node, "put `%s` first, so that its NaNs are passed on",
+    Rewrite *rw = propose(context, call.node, "put `%s` first, so that its NaNs are passed on",
                           brief_text(other));
     replace_span(rw, node_statement((Node *)number),
                  (Span){number->outer.start, other->outer.start}, "%s", "");
-    insert_at(rw, other, other->outer.end, text_format(finder->arena, ", %s", text_of(number)));
+    insert_at(rw, other, other->outer.end, text_format(context->arena, ", %s", text_of(number)));
 }
 
-static void bracket_axes(Finder *finder, Call call)
+static void bracket_axes(RecipeContext *context, Call call)
 {
     const Node *first = argument(call, 1, NULL), *node = call.node;
 
     /* PyTorch's takes two axes to exchange, and xarray's their names. */
     if (!argument(call, 2, NULL) || !call_keywords_among(node, "") || first->kind == N_STRING ||
-        stays_on_host(finder, call.array) ||
-        (file_has(node, "torch") && !is_plain_array(finder, call.array)))
+        stays_on_host(context, call.array) ||
+        (file_has(node, "torch") && !is_plain_array(context, call.array)))
         return;
-    Rewrite *rw = propose(finder, node, "give `transpose` its axes as one tuple");
+    Rewrite *rw = propose(context, node, "give `transpose` its axes as one tuple");
     insert_at(rw, node, first->outer.start, "(");
     insert_at(rw, node, node->kids[node->count - 1]->outer.end, ")");
 }
@@ -217,40 +217,40 @@ static bool may_be_slice(const Node *node)
 }
 
 /* On several processors, to sort the start of `a[mask]` or of a sorted array sorts all of it. */
-static void sort_a_copy(Finder *finder, Call call)
+static void sort_a_copy(RecipeContext *context, Call call)
 {
-    if (!may_be_slice(call.array) || stays_on_host(finder, call.array) ||
-        (call.is_method && !is_plain_array(finder, call.array)))
+    if (!may_be_slice(call.array) || stays_on_host(context, call.array) ||
+        (call.is_method && !is_plain_array(context, call.array)))
         return;
-    Rewrite *rw = propose(finder, call.node, "sort a copy of `%s`, in case it is a slice",
+    Rewrite *rw = propose(context, call.node, "sort a copy of `%s`, in case it is a slice",
                           brief_text(call.array));
     Library library = {.rw = rw, .where = call.node};
     wrap_in_call(rw, call.array, library_array_name(&library, call.node, "copy"));
 }
 
-static void mend_by_name(Finder *finder, Call call, const char *name, const char *last)
+static void mend_by_name(RecipeContext *context, Call call, const char *name, const char *last)
 {
-    if (use_helper(finder, call, name, last))
+    if (use_helper(context, call, name, last))
         return;
     if (call.is_method && text_equal(last, "astype"))
-        keep_copy(finder, call);
+        keep_copy(context, call);
     else if (call.is_method && text_equal(last, "transpose"))
-        bracket_axes(finder, call);
+        bracket_axes(context, call);
     /* In place, it gives the array new memory, which its views and its base do not share. */
     else if (call.is_method && text_equal(last, "sort")) {
-        if (!helper_refuses("_sort", call.node, 1) && may_be_array(finder, call.array))
-            write_helper_call(finder, call.node, name, "_sort", NULL);
+        if (!helper_refuses("_sort", call.node, 1) && may_be_array(context, call.array))
+            write_helper_call(context, call.node, name, "_sort", NULL);
     } else if (text_among(last, "maximum minimum"))
-        put_number_last(finder, call);
+        put_number_last(context, call);
     else if (text_among(last, "sort argsort partition argpartition unique median percentile "
                               "quantile") &&
              !(call.is_method && text_equal(last, "partition")))
-        sort_a_copy(finder, call);
+        sort_a_copy(context, call);
     else if (text_among(last, "ravel reshape diag diagonal flip fliplr flipud real imag"))
-        watch_copy(finder, call.node, call.array, last);
+        watch_copy(context, call.node, call.array, last);
 }
 
-void mend_difference(Finder *finder, const Node *node)
+void mend_difference(RecipeContext *context, const Node *node)
 {
     const Node *doubt, *receiver = method_receiver(node);
     Call call = {node, receiver ? receiver : call_argument(node, 0, "a"), receiver != NULL};
@@ -259,7 +259,7 @@ void mend_difference(Finder *finder, const Node *node)
 
     /* A port's conversions hide what is known of values, so a ported file is not gone over. */
     if (text_starts_with(name, prefix) && call.array && !call_has_splat(node) && step_of(node) &&
-        !imports_runtime(finder->module, TARGET_CUPYNUMERIC) &&
+        !imports_runtime(context->module, TARGET_CUPYNUMERIC) &&
         !is_host_name(TARGET_CUPYNUMERIC, node->kids[0]))
-        mend_by_name(finder, call, name, name + strlen(prefix));
+        mend_by_name(context, call, name, name + strlen(prefix));
 }

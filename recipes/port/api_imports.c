@@ -1,7 +1,7 @@
 #include "recipes/port/api_imports.h"
 
 #include "base/files.h"
-#include "rewrite/facts/project.h"
+#include "rewrite/analysis/project.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef NUMLIFT_RECIPES_PORT_API_IMPORTS_H
 #define NUMLIFT_RECIPES_PORT_API_IMPORTS_H
 
-#include "rewrite/facts/module.h"
+#include "rewrite/analysis/module.h"
 
 /* Whether it imports one of them, or one imports it. */
 bool has_company(const Module *module);

@@ -38,13 +38,13 @@ void remove_argument(Rewrite *rw, const Node *argument)
     replace_span(rw, node_statement((Node *)call), span, "%s", "");
 }
 
-static void give_by_place(Finder *finder, const Node *call, const char *keyword, int place)
+static void give_by_place(RecipeContext *context, const Node *call, const char *keyword, int place)
 {
     const Node *value = call_argument(call, -1, keyword);
 
     if (!value)
         return;
-    Rewrite *rw = propose(finder, call, "give `%s` by place", keyword);
+    Rewrite *rw = propose(context, call, "give `%s` by place", keyword);
     require(rw,
             !call_has_splat(call) && call_positional_count(call) == place &&
                 (int)node_index(value->parent) == place + 1,
@@ -52,34 +52,34 @@ static void give_by_place(Finder *finder, const Node *call, const char *keyword,
     replace(rw, value->parent, "%s", argument_text(value));
 }
 
-static void mask_reduction(Finder *finder, const Node *call, const char *name)
+static void mask_reduction(RecipeContext *context, const Node *call, const char *name)
 {
     const char *last = strrchr(name, '.') + 1;
 
     if (text_among(last, "sum mean")) {
-        write_helper_call(finder, call, name, text_format(finder->arena, "_%s", last), NULL);
+        write_helper_call(context, call, name, text_format(context->arena, "_%s", last), NULL);
     } else if (text_among(last, "max amax min amin")) {
-        Rewrite *rw = write_helper_call(finder, call, name, "_extreme", last + (*last == 'a'));
+        Rewrite *rw = write_helper_call(context, call, name, "_extreme", last + (*last == 'a'));
         require(rw, call_argument(call, -1, "initial"), "the call gives `initial=`");
     }
 }
 
-void mend_keyword(Finder *finder, const Node *call, Gap gap)
+void mend_keyword(RecipeContext *context, const Node *call, Gap gap)
 {
     const Api *api = api_function(gap.name);
 
     for (size_t i = 0; i < COUNT_OF(RENAMED); i++)
         if (text_among(gap.name, RENAMED[i].functions) &&
             text_equal(gap.keyword, RENAMED[i].keyword))
-            give_by_place(finder, call, gap.keyword, RENAMED[i].place);
+            give_by_place(context, call, gap.keyword, RENAMED[i].place);
     if (text_equal(gap.keyword, "where") && api_is_ufunc(api)) {
         Rewrite *rw =
-            write_helper_call(finder, call, gap.name, "_where", gap.name + strlen("numpy."));
+            write_helper_call(context, call, gap.name, "_where", gap.name + strlen("numpy."));
         require(rw, !call_has_splat(call) && call_positional_count(call) == api->inputs,
                 "`out` is given by name");
     } else if (text_among(gap.keyword, "where initial")) {
-        mask_reduction(finder, call, gap.name);
+        mask_reduction(context, call, gap.name);
     } else if (text_equal(gap.name, "numpy.unique")) {
-        write_helper_call(finder, call, gap.name, "_unique", NULL);
+        write_helper_call(context, call, gap.name, "_unique", NULL);
     }
 }

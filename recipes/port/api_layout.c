@@ -32,10 +32,10 @@ static const Node *reader_of_layout(const Module *module)
     return NULL;
 }
 
-static void require_layout_unread(Rewrite *rw, const Finder *finder)
+static void require_layout_unread(Rewrite *rw, const RecipeContext *context)
 {
     mark(rw, ROUNDS_DIFFERENTLY);
-    doubt_unless_none(rw, module_search(finder->module, reader_of_layout), "may look at it",
+    doubt_unless_none(rw, module_search(context->module, reader_of_layout), "may look at it",
                       "nothing in the file depends on the order of elements in memory");
 }
 
@@ -48,7 +48,7 @@ static bool is_two_way(Shape shape)
     return long_axes > 1;
 }
 
-static Truth test_has_layout(const Case *self)
+static Truth test_has_layout(const OperandValues *self)
 {
     Value value = self->values[0];
 
@@ -59,7 +59,7 @@ static Truth test_has_layout(const Case *self)
     return value.contiguous == YES && is_two_way(value.shape) ? NO : MAYBE;
 }
 
-static Truth test_lacks_layout(const Case *self)
+static Truth test_lacks_layout(const OperandValues *self)
 {
     Truth has = test_has_layout(self);
 
@@ -69,26 +69,26 @@ static Truth test_lacks_layout(const Case *self)
 typedef enum { EITHER_WILL_DO, AS_ALIAS, AS_COPY } Outcome;
 
 /* The call gives its argument itself if that has the layout, and otherwise a copy. */
-static void convert(Finder *finder, const Node *call, const Node *order, Outcome outcome)
+static void convert(RecipeContext *context, const Node *call, const Node *order, Outcome outcome)
 {
     static const bool IS_FORTRAN[] = {false, true};
     const Node *source = call_argument(call, 0, "a");
     bool fortran = order ? is_text(order, "F") : !strstr(qualified_name(call->kids[0]), "contig");
-    Rewrite *rw = propose(finder, call,
+    Rewrite *rw = propose(context, call,
                           outcome == AS_COPY    ? "copy `%s` in the target's own layout"
                           : outcome == AS_ALIAS ? "take `%s` as it is"
                                                 : "leave the layout of `%s` to the target",
                           brief_text(source));
     Library library = {.rw = rw, .where = call};
 
-    require_layout_unread(rw, finder);
+    require_layout_unread(rw, context);
     if (outcome == EITHER_WILL_DO)
         require_no_hazard(rw, hazard_of_view(call, source), call, source);
     else
         require_fact(rw,
-                     (Fact){node_statement((Node *)call), OPERANDS(IN_PLACE(source)),
-                            .test = outcome == AS_COPY ? test_lacks_layout : test_has_layout,
-                            .data = &IS_FORTRAN[fortran]},
+                     (Predicate){node_statement((Node *)call), OPERANDS(IN_PLACE(source)),
+                                 .test = outcome == AS_COPY ? test_lacks_layout : test_has_layout,
+                                 .data = &IS_FORTRAN[fortran]},
                      "`%s` is %s%s-contiguous", brief_text(source),
                      outcome == AS_COPY ? "not " : "", fortran ? "F" : "C");
     if (order)
@@ -99,27 +99,28 @@ static void convert(Finder *finder, const Node *call, const Node *order, Outcome
             library_array_name(&library, call, outcome == AS_COPY ? "array" : "asarray"));
 }
 
-static void mend_conversion(Finder *finder, const Node *call, const Node *order)
+static void mend_conversion(RecipeContext *context, const Node *call, const Node *order)
 {
     const Node *source = call_argument(call, 0, "a");
     bool is_free = surely(value_of(source), K_LIST | K_TUPLE | K_RANGE | K_SCALAR);
 
     if (is_free || hazard_of_view(call, source).culprit) {
-        convert(finder, call, order, AS_ALIAS);
-        convert(finder, call, order, AS_COPY);
+        convert(context, call, order, AS_ALIAS);
+        convert(context, call, order, AS_COPY);
     }
     if (!is_free)
-        convert(finder, call, order, EITHER_WILL_DO);
+        convert(context, call, order, EITHER_WILL_DO);
 }
 
-static void drop_order(Finder *finder, const Node *call, const Node *order)
+static void drop_order(RecipeContext *context, const Node *call, const Node *order)
 {
-    Rewrite *rw = propose(finder, call, "leave the layout of `%s` to the target", brief_text(call));
+    Rewrite *rw =
+        propose(context, call, "leave the layout of `%s` to the target", brief_text(call));
 
     require(rw, order->kind == N_STRING || order->kind == N_NONE || is_reference(order),
             "working out the order has no effect");
     if (!is_text(order, "C") || !text_among(call->kids[0]->name, "zeros ones empty full eye"))
-        require_layout_unread(rw, finder);
+        require_layout_unread(rw, context);
     remove_argument(rw, order);
 }
 
@@ -143,7 +144,7 @@ static const char *reversed_shape(const Node *call, bool is_method)
 }
 
 /* cuPyNumeric honours this order, but by way of the host. */
-static bool transpose_instead(Finder *finder, const Node *call)
+static bool transpose_instead(RecipeContext *context, const Node *call)
 {
     const Node *receiver = method_receiver(call);
     const Node *array = receiver ? receiver : call_argument(call, 0, NULL);
@@ -157,22 +158,22 @@ static bool transpose_instead(Finder *finder, const Node *call)
     if (!shape)
         return false;
     Rewrite *rw =
-        propose(finder, call, "%s `%s` in F order by transposing it", name, brief_text(array));
+        propose(context, call, "%s `%s` in F order by transposing it", name, brief_text(array));
     replace(rw, call, "%s.T.%s(%s)%s", text_as(array, BINDS_ATOM), name, shape,
             reshapes ? ".T" : "");
     return true;
 }
 
-bool mend_layout(Finder *finder, const Node *call)
+bool mend_layout(RecipeContext *context, const Node *call)
 {
-    Target target = finder->options->target;
+    Target target = context->options->target;
     const Node *doubt, *order = NULL;
     const char *name = table_name(call->kids[0], &doubt);
 
     if (!name || is_host_name(target, call->kids[0]))
         return false;
     if (target == TARGET_CUPYNUMERIC && text_among(call->kids[0]->name, "reshape ravel flatten"))
-        return is_text(order_of(call), "F") && transpose_instead(finder, call);
+        return is_text(order_of(call), "F") && transpose_instead(context, call);
     each_child(argument, call, 1)
         if (text_equal(lacking_parameter(target, call, name, argument), "order"))
             order = argument->kind == N_KEYWORD ? argument->kids[0] : argument;
@@ -182,13 +183,13 @@ bool mend_layout(Finder *finder, const Node *call)
         if (!call_argument(call, 0, "a") || call_has_splat(call) ||
             (order && !is_text(order, "C F")))
             return false;
-        mend_conversion(finder, call, order);
+        mend_conversion(context, call, order);
         return true;
     }
     /* For these it names fields, and a later argument would move up into its place. */
     if (!order || strstr(name, "sort") || strstr(name, "partition") ||
         (order->parent == call && (int)node_index(order) < call_positional_count(call)))
         return false;
-    drop_order(finder, call, order);
+    drop_order(context, call, order);
     return true;
 }

@@ -1,7 +1,7 @@
 #include "recipes/port/api_library.h"
 
-#include "rewrite/facts/gaps.h"
-#include "rewrite/proposal.h"
+#include "rewrite/analysis/gaps.h"
+#include "rewrite/engine/proposal.h"
 #include "rewrite/syntax/cells.h"
 
 #include <string.h>
@@ -54,7 +54,7 @@ const Node *helper_refuses(const char *name, const Node *call, int leading)
 
 static Module *module_of(const Library *self)
 {
-    return self->rw->finder->module;
+    return self->rw->context->module;
 }
 
 static bool is_preamble(const Node *statement)
@@ -75,7 +75,7 @@ static const Node *array_import(const Library *self)
         for (uint32_t i = 0; statement->kind == N_IMPORT && i < statement->count; i++) {
             const Node *name = statement->kids[i]->count ? statement->kids[i]->kids[0] : NULL;
             if (name && text_equal(qualified_name_in(module->scope, name->name), "numpy") &&
-                !is_host_name(self->rw->finder->options->target, name))
+                !is_host_name(self->rw->context->options->target, name))
                 return name;
         }
     }
@@ -210,7 +210,7 @@ static const char *local_word(Library *self, const char *word)
     if (is_hidden_builtin(module_of(self), word))
         return builtin_name(self, word);
     /* CuPy's draws are in order as they are. */
-    if (text_equal(word, "_InOrder") && self->rw->finder->options->target == TARGET_CUPY)
+    if (text_equal(word, "_InOrder") && self->rw->context->options->target == TARGET_CUPY)
         return "";
     if (text_equal(word, HOST_ALIAS))
         library_host_name(self, "");
@@ -256,7 +256,7 @@ const char *library_class(Library *self, const char *name, const char *methods)
         return local;
     local = library_fresh_name(module, name);
     map_put(module->arena, &self->names, name, (void *)local);
-    if (self->rw->finder->options->only_weighs)
+    if (self->rw->context->options->only_weighs)
         return local;
     const char *text = localised(
         self, text_format(module->arena, "%s%s", definition_of(module->arena, name), methods));

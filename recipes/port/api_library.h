@@ -2,7 +2,7 @@
 #ifndef NUMLIFT_RECIPES_PORT_API_LIBRARY_H
 #define NUMLIFT_RECIPES_PORT_API_LIBRARY_H
 
-#include "rewrite/rewrite.h"
+#include "rewrite/engine/rewrite.h"
 
 /* What one rewrite adds. Start one as `Library library = {.rw = rw, .where = node};`. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* Functions, methods and constants that the target lacks. */
 #include "recipes/common/conditions.h"
 #include "recipes/port/api_forms.h"
-#include "rewrite/proposal.h"
+#include "rewrite/engine/proposal.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -73,27 +73,28 @@ const Node *method_receiver(const Node *call)
                : NULL;
 }
 
-static Truth test_not_special(const Case *self)
+static Truth test_not_special(const OperandValues *self)
 {
     return value_is(self->values[0], ~(unsigned)K_OTHER);
 }
 
-static Truth test_real(const Case *self)
+static Truth test_real(const OperandValues *self)
 {
     return value_has_dtype(self->values[0], ~(unsigned)DT_COMPLEX);
 }
 
-static Truth test_number(const Case *self)
+static Truth test_number(const OperandValues *self)
 {
     return value_is(self->values[0], K_NUMBER | K_NUMPY_SCALAR);
 }
 
-static void veto(Rewrite *rw, const Node *node, Truth (*test)(const Case *), const char *is)
+static void veto(Rewrite *rw, const Node *node, Truth (*test)(const OperandValues *),
+                 const char *is)
 {
     if (node && node->kind != N_STARRED)
         require_fact(rw,
-                     (Fact){node_statement((Node *)node), OPERANDS(IN_PLACE(node)), .test = test,
-                            .role = FACT_VETO},
+                     (Predicate){node_statement((Node *)node), OPERANDS(IN_PLACE(node)),
+                                 .test = test, .role = FACT_VETO},
                      "`%s` is %s", brief_text(node), is);
 }
 
@@ -118,8 +119,8 @@ static void require_plain(Rewrite *rw, const Node *node)
     veto(rw, node, test_not_special, IS);
     if (module_search(node->scope->module, maker_of_special_arrays))
         require_fact(rw,
-                     (Fact){node_statement((Node *)node), OPERANDS(IN_PLACE(node)),
-                            .test = test_not_special},
+                     (Predicate){node_statement((Node *)node), OPERANDS(IN_PLACE(node)),
+                                 .test = test_not_special},
                      "`%s` is %s", brief_text(node), IS);
 }
 
@@ -133,8 +134,8 @@ static void make_function(Library *library, const Node *call, const char *functi
     const char *opening = text_format(arena, *leading ? "%s(%s, " : "%s(%s", function, leading);
     /* `_method` is taken to write nothing, so `_sort` looks for itself. */
     bool is_sure = text_equal(call->kids[0]->name, "sort") ||
-                   (rw->finder->options->only_weighs && !*leading) ||
-                   is_plain_array(rw->finder, receiver);
+                   (rw->context->options->only_weighs && !*leading) ||
+                   is_plain_array(rw->context, receiver);
 
     if (!is_sure && *leading)
         require_array(rw, node_statement((Node *)call), IN_PLACE(receiver), FACT_GATE);
@@ -163,19 +164,19 @@ static void require_helper_fits(Rewrite *rw, const Node *call, const char *helpe
         require_plain(rw, first);
 }
 
-Rewrite *write_helper_call(Finder *finder, const Node *call, const char *name, const char *helper,
-                           const char *leading)
+Rewrite *write_helper_call(RecipeContext *context, const Node *call, const char *name,
+                           const char *helper, const char *leading)
 {
     const Node *receiver = method_receiver(call);
     const Node *refused = helper_refuses(helper, call, (receiver != NULL) + (leading != NULL));
-    Rewrite *rw = propose(finder, call, "work out `%s` with what %s has", brief_text(call),
-                          runtime_name(finder->options->target));
+    Rewrite *rw = propose(context, call, "work out `%s` with what %s has", brief_text(call),
+                          runtime_name(context->options->target));
     Library library = {.rw = rw, .where = call};
     const char *function = library_helper(&library, helper);
 
     mark(rw, ROUNDS_DIFFERENTLY);
     require_none(rw, refused,
-                 refused ? text_format(finder->arena, "gives `%s`", brief_text(refused)) : "",
+                 refused ? text_format(context->arena, "gives `%s`", brief_text(refused)) : "",
                  "the equivalent of `%s` takes these arguments", name);
     require_helper_fits(rw, call, helper);
     leading = leading ? library_array_name(&library, call, leading) : "";
@@ -188,7 +189,7 @@ Rewrite *write_helper_call(Finder *finder, const Node *call, const char *name, c
 }
 
 /* cuPyNumeric's `var` is right for real floats along one axis or all. */
-static bool root_of_variance(Finder *finder, const Node *call)
+static bool root_of_variance(RecipeContext *context, const Node *call)
 {
     const Node *receiver = method_receiver(call), *function = call->kids[0];
     const Node *array = receiver ? receiver : call_argument(call, 0, NULL);
@@ -199,7 +200,7 @@ static bool root_of_variance(Finder *finder, const Node *call)
         value_has_dtype(value_of(array), DT_FLOAT32 | DT_FLOAT64) != YES ||
         (axis && value_is_integer(value_of(axis)) != YES))
         return false;
-    Rewrite *rw = propose(finder, call, "take `%s` as the root of the variance", brief_text(call));
+    Rewrite *rw = propose(context, call, "take `%s` as the root of the variance", brief_text(call));
     Library library = {.rw = rw, .where = call};
     wrap_in_call(rw, call, library_array_name(&library, call, "sqrt"));
     if (receiver)
@@ -211,9 +212,10 @@ static bool root_of_variance(Finder *finder, const Node *call)
     return true;
 }
 
-static void rename_as(Finder *finder, const Node *node, const Node *call, const char *instead)
+static void rename_as(RecipeContext *context, const Node *node, const Node *call,
+                      const char *instead)
 {
-    Rewrite *rw = propose(finder, node, "write `%s` as `%s`", brief_text(node), instead);
+    Rewrite *rw = propose(context, node, "write `%s` as `%s`", brief_text(node), instead);
     Library library = {.rw = rw, .where = node};
     const char *name = library_array_name(&library, node, instead);
 
@@ -259,12 +261,12 @@ static void write_range(Rewrite *rw, Library *library, const Node *slice)
 }
 
 /* `np.r_[a, 0:3]` to `_r(a, np.arange(0, 3, 1))`. */
-static void join_parts(Finder *finder, const Node *subscript, const char *helper)
+static void join_parts(RecipeContext *context, const Node *subscript, const char *helper)
 {
-    Rewrite *rw = propose(finder, subscript, "write `%s` as a call", brief_text(subscript));
+    Rewrite *rw = propose(context, subscript, "write `%s` as a call", brief_text(subscript));
     Library library = {.rw = rw, .where = subscript};
     const Node *first = subscript->kids[1], *statement = node_statement((Node *)subscript);
-    const char *text = finder->module->tree->text.data;
+    const char *text = context->module->tree->text.data;
     uint32_t inside = (uint32_t)(strchr(text + subscript->kids[0]->outer.end, '[') + 1 - text);
     bool is_alone = !(subscript->flags & IS_TUPLE_INDEX) && first->kind != N_SLICE;
 
@@ -284,7 +286,7 @@ static void join_parts(Finder *finder, const Node *subscript, const char *helper
     library_close(&library);
 }
 
-void mend_grid(Finder *finder, const Node *subscript)
+void mend_grid(RecipeContext *context, const Node *subscript)
 {
     bool counts = false;
 
@@ -294,30 +296,30 @@ void mend_grid(Finder *finder, const Node *subscript)
     each_child(part, subscript, 1)
         counts |= part->kind == N_SLICE && count_of_points(part->kids[2]);
     if (counts)
-        join_parts(finder, subscript, subscript->flags & IS_TUPLE_INDEX ? "_mgrid" : "_r");
+        join_parts(context, subscript, subscript->flags & IS_TUPLE_INDEX ? "_mgrid" : "_r");
 }
 
-static void mend_call(Finder *finder, const Node *call, const char *name)
+static void mend_call(RecipeContext *context, const Node *call, const char *name)
 {
     const char *short_name = name + strlen("numpy."), *last = strrchr(name, '.') + 1;
 
-    if (stays_on_host(finder, method_receiver(call) ? method_receiver(call)
-                                                    : call_argument(call, 0, NULL)) ||
-        (text_equal(last, "std") && root_of_variance(finder, call)))
+    if (stays_on_host(context, method_receiver(call) ? method_receiver(call)
+                                                     : call_argument(call, 0, NULL)) ||
+        (text_equal(last, "std") && root_of_variance(context, call)))
         return;
     if (text_among(short_name, NAMESAKES))
-        write_helper_call(finder, call, name, text_format(finder->arena, "_%s", last), NULL);
+        write_helper_call(context, call, name, text_format(context->arena, "_%s", last), NULL);
     else if (text_equal(last, "outer") && !text_starts_with(short_name, "linalg"))
-        write_helper_call(finder, call, name, "_outer",
-                          text_slice(finder->arena, short_name, strcspn(short_name, ".")));
+        write_helper_call(context, call, name, "_outer",
+                          text_slice(context->arena, short_name, strcspn(short_name, ".")));
     else if (text_equal(short_name, "ndarray.repeat"))
-        rename_as(finder, call->kids[0], call, "repeat");
+        rename_as(context, call->kids[0], call, "repeat");
     for (size_t i = 0; i < COUNT_OF(HELPERS); i++)
         if (text_among(short_name, HELPERS[i].names))
-            write_helper_call(finder, call, name, HELPERS[i].helper, HELPERS[i].leading);
+            write_helper_call(context, call, name, HELPERS[i].helper, HELPERS[i].leading);
 }
 
-void mend_missing(Finder *finder, const Node *node, Gap gap)
+void mend_missing(RecipeContext *context, const Node *node, Gap gap)
 {
     const char *name = gap.name + strlen("numpy.");
     const Node *parent = node->parent;
@@ -325,14 +327,14 @@ void mend_missing(Finder *finder, const Node *node, Gap gap)
 
     for (size_t i = 0; i < COUNT_OF(SYNONYMS); i++)
         if (text_among(name, SYNONYMS[i].names))
-            rename_as(finder, node, call, SYNONYMS[i].instead);
+            rename_as(context, node, call, SYNONYMS[i].instead);
     if (parent->kind == N_SUBSCRIPT && parent->kids[0] == node) {
         if (text_among(name, "r_ c_"))
-            join_parts(finder, parent, *name == 'r' ? "_r" : "_c");
+            join_parts(context, parent, *name == 'r' ? "_r" : "_c");
         else if (text_equal(name, "ogrid") && (parent->flags & IS_TUPLE_INDEX))
-            join_parts(finder, parent, "_ogrid");
+            join_parts(context, parent, "_ogrid");
     }
     /* `np.ndarray.std(a)` has no receiver. */
     if (call && text_starts_with(name, "ndarray.") == (method_receiver(call) != NULL))
-        mend_call(finder, call, gap.name);
+        mend_call(context, call, gap.name);
 }

@@ -2,28 +2,28 @@
 #include "recipes/common/conditions.h"
 #include "recipes/port/api_forms.h"
 #include "recipes/port/api_views.h"
-#include "rewrite/facts/residence.h"
+#include "rewrite/analysis/location/analysis.h"
 
-static Held held_by(const Finder *finder, const Node *node)
+static Location held_by(const RecipeContext *context, const Node *node)
 {
-    return held_at(residence_of(finder->module, finder->options), node);
+    return location_at(locations_of(context->module, context->options), node);
 }
 
-bool is_plain_array(const Finder *finder, const Node *node)
+bool is_plain_array(const RecipeContext *context, const Node *node)
 {
     return surely(value_of(node), K_ARRAY | K_NUMPY_SCALAR) ||
-           held_only(held_by(finder, node), H_DEVICE);
+           location_only(held_by(context, node), H_DEVICE);
 }
 
-bool may_be_array(const Finder *finder, const Node *node)
+bool may_be_array(const RecipeContext *context, const Node *node)
 {
-    return surely(value_of(node), K_ARRAY) || held_by(finder, node).kinds & H_DEVICE;
+    return surely(value_of(node), K_ARRAY) || held_by(context, node).kinds & H_DEVICE;
 }
 
-bool stays_on_host(const Finder *finder, const Node *node)
+bool stays_on_host(const RecipeContext *context, const Node *node)
 {
-    return node && !finder->options->only_weighs && !surely(value_of(node), K_NUMERIC) &&
-           held_only(held_by(finder, node), H_TABLE | H_SPARSE | H_SINK | H_HOST | H_INSTANCE);
+    return node && !context->options->only_weighs && !surely(value_of(node), K_NUMERIC) &&
+           location_only(held_by(context, node), H_TABLE | H_SPARSE | H_SINK | H_HOST | H_INSTANCE);
 }
 
 static bool may_only_add_axes(const Node *view, const Node *base)
@@ -87,7 +87,7 @@ static Hazard sure_hazard(const Node *view, const Node *base, bool is_part)
     return hazard;
 }
 
-void watch_copy(Finder *finder, const Node *view, const Node *base, const char *name)
+void watch_copy(RecipeContext *context, const Node *view, const Node *base, const char *name)
 {
     Value value = value_of(base);
     bool is_part = text_among(name, "real imag");
@@ -98,9 +98,9 @@ void watch_copy(Finder *finder, const Node *view, const Node *base, const char *
         (text_equal(name, "reshape") && may_only_add_axes(view, base)))
         return;
     Hazard hazard = sure_hazard(view, base, is_part);
-    if (!hazard.certain || !may_be_array(finder, base))
+    if (!hazard.certain || !may_be_array(context, base))
         return;
-    require_no_hazard(propose(finder, view,
+    require_no_hazard(propose(context, view,
                               "do not count on `%s` being a view, since cuPyNumeric "
                               "copies it",
                               brief_text(view)),
@@ -108,10 +108,10 @@ void watch_copy(Finder *finder, const Node *view, const Node *base, const char *
 }
 
 /* `a.shape = n, m` to `a = a.reshape((n, m))`. */
-static void rebind_instead(Finder *finder, const Node *attribute)
+static void rebind_instead(RecipeContext *context, const Node *attribute)
 {
     const Node *array = attribute->kids[0], *statement = attribute->parent;
-    Rewrite *rw = propose(finder, attribute, "bind `%s` to a new array", brief_text(array));
+    Rewrite *rw = propose(context, attribute, "bind `%s` to a new array", brief_text(array));
 
     if (require(rw, text_equal(attribute->name, "shape") && assignment_target(statement),
                 "cuPyNumeric lets `%s` be set", attribute->name) &&
@@ -121,17 +121,17 @@ static void rebind_instead(Finder *finder, const Node *attribute)
                 text_as(statement->kids[0], BINDS_ARGUMENT));
 }
 
-void watch_attribute(Finder *finder, const Node *attribute)
+void watch_attribute(RecipeContext *context, const Node *attribute)
 {
     const Node *array = attribute->kids[0];
 
     if (!text_among(attribute->name, "shape real imag") || !step_of(attribute) ||
-        qualified_name(attribute) || imports_runtime(finder->module, TARGET_CUPYNUMERIC))
+        qualified_name(attribute) || imports_runtime(context->module, TARGET_CUPYNUMERIC))
         return;
     if (!(attribute->flags & IS_STORE)) {
         if (!text_equal(attribute->name, "shape"))
-            watch_copy(finder, attribute, array, attribute->name);
-    } else if (is_plain_array(finder, array)) {
-        rebind_instead(finder, attribute);
+            watch_copy(context, attribute, array, attribute->name);
+    } else if (is_plain_array(context, array)) {
+        rebind_instead(context, attribute);
     }
 }

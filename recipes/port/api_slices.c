@@ -37,7 +37,7 @@ static bool has_numpy(const Module *module)
     return false;
 }
 
-static Truth test_no_array(const Case *self)
+static Truth test_no_array(const OperandValues *self)
 {
     return value_is(self->values[0], K_ARRAY) == YES ? NO : MAYBE;
 }
@@ -48,16 +48,16 @@ static void require_copy_will_do(Rewrite *rw, const Node *subscript, Hazard haza
     const Node *base = subscript->kids[0];
 
     if (hazard.culprit && may_wait)
-        require_fact(
-            rw,
-            (Fact){node_statement((Node *)base), OPERANDS(IN_PLACE(base)), .test = test_no_array},
-            "a copy will do for the view `%s`, although line %d %s", brief_text(subscript),
-            line_of(rw, hazard.culprit), hazard.does);
+        require_fact(rw,
+                     (Predicate){node_statement((Node *)base), OPERANDS(IN_PLACE(base)),
+                                 .test = test_no_array},
+                     "a copy will do for the view `%s`, although line %d %s", brief_text(subscript),
+                     line_of(rw, hazard.culprit), hazard.does);
     else
         require_no_hazard(rw, hazard, subscript, base);
 }
 
-void mend_step(Finder *finder, const Node *subscript, Gap gap)
+void mend_step(RecipeContext *context, const Node *subscript, Gap gap)
 {
     const Node *base = subscript->kids[0], *statement = node_statement((Node *)subscript);
     bool stores = subscript->flags & IS_STORE;
@@ -66,19 +66,19 @@ void mend_step(Finder *finder, const Node *subscript, Gap gap)
 
     if (statement->kind == N_DELETE)
         return;
-    Rewrite *rw = propose(finder, subscript, "%s `%s` without a step", stores ? "store" : "load",
+    Rewrite *rw = propose(context, subscript, "%s `%s` without a step", stores ? "store" : "load",
                           brief_text(subscript));
     Library library = {.rw = rw, .where = subscript};
     Hazard hazard = stores ? (Hazard){0} : hazard_of_view(subscript, base);
 
     /* The helper passes anything else on, but is not worth an import of NumPy for a string. */
-    if (gap.doubt && (hazard.culprit || !module_test(finder->module, has_numpy)))
+    if (gap.doubt && (hazard.culprit || !module_test(context->module, has_numpy)))
         require_array(rw, statement, IN_PLACE(base), FACT_GATE);
     if (!stores)
-        require_copy_will_do(rw, subscript, hazard, gap.doubt && !finder->options->assume);
+        require_copy_will_do(rw, subscript, hazard, gap.doubt && !context->options->assume);
     if (axes) {
         insert_at(rw, base, base->outer.start,
-                  text_format(finder->arena, "%s(", library_array_name(&library, base, "flip")));
+                  text_format(context->arena, "%s(", library_array_name(&library, base, "flip")));
         replace_span(rw, statement, (Span){base->outer.end, subscript->span.end}, ", %s)", axes);
     } else {
         wrap_in_call(rw, base, library_helper(&library, "_stepped"));

@@ -3,7 +3,7 @@
 
 #include "recipes/common/conditions.h"
 #include "recipes/port/api_imports.h"
-#include "rewrite/facts/project.h"
+#include "rewrite/analysis/project.h"
 
 #include <string.h>
 

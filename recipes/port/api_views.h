@@ -2,7 +2,7 @@
 #ifndef NUMLIFT_RECIPES_PORT_API_VIEWS_H
 #define NUMLIFT_RECIPES_PORT_API_VIEWS_H
 
-#include "rewrite/rewrite.h"
+#include "rewrite/engine/rewrite.h"
 
 typedef struct {
     const Node *culprit; /* NULL when it cannot */

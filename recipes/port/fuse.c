@@ -68,7 +68,7 @@ Chain chain_at(const Node *node)
     return chain;
 }
 
-static Truth test_inputs(const Case *self)
+static Truth test_inputs(const OperandValues *self)
 {
     const Chain *chain = self->data;
     Truth plain = YES;
@@ -195,26 +195,27 @@ static const char *gap_above(const Node *top)
     return text_format(arena_of(top), "%s%s", blank < 2 ? newline : "", blank < 1 ? newline : "");
 }
 
-static void fuse(Finder *finder, const Node *statement, const Node *top, const Chain *found)
+static void fuse(RecipeContext *context, const Node *statement, const Node *top, const Chain *found)
 {
-    Arena *arena = finder->arena;
+    Arena *arena = context->arena;
     const Node *root = found->operations.items[0], *cupy = cupy_import(top);
     Operand *operands = arena_array(arena, Operand, found->inputs.count);
     Chain *chain = arena_one(arena, Chain);
 
     if (!cupy || !calls_only(found, cupy))
         return;
-    Rewrite *rw = propose(finder, root, "work `%s` out in one kernel", brief_text(root));
+    Rewrite *rw = propose(context, root, "work `%s` out in one kernel", brief_text(root));
     *chain = *found;
     for (size_t i = 0; i < chain->inputs.count; i++)
         operands[i] = IN_PLACE(chain->inputs.items[i]);
     /* The compiler may contract a product and a sum. */
     mark(rw, ROUNDS_DIFFERENTLY);
     require_array(rw, statement, IN_PLACE(root), FACT_QUIET_GATE);
-    require_fact(
-        rw,
-        (Fact){statement, operands, chain->inputs.count, test_inputs, chain, FACT_NEEDED, false},
-        "at least %d operations are on float64 arrays, and the rest on real numbers", WORTH_FUSING);
+    require_fact(rw,
+                 (Predicate){statement, operands, chain->inputs.count, test_inputs, chain,
+                             FACT_NEEDED, false},
+                 "at least %d operations are on float64 arrays, and the rest on real numbers",
+                 WORTH_FUSING);
     require(rw, !effects_of(root), "the operands have no side effects");
     Kernel kernel = kernel_of(arena, chain);
     const char *name = kernel_name(rw, statement, top), *newline = newline_near(top);
@@ -224,11 +225,11 @@ static void fuse(Finder *finder, const Node *statement, const Node *top, const C
     replace(rw, root, "%s(%s)", name, text_join(arena, kernel.arguments, ", "));
 }
 
-static void visit(Finder *finder, Node *statement)
+static void visit(RecipeContext *context, Node *statement)
 {
     const Node *top = statement;
 
-    if (finder->options->target != TARGET_CUPY || statement->kind >= N_IF)
+    if (context->options->target != TARGET_CUPY || statement->kind >= N_IF)
         return;
     while (top->parent->parent->kind != N_MODULE)
         top = top->parent;
@@ -239,7 +240,7 @@ static void visit(Finder *finder, Node *statement)
         Chain chain = chain_at(*node);
         if (chain.operations.count >= WORTH_FUSING && chain.inputs.count <= MAX_INPUTS &&
             (*node)->scope == statement->scope)
-            fuse(finder, statement, top, &chain);
+            fuse(context, statement, top, &chain);
     }
 }
 

@@ -2,7 +2,7 @@
 #ifndef NUMLIFT_RECIPES_FUSE_H
 #define NUMLIFT_RECIPES_FUSE_H
 
-#include "rewrite/facts/module.h"
+#include "rewrite/analysis/module.h"
 
 /* With fewer operations on arrays, the call costs about what it saves. */
 enum { WORTH_FUSING = 3 };

@@ -9,12 +9,12 @@
  * An array that the loop only reads gets a copy on the host, under a name of its own. */
 #include "recipes/common/conditions.h"
 #include "recipes/recipes.h"
-#include "rewrite/facts/residence.h"
+#include "rewrite/analysis/location/analysis.h"
 
 typedef struct {
-    Finder *finder;
+    RecipeContext *context;
     const Node *loop;
-    const Residence *residence;
+    const LocationAnalysis *locations;
 } Loop;
 
 /* A variable's mentions in the loop. */
@@ -40,7 +40,7 @@ static bool asks_for_shape(const Node *parent)
 
 static void note_mention(const Loop *self, Traffic *traffic, Node *name)
 {
-    Arena *arena = self->finder->arena;
+    Arena *arena = self->context->arena;
     Node *parent = name->parent, *part = name;
 
     while (part->parent->kind == N_SUBSCRIPT && part->parent->kids[0] == part)
@@ -99,7 +99,7 @@ static const Node *index_on_target(const Loop *self, const Traffic *traffic)
     vec_each(call, traffic->sent)
         for (const Node *part = (*call)->kids[1]; part->kind == N_SUBSCRIPT; part = part->kids[0])
             each_child(index, part, 1)
-                if (held_has(held_at(self->residence, index), H_DEVICE))
+                if (location_has(location_at(self->locations, index), H_DEVICE))
                     return index;
     return NULL;
 }
@@ -107,7 +107,7 @@ static const Node *index_on_target(const Loop *self, const Traffic *traffic)
 static Rewrite *propose_transfer(const Loop *self, const Traffic *traffic, const char *when)
 {
     const char *name = traffic->symbol->name;
-    Rewrite *rewrite = propose(self->finder, variable_in(traffic->sent.items[0]),
+    Rewrite *rewrite = propose(self->context, variable_in(traffic->sent.items[0]),
                                "move `%s` to the host once, %s the loop", name, when);
 
     mark(rewrite, ROUNDS_DIFFERENTLY);
@@ -124,10 +124,11 @@ static Rewrite *propose_transfer(const Loop *self, const Traffic *traffic, const
 static const Node *call_of_own_function(const Loop *self)
 {
     each_node(node, tree_of(self->loop), self->loop) {
-        Held function = node->kind == N_CALL || node->parent->kind == N_CALL
-                            ? held_at(self->residence, node->kind == N_CALL ? node->kids[0] : node)
-                            : (Held){0};
-        if (held_name(function, NAMES_FUNCTION) || held_name(function, NAMES_CLASS))
+        Location function =
+            node->kind == N_CALL || node->parent->kind == N_CALL
+                ? location_at(self->locations, node->kind == N_CALL ? node->kids[0] : node)
+                : (Location){0};
+        if (location_name(function, NAMES_FUNCTION) || location_name(function, NAMES_CLASS))
             return node;
     }
     return NULL;
@@ -145,7 +146,7 @@ static const Node *later_write(const Loop *self, const Symbol *symbol)
 
 static void keep_on_host(const Loop *self, const Traffic *traffic)
 {
-    Module *module = self->finder->module;
+    Module *module = self->context->module;
     const Symbol *symbol = traffic->symbol;
     const char *name = symbol->name;
     Rewrite *rewrite = propose_transfer(self, traffic, "around");
@@ -170,7 +171,7 @@ static void keep_on_host(const Loop *self, const Traffic *traffic)
 
 static bool has_listed_effects(const Loop *self, const Node *call)
 {
-    const Residency *known = residency_of(self->residence, call);
+    const Residency *known = residency_of(self->locations, call);
 
     return (known->library && !known->fills) || is_converter_call(call, TO_HOST) ||
            is_converter_call(call, TO_DEVICE) || callee_of(call)->api;
@@ -203,7 +204,7 @@ static bool may_change(const Loop *self, const Node *node, const Node *array)
         written = node->kids[0];
     else if (node->flags & IS_STORE && node->parent->kind == N_UPDATE)
         written = node;
-    if (!written || !(held_at(self->residence, written).kinds & (H_DEVICE | H_UNKNOWN) ||
+    if (!written || !(location_at(self->locations, written).kinds & (H_DEVICE | H_UNKNOWN) ||
                       node_equal(tree_of(array), written, array)))
         return false;
     return may_share_memory(step_of(is_steady(self, written) ? self->loop : node), written, array);
@@ -224,12 +225,12 @@ static void copy_to_host(const Loop *self, const Traffic *traffic)
     const char *name = array->name;
     Rewrite *rewrite = propose_transfer(self, traffic, "before");
     const char *copy =
-        fresh_name(rewrite, self->loop, text_format(self->finder->arena, "%s_host", name));
+        fresh_name(rewrite, self->loop, text_format(self->context->arena, "%s_host", name));
 
     require_none(rewrite, first_change(self, array), "may change it",
                  "`%s` does not change in the loop", name);
     insert_before(rewrite, self->loop, "%s = %s(%s)", copy,
-                  converter_name(self->finder->module, TO_HOST), name);
+                  converter_name(self->context->module, TO_HOST), name);
     vec_each(call, traffic->sent)
         use_directly(rewrite, *call, copy);
 }
@@ -241,15 +242,15 @@ static bool feeds_computation(const Loop *self, const Node *conversion)
 
     while (call->kind == N_KEYWORD || call->kind == N_TUPLE || call->kind == N_LIST)
         call = call->parent;
-    const Residency *known = residency_of(self->residence, call);
+    const Residency *known = residency_of(self->locations, call);
     return known->library && known->value.kinds & (H_RESULT | H_NUMBER | H_SPARSE);
 }
 
 static void hoist(const Loop *self, const Node *conversion)
 {
-    Finder *finder = self->finder;
+    RecipeContext *context = self->context;
     Traffic traffic = traffic_of(self, variable_in(conversion)->symbol);
-    size_t earlier = finder->rewrites.count;
+    size_t earlier = context->rewrites.count;
 
     if (!traffic.sent.items)
         return;
@@ -258,14 +259,14 @@ static void hoist(const Loop *self, const Node *conversion)
     else if (!traffic.store)
         copy_to_host(self, &traffic);
     /* The loop within has its own turn, and more to the point to say. */
-    if (finder->rewrites.count > earlier && node_loop(conversion) != self->loop &&
-        is_refuted(finder->rewrites.items[earlier]))
-        finder->rewrites.count = earlier;
+    if (context->rewrites.count > earlier && node_loop(conversion) != self->loop &&
+        is_refuted(context->rewrites.items[earlier]))
+        context->rewrites.count = earlier;
 }
 
-static void visit(Finder *finder, Node *statement)
+static void visit(RecipeContext *context, Node *statement)
 {
-    Loop self = {.finder = finder, .loop = statement};
+    Loop self = {.context = context, .loop = statement};
     Map seen = {0};
 
     if (!node_is_loop(statement))
@@ -274,10 +275,10 @@ static void visit(Finder *finder, Node *statement)
         Node *name = is_converter_call(node, TO_HOST) ? variable_in(node) : NULL;
         if (!name || !name->symbol || name->scope != statement->scope || map_get(&seen, name->name))
             continue;
-        if (!self.residence)
-            self.residence = residence_of(finder->module, finder->options);
+        if (!self.locations)
+            self.locations = locations_of(context->module, context->options);
         if (feeds_computation(&self, node)) {
-            map_put(finder->arena, &seen, name->name, name);
+            map_put(context->arena, &seen, name->name, name);
             hoist(&self, node);
         }
     }

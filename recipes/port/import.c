@@ -9,7 +9,7 @@
 #include "recipes/port/import.h"
 
 #include "recipes/recipes.h"
-#include "rewrite/proposal.h"
+#include "rewrite/engine/proposal.h"
 
 #include <string.h>
 
@@ -58,7 +58,7 @@ Rewrite *site_for(Porter *self, const Node *node, const char *deed, const char *
 
     if (!site) {
         site = self->sites[statement->id] = arena_one(self->arena, PortSite);
-        site->rewrite = propose(self->finder, statement, "port it");
+        site->rewrite = propose(self->context, statement, "port it");
         mark(site->rewrite, ROUNDS_DIFFERENTLY);
     }
     Deed *own = deed_of(self->arena, site, deed);
@@ -77,7 +77,7 @@ void leave(Porter *self, const Node *node, const char *task, const char *conditi
         self->suppressions = suppressions_of(self->arena, self->module->tree);
     if (is_suppressed(self->suppressions, node, "RR-import"))
         return;
-    add_condition(propose(self->finder, node, "%s", task),
+    add_condition(propose(self->context, node, "%s", task),
                   (Condition){.sentence = condition, .evidence = REFUTED, .detail = advice});
 }
 
@@ -105,24 +105,24 @@ static void port_node(Porter *self, const Node *node)
     mend_name(self, node);
 }
 
-static void visit(Finder *finder, Node *root)
+static void visit(RecipeContext *context, Node *root)
 {
-    NodeList nodes = finder->module->tree->nodes;
+    NodeList nodes = context->module->tree->nodes;
 
-    if (finder->options->target == TARGET_NUMPY)
+    if (context->options->target == TARGET_NUMPY)
         return;
     Porter self = {
-        .finder = finder,
-        .arena = finder->arena,
-        .module = finder->module,
-        .residence = residence_of(finder->module, finder->options),
-        .target = finder->options->target,
-        .sites = arena_array(finder->arena, PortSite *, nodes.count),
-        .converted = arena_array(finder->arena, bool, nodes.count),
+        .context = context,
+        .arena = context->arena,
+        .module = context->module,
+        .locations = locations_of(context->module, context->options),
+        .target = context->options->target,
+        .sites = arena_array(context->arena, PortSite *, nodes.count),
+        .converted = arena_array(context->arena, bool, nodes.count),
     };
     vec_each(node, nodes) {
-        Held value = held_at(self.residence, *node);
-        self.names_numpy |= held_name(value, NAMES_TARGET) || held_name(value, NAMES_NUMPY);
+        Location value = location_at(self.locations, *node);
+        self.names_numpy |= location_name(value, NAMES_TARGET) || location_name(value, NAMES_NUMPY);
     }
     load_h5py_first(&self);
     for (size_t id = root->id + 1; id < nodes.count; id++) {

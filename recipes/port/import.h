@@ -2,18 +2,18 @@
 #ifndef NUMLIFT_RECIPES_PORT_IMPORT_H
 #define NUMLIFT_RECIPES_PORT_IMPORT_H
 
-#include "rewrite/facts/host_libraries.h"
-#include "rewrite/facts/residence.h"
-#include "rewrite/facts/target.h"
-#include "rewrite/rewrite.h"
-#include "rewrite/suppress.h"
+#include "rewrite/analysis/location/analysis.h"
+#include "rewrite/analysis/location/host_libraries.h"
+#include "rewrite/engine/rewrite.h"
+#include "rewrite/engine/suppress.h"
+#include "rewrite/library/target.h"
 
 /* One pass over one file. The edits of a statement make one site. */
 typedef struct {
-    Finder *finder;
+    RecipeContext *context;
     Arena *arena;
     Module *module;
-    const Residence *residence;
+    const LocationAnalysis *locations;
     Target target;
     bool names_numpy;
     struct PortSite **sites;          /* by the statement's id */

@@ -14,7 +14,7 @@ static const char *short_text(const Node *node)
 
 static bool may_be_on_target(const Porter *self, const Node *node)
 {
-    return held_has(held_at(self->residence, node), H_DEVICE | H_UNKNOWN) &&
+    return location_has(location_at(self->locations, node), H_DEVICE | H_UNKNOWN) &&
            !is_converter_call(node, TO_HOST) && node->kind != N_LAMBDA;
 }
 
@@ -38,9 +38,10 @@ static const Node *only_entry(const Porter *self, const Node *display)
 /* Converts the parts of what to_host() cannot look into, or has only one thing to do in. */
 static bool send_parts(Porter *self, const Node *node, const char *deed)
 {
-    const char *builtin = node->kind == N_CALL
-                              ? held_name(held_at(self->residence, node->kids[0]), NAMES_BUILTIN)
-                              : NULL;
+    const char *builtin =
+        node->kind == N_CALL
+            ? location_name(location_at(self->locations, node->kids[0]), NAMES_BUILTIN)
+            : NULL;
     bool is_display = node->kind == N_LIST || node->kind == N_TUPLE || node->kind == N_MAPPING;
     const Node *entry = is_display ? only_entry(self, node) : NULL;
 
@@ -67,7 +68,7 @@ void send_to_host(Porter *self, const Node *node, const char *deed)
 {
     if (!may_be_on_target(self, node) || self->converted[node->id] || send_parts(self, node, deed))
         return;
-    bool is_lazy = held_only(held_at(self->residence, node), H_ITERABLE);
+    bool is_lazy = location_only(location_at(self->locations, node), H_ITERABLE);
     const char *inner = is_lazy ? "list(" : is_bare_tuple(node) ? "(" : "";
     self->converted[node->id] = true;
     wrap(site_for(self, node, deed, short_text(node)), node,
@@ -83,7 +84,7 @@ static const Node *value_in(const Node *argument)
 static bool has_callback(const Porter *self, const Node *call)
 {
     each_child(argument, call, 1)
-        if (residency_of(self->residence, value_in(argument))->calls_back ||
+        if (residency_of(self->locations, value_in(argument))->calls_back ||
             is_converter_call(value_in(argument), HOST_CALLBACK))
             return true;
     return false;
@@ -92,12 +93,12 @@ static bool has_callback(const Porter *self, const Node *call)
 static bool is_data(const Porter *self, const Node *call, const Node *argument)
 {
     const char *keyword = argument->kind == N_KEYWORD ? argument->name : NULL;
-    Held value = held_at(self->residence, argument);
+    Location value = location_at(self->locations, argument);
 
     /* These only pass through the library, on their way back to the user's function. */
     if (text_equal(keyword, "fargs") || (text_equal(keyword, "args") && has_callback(self, call)))
         return false;
-    if (held_has(value, H_DEVICE))
+    if (location_has(value, H_DEVICE))
         return true;
     return !(value.kinds & H_FOREIGN) &&
            !takes_no_data(call->kids[0]->name ? call->kids[0]->name : "", keyword,
@@ -108,7 +109,7 @@ static void mend_call(Porter *self, const Node *call, const char *library, const
 {
     each_child(argument, call, 1) {
         const Node *value = value_in(argument);
-        if (residency_of(self->residence, value)->calls_back)
+        if (residency_of(self->locations, value)->calls_back)
             wrap(site_for(self, value, text_format(self->arena, "let %s call %%s", library),
                           short_text(value)),
                  value, text_format(self->arena, "%s(", use_converter(self, value, HOST_CALLBACK)),
@@ -120,9 +121,9 @@ static void mend_call(Porter *self, const Node *call, const char *library, const
 
 static void send_if_array(Porter *self, const Node *node, const char *deed)
 {
-    Held value = held_at(self->residence, node);
+    Location value = location_at(self->locations, node);
 
-    if (held_has(value, H_DEVICE) || !(value.kinds & H_FOREIGN))
+    if (location_has(value, H_DEVICE) || !(value.kinds & H_FOREIGN))
         send_to_host(self, node, deed);
 }
 
@@ -132,7 +133,7 @@ static bool may_get_arrays(const Porter *self, const Node *node, const char *lib
     if (self->names_numpy || text_among(library, "matplotlib pandas h5py SciPy"))
         return true;
     each_node(part, self->module->tree, node_statement((Node *)node))
-        if (held_has(held_at(self->residence, part), H_DEVICE))
+        if (location_has(location_at(self->locations, part), H_DEVICE))
             return true;
     return false;
 }
@@ -146,7 +147,7 @@ static void mend_operands(Porter *self, const Node *node, const char *library)
         mend_call(self, node, library, deed);
     } else if (node->kind == N_SUBSCRIPT) {
         each_child(index, node, 1)
-            if (held_has(held_at(self->residence, index), H_DEVICE))
+            if (location_has(location_at(self->locations, index), H_DEVICE))
                 send_to_host(self, index, deed);
     } else if (node->kind != N_ATTRIBUTE) {
         each_child(operand, node, 0)
@@ -161,7 +162,7 @@ static void mend_operands(Porter *self, const Node *node, const char *library)
 
 void mend_boundary(Porter *self, const Node *node)
 {
-    const Residency *known = residency_of(self->residence, node);
+    const Residency *known = residency_of(self->locations, node);
 
     if (known->library && !may_get_arrays(self, node, known->library))
         return;

@@ -20,8 +20,8 @@ static void check_name(Porter *self, const Node *node, const char *dotted)
 {
     const Node *parent = node->parent;
 
-    if ((parent->kind == N_ATTRIBUTE && target_name_at(self->residence, parent)) ||
-        is_numpys_name(self->residence, dotted) || residency_of(self->residence, parent)->library)
+    if ((parent->kind == N_ATTRIBUTE && target_name_at(self->locations, parent)) ||
+        is_numpys_name(self->locations, dotted) || residency_of(self->locations, parent)->library)
         return;
     if (target_support(self->target, dotted) == SUPPORT_MISSING)
         leave_lacking(self, node, text_format(self->arena, "`%s`", dotted), dotted);
@@ -33,7 +33,7 @@ static void check_name(Porter *self, const Node *node, const char *dotted)
 
 static bool is_on_target(const Porter *self, const Node *node)
 {
-    Held value = held_at(self->residence, node);
+    Location value = location_at(self->locations, node);
 
     return value.kinds & H_DEVICE && !(value.kinds & (H_CONTAINER | H_TEXT | H_TABLE));
 }
@@ -42,7 +42,7 @@ static bool is_on_target(const Porter *self, const Node *node)
 static bool check_gap(Porter *self, const Node *node)
 {
     const Node *subject = node->kind == N_CALL ? node->kids[0] : node;
-    const char *dotted = node->kind == N_CALL ? target_name_at(self->residence, subject) : NULL;
+    const char *dotted = node->kind == N_CALL ? target_name_at(self->locations, subject) : NULL;
     bool has_owner = subject->kind == N_ATTRIBUTE || subject->kind == N_SUBSCRIPT;
 
     if (!dotted && !(has_owner && is_on_target(self, subject->kids[0])))
@@ -57,7 +57,7 @@ static void check_dtype(Porter *self, const Node *call)
 {
     const Node *dtype = call_argument(call, -1, "dtype");
 
-    if (dtype && target_name_at(self->residence, call->kids[0]) &&
+    if (dtype && target_name_at(self->locations, call->kids[0]) &&
         (dtype->kind == N_LIST ||
          text_among(text_of(dtype), "object 'O' \"O\" 'object' \"object\"") ||
          (dtype->kind == N_ATTRIBUTE &&
@@ -72,8 +72,8 @@ static bool computes_with_mask(const Porter *self, const Node *node)
 {
     const char *name = node->kind == N_CALL ? node->kids[0]->name : NULL;
 
-    if (is_asked_on_host(self->residence, MASKED_ARRAYS) ||
-        list_contains(self->finder->options->on_host, "ALL"))
+    if (is_asked_on_host(self->locations, MASKED_ARRAYS) ||
+        list_contains(self->context->options->on_host, "ALL"))
         return false;
     if (!name)
         return node->kind != N_SUBSCRIPT && node->kind != N_ATTRIBUTE;
@@ -86,11 +86,11 @@ static const Node *filled_array(const Porter *self, const Node *call)
     const Node *out = call_argument(call, -1, "out");
 
     out = out ? out : call_argument(call, -1, "output");
-    if (out && held_at(self->residence, out).kinds & H_DEVICE)
+    if (out && location_at(self->locations, out).kinds & H_DEVICE)
         return out;
-    if (residency_of(self->residence, call)->fills)
+    if (residency_of(self->locations, call)->fills)
         each_child(argument, call, 1)
-            if (held_has(held_at(self->residence, argument), H_DEVICE))
+            if (location_has(location_at(self->locations, argument), H_DEVICE))
                 return argument;
     return NULL;
 }
@@ -128,8 +128,8 @@ static void check_import(Porter *self, const Node *imported)
 {
     Arena *arena = self->arena;
     const char *package = text_slice(arena, imported->name, strcspn(imported->name, "."));
-    const char *unported = unported_source(self->residence, imported);
-    Held bound = held_at(self->residence, imported->count ? imported->kids[0] : NULL);
+    const char *unported = unported_source(self->locations, imported);
+    Location bound = location_at(self->locations, imported->count ? imported->kids[0] : NULL);
 
     if (unported && !node_index(imported))
         leave(self, imported, text_format(arena, "port `%s` too", unported),
@@ -139,7 +139,7 @@ static void check_import(Porter *self, const Node *imported)
              !text_equal(package, target_package(self->target)))
         leave(self, imported, text_format(arena, "do without `%s`", package),
               "the file uses one GPU runtime", NULL);
-    else if (text_equal(imported->name, "numpy") && held_name(bound, NAMES_NUMPY) &&
+    else if (text_equal(imported->name, "numpy") && location_name(bound, NAMES_NUMPY) &&
              !text_starts_with(imported->kids[0]->name, HOST_ALIAS) &&
              imported->kids[0]->symbol->bindings.count == 1)
         leave(self, imported,
@@ -167,13 +167,13 @@ static const Node *copied_source(const Porter *self, const Node *call)
 
     if (!function || !function->name || !text_among(function->name, COPIERS))
         return NULL;
-    const Node *source = target_name_at(self->residence, function) ? call_argument(call, 0, NULL)
+    const Node *source = target_name_at(self->locations, function) ? call_argument(call, 0, NULL)
                          : function->kind == N_ATTRIBUTE           ? function->kids[0]
                                                                    : NULL;
     bool is_named = node_is(source, N_NAME) || node_is(source, N_ATTRIBUTE);
     return is_named && is_on_target(self, source) &&
                    (!text_starts_with(function->name, "diag") ||
-                    held_at(self->residence, source).ranks == RANK_2)
+                    location_at(self->locations, source).ranks == RANK_2)
                ? source
                : NULL;
 }
@@ -209,8 +209,8 @@ static void check_store(Porter *self, const Node *target)
 
 void find_leftover(Porter *self, const Node *node)
 {
-    const char *dotted = target_name_at(self->residence, node);
-    const char *library = residency_of(self->residence, node)->library;
+    const char *dotted = target_name_at(self->locations, node);
+    const char *library = residency_of(self->locations, node)->library;
 
     if (node->kind == N_CALL) {
         check_traps(self, node);

@@ -2,7 +2,7 @@
  * A copy of one view mends each. */
 #include "recipes/port/import.h"
 
-#include "rewrite/facts/api.h"
+#include "rewrite/library/api.h"
 
 /* On cuPyNumeric, `a[:] = a.T` does nothing and `a += a.T` aborts. */
 static void copy_own_transpose(Porter *self, const Node *statement)
@@ -14,12 +14,12 @@ static void copy_own_transpose(Porter *self, const Node *statement)
         (statement->kind == N_ASSIGN && target->kind != N_SUBSCRIPT))
         return;
     const Node *source =
-        target_name_at(self->residence, turned) ? call_argument(value, 0, NULL) : turned->kids[0];
+        target_name_at(self->locations, turned) ? call_argument(value, 0, NULL) : turned->kids[0];
     while (node_is(source, N_SUBSCRIPT))
         source = source->kids[0];
     while (target->kind == N_SUBSCRIPT)
         target = target->kids[0];
-    if (source && held_at(self->residence, source).kinds & (H_DEVICE | H_UNKNOWN) &&
+    if (source && location_at(self->locations, source).kinds & (H_DEVICE | H_UNKNOWN) &&
         node_equal(self->module->tree, source, target))
         wrap(site_for(self, value, "copy %s, which overlaps its destination", brief_text(value)),
              value, "", ".copy()");
@@ -48,7 +48,7 @@ static void copy_crossed_view(Porter *self, const Node *left, const Node *right,
 
     if (turned && (array->kind == N_NAME || array->kind == N_ATTRIBUTE) &&
         node_equal(tree, array, other) && (is_outer || !node_equal(tree, left, right)) &&
-        held_at(self->residence, right).kinds & (H_DEVICE | H_UNKNOWN))
+        location_at(self->locations, right).kinds & (H_DEVICE | H_UNKNOWN))
         wrap(
             site_for(self, right, "copy %s, which meets another view of itself", brief_text(right)),
             right, "", ".copy()");
@@ -56,7 +56,7 @@ static void copy_crossed_view(Porter *self, const Node *left, const Node *right,
 
 static void mend_call(Porter *self, const Node *call)
 {
-    const char *dotted = target_name_at(self->residence, call->kids[0]);
+    const char *dotted = target_name_at(self->locations, call->kids[0]);
     bool is_outer = text_equal(dotted, "numpy.outer");
 
     if (is_outer || api_is_ufunc(api_function(dotted)))
@@ -65,7 +65,7 @@ static void mend_call(Porter *self, const Node *call)
 
 void mend_overlaps(Porter *self, const Node *node)
 {
-    if (self->target != TARGET_CUPYNUMERIC || residency_of(self->residence, node)->library)
+    if (self->target != TARGET_CUPYNUMERIC || residency_of(self->locations, node)->library)
         return;
     if (node->kind == N_UPDATE || node->kind == N_ASSIGN)
         copy_own_transpose(self, node);

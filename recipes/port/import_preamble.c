@@ -2,7 +2,7 @@
  * carries its own, so that it depends on nothing of numlift's, and can be moved or run alone. */
 #include "recipes/port/import.h"
 
-#include "rewrite/proposal.h"
+#include "rewrite/engine/proposal.h"
 #include "rewrite/syntax/cells.h"
 
 #include <string.h>
@@ -72,8 +72,9 @@ static bool imports_numpy_as(const Porter *self, const Symbol *symbol, Naming na
         const Node *source = (*binding)->parent;
         if (source->kind != N_IMPORTED && !node_is(source->kids[0], N_NONE))
             return false;
-        found |= text_equal(held_name(held_at(self->residence, *binding), naming), "numpy") &&
-                 !frame_of(*binding)->parent;
+        found |=
+            text_equal(location_name(location_at(self->locations, *binding), naming), "numpy") &&
+            !frame_of(*binding)->parent;
     }
     return found;
 }
@@ -151,7 +152,7 @@ static bool imports_arrays(const Porter *self, const Node *statement)
 {
     each_node(node, self->module->tree, statement)
         if (node->kind == N_IMPORTED && !frame_of(node)->parent &&
-            held_name(held_at(self->residence, node), NAMES_TARGET))
+            location_name(location_at(self->locations, node), NAMES_TARGET))
             return true;
     return false;
 }
@@ -223,7 +224,7 @@ void add_preamble(Porter *self)
     if (self->uses_host_alias)
         add_text(self, &imports, "import numpy as $h\n");
     Rewrite *carrier = self->first_swap;
-    vec_each(rewrite, self->finder->rewrites)
+    vec_each(rewrite, self->context->rewrites)
         carrier = carrier || !(*rewrite)->edits.count || is_refuted(*rewrite) ? carrier : *rewrite;
     if (!carrier)
         return;

@@ -8,21 +8,21 @@
 
 static const char AS_NUMBER[] = "use %s as a number";
 
-static bool may_be_scalar(Held value)
+static bool may_be_scalar(Location value)
 {
     return (value.kinds & H_DEVICE && value.ranks & RANK_0) ||
            (value.kinds & H_TUPLE && value.item && may_be_scalar(*value.item));
 }
 
-static bool is_scalar(Held value)
+static bool is_scalar(Location value)
 {
     return value.kinds & H_DEVICE && value.ranks == RANK_0 &&
-           held_only(value, H_DEVICE | H_NUMBER | H_NONE | H_NAMED | H_INERT);
+           location_only(value, H_DEVICE | H_NUMBER | H_NONE | H_NAMED | H_INERT);
 }
 
 static void make_number(Porter *self, const Node *node)
 {
-    if (node && may_be_scalar(held_at(self->residence, node)))
+    if (node && may_be_scalar(location_at(self->locations, node)))
         send_to_host(self, node, AS_NUMBER);
 }
 
@@ -40,7 +40,7 @@ static bool is_kept(const Node *node)
 }
 
 /* A total that starts as a number, and may stay one. */
-static bool is_shared_total(const Node *target, Held old)
+static bool is_shared_total(const Node *target, Location old)
 {
     bool shared = false;
 
@@ -73,11 +73,11 @@ static bool has_call(const Node *root)
 static void rebind_scalar(Porter *self, const Node *update)
 {
     const Node *value = update->kids[0], *target = update->kids[1];
-    Held old = held_at(self->residence, update);
+    Location old = location_at(self->locations, update);
 
     if (has_call(target) || !(is_scalar(old) || is_shared_total(target, old)) ||
         (target->kind == N_SUBSCRIPT &&
-         !held_only(held_at(self->residence, target->kids[0]), H_CONTAINER)))
+         !location_only(location_at(self->locations, target->kids[0]), H_CONTAINER)))
         return;
     bool enclose = value->outer.start == value->span.start &&
                    precedence_of(value) < right_operand_needs(update->op);
@@ -91,19 +91,19 @@ static void rebind_scalar(Porter *self, const Node *update)
 
 static void print_as_numpy(Porter *self, const Node *node)
 {
-    Held value = held_at(self->residence, node);
+    Location value = location_at(self->locations, node);
     const char *after = tree_of(node)->text.data + node->outer.end;
 
     after += strspn(after, " ");
     /* In f"{x=}" the text of the expression is printed too. */
-    if (*after != '=' && held_has(value, H_DEVICE) &&
+    if (*after != '=' && location_has(value, H_DEVICE) &&
         (value.kinds & (H_LIST | H_TUPLE | H_DICT) || text_starts_with(after, "!r")))
         send_to_host(self, node, "print %s as NumPy does");
 }
 
 static void give_keys(Porter *self, const Node *keys)
 {
-    if (keys->kind != N_STARRED && held_has(held_at(self->residence, keys), H_DEVICE))
+    if (keys->kind != N_STARRED && location_has(location_at(self->locations, keys), H_DEVICE))
         send_to_host(self, keys, "give %s to Python as NumPy's");
 }
 
@@ -115,11 +115,11 @@ static void mend_builtin(Porter *self, const Node *call, const char *name)
     if (!first)
         return;
     if (text_among(name, "isinstance hash type"))
-        make_number(self, is_scalar(held_at(self->residence, first)) ? first : NULL);
+        make_number(self, is_scalar(location_at(self->locations, first)) ? first : NULL);
     else if (text_equal(name, "dict") && is_call_to(first, "builtins", "zip") && first->count > 1)
         give_keys(self, first->kids[1]);
     else if (text_among(name, "repr set frozenset") &&
-             held_has(held_at(self->residence, first), H_DEVICE))
+             location_has(location_at(self->locations, first), H_DEVICE))
         send_to_host(self, first, "give %s to Python as NumPy's");
     each_child(argument, call, 1) {
         if (text_among(name, "print str") && argument->kind != N_STARRED)
@@ -129,14 +129,14 @@ static void mend_builtin(Porter *self, const Node *call, const char *name)
     }
 }
 
-static bool is_sequence(Held value)
+static bool is_sequence(Location value)
 {
-    return held_only(value, H_LIST | H_TUPLE | H_ITERABLE);
+    return location_only(value, H_LIST | H_TUPLE | H_ITERABLE);
 }
 
 static void make_array(Porter *self, const Node *node)
 {
-    if (is_sequence(held_at(self->residence, node)) && node->kind != N_STARRED)
+    if (is_sequence(location_at(self->locations, node)) && node->kind != N_STARRED)
         wrap(site_for(self, node, "make %s an array, as CuPy takes no list", brief_text(node)),
              node, text_format(self->arena, "%s.asarray(", use_package(self, node)), ")");
 }
@@ -161,7 +161,7 @@ static int array_arguments(const char *dotted, const char *name)
 static void give_cupy_arrays(Porter *self, const Node *call, const char *dotted, const char *name)
 {
     const Node *first = call_argument(call, 0, NULL);
-    Held items = held_at(self->residence, first);
+    Location items = location_at(self->locations, first);
 
     if (text_among(name, "concatenate stack vstack hstack dstack column_stack")) {
         if (node_is(first, N_LIST) || node_is(first, N_TUPLE))
@@ -172,8 +172,8 @@ static void give_cupy_arrays(Porter *self, const Node *call, const char *dotted,
     for (int place = 0; place < array_arguments(dotted, name); place++)
         if (call_argument(call, place, NULL))
             make_array(self, call_argument(call, place, NULL));
-    if (text_among(name, "array asarray") && items.item && held_has(items, H_DEVICE) &&
-        held_has(items, H_NUMBER))
+    if (text_among(name, "array asarray") && items.item && location_has(items, H_DEVICE) &&
+        location_has(items, H_NUMBER))
         send_to_host(self, first, "gather %s on the host, as it mixes numbers and arrays");
 }
 
@@ -193,7 +193,7 @@ static void mend_array_call(Porter *self, const Node *call, const char *dotted)
 static void mend_method(Porter *self, const Node *call)
 {
     const Node *method = call->kids[0];
-    Held receiver = held_at(self->residence, method->kids[0]);
+    Location receiver = location_at(self->locations, method->kids[0]);
 
     if (text_among(method->name, "is_integer as_integer_ratio hex"))
         make_number(self, method->kids[0]);
@@ -208,16 +208,16 @@ static void mend_method(Porter *self, const Node *call)
 
 static void mend_call(Porter *self, const Node *call)
 {
-    Held function = held_at(self->residence, call->kids[0]);
-    const char *builtin = held_name(function, NAMES_BUILTIN);
-    const char *dotted = target_name_at(self->residence, call->kids[0]);
+    Location function = location_at(self->locations, call->kids[0]);
+    const char *builtin = location_name(function, NAMES_BUILTIN);
+    const char *dotted = target_name_at(self->locations, call->kids[0]);
 
     if (builtin)
         mend_builtin(self, call, builtin);
     else if (dotted)
         mend_array_call(self, call, dotted);
     else if (call->count > 1 &&
-             (text_equal(held_name(function, NAMES_LIBRARY), "collections.Counter") ||
+             (text_equal(location_name(function, NAMES_LIBRARY), "collections.Counter") ||
               text_equal(text_of(call->kids[0]), "dict.fromkeys")))
         give_keys(self, call->kids[1]);
     else if (call->kids[0]->kind == N_ATTRIBUTE)
@@ -226,15 +226,16 @@ static void mend_call(Porter *self, const Node *call)
 
 static void mend_subscript(Porter *self, const Node *node)
 {
-    Held owner = held_at(self->residence, node->kids[0]);
+    Location owner = location_at(self->locations, node->kids[0]);
     bool on_cupy = self->target == TARGET_CUPY;
 
-    if (held_only(owner, H_DICT) || (on_cupy && held_only(owner, H_LIST | H_TUPLE | H_TEXT)))
+    if (location_only(owner, H_DICT) ||
+        (on_cupy && location_only(owner, H_LIST | H_TUPLE | H_TEXT)))
         each_child(index, node, 1)
             make_number(self, index);
     /* An element of CuPy's is a view, and would follow later stores. */
     if (on_cupy && owner.kinds & H_DEVICE && !(node->flags & IS_STORE) && is_kept(node) &&
-        is_scalar(held_at(self->residence, node)))
+        is_scalar(location_at(self->locations, node)))
         wrap(site_for(self, node, "copy %s, which is a view on CuPy", brief_text(node)), node, "",
              ".copy()");
 }
@@ -244,13 +245,13 @@ static void mend_format(Porter *self, const Node *node)
     const Node *values = node->kids[1];
 
     if (strstr(text_of(node->kids[0]), "%r")) {
-        if (held_has(held_at(self->residence, values), H_DEVICE))
+        if (location_has(location_at(self->locations, values), H_DEVICE))
             send_to_host(self, values, "print %s as NumPy does");
     } else if (values->kind == N_TUPLE) {
         each_child(value, values, 0)
             if (value->kind != N_STARRED)
                 print_as_numpy(self, value);
-    } else if (held_only(held_at(self->residence, values), H_LIST)) {
+    } else if (location_only(location_at(self->locations, values), H_LIST)) {
         print_as_numpy(self, values);
     }
 }
@@ -259,10 +260,10 @@ static void mend_operation(Porter *self, const Node *node)
 {
     for (int side = 0; side < 2; side++) {
         const Node *operand = node->kids[side];
-        Held own = held_at(self->residence, operand);
-        Held other = held_at(self->residence, node->kids[1 - side]);
-        bool repeats = node->op == OP_MULTIPLY && held_only(other, H_LIST | H_TUPLE | H_TEXT);
-        bool looks_up = node->op >= OP_IN && !side && held_only(other, H_DICT | H_ITERABLE);
+        Location own = location_at(self->locations, operand);
+        Location other = location_at(self->locations, node->kids[1 - side]);
+        bool repeats = node->op == OP_MULTIPLY && location_only(other, H_LIST | H_TUPLE | H_TEXT);
+        bool looks_up = node->op >= OP_IN && !side && location_only(other, H_DICT | H_ITERABLE);
         if ((repeats && is_scalar(own)) || looks_up)
             make_number(self, operand);
         else if (self->target == TARGET_CUPY && node->op < OP_IN && other.kinds == H_DEVICE &&
@@ -287,7 +288,7 @@ static void mend_field(Porter *self, const Node *node)
         start--;
     const char *label = tree_text(self->module->tree, (Span){start, end});
     if (text[start - 1] != '{' || text[end] != '}' || strpbrk(label, "{}\\\n") ||
-        !held_has(held_at(self->residence, node), H_DEVICE))
+        !location_has(location_at(self->locations, node), H_DEVICE))
         return;
     Rewrite *rewrite = site_for(self, node, "spell out %s", label);
     const Node *statement = node_statement((Node *)node);
@@ -299,7 +300,7 @@ void mend_scalars(Porter *self, const Node *node)
 {
     if (node_is(node->parent, N_STRING))
         mend_field(self, node);
-    if (residency_of(self->residence, node)->library)
+    if (residency_of(self->locations, node)->library)
         return;
     if (node->kind == N_UPDATE)
         rebind_scalar(self, node);

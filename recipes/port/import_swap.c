@@ -16,17 +16,17 @@ static bool is_read(const Node *name)
 
 bool stays_on_numpy(const Porter *self, const Node *imported)
 {
-    if (!is_swapped_import(self->residence, imported))
+    if (!is_swapped_import(self->locations, imported))
         return text_starts_with(imported->name, NUMPY);
     /* RR-api may have replaced every use of it. */
-    return is_numpys_name(self->residence, imported->name) ||
+    return is_numpys_name(self->locations, imported->name) ||
            (imported->count && !is_read(imported->kids[0]) &&
             target_support(self->target, imported->name) == SUPPORT_MISSING);
 }
 
 static bool is_swapped(const Porter *self, const Node *imported)
 {
-    return is_swapped_import(self->residence, imported) && !stays_on_numpy(self, imported);
+    return is_swapped_import(self->locations, imported) && !stays_on_numpy(self, imported);
 }
 
 static Rewrite *swap_site(Porter *self, const Node *statement)
@@ -94,10 +94,10 @@ static void add_pylab_line(Porter *self, const Node *statement, const char *modu
     StringList names = {0};
 
     vec_each(node, self->module->tree->nodes) {
-        const char *dotted = target_name_at(self->residence, *node);
-        if (dotted && residency_of(self->residence, *node)->from_pylab &&
+        const char *dotted = target_name_at(self->locations, *node);
+        if (dotted && residency_of(self->locations, *node)->from_pylab &&
             text_equal(dotted, text_format(self->arena, "%s.%s", module, (*node)->name)) &&
-            !is_numpys_name(self->residence, dotted) && !list_contains(names, (*node)->name))
+            !is_numpys_name(self->locations, dotted) && !list_contains(names, (*node)->name))
             vec_push(self->arena, &names, (*node)->name);
     }
     list_sort(names);
@@ -115,7 +115,7 @@ static void override_pylab(Porter *self, const Node *statement)
     Buffer lines = {.arena = self->arena};
     uint32_t end = statement_end(statement);
 
-    if (alias && residency_of(self->residence, alias)->from_pylab)
+    if (alias && residency_of(self->locations, alias)->from_pylab)
         buffer_printf(&lines, "%simport %s as np", separator_after(statement),
                       target_package(self->target));
     for (size_t i = 0; i < COUNT_OF(MODULES); i++)
@@ -143,12 +143,12 @@ void swap_import(Porter *self, const Node *statement)
 /* cuPyNumeric loads an HDF5 library of its own, on which h5py cannot start. */
 void load_h5py_first(Porter *self)
 {
-    if (self->target != TARGET_CUPYNUMERIC || !starts_program_with_h5py(self->residence))
+    if (self->target != TARGET_CUPYNUMERIC || !starts_program_with_h5py(self->locations))
         return;
     vec_each(node, self->module->tree->nodes) {
-        Held value = held_at(self->residence, *node);
-        const char *library = held_name(value, NAMES_LIBRARY);
-        if ((*node)->kind != N_IMPORTED || held_name(value, NAMES_NUMPY))
+        Location value = location_at(self->locations, *node);
+        const char *library = location_name(value, NAMES_LIBRARY);
+        if ((*node)->kind != N_IMPORTED || location_name(value, NAMES_NUMPY))
             continue;
         if (library && text_starts_with(library, "h5py") && !frame_of(*node)->parent)
             return;
@@ -182,24 +182,24 @@ static const char *reason_for_host(const Porter *self, const Node *node, const c
 
     if (is_compiled_for_host(node))
         return "keep NumPy's %s in compiled code";
-    if (is_numpys_name(self->residence, dotted))
+    if (is_numpys_name(self->locations, dotted))
         return is_work ? "run %s on the host, as asked" : "take %s from NumPy";
-    if (is_first && residency_of(self->residence, parent)->moves_to_host)
+    if (is_first && residency_of(self->locations, parent)->moves_to_host)
         return "keep %s on the host, where its operands are";
     if (is_first && parent->kind == N_SUBSCRIPT && text_equal(dotted, "numpy.ndarray"))
         return "take %s from NumPy";
     if (!is_first && call->kind == N_CALL && is_work &&
-        residency_of(self->residence, call)->library)
+        residency_of(self->locations, call)->library)
         return "give the library NumPy's own %s";
     return NULL;
 }
 
 void mend_name(Porter *self, const Node *node)
 {
-    const char *dotted = target_name_at(self->residence, node);
+    const char *dotted = target_name_at(self->locations, node);
 
     if (!dotted ||
-        (node->parent->kind == N_ATTRIBUTE && target_name_at(self->residence, node->parent)))
+        (node->parent->kind == N_ATTRIBUTE && target_name_at(self->locations, node->parent)))
         return;
     const char *deed = reason_for_host(self, node, dotted), *rest = dotted + strlen(NUMPY);
     if (deed && !is_numpys_already(self, node))
@@ -226,11 +226,12 @@ static void mend_annotated_name(Porter *self, const Node *statement, Span span)
         scope_lookup(statement->scope, text_slice(self->arena, text, (size_t)(rest - text)));
 
     if (!root || !root->bindings.count ||
-        !text_equal(held_name(held_at(self->residence, root->bindings.items[0]), NAMES_TARGET),
-                    NUMPY))
+        !text_equal(
+            location_name(location_at(self->locations, root->bindings.items[0]), NAMES_TARGET),
+            NUMPY))
         return;
     const char *dotted = text_format(self->arena, "%s%s", NUMPY, rest);
-    if (is_numpys_name(self->residence, dotted) ||
+    if (is_numpys_name(self->locations, dotted) ||
         target_support(self->target, dotted) == SUPPORT_MISSING ||
         (text_equal(rest, ".ndarray") && tree->text.data[span.end] == '['))
         replace_span(site_for(self, statement, "take %s from NumPy", rest + 1), statement, span,

@@ -1,7 +1,7 @@
 #include "recipes/port/numba.h"
 
-#include "rewrite/facts/calls.h"
-#include "rewrite/facts/flow.h"
+#include "rewrite/analysis/calls.h"
+#include "rewrite/analysis/flow.h"
 
 #include <string.h>
 

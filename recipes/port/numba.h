@@ -2,7 +2,7 @@
 #ifndef NUMLIFT_RECIPES_NUMBA_H
 #define NUMLIFT_RECIPES_NUMBA_H
 
-#include "rewrite/facts/module.h"
+#include "rewrite/analysis/module.h"
 
 bool uses_numba(Module *module);
 /* A call of one of the space-separated `names` in numba.cuda: "to_device", "local.array". */

@@ -10,7 +10,7 @@
 #include "recipes/common/conditions.h"
 #include "recipes/port/rng_draws.h"
 #include "recipes/recipes.h"
-#include "rewrite/facts/gaps.h"
+#include "rewrite/analysis/gaps.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -125,11 +125,11 @@ static const Node *earliest(const Stream *stream, const Node *node)
     return tree_of(node)->nodes.items[id];
 }
 
-static void use_own_generator(Finder *finder, const Stream *stream)
+static void use_own_generator(RecipeContext *context, const Stream *stream)
 {
     const Node *origin = stream->origin, *seed = seed_of(origin);
-    Target target = finder->options->target;
-    Rewrite *rw = propose(finder, origin, "seed and draw from `%s` as %s can, %s",
+    Target target = context->options->target;
+    Rewrite *rw = propose(context, origin, "seed and draw from `%s` as %s can, %s",
                           brief_text(origin), runtime_name(target), CHANGES);
     Library library = {.rw = rw, .where = earliest(stream, origin)};
 
@@ -139,7 +139,7 @@ static void use_own_generator(Finder *finder, const Stream *stream)
         (seed && (needs_order(stream, target) || honoured_seed(&library, seed, target))))
         replace(rw, origin, "%s", new_generator(&library, stream, origin, target));
     else if (!changed)
-        finder->rewrites.count--;
+        context->rewrites.count--;
     library_close(&library);
 }
 
@@ -172,13 +172,13 @@ static bool seeding_comes_first(const Stream *stream)
     return true;
 }
 
-static void replace_global(Finder *finder, const Stream *stream)
+static void replace_global(RecipeContext *context, const Stream *stream)
 {
-    Target target = finder->options->target;
-    Rewrite *rw = propose(finder, stream->uses.items[0], "draw from a generator of %s's own, %s",
+    Target target = context->options->target;
+    Rewrite *rw = propose(context, stream->uses.items[0], "draw from a generator of %s's own, %s",
                           runtime_name(target), CHANGES);
     Library library = {.rw = rw, .where = stream->uses.items[0]};
-    const char *name = library_fresh_name(finder->module, "rng");
+    const char *name = library_fresh_name(context->module, "rng");
     bool seeded = false;
 
     mark(rw, ROUNDS_DIFFERENTLY);
@@ -187,7 +187,7 @@ static void replace_global(Finder *finder, const Stream *stream)
             continue;
         const Node *call = use_call(*use), *seed = seed_of(call);
         /* SciPy and the like go on drawing from NumPy's stream. */
-        if (seed && libraries_may_draw(finder->module)) {
+        if (seed && libraries_may_draw(context->module)) {
             require(rw, !effects_of(seed), "working out the seed has no effect");
             insert_before(rw, call->parent, "%s(%s)", library_host_name(&library, "random.seed"),
                           argument_text(seed));
@@ -198,7 +198,7 @@ static void replace_global(Finder *finder, const Stream *stream)
     if (!seeded)
         library_add_variable(
             &library, name,
-            text_format(finder->arena, "%s()",
+            text_format(context->arena, "%s()",
                         library_array_name(&library, library.where, "random.default_rng")));
     write_draws(stream, &library, target, name);
     library_close(&library);
@@ -237,11 +237,11 @@ static void move_to_device(Library *library, const Node *use, bool is_global)
         replace(rw, use, "%s", host_spelling(library, use));
 }
 
-static void keep_on_host(Finder *finder, const Stream *stream)
+static void keep_on_host(RecipeContext *context, const Stream *stream)
 {
     const Node *first = stream->origin ? stream->origin : stream->uses.items[0];
-    Rewrite *rw = propose(finder, first, "keep NumPy's own stream, and move its draws to %s",
-                          runtime_name(finder->options->target));
+    Rewrite *rw = propose(context, first, "keep NumPy's own stream, and move its draws to %s",
+                          runtime_name(context->options->target));
     Library library = {.rw = rw, .where = earliest(stream, first)};
 
     vec_each(use, stream->uses)
@@ -266,14 +266,14 @@ static const Node *handed_to_library(const Stream *stream)
     return NULL;
 }
 
-static void wrap_stream(Finder *finder, const Stream *stream)
+static void wrap_stream(RecipeContext *context, const Stream *stream)
 {
-    const PlanOptions *options = finder->options;
+    const PlanOptions *options = context->options;
     const Node *first = stream->origin ? stream->origin : stream->uses.items[0];
-    bool on_device = !options->host_rng && has_device_methods(finder->module, options->target);
+    bool on_device = !options->host_rng && has_device_methods(context->module, options->target);
     const char *methods =
-        on_device && !options->only_weighs ? device_methods(finder->module, options->target) : "";
-    Rewrite *rw = propose(finder, first,
+        on_device && !options->only_weighs ? device_methods(context->module, options->target) : "";
+    Rewrite *rw = propose(context, first,
                           on_device ? "draw arrays on %s, seeded from NumPy's generator, %s"
                                     : "keep NumPy's own stream, and move its draws to %s%.0s",
                           runtime_name(options->target), CHANGES);
@@ -281,7 +281,7 @@ static void wrap_stream(Finder *finder, const Stream *stream)
     const char *class = library_class(&library, "_Random", methods);
 
     mark(rw, on_device ? ROUNDS_DIFFERENTLY : 0);
-    require(rw, !module_test(finder->module, project_tests_generators),
+    require(rw, !module_test(context->module, project_tests_generators),
             "no `isinstance` in the project asks for NumPy's classes of generator");
     if (stream->origin) {
         require_none(rw, handed_to_library(stream), "gives it to one",
@@ -289,9 +289,9 @@ static void wrap_stream(Finder *finder, const Stream *stream)
         wrap_in_call(rw, first, class);
         replace(rw, first->kids[0], "%s", host_spelling(&library, first->kids[0]));
     } else {
-        const char *name = library_fresh_name(finder->module, "_random");
+        const char *name = library_fresh_name(context->module, "_random");
         library_add_variable(&library, name,
-                             text_format(finder->arena, "%s(%s, shared=True)", class,
+                             text_format(context->arena, "%s(%s, shared=True)", class,
                                          library_host_name(&library, "random")));
         vec_each(use, stream->uses)
             replace(rw, *use, "%s%s%s", name, *use_name(*use) ? "." : "", use_name(*use));
@@ -299,79 +299,79 @@ static void wrap_stream(Finder *finder, const Stream *stream)
     library_close(&library);
 }
 
-static void visit_global(Finder *finder, const Node *use)
+static void visit_global(RecipeContext *context, const Node *use)
 {
-    const PlanOptions *options = finder->options;
+    const PlanOptions *options = context->options;
 
     for (uint32_t id = use->id; id-- > 0;)
-        if (is_global_draw(options->target, finder->module->tree->nodes.items[id]))
+        if (is_global_draw(options->target, context->module->tree->nodes.items[id]))
             return;
-    Stream stream = global_stream(finder);
+    Stream stream = global_stream(context);
     if (options->host_rng || draws_no_array(&stream)) {
-        keep_on_host(finder, &stream);
+        keep_on_host(context, &stream);
         return;
     }
     if (all_suit_device(&stream, options->target)) {
         /* CuPy honours `seed`, and has all of the legacy draws. */
-        if (options->target == TARGET_CUPY && !libraries_may_draw(finder->module))
+        if (options->target == TARGET_CUPY && !libraries_may_draw(context->module))
             return;
         if (seeding_comes_first(&stream))
-            replace_global(finder, &stream);
+            replace_global(context, &stream);
     }
-    wrap_stream(finder, &stream);
+    wrap_stream(context, &stream);
 }
 
-static void visit_generator(Finder *finder, const Node *origin, const char *name)
+static void visit_generator(RecipeContext *context, const Node *origin, const char *name)
 {
-    const PlanOptions *options = finder->options;
-    Stream stream = stream_made_by(finder, origin);
-    size_t proposed = finder->rewrites.count;
+    const PlanOptions *options = context->options;
+    Stream stream = stream_made_by(context, origin);
+    size_t proposed = context->rewrites.count;
 
     if (origin->parent->kind == N_CALL &&
         text_equal(helper_named_by(origin->parent->kids[0]), "helper._InOrder"))
         return;
     if (!stream.escapes && (options->host_rng || stream.library_call || draws_no_array(&stream))) {
-        keep_on_host(finder, &stream);
+        keep_on_host(context, &stream);
         return;
     }
     if (!options->host_rng && !text_equal(name, "Generator") && !call_has_splat(origin) &&
         step_of(origin) && all_suit_device(&stream, options->target)) {
-        use_own_generator(finder, &stream);
-        if (finder->rewrites.count == proposed)
+        use_own_generator(context, &stream);
+        if (context->rewrites.count == proposed)
             return;
     }
-    wrap_stream(finder, &stream);
+    wrap_stream(context, &stream);
 }
 
 /* Seed sequences and bit generators only ever feed a generator of NumPy's, or `_seed`. */
-static void keep_source_on_host(Finder *finder, const Node *node)
+static void keep_source_on_host(RecipeContext *context, const Node *node)
 {
-    Rewrite *rw = propose(finder, node, "keep `%s` on the host", brief_text(node));
+    Rewrite *rw = propose(context, node, "keep `%s` on the host", brief_text(node));
     Library library = {.rw = rw, .where = node};
 
     replace(rw, node, "%s", host_spelling(&library, node));
 }
 
-static void visit_node(Finder *finder, const Node *node)
+static void visit_node(RecipeContext *context, const Node *node)
 {
-    const char *name = random_name(finder->options->target, node);
+    const char *name = random_name(context->options->target, node);
 
     if (!name)
         return;
-    if (is_global_draw(finder->options->target, node))
-        visit_global(finder, node);
+    if (is_global_draw(context->options->target, node))
+        visit_global(context, node);
     else if (text_among(name, "default_rng RandomState Generator") && use_call(node))
-        visit_generator(finder, use_call(node), name);
+        visit_generator(context, use_call(node), name);
     else if (isupper((unsigned char)*name) && !text_equal(name, "Generator"))
-        keep_source_on_host(finder, node);
+        keep_source_on_host(context, node);
 }
 
-static void visit(Finder *finder, Node *statement)
+static void visit(RecipeContext *context, Node *statement)
 {
     NodeList nodes = nodes_evaluated_by(statement);
 
-    for (size_t i = 0; finder->options->target != TARGET_NUMPY && i < nodes.count; i++)
-        visit_node(finder, nodes.items[i]);
+    for (size_t i = 0; context->options->target != TARGET_NUMPY && i < nodes.count; i++)
+        visit_node(context, nodes.items[i]);
 }
 
 const Recipe RR_RNG = {

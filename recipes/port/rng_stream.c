@@ -1,10 +1,10 @@
 #include "recipes/port/rng_stream.h"
 
 #include "recipes/port/api_imports.h"
-#include "rewrite/facts/digest.h"
-#include "rewrite/facts/gaps.h"
-#include "rewrite/facts/project.h"
-#include "rewrite/facts/residence.h"
+#include "rewrite/analysis/digest.h"
+#include "rewrite/analysis/gaps.h"
+#include "rewrite/analysis/location/analysis.h"
+#include "rewrite/analysis/project.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -76,13 +76,13 @@ static bool others_may_draw(const Module *module)
     return false;
 }
 
-Stream global_stream(Finder *finder)
+Stream global_stream(RecipeContext *context)
 {
-    Stream self = {.is_legacy = true, .escapes = module_test(finder->module, others_may_draw)};
+    Stream self = {.is_legacy = true, .escapes = module_test(context->module, others_may_draw)};
 
-    vec_each(node, finder->module->tree->nodes)
-        if (is_global_draw(finder->options->target, *node))
-            vec_push(finder->arena, &self.uses, *node);
+    vec_each(node, context->module->tree->nodes)
+        if (is_global_draw(context->options->target, *node))
+            vec_push(context->arena, &self.uses, *node);
     return self;
 }
 
@@ -178,9 +178,9 @@ static bool gets_nothing_else(const Trace *self, const Node *parameter)
     return true;
 }
 
-Stream stream_made_by(Finder *finder, const Node *origin)
+Stream stream_made_by(RecipeContext *context, const Node *origin)
 {
-    const char *name = random_name(finder->options->target, origin->kids[0]);
+    const char *name = random_name(context->options->target, origin->kids[0]);
     Trace trace = {{.origin = origin, .is_legacy = text_equal(name, "RandomState")}, {0}, {0}};
 
     trace_value(&trace, origin);

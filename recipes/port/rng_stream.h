@@ -2,7 +2,7 @@
 #ifndef NUMLIFT_RECIPES_PORT_RNG_STREAM_H
 #define NUMLIFT_RECIPES_PORT_RNG_STREAM_H
 
-#include "rewrite/rewrite.h"
+#include "rewrite/engine/rewrite.h"
 
 typedef struct {
     const Node *origin; /* the call that makes it; NULL for NumPy's global stream */
@@ -17,8 +17,8 @@ const char *random_name(Target target, const Node *node);
 /* Whether the node is a use of the global stream. */
 bool is_global_draw(Target target, const Node *node);
 
-Stream global_stream(Finder *finder);
-Stream stream_made_by(Finder *finder, const Node *origin);
+Stream global_stream(RecipeContext *context);
+Stream stream_made_by(RecipeContext *context, const Node *origin);
 
 /* The function or method that a use names, and the call of it or NULL. */
 const char *use_name(const Node *use);

@@ -68,10 +68,10 @@ static void require_final(Rewrite *rw, const Download *download, const Node *loo
                  download->device->name);
 }
 
-static void sink_download(Finder *finder, const Download *download, const Node *loop)
+static void sink_download(RecipeContext *context, const Download *download, const Node *loop)
 {
-    Rewrite *rw = propose(finder, download->statement, "copy `%s` to the host once, after the loop",
-                          download->device->name);
+    Rewrite *rw = propose(context, download->statement,
+                          "copy `%s` to the host once, after the loop", download->device->name);
     Trip trip = {loop, NULL, download->statement};
 
     require_plain_loop(rw, trip);
@@ -128,11 +128,11 @@ static void swap_buffers(Rewrite *rw, Trip trip, const Node *twin, const Downloa
                  text_of(download->host), old->name);
 }
 
-static void keep_on_device(Finder *finder, const Node *upload, const Download *download)
+static void keep_on_device(RecipeContext *context, const Node *upload, const Download *download)
 {
     const Node *device = assignment_target(upload), *twin = twin_of(upload, download);
     Trip trip = {node_loop(upload), upload, download->statement};
-    Rewrite *rw = propose(finder, upload, "keep `%s` on the device throughout the loop",
+    Rewrite *rw = propose(context, upload, "keep `%s` on the device throughout the loop",
                           brief_text(download->host));
 
     require_plain_loop(rw, trip);
@@ -149,12 +149,12 @@ static void keep_on_device(Finder *finder, const Node *upload, const Download *d
         move_below(rw, download->statement, trip.loop);
 }
 
-static void hoist_upload(Finder *finder, const Node *upload, const Node *host)
+static void hoist_upload(RecipeContext *context, const Node *upload, const Node *host)
 {
     const Node *device = assignment_target(upload);
     Trip trip = {node_loop(upload), upload, NULL};
     Rewrite *rw =
-        propose(finder, upload, "copy `%s` to the device once, before the loop", brief_text(host));
+        propose(context, upload, "copy `%s` to the device once, before the loop", brief_text(host));
 
     require_plain_loop(rw, trip);
     require_array(rw, trip.loop, ON_ENTRY(host), FACT_NEEDED);
@@ -165,7 +165,7 @@ static void hoist_upload(Finder *finder, const Node *upload, const Node *host)
     move_above(rw, upload, trip.loop);
 }
 
-static void visit_upload(Finder *finder, const Node *upload)
+static void visit_upload(RecipeContext *context, const Node *upload)
 {
     const Node *call = upload->kids[0], *host = call_argument(call, 0, NULL);
     Download download;
@@ -174,17 +174,17 @@ static void visit_upload(Finder *finder, const Node *upload)
         return;
     for (const Node *later = upload; (later = node_sibling(later, 1));)
         if (match_download(later, &download) && node_equal(tree_of(host), download.host, host)) {
-            keep_on_device(finder, upload, &download);
+            keep_on_device(context, upload, &download);
             return;
         }
-    hoist_upload(finder, upload, host);
+    hoist_upload(context, upload, host);
 }
 
 /* A new device array holds anything, so last pass's contents are as good as any. */
-static void hoist_allocation(Finder *finder, const Node *statement, const Node *loop)
+static void hoist_allocation(RecipeContext *context, const Node *statement, const Node *loop)
 {
     const Node *device = assignment_target(statement), *call = statement->kids[0];
-    Rewrite *rw = propose(finder, statement, "allocate `%s` once, before the loop", device->name);
+    Rewrite *rw = propose(context, statement, "allocate `%s` once, before the loop", device->name);
     Trip trip = {loop, statement, NULL};
 
     claim(rw, frame_of(loop));
@@ -197,13 +197,13 @@ static void hoist_allocation(Finder *finder, const Node *statement, const Node *
     move_above(rw, statement, loop);
 }
 
-static Truth test_numeric(const Case *self)
+static Truth test_numeric(const OperandValues *self)
 {
     return truth_and(value_is_array(self->values[0]), value_has_dtype(self->values[0], DT_NUMERIC));
 }
 
 /* `device_array` takes no NumPy integer for a shape, though the simulator's does. */
-static Truth test_python_shape(const Case *self)
+static Truth test_python_shape(const OperandValues *self)
 {
     return value_is(self->values[0], ~(unsigned)(K_NUMPY_SCALAR | K_ARRAY));
 }
@@ -216,10 +216,10 @@ static void allocate_by_shape(Rewrite *rw, const Node *statement, const Node *bl
     if (!require(rw, shape && call_keywords_among(blank, "shape dtype") && blank->count <= 3,
                  "`%s` is given only a shape and a dtype", callee_of(blank)->name))
         return;
-    require_fact(
-        rw,
-        (Fact){statement, OPERANDS(IN_PLACE(shape)), .test = test_python_shape, .role = FACT_VETO},
-        "the shape `%s` is a Python integer or a tuple", brief_text(shape));
+    require_fact(rw,
+                 (Predicate){statement, OPERANDS(IN_PLACE(shape)), .test = test_python_shape,
+                             .role = FACT_VETO},
+                 "the shape `%s` is a Python integer or a tuple", brief_text(shape));
     replace(rw, statement->kids[0], "%s.device_array%s", cuda,
             tree_text(tree_of(blank), (Span){blank->kids[0]->outer.end, blank->span.end}));
 }
@@ -230,15 +230,15 @@ static const char *prefix_of(const Node *call)
     return call->kids[0]->kind == N_ATTRIBUTE ? text_of(call->kids[0]->kids[0]) : NULL;
 }
 
-static void allocate_on_device(Finder *finder, const Node *statement, const Node *blank)
+static void allocate_on_device(RecipeContext *context, const Node *statement, const Node *blank)
 {
     const Node *device = assignment_target(statement), *call = statement->kids[0],
                *host = call->kids[1];
     const char *made_by = callee_of(blank)->name;
     Rewrite *rw =
-        propose(finder, statement, "make `%s` on the device, with no transfer", device->name);
+        propose(context, statement, "make `%s` on the device, with no transfer", device->name);
 
-    require_fact(rw, (Fact){statement, OPERANDS(IN_PLACE(host)), .test = test_numeric},
+    require_fact(rw, (Predicate){statement, OPERANDS(IN_PLACE(host)), .test = test_numeric},
                  "`%s` is an array of numbers", brief_text(host));
     if (!require(rw, prefix_of(call), "`cuda` is imported as a module"))
         return;
@@ -255,7 +255,7 @@ static void allocate_on_device(Finder *finder, const Node *statement, const Node
 }
 
 /* A kernel that is given a host array copies it there and back at every launch. */
-static void upload_argument(Finder *finder, const Node *statement, const Node *host,
+static void upload_argument(RecipeContext *context, const Node *statement, const Node *host,
                             const char *cuda)
 {
     Trip trip = {node_loop(statement), NULL, NULL};
@@ -264,14 +264,14 @@ static void upload_argument(Finder *finder, const Node *statement, const Node *h
 
     each_node(node, tree_of(host), trip.loop)
         if (node_equal(tree_of(host), node, host) && is_launch(node->parent)) {
-            vec_push(finder->arena, &launches, node);
+            vec_push(context->arena, &launches, node);
             is_written |= device_use_of(node) == KERNEL_WRITES;
         }
     if (!launches.count || launches.items[0] != host)
         return;
-    Rewrite *rw = propose(finder, host, "copy `%s` to the device once, not at every launch",
+    Rewrite *rw = propose(context, host, "copy `%s` to the device once, not at every launch",
                           brief_text(host));
-    const char *name = fresh_name(rw, host, text_format(finder->arena, "d_%s", host->name));
+    const char *name = fresh_name(rw, host, text_format(context->arena, "d_%s", host->name));
     require_array(rw, statement, IN_PLACE(host), FACT_GATE);
     require_plain_loop(rw, trip);
     require_no_handler(rw, statement);
@@ -284,20 +284,20 @@ static void upload_argument(Finder *finder, const Node *statement, const Node *h
         insert_after(rw, trip.loop, "%s.copy_to_host(%s)", name, text_of(host));
 }
 
-static void visit_launch(Finder *finder, const Node *statement)
+static void visit_launch(RecipeContext *context, const Node *statement)
 {
     if (!text_equal(qualified_name_in(statement->scope, "cuda"), "numba.cuda"))
         return;
     each_child(argument, statement->kids[0], 1)
         if (is_reference(argument) && !is_device_array(argument) &&
             value_is_array(value_of(argument)) != NO)
-            upload_argument(finder, statement, argument, "cuda");
+            upload_argument(context, statement, argument, "cuda");
 }
 
-static void visit(Finder *finder, Node *statement)
+static void visit(RecipeContext *context, Node *statement)
 {
     if ((statement->kind != N_ASSIGN && statement->kind != N_EXPRESSION) ||
-        statement->kids[0]->kind != N_CALL || !uses_numba(finder->module))
+        statement->kids[0]->kind != N_CALL || !uses_numba(context->module))
         return;
     const Node *target = assignment_target(statement), *value = statement->kids[0],
                *loop = node_loop(statement);
@@ -308,17 +308,17 @@ static void visit(Finder *finder, Node *statement)
     Download download;
 
     if (blank)
-        allocate_on_device(finder, statement, blank);
+        allocate_on_device(context, statement, blank);
     if (!loop)
         return;
     if (binds && is_cuda_call(value, "to_device"))
-        visit_upload(finder, statement);
+        visit_upload(context, statement);
     else if (binds && is_device_allocation(value))
-        hoist_allocation(finder, statement, loop);
+        hoist_allocation(context, statement, loop);
     else if (match_download(statement, &download))
-        sink_download(finder, &download, loop);
+        sink_download(context, &download, loop);
     else if (is_launch(value))
-        visit_launch(finder, statement);
+        visit_launch(context, statement);
 }
 
 const Recipe RR_TRANSFER = {

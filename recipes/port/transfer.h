@@ -2,7 +2,7 @@
 #ifndef NUMLIFT_RECIPES_TRANSFER_H
 #define NUMLIFT_RECIPES_TRANSFER_H
 
-#include "rewrite/rewrite.h"
+#include "rewrite/engine/rewrite.h"
 
 /* Mentions within these statements, which the rewrite replaces, do not count. Any may be NULL. */
 typedef struct {

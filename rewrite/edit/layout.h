@@ -2,7 +2,7 @@
 #ifndef NUMLIFT_EDIT_LAYOUT_H
 #define NUMLIFT_EDIT_LAYOUT_H
 
-#include "rewrite/facts/module.h"
+#include "rewrite/analysis/module.h"
 
 /* How tightly an expression binds, from loosest to tightest. */
 typedef enum {

@@ -51,7 +51,7 @@ def results_of(on_cupynumeric, tmp_path):
 
 def test_the_table_is_that_of_the_installed_release(on_cupynumeric, tmp_path):
     on_cupynumeric(ROOT / "scripts" / "api_tables.py", "cupynumeric", tmp_path / "new", cpus=1)
-    table = ROOT / "rewrite" / "facts" / "tables" / "cupynumeric.inc"
+    table = ROOT / "rewrite" / "library" / "tables" / "cupynumeric.inc"
     assert (tmp_path / "new").read_text().splitlines()[1:] == table.read_text().splitlines()[1:]
 
 

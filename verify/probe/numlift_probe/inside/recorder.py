@@ -1,4 +1,4 @@
-"""Answers watches: what each operand looked like in each visit. See rewrite/facts/observation.h.
+"""Answers watches: what each operand looked like in each visit. See rewrite/analysis/observation.h.
 
 This is the hot path of a recording. An operand is reduced to a `look`, a tuple that is quick to
 make and to hash, and only a visit that has not been seen before is turned into a report.

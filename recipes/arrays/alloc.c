@@ -1,0 +1,372 @@
+/* RR-alloc: make an array once, instead of on every pass.
+ *
+ *     for ...:                        force = np.zeros(n)
+ *         force = np.zeros(n)    ->   for ...:
+ *                                         force.fill(0)
+ *
+ * A copy goes into an array that is already there, or is left out if nothing needs it. A buffer
+ * that becomes the state is swapped with it, and a Generator draws into the buffer.
+ */
+#include "recipes/common/buffers.h"
+#include "recipes/common/conditions.h"
+#include "recipes/recipes.h"
+#include "rewrite/analysis/project.h"
+
+/* What `source.copy()`, `np.copy(source)` or `np.array(source)` copies; else NULL. */
+static const Node *copied_by(const Node *call)
+{
+    if (!is_call_to(call, "numpy array", "copy array") || !call_keywords_among(call, ""))
+        return NULL;
+    NodeList arguments = callee_of(call)->arguments;
+    return arguments.count == 1 && !is_computed(arguments.items[0]) &&
+                   arguments.items[0]->kind != N_LIST && arguments.items[0]->kind != N_TUPLE &&
+                   arguments.items[0]->kind != N_COMPREHENSION
+               ? arguments.items[0]
+               : NULL;
+}
+
+/* `u[1:-1] = f(copy)` may change the original, since the right side is complete by then. */
+static bool is_read_before_the_store(const Node *read)
+{
+    const Node *statement = node_statement((Node *)read);
+
+    if (statement->kind != N_ASSIGN && statement->kind != N_UPDATE)
+        return false;
+    const Node *value = statement->kids[0];
+    return node_contains(value, read) && is_computed(value) &&
+           !(effects_of(value) & (WRITES | REBINDS));
+}
+
+static bool is_in_string(const Node *node)
+{
+    for (; !node_is_statement(node); node = node->parent)
+        if (node->kind == N_STRING)
+            return true;
+    return false;
+}
+
+static void read_original(Rewrite *rw, const Node *statement, const Node *source, const Node *read)
+{
+    const char *name = read->name;
+    const Node *root = source;
+    StepList steps = steps_between(step_of(statement), step_of(read));
+
+    while (root->kind == N_ATTRIBUTE)
+        root = root->kids[0];
+    require_none(rw, use_of(read) == USE_READS ? NULL : read, "changes or keeps it",
+                 "the copy `%s` is only read", name);
+    require_none(rw, bindings_of(read).count == 1 ? NULL : read, "may read another",
+                 "`%s` is always this copy", name);
+    require(rw, scope_lookup(read->scope, root->name) == root->symbol && !is_in_string(read),
+            "`%s` can stand in for `%s`", brief_text(source), name);
+    if (!is_read_before_the_store(read))
+        vec_push(arena_of(read), &steps, step_of(read));
+    require_unchanged(rw, steps, source, text_format(arena_of(read), "while `%s` is in use", name));
+    replace(rw, read, "%s", text_of(source));
+}
+
+static void drop_copy(RecipeContext *context, const Node *statement, const Node *source)
+{
+    const Node *name = statement->kids[1];
+    Symbol *symbol = name->symbol;
+    Rewrite *rw = propose(context, statement, "read `%s` itself, instead of its copy `%s`",
+                          brief_text(source), name->name);
+
+    claim(rw, frame_of(statement));
+    mark(rw, IS_LONG_SHOT);
+    require_array(rw, statement, ON_ENTRY(source), FACT_GATE);
+    veto_other_order(rw, statement, source);
+    if (!require(rw, !symbol->captured && !frame_of(name)->dynamic && !is_read_by_others(symbol),
+                 "no other code reads `%s`", name->name))
+        return;
+    NodeList reads = reads_of(name);
+    for (size_t i = 0; i < reads.count && !is_refuted(rw); i++)
+        read_original(rw, statement, source, reads.items[i]);
+    mark_dead(rw, symbol);
+    delete_statement(rw, statement);
+}
+
+static void avoid_copy(RecipeContext *context, const Node *statement, const Node *source)
+{
+    const Node *name = statement->kids[1];
+    HoistList hoists = hoists_of(statement);
+
+    if (mentions_symbol(source, name->symbol) || value_is_array(value_of(source)) == NO)
+        return;
+    if (is_reference(source))
+        drop_copy(context, statement, source);
+    if (hoists.count && is_bound_before(step_of(statement), name->symbol)) {
+        Rewrite *rw =
+            propose(context, statement, "copy into the array that `%s` already has", name->name);
+        require_array(rw, statement, IN_PLACE(source), FACT_GATE);
+        reuse_buffer(rw, statement);
+        replace(rw, statement, "%s[...] = %s", name->name, text_as(source, BINDS_ARGUMENT));
+    }
+    vec_each(hoist, hoists) {
+        Rewrite *rw =
+            propose(context, statement, "make `%s` once, %s", name->name, hoist_phrase(*hoist));
+        require_array(rw, statement, IN_PLACE(source), FACT_GATE);
+        keep_buffer(rw, *hoist);
+        require_steady_pattern(rw, hoist->loop, source);
+        insert_above(rw, hoist->loop, "%s", text_of(statement));
+        replace(rw, statement, "%s[...] = %s", name->name, text_as(source, BINDS_ARGUMENT));
+    }
+}
+
+static bool is_whole_array(const Node *target, const Symbol *symbol)
+{
+    if (!node_is(target, N_SUBSCRIPT) || target->kids[0]->symbol != symbol)
+        return false;
+    each_child(index, target, 1)
+        if (index->kind != N_ELLIPSIS && (index->kind != N_SLICE || index->last_id != index->id))
+            return false;
+    return true;
+}
+
+/* Whether the next thing that is done with the array is to overwrite all of it. */
+static bool is_overwritten(const Node *statement)
+{
+    const Symbol *symbol = statement->kids[1]->symbol;
+
+    for (const Node *next = node_sibling(statement, 1); next; next = node_sibling(next, 1)) {
+        if (mentions_symbol(next, symbol))
+            return is_whole_array(assignment_target(next), symbol) &&
+                   !mentions_symbol(next->kids[0], symbol) && !symbol->captured &&
+                   !handler_around(next);
+        if (jump_in(next, node_loop(statement)))
+            break;
+    }
+    return false;
+}
+
+static bool is_ever_written(Hoist hoist)
+{
+    StepList steps = steps_of_loop(hoist.loop);
+
+    vec_each(step, steps)
+        if ((*step)->owner != hoist.statement && may_write(*step, hoist.statement->kids[1]))
+            return true;
+    return hoist.handover != NULL;
+}
+
+static Truth test_new_array(const OperandValues *self)
+{
+    return value_is(self->values[0], K_ARRAY);
+}
+
+/* A number does not reset text or objects. np.full forces a NaN into integers, and a store will
+ * not. */
+static Truth test_numbers(const OperandValues *self)
+{
+    const Node *fill = self->data;
+    bool finite = !fill || (fill->kind >= N_INT && fill->kind <= N_FALSE) ||
+                  (fill->kind == N_UNARY && fill->kids[0]->kind == N_INT) ||
+                  surely(value_of(fill), K_INT | K_BOOL);
+
+    return value_has_dtype(self->values[0], finite ? DT_NUMERIC : DT_FLOAT | DT_COMPLEX);
+}
+
+static bool is_number(const Node *fill)
+{
+    return !fill || surely(value_of(fill), K_NUMBER);
+}
+
+static bool needs_refill(Hoist hoist, const Node *fill)
+{
+    return !text_starts_with(callee_of(hoist.statement->kids[0])->name, "empty") &&
+           !is_overwritten(hoist.statement) && (!is_number(fill) || is_ever_written(hoist));
+}
+
+static void refill(Rewrite *rw, const Node *statement, const Node *fill)
+{
+    const Node *call = statement->kids[0];
+    const char *name = statement->kids[1]->name, *function = callee_of(call)->name;
+
+    require_fact(
+        rw, (Predicate){statement, OPERANDS(IN_PLACE(call)), .test = test_numbers, .data = fill},
+        "`%s` holds numbers like its fill", name);
+    if (!fill)
+        replace(rw, statement, "%s.fill(%d)", name, text_starts_with(function, "ones"));
+    else
+        replace(rw, statement, is_number(fill) ? "%s.fill(%s)" : "%s[...] = %s", name,
+                text_as(fill, BINDS_ARGUMENT));
+}
+
+static void hoist_allocation(RecipeContext *context, Hoist hoist)
+{
+    const Node *statement = hoist.statement, *call = statement->kids[0];
+    const Callee *callee = callee_of(call);
+    bool like = callee->api->result == AS_LIKE;
+    const Node *first = api_argument(call, 0, like ? "a" : "shape");
+    const Node *fill =
+        text_starts_with(callee->name, "full") ? api_argument(call, 1, "fill_value") : NULL;
+
+    if (!first || (text_starts_with(callee->name, "full") && !fill) ||
+        !call_keywords_among(call,
+                             like ? "a fill_value dtype order" : "shape fill_value dtype order"))
+        return;
+    Rewrite *rw = propose(context, statement, "make `%s` once, %s", statement->kids[1]->name,
+                          hoist_phrase(hoist));
+    require_fact(
+        rw,
+        (Predicate){statement, OPERANDS(IN_PLACE(call)), .test = test_new_array, .role = FACT_GATE},
+        "`%s` is a plain array", statement->kids[1]->name);
+    keep_buffer(rw, hoist);
+    each_child(argument, call, 1) {
+        const Node *value = argument->kind == N_KEYWORD ? argument->kids[0] : argument;
+        (like && value == first ? require_steady_pattern : require_steady)(rw, hoist.loop, value);
+    }
+    if (is_refuted(rw))
+        return;
+    require_safe_arguments(rw, hoist, call);
+    if (!like)
+        require_valid_size(rw, hoist, call, first);
+    const char *moved = moved_text(statement, column_of(tree_of(call), hoist.loop->span.start));
+    if (needs_refill(hoist, fill)) {
+        insert_above(rw, hoist.loop, "%s", moved);
+        refill(rw, statement, fill);
+    } else {
+        insert_above(rw, hoist.loop, "%s%s", moved, trailing_comment(statement));
+        delete_statement(rw, statement);
+    }
+}
+
+static Truth test_generator(const OperandValues *self)
+{
+    return value_is(self->values[0], K_GENERATOR);
+}
+
+static const Node *size_of_draw(const Node *call)
+{
+    const Callee *callee = callee_of(call);
+    int place = (callee->receiver != NULL) + (text_among(callee->name, "normal uniform") ? 2 : 0);
+
+    return api_argument(call, place, "size");
+}
+
+/* Only `out=` saves the array: `buffer[:] = rng.random(n)` makes one all the same. */
+static bool require_draw_with_out(Rewrite *rw, RecipeContext *context, const Node *call)
+{
+    const Callee *callee = callee_of(call);
+    const Node *statement = node_statement((Node *)call);
+    Target target = context->options->target;
+    const char *name = text_format(context->arena, "Generator.%s", callee->name);
+
+    require_array(rw, statement, IN_PLACE(call), FACT_GATE);
+    if (!callee->receiver ||
+        !text_among(callee->name, "random standard_normal standard_exponential"))
+        return require_none(rw, call,
+                            "makes a draw that always allocates: only a Generator's random, "
+                            "standard_normal and standard_exponential can reuse an array",
+                            "the draw takes `out=`");
+    require_fact(
+        rw, (Predicate){statement, OPERANDS(IN_PLACE(callee->receiver)), .test = test_generator},
+        "`%s` is a NumPy Generator", brief_text(callee->receiver));
+    return require(rw, target_takes_out(target, name), "%s has `%s` with `out=`",
+                   runtime_name(target), name);
+}
+
+/* Makes the buffer before the loop, and gives the call that fills it. */
+static const char *draw_into(Rewrite *rw, Hoist hoist, const Node *call, const char *buffer)
+{
+    const Node *size = size_of_draw(call), *dtype = api_argument(call, 2, "dtype");
+    const char *typed = dtype ? text_format(arena_of(call), "dtype=%s", text_of(dtype)) : "";
+
+    require(rw, call_keywords_among(call, "size dtype") && callee_of(call)->arguments.count <= 3,
+            "the draw has only a size and a dtype");
+    require_steady(rw, hoist.loop, size);
+    if (dtype)
+        require_steady(rw, hoist.loop, dtype);
+    require(rw, is_always_evaluated(call), "the statement always makes the draw");
+    require_safe_arguments(rw, hoist, call);
+    require_valid_size(rw, hoist, call, size);
+    insert_above(rw, hoist.loop, "%s = %s(%s%s%s)", buffer, numpy_name(rw, hoist.loop, "empty"),
+                 text_as(size, BINDS_ARGUMENT), dtype ? ", " : "", typed);
+    return text_format(arena_of(call), "%s(%s%sout=%s)", text_of(call->kids[0]), typed,
+                       dtype ? ", " : "", buffer);
+}
+
+static void reuse_draw(RecipeContext *context, const Node *statement, const Node *call)
+{
+    HoistList hoists = statement->kids[0] == call ? hoists_of(statement) : (HoistList){0};
+
+    vec_each(hoist, hoists) {
+        const char *name = statement->kids[1]->name;
+        Rewrite *rw =
+            propose(context, call, "draw into `%s`, made once %s", name, hoist_phrase(*hoist));
+        if (!require_draw_with_out(rw, context, call))
+            return;
+        keep_buffer(rw, *hoist);
+        replace(rw, statement, "%s", draw_into(rw, *hoist, call, name));
+    }
+    if (hoists.count)
+        return;
+    Rewrite *rw =
+        propose(context, call, "draw `%s` into an array that is made once", brief_text(call));
+    if (!require_draw_with_out(rw, context, call))
+        return;
+    require_none(rw, use_of(call) == USE_READS ? NULL : call, "changes or keeps it",
+                 "the draw is only read");
+    const char *name = fresh_name(rw, call, "noise");
+    replace(rw, call, "%s",
+            draw_into(rw, (Hoist){statement, node_loop(statement), NULL}, call, name));
+}
+
+static void visit_draws(RecipeContext *context, const Node *statement)
+{
+    const Node *value = statement->kids[0];
+
+    each_node(node, tree_of(value), value) {
+        const Callee *callee =
+            node->kind == N_CALL && node->scope == statement->scope ? callee_of(node) : NULL;
+        if (callee && callee->api && callee->api->result == AS_DRAW && !callee->out &&
+            size_of_draw(node))
+            reuse_draw(context, statement, node);
+    }
+}
+
+static void visit(RecipeContext *context, Node *statement)
+{
+    const Node *target = assignment_target(statement);
+
+    if ((target || statement->kind == N_UPDATE) && node_loop(statement))
+        visit_draws(context, statement);
+    if (!local_symbol(target) || statement->kids[0]->kind != N_CALL)
+        return;
+    const Node *call = statement->kids[0], *source = copied_by(call);
+    if (source && is_hot(statement)) {
+        avoid_copy(context, statement, source);
+    } else if (is_call_to(call, "numpy",
+                          "zeros ones empty full zeros_like ones_like empty_like full_like")) {
+        HoistList hoists = hoists_of(statement);
+        vec_each(hoist, hoists)
+            hoist_allocation(context, *hoist);
+    }
+}
+
+const Recipe RR_ALLOC = {
+    {.name = "RR-alloc",
+     .rules = "R201",
+     .title = "Allocate arrays outside of loops",
+     .why = "An array that is made on every pass costs an allocation each time, and raises the "
+            "peak of memory.",
+     .before = "import numpy as np\n"
+               "x = np.linspace(0.0, 1.0, 100)\n"
+               "for step in range(50):\n"
+               "    force = np.zeros(100)\n"
+               "    force[1:] -= x[:-1]\n"
+               "    x += 0.001 * force\n"
+               "print(x.sum())\n",
+     .after = "import numpy as np\n"
+              "x = np.linspace(0.0, 1.0, 100)\n"
+              "force = np.zeros(100)\n"
+              "for step in range(50):\n"
+              "    force.fill(0)\n"
+              "    force[1:] -= x[:-1]\n"
+              "    x += 0.001 * force\n"
+              "print(x.sum())\n",
+     .needs = "Shape and dtype are the same on every pass.\n"
+              "Nothing keeps the array or a view of it.\n"
+              "The size is valid even where the original would not have made the array.\n"
+              "A random draw is one that takes `out=` on the target.\n"},
+    visit};

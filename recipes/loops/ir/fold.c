@@ -1,0 +1,423 @@
+/* Totals, products, extremes and running sums: the recurrences that have a whole-array form. */
+#include "recipes/loops/ir/lower.h"
+
+typedef enum { FOLD_NONE, FOLD_SUM, FOLD_PRODUCT, FOLD_MAX, FOLD_MIN } FoldKind;
+
+typedef struct {
+    FoldKind kind;
+    const Node *target;
+    const Node *old;  /* where the statement reads the target; for an update, the target itself */
+    const Node *term; /* NULL when it is spread over `target + a - b` */
+    Operator op;
+} Fold;
+
+static FoldKind kind_of(Operator op)
+{
+    if (op == OP_ADD || op == OP_SUBTRACT)
+        return FOLD_SUM;
+    return op == OP_MULTIPLY ? FOLD_PRODUCT : FOLD_NONE;
+}
+
+/* `if x > best: best = x` */
+static Fold match_comparison(const Node *statement)
+{
+    const Node *test = statement->kids[HEAD], *body = statement->kids[BODY];
+    const Node *target = body->count == 1 ? assignment_target(body->kids[0]) : NULL;
+    const Tree *tree = tree_of(statement);
+
+    if (!target || statement->kids[ELSE] || test->kind != N_COMPARE || test->count != 2 ||
+        test->op < OP_LESS || test->op > OP_GREATER_EQUAL)
+        return (Fold){0};
+    for (int side = 0; side < 2; side++)
+        if (node_equal(tree, test->kids[side], body->kids[0]->kids[0]) &&
+            node_equal(tree, test->kids[!side], target))
+            return (Fold){(test->op >= OP_GREATER) == !side ? FOLD_MAX : FOLD_MIN, target,
+                          test->kids[!side], test->kids[side], OP_NONE};
+    return (Fold){0};
+}
+
+static Fold match_fold(const Node *statement)
+{
+    const Node *target = sole_target(statement);
+    const Tree *tree = tree_of(statement);
+
+    if (statement->kind == N_IF)
+        return match_comparison(statement);
+    if (!target)
+        return (Fold){0};
+    const Node *value = statement->kids[0], *first = value;
+    if (statement->kind == N_UPDATE)
+        return (Fold){kind_of(statement->op), target, target, value, statement->op};
+    /* With the arguments the other way round, a NaN starts the search afresh. */
+    if (is_call_to(value, "builtins", "max min") && value->count == 3 &&
+        call_keywords_among(value, "") && node_equal(tree, value->kids[1], target))
+        return (Fold){is_call_to(value, "builtins", "max") ? FOLD_MAX : FOLD_MIN, target,
+                      value->kids[1], value->kids[2], OP_NONE};
+    if (value->kind != N_BINARY || !kind_of(value->op))
+        return (Fold){0};
+    for (int side = 0; side < (value->op == OP_SUBTRACT ? 1 : 2); side++)
+        if (node_equal(tree, value->kids[side], target))
+            return (Fold){kind_of(value->op), target, value->kids[side], value->kids[!side],
+                          value->op};
+    while (first->kind == N_BINARY && kind_of(first->op) == kind_of(value->op))
+        first = first->kids[0];
+    if (node_equal(tree, first, target) && first->parent->op != OP_SUBTRACT)
+        return (Fold){kind_of(value->op), target, first, NULL, first->parent->op};
+    return (Fold){0};
+}
+
+/* The fold that a binding is the target of, if any. */
+static Fold fold_at(const Node *binding)
+{
+    const Node *statement = node_statement((Node *)binding), *outer = statement->parent->parent;
+    Fold fold = match_fold(statement);
+
+    if (!fold.kind && outer->kind == N_IF)
+        fold = match_fold(outer);
+    return fold.target == binding ? fold : (Fold){0};
+}
+
+bool is_total_of(const Node *loop, const Symbol *symbol)
+{
+    NodeList bindings = nodes_within(symbol->bindings, loop);
+    FoldKind kind = FOLD_NONE;
+
+    vec_each(binding, bindings) {
+        Fold fold = fold_at(*binding);
+        if (!fold.kind || (kind && fold.kind != kind))
+            return false;
+        kind = fold.kind;
+    }
+    return kind != FOLD_NONE;
+}
+
+/* The vector loops whose passes all have this target. */
+static Axes shared_axes(Lowering *self, const Node *target)
+{
+    Axes axes = 0;
+
+    if (target->kind == N_NAME && !row_named(self, target)) {
+        for (Loop *loop = self->loop; loop && is_total_of(loop->node, target->symbol);
+             loop = loop->parent)
+            axes |= axis_of(loop);
+        return axes;
+    }
+    each_node(node, tree_of(target), target) {
+        const Meaning *meaning = node->kind == N_NAME ? meaning_of(self, node->symbol) : NULL;
+        axes |= meaning && meaning->value ? meaning->value->axes : 0;
+    }
+    return axes_around(self->loop) & ~axes;
+}
+
+bool is_fold(Lowering *self, const Node *statement)
+{
+    const Node *target = match_fold(statement).kind ? match_fold(statement).target : NULL;
+
+    return target && (statement->kind == N_UPDATE || !row_named(self, target)) &&
+           shared_axes(self, target);
+}
+
+/* Whether each pass's value was certainly one of NumPy's, or else probably one of Python's. */
+static bool comes_from_arrays(const Expr *value)
+{
+    bool found = false;
+
+    if (value->kind == E_TEMP || value->kind == E_HELPER)
+        return !value->definition || comes_from_arrays(value->definition);
+    if (value->kind == E_CALL && value->function != F_ABS && value->function != F_PART)
+        return value->function > F_ABS;
+    if (value->kind == E_INDEX)
+        return value->loop->is_numpy_range;
+    if (value->kind == E_REDUCE || value->kind == E_DOT)
+        return !value->to_python;
+    for (size_t i = value->kind == E_SELECT && !value->name; i < value->kids.count; i++)
+        found |= comes_from_arrays(value->kids.items[i]);
+    return found || (value->kind == E_ACCESS && value->input->rank);
+}
+
+/* Whether `@` contracts the axis without ever forming the product. */
+static bool is_matrix_product(const Expr *term, Axes over)
+{
+    if (term->kind != E_BINARY || term->op != OP_MULTIPLY || axis_count(over) != 1)
+        return false;
+    const Expr *left = term->kids.items[0], *right = term->kids.items[1];
+    return (left->axes & right->axes) == over && left->firm == left->axes &&
+           right->firm == right->axes && axis_count(left->axes) <= 2 &&
+           axis_count(right->axes) <= 2 &&
+           /* `*` broadcasts an inner axis of length one, where `@` and dot() refuse it. */
+           ((over & LOOP_AXES) || term->keeps_dtype);
+}
+
+Expr *reduce(Lowering *self, const char *name, Expr *operand, Axes over)
+{
+    Nest *nest = self->nest;
+    Expr *result;
+
+    if (operand->firm != operand->axes || (over & ~operand->firm))
+        refuse(nest, INDEPENDENT, self->statement, "repeats the same update on every pass");
+    if (text_equal(name, "sum") && is_matrix_product(operand, over))
+        result =
+            expr_pair(nest, E_DOT, OP_MULTIPLY, operand->kids.items[0], operand->kids.items[1]);
+    else
+        result = expr_add(nest, expr_new(nest, E_REDUCE, NULL), operand);
+    result->name = name;
+    result->over = over;
+    result->axes &= ~over;
+    result->firm &= ~over;
+    nest->rounds_differently |= varies(operand);
+    return result;
+}
+
+static Expr *scan(Lowering *self, FoldKind kind, Expr *term, const Loop *loop)
+{
+    Expr *result = expr_add(self->nest, expr_new(self->nest, E_SCAN, NULL), term);
+
+    if (term->firm != term->axes || !(term->firm & axis_of(loop)) || loop->descends)
+        refuse(self->nest, INDEPENDENT, self->statement, "builds on the previous pass's result");
+    result->name = kind == FOLD_SUM ? "cumsum" : "cumprod";
+    result->over = axis_of(loop);
+    result->is_fold = self->nest->rounds_differently = true;
+    return result;
+}
+
+static Expr *combine(Lowering *self, Operator op, Expr *old, Expr *total)
+{
+    Expr *result = expr_pair(self->nest, E_BINARY, op, old, total);
+
+    result->is_fold = true;
+    return result;
+}
+
+/* The `a - b` of `total + a - b`. */
+static Expr *spread_term(Lowering *self, const Node *old, const Node *statement)
+{
+    Expr *term = lower_expression(self, old->parent->kids[1]);
+
+    for (const Node *sum = old->parent->parent; sum != statement; sum = sum->parent) {
+        term = expr_pair(self->nest, E_BINARY, sum->op, term, lower_expression(self, sum->kids[1]));
+        term->is_fold = true;
+    }
+    return term;
+}
+
+static Expr *lower_term(Lowering *self, const Node *statement, Fold fold, Expr *old)
+{
+    Expr *term =
+        fold.term ? lower_expression(self, fold.term) : spread_term(self, fold.old, statement);
+
+    if (fold.kind >= FOLD_MAX && inner_rank(term->axes | old->axes))
+        return unsupported(self, statement);
+    if (fold.kind >= FOLD_MAX)
+        return blend(self, term, old, false);
+    return blend(self, term, new_literal(self, fold.kind == FOLD_SUM ? "0" : "1"), true);
+}
+
+static Expr *folded_value(Lowering *self, Fold fold, Expr *old, Expr *term, Axes over)
+{
+    static const char *const names[] = {"", "sum", "prod", "nanmax", "nanmin"};
+    Expr *total = reduce(self, names[fold.kind], term, over);
+
+    total->is_fold = true;
+    total->to_python = !total->axes && !comes_from_arrays(term);
+    if (fold.kind < FOLD_MAX)
+        return combine(self, fold.op, old, total);
+    demand_a_pass(self);
+    return extreme_of(self, fold.kind == FOLD_MAX, old, total);
+}
+
+static Loop *outermost_of(Loop *loop, Axes axes)
+{
+    while (axes_around(loop->parent) & axes)
+        loop = loop->parent;
+    return loop;
+}
+
+/* A mention of the variable in the loop, other than to add to it. */
+static const Node *other_read(const Node *loop, const Symbol *symbol)
+{
+    NodeList mentions = nodes_within(symbol->mentions, loop);
+
+    vec_each(mention, mentions) {
+        if ((*mention)->flags & IS_STORE)
+            continue;
+        if (match_fold(node_statement(*mention)).old != *mention)
+            return *mention;
+    }
+    return NULL;
+}
+
+/* `s += x[i]` and then a use of `s`. From here on the variable holds every partial sum. */
+static void lower_running(Lowering *self, const Node *statement, Fold fold, Expr *old, Axes over)
+{
+    Symbol *symbol = fold.target->symbol;
+    const Node *loop = self->loop->node,
+               *read = other_read(outermost_of(self->loop, over)->node, symbol);
+    size_t bindings = nodes_within(symbol->bindings, loop).count;
+    Expr *term = lower_term(self, statement, fold, old);
+    if (fold.kind >= FOLD_MAX || over != axis_of(self->loop) || bindings != 1 ||
+        read->id <= statement->last_id || statement->parent != loop->kids[BODY] ||
+        inner_rank(old->axes | term->axes) || self->nest->scheme.left || self->nest->scheme.peels)
+        refuse(self->nest, INDEPENDENT, read, "reads the `%s` of earlier passes", symbol->name);
+    set_variable(self, fold.target,
+                 combine(self, fold.op, old, scan(self, fold.kind, term, self->loop)));
+    if (!is_live_before(step_of(loop)->after, symbol)) {
+        vec_push(self->arena, &self->nest->dead, symbol);
+    } else if (self->loop->parent || self->kept_ifs || !comes_from_arrays(term)) {
+        refuse(self->nest, INDEPENDENT, read, "reads the `%s` of earlier passes", symbol->name);
+    } else {
+        demand_a_pass(self);
+        vec_push(self->arena, &self->nest->running, meaning_of(self, symbol)->value->temp);
+    }
+}
+
+/* The variable before the loops that add to it, which is an input unless the nest has set it. */
+static Expr *starting_value(Lowering *self, const Node *target, Axes over)
+{
+    if (target->kind == N_ATTRIBUTE && is_input(self, target))
+        return whole_input(self, target, 0);
+    if (target->kind != N_NAME || row_named(self, target))
+        return lower_expression(self, target);
+    if (is_total_of(self->nest->root, target->symbol))
+        return whole_input(self, target, 0);
+    const Meaning *meaning = meaning_of(self, target->symbol);
+    if (meaning && meaning->value && meaning->value->kind == E_TEMP &&
+        !(meaning->value->axes & over)) {
+        /* It has to be set on this pass of the loops further out. */
+        Loop *loop = self->loop;
+        self->loop = outermost_of(loop, over)->parent;
+        Expr *value = lower_name(self, target);
+        self->loop = loop;
+        return value;
+    }
+    refuse(self->nest, INDEPENDENT, target, "may read the `%s` of an earlier pass", target->name);
+    return new_literal(self, "0");
+}
+
+static bool starts_as_float(const Lowering *self, const Node *target)
+{
+    Value value =
+        inferred_before(general_values(frame_of(target)), target, step_of(self->nest->root));
+
+    return value_has_dtype(value, DT_WEAK_FLOAT | DT_FLOAT64) == YES;
+}
+
+/* `s = 0.0` just before the loop is not worth keeping as `s = s + ...`. */
+static void drop_zero(Lowering *self, const Node *statement, Expr *sum, Axes over)
+{
+    const Node *loop = outermost_of(self->loop, over)->node, *at = statement;
+    const Expr *old = sum->kids.items[0];
+
+    if (self->kept_ifs || self->nest->scheme.is_guarded || self->nest->scheme.peels)
+        return;
+    if (sum->kind != E_BINARY || sum->op != OP_ADD || !old->setter || !old->definition ||
+        old->definition->kind != E_LITERAL || !old->definition->source ||
+        !text_among(text_of(old->definition->source), "0 0. 0.0") ||
+        old->setter->source != node_sibling(loop, -1))
+        return;
+    while (at != loop && at->parent->parent->kind == N_FOR)
+        at = at->parent->parent;
+    sum->starts_afresh = old->setter->is_dropped = at == loop;
+}
+
+void lower_fold(Lowering *self, const Node *statement)
+{
+    Fold fold = match_fold(statement);
+
+    if (!fold.target)
+        return;
+    if (fold.kind == FOLD_PRODUCT)
+        refuse(self->nest, INDEPENDENT, statement,
+               "builds a product, which may overflow in another order");
+    Axes over = shared_axes(self, fold.target);
+    /* A copy, to tell it from any other use of the same row. */
+    Expr *old = expr_copy(self->nest, starting_value(self, fold.target, over));
+    bool is_variable = fold.target->kind == N_NAME && !row_named(self, fold.target);
+
+    if (old->kind != E_TEMP && (old->kind != E_ACCESS || is_gathered(old) || is_rolled(old) ||
+                                (axes_around(self->loop) & ~old->axes) != over)) {
+        refuse(self->nest, INDEPENDENT, fold.target, "may update `%s` on several passes",
+               brief_text(fold.target));
+        return;
+    }
+    if (is_variable && other_read(outermost_of(self->loop, over)->node, fold.target->symbol)) {
+        lower_running(self, statement, fold, old, over);
+        return;
+    }
+    Expr *term = lower_term(self, statement, fold, old);
+    Expr *value = folded_value(self, fold, old, term, over);
+    if (old->kind == E_TEMP) {
+        Statement *set = set_variable(self, fold.target, value);
+        set->is_in_place = statement->kind == N_UPDATE && inner_rank(value->axes);
+        set->folds = over;
+        drop_zero(self, statement, value, over);
+        return;
+    }
+    Statement *store = emit(self, S_STORE, expr_copy(self->nest, old), value);
+    store->folds = over;
+    store->total = old;
+    store->is_update = statement->kind == N_UPDATE;
+    store->rebinds = is_variable || fold.target->kind == N_ATTRIBUTE;
+    store->is_masked = self->branch != NULL;
+    if ((old->input->rank || self->branch) && (value->axes & ~old->axes))
+        unsupported(self, statement);
+    /* With no pass, the total keeps the type and shape that it started with. */
+    if (store->rebinds && !old->input->rank &&
+        (value->axes || (!self->branch && !starts_as_float(self, fold.target))))
+        demand_a_pass(self);
+}
+
+/* The loop along which `earlier` is one step behind `target`, if they differ in nothing else. */
+static const Loop *lag_of(const Expr *target, const Expr *earlier, size_t *place)
+{
+    const Loop *loop = NULL;
+
+    if (target->kind != E_ACCESS || earlier->kind != E_ACCESS || earlier->input != target->input ||
+        earlier->subscripts.count != target->subscripts.count)
+        return NULL;
+    for (size_t i = 0; i < target->subscripts.count; i++) {
+        const Subscript *mine = &target->subscripts.items[i],
+                        *theirs = &earlier->subscripts.items[i];
+        int64_t lag;
+        if (is_whole_slice(mine) && is_whole_slice(theirs))
+            continue;
+        if (!mine->is_affine || !theirs->is_affine ||
+            !linear_distance(mine->form, theirs->form, &lag))
+            return NULL;
+        if (lag && (loop || mine->kind != SUB_SWEEP || lag != 1 || mine->loop->step != 1 ||
+                    linear_factor(mine->form, mine->loop->variable) != 1))
+            return NULL;
+        if (lag) {
+            loop = mine->loop;
+            *place = i;
+        }
+    }
+    return loop;
+}
+
+Expr *as_running_total(Lowering *self, Expr *target, Expr *value)
+{
+    if (value->kind != E_BINARY || kind_of(value->op) != FOLD_SUM || is_gathered(target))
+        return value;
+    for (int side = 0; side < (value->op == OP_SUBTRACT ? 1 : 2); side++) {
+        size_t place = 0;
+        const Loop *loop = lag_of(target, value->kids.items[side], &place), *at = self->loop;
+        while (loop && at != loop && at->is_vector)
+            at = at->parent;
+        if (!loop || at != loop || self->statement->parent != self->loop->node->kids[BODY] ||
+            !(value->kids.items[!side]->firm & axis_of(loop)))
+            continue;
+        Expr *first = expr_copy(self->nest, target);
+        Subscript *subscript = &first->subscripts.items[place];
+        subscript->kind = SUB_FIXED;
+        subscript->index = NULL;
+        subscript->form =
+            linear_shift(linear_substitute(subscript->form, loop->variable, loop->start), -1);
+        first->axes = first->firm = first->axes & ~axis_of(loop);
+        first->source = NULL;
+        if (linear_is_constant(subscript->form) && subscript->form.constant < 0)
+            return value;
+        return combine(self, value->op, first,
+                       scan(self, kind_of(value->op), value->kids.items[!side], loop));
+    }
+    return value;
+}

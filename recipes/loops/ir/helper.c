@@ -1,0 +1,255 @@
+/* Calls of a small pure function in the same file. One that would work on arrays as it stands is
+ * still called. Any other is written out, with its branches as selections. */
+#include "recipes/loops/ir/lower.h"
+
+enum { MAX_DEPTH = 3, MAX_STATEMENTS = 24, MAX_BRANCHES = 6 };
+
+/* The statements still to run: the rest of a block, and then the rest of those around it. */
+typedef struct Rest {
+    NodeList statements;
+    size_t next;
+    const struct Rest *outer;
+} Rest;
+
+typedef struct {
+    const Node *function;
+    uint32_t results; /* in a tuple; 0 for a single one */
+} Helper;
+
+static bool is_small(const Node *function)
+{
+    int statements = 0, branches = 0;
+
+    each_node(node, tree_of(function), function->kids[BODY]) {
+        statements += node_is_statement(node);
+        branches += node->kind == N_IF;
+    }
+    return statements <= MAX_STATEMENTS && branches <= MAX_BRANCHES;
+}
+
+/* Whether it is nothing but arithmetic and ufuncs. */
+static bool works_on_arrays(const Node *function, int depth)
+{
+    each_node(node, tree_of(function), function->kids[BODY]) {
+        NodeKind kind = node->kind;
+        if (kind == N_IF || kind == N_UPDATE || kind == N_SUBSCRIPT || kind == N_NOT ||
+            kind == N_LOGICAL || kind == N_CHOICE || node->op == OP_MATMUL ||
+            (kind == N_COMPARE && node->count > 2))
+            return false;
+        if (kind != N_CALL || is_call_to(node, "builtins", "abs"))
+            continue;
+        const Callee *callee = callee_of(node);
+        if (callee->function
+                ? !depth || !works_on_arrays(callee->function, depth - 1)
+                : !callee->api || callee->api->result != AS_ELEMENTS || callee->receiver)
+            return false;
+    }
+    return true;
+}
+
+static void bind(Lowering *self, const Node *name, Expr *value)
+{
+    size_t reads = 0;
+
+    vec_each(mention, name->symbol->mentions)
+        reads += !((*mention)->flags & IS_STORE) && (*mention)->id > name->id;
+    define(self,
+           (Meaning){name->symbol, reads > 1 ? name_value(self, value, name->name) : value, NULL});
+}
+
+/* `x, y, z = position[i]` */
+static Expr *unpack_row(Lowering *self, const Node *node, uint32_t count)
+{
+    Expr *row = lower_expression(self, node), *tuple = expr_new(self->nest, E_TUPLE, NULL);
+    const Subscript *axis = NULL;
+
+    vec_each(subscript, row->subscripts)
+        axis = is_whole_slice(subscript) ? subscript : axis;
+    if (row->kind != E_ACCESS || inner_rank(row->axes) != 1 || !axis)
+        return unsupported(self, node);
+    vec_push(self->arena, &self->nest->equalities,
+             (Equality){length_of(self->nest, row->input, axis->axis), linear_constant(count)});
+    for (uint32_t i = 0; i < count; i++) {
+        Expr *place = expr_new(self->nest, E_POSITION, NULL);
+        place->form = linear_constant(i);
+        expr_add(self->nest, tuple, element_of(self, row, place));
+    }
+    return tuple;
+}
+
+Expr *lower_tuple(Lowering *self, const Node *node, uint32_t count)
+{
+    Expr *tuple = expr_new(self->nest, E_TUPLE, NULL);
+
+    if (node->kind == N_CALL && callee_of(node)->function)
+        return lower_helper(self, node, count);
+    if (node->kind == N_TUPLE && node->count == count) {
+        each_child(item, node, 0)
+            expr_add(self->nest, tuple, lower_expression(self, item));
+        return tuple;
+    }
+    return node->kind == N_SUBSCRIPT || node->kind == N_NAME ? unpack_row(self, node, count)
+                                                             : unsupported(self, node);
+}
+
+static void run_assignment(Lowering *self, const Node *node)
+{
+    const Node *target = sole_target(node), *targets = assignment_target(node);
+
+    if (local_symbol(target)) {
+        Expr *value = assigned_value(self, node);
+        /* That would change the caller's array. */
+        if (node->kind == N_UPDATE && inner_rank(value->axes))
+            unsupported(self, node);
+        bind(self, target, value);
+        return;
+    }
+    if (!node_is(targets, N_TUPLE) || !targets->count) {
+        unsupported(self, node);
+        return;
+    }
+    Expr *values = lower_tuple(self, node->kids[0], targets->count);
+    for (uint32_t i = 0; i < targets->count && !is_refused(self->nest); i++) {
+        if (local_symbol(targets->kids[i]))
+            bind(self, targets->kids[i], values->kids.items[i]);
+        else
+            unsupported(self, node);
+    }
+}
+
+static Expr *result_of(Lowering *self, Rest rest, Helper helper);
+
+static Expr *result_of_branches(Lowering *self, const Node *node, const Rest *rest, Helper helper)
+{
+    Expr *test = lower_test(self, node->kids[HEAD]);
+    MeaningList before = copy_meanings(self);
+
+    if (settled(test) != MAYBE)
+        return result_of(
+            self, (Rest){statements_of(node->kids[settled(test) == YES ? BODY : ELSE]), 0, rest},
+            helper);
+    speculate(self, test, 1);
+    Expr *value = result_of(self, (Rest){statements_of(node->kids[BODY]), 0, rest}, helper);
+    self->meanings = before;
+    Expr *alternative = result_of(self, (Rest){statements_of(node->kids[ELSE]), 0, rest}, helper);
+    speculate(self, test, -1);
+    if (!helper.results || is_refused(self->nest))
+        return select_between(self, test, value, alternative);
+    Expr *tuple = expr_new(self->nest, E_TUPLE, NULL);
+    test = name_value(self, test, "mask");
+    for (uint32_t i = 0; i < helper.results; i++)
+        expr_add(self->nest, tuple,
+                 select_between(self, test, value->kids.items[i], alternative->kids.items[i]));
+    return tuple;
+}
+
+static Expr *result_of(Lowering *self, Rest rest, Helper helper)
+{
+    while (!is_refused(self->nest) && (rest.next < rest.statements.count || rest.outer)) {
+        if (rest.next == rest.statements.count) {
+            rest = *rest.outer;
+            continue;
+        }
+        const Node *node = rest.statements.items[rest.next++];
+        if (node->kind == N_RETURN && node->count && node->kids[0])
+            return helper.results ? lower_tuple(self, node->kids[0], helper.results)
+                                  : lower_expression(self, node->kids[0]);
+        if (node->kind == N_IF)
+            return result_of_branches(self, node, &rest, helper);
+        if (node->kind == N_PASS || (node->kind == N_EXPRESSION && node->kids[0]->kind == N_STRING))
+            continue;
+        run_assignment(self, node);
+    }
+    refuse(self->nest, HAS_ARRAY_FORM, helper.function,
+           "starts a function that may return nothing");
+    return new_literal(self, "0");
+}
+
+static const Node *passed_variable(Lowering *self, const Node *argument)
+{
+    const Meaning *meaning = argument->kind == N_NAME ? meaning_of(self, argument->symbol) : NULL;
+
+    if (!is_input(self, argument) || qualified_name(argument) || !is_in_sight(self, argument))
+        return NULL;
+    return meaning ? meaning->argument : argument;
+}
+
+/* All the arguments are evaluated before any parameter is bound. */
+static MeaningList lower_arguments(Lowering *self, const Node *call, Expr *kept)
+{
+    const Callee *callee = callee_of(call);
+    Node **given = match_arguments(call, callee->receiver, callee->function);
+    MeaningList meanings = {0};
+
+    each_child(parameter, callee->function->kids[HEAD], 0) {
+        const Node *argument = given[meanings.count], *fallback = parameter->kids[1];
+        Meaning meaning = {parameter->kids[0]->symbol, NULL, NULL};
+        if (argument)
+            meaning.argument = passed_variable(self, argument);
+        if (argument && !meaning.argument)
+            add_operand(self, kept, argument, meaning.value = lower_expression(self, argument));
+        else if (argument && self->helper_depth && argument != callee->receiver)
+            add_operand(self, kept, argument, whole_input(self, argument, 0));
+        if (!argument && fallback && !(parameter->flags & IS_VARIADIC))
+            meaning.value = lower_expression(self, fallback);
+        if (!argument && (!meaning.value || meaning.value->kind != E_LITERAL))
+            unsupported(self, call);
+        vec_push(self->arena, &meanings, meaning);
+    }
+    return meanings;
+}
+
+static Expr *run_helper(Lowering *self, Helper helper, MeaningList arguments)
+{
+    const Node *function = helper.function;
+    MeaningList before = copy_meanings(self);
+
+    self->helper_depth++;
+    for (size_t i = 0; i < arguments.count; i++) {
+        if (arguments.items[i].value)
+            bind(self, function->kids[HEAD]->kids[i]->kids[0], arguments.items[i].value);
+        else
+            define(self, arguments.items[i]);
+    }
+    Expr *result = result_of(self, (Rest){statements_of(function->kids[BODY]), 0, NULL}, helper);
+    self->helper_depth--;
+    self->meanings = before;
+    return result;
+}
+
+/* Whether the new axes line up with all that the function combines its arguments with. */
+static bool lines_up(const Expr *call, const Expr *result)
+{
+    return call->axes == result->axes && !inner_rank(result->axes);
+}
+
+Expr *lower_helper(Lowering *self, const Node *call, uint32_t count)
+{
+    const Node *function = callee_of(call)->function;
+    Expr *kept = like_source(self, E_HELPER, call);
+
+    if (self->helper_depth == MAX_DEPTH || !is_small(function) ||
+        node_contains(function, self->nest->root))
+        return unsupported(self, call);
+    MeaningList arguments = lower_arguments(self, call, kept);
+    if (is_refused(self->nest))
+        return kept->kids.count ? kept->kids.items[0] : new_literal(self, "0");
+    bool kept_text = self->keeps_text;
+    bool stays = !count && (!varies(kept) || works_on_arrays(function, MAX_DEPTH));
+    self->keeps_text |= stays;
+    Expr *result = run_helper(self, (Helper){function, count}, arguments);
+    self->keeps_text = kept_text;
+    if (!stays || (varies(kept) && !lines_up(kept, result))) {
+        if (!self->helper_depth)
+            self->remark = function->kids[TARGET]->name;
+        return result;
+    }
+    is_in_sight(self, call->kids[0]);
+    kept->definition = result;
+    kept->axes = result->axes;
+    kept->firm = result->firm;
+    kept->size += result->size;
+    kept->may_warn |= result->may_warn;
+    kept->is_boolean = result->is_boolean;
+    return kept;
+}

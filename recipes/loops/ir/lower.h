@@ -1,0 +1,179 @@
+/* From a loop's source to a Nest. After a refusal these go on returning something harmless, so that
+ * only loops over statements need to look. */
+#ifndef NUMLIFT_RECIPES_LOOPS_IR_LOWER_H
+#define NUMLIFT_RECIPES_LOOPS_IR_LOWER_H
+
+#include "recipes/loops/ir/nest.h"
+
+/* Of one statement's value, once helpers are written out. */
+enum { MAX_SIZE = 2000 };
+
+/* What a name stands for at this point of a pass. */
+typedef struct {
+    const Symbol *symbol;
+    Expr *value;          /* a temporary, an index, a row or a helper's argument; NULL if unset */
+    const Node *argument; /* instead, for a helper's parameter: the caller's variable */
+} Meaning;
+
+typedef Vec(Meaning) MeaningList;
+
+/* A branch on elements that the statement is under. */
+typedef struct Branch {
+    Expr *test;
+    bool is_taken; /* the statement runs where the test holds */
+    NodeList statements;
+    const struct Branch *outer;
+} Branch;
+
+/* Axes that a variable gains on later passes of a loop that stays, or on one side of an `if`. */
+typedef struct {
+    const Symbol *symbol;
+    Axes axes;
+} Widening;
+
+typedef Vec(Widening) WideningList;
+
+typedef struct {
+    Nest *nest;
+    Arena *arena;
+    Loop *loop;
+    const Node *statement;
+    StatementList *out;
+    MeaningList meanings;
+    const Branch *branch;
+    WideningList *widenings;
+    Vec(Linear) interiors; /* how many passes are left of each peeled loop: at least one */
+    bool must_restart;     /* a widening came too late */
+    int speculation;       /* how many tests on elements guard the expression */
+    int scalar_guards;     /* how many of them also test something that all passes share */
+    int shared_tests;      /* how many conditional expressions guard it, and must go on doing so */
+    int kept_ifs;          /* around the statement */
+    int helper_depth;      /* how many helpers are being inlined */
+    bool keeps_text;       /* the expression is only for analysis, so it adds no statements */
+    const char *remark;    /* for the next statement */
+} Lowering;
+
+/* lower_loop.c */
+
+Nest *lower_nest(const RecipeContext *context, const Node *root, Scheme scheme, LoopSurvey *survey);
+void lower_loop(Lowering *self, const Node *node);
+/* The range(), and not reversed(), enumerate() or the like, that a loop runs over; else NULL. */
+const Node *plain_range(const Node *loop);
+/* Whether the bounds are literals that give no more than a handful of passes. */
+bool is_handful(const Node *loop);
+/* For what the new code does even when the loops around it would have made no pass. */
+void demand_a_pass(Lowering *self);
+
+/* lower_peel.c */
+
+typedef unsigned Ends;
+enum { FIRST_PASS = 1, LAST_PASS = 2 };
+
+/* The passes of the loop that has just been entered that its body's tests single out. */
+Ends ends_to_peel(Lowering *self);
+void lower_one_pass(Lowering *self, const Node *loop, Linear index);
+/* The comparison, or True or False if peeling has settled it. */
+Expr *settle(Lowering *self, Expr *comparison);
+Expr *truth_literal(Lowering *self, bool holds);
+Truth settled(const Expr *test);
+
+/* lower_name.c */
+
+Meaning *meaning_of(Lowering *self, const Symbol *symbol);
+void define(Lowering *self, Meaning meaning);
+MeaningList copy_meanings(const Lowering *self);
+/* Joins the meanings that another path leaves with the present ones. */
+void join_meanings(Lowering *self, MeaningList other);
+/* Forgets the values, though not the axes, of the variables that `node` assigns. */
+void blur_meanings(Lowering *self, const Node *node);
+Expr *lower_name(Lowering *self, const Node *name);
+/* Whether a helper's text means the same where the loop stands. Refuses if not. */
+bool is_in_sight(Lowering *self, const Node *reference);
+Statement *emit(Lowering *self, StatementKind kind, Expr *target, Expr *value);
+Statement *set_variable(Lowering *self, const Node *name, Expr *value);
+/* The value under a new name, so that it can be used twice. Simple ones are left as they are. */
+Expr *name_value(Lowering *self, Expr *value, const char *wish);
+Expr *snapshot(Lowering *self, Expr *value, const char *wish);
+
+/* lower_statement.c */
+
+NodeList statements_of(const Node *block);
+void lower_block(Lowering *self, NodeList statements, bool ends_pass);
+void lower_statement(Lowering *self, const Node *node);
+/* The target of an assignment or update that has just one; else NULL. */
+const Node *sole_target(const Node *statement);
+/* What such a statement gives its target. */
+Expr *assigned_value(Lowering *self, const Node *statement);
+/* Stores or sets, under the present branches. NULL if that needs no statement. */
+Statement *assign(Lowering *self, const Node *target, Expr *value);
+/* The row that a name stands for, or NULL. */
+Expr *row_named(Lowering *self, const Node *name);
+
+/* lower_branch.c */
+
+void lower_if(Lowering *self, const Node *node, NodeList taken, NodeList otherwise);
+Expr *select_between(Lowering *self, Expr *test, Expr *value, Expr *alternative);
+/* `value` where the present branches are taken, and `old` elsewhere. */
+Expr *blend(Lowering *self, Expr *value, Expr *old, bool is_neutral);
+/* Call with 1 before lowering what the test guards, and with -1 after. */
+void speculate(Lowering *self, const Expr *test, int change);
+
+/* lower_fold.c */
+
+/* Whether the statement adds to, or takes the extreme of, something that passes share. */
+bool is_fold(Lowering *self, const Node *statement);
+void lower_fold(Lowering *self, const Node *statement);
+/* Whether every assignment to the variable within the loop is of that form. */
+bool is_total_of(const Node *loop, const Symbol *symbol);
+/* Turns `c[i - 1] + x[i]`, as the value for `c[i]`, into a running sum. Else returns it. */
+Expr *as_running_total(Lowering *self, Expr *target, Expr *value);
+Expr *reduce(Lowering *self, const char *name, Expr *operand, Axes over);
+
+/* lower_expression.c */
+
+Expr *lower_expression(Lowering *self, const Node *node);
+/* Where only its truth matters. */
+Expr *lower_test(Lowering *self, const Node *node);
+/* The same for one that must be a single number on each pass. */
+Expr *lower_scalar(Lowering *self, const Node *node);
+/* One that keeps the node's text, around the operands that are then added. */
+Expr *like_source(Lowering *self, ExprKind kind, const Node *node);
+Expr *add_operand(Lowering *self, Expr *parent, const Node *slot, Expr *kid);
+Expr *new_literal(Lowering *self, const char *text);
+/* In a chain of comparisons. OP_NONE for `in` and `is`. */
+Operator operator_after(const Node *comparison, uint32_t place);
+/* Refuses the node as having no whole-array form. */
+Expr *unsupported(Lowering *self, const Node *node);
+/* For an operation that raises on some Python numbers, or warns on some elements. */
+void note_partial(Lowering *self, Expr *operation, bool on_elements);
+
+/* lower_input.c, lower_access.c and lower_opaque.c */
+
+/* Something that can be evaluated before the nest, and again in it, at no cost. */
+bool is_input(Lowering *self, const Node *node);
+/* All of an input that is about to be given `indices` subscripts. */
+Expr *whole_input(Lowering *self, const Node *node, int indices);
+Expr *lower_subscript(Lowering *self, const Node *node);
+/* The access with its first inner axis indexed. */
+Expr *element_of(Lowering *self, const Expr *access, Expr *index);
+/* Decides anew how each subscript is written. */
+Expr *classify(Lowering *self, Expr *access);
+bool affine_form(Lowering *self, Expr *value, Linear *out);
+/* Code that stays as it is, with what it reads. Stores go to `stores`, if that is given. */
+Expr *lower_opaque(Lowering *self, const Node *node, ExprList *stores);
+
+/* lower_call.c and lower_helper.c */
+
+Expr *lower_call(Lowering *self, const Node *call);
+/* Python's own max or min of two values. */
+Expr *extreme_of(Lowering *self, bool is_max, Expr *first, Expr *second);
+/* np.zeros(3) and the like, with an axis for each vector loop. NULL for anything else. */
+Expr *lower_filled(Lowering *self, const Node *call);
+/* `left @ right` or np.dot(left, right), for vectors. */
+Expr *lower_product(Lowering *self, const Node *node, const Node *left, const Node *right);
+/* A display or row of `count` values, or a helper that returns one, as an E_TUPLE. */
+Expr *lower_tuple(Lowering *self, const Node *node, uint32_t count);
+/* With `count` above zero, an E_TUPLE of that many results. */
+Expr *lower_helper(Lowering *self, const Node *call, uint32_t count);
+
+#endif

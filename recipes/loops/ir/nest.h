@@ -1,0 +1,336 @@
+/* A loop nest as the vectoriser sees it.
+ *
+ * A Scheme says which loops become array axes. Under it, lower.h turns the source into the
+ * statements here, which mean the same for each pass but have no branches on elements and no calls
+ * to helpers. The rest of this folder decides whether they may run for all passes at once, and
+ * writes them out. */
+#ifndef NUMLIFT_RECIPES_LOOPS_IR_NEST_H
+#define NUMLIFT_RECIPES_LOOPS_IR_NEST_H
+
+#include "recipes/loops/linear.h"
+#include "rewrite/engine/rewrite.h"
+
+/* A bit for each axis of a value. The low ones are loops, by Loop.id. The others are the inner
+ * axes, which it had within one pass, counted from the last as broadcasting does. */
+typedef uint32_t Axes;
+
+enum {
+    MAX_LOOPS = 12,
+    MAX_INNER = 4,
+    MAX_AXES = MAX_LOOPS + MAX_INNER,
+    LOOP_AXES = (1 << MAX_LOOPS) - 1,
+    INNER_AXES = ((1 << MAX_INNER) - 1) << MAX_LOOPS,
+    /* No more passes than this are axes of a vector or sides of a grid, and not elements. */
+    HANDFUL = 4,
+};
+
+typedef struct Expr Expr;
+typedef struct Statement Statement;
+typedef Vec(Expr *) ExprList;
+typedef Vec(Statement *) StatementList;
+
+/* An array or number that exists before the nest starts. */
+typedef struct {
+    const Node *node;
+    int rank;
+    bool is_used;      /* by what is rewritten, so that its rank and dtype matter */
+    bool is_mentioned; /* at all */
+    bool may_be_array; /* whatever its rank says, since code that stays uses it */
+    bool is_written;
+    bool is_index;     /* a bound or subscript reads it */
+    bool wants_number; /* Python's integers do not overflow, so its size matters */
+    size_t place;      /* among the operands of the fact about dtypes */
+} Input;
+
+typedef struct Loop {
+    const Node *node;
+    struct Loop *parent;
+    int id, variable;
+    const char *name; /* of its index, if it has one */
+    /* As an ascending range, whichever way it runs. */
+    Linear start, stop;
+    int64_t step;
+    ExprList bounds;
+    bool descends;
+    bool is_vector;
+    bool is_numpy_range; /* its index is an int64, and no Python integer */
+    bool must_run;       /* the new code is wrong, or may raise, if it makes no pass */
+    bool index_is_value;
+} Loop;
+
+typedef enum { V_INDEX, V_NUMBER, V_LENGTH } VariableKind;
+
+/* What the variables of a Linear stand for. */
+typedef struct {
+    VariableKind kind;
+    Loop *loop;       /* V_INDEX */
+    const Node *node; /* V_NUMBER: an expression that the nest does not change */
+    Input *array;     /* V_LENGTH */
+    int axis;
+} Variable;
+
+typedef enum {
+    SUB_FIXED,  /* the same integer for all passes */
+    SUB_SWEEP,  /* follows one loop, and becomes a slice */
+    SUB_GATHER, /* becomes an array of integers */
+    SUB_SLICE,  /* was a slice already, or was left out */
+    SUB_NEW,    /* None */
+} SubscriptKind;
+
+typedef struct {
+    SubscriptKind kind;
+    int axis; /* of the array */
+    Expr *index;
+    Expr *limits[3]; /* of a slice; any may be NULL */
+    bool is_implicit;
+    bool is_affine;
+    Linear form;
+    Loop *loop;    /* of a sweep */
+    int64_t shift; /* a sweep of a whole axis that starts this far along it, and wraps round */
+                   /* A sweep that ends this far before the axis does, and is written so. */
+    bool counts_from_end;
+    bool is_guessed;
+    int64_t margin;
+} Subscript;
+
+/* A variable that each pass sets before reading it. */
+typedef struct {
+    const char *name;
+    bool is_new;   /* the name is only a wish, until it is printed */
+    bool is_owned; /* a small array that each pass makes and then stores into */
+    bool is_read;
+    size_t place;
+} Temp;
+
+typedef enum {
+    F_DOUBLE,    /* math.sqrt: computes in double precision, and gives a Python float */
+    F_OF_DOUBLE, /* math.pow: the same, where NumPy would keep integers */
+    F_WHOLE,     /* int, math.floor: a Python integer, which is now a float with no fraction */
+    F_INTEGER,   /* the same, now an int64 */
+    F_SUBSCRIPT, /* the same, which a subscript will find out if it is too large */
+    F_FLOAT,     /* float */
+    F_TEST,      /* math.isnan */
+    F_PART,      /* .real */
+    F_ABS,       /* abs */
+    F_INEXACT,   /* np.sqrt */
+    F_PROMOTED,  /* np.maximum */
+    F_OF_FLOAT,  /* np.power: promotes too, where that gives a float */
+    F_REAL,      /* np.abs */
+    F_BOOL,      /* np.isnan */
+} FunctionKind;
+
+typedef enum {
+    E_LITERAL,
+    E_ACCESS,   /* an input, with a subscript for each axis */
+    E_INDEX,    /* of `loop` */
+    E_POSITION, /* `form`; its kid, if any, is the array whose length that is */
+    E_TEMP,     /* `definition` is its value, where that is certain */
+    E_PART,     /* temp, indices: an element of a small array */
+    E_BINARY,   /* left, right */
+    E_UNARY,    /* operand */
+    E_COMPARE,  /* left, right */
+    E_LOGICAL,  /* left, right */
+    E_NOT,      /* operand */
+    E_SELECT,   /* test, value, alternative */
+    E_EXTREME,  /* left, right: Python's min or max; `name` is the ufunc that does the same */
+    E_CALL,     /* arguments; `name` is the NumPy function to use, or NULL for the author's */
+    E_REDUCE,   /* operand: `name` over the axes `over` */
+    E_DOT,      /* left, right: the sum of their product over the axis `over` */
+    E_MATVEC,   /* vector, matrix: `vector @ matrix`, or the reverse if `op` is OP_MATMUL */
+    E_SCAN,     /* operand: `name` along the axis `over` */
+    E_FILLED,   /* extents, whose forms are in `subscripts`: np.zeros and the like */
+    E_STACK,    /* items: np.array([x, y]) */
+    E_HELPER,   /* arguments: a call that stays; `definition` is what it computes */
+    E_TUPLE,    /* items: only on its way from a helper to the names that unpack it */
+    E_OPAQUE,   /* what it reads: code that stays as it is */
+} ExprKind;
+
+struct Expr {
+    ExprKind kind;
+    Operator op;
+    const Node *source; /* whose text it keeps around its kids; NULL for new code */
+    ExprList kids;
+    NodeList slots; /* where in the source each kid stands */
+    Axes axes;      /* those that it may have */
+    Axes firm;      /* those that it certainly has, at full length */
+    Axes over;
+    size_t unfolded;    /* its size with the definitions of its variables written in */
+    size_t size;        /* of its tree */
+    bool is_closed;     /* its source can be evaluated before the nest */
+    bool is_boolean;    /* by its form */
+    bool may_warn;      /* on elements for which the original skipped it */
+    bool is_neutral;    /* a selection in which one side only leaves a total as it is */
+    bool keeps_dtype;   /* a sum that the original did not widen */
+    bool is_fold;       /* stands for one operation on each pass */
+    bool starts_afresh; /* `0 + total`, which is written without the zero */
+    bool uses_ufunc;    /* on shared numbers, since it must not raise where no pass reached it */
+    bool to_python;     /* a reduction whose terms were Python's numbers */
+    const char *name;
+    FunctionKind function;
+    Input *input;
+    Vec(Subscript) subscripts;
+    Loop *loop;
+    Linear form;
+    Temp *temp;
+    Expr *definition;
+    Statement *setter; /* of a variable with a definition */
+};
+
+typedef enum {
+    S_SET,   /* a temporary */
+    S_STORE, /* elements of an array, or a total that outlives the nest */
+    S_LOOP,
+    S_IF,   /* with the same outcome for all passes */
+    S_KEPT, /* stays behind in the loop, when that is split */
+} StatementKind;
+
+struct Statement {
+    StatementKind kind;
+    const Node *source;
+    Loop *loop; /* the innermost around it; of S_LOOP, itself */
+    Expr *target, *value;
+    StatementList body, otherwise;
+    ExprList stores;   /* of S_KEPT */
+    const Expr *total; /* where a store that totals reads its own target */
+    Axes folds;        /* the loops that it totals over */
+    bool is_update;    /* may be written `target op= ...` */
+    bool is_in_place;  /* the original updated a small array, which kept its dtype */
+    bool rebinds;      /* the target is a variable, and not its elements */
+    bool is_auxiliary; /* only prepares for the statement that its source became */
+    bool is_masked;    /* a total that only some passes add to */
+    bool is_dropped;
+    bool needs_copy;    /* of a view whose array changes while it is needed */
+    const char *remark; /* the helper that it inlines */
+    int position;
+};
+
+/* One read or write of an input. */
+typedef struct {
+    Expr *access;
+    const Statement *statement;
+    bool writes;
+} Touch;
+
+typedef struct {
+    const char *sentence, *does;
+    const Node *culprit;
+} Refusal;
+
+/* What the attempts on one loop have in common. */
+typedef struct {
+    NodeList open; /* inputs whose rank the source leaves open, as they are met */
+    uint32_t subscripted;
+    bool has_literal_items; /* so that Scheme.has_lists makes a difference */
+    bool has_complex;
+} LoopSurvey;
+
+typedef struct {
+    uint32_t kept_loops;  /* a bit for each `for`, in source order, that stays a loop */
+    uint32_t rows;        /* a bit for each of Survey.open that has one more axis than is indexed */
+    uint64_t left;        /* a bit for each statement of the body that stays behind in the loop */
+    bool moves_after;     /* the others go after that loop, and not before it */
+    bool guesses_lengths; /* arrays in one statement are taken to be equally long */
+    bool has_lists;       /* what only literals subscript is a list or tuple, if nothing says */
+    bool peels;           /* passes that a test singles out are written on their own */
+    bool is_guarded;      /* `if stop > start:` takes the place of each `for` */
+} Scheme;
+
+typedef struct {
+    Linear a, b;
+} Equality;
+
+typedef struct {
+    Arena *arena;
+    const Node *root;
+    Scheme scheme;
+    LoopSurvey *survey;
+    Refusal refusal; /* the first, if any */
+    StatementList statements;
+    Statement *top; /* the root loop among them */
+    StatementList kept;
+    Vec(Loop *) loops;
+    Vec(Input *) inputs;
+    Vec(Temp *) temps;
+    Vec(Variable) variables;
+    Vec(Equality) equalities; /* between lengths and bounds, which the new code relies on */
+    NodeList lists;           /* whose items are inputs */
+    SymbolList dead;
+    Vec(Temp *) running; /* partial sums, of which the last is needed after the nest */
+    Vec(Touch) touches;
+    ExprList oversized; /* values with more axes than any array that they come from */
+    bool has_guessed_lengths;
+    Target target;
+    bool is_peeled;
+    bool rounds_differently;
+    bool hides_errors; /* something that raised on a bad value now gives a NaN */
+} Nest;
+
+extern const char INDEPENDENT[], HAS_ARRAY_FORM[], OVER_ELEMENTS[], STAYS_SMALL[];
+
+/* Notes why the nest must stay, unless there is a reason already: "line 9 <does>". */
+void refuse(Nest *self, const char *sentence, const Node *culprit, const char *format, ...)
+    PRINTF_LIKE(4);
+bool is_refused(const Nest *self);
+
+Axes axis_of(const Loop *loop);
+/* The axes of the vector loops at and around `loop`, which may be NULL. */
+Axes axes_around(const Loop *loop);
+Axes inner_axes(int rank);
+int inner_rank(Axes axes);
+int axis_count(Axes axes);
+/* Whether it differs between the passes of vector loops. */
+bool varies(const Expr *self);
+
+Expr *expr_new(Nest *nest, ExprKind kind, const Node *source);
+/* Adds a kid, whose axes it takes on. */
+Expr *expr_add(Nest *nest, Expr *self, Expr *kid);
+Expr *expr_pair(Nest *nest, ExprKind kind, Operator op, Expr *left, Expr *right);
+Expr *expr_copy(Nest *nest, const Expr *self);
+bool expr_integer(const Expr *self, int64_t *out);
+/* Whether it is certainly a bool, or an array of them, once it is written out. */
+bool is_truth_value(const Expr *self);
+bool is_whole_slice(const Subscript *subscript);
+bool is_gathered(const Expr *access);
+bool is_rolled(const Expr *access);
+/* `value` may be NULL. */
+bool reads_temp(const Expr *value, const Temp *temp);
+
+/* The number of the variable, which is added if it is new. */
+int nest_variable(Nest *self, Variable variable);
+Linear length_of(Nest *self, Input *array, int axis);
+Linear trip_span(const Loop *loop);
+
+/* The slice that a sweep becomes, to be read backwards if `is_reversed`. */
+typedef struct {
+    Linear start, stop;
+    int64_t step;
+    bool is_reversed;
+} Sweep;
+
+Sweep sweep_of(const Subscript *subscript);
+
+/* Adds start <= index < stop, and the step. `rename` is added to the number of each index. */
+void constrain_to_loop(const Nest *self, System *system, const Loop *loop, int rename);
+Linear rename_indices(const Nest *self, Linear form, int rename);
+
+/* Calls `visit` for each statement, outer ones first. */
+void each_statement(StatementList list, void (*visit)(Statement *, void *), void *data);
+
+/* The stages after lowering, in order. Each may refuse. */
+void collect_accesses(Nest *self);
+void check_dependences(Nest *self);
+void count_from_ends(Nest *self);
+void require_values(Nest *self, Rewrite *rewrite);
+const char *print_nest(Nest *self, Rewrite *rewrite);
+
+/* Whether the source sizes the axis so. If it does, that becomes a condition. */
+bool has_length(Nest *self, Input *array, int axis, Linear length);
+
+/* The parts of require_values that have files of their own. */
+void require_same_dtypes(Nest *self, Rewrite *rewrite);
+void require_in_bounds(Nest *self, Rewrite *rewrite);
+/* Whether a RUN can evaluate the number on entry, without calling anything. */
+bool is_plain_arithmetic(const Node *number);
+Operand input_operand(const Input *input);
+
+#endif

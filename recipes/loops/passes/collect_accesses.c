@@ -1,0 +1,294 @@
+/* Takes stock of a lowered nest: what it reads and writes, which of its variables are still needed,
+ * and which values would outgrow the arrays that they come from. */
+#include "recipes/loops/ir/nest.h"
+
+typedef enum {
+    AS_VALUE,
+    AS_POSITION, /* within a subscript or bound that is written anew from its affine form */
+    AS_IT_IS,    /* within code that stays */
+} Role;
+
+typedef struct {
+    Nest *nest;
+    const Statement *statement;
+    bool in_index;
+    int position;
+} Walk;
+
+static void walk(Walk *self, Expr *value, Role role);
+
+static void walk_index(Walk *self, Expr *index, Role role)
+{
+    bool was_in_index = self->in_index;
+
+    if (!index)
+        return;
+    self->in_index |= role == AS_POSITION;
+    walk(self, index, role);
+    self->in_index = was_in_index;
+}
+
+static void touch(Walk *self, Expr *access, Role role, bool writes)
+{
+    Input *input = access->input;
+
+    input->is_mentioned = true;
+    input->is_used |= role == AS_VALUE || (role == AS_POSITION && input->rank);
+    input->is_written |= writes;
+    input->is_index |= self->in_index;
+    vec_push(self->nest->arena, &self->nest->touches, (Touch){access, self->statement, writes});
+    vec_each(subscript, access->subscripts) {
+        if (role == AS_IT_IS && self->statement->kind == S_KEPT && !subscript->is_affine)
+            continue;
+        if (subscript->is_affine)
+            walk_index(self, subscript->index, AS_POSITION);
+        if (subscript->kind != SUB_SWEEP && self->statement->kind != S_KEPT)
+            walk_index(self, subscript->index, role);
+        for (size_t i = 0; i < COUNT_OF(subscript->limits); i++)
+            walk_index(self, subscript->limits[i], role);
+    }
+}
+
+static void walk(Walk *self, Expr *value, Role role)
+{
+    if (value->kind == E_ACCESS)
+        touch(self, value, role, false);
+    else if (value->kind == E_INDEX && role != AS_POSITION)
+        value->loop->index_is_value = true;
+    else if (value->kind == E_TEMP && role != AS_POSITION)
+        value->temp->is_read = true;
+    else if (value->kind == E_TEMP && value->definition)
+        walk(self, value->definition, role);
+    if (value->kind == E_HELPER)
+        walk(self, value->definition, role);
+    if (value->kind == E_POSITION && value->kids.count) {
+        Input *array = value->kids.items[0]->input;
+        array->is_mentioned = array->is_used = true;
+        return;
+    }
+    vec_each(kid, value->kids)
+        walk(self, *kid, value->kind == E_OPAQUE ? AS_IT_IS : role);
+}
+
+static void walk_bounds(Walk *self, const Loop *loop)
+{
+    vec_each(bound, loop->bounds) {
+        /* An array to iterate over is read by whatever uses its elements. */
+        if ((*bound)->kind == E_ACCESS && varies(*bound))
+            (*bound)->input->is_mentioned = (*bound)->input->is_used = true;
+        else
+            walk_index(self, *bound, AS_POSITION);
+        if (!loop->is_vector)
+            walk_index(self, *bound, AS_VALUE);
+    }
+}
+
+static void walk_statement(Statement *statement, void *data)
+{
+    Walk *self = data;
+
+    if (statement->kind == S_SET && !statement->target->temp->is_read)
+        return;
+    self->statement = statement;
+    statement->position = self->position++;
+    if (statement->kind == S_LOOP)
+        walk_bounds(self, statement->loop);
+    else
+        walk(self, statement->value, AS_VALUE);
+    vec_each(store, statement->stores)
+        touch(self, *store, AS_IT_IS, true);
+    if (statement->kind != S_STORE)
+        return;
+    if (statement->target->kind == E_ACCESS)
+        touch(self, statement->target, AS_VALUE, true);
+    else
+        walk(self, statement->target, AS_VALUE);
+}
+
+static size_t count_read(const Nest *self)
+{
+    size_t count = 0;
+
+    vec_each(temp, self->temps)
+        count += (*temp)->is_read;
+    return count;
+}
+
+/* A variable that only served as a subscript is not needed, nor what only it needed. */
+static void collect_touches(Nest *self)
+{
+    for (size_t known = SIZE_MAX; known != count_read(self);) {
+        Walk whole = {.nest = self};
+        known = count_read(self);
+        self->touches.count = 0;
+        each_statement(self->statements, walk_statement, &whole);
+        each_statement(self->kept, walk_statement, &whole);
+    }
+}
+
+static bool views(const Expr *value, const Expr *target)
+{
+    if (value->kind == E_ACCESS)
+        return target->kind == E_ACCESS && value->input == target->input && value->axes;
+    if (value->kind == E_PART)
+        return target->kind == E_PART && value->kids.items[0]->temp == target->kids.items[0]->temp;
+    if (value->kind == E_HELPER)
+        return views(value->definition, target);
+    if (value->kind == E_SELECT && !value->kids.items[0]->axes && !value->name)
+        return views(value->kids.items[1], target) || views(value->kids.items[2], target);
+    bool passes_through = value->kind == E_CALL && value->function == F_PART;
+    return passes_through && views(value->kids.items[0], target);
+}
+
+/* Whether another variable may become the same view, and outlast this one. */
+static bool hands_on(const Expr *value, const Temp *temp)
+{
+    if (value->kind == E_HELPER)
+        return hands_on(value->definition, temp);
+    if (value->kind == E_SELECT && !value->kids.items[0]->axes)
+        return hands_on(value->kids.items[1], temp) || hands_on(value->kids.items[2], temp);
+    if (value->kind == E_CALL && value->function == F_PART)
+        return hands_on(value->kids.items[0], temp);
+    return value->kind == E_TEMP && value->temp == temp;
+}
+
+typedef struct {
+    Statement *set;
+    bool is_stale, is_handed_on;
+} View;
+
+static void follow_view(Statement *statement, void *data)
+{
+    View *self = data;
+    const Temp *temp = self->set->target->temp;
+    bool repeats = false;
+
+    if (statement->position <= self->set->position)
+        return;
+    for (const Loop *loop = statement->loop; loop; loop = loop->parent)
+        repeats |= !loop->is_vector;
+    self->is_handed_on |= statement->kind == S_SET && hands_on(statement->value, temp);
+    if (self->is_stale && (reads_temp(statement->value, temp) ||
+                           (statement->kind == S_STORE && reads_temp(statement->target, temp))))
+        self->set->needs_copy = true;
+    if (statement->kind == S_STORE && views(self->set->value, statement->target)) {
+        self->is_stale = true;
+        self->set->needs_copy |= repeats || self->is_handed_on;
+    }
+}
+
+/* `t = a[i]` was a copy of one element, but `t = a[:]` is a view. */
+static void decide_copy(Statement *statement, void *data)
+{
+    Nest *self = data;
+    View view = {statement, false, false};
+
+    if (statement->kind != S_SET || !statement->target->temp->is_read)
+        return;
+    each_statement(self->statements, follow_view, &view);
+    if (statement->needs_copy && statement->value->firm != statement->value->axes)
+        refuse(self, HAS_ARRAY_FORM, statement->source, "may or may not make a view");
+}
+
+static bool is_covered(const Nest *self, Axes axes)
+{
+    vec_each(known, self->touches)
+        if (!(axes & ~known->access->axes))
+            return true;
+    return false;
+}
+
+static void find_oversized(Nest *self, const Statement *statement, Expr *value)
+{
+    if (value->kind == E_HELPER)
+        find_oversized(self, statement, value->definition);
+    vec_each(kid, value->kids)
+        find_oversized(self, statement, *kid);
+    if (!varies(value) || is_covered(self, value->axes))
+        return;
+    Axes loops = value->axes & LOOP_AXES;
+    if (axis_count(loops) > 1 && !is_covered(self, loops))
+        refuse(self, STAYS_SMALL, statement->source,
+               "would make a table with an axis for each loop");
+    else if (inner_rank(value->axes) && (statement->folds & loops))
+        refuse(self, STAYS_SMALL, statement->source,
+               "already does an array's worth of work on each pass");
+    else if (inner_rank(value->axes) || !is_covered(self, loops))
+        vec_push(self->arena, &self->oversized, value);
+}
+
+static void check_size(Statement *statement, void *data)
+{
+    if (statement->kind == S_STORE ||
+        (statement->kind == S_SET && statement->target->temp->is_read))
+        find_oversized(data, statement, statement->value);
+}
+
+static bool is_shared_total(const Touch *total, const Touch *other)
+{
+    const Node *mine = total->access->input->node, *theirs = other->access->input->node;
+
+    if (total->access->input != other->access->input)
+        return mine->kind == N_ATTRIBUTE && theirs->kind == N_ATTRIBUTE &&
+               text_equal(mine->name, theirs->name);
+    if (other->statement->kind != S_STORE ||
+        other->statement->target->input != total->access->input)
+        return true;
+    const Expr *value = other->statement->value, *first = total->statement->value;
+    if (value->kind != first->kind || (value->op == OP_MULTIPLY) != (first->op == OP_MULTIPLY) ||
+        (value->kind == E_EXTREME && value->op != first->op))
+        return true;
+    return !other->writes && other->access != other->statement->total;
+}
+
+/* What stays behind may make a list or dict grow, where an array keeps its length. */
+static bool is_measured(const Nest *self, const Input *container)
+{
+    vec_each(input, self->inputs)
+        each_node(node, tree_of(self->root), (*input)->node)
+            if (*input != container && node_equal(tree_of(node), node, container->node))
+                return true;
+    return false;
+}
+
+/* A running sum no longer reads the previous element, so nothing else may change that. */
+static bool disturbs_sums(const Touch *sums, const Touch *other)
+{
+    const Expr *value = sums->statement->value;
+
+    return other->writes && other->statement != sums->statement &&
+           other->access->input == sums->access->input && value->kind == E_BINARY &&
+           value->kids.items[1]->kind == E_SCAN;
+}
+
+static void check_inputs(Nest *self)
+{
+    bool stores = false;
+
+    vec_each(total, self->touches) {
+        const Input *input = total->access->input;
+        stores |= total->writes && total->statement->kind != S_KEPT;
+        if (!total->writes)
+            continue;
+        if (input->is_index || (!input->is_used && is_measured(self, input)))
+            refuse(self, INDEPENDENT, total->statement->source,
+                   "changes `%s`, which a bound or subscript reads", brief_text(input->node));
+        vec_each(other, self->touches)
+            if (total->statement->rebinds ? is_shared_total(total, other)
+                                          : disturbs_sums(total, other))
+                refuse(self, INDEPENDENT, other->statement->source,
+                       "reads the `%s` of earlier passes", brief_text(input->node));
+    }
+    if (!stores && !self->running.count)
+        refuse(self, HAS_ARRAY_FORM, self->root, "starts a loop that stores nothing");
+}
+
+void collect_accesses(Nest *self)
+{
+    vec_each(temp, self->running)
+        (*temp)->is_read = true;
+    collect_touches(self);
+    check_inputs(self);
+    each_statement(self->statements, decide_copy, self);
+    each_statement(self->statements, check_size, self);
+}

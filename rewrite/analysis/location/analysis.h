@@ -1,0 +1,70 @@
+/* Follows arrays through a whole project, to tell which will be on the target once it is ported,
+ * and where they cross to the host and back.
+ *
+ * Variables are followed by the bindings that reach them; parameters, results and module-level
+ * names across files; attributes by their name alone. The answers may include too much. That costs
+ * only a needless conversion, since a conversion leaves alone whatever is not an array. Code that
+ * has been ported reads the same as it did before, so a second port finds nothing. */
+#ifndef NUMLIFT_ANALYSIS_LOCATION_ANALYSIS_H
+#define NUMLIFT_ANALYSIS_LOCATION_ANALYSIS_H
+
+#include "rewrite/analysis/gaps.h"
+#include "rewrite/analysis/location/location.h"
+
+/* What the files that are ported together pass to one another. Threads may share one. */
+typedef struct ProjectLocations ProjectLocations;
+typedef struct LocationAnalysis LocationAnalysis;
+
+/* `ported` has the paths of those files; the project's others count as host libraries. */
+const ProjectLocations *survey_project(Arena *arena, const SourceList *project, StringList ported,
+                                       const PlanOptions *options);
+/* Takes the survey from the options' project. With none, the file is looked at by itself.
+ * The module keeps the first answer. */
+LocationAnalysis *locations_of(Module *module, const PlanOptions *options);
+
+/* What is known of one expression. */
+typedef struct {
+    Location value; /* with `arrives`, as it will be once it is converted */
+    /* The host library that does this call, operation or subscript, or is given this store; so its
+     * operands must be on the host. NULL for anything else. */
+    const char *library;
+    bool arrives;       /* it comes from the host, and array work awaits it */
+    bool moves_to_host; /* a call of the target's function that only NumPy's can stand for */
+    bool calls_back;    /* a function that a host library will call, and that does array work */
+    bool fills;         /* a host call that writes to an array that it is given */
+    bool had_library;   /* `library` as it was last worked out, for its operands to go by */
+    bool from_pylab;    /* NumPy's name, by way of `from pylab import *` */
+} Residency;
+
+const Residency *residency_of(const LocationAnalysis *self, const Node *node);
+Location location_at(const LocationAnalysis *self, const Node *node);
+
+/* "numpy.linalg.det" if the node spells that name out, by way of an import that is to be the
+ * target's. A variable that merely holds the function does not. */
+const char *target_name_at(const LocationAnalysis *self, const Node *node);
+/* Whether that name has to come from the host's NumPy, whatever it is applied to. */
+bool is_numpys_name(const LocationAnalysis *self, const char *dotted);
+/* Whether the import is one of NumPy that a port replaces. */
+bool is_swapped_import(const LocationAnalysis *self, const Node *imported);
+/* Whether the user gave this name, or the module that it is in, with --on-host. */
+bool is_asked_on_host(const LocationAnalysis *self, const char *dotted);
+/* The project's module that the import is from, if it uses NumPy and is not being ported. */
+const char *unported_source(const LocationAnalysis *self, const Node *imported);
+/* Whether no ported file need import this one, and it leads to an import of h5py. */
+bool starts_program_with_h5py(const LocationAnalysis *self);
+/* Within a function that Numba or the like compiles for the host. */
+bool is_compiled_for_host(const Node *node);
+
+/* The functions that a port adds to a file. */
+typedef enum { TO_HOST, TO_DEVICE, HOST_CALLBACK, CONVERTER_COUNT } Converter;
+
+const char *converter_name(Module *module, Converter converter);
+/* Whether it is one of those, or a helper of another recipe of the port. */
+bool is_added_definition(const Node *statement);
+bool is_converter_call(const Node *node, Converter converter);
+/* Whether a file seems to import the package, without parsing it. */
+bool text_imports(Arena *arena, Bytes text, const char *package);
+/* "cupynumeric" */
+const char *target_package(Target target);
+
+#endif

@@ -1,0 +1,404 @@
+/* Where the value of each kind of expression lives. */
+#include "rewrite/analysis/location/parts.h"
+
+#include "rewrite/analysis/flow.h"
+#include "rewrite/analysis/sharing.h"
+
+#include <string.h>
+
+static Location name_value(LocationAnalysis *self, Node *name)
+{
+    Location value = {0};
+
+    if (!name->symbol)
+        return unbound_value(self, name);
+    const char *helper = helper_named_by(name);
+    if (text_equal(helper, "helper._random"))
+        return location_kind(H_GENERATOR);
+    if (helper)
+        return location_named(self->arena, NAMES_HELPER, helper + strlen("helper._"));
+    NodeList bindings = is_too_large(frame_of(name)) ? name->symbol->bindings : bindings_of(name);
+    vec_each(binding, bindings)
+        value = location_join(self->arena, value, location_at(self, *binding));
+    /* Another file may have set it. */
+    if (!name->symbol->scope->parent && frame_of(name)->parent)
+        value =
+            location_join(self->arena, value, cell_get(self, CELL_GLOBAL, self->stem, name->name));
+    return value;
+}
+
+static Location shape_value(Arena *arena, unsigned ranks)
+{
+    Location lengths[3] = {location_kind(H_NUMBER), location_kind(H_NUMBER),
+                           location_kind(H_NUMBER)};
+
+    for (size_t rank = 1; rank <= COUNT_OF(lengths); rank++)
+        if (ranks == 1U << rank)
+            return location_tuple(arena, lengths, rank);
+    return location_container(arena, H_TUPLE, lengths[0]);
+}
+
+static Location array_attribute(Arena *arena, Location owner, const char *name)
+{
+    if (text_equal(name, "shape"))
+        return shape_value(arena, ranks_as_array(owner));
+    if (text_among(name, "size ndim nbytes itemsize"))
+        return location_kind(H_NUMBER);
+    if (text_equal(name, "dtype"))
+        return location_kind(H_INERT);
+    return (Location){.kinds = owner.kinds & (H_DEVICE | H_HOST | H_NUMBER | H_UNKNOWN),
+                      .ranks = text_equal(name, "flat") ? RANK_1 : owner.ranks};
+}
+
+static Location attribute_value(LocationAnalysis *self, Node *node)
+{
+    Arena *arena = self->arena;
+    Location owner = follow_expression(self, node->kids[0]),
+             value = location_kind(owner.kinds & H_INERT);
+    bool of_array = is_array_member(node->name);
+
+    vec_each(name, owner.names)
+        value = location_join(arena, value, member_of(self, *name, node->name));
+    if (of_array && owner.kinds & (H_DEVICE | H_HOST | H_NUMBER | H_UNKNOWN))
+        value = location_join(arena, value, array_attribute(arena, owner, node->name));
+    else if (owner.kinds & H_UNKNOWN || (owner.kinds & (H_DEVICE | H_TUPLE) && !owner.library))
+        value.kinds |= H_UNKNOWN;
+    if (owner.kinds & (H_INSTANCE | H_UNKNOWN))
+        value = location_join(arena, value, cell_get(self, CELL_ATTRIBUTE, "", node->name));
+    if (owner.kinds & H_FOREIGN && !(of_array && owner.kinds & H_DEVICE))
+        value = location_join(
+            arena, value,
+            location_foreign(foreign_attribute(owner.kinds, node->name), owner.library));
+    return value;
+}
+
+static unsigned indexed_ranks(const LocationAnalysis *self, const Node *subscript, unsigned ranks)
+{
+    int axes = 0, unsure = 0;
+    bool keeps_axes = false;
+
+    each_child(index, subscript, 1) {
+        Location value = location_at(self, index);
+        unsigned own = ranks_as_array(value);
+        if (index->kind == N_NONE || text_equal(index->name, "newaxis"))
+            axes++;
+        else if (index->kind == N_SLICE || index->kind == N_ELLIPSIS)
+            keeps_axes |= index->kind == N_SLICE;
+        else if (own == RANK_0 || !own)
+            axes--;
+        else if (own & RANK_0 || value.kinds & H_TUPLE)
+            unsure++;
+        else
+            return SOME_AXES;
+    }
+    if (unsure)
+        return keeps_axes ? SOME_AXES : ANY_RANK;
+    return ranks_shifted(ranks, axes) & (keeps_axes ? SOME_AXES : ANY_RANK);
+}
+
+static Location container_part(const LocationAnalysis *self, const Node *subscript, Location owner)
+{
+    const Node *index = subscript->kids[1];
+    int64_t place;
+
+    if (index->kind == N_SLICE)
+        return (Location){.kinds = owner.kinds & H_CONTAINER, .item = owner.item};
+    if (node_integer(self->module->tree, index, &place) && place >= 0 &&
+        (size_t)place < owner.part_count)
+        return owner.parts[place];
+    return owner.item ? *owner.item : (Location){0};
+}
+
+static Location foreign_part(LocationAnalysis *self, const Node *subscript, Location owner)
+{
+    Location key = location_at(self, subscript->kids[1]);
+    unsigned kinds = owner.kinds & (H_FOREIGN | H_HOST);
+    bool by_name = subscript->count == 2 && key.kinds & (H_TEXT | H_UNKNOWN | H_INERT) &&
+                   subscript->kids[1]->kind != N_SLICE && subscript->kids[1]->kind != N_ELLIPSIS;
+
+    if (owner.kinds & H_DEVICE && !(key.kinds & H_TEXT))
+        return (Location){0};
+    self->nodes[subscript->id].library = owner.library ? owner.library : "NumPy";
+    if (kinds & H_STORE && !by_name)
+        kinds = H_RESULT;
+    return location_foreign(kinds, owner.library);
+}
+
+static Location subscript_value(LocationAnalysis *self, Node *node)
+{
+    Arena *arena = self->arena;
+
+    each_child(child, node, 0)
+        follow_expression(self, child);
+    Location owner = location_at(self, node->kids[0]);
+    Location value = location_kind(owner.kinds & (H_TEXT | H_INERT | H_UNKNOWN));
+    const char *dotted = location_name(owner, NAMES_TARGET);
+    const char *on_host = location_name(owner, NAMES_NUMPY);
+
+    if (node->count < 2)
+        return value;
+    if (dotted && is_numpys_name(self, dotted))
+        on_host = dotted;
+    if (on_host && numpy_role(arena, on_host) == ROLE_ARRAY_WORK)
+        return foreign_part(self, node, location_foreign(H_RESULT, "NumPy"));
+    if (owner.kinds & H_NAMED)
+        return dotted && !on_host ? location_device(SOME_AXES) : location_kind(H_INERT);
+    if (owner.kinds & H_INSTANCE)
+        value.kinds |= H_UNKNOWN;
+    if (owner.kinds & H_DEVICE && !location_only(location_at(self, node->kids[1]), H_TEXT))
+        value =
+            location_join(arena, value, location_device(indexed_ranks(self, node, owner.ranks)));
+    if (owner.kinds & H_CONTAINER)
+        value = location_join(arena, value, container_part(self, node, owner));
+    if (owner.kinds & (H_FOREIGN | H_HOST))
+        value = location_join(arena, value, foreign_part(self, node, owner));
+    return value;
+}
+
+static bool has_own_arithmetic(Location value)
+{
+    return value.kinds & (H_TABLE | H_SPARSE | H_SINK) && !(value.kinds & H_DEVICE);
+}
+
+static Location foreign_arithmetic(LocationAnalysis *self, const Node *operation, Location own,
+                                   Location other)
+{
+    unsigned kinds = own.kinds & (H_TABLE | H_SPARSE | H_SINK);
+
+    self->nodes[operation->id].library = own.library;
+    if (other.kinds & (H_DEVICE | H_UNKNOWN | H_HOST | H_RESULT) && other.ranks != RANK_0) {
+        if (kinds & H_SPARSE)
+            kinds = H_RESULT;
+        else if (kinds & H_TABLE)
+            kinds |= H_RESULT;
+    }
+    return location_foreign(kinds, own.library);
+}
+
+static unsigned product_ranks(unsigned a, unsigned b)
+{
+    if ((a | b) & ~(unsigned)(RANK_1 | RANK_2))
+        return a & b & RANK_1 ? ANY_RANK : SOME_AXES;
+    return (a & b & RANK_1 ? RANK_0 : 0) | (a & b & RANK_2) | (a != b || a & (a - 1) ? RANK_1 : 0);
+}
+
+static bool may_be_sequence(Location value)
+{
+    return value.kinds & (H_LIST | H_TUPLE | H_TEXT);
+}
+
+Location follow_arithmetic(LocationAnalysis *self, Node *operation, Location left, Location right)
+{
+    unsigned both = left.kinds | right.kinds, plain = H_NUMBER | H_NAMED | H_INERT;
+    unsigned a = ranks_as_array(left), b = ranks_as_array(right);
+    Location value = {0};
+
+    self->nodes[operation->id].library = NULL;
+    if (has_own_arithmetic(left))
+        return foreign_arithmetic(self, operation, left, right);
+    if (has_own_arithmetic(right))
+        return foreign_arithmetic(self, operation, right, left);
+    if (!left.kinds || !right.kinds)
+        return value;
+    if (location_only(left, H_TEXT) || location_only(right, H_TEXT))
+        return location_kind(operation->kind == N_COMPARE ? H_NUMBER : H_TEXT);
+    bool is_product = operation->op == OP_MATMUL || operation->kind == N_CALL;
+    if (both & H_DEVICE)
+        value = location_device(is_product ? product_ranks(a, b) : ranks_broadcast(a, b));
+    if (left.kinds == H_DEVICE || right.kinds == H_DEVICE)
+        return value;
+    if (left.kinds & plain && right.kinds & plain)
+        value.kinds |= both & H_INERT ? H_INERT : H_NUMBER;
+    value.kinds |= both & (H_INSTANCE | H_UNKNOWN) ? H_UNKNOWN : 0;
+    value.kinds |= both & (H_HOST | H_RESULT) && !(both & H_DEVICE) ? H_HOST : 0;
+    if (may_be_sequence(left) || may_be_sequence(right)) {
+        Location items = location_join(self->arena, left, right);
+        value = location_join(
+            self->arena, value,
+            (Location){.kinds = both & (H_LIST | H_TUPLE | H_TEXT), .item = items.item});
+    }
+    return value;
+}
+
+static Location operation_value(LocationAnalysis *self, Node *node)
+{
+    Location value = follow_expression(self, node->kids[0]);
+
+    each_child(operand, node, 1)
+        value = follow_arithmetic(self, node, value, follow_expression(self, operand));
+    if (node->kind == N_COMPARE && node->op >= OP_IN) {
+        self->nodes[node->id].library = NULL;
+        return location_kind(H_NUMBER);
+    }
+    return value;
+}
+
+static bool is_pair(const Node *node)
+{
+    return node->kind == N_MAPPING && node->count == 2 && *text_of(node) != '{';
+}
+
+/* What one entry of a display adds to its items. */
+static Location entry_value(LocationAnalysis *self, Node *entry)
+{
+    if (is_pair(entry)) {
+        follow_expression(self, entry->kids[0]);
+        return follow_expression(self, entry->kids[1]);
+    }
+    Location value = follow_expression(self, entry);
+    if (entry->kind == N_KEYWORD)
+        return value.item ? *value.item : location_kind(value.kinds & H_UNKNOWN);
+    return entry->kind == N_STARRED ? location_item(self->arena, value) : value;
+}
+
+static Location display_value(LocationAnalysis *self, const Node *node)
+{
+    Location *parts = arena_array(self->arena, Location, node->kind == N_TUPLE ? node->count : 0);
+    Location item = {0};
+    unsigned kind = node->kind == N_LIST ? H_LIST : node->kind == N_TUPLE ? H_TUPLE : H_DICT;
+    bool by_place = node->kind == N_TUPLE;
+
+    for (uint32_t i = 0; i < node->count; i++) {
+        Node *entry = node->kids[i];
+        Location value = entry_value(self, entry);
+        item = location_join(self->arena, item, value);
+        by_place &= entry->kind != N_STARRED;
+        if (by_place)
+            parts[i] = value;
+        if (kind == H_DICT && !is_pair(entry) && entry->kind != N_KEYWORD)
+            kind = H_ITERABLE;
+    }
+    return by_place ? location_tuple(self->arena, parts, node->count)
+                    : location_container(self->arena, kind, item);
+}
+
+static Location comprehension_value(LocationAnalysis *self, const Node *node)
+{
+    unsigned kind = is_pair(node->kids[0]) ? H_DICT : *text_of(node) == '[' ? H_LIST : H_ITERABLE;
+
+    each_child(part, node, 1) {
+        if (part->kind == N_CLAUSE)
+            bind_target(self, part->kids[1],
+                        location_item(self->arena, follow_expression(self, part->kids[0])));
+        else
+            follow_expression(self, part);
+    }
+    return location_container(self->arena, kind, entry_value(self, node->kids[0]));
+}
+
+static Location children_value(LocationAnalysis *self, const Node *node)
+{
+    Location value = {0};
+
+    each_child(child, node, 0) {
+        if (child->flags & IS_STORE && child->kind == N_NAME) {
+            bind_target(self, child, node->kind == N_WALRUS ? value : location_kind(H_UNKNOWN));
+            continue;
+        }
+        Location own = follow_expression(self, child);
+        if (node->kind != N_CHOICE || child != node->kids[1])
+            value = location_join(self->arena, value, own);
+    }
+    return value;
+}
+
+static Location yield_value(LocationAnalysis *self, const Node *node)
+{
+    const Scope *frame = frame_of(node);
+    Location item = children_value(self, node);
+
+    if (text_starts_with(text_of(node), "yield from"))
+        item = location_item(self->arena, item);
+    if (frame->parent && *text_of(node) == 'y')
+        cell_add(self, CELL_RESULT, definition_id(self, frame->node), "",
+                 location_container(self->arena, H_ITERABLE, item));
+    return location_kind(H_UNKNOWN);
+}
+
+static unsigned fixed_kind(NodeKind kind)
+{
+    if (kind == N_STRING)
+        return H_TEXT;
+    if (kind == N_NONE)
+        return H_NONE;
+    if (kind == N_SLICE || kind == N_ELLIPSIS)
+        return H_INERT;
+    return kind == N_NOT || (kind >= N_INT && kind <= N_FALSE) ? H_NUMBER : H_UNKNOWN;
+}
+
+static Location own_value(LocationAnalysis *self, Node *node)
+{
+    switch (node->kind) {
+    case N_NAME:
+        return name_value(self, node);
+    case N_ATTRIBUTE:
+        return attribute_value(self, node);
+    case N_SUBSCRIPT:
+        return subscript_value(self, node);
+    case N_CALL:
+        return follow_call(self, node);
+    case N_BINARY:
+    case N_UNARY:
+    case N_COMPARE:
+        return operation_value(self, node);
+    case N_TUPLE:
+    case N_LIST:
+    case N_MAPPING:
+        return display_value(self, node);
+    case N_COMPREHENSION:
+        return comprehension_value(self, node);
+    case N_LAMBDA:
+        return follow_function(self, node);
+    case N_YIELD:
+        return yield_value(self, node);
+    case N_KEYWORD:
+    case N_STARRED:
+    case N_LOGICAL:
+    case N_CHOICE:
+    case N_WALRUS:
+        return children_value(self, node);
+    default:
+        children_value(self, node);
+        return location_kind(fixed_kind(node->kind));
+    }
+}
+
+/* It stays a result too, since a conversion hands back whatever is not an array. */
+Location once_converted(Arena *arena, Location value)
+{
+    if (value.kinds & H_CONTAINER && value.item)
+        return location_container(arena, value.kinds, once_converted(arena, *value.item));
+    if (!(value.kinds & (H_RESULT | H_HOST)))
+        return value;
+    value.kinds &= ~(unsigned)H_HOST;
+    return location_join(arena, value, location_device(ANY_RANK));
+}
+
+/* Whether a host library's result starts here, and is not just passed along. */
+static bool is_source(const LocationAnalysis *self, const Node *node, Location value)
+{
+    if (!(value.kinds & H_RESULT) || node->flags & IS_STORE ||
+        is_converter_call(node->parent, TO_DEVICE))
+        return false;
+    if (node->kind == N_ATTRIBUTE)
+        return location_at(self, node->kids[0]).kinds & H_FOREIGN;
+    return self->nodes[node->id].library != NULL;
+}
+
+Location follow_expression(LocationAnalysis *self, Node *node)
+{
+    Residency *known = &self->nodes[node->id];
+    bool arrived = known->arrives;
+
+    *known = (Residency){.value = known->value, .had_library = known->had_library};
+    Location value = own_value(self, node);
+    known->arrives = is_source(self, node, value) && awaits_array_work(self, node);
+    self->is_stale |= arrived != known->arrives || known->had_library != !!known->library;
+    known->had_library = known->library != NULL;
+    if (known->arrives)
+        value = once_converted(self->arena, value);
+    if (!value.kinds && self->survey->phase == GUESS_THE_REST)
+        value.kinds = H_UNKNOWN;
+    known->value = value;
+    return value;
+}

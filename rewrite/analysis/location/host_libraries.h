@@ -1,0 +1,43 @@
+/* What libraries do with the arrays of a ported program, and which of NumPy's names are no array
+ * work. A library that is not listed is taken to need NumPy's arrays, and to give them back. */
+#ifndef NUMLIFT_ANALYSIS_LOCATION_HOST_LIBRARIES_H
+#define NUMLIFT_ANALYSIS_LOCATION_HOST_LIBRARIES_H
+
+#include "rewrite/analysis/location/location.h"
+
+typedef struct {
+    const char *title;    /* for a message; NULL when it takes the target's arrays as they are */
+    unsigned gives;       /* the kinds of what a call returns */
+    bool scalar_callback; /* it calls a function of the user's with one number at a time */
+} LibraryCall;
+
+/* By dotted name: "scipy.linalg.solve". */
+LibraryCall library_call(Arena *arena, const char *dotted);
+bool is_known_library(const char *package);
+/* The kinds that a method gives, or an attribute has, on something foreign. */
+unsigned foreign_method(unsigned kinds, const char *name);
+unsigned foreign_attribute(unsigned kinds, const char *name);
+/* The library that has a method of this name, if hardly anything else does; or NULL. */
+const char *library_of_method(const char *name);
+/* Whether the function or method fills an array that it is given. */
+bool fills_its_argument(const char *name);
+/* Whether this argument, given by keyword or else by place, is a name or a setting, and no data. */
+bool takes_no_data(const char *function, const char *keyword, int place);
+
+#define MASKED_ARRAYS "numpy.ma"
+
+typedef enum {
+    ROLE_ARRAY_WORK,
+    ROLE_SETTING, /* types, constants, options: the target's will do, if it has them */
+    ROLE_READER,
+    ROLE_WRITER,
+    ROLE_TEXT, /* text, dates and records, which no target stores */
+    ROLE_MASKED,
+} NumpyRole;
+
+/* By dotted name: "numpy.testing.assert_allclose". */
+NumpyRole numpy_role(Arena *arena, const char *dotted);
+/* Whether NumPy's arrays have an attribute or method of this name. */
+bool is_array_member(const char *name);
+
+#endif

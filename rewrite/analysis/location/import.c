@@ -1,0 +1,278 @@
+/* Follows imports: to NumPy, to libraries, and through the project's own modules. */
+#include "rewrite/analysis/location/parts.h"
+
+#include "rewrite/analysis/flow.h"
+#include "rewrite/library/api.h"
+#include "rewrite/library/target.h"
+
+#include <string.h>
+
+enum { MAX_STAR_DEPTH = 6 };
+
+static const char BUILTINS[] =
+    "abs all any bool bytes callable chr complex dict divmod enumerate eval exec filter float "
+    "format frozenset getattr globals hasattr hash id input int isinstance issubclass iter len "
+    "list locals map max min next object open ord pow print range repr reversed round set setattr "
+    "slice sorted str sum super tuple type vars zip __import__ __name__ __file__ __doc__";
+
+const char *module_stem(Arena *arena, const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    size_t size = dot && !strchr(dot, '/') ? (size_t)(dot - path) : strlen(path);
+    const char *stem = text_slice(arena, path, size);
+
+    if (text_equal(stem, "__init__"))
+        return "";
+    return text_ends_with(stem, "/__init__") ? text_slice(arena, stem, size - strlen("/__init__"))
+                                             : stem;
+}
+
+static bool is_from(const char *dotted, const char *package)
+{
+    return text_starts_with(dotted, package) && strchr(".", dotted[strlen(package)]);
+}
+
+bool imports_package(const Module *module, const char *package)
+{
+    vec_each(node, module->tree->nodes)
+        if ((*node)->kind == N_IMPORTED && is_from((*node)->name, package))
+            return true;
+    return false;
+}
+
+bool is_swapped_import(const LocationAnalysis *self, const Node *imported)
+{
+    return !self->imports_target && is_from(imported->name, "numpy") &&
+           !(imported->count && text_starts_with(imported->kids[0]->name, HOST_ALIAS));
+}
+
+static const char *parent_of(Arena *arena, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    return text_slice(arena, path, slash ? (size_t)(slash - path) : 0);
+}
+
+static const char *within(Arena *arena, const char *folder, const char *name)
+{
+    return *folder ? text_format(arena, "%s/%s", folder, name) : name;
+}
+
+static Location project_module(LocationAnalysis *self, const char *stem)
+{
+    const ModuleState *state = map_get(&self->survey->modules, stem);
+
+    if (!state)
+        return (Location){0};
+    cell_add(self, CELL_LOADS, self->stem, "h5py", cell_get(self, CELL_LOADS, stem, "h5py"));
+    if (!text_equal(stem, self->stem))
+        cell_add(self, CELL_LOADS, stem, "self", location_kind(H_NONE));
+    if (*state == MODULE_ON_TARGET)
+        return location_kind(H_UNKNOWN);
+    return location_named(self->arena, *state == MODULE_PORTED ? NAMES_MODULE : NAMES_LIBRARY,
+                          stem);
+}
+
+/* The search path is not known, so the nearest file of that name is taken. */
+static Location top_module(LocationAnalysis *self, const char *name)
+{
+    Arena *arena = self->arena;
+    const char *folder = self->module->path, *ending = text_format(arena, "/%s", name);
+    Location found = {0};
+
+    if (text_equal(name, target_package(self->target)))
+        return location_named(arena, NAMES_TARGET, "numpy");
+    if (text_equal(name, "numpy"))
+        return location_named(arena, self->imports_target ? NAMES_NUMPY : NAMES_TARGET, name);
+    if (is_known_library(name))
+        return location_named(arena, NAMES_LIBRARY, name);
+    while (*folder && !found.kinds) {
+        folder = parent_of(arena, folder);
+        found = project_module(self, within(arena, folder, name));
+    }
+    vec_each(stem, self->survey->stems)
+        if (!found.kinds && text_ends_with(*stem, ending))
+            found = project_module(self, *stem);
+    return found.kinds ? found : location_named(arena, NAMES_LIBRARY, name);
+}
+
+static Location member_of_each(LocationAnalysis *self, Location owners, const char *name)
+{
+    Location all = location_kind(owners.kinds & H_UNKNOWN);
+
+    vec_each(owner, owners.names)
+        all = location_join(self->arena, all, member_of(self, *owner, name));
+    return all;
+}
+
+static Location dotted_module(LocationAnalysis *self, const char *dotted)
+{
+    Arena *arena = self->arena;
+    size_t dots = strspn(dotted, ".");
+    const char *folder = self->module->path;
+    Location value = {0};
+
+    for (size_t i = 0; i < dots; i++)
+        folder = parent_of(arena, folder);
+    if (dots)
+        value = location_named(arena, NAMES_MODULE, folder);
+    for (const char *at = dotted + dots; *at; at += *at == '.') {
+        const char *name = text_slice(arena, at, strcspn(at, "."));
+        const char *package = location_name(value, NAMES_MODULE);
+        /* A package may well have a function that is named after its module. */
+        Location inner =
+            package ? project_module(self, within(arena, package, name)) : (Location){0};
+        value = at == dotted  ? top_module(self, name)
+                : inner.kinds ? inner
+                              : member_of_each(self, value, name);
+        at += strlen(name);
+    }
+    return value;
+}
+
+Location imported_value(LocationAnalysis *self, const Node *imported)
+{
+    const char *dotted = imported->name, *dot = strrchr(dotted, '.');
+
+    if (is_from(dotted, "numpy") && !is_swapped_import(self, imported))
+        return location_named(self->arena, NAMES_NUMPY, dotted);
+    if (is_from(dotted, "h5py") && !handler_around(imported))
+        cell_add(self, CELL_LOADS, self->stem, "h5py", location_kind(H_NONE));
+    if (!dot || !imported->count)
+        return dotted_module(self, dotted);
+    const char *owner = text_slice(self->arena, dotted, (size_t)(dot - dotted));
+    return member_of_each(self, dotted_module(self, owner), dot + 1);
+}
+
+bool starts_program_with_h5py(const LocationAnalysis *self)
+{
+    return cell_get(self, CELL_LOADS, self->stem, "h5py").kinds &&
+           (!cell_get(self, CELL_LOADS, self->stem, "self").kinds ||
+            strstr(self->module->tree->text.data, "__main__"));
+}
+
+const char *unported_source(const LocationAnalysis *self, const Node *imported)
+{
+    const char *dotted = location_name(location_at(self, imported), NAMES_LIBRARY);
+    const char *stem = dotted ? text_slice(self->arena, dotted, strcspn(dotted, ".")) : NULL;
+    const ModuleState *state = stem ? map_get(&self->survey->modules, stem) : NULL;
+
+    return state && *state == MODULE_ON_NUMPY && !is_known_library(stem) ? stem : NULL;
+}
+
+static Location global_of(LocationAnalysis *self, const char *stem, const char *name, int depth);
+
+static bool numpy_has(const LocationAnalysis *self, const char *module, const char *name)
+{
+    const char *dotted = text_format(self->arena, "%s.%s", module, name);
+
+    return *name != '_' && !text_among(name, "min max round bool pow") &&
+           (target_support(self->target, dotted) != SUPPORT_UNLISTED || api_exports(dotted));
+}
+
+static bool is_pylab(const char *source)
+{
+    return *source == NAMES_LIBRARY && text_among(source + 1, "pylab matplotlib.pylab");
+}
+
+static Location pylab_value(const LocationAnalysis *self, const char *name)
+{
+    static const char *const MODULES[] = {"numpy.linalg", "numpy.random", "numpy.fft", "numpy"};
+    Naming naming = self->imports_target ? NAMES_NUMPY : NAMES_TARGET;
+
+    if (text_equal(name, "np"))
+        return location_named(self->arena, naming, "numpy");
+    for (size_t i = 0; i < COUNT_OF(MODULES); i++)
+        if (numpy_has(self, MODULES[i], name))
+            return location_named(self->arena, naming,
+                                  text_format(self->arena, "%s.%s", MODULES[i], name));
+    return (Location){0};
+}
+
+/* Only from a module that is known to have the name. */
+static Location starred_value(LocationAnalysis *self, const char *source, const char *name,
+                              int depth)
+{
+    if (*source == NAMES_MODULE)
+        return global_of(self, source + 1, name, depth + 1);
+    if (is_pylab(source))
+        return pylab_value(self, name);
+    bool has = *source == NAMES_LIBRARY
+                   ? api_exports(text_format(self->arena, "%s.%s", source + 1, name))
+                   : numpy_has(self, source + 1, name);
+    return has ? member_of(self, source, name) : (Location){0};
+}
+
+static Location global_of(LocationAnalysis *self, const char *stem, const char *name, int depth)
+{
+    Location value = cell_get(self, CELL_GLOBAL, stem, name);
+    StringList stars = cell_get(self, CELL_STARS, stem, "").names;
+
+    for (size_t i = stars.count; i-- > 0 && !value.kinds && depth < MAX_STAR_DEPTH;)
+        value = starred_value(self, stars.items[i], name, depth);
+    return value;
+}
+
+Location member_of(LocationAnalysis *self, const char *owner, const char *name)
+{
+    Arena *arena = self->arena;
+
+    if (*owner == NAMES_MODULE)
+        return location_join(arena, global_of(self, owner + 1, name, 0),
+                             project_module(self, within(arena, owner + 1, name)));
+    if (*owner == NAMES_CLASS)
+        return cell_get(self, CELL_ATTRIBUTE, "", name);
+    if (*owner == NAMES_FUNCTION || *owner == NAMES_BUILTIN)
+        return location_kind(H_UNKNOWN);
+    return location_named(arena, (Naming)*owner, text_format(arena, "%s.%s", owner + 1, name));
+}
+
+Location unbound_value(LocationAnalysis *self, Node *name)
+{
+    StringList stars = self->module->scope->star_imports;
+    const char *library = NULL;
+
+    for (size_t i = stars.count; i-- > 0;) {
+        StringList sources = dotted_module(self, stars.items[i]).names;
+        vec_each(source, sources) {
+            Location value = starred_value(self, *source, name->name, 0);
+            self->nodes[name->id].from_pylab =
+                is_pylab(*source) && location_name(value, NAMES_TARGET);
+            if (value.kinds)
+                return value;
+            if (!library && **source == NAMES_LIBRARY &&
+                library_call(self->arena, *source + 1).title)
+                library = *source;
+        }
+    }
+    if (text_among(name->name, BUILTINS) || text_ends_with(name->name, "Error") ||
+        text_ends_with(name->name, "Exception"))
+        return location_named(self->arena, NAMES_BUILTIN, name->name);
+    /* One of the project's modules may yet turn out to have it. */
+    return library && self->survey->phase > FOLLOW_CALLS ? member_of(self, library, name->name)
+                                                         : (Location){0};
+}
+
+static bool is_imported(const Node *name)
+{
+    if (name->symbol)
+        vec_each(binding, name->symbol->bindings)
+            if ((*binding)->parent->kind == N_IMPORTED)
+                return true;
+    return !name->symbol;
+}
+
+const char *target_name_at(const LocationAnalysis *self, const Node *node)
+{
+    Location value = location_at(self, node);
+    const char *dotted = location_name(value, NAMES_TARGET);
+
+    if (!dotted || node->flags & IS_STORE)
+        return NULL;
+    vec_each(name, value.names)
+        if (!text_equal(*name + 1, dotted))
+            return NULL;
+    if (node->kind == N_ATTRIBUTE)
+        return location_at(self, node->kids[0]).kinds & H_NAMED ? dotted : NULL;
+    return node->kind == N_NAME && is_imported(node) ? dotted : NULL;
+}

@@ -1,0 +1,231 @@
+#include "rewrite/analysis/location/location.h"
+
+#include "rewrite/syntax/names.h"
+
+/* These keep the lattice finite. */
+enum { MAX_NAMES = 12, MAX_DEPTH = 3, MAX_PARTS = 12 };
+
+Location location_kind(unsigned kinds)
+{
+    return (Location){.kinds = kinds};
+}
+
+Location location_device(unsigned ranks)
+{
+    return (Location){.kinds = H_DEVICE, .ranks = ranks ? ranks : ANY_RANK};
+}
+
+Location location_foreign(unsigned kinds, const char *library)
+{
+    return (Location){.kinds = kinds, .library = library};
+}
+
+Location location_named(Arena *arena, Naming naming, const char *name)
+{
+    Location self = {.kinds = H_NAMED};
+
+    vec_push(arena, &self.names, text_format(arena, "%c%s", (char)naming, name));
+    return self;
+}
+
+Location location_copy(Arena *arena, Location self)
+{
+    StringList names = self.names;
+
+    self.library = self.library ? name_kept(self.library) : NULL;
+    self.names = (StringList){0};
+    vec_each(name, names)
+        vec_push(arena, &self.names, name_kept(*name));
+    if (self.item) {
+        Location item = location_copy(arena, *self.item);
+        self.item = arena_copy(arena, &item, sizeof item);
+    }
+    Location *parts = self.part_count ? arena_array(arena, Location, self.part_count) : NULL;
+    for (size_t i = 0; i < self.part_count; i++)
+        parts[i] = location_copy(arena, self.parts[i]);
+    self.parts = parts;
+    return self;
+}
+
+static Location cut_to(Arena *arena, Location self, int depth)
+{
+    if (!self.item)
+        return self;
+    if (!depth)
+        return location_kind(location_has(self, H_DEVICE | H_UNKNOWN | H_INSTANCE) ? H_UNKNOWN
+                                                                                   : H_INERT);
+    Location item = cut_to(arena, *self.item, depth - 1);
+    Location *parts = arena_array(arena, Location, self.part_count);
+    for (size_t i = 0; i < self.part_count; i++)
+        parts[i] = cut_to(arena, self.parts[i], depth - 1);
+    self.item = arena_copy(arena, &item, sizeof item);
+    self.parts = parts;
+    return self;
+}
+
+Location location_container(Arena *arena, unsigned kinds, Location item)
+{
+    item = cut_to(arena, item, MAX_DEPTH - 1);
+    return (Location){.kinds = kinds,
+                      .item = item.kinds ? arena_copy(arena, &item, sizeof item) : NULL};
+}
+
+Location location_tuple(Arena *arena, const Location *parts, size_t count)
+{
+    Location item = {0}, *kept = arena_array(arena, Location, count);
+
+    for (size_t i = 0; i < count; i++) {
+        kept[i] = cut_to(arena, parts[i], MAX_DEPTH - 1);
+        item = location_join(arena, item, kept[i]);
+    }
+    Location self = location_container(arena, H_TUPLE, item);
+    self.parts = kept;
+    self.part_count = count <= MAX_PARTS ? count : 0;
+    return self;
+}
+
+static void join_names(Arena *arena, Location *self, StringList others)
+{
+    vec_each(name, others) {
+        if (list_contains(self->names, *name))
+            continue;
+        if (self->names.count == MAX_NAMES) {
+            self->kinds |= H_UNKNOWN;
+            return;
+        }
+        /* Other values share the list, so it must move before it grows. */
+        StringList own = {0};
+        vec_each(old, self->names)
+            vec_push(arena, &own, *old);
+        vec_push(arena, &own, *name);
+        self->names = own;
+    }
+}
+
+static void join_contents(Arena *arena, Location *self, Location other)
+{
+    size_t count = self->part_count == other.part_count ? self->part_count : 0;
+    Location *parts = arena_array(arena, Location, count);
+
+    for (size_t i = 0; i < count; i++)
+        parts[i] = location_join(arena, self->parts[i], other.parts[i]);
+    self->parts = parts;
+    self->part_count = count;
+    if (self->item && other.item) {
+        Location item = location_join(arena, *self->item, *other.item);
+        self->item = arena_copy(arena, &item, sizeof item);
+    } else if (other.item) {
+        self->item = other.item;
+    }
+}
+
+Location location_join(Arena *arena, Location a, Location b)
+{
+    if (!b.kinds || location_equal(a, b))
+        return a;
+    if (!a.kinds)
+        return b;
+    if (a.kinds & H_CONTAINER && b.kinds & H_CONTAINER) {
+        join_contents(arena, &a, b);
+    } else if (b.kinds & H_CONTAINER) {
+        a.item = b.item;
+        a.parts = b.parts;
+        a.part_count = b.part_count;
+    }
+    a.kinds |= b.kinds;
+    a.ranks |= b.ranks;
+    a.library = a.library ? a.library : b.library;
+    join_names(arena, &a, b.names);
+    return a;
+}
+
+bool location_equal(Location a, Location b)
+{
+    if (a.kinds != b.kinds || a.ranks != b.ranks || a.names.count != b.names.count ||
+        a.part_count != b.part_count || !a.item != !b.item)
+        return false;
+    vec_each(name, a.names)
+        if (!list_contains(b.names, *name))
+            return false;
+    for (size_t i = 0; i < a.part_count; i++)
+        if (!location_equal(a.parts[i], b.parts[i]))
+            return false;
+    return a.item == b.item || location_equal(*a.item, *b.item);
+}
+
+bool location_only(Location self, unsigned kinds)
+{
+    return self.kinds && !(self.kinds & ~kinds);
+}
+
+bool location_has(Location self, unsigned kinds)
+{
+    return self.kinds & kinds || (self.item && location_has(*self.item, kinds));
+}
+
+bool location_is_number(Location self)
+{
+    vec_each(name, self.names)
+        if (**name != NAMES_TARGET && **name != NAMES_NUMPY &&
+            !text_starts_with(*name + 1, "math.") &&
+            !text_starts_with(*name + 1, "scipy.constants."))
+            return false;
+    /* A default of None does not reach the arithmetic. */
+    return location_only(self, H_NUMBER | H_NAMED | H_NONE) && self.kinds != H_NONE;
+}
+
+const char *location_name(Location self, Naming naming)
+{
+    vec_each(name, self.names)
+        if (**name == (char)naming)
+            return *name + 1;
+    return NULL;
+}
+
+Location location_item(Arena *arena, Location self)
+{
+    Location item = location_foreign(self.kinds & (H_TEXT | H_INERT | H_SINK | H_TABLE | H_UNKNOWN),
+                                     self.library);
+
+    if (self.kinds & (H_DICT | H_STORE | H_NAMED))
+        item.kinds |= H_INERT;
+    if (self.kinds & H_INSTANCE)
+        item.kinds |= H_UNKNOWN;
+    if (self.kinds & H_HOST)
+        item.kinds |= H_HOST | H_NUMBER;
+    if (self.kinds & H_DEVICE)
+        item = location_join(arena, item, location_device(ranks_shifted(self.ranks, -1)));
+    else
+        item.kinds |= self.kinds & H_RESULT;
+    if (self.item && self.kinds & (H_LIST | H_TUPLE | H_ITERABLE))
+        item = location_join(arena, item, *self.item);
+    return item;
+}
+
+unsigned ranks_as_array(Location self)
+{
+    unsigned ranks = self.kinds & H_DEVICE ? self.ranks : 0;
+
+    if (self.kinds & (H_NUMBER | H_NAMED))
+        ranks |= RANK_0;
+    if (self.kinds & H_CONTAINER)
+        ranks |= self.item ? ranks_shifted(ranks_as_array(*self.item), 1) : RANK_1;
+    if (self.kinds & (H_INERT | H_HOST | H_FOREIGN | H_INSTANCE | H_UNKNOWN))
+        ranks |= ANY_RANK;
+    return ranks;
+}
+
+unsigned ranks_broadcast(unsigned a, unsigned b)
+{
+    /* Each rank of one that is no less than the least of the other. */
+    return (a & ~((b & -b) - 1)) | (b & ~((a & -a) - 1));
+}
+
+unsigned ranks_shifted(unsigned ranks, int axes)
+{
+    for (; axes > 0; axes--)
+        ranks = ((ranks << 1) & ANY_RANK) | (ranks & RANK_LAST);
+    for (; axes < 0; axes++)
+        ranks = (ranks >> 1) | (ranks & RANK_LAST);
+    return ranks;
+}

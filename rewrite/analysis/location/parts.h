@@ -1,0 +1,98 @@
+/* What the parts of the analysis in residence.h share. */
+#ifndef NUMLIFT_ANALYSIS_LOCATION_PARTS_H
+#define NUMLIFT_ANALYSIS_LOCATION_PARTS_H
+
+#include "rewrite/analysis/location/analysis.h"
+#include "rewrite/analysis/location/host_libraries.h"
+
+/* Guesses are held back until all that can be seen has been followed. */
+typedef enum { FOLLOW_CALLS, GUESS_PARAMETERS, GUESS_THE_REST } Guessing;
+
+typedef enum { MODULE_PORTED = 1, MODULE_ON_TARGET, MODULE_ON_NUMPY, MODULE_ON_HOST } ModuleState;
+
+struct ProjectLocations {
+    Arena *arena;
+    const ProjectLocations *base; /* which a file's own cells start from, or NULL */
+    Map cells;                    /* private to residence.c */
+    Map modules;      /* a file's or folder's path, without the ending, to ModuleState * */
+    StringList stems; /* the same paths */
+    Guessing phase;
+};
+
+struct LocationAnalysis {
+    Arena *arena;
+    Module *module;
+    ProjectLocations *survey;
+    Target target;
+    StringList on_host;
+    const char *stem;    /* the file's path, without the ending */
+    bool imports_target; /* so the author has chosen what stays in NumPy */
+    Residency *nodes;    /* by id. A binding's value is all that it is ever given */
+    Arena *kept;         /* of those values, between the passes of a project's survey */
+    bool is_stale;       /* something has changed since its last pass began */
+};
+
+/* A cell is a place that values reach from anywhere in the project. */
+typedef enum {
+    CELL_GLOBAL = 'G', /* owner: a module */
+    CELL_STARS = 'S',  /* the modules that one takes every name from */
+    CELL_LOADS =
+        'L', /* name: "h5py" if importing the module leads to that, "self" if another imports it */
+    CELL_ATTRIBUTE = 'A', /* no owner */
+    CELL_ARGUMENT = 'P',  /* owner: a function; name: a place, a keyword or "*" */
+    CELL_FILLED = 'F',    /* what the function adds to a container that it is given there */
+    CELL_CALLED = 'C',
+    CELL_RESULT = 'R',
+    CELL_BASES = 'B', /* owner: a class with no __init__ of its own */
+} Cell;
+
+Location cell_get(const LocationAnalysis *self, Cell cell, const char *owner, const char *name);
+void cell_add(LocationAnalysis *self, Cell cell, const char *owner, const char *name,
+              Location value);
+
+/* residence_flow.c */
+void follow_statement(LocationAnalysis *self, Node *statement);
+void bind_target(LocationAnalysis *self, Node *target, Location value);
+/* Notes that the container in this variable or attribute now holds such an item. */
+void add_item(LocationAnalysis *self, Node *container, Location item);
+/* Gives the function its parameters' values, and returns what stands for it. */
+Location follow_function(LocationAnalysis *self, Node *function);
+const char *definition_id(const LocationAnalysis *self, const Node *definition);
+
+/* residence_expression.c */
+Location follow_expression(LocationAnalysis *self, Node *node);
+Location follow_arithmetic(LocationAnalysis *self, Node *operation, Location left, Location right);
+/* What to_device() makes of it. */
+Location once_converted(Arena *arena, Location value);
+
+/* residence_demand.c */
+/* Whether array work is done with the expression's value, here or wherever it goes. */
+bool awaits_array_work(const LocationAnalysis *self, const Node *node);
+
+/* residence_call.c */
+Location follow_call(LocationAnalysis *self, Node *call);
+Location call_on_host(LocationAnalysis *self, Node *call, LibraryCall library);
+/* Something that cannot be seen may call it, with anything. */
+void let_escape(LocationAnalysis *self, Location value);
+/* Of an argument as in call_argument; no kinds when it is absent. */
+Location argument_value(const LocationAnalysis *self, const Node *call, int place,
+                        const char *keyword);
+
+/* residence_library.c */
+Location call_builtin(LocationAnalysis *self, Node *call, const char *name);
+Location call_container_method(LocationAnalysis *self, Node *call, Location receiver);
+
+/* residence_numpy.c */
+Location call_numpy(LocationAnalysis *self, Node *node, const char *dotted, bool on_target);
+Location call_helper(LocationAnalysis *self, Node *node, const char *name);
+Location call_array_method(LocationAnalysis *self, Node *node, Location receiver);
+
+/* residence_import.c */
+const char *module_stem(Arena *arena, const char *path);
+bool imports_package(const Module *module, const char *package);
+Location imported_value(LocationAnalysis *self, const Node *imported);
+/* An attribute of one of Location.names. */
+Location member_of(LocationAnalysis *self, const char *owner, const char *name);
+Location unbound_value(LocationAnalysis *self, Node *name);
+
+#endif

@@ -1,0 +1,124 @@
+/* One parsed file, its scopes and what each name in it refers to. Everything else that is known
+ * about the file hangs from here, and is worked out when first asked for. */
+#ifndef NUMLIFT_ANALYSIS_MODULE_H
+#define NUMLIFT_ANALYSIS_MODULE_H
+
+#include "rewrite/engine/engine.h"
+#include "rewrite/syntax/tree.h"
+
+typedef struct Module Module;
+typedef struct Scope Scope;
+
+typedef struct Symbol {
+    const char *name;
+    Scope *scope;
+    uint32_t slot;     /* its place in the variables of its frame */
+    NodeList mentions; /* reads and bindings alike; both lists are in preorder */
+    NodeList bindings;
+    bool captured;          /* mentioned by code that runs at some other time */
+    bool rebound_elsewhere; /* through `global` or `nonlocal` */
+    const bool *live;       /* cached by paths.c */
+    const NodeList *reads;  /* likewise, by binding, when there are many */
+    unsigned outside_uses;  /* cached by project.c */
+} Symbol;
+
+typedef Vec(Symbol *) SymbolList;
+
+struct Scope {
+    Module *module;
+    Node *node;
+    Scope *parent;
+    Scope *frame; /* whose statements it runs among: itself, unless it is a comprehension */
+    Map symbols;
+    SymbolList variables;    /* of a frame, with those of its comprehensions */
+    NodeList declarations;   /* of a frame: the names that it binds or declares, in order */
+    NodeList returns, loops; /* of a frame, in order */
+    StringList star_imports; /* the modules of `from m import *` */
+    bool dynamic;            /* locals(), eval() or the like can reach any of its names */
+    bool suspends;           /* a generator or coroutine */
+    /* Caches of the other analyses. */
+    SymbolList *imported;
+    struct Flow *flow;
+    struct ValueAnalysis *analysis;
+    struct Sharing *sharing;
+    struct Summary *summary;
+    struct Callers *callers;
+    enum { MAYBE_HOT, NOT_HOT, SURELY_HOT } called_in_loop;
+};
+
+struct Module {
+    Arena *arena;
+    const char *path;
+    Tree *tree;
+    Scope *scope;
+    const SourceList *project;
+    Vec(Scope *) frames;
+    Map calls; /* the last name in a callee to NodeList * of the calls */
+    NodeList attribute_stores;
+    NodeList imports;          /* every N_IMPORTED */
+    Map functions;             /* name to NodeList * of the functions and methods defined with it */
+    const Node *alters_arrays; /* what sets the shape, dtype or flags of something, or NULL */
+    bool is_notebook;          /* the text is a notebook's script: see syntax/cells.h */
+    bool traps_floats;         /* may turn floating-point warnings into exceptions */
+    /* Caches of the other analyses. */
+    Map *spellings;
+    struct Answers *answers;
+    struct Importers *importers;
+    struct Callee **callees;
+    const char **qualified; /* by node; "" for none */
+    struct Guesses *guesses;
+    struct LocationAnalysis *locations;
+    const char **converters; /* their names in this file */
+    enum { NUMBA_UNKNOWN, NUMBA_USED, NUMBA_UNUSED } numba;
+};
+
+/* The error is "LINE: cause". `project` may be NULL. */
+Module *module_parse(Arena *arena, SourceText source, const SourceList *project, Error *error);
+/* For a tree that was made some other way. */
+Module *module_of_tree(Tree *tree, const char *path, const SourceList *project);
+
+static inline Scope *frame_of(const Node *node)
+{
+    return node->scope->frame;
+}
+
+static inline Arena *arena_of(const Node *node)
+{
+    return node->scope->module->arena;
+}
+
+static inline Tree *tree_of(const Node *node)
+{
+    return node->scope->module->tree;
+}
+
+/* The scope of a function's, lambda's or class's body. */
+Scope *scope_inside(const Node *definition);
+const char *text_of(const Node *node);
+/* Every variable name in the file, to a node that has it. */
+Map *spellings_in(const Module *module);
+
+/* What `ask` says of the whole module, which is worked out once however many sites want it. */
+const Node *module_search(const Module *self, const Node *(*ask)(const Module *));
+bool module_test(const Module *self, bool (*ask)(const Module *));
+
+/* What `name` would refer to if it were written in `scope`; NULL for a builtin or star import. */
+Symbol *scope_lookup(Scope *scope, const char *name);
+/* The variable, if the node is a name that belongs to the frame in which it stands; else NULL. */
+Symbol *local_symbol(const Node *node);
+bool mentions_symbol(const Node *root, const Symbol *symbol);
+bool binds_symbol(const Node *root, const Symbol *symbol);
+
+/* The import that a name or attribute stands for: "numpy.linalg.norm", "builtins.len". NULL when
+ * it is anything else, or might be. */
+const char *qualified_name(const Node *node);
+/* The same for a name that is not written there yet. */
+const char *qualified_name_in(Scope *scope, const char *name);
+
+/* The scope's variables that stand for an import. */
+SymbolList imported_symbols(Scope *scope);
+
+/* Inside a function that Numba, JAX or the like compiles or traces. */
+bool is_compiled(const Node *node);
+
+#endif

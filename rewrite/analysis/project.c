@@ -1,0 +1,275 @@
+#include "rewrite/analysis/project.h"
+
+#include "base/files.h"
+#include "rewrite/analysis/digest.h"
+
+#include <string.h>
+
+typedef struct {
+    Slice slice;
+    Module *module; /* NULL if it cannot be parsed */
+} Parsed;
+
+typedef struct {
+    SourceText source;
+    Digest *digest;
+    Vec(Parsed) parsed;
+    const void *listed_in; /* the list that is being made, once it is in there */
+} Importer;
+
+typedef Vec(Importer *) ImporterList;
+
+typedef struct Importers {
+    const char *name; /* of the module */
+    ImporterList files;
+    ImporterList distant; /* those, and the ones that import them */
+    Importer **by_file;
+    Map redefined;  /* a name to a bool * */
+    Map calling[2]; /* a name to its ImporterList *, without tests and with them */
+} Importers;
+
+/* Calls beyond these are not looked at. A method named `fit` may seem to have hundreds. */
+enum { MAX_CALLING_FILES = 16 };
+
+enum { USES_KNOWN = 1, READ = 2, SET = 4 };
+
+static bool is_package(const char *path)
+{
+    return text_equal(path_name(path), "__init__.py");
+}
+
+static const char *module_name(Arena *arena, const char *path)
+{
+    const char *name = path_name(path);
+
+    if (is_package(path))
+        return path_name(path_folder(arena, path));
+    return text_slice(arena, name, strcspn(name, "."));
+}
+
+static void add_importer(Module *module, ImporterList *list, size_t file)
+{
+    Importers *self = module->importers;
+
+    if (!self->by_file[file]) {
+        self->by_file[file] = arena_one(module->arena, Importer);
+        self->by_file[file]->source = module->project->files.items[file];
+        self->by_file[file]->digest = digest_at(module->project, file);
+    }
+    Importer *importer = self->by_file[file];
+    if (importer->listed_in != list && !text_equal(importer->source.path, module->path))
+        vec_push(module->arena, list, importer);
+    importer->listed_in = list;
+}
+
+static void add_importers_of(Module *module, ImporterList *list, const char *path)
+{
+    const SourceList *project = module->project;
+    const char *name = module_name(module->arena, path);
+    /* A name such as `run-2` can only be imported as a string, of which `run` is a word. */
+    const FileNumbers *files =
+        map_get(&project->importers, text_slice(module->arena, name, strcspn(name, "- .")));
+
+    for (size_t i = 0; files && i < files->count; i++)
+        add_importer(module, list, files->items[i]);
+}
+
+static Importers *importers_of(Module *module)
+{
+    const SourceList *project = module->project;
+
+    if (module->importers)
+        return module->importers;
+    Importers *self = module->importers = arena_one(module->arena, Importers);
+    self->name = module_name(module->arena, module->path);
+    if (!project)
+        return self;
+    self->by_file = arena_array(module->arena, Importer *, project->files.count);
+    add_importers_of(module, &self->files, module->path);
+    /* Files of a package reach its __init__ as `from . import x`, without naming it. */
+    size_t folder = strlen(module->path) - strlen(path_name(module->path));
+    for (size_t i = 0; is_package(module->path) && i < project->files.count; i++)
+        if (strncmp(project->files.items[i].path, module->path, folder) == 0)
+            add_importer(module, &self->files, i);
+    return self;
+}
+
+static void copy_list(Module *module, ImporterList from, ImporterList *into)
+{
+    vec_each(file, from) {
+        vec_push(module->arena, into, *file);
+        (*file)->listed_in = into;
+    }
+}
+
+static ImporterList distant_importers(Module *module)
+{
+    Importers *self = importers_of(module);
+
+    if (self->distant.count)
+        return self->distant;
+    copy_list(module, self->files, &self->distant);
+    vec_each(file, self->files)
+        add_importers_of(module, &self->distant, (*file)->source.path);
+    return self->distant;
+}
+
+static bool some_file_uses(ImporterList files, unsigned uses, const char *name)
+{
+    Word word = word_of(name);
+
+    vec_each(file, files)
+        if (digest_uses((*file)->digest, word) & uses)
+            return true;
+    return false;
+}
+
+/* For a function, the file that passes it on must itself name it, or import with a star. */
+static bool is_definition(const Symbol *symbol)
+{
+    NodeKind kind = symbol->bindings.count ? symbol->bindings.items[0]->parent->kind : N_PASS;
+
+    return kind == N_FUNCTION || kind == N_CLASS || kind == N_IMPORTED;
+}
+
+static unsigned outside_uses(Symbol *symbol)
+{
+    Module *module = symbol->scope->module;
+
+    if (symbol->scope != module->scope)
+        return symbol->scope->node->kind == N_CLASS ? READ | SET : 0;
+    if (symbol->outside_uses)
+        return symbol->outside_uses;
+    /* A star import passes every name on to files that never mention this module. */
+    const Importers *importers = importers_of(module);
+    bool read = map_get(&module->scope->symbols, "__all__") ||
+                some_file_uses(is_definition(symbol) ? importers->files : distant_importers(module),
+                               WORD_PRESENT, symbol->name) ||
+                some_file_uses(importers->files, WORD_LAID_OPEN, importers->name);
+    bool set = some_file_uses(importers->files, WORD_SET, symbol->name);
+    symbol->outside_uses = USES_KNOWN | (read ? READ : 0) | (set ? SET : 0);
+    return symbol->outside_uses;
+}
+
+bool is_read_by_others(Symbol *symbol)
+{
+    return outside_uses(symbol) & READ;
+}
+
+/* Whether it stands on a line after `import` or `from`. */
+static bool imports_word(Bytes text, const char *word)
+{
+    for (const char *at = text.data; *word && (at = bytes_find(text, at, word)); at++) {
+        if ((at > text.data && is_word_byte(at[-1])) || is_word_byte(at[strlen(word)]))
+            continue;
+        const char *line = memrchr(text.data, '\n', (size_t)(at - text.data));
+        size_t size = (size_t)(at - (line ? line : text.data));
+        if (memmem(at - size, size, "import", strlen("import")) ||
+            memmem(at - size, size, "from", strlen("from")))
+            return true;
+    }
+    return false;
+}
+
+bool is_read_meanwhile(Symbol *symbol)
+{
+    Module *module = symbol->scope->module;
+
+    if (symbol->scope != module->scope || is_definition(symbol) || !is_read_by_others(symbol))
+        return false;
+    vec_each(file, importers_of(module)->files)
+        if (imports_word(module->tree->text, module_name(module->arena, (*file)->source.path)))
+            return true;
+    return false;
+}
+
+bool is_set_by_others(Symbol *symbol)
+{
+    return outside_uses(symbol) & SET;
+}
+
+bool is_redefined_by_others(Module *module, const char *name)
+{
+    Map *known = &importers_of(module)->redefined;
+    bool *answer = map_get(known, name);
+
+    if (!answer) {
+        answer = arena_one(module->arena, bool);
+        *answer = some_file_uses(distant_importers(module), WORD_DEFINED, name);
+        map_put(module->arena, known, text_copy(module->arena, name), answer);
+    }
+    return *answer;
+}
+
+bool is_property_elsewhere(Module *module, const char *name)
+{
+    Word word = word_of(name);
+
+    for (size_t i = 0; module->project && i < module->project->files.count; i++)
+        if (digest_uses(digest_at(module->project, i), word) & WORD_PROPERTY)
+            return true;
+    return false;
+}
+
+static Module *part_of(Arena *arena, Importer *file, Slice slice)
+{
+    vec_each(known, file->parsed)
+        if (slice_covers(known->slice, slice))
+            return known->module;
+    Tree *tree = digest_slice_tree(arena, file->digest, slice);
+    Module *module = tree ? module_of_tree(tree, file->source.path, NULL) : NULL;
+    vec_push(arena, &file->parsed, (Parsed){slice, module});
+    return module;
+}
+
+bool is_test_file(const char *path)
+{
+    return text_starts_with(path_name(path), "test_") || text_ends_with(path, "_test.py");
+}
+
+static ImporterList find_calling(Module *module, const char *name, bool in_tests)
+{
+    ImporterList direct = importers_of(module)->files,
+                 *all = arena_one(module->arena, ImporterList);
+    ImporterList found = {0};
+    Word word = word_of(name);
+
+    copy_list(module, direct, all);
+    vec_each(file, direct)
+        if (is_package((*file)->source.path) && digest_uses((*file)->digest, word))
+            add_importers_of(module, all, (*file)->source.path);
+    vec_each(file, *all)
+        if (found.count < MAX_CALLING_FILES && (in_tests || !is_test_file((*file)->source.path)) &&
+            (digest_uses((*file)->digest, word) & (WORD_CALLED | WORD_RENAMED)))
+            vec_push(module->arena, &found, *file);
+    return found;
+}
+
+static ImporterList callers_named(Module *module, const char *name, bool in_tests)
+{
+    Map *known = &importers_of(module)->calling[in_tests];
+    ImporterList *found = map_get(known, name);
+
+    if (!found) {
+        found = arena_one(module->arena, ImporterList);
+        *found = find_calling(module, name, in_tests);
+        map_put(module->arena, known, text_copy(module->arena, name), found);
+    }
+    return *found;
+}
+
+Module *next_importer_calling(Module *module, const char *name, Among among, size_t *place)
+{
+    ImporterList callers = callers_named(module, name, !among.is_rough);
+    Slice slice;
+
+    while (*place < callers.count) {
+        Importer *file = callers.items[(*place)++];
+        Module *part = digest_slice_calling(module->arena, file->digest, name, among, &slice)
+                           ? part_of(module->arena, file, slice)
+                           : NULL;
+        if (part)
+            return part;
+    }
+    return NULL;
+}

@@ -1,0 +1,72 @@
+/* What is known of a value, whether inferred from the source or seen in a run. */
+#ifndef NUMLIFT_ANALYSIS_VALUE_H
+#define NUMLIFT_ANALYSIS_VALUE_H
+
+#include "rewrite/analysis/observation.h"
+#include "rewrite/analysis/shape.h"
+#include "rewrite/library/dtype.h"
+
+/* A bit for each thing that a value may be. With none, no execution gets there. */
+enum {
+    K_ARRAY = 1 << 0, /* exactly numpy.ndarray */
+    K_NUMPY_SCALAR = 1 << 1,
+    K_BOOL = 1 << 2,
+    K_INT = 1 << 3,
+    K_FLOAT = 1 << 4,
+    K_COMPLEX = 1 << 5,
+    K_LIST = 1 << 6,
+    K_TUPLE = 1 << 7,
+    K_CONTAINER = 1 << 8, /* dicts, sets, iterators */
+    K_RANGE = 1 << 9,
+    K_GENERATOR = 1 << 10, /* numpy.random.Generator */
+    K_INERT = 1 << 11,     /* text and None */
+    K_OTHER = 1 << 12,     /* none of the above: a masked array, a function */
+    K_UNKNOWN = 1 << 13,   /* anything at all */
+
+    K_NUMBER = K_BOOL | K_INT | K_FLOAT | K_COMPLEX,
+    K_SCALAR = K_NUMBER | K_NUMPY_SCALAR,
+    K_NUMERIC = K_SCALAR | K_ARRAY,
+    K_HOLDER = K_LIST | K_TUPLE | K_CONTAINER,
+};
+
+typedef struct {
+    unsigned kinds;
+    Dtypes dtypes; /* of a number or array; of the items of a range or of a nest of lists */
+    Shape shape;   /* of a number or array; the nesting of a list or tuple */
+    Dim number;    /* of an integer */
+    Shape items;   /* of a tuple or list of integers */
+    Truth writable;
+    Truth row_order; /* traversing it in memory order is traversing it in index order */
+    Truth contiguous;
+    Atom memory; /* values with the same atom are certainly views of one array */
+} Value;
+
+Value value_of_kind(unsigned kinds);
+Value value_unknown(void);
+Value value_integer(Dim number);
+/* A new C-contiguous array. */
+Value value_array(Dtypes dtypes, Shape shape);
+/* The result of a computation, which is a scalar if it has no axes. */
+Value value_computed(Dtypes dtypes, Shape shape);
+Value value_seen(Arena *arena, const Seen *seen);
+
+Value value_join(Arena *arena, Value a, Value b);
+bool value_identical(Value a, Value b);
+/* See shape_rename. */
+Value value_rename(Arena *arena, Value self, Atom seed);
+
+/* Whether it is one of `kinds`, and the same when that is certain. */
+Truth value_is(Value self, unsigned kinds);
+bool surely(Value self, unsigned kinds);
+Truth value_has_dtype(Value self, Dtypes dtypes);
+/* A Python or NumPy integer, which a bool is not. */
+Truth value_is_integer(Value self);
+/* A plain array with at least one axis. */
+Truth value_is_array(Value self);
+/* Plain arrays of one numeric dtype and one shape. */
+Truth values_are_alike(Value a, Value b);
+
+/* "a float32 array of shape (3, 4)", as far as it is known; NULL if not at all. */
+const char *value_describe(Arena *arena, Value self);
+
+#endif

@@ -1,0 +1,33 @@
+/* Infers the values in one frame, given what its parameters are.
+ *
+ * The general analysis assumes nothing of them and covers every pass of every loop, so what holds
+ * in it is proved. A sample follows only the first pass, with the arguments of one visible call, so
+ * what fails in it is refuted. */
+#ifndef NUMLIFT_ANALYSIS_VALUE_ANALYSIS_H
+#define NUMLIFT_ANALYSIS_VALUE_ANALYSIS_H
+
+#include "rewrite/analysis/flow.h"
+#include "rewrite/analysis/value.h"
+
+typedef struct ValueAnalysis ValueAnalysis;
+
+typedef struct {
+    ValueAnalysis *analysis;
+    const Node *call; /* NULL for the sample that assumes nothing of the parameters */
+} Sample;
+
+ValueAnalysis *general_values(Scope *frame);
+/* `arguments` has a value for each parameter, or is NULL. */
+ValueAnalysis *sample_values(Scope *frame, const Value *arguments);
+/* Sample 0 assumes nothing, and the rest follow the visible calls. Past the last, `analysis` is
+ * NULL. Each is made when it is first asked for, since most need another file to be read. */
+Sample sample_at(Scope *frame, size_t index);
+
+/* Of an expression where it stands. Of a name that is being bound, the value that it gets. */
+Value inferred_value(ValueAnalysis *self, const Node *node);
+/* What the expression would be if it were evaluated just before `step`. */
+Value inferred_before(ValueAnalysis *self, const Node *node, const Step *step);
+/* In the general analysis. */
+Value value_of(const Node *node);
+
+#endif

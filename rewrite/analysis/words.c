@@ -1,0 +1,214 @@
+#include "rewrite/analysis/words.h"
+
+#include "base/lanes.h"
+#include "rewrite/syntax/tree.h"
+
+#include <string.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+enum { USES = 0x7f };
+
+enum { CHUNK = sizeof(uint64_t), WINDOW = 64 };
+
+/* `room` is how many bytes may be read. With enough, the last chunk is cut by a mask. */
+static inline uint64_t hash_of(const char *word, size_t size, size_t room)
+{
+    static const unsigned char MASKS[2 * CHUNK] = {255, 255, 255, 255, 255, 255, 255, 255};
+    uint64_t hash = 0, chunk = 0, mask;
+
+    for (; size > CHUNK; word += CHUNK, size -= CHUNK, room -= CHUNK) {
+        memcpy(&chunk, word, CHUNK);
+        hash = (hash ^ hash >> 32 ^ chunk) * 0x9e3779b97f4a7c15U;
+    }
+    if (room >= CHUNK)
+        memcpy(&chunk, word, CHUNK);
+    else
+        memcpy(&chunk, word, size);
+    memcpy(&mask, MASKS + CHUNK - size, CHUNK);
+    hash = (hash ^ hash >> 32 ^ (chunk & mask)) * 0x9e3779b97f4a7c15U;
+    hash = (hash ^ hash >> 32) * 0x9e3779b97f4a7c15U;
+    return hash ^ hash >> 32;
+}
+
+uint64_t word_take(const char **at, const char *limit)
+{
+    const char *start = *at, *end = start;
+
+    while (is_word_byte(*end))
+        end++;
+    *at = end;
+    return hash_of(start, (size_t)(end - start), (size_t)((limit ? limit : end) - start));
+}
+
+/* A bit for each byte of the window that is part of a word. */
+static uint64_t word_bits(const char *at, size_t size)
+{
+    uint64_t bits = 0;
+
+#ifdef __SSE2__
+    if (size >= WINDOW) {
+        for (int i = 0; i < WINDOW; i += (int)sizeof(Lanes)) {
+            Lanes bytes = lanes_at(at + i);
+            Lanes hits = (Lanes)(((bytes | 0x20) - 'a' < 26) | (bytes - '0' < 10) | (bytes == '_'));
+            bits |= (uint64_t)(unsigned)_mm_movemask_epi8((__m128i)(hits | bytes)) << i;
+        }
+        return bits;
+    }
+#endif
+    for (size_t i = 0; i < size && i < WINDOW; i++)
+        bits |= (uint64_t)is_word_byte(at[i]) << i;
+    return bits;
+}
+
+/* The low half of the hash is kept in the slot, and also gives its place, so that it can move. */
+static uint32_t *slot_for(const Words *self, uint32_t tag)
+{
+    uint32_t at = tag >> 7;
+
+    while (self->slots[at &= self->capacity - 1] && (self->slots[at] ^ tag) & ~(uint32_t)USES)
+        at++;
+    return (uint32_t *)&self->slots[at];
+}
+
+size_t words_size(const Words *self)
+{
+    return sizeof(Words) + self->capacity * sizeof(uint32_t);
+}
+
+static Words *with_capacity(Arena *arena, const Words *old, uint32_t capacity)
+{
+    Words *self = arena_alloc(arena, sizeof(Words) + capacity * sizeof(uint32_t));
+
+    self->capacity = capacity;
+    for (uint32_t i = 0; old && i < old->capacity; i++)
+        if (old->slots[i])
+            *slot_for(self, old->slots[i]) = old->slots[i];
+    return self;
+}
+
+static const char *skip_space(const char *at)
+{
+    while (*at == ' ' || (*at >= '\t' && *at <= '\r') || *at == '\\')
+        at++;
+    return at;
+}
+
+/* Brackets may close around the name, as in `(solve)(x)`, and within them a comment may follow. */
+bool word_is_called(const char *end)
+{
+    enum { LONGEST_COMMENT = 200 }; /* or each word of one would cost the rest of it */
+
+    end = skip_space(end);
+    if (*end == '#')
+        for (int i = 0; i < LONGEST_COMMENT && *end && *end != '\n'; i++)
+            end++;
+    for (end = skip_space(end); *end == ')';)
+        end = skip_space(end + 1);
+    return *end == '(';
+}
+
+static bool is_word(const char *at, const char *word)
+{
+    return text_starts_with(at, word) && !is_word_byte(at[strlen(word)]);
+}
+
+/* What the words so far mean for those that follow. */
+typedef struct {
+    const char *defined, *property, *after_property, *laid_open, *setattr_end;
+} Context;
+
+static unsigned uses_by_what_follows(const char *end, bool is_attribute)
+{
+    const char *next = skip_space(end);
+
+    if (*next == '(' || ((*next == ')' || *next == '#') && word_is_called(next)))
+        return WORD_CALLED;
+    if (*next == 'a' && is_word(next, "as"))
+        return WORD_RENAMED;
+    if ((*end == '.' && end[1] == '_' && text_starts_with(end, ".__dict__")) ||
+        (*next == 'i' && is_word(next, "import") && *skip_space(next + strlen("import")) == '*'))
+        return WORD_LAID_OPEN;
+    next += *next == '+' || *next == '-' || *next == '*' || *next == '/';
+    if (*next == '=' && next[1] != '=')
+        return WORD_DEFINED | (is_attribute ? WORD_SET : 0);
+    return 0;
+}
+
+static bool ends_in(const char *start, const char *end, const char *suffix)
+{
+    size_t size = strlen(suffix);
+
+    return (size_t)(end - start) >= size && memcmp(end - size, suffix, size) == 0;
+}
+
+static void note_context(Context *self, const char *start, const char *end)
+{
+    if (end - start == 3 && ends_in(start, end, "def")) {
+        self->defined = skip_space(end);
+        self->property = start == self->after_property ? self->defined : NULL;
+    } else if (ends_in(start, end, "property")) {
+        self->after_property = skip_space(end);
+    } else if (*end == '(' && (ends_in(start, end, "getattr") || ends_in(start, end, "vars"))) {
+        self->laid_open = skip_space(end + 1);
+    } else if (*end == '(' && ends_in(start, end, "setattr") && end > self->setattr_end) {
+        self->setattr_end = strchrnul(end, ')');
+    }
+}
+
+typedef struct {
+    Arena *arena;
+    Bytes text;
+    Words *words;
+    uint32_t count;
+    Context context;
+} Indexer;
+
+static inline void note_word(Indexer *self, const char *start, const char *end)
+{
+    const char *text = self->text.data;
+    Context *context = &self->context;
+
+    if (*start >= '0' && *start <= '9')
+        return;
+    uint64_t hash = hash_of(start, (size_t)(end - start), (size_t)(text + self->text.size - start));
+    uint32_t tag = (uint32_t)hash & ~(uint32_t)USES, *slot = slot_for(self->words, tag);
+    self->count += !*slot;
+    *slot |= tag | WORD_PRESENT | uses_by_what_follows(end, start > text && start[-1] == '.') |
+             (start == context->defined ? WORD_DEFINED : 0) |
+             (start == context->property ? WORD_PROPERTY : 0) |
+             (start == context->laid_open ? WORD_LAID_OPEN : 0) |
+             (start < context->setattr_end ? WORD_SET | WORD_DEFINED : 0);
+    note_context(context, start, end);
+    if (3 * self->count > 2 * self->words->capacity)
+        self->words = with_capacity(self->arena, self->words, 2 * self->words->capacity);
+}
+
+Words *words_of(Arena *arena, Bytes text)
+{
+    Indexer self = {arena, text, with_capacity(arena, NULL, 64), 0, {.setattr_end = text.data}};
+    const char *start = NULL;
+
+    /* Words start and end in turn, wherever a byte is unlike the one before it. */
+    for (size_t done = 0; done <= text.size; done += WINDOW) {
+        uint64_t bits = word_bits(text.data + done, text.size - done);
+        for (uint64_t edges = bits ^ (bits << 1 | (start != NULL)); edges; edges &= edges - 1) {
+            const char *edge = text.data + done + __builtin_ctzll(edges);
+            if (start)
+                note_word(&self, start, edge);
+            start = start ? NULL : edge;
+        }
+    }
+    return self.words;
+}
+
+Word word_of(const char *text)
+{
+    return (Word){(uint32_t)word_take(&text, NULL)};
+}
+
+unsigned words_uses(const Words *self, Word word)
+{
+    return *slot_for(self, word.hash) & USES;
+}

@@ -1,0 +1,126 @@
+/* The engine's one entry point: from a file's text to its rewritten versions, with the evidence.
+ *
+ * Planning is a pure function of its arguments. To use new observations, or to leave a site out,
+ * plan again from the original text. It is safe to plan several files at once on threads, each
+ * with an arena of its own. */
+#ifndef NUMLIFT_ENGINE_ENGINE_H
+#define NUMLIFT_ENGINE_ENGINE_H
+
+#include "base/error.h"
+#include "rewrite/analysis/observation.h"
+
+typedef enum { TARGET_CUPYNUMERIC, TARGET_CUPY, TARGET_NUMPY } Target;
+
+/* From best to worst. */
+typedef enum { PROVED, OBSERVED, UNKNOWN, REFUTED } Evidence;
+
+typedef struct {
+    const char *name;  /* "RR-alloc" */
+    const char *rules; /* the codes that also select it, space-separated: "R201" */
+    const char *title; /* imperative, for a commit's subject */
+    bool opt_in;       /* runs only when selected by name, or by ALL */
+    bool whole_file;   /* its rewrite is of a file, and not of a statement */
+    bool needs_port;   /* runs only under --port */
+    /* For `explain`: why it pays, an example, and its conditions, one on each line. */
+    const char *why, *before, *after, *needs;
+} RecipeInfo;
+
+/* In the order in which they are applied and committed. */
+size_t recipe_count(void);
+const RecipeInfo *recipe_info(size_t index);
+
+/* Each reaches its fixed point before the next begins, so a plan with a port starts, stage for
+ * stage, as the plan without it. */
+typedef enum {
+    PHASE_NUMPY,  /* rewrites that stand by themselves */
+    PHASE_MEND,   /* of what the target lacks, while the code still imports NumPy */
+    PHASE_TARGET, /* the swap of the import, and what builds on it */
+    PHASE_COUNT,
+} Phase;
+
+/* A bit for each of its recipes, as in PlanOptions. */
+uint32_t phase_recipes(Phase phase);
+
+/* Python text as UTF-8, with a NUL after it and no BOM. Line endings are as in the file. */
+typedef struct {
+    const char *path; /* from the project's root */
+    Bytes text;
+} SourceText;
+
+/* Every Python file in the project, asked for or not: any may read a name or call a function. */
+typedef struct {
+    Vec(SourceText) files;
+    Map importers; /* a word to the FileNumbers * that have it in an import */
+    const struct ProjectLocations
+        *survey;             /* for a port: where the project's arrays flow; or NULL */
+    struct Digests *digests; /* what is worked out once for each file, and shared by threads */
+} SourceList;
+
+/* A zeroed list is empty. The text is borrowed. */
+void source_list_add(Arena *arena, SourceList *self, SourceText source);
+
+typedef struct {
+    const char *sentence; /* "`u` is not also known by another name" */
+    Evidence evidence;
+    const char *detail; /* why it is unknown or refuted, or NULL: "line 9 keeps it" */
+    bool observable;    /* unknown, and a RUN that reaches the site may settle it */
+} Condition;
+
+typedef struct {
+    int first, last;
+} LineRange;
+
+typedef struct {
+    const char *id; /* the same in every plan of this file, and unique in the project */
+    size_t recipe;
+    int line;            /* in the original text */
+    const char *summary; /* what the rewrite does, or would: "update `u` in place" */
+    Vec(Condition) conditions;
+    Evidence evidence; /* the worst of them */
+    bool applied;
+    bool excluded;     /* would have been applied, but PlanOptions.allows said no */
+    bool needs_flag;   /* only --check-every stands in the way */
+    bool same_bits;    /* verification must find identical results, not merely close ones */
+    bool adds_passes;  /* a loop may run longer, so results move by about its own tolerance */
+    bool thins_output; /* some of the lines that the original prints are left out, on purpose */
+    Vec(LineRange) changed; /* if applied: the statements that it wrote, in the final text */
+    StringList dead_names;  /* module-level names that nothing reads, whose last value may change */
+} Site;
+
+/* One commit's worth. The sites include any rewrite by an earlier recipe that they made possible.
+ */
+typedef struct {
+    size_t recipe;
+    Bytes text;        /* after this stage and all before it */
+    Vec(size_t) sites; /* indices into Plan.sites */
+} Stage;
+
+typedef struct {
+    Vec(Stage) stages; /* in recipe order; none when nothing applies */
+    Bytes text;        /* the final text */
+    Vec(Site) sites;   /* applied or not, by line */
+    WatchList watches; /* what a recording of the final text could add to the observations */
+    StringList notes;  /* parts of the file that were passed over: "a.py:9: ..." */
+} Plan;
+
+typedef struct {
+    Target target;
+    uint32_t recipes; /* a bit for each selected recipe, by index */
+    int check_every;  /* 0 without the flag */
+    bool assume;
+    bool port, host_rng;
+    /* The proposals are only weighed. They need not write out their helpers, nor ask whether a port
+     * would leave a call to NumPy, which mends it too. */
+    bool only_weighs;
+    StringList on_host; /* calls that a port may leave to NumPy, or "ALL" */
+    const SourceList *project;
+    const Observations *observations;             /* NULL without a RUN */
+    bool (*allows)(const char *site, void *data); /* NULL allows all */
+    void *allows_data;
+} PlanOptions;
+
+/* Fails when the text cannot be parsed: "a.py:3: ...". The grammar is laxer than CPython. */
+bool plan_file(Arena *arena, SourceText source, const PlanOptions *options, Plan *out,
+               Error *error);
+
+#endif

@@ -1,0 +1,367 @@
+/* Answers a rewrite's questions: from the visible calls, which can refute; from the source, which
+ * can prove; and from a RUN, which can refute or observe. */
+#include "rewrite/engine/proposal.h"
+
+#include <string.h>
+
+enum { MAX_WATCHED = 64 };
+
+/* All that one rewrite asks at one anchor. */
+typedef struct {
+    Watch watch;
+    const Observed *observed;
+} Inquiry;
+
+typedef struct {
+    Truth truth;
+    const char *detail;
+} Answer;
+
+static Value operand_value(ValueAnalysis *analysis, const Predicate *fact, Operand operand)
+{
+    if (operand.on_entry)
+        return inferred_before(analysis, operand.node, step_of(fact->anchor));
+    step_of(operand.node);
+    return inferred_value(analysis, operand.node);
+}
+
+static OperandValues inferred_case(Arena *arena, ValueAnalysis *analysis, const Predicate *fact)
+{
+    Value *values = arena_array(arena, Value, fact->count);
+
+    for (size_t i = 0; i < fact->count; i++)
+        values[i] = operand_value(analysis, fact, fact->operands[i]);
+    return (OperandValues){arena, values, fact->count, fact->data, false};
+}
+
+static const char *describe_case(const Predicate *fact, const OperandValues *values)
+{
+    StringList parts = {0};
+
+    for (size_t i = 0; i < fact->count && parts.count < 4; i++) {
+        const char *phrase = value_describe(values->arena, values->values[i]);
+        const Node *node = fact->operands[i].node;
+        if (!phrase || node->kind == N_INT)
+            continue;
+        const char *part = text_format(values->arena, "`%s` is %s", brief_text(node), phrase);
+        if (!list_contains(parts, part))
+            vec_push(values->arena, &parts, part);
+    }
+    return parts.count ? text_join(values->arena, parts, " and ") : NULL;
+}
+
+static const char *describe_call(const Rewrite *self, const Node *call)
+{
+    const Module *module = call->scope->module;
+    Arena *arena = self->context->arena;
+
+    if (module == self->context->module)
+        return text_format(arena, "the call on line %d", line_of(self, call));
+    return text_format(arena, "the call at %s:%d", module->path,
+                       tree_line(module->tree, call->span.start));
+}
+
+static bool views_one_array(const OperandValues *values)
+{
+    return values->values[0].memory && values->values[0].memory == values->values[1].memory &&
+           values->values[0].kinds == K_ARRAY && values->values[1].kinds == K_ARRAY;
+}
+
+/* Two views of one variable may well be apart, which a RUN can tell. One array given for two
+ * parameters is another matter: the RUN may have missed that call. */
+static Answer inferred_overlap(const Rewrite *self, const Question *question)
+{
+    const Predicate *fact = &question->fact;
+    const Node *a = fact->operands[0].node, *b = fact->operands[1].node;
+    Scope *frame = frame_of(a);
+    Arena *arena = self->context->arena;
+
+    if (node_equal(tree_of(a), a, b))
+        return (Answer){truth_of(question->allowed == SAME_VIEW_ALLOWED), NULL};
+    if (!may_share_memory(step_of(fact->anchor), a, b))
+        return (Answer){YES, NULL};
+    OperandValues own = inferred_case(arena, general_values(frame), fact);
+    Sample sample;
+    for (size_t i = 0; !views_one_array(&own) && (sample = sample_at(frame, i)).analysis; i++) {
+        OperandValues values = inferred_case(arena, sample.analysis, fact);
+        if (sample.call && views_one_array(&values))
+            return (Answer){NO, text_format(arena, "%s gives one array for both",
+                                            describe_call(self, sample.call))};
+    }
+    return (Answer){MAYBE, NULL};
+}
+
+static bool has_annotations(const Node *function)
+{
+    if (function->kind == N_FUNCTION)
+        each_child(parameter, function->kids[HEAD], 0)
+            if (parameter->kids[2])
+                return true;
+    return false;
+}
+
+static Answer inferred_answer(const Rewrite *self, const Question *question)
+{
+    const Predicate *fact = &question->fact;
+    Scope *frame = frame_of(fact->operands[0].on_entry ? fact->anchor : fact->operands[0].node);
+    Arena *arena = self->context->arena;
+
+    general_values(frame->module->scope);
+    if (question->about_overlap)
+        return inferred_overlap(self, question);
+    OperandValues general = inferred_case(arena, general_values(frame), fact);
+    Truth truth = fact->test(&general);
+    if (truth == NO)
+        return (Answer){NO, describe_case(fact, &general)};
+    /* A proof that may rest on an annotation is checked against the calls too. */
+    if (truth == YES && !has_annotations(frame->node))
+        return (Answer){YES, NULL};
+    Sample sample;
+    for (size_t i = 0; (sample = sample_at(frame, i)).analysis; i++) {
+        OperandValues values = inferred_case(arena, sample.analysis, fact);
+        if (fact->test(&values) != NO)
+            continue;
+        const char *seen = describe_case(fact, &values);
+        if (!sample.call)
+            return (Answer){NO, seen};
+        return (Answer){NO, text_format(arena, "in %s, %s", describe_call(self, sample.call),
+                                        seen ? seen : "it is not so")};
+    }
+    return (Answer){truth, NULL};
+}
+
+static const char *operand_key(const Rewrite *self, Operand operand)
+{
+    Arena *arena = self->context->arena;
+
+    if (operand.on_entry)
+        return text_format(arena, "=%s", text_of(operand.node));
+    uint64_t identity = history_origin(self->context->history, operand.node->span.start).identity;
+    return text_format(arena, "@%llx %s", (unsigned long long)identity, text_of(operand.node));
+}
+
+static Position position_of(const Node *node)
+{
+    const Tree *tree = tree_of(node);
+    Span span = node->span;
+
+    return (Position){tree_line(tree, span.start),
+                      (int)(span.start - tree_line_start(tree, span.start)),
+                      tree_line(tree, span.end), (int)(span.end - tree_line_start(tree, span.end))};
+}
+
+static WatchOperand *watch_operand(const Rewrite *self, Watch *watch, Operand operand)
+{
+    const char *key = operand_key(self, operand);
+
+    vec_each(known, watch->operands)
+        if (text_equal(known->key, key))
+            return known;
+    vec_push(self->context->arena, &watch->operands,
+             (WatchOperand){.key = key,
+                            .entry = operand.on_entry ? text_of(operand.node) : NULL,
+                            .position = position_of(operand.node)});
+    return &watch->operands.items[watch->operands.count - 1];
+}
+
+/* It takes in what the source has settled too, so that its key does not depend on the analysis. */
+static Inquiry inquiry_at(const Rewrite *self, const Node *anchor)
+{
+    const RecipeContext *context = self->context;
+    Inquiry inquiry = {.watch = {.path = context->module->path, .anchor = position_of(anchor)}};
+    Origin origin = history_origin(context->history, anchor->span.start);
+    uint64_t hash = origin.identity;
+
+    vec_each(question, self->questions) {
+        const Predicate *fact = &question->fact;
+        for (size_t i = 0; fact->anchor == anchor && i < fact->count; i++) {
+            WatchOperand *operand = watch_operand(self, &inquiry.watch, fact->operands[i]);
+            operand->wants_number |= fact->operands[i].wants_number;
+            operand->wants_overlap |= question->about_overlap;
+            operand->must_be_array |= fact->role >= FACT_GATE && i == 0;
+        }
+    }
+    vec_each(operand, inquiry.watch.operands)
+        hash = atom_of(hash, bytes_hash(bytes_of(operand->key)) + operand->wants_number +
+                                 2ULL * operand->wants_overlap + 4ULL * operand->must_be_array);
+    inquiry.watch.key = text_format(context->arena, "%s:%d:%llx", context->module->path,
+                                    origin.line, (unsigned long long)hash);
+    if (context->options->observations)
+        inquiry.observed = map_get(&context->options->observations->by_watch, inquiry.watch.key);
+    return inquiry;
+}
+
+static size_t place_in(const Observed *observed, const char *key)
+{
+    size_t place = 0;
+
+    while (place < observed->operand_keys.count &&
+           !text_equal(observed->operand_keys.items[place], key))
+        place++;
+    return place;
+}
+
+static Answer seen_overlap(const Question *question, const Visit *visit, const size_t *places)
+{
+    const Seen *a = &visit->operands[places[0]], *b = &visit->operands[places[1]];
+    uint64_t shared = a->overlaps | (question->allowed == SAME_VIEW_ALLOWED ? 0 : a->same_view);
+
+    if (shared >> places[1] & 1)
+        return (Answer){NO, "they share memory"};
+    /* An object of another kind may wrap either's memory. */
+    bool plain = a->type >= SEEN_ARRAY && a->type <= SEEN_COMPLEX && b->type >= SEEN_ARRAY &&
+                 b->type <= SEEN_COMPLEX;
+    return (Answer){plain ? YES : MAYBE, NULL};
+}
+
+static Answer seen_answer(Arena *arena, const Question *question, const Visit *visit,
+                          const size_t *places)
+{
+    const Predicate *fact = &question->fact;
+
+    if (question->about_overlap)
+        return seen_overlap(question, visit, places);
+    Value *values = arena_array(arena, Value, fact->count);
+    for (size_t i = 0; i < fact->count; i++)
+        values[i] = value_seen(arena, &visit->operands[places[i]]);
+    OperandValues seen = {arena, values, fact->count, fact->data, true};
+    Truth truth = fact->test(&seen);
+    return (Answer){truth, truth == NO ? describe_case(fact, &seen) : NULL};
+}
+
+static bool skipped_in(const Predicate *fact, const Visit *visit, const size_t *places)
+{
+    for (size_t i = 0; i < fact->count; i++)
+        if (!fact->operands[i].on_entry && visit->operands[places[i]].type == SEEN_NOTHING)
+            return true;
+    return false;
+}
+
+static Answer observed_answer(const Rewrite *self, const Question *question,
+                              const Observed *observed)
+{
+    const Predicate *fact = &question->fact;
+    Arena *arena = self->context->arena;
+    size_t *places = arena_array(arena, size_t, fact->count), tested = 0;
+    Answer result = {YES, NULL};
+
+    for (size_t i = 0; i < fact->count; i++)
+        if ((places[i] = place_in(observed, operand_key(self, fact->operands[i]))) ==
+            observed->operand_keys.count)
+            return (Answer){MAYBE, "the RUN could not look at it"};
+    vec_each(visit, observed->visits) {
+        if (skipped_in(fact, visit, places)) {
+            if (fact->must_evaluate)
+                return (Answer){NO, "in the RUN, it was not always so"};
+            continue;
+        }
+        Answer answer = seen_answer(arena, question, visit, places);
+        if (answer.truth == NO)
+            return (Answer){NO,
+                            text_format(arena, "in the RUN, %s",
+                                        answer.detail ? answer.detail : "it was not always so")};
+        if (answer.truth == MAYBE)
+            result = (Answer){MAYBE, "the RUN could not tell"};
+        tested++;
+    }
+    if (!tested)
+        return (Answer){MAYBE, "the RUN never got there"};
+    return observed->incomplete ? (Answer){MAYBE, "the RUN had too many different cases to record"}
+                                : result;
+}
+
+static void add_watch(Rewrite *self, Watch watch)
+{
+    vec_each(known, self->watches)
+        if (text_equal(known->key, watch.key))
+            return;
+    vec_push(self->context->arena, &self->watches, watch);
+}
+
+static Condition settle(Rewrite *self, const Question *question, Answer answer,
+                        const Inquiry *inquiry)
+{
+    Condition condition = {.sentence = question->sentence, .detail = answer.detail};
+
+    if (answer.truth != NO && inquiry->observed) {
+        Answer seen = observed_answer(self, question, inquiry->observed);
+        if (seen.truth == NO || answer.truth == MAYBE) {
+            static const Evidence of_truth[] = {
+                [NO] = REFUTED, [MAYBE] = UNKNOWN, [YES] = OBSERVED};
+            condition.evidence = of_truth[seen.truth];
+            condition.detail = seen.detail;
+            condition.observable = seen.truth == MAYBE && !inquiry->observed->visits.count;
+            return condition;
+        }
+    }
+    if (answer.truth != MAYBE) {
+        condition.evidence = answer.truth == YES ? PROVED : REFUTED;
+        return condition;
+    }
+    condition.evidence = UNKNOWN;
+    condition.observable = inquiry->watch.operands.count <= MAX_WATCHED;
+    if (!condition.observable)
+        condition.detail = "it has too many operands to record";
+    else if (question->fact.role != FACT_VETO)
+        add_watch(self, inquiry->watch);
+    return condition;
+}
+
+static void record(Rewrite *self, const Question *question, Condition condition, StringList *gates)
+{
+    FactRole role = question->fact.role;
+    StringList *list = role == FACT_QUIET_GATE ? gates : &self->assumptions;
+
+    if (role == FACT_VETO && condition.evidence != REFUTED)
+        return;
+    self->is_no_site |= role >= FACT_GATE && condition.evidence == REFUTED;
+    if (condition.evidence == OBSERVED && !list_contains(*list, condition.sentence))
+        vec_push(self->context->arena, list, condition.sentence);
+    add_condition(self, condition);
+}
+
+/* Some condition is false, or open and beyond any RUN. */
+static bool is_hopeless(const Rewrite *self)
+{
+    vec_each(condition, self->conditions)
+        if (condition->evidence == UNKNOWN && !condition->observable)
+            return true;
+    return is_refuted(self);
+}
+
+/* Whether a RUN could still make any difference. */
+static bool is_worth_watching(const Rewrite *self)
+{
+    const PlanOptions *options = self->context->options;
+
+    if ((self->traits & NEEDS_CHECK_EVERY) && !options->check_every)
+        return false;
+    return options->assume ? !is_refuted(self) : !is_hopeless(self);
+}
+
+void weigh(Rewrite *self)
+{
+    bool refuted_already = is_refuted(self);
+    StringList gates = {0};
+    const Node *anchor = NULL;
+    Inquiry inquiry = {0};
+
+    vec_each(question, self->questions) {
+        /* `check` only says what first rules a rewrite out. */
+        bool is_moot =
+            refuted_already || (self->context->options->only_weighs && is_hopeless(self));
+        if (self->is_no_site || (is_moot && question->fact.role < FACT_GATE))
+            continue;
+        if (!anchor || question->fact.anchor != anchor) {
+            anchor = question->fact.anchor;
+            inquiry = inquiry_at(self, anchor);
+        }
+        record(self, question, settle(self, question, inferred_answer(self, question), &inquiry),
+               &gates);
+    }
+
+    if (!self->assumptions.count)
+        self->assumptions = gates;
+    if (!is_worth_watching(self))
+        self->watches.count = 0;
+}

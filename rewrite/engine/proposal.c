@@ -1,0 +1,129 @@
+/* Collects what a recipe says about a rewrite. */
+#include "rewrite/engine/proposal.h"
+
+Origin history_origin(const History *self, uint32_t offset)
+{
+    uint64_t salt = 0;
+
+    for (size_t pass = self->passes.count; pass-- > 0;)
+        offset = edits_backward(self->passes.items[pass], offset, &salt);
+    return (Origin){tree_line(&self->original, offset), atom_of(salt, offset)};
+}
+
+int line_of(const Rewrite *self, const Node *node)
+{
+    return history_origin(self->context->history, node->span.start).line;
+}
+
+Rewrite *propose(RecipeContext *context, const Node *node, const char *format, ...)
+{
+    Rewrite *self = arena_one(context->arena, Rewrite);
+
+    *self = (Rewrite){.context = context, .node = node};
+    FORMAT_ARGUMENTS(context->arena, format, self->summary);
+    vec_push(context->arena, &context->rewrites, self);
+    return self;
+}
+
+void claim(Rewrite *self, const void *thing)
+{
+    vec_push(self->context->arena, &self->claims, thing);
+}
+
+void mark(Rewrite *self, unsigned traits)
+{
+    self->traits |= traits;
+}
+
+void mark_dead(Rewrite *self, const Symbol *symbol)
+{
+    if (!symbol->scope->parent)
+        vec_push(self->context->arena, &self->dead_names, symbol->name);
+}
+
+/* A sentence that is required twice is listed once, with the worse evidence. */
+void add_condition(Rewrite *self, Condition condition)
+{
+    if (condition.evidence > self->evidence)
+        self->evidence = condition.evidence;
+    vec_each(known, self->conditions) {
+        if (!text_equal(known->sentence, condition.sentence))
+            continue;
+        if (condition.evidence > known->evidence)
+            *known = condition;
+        return;
+    }
+    vec_push(self->context->arena, &self->conditions, condition);
+}
+
+bool is_refuted(const Rewrite *self)
+{
+    return self->evidence == REFUTED;
+}
+
+bool require(Rewrite *self, bool holds, const char *format, ...)
+{
+    Condition condition = {.evidence = holds ? PROVED : REFUTED};
+
+    FORMAT_ARGUMENTS(self->context->arena, format, condition.sentence);
+    add_condition(self, condition);
+    return holds;
+}
+
+static bool blame(Rewrite *self, const char *sentence, Evidence evidence, const Node *culprit,
+                  const char *does)
+{
+    Condition condition = {.sentence = sentence};
+
+    if (culprit) {
+        condition.evidence = evidence;
+        condition.detail =
+            text_format(self->context->arena, "line %d %s", line_of(self, culprit), does);
+    }
+    add_condition(self, condition);
+    return !culprit;
+}
+
+bool require_none(Rewrite *self, const Node *culprit, const char *does, const char *format, ...)
+{
+    const char *sentence;
+
+    FORMAT_ARGUMENTS(self->context->arena, format, sentence);
+    return blame(self, sentence, REFUTED, culprit, does);
+}
+
+bool doubt_unless_none(Rewrite *self, const Node *culprit, const char *does, const char *format,
+                       ...)
+{
+    const char *sentence;
+
+    FORMAT_ARGUMENTS(self->context->arena, format, sentence);
+    return blame(self, sentence, UNKNOWN, culprit, does);
+}
+
+static void ask(Rewrite *self, Question question)
+{
+    Arena *arena = self->context->arena;
+
+    question.fact.operands =
+        arena_copy(arena, question.fact.operands, sizeof(Operand) * question.fact.count);
+    vec_push(arena, &self->questions, question);
+}
+
+void require_fact(Rewrite *self, Predicate fact, const char *format, ...)
+{
+    Question question = {.fact = fact};
+
+    FORMAT_ARGUMENTS(self->context->arena, format, question.sentence);
+    ask(self, question);
+}
+
+void require_apart(Rewrite *self, const Node *anchor, Operand a, Operand b, Overlap allowed,
+                   const char *format, ...)
+{
+    Question question = {
+        .fact = {.anchor = anchor, OPERANDS(a, b)}, .about_overlap = true, .allowed = allowed};
+
+    FORMAT_ARGUMENTS(self->context->arena, format, question.sentence);
+    ask(self, question);
+}
