@@ -1,5 +1,6 @@
 /* Puts each node of a file to the rules that want it. */
 #include "assess/rules/rule.h"
+#include "recipes/registry.h"
 #include "rewrite/analysis/sharing.h"
 
 #include <stdlib.h>
@@ -197,7 +198,7 @@ bool assess_file(Arena *arena, SourceText source, const AssessOptions *options, 
     Assessor self = {.arena = arena,
                      .module = out->module,
                      .options = options,
-                     .suppressions = suppressions_of(arena, out->module->tree)};
+                     .suppressions = suppressions_of(arena, out->module->tree, &ALL_RECIPES)};
     WatchList *watches = arena_one(arena, WatchList);
     guesses_observe(out->module, options->observations, watches);
     ask_rules(&self, out);

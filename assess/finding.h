@@ -5,6 +5,7 @@
 #define NUMLIFT_ASSESS_FINDING_H
 
 #include "rewrite/analysis/module.h"
+#include "rewrite/engine/engine.h"
 
 /* In the order of a report. */
 typedef enum { RULE_BLOCKS, RULE_REFACTOR, RULE_INFO, RULE_SCALES } RuleClass;

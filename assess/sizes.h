@@ -3,6 +3,7 @@
 #define NUMLIFT_ASSESS_SIZES_H
 
 #include "rewrite/analysis/module.h"
+#include "rewrite/analysis/observation.h"
 
 typedef struct {
     double elements;   /* of the largest array; 0 when none is known */

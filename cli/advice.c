@@ -1,6 +1,7 @@
 #include "cli/advice.h"
 
 #include "cli/review_backend.h"
+#include "recipes/registry.h"
 #include "rewrite/library/target.h"
 
 typedef struct {

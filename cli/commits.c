@@ -2,6 +2,7 @@
 
 #include "cli/port_report.h"
 #include "cli/review.h"
+#include "recipes/registry.h"
 
 #include <string.h>
 
@@ -118,7 +119,7 @@ static const char *message_for(const Report *report, size_t recipe)
     Buffer out = {.arena = report->arena};
     Map ids = sites_in_stages(report, recipe);
     bool observed = false;
-    bool is_port = report->port && !(phase_recipes(PHASE_NUMPY) >> recipe & 1);
+    bool is_port = report->port && !(registry_phase(&ALL_RECIPES, PHASE_NUMPY) >> recipe & 1);
     bool is_last = recipe == report->commit_recipes.items[report->commit_recipes.count - 1];
     bool is_open = is_port && is_last && report->port->status >= PORT_UNFINISHED;
 

@@ -1,6 +1,7 @@
 #include "cli/draft.h"
 
 #include "base/parallel.h"
+#include "recipes/registry.h"
 #include "rewrite/analysis/digest.h"
 #include "rewrite/analysis/project.h"
 
@@ -70,7 +71,7 @@ static PlanOptions options_for(const Batch *batch, const SourceFile *file)
 {
     const Options *own = job_options(batch->job, file);
     PlanOptions options = batch->options;
-    uint32_t local = phase_recipes(PHASE_NUMPY);
+    uint32_t local = registry_phase(&ALL_RECIPES, PHASE_NUMPY);
 
     options.recipes =
         ((own->recipes & local) | (options.recipes & ~local)) & ~batch->job->held_back;
@@ -178,6 +179,7 @@ static Draft *run_batch(Draft *self, const Job *job, const Observations *observa
 
     batch->job = job;
     batch->options = (PlanOptions){
+        .registry = &ALL_RECIPES,
         .target = options->target,
         .recipes = options->recipes,
         .check_every = options->check_every,

@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/suggest.h"
 #include "cli/terminal.h"
+#include "recipes/registry.h"
 
 #include <ctype.h>
 #include <string.h>

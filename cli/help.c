@@ -2,6 +2,7 @@
 
 #include "cli/flags.h"
 #include "cli/terminal.h"
+#include "recipes/registry.h"
 
 #include <string.h>
 

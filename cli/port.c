@@ -2,6 +2,7 @@
 
 #include "base/process.h"
 #include "cli/report.h"
+#include "recipes/registry.h"
 #include "rewrite/analysis/location/analysis.h"
 
 #include <string.h>
@@ -13,7 +14,7 @@ static const char *recipe_name(const Site *site)
 
 bool is_port_site(const Site *site)
 {
-    return !(phase_recipes(PHASE_NUMPY) >> site->recipe & 1);
+    return !(registry_phase(&ALL_RECIPES, PHASE_NUMPY) >> site->recipe & 1);
 }
 
 bool is_needed_by_port(const Site *site)
@@ -73,7 +74,7 @@ bool port_hold_back(Session *session, Error *error)
 {
     Job *job = session->job;
 
-    job->held_back = ~phase_recipes(PHASE_NUMPY);
+    job->held_back = ~registry_phase(&ALL_RECIPES, PHASE_NUMPY);
     if (job->run.kind == RUN_NONE || !insists_on_target(job))
         return true;
     /* Now, and not after the runs on NumPy, which may take hours. */
@@ -346,7 +347,7 @@ bool port_settle(Session *session, Error *error)
     }
     port->started = true;
     session->recordings = 0;
-    job->held_back = phase_recipes(PHASE_TARGET);
+    job->held_back = registry_phase(&ALL_RECIPES, PHASE_TARGET);
     if (!session_redraft(session, error))
         return false;
     job->held_back = 0;
@@ -360,7 +361,7 @@ bool port_settle(Session *session, Error *error)
     port->withheld = job->options->in_place && has_failed(port);
     if (!port->withheld)
         return true;
-    job->held_back = ~phase_recipes(PHASE_NUMPY);
+    job->held_back = ~registry_phase(&ALL_RECIPES, PHASE_NUMPY);
     verifier_close(session->verifier);
     session->verifier = NULL;
     return session_redraft(session, error);

@@ -4,6 +4,7 @@
 #include "cli/port_report.h"
 #include "cli/review_backend.h"
 #include "cli/terminal.h"
+#include "recipes/registry.h"
 
 static const char *const DROP_CAUSES[] = {
     [DROP_DIFFERENT] = "different",

@@ -2,6 +2,7 @@
 
 #include "assess/finding.h"
 #include "cli/suggest.h"
+#include "recipes/registry.h"
 #include "rewrite/engine/engine.h"
 
 #include <string.h>

@@ -4,6 +4,7 @@
 #include "cli/port_report.h"
 #include "cli/review.h"
 #include "cli/terminal.h"
+#include "recipes/registry.h"
 
 #include <string.h>
 

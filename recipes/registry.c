@@ -1,3 +1,5 @@
+#include "recipes/registry.h"
+
 #include "recipes/recipes.h"
 
 /* Recipes that remove work come before those that tune what is left. A port comes last, so
@@ -8,6 +10,8 @@ static const Recipe *const RECIPES[] = {
     &RR_RNG,      &RR_API,  &RR_IMPORT,    &RR_HOST_FALLBACK, &RR_FUSE,
 };
 
+const Registry ALL_RECIPES = {RECIPES, COUNT_OF(RECIPES)};
+
 size_t recipe_count(void)
 {
     return COUNT_OF(RECIPES);
@@ -16,18 +20,6 @@ size_t recipe_count(void)
 const Recipe *recipe_at(size_t index)
 {
     return RECIPES[index];
-}
-
-uint32_t phase_recipes(Phase phase)
-{
-    Phase current = PHASE_NUMPY;
-    uint32_t recipes = 0;
-
-    for (size_t i = 0; i < COUNT_OF(RECIPES); i++) {
-        current += RECIPES[i] == &RR_RNG || RECIPES[i] == &RR_IMPORT;
-        recipes |= current == phase ? 1U << i : 0;
-    }
-    return recipes;
 }
 
 const RecipeInfo *recipe_info(size_t index)

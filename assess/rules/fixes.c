@@ -3,6 +3,7 @@
 #include "assess/rules/rules.h"
 
 #include "recipes/port/rng_stream.h"
+#include "recipes/registry.h"
 #include "rewrite/engine/proposal.h"
 
 typedef Vec(Rewrite *) RewriteList;
@@ -250,7 +251,8 @@ static Bytes text_around(const Node *part)
 static void ask_port(Mender *self, Finding *finding)
 {
     const Module *module = self->assessor->module;
-    PlanOptions options = {.target = self->options.target,
+    PlanOptions options = {.registry = &ALL_RECIPES,
+                           .target = self->options.target,
                            .recipes = recipes_among("RR-import RR-host-fallback"),
                            .port = true};
     Error ignored;

@@ -5,6 +5,7 @@
 #define NUMLIFT_ASSESS_GUESS_H
 
 #include "rewrite/analysis/calls.h"
+#include "rewrite/analysis/observation.h"
 #include "rewrite/library/dtype.h"
 
 typedef enum {

@@ -1,6 +1,7 @@
 /* numlift(1). */
 #include "assess/finding.h"
 #include "cli/manual/manual.h"
+#include "recipes/registry.h"
 
 #include <string.h>
 

@@ -1,6 +1,7 @@
 /* What can be completed, whatever the shell. */
 #include "assess/finding.h"
 #include "cli/manual/manual.h"
+#include "recipes/registry.h"
 
 #include <string.h>
 

@@ -7,6 +7,7 @@
  * otherwise settle for the inner loops. */
 #include "recipes/loops/vectorise.h"
 #include "recipes/recipes.h"
+#include "recipes/registry.h"
 
 static bool is_selected(const RecipeContext *context, const char *name)
 {

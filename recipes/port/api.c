@@ -66,6 +66,7 @@ const char *recipe_for_gap(Target target, const Node *node)
 
 const Recipe RR_API = {
     {.name = "RR-api",
+     .phase = PHASE_MEND,
      .rules = "R106 R109 N001",
      .title = "Replace what the target lacks",
      .needs_port = true,

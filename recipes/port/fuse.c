@@ -247,6 +247,7 @@ static void visit(RecipeContext *context, Node *statement)
 const Recipe RR_FUSE = {
     {
         .name = "RR-fuse",
+        .phase = PHASE_TARGET,
         .rules = "N103",
         .title = "Fuse elementwise chains into one kernel",
         .why = "CuPy launches a kernel and writes a temporary for every operation. A fused chain "

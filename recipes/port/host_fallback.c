@@ -296,6 +296,7 @@ static void visit(RecipeContext *context, Node *statement)
 
 const Recipe RR_HOST_FALLBACK = {
     {.name = "RR-host-fallback",
+     .phase = PHASE_TARGET,
      .rules = "R301",
      .title = "Transfer once around loops of host-library calls",
      .needs_port = true,

@@ -9,6 +9,7 @@
 #include "recipes/port/import.h"
 
 #include "recipes/recipes.h"
+#include "recipes/registry.h"
 #include "rewrite/engine/proposal.h"
 
 #include <string.h>
@@ -74,7 +75,7 @@ void leave(Porter *self, const Node *node, const char *task, const char *conditi
            const char *advice)
 {
     if (!self->suppressions)
-        self->suppressions = suppressions_of(self->arena, self->module->tree);
+        self->suppressions = suppressions_of(self->arena, self->module->tree, &ALL_RECIPES);
     if (is_suppressed(self->suppressions, node, "RR-import"))
         return;
     add_condition(propose(self->context, node, "%s", task),
@@ -136,6 +137,7 @@ static void visit(RecipeContext *context, Node *root)
 
 const Recipe RR_IMPORT = {
     {.name = "RR-import",
+     .phase = PHASE_TARGET,
      .rules = "N005",
      .title = "Import the target in place of NumPy",
      .whole_file = true,

@@ -376,6 +376,7 @@ static void visit(RecipeContext *context, Node *statement)
 
 const Recipe RR_RNG = {
     {.name = "RR-rng",
+     .phase = PHASE_MEND,
      .rules = "R304 N003",
      .title = "Seed and draw as the target can",
      .needs_port = true,

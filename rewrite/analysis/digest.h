@@ -3,8 +3,8 @@
 #define NUMLIFT_ANALYSIS_DIGEST_H
 
 #include "rewrite/analysis/mentions.h"
+#include "rewrite/analysis/source_list.h"
 #include "rewrite/analysis/words.h"
-#include "rewrite/engine/engine.h"
 #include "rewrite/syntax/pieces.h"
 
 typedef struct Digest Digest;

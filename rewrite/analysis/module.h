@@ -3,7 +3,7 @@
 #ifndef NUMLIFT_ANALYSIS_MODULE_H
 #define NUMLIFT_ANALYSIS_MODULE_H
 
-#include "rewrite/engine/engine.h"
+#include "rewrite/analysis/source_list.h"
 #include "rewrite/syntax/tree.h"
 
 typedef struct Module Module;
@@ -40,6 +40,7 @@ struct Scope {
     SymbolList *imported;
     struct Flow *flow;
     struct ValueAnalysis *analysis;
+    struct Refinements *refinements;
     struct Sharing *sharing;
     struct Summary *summary;
     struct Callers *callers;

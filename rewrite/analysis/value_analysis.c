@@ -2,6 +2,7 @@
 #include "rewrite/analysis/calls.h"
 #include "rewrite/analysis/infer.h"
 #include "rewrite/analysis/project.h"
+#include "rewrite/analysis/refinement.h"
 
 #include <string.h>
 
@@ -17,6 +18,7 @@ struct ValueAnalysis {
     bool general, solved;
     bool returning; /* its result is being worked out, and may depend on itself */
     const Value *arguments;
+    const Refinement *assumed;
     Value *unions; /* by variable, for those with very many bindings: all their values so far */
 };
 
@@ -94,7 +96,9 @@ static Value variable_value(const Inference *self, const Node *name)
 Value infer(const Inference *self, const Node *node)
 {
     if (node->kind == N_NAME && node->symbol && !qualified_name(node))
-        return variable_value(self, node);
+        return refined_value(self, self->analysis->assumed, node, variable_value(self, node));
+    if (node->kind == N_ATTRIBUTE && !qualified_name(node))
+        return refined_value(self, self->analysis->assumed, node, infer_expression(self, node));
     if (self->before || node->kind == N_NAME)
         return infer_expression(self, node);
     Entry *entry = entry_of(self->analysis, node);
@@ -178,7 +182,7 @@ static Value parameter_value(const Inference *self, const Node *parameter)
 
 static Value updated_value(const Inference *self, const Node *update)
 {
-    Value old = variable_value(self, update->kids[1]);
+    Value old = infer(self, update->kids[1]);
 
     if (old.kinds == K_ARRAY)
         return old;
@@ -314,6 +318,16 @@ ValueAnalysis *general_values(Scope *frame)
         solve(frame->analysis);
     }
     return frame->analysis;
+}
+
+ValueAnalysis *assumed_values(const Refinement *assumed)
+{
+    ValueAnalysis *self = new_analysis(frame_of(assumed->first));
+
+    self->general = true;
+    self->assumed = assumed;
+    solve(self);
+    return self;
 }
 
 ValueAnalysis *sample_values(Scope *frame, const Value *arguments)

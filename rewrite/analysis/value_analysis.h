@@ -10,6 +10,7 @@
 #include "rewrite/analysis/value.h"
 
 typedef struct ValueAnalysis ValueAnalysis;
+struct Refinement;
 
 typedef struct {
     ValueAnalysis *analysis;
@@ -17,6 +18,8 @@ typedef struct {
 } Sample;
 
 ValueAnalysis *general_values(Scope *frame);
+/* The same, as it would be behind a guard that is not written yet. */
+ValueAnalysis *assumed_values(const struct Refinement *assumed);
 /* `arguments` has a value for each parameter, or is NULL. */
 ValueAnalysis *sample_values(Scope *frame, const Value *arguments);
 /* Sample 0 assumes nothing, and the rest follow the visible calls. Past the last, `analysis` is

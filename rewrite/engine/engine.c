@@ -43,6 +43,20 @@ typedef struct {
     uint32_t end; /* of the last text that they edit */
 } Batch;
 
+uint32_t registry_phase(const Registry *self, Phase phase)
+{
+    uint32_t recipes = 0;
+
+    for (size_t i = 0; i < self->count; i++)
+        recipes |= self->items[i]->info.phase == phase ? 1U << i : 0;
+    return recipes;
+}
+
+static const Recipe *recipe_in(const Engine *self, size_t index)
+{
+    return self->options->registry->items[index];
+}
+
 static void list_statements(Engine *self)
 {
     NodeList nodes = self->module->tree->nodes;
@@ -73,7 +87,7 @@ static bool analyse(Engine *self, Arena *scratch, Bytes text, Error *error)
     self->statements = (NodeList){0};
     if (self->module) {
         list_statements(self);
-        self->suppressions = suppressions_of(scratch, self->module->tree);
+        self->suppressions = suppressions_of(scratch, self->module->tree, self->options->registry);
         return true;
     }
     return fail(error, "%s:%s", self->source.path, cause.message);
@@ -90,7 +104,7 @@ static Site site_of(const Engine *self, const Rewrite *rewrite, size_t recipe)
     uint64_t hash = atom_of(origin.identity, bytes_hash(bytes_of(rewrite->summary)));
     Site site = {
         .id = text_format(self->scratch, "%s:%d:%s:%08x", self->source.path, origin.line,
-                          recipe_info(recipe)->name, (unsigned)(hash >> 32)),
+                          recipe_in(self, recipe)->info.name, (unsigned)(hash >> 32)),
         .recipe = recipe,
         .line = origin.line,
         .summary = rewrite->summary,
@@ -234,7 +248,8 @@ static void choose(Engine *self, Batch *batch, Rewrite **rewrites, size_t count,
     for (size_t i = 0; i < count; i++) {
         Rewrite *rewrite = rewrites[i];
         /* Half a port would not run, so a comment on one line does not veto a whole file's edit. */
-        if (!recipe_info(recipe)->whole_file && is_held_back(self, rewrite, recipe_info(recipe)))
+        if (!recipe_in(self, recipe)->info.whole_file &&
+            is_held_back(self, rewrite, &recipe_in(self, recipe)->info))
             continue;
         if (edits_overlap(rewrite->edits))
             require(rewrite, false, "no part of the rewrite lies within another");
@@ -271,11 +286,11 @@ static Batch find_batch(Engine *self, size_t recipe)
     RecipeContext context = {self->scratch, self->module, self->options, &self->history, {0}};
     Batch batch = {.first_site = self->plan->sites.count};
 
-    if (recipe_info(recipe)->whole_file)
-        recipe_at(recipe)->visit(&context, self->module->tree->root);
+    if (recipe_in(self, recipe)->info.whole_file)
+        recipe_in(self, recipe)->visit(&context, self->module->tree->root);
     else
         vec_each(statement, self->statements)
-            recipe_at(recipe)->visit(&context, *statement);
+            recipe_in(self, recipe)->visit(&context, *statement);
     decline_beyond_limits(&context);
     Rewrite **all = context.rewrites.items;
     for (size_t first = 0, end = 0; first < context.rewrites.count; first = end) {
@@ -330,8 +345,8 @@ static void add_to_stage(Engine *self, size_t recipe, size_t first_site)
 /* Ends when each of the recipes has looked at the present text and left it alone. */
 static bool reach_fixed_point(Engine *self, uint32_t recipes, Error *error)
 {
-    for (size_t recipe = 0, idle = 0; idle < recipe_count();
-         recipe = (recipe + 1) % recipe_count()) {
+    for (size_t recipe = 0, idle = 0; idle < self->options->registry->count;
+         recipe = (recipe + 1) % self->options->registry->count) {
         size_t first_site = self->plan->sites.count;
         for (Batch batch;
              (recipes >> recipe & 1) && (batch = find_batch(self, recipe)).edits.count;) {
@@ -442,7 +457,9 @@ static bool plan_once(Engine *self, Error *error)
     note_misspelt(self->arena, self->suppressions, self->module->tree, self->source.path,
                   &self->plan->notes);
     for (Phase phase = 0; phase < PHASE_COUNT; phase++)
-        if (!run_phase(self, self->options->recipes & phase_recipes(phase), error))
+        if (!run_phase(self,
+                       self->options->recipes & registry_phase(self->options->registry, phase),
+                       error))
             return false;
     finish(self);
     return true;

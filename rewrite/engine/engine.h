@@ -8,26 +8,11 @@
 
 #include "base/error.h"
 #include "rewrite/analysis/observation.h"
-
-typedef enum { TARGET_CUPYNUMERIC, TARGET_CUPY, TARGET_NUMPY } Target;
+#include "rewrite/analysis/source_list.h"
+#include "rewrite/library/target.h"
 
 /* From best to worst. */
 typedef enum { PROVED, OBSERVED, UNKNOWN, REFUTED } Evidence;
-
-typedef struct {
-    const char *name;  /* "RR-alloc" */
-    const char *rules; /* the codes that also select it, space-separated: "R201" */
-    const char *title; /* imperative, for a commit's subject */
-    bool opt_in;       /* runs only when selected by name, or by ALL */
-    bool whole_file;   /* its rewrite is of a file, and not of a statement */
-    bool needs_port;   /* runs only under --port */
-    /* For `explain`: why it pays, an example, and its conditions, one on each line. */
-    const char *why, *before, *after, *needs;
-} RecipeInfo;
-
-/* In the order in which they are applied and committed. */
-size_t recipe_count(void);
-const RecipeInfo *recipe_info(size_t index);
 
 /* Each reaches its fixed point before the next begins, so a plan with a port starts, stage for
  * stage, as the plan without it. */
@@ -38,26 +23,26 @@ typedef enum {
     PHASE_COUNT,
 } Phase;
 
+typedef struct {
+    const char *name;  /* "RR-alloc" */
+    const char *rules; /* the codes that also select it, space-separated: "R201" */
+    const char *title; /* imperative, for a commit's subject */
+    Phase phase;
+    bool opt_in;     /* runs only when selected by name, or by ALL */
+    bool whole_file; /* its rewrite is of a file, and not of a statement */
+    bool needs_port; /* runs only under --port */
+    /* For `explain`: why it pays, an example, and its conditions, one on each line. */
+    const char *why, *before, *after, *needs;
+} RecipeInfo;
+
+/* Recipes in the order in which they are applied and committed. */
+typedef struct {
+    const struct Recipe *const *items;
+    size_t count;
+} Registry;
+
 /* A bit for each of its recipes, as in PlanOptions. */
-uint32_t phase_recipes(Phase phase);
-
-/* Python text as UTF-8, with a NUL after it and no BOM. Line endings are as in the file. */
-typedef struct {
-    const char *path; /* from the project's root */
-    Bytes text;
-} SourceText;
-
-/* Every Python file in the project, asked for or not: any may read a name or call a function. */
-typedef struct {
-    Vec(SourceText) files;
-    Map importers; /* a word to the FileNumbers * that have it in an import */
-    const struct ProjectLocations
-        *survey;             /* for a port: where the project's arrays flow; or NULL */
-    struct Digests *digests; /* what is worked out once for each file, and shared by threads */
-} SourceList;
-
-/* A zeroed list is empty. The text is borrowed. */
-void source_list_add(Arena *arena, SourceList *self, SourceText source);
+uint32_t registry_phase(const Registry *self, Phase phase);
 
 typedef struct {
     const char *sentence; /* "`u` is not also known by another name" */
@@ -104,6 +89,7 @@ typedef struct {
 } Plan;
 
 typedef struct {
+    const Registry *registry;
     Target target;
     uint32_t recipes; /* a bit for each selected recipe, by index */
     int check_every;  /* 0 without the flag */

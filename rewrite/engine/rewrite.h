@@ -8,6 +8,7 @@
 #include "rewrite/analysis/sharing.h"
 #include "rewrite/analysis/value_analysis.h"
 #include "rewrite/edit/layout.h"
+#include "rewrite/engine/engine.h"
 
 typedef struct Rewrite Rewrite;
 
@@ -20,14 +21,12 @@ typedef struct {
     Vec(Rewrite *) rewrites;
 } RecipeContext;
 
-typedef struct {
+typedef struct Recipe {
     RecipeInfo info;
     /* Called for each statement that may be edited, in source order. A recipe with
      * `whole_file` set gets the module's own node instead, once. */
     void (*visit)(RecipeContext *context, Node *statement);
 } Recipe;
-
-const Recipe *recipe_at(size_t index);
 
 /* Proposes a rewrite of `node`, summarised as an imperative. Consecutive proposals for one node are
  * alternatives, of which the first that holds is made. The summary must tell them apart. */

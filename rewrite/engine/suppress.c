@@ -2,7 +2,7 @@
  * next statement, or the whole file if it comes before all of the code. */
 #include "rewrite/engine/suppress.h"
 
-#include "rewrite/engine/engine.h"
+#include "rewrite/engine/rewrite.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -21,10 +21,10 @@ static bool take(const char **at, const char *word)
     return found;
 }
 
-static bool is_name(const char *word)
+static bool is_name(const Registry *recipes, const char *word)
 {
-    for (size_t i = 0; i < recipe_count(); i++)
-        if (strcasecmp(word, recipe_info(i)->name) == 0)
+    for (size_t i = 0; i < recipes->count; i++)
+        if (strcasecmp(word, recipes->items[i]->info.name) == 0)
             return true;
     if (strcasecmp(word, "ALL") == 0)
         return true;
@@ -33,13 +33,14 @@ static bool is_name(const char *word)
 }
 
 /* False if it names nothing. One unknown name must not cancel the others. */
-static bool read_names(Arena *arena, const char *at, StringList *names, const char **unknown)
+static bool read_names(Arena *arena, const Registry *recipes, const char *at, StringList *names,
+                       const char **unknown)
 {
     if (!take(&at, "["))
         return !*at || strchr("#-(", *at);
     for (at += strspn(at, ", "); *at && *at != ']'; at += strspn(at, ", ")) {
         const char *word = text_slice(arena, at, strcspn(at, ", ]"));
-        if (is_name(word))
+        if (is_name(recipes, word))
             vec_push(arena, names, word);
         else
             *unknown = word;
@@ -73,6 +74,7 @@ static Span lines_of(const Tree *tree, const Node *statement)
 typedef struct {
     Arena *arena;
     const Tree *tree;
+    const Registry *recipes;
     NodeList statements; /* in the order of the text, once a comment needs them */
     Suppressions *out;
 } Reader;
@@ -140,8 +142,8 @@ static void read_comment(Reader *self, Span comment)
         if (!has_colon && !(ignores && strchr("[\r", *at)))
             continue;
         if (!has_colon || !ignores ||
-            !read_names(arena, text_slice(arena, at, strcspn(at, "\r")), &found.names,
-                        &slip.name)) {
+            !read_names(arena, self->recipes, text_slice(arena, at, strcspn(at, "\r")),
+                        &found.names, &slip.name)) {
             vec_push(arena, &self->out->misspelt, (Misspelling){comment.start, NULL});
             return;
         }
@@ -154,9 +156,10 @@ static void read_comment(Reader *self, Span comment)
     }
 }
 
-Suppressions *suppressions_of(Arena *arena, const Tree *tree)
+Suppressions *suppressions_of(Arena *arena, const Tree *tree, const Registry *recipes)
 {
-    Reader reader = {.arena = arena, .tree = tree, .out = arena_one(arena, Suppressions)};
+    Reader reader = {
+        .arena = arena, .tree = tree, .recipes = recipes, .out = arena_one(arena, Suppressions)};
 
     vec_each(comment, tree->comments)
         if (memmem(tree->text.data + comment->start, comment->end - comment->start, "numlift", 7))

@@ -2,6 +2,7 @@
 #ifndef NUMLIFT_ENGINE_SUPPRESS_H
 #define NUMLIFT_ENGINE_SUPPRESS_H
 
+#include "rewrite/engine/engine.h"
 #include "rewrite/syntax/tree.h"
 
 typedef struct {
@@ -20,7 +21,7 @@ typedef struct {
     Vec(Misspelling) misspelt;
 } Suppressions;
 
-Suppressions *suppressions_of(Arena *arena, const Tree *tree);
+Suppressions *suppressions_of(Arena *arena, const Tree *tree, const Registry *recipes);
 /* Adds "a.py:3: this comment has no effect: ..." for each that is misspelt. */
 void note_misspelt(Arena *arena, const Suppressions *self, const Tree *tree, const char *path,
                    StringList *notes);

@@ -5,7 +5,9 @@
 #ifndef NUMLIFT_LIBRARY_TARGET_H
 #define NUMLIFT_LIBRARY_TARGET_H
 
-#include "rewrite/engine/engine.h"
+#include "base/text.h"
+
+typedef enum { TARGET_CUPYNUMERIC, TARGET_CUPY, TARGET_NUMPY } Target;
 
 typedef enum {
     SUPPORT_UNLISTED, /* in no table, so to be passed over; every name, for TARGET_NUMPY */

@@ -4,6 +4,7 @@
 #define NUMLIFT_TESTS_FUZZ_EXERCISE_H
 
 #include "assess/finding.h"
+#include "recipes/registry.h"
 #include "rewrite/source/encoding.h"
 #include "rewrite/source/notebook.h"
 #include "rewrite/syntax/pieces.h"
@@ -39,7 +40,8 @@ static inline const char *exercise_engine(Arena *arena, SourceText source, const
     static const Observations NONE_YET;
     size_t choice = source.text.size;
     SourceList project = {0};
-    PlanOptions options = {.target = (Target)(choice % 3),
+    PlanOptions options = {.registry = &ALL_RECIPES,
+                           .target = (Target)(choice % 3),
                            .check_every = choice % 5 ? 10 : 0,
                            .assume = choice % 7 > 1,
                            .port = choice % 3 != TARGET_NUMPY && choice % 4 == 0,

@@ -10,6 +10,7 @@
 
 #include "rewrite/analysis/gaps.h"
 #include "rewrite/analysis/location/location.h"
+#include "rewrite/engine/engine.h"
 
 /* What the files that are ported together pass to one another. Threads may share one. */
 typedef struct ProjectLocations ProjectLocations;
