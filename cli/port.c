@@ -24,7 +24,7 @@ bool is_needed_by_port(const Site *site)
 
 void port_prepare(Job *job)
 {
-    PlanOptions options = {.target = job->options->target, .on_host = job->options->on_host};
+    LocationOptions options = {job->options->target, job->options->on_host, &job->context};
     StringList paths = {0};
 
     if (!job->options->port)
@@ -32,7 +32,7 @@ void port_prepare(Job *job)
     job->run.port = true;
     vec_each(file, job->files)
         vec_push(job->arena, &paths, (*file)->path);
-    job->context.survey = survey_project(job->arena, &job->context, paths, &options);
+    job->context.survey = survey_project(job->arena, paths, &options);
 }
 
 static RunOptions *without_hardware(const Job *job)

@@ -6,6 +6,7 @@
 #include "recipes/port/api.h"
 
 #include "recipes/port/api_forms.h"
+#include "recipes/port/locations.h"
 #include "recipes/recipes.h"
 #include "rewrite/engine/proposal.h"
 
@@ -14,7 +15,7 @@ static void mend(RecipeContext *context, const Node *node)
     Gap gap = gap_at(context->options->target, node);
 
     if (gap.name && context->options->on_host.count &&
-        is_asked_on_host(locations_of(context->module, context->options), gap.name))
+        is_asked_on_host(port_locations(context), gap.name))
         return;
     if (node->kind == N_CALL && step_of(node) && mend_layout(context, node))
         return;

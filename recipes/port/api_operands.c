@@ -2,11 +2,11 @@
 #include "recipes/common/conditions.h"
 #include "recipes/port/api_forms.h"
 #include "recipes/port/api_views.h"
-#include "rewrite/analysis/location/analysis.h"
+#include "recipes/port/locations.h"
 
 static Location held_by(const RecipeContext *context, const Node *node)
 {
-    return location_at(locations_of(context->module, context->options), node);
+    return location_at(port_locations(context), node);
 }
 
 bool is_plain_array(const RecipeContext *context, const Node *node)

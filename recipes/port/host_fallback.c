@@ -8,8 +8,8 @@
  *
  * An array that the loop only reads gets a copy on the host, under a name of its own. */
 #include "recipes/common/conditions.h"
+#include "recipes/port/locations.h"
 #include "recipes/recipes.h"
-#include "rewrite/analysis/location/analysis.h"
 
 typedef struct {
     RecipeContext *context;
@@ -276,7 +276,7 @@ static void visit(RecipeContext *context, Node *statement)
         if (!name || !name->symbol || name->scope != statement->scope || map_get(&seen, name->name))
             continue;
         if (!self.locations)
-            self.locations = locations_of(context->module, context->options);
+            self.locations = port_locations(context);
         if (feeds_computation(&self, node)) {
             map_put(context->arena, &seen, name->name, name);
             hoist(&self, node);

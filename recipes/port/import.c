@@ -8,6 +8,7 @@
  * site, which the command lists as left for a person. */
 #include "recipes/port/import.h"
 
+#include "recipes/port/locations.h"
 #include "recipes/recipes.h"
 #include "recipes/registry.h"
 #include "rewrite/engine/proposal.h"
@@ -116,7 +117,7 @@ static void visit(RecipeContext *context, Node *root)
         .context = context,
         .arena = context->arena,
         .module = context->module,
-        .locations = locations_of(context->module, context->options),
+        .locations = port_locations(context),
         .target = context->options->target,
         .sites = arena_array(context->arena, PortSite *, nodes.count),
         .converted = arena_array(context->arena, bool, nodes.count),

@@ -86,7 +86,7 @@ bool text_imports(Arena *arena, Bytes text, const char *package)
 }
 
 static LocationAnalysis *new_analysis(ProjectLocations *survey, Module *module,
-                                      const PlanOptions *options)
+                                      const LocationOptions *options)
 {
     LocationAnalysis *self = arena_one(module->arena, LocationAnalysis);
 
@@ -178,9 +178,10 @@ static void list_module(ProjectLocations *self, SourceText file, bool ported, Ta
     }
 }
 
-const ProjectLocations *survey_project(Arena *arena, const SourceList *project, StringList ported,
-                                       const PlanOptions *options)
+const ProjectLocations *survey_project(Arena *arena, StringList ported,
+                                       const LocationOptions *options)
 {
+    const SourceList *project = options->project;
     ProjectLocations *self = arena_one(arena, ProjectLocations);
     Arena *trees = arena_new();
     Vec(LocationAnalysis *) files = {0};
@@ -204,7 +205,7 @@ const ProjectLocations *survey_project(Arena *arena, const SourceList *project, 
     return self;
 }
 
-LocationAnalysis *locations_of(Module *module, const PlanOptions *options)
+LocationAnalysis *locations_of(Module *module, const LocationOptions *options)
 {
     if (module->locations)
         return module->locations;

@@ -10,18 +10,25 @@
 
 #include "rewrite/analysis/gaps.h"
 #include "rewrite/analysis/location/location.h"
-#include "rewrite/engine/engine.h"
+#include "rewrite/analysis/source_list.h"
+#include "rewrite/library/target.h"
+
+typedef struct {
+    Target target;
+    StringList on_host;        /* calls that a port may leave to NumPy, or "ALL" */
+    const SourceList *project; /* may be NULL for locations_of */
+} LocationOptions;
 
 /* What the files that are ported together pass to one another. Threads may share one. */
 typedef struct ProjectLocations ProjectLocations;
 typedef struct LocationAnalysis LocationAnalysis;
 
 /* `ported` has the paths of those files; the project's others count as host libraries. */
-const ProjectLocations *survey_project(Arena *arena, const SourceList *project, StringList ported,
-                                       const PlanOptions *options);
+const ProjectLocations *survey_project(Arena *arena, StringList ported,
+                                       const LocationOptions *options);
 /* Takes the survey from the options' project. With none, the file is looked at by itself.
  * The module keeps the first answer. */
-LocationAnalysis *locations_of(Module *module, const PlanOptions *options);
+LocationAnalysis *locations_of(Module *module, const LocationOptions *options);
 
 /* What is known of one expression. */
 typedef struct {
