@@ -78,7 +78,8 @@ include(cmake/Cuda.cmake)
 
 add_subdirectory(verify)
 
-add_component(numlift_cli cli cli/check)
+add_component(numlift_cli driver cli cli/options cli/commands cli/reports cli/reports/check
+              cli/reports/rewrite cli/reports/verify)
 target_link_libraries(numlift_cli PUBLIC numlift_verify numlift_engine numlift_source numlift_git
                       jansson)
 

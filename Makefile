@@ -13,7 +13,7 @@ SANITIZED := $(BUILD)-sanitize
 SANITIZED_TESTS ?= tests/check tests/cli tests/recipes tests/rules \
   $(addprefix tests/verify/test_,faults.py kernels.py reports.py) tests/run/test_writes.py \
   $(addprefix --ignore=tests/,cli/test_kills.py cli/test_runs.py recipes/test_api.py)
-C_FILES = $(shell find assess base bench cli kernels recipes rewrite tests verify -name '*.[ch]' | sort)
+C_FILES = $(shell find assess base bench cli driver kernels recipes rewrite tests verify -name '*.[ch]' | sort)
 
 # Only a new build folder takes its generator from here.
 export CMAKE_GENERATOR ?= Ninja

@@ -2,7 +2,7 @@
 #ifndef NUMLIFT_CLI_MANUAL_MANUAL_H
 #define NUMLIFT_CLI_MANUAL_MANUAL_H
 
-#include "cli/flags.h"
+#include "cli/options/flags.h"
 
 void write_man_page(Buffer *out);
 void write_bash_completions(Buffer *out);

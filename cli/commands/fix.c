@@ -1,0 +1,68 @@
+/* numlift fix: the rewrites as commits on a new branch, or written to the files. */
+#include "cli/commands/commands.h"
+#include "cli/reports/json.h"
+#include "cli/reports/rewrite/commit_message.h"
+#include "cli/reports/rewrite/summary.h"
+#include "cli/reports/terminal.h"
+
+static const char *branch_name(const Options *options, const Job *job)
+{
+    if (options->branch)
+        return options->branch;
+    return text_format(job->arena, "numlift/%s", branch_start_name(job->project.repository));
+}
+
+/* Before the RUN, which may take hours. With nothing to rewrite, the branch of an earlier `fix`
+ * is in nobody's way. */
+static bool check_destination(const Options *options, const Session *session, Error *error)
+{
+    const Job *job = session->job;
+
+    if (!job_commits(job) || (!options->branch && !session_may_rewrite(session)))
+        return true;
+    return branch_check(job->project.repository, branch_name(options, job), error);
+}
+
+static bool commit(Job *job, Report *report, Error *error)
+{
+    const char *branch = branch_name(report->options, job);
+    CommitSeries *series = &report->series;
+
+    *series = commit_series_of(job->arena, report->draft);
+    for (size_t i = 0; i < series->commits.count; i++)
+        series->commits.items[i].message = commit_message(report, series->recipes.items[i]);
+    if (!commit_to_branch(job, series, branch, error))
+        return false;
+    report->branch = branch;
+    return true;
+}
+
+static bool fix(const Options *options, Job *job, Session *session, Error *error)
+{
+    if (!session_open(job, session, error) || !check_destination(options, session, error) ||
+        !session_settle(session, error))
+        return false;
+    Report report = report_of(session, options);
+    if (report.rewritten.count && !(job_commits(job) ? commit(job, &report, error)
+                                                     : commit_in_place(job, report.draft, error)))
+        return false;
+    summary_print_messages(&report);
+    if (options->format == FORMAT_JSON)
+        report_print_json(&report);
+    else
+        summary_print(&report, stdout);
+    return true;
+}
+
+int command_fix(Arena *arena, const Options *options)
+{
+    Job job;
+    Session session = {0};
+    Error error;
+    bool done =
+        command_open_job(arena, options, &job, &error) && fix(options, &job, &session, &error);
+
+    session_close(&session);
+    job_close(&job);
+    return done ? STATUS_DONE : terminal_fail(&error);
+}

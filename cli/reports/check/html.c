@@ -1,0 +1,103 @@
+/* One page with no script and nothing to fetch. Every text goes through markup_escaped. */
+#include "cli/reports/check/document.h"
+#include "cli/reports/markup.h"
+#include "cli/reports/page.h"
+
+static const char STYLES[] =
+    ".good{color:var(--good)}.warn{color:var(--warn)}.bad{color:var(--bad)}\n"
+    "p{margin:.4rem 0}table{margin:.75rem 0}.cells{overflow-x:auto}\n"
+    "td:not(:last-child){white-space:nowrap}td:last-child{min-width:12rem}\n"
+    "article{border-left:3px solid var(--dim);padding-left:.9rem;margin:1.25rem 0}\n"
+    "article.good{border-color:var(--good)}article.warn{border-color:var(--warn)}"
+    "article.bad{border-color:var(--bad)}article[class]{color:inherit}\n"
+    "pre{margin:.4rem 0;padding:.5rem .75rem}pre .dim{user-select:none}\n"
+    "mark{color:inherit;background:#d2992240;border-bottom:2px solid var(--warn)}\n"
+    "dl{display:grid;grid-template-columns:2.5rem 1fr;gap:.15rem .5rem;margin:0}"
+    "dt{color:var(--dim)}dd{margin:0}\n";
+
+static const char *const CLASSES[] = {
+    [STYLE_PLAIN] = "",       [STYLE_BOLD] = "",   [STYLE_DIM] = "dim", [STYLE_GOOD] = "good",
+    [STYLE_WARNING] = "warn", [STYLE_BAD] = "bad", [STYLE_PLACE] = "",
+};
+
+static const char *code_span(Arena *arena, const char *code)
+{
+    return text_format(arena, "<code>%s</code>", markup_escaped(arena, code));
+}
+
+static const char *sentence(Arena *arena, const char *text)
+{
+    return sentence_marked_up(arena, text, markup_escaped, code_span);
+}
+
+static void add_element(Buffer *out, const char *tag, StyledText phrase)
+{
+    const char *class = CLASSES[phrase.style];
+
+    buffer_printf(
+        out, "<%s%s%s%s>%s</%s>", tag, *class ? " class=\"" : "", class, *class ? "\"" : "",
+        (phrase.style == STYLE_PLACE ? code_span : sentence)(out->arena, phrase.text), tag);
+}
+
+static void add_term(Buffer *out, const char *name, StyledText phrase)
+{
+    if (!phrase.text)
+        return;
+    buffer_printf(out, "<dt>%s</dt>", name);
+    add_element(out, "dd", phrase);
+}
+
+static void add_exhibit(Buffer *out, const Exhibit *exhibit)
+{
+    Arena *arena = out->arena;
+    Excerpt excerpt = exhibit->excerpt;
+
+    buffer_printf(out, "<article class=\"%s\"><p>", CLASSES[exhibit->code.style]);
+    add_element(out, "b", exhibit->code);
+    buffer_printf(out, " %s<br><span class=\"dim\">%s%s%s</span></p>\n",
+                  sentence(arena, exhibit->message), code_span(arena, exhibit->label),
+                  exhibit->time ? ", " : "", exhibit->time ? exhibit->time : "");
+    buffer_printf(out, "<pre><span class=\"dim\">%d  </span>%s<mark>%s</mark>%s</pre>\n<dl>",
+                  excerpt.line, markup_escaped(arena, excerpt.before),
+                  markup_escaped(arena, excerpt.marked), markup_escaped(arena, excerpt.after));
+    add_term(out, "Why", (StyledText){exhibit->why, STYLE_PLAIN});
+    add_term(out, "Try", (StyledText){exhibit->advice, STYLE_PLAIN});
+    add_term(out, "Fix", exhibit->fix);
+    buffer_puts(out, "</dl></article>");
+}
+
+static void add_table(Buffer *out, const Block *table)
+{
+    buffer_puts(out, "<div class=\"cells\"><table>\n");
+    for (size_t i = 0; i < table->cells.count; i++) {
+        buffer_puts(out, i % table->columns ? "" : "<tr>");
+        add_element(out, i < table->columns ? "th" : "td", table->cells.items[i]);
+        buffer_puts(out, (i + 1) % table->columns ? "" : "</tr>\n");
+    }
+    buffer_puts(out, "</table></div>");
+}
+
+const char *document_html(const Document *self)
+{
+    Buffer out = {.arena = self->arena};
+
+    buffer_printf(&out,
+                  "%s%s</style>\n<title>numlift check: %s</title>\n<h1>numlift check: ", PAGE_HEAD,
+                  STYLES, self->verdict.text);
+    add_element(&out, "span", self->verdict);
+    buffer_puts(&out, "</h1>\n");
+    vec_each(block, self->blocks) {
+        if (block->kind == BLOCK_EXHIBIT)
+            add_exhibit(&out, block->exhibit);
+        else if (block->kind == BLOCK_TABLE)
+            add_table(&out, block);
+        else
+            add_element(&out, block->kind == BLOCK_HEADING ? "h2" : "p", block->phrase);
+        if (block->command)
+            buffer_printf(&out, "\n<pre>%s</pre>", markup_escaped(self->arena, block->command));
+        buffer_puts(&out, "\n");
+    }
+    buffer_puts(&out, "<p class=\"dim\">numlift " NUMLIFT_VERSION ". The R codes and the gates are "
+                      "those of NVIDIA's cuPyNumeric migration guide.</p>\n</html>\n");
+    return buffer_text(&out);
+}

@@ -1,0 +1,33 @@
+/* What every format says about a finding, and about what to do next. */
+#ifndef NUMLIFT_CLI_REPORTS_CHECK_WORDING_H
+#define NUMLIFT_CLI_REPORTS_CHECK_WORDING_H
+
+#include "cli/options/options.h"
+#include "driver/inspection.h"
+
+/* A finding's first line, cut at the ends of its span. It is printable, and has no tabs. */
+typedef struct {
+    int line; /* as its author counts */
+    const char *before, *marked, *after;
+} Excerpt;
+
+Excerpt excerpt_of(Arena *arena, const Item *item);
+/* As editors count: from 1, in characters, and the end just past the span. */
+Position item_position(Arena *arena, const Item *item);
+/* "a.py:7:5" or "a.ipynb:cell 3:7:5". */
+const char *item_label(Arena *arena, const Item *item);
+/* "now", "with a RUN" or "no". */
+const char *fixable_name(Fixable how);
+/* Whether numlift can fix it, and how; NULL for what needs no fixing. */
+const char *fix_sentence(Arena *arena, const Finding *finding);
+
+typedef struct {
+    const char *purpose;
+    const char *command; /* NULL when there is nothing to type */
+} NextStep;
+
+typedef Vec(NextStep) NextSteps;
+
+NextSteps next_steps(const Inspection *inspection);
+
+#endif

@@ -1,0 +1,140 @@
+#include "cli/reports/rewrite/port.h"
+
+#include "cli/reports/verify/review.h"
+#include "rewrite/library/target.h"
+
+const char *port_status_name(PortStatus status)
+{
+    static const char *const NAMES[] = {
+        [PORT_NOT_NEEDED] = "not_needed",           [PORT_VERIFIED] = "verified",
+        [PORT_PARTLY_VERIFIED] = "partly_verified", [PORT_UNVERIFIED] = "unverified",
+        [PORT_UNFINISHED] = "unfinished",           [PORT_FAILED] = "failed",
+    };
+
+    return NAMES[status];
+}
+
+static Outcome outcome_where_run(const Verdict *verdict)
+{
+    vec_each(result, verdict->changes)
+        if (result->outcome == CLOSE)
+            return CLOSE;
+    return IDENTICAL;
+}
+
+Outcome port_outcome(const Port *port)
+{
+    if (port->status == PORT_VERIFIED)
+        return outcome_where_run(port->on_target);
+    return port->on_target && port->on_target->outcome == DIFFERENT ? DIFFERENT : INCONCLUSIVE;
+}
+
+static const char *backend_of(const Report *report, const Verdict *verdict)
+{
+    if (verdict != report->port->standing_in)
+        return verdict->backend;
+    return text_format(report->arena, "%s, standing in for %s", verdict->backend,
+                       runtime_name(report->options->target));
+}
+
+static const char *why_unverified(const Report *report)
+{
+    const Port *port = report->port;
+
+    if (report->job->run.kind == RUN_NONE)
+        return "nothing was run";
+    if (port->obstacle)
+        return "it could not be run there";
+    if (!port->on_target)
+        return "verification was skipped";
+    return text_format(report->arena, "%s was inconclusive",
+                       run_with_settings(report->arena, &report->job->run));
+}
+
+static const char *agreement(const Report *report)
+{
+    const Verdict *verdict = report->port->on_target;
+
+    if (!verdict)
+        return "";
+    return text_format(report->arena, "on %s with %s, against the original on NumPy: %s",
+                       verdict->backend, run_with_settings(report->arena, &report->job->run),
+                       outcome_name(outcome_where_run(verdict)));
+}
+
+const char *port_sentence(const Report *report)
+{
+    Arena *arena = report->arena;
+    const Port *port = report->port;
+    const char *target = runtime_name(report->options->target);
+    const Verdict *tried = port->on_target ? port->on_target : port->standing_in;
+
+    if (port->status == PORT_FAILED && tried)
+        return text_format(arena, "The port to %s is unfinished and unverified: %s %s on %s.",
+                           target, run_with_settings(arena, &report->job->run),
+                           tried->failure.message ? "fails" : "gives different results",
+                           backend_of(report, tried));
+    switch (port->status) {
+    case PORT_NOT_NEEDED:
+        return text_format(arena, "There was nothing to port to %s.", target);
+    case PORT_VERIFIED:
+        return text_format(arena, "The port is verified %s.", agreement(report));
+    case PORT_PARTLY_VERIFIED:
+        return text_format(
+            arena, "Of the port's %zu sites, %zu %s verified %s. The rest: inconclusive.",
+            port->sites, port->sites_run, port->sites_run == 1 ? "is" : "are", agreement(report));
+    case PORT_UNVERIFIED:
+        return text_format(arena, "The port to %s is unverified: %s.", target,
+                           why_unverified(report));
+    default:
+        return text_format(
+            arena, "The port to %s is unfinished and unverified: %s left for a person.", target,
+            text_format(arena, "%s %s", counted(arena, port->left.count, "site"),
+                        port->left.count == 1 ? "is" : "are"));
+    }
+}
+
+static void add_all(Arena *arena, StringList *lines, StringList more)
+{
+    vec_each(line, more)
+        vec_push(arena, lines, *line);
+}
+
+static void add_comparison(const Report *report, const Verdict *verdict, StringList *lines)
+{
+    Arena *arena = report->arena;
+    const Port *port = report->port;
+    const Remark *failure = &verdict->failure;
+
+    if (failure->message && failure->path) {
+        vec_push(arena, lines,
+                 text_format(arena, "the ported code stops at %s:%d: %s", failure->path,
+                             failure->line, failure->message));
+    } else if (verdict->outcome == DIFFERENT) {
+        add_all(arena, lines, verdict_evidence(arena, verdict));
+    } else if (port->left.count || verdict == port->standing_in) {
+        vec_push(
+            arena, lines,
+            text_format(arena, "the RUN found no difference on %s", backend_of(report, verdict)));
+    } else {
+        add_all(arena, lines, verdict_evidence(arena, verdict));
+        add_all(arena, lines, verdict_costs(arena, verdict));
+    }
+}
+
+StringList port_details(const Report *report)
+{
+    const Port *port = report->port;
+    const Verdict *tried = port->on_target ? port->on_target : port->standing_in;
+    StringList lines = {0};
+
+    if (port->obstacle)
+        vec_push(report->arena, &lines, port->obstacle);
+    if (tried)
+        add_comparison(report, tried, &lines);
+    if (port->withheld)
+        vec_push(report->arena, &lines,
+                 "so the port was not written to your files; without --in-place it goes to a "
+                 "branch, to be finished there");
+    return lines;
+}

@@ -1,0 +1,150 @@
+#include "cli/reports/rewrite/report.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *counted(Arena *arena, size_t count, const char *noun)
+{
+    return text_format(arena, "%zu %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+const char *indented(Arena *arena, const char *margin, const char *text)
+{
+    Buffer out = {.arena = arena};
+
+    while (*text) {
+        size_t size = strcspn(text, "\n");
+        buffer_printf(&out, "%s%.*s\n", size ? margin : "", (int)size, text);
+        text += size + (text[size] == '\n');
+    }
+    return buffer_text(&out);
+}
+
+bool entry_is_verified(const Entry *self)
+{
+    return self->result && (self->result->outcome == IDENTICAL || self->result->outcome == CLOSE);
+}
+
+const char *evidence_name(Evidence evidence, bool applied)
+{
+    static const char *const NAMES[] = {"proved", "observed", "unknown", "refuted"};
+
+    return evidence == UNKNOWN && applied ? "assumed" : NAMES[evidence];
+}
+
+const char *entry_label(Arena *arena, const Entry *self)
+{
+    const char *evidence = evidence_name(self->site->evidence, true);
+
+    if (entry_is_verified(self))
+        return text_format(arena, "%s, verified %s%s", evidence,
+                           outcome_name(self->result->outcome), self->on_numpy ? " on NumPy" : "");
+    return text_format(arena, "%s, unverified", evidence);
+}
+
+const char *report_verification(const Report *self)
+{
+    Arena *arena = self->arena;
+    size_t total = 0, verified = 0;
+    Outcome worst = IDENTICAL;
+
+    vec_each(entry, self->rewritten) {
+        if (self->port && is_port_site(entry->site))
+            continue;
+        total++;
+        verified += entry_is_verified(entry);
+        if (entry_is_verified(entry) && entry->result->outcome == CLOSE)
+            worst = CLOSE;
+    }
+    if (self->port && !total)
+        return NULL;
+    if (self->job->run.kind == RUN_NONE)
+        return "Unverified: nothing was run.";
+    const char *run = run_with_settings(arena, &self->job->run);
+    if (!self->verdict)
+        return text_format(arena, "Unverified: %s was recorded, and verification was skipped.",
+                           run);
+    const char *backend = self->verdict->backend ? self->verdict->backend : "NumPy";
+    if (verified == total)
+        return text_format(arena, "Verified on %s with %s: %s.", backend, run, outcome_name(worst));
+    if (verified)
+        return text_format(arena, "Verified %zu of %s on %s with %s: %s. The rest: inconclusive.",
+                           verified, counted(arena, total, "site"), backend, run,
+                           outcome_name(worst));
+    return text_format(arena, "Unverified: %s on %s was inconclusive.", run, backend);
+}
+
+static int compare_entries(const void *first, const void *second)
+{
+    const Entry *a = first, *b = second;
+    int order = strcmp(a->file->path, b->file->path);
+
+    if (order == 0)
+        order = a->site->line - b->site->line;
+    if (order == 0)
+        order = (int)a->site->recipe - (int)b->site->recipe;
+    return order ? order : strverscmp(a->site->id, b->site->id);
+}
+
+static void sort_entries(EntryList entries)
+{
+    if (entries.count)
+        qsort(entries.items, entries.count, sizeof(Entry), compare_entries);
+}
+
+static void add_rewritten(Report *self)
+{
+    for (size_t i = 0; i < self->draft->applied.count; i++) {
+        FileSite placed = self->draft->applied.items[i];
+        Entry entry = {.file = placed.file, .site = placed.site};
+        if (self->port) {
+            entry.result = map_get(&self->port->results, placed.site->id);
+            entry.on_numpy = !is_port_site(placed.site);
+        } else if (self->verdict) {
+            entry.result = &self->verdict->changes.items[i];
+        }
+        if (entry.result && entry.result->outcome > self->outcome)
+            self->outcome = entry.result->outcome;
+        self->verified += entry_is_verified(&entry);
+        vec_push(self->arena, &self->rewritten, entry);
+    }
+}
+
+static void add_file(Report *self, const FilePlan *file, const Map *dropped)
+{
+    const char *path = file->file->path;
+
+    vec_each(site, file->plan.sites)
+        if (!site->applied && !map_get(dropped, site->id))
+            vec_push(self->arena, &self->declined, (Entry){.file = file->file, .site = site});
+    /* The engine names files from the root, and the user is in the current folder. */
+    vec_each(note, file->plan.notes)
+        vec_push(self->arena, &self->notes,
+                 text_starts_with(*note, path)
+                     ? text_format(self->arena, "%s%s", file->file->shown, *note + strlen(path))
+                     : *note);
+}
+
+Report report_of(const Session *session, const Options *options)
+{
+    Report self = {.arena = session->arena,
+                   .options = options,
+                   .job = session->job,
+                   .draft = session->draft,
+                   .verdict = session->compared ? &session->verdict : NULL};
+
+    if (session->port.started) {
+        self.port = &session->port;
+        self.verdict = session->port.on_numpy;
+    }
+    add_rewritten(&self);
+    vec_each(drop, session->drops)
+        vec_push(self.arena, &self.dropped,
+                 (Entry){.file = drop->placed.file, .site = drop->placed.site, .drop = drop});
+    vec_each(file, self.draft->plans)
+        add_file(&self, file, &session->dropped);
+    sort_entries(self.rewritten);
+    sort_entries(self.dropped);
+    sort_entries(self.declined);
+    return self;
+}

@@ -1,0 +1,158 @@
+#include "driver/compile_check.h"
+
+#include "rewrite/source/compile.h"
+#include "rewrite/syntax/limits.h"
+
+#include <string.h>
+
+typedef Vec(Bytes) Versions;
+
+typedef struct {
+    FilePlan *plan;
+    const Stage *stage; /* NULL for the original */
+} CheckedText;
+
+typedef struct {
+    Session *session;
+    Vec(CheckedText) subjects;
+    CompilationList texts; /* one for each subject */
+} CompileCheck;
+
+static Versions *accepted_versions(Session *session, const SourceFile *file)
+{
+    Versions *versions = map_get(&session->compiled, file->path);
+
+    if (!versions) {
+        versions = arena_one(session->arena, Versions);
+        map_put(session->arena, &session->compiled, file->path, versions);
+    }
+    return versions;
+}
+
+static void add(CompileCheck *self, FilePlan *plan, const Stage *stage)
+{
+    Arena *arena = self->session->draft->arena;
+    Bytes raw = stage ? plan_bytes(arena, plan, stage->text) : plan->file->raw;
+
+    if (plan->file->notebook)
+        raw = stage ? stage->text : plan->file->text;
+    vec_each(version, *accepted_versions(self->session, plan->file))
+        if (bytes_equal(*version, raw))
+            return;
+    vec_push(arena, &self->subjects, (CheckedText){plan, stage});
+    vec_push(arena, &self->texts, (Compilation){.raw = raw});
+}
+
+static void add_stages(CompileCheck *self, FilePlan *plan)
+{
+    vec_each(stage, plan->plan.stages)
+        add(self, plan, stage);
+}
+
+static void remember(Session *session, CheckedText subject, Bytes raw)
+{
+    if (subject.stage)
+        raw.data = text_slice(session->arena, raw.data, raw.size);
+    Versions *versions = accepted_versions(session, subject.plan->file);
+    vec_push(session->arena, versions, raw);
+}
+
+static bool skip_file(Session *session, FilePlan *plan, const char *message, Error *error)
+{
+    draft_abandon(session->draft, plan);
+    return job_skip(session->job, plan->file, SKIP_UNPARSABLE, message, error);
+}
+
+static void drop_stage(Session *session, CheckedText subject, const Compilation *text)
+{
+    const char *reason = text_format(
+        session->arena, "the result does not compile, which is a fault in numlift: line %d: %s",
+        text->line, text->problem);
+
+    vec_each(index, subject.stage->sites)
+        session_drop(session,
+                     (FileSite){subject.plan->file, &subject.plan->plan.sites.items[*index]},
+                     DROP_INVALID, reason);
+}
+
+/* CPython accepts the file, and our grammar does not. */
+static const char *explain_grammar_gap(Arena *arena, const FilePlan *plan)
+{
+    const SourceFile *file = plan->file;
+    const char *rest = plan->problem;
+
+    if (text_starts_with(rest, file->path))
+        return text_format(arena, "%s%s", file->shown, rest + strlen(file->path));
+    return text_format(arena, "%s: %s", file->shown, rest);
+}
+
+/* Fails only when the job must end. */
+static bool judge(Session *session, CheckedText subject, const Compilation *text, Error *error)
+{
+    FilePlan *plan = subject.plan;
+    Arena *arena = session->arena;
+
+    if (text->problem && subject.stage)
+        drop_stage(session, subject, text);
+    else if (text->problem)
+        return skip_file(session, plan,
+                         text_format(arena, "%s: %s",
+                                     source_label(arena, plan->file, plan->file->shown, text->line),
+                                     text->problem),
+                         error);
+    else if (plan->problem)
+        return skip_file(session, plan, explain_grammar_gap(arena, plan), error);
+    else
+        remember(session, subject, text->raw);
+    return true;
+}
+
+static bool finish(CompileCheck *self, Error *error)
+{
+    Session *session = self->session;
+    Compiler compiler = {session->job->run.python, session->job->settings->threads};
+    const FilePlan *broken = NULL;
+
+    if (!compile_all(session->arena, compiler, self->texts, error))
+        return false;
+    for (size_t i = 0; i < self->subjects.count; i++) {
+        CheckedText subject = self->subjects.items[i];
+        /* Each stage builds on the one before, so only a file's first failure tells anything. */
+        if (subject.plan == broken)
+            continue;
+        if (self->texts.items[i].problem)
+            broken = subject.plan;
+        if (!judge(session, subject, &self->texts.items[i], error))
+            return false;
+    }
+    return true;
+}
+
+bool compile_check_originals(Session *session, Error *error)
+{
+    CompileCheck self = {.session = session};
+    bool runs = session->job->run.kind != RUN_NONE;
+
+    vec_each(plan, session->draft->plans) {
+        /* CPython would take as long over these, or run out of stack or memory. */
+        if (text_ends_with(plan->problem, TOO_LONG) || text_ends_with(plan->problem, TOO_DEEP)) {
+            if (!skip_file(session, plan, explain_grammar_gap(session->arena, plan), error))
+                return false;
+            continue;
+        }
+        if (plan->file->named || plan->problem || plan->plan.stages.count ||
+            (runs && plan->plan.watches.count))
+            add(&self, plan, NULL);
+        add_stages(&self, plan);
+    }
+    return finish(&self, error);
+}
+
+bool compile_check_stages(Session *session, Error *error)
+{
+    CompileCheck self = {.session = session};
+
+    vec_each(plan, session->draft->plans)
+        add_stages(&self, plan);
+    return finish(&self, error);
+}
