@@ -3,10 +3,13 @@
 #include "base/shared.h"
 #include "rewrite/analysis/project.h"
 
+enum { TRAITS_KNOWN = 1 << 8 };
+
 struct Digest {
     Arena *arena;
     Bytes text;
     Pieces *pieces;
+    _Atomic(unsigned) traits; /* with TRAITS_KNOWN */
     _Atomic(const Words *) words;
     _Atomic(const Mentions *) mentions;
 };
@@ -63,6 +66,13 @@ bool source_list_any(const SourceList *project, bool (*ask)(Bytes text))
     /* Another thread's reply may be lost here, and is then worked out again. */
     digests->replies = shared_copy(digest_at(project, 0)->arena, &reply, sizeof reply);
     return reply.holds;
+}
+
+unsigned digest_traits(Digest *self)
+{
+    if (!self->traits)
+        self->traits = TRAITS_KNOWN | text_traits(self->text, LOADS_BY_NAME | TRAPS_FLOATS);
+    return self->traits;
 }
 
 unsigned digest_uses(Digest *self, Word word)

@@ -75,10 +75,27 @@ static void note_displayed_values(Module *module)
                 give_up_on(node->symbol);
 }
 
+/* As editors and Jupytext mark them. */
+static bool has_cell_comment(const Tree *tree, Span span)
+{
+    for (size_t i = tree_comment_from(tree, span.start);
+         i < tree->comments.count && tree->comments.items[i].start < span.end; i++) {
+        const char *text = tree->text.data + tree->comments.items[i].start + 1;
+        text += strspn(text, " ");
+        if (text_starts_with(text, "%%") || text_starts_with(text, "In[") ||
+            text_starts_with(text, "<codecell>"))
+            return true;
+    }
+    return false;
+}
+
 void note_interactive_uses(Module *module)
 {
     bool has_history = false;
 
+    module->has_cells =
+        module->is_notebook ||
+        has_cell_comment(module->tree, (Span){0, (uint32_t)module->tree->text.size});
     if (!module->is_notebook && !map_get(&module->calls, "get_ipython"))
         return;
     vec_each(node, module->tree->nodes) {
@@ -93,8 +110,9 @@ void note_interactive_uses(Module *module)
 bool opens_cell(const Node *statement, const Node *previous)
 {
     const Module *module = statement->scope->module;
+    Span gap = {previous ? previous->span.end : 0, statement->span.start};
 
-    return module->is_notebook &&
-           cell_starts_within(module->tree,
-                              (Span){previous ? previous->span.end : 0, statement->span.start});
+    if (module->is_notebook)
+        return cell_starts_within(module->tree, gap);
+    return module->has_cells && has_cell_comment(module->tree, gap);
 }

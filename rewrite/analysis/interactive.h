@@ -8,7 +8,7 @@
 /* Once every name is resolved. */
 void note_interactive_uses(Module *module);
 
-/* Whether a top-level statement is the first of a notebook's cell. */
+/* Whether a top-level statement is the first of a cell. */
 bool opens_cell(const Node *statement, const Node *previous);
 
 #endif

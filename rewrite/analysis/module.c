@@ -3,6 +3,7 @@
 
 #include "rewrite/analysis/digest.h"
 #include "rewrite/analysis/interactive.h"
+#include "rewrite/analysis/project.h"
 #include "rewrite/syntax/cells.h"
 #include "rewrite/syntax/names.h"
 
@@ -285,6 +286,7 @@ Module *module_of_tree(Tree *tree, const char *path, const SourceList *project)
     vec_each(node, self->tree->nodes)
         note(self, *node);
     note_interactive_uses(self);
+    self->traps_floats = self->traps_floats || is_trapped_by_others(self);
     return self;
 }
 

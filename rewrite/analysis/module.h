@@ -60,7 +60,8 @@ struct Module {
     Map functions;             /* name to NodeList * of the functions and methods defined with it */
     const Node *alters_arrays; /* what sets the shape, dtype or flags of something, or NULL */
     bool is_notebook;          /* the text is a notebook's script: see syntax/cells.h */
-    bool traps_floats;         /* may turn floating-point warnings into exceptions */
+    bool has_cells;            /* it is one, or has `# %%` lines: its parts may be run again */
+    bool traps_floats;         /* floating-point warnings may be exceptions while it runs */
     /* Caches of the other analyses. */
     Map *spellings;
     struct Answers *answers;

@@ -23,6 +23,8 @@ typedef struct Importers {
     const char *name; /* of the module */
     ImporterList files;
     ImporterList distant; /* those, and the ones that import them */
+    FileNumbers loaders;  /* those that may load it by name */
+    bool has_loaders;
     Importer **by_file;
     Map redefined;  /* a name to a bool * */
     Map calling[2]; /* a name to its ImporterList *, without tests and with them */
@@ -132,6 +134,53 @@ static bool is_definition(const Symbol *symbol)
     return kind == N_FUNCTION || kind == N_CLASS || kind == N_IMPORTED;
 }
 
+static bool has_loader_for(const Module *module, size_t file)
+{
+    Digest *digest = digest_at(module->project, file);
+
+    return (digest_traits(digest) & LOADS_BY_NAME) &&
+           !text_equal(module->project->files.items[file].path, module->path) &&
+           digest_uses(digest, word_of(module->importers->name));
+}
+
+static FileNumbers loaders_of(Module *module)
+{
+    Importers *self = importers_of(module);
+
+    for (size_t i = 0; !self->has_loaders && module->project && i < module->project->files.count;
+         i++)
+        if (has_loader_for(module, i))
+            vec_push(module->arena, &self->loaders, i);
+    self->has_loaders = true;
+    return self->loaders;
+}
+
+bool is_loaded_by_others(Module *module)
+{
+    return importers_of(module)->files.count || loaders_of(module).count;
+}
+
+/* `patch("lib.solve")` and `patch.object(lib, "solve")`. */
+static bool ends_string(Bytes text, const char *name)
+{
+    for (const char *at = text.data; (at = bytes_find(text, at, name)); at++)
+        if (at > text.data && strchr(".\"'", at[-1]) && strspn(at + strlen(name), "\"'"))
+            return true;
+    return false;
+}
+
+static unsigned uses_by_loaders(Module *module, const char *name)
+{
+    FileNumbers loaders = loaders_of(module);
+    unsigned uses = 0;
+
+    vec_each(file, loaders)
+        if (digest_uses(digest_at(module->project, *file), word_of(name)))
+            uses |= READ | (ends_string(module->project->files.items[*file].text, name) ? SET : 0);
+    return uses;
+}
+
+/* Those that the project shows. */
 static unsigned outside_uses(Symbol *symbol)
 {
     Module *module = symbol->scope->module;
@@ -147,13 +196,19 @@ static unsigned outside_uses(Symbol *symbol)
                                WORD_PRESENT, symbol->name) ||
                 some_file_uses(importers->files, WORD_LAID_OPEN, importers->name);
     bool set = some_file_uses(importers->files, WORD_SET, symbol->name);
-    symbol->outside_uses = USES_KNOWN | (read ? READ : 0) | (set ? SET : 0);
+    symbol->outside_uses =
+        USES_KNOWN | (read ? READ : 0) | (set ? SET : 0) | uses_by_loaders(module, symbol->name);
     return symbol->outside_uses;
+}
+
+static bool belongs_to_library(const Symbol *symbol)
+{
+    return !symbol->scope->parent && !is_script(symbol->scope->module);
 }
 
 bool is_read_by_others(Symbol *symbol)
 {
-    return outside_uses(symbol) & READ;
+    return (*symbol->name != '_' && belongs_to_library(symbol)) || (outside_uses(symbol) & READ);
 }
 
 /* Whether it stands on a line after `import` or `from`. */
@@ -185,7 +240,35 @@ bool is_read_meanwhile(Symbol *symbol)
 
 bool is_set_by_others(Symbol *symbol)
 {
+    return (!is_definition(symbol) && belongs_to_library(symbol)) || is_set_meanwhile(symbol);
+}
+
+bool is_set_meanwhile(Symbol *symbol)
+{
     return outside_uses(symbol) & SET;
+}
+
+static bool may_trap(Bytes text)
+{
+    return text_traits(text, TRAPS_FLOATS);
+}
+
+/* A test's traps are there to find warnings, which a rewrite need not keep. */
+bool is_trapped_by_others(Module *module)
+{
+    const SourceList *project = module->project;
+
+    if (!project || !project->files.count || !source_list_any(project, may_trap))
+        return false;
+    bool is_used = is_loaded_by_others(module) || is_in_package(module);
+    for (size_t i = 0; i < project->files.count; i++) {
+        const char *path = project->files.items[i].path;
+        if ((digest_traits(digest_at(project, i)) & TRAPS_FLOATS) && !is_test_file(path) &&
+            !text_equal(path, module->path) &&
+            (is_used || imports_word(module->tree->text, module_name(module->arena, path))))
+            return true;
+    }
+    return false;
 }
 
 bool is_redefined_by_others(Module *module, const char *name)

@@ -9,9 +9,23 @@
 /* Places in SourceList.files. */
 typedef Vec(size_t) FileNumbers;
 
-/* Whether a module-level name may be read, or assigned, from another file. */
+/* Whether the file does work when it is run, and nothing shows that it is used in any other way.
+ * All that uses its names is then within it. */
+bool is_script(Module *module);
+bool is_in_package(const Module *module);
+/* Whether another file imports this one, or names it and has the means to load it by name. */
+bool is_loaded_by_others(Module *module);
+/* Whether a file that may run along with this one turns floating-point warnings into exceptions. */
+bool is_trapped_by_others(Module *module);
+
+/* Whether a module-level name may be read from outside the file. Any public one of a library may.
+ */
 bool is_read_by_others(Symbol *symbol);
+/* Whether it may be assigned from outside, once the module's own statements have run. Any variable
+ * of a library may; a function, class or import only if some file of the project does so. */
 bool is_set_by_others(Symbol *symbol);
+/* Whether that may happen while they are still running. */
+bool is_set_meanwhile(Symbol *symbol);
 /* Whether a file that this one imports may read it, and so do that while this one is running. */
 bool is_read_meanwhile(Symbol *symbol);
 /* Whether another file may replace a method or attribute of this name, in a subclass or not. */
@@ -20,7 +34,8 @@ bool is_redefined_by_others(Module *module, const char *name);
 bool is_property_elsewhere(Module *module, const char *name);
 
 /* One by one, the other files that import this one, or a package that passes the name on, and call
- * it; then NULL. Start `place` at 0. Their trees hold only what bears on those calls. */
+ * it; then NULL. It may stop short, so it can refute but not prove. Start `place` at 0. Their trees
+ * hold only what bears on those calls. */
 Module *next_importer_calling(Module *module, const char *name, Among among, size_t *place);
 bool is_test_file(const char *path);
 

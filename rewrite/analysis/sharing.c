@@ -100,7 +100,7 @@ Holder holder_of(const Step *step, const Symbol *symbol, const Node *renewed_at,
                                : groups_before(scratch, step);
     Holder holder = {.outside = groups.slots[symbol->slot].outside};
     /* Its user may look at any of a notebook's variables, in a cell that is yet to be written. */
-    bool all_live = frame->module->is_notebook && !frame->parent;
+    bool all_live = frame->module->has_cells && !frame->parent;
 
     vec_each(other, frame->variables)
         if (*other != symbol && *other != ignored && (*other)->scope == frame &&

@@ -27,7 +27,7 @@ static const Node *exposure_of(const Transfer *self, const Symbol *symbol)
                      ((self->summary || symbol->scope != self->frame) && symbol->captured);
 
     if (reachable || (!self->summary &&
-                      (is_set_by_others((Symbol *)symbol) || is_read_meanwhile((Symbol *)symbol))))
+                      (is_set_meanwhile((Symbol *)symbol) || is_read_meanwhile((Symbol *)symbol))))
         return symbol->mentions.count ? symbol->mentions.items[0] : self->frame->node;
     return captured_for(symbol, USE_KEEPS);
 }

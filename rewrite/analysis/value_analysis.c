@@ -82,7 +82,8 @@ static Value variable_value(const Inference *self, const Node *name)
     Scope *home = symbol->scope->frame;
 
     if (symbol->rebound_elsewhere || (home->dynamic && !home->parent) ||
-        symbol->scope->node->kind == N_COMPREHENSION || is_set_by_others(symbol))
+        symbol->scope->node->kind == N_COMPREHENSION ||
+        (home == self->analysis->frame ? is_set_meanwhile(symbol) : is_set_by_others(symbol)))
         return value_unknown();
     Value value =
         home == self->analysis->frame ? local_value(self, name) : outer_value(self, symbol);

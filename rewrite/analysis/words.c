@@ -212,3 +212,48 @@ unsigned words_uses(const Words *self, Word word)
 {
     return *slot_for(self, word.hash) & USES;
 }
+
+static const struct {
+    const char *word, *arguments; /* one of which is needed, in quotes; or NULL */
+    unsigned trait;
+} TRAITS[] = {
+    {"exec", NULL, LOADS_BY_NAME},
+    {"runpy", NULL, LOADS_BY_NAME},
+    {"importlib", NULL, LOADS_BY_NAME},
+    {"__import__", NULL, LOADS_BY_NAME},
+    {"patch", NULL, LOADS_BY_NAME},
+    {"monkeypatch", NULL, LOADS_BY_NAME},
+    {"%load", NULL, LOADS_BY_NAME},
+    {"seterr", "raise call", TRAPS_FLOATS},
+    {"errstate", "raise call", TRAPS_FLOATS},
+    {"simplefilter", "error", TRAPS_FLOATS},
+    {"filterwarnings", "error", TRAPS_FLOATS},
+};
+
+static bool passes_one_of(const char *at, const char *strings)
+{
+    if (*at != '(')
+        return false;
+    for (; *at && *at != ')'; at++) {
+        char word[8] = "";
+        size_t size = *at == '"' || *at == '\'' ? strcspn(at + 1, "\"'") : sizeof word;
+        if (size < sizeof word && text_among(memcpy(word, at + 1, size), strings))
+            return true;
+    }
+    return false;
+}
+
+unsigned text_traits(Bytes text, unsigned wanted)
+{
+    unsigned found = 0;
+
+    for (size_t i = 0; i < COUNT_OF(TRAITS); i++) {
+        const char *word = TRAITS[i].word;
+        for (const char *at = text.data;
+             (wanted & ~found & TRAITS[i].trait) && (at = bytes_find(text, at, word)); at++)
+            if ((at == text.data || !is_word_byte(at[-1])) && is_word(at, word) &&
+                (!TRAITS[i].arguments || passes_one_of(at + strlen(word), TRAITS[i].arguments)))
+                found |= TRAITS[i].trait;
+    }
+    return found;
+}

@@ -31,6 +31,14 @@ Words *words_of(Arena *arena, Bytes text);
 size_t words_size(const Words *self);
 unsigned words_uses(const Words *self, Word word);
 
+enum {
+    LOADS_BY_NAME = 1 << 0, /* it can run or patch a module that a string names */
+    TRAPS_FLOATS = 1 << 1,  /* it turns floating-point warnings into exceptions */
+};
+
+/* Which of the `wanted` traits the text seems to have. */
+unsigned text_traits(Bytes text, unsigned wanted);
+
 /* Whether the word that ends here may be called. */
 bool word_is_called(const char *end);
 /* Moves `at` past the word that it points to, and gives its hash. It is faster with a `limit`, up
