@@ -3,7 +3,7 @@
 import re
 from random import Random
 
-from tests.property.programs import DTYPES, SCALARS, array, assemble, indented
+from tests.property.programs import DTYPES, SCALARS, Computation, array, indented
 
 # X, Y and Z stand for arrays, V for an expression and OP for an operator.
 IN_LOOP = [
@@ -41,6 +41,9 @@ IN_LOOP = [
     ["flat = T.reshape(-1)", "flat[:1] += 1"],
     ["column = X.reshape(n, 1)", "T = T OP column"],
     ["T = T OP T.T.reshape(n, m)"],
+    ["T = T OP s"],
+    ["T = T * 0.5", "T.ravel()[:1] = step"],
+    ["copy = T.copy()", "copy[1:] = T[:-1]", "T = copy"],
     ["total = total + sum(X)"],
     ["total = total + max(X) - min(Y)"],
     ["if any(X > 1) or all(Y):", "    total = total + 1"],
@@ -66,6 +69,7 @@ BEFORE_LOOP = [
     "seen = X[1:]",
 ]
 VALUES = ["X", "X", "s", "0.5", "2", "s * X", "X * Y", "X[::-1]", "np.abs(X)", "(X > 0)", "X.sum()"]
+VALUES += ["GAIN"]
 STARTS = {
     "grown": ["np.array([])", "np.zeros(1, np.int64)", "x[:2]"],
     "pile": ["np.empty((0, n))", "x", "np.zeros((1, n), np.float32)"],
@@ -82,8 +86,7 @@ def filled(rng, lines):
     return re.sub(r"\bOP\b", lambda _: rng.choice("++-*"), text).split("\n")
 
 
-def generate(seed):
-    rng = Random(seed)
+def generate(rng: Random):
     passes = []
     for _ in range(rng.randint(1, 3)):
         lines = filled(rng, rng.choice(IN_LOOP))
@@ -104,4 +107,4 @@ def generate(seed):
     text = "\n".join(body)
     inputs |= {name: value for name, value in others.items() if re.search(rf"\b{name}\b", text)}
     results = kept + [name for name in inputs if name in "xyzT" and rng.random() < 0.7]
-    return assemble(rng, seed, inputs, body, results)
+    return Computation(inputs, body, results)

@@ -3,7 +3,7 @@
 import re
 from random import Random
 
-from tests.property.programs import DTYPES, SCALARS, array, assemble, indented
+from tests.property.programs import DTYPES, SCALARS, Computation, array, indented
 
 VECTORS, TABLES = ["a", "b", "c", "d"], ["P", "Q", "R"]
 FUNCTIONS = [
@@ -85,7 +85,9 @@ class Nest:
             return self.pick(*self.temporaries)
         if self.chance(0.7):
             return self.element()
-        return self.pick("s", "s", "0.5", "2", "0", "0.1", "1 / m", "pair[1]", *self.indices)
+        return self.pick(
+            "s", "s", "GAIN", "0.5", "2", "0", "0.1", "1 / m", "pair[1]", *self.indices
+        )
 
     def value(self, depth=2):
         draw = self.rng.random()
@@ -222,7 +224,10 @@ class Nest:
 
     def bounds(self):
         size = "m" if self.indices else self.pick("n", "n", "n", "len(a) - 3")
-        low, high = self.pick("1", "1", "1", "0", "2"), size + self.pick("", " - 1", " - 1", " + 2")
+        low, high = (
+            self.pick("1", "1", "EDGE", "0", "2"),
+            size + self.pick("", " - 1", " - 1", " + 2"),
+        )
         if self.indices and self.chance(0.25):
             outer = self.indices[-1]
             return self.pick(f"range({outer})", f"range({outer} + 1, n)", "range(2)")
@@ -285,8 +290,7 @@ def inputs_for(rng, text):
     return {name: value for name, value in inputs.items() if re.search(rf"\b{name}\b", text)}
 
 
-def generate(seed):
-    rng = Random(seed)
+def generate(rng: Random):
     nest = Nest(rng)
     if nest.has_tables and rng.random() < 0.6:
         after = rng.random() < 0.2
@@ -301,4 +305,4 @@ def generate(seed):
     if rng.random() < 0.1:
         body = ["for _ in range(2):", *indented(body)]
     body = start + body
-    return assemble(rng, seed, inputs_for(rng, "\n".join(body)), body, results)
+    return Computation(inputs_for(rng, "\n".join(body)), body, results)

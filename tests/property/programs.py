@@ -1,56 +1,19 @@
-"""What the generated programs share: their inputs, and the ways that they come by them."""
+"""What the generators share: a computation, and expressions for its inputs."""
 
 from dataclasses import dataclass
 from random import Random
-
-PREAMBLE = """\
-import itertools
-import math
-
-import numpy as np
-
-GAIN = 1.5
-
-
-def limiter(p, q):
-    if p * q <= 0:
-        return 0.0
-    smaller = p if abs(p) < abs(q) else q
-    return smaller
-
-
-def ramp(x, top=1):
-    y = x * GAIN
-    if y > top:
-        y = top
-    elif y < 0:
-        y = -y
-    return y
-
-
-def sides(x, y):
-    low, high = x - 1, y + 1
-    if low > high:
-        return high, x
-    return low, 0
-
-
-def smooth(x, w):
-    square = x * x
-    return w * square + np.cos(x)
-"""
 
 DTYPES = ["float64"] * 24 + ["float32"] * 2 + ["int64"] * 3 + ["int32", "uint8", "complex128"]
 SCALARS = ["0.5", "0.5", "-1.25", "0.1", "2", "3", "0.0", "np.float64(0.3)", "np.float32(0.3)"]
 
 
 @dataclass
-class Program:
-    """Functions whose names end with the seed. `case_SEED(n, m)` returns all that they compute."""
+class Computation:
+    """Statements over the inputs, the sizes `n` and `m`, and the constants `GAIN` and `EDGE`."""
 
-    seed: int
-    source: str
-    sizes: list[tuple[int, int]]
+    inputs: dict[str, str]
+    body: list[str]
+    results: list[str]
 
 
 def indented(lines):
@@ -72,22 +35,3 @@ def array(rng: Random, *extents, dtype=None):
         values = f"np.where(np.arange({count}) == {rng.randrange(4)}, np.nan, {values})"
     text = f"({values}).astype(np.{dtype})"
     return f"{text}.reshape({', '.join(extents)})" if extents[1:] else text
-
-
-def assemble(rng: Random, seed, inputs, body, results):
-    """Puts the body where its inputs are in plain sight, or a call away, or out of sight."""
-    names = ["n", "m", *inputs]
-    setup = [f"{name} = {value}" for name, value in inputs.items()]
-    listed, returned = ", ".join(names), ", ".join([*results, "0"])
-    if rng.random() < 0.4:
-        lines = [f"def case_{seed}(n, m):", *indented([*setup, *body])]
-        lines.append(f"    return {returned}, {listed}")
-    else:
-        lines = [f"def kernel_{seed}({listed}):", *indented(body), f"    return {returned}"]
-        lines += ["", "", f"def case_{seed}(n, m):", *indented(setup)]
-        arguments = listed if rng.random() < 0.6 else f"*[{listed}]"
-        lines.append(f"    return kernel_{seed}({arguments}), {listed}")
-    sizes = [(rng.randint(4, 9), rng.randint(4, 7))]
-    if rng.random() < 0.4:
-        sizes.append((rng.randint(0, 3), rng.randint(0, 4)))
-    return Program(seed, "\n".join(lines) + "\n", sizes)

@@ -1,0 +1,162 @@
+"""Runs a program before and after, in this process, on each of its inputs."""
+
+import contextlib
+import functools
+import re
+import resource
+import signal
+import sys
+import warnings
+from pathlib import Path
+from random import Random
+from types import ModuleType, SimpleNamespace
+
+import numpy as np
+import pandas as pd
+
+from tests.property.comparison import Difference, Outcome, difference
+from tests.property.variations import CONSTANTS, OTHER_SIZES, Variation, variations
+
+FALLBACK = re.compile(r"^( *)else: *# numlift: the original", re.MULTILINE)
+MAY_ROUND = re.compile(
+    r"(sum|prod|dot|mean|matmul|bincount|power|square|sin|cos|tanh)\(| @ |\*\*|\.(linalg|fft|add)\."
+    r"|\btotal\b"
+)
+# Of processor time. Lists and Python's integers can double on every pass of a loop.
+SECONDS = 0.25
+SPARE_BYTES = 1 << 30
+
+
+class OutOfTime(BaseException):
+    pass
+
+
+@contextlib.contextmanager
+def surroundings():
+    """What the programs run in. A script changes `sys.argv` and imports `recorder`."""
+
+    def interrupt(*_):
+        raise OutOfTime
+
+    used = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+    limits, argv = resource.getrlimit(resource.RLIMIT_AS), sys.argv
+    handler = signal.signal(signal.SIGVTALRM, interrupt)
+    resource.setrlimit(resource.RLIMIT_AS, (used + SPARE_BYTES, limits[1]))
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_AS, limits)
+        signal.signal(signal.SIGVTALRM, handler)
+        sys.argv = argv
+        sys.modules.pop("recorder", None)
+
+
+def attempt(action, variation, seconds):
+    """What the action raised, or None, and what it gave."""
+    try:
+        with np.errstate(all="raise" if variation.is_raising else None):
+            signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+            try:
+                return None, action()
+            finally:
+                signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+    except (Exception, OutOfTime) as error:
+        return error.with_traceback(None), None
+
+
+@functools.lru_cache(maxsize=4096)
+def compiled(text):
+    return compile(text, "inputs", "exec")
+
+
+class Version:
+    """One text of a program. It counts the guarded blocks whose fast side ran to its end."""
+
+    def __init__(self, program, source, seconds):
+        self.program, self.seconds, self.fast_runs = program, seconds, 0
+        counted, self.guards = FALLBACK.subn(r"\1    __ran_fast__()\n\g<0>", source)
+        self.code = compile(counted, program.module, "exec")
+        if program.entry:
+            self.module = self.load(program.module)
+            self.constants = {k: v for k, v in vars(self.module).items() if k in CONSTANTS}
+
+    def ran_fast(self):
+        self.fast_runs += 1
+
+    def load(self, name):
+        module = ModuleType(name)
+        module.__ran_fast__ = self.ran_fast
+        exec(self.code, vars(module))
+        return module
+
+    def exports(self):
+        return {name for name in vars(self.module) if not name.startswith("_")}
+
+    def run_script(self, variation):
+        kept = []
+        sys.modules["recorder"] = SimpleNamespace(keep=lambda *values: kept.append(values))
+        sys.argv = [self.program.module, *map(str, variation.size)]
+        error, _ = attempt(lambda: self.load("__main__"), variation, self.seconds)
+        return Outcome(error, {"kept": kept})
+
+    def call_entry(self, variation):
+        """None if the variation does not suit these inputs, as a Series does not suit a table."""
+        scope = {"np": np, "pd": pd, "n": variation.size[0], "m": variation.size[1]}
+        scope |= self.constants
+        try:
+            for text in (self.program.setup, *variation.assignments):
+                exec(compiled(text), scope)
+        except (AttributeError, IndexError, OverflowError, TypeError, ValueError):
+            return None
+        for name in self.constants:
+            setattr(self.module, name, scope[name])
+        values = {name: scope[name] for name in (*self.program.parameters, *self.constants)}
+        entry = getattr(self.module, self.program.entry)
+        call = functools.partial(entry, *(values[name] for name in self.program.parameters))
+        model = call() if isinstance(entry, type) else None
+        error, values["result"] = attempt(model.advance if model else call, variation, self.seconds)
+        if model:
+            values |= {f"self.{name}": value for name, value in vars(model).items()}
+        return Outcome(error, values)
+
+    def outcome(self, variation):
+        return self.call_entry(variation) if self.program.entry else self.run_script(variation)
+
+
+def is_runaway(outcome):
+    return isinstance(outcome.error, OutOfTime | MemoryError)
+
+
+def finishes(program):
+    version = Version(program, program.source, SECONDS)
+    outcome = version.outcome(Variation("as written", program.size))
+    return outcome is not None and not is_runaway(outcome)
+
+
+def trials(program, rewritten):
+    """Gives each variation with the difference that it shows, or None, and whether a guard passed,
+    which is None in a program without guards."""
+    old, new = Version(program, program.source, SECONDS), Version(program, rewritten, 8 * SECONDS)
+    known = {line.strip() for line in program.source.split("\n")}
+    written = [
+        line.partition("#")[0] for line in rewritten.split("\n") if line.strip() not in known
+    ]
+    may_round = any(map(MAY_ROUND.search, written))
+    chosen = [Variation("as written", program.size)]
+    if program.entry:
+        chosen = variations(
+            Random(program.seed), [*program.parameters, *old.constants], program.size
+        )
+        if changed := old.exports() ^ new.exports():
+            yield chosen[0], Difference("names", f"import * differs in {sorted(changed)}"), None
+    elif "sys.argv" in program.source:
+        chosen += [Variation("size", size) for size in OTHER_SIZES]
+    for variation in chosen:
+        before = old.outcome(variation)
+        if before is None or is_runaway(before):
+            continue
+        new.fast_runs = 0
+        found = difference(before, new.outcome(variation), may_round=may_round)
+        yield variation, found, new.fast_runs > 0 if new.guards else None
