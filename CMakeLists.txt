@@ -40,32 +40,31 @@ if(NUMLIFT_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
-# A static library of every C file in the given folders.
-function(add_component name)
-  list(TRANSFORM ARGN APPEND "/*.c" OUTPUT_VARIABLE patterns)
-  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
-  list(FILTER sources EXCLUDE REGEX "/main\\.c$")
-  add_library(${name} STATIC ${sources})
-endfunction()
+include(cmake/Layers.cmake)
+add_layer(base)
+add_layer(rewrite/syntax ON base)
+add_layer(rewrite/git ON base)
+add_layer(rewrite/source ON syntax git)
+add_layer(rewrite/library ON syntax)
+add_layer(rewrite/analysis ON library)
+add_layer(rewrite/edit ON analysis)
+add_layer(rewrite/conditions ON edit)
+add_layer(rewrite/engine ON conditions)
+add_layer(recipes ON engine)
+add_layer(assess ON recipes)
+add_layer(kernels ON base APART cuda)
+add_layer(verify ON kernels source assess APART preload)
+add_layer(driver ON verify)
+add_layer(cli ON driver)
 
-add_component(numlift_base base)
 target_link_libraries(numlift_base PUBLIC Threads::Threads m)
+target_link_libraries(numlift_syntax PRIVATE tree_sitter)
+target_link_libraries(numlift_git PRIVATE libgit2)
+target_link_libraries(numlift_source PRIVATE pcre2 jansson)
+target_link_libraries(numlift_kernels PUBLIC ${CMAKE_DL_LIBS})
+target_link_libraries(numlift_verify PUBLIC jansson)
 
-add_component(numlift_engine rewrite/syntax rewrite/edit rewrite/library rewrite/analysis
-              rewrite/analysis/location rewrite/conditions rewrite/engine recipes recipes/arrays
-              recipes/common recipes/loops recipes/loops/ir recipes/loops/passes recipes/loops/emit
-              recipes/port assess assess/gates assess/rules)
 include(cmake/EmbedHelpers.cmake)
-target_link_libraries(numlift_engine PUBLIC numlift_base tree_sitter pcre2)
-
-add_component(numlift_git rewrite/git)
-target_link_libraries(numlift_git PUBLIC numlift_base libgit2)
-
-add_component(numlift_source rewrite/source)
-target_link_libraries(numlift_source PUBLIC numlift_engine numlift_git pcre2 jansson)
-
-add_component(numlift_kernels kernels)
-target_link_libraries(numlift_kernels PUBLIC numlift_base ${CMAKE_DL_LIBS})
 set_source_files_properties(kernels/plugin.c PROPERTIES
                             COMPILE_DEFINITIONS NUMLIFT_PRIVATE_LIBRARIES="../lib/numlift")
 # A fused multiply-add would move the edge of the tolerance away from NumPy's.
@@ -78,11 +77,6 @@ include(cmake/Cuda.cmake)
 
 add_subdirectory(verify)
 
-add_component(numlift_cli driver cli cli/options cli/commands cli/reports cli/reports/check
-              cli/reports/rewrite cli/reports/verify)
-target_link_libraries(numlift_cli PUBLIC numlift_verify numlift_engine numlift_source numlift_git
-                      jansson)
-
 add_executable(numlift cli/main.c)
 target_link_libraries(numlift PRIVATE numlift_cli)
 include(cmake/Install.cmake)
@@ -91,6 +85,12 @@ include(cmake/Install.cmake)
 set_target_properties(numlift_base numlift_kernels PROPERTIES POSITION_INDEPENDENT_CODE ON)
 add_library(bench_compare MODULE EXCLUDE_FROM_ALL bench/compare/entry.c)
 target_link_libraries(bench_compare PRIVATE numlift_kernels)
+
+if(NUMLIFT_TESTS)
+  add_executable(compare_trees tests/syntax/compare_trees.c)
+  set_target_properties(compare_trees PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/tests")
+  target_link_libraries(compare_trees PRIVATE numlift_source)
+endif()
 
 pkg_check_modules(CMOCKA QUIET IMPORTED_TARGET cmocka)
 if(NUMLIFT_TESTS AND CMOCKA_FOUND)
@@ -103,4 +103,9 @@ if(NUMLIFT_TESTS AND CMOCKA_FOUND)
     target_link_libraries(${name} PRIVATE numlift_cli PkgConfig::CMOCKA)
     add_test(NAME ${name} COMMAND ${name})
   endforeach()
+  add_test(NAME upward_includes_are_refused
+           COMMAND "${CMAKE_COMMAND}" "-DFILES=${PROJECT_SOURCE_DIR}/driver/settings.h"
+                   "-DVISIBLE=base;driver" -P "${PROJECT_SOURCE_DIR}/cmake/CheckIncludes.cmake")
+  set_tests_properties(upward_includes_are_refused PROPERTIES
+                       PASS_REGULAR_EXPRESSION "Error.*it includes verify/verify.h")
 endif()

@@ -1,4 +1,4 @@
-# Gives the engine PORT_HELPERS: the Python definitions that a port copies into programs.
+# Gives the recipes PORT_HELPERS: the Python definitions that a port copies into programs.
 file(GLOB helper_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/recipes/port/*_helpers.py.in")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${helper_files})
 set(helper_text "")
@@ -8,4 +8,4 @@ foreach(path IN LISTS helper_files)
   string(APPEND helper_text "${escaped}\\n\\n")
 endforeach()
 file(CONFIGURE OUTPUT port_helpers.c CONTENT "const char PORT_HELPERS[] = \"@helper_text@\";\n" @ONLY)
-target_sources(numlift_engine PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/port_helpers.c")
+target_sources(numlift_recipes PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/port_helpers.c")

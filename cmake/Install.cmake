@@ -47,10 +47,8 @@ if(NUMLIFT_BUNDLE OR NUMLIFT_UNPACKED)
   install(CODE "${bundling}")
 endif()
 
-add_component(numlift_manual cli/manual)
-target_link_libraries(numlift_manual PUBLIC numlift_cli)
 add_executable(write_manual cli/manual/main.c)
-target_link_libraries(write_manual PRIVATE numlift_manual)
+target_link_libraries(write_manual PRIVATE numlift_cli)
 
 set(pages man/man1/numlift.1 bash-completion/completions/numlift zsh/site-functions/_numlift
           fish/vendor_completions.d/numlift.fish)

@@ -21,7 +21,5 @@ add_custom_command(
           "-DPRELOAD=${preload}" -P "${PROJECT_SOURCE_DIR}/cmake/EmbedProbe.cmake"
   DEPENDS ${probe_files} watch fence "${PROJECT_SOURCE_DIR}/cmake/EmbedProbe.cmake"
   COMMENT "Embedding the probe")
-
-add_component(numlift_verify . run)
-target_sources(numlift_verify PRIVATE "${embedded}")
-target_link_libraries(numlift_verify PUBLIC numlift_kernels numlift_source jansson)
+add_library(numlift_probe STATIC "${embedded}")
+target_link_libraries(numlift_verify PRIVATE numlift_probe)

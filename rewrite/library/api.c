@@ -1,7 +1,7 @@
 #include "rewrite/library/api.h"
 
 #include "base/map.h"
-#include "rewrite/analysis/value.h"
+#include "rewrite/library/kinds.h"
 
 #include <pthread.h>
 #include <string.h>

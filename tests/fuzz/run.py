@@ -51,8 +51,8 @@ def build(main_build, folder):
     sources = [path for path in sources if path.parent.name != "git"]
     sources.append(ROOT / "tests/fuzz/target.c")
     objects = ["_".join(path.relative_to(ROOT).with_suffix(".o").parts) for path in sources]
-    # From the engine's library, only what CMake generates is still lacking.
-    libraries = [main_build / f"libnumlift_{name}.a" for name in ("engine", "git")]
+    # From the recipes' library, only what CMake generates is still lacking.
+    libraries = [main_build / f"libnumlift_{name}.a" for name in ("recipes", "git")]
     libraries += main_build.rglob("libtree_sitter*.a")
     rules = [
         "rule compile",
