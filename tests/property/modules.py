@@ -92,7 +92,7 @@ def model(rng: Random, name, names, computation):
     if rng.random() < 0.4:
         lines = ["@property", "def X(self):", *indented(rng.choice(GETTERS)), ""]
         lines += ["@X.setter", "def X(self, value):", "    self._X = value", ""]
-        hidden = rng.choice([field for field in names if field not in ("n", "m", "log")])
+        hidden = rng.choice([field for field in names if field != "log"])
         members += [line.replace("X", hidden) for line in lines]
     return ["", f"class {name}:", *indented(members + function("advance(self)", body)[1:])]
 

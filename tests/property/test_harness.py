@@ -27,7 +27,7 @@ def library(body):
     return modules.with_definitions(lines)
 
 
-def report_on(old, new, seeds=6):
+def report_on(old, new, seeds=10):
     report, parameters = Report(), ("n", "m", "x", "y", "T", "s")
     with surroundings():
         for seed in range(seeds):

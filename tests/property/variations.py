@@ -1,6 +1,7 @@
 """Other inputs than a program was written for. Each is Python text, so that a script can hold it
 and a report can show it."""
 
+import itertools
 from dataclasses import dataclass
 from random import Random
 
@@ -71,7 +72,11 @@ def assignments(rng: Random, topic, names):
     if len(arrays) < 1 + (topic == "alias"):
         return ()
     if topic == "alias":
-        name, other = rng.sample(arrays, 2)
+        pairs = list(itertools.permutations(arrays, 2))
+        # Tables have capital letters. Two arrays of one rank get further before an exception.
+        name, other = rng.choices(pairs, [1 + 4 * (a.isupper() == b.isupper()) for a, b in pairs])[
+            0
+        ]
         if rng.random() < 0.3:
             longer = f"{other} = np.concatenate([{other}, {other}[:1]])"
             return longer, f"{name}, {other} = {other}[1:], {other}[:-1]"
