@@ -1,14 +1,14 @@
 #include "rewrite/source/encoding.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <iconv.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
-static const char BOM[] = "\xef\xbb\xbf";
+static const char UTF8[] = "UTF-8", BOM[] = "\xef\xbb\xbf";
 enum { BOM_SIZE = sizeof BOM - 1 };
 
 /* On line 1, or on line 2 after a line that holds no code. */
@@ -19,20 +19,14 @@ static const char CODING_LINE[] = "\\A(?:[ \\t\\f]*(?:#[^\\r\\n]*)?(?:\\r\\n?|\\
 static const struct {
     const char *python, *iconv;
 } CHARSETS[] = {
+    {"utf-8 utf8 utf u8 cp65001", UTF8},
     {"latin latin-1 iso-latin-1 8859", "ISO-8859-1"},
     {"latin-9", "ISO-8859-15"},
     {"mac-roman macroman", "MACINTOSH"},
-    {"sjis s-jis shiftjis", "SHIFT-JIS"},
+    {"iso2022-jp", "ISO-2022-JP"},
+    {"shift-jis shiftjis sjis s-jis csshiftjis", "CP932"}, /* see keeps_signs */
     {"646 us", "ASCII"},
 };
-
-static bool mentions_coding(Bytes raw)
-{
-    const char *end = strchrnul(raw.data, '\n');
-
-    end = *end ? strchrnul(end + 1, '\n') : end;
-    return memmem(raw.data, (size_t)(end - raw.data), "coding", strlen("coding"));
-}
 
 static const char *declared_coding(Arena *arena, Bytes raw)
 {
@@ -59,8 +53,8 @@ static const char *charset_of(Arena *arena, const char *coding)
     for (char *at = name; *at; at++)
         *at = (char)(*at == '_' ? '-' : tolower((unsigned char)*at));
     /* Python lets Emacs add an ending to these two, as in "utf-8-unix". */
-    if (text_among(name, "utf-8 utf8 utf u8 cp65001") || text_starts_with(name, "utf-8-"))
-        return NULL;
+    if (text_starts_with(name, "utf-8-"))
+        return UTF8;
     if (text_starts_with(name, "latin-1-") || text_starts_with(name, "iso-8859-1-"))
         return "ISO-8859-1";
     for (size_t i = 0; i < COUNT_OF(CHARSETS); i++)
@@ -71,30 +65,35 @@ static const char *charset_of(Arena *arena, const char *coding)
 
 typedef enum { CONVERTED, UNKNOWN_CHARSET, BAD_CHARACTER } Conversion;
 
-/* `out` may be NULL, just to check. It takes all that came before a bad character. */
-static Conversion convert(const char *to, const char *from, Bytes input, Buffer *out, size_t *used)
+/* `out` is the input itself if no byte changes. After a bad character, it is the input before that.
+ */
+static Conversion convert(Arena *arena, const char *to, const char *from, Bytes input, Bytes *out)
 {
+    /* For each byte, in the charsets of Python, with the escapes that shift to a character. */
+    enum { MOST_GROWTH = 5 };
     iconv_t converter = iconv_open(to, from);
-    char *next = (char *)input.data;
-    size_t left = input.size;
-    Conversion result = CONVERTED;
 
     if ((intptr_t)converter == -1)
         return UNKNOWN_CHARSET;
-    for (bool finished = false; !finished && result == CONVERTED;) {
-        char chunk[16 * 1024], *end = chunk;
-        size_t room = sizeof chunk;
-        /* A last call with no input ends any shift state. */
-        finished = left == 0;
-        if (iconv(converter, finished ? NULL : &next, &left, &end, &room) == (size_t)-1 &&
-            errno != E2BIG)
-            result = BAD_CHARACTER;
-        if (out)
-            buffer_add(out, chunk, (size_t)(end - chunk));
-    }
-    *used = input.size - left;
+    size_t left = input.size, room = MOST_GROWTH * (input.size + 1);
+    char *next = (char *)input.data, *start = zeroed_or_exit(room), *end = start;
+    bool done = iconv(converter, &next, &left, &end, &room) != (size_t)-1 &&
+                iconv(converter, NULL, NULL, &end, &room) != (size_t)-1;
+    Bytes made = {start, (size_t)(end - start)};
+    *out = (Bytes){input.data, input.size - left};
+    if (done && !bytes_equal(made, input))
+        *out = (Bytes){text_slice(arena, made.data, made.size), made.size};
+    free(start);
     (void)iconv_close(converter);
-    return result;
+    return done ? CONVERTED : BAD_CHARACTER;
+}
+
+/* iconv's SHIFT-JIS and JOHAB, unlike Python's, read a backslash as a currency sign. */
+static bool keeps_signs(Arena *arena, const char *charset)
+{
+    Bytes signs = bytes_of("\\~"), read;
+
+    return convert(arena, UTF8, charset, signs, &read) == CONVERTED && bytes_equal(read, signs);
 }
 
 static int line_at(Bytes bytes, size_t offset)
@@ -106,97 +105,53 @@ static int line_at(Bytes bytes, size_t offset)
     return line;
 }
 
-static bool is_ascii(Bytes bytes)
-{
-    uint64_t seen = 0, eight;
-    size_t done = 0;
-
-    for (; done + sizeof eight <= bytes.size; done += sizeof eight) {
-        memcpy(&eight, bytes.data + done, sizeof eight);
-        seen |= eight;
-    }
-    for (; done < bytes.size; done++)
-        seen |= (unsigned char)bytes.data[done];
-    return !(seen & 0x8080808080808080U);
-}
-
-/* Without most of the ASCII at either end, which is slow to convert and always valid. */
-static Bytes beyond_ascii(Bytes text)
-{
-    enum { STRIDE = 256 };
-
-    for (; text.size > STRIDE && is_ascii((Bytes){text.data, STRIDE}); text.size -= STRIDE)
-        text.data += STRIDE;
-    while (text.size > STRIDE && is_ascii((Bytes){text.data + text.size - STRIDE, STRIDE}))
-        text.size -= STRIDE;
-    return text;
-}
-
-static bool check_utf8(const char *path, Bytes text, Error *error)
-{
-    Bytes part = beyond_ascii(text);
-    size_t used = 0;
-
-    return is_ascii(part) || convert("UTF-32LE", "UTF-8", part, NULL, &used) == CONVERTED ||
-           fail(error,
-                "%s:%d: this is not UTF-8: save the file as UTF-8, or name its encoding in a "
-                "first line such as `# coding: latin-1`",
-                path, line_at(text, (size_t)(part.data - text.data) + used));
-}
-
-static bool decode_charset(Arena *arena, const char *path, Bytes raw, Encoding encoding,
-                           Bytes *text, Error *error)
-{
-    Buffer decoded = {.arena = arena};
-    size_t used = 0;
-    Conversion result = convert("UTF-8", encoding.charset, raw, &decoded, &used);
-    Bytes again;
-
-    *text = buffer_bytes(&decoded);
-    if (result == UNKNOWN_CHARSET)
-        return fail(error, "%s:1: the encoding `%s` is unknown: save the file as UTF-8", path,
-                    encoding.charset);
-    if (result == BAD_CHARACTER)
-        return fail(error, "%s:%d: this is not %s, as the coding line says: correct either one",
-                    path, line_at(raw, used), encoding.charset);
-    if (!encoding_encode(arena, encoding, *text, &again) || !bytes_equal(raw, again))
-        return fail(error, "%s:1: %s cannot be written back byte for byte: save the file as UTF-8",
-                    path, encoding.charset);
-    return true;
-}
-
 bool encoding_decode(Arena *arena, const char *path, Bytes raw, Encoding *encoding, Bytes *text,
                      Error *error)
 {
     const char *nul = memchr(raw.data, '\0', raw.size);
     bool has_bom = raw.size >= BOM_SIZE && memcmp(raw.data, BOM, BOM_SIZE) == 0;
     Bytes body = has_bom ? (Bytes){raw.data + BOM_SIZE, raw.size - BOM_SIZE} : raw;
-    const char *coding = mentions_coding(body) ? declared_coding(arena, body) : NULL;
+    const char *coding = declared_coding(arena, body);
+    const char *charset = coding ? charset_of(arena, coding) : UTF8;
+    Bytes decoded, again;
 
-    *encoding = (Encoding){has_bom, coding ? charset_of(arena, coding) : NULL};
+    *encoding = (Encoding){has_bom, charset == UTF8 ? NULL : charset};
     *text = body;
     if (nul)
         return fail(error, "%s:%d: Python source cannot hold a NUL byte: save the file as UTF-8",
                     path, line_at(raw, (size_t)(nul - raw.data)));
-    if (!encoding->charset)
-        return check_utf8(path, body, error);
-    if (has_bom)
+    if (has_bom && encoding->charset)
         return fail(error, "%s:1: a UTF-8 byte order mark contradicts `coding: %s`: remove one",
                     path, coding);
-    return decode_charset(arena, path, body, *encoding, text, error);
+    Conversion result = convert(arena, UTF8, charset, body, &decoded);
+    if (result == UNKNOWN_CHARSET || (encoding->charset && !keeps_signs(arena, charset)))
+        return fail(error, "%s:1: the encoding `%s` is unknown to numlift: save the file as UTF-8",
+                    path, coding);
+    if (result == BAD_CHARACTER && coding)
+        return fail(error, "%s:%d: this is not %s, as the coding line says: correct either one",
+                    path, line_at(body, decoded.size), coding);
+    if (result == BAD_CHARACTER)
+        return fail(error,
+                    "%s:%d: this is not UTF-8: save the file as UTF-8, or name its encoding in a "
+                    "first line such as `# coding: latin-1`",
+                    path, line_at(body, decoded.size));
+    *text = decoded;
+    if (encoding->charset &&
+        !(encoding_encode(arena, *encoding, decoded, &again) && bytes_equal(raw, again)))
+        return fail(error, "%s:1: %s cannot be written back byte for byte: save the file as UTF-8",
+                    path, coding);
+    return true;
 }
 
 bool encoding_encode(Arena *arena, Encoding encoding, Bytes text, Bytes *raw)
 {
     Buffer out = {.arena = arena};
-    size_t used = 0;
 
+    if (encoding.charset && convert(arena, encoding.charset, UTF8, text, &text) != CONVERTED)
+        return false;
     if (encoding.has_bom)
         buffer_add(&out, BOM, BOM_SIZE);
-    if (!encoding.charset)
-        buffer_add(&out, text.data, text.size);
-    else if (convert(encoding.charset, "UTF-8", text, &out, &used) != CONVERTED)
-        return false;
+    buffer_add(&out, text.data, text.size);
     *raw = buffer_bytes(&out);
     return true;
 }

@@ -33,6 +33,8 @@ static void decoding_gives_utf8_and_encoding_the_same_bytes(void **state)
         {"#!python\r\n# fileencoding=cp1252\n'\x80'",
          "#!python\r\n# fileencoding=cp1252\n'\xe2\x82\xac'"},
         {"# coding: utf-8-unix\n'\xc3\xa9'", "# coding: utf-8-unix\n'\xc3\xa9'"},
+        {"# coding: shift_jis\n~m, '\\\x97\xac'", "# coding: shift_jis\n~m, '\\\xe6\xb5\x81'"},
+        {"# coding: iso-2022-jp\n#\x1b$BN.\x1b(B", "# coding: iso-2022-jp\n#\xe6\xb5\x81"},
         /* A coding line counts neither after code nor on line 3, and the first one wins. */
         {"x = 1\n# coding: latin-1\n'\xc3\xa9'", "x = 1\n# coding: latin-1\n'\xc3\xa9'"},
         {"#\n#\n# coding: latin-1\n'\xc3\xa9'", "#\n#\n# coding: latin-1\n'\xc3\xa9'"},
@@ -59,6 +61,8 @@ static void decoding_names_the_line_that_it_cannot_read(void **state)
         {"\n\n'\xe9'", "a.py:3: this is not UTF-8"},
         {"'\xed\xa0\x80'", "a.py:1: this is not UTF-8"},
         {"# coding: ascii\n'\xe9'", "a.py:2: this is not ascii"},
+        {"# coding: cp932\n'\x87\x90'", "a.py:1: cp932 cannot be written back"},
+        {"# coding: johab\n", "a.py:1: the encoding `johab` is unknown"},
         {"# coding: klingon\n", "a.py:1: the encoding `klingon` is unknown"},
         {"\xef\xbb\xbf# coding: latin-1\n", "a.py:1: a UTF-8 byte order mark"},
     };
