@@ -1,6 +1,7 @@
 /* Reads paths from stdin, a line each, and parses each file in numlift's way and with the grammar
  * alone. It prints a line for each: "same UNITS BY_PHRASES PATH", "unparsed PATH" if the file has
- * no tree in either way, or "different PATH: WHY". */
+ * no tree in either way, "pieces-only PATH" if the grammar alone refuses it, or "different PATH:
+ * WHY". */
 #include "base/files.h"
 #include "rewrite/source/encoding.h"
 #include "rewrite/syntax/phrases.h"
@@ -33,11 +34,10 @@ static const char *compare(Arena *arena, const char *path)
         return text_format(arena, "unparsed %s", path);
     const Tree *pieces = tree_parse(arena, text, &error);
     const Tree *whole = tree_parse_whole(arena, text, &error);
-    if (!pieces && !whole)
-        return text_format(arena, "unparsed %s", path);
-    if (!pieces || !whole)
-        return text_format(arena, "different %s: only %s fails, at line %s", path,
-                           pieces ? "the grammar" : "parsing in pieces", error.message);
+    if (!whole)
+        return text_format(arena, "%s %s", pieces ? "pieces-only" : "unparsed", path);
+    if (!pieces)
+        return text_format(arena, "different %s: line %s", path, error.message);
     int line = line_of_disagreement(pieces, whole);
     if (line)
         return text_format(arena, "different %s: line %d", path, line);
