@@ -52,9 +52,8 @@ static bool is_own_call(const Node *call, const Node *function)
     const Node *made = sole_value(callee->kids[0]);
     if (node_is(made, N_CALL) && text_equal(made->kids[0]->name, class_name))
         return true;
-    const char *owner;
     return (!is_near || namesakes->count == 1) && !qualified_name(callee) &&
-           !api_method(callee->name, &owner) &&
+           !api_is_complete(api_method(callee->name, NULL)) &&
            !text_among(callee->name, "get pop add keys items values write read close index count");
 }
 

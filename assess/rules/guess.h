@@ -92,6 +92,23 @@ static inline bool calls_numpy(const Node *node, const char *names)
            text_among(callee->name, names) && (!callee->receiver || holds_array(callee->receiver));
 }
 
+/* The row that it calls as one of NumPy's functions, or as a method of an array. */
+static inline const Api *numpy_row_of(const Node *node)
+{
+    const Callee *callee = node_is(node, N_CALL) ? callee_of(node) : NULL;
+    bool is_numpys =
+        callee && callee->row->id &&
+        (callee->receiver ? text_equal(callee->owner, "array") && holds_array(callee->receiver)
+                          : text_starts_with(callee->owner, "numpy"));
+
+    return is_numpys ? callee->row : api_row(NO_FUNCTION);
+}
+
+static inline bool calls_numpy_that(const Node *node, Traits traits)
+{
+    return numpy_row_of(node)->traits & traits;
+}
+
 /* A call of numpy.random or of a generator, which draws. */
 bool is_draw(const Node *node);
 /* The package of a call into SciPy, pandas or the like, which work on the host; else NULL. */

@@ -94,10 +94,8 @@ static bool steady_operands(Steadiness *self, const Node *node, uint32_t first)
 
 static bool steady_call(Steadiness *self, const Node *call)
 {
-    static const char changes_size[] =
-        "append concatenate vstack hstack delete insert repeat " SIZED_BY_VALUES;
-
-    if (calls_numpy(call, changes_size) || (calls_numpy(call, "where") && call->count == 2))
+    if (calls_numpy_that(call, FN_RESIZES | FN_SIZED_BY_VALUES) ||
+        (calls_numpy(call, "where") && call->count == 2))
         return false;
     if (is_draw(call)) {
         const Node *size = call_argument(call, -1, "size");

@@ -182,7 +182,7 @@ static bool is_sized_by_data(const Node *node)
 {
     if (node->kind == N_SUBSCRIPT)
         return mask_in(node) && holds_device_data(node->kids[0]);
-    return (calls_numpy(node, SIZED_BY_VALUES) ||
+    return (calls_numpy_that(node, FN_SIZED_BY_VALUES) ||
             (calls_numpy(node, "where") && node->count == 2)) &&
            holds_device_data(api_argument(node, 0, NULL));
 }

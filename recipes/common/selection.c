@@ -114,7 +114,8 @@ static bool selects(const Search *self, const Node *call)
 
     if (calls_numpys(callee, "repeat"))
         return counts && may_have_length(counts) && varies(self, counts);
-    return (calls_numpys(callee, SIZED_BY_VALUES) ||
+    const Api *row = callee->row->id ? callee->row : api_method(callee->name, NULL);
+    return ((row->traits & FN_SIZED_BY_VALUES) ||
             (calls_numpys(callee, "where") && callee->arguments.count == 1)) &&
            varies(self, call);
 }

@@ -60,7 +60,7 @@ static bool only_reads(const Node *call)
     const char *package = text_slice(arena_of(call), dotted, strcspn(dotted, "."));
     /* A listed function gets here when it has so many arguments that one may be `out`. */
     if (text_equal(package, "numpy"))
-        return !api_function(dotted) &&
+        return !api_is_complete(api_function(dotted)) &&
                !text_among(strrchr(dotted, '.') ? strrchr(dotted, '.') + 1 : "",
                            "at put_along_axis nditer apply_along_axis") &&
                callee_of(call)->arguments.count <= 3;

@@ -155,7 +155,7 @@ static int array_arguments(const char *dotted, const char *name)
         text_among(name, "unique bincount histogram percentile quantile average repeat cov "
                          "corrcoef gradient fft rfft"))
         return 1;
-    return api && !text_among(name, "array asarray") ? api->inputs : 0;
+    return !text_among(name, "array asarray") ? api->inputs : 0;
 }
 
 static void give_cupy_arrays(Porter *self, const Node *call, const char *dotted, const char *name)

@@ -60,22 +60,21 @@ static void apply_keywords(Callee *self, const Node *call)
 {
     self->effects = self->api->effects;
     /* Only with one operand can it give a view. */
-    if (text_equal(self->name, "einsum") && self->arguments.count > 2 &&
+    if (self->api->id == NP_EINSUM && self->arguments.count > 2 &&
         self->arguments.items[0]->kind == N_STRING)
         self->effects &= ~(unsigned)SHARES;
     each_child(argument, call, 1) {
         if (argument->kind != N_KEYWORD)
             continue;
-        if ((!argument->name && !(self->effects & EMITS)) ||
-            text_among(argument->name, "overwrite_input key"))
-            self->api = NULL;
+        if (!argument->name && !(self->effects & EMITS))
+            self->effects |= ANYTHING;
         else if (text_equal(argument->name, "out") && argument->kids[0]->kind != N_NONE)
             self->out = argument->kids[0];
-        else if (text_equal(argument->name, "copy") && text_equal(self->name, "nan_to_num"))
-            self->effects |= SHARES | WRITES;
-        else if (text_among(argument->name, "copy n start"))
-            self->effects |= SHARES;
+        else
+            self->effects |= api_keyword_effects(self->api, argument->name);
     }
+    if (self->effects & ANYTHING)
+        self->api = NULL;
 }
 
 static void find_api(Callee *self, const Node *call)
@@ -86,11 +85,11 @@ static void find_api(Callee *self, const Node *call)
 
     if (dotted) {
         const char *dot = strrchr(dotted, '.');
-        self->api = api_function(dotted);
+        self->row = api_function(dotted);
         self->name = dot ? dot + 1 : dotted;
         self->owner = text_slice(arena_of(call), dotted, dot ? (size_t)(dot - dotted) : 0);
     } else if (function->kind == N_ATTRIBUTE) {
-        self->api = api_method(function->name, &self->owner);
+        self->row = api_method(function->name, &self->owner);
         self->receiver = function->kids[0];
     }
 }
@@ -102,11 +101,27 @@ Node *function_named_by(const Node *called)
     return called->kind == N_ATTRIBUTE ? own_method(called) : NULL;
 }
 
+/* The rows of numpy.random serve its generators too, and so do not count the receiver. */
+static int uncounted(const Callee *self)
+{
+    return self->receiver && text_equal(self->owner, "rng");
+}
+
+static bool is_described(const Callee *self, const Node *call)
+{
+    int arity = api_arity(self->row);
+
+    return api_is_complete(self->row) &&
+           (arity < 0 ||
+            (!call_has_splat(call) && (int)self->arguments.count - uncounted(self) <= arity));
+}
+
 static void resolve(Callee *self, const Node *call)
 {
     Node *function = call->kids[0];
 
     self->name = function->name;
+    self->row = api_row(NO_FUNCTION);
     self->function = function_named_by(function);
     if (!self->function)
         find_api(self, call);
@@ -119,16 +134,14 @@ static void resolve(Callee *self, const Node *call)
         if (argument->kind != N_KEYWORD)
             vec_push(arena_of(call), &self->arguments, argument);
 
-    bool shape_only = self->api && self->api->result == AS_DRAW && !call_argument(call, -1, "out");
-    if (self->api && self->api->arity && !shape_only &&
-        (call_has_splat(call) || self->arguments.count > (size_t)self->api->arity))
-        self->api = NULL;
-    if (self->api)
+    if (is_described(self, call)) {
+        self->api = self->row;
         apply_keywords(self, call);
+    }
     if (self->function && !match_arguments(call, self->receiver, self->function))
         self->function = NULL;
     if (!self->api && !self->function)
-        self->effects = ANYTHING | KEEPS | DRAWS | EMITS;
+        self->effects = api_row(NO_FUNCTION)->effects;
 }
 
 const Callee *callee_of(const Node *call)
@@ -151,6 +164,14 @@ Node *api_argument(const Node *call, int place, const char *keyword)
     if (place >= 0 && (size_t)place < arguments.count)
         return arguments.items[place];
     return call_argument(call, -1, keyword);
+}
+
+Node *named_argument(const Node *call, const char *parameter)
+{
+    const Callee *callee = callee_of(call);
+    int place = api_place(callee->row, parameter);
+
+    return api_argument(call, place < 0 ? -1 : place + uncounted(callee), parameter);
 }
 
 Node **match_arguments(const Node *call, Node *receiver, const Node *function)

@@ -6,8 +6,9 @@
 #include "rewrite/library/api.h"
 
 typedef struct Callee {
-    const Api *api;    /* or NULL */
-    const char *owner; /* with `api`: its module, or whose method it is by its name */
+    const Api *row;    /* by the name alone, whatever the arguments; that of NO_FUNCTION if none */
+    const Api *api;    /* the same if it says all that this call does, or else NULL */
+    const char *owner; /* its module, or whose method it is by its name */
     const char *name;
     Node *function;     /* a definition in this file, or NULL */
     Node *receiver;     /* of a method */
@@ -20,6 +21,31 @@ const Callee *callee_of(const Node *call);
 /* A definition in this file, whether or not the arguments of a call can be matched to it. */
 Node *function_named_by(const Node *called);
 
+/* The row that a node calls, or that of NO_FUNCTION. The node may be anything, or NULL. */
+static inline const Api *row_of(const Node *node)
+{
+    return node_is(node, N_CALL) ? callee_of(node)->row : api_row(NO_FUNCTION);
+}
+
+/* The same, but only if the row says all that this call does. */
+static inline const Api *api_of(const Node *node)
+{
+    const Api *api = node_is(node, N_CALL) ? callee_of(node)->api : NULL;
+
+    return api ? api : api_row(NO_FUNCTION);
+}
+
+/* Whether it is such a call of that function or method, or of one with any of those traits. */
+static inline bool calls(const Node *node, FunctionId id)
+{
+    return api_of(node)->id == id;
+}
+
+static inline bool calls_any_that(const Node *node, Traits traits)
+{
+    return api_of(node)->traits & traits;
+}
+
 /* Whether the node calls one of the space-separated `names` of one of `owners`. */
 static inline bool is_call_to(const Node *node, const char *owners, const char *names)
 {
@@ -31,6 +57,8 @@ static inline bool is_call_to(const Node *node, const char *owners, const char *
 
 /* A library call's argument, counting the receiver as the first. NULL when absent. */
 Node *api_argument(const Node *call, int place, const char *keyword);
+/* The same by the name that the row has for the parameter. */
+Node *named_argument(const Node *call, const char *parameter);
 
 /* What a call gives for each of a function's parameters, NULL where it gives nothing. NULL
  * altogether when that cannot be told. */
@@ -53,7 +81,7 @@ typedef struct {
 
 /* The same a file at a time, so that the rest need not be parsed: adds the next file's calls to the
  * list, or returns false. */
-bool next_calls(CallSearch *self, NodeList *calls);
+bool next_calls(CallSearch *self, NodeList *found);
 
 /* In a loop, or in a function that a loop calls. */
 bool is_hot(const Node *node);

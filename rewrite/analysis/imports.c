@@ -54,7 +54,7 @@ static const char *unbound_source(const Module *module, const char *name)
         const char *from = canonical(module->arena, stars.items[i]);
         /* None of its names is one of NumPy's, math's or Python's own. */
         if (text_equal(from, "matplotlib.pyplot") &&
-            (api_function(text_format(module->arena, "builtins.%s", name)) ||
+            (api_function(text_format(module->arena, "builtins.%s", name))->id ||
              api_exports(text_format(module->arena, "numpy.%s", name))))
             continue;
         if (text_among(from, "pylab matplotlib.pylab")) {

@@ -14,30 +14,31 @@ typedef struct {
     bool plain; /* NumPy itself handles every input, so the result is a plain array or scalar */
 } Call;
 
-static bool named(const Call *self, const char *names)
+static bool is(const Call *self, FunctionId id)
 {
-    return text_among(self->callee->name, names);
+    return self->callee->api->id == id;
 }
 
-static Node *argument(const Call *self, int place, const char *keyword)
+/* NULL also for None. */
+static Node *argument(const Call *self, const char *parameter)
 {
-    Node *node = api_argument(self->node, place, keyword);
+    Node *node = named_argument(self->node, parameter);
 
     return node_is(node, N_NONE) ? NULL : node;
 }
 
 static Value argument_value(const Call *self, int place, const char *keyword)
 {
-    Node *node = argument(self, place, keyword);
-    Value value = node ? infer(self->inference, node) : value_unknown();
+    Node *node = api_argument(self->node, place, keyword);
+    Value value = node && node->kind != N_NONE ? infer(self->inference, node) : value_unknown();
 
     return value.kinds ? value : value_unknown();
 }
 
 /* The `dtype` argument, which overrides what the inputs would give. */
-static Dtypes chosen_dtype(const Call *self, int place, Dtypes otherwise)
+static Dtypes chosen_dtype(const Call *self, Dtypes otherwise)
 {
-    Node *node = argument(self, place, "dtype");
+    Node *node = argument(self, "dtype");
 
     return node ? infer_dtype(self->inference, node) : otherwise;
 }
@@ -48,29 +49,7 @@ static Dtypes rule_dtypes(const Call *self, int first)
 
     for (int i = first + 1; i < self->count; i++)
         all = dtype_promote(all, self->inputs[i].dtypes);
-    switch (self->callee->api->dtype) {
-    case TO_PROMOTED:
-        return all;
-    case TO_INEXACT:
-        return dtype_inexact(all);
-    case TO_QUOTIENT:
-        return dtype_quotient(all);
-    case TO_REAL:
-        return dtype_real(all);
-    case TO_NORM:
-        return dtype_real(dtype_quotient(all));
-    case TO_TOTAL:
-        return dtype_total(all);
-    case TO_BOOL:
-        return all & DT_OTHER ? DT_ANY : DT_BOOL;
-    case TO_INDEX:
-        return DT_INT64;
-    case TO_FLOAT64:
-        return DT_FLOAT64;
-    default:
-        /* The exceptions are all among integers and narrow floats. */
-        return dtype_strong(all) == DT_FLOAT64 ? DT_FLOAT64 : DT_ANY;
-    }
+    return dtype_by_rule(self->callee->api->dtype, all);
 }
 
 static Value laid_out_like_inputs(const Call *self, Value result)
@@ -78,8 +57,24 @@ static Value laid_out_like_inputs(const Call *self, Value result)
     for (int i = 0; i < self->count; i++)
         if (!surely(self->inputs[i], K_SCALAR) && self->inputs[i].row_order != YES)
             result.row_order = result.contiguous = MAYBE;
-    if (argument(self, -1, "order"))
+    if (argument(self, "order"))
         result.row_order = result.contiguous = MAYBE;
+    return result;
+}
+
+/* What the row's layout rule and effects leave of a new array's. */
+static Value laid_out(const Call *self, Value result)
+{
+    const Api *api = self->callee->api;
+
+    if (api->layout == LAYOUT_KEEPS)
+        result = laid_out_like_inputs(self, result);
+    else if (api->layout != LAYOUT_C || argument(self, "order"))
+        result.row_order = result.contiguous = MAYBE;
+    if (self->callee->effects & SHARES) {
+        result.writable = api->traits & FN_READ_ONLY ? NO : MAYBE;
+        result.row_order = result.contiguous = MAYBE;
+    }
     return result;
 }
 
@@ -87,35 +82,33 @@ static Value elementwise(const Call *self)
 {
     Shape shape = self->inputs[0].shape;
 
-    if (named(self, "where") && self->count == 1)
+    if (is(self, NP_WHERE) && self->count == 1)
         return value_of_kind(K_TUPLE);
     if (self->count != self->callee->api->inputs)
         return value_unknown();
-    if (text_equal(self->callee->owner, "builtins") &&
-        !surely(self->inputs[0], K_ARRAY | K_NUMPY_SCALAR))
+    if (is(self, PY_ABS) && !surely(self->inputs[0], K_ARRAY | K_NUMPY_SCALAR))
         return surely(self->inputs[0], K_NUMBER) ? value_of_kind(K_INT | K_FLOAT) : value_unknown();
     for (int i = 1; i < self->count; i++)
         shape = shape_broadcast(self->arena, shape, self->inputs[i].shape);
-    Value result =
-        value_computed(chosen_dtype(self, -1, rule_dtypes(self, named(self, "where"))), shape);
-    result.kinds = named(self, "where") ? K_ARRAY : result.kinds;
+    Value result = value_computed(chosen_dtype(self, rule_dtypes(self, is(self, NP_WHERE))), shape);
+    result.kinds = is(self, NP_WHERE) ? K_ARRAY : result.kinds;
     return laid_out_like_inputs(self, result);
 }
 
 static Value reduction(const Call *self)
 {
-    const Node *axis = argument(self, named(self, "norm") ? -1 : 1, "axis");
+    const Node *axis = argument(self, "axis");
     Shape shape = {.ranked = !axis};
     int64_t number;
 
     if (axis && node_integer(tree_of(axis), axis, &number))
         shape = shape_without_axis(self->arena, self->inputs[0].shape, number);
-    if (argument(self, -1, "keepdims"))
+    if (argument(self, "keepdims"))
         shape = (Shape){0};
     if (self->inputs[0].dtypes & DT_OTHER)
         return value_unknown();
-    Value result = value_computed(chosen_dtype(self, -1, rule_dtypes(self, 0)), shape);
-    if (named(self, "count_nonzero") && !axis)
+    Value result = value_computed(chosen_dtype(self, rule_dtypes(self, 0)), shape);
+    if (is(self, NP_COUNT_NONZERO) && !axis)
         result = value_join(self->arena, result, value_of_kind(K_INT));
     return laid_out_like_inputs(self, result);
 }
@@ -147,20 +140,17 @@ static Shape requested_shape(const Call *self, const Node *node)
 
 static Value filled(const Call *self)
 {
-    bool full = named(self, "full");
-    Dtypes dtypes = full ? argument_value(self, 1, "fill_value").dtypes : DT_FLOAT64;
-    Value result = value_array(chosen_dtype(self, 1 + full, dtypes),
-                               requested_shape(self, argument(self, 0, "shape")));
+    Dtypes dtypes = is(self, NP_FULL) ? argument_value(self, 1, "fill_value").dtypes : DT_FLOAT64;
+    Value result =
+        value_array(chosen_dtype(self, dtypes), requested_shape(self, argument(self, "shape")));
 
-    if (argument(self, 2 + full, "order"))
-        result.row_order = result.contiguous = MAYBE;
-    return argument(self, -1, "like") ? value_unknown() : result;
+    return argument(self, "like") ? value_unknown() : laid_out(self, result);
 }
 
 static Value like(const Call *self)
 {
-    Shape shape = argument(self, -1, "shape") ? (Shape){0} : self->inputs[0].shape;
-    Dtypes dtypes = chosen_dtype(self, 1 + named(self, "full_like"), self->inputs[0].dtypes);
+    Shape shape = argument(self, "shape") ? (Shape){0} : self->inputs[0].shape;
+    Dtypes dtypes = chosen_dtype(self, self->inputs[0].dtypes);
 
     return laid_out_like_inputs(self, value_array(dtypes, shape));
 }
@@ -170,24 +160,22 @@ static Value conversion(const Call *self)
     Value source = self->inputs[0];
 
     if (self->callee->receiver && source.kinds != K_ARRAY)
-        return named(self, "copy") && !(source.kinds & K_ARRAY) ? value_of_kind(source.kinds)
-                                                                : value_unknown();
-    if (argument(self, -1, "subok") || argument(self, -1, "like"))
+        return is(self, NP_COPY) && !(source.kinds & K_ARRAY) ? value_of_kind(source.kinds)
+                                                              : value_unknown();
+    if (argument(self, "subok") || argument(self, "like"))
         return value_unknown();
     bool described = surely(source, K_NUMERIC | K_LIST | K_TUPLE);
-    Dtypes dtypes =
-        chosen_dtype(self, named(self, "copy") ? -1 : 1, described ? source.dtypes : DT_ANY);
+    Dtypes dtypes = chosen_dtype(self, described ? source.dtypes : DT_ANY);
     bool reshapes =
-        argument(self, -1, "ndmin") || (named(self, "ascontiguousarray") && !source.shape.has_axes);
+        argument(self, "ndmin") || (is(self, NP_ASCONTIGUOUSARRAY) && !source.shape.has_axes);
     Value result = value_array(dtypes, described && !reshapes && !(dtypes & DT_OTHER) ? source.shape
                                                                                       : (Shape){0});
     if (source.kinds == K_ARRAY && !reshapes)
         result.shape = source.shape;
-    bool row_major =
-        surely(source, K_LIST | K_TUPLE) || (self->callee->receiver && named(self, "copy"));
+    bool row_major = surely(source, K_LIST | K_TUPLE) || self->callee->api->layout == LAYOUT_C;
     if (!row_major || self->node->count > (self->callee->receiver ? 1U : 2U))
         result = laid_out_like_inputs(self, result);
-    if (named(self, "copy") && self->callee->arguments.count > 1)
+    if (is(self, NP_COPY) && self->callee->arguments.count > 1)
         result.row_order = result.contiguous = MAYBE;
     if ((self->callee->effects & SHARES) && (source.kinds & ~(K_LIST | K_TUPLE))) {
         result.writable = source.writable == YES ? YES : MAYBE;
@@ -198,7 +186,7 @@ static Value conversion(const Call *self)
 
 static Value line(const Call *self)
 {
-    bool counted = named(self, "linspace");
+    bool counted = is(self, NP_LINSPACE);
     Dtypes dtypes = counted ? DT_WEAK_FLOAT : DT_INT64;
     bool scalars = true;
     Dim length = {0};
@@ -213,16 +201,14 @@ static Value line(const Call *self)
     if (counted && !scalars)
         return value_unknown();
     if (counted)
-        length =
-            argument(self, 2, "num") ? argument_value(self, 2, "num").number : dim_constant(50);
+        length = argument(self, "num") ? argument_value(self, 2, "num").number : dim_constant(50);
     else if (self->callee->arguments.count == 1 &&
              value_is_integer(argument_value(self, 0, NULL)) == YES) {
         length = argument_value(self, 0, NULL).number;
         length.clipped = length.atom != 0;
         length.known &= length.atom || length.offset >= 0;
     }
-    return value_array(chosen_dtype(self, counted ? -1 : 3, dtypes),
-                       shape_make(self->arena, 1, &length));
+    return value_array(chosen_dtype(self, dtypes), shape_make(self->arena, 1, &length));
 }
 
 /* A length of -1 is left for NumPy to work out. */
@@ -231,7 +217,7 @@ static Value reshaped(const Call *self)
     NodeList arguments = self->callee->arguments;
     Shape shape = {0};
 
-    if (named(self, "ravel flatten")) {
+    if (self->callee->api->result == AS_FLAT) {
         shape = shape_has_rank(self->inputs[0].shape, 1) ? self->inputs[0].shape
                                                          : shape_make(self->arena, 1, NULL);
     } else if (arguments.count > 2 && self->callee->receiver && !call_has_splat(self->node)) {
@@ -243,18 +229,19 @@ static Value reshaped(const Call *self)
         shape = requested_shape(self, arguments.items[1]);
         shape.atom = 0;
     }
-    if (shape.ranked && named(self, "reshape")) {
+    if (shape.ranked && self->callee->api->result == AS_RESHAPE) {
         Dim *dims = arena_array(self->arena, Dim, (size_t)shape.rank);
         for (int i = 0; i < shape.rank; i++)
             if (shape.dims[i].atom || shape.dims[i].offset >= 0)
                 dims[i] = shape.dims[i];
         shape.dims = dims;
     }
-    Value result = laid_out_like_inputs(self, value_array(self->inputs[0].dtypes, shape));
-    if (self->callee->effects & SHARES) {
-        result.writable = self->inputs[0].writable == YES ? YES : MAYBE;
-        result.contiguous = MAYBE;
-    }
+    Value result = value_array(self->inputs[0].dtypes, shape);
+    if (!(self->callee->effects & SHARES))
+        return laid_out(self, result);
+    result = laid_out_like_inputs(self, result);
+    result.writable = self->inputs[0].writable == YES ? YES : MAYBE;
+    result.contiguous = MAYBE;
     return result;
 }
 
@@ -275,12 +262,11 @@ static Value difference(const Call *self)
 static Value draw(const Call *self)
 {
     const Node *receiver = self->callee->receiver;
-    int first = receiver != NULL;
 
     if (call_has_splat(self->node) ||
         (receiver && infer(self->inference, receiver).kinds != K_GENERATOR))
         return value_unknown();
-    if (named(self, "rand randn")) {
+    if (api_place(self->callee->api, "size") == NO_SUCH_PARAMETER) {
         NodeList lengths = self->callee->arguments;
         Dim *dims = arena_array(self->arena, Dim, lengths.count);
         for (size_t i = 0; i < lengths.count; i++)
@@ -289,12 +275,10 @@ static Value draw(const Call *self)
                    ? value_array(DT_FLOAT64, shape_make(self->arena, (int)lengths.count, dims))
                    : value_of_kind(K_FLOAT);
     }
-    bool has_parameters = named(self, "normal uniform");
-    const Node *size = argument(self, first + (has_parameters ? 2 : 0), "size");
+    const Node *size = argument(self, "size");
     if (!size)
-        return has_parameters ? value_unknown() : value_of_kind(K_FLOAT);
-    Value result = value_array(chosen_dtype(self, has_parameters ? -1 : first + 1, DT_FLOAT64),
-                               requested_shape(self, size));
+        return api_place(self->callee->api, "size") ? value_unknown() : value_of_kind(K_FLOAT);
+    Value result = value_array(chosen_dtype(self, DT_FLOAT64), requested_shape(self, size));
     /* A size of None gives one number. */
     bool may_be_none = (size->kind == N_NAME || size->kind == N_ATTRIBUTE) &&
                        !text_equal(size->name, "shape") &&
@@ -302,22 +286,76 @@ static Value draw(const Call *self)
     return may_be_none ? value_join(self->arena, result, value_of_kind(K_FLOAT)) : result;
 }
 
-static Value some_array(const Call *self)
+/* The shape by one of the rules that ask nothing of a function's own parameters. */
+static Shape ruled_shape(const Call *self)
 {
-    Value result = value_array(chosen_dtype(self, -1, rule_dtypes(self, 0)), (Shape){0});
+    Shape first = self->inputs[0].shape, flat = shape_make(self->arena, 1, NULL);
+    const Node *axis = named_argument(self->node, "axis");
+    ResultRule rule = self->callee->api->result;
 
-    if (self->callee->effects & SHARES) {
-        if (self->inputs[0].kinds != K_ARRAY || call_has_splat(self->node) ||
-            (named(self, "atleast_1d atleast_2d") && self->node->count > 2))
-            return value_unknown();
-        result.writable = named(self, "broadcast_to diagonal") ? NO : MAYBE;
-        result.row_order = result.contiguous = MAYBE;
+    switch (rule) {
+    case AS_FIRST:
+        return first;
+    case AS_ALONG:
+    case AS_SCAN:
+        if (shape_has_rank(first, 1))
+            return first;
+        if (axis ? axis->kind == N_NONE : rule == AS_SCAN)
+            return flat;
+        return first.has_axes && (!axis || value_is_integer(infer(self->inference, axis)) == YES)
+                   ? first
+                   : (Shape){.has_axes = true};
+    case AS_SAME_RANK:
+        return first.ranked ? shape_make(self->arena, first.rank, NULL)
+                            : (Shape){.has_axes = first.has_axes};
+    case AS_SCALAR:
+        return (Shape){.ranked = true};
+    case AS_VECTOR:
+        return flat;
+    case AS_SQUARE:
+    case AS_MATRIX:
+        return shape_make(self->arena, 2, NULL);
+    case AS_SOME_ARRAY:
+        return (Shape){.has_axes =
+                           first.has_axes && !is(self, NP_SQUEEZE) && !is(self, NP_BROADCAST_TO)};
+    default:
+        return (Shape){.has_axes = true};
     }
-    if (named(self, "argwhere") || !call_keywords_among(self->node, "dtype k"))
-        result.row_order = result.contiguous = MAYBE;
-    result.shape.has_axes =
-        !self->count || (self->inputs[0].shape.has_axes && !named(self, "squeeze"));
-    return result;
+}
+
+static Value ruled(const Call *self)
+{
+    const Api *api = self->callee->api;
+    bool is_variadic = api->parameters[0] == '*';
+
+    if (call_has_splat(self->node) || self->count != api->inputs || argument(self, "like") ||
+        (is_variadic && self->callee->arguments.count > 1) ||
+        (api->layout == LAYOUT_VIEW && self->inputs[0].kinds != K_ARRAY))
+        return value_unknown();
+    Shape shape = ruled_shape(self);
+    Value result = value_computed(chosen_dtype(self, dtype_strong(rule_dtypes(self, 0))), shape);
+    if (!shape.has_axes && api->result != AS_SCALAR && !(api->traits & FN_ELEMENTWISE))
+        result.kinds = K_ARRAY | K_NUMPY_SCALAR;
+    return laid_out(self, result);
+}
+
+/* The pieces are known only where they are written out. */
+static Value joined(const Call *self)
+{
+    const Node *pieces = self->callee->arguments.items[0];
+    Dtypes dtypes = DT_BOOL;
+
+    if (pieces->kind != N_LIST && pieces->kind != N_TUPLE)
+        return value_unknown();
+    each_child(piece, pieces, 0) {
+        Value value = infer(self->inference, piece);
+        if (!value.kinds)
+            return value;
+        if (!surely(value, K_ARRAY | K_NUMPY_SCALAR))
+            return value_unknown();
+        dtypes = dtype_promote(dtypes, value.dtypes);
+    }
+    return laid_out(self, value_array(chosen_dtype(self, dtypes), (Shape){.has_axes = true}));
 }
 
 Value infer_grid(const Inference *self, const Node *call, size_t place)
@@ -359,11 +397,6 @@ static Value plain_result(const Call *self)
     switch (self->callee->api->result) {
     case AS_ELEMENTS:
         return elementwise(self);
-    case AS_FIRST:
-        if (named(self, "sort") && argument(self, 1, "axis") != api_argument(self->node, 1, "axis"))
-            return value_unknown();
-        return laid_out_like_inputs(self,
-                                    value_computed(rule_dtypes(self, 0), self->inputs[0].shape));
     case AS_REDUCTION:
         return reduction(self);
     case AS_PRODUCT:
@@ -376,10 +409,10 @@ static Value plain_result(const Call *self)
         return reshaped(self);
     case AS_DIFFERENCE:
         return difference(self);
-    case AS_SOME_ARRAY:
-        return some_array(self);
-    default:
+    case AS_UNKNOWN:
         return value_unknown();
+    default:
+        return ruled(self);
     }
 }
 
@@ -403,7 +436,7 @@ Value infer_api_call(const Inference *self, const Node *node)
         call.plain &= surely(input, K_NUMERIC) ||
                       (surely(input, K_LIST | K_TUPLE) && !callee->receiver && input.shape.ranked);
     }
-    if (api->inputs && !call.count)
+    if (api->inputs && !call.count && api->result != AS_KINDS)
         return value_unknown();
     switch (api->result) {
     case AS_KINDS:
@@ -419,6 +452,8 @@ Value infer_api_call(const Inference *self, const Node *node)
         return line(&call);
     case AS_DRAW:
         return draw(&call);
+    case AS_JOIN:
+        return joined(&call);
     case AS_LENGTH:
         return length(&call);
     default:

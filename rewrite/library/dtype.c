@@ -120,3 +120,33 @@ Dtypes dtype_total(Dtypes set)
 {
     return swap(swap(dtype_strong(set), DT_BOOL | DT_SIGNED, DT_INT64), DT_UNSIGNED, DT_UINT64);
 }
+
+Dtypes dtype_by_rule(DtypeRule rule, Dtypes promoted)
+{
+    switch (rule) {
+    case TO_PROMOTED:
+        return promoted;
+    case TO_DOUBLE:
+        return dtype_strong(promoted) == DT_FLOAT64 ? DT_FLOAT64 : DT_ANY;
+    case TO_INEXACT:
+        return dtype_inexact(promoted);
+    case TO_QUOTIENT:
+        return dtype_quotient(promoted);
+    case TO_REAL:
+        return dtype_real(promoted);
+    case TO_NORM:
+        return dtype_real(dtype_quotient(promoted));
+    case TO_TOTAL:
+        return dtype_total(promoted);
+    case TO_COMPLEX:
+        return dtype_promote(dtype_quotient(dtype_strong(promoted)), DT_COMPLEX64);
+    case TO_BOOL:
+        return promoted & DT_OTHER ? DT_ANY : DT_BOOL;
+    case TO_INDEX:
+        return DT_INT64;
+    case TO_FLOAT64:
+        return DT_FLOAT64;
+    default:
+        return DT_ANY;
+    }
+}

@@ -53,4 +53,22 @@ Dtypes dtype_quotient(Dtypes set);
 Dtypes dtype_real(Dtypes set);
 Dtypes dtype_total(Dtypes set);
 
+/* How a function's dtype follows from its inputs', unless the call gives `dtype=`. */
+typedef enum {
+    TO_UNKNOWN,
+    TO_PROMOTED,
+    TO_DOUBLE, /* float64 if they promote to that, and otherwise not stated */
+    TO_INEXACT,
+    TO_QUOTIENT,
+    TO_REAL,
+    TO_NORM,
+    TO_TOTAL,
+    TO_COMPLEX,
+    TO_BOOL,
+    TO_INDEX,
+    TO_FLOAT64,
+} DtypeRule;
+
+Dtypes dtype_by_rule(DtypeRule rule, Dtypes promoted);
+
 #endif

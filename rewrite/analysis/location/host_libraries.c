@@ -183,12 +183,3 @@ NumpyRole numpy_role(Arena *arena, const char *dotted)
     return text_ends_with(dotted, "Error") || text_ends_with(dotted, "Warning") ? ROLE_SETTING
                                                                                 : ROLE_ARRAY_WORK;
 }
-
-bool is_array_member(const char *name)
-{
-    return text_among(name, "T mT real imag flat shape size ndim dtype nbytes itemsize all any "
-                            "argmax argmin argsort astype clip conj conjugate copy cumprod cumsum "
-                            "diagonal dot fill flatten item max mean min nonzero prod ravel repeat "
-                            "reshape round searchsorted sort squeeze std sum swapaxes take tobytes "
-                            "tofile tolist trace transpose var view");
-}

@@ -4,6 +4,7 @@
 #define NUMLIFT_ANALYSIS_LOCATION_HOST_LIBRARIES_H
 
 #include "rewrite/analysis/location/location.h"
+#include "rewrite/library/api.h"
 
 typedef struct {
     const char *title;    /* for a message; NULL when it takes the target's arrays as they are */
@@ -37,7 +38,5 @@ typedef enum {
 
 /* By dotted name: "numpy.testing.assert_allclose". */
 NumpyRole numpy_role(Arena *arena, const char *dotted);
-/* Whether NumPy's arrays have an attribute or method of this name. */
-bool is_array_member(const char *name);
 
 #endif

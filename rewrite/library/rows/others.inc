@@ -1,0 +1,30 @@
+/* Other packages. */
+
+/* Progress bars, compiled ranges and files. */
+ROW(TQDM, "tqdm tqdm.auto", "tqdm", NULL, .effects = SHARES, .result = AS_KINDS,
+    .kinds = K_CONTAINER, .traits = FN_ITERATES)
+ROW(TQDM_RANGE, "tqdm tqdm.auto", "trange", NULL, .effects = SHARES, .result = AS_KINDS,
+    .kinds = K_CONTAINER, .traits = FN_COUNTS)
+ROW(NUMBA_PRANGE, "numba", "prange", NULL, .effects = ANYTHING, .traits = FN_COUNTS)
+ROW(H5PY_FILE, "h5py", "File", NULL, .effects = ANYTHING, .traits = FN_PASSES_EXCEPTIONS)
+
+/* Lines, meshes and log records may keep a reference to their data; images take a copy. */
+ROW(PYPLOT_COPYING, "matplotlib.pyplot", "imshow matshow imsave hist title savefig pause show",
+    NULL, .effects = EMITS)
+ROW(PYPLOT_KEEPING, "matplotlib.pyplot",
+    "plot scatter semilogx semilogy loglog contour contourf pcolormesh quiver figure subplot "
+    "subplots cla clf close xlabel ylabel xlim ylim clim legend colorbar draw grid axis gca", NULL,
+    .effects = EMITS | KEEPS)
+
+/* What a port has added to the file: see recipes/port/api_helpers.py.in. */
+ROW(HELPER_VIEW, "helper", "_stepped _asarray_chkfinite _trim_zeros", NULL, .effects = SHARES)
+ROW(HELPER_WRITER, "helper", "_add_at _sort", NULL, .effects = WRITES, .result = AS_KINDS,
+    .kinds = K_INERT)
+ROW(HELPER_INTEGER, "helper", "_size _seed", NULL, .result = AS_KINDS, .kinds = K_INT)
+ROW(HELPER_PURE, "helper",
+    "_var _std _nanvar _nanstd _ptp _corrcoef _r _c _outer _where _along _accumulate _running "
+    "_resize _interp _polyval _trapezoid _convolve _correlate _kron _fftfreq _rfftfreq _sinc "
+    "_heaviside _spacing _divmod _setdiff1d _intersect1d _union1d _vecdot _geomspace _block "
+    "_ogrid _det _slogdet _insert _multi_dot _sum _mean _extreme _mgrid _either _cumsum _cumprod "
+    "_clip _round _count_nonzero _unique _max _min _argmax _argmin _sign _maximum _minimum _fmax "
+    "_fmin _method", NULL, .effects = 0)
