@@ -35,7 +35,7 @@ def test_each_form_is_rewritten_with_the_same_result(numlift, tmp_path, target):
     new, sites = forms.rewritten(numlift, tmp_path, old, *options)
     assert [site for site in sites if site["status"] != "rewritten"] == []
     assert [case for case in old.split("def case")[1:] if case in new] == []
-    table = (ROOT / "rewrite" / "facts" / "tables" / f"{target}.inc").read_text()
+    table = (ROOT / "rewrite" / "library" / "tables" / f"{target}.inc").read_text()
     missing = set(re.findall(r'"([\w.]+)", SUPPORT_MISSING', table))
     assert missing & set(re.findall(r"\bnp\.([\w.]+)", new)) == set()
     forms.assert_each_same(target, result_of(old), result_of(forms.on_numpy(new)))
