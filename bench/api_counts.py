@@ -14,7 +14,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-TABLES = Path(__file__).resolve().parent.parent / "rewrite" / "facts" / "tables"
+TABLES = Path(__file__).resolve().parent.parent / "rewrite" / "library" / "tables"
 ROW = re.compile(r'^\{"(.*?)", SUPPORT_(\w+), "(.*?)"', re.M)
 
 

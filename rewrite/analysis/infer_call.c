@@ -43,12 +43,20 @@ static Dtypes chosen_dtype(const Call *self, Dtypes otherwise)
     return node ? infer_dtype(self->inference, node) : otherwise;
 }
 
+/* Python's numbers stay weak only where they go straight to a ufunc. */
+static Dtypes input_dtypes(const Call *self, int place)
+{
+    bool is_weak = self->callee->api->result == AS_ELEMENTS && (place || !is(self, NP_CLIP));
+
+    return is_weak ? self->inputs[place].dtypes : dtype_strong(self->inputs[place].dtypes);
+}
+
 static Dtypes rule_dtypes(const Call *self, int first)
 {
-    Dtypes all = self->count > first ? self->inputs[first].dtypes : DT_ANY;
+    Dtypes all = self->count > first ? input_dtypes(self, first) : DT_ANY;
 
     for (int i = first + 1; i < self->count; i++)
-        all = dtype_promote(all, self->inputs[i].dtypes);
+        all = dtype_promote(all, input_dtypes(self, i));
     return dtype_by_rule(self->callee->api->dtype, all);
 }
 
@@ -108,9 +116,9 @@ static Value reduction(const Call *self)
     if (self->inputs[0].dtypes & DT_OTHER)
         return value_unknown();
     Value result = value_computed(chosen_dtype(self, rule_dtypes(self, 0)), shape);
-    if (is(self, NP_COUNT_NONZERO) && !axis)
-        result = value_join(self->arena, result, value_of_kind(K_INT));
-    return laid_out_like_inputs(self, result);
+    if (self->callee->api->kinds && !shape.has_axes)
+        result = value_join(self->arena, result, value_of_kind(self->callee->api->kinds));
+    return laid_out(self, result);
 }
 
 /* The shape that an argument such as `n`, `(n, m)` or `u.shape` asks for. */
@@ -250,9 +258,10 @@ static Value difference(const Call *self)
     Shape shape = self->inputs[0].shape;
     Dim one = dim_constant(1);
 
-    if (self->node->count > 2 || !shape.ranked || !shape.rank)
-        return value_array(self->node->count > 2 ? DT_ANY : self->inputs[0].dtypes,
-                           (Shape){.has_axes = true});
+    if (self->node->count > 2)
+        return laid_out(self, value_array(DT_ANY, (Shape){.has_axes = shape.has_axes}));
+    if (!shape.ranked || !shape.rank)
+        return laid_out(self, value_array(self->inputs[0].dtypes, (Shape){.has_axes = true}));
     Dim *dims = arena_copy(self->arena, shape.dims, sizeof(Dim) * (size_t)shape.rank);
     dims[shape.rank - 1] = dim_slice(dims[shape.rank - 1], &one, NULL);
     shape.dims = dims;
@@ -333,7 +342,7 @@ static Value ruled(const Call *self)
         (api->layout == LAYOUT_VIEW && self->inputs[0].kinds != K_ARRAY))
         return value_unknown();
     Shape shape = ruled_shape(self);
-    Value result = value_computed(chosen_dtype(self, dtype_strong(rule_dtypes(self, 0))), shape);
+    Value result = value_computed(chosen_dtype(self, rule_dtypes(self, 0)), shape);
     if (!shape.has_axes && api->result != AS_SCALAR && !(api->traits & FN_ELEMENTWISE))
         result.kinds = K_ARRAY | K_NUMPY_SCALAR;
     return laid_out(self, result);
@@ -400,8 +409,9 @@ static Value plain_result(const Call *self)
     case AS_REDUCTION:
         return reduction(self);
     case AS_PRODUCT:
-        return self->count == 2 ? infer_product(self->arena, self->inputs[0], self->inputs[1])
-                                : value_unknown();
+        return self->count == 2 && call_keywords_among(self->node, "")
+                   ? infer_product(self->arena, self->inputs[0], self->inputs[1])
+                   : value_unknown();
     case AS_LIKE:
         return like(self);
     case AS_RESHAPE:

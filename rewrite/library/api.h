@@ -91,7 +91,7 @@ typedef struct {
     unsigned effects;
     ResultRule result;
     DtypeRule dtype;
-    unsigned kinds;
+    unsigned kinds; /* for AS_KINDS; or what else a reduction to one number may give */
     LayoutRule layout;
     ExtentRule extent;
     Domain domain;

@@ -81,7 +81,9 @@ UFUNC(NP_LOGICAL_NOT, "logical_not", 1, TO_BOOL, DOMAIN_ALL, FN_EXACT)
 UFUNC(NP_SIGNBIT, "signbit", 1, TO_BOOL, DOMAIN_ALL, FN_EXACT)
 
 /* Other elementwise work. */
-ROW(NP_CLIP, BOTH, "clip", "a a_min a_max | out * min max", .inputs = 3, .result = AS_ELEMENTS,
+VARIANT(NP_CLIP, ARRAY, "clip", "a min max | out", .inputs = 3, .result = AS_ELEMENTS,
+    .dtype = TO_PROMOTED, .layout = LAYOUT_KEEPS, .domain = DOMAIN_ALL, .traits = FN_EXACT)
+ROW(NP_CLIP, NP, "clip", "a a_min a_max | out * min max", .inputs = 3, .result = AS_ELEMENTS,
     .dtype = TO_PROMOTED, .layout = LAYOUT_KEEPS, .domain = DOMAIN_ALL, .traits = FN_EXACT)
 ROW(NP_WHERE, NP, "where", "condition x y |", .inputs = 3, .result = AS_ELEMENTS,
     .dtype = TO_PROMOTED, .layout = LAYOUT_KEEPS, .traits = FN_SELECTS | FN_EXACT)
@@ -204,7 +206,8 @@ ROW(NP_NANARGMAX, NP, "nanargmax", "a axis | out * keepdims", .inputs = 1, .resu
 ROW(NP_NANARGMIN, NP, "nanargmin", "a axis | out * keepdims", .inputs = 1, .result = AS_REDUCTION,
     .dtype = TO_INDEX, .layout = LAYOUT_KEEPS, .traits = FN_EXACT | FN_EXTREME)
 ROW(NP_COUNT_NONZERO, NP, "count_nonzero", "a axis | * keepdims", .inputs = 1,
-    .result = AS_REDUCTION, .dtype = TO_INDEX, .layout = LAYOUT_KEEPS, .traits = FN_EXACT)
+    .result = AS_REDUCTION, .dtype = TO_INDEX, .kinds = K_INT, .layout = LAYOUT_KEEPS,
+    .traits = FN_EXACT)
 ROW(NP_PERCENTILE, NP, "percentile", "a q axis | out overwrite_input method keepdims * weights",
     .inputs = 1, .extent = EXTENT_NUMBER, .traits = FN_SORTS)
 ROW(NP_QUANTILE, NP, "quantile", "a q axis | out overwrite_input method keepdims * weights",
@@ -269,7 +272,8 @@ ROW(NP_EYE, NP, "eye", "N M k dtype | order * device like", .result = AS_SQUARE,
 ROW(NP_IDENTITY, NP, "identity", "n dtype | * like", .result = AS_SQUARE, .dtype = TO_FLOAT64,
     .layout = LAYOUT_C, .traits = FN_CREATES)
 ROW(NP_LINSPACE, NP, "linspace", "start stop num endpoint | retstep dtype axis * device",
-    .result = AS_LINE, .dtype = TO_PROMOTED, .layout = LAYOUT_C, .traits = FN_CREATES | FN_SPACED)
+    .result = AS_LINE, .dtype = TO_PROMOTED, .layout = LAYOUT_KEEPS,
+    .traits = FN_CREATES | FN_SPACED)
 ROW(NP_ARANGE, NP, "arange", "start stop step dtype | * device like", .result = AS_LINE,
     .dtype = TO_PROMOTED, .layout = LAYOUT_C, .traits = FN_CREATES | FN_SPACED)
 ROW(NP_LOGSPACE, NP, "logspace", "start stop num endpoint base dtype axis",

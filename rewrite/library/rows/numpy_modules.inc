@@ -4,7 +4,7 @@
 ROW(LINALG_NORM, LINALG, "norm", "x ord | axis keepdims", .inputs = 1, .result = AS_REDUCTION,
     .dtype = TO_NORM, .layout = LAYOUT_KEEPS)
 VARIANT(LINALG_NORM, "scipy.linalg", "norm", "a ord | axis keepdims check_finite", .inputs = 1,
-    .result = AS_REDUCTION, .dtype = TO_NORM)
+    .result = AS_REDUCTION, .dtype = TO_NORM, .kinds = K_FLOAT)
 ROW(LINALG_SOLVE, LINALG, "solve", "a b", .inputs = 2, .result = AS_SOME_AXES, .item_rank = 2,
     .traits = FN_SOLVES)
 ROW(LINALG_INV, LINALG, "inv", "a", .inputs = 1, .result = AS_FIRST, .dtype = TO_QUOTIENT,
@@ -54,10 +54,10 @@ ROW(FFT_RFFT2, FFT, "rfft2", "a s axes norm | out", .inputs = 1, .result = AS_SA
     .dtype = TO_COMPLEX, .item_rank = 2, .traits = FN_TRANSFORMS)
 ROW(FFT_IRFFT2, FFT, "irfft2", "a s axes norm | out", .inputs = 1, .result = AS_SAME_RANK,
     .dtype = TO_DOUBLE, .item_rank = 2, .traits = FN_TRANSFORMS)
-ROW(FFT_FFTN, FFT, "fftn", "a s axes norm | out", .inputs = 1, .result = AS_SAME_RANK,
-    .traits = FN_TRANSFORMS)
-ROW(FFT_IFFTN, FFT, "ifftn", "a s axes norm | out", .inputs = 1, .result = AS_SAME_RANK,
-    .traits = FN_TRANSFORMS)
+ROW(FFT_FFTN, FFT, "fftn", "a s axes norm | out", .inputs = 1, .effects = SHARES,
+    .result = AS_SAME_RANK, .traits = FN_TRANSFORMS)
+ROW(FFT_IFFTN, FFT, "ifftn", "a s axes norm | out", .inputs = 1, .effects = SHARES,
+    .result = AS_SAME_RANK, .traits = FN_TRANSFORMS)
 ROW(FFT_RFFTN, FFT, "rfftn", "a s axes norm | out", .inputs = 1, .result = AS_SAME_RANK,
     .traits = FN_TRANSFORMS)
 ROW(FFT_IRFFTN, FFT, "irfftn", "a s axes norm | out", .inputs = 1, .result = AS_SAME_RANK,
