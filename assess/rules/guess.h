@@ -5,6 +5,7 @@
 #define NUMLIFT_ASSESS_GUESS_H
 
 #include "rewrite/analysis/calls.h"
+#include "rewrite/analysis/magnitude.h"
 #include "rewrite/analysis/observation.h"
 #include "rewrite/library/dtype.h"
 
@@ -27,7 +28,6 @@ typedef enum {
     HOME_CUPYNUMERIC,
 } Home;
 
-enum { A_HANDFUL = 4 };
 /* The longest vector that is a list of coefficients, when its length is written out. */
 enum { SHORT_LENGTH = 9 };
 

@@ -283,7 +283,7 @@ static Guess stored(const Node *attribute)
 {
     const Node *class =
         text_equal(attribute->kids[0]->name, "self") ? class_around(attribute) : NULL;
-    NodeList same = attributes_named(attribute);
+    NodeList same = attributes_named(attribute->scope->module, attribute->name);
     Guess own = guess_form(FORM_NOTHING), any = own;
     bool has_own = false, has_any = false;
 
@@ -314,7 +314,7 @@ static Guess stored(const Node *attribute)
 /* It stands for all the reads of its class, so that the stores are gone through once. */
 static const Node *first_read_like(const Node *attribute)
 {
-    NodeList same = attributes_named(attribute);
+    NodeList same = attributes_named(attribute->scope->module, attribute->name);
     const Node *class = class_around(attribute);
 
     vec_each(other, same)

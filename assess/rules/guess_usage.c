@@ -103,25 +103,6 @@ Guess guess_promised(const Node *function)
     return arrow ? of_type(function, arrow + 2, 0) : guess_form(FORM_UNKNOWN);
 }
 
-NodeList attributes_named(const Node *attribute)
-{
-    Module *module = attribute->scope->module;
-    Guesses *self = guesses_of(module);
-
-    for (size_t id = 0; !self->has_mentions && id < module->tree->nodes.count; id++) {
-        Node *node = module->tree->nodes.items[id];
-        if (node->kind != N_ATTRIBUTE)
-            continue;
-        NodeList *known = map_find(&self->attributes, name_key(node->name));
-        if (!known)
-            map_set(module->arena, &self->attributes, name_key(node->name),
-                    known = arena_one(module->arena, NodeList));
-        vec_push(module->arena, known, node);
-    }
-    self->has_mentions = true;
-    return *(NodeList *)map_find(&self->attributes, name_key(attribute->name));
-}
-
 static void add_uses(Uses *self, const Node *reference);
 static void note_use(Uses *self, const Node *use);
 
@@ -308,7 +289,7 @@ static bool reaches(const Node *binding, const Node *use)
 static void add_uses(Uses *self, const Node *reference)
 {
     if (reference->kind == N_ATTRIBUTE) {
-        NodeList same = attributes_named(reference);
+        NodeList same = attributes_named(reference->scope->module, reference->name);
         vec_each(use, same)
             if (node_equal(tree_of(reference), (*use)->kids[0], reference->kids[0]))
                 note_use(self, *use);

@@ -16,11 +16,9 @@ typedef struct Guesses {
     unsigned round, depth;
     bool met_cycle, changed;
     bool has_numpy;
-    bool is_ported;    /* imports CuPy or cuPyNumeric */
-    bool has_tensors;  /* imports a library whose objects are used just as arrays are */
-    bool has_frames;   /* imports one whose objects NumPy's functions give back */
-    bool has_mentions; /* `attributes` is filled */
-    Map attributes;    /* name to NodeList * */
+    bool is_ported;   /* imports CuPy or cuPyNumeric */
+    bool has_tensors; /* imports a library whose objects are used just as arrays are */
+    bool has_frames;  /* imports one whose objects NumPy's functions give back */
     const Observations *observations;
     WatchList *wanted;
     Map watches;           /* key to its place in `wanted`, plus one */
@@ -85,8 +83,6 @@ Guess guess_annotated(const Node *target);
 Guess guess_with_uses(Guess known, const Node *reference);
 /* Takes back a guess of an array where a test of the name's type has ruled that out. */
 Guess guess_with_tests(Guess known, const Node *name);
-/* Every attribute in the file with the same name. */
-NodeList attributes_named(const Node *attribute);
 /* Names such as `ndim`, `nghost` and `shape` only ever make a rule quieter. */
 bool is_named_few(const char *name);
 bool is_named_short(const char *name);

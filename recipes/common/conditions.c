@@ -131,15 +131,12 @@ void require_fits(Rewrite *self, const Node *anchor, Operand target, Operand res
                  "`%s` is writable, with the result's shape and dtype", brief_text(target.node));
 }
 
-static Truth test_scalar(const OperandValues *self)
+static Truth test_premise(const OperandValues *self)
 {
-    return value_is(self->values[0], K_SCALAR);
-}
+    const Premise *premise = self->data;
 
-static Truth test_array_of_numbers(const OperandValues *self)
-{
-    return truth_and(value_is(self->values[0], K_ARRAY | K_NUMPY_SCALAR),
-                     value_has_dtype(self->values[0], DT_NUMERIC));
+    return truth_and(value_is(self->values[0], premise->kinds),
+                     premise->kinds & K_ARRAY ? value_has_dtype(self->values[0], ~DT_OTHER) : YES);
 }
 
 static void require_premises(Rewrite *self, const Symbol *symbol)
@@ -149,10 +146,12 @@ static void require_premises(Rewrite *self, const Symbol *symbol)
     vec_each(premise, premises)
         require_fact(self,
                      (Predicate){node_statement((Node *)premise->node),
-                                 OPERANDS(IN_PLACE(premise->node)),
-                                 .test = premise->scalar ? test_scalar : test_array_of_numbers},
+                                 OPERANDS(IN_PLACE(premise->node)), .test = test_premise,
+                                 .data = premise},
                      "`%s` is %s", brief_text(premise->node),
-                     premise->scalar ? "a number" : "a plain array");
+                     premise->kinds == K_SCALAR    ? "a number"
+                     : premise->kinds == K_NUMERIC ? "a number or a plain array"
+                                                   : "a plain array");
 }
 
 static bool is_opaque(const Node *node)

@@ -68,6 +68,11 @@ bool source_list_any(const SourceList *project, bool (*ask)(Bytes text))
     return reply.holds;
 }
 
+Bytes digest_text(const Digest *self)
+{
+    return self->text;
+}
+
 unsigned digest_traits(Digest *self)
 {
     if (!self->traits)

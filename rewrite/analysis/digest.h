@@ -18,6 +18,7 @@ Digest *digest_find(const SourceList *project, const char *path);
 /* Whether `ask` holds for any of the files. It is worked out once, for all threads. */
 bool source_list_any(const SourceList *project, bool (*ask)(Bytes text));
 
+Bytes digest_text(const Digest *self);
 /* These two are as in words.h. */
 unsigned digest_traits(Digest *self);
 unsigned digest_uses(Digest *self, Word word);

@@ -26,29 +26,48 @@ void groups_isolate(Groups self, uint32_t slot)
     self.slots[slot] = (Slot){.group = slot};
 }
 
-static void relabel(Groups self, uint32_t a, uint32_t b, const Node *outside)
+static Sources outside_of(Slot slot)
 {
-    Slot merged = {a < b ? a : b, outside};
+    return (Sources){.outside = slot.outside, .origins = slot.origins};
+}
 
+static void add_outside(Sources *self, const Node *outside, Origins origins)
+{
+    if (!outside)
+        return;
+    if (self->outside)
+        origins = self->origins && origins ? self->origins | origins : 0;
+    self->outside = self->outside ? self->outside : outside;
+    self->origins = origins;
+}
+
+/* Joins the groups of two slots, the second of which need not be in the list. */
+static bool relabel(Groups self, Slot a, Slot b)
+{
+    Sources both = outside_of(a);
+
+    add_outside(&both, b.outside, b.origins);
+    if (a.group == b.group && both.outside == a.outside && both.origins == a.origins)
+        return false;
+    Slot merged = {a.group < b.group ? a.group : b.group, both.outside, both.origins};
     for (uint32_t i = merged.group; i < self.count; i++)
-        if (self.slots[i].group == a || self.slots[i].group == b)
+        if (self.slots[i].group == a.group || self.slots[i].group == b.group)
             self.slots[i] = merged;
+    return true;
 }
 
 void groups_merge(Groups self, uint32_t a, uint32_t b)
 {
-    Slot first = self.slots[a], second = self.slots[b];
-
-    if (first.group != second.group)
-        relabel(self, first.group, second.group, first.outside ? first.outside : second.outside);
+    if (!groups_together(self, a, b))
+        relabel(self, self.slots[a], self.slots[b]);
 }
 
-static bool expose(Groups self, uint32_t slot, const Node *cause)
+static bool expose(Groups self, uint32_t slot, const Node *cause, Origins origins)
 {
-    if (!cause || self.slots[slot].outside)
-        return false;
-    relabel(self, self.slots[slot].group, self.slots[slot].group, cause);
-    return true;
+    Slot own = self.slots[slot];
+
+    return cause && !(own.outside && !own.origins) &&
+           relabel(self, own, (Slot){own.group, cause, origins});
 }
 
 bool groups_together(Groups self, uint32_t a, uint32_t b)
@@ -63,7 +82,7 @@ bool groups_join(Groups self, Groups other)
     for (uint32_t i = 0; i < self.count; i++) {
         changed |= !groups_together(self, i, other.slots[i].group);
         groups_merge(self, i, other.slots[i].group);
-        changed |= expose(self, i, other.slots[i].outside);
+        changed |= expose(self, i, other.slots[i].outside, other.slots[i].origins);
     }
     return changed;
 }
@@ -81,7 +100,7 @@ Sources sources_union(Groups groups, Sources a, Sources b)
         else
             groups_merge(groups, a.slots[0], b.slots[i]);
     }
-    a.outside = a.outside ? a.outside : b.outside;
+    add_outside(&a, b.outside, b.origins);
     return a;
 }
 
@@ -89,28 +108,41 @@ void groups_add(Groups self, uint32_t slot, Sources sources)
 {
     for (uint32_t i = 0; i < sources.count; i++)
         groups_merge(self, slot, sources.slots[i]);
-    expose(self, slot, sources.outside);
+    expose(self, slot, sources.outside, sources.origins);
 }
 
 void groups_expose(Groups self, Sources sources, const Node *cause)
 {
     for (uint32_t i = 0; i < sources.count; i++)
-        expose(self, sources.slots[i], cause);
+        expose(self, sources.slots[i], cause, 0);
+}
+
+Sources groups_outside(Groups self, Sources sources)
+{
+    for (uint32_t i = 0; i < sources.count; i++) {
+        Slot slot = self.slots[sources.slots[i]];
+        add_outside(&sources, slot.outside, slot.origins);
+    }
+    sources.count = 0;
+    return sources;
 }
 
 bool groups_reach_outside(Groups self, Sources sources)
 {
-    for (uint32_t i = 0; i < sources.count; i++)
-        if (self.slots[sources.slots[i]].outside)
-            return true;
-    return sources.outside != NULL;
+    return groups_outside(self, sources).outside;
 }
 
-bool groups_may_share(Groups self, Sources a, Sources b)
+bool groups_meet(Groups self, Sources a, Sources b)
 {
     for (uint32_t i = 0; i < a.count; i++)
         for (uint32_t j = 0; j < b.count; j++)
             if (groups_together(self, a.slots[i], b.slots[j]))
                 return true;
-    return groups_reach_outside(self, a) && groups_reach_outside(self, b);
+    return false;
+}
+
+bool groups_may_share(Groups self, Sources a, Sources b)
+{
+    return groups_meet(self, a, b) ||
+           (groups_reach_outside(self, a) && groups_reach_outside(self, b));
 }

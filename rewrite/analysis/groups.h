@@ -5,9 +5,14 @@
 
 #include "rewrite/syntax/tree.h"
 
+/* A bit for each of the frame's origins (origins.c) that outside memory may have come by. With
+ * none, it may be anything. */
+typedef uint64_t Origins;
+
 typedef struct {
     uint32_t group;      /* the lowest slot in it */
     const Node *outside; /* what put the group outside, or NULL */
+    Origins origins;
 } Slot;
 
 typedef struct {
@@ -21,6 +26,7 @@ enum { MAX_SOURCES = 12 };
 typedef struct {
     uint32_t slots[MAX_SOURCES], count;
     const Node *outside;
+    Origins origins;
 } Sources;
 
 /* Every slot by itself. */
@@ -37,7 +43,12 @@ Sources sources_union(Groups groups, Sources a, Sources b);
 /* Puts `slot` in one group with all the sources. */
 void groups_add(Groups self, uint32_t slot, Sources sources);
 void groups_expose(Groups self, Sources sources, const Node *cause);
+/* Whether they have a group in common. */
+bool groups_meet(Groups self, Sources a, Sources b);
+/* That, or both reach outside, by whatever origins. */
 bool groups_may_share(Groups self, Sources a, Sources b);
+/* What they and their groups have from outside, without slots. */
+Sources groups_outside(Groups self, Sources sources);
 bool groups_reach_outside(Groups self, Sources sources);
 
 #endif

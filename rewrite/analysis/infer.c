@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MAX_RANK = 64 };
+enum { MAX_RANK = 64, MAX_PARTS = 12 };
 
 static Value python_number(Dtypes dtypes)
 {
@@ -47,32 +47,16 @@ static Value python_arithmetic(Operator op, Value left, Value right)
     return python_number(dtypes);
 }
 
-static Dim integer_arithmetic(Operator op, Dim left, Dim right)
-{
-    int64_t product;
-
-    if (op == OP_ADD)
-        return dim_add(left, right);
-    if (op == OP_SUBTRACT)
-        return dim_subtract(left, right);
-    if (dim_is_constant(left) && dim_is_constant(right)) {
-        if (op == OP_MULTIPLY && !__builtin_mul_overflow(left.offset, right.offset, &product))
-            return dim_constant(product);
-        if (op == OP_FLOOR_DIVIDE && left.offset >= 0 && right.offset > 0)
-            return dim_constant(left.offset / right.offset);
-    }
-    return dim_combine(op, left, right);
-}
-
 static Value array_arithmetic(Arena *arena, Operator op, Value left, Value right)
 {
     Value result = value_computed(result_dtypes(op, left.dtypes, right.dtypes),
                                   shape_broadcast(arena, left.shape, right.shape));
     /* The result is laid out as its operands are. */
+    bool is_line = result.shape.ranked && result.shape.rank <= 1;
     Truth in_order = truth_and(surely(left, K_SCALAR) ? YES : left.row_order,
                                surely(right, K_SCALAR) ? YES : right.row_order);
 
-    result.row_order = result.contiguous = in_order == YES ? YES : MAYBE;
+    result.row_order = result.contiguous = in_order == YES || is_line ? YES : MAYBE;
     return result;
 }
 
@@ -80,14 +64,35 @@ static Value mixed_arithmetic(Value left, Value right)
 {
     unsigned both = left.kinds | right.kinds;
 
-    if (left.kinds == K_INERT || right.kinds == K_INERT)
-        return value_of_kind(K_INERT | (both & (K_ARRAY | K_UNKNOWN) ? K_UNKNOWN : 0));
-    if (left.kinds == K_OTHER || right.kinds == K_OTHER)
+    if ((left.kinds == K_INERT || right.kinds == K_INERT) &&
+        !(both & (K_ARRAY | K_NUMPY_SCALAR | K_OTHER | K_UNKNOWN)))
+        return value_of_kind(K_INERT);
+    /* What a class of the user's makes of an operator is up to it. */
+    if ((left.kinds == K_OTHER && !left.class) || (right.kinds == K_OTHER && !right.class))
         return value_of_kind(both & K_UNKNOWN ? K_UNKNOWN : K_OTHER);
     if (!(both & ~(K_HOLDER | K_INT)))
-        return value_of_kind(both & K_HOLDER);
+        return value_of_kind(both & (K_HOLDER | (left.kinds & right.kinds & K_INT)));
     return value_of_kind(K_UNKNOWN |
                          (left.kinds == K_ARRAY || right.kinds == K_ARRAY ? 0 : both & K_HOLDER));
+}
+
+/* `(n,) * 3` and `(2,) + shape`. */
+static bool joins_lengths(Arena *arena, Operator op, Shape left, Value right, Value *out)
+{
+    bool repeats = op == OP_MULTIPLY && right.kinds == K_INT && dim_is_constant(right.number) &&
+                   right.number.offset >= 0 && right.number.offset <= MAX_RANK;
+    int rank = repeats ? left.rank * (int)right.number.offset : left.rank + right.items.rank;
+    Dim dims[MAX_RANK];
+
+    if (!(repeats || (op == OP_ADD && right.kinds == K_TUPLE && right.items.ranked)) ||
+        rank > MAX_RANK)
+        return false;
+    for (int i = 0; i < rank; i++)
+        dims[i] =
+            repeats || i < left.rank ? left.dims[i % left.rank] : right.items.dims[i - left.rank];
+    *out = value_of_kind(K_TUPLE);
+    out->items = shape_make(arena, rank, dims);
+    return true;
 }
 
 Value infer_arithmetic(Arena *arena, Operator op, Value left, Value right)
@@ -95,6 +100,9 @@ Value infer_arithmetic(Arena *arena, Operator op, Value left, Value right)
     Value result = {0};
 
     if (!left.kinds || !right.kinds)
+        return result;
+    if (left.kinds == K_TUPLE && left.items.ranked &&
+        joins_lengths(arena, op, left.items, right, &result))
         return result;
     if (!surely(left, K_NUMERIC) || !surely(right, K_NUMERIC))
         return mixed_arithmetic(left, right);
@@ -105,7 +113,9 @@ Value infer_arithmetic(Arena *arena, Operator op, Value left, Value right)
     if ((left.kinds | right.kinds) & ~K_NUMBER)
         result = value_join(arena, result, array_arithmetic(arena, op, left, right));
     if (value_is_integer(left) == YES && value_is_integer(right) == YES)
-        result.number = integer_arithmetic(op, left.number, right.number);
+        result.number = dim_arithmetic(op, left.number, right.number);
+    else
+        result.number.size = magnitude_fold(op, left.number.size, right.number.size);
     return result;
 }
 
@@ -123,8 +133,14 @@ Value infer_product(Arena *arena, Value left, Value right)
             dims[rank++] = right.shape.dims[1];
         shape = shape_make(arena, rank, dims);
     }
-    return value_computed(dtype_promote(dtype_strong(left.dtypes), dtype_strong(right.dtypes)),
-                          shape);
+    Dtypes dtypes = dtype_promote(dtype_strong(left.dtypes), dtype_strong(right.dtypes));
+    if ((dtypes & DT_OTHER) && !shape.has_axes)
+        return value_unknown();
+    Value result = value_computed(dtypes, shape);
+    /* A stack of products is laid out as its operands are. */
+    if (!shape.ranked)
+        result.row_order = result.contiguous = MAYBE;
+    return result;
 }
 
 static Value view_of(Value base, Shape shape)
@@ -141,6 +157,16 @@ static Value view_of(Value base, Shape shape)
     return view;
 }
 
+/* A view that leaves out only leading axes, or parts of the first that it keeps. */
+static Value item_of(Value base, Shape shape)
+{
+    Value item = view_of(base, shape);
+
+    if (base.contiguous == YES && item.kinds != K_UNKNOWN)
+        item.contiguous = YES;
+    return item;
+}
+
 Value infer_element(Arena *arena, Value whole)
 {
     if (!whole.kinds)
@@ -148,22 +174,24 @@ Value infer_element(Arena *arena, Value whole)
     if (whole.kinds == K_RANGE)
         return value_of_kind(K_INT);
     if (whole.kinds == K_ARRAY)
-        return view_of(whole, shape_without_axis(arena, whole.shape, 0));
-    return value_unknown();
+        return item_of(whole, shape_without_axis(arena, whole.shape, 0));
+    return value_any_part(arena, whole);
 }
 
 static Dim slice_length(const Inference *self, Dim length, const Node *slice)
 {
-    Dim bounds[2];
+    Dim parts[3], result = {0};
 
-    for (size_t i = 0; i < 2; i++) {
-        Value bound = slice->kids[i] ? infer(self, slice->kids[i]) : value_unknown();
-        bounds[i] = value_is_integer(bound) == YES ? bound.number : (Dim){0};
+    for (size_t i = 0; i < 3; i++) {
+        Value part = slice->kids[i] ? infer(self, slice->kids[i]) : value_unknown();
+        parts[i] = value_is_integer(part) == YES ? part.number : (Dim){0};
     }
-    if (slice->kids[2])
-        return (Dim){0};
-    return dim_slice(length, slice->kids[0] ? &bounds[0] : NULL,
-                     slice->kids[1] ? &bounds[1] : NULL);
+    if (!slice->kids[2])
+        result =
+            dim_slice(length, slice->kids[0] ? &parts[0] : NULL, slice->kids[1] ? &parts[1] : NULL);
+    result.size = magnitude_slice(length.size, parts[0].size, parts[1].size, parts[2].size);
+    result.size.is_few |= infer(self, slice).number.size.is_few;
+    return result;
 }
 
 static bool is_new_axis(const Node *index)
@@ -189,7 +217,7 @@ static Shape basic_index_shape(const Inference *self, Shape base, const Node *su
         return (Shape){.has_axes = keeps_axis};
     each_child(index, subscript, 1) {
         if (is_new_axis(index))
-            dims[rank++] = dim_constant(1);
+            dims[rank++] = dim_one();
         else if (index->kind == N_SLICE)
             dims[rank++] = slice_length(self, base.dims[axis++], index);
         else if (index->kind != N_ELLIPSIS)
@@ -199,6 +227,24 @@ static Shape basic_index_shape(const Inference *self, Shape base, const Node *su
     }
     while (axis < base.rank)
         dims[rank++] = base.dims[axis++];
+    return shape_make(self->arena, rank, dims);
+}
+
+/* By one array: a mask, or positions along the first axis. */
+static Shape gathered_shape(const Inference *self, Shape base, const Node *subscript, bool has_axes)
+{
+    Value index = infer(self, subscript->kids[1]);
+    bool is_mask = index.dtypes == DT_BOOL;
+    int used = is_mask ? index.shape.rank : 1, rank = 0;
+    Dim dims[2 * MAX_RANK] = {{0}};
+
+    if (subscript->count != 2 || index.kinds != K_ARRAY || !index.shape.rank || used > base.rank ||
+        (!is_mask && (index.dtypes & ~DT_INTEGER)) || base.rank + index.shape.rank > MAX_RANK)
+        return (Shape){.has_axes = has_axes};
+    for (; rank < (is_mask ? 1 : index.shape.rank); rank++)
+        dims[rank] = is_mask ? (Dim){.size = shape_size(index.shape).size} : index.shape.dims[rank];
+    while (used < base.rank)
+        dims[rank++] = base.dims[used++];
     return shape_make(self->arena, rank, dims);
 }
 
@@ -221,7 +267,9 @@ static Value array_subscript(const Inference *self, Value base, const Node *subs
     if (!basic && (base.dtypes & DT_OTHER) && !has_axes)
         return value_unknown();
     Value view = view_of(base, basic ? basic_index_shape(self, base.shape, subscript)
-                                     : (Shape){.has_axes = has_axes});
+                                     : gathered_shape(self, base.shape, subscript, has_axes));
+    if (basic && !stepped && !ellipsis && subscript->count == 2)
+        view = item_of(base, view.shape);
     if (!basic || stepped)
         view.row_order = MAYBE;
     if (!basic) {
@@ -253,9 +301,15 @@ static Value subscript_value(const Inference *self, const Node *node)
         if (place >= 0 && place < base.items.rank)
             return value_integer(dim_as_number(base.items.dims[place]));
     }
-    if (node_is(node->kids[0], N_ATTRIBUTE) && text_equal(node->kids[0]->name, "shape"))
-        return value_of_kind(K_INT);
-    return value_unknown();
+    Value index = infer(self, node->kids[1]);
+    if (!index.kinds)
+        return index;
+    if (!surely(base, K_TUPLE | K_LIST) || value_is_integer(index) != YES)
+        return value_unknown();
+    place = index.number.offset + (index.number.offset < 0 ? base.part_count : 0);
+    return dim_is_constant(index.number) && place >= 0 && place < base.part_count
+               ? base.parts[place]
+               : value_any_part(self->arena, base);
 }
 
 static Value transposed(Arena *arena, Value array)
@@ -267,7 +321,11 @@ static Value transposed(Arena *arena, Value array)
         return array;
     for (int i = 0; i < rank && rank <= MAX_RANK; i++)
         dims[i] = array.shape.dims[rank - 1 - i];
-    array.row_order = array.contiguous = array.shape.ranked && array.row_order == YES ? NO : MAYBE;
+    /* The order of an axis of one says nothing. */
+    int long_axes = 0;
+    for (int i = 0; i < rank; i++)
+        long_axes += !dim_is_constant(array.shape.dims[i]) || array.shape.dims[i].offset > 1;
+    array.row_order = array.contiguous = long_axes > 1 && array.row_order == YES ? NO : MAYBE;
     array.shape = array.shape.ranked && rank <= MAX_RANK
                       ? shape_make(arena, rank, dims)
                       : (Shape){.has_axes = array.shape.has_axes};
@@ -280,16 +338,29 @@ static Value attribute_value(const Inference *self, const Node *node)
 
     if (!base.kinds)
         return base;
+    if (base.class)
+        return infer_field(self, base, node);
     if (base.kinds != K_ARRAY)
         return result;
     if (text_equal(node->name, "T"))
         return transposed(self->arena, base);
-    if (text_equal(node->name, "size") && shape_has_rank(base.shape, 1))
-        return value_integer(dim_as_number(base.shape.dims[0]));
-    if (text_among(node->name, "size ndim"))
+    if (text_equal(node->name, "size"))
+        return value_integer(shape_size(base.shape));
+    if (text_equal(node->name, "ndim") && base.shape.ranked)
+        return value_integer(dim_constant(base.shape.rank));
+    if (member_traits(node->name) & MEMBER_COUNTS)
         return value_of_kind(K_INT);
+    if ((member_traits(node->name) & MEMBER_PART) && !(base.dtypes & DT_OTHER)) {
+        result = view_of(base, base.shape);
+        result.kinds = K_ARRAY;
+        result.dtypes = dtype_real(base.dtypes);
+        /* A real array's imaginary part is new, and read-only. */
+        result.writable = result.row_order = MAYBE;
+        result.memory = 0;
+    }
     if (text_equal(node->name, "shape")) {
-        result = value_of_kind(K_TUPLE);
+        Value length = value_of_kind(K_INT);
+        result = value_holding(self->arena, K_TUPLE, &length, 0);
         result.items = base.shape;
     }
     return result;
@@ -298,10 +369,11 @@ static Value attribute_value(const Inference *self, const Node *node)
 /* A display of numbers, or of such displays, is also described as the array that it would make. */
 static Value display_value(const Inference *self, const Node *node)
 {
-    Value result = value_of_kind(node->kind == N_TUPLE ? K_TUPLE : K_LIST), item = {0};
+    unsigned kind = node->kind == N_TUPLE ? K_TUPLE : K_LIST;
+    Value item = {0}, parts[MAX_PARTS];
     Dim dims[MAX_RANK + 1];
     Dtypes dtypes = DT_BOOL;
-    bool integers = node->count <= MAX_RANK;
+    bool integers = node->count <= MAX_RANK, is_counted = node->count <= MAX_PARTS;
 
     for (uint32_t i = 0; i < node->count; i++) {
         Value value = infer(self, node->kids[i]);
@@ -312,11 +384,18 @@ static Value display_value(const Inference *self, const Node *node)
             dims[i] = value.number;
         dtypes = dtype_promote(dtypes, dtype_strong(value.dtypes));
         item = value_join(self->arena, item, value);
+        is_counted &= node->kids[i]->kind != N_STARRED;
+        if (is_counted)
+            parts[i] = value;
     }
+    Value result = node->count ? value_holding(self->arena, kind, is_counted ? parts : &item,
+                                               is_counted ? node->count : 0)
+                               : value_of_kind(kind);
     if (integers)
         result.items = shape_make(self->arena, (int)node->count, dims);
     result.shape.has_axes = true;
-    if (!surely(item, K_NUMERIC | K_LIST | K_TUPLE))
+    /* A list within a tuple may be changed while the tuple stays. */
+    if (!surely(item, K_NUMERIC | kind | K_TUPLE))
         return result;
     result.dtypes = dtypes;
     if (item.shape.ranked && item.shape.rank < MAX_RANK) {
@@ -331,9 +410,11 @@ static Value display_value(const Inference *self, const Node *node)
 static Value unary_value(const Inference *self, const Node *node)
 {
     Value operand = infer(self, node->kids[0]);
+    Dim zero = dim_constant(0);
 
+    zero.size.is_few = true;
     if (node->op == OP_SUBTRACT && surely(operand, K_NUMBER))
-        return infer_arithmetic(self->arena, OP_SUBTRACT, value_integer(dim_constant(0)), operand);
+        return infer_arithmetic(self->arena, OP_SUBTRACT, value_integer(zero), operand);
     Value result = infer_arithmetic(self->arena, OP_ADD, operand, operand);
     result.number = (Dim){0};
     return result;
@@ -353,11 +434,21 @@ static Value comparison_value(const Inference *self, const Node *node)
 
 static Value call_value(const Inference *self, const Node *node)
 {
-    const Callee *callee = callee_of(node);
+    const Node *called = node->kids[0], *class = class_of(node);
 
-    if (callee->function)
-        return infer_result_of(callee->function);
-    return callee->api ? infer_api_call(self, node) : value_unknown();
+    if (class)
+        return infer_instance(class, NULL);
+    if (called->kind == N_ATTRIBUTE && map_get(&node->scope->module->functions, called->name)) {
+        Value receiver = infer(self, called->kids[0]);
+        if (!receiver.kinds)
+            return receiver;
+        class = receiver.class;
+    }
+    Invocation invocation = invocation_of(node, class);
+    if (invocation.function)
+        return infer_invocation(self, node, invocation);
+    return callee_of(node)->api ? infer_api_call(self, node, callee_of(node)->api)
+                                : value_unknown();
 }
 
 Dtypes infer_dtype(const Inference *self, const Node *node)
@@ -375,24 +466,44 @@ Dtypes infer_dtype(const Inference *self, const Node *node)
     return dtype_named(name) ? dtype_named(name) : DT_ANY;
 }
 
+static Value real_number(Magnitude size)
+{
+    Value value = value_of_kind(K_FLOAT);
+
+    value.number.size = size;
+    return value;
+}
+
+static Value integer_literal(const Node *node)
+{
+    int64_t number;
+
+    if (!node_integer(tree_of(node), node, &number))
+        return value_of_kind(K_INT);
+    Value value = value_integer(dim_constant(number));
+    value.number.size.is_few = number <= A_HANDFUL;
+    return value;
+}
+
 static Value constant_value(const Node *node)
 {
-    bool real = text_among(qualified_name(node), "numpy.pi numpy.e numpy.inf numpy.nan math.pi "
-                                                 "math.e math.inf math.nan math.tau");
+    const double *real = constant_named(qualified_name(node));
+    Symbol *symbol = real ? NULL : imported_symbol(node);
 
-    return real ? value_of_kind(K_FLOAT) : value_unknown();
+    if (symbol) {
+        Value value = value_rename(arena_of(node), infer_outer(symbol, true), 0);
+        return value_when_read(symbol->scope->module, value_when_stored(value));
+    }
+    return real ? real_number(magnitude_of(*real)) : value_unknown();
 }
 
 Value infer_expression(const Inference *self, const Node *node)
 {
-    int64_t number;
-
     switch (node->kind) {
     case N_INT:
-        return value_integer(node_integer(tree_of(node), node, &number) ? dim_constant(number)
-                                                                        : (Dim){0});
+        return integer_literal(node);
     case N_FLOAT:
-        return value_of_kind(K_FLOAT);
+        return real_number(magnitude_of_literal(text_of(node)));
     case N_IMAGINARY:
         return value_of_kind(K_COMPLEX);
     case N_TRUE:

@@ -1,9 +1,30 @@
 /* Between the parts of inference: variables (value_analysis.c), expressions (infer.c), library
- * calls (infer_call.c). */
+ * calls (infer_call.c), the project's functions (infer_function.c) and fields (infer_field.c). */
 #ifndef NUMLIFT_ANALYSIS_INFER_H
 #define NUMLIFT_ANALYSIS_INFER_H
 
 #include "rewrite/analysis/value_analysis.h"
+
+struct ValueAnalysis {
+    Scope *frame;
+    struct Entry **entries; /* by node: a binding's value, or an expression's in the given epoch */
+    unsigned epoch;         /* advances whenever a binding's value changes */
+    bool general, solved;
+    uint32_t settled; /* the steps before this one have their last values */
+    Atom salt;        /* keeps its atoms apart from those of other calls */
+    const Value *arguments;
+    NodeList own_calls; /* of a recursive function, all of which give `own_result` */
+    Value own_result;
+    const struct Refinement *assumed;
+    Value *unions; /* by variable, for those with very many bindings: all their values so far */
+};
+
+/* A general one, with nothing worked out. */
+ValueAnalysis *analysis_new(Scope *frame);
+/* Afresh. */
+void analysis_solve(ValueAnalysis *self);
+/* Before any other analysis of the module. */
+void solve_fields(Module *module);
 
 typedef struct {
     Arena *arena;
@@ -13,10 +34,19 @@ typedef struct {
 
 Value infer(const Inference *self, const Node *node);
 Value infer_expression(const Inference *self, const Node *node);
-Value infer_api_call(const Inference *self, const Node *node);
+Value infer_api_call(const Inference *self, const Node *node, const Api *api);
 /* One of the arrays that a call of meshgrid gives. */
 Value infer_grid(const Inference *self, const Node *call, size_t place);
-Value infer_result_of(const Node *function);
+Value infer_invocation(const Inference *self, const Node *call, Invocation invocation);
+/* What a statement or clause stores in a name, an attribute or a tuple of them. */
+Value infer_target(const Inference *self, const Node *target);
+/* Of a variable that another frame binds, at any time. */
+Value infer_outer(Symbol *symbol, bool may_solve);
+/* A new one, or the `self` of a method. */
+Value infer_instance(const Node *class, const Node *method);
+Value infer_field(const Inference *self, Value object, const Node *attribute);
+/* What stays true of a value between where it is stored and where it is read. */
+Value value_when_read(const Module *module, Value value);
 
 Value infer_arithmetic(Arena *arena, Operator op, Value left, Value right);
 Value infer_product(Arena *arena, Value left, Value right);

@@ -1,14 +1,16 @@
 /* The result of a library call, by the rules that its row in the API table names. */
+#include "rewrite/analysis/infer_call.h"
+#include "rewrite/analysis/bounds.h"
 #include "rewrite/analysis/calls.h"
-#include "rewrite/analysis/infer.h"
 
-enum { MAX_INPUTS = 3 };
+enum { MAX_INPUTS = 3, MAX_RANK = 16 };
 
 typedef struct {
     const Inference *inference;
     Arena *arena;
     const Node *node;
     const Callee *callee;
+    const Api *api;
     Value inputs[MAX_INPUTS];
     int count;
     bool plain; /* NumPy itself handles every input, so the result is a plain array or scalar */
@@ -16,7 +18,7 @@ typedef struct {
 
 static bool is(const Call *self, FunctionId id)
 {
-    return self->callee->api->id == id;
+    return self->api->id == id;
 }
 
 /* NULL also for None. */
@@ -46,7 +48,7 @@ static Dtypes chosen_dtype(const Call *self, Dtypes otherwise)
 /* Python's numbers stay weak only where they go straight to a ufunc. */
 static Dtypes input_dtypes(const Call *self, int place)
 {
-    bool is_weak = self->callee->api->result == AS_ELEMENTS && (place || !is(self, NP_CLIP));
+    bool is_weak = self->api->result == AS_ELEMENTS && (place || !is(self, NP_CLIP));
 
     return is_weak ? self->inputs[place].dtypes : dtype_strong(self->inputs[place].dtypes);
 }
@@ -57,7 +59,7 @@ static Dtypes rule_dtypes(const Call *self, int first)
 
     for (int i = first + 1; i < self->count; i++)
         all = dtype_promote(all, input_dtypes(self, i));
-    return dtype_by_rule(self->callee->api->dtype, all);
+    return dtype_by_rule(self->api->dtype, all);
 }
 
 static Value laid_out_like_inputs(const Call *self, Value result)
@@ -67,15 +69,17 @@ static Value laid_out_like_inputs(const Call *self, Value result)
             result.row_order = result.contiguous = MAYBE;
     if (argument(self, "order"))
         result.row_order = result.contiguous = MAYBE;
+    if (shape_has_rank(result.shape, 1) && !(self->callee->effects & SHARES))
+        result.row_order = result.contiguous = YES;
     return result;
 }
 
 /* What the row's layout rule and effects leave of a new array's. */
 static Value laid_out(const Call *self, Value result)
 {
-    const Api *api = self->callee->api;
+    const Api *api = self->api;
 
-    if (api->layout == LAYOUT_KEEPS)
+    if (api->layout == LAYOUT_KEEPS || (api->id == LINALG_SOLVE && result.shape.rank == 1))
         result = laid_out_like_inputs(self, result);
     else if (api->layout != LAYOUT_C || argument(self, "order"))
         result.row_order = result.contiguous = MAYBE;
@@ -92,7 +96,7 @@ static Value elementwise(const Call *self)
 
     if (is(self, NP_WHERE) && self->count == 1)
         return value_of_kind(K_TUPLE);
-    if (self->count != self->callee->api->inputs)
+    if (self->count != self->api->inputs)
         return value_unknown();
     if (is(self, PY_ABS) && !surely(self->inputs[0], K_ARRAY | K_NUMPY_SCALAR))
         return surely(self->inputs[0], K_NUMBER) ? value_of_kind(K_INT | K_FLOAT) : value_unknown();
@@ -100,24 +104,42 @@ static Value elementwise(const Call *self)
         shape = shape_broadcast(self->arena, shape, self->inputs[i].shape);
     Value result = value_computed(chosen_dtype(self, rule_dtypes(self, is(self, NP_WHERE))), shape);
     result.kinds = is(self, NP_WHERE) ? K_ARRAY : result.kinds;
+    result.number.size = magnitude_apply(self->api, self->inputs[0].number.size);
+    /* A function of objects gives whatever they make of it. */
+    if ((result.kinds & K_NUMPY_SCALAR) && (result.dtypes & DT_OTHER) &&
+        (self->inputs[0].dtypes & DT_OTHER))
+        return value_unknown();
     return laid_out_like_inputs(self, result);
+}
+
+static Shape reduced_shape(const Call *self, const Node *axis)
+{
+    const Node *keeps = argument(self, "keepdims");
+    Shape whole = self->inputs[0].shape;
+    int64_t number = 0;
+
+    if (axis && !node_integer(tree_of(axis), axis, &number))
+        return (Shape){0};
+    if (!keeps)
+        return axis ? shape_without_axis(self->arena, whole, number) : (Shape){.ranked = true};
+    if (keeps->kind != N_TRUE || !whole.rank || whole.rank > MAX_RANK)
+        return (Shape){0};
+    Dim dims[MAX_RANK];
+    for (int i = 0; i < whole.rank; i++)
+        dims[i] = !axis || i == number || i - whole.rank == number ? dim_one() : whole.dims[i];
+    return shape_make(self->arena, whole.rank, dims);
 }
 
 static Value reduction(const Call *self)
 {
     const Node *axis = argument(self, "axis");
-    Shape shape = {.ranked = !axis};
-    int64_t number;
+    Shape shape = reduced_shape(self, axis);
 
-    if (axis && node_integer(tree_of(axis), axis, &number))
-        shape = shape_without_axis(self->arena, self->inputs[0].shape, number);
-    if (argument(self, "keepdims"))
-        shape = (Shape){0};
     if (self->inputs[0].dtypes & DT_OTHER)
         return value_unknown();
     Value result = value_computed(chosen_dtype(self, rule_dtypes(self, 0)), shape);
-    if (self->callee->api->kinds && !shape.has_axes)
-        result = value_join(self->arena, result, value_of_kind(self->callee->api->kinds));
+    if (self->api->kinds && !shape.has_axes)
+        result = value_join(self->arena, result, value_of_kind(self->api->kinds));
     return laid_out(self, result);
 }
 
@@ -139,11 +161,9 @@ static Shape requested_shape(const Call *self, const Node *node)
         }
         return shape_make(self->arena, (int)node->count, dims);
     }
-    /* Only the shape of something else is taken to be possibly empty. */
-    if (node_is(node, N_ATTRIBUTE) && text_equal(node->name, "shape"))
-        return value.kinds == K_TUPLE ? value.items : (Shape){0};
-    return (Shape){.has_axes = value.kinds != K_TUPLE || value.items.has_axes,
-                   .atom = value.items.atom};
+    /* It may be `()`. */
+    return (Shape){.has_axes = value.kinds == K_TUPLE && value.items.has_axes,
+                   .atom = value.kinds & K_LIST ? 0 : value.items.atom};
 }
 
 static Value filled(const Call *self)
@@ -168,8 +188,9 @@ static Value conversion(const Call *self)
     Value source = self->inputs[0];
 
     if (self->callee->receiver && source.kinds != K_ARRAY)
-        return is(self, NP_COPY) && !(source.kinds & K_ARRAY) ? value_of_kind(source.kinds)
-                                                              : value_unknown();
+        return is(self, NP_COPY) && !(source.kinds & (K_ARRAY | K_OTHER))
+                   ? value_of_kind(source.kinds)
+                   : value_unknown();
     if (argument(self, "subok") || argument(self, "like"))
         return value_unknown();
     bool described = surely(source, K_NUMERIC | K_LIST | K_TUPLE);
@@ -180,7 +201,7 @@ static Value conversion(const Call *self)
                                                                                       : (Shape){0});
     if (source.kinds == K_ARRAY && !reshapes)
         result.shape = source.shape;
-    bool row_major = surely(source, K_LIST | K_TUPLE) || self->callee->api->layout == LAYOUT_C;
+    bool row_major = surely(source, K_LIST | K_TUPLE) || self->api->layout == LAYOUT_C;
     if (!row_major || self->node->count > (self->callee->receiver ? 1U : 2U))
         result = laid_out_like_inputs(self, result);
     if (is(self, NP_COPY) && self->callee->arguments.count > 1)
@@ -210,46 +231,68 @@ static Value line(const Call *self)
         return value_unknown();
     if (counted)
         length = argument(self, "num") ? argument_value(self, 2, "num").number : dim_constant(50);
-    else if (self->callee->arguments.count == 1 &&
-             value_is_integer(argument_value(self, 0, NULL)) == YES) {
-        length = argument_value(self, 0, NULL).number;
-        length.clipped = length.atom != 0;
-        length.known &= length.atom || length.offset >= 0;
-    }
+    else
+        length = infer_count(self->inference, self->node);
     return value_array(chosen_dtype(self, dtypes), shape_make(self->arena, 1, &length));
 }
 
 /* A length of -1 is left for NumPy to work out. */
+static bool is_length(const Call *self, Dim dim)
+{
+    Shape source = self->inputs[0].shape;
+
+    for (int i = 0; i < source.rank; i++)
+        if (dim_equal(source.dims[i], dim) == YES)
+            return true;
+    return dim_bounds(self->node->scope->module, dim).least >= 0;
+}
+
+static Shape with_lengths_worked_out(const Call *self, Shape shape)
+{
+    Dim *dims = arena_copy(self->arena, shape.dims, sizeof(Dim) * (size_t)shape.rank);
+    Dim rest = shape_size(self->inputs[0].shape), *open = NULL;
+
+    for (int i = 0; i < shape.rank; i++) {
+        if (magnitude_about(dims[i].size) < 0 && dim_is_constant(dims[i])) {
+            open = &dims[i];
+            continue;
+        }
+        if (!is_length(self, dims[i]))
+            dims[i] = (Dim){.size = dims[i].size};
+        rest = dim_arithmetic(OP_FLOOR_DIVIDE, rest, dims[i]);
+    }
+    if (open)
+        *open = rest;
+    shape.dims = dims;
+    return shape;
+}
+
 static Value reshaped(const Call *self)
 {
     NodeList arguments = self->callee->arguments;
     Shape shape = {0};
 
-    if (self->callee->api->result == AS_FLAT) {
+    if (self->api->result == AS_FLAT) {
+        Dim size = shape_size(self->inputs[0].shape);
         shape = shape_has_rank(self->inputs[0].shape, 1) ? self->inputs[0].shape
-                                                         : shape_make(self->arena, 1, NULL);
+                                                         : shape_make(self->arena, 1, &size);
     } else if (arguments.count > 2 && self->callee->receiver && !call_has_splat(self->node)) {
         Dim *dims = arena_array(self->arena, Dim, arguments.count - 1);
         for (size_t i = 1; i < arguments.count; i++)
             dims[i - 1] = argument_value(self, (int)i, NULL).number;
         shape = shape_make(self->arena, (int)arguments.count - 1, dims);
-    } else if (arguments.count == 2 && !call_has_splat(self->node)) {
+    } else if (arguments.count >= 2 && !call_has_splat(self->node)) {
         shape = requested_shape(self, arguments.items[1]);
         shape.atom = 0;
     }
-    if (shape.ranked && self->callee->api->result == AS_RESHAPE) {
-        Dim *dims = arena_array(self->arena, Dim, (size_t)shape.rank);
-        for (int i = 0; i < shape.rank; i++)
-            if (shape.dims[i].atom || shape.dims[i].offset >= 0)
-                dims[i] = shape.dims[i];
-        shape.dims = dims;
-    }
+    if (shape.rank && self->api->result == AS_RESHAPE)
+        shape = with_lengths_worked_out(self, shape);
     Value result = value_array(self->inputs[0].dtypes, shape);
     if (!(self->callee->effects & SHARES))
         return laid_out(self, result);
     result = laid_out_like_inputs(self, result);
     result.writable = self->inputs[0].writable == YES ? YES : MAYBE;
-    result.contiguous = MAYBE;
+    result.contiguous = self->inputs[0].contiguous == YES ? result.contiguous : MAYBE;
     return result;
 }
 
@@ -263,7 +306,10 @@ static Value difference(const Call *self)
     if (!shape.ranked || !shape.rank)
         return laid_out(self, value_array(self->inputs[0].dtypes, (Shape){.has_axes = true}));
     Dim *dims = arena_copy(self->arena, shape.dims, sizeof(Dim) * (size_t)shape.rank);
-    dims[shape.rank - 1] = dim_slice(dims[shape.rank - 1], &one, NULL);
+    Dim *last = &dims[shape.rank - 1];
+    Magnitude size = magnitude_slice(last->size, one.size, (Magnitude){0}, one.size);
+    *last = dim_slice(*last, &one, NULL);
+    last->size = size;
     shape.dims = dims;
     return laid_out_like_inputs(self, value_array(self->inputs[0].dtypes, shape));
 }
@@ -275,7 +321,7 @@ static Value draw(const Call *self)
     if (call_has_splat(self->node) ||
         (receiver && infer(self->inference, receiver).kinds != K_GENERATOR))
         return value_unknown();
-    if (api_place(self->callee->api, "size") == NO_SUCH_PARAMETER) {
+    if (api_place(self->api, "size") == NO_SUCH_PARAMETER) {
         NodeList lengths = self->callee->arguments;
         Dim *dims = arena_array(self->arena, Dim, lengths.count);
         for (size_t i = 0; i < lengths.count; i++)
@@ -285,14 +331,60 @@ static Value draw(const Call *self)
                    : value_of_kind(K_FLOAT);
     }
     const Node *size = argument(self, "size");
-    if (!size)
-        return api_place(self->callee->api, "size") ? value_unknown() : value_of_kind(K_FLOAT);
-    Value result = value_array(chosen_dtype(self, DT_FLOAT64), requested_shape(self, size));
-    /* A size of None gives one number. */
-    bool may_be_none = (size->kind == N_NAME || size->kind == N_ATTRIBUTE) &&
-                       !text_equal(size->name, "shape") &&
-                       value_is(infer(self->inference, size), K_INERT) != NO;
-    return may_be_none ? value_join(self->arena, result, value_of_kind(K_FLOAT)) : result;
+    Dtypes dtypes = chosen_dtype(self, dtype_by_rule(self->api->dtype, DT_ANY));
+    Value one = value_of_kind(dtypes == DT_FLOAT64 ? K_FLOAT : K_SCALAR);
+    if (dtypes == DT_INT64) {
+        one = value_of_kind(K_INT | K_NUMPY_SCALAR);
+        one.dtypes = DT_WEAK_INT | DT_INT64;
+    }
+    Value sizes = size ? infer(self->inference, size) : value_of_kind(K_INERT);
+    if (!sizes.kinds)
+        return sizes;
+    Value many = value_array(dtypes, requested_shape(self, size));
+    if (value_is(sizes, K_INERT) == NO)
+        return many;
+    /* With a size of None, the parameters decide. */
+    each_child(given, self->node, 1) {
+        const Node *parameter = given->kind == N_KEYWORD ? given->kids[0] : given;
+        if (parameter != size && !surely(infer(self->inference, parameter), K_SCALAR))
+            return value_unknown();
+    }
+    return size ? value_join(self->arena, many, one) : one;
+}
+
+/* Those whose own parameters say more than their rule does. */
+static bool has_own_shape(const Call *self, Shape *out)
+{
+    Shape first = self->inputs[0].shape, second = self->inputs[1].shape;
+    Dim dims[2] = {shape_size(first), shape_size(second)};
+    bool is_bare = self->node->count == (uint32_t)self->count + !self->callee->receiver;
+
+    if (self->api->result == AS_SQUARE) {
+        dims[0] = argument_value(self, 0, "N").number;
+        dims[1] = argument(self, "M") ? argument_value(self, 1, "M").number : dims[0];
+    } else if (is(self, FFT_FFTFREQ) || is(self, FFT_RFFTFREQ)) {
+        dims[0] = argument_value(self, 0, "n").number;
+        if (is(self, FFT_RFFTFREQ))
+            dims[0] = dim_arithmetic(
+                OP_ADD, dim_arithmetic(OP_FLOOR_DIVIDE, dims[0], dim_constant(2)), dim_one());
+        *out = shape_make(self->arena, 1, dims);
+        return true;
+    } else if (is(self, NP_DIAG) && is_bare && first.rank == 1) {
+        dims[1] = dims[0];
+    } else if (is(self, LINALG_SOLVE)) {
+        *out = second;
+        return first.rank == 2 && (second.rank == 1 || second.rank == 2);
+    } else if (is(self, NP_TRANSPOSE) && is_bare && first.rank == 2) {
+        dims[0] = first.dims[1];
+        dims[1] = first.dims[0];
+    } else if (!is(self, NP_OUTER)) {
+        *out = first;
+        return is_bare && first.ranked &&
+               (is(self, FFT_FFT) || is(self, FFT_IFFT) || is(self, FFT_FFT2) ||
+                is(self, FFT_IFFT2));
+    }
+    *out = shape_make(self->arena, 2, dims);
+    return true;
 }
 
 /* The shape by one of the rules that ask nothing of a function's own parameters. */
@@ -300,8 +392,11 @@ static Shape ruled_shape(const Call *self)
 {
     Shape first = self->inputs[0].shape, flat = shape_make(self->arena, 1, NULL);
     const Node *axis = named_argument(self->node, "axis");
-    ResultRule rule = self->callee->api->result;
+    ResultRule rule = self->api->result;
+    Shape own;
 
+    if (has_own_shape(self, &own))
+        return own;
     switch (rule) {
     case AS_FIRST:
         return first;
@@ -321,7 +416,6 @@ static Shape ruled_shape(const Call *self)
         return (Shape){.ranked = true};
     case AS_VECTOR:
         return flat;
-    case AS_SQUARE:
     case AS_MATRIX:
         return shape_make(self->arena, 2, NULL);
     case AS_SOME_ARRAY:
@@ -334,7 +428,7 @@ static Shape ruled_shape(const Call *self)
 
 static Value ruled(const Call *self)
 {
-    const Api *api = self->callee->api;
+    const Api *api = self->api;
     bool is_variadic = api->parameters[0] == '*';
 
     if (call_has_splat(self->node) || self->count != api->inputs || argument(self, "like") ||
@@ -342,10 +436,39 @@ static Value ruled(const Call *self)
         (api->layout == LAYOUT_VIEW && self->inputs[0].kinds != K_ARRAY))
         return value_unknown();
     Shape shape = ruled_shape(self);
-    Value result = value_computed(chosen_dtype(self, rule_dtypes(self, 0)), shape);
+    bool counts = is(self, NP_BINCOUNT) && !argument(self, "weights");
+    Value result =
+        value_computed(chosen_dtype(self, counts ? DT_INT64 : rule_dtypes(self, 0)), shape);
     if (!shape.has_axes && api->result != AS_SCALAR && !(api->traits & FN_ELEMENTWISE))
         result.kinds = K_ARRAY | K_NUMPY_SCALAR;
     return laid_out(self, result);
+}
+
+static Shape with_new_axis(Arena *arena, Shape shape, int64_t axis)
+{
+    Dim dims[MAX_RANK + 1];
+
+    axis += axis < 0 ? shape.rank + 1 : 0;
+    if (!shape.ranked || shape.rank > MAX_RANK || axis < 0 || axis > shape.rank)
+        return (Shape){0};
+    for (int i = 0; i <= shape.rank; i++)
+        dims[i] = i == axis ? dim_one() : shape.dims[i - (i > axis)];
+    return shape_make(arena, shape.rank + 1, dims);
+}
+
+/* A piece as the function takes it, and the axis along which it is joined. */
+static Shape shape_to_join(const Call *self, Shape piece, int64_t *axis)
+{
+    const Node *given = named_argument(self->node, "axis");
+
+    *axis = (is(self, NP_HSTACK) && piece.rank > 1) || is(self, NP_COLUMN_STACK);
+    if (is(self, NP_DSTACK) || (given && !node_integer(tree_of(given), given, axis)))
+        return (Shape){0};
+    if (is(self, NP_STACK) ||
+        (piece.rank == 1 && (is(self, NP_VSTACK) || is(self, NP_COLUMN_STACK))))
+        piece = with_new_axis(self->arena, piece, *axis);
+    *axis += *axis < 0 ? piece.rank : 0;
+    return *axis >= 0 && *axis < piece.rank ? piece : (Shape){0};
 }
 
 /* The pieces are known only where they are written out. */
@@ -353,18 +476,43 @@ static Value joined(const Call *self)
 {
     const Node *pieces = self->callee->arguments.items[0];
     Dtypes dtypes = DT_BOOL;
+    Shape shape = {0};
 
     if (pieces->kind != N_LIST && pieces->kind != N_TUPLE)
         return value_unknown();
     each_child(piece, pieces, 0) {
         Value value = infer(self->inference, piece);
+        int64_t axis;
         if (!value.kinds)
             return value;
-        if (!surely(value, K_ARRAY | K_NUMPY_SCALAR))
+        if (!surely(value, K_ARRAY | K_NUMPY_SCALAR) &&
+            !(surely(value, K_LIST | K_TUPLE) && value.shape.ranked))
             return value_unknown();
         dtypes = dtype_promote(dtypes, value.dtypes);
+        Shape own = shape_to_join(self, value.shape, &axis);
+        if (piece == pieces->kids[0] || !own.ranked || own.rank != shape.rank) {
+            shape = piece == pieces->kids[0] ? own : (Shape){0};
+            continue;
+        }
+        Dim *dims = arena_copy(self->arena, shape.dims, sizeof(Dim) * (size_t)shape.rank);
+        dims[axis] =
+            dim_arithmetic(OP_ADD, dim_as_number(dims[axis]), dim_as_number(own.dims[axis]));
+        shape.dims = dims;
     }
-    return laid_out(self, value_array(chosen_dtype(self, dtypes), (Shape){.has_axes = true}));
+    shape.has_axes = true;
+    Value result = value_array(chosen_dtype(self, dtypes), shape);
+    return shape.rank == 1 ? result : laid_out(self, result);
+}
+
+static Value cast(const Call *self)
+{
+    Value given = self->inputs[0];
+
+    if (!surely(given, K_SCALAR) || (given.dtypes & DT_OTHER))
+        return value_unknown();
+    Value result = value_computed(dtype_named(api_name(self->api->id)), given.shape);
+    result.number.size = given.number.size;
+    return result;
 }
 
 Value infer_grid(const Inference *self, const Node *call, size_t place)
@@ -384,7 +532,7 @@ Value infer_grid(const Inference *self, const Node *call, size_t place)
             return axis;
         if (axis.kinds != K_RANGE && (axis.kinds != K_ARRAY || !shape_has_rank(axis.shape, 1)))
             return value_unknown();
-        if (axis.kinds == K_ARRAY)
+        if (axis.shape.rank)
             dims[order[1] == 'x' && i < 2 ? 1 - i : i] = axis.shape.dims[0];
         if (i == place)
             dtypes = axis.kinds == K_ARRAY ? axis.dtypes : DT_INT64 | DT_FLOAT64;
@@ -392,18 +540,10 @@ Value infer_grid(const Inference *self, const Node *call, size_t place)
     return value_array(dtypes, shape_make(self->arena, (int)axes.count, dims));
 }
 
-static Value length(const Call *self)
-{
-    Value whole = self->inputs[0];
-    bool known = whole.kinds == K_ARRAY && whole.shape.ranked && whole.shape.rank;
-
-    return value_integer(known ? dim_as_number(whole.shape.dims[0]) : (Dim){0});
-}
-
 /* These rules hold only when NumPy itself computes the result. */
 static Value plain_result(const Call *self)
 {
-    switch (self->callee->api->result) {
+    switch (self->api->result) {
     case AS_ELEMENTS:
         return elementwise(self);
     case AS_REDUCTION:
@@ -420,19 +560,25 @@ static Value plain_result(const Call *self)
     case AS_DIFFERENCE:
         return difference(self);
     case AS_UNKNOWN:
-        return value_unknown();
+        return self->api->traits & FN_CASTS ? cast(self) : value_unknown();
     default:
         return ruled(self);
     }
 }
 
-Value infer_api_call(const Inference *self, const Node *node)
+Value infer_api_call(const Inference *self, const Node *node, const Api *api)
 {
     const Callee *callee = callee_of(node);
-    const Api *api = callee->api;
-    Call call = {
-        .inference = self, .arena = self->arena, .node = node, .callee = callee, .plain = true};
+    Call call = {.inference = self,
+                 .arena = self->arena,
+                 .node = node,
+                 .callee = callee,
+                 .api = api,
+                 .plain = true};
+    Value result;
 
+    if (infer_python_call(self, node, api, &result))
+        return result;
     if (callee->out) {
         Value out = infer(self, callee->out);
         return !out.kinds || out.kinds == K_ARRAY ? out : value_unknown();
@@ -451,7 +597,9 @@ Value infer_api_call(const Inference *self, const Node *node)
     switch (api->result) {
     case AS_KINDS:
         /* Only the name says whose method this is. */
-        return callee->receiver && infer(self, callee->receiver).kinds & (K_UNKNOWN | K_OTHER)
+        result = callee->receiver ? infer(self, callee->receiver) : (Value){0};
+        return (result.kinds & (K_UNKNOWN | K_OTHER)) ||
+                       (api->id == ARRAY_ITEM && (result.dtypes & DT_OTHER))
                    ? value_unknown()
                    : value_of_kind(api->kinds);
     case AS_FILLED:
@@ -465,7 +613,7 @@ Value infer_api_call(const Inference *self, const Node *node)
     case AS_JOIN:
         return joined(&call);
     case AS_LENGTH:
-        return length(&call);
+        return value_of_kind(K_INT);
     default:
         return call.plain ? plain_result(&call) : value_unknown();
     }

@@ -309,6 +309,16 @@ Map *spellings_in(const Module *module)
     return module->spellings;
 }
 
+NodeList attributes_named(Module *module, const char *name)
+{
+    if (!module->attributes.count)
+        vec_each(node, module->tree->nodes)
+            if ((*node)->kind == N_ATTRIBUTE)
+                file_under(module, &module->attributes, name_key((*node)->name), *node);
+    const NodeList *known = map_get(&module->attributes, name);
+    return known ? *known : (NodeList){0};
+}
+
 static bool recall(const Module *self, Answer *answer)
 {
     vec_each(known, self->answers->known) {

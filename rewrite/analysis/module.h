@@ -19,6 +19,7 @@ typedef struct Symbol {
     bool rebound_elsewhere; /* through `global` or `nonlocal` */
     const bool *live;       /* cached by paths.c */
     const NodeList *reads;  /* likewise, by binding, when there are many */
+    unsigned list_uses;     /* cached by value_analysis.c */
     unsigned outside_uses;  /* cached by project.c */
 } Symbol;
 
@@ -44,6 +45,9 @@ struct Scope {
     struct Sharing *sharing;
     struct Summary *summary;
     struct Callers *callers;
+    struct Closure *closure;
+    struct Contexts *contexts;
+    NodeList origins;
     enum { MAYBE_HOT, NOT_HOT, SURELY_HOT } called_in_loop;
 };
 
@@ -53,6 +57,7 @@ struct Module {
     Tree *tree;
     Scope *scope;
     const SourceList *project;
+    Module *script; /* the one on whose behalf it was read, as an import; or NULL */
     Vec(Scope *) frames;
     Map calls; /* the last name in a callee to NodeList * of the calls */
     NodeList attribute_stores;
@@ -66,6 +71,11 @@ struct Module {
     Map *spellings;
     struct Answers *answers;
     struct Importers *importers;
+    Map attributes; /* see attributes_named */
+    Map imported;   /* of a script: a path to the Module * of a file that it imports */
+    struct Fields *fields;
+    Map bounds;
+    int call_depth;
     struct Callee **callees;
     const char **qualified; /* by node; "" for none */
     struct Guesses *guesses;
@@ -99,6 +109,9 @@ Scope *scope_inside(const Node *definition);
 const char *text_of(const Node *node);
 /* Every variable name in the file, to a node that has it. */
 Map *spellings_in(const Module *module);
+
+/* Every attribute in the file that has this name, read or stored. */
+NodeList attributes_named(Module *module, const char *name);
 
 /* What `ask` says of the whole module, which is worked out once however many sites want it. */
 const Node *module_search(const Module *self, const Node *(*ask)(const Module *));

@@ -238,9 +238,23 @@ bool is_read_meanwhile(Symbol *symbol)
     return false;
 }
 
+/* What a script imports is used by the project's files alone. */
+static bool may_be_configured(const Module *module)
+{
+    ImporterList files = distant_importers((Module *)module);
+
+    return some_file_uses(files, WORD_PRESENT, "setattr") ||
+           some_file_uses(files, WORD_PRESENT, "vars") ||
+           some_file_uses(files, WORD_PRESENT, "__dict__");
+}
+
 bool is_set_by_others(Symbol *symbol)
 {
-    return (!is_definition(symbol) && belongs_to_library(symbol)) || is_set_meanwhile(symbol);
+    const Module *module = symbol->scope->module;
+
+    return (!is_definition(symbol) && belongs_to_library(symbol) &&
+            (!module->script || module_test(module, may_be_configured))) ||
+           is_set_meanwhile(symbol);
 }
 
 bool is_set_meanwhile(Symbol *symbol)

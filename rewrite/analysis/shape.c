@@ -31,7 +31,23 @@ Atom atom_of(uint64_t a, uint64_t b)
 
 Dim dim_constant(int64_t value)
 {
-    return (Dim){.known = value < LARGEST && value > -LARGEST, .offset = value};
+    return (Dim){.known = value < LARGEST && value > -LARGEST,
+                 .offset = value,
+                 .size = magnitude_of((double)value)};
+}
+
+static Dim with_size(Dim self, Magnitude size)
+{
+    self.size = size;
+    return self;
+}
+
+Dim dim_one(void)
+{
+    Dim one = dim_constant(1);
+
+    one.size.is_few = true;
+    return one;
 }
 
 Dim dim_atom(Atom atom)
@@ -51,7 +67,7 @@ static Atom identity(Dim self)
 
 Dim dim_as_number(Dim self)
 {
-    return self.known && self.clipped ? dim_atom(identity(self)) : self;
+    return self.known && self.clipped ? with_size(dim_atom(identity(self)), self.size) : self;
 }
 
 Dim dim_combine(unsigned operation, Dim a, Dim b)
@@ -79,6 +95,28 @@ Dim dim_subtract(Dim a, Dim b)
     return dim_combine('-', a, b);
 }
 
+static Dim integer_arithmetic(Operator op, Dim left, Dim right)
+{
+    int64_t product;
+
+    if (op == OP_ADD)
+        return dim_add(left, right);
+    if (op == OP_SUBTRACT)
+        return dim_subtract(left, right);
+    if (dim_is_constant(left) && dim_is_constant(right)) {
+        if (op == OP_MULTIPLY && !__builtin_mul_overflow(left.offset, right.offset, &product))
+            return dim_constant(product);
+        if (op == OP_FLOOR_DIVIDE && left.offset >= 0 && right.offset > 0)
+            return dim_constant(left.offset / right.offset);
+    }
+    return dim_combine(op, left, right);
+}
+
+Dim dim_arithmetic(Operator op, Dim a, Dim b)
+{
+    return with_size(integer_arithmetic(op, a, b), magnitude_fold(op, a.size, b.size));
+}
+
 Truth dim_equal(Dim a, Dim b)
 {
     if (!a.known || !b.known || a.atom != b.atom)
@@ -86,10 +124,23 @@ Truth dim_equal(Dim a, Dim b)
     return truth_of(a.offset == b.offset);
 }
 
+bool dim_identical(Dim a, Dim b)
+{
+    return (!a.known && !b.known) || (dim_equal(a, b) == YES && a.clipped == b.clipped);
+}
+
+Dim dim_with_atom(Dim self, AtomMap map, void *data)
+{
+    if (!self.known || !self.atom)
+        return self;
+    self.atom = map(data, self.atom);
+    return self.atom ? self : (Dim){0};
+}
+
 Dim dim_join(Dim a, Dim b)
 {
     a.clipped |= b.clipped;
-    return dim_equal(a, b) == YES ? a : (Dim){0};
+    return with_size(dim_equal(a, b) == YES ? a : (Dim){0}, magnitude_join(a.size, b.size));
 }
 
 static int64_t clamp_index(int64_t index, int64_t length)
@@ -137,6 +188,15 @@ Shape shape_make(Arena *arena, int rank, const Dim *dims)
     return shape;
 }
 
+Dim shape_size(Shape self)
+{
+    Dim size = self.rank ? dim_as_number(self.dims[0]) : self.ranked ? dim_one() : (Dim){0};
+
+    for (int i = 1; i < self.rank; i++)
+        size = dim_arithmetic(OP_MULTIPLY, size, dim_as_number(self.dims[i]));
+    return size;
+}
+
 bool shape_has_rank(Shape self, int rank)
 {
     return self.ranked && self.rank == rank;
@@ -167,8 +227,7 @@ bool shape_identical(Shape a, Shape b)
     if (a.ranked != b.ranked || a.has_axes != b.has_axes || a.rank != b.rank || a.atom != b.atom)
         return false;
     for (int i = 0; i < a.rank; i++)
-        if ((a.dims[i].known || b.dims[i].known) &&
-            (dim_equal(a.dims[i], b.dims[i]) != YES || a.dims[i].clipped != b.dims[i].clipped))
+        if (!dim_identical(a.dims[i], b.dims[i]))
             return false;
     return true;
 }
@@ -188,12 +247,14 @@ Shape shape_join(Arena *arena, Shape a, Shape b)
 
 static Dim dim_broadcast(Dim a, Dim b)
 {
-    if (dim_is_constant(a))
-        return a.offset == 1 ? b : a;
-    if (dim_is_constant(b))
-        return b.offset == 1 ? a : b;
     /* Of n and n - 1, one might be 1. */
-    return dim_join(a, b);
+    Dim result = dim_join(a, b);
+
+    if (dim_is_constant(a))
+        result = a.offset == 1 ? b : a;
+    else if (dim_is_constant(b))
+        result = b.offset == 1 ? a : b;
+    return with_size(result, magnitude_broadcast(a.size, b.size));
 }
 
 Shape shape_broadcast(Arena *arena, Shape a, Shape b)
@@ -224,19 +285,28 @@ Shape shape_without_axis(Arena *arena, Shape self, int64_t axis)
     return result;
 }
 
-Shape shape_rename(Arena *arena, Shape self, Atom seed)
+Shape shape_with_atoms(Arena *arena, Shape self, AtomMap map, void *data)
 {
-    if (!self.ranked) {
-        self.atom = seed && self.atom ? self.atom : seed;
+    if (!self.rank) {
+        self.atom = self.atom ? map(data, self.atom) : 0;
         return self;
     }
     Shape result;
     Dim *dims = new_dims(arena, &result, self.rank);
-    for (int i = 0; i < self.rank; i++) {
-        if (seed ? self.dims[i].known : dim_is_constant(self.dims[i]))
-            dims[i] = self.dims[i];
-        else if (seed)
-            dims[i] = dim_atom(atom_of(seed, (uint64_t)i));
+    for (int i = 0; i < self.rank; i++)
+        dims[i] = dim_with_atom(self.dims[i], map, data);
+    return result;
+}
+
+Shape shape_rename(Arena *arena, Shape self, Atom seed)
+{
+    if (!self.ranked) {
+        self.atom = self.atom ? self.atom : seed;
+        return self;
     }
+    Shape result;
+    Dim *dims = new_dims(arena, &result, self.rank);
+    for (int i = 0; i < self.rank; i++)
+        dims[i] = self.dims[i].known ? self.dims[i] : dim_atom(atom_of(seed, (uint64_t)i));
     return result;
 }

@@ -130,9 +130,31 @@ PremiseList premises_about(const Symbol *symbol)
     return found;
 }
 
-static Transfer transfer_at(Arena *scratch, const Step *step)
+Transfer transfer_at(Arena *scratch, const Step *step)
 {
     return (Transfer){.frame = step->frame, .step = step, .groups = groups_before(scratch, step)};
+}
+
+bool is_doubtful(const Transfer *self, Sources sources, const Node *expression)
+{
+    const Summary *summary = summary_of(self->frame);
+
+    vec_each(reliance, summary->reliances)
+        if (node_contains(expression, reliance->premise.node) ||
+            groups_meet(summary->groups, reliance->derived, sources))
+            return true;
+    return false;
+}
+
+/* Whether code that a premise rules out could have got hold of it. */
+static bool may_be_reached(const Transfer *self, Sources sources, const Node *expression)
+{
+    const Summary *summary = summary_of(self->frame);
+
+    vec_each(reliance, summary->reliances)
+        if (groups_meet(summary->groups, reliance->involved, sources))
+            return true;
+    return groups_reach_outside(self->groups, sources) || is_doubtful(self, sources, expression);
 }
 
 bool may_share_memory(const Step *step, const Node *a, const Node *b)
@@ -140,7 +162,9 @@ bool may_share_memory(const Step *step, const Node *a, const Node *b)
     Arena *scratch = arena_new();
     Transfer transfer = transfer_at(scratch, step);
     Sources first = transfer_expression(&transfer, a), second = transfer_expression(&transfer, b);
-    bool shared = groups_may_share(transfer.groups, first, second);
+    bool shared = sources_may_share(&transfer, first, second) ||
+                  (is_doubtful(&transfer, first, a) && may_be_reached(&transfer, second, b)) ||
+                  (is_doubtful(&transfer, second, b) && may_be_reached(&transfer, first, a));
 
     arena_free(scratch);
     return shared;
@@ -204,17 +228,6 @@ static bool calls_rebinding_code(const Step *step)
     return (is_store ? effects_of(step->owner->kids[0]) : effects_of_step(step)) & REBINDS;
 }
 
-/* setattr(self, ...), self.__dict__.update(...) and the like. */
-static bool hands_over_owner(const Step *step, const Node *attribute)
-{
-    vec_each(part, step->parts)
-        each_node(node, tree_of(*part), *part)
-            if (node_equal(tree_of(node), node, attribute->kids[0]) &&
-                (node->parent->kind != N_ATTRIBUTE || text_starts_with(node->parent->name, "__")))
-                return true;
-    return false;
-}
-
 static bool may_be_property(const Node *attribute)
 {
     Module *module = attribute->scope->module;
@@ -226,8 +239,7 @@ static bool may_be_property(const Node *attribute)
 static bool may_set_attribute(const Step *step, const Node *attribute)
 {
     Module *module = step->frame->module;
-    bool set_elsewhere =
-        map_get(&module->calls, "setattr") || is_redefined_by_others(module, attribute->name);
+    bool set_elsewhere = !is_plain_field(attribute);
 
     vec_each(store, module->attribute_stores) {
         if (!text_equal((*store)->name, attribute->name))
@@ -249,7 +261,7 @@ static bool may_set_attribute(const Step *step, const Node *attribute)
         return calls_rebinding_code(step) ||
                (!qualified_name(owner) && may_write(step, owner) && may_be_property(attribute));
     }
-    return (set_elsewhere || hands_over_owner(step, attribute)) && calls_rebinding_code(step);
+    return set_elsewhere && calls_rebinding_code(step);
 }
 
 static bool may_rebind_name(const Step *step, const Node *name)

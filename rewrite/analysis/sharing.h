@@ -1,7 +1,7 @@
 /* Aliases, views and escapes: who else can see an array, and what a step may change.
  *
- * Unknown functions are assumed to do their worst. Operators other than `@`, and methods that are
- * named like ndarray's, are assumed to treat memory as ndarray's do. */
+ * Unknown functions are assumed to do their worst. An operator, or a method that is named like one
+ * of ndarray's, is taken to treat memory as ndarray's does only on a premise about its operands. */
 #ifndef NUMLIFT_ANALYSIS_SHARING_H
 #define NUMLIFT_ANALYSIS_SHARING_H
 
@@ -11,7 +11,7 @@
  * `u` if `log` is a list, and copies it if `log` is an array. */
 typedef struct {
     const Node *node;
-    bool scalar; /* else a plain array of numbers, or one of its scalars */
+    unsigned kinds; /* that it must be among, with a numeric dtype: see value.h */
 } Premise;
 
 typedef Vec(Premise) PremiseList;

@@ -51,7 +51,7 @@ void transfer_write(Transfer *self, Sources sources)
     }
     if (!self->asked)
         return;
-    self->hit |= groups_may_share(self->groups, sources, question);
+    self->hit = self->hit || sources_may_share(self, sources, question);
     /* To the functions that capture them, this frame's variables are outside. */
     if (node_is(sources.outside, N_CALL) || node_is(sources.outside, N_MODULE))
         vec_each(symbol, self->frame->variables)
@@ -68,6 +68,7 @@ void transfer_unknown_code(Transfer *self)
 void transfer_collect(Transfer *self, Sources holder, Sources held, const Node *cause)
 {
     held.outside = held.outside ? cause : NULL;
+    held.origins = 0;
     for (uint32_t i = 0; i < holder.count; i++)
         groups_add(self->groups, holder.slots[i], held);
     if (holder.outside)
@@ -79,14 +80,14 @@ void transfer_rely(Transfer *self, Premise premise, Sources involved)
     if (!self->summary)
         return;
     /* What the statement binds may be the very thing in question. */
+    Sources derived = {0};
     vec_each(binding, self->step->bindings)
-        involved = sources_union(self->groups, involved, sources_of_slot((*binding)->symbol->slot));
+        derived = sources_union(self->groups, derived, sources_of_slot((*binding)->symbol->slot));
     if (node_is(self->step->owner, N_RETURN))
-        involved = sources_union(self->groups, involved,
-                                 sources_of_slot(extra_slot(self->frame, SLOT_RESULT)));
-    if (involved.count)
-        vec_push(self->frame->module->arena, &self->summary->reliances,
-                 (Reliance){premise, involved});
+        derived = sources_union(self->groups, derived,
+                                sources_of_slot(extra_slot(self->frame, SLOT_RESULT)));
+    vec_push(self->frame->module->arena, &self->summary->reliances,
+             (Reliance){premise, sources_union(self->groups, involved, derived), derived});
 }
 
 static void store_item(Transfer *self, const Node *target, Sources value)
@@ -103,7 +104,7 @@ static void store_item(Transfer *self, const Node *target, Sources value)
     if ((container.kinds & K_HOLDER) || value_has_dtype(container, DT_NUMERIC) == NO)
         transfer_collect(self, holder, value, target);
     else
-        transfer_rely(self, (Premise){base, .scalar = false}, value);
+        transfer_rely(self, (Premise){base, K_ARRAY | K_NUMPY_SCALAR}, value);
 }
 
 static void store_attribute(Transfer *self, const Node *target, Sources value)
@@ -169,7 +170,7 @@ static bool unpacks_apart(const Node *value, const Node *targets)
         return value->count == targets->count && !has_starred(value);
     if (value->kind != N_CALL)
         return false;
-    const Node *function = callee_of(value)->function;
+    const Node *function = sure_invocation(value).function;
     if (function)
         return summary_items_are_apart(summary_of(scope_inside(function)), function,
                                        targets->count);
@@ -224,6 +225,8 @@ static void update(Transfer *self, const Node *statement)
                    ((before.kinds & K_UNKNOWN) && (value_of(statement->kids[0]).kinds & K_HOLDER));
     if (extends)
         transfer_collect(self, old, value, statement);
+    else if (target->kind == N_NAME && before.kinds != K_ARRAY && (value.count || value.outside))
+        rely_on_operand(self, target, value);
 }
 
 static void give_back(Transfer *self, const Node *statement)
@@ -335,6 +338,6 @@ void transfer_step(Transfer *self, const Step *step)
             transfer_renew(self, *symbol);
         if (!self->summary)
             vec_each(parameter, step->bindings)
-                transfer_bind(self, *parameter, (Sources){.outside = (*parameter)->parent});
+                transfer_bind(self, *parameter, sources_from(self->frame, (*parameter)->parent));
     }
 }

@@ -24,6 +24,7 @@ enum {
 typedef struct {
     Premise premise;
     Sources involved;
+    Sources derived; /* those of them that the statement binds */
 } Reliance;
 
 /* A function's effect on its callers' groups, whatever the order of its statements. */
@@ -56,6 +57,15 @@ bool summary_writes(const Summary *self, const Node *function, uint32_t paramete
 bool summary_returns(const Summary *self, const Node *function, uint32_t parameter, int item);
 bool summary_items_are_apart(const Summary *self, const Node *function, uint32_t count);
 
+/* With its own copy of the groups just before the step. */
+Transfer transfer_at(Arena *scratch, const Step *step);
+/* Whether an expression's sources rest on a premise that the source does not settle. */
+bool is_doubtful(const Transfer *self, Sources sources, const Node *expression);
+
+/* Of a parameter, an outer variable or a field, which may be told apart from others. */
+Sources sources_from(Scope *frame, const Node *origin);
+bool sources_may_share(const Transfer *transfer, Sources a, Sources b);
+
 void transfer_step(Transfer *self, const Step *step);
 /* Makes a variable refer to something new. */
 void transfer_renew(Transfer *self, const Symbol *symbol);
@@ -69,6 +79,8 @@ void transfer_bind(Transfer *self, const Node *target, Sources sources);
 void transfer_write(Transfer *self, Sources sources);
 void transfer_collect(Transfer *self, Sources holder, Sources held, const Node *cause);
 void transfer_rely(Transfer *self, Premise premise, Sources involved);
+/* That the parts of an operand whose types are unknown are numbers or plain arrays. */
+void rely_on_operand(Transfer *self, const Node *operand, Sources involved);
 void transfer_unknown_code(Transfer *self);
 
 #endif

@@ -59,7 +59,7 @@ static Sources subscript_sources(Transfer *self, const Node *node)
     if (gathered && (sliced || surely(value_of(base), K_ARRAY)))
         return NEW;
     if (!sliced && is_collected(node) && value_is(value_of(node), K_SCALAR) == MAYBE) {
-        transfer_rely(self, (Premise){node, .scalar = true}, sources);
+        transfer_rely(self, (Premise){node, K_SCALAR}, sources);
         return NEW;
     }
     return sliced || (node->flags & IS_TUPLE_INDEX) ? sources : element_sources(base, sources);
@@ -71,19 +71,30 @@ static Sources attribute_sources(Transfer *self, const Node *node)
 
     if (text_among(node->name, "shape size ndim dtype itemsize nbytes"))
         return NEW;
-    if (!text_among(node->name, "T mT real imag flat"))
-        sources.outside = node;
-    return sources;
+    if (text_among(node->name, "T mT real imag flat") && !value_of(node->kids[0]).class)
+        return sources;
+    Sources field = self->summary ? (Sources){.outside = node} : sources_from(self->frame, node);
+    /* Whatever is stored in a field is outside, whoever holds the object. */
+    return field.origins ? field : sources_union(self->groups, field, sources);
 }
 
-/* A linear operator may hand back its operand, as the identity does, or a buffer of its own. */
-static void rely_on_product(Transfer *self, const Node *left, const Node *right, Sources both)
+static bool is_operation(const Node *node)
 {
-    const Node *operands[] = {left, right};
+    return node->kind == N_BINARY || node->kind == N_UNARY ||
+           (node->kind == N_COMPARE && node->op < OP_IN);
+}
 
-    for (size_t i = 0; i < 2; i++)
-        if (operands[i] && !surely(value_of(operands[i]), K_NUMERIC))
-            transfer_rely(self, (Premise){operands[i], .scalar = false}, both);
+/* Another type's operator may hand back its operand, as the identity does, or a buffer of its own,
+ * or keep the other operand. */
+void rely_on_operand(Transfer *self, const Node *operand, Sources involved)
+{
+    if (!self->summary || !(value_of(operand).kinds & (K_UNKNOWN | K_OTHER)))
+        return;
+    if (!is_operation(operand))
+        transfer_rely(self, (Premise){operand, K_NUMERIC}, involved);
+    else if (involved.count)
+        each_child(part, operand, 0)
+            rely_on_operand(self, part, involved);
 }
 
 static Sources operator_sources(Transfer *self, const Node *node)
@@ -97,8 +108,9 @@ static Sources operator_sources(Transfer *self, const Node *node)
         if (joins && (value_of(operand).kinds & K_HOLDER))
             held = sources_union(self->groups, held, sources);
     }
-    if (node->op == OP_MATMUL)
-        rely_on_product(self, node->kids[0], node->kids[1], both);
+    if (is_operation(node))
+        each_child(operand, node, 0)
+            rely_on_operand(self, operand, both);
     return held;
 }
 
@@ -139,9 +151,8 @@ static Sources api_sources(Transfer *self, const Node *call, const Callee *calle
     Sources all = sources_union(self->groups, first, others);
     if (is_foreign_method(call, callee))
         return lost_track(self, call, sources_union(self->groups, all, out));
-    bool is_result = call->parent->kind == N_ASSIGN || call->parent->kind == N_RETURN;
-    if (may_not_be_array(callee) && (others.count || is_result))
-        transfer_rely(self, (Premise){callee->receiver, .scalar = false}, others);
+    if (may_not_be_array(callee))
+        transfer_rely(self, (Premise){callee->receiver, K_ARRAY | K_NUMPY_SCALAR}, all);
     self->effects |= effects & (DRAWS | EMITS);
     if (effects & WRITES)
         transfer_write(self, leader && !(effects & DRAWS) ? first : all);
@@ -153,8 +164,6 @@ static Sources api_sources(Transfer *self, const Node *call, const Callee *calle
         groups_expose(self->groups, all, call);
         return (Sources){.outside = call};
     }
-    if (callee->receiver && text_equal(callee->name, "dot"))
-        rely_on_product(self, callee->receiver, NULL, all);
     /* A shallow copy, or an array of objects, still holds the same items. */
     Value result = value_of(call);
     bool shallow =
@@ -163,14 +172,15 @@ static Sources api_sources(Transfer *self, const Node *call, const Callee *calle
     return (effects & SHARES) || shallow ? sources_union(self->groups, all, out) : out;
 }
 
-static Sources function_sources(Transfer *self, const Node *call, const Callee *callee, int item)
+static Sources function_sources(Transfer *self, const Node *call, Invocation invocation, int item)
 {
-    const Node *function = callee->function;
+    const Node *function = invocation.function;
     const Summary *summary = summary_of(scope_inside(function));
-    Node **given = match_arguments(call, callee->receiver, function);
+    Node **given = invocation.given;
     Sources result = NEW, all = NEW, items = NEW, written = NEW;
 
-    if (!summary->finished)
+    /* Nothing here can check a premise about another file. */
+    if (!summary->finished || (summary->reliances.count && tree_of(function) != tree_of(call)))
         return lost_track(self, call, all_children(self, call, 0));
     for (uint32_t i = 0; i < function->kids[HEAD]->count; i++) {
         Sources sources =
@@ -199,16 +209,17 @@ static Sources function_sources(Transfer *self, const Node *call, const Callee *
     vec_each(reliance, summary->reliances)
         transfer_rely(self, reliance->premise, all);
     if (summary_returns(summary, function, UINT32_MAX, item))
-        result.outside = call;
+        result = sources_union(self->groups, (Sources){.outside = call}, result);
     return result;
 }
 
 Sources transfer_item(Transfer *self, const Node *call, int item)
 {
     const Callee *callee = callee_of(call);
+    Invocation invocation = sure_invocation(call);
 
-    if (callee->function)
-        return function_sources(self, call, callee, item);
+    if (invocation.function)
+        return function_sources(self, call, invocation, item);
     if (callee->api)
         return api_sources(self, call, callee);
     return lost_track(self, call, all_children(self, call, 0));
@@ -244,8 +255,9 @@ static Sources sources_by_kind(Transfer *self, const Node *node)
 {
     switch (node->kind) {
     case N_NAME:
-        return local_symbol(node) ? sources_of_slot(node->symbol->slot)
-                                  : (Sources){.outside = node};
+        if (local_symbol(node))
+            return sources_of_slot(node->symbol->slot);
+        return self->summary ? (Sources){.outside = node} : sources_from(self->frame, node);
     case N_SUBSCRIPT:
         return subscript_sources(self, node);
     case N_ATTRIBUTE:

@@ -22,22 +22,21 @@ static Use worse(Use a, Use b)
     return a > b ? a : b;
 }
 
-static Use use_by_function(const Node *call, const Node *argument)
+static Use use_by_function(const Node *call, Invocation invocation, const Node *argument)
 {
-    const Callee *callee = callee_of(call);
-    const Summary *summary = summary_of(scope_inside(callee->function));
-    Node **given = match_arguments(call, callee->receiver, callee->function);
+    const Node *function = invocation.function;
+    const Summary *summary = summary_of(scope_inside(function));
 
-    for (uint32_t i = 0; summary->finished && i < callee->function->kids[HEAD]->count; i++) {
-        if (given[i] != argument || summary_keeps(summary, callee->function, i))
+    for (uint32_t i = 0; summary->finished && i < function->kids[HEAD]->count; i++) {
+        if (invocation.given[i] != argument || summary_keeps(summary, function, i))
             continue;
         /* Nothing here can check what the summary took for granted. */
-        uint32_t slot = callee->function->kids[HEAD]->kids[i]->kids[0]->symbol->slot;
+        uint32_t slot = function->kids[HEAD]->kids[i]->kids[0]->symbol->slot;
         vec_each(reliance, summary->reliances)
             if (groups_may_share(summary->groups, reliance->involved, sources_of_slot(slot)))
                 return USE_KEEPS;
-        Use use = summary_writes(summary, callee->function, i) ? USE_WRITES : USE_READS;
-        return summary_returns(summary, callee->function, i, -1) ? worse(use, use_of(call)) : use;
+        Use use = summary_writes(summary, function, i) ? USE_WRITES : USE_READS;
+        return summary_returns(summary, function, i, -1) ? worse(use, use_of(call)) : use;
     }
     return USE_KEEPS;
 }
@@ -46,12 +45,14 @@ static Use use_by_call(const Node *call, const Node *argument)
 {
     const Callee *callee = callee_of(call);
     bool leads = callee->arguments.count && callee->arguments.items[0] == argument;
+    Invocation invocation = sure_invocation(call);
 
-    if (callee->function)
-        return use_by_function(call, argument);
-    if ((callee->effects & KEEPS) || ((callee->effects & COLLECTS) && !leads))
+    if (invocation.function)
+        return use_by_function(call, invocation, argument);
+    if (!callee->api || (callee->effects & KEEPS) || ((callee->effects & COLLECTS) && !leads))
         return USE_KEEPS;
-    if (callee->receiver && !leads && !surely(value_of(callee->receiver), K_ARRAY | K_INERT))
+    if (callee->receiver && !surely(value_of(callee->receiver),
+                                    K_ARRAY | K_INERT | (leads ? K_HOLDER | K_GENERATOR : 0)))
         return USE_KEEPS;
     if (argument == callee->out)
         return worse(USE_WRITES, use_of(call));
@@ -66,7 +67,7 @@ static Use use_by_operator(const Node *operation, const Node *operand)
     const Node *other = operation->kids[operation->kids[0] == operand];
     bool boxed = operand->kind == N_TUPLE || operand->kind == N_LIST;
 
-    if (operation->op == OP_MATMUL && !surely(value_of(other), K_ARRAY))
+    if ((value_of(other).kinds | value_of(operand).kinds) & (K_UNKNOWN | K_OTHER))
         return USE_KEEPS;
     return boxed && operation->op != OP_MODULO ? USE_KEEPS : USE_READS;
 }

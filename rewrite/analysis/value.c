@@ -94,11 +94,78 @@ Value value_seen(Arena *arena, const Seen *seen)
     return value;
 }
 
+static uint32_t parts_in(Value self)
+{
+    return self.parts ? self.part_count + !self.part_count : 0;
+}
+
+static Value *copy_parts(Arena *arena, Value *self)
+{
+    Value *parts =
+        self->parts ? arena_copy(arena, self->parts, parts_in(*self) * sizeof *self) : NULL;
+
+    self->parts = parts;
+    return parts;
+}
+
+static int depth_of(Value self)
+{
+    int depth = 0;
+
+    for (uint32_t i = 0; i < parts_in(self); i++) {
+        int own = 1 + depth_of(self.parts[i]);
+        depth = own > depth ? own : depth;
+    }
+    return depth;
+}
+
+Value value_when_stored(Value self)
+{
+    return self.kinds & K_LIST ? value_of_kind(self.kinds) : self;
+}
+
+Value value_holding(Arena *arena, unsigned kinds, const Value *parts, uint32_t count)
+{
+    enum { MAX_DEPTH = 3 }; /* so that `chain = (chain, x)` settles */
+    Value self = value_of_kind(kinds);
+
+    self.parts = parts;
+    self.part_count = count;
+    Value *own = copy_parts(arena, &self);
+    for (uint32_t i = 0; i < parts_in(self); i++)
+        own[i] =
+            depth_of(own[i]) < MAX_DEPTH ? value_when_stored(own[i]) : value_of_kind(own[i].kinds);
+    return self;
+}
+
+Value value_any_part(Arena *arena, Value self)
+{
+    Value any = {0};
+
+    for (uint32_t i = 0; i < parts_in(self); i++)
+        any = value_join(arena, any, self.parts[i]);
+    return self.parts ? any : value_unknown();
+}
+
+static void join_parts(Arena *arena, Value *result, Value a, Value b)
+{
+    bool are_matched = a.part_count == b.part_count;
+    uint32_t count = are_matched ? parts_in(a) : 1;
+    Value *parts = arena_array(arena, Value, count);
+
+    for (uint32_t i = 0; i < count; i++)
+        parts[i] = are_matched
+                       ? value_join(arena, a.parts[i], b.parts[i])
+                       : value_join(arena, value_any_part(arena, a), value_any_part(arena, b));
+    result->parts = parts;
+    result->part_count = are_matched ? a.part_count : 0;
+}
+
 Value value_join(Arena *arena, Value a, Value b)
 {
     if (!a.kinds || !b.kinds)
         return a.kinds ? a : b;
-    return (Value){
+    Value result = {
         .kinds = a.kinds | b.kinds,
         .dtypes = a.dtypes | b.dtypes,
         .shape = shape_join(arena, a.shape, b.shape),
@@ -108,26 +175,55 @@ Value value_join(Arena *arena, Value a, Value b)
         .row_order = truth_join(a.row_order, b.row_order),
         .contiguous = truth_join(a.contiguous, b.contiguous),
         .memory = a.memory == b.memory ? a.memory : 0,
+        .class = a.class == b.class ? a.class : NULL,
     };
+    if (a.parts && b.parts)
+        join_parts(arena, &result, a, b);
+    return result;
 }
 
 bool value_identical(Value a, Value b)
 {
+    if (parts_in(a) != parts_in(b) || a.part_count != b.part_count)
+        return false;
+    for (uint32_t i = 0; i < parts_in(a); i++)
+        if (!value_identical(a.parts[i], b.parts[i]))
+            return false;
     return a.kinds == b.kinds && a.dtypes == b.dtypes && shape_identical(a.shape, b.shape) &&
-           a.number.known == b.number.known && dim_equal(a.number, b.number) != NO &&
-           shape_identical(a.items, b.items) && a.writable == b.writable &&
-           a.row_order == b.row_order && a.contiguous == b.contiguous && a.memory == b.memory;
+           dim_identical(a.number, b.number) && shape_identical(a.items, b.items) &&
+           a.writable == b.writable && a.row_order == b.row_order && a.contiguous == b.contiguous &&
+           a.memory == b.memory && a.class == b.class;
+}
+
+Value value_with_atoms(Arena *arena, Value self, AtomMap map, void *data)
+{
+    Value *parts = copy_parts(arena, &self);
+
+    for (uint32_t i = 0; i < parts_in(self); i++)
+        parts[i] = value_with_atoms(arena, parts[i], map, data);
+    self.shape = shape_with_atoms(arena, self.shape, map, data);
+    self.items = shape_with_atoms(arena, self.items, map, data);
+    self.number = dim_with_atom(self.number, map, data);
+    self.memory = self.memory ? map(data, self.memory) : 0;
+    return self;
+}
+
+static Atom no_atom(void *data, Atom atom)
+{
+    (void)data;
+    (void)atom;
+    return 0;
 }
 
 Value value_rename(Arena *arena, Value self, Atom seed)
 {
+    if (!seed)
+        return value_with_atoms(arena, self, no_atom, NULL);
     self.shape = shape_rename(arena, self.shape, seed);
-    self.items = shape_rename(arena, self.items, seed ? atom_of(seed, UINT32_MAX) : 0);
-    if (seed && !self.number.known)
+    self.items = shape_rename(arena, self.items, atom_of(seed, UINT32_MAX));
+    if (!self.number.known)
         self.number = dim_atom(seed);
-    if (!seed && self.number.atom)
-        self.number = (Dim){0};
-    self.memory = seed && self.memory ? self.memory : seed;
+    self.memory = self.memory ? self.memory : seed;
     return self;
 }
 

@@ -7,7 +7,7 @@
 #include "rewrite/library/dtype.h"
 #include "rewrite/library/kinds.h"
 
-typedef struct {
+typedef struct Value {
     unsigned kinds;
     Dtypes dtypes; /* of a number or array; of the items of a range or of a nest of lists */
     Shape shape;   /* of a number or array; the nesting of a list or tuple */
@@ -16,7 +16,11 @@ typedef struct {
     Truth writable;
     Truth row_order; /* traversing it in memory order is traversing it in index order */
     Truth contiguous;
-    Atom memory; /* values with the same atom are certainly views of one array */
+    Atom memory; /* values with the same atom are certainly views of one array, or one object */
+    const struct Node *class; /* of an instance of a final class: see call_graph.h */
+    /* The items of a tuple, list or iterator, or NULL. With a count of 0, one stands for all. */
+    const struct Value *parts;
+    uint32_t part_count;
 } Value;
 
 Value value_of_kind(unsigned kinds);
@@ -28,9 +32,18 @@ Value value_array(Dtypes dtypes, Shape shape);
 Value value_computed(Dtypes dtypes, Shape shape);
 Value value_seen(Arena *arena, const Seen *seen);
 
+/* A tuple, list or iterator. See Value.parts. */
+Value value_holding(Arena *arena, unsigned kinds, const Value *parts, uint32_t count);
+/* What stays true of it once others can reach it: a list may be changed. */
+Value value_when_stored(Value self);
+/* Any one of its items. */
+Value value_any_part(Arena *arena, Value self);
+
 Value value_join(Arena *arena, Value a, Value b);
 bool value_identical(Value a, Value b);
-/* See shape_rename. */
+/* Replaces each atom, and forgets those for which it gets 0. */
+Value value_with_atoms(Arena *arena, Value self, AtomMap map, void *data);
+/* Gives each unknown an atom derived from `seed`, or with a seed of 0 forgets every atom. */
 Value value_rename(Arena *arena, Value self, Atom seed);
 
 /* Whether it is one of `kinds`, and the same when that is certain. */

@@ -6,21 +6,10 @@
 
 #include <string.h>
 
-typedef struct {
+typedef struct Entry {
     Value value;
     unsigned epoch;
 } Entry;
-
-struct ValueAnalysis {
-    Scope *frame;
-    Entry **entries; /* by node: a binding's value, or an expression's in the given epoch */
-    unsigned epoch;  /* advances whenever a binding's value changes */
-    bool general, solved;
-    bool returning; /* its result is being worked out, and may depend on itself */
-    const Value *arguments;
-    const Refinement *assumed;
-    Value *unions; /* by variable, for those with very many bindings: all their values so far */
-};
 
 enum { MANY_BINDINGS = 100 };
 
@@ -44,15 +33,19 @@ static Value join_bindings(ValueAnalysis *self, NodeList bindings)
     return value;
 }
 
-/* A variable of an enclosing frame may hold any of its bindings by the time this one runs. */
-static Value outer_value(const Inference *self, Symbol *symbol)
+Value infer_outer(Symbol *symbol, bool may_solve)
 {
-    ValueAnalysis *owner = general_values(symbol->scope->frame);
+    Scope *home = symbol->scope->frame;
+    ValueAnalysis *owner = may_solve || !home->parent ? general_values(home) : home->analysis;
 
-    if (!owner->solved || !symbol->bindings.count)
+    if (!owner || !symbol->bindings.count)
+        return value_unknown();
+    /* A function's bindings may yet be widened, if it is recursive. */
+    const Step *last = symbol->bindings.items[symbol->bindings.count - 1]->step;
+    if (!owner->solved && (home->parent || !last || last->id >= owner->settled))
         return value_unknown();
     Value value = join_bindings(owner, symbol->bindings);
-    return symbol->bindings.count == 1 ? value : value_rename(self->arena, value, 0);
+    return symbol->bindings.count == 1 ? value : value_rename(home->module->arena, value, 0);
 }
 
 /* On the first pass of a loop, what its later statements bind has not arrived yet. */
@@ -66,32 +59,128 @@ static NodeList first_pass_bindings(NodeList bindings, const Step *reader)
     return earlier.count ? earlier : bindings;
 }
 
+/* A cell that reads what another has bound may be run after any of the variable's bindings. */
+static bool may_run_out_of_order(const Symbol *symbol, NodeList reaching, const Step *reader)
+{
+    Step *const *steps = reader->frame->flow->steps.items;
+    uint32_t start = reader->id;
+    size_t unseen = 0;
+    bool crosses = false;
+
+    while (start && !steps[start]->opens_cell)
+        start--;
+    vec_each(binding, symbol->bindings)
+        unseen += (*binding)->parent->kind != N_UPDATE;
+    vec_each(binding, reaching) {
+        crosses |= (*binding)->step && (*binding)->step->id < start;
+        unseen -= (*binding)->parent->kind != N_UPDATE;
+    }
+    return crosses && unseen;
+}
+
 static Value local_value(const Inference *self, const Node *name)
 {
     NodeList bindings =
         self->before ? bindings_before(self->before, name->symbol) : bindings_of(name);
+    const Step *reader = self->before ? self->before : name->step;
 
+    if (self->analysis->general && name->scope->module->has_cells && reader &&
+        !reader->frame->parent && may_run_out_of_order(name->symbol, bindings, reader))
+        return value_unknown();
     if (!self->analysis->general && bindings.count > 1 && bindings.count <= MANY_BINDINGS)
-        bindings = first_pass_bindings(bindings, self->before ? self->before : name->step);
+        bindings = first_pass_bindings(bindings, reader);
     return join_bindings(self->analysis, bindings);
+}
+
+Value value_when_read(const Module *module, Value value)
+{
+    /* In such a file, an array's shape can change without a new binding. */
+    return module->alters_arrays && ((value.kinds & K_ARRAY) || value.parts)
+               ? value_of_kind(value.kinds)
+               : value;
+}
+
+enum { USES_KNOWN = 1, ITEMS_TAKEN = 2, HANDED_ON = 4 };
+
+static unsigned use_of_list(const Node *mention)
+{
+    const Node *user = mention->parent;
+
+    if (mention->flags & IS_STORE)
+        return user->kind == N_UPDATE || (user->kind == N_ASSIGN && user->count > 2) ? HANDED_ON
+                                                                                     : 0;
+    if (user->kind == N_FOR || user->kind == N_CLAUSE ||
+        (user->kind == N_SUBSCRIPT && !(user->flags & IS_STORE)))
+        return ITEMS_TAKEN;
+    const Callee *callee = user->kind == N_CALL ? callee_of(user) : NULL;
+    bool only_reads = callee && callee->api && !callee->receiver && !(callee->effects & ~EMITS);
+    return only_reads ? ITEMS_TAKEN * !text_within(callee->owner, "numpy") : HANDED_ON;
+}
+
+/* A list's contents can change without a new binding, unless no use of the variable could change
+ * them or hand the list on. */
+static bool keeps_contents(Symbol *symbol, Value list)
+{
+    if (!symbol->list_uses) {
+        symbol->list_uses = USES_KNOWN;
+        vec_each(mention, symbol->mentions)
+            symbol->list_uses |= use_of_list(*mention);
+        if (symbol->scope->frame->dynamic || is_read_by_others(symbol))
+            symbol->list_uses |= HANDED_ON;
+    }
+    return !(symbol->list_uses &
+             (shape_has_rank(list.shape, 1) ? HANDED_ON : ~(unsigned)USES_KNOWN));
+}
+
+/* A generator expression reads its variables whenever it is iterated. */
+static bool is_read_late(const Node *name)
+{
+    for (const Scope *at = name->scope; name->symbol->captured && at != at->frame; at = at->parent)
+        if (at->node->flags & IS_LAZY)
+            return name->symbol->bindings.count > 1;
+    return false;
+}
+
+/* The statement or clause that binds it. */
+static const Node *binder_of(const Node *target)
+{
+    while (target->parent->flags & IS_STORE)
+        target = target->parent;
+    return target->parent;
+}
+
+static Value bound_value(const Inference *self, const Node *name)
+{
+    const ValueAnalysis *analysis = self->analysis;
+    Symbol *symbol = name->symbol;
+    Scope *home = symbol->scope->frame;
+
+    if (symbol->rebound_elsewhere || (home->dynamic && !home->parent) || is_set_meanwhile(symbol))
+        return value_unknown();
+    if (symbol->scope->node->kind == N_COMPREHENSION) {
+        const Node *binding = symbol->bindings.items[0];
+        bool is_bound =
+            home == analysis->frame && symbol->bindings.count == 1 && !self->before &&
+            !node_contains(binder_of(binding), name) &&
+            (name->id > binding->id || node_contains(symbol->scope->node->kids[0], name));
+        return is_bound ? infer_target(self, binding) : value_unknown();
+    }
+    if (home == analysis->frame)
+        return is_read_late(name) ? value_unknown() : local_value(self, name);
+    if (analysis->general && is_set_by_others(symbol))
+        return value_unknown();
+    return infer_outer(symbol, !analysis->salt);
 }
 
 static Value variable_value(const Inference *self, const Node *name)
 {
-    Symbol *symbol = name->symbol;
-    Scope *home = symbol->scope->frame;
+    Value value = bound_value(self, name);
 
-    if (symbol->rebound_elsewhere || (home->dynamic && !home->parent) ||
-        symbol->scope->node->kind == N_COMPREHENSION ||
-        (home == self->analysis->frame ? is_set_meanwhile(symbol) : is_set_by_others(symbol)))
-        return value_unknown();
-    Value value =
-        home == self->analysis->frame ? local_value(self, name) : outer_value(self, symbol);
-    /* A list's contents can change without a new binding, and in such a file so can an array's
-     * shape. */
-    if (value.kinds & K_LIST || (value.kinds & K_ARRAY && home->module->alters_arrays))
-        return self->analysis->general ? value_of_kind(value.kinds) : value;
-    return value;
+    if (!self->analysis->general)
+        return value;
+    if ((value.kinds & K_LIST) && !keeps_contents(name->symbol, value))
+        value = value_when_stored(value);
+    return value_when_read(name->scope->module, value);
 }
 
 Value infer(const Inference *self, const Node *node)
@@ -108,77 +197,17 @@ Value infer(const Inference *self, const Node *node)
     return entry->value;
 }
 
-static Value annotated_value(const Inference *self, const Node *annotation)
-{
-    const Node *type =
-        annotation->kind == N_NAME || !annotation->count || annotation->kind == N_ATTRIBUTE
-            ? annotation
-            : annotation->kids[0];
-    const char *name = qualified_name(type);
-    Value value = value_unknown();
-
-    if (text_among(name, "numpy.ndarray numpy.typing.NDArray")) {
-        value = value_array(DT_ANY, (Shape){.has_axes = true});
-        value.writable = value.row_order = value.contiguous = MAYBE;
-        const Node *item = type == annotation ? NULL : annotation->kids[1];
-        while (node_is(item, N_OPAQUE) && item->count == 1)
-            item = item->kids[0];
-        if (item && text_ends_with(name, "NDArray"))
-            value.dtypes = infer_dtype(self, item);
-    } else if (text_among(name, "builtins.int builtins.float")) {
-        /* NumPy's own scalars pass for these. */
-        bool real = text_equal(name, "builtins.float");
-        value = value_of_kind(K_INT | K_NUMPY_SCALAR | (real ? K_FLOAT : 0));
-        value.dtypes = DT_WEAK_INT | DT_INT64 | (real ? DT_WEAK_FLOAT | DT_FLOAT64 : 0);
-    }
-    bool is_union = annotation->kind == N_BINARY ||
-                    memchr(text_of(annotation), '|', strlen(text_of(annotation)));
-    return is_union ? value_unknown() : value;
-}
-
-/* Whether the read would fail for anything but an integer. */
-static bool demands_integer(const Node *read)
-{
-    const Node *parent = read->parent;
-
-    if (parent->kind == N_TUPLE)
-        return is_call_to(parent->parent, "numpy", "zeros ones empty full") &&
-               api_argument(parent->parent, 0, NULL) == parent;
-    return is_call_to(parent, "builtins", "range") ||
-           (is_call_to(parent, "numpy", "linspace") && api_argument(parent, 2, NULL) == read);
-}
-
-static bool is_unconditional(const Node *read, const Node *function)
-{
-    const Node *statement = node_statement((Node *)read);
-
-    for (const Node *at = read; at != statement; at = at->parent)
-        if (at->kind == N_CHOICE || at->kind == N_LOGICAL || at->scope != statement->scope)
-            return false;
-    return statement->parent == function->kids[BODY] &&
-           runs_on_every_pass(statement, function->kids[BODY]->parent);
-}
-
 static Value parameter_value(const Inference *self, const Node *parameter)
 {
-    const Node *function = self->analysis->frame->node;
-    const Symbol *symbol = parameter->kids[0]->symbol;
+    const Node *class = class_of(parameter->kids[0]), *function = self->analysis->frame->node;
     const Value *given = self->analysis->arguments;
+    Value value = given ? given[node_index(parameter)] : value_unknown();
 
     if (parameter->flags & IS_VARIADIC)
         return value_of_kind(K_TUPLE | K_CONTAINER);
-    if (given && !(given[node_index(parameter)].kinds & K_UNKNOWN))
-        return given[node_index(parameter)];
-    if (parameter->kids[2] && !node_is(parameter->kids[1], N_NONE))
-        return annotated_value(self, parameter->kids[2]);
-    if (function->kind == N_FUNCTION && symbol->bindings.count == 1)
-        vec_each(read, symbol->mentions)
-            if (demands_integer(*read) && is_unconditional(*read, function)) {
-                Value value = value_of_kind(K_INT | K_NUMPY_SCALAR);
-                value.dtypes = DT_WEAK_INT | DT_INTEGER;
-                return value;
-            }
-    return value_unknown();
+    if (class && (value.class != class || function == method_named(class, "__init__")))
+        return infer_instance(class, function);
+    return value;
 }
 
 static Value updated_value(const Inference *self, const Node *update)
@@ -191,10 +220,7 @@ static Value updated_value(const Inference *self, const Node *update)
     return old.kinds & K_ARRAY ? value_join(self->arena, old, computed) : computed;
 }
 
-static Value target_value(const Inference *self, const Node *target);
-
-/* The expression that a target takes its value from, if it has one to itself. */
-static const Node *source_of(const Node *target)
+const Node *source_of_target(const Node *target)
 {
     const Node *parent = target->parent;
 
@@ -202,7 +228,7 @@ static const Node *source_of(const Node *target)
         return parent->kids[0];
     if (parent->kind != N_TUPLE && parent->kind != N_LIST)
         return NULL;
-    const Node *whole = source_of(parent);
+    const Node *whole = source_of_target(parent);
     if (!node_is(whole, N_TUPLE) || whole->count != parent->count)
         return NULL;
     for (uint32_t i = 0; i < whole->count; i++)
@@ -213,21 +239,26 @@ static const Node *source_of(const Node *target)
 
 static Value unpacked_value(const Inference *self, const Node *target)
 {
-    Value whole = target_value(self, target->parent);
-    const Node *source = source_of(target->parent);
+    Value whole = infer_target(self, target->parent);
+    const Node *source = source_of_target(target->parent);
 
+    if (!whole.kinds)
+        return whole;
+    each_child(sibling, target->parent, 0)
+        if (sibling->kind == N_STARRED)
+            return infer_element(self->arena, whole);
+    if (whole.part_count == target->parent->count)
+        return whole.parts[node_index(target)];
     if (whole.kinds == K_TUPLE && shape_has_rank(whole.items, (int)target->parent->count))
         return value_integer(dim_as_number(whole.items.dims[node_index(target)]));
-    if (node_is(source, N_ATTRIBUTE) && text_equal(source->name, "shape"))
-        return value_of_kind(K_INT);
     if (is_call_to(source, "numpy", "meshgrid") && source->count > 2)
         return infer_grid(self, source, node_index(target));
     return infer_element(self->arena, whole);
 }
 
-static Value target_value(const Inference *self, const Node *target)
+Value infer_target(const Inference *self, const Node *target)
 {
-    const Node *parent = target->parent, *source = source_of(target);
+    const Node *parent = target->parent, *source = source_of_target(target);
 
     if (source)
         return infer(self, source);
@@ -237,6 +268,7 @@ static Value target_value(const Inference *self, const Node *target)
     case N_UPDATE:
         return updated_value(self, parent);
     case N_FOR:
+    case N_CLAUSE:
         return infer_element(self->arena, infer(self, parent->kids[HEAD]));
     case N_TUPLE:
     case N_LIST:
@@ -267,10 +299,10 @@ static bool bind_step(ValueAnalysis *self, const Step *step, bool repeated)
 
     vec_each(binding, step->bindings) {
         Entry *entry = entry_of(self, *binding);
-        Value value = target_value(&inference, *binding);
+        Value value = infer_target(&inference, *binding);
         /* What is bound only once in a call can stand for itself in later shapes. */
         if (!repeated && value.kinds)
-            value = value_rename(inference.arena, value, atom_of((uintptr_t)*binding, 0));
+            value = value_rename(inference.arena, value, atom_of((uintptr_t)*binding, self->salt));
         value = value_join(inference.arena, entry->value, value);
         if (!value_identical(value, entry->value)) {
             entry->value = value;
@@ -282,12 +314,17 @@ static bool bind_step(ValueAnalysis *self, const Step *step, bool repeated)
     return changed;
 }
 
-static void solve(ValueAnalysis *self)
+void analysis_solve(ValueAnalysis *self)
 {
     StepList steps = flow_of(self->frame)->steps;
+    const Node *node = self->frame->node;
 
+    if (self->settled)
+        memset((void *)self->entries, 0, (node->last_id - node->id + 1) * sizeof(Entry *));
+    self->unions = NULL;
     for (uint32_t id = 0; id < steps.count; id++) {
         const Step *step = steps.items[id];
+        self->settled = id;
         bind_step(self, step, false);
         if (!step->after)
             continue;
@@ -298,71 +335,39 @@ static void solve(ValueAnalysis *self)
         }
         id = step->after->id;
     }
-    self->solved = true;
 }
 
-static ValueAnalysis *new_analysis(Scope *frame)
+ValueAnalysis *analysis_new(Scope *frame)
 {
     ValueAnalysis *self = arena_one(frame->module->arena, ValueAnalysis);
 
-    *self = (ValueAnalysis){.frame = frame, .epoch = 1};
+    *self = (ValueAnalysis){.frame = frame, .epoch = 1, .general = true};
     self->entries =
         arena_array(frame->module->arena, Entry *, frame->node->last_id - frame->node->id + 1);
     return self;
 }
 
-ValueAnalysis *general_values(Scope *frame)
-{
-    if (!frame->analysis) {
-        frame->analysis = new_analysis(frame);
-        frame->analysis->general = true;
-        solve(frame->analysis);
-    }
-    return frame->analysis;
-}
-
 ValueAnalysis *assumed_values(const Refinement *assumed)
 {
-    ValueAnalysis *self = new_analysis(frame_of(assumed->first));
+    const ValueAnalysis *general = general_values(frame_of(assumed->first));
+    ValueAnalysis *self = analysis_new(general->frame);
 
-    self->general = true;
+    self->arguments = general->arguments;
+    self->own_calls = general->own_calls;
+    self->own_result = general->own_result;
     self->assumed = assumed;
-    solve(self);
+    analysis_solve(self);
     return self;
 }
 
 ValueAnalysis *sample_values(Scope *frame, const Value *arguments)
 {
-    ValueAnalysis *self = new_analysis(frame);
+    ValueAnalysis *self = analysis_new(frame);
 
+    self->general = false;
     self->arguments = arguments;
-    solve(self);
+    analysis_solve(self);
     return self;
-}
-
-Value infer_result_of(const Node *function)
-{
-    Scope *frame = scope_inside(function);
-    Arena *arena = frame->module->arena;
-
-    /* Solving it now, with its enclosing frame half done, would lose what that frame knows. */
-    ValueAnalysis *analysis =
-        frame->parent->frame->analysis && !frame->parent->frame->analysis->solved
-            ? NULL
-            : general_values(frame);
-    if (!analysis || !analysis->solved || analysis->returning)
-        return value_unknown();
-    Value result = {0};
-    analysis->returning = true;
-    vec_each(last, frame->flow->exit->previous) {
-        const Node *statement = (*last)->owner;
-        bool gives_value = node_is(statement, N_RETURN) && statement->count;
-        result = value_join(arena, result,
-                            gives_value ? inferred_value(analysis, statement->kids[0])
-                                        : value_unknown());
-    }
-    analysis->returning = false;
-    return result.kinds ? value_rename(arena, result, 0) : value_unknown();
 }
 
 Value inferred_value(ValueAnalysis *self, const Node *node)
@@ -381,7 +386,5 @@ Value inferred_before(ValueAnalysis *self, const Node *node, const Step *step)
 
 Value value_of(const Node *node)
 {
-    /* Whatever calls this function is then free to use its result. */
-    general_values(node->scope->module->scope);
     return inferred_value(general_values(frame_of(node)), node);
 }

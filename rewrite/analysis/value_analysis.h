@@ -1,11 +1,13 @@
 /* Infers the values in one frame, given what its parameters are.
  *
- * The general analysis assumes nothing of them and covers every pass of every loop, so what holds
- * in it is proved. A sample follows only the first pass, with the arguments of one visible call, so
- * what fails in it is refuted. */
+ * The general analysis covers every call and every pass of every loop, so what holds in it is
+ * proved. It assumes nothing of an open function's parameters, and gives a closed one the join of
+ * its callers' arguments. A sample follows only the first pass, with the arguments of one visible
+ * call, so what fails in it is refuted. */
 #ifndef NUMLIFT_ANALYSIS_VALUE_ANALYSIS_H
 #define NUMLIFT_ANALYSIS_VALUE_ANALYSIS_H
 
+#include "rewrite/analysis/call_graph.h"
 #include "rewrite/analysis/flow.h"
 #include "rewrite/analysis/value.h"
 
@@ -32,5 +34,13 @@ Value inferred_value(ValueAnalysis *self, const Node *node);
 Value inferred_before(ValueAnalysis *self, const Node *node, const Step *step);
 /* In the general analysis. */
 Value value_of(const Node *node);
+
+/* invocation_of, given what is proved of the receiver. */
+Invocation sure_invocation(const Node *call);
+/* Whether the attribute is merely stored in an instance of a closed class: it is no property, and
+ * only the file's own stores change it. */
+bool is_plain_field(const Node *attribute);
+/* The expression that a target takes its value from, if it has one to itself; else NULL. */
+const Node *source_of_target(const Node *target);
 
 #endif

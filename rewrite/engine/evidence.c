@@ -91,15 +91,6 @@ static Answer inferred_overlap(const Rewrite *self, const Question *question)
     return (Answer){MAYBE, NULL};
 }
 
-static bool has_annotations(const Node *function)
-{
-    if (function->kind == N_FUNCTION)
-        each_child(parameter, function->kids[HEAD], 0)
-            if (parameter->kids[2])
-                return true;
-    return false;
-}
-
 static Answer inferred_answer(const Rewrite *self, const Question *question)
 {
     const Predicate *fact = &question->fact;
@@ -113,8 +104,7 @@ static Answer inferred_answer(const Rewrite *self, const Question *question)
     Truth truth = fact->test(&general);
     if (truth == NO)
         return (Answer){NO, describe_case(fact, &general)};
-    /* A proof that may rest on an annotation is checked against the calls too. */
-    if (truth == YES && !has_annotations(frame->node))
+    if (truth == YES)
         return (Answer){YES, NULL};
     Sample sample;
     for (size_t i = 0; (sample = sample_at(frame, i)).analysis; i++) {

@@ -25,3 +25,7 @@ def main():
     for _ in range(150):
         pipe.advance(0.5 * pipe.dx)
     return pipe.pressure
+
+
+if __name__ == "__main__":
+    print(main())

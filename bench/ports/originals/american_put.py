@@ -24,3 +24,7 @@ def price(spot, strike, rate, sigma, levels):
 
 def main():
     return price(100.0, 105.0, 0.04, 0.3, 800)
+
+
+if __name__ == "__main__":
+    print(main())

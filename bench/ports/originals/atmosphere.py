@@ -22,3 +22,7 @@ def column(layers, dz):
 
 def main():
     return np.array([column(10000, dz) for dz in np.linspace(2.0, 3.0, 20).tolist()])
+
+
+if __name__ == "__main__":
+    print(main())

@@ -25,3 +25,7 @@ def main(n=1200):
         for i in range(1, n - 1):
             u[i] -= 0.4 * (flux[i] - flux[i - 1])
     return u
+
+
+if __name__ == "__main__":
+    print(main())

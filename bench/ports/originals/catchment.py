@@ -19,3 +19,7 @@ def simulate(rain, celsius):
 def main():
     rng = np.random.default_rng(8)
     return simulate(rng.exponential(2.0, 100_000), rng.normal(12.0, 6.0, 100_000))
+
+
+if __name__ == "__main__":
+    print(main())

@@ -18,3 +18,7 @@ def nearest(points, centres):
 def main():
     rng = np.random.default_rng(5)
     return nearest(rng.random((5000, 3)), rng.random((12, 3)))
+
+
+if __name__ == "__main__":
+    print(main())

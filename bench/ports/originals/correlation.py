@@ -18,3 +18,7 @@ def correlations(data):
 
 def main():
     return correlations(np.random.default_rng(6).random((40, 500)))
+
+
+if __name__ == "__main__":
+    print(main())

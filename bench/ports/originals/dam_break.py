@@ -30,3 +30,7 @@ def main():
         mass, momentum = fluxes(h, q)
         h, q = update(h, mass, 0.1), update(q, momentum, 0.1)
     return h
+
+
+if __name__ == "__main__":
+    print(main())

@@ -26,3 +26,7 @@ def main():
         if abs(gx[r, c]) + abs(gy[r, c]) > 1.5:
             strength[r, c] = gx[r, c] * gx[r, c] + gy[r, c] * gy[r, c]
     return strength
+
+
+if __name__ == "__main__":
+    print(main())

@@ -23,3 +23,7 @@ def solve(a, b):
 def main(n=100):
     rng = np.random.default_rng(2)
     return solve(rng.random((n, n)) + n * np.eye(n), rng.random(n))
+
+
+if __name__ == "__main__":
+    print(main())

@@ -22,3 +22,7 @@ def accelerations(x, y, mass):
 def main():
     x, y, mass = np.random.default_rng(1).random((3, 600))
     return np.array(accelerations(x.copy(), y.copy(), mass.copy()))
+
+
+if __name__ == "__main__":
+    print(main())

@@ -21,3 +21,7 @@ def main(n=80):
             u[i, j] += 0.2 * laplacian(u0, i, j) - reaction + FEED * (1.0 - u0[i, j])
             v[i, j] += 0.1 * laplacian(v0, i, j) + reaction - (FEED + KILL) * v0[i, j]
     return u + v
+
+
+if __name__ == "__main__":
+    print(main())

@@ -18,3 +18,7 @@ def main():
         step(u, new, 0.2)
         u, new = new, u
     return u
+
+
+if __name__ == "__main__":
+    print(main())

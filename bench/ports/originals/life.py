@@ -22,3 +22,7 @@ def main():
     for _ in range(20):
         grid = generation(grid)
     return grid
+
+
+if __name__ == "__main__":
+    print(main())

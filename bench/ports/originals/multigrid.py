@@ -33,3 +33,7 @@ def main(n=8193):
     for _ in range(8):
         cycle(u, f, 1.0 / n**2)
     return u
+
+
+if __name__ == "__main__":
+    print(main())

@@ -22,3 +22,7 @@ def main():
     for _ in range(100):
         t += rate(t, conductivity)
     return t
+
+
+if __name__ == "__main__":
+    print(main())

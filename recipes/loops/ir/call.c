@@ -352,7 +352,7 @@ static Expr *lower_library_call(Lowering *self, const Node *call)
 
 Expr *lower_call(Lowering *self, const Node *call)
 {
-    if (callee_of(call)->function)
+    if (callee_of(call)->function && sure_invocation(call).function)
         return lower_helper(self, call, 0);
     if (!call_keywords_among(call, ""))
         return unsupported(self, call);

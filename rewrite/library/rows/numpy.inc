@@ -500,7 +500,7 @@ ROW(NP_SETERR, NP, "seterr", NULL, .effects = ANYTHING, .traits = FN_SETS_TRAPS)
 ROW(NP_PRINTOPTIONS, NP, "printoptions", NULL, .effects = ANYTHING, .traits = FN_PASSES_EXCEPTIONS)
 ROW(NP_DTYPE, NP, "dtype", NULL, .effects = ANYTHING)
 ROW(NP_POLY1D, NP, "poly1d", NULL, .effects = ANYTHING)
-ROW(NP_NDINDEX, NP, "ndindex", NULL, .effects = ANYTHING)
+ROW(NP_NDINDEX, NP, "ndindex", NULL, .result = AS_KINDS, .kinds = K_CONTAINER)
 ROW(NP_MEMMAP, NP, "memmap", NULL, .effects = ANYTHING)
 ROW(NP_NDARRAY, NP, "ndarray", "shape dtype buffer offset strides order", .effects = ANYTHING)
 

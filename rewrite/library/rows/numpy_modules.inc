@@ -5,7 +5,8 @@ ROW(LINALG_NORM, LINALG, "norm", "x ord | axis keepdims", .inputs = 1, .result =
     .dtype = TO_NORM, .layout = LAYOUT_KEEPS)
 VARIANT(LINALG_NORM, "scipy.linalg", "norm", "a ord | axis keepdims check_finite", .inputs = 1,
     .result = AS_REDUCTION, .dtype = TO_NORM, .kinds = K_FLOAT)
-ROW(LINALG_SOLVE, LINALG, "solve", "a b", .inputs = 2, .result = AS_SOME_AXES, .item_rank = 2,
+ROW(LINALG_SOLVE, LINALG, "solve", "a b", .inputs = 2, .result = AS_SOME_AXES, .dtype = TO_DOUBLE,
+    .item_rank = 2,
     .traits = FN_SOLVES)
 ROW(LINALG_INV, LINALG, "inv", "a", .inputs = 1, .result = AS_FIRST, .dtype = TO_QUOTIENT,
     .extent = EXTENT_FIRST, .item_rank = 2)
@@ -107,12 +108,18 @@ VARIANT(RANDOM_RANDOM_SAMPLE, "numpy.random", "ranf sample", "size", .effects = 
     .result = AS_DRAW, .dtype = TO_FLOAT64, .layout = LAYOUT_C)
 ROW(RANDOM_RANDOM_SAMPLE, RANDOM, "random_sample", "size", .effects = DRAWS, .result = AS_DRAW,
     .dtype = TO_FLOAT64, .layout = LAYOUT_C)
-ROW(RANDOM_INTEGERS, "rng", "integers", "low high size dtype endpoint", .effects = DRAWS)
-ROW(RANDOM_RANDINT, RANDOM, "randint", "low high size dtype", .effects = DRAWS)
-ROW(RANDOM_EXPONENTIAL, RANDOM, "exponential", "scale size", .effects = DRAWS)
-ROW(RANDOM_POISSON, RANDOM, "poisson", "lam size", .effects = DRAWS)
-ROW(RANDOM_BINOMIAL, RANDOM, "binomial", "n p size", .effects = DRAWS)
-ROW(RANDOM_LOGNORMAL, RANDOM, "lognormal", "mean sigma size", .effects = DRAWS)
+ROW(RANDOM_INTEGERS, "rng", "integers", "low high size dtype endpoint", .effects = DRAWS,
+    .result = AS_DRAW, .dtype = TO_INDEX, .layout = LAYOUT_C)
+ROW(RANDOM_RANDINT, RANDOM, "randint", "low high size dtype", .effects = DRAWS,
+    .result = AS_DRAW, .dtype = TO_INDEX, .layout = LAYOUT_C)
+ROW(RANDOM_EXPONENTIAL, RANDOM, "exponential", "scale size", .effects = DRAWS,
+    .result = AS_DRAW, .dtype = TO_FLOAT64, .layout = LAYOUT_C)
+ROW(RANDOM_POISSON, RANDOM, "poisson", "lam size", .effects = DRAWS,
+    .result = AS_DRAW, .dtype = TO_INDEX, .layout = LAYOUT_C)
+ROW(RANDOM_BINOMIAL, RANDOM, "binomial", "n p size", .effects = DRAWS,
+    .result = AS_DRAW, .dtype = TO_INDEX, .layout = LAYOUT_C)
+ROW(RANDOM_LOGNORMAL, RANDOM, "lognormal", "mean sigma size", .effects = DRAWS,
+    .result = AS_DRAW, .dtype = TO_FLOAT64, .layout = LAYOUT_C)
 ROW(RANDOM_MULTIVARIATE_NORMAL, RANDOM, "multivariate_normal",
     "mean cov size check_valid tol * method", .effects = DRAWS)
 ROW(RANDOM_PERMUTATION, RANDOM, "permutation", "x axis", .effects = DRAWS)
