@@ -108,8 +108,7 @@ static void credit_respellings(const Draft *draft, Verdict *verdict)
         ChangeResult *result = &verdict->changes.items[i];
         const Site *site = draft->applied.items[i].site;
         if (result->outcome == INCONCLUSIVE && result->ran.count && !result->missed.count &&
-            (text_starts_with(site->summary, "take `") ||
-             text_starts_with(site->summary, "load h5py")) &&
+            site->kind == SITE_NO_RESULT &&
             text_starts_with(result->reason, "nothing was compared")) {
             result->outcome = agreed->outcome;
             result->reason = NULL;
@@ -166,24 +165,22 @@ static ManualTask *leave(Session *session, const SourceFile *file, int line, con
     return &port->left.items[port->left.count - 1];
 }
 
-static bool has_site_at(const Plan *plan, int line, const char *recipes, const char *words,
-                        bool applied)
-{
-    vec_each(site, plan->sites)
-        if (site->line == line && site->applied == applied &&
-            text_among(recipe_name(site), recipes) && strstr(site->summary, words))
-            return true;
-    return false;
-}
-
 /* RR-import sees again each gap that another recipe has declined, with less to say about it, and
  * may have sent it to the host. */
 static bool is_told_by_another(const Plan *plan, const Site *site)
 {
-    if (!text_equal(recipe_name(site), "RR-import"))
-        return has_site_at(plan, site->line, "RR-import", "as asked", true);
-    return text_starts_with(site->summary, "do without") &&
-           has_site_at(plan, site->line, "RR-api RR-rng", "", false);
+    bool is_imports = text_equal(recipe_name(site), "RR-import");
+
+    vec_each(other, plan->sites) {
+        if (other->line != site->line)
+            continue;
+        if (!is_imports && other->applied && other->kind == SITE_ASKED_HOST)
+            return true;
+        if (site->kind == SITE_TARGET_GAP && !other->applied &&
+            text_among(recipe_name(other), "RR-api RR-rng"))
+            return true;
+    }
+    return false;
 }
 
 static void leave_site(Session *session, const FilePlan *file, const Site *site)

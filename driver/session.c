@@ -27,6 +27,7 @@ static const Site *copy_site(Arena *arena, const Site *site)
                    .recipe = site->recipe,
                    .line = site->line,
                    .summary = text_copy(arena, site->summary),
+                   .kind = site->kind,
                    .evidence = site->evidence,
                    .excluded = true,
                    .same_bits = site->same_bits,

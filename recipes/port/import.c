@@ -52,7 +52,8 @@ static Deed *deed_of(Arena *arena, PortSite *site, const char *pattern)
     return &site->deeds.items[site->deeds.count - 1];
 }
 
-Rewrite *site_for(Porter *self, const Node *node, const char *deed, const char *subject)
+Rewrite *site_of_kind(Porter *self, const Node *node, SiteKind kind, const char *deed,
+                      const char *subject)
 {
     const Node *statement = node_statement((Node *)node);
     PortSite *site = self->sites[statement->id];
@@ -63,6 +64,8 @@ Rewrite *site_for(Porter *self, const Node *node, const char *deed, const char *
         site->rewrite = propose(self->context, statement, "port it");
         mark(site->rewrite, ROUNDS_DIFFERENTLY);
     }
+    if (!site->deeds.count || kind == SITE_ASKED_HOST)
+        site->rewrite->kind = kind;
     Deed *own = deed_of(self->arena, site, deed);
     if (subject && !list_contains(own->subjects, subject))
         vec_push(self->arena, &own->subjects, subject);
@@ -72,15 +75,35 @@ Rewrite *site_for(Porter *self, const Node *node, const char *deed, const char *
     return site->rewrite;
 }
 
-void leave(Porter *self, const Node *node, const char *task, const char *condition,
-           const char *advice)
+Rewrite *site_for(Porter *self, const Node *node, const char *deed, const char *subject)
+{
+    return site_of_kind(self, node, SITE_ORDINARY, deed, subject);
+}
+
+static void leave_as(Porter *self, const Node *node, SiteKind kind, const char *task,
+                     const char *condition, const char *advice)
 {
     if (!self->suppressions)
         self->suppressions = suppressions_of(self->arena, self->module->tree, &ALL_RECIPES);
     if (is_suppressed(self->suppressions, node, "RR-import"))
         return;
-    add_condition(propose(self->context, node, "%s", task),
+    Rewrite *rewrite = propose(self->context, node, "%s", task);
+    rewrite->kind = kind;
+    add_condition(rewrite,
                   (Condition){.sentence = condition, .evidence = REFUTED, .detail = advice});
+}
+
+void leave(Porter *self, const Node *node, const char *task, const char *condition,
+           const char *advice)
+{
+    leave_as(self, node, SITE_ORDINARY, task, condition, advice);
+}
+
+void leave_gap(Porter *self, const Node *node, const char *what, const char *condition,
+               const char *advice)
+{
+    leave_as(self, node, SITE_TARGET_GAP, text_format(self->arena, "do without %s", what),
+             condition, advice);
 }
 
 void wrap(Rewrite *rewrite, const Node *node, const char *opening, const char *closing)

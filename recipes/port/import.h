@@ -32,9 +32,15 @@ typedef struct {
 /* The rewrite of the node's statement, whose summary gains `deed`. A %s in that stands for all the
  * subjects that it is given. */
 Rewrite *site_for(Porter *self, const Node *node, const char *deed, const char *subject);
+/* Likewise. A site has the kind of its first deed, unless a later one is SITE_ASKED_HOST. */
+Rewrite *site_of_kind(Porter *self, const Node *node, SiteKind kind, const char *deed,
+                      const char *subject);
 /* Lists the node as left for a person: `task` is theirs, since `condition` fails. */
 void leave(Porter *self, const Node *node, const char *task, const char *condition,
            const char *advice);
+/* Likewise, with the task of doing without `what`. */
+void leave_gap(Porter *self, const Node *node, const char *what, const char *condition,
+               const char *advice);
 void wrap(Rewrite *rewrite, const Node *node, const char *opening, const char *closing);
 
 /* import_swap.c */

@@ -9,11 +9,11 @@ static void leave_lacking(Porter *self, const Node *node, const char *what, cons
     bool can_move = dotted && !text_starts_with(dotted, "numpy.random.") &&
                     !fills_its_argument(strrchr(dotted, '.') + 1);
 
-    leave(self, node, text_format(arena, "do without %s", what),
-          text_format(arena, "%s has %s", runtime_name(self->target), what),
-          can_move ? text_format(arena, "`--on-host %s` runs it on NumPy, with a transfer each way",
-                                 dotted + strlen("numpy."))
-                   : NULL);
+    leave_gap(self, node, what, text_format(arena, "%s has %s", runtime_name(self->target), what),
+              can_move
+                  ? text_format(arena, "`--on-host %s` runs it on NumPy, with a transfer each way",
+                                dotted + strlen("numpy."))
+                  : NULL);
 }
 
 static void check_name(Porter *self, const Node *node, const char *dotted)
@@ -137,8 +137,8 @@ static void check_import(Porter *self, const Node *imported)
               "give that one, or its folder, as a PATH");
     else if (text_among(package, "cupy cupynumeric cunumeric") &&
              !text_equal(package, target_package(self->target)))
-        leave(self, imported, text_format(arena, "do without `%s`", package),
-              "the file uses one GPU runtime", NULL);
+        leave_gap(self, imported, text_format(arena, "`%s`", package),
+                  "the file uses one GPU runtime", NULL);
     else if (text_equal(imported->name, "numpy") && location_name(bound, NAMES_NUMPY) &&
              !text_starts_with(imported->kids[0]->name, HOST_ALIAS) &&
              imported->kids[0]->symbol->bindings.count == 1)

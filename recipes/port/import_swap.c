@@ -4,6 +4,7 @@
 #include <string.h>
 
 static const char NUMPY[] = "numpy";
+static const char FROM_NUMPY[] = "take %s from NumPy", AS_ASKED[] = "run %s on the host, as asked";
 
 static bool is_read(const Node *name)
 {
@@ -154,9 +155,10 @@ void load_h5py_first(Porter *self)
             return;
         if (library)
             continue;
-        insert_before(
-            site_for(self, *node, "load h5py first", NULL), (*node)->parent, "import h5py%s",
-            starts_line((*node)->parent) ? "  # it cannot be loaded after cuPyNumeric" : "");
+        insert_before(site_of_kind(self, *node, SITE_NO_RESULT, "load h5py first", NULL),
+                      (*node)->parent, "import h5py%s",
+                      starts_line((*node)->parent) ? "  # it cannot be loaded after cuPyNumeric"
+                                                   : "");
         return;
     }
 }
@@ -183,11 +185,11 @@ static const char *reason_for_host(const Porter *self, const Node *node, const c
     if (is_compiled_for_host(node))
         return "keep NumPy's %s in compiled code";
     if (is_numpys_name(self->locations, dotted))
-        return is_work ? "run %s on the host, as asked" : "take %s from NumPy";
+        return is_work ? AS_ASKED : FROM_NUMPY;
     if (is_first && residency_of(self->locations, parent)->moves_to_host)
         return "keep %s on the host, where its operands are";
     if (is_first && parent->kind == N_SUBSCRIPT && text_equal(dotted, "numpy.ndarray"))
-        return "take %s from NumPy";
+        return FROM_NUMPY;
     if (!is_first && call->kind == N_CALL && is_work &&
         residency_of(self->locations, call)->library)
         return "give the library NumPy's own %s";
@@ -202,8 +204,11 @@ void mend_name(Porter *self, const Node *node)
         (node->parent->kind == N_ATTRIBUTE && target_name_at(self->locations, node->parent)))
         return;
     const char *deed = reason_for_host(self, node, dotted), *rest = dotted + strlen(NUMPY);
+    SiteKind kind = deed == AS_ASKED     ? SITE_ASKED_HOST
+                    : deed == FROM_NUMPY ? SITE_NO_RESULT
+                                         : SITE_ORDINARY;
     if (deed && !is_numpys_already(self, node))
-        replace(site_for(self, node, deed, rest + (*rest == '.')), node, "%s%s",
+        replace(site_of_kind(self, node, kind, deed, rest + (*rest == '.')), node, "%s%s",
                 use_host_alias(self, node), rest);
 }
 
@@ -234,8 +239,8 @@ static void mend_annotated_name(Porter *self, const Node *statement, Span span)
     if (is_numpys_name(self->locations, dotted) ||
         target_support(self->target, dotted) == SUPPORT_MISSING ||
         (text_equal(rest, ".ndarray") && tree->text.data[span.end] == '['))
-        replace_span(site_for(self, statement, "take %s from NumPy", rest + 1), statement, span,
-                     "%s%s", use_host_alias(self, statement), rest);
+        replace_span(site_of_kind(self, statement, SITE_NO_RESULT, FROM_NUMPY, rest + 1), statement,
+                     span, "%s%s", use_host_alias(self, statement), rest);
 }
 
 void mend_annotation(Porter *self, const Node *statement)

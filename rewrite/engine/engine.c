@@ -108,6 +108,7 @@ static Site site_of(const Engine *self, const Rewrite *rewrite, size_t recipe)
         .recipe = recipe,
         .line = origin.line,
         .summary = rewrite->summary,
+        .kind = rewrite->kind,
         .evidence = rewrite->evidence,
         .same_bits = !(rewrite->traits & (ROUNDS_DIFFERENTLY | ADDS_PASSES)),
         .adds_passes = rewrite->traits & ADDS_PASSES,

@@ -55,11 +55,20 @@ typedef struct {
     int first, last;
 } LineRange;
 
+/* For the few sites that the driver of a port treats apart. */
+typedef enum {
+    SITE_ORDINARY,
+    SITE_NO_RESULT,  /* it computes nothing: a name stays NumPy's, or an import comes earlier */
+    SITE_ASKED_HOST, /* work goes to NumPy, under --on-host */
+    SITE_TARGET_GAP, /* declined, since the target lacks something */
+} SiteKind;
+
 typedef struct {
     const char *id; /* the same in every plan of this file, and unique in the project */
     size_t recipe;
     int line;            /* in the original text */
     const char *summary; /* what the rewrite does, or would: "update `u` in place" */
+    SiteKind kind;
     Vec(Condition) conditions;
     Evidence evidence; /* the worst of them */
     bool applied;

@@ -30,6 +30,7 @@ struct Rewrite {
     RecipeContext *context;
     const Node *node;
     const char *summary;
+    SiteKind kind;
     unsigned traits;
     Vec(Condition) conditions;
     Vec(Question) questions;
