@@ -2,7 +2,7 @@
 #include "cli/commands/help.h"
 #include "cli/reports/terminal.h"
 #include "verify/array_service.h"
-#include "verify/draw_service.h"
+#include "verify/reproducibility/draw_service.h"
 #include "verify/scratch.h"
 
 static int (*const COMMANDS[])(Arena *, const Options *) = {

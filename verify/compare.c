@@ -13,7 +13,7 @@
 #include "verify/cost.h"
 #include "verify/notebooks.h"
 #include "verify/reference.h"
-#include "verify/reproducibility.h"
+#include "verify/reproducibility/reproducibility.h"
 #include "verify/scratch.h"
 
 #include <string.h>

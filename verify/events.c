@@ -8,15 +8,16 @@
 #include <unistd.h>
 
 /* The probe's tasks need the RUN's Python and NumPy. `uv run` may have made either for this run
- * alone: then they take the interpreter behind it, and its packages are saved from the view. */
+ * alone: then they take the interpreter behind it, and its packages are saved from the mirror tree.
+ */
 static void adopt_python(Verifier *verifier, const json_t *event)
 {
     Arena *arena = verifier->arena;
-    const View *view = &verifier->isolation->space.view;
-    const char *python = view_real_path(view, field_text(arena, event, "python"));
-    const char *base = view_real_path(view, field_text(arena, event, "base"));
-    const char *packages = view_real_path(view, field_text(arena, event, "packages"));
-    const char *private = view_path(view, arena, packages);
+    const MirrorTree *mirror = &verifier->isolation->space.mirror;
+    const char *python = mirror_tree_real_path(mirror, field_text(arena, event, "python"));
+    const char *base = mirror_tree_real_path(mirror, field_text(arena, event, "base"));
+    const char *packages = mirror_tree_real_path(mirror, field_text(arena, event, "packages"));
+    const char *private = mirror_tree_path(mirror, arena, packages);
     const char *saved = path_join(arena, verifier->scratch, "packages");
     bool has_python = access(python, X_OK) == 0 && !path_contains(verifier->scratch, python);
     bool has_packages = access(path_join(arena, packages, "numpy"), F_OK) == 0;

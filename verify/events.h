@@ -4,7 +4,7 @@
 
 #include "verify/runner.h"
 
-/* Before the run's view is swept. Fails if a --set found nothing to set. */
+/* Before the run's mirror tree is swept. Fails if a --set found nothing to set. */
 bool events_read(Verifier *verifier, const char *activity, Run *run, Error *error);
 
 #endif

@@ -105,12 +105,12 @@ const char *output_tail(Arena *arena, const char *run_folder)
     return *text ? text : tail_of(arena, path_join(arena, run_folder, "stdout"));
 }
 
-const char *output_ending(Arena *arena, const char *tail, const char *project, const char *view)
+const char *output_ending(Arena *arena, const char *tail, const char *project, const char *mirror)
 {
     Arena *scratch = arena_new();
     const char *text = without(scratch, tail, text_format(scratch, "%s/", project));
 
-    text = last_lines(arena, without(scratch, text, view), true);
+    text = last_lines(arena, without(scratch, text, mirror), true);
     arena_free(scratch);
     if (strstr(text, "CudaSupportError"))
         return text_format(

@@ -3,12 +3,12 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "kernels/plugin.h"
-#include "verify/draw_service.h"
 #include "verify/events.h"
 #include "verify/notebooks.h"
 #include "verify/output.h"
+#include "verify/reproducibility/draw_service.h"
 #include "verify/run/environment.h"
-#include "verify/run/mishaps.h"
+#include "verify/run/interference.h"
 #include "verify/scratch.h"
 
 #include <string.h>
@@ -54,7 +54,7 @@ static json_t *json_of_places(const Launch *self)
         vec_push(self->arena, &replaced, file->path);
     return json_pack(
         "{s:o, s:o, s:o, s:[o,o], s:o, s:o, s:o, s:o, s:o}", "scratch",
-        json_of_path(verifier->scratch), "view", json_of_path(self->isolation->space.view.top),
+        json_of_path(verifier->scratch), "mirror", json_of_path(self->isolation->space.mirror.top),
         "project", json_of_path(as_seen(self, verifier->root)), "roots",
         json_of_path(verifier->root), json_of_path(verifier->original.folder), "source",
         json_of_path(self->version.folder), "replaced", json_of_paths(replaced), "alias",
@@ -180,7 +180,7 @@ static void describe_failure(const Launch *self, const char *tail)
 
     run->output = notebooks_relabel_traceback(
         arena, &self->version,
-        output_ending(arena, tail, project, self->isolation->space.view.top));
+        output_ending(arena, tail, project, self->isolation->space.mirror.top));
     run->raised = output_crash(arena, self->arena, run->folder, project);
 }
 
@@ -189,26 +189,26 @@ static bool conclude(Launch *self)
     Verifier *verifier = self->verifier;
     Run *run = self->run;
     const char *tail = run->failure ? output_tail(self->arena, run->folder) : NULL;
-    Mishap mishap;
+    Interference interference;
 
     if ((verifier->feed && feed_failed(verifier->feed)) ||
         (tail && output_tells_of_full_disk(tail)))
         return scratch_fail_full(verifier->scratch, self->error);
-    if (!mishap_find(self->isolation, tail, &mishap, self->error))
+    if (!interference_find(self->isolation, tail, &interference, self->error))
         return false;
-    self->again = mishap.again;
+    self->again = interference.again;
     if (self->again)
         return true;
     if (tail)
         describe_failure(self, tail);
     /* Neither side is to blame, and what went unwritten cannot be compared. */
-    if (mishap.obstacle)
-        return fail(self->error, "%s%s%s", mishap.obstacle, tail ? ". Its output ends:\n" : "",
-                    tail ? run->output : "");
-    if (mishap.note && tail)
-        run->output = text_format(verifier->arena, "%s\nNote: %s", run->output, mishap.note);
-    else if (mishap.note)
-        runner_note(verifier, mishap.note);
+    if (interference.obstacle)
+        return fail(self->error, "%s%s%s", interference.obstacle,
+                    tail ? ". Its output ends:\n" : "", tail ? run->output : "");
+    if (interference.note && tail)
+        run->output = text_format(verifier->arena, "%s\nNote: %s", run->output, interference.note);
+    else if (interference.note)
+        runner_note(verifier, interference.note);
     return events_read(verifier, self->request->activity, run, self->error);
 }
 

@@ -3,7 +3,7 @@
 #ifndef NUMLIFT_VERIFY_SAME_DRAWS_H
 #define NUMLIFT_VERIFY_SAME_DRAWS_H
 
-#include "verify/study.h"
+#include "verify/reproducibility/study.h"
 
 /* If they do, it sets the verdict's `reference`; and if the results then differ, the verdict's
  * first difference and `difference`, which explains it. */

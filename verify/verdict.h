@@ -2,7 +2,7 @@
 #ifndef NUMLIFT_VERIFY_VERDICT_H
 #define NUMLIFT_VERIFY_VERDICT_H
 
-#include "verify/rules.h"
+#include "verify/reproducibility/rules.h"
 
 typedef enum { IDENTICAL, CLOSE, INCONCLUSIVE, DIFFERENT } Outcome;
 

@@ -1,5 +1,5 @@
 /* Gives rates.py the looks of rule 2, over runs that it has already simulated. */
-#include "verify/statistics.h"
+#include "verify/reproducibility/statistics.h"
 
 SampleOutcome try_seeds(const Series *series, size_t count, size_t groups, size_t *seeds);
 

@@ -46,7 +46,7 @@ class Case(NamedTuple):
 
 def compile_test(folder: str) -> Any:
     library = f"{folder}/statistics.so"
-    sources = [ROOT / "verify/statistics.c", ROOT / "bench/reproducibility/entry.c"]
+    sources = [ROOT / "verify/reproducibility/statistics.c", ROOT / "bench/reproducibility/entry.c"]
     flags = ["-O2", "-shared", "-fPIC", "-D_GNU_SOURCE", f"-I{ROOT}", "-o", library]
     subprocess.run([os.environ.get("CC", "cc"), *flags, *map(str, sources), "-lm"], check=True)
     return ctypes.CDLL(library)

@@ -142,18 +142,18 @@ static void print_json(const Environment *self)
 
 int command_env(Arena *arena, const Options *options)
 {
-    Environment survey = {.arena = arena};
+    Environment environment = {.arena = arena};
     RunOptions run = options->run;
     Error error;
 
     run.progress = terminal_progress;
-    if (!machine_probe(arena, &run, &survey.machine, &error))
+    if (!machine_probe(arena, &run, &environment.machine, &error))
         return terminal_fail(&error);
-    survey.plugin = plugin_status(arena);
-    survey.others = interpreters_here(arena, survey.machine.python);
+    environment.plugin = plugin_status(arena);
+    environment.others = interpreters_here(arena, environment.machine.python);
     if (options->format == FORMAT_JSON)
-        print_json(&survey);
+        print_json(&environment);
     else
-        print_text(&survey);
+        print_text(&environment);
     return STATUS_DONE;
 }

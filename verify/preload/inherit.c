@@ -8,7 +8,7 @@
 static const char PRELOAD[] = "LD_PRELOAD=";
 /* The first holds our part of LD_PRELOAD. */
 static const char *const NAMES[] = {
-    "NUMLIFT_PRELOAD=", "NUMLIFT_NOTICES=", "NUMLIFT_FENCE=", "NUMLIFT_VIEW=", "NUMLIFT_LOCAL="};
+    "NUMLIFT_PRELOAD=", "NUMLIFT_NOTICES=", "NUMLIFT_FENCE=", "NUMLIFT_MIRROR=", "NUMLIFT_LOCAL="};
 enum { KEPT = sizeof NAMES / sizeof NAMES[0] };
 
 typedef char *const *Words;

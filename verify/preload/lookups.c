@@ -1,5 +1,5 @@
 /* Notices when a program looks for something that the user has and the copy lacks, such as
- * `../data`. It might otherwise go on without. NUMLIFT_VIEW is the folder that stands for `/`. */
+ * `../data`. It might otherwise go on without. NUMLIFT_MIRROR is the folder that stands for `/`. */
 #include "verify/preload/lookups.h"
 
 #include "verify/preload/notices.h"
@@ -34,10 +34,10 @@ static void check(char *path, size_t top)
     notice(NOTICE_MISSING, path, path + top);
 }
 
-/* The size of the view's own part of the absolute `path`; 0 if it lies elsewhere. */
-static size_t in_view(int folder, const char *given, char path[PATH_MAX])
+/* The size of the mirror tree's own part of the absolute `path`; 0 if it lies elsewhere. */
+static size_t in_mirror(int folder, const char *given, char path[PATH_MAX])
 {
-    const char *top = given ? getenv("NUMLIFT_VIEW") : NULL;
+    const char *top = given ? getenv("NUMLIFT_MIRROR") : NULL;
     char here[PATH_MAX] = "";
     bool is_inside = top && (*given == '/' || (folder == AT_FDCWD && getcwd(here, sizeof here))) &&
                      snprintf(path, PATH_MAX, "%s%s%s", here, *here ? "/" : "", given) < PATH_MAX &&
@@ -52,7 +52,7 @@ void lookup_failed(int folder, const char *given)
 
     if (errno != ENOENT)
         return;
-    size_t top = in_view(folder, given, path);
+    size_t top = in_mirror(folder, given, path);
     if (top)
         check(path, top);
     errno = ENOENT;
@@ -63,7 +63,7 @@ DIR *opendir(const char *given) /* NOLINT(readability-inconsistent-*) */
 {
     DIR *listing = ((__typeof__(&opendir))dlsym(RTLD_NEXT, "opendir"))(given);
     char path[PATH_MAX];
-    size_t top = listing ? in_view(AT_FDCWD, given, path) : 0;
+    size_t top = listing ? in_mirror(AT_FDCWD, given, path) : 0;
 
     if (top)
         notice(NOTICE_LISTED, path, path + top);

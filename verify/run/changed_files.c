@@ -50,27 +50,28 @@ static bool remove_file(const Placer *self, const char *path)
         return true;
     while (strchr(path, '/') && is_gone(self, path_folder(self->arena, path)))
         path = path_folder(self->arena, path);
-    return view_remove(&self->space->view, home_of(self, path), self->is_layered, self->error);
+    return mirror_tree_remove(&self->space->mirror, home_of(self, path), self->is_layered,
+                              self->error);
 }
 
 static bool add_file(const Placer *self, const Replacement *file)
 {
-    View *view = &self->space->view;
+    MirrorTree *mirror = &self->space->mirror;
     const char *path = home_of(self, file->path);
 
     if (file->link)
-        return view_add_link(view, path, file->content.data, self->error);
+        return mirror_tree_add_link(mirror, path, file->content.data, self->error);
     bool executable = file->executable || access(on_disk(self, file->path), X_OK) == 0;
-    return view_add_file(view, path, file->content, executable, self->error);
+    return mirror_tree_add_file(mirror, path, file->content, executable, self->error);
 }
 
 bool changed_files_place(Workspace *space, const Version *version, bool is_layered, Error *error)
 {
-    Placer self = {space, space->view.arena, version, is_layered, {0}, error};
+    Placer self = {space, space->mirror.arena, version, is_layered, {0}, error};
 
     vec_each(file, version->overlay) {
         map_put(self.arena, &self.latest, file->path, file);
-        vec_each(shared, space->commons.paths)
+        vec_each(shared, space->sharing.paths)
             if (path_contains(version->folder, *shared) &&
                 path_contains(*shared, on_disk(&self, file->path)))
                 return fail(error, "--share %s holds %s, of which each side needs its own", *shared,

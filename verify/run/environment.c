@@ -71,7 +71,7 @@ static void add_preloads(Builder *self)
         set(self, "NUMLIFT_FENCE", fence_rules(self));
     }
     if (level == ISOLATION_COPY)
-        set(self, "NUMLIFT_VIEW", self->space->view.top);
+        set(self, "NUMLIFT_MIRROR", self->space->mirror.top);
     else
         set(self, "NUMLIFT_LOCAL", "1");
     set(self, "NUMLIFT_NOTICES", in_run_folder(self, NOTICES_FILE));
@@ -87,7 +87,7 @@ static void add_for_copy(Builder *self)
             vec_push(self->arena, &self->settings, moved);
     }
     set(self, "XDG_CACHE_HOME",
-        isolation_path(self->isolation, self->arena, self->space->commons.cache_home));
+        isolation_path(self->isolation, self->arena, self->space->sharing.cache_home));
     /* Numba could not write beside the installed libraries. */
     if (!getenv("NUMBA_CACHE_DIR"))
         set(self, "NUMBA_CACHE_DIR", in_scratch(self, "caches/numba"));
@@ -113,7 +113,7 @@ StringList environment_for(const Isolation *isolation, Arena *arena)
         add_for_copy(&self);
     for (size_t i = 0; i < COUNT_OF(FIXED); i++)
         vec_push(arena, &self.settings, FIXED[i]);
-    vec_each(setting, self.space->commons.settings)
+    vec_each(setting, self.space->sharing.settings)
         vec_push(arena, &self.settings, *setting);
     set(&self, "NUMLIFT_PLAN", in_run_folder(&self, "plan.json"));
     set(&self, "NUMLIFT_PROBE", probe);

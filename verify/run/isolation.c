@@ -45,14 +45,14 @@ const char *isolation_preload_obstacle(const Isolation *self)
 static const char *obstacle_to(const Isolation *self, IsolationLevel level)
 {
     const Workspace *space = &self->space;
-    const char *common = folder_holding(space->commons.paths, space->root);
+    const char *common = folder_holding(space->sharing.paths, space->root);
 
     if (level == ISOLATION_COPY)
         return NULL;
     if (starts_ranks_elsewhere(self))
         return "the RUN's launcher starts processes that it would not hold";
     if (level == ISOLATION_OVERLAY)
-        return layers_obstacle(space);
+        return overlays_obstacle(space);
     if (common)
         return text_format(space->arena, "the project lies in %s, which runs must write to",
                            common);
@@ -66,15 +66,15 @@ static bool fail_forced(const Isolation *self, const char *cause, Error *error)
                 LEVEL_NAMES[self->options->isolation], cause);
 }
 
-static void clear_view(Isolation *self)
+static void clear_mirror(Isolation *self)
 {
-    View *view = &self->space.view;
+    MirrorTree *mirror = &self->space.mirror;
 
-    tree_remove(view->top);
-    tree_remove(path_join(view->arena, self->space.scratch, "work"));
-    arena_free(view->arena);
-    *view = (View){.arena = arena_new(), .top = view->top};
-    self->mirror.folder = NULL;
+    tree_remove(mirror->top);
+    tree_remove(path_join(mirror->arena, self->space.scratch, "work"));
+    arena_free(mirror->arena);
+    *mirror = (MirrorTree){.arena = arena_new(), .top = mirror->top};
+    self->copy.folder = NULL;
 }
 
 static bool choose_level(Isolation *self, IsolationLevel highest, Error *error)
@@ -96,7 +96,7 @@ bool isolation_step_down(Isolation *self, IsolationLevel highest, const char *ca
         return fail_forced(self, cause, error);
     if (self->is_settled || highest > ISOLATION_COPY)
         return fail(error, "a run could not be isolated as the earlier ones were: %s", cause);
-    clear_view(self);
+    clear_mirror(self);
     return choose_level(self, highest, error);
 }
 
@@ -124,8 +124,8 @@ static bool start(Isolation *self, Error *error)
 
     if (text_equal(space->root, "/"))
         return fail(error, "the project would be the whole file system: run numlift in a folder");
-    if (!commons_find(space->arena, space->root, space->scratch, options->command, options->shared,
-                      &space->commons, error))
+    if (!shared_paths_find(space->arena, space->root, space->scratch, options->command,
+                           options->shared, &space->sharing, error))
         return false;
     find_git(self);
     if (options->isolation == ISOLATION_AUTO)
@@ -146,7 +146,7 @@ Isolation *isolation_open(Arena *arena, const RunOptions *options, const char *r
                     .scratch = scratch,
                     .root = root,
                     .cwd = cwd,
-                    .view = {.arena = arena_new(), .top = path_join(arena, scratch, "view")}};
+                    .mirror = {.arena = arena_new(), .top = path_join(arena, scratch, "mirror")}};
     if (start(self, error))
         return self;
     isolation_close(self);
@@ -156,23 +156,24 @@ Isolation *isolation_open(Arena *arena, const RunOptions *options, const char *r
 void isolation_close(Isolation *self)
 {
     if (self)
-        arena_free(self->space.view.arena);
+        arena_free(self->space.mirror.arena);
 }
 
 static bool restore_copy(Isolation *self, Error *error)
 {
-    Mirror *mirror = &self->mirror;
+    ProjectCopy *copy = &self->copy;
 
-    if (!text_equal(mirror->folder, self->version->folder)) {
-        clear_view(self);
-        *mirror = (Mirror){.folder = self->version->folder,
-                           .may_link = self->level == ISOLATION_LANDLOCK,
-                           .needs_environments = !interpreter_of(self->space.arena, self->options)};
-        if (!mirror_plan(mirror, &self->space, error))
+    if (!text_equal(copy->folder, self->version->folder)) {
+        clear_mirror(self);
+        *copy =
+            (ProjectCopy){.folder = self->version->folder,
+                          .may_link = self->level == ISOLATION_LANDLOCK,
+                          .needs_environments = !interpreter_of(self->space.arena, self->options)};
+        if (!project_copy_plan(copy, &self->space, error))
             return false;
     }
-    return mirror_restore(mirror, &self->space, error) &&
-           view_add_folder(&self->space.view, self->space.cwd, error);
+    return project_copy_restore(copy, &self->space, error) &&
+           mirror_tree_add_folder(&self->space.mirror, self->space.cwd, error);
 }
 
 /* Under the project's own overlay if it can be, since no file can be renamed into another. */
@@ -180,12 +181,12 @@ static bool make_temporary(Isolation *self, Error *error)
 {
     Workspace *space = &self->space;
     const char *layer = self->level == ISOLATION_OVERLAY
-                            ? layers_folder_above(self->mounts, self->version->folder)
+                            ? overlays_folder_above(self->mounts, self->version->folder)
                             : NULL;
 
     self->temporary = layer ? path_join(space->arena, layer, ".numlift-tmp")
                             : path_join(space->arena, space->scratch, "tmp");
-    return layer ? view_add_folder(&space->view, self->temporary, error)
+    return layer ? mirror_tree_add_folder(&space->mirror, self->temporary, error)
                  : folder_create(space->arena, self->temporary, error);
 }
 
@@ -202,10 +203,11 @@ bool isolation_begin(Isolation *self, const Version *version, const char *run_fo
     if (!changed_files_place(space, version, is_layered, error))
         return false;
     if (self->git_index && text_equal(version->folder, space->root) &&
-        !view_add_copy(&space->view, path_join(space->view.arena, space->git_folder, "index"),
-                       self->git_index, error))
+        !mirror_tree_add_copy(&space->mirror,
+                              path_join(space->mirror.arena, space->git_folder, "index"),
+                              self->git_index, error))
         return false;
-    if (is_layered && !layers_plan(space, version, &self->mounts, error))
+    if (is_layered && !overlays_plan(space, version, &self->mounts, error))
         return false;
     return make_temporary(self, error);
 }
@@ -215,19 +217,19 @@ StringList isolation_writable(const Isolation *self, Arena *arena)
     StringList paths = {0};
 
     vec_push(arena, &paths, self->space.scratch);
-    vec_each(path, self->space.commons.paths)
+    vec_each(path, self->space.sharing.paths)
         vec_push(arena, &paths, *path);
     return paths;
 }
 
 bool isolation_enter(const Isolation *self, Error *error)
 {
-    Arena *arena = self->space.view.arena;
+    Arena *arena = self->space.mirror.arena;
 
     if (self->level == ISOLATION_OVERLAY)
-        return layers_enter(&self->space, self->mounts, error);
+        return overlays_enter(&self->space, self->mounts, error);
     StringList writable = isolation_writable(self, arena);
-    vec_each(path, self->space.commons.endpoints)
+    vec_each(path, self->space.sharing.endpoints)
         vec_push(arena, &writable, *path);
     return self->level == ISOLATION_COPY || landlock_enter(writable, error);
 }
@@ -236,25 +238,26 @@ bool isolation_end(Isolation *self, Error *error)
 {
     Workspace *space = &self->space;
     bool is_layered = self->level == ISOLATION_OVERLAY;
-    Harvest harvest = {.into = path_join(space->arena, self->run_folder, "files"),
-                       .root = space->root,
-                       .home = is_layered ? self->version->folder : space->root,
-                       .left_out = space->commons.caches};
+    SweepTarget target = {.into = path_join(space->arena, self->run_folder, "files"),
+                          .root = space->root,
+                          .home = is_layered ? self->version->folder : space->root,
+                          .left_out = space->sharing.caches};
 
     /* The list is another's, so the addition must copy it. */
-    harvest.left_out.capacity = harvest.left_out.count;
+    target.left_out.capacity = target.left_out.count;
     if (self->temporary)
-        vec_push(space->arena, &harvest.left_out, self->temporary);
+        vec_push(space->arena, &target.left_out, self->temporary);
     tree_remove(path_join(space->arena, space->scratch, "tmp"));
-    bool swept = view_sweep(&space->view, &harvest, error);
+    bool swept = mirror_tree_sweep(&space->mirror, &target, error);
     if (is_layered)
-        clear_view(self);
+        clear_mirror(self);
     return swept;
 }
 
 const char *isolation_path(const Isolation *self, Arena *arena, const char *real)
 {
-    return self->level == ISOLATION_OVERLAY ? real : view_path(&self->space.view, arena, real);
+    return self->level == ISOLATION_OVERLAY ? real
+                                            : mirror_tree_path(&self->space.mirror, arena, real);
 }
 
 static bool is_part_of_name(char character)
@@ -274,7 +277,7 @@ static bool is_in_copy(const Isolation *self, Arena *arena, const char *path)
         for (size++; is_part_of_name(path[size]);)
             size++;
     const char *entry = text_slice(arena, path, size);
-    return view_has(&self->space.view, entry) || !path_real(arena, entry);
+    return mirror_tree_has(&self->space.mirror, entry) || !path_real(arena, entry);
 }
 
 /* The size of the start of `text` that leads into the project, by links too; or 0. */
@@ -303,7 +306,7 @@ const char *isolation_relocate(const Isolation *self, Arena *arena, const char *
         bool starts = *at == '/' && (at == text || !is_part_of_name(at[-1]));
         size_t size = starts ? way_in(self, arena, at, &real) : 0;
         if (size && is_in_copy(self, arena, text_format(arena, "%s%s", real, at + size))) {
-            buffer_puts(&out, view_path(&self->space.view, arena, real));
+            buffer_puts(&out, mirror_tree_path(&self->space.mirror, arena, real));
             at += size;
         } else {
             buffer_add(&out, at++, 1);

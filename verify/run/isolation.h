@@ -3,8 +3,8 @@
 #ifndef NUMLIFT_RUN_ISOLATION_H
 #define NUMLIFT_RUN_ISOLATION_H
 
-#include "verify/run/layers.h"
-#include "verify/run/mirror.h"
+#include "verify/run/overlays.h"
+#include "verify/run/project_copy.h"
 #include "verify/verify.h"
 
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
     IsolationLevel level; /* never ISOLATION_AUTO */
     bool is_settled;      /* a run has been kept, so the paths that runs see must stay */
     int repeats;          /* of the present run, for which more was copied each time */
-    Mirror mirror;
+    ProjectCopy copy;
     const char *git_index; /* what runs get in place of the user's; or NULL */
 
     /* Of the present run. */

@@ -1,4 +1,4 @@
-/* One step in building a run's namespace. layers.c plans them, and namespace.c takes them. */
+/* One step in building a run's namespace. overlays.c plans them, and namespace.c takes them. */
 #ifndef NUMLIFT_RUN_MOUNT_H
 #define NUMLIFT_RUN_MOUNT_H
 

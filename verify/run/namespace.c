@@ -1,5 +1,5 @@
-/* The system calls behind layers.h. They run in a forked process, which ends if they fail. */
-#include "verify/run/layers.h"
+/* The system calls behind overlays.h. They run in a forked process, which ends if they fail. */
+#include "verify/run/overlays.h"
 
 #include "base/files.h"
 #include "verify/run/mount.h"
@@ -51,7 +51,7 @@ static bool mount_overlay(Builder *self, const char *real, const char *target)
 {
     Arena *arena = self->arena;
     const char *work = text_format(arena, "%s/work/%d", self->space->scratch, self->overlays++);
-    const char *const paths[] = {real, view_path(&self->space->view, arena, real), work};
+    const char *const paths[] = {real, mirror_tree_path(&self->space->mirror, arena, real), work};
     int folders[COUNT_OF(paths)];
     Error ignored;
 
@@ -92,16 +92,16 @@ static bool take_step(Builder *self, const Mount *step)
            errno == EINVAL;
 }
 
-bool layers_enter(const Workspace *space, MountList mounts, Error *error)
+bool overlays_enter(const Workspace *space, MountList mounts, Error *error)
 {
-    Arena *arena = space->view.arena;
+    Arena *arena = space->mirror.arena;
     Builder self = {space, arena, path_join(arena, space->scratch, "root"), 0};
     const char *scratch = inside(&self, space->scratch);
 
     if (!folder_create(arena, self.root, error) || !separate(arena, error))
         return false;
     if (mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) != 0 ||
-        mount(space->view.top, self.root, NULL, MS_BIND, NULL) != 0)
+        mount(space->mirror.top, self.root, NULL, MS_BIND, NULL) != 0)
         return fail(error, "mounts are not allowed (%s)", strerror(errno));
     vec_each(step, mounts)
         if (!take_step(&self, step))

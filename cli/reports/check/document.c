@@ -26,7 +26,7 @@ typedef struct {
 
 static void add_block(Writer *self, BlockKind kind, Style style, const char *text)
 {
-    vec_push(self->arena, &self->document.blocks, (Block){.kind = kind, .phrase = {text, style}});
+    vec_push(self->arena, &self->document.blocks, (Block){.kind = kind, .content = {text, style}});
 }
 
 static Block *last_block(const Writer *self)

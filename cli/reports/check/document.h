@@ -30,7 +30,7 @@ typedef enum {
 
 typedef struct {
     BlockKind kind;
-    StyledText phrase;   /* of a heading, paragraph or step */
+    StyledText content;  /* of a heading, paragraph or step */
     const char *command; /* of a step, or NULL */
     const Exhibit *exhibit;
     size_t columns;

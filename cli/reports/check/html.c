@@ -30,21 +30,21 @@ static const char *sentence(Arena *arena, const char *text)
     return sentence_marked_up(arena, text, markup_escaped, code_span);
 }
 
-static void add_element(Buffer *out, const char *tag, StyledText phrase)
+static void add_element(Buffer *out, const char *tag, StyledText content)
 {
-    const char *class = CLASSES[phrase.style];
+    const char *class = CLASSES[content.style];
 
     buffer_printf(
         out, "<%s%s%s%s>%s</%s>", tag, *class ? " class=\"" : "", class, *class ? "\"" : "",
-        (phrase.style == STYLE_PLACE ? code_span : sentence)(out->arena, phrase.text), tag);
+        (content.style == STYLE_PLACE ? code_span : sentence)(out->arena, content.text), tag);
 }
 
-static void add_term(Buffer *out, const char *name, StyledText phrase)
+static void add_term(Buffer *out, const char *name, StyledText content)
 {
-    if (!phrase.text)
+    if (!content.text)
         return;
     buffer_printf(out, "<dt>%s</dt>", name);
-    add_element(out, "dd", phrase);
+    add_element(out, "dd", content);
 }
 
 static void add_exhibit(Buffer *out, const Exhibit *exhibit)
@@ -92,7 +92,7 @@ const char *document_html(const Document *self)
         else if (block->kind == BLOCK_TABLE)
             add_table(&out, block);
         else
-            add_element(&out, block->kind == BLOCK_HEADING ? "h2" : "p", block->phrase);
+            add_element(&out, block->kind == BLOCK_HEADING ? "h2" : "p", block->content);
         if (block->command)
             buffer_printf(&out, "\n<pre>%s</pre>", markup_escaped(self->arena, block->command));
         buffer_puts(&out, "\n");

@@ -67,7 +67,7 @@ const char *document_markdown(const Document *self)
             add_table(&out, block);
         else
             buffer_printf(&out, "\n%s%s\n", block->kind == BLOCK_HEADING ? "### " : "",
-                          sentence(self->arena, block->phrase.text));
+                          sentence(self->arena, block->content.text));
         if (block->command)
             markdown_add_fenced(&out, "sh", block->command);
     }

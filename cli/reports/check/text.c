@@ -69,12 +69,12 @@ static void put_wrapped(Page *self, Style style, const char *text, size_t indent
     }
 }
 
-static void print_aside(Page *self, const char *name, StyledText phrase)
+static void print_aside(Page *self, const char *name, StyledText content)
 {
-    if (!phrase.text)
+    if (!content.text)
         return;
     put(self, STYLE_DIM, name);
-    put_wrapped(self, phrase.style, phrase.text, self->column);
+    put_wrapped(self, content.style, content.text, self->column);
     end_line(self);
 }
 
@@ -136,7 +136,7 @@ static void print_block(Page *self, const Block *block)
         print_table(self, block);
     } else {
         pad_to(self, block->kind == BLOCK_STEP ? GAP : 0);
-        put_wrapped(self, block->phrase.style, block->phrase.text, self->column);
+        put_wrapped(self, block->content.style, block->content.text, self->column);
         end_line(self);
     }
     if (block->command) {

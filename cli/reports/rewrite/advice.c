@@ -9,7 +9,7 @@ typedef struct {
     const Job *job;
     Arena *arena;
     AdviceList list;
-} Adviser;
+} AdviceBuilder;
 
 bool site_awaits_run(const Site *site)
 {
@@ -21,13 +21,13 @@ bool site_awaits_run(const Site *site)
     return true;
 }
 
-static void advise(Adviser *self, const char *purpose, const char *command)
+static void advise(AdviceBuilder *self, const char *purpose, const char *command)
 {
     vec_push(self->arena, &self->list, (Advice){purpose, command});
 }
 
 /* The user's own line, with another command, and with `extra` after its flags. */
-static const char *retyped(const Adviser *self, Command command, const char *extra)
+static const char *retyped(const AdviceBuilder *self, Command command, const char *extra)
 {
     const Options *options = self->report->options;
     size_t own = options->arguments.count - options->run.command.count;
@@ -51,14 +51,14 @@ static const char *retyped(const Adviser *self, Command command, const char *ext
 }
 
 /* Once the branch exists, the same line would be refused. */
-static void advise_again(Adviser *self, const char *purpose, const char *extra)
+static void advise_again(AdviceBuilder *self, const char *purpose, const char *extra)
 {
     if (self->report->branch)
         purpose = text_format(self->arena, "%s, after merging or deleting the branch", purpose);
     advise(self, purpose, retyped(self, self->report->options->command, extra));
 }
 
-static void advise_on_result(Adviser *self)
+static void advise_on_result(AdviceBuilder *self)
 {
     const Report *report = self->report;
     const Repository *repository = self->job->project.repository;
@@ -84,7 +84,7 @@ static void advise_on_result(Adviser *self)
     }
 }
 
-static const char *likely_script(const Adviser *self)
+static const char *likely_script(const AdviceBuilder *self)
 {
     const Job *job = self->job;
 
@@ -93,7 +93,7 @@ static const char *likely_script(const Adviser *self)
 }
 
 /* `run` is as it would be typed. */
-static const char *verify_command(const Adviser *self, bool on_target, const char *run)
+static const char *verify_command(const AdviceBuilder *self, bool on_target, const char *run)
 {
     const Report *report = self->report;
     const char *start = on_target ? branch_start_name(self->job->project.repository) : "HEAD";
@@ -103,7 +103,7 @@ static const char *verify_command(const Adviser *self, bool on_target, const cha
                        on_target ? target_name(self->report->options->target) : "", run);
 }
 
-static const char *typed_run(const Adviser *self)
+static const char *typed_run(const AdviceBuilder *self)
 {
     const RunOptions *run = &self->job->run;
     Buffer out = {.arena = self->arena};
@@ -126,7 +126,7 @@ static bool is_unsettled_by_draws(const Port *port)
            port->on_target->device_draws;
 }
 
-static void advise_on_backend(Adviser *self)
+static void advise_on_backend(AdviceBuilder *self)
 {
     const Report *report = self->report;
     const Options *options = self->report->options;
@@ -153,7 +153,7 @@ static void advise_on_backend(Adviser *self)
                               : backend_hint_command(self->arena, options));
 }
 
-static void advise_on_run(Adviser *self)
+static void advise_on_run(AdviceBuilder *self)
 {
     const Report *report = self->report;
     size_t waiting = 0;
@@ -174,7 +174,7 @@ static void advise_on_run(Adviser *self)
         advise_again(self, "To verify it with a RUN", run);
 }
 
-static void advise_on_flags(Adviser *self)
+static void advise_on_flags(AdviceBuilder *self)
 {
     const Options *options = self->report->options;
     size_t waiting = 0;
@@ -195,7 +195,7 @@ static void advise_on_flags(Adviser *self)
                          "--select ALL");
 }
 
-static void advise_on_skips(Adviser *self)
+static void advise_on_skips(AdviceBuilder *self)
 {
     vec_each(skip, self->job->skips) {
         if (skip->kind == SKIP_UNCOMMITTED && !self->report->options->branch) {
@@ -208,7 +208,7 @@ static void advise_on_skips(Adviser *self)
 
 AdviceList advice_for(const Report *report)
 {
-    Adviser self = {.report = report, .job = report->job, .arena = report->arena};
+    AdviceBuilder self = {.report = report, .job = report->job, .arena = report->arena};
 
     advise_on_result(&self);
     advise_on_run(&self);

@@ -2,7 +2,7 @@
 #ifndef NUMLIFT_CLI_REPORTS_VERIFY_REPRODUCIBILITY_H
 #define NUMLIFT_CLI_REPORTS_VERIFY_REPRODUCIBILITY_H
 
-#include "verify/rules.h"
+#include "verify/reproducibility/rules.h"
 
 #include <jansson.h>
 

@@ -31,7 +31,7 @@ def _load(path: str) -> ModuleType:
 
 
 def main() -> None:
-    run, witness = probe.run, probe.witness
+    run, saver = probe.run, probe.saver
     path = run.plan["module"]
     sys.argv[:] = [run.file(path)]
     module = _load(sys.argv[0])
@@ -39,6 +39,6 @@ def main() -> None:
         result = eval(compile(expression.strip(), "<--call>", "eval"), vars(module))
         if hasattr(result, "gi_frame"):
             result = list(result)
-        if witness:
-            blank = witness.blank("result", path, number, path)._replace(name=expression)
-            run.save([witness.record(blank, result)])
+        if saver:
+            blank = saver.blank("result", path, number, path)._replace(name=expression)
+            run.save([saver.record(blank, result)])

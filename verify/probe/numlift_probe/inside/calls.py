@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from numlift_probe.inside.witness import Sampler, Witness
+from numlift_probe.inside.outputs import OutputSaver, Sampler
 from numlift_probe.snapshot import fingerprint
 from numlift_probe.transfers import dtype_kind
 from numlift_probe.values import Record
@@ -43,8 +43,8 @@ _PASSED = _PassedCall()
 
 
 class _SavedCall:
-    def __init__(self, witness: Witness, blank: Record, sampler: Sampler, arguments: Any) -> None:
-        self._witness = witness
+    def __init__(self, saver: OutputSaver, blank: Record, sampler: Sampler, arguments: Any) -> None:
+        self._saver = saver
         self._blank = blank
         self._sampler = sampler
         self._arguments = [
@@ -72,30 +72,30 @@ class _SavedCall:
             self.afterwards()
 
     def _save(self, error: BaseException | None, trace: Any) -> None:
-        witness = self._witness
-        blank = self._blank._replace(marks=frozenset(witness.reached))
+        saver = self._saver
+        blank = self._blank._replace(marks=frozenset(saver.reached))
         if error is not None:
             self.place = f"{blank.place.rpartition(':')[0]}:{trace.tb_lineno}"
         outcome = blank._replace(name="the result", place=self.place)
         result = self.result if error is None else f"raised {type(error).__name__}"
-        records = [witness.record(outcome, result, self._sampler)]
+        records = [saver.record(outcome, result, self._sampler)]
         for name, value, before in self._arguments:
             # An argument that the call left alone is compared, but vouches for nothing.
             marks = blank.marks if fingerprint(value, False) != before else frozenset()
             argument = blank._replace(name=name, context="after" + blank.context[2:], marks=marks)
-            records.append(witness.record(argument, value, self._sampler))
-        witness.run.save(records)
+            records.append(saver.record(argument, value, self._sampler))
+        saver.run.save(records)
 
 
 class Calls:
     """`stop` ends the run, after as many outermost calls as the plan allows."""
 
-    def __init__(self, witness: Witness, stop: Callable[[], None]) -> None:
-        self._witness = witness
-        self._functions: list[str] = witness.run.probes["functions"]
+    def __init__(self, saver: OutputSaver, stop: Callable[[], None]) -> None:
+        self._saver = saver
+        self._functions: list[str] = saver.run.probes["functions"]
         # A launcher takes a rank that stops short for one that has failed.
-        may_stop = not witness.run.plan["launched"]
-        self._last_call: int | None = witness.run.probes.get("last_call") if may_stop else None
+        may_stop = not saver.run.plan["launched"]
+        self._last_call: int | None = saver.run.probes.get("last_call") if may_stop else None
         self._stop = stop
         self._outermost = 0
         self._main_thread = threading.get_ident()
@@ -112,18 +112,18 @@ class Calls:
         """Calls are numbered within each test, so that adding one disturbs no other."""
         self.finish()
         self._forget_counts()
-        self._witness.begin_test(test)
+        self._saver.begin_test(test)
         self._by_inputs = is_changed
 
     def is_pooled(self) -> bool:
-        return self._witness.run.is_unordered or threading.get_ident() != self._main_thread
+        return self._saver.run.is_unordered or threading.get_ident() != self._main_thread
 
     def _blank(self, kind: str, number: int, what: str, count: int) -> Record:
-        witness, function = self._witness, self._functions[number]
-        frames = list(witness.project_frames())
+        saver, function = self._saver, self._functions[number]
+        frames = list(saver.project_frames())
         callers = ((p, f.f_lineno) for p, f in frames if f.f_code.co_name == "<module>")
-        test = f" by {witness.run.test}" if witness.run.test else ""
-        return witness.blank(kind, function, count, witness.place())._replace(
+        test = f" by {saver.run.test}" if saver.run.test else ""
+        return saver.blank(kind, function, count, saver.place())._replace(
             context=f"in {what} of {function.rpartition(':')[2]}(){test}",
             callers=frozenset(callers),
         )
@@ -139,10 +139,10 @@ class Calls:
             return _PASSED
         kind, what = ("inner", "inner call") if is_inner else ("call", "call")
         blank = self._blank(kind, number, f"{what} {sampler.count}", sampler.count)
-        if not self._witness.run.project_path(sys._getframe(2).f_code.co_filename):
+        if not self._saver.run.project_path(sys._getframe(2).f_code.co_filename):
             numbers = [fingerprint(value, True) for value in values if _is_numeric(value)]
             blank = blank._replace(callback_inputs=repr(numbers))
-        call = _SavedCall(self._witness, blank, sampler, zip(names, values, strict=True))
+        call = _SavedCall(self._saver, blank, sampler, zip(names, values, strict=True))
         call.afterwards = self._stop if is_last else None
         return call
 
@@ -152,12 +152,12 @@ class Calls:
         if not sampler.is_due():
             return _PASSED
         blank = self._blank("call", number, "a call", 0)
-        inputs = self._witness.record(blank, values, sampler).leaves
+        inputs = self._saver.record(blank, values, sampler).leaves
         digest = hashlib.sha256(repr(inputs).encode()).hexdigest()
         blank = blank._replace(occasion=f"by inputs {digest}")
         # Other workers may be writing to the arguments.
         arguments = () if self.is_pooled() else zip(names, values, strict=True)
-        return _SavedCall(self._witness, blank, sampler, arguments)
+        return _SavedCall(self._saver, blank, sampler, arguments)
 
     def returns(self, value: Any) -> Any:
         call = _thread.call
@@ -172,21 +172,21 @@ class Calls:
         if not self._by_inputs and not self.is_pooled() and sampler.is_due():
             kind = "inner" if _thread.depth else "call"
             blank = self._blank(kind, number, f"step {sampler.count}", sampler.count)
-            record = self._witness.record(blank._replace(name="the result"), value, sampler)
-            self._witness.run.save([record])
+            record = self._saver.record(blank._replace(name="the result"), value, sampler)
+            self._saver.run.save([record])
         return value
 
     def finish(self) -> None:
-        witness = self._witness
-        if witness.run.is_unordered or self._by_inputs:
+        saver = self._saver
+        if saver.run.is_unordered or self._by_inputs:
             return
         records = []
         for function, sampler in zip(self._functions, self._in_order, strict=True):
-            blank = witness.blank("count", function, "", function.rpartition(":")[0])
+            blank = saver.blank("count", function, "", function.rpartition(":")[0])
             name = f"the number of calls of {function.rpartition(':')[2]}()"
-            test = f"in {witness.run.test}" if witness.run.test else ""
-            records.append(witness.record(blank._replace(name=name, context=test), sampler.count))
-        witness.run.save(records)
+            test = f"in {saver.run.test}" if saver.run.test else ""
+            records.append(saver.record(blank._replace(name=name, context=test), sampler.count))
+        saver.run.save(records)
         inner = zip(self._functions, self._inner, strict=True)
         counts = {function: sampler.count for function, sampler in inner if sampler.count}
-        witness.run.report("inner calls", test=witness.run.test, counts=counts)
+        saver.run.report("inner calls", test=saver.run.test, counts=counts)

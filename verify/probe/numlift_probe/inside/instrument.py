@@ -267,9 +267,7 @@ def add_print_probes(tree: Tree) -> None:
                 if not isinstance(value, ast.Starred | ast.Constant | ast.JoinedStr):
                     owner = f"{tree.path} {context.qualname} {text} {index}"
                     place = f"{tree.path}:{value.lineno}"
-                    tree.wrap(
-                        value, f"__numlift__.witness.printing({owner!r}, {place!r}, __hole__)"
-                    )
+                    tree.wrap(value, f"__numlift__.saver.printing({owner!r}, {place!r}, __hole__)")
 
 
 def register_globals(tree: Tree) -> None:

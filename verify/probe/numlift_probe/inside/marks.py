@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from numlift_probe.inside.calls import is_in_unsaved_call
-from numlift_probe.inside.witness import Sampler, Witness
+from numlift_probe.inside.outputs import OutputSaver, Sampler
 from numlift_probe.snapshot import fingerprint, is_blank
 from numlift_probe.transfers import backend_of, on_host
 
@@ -46,9 +46,9 @@ def _is_void(value: Any, computes: bool) -> bool:
 class Mark:
     """Costs a test of `open` once it has shown an effect."""
 
-    def __init__(self, witness: Witness, name: str) -> None:
+    def __init__(self, saver: OutputSaver, name: str) -> None:
         self.open = True
-        self._witness = witness
+        self._saver = saver
         self._name = name
         self._sampler = Sampler()
         # By thread: its outputs as they were, and the terms that it adds up.
@@ -57,20 +57,20 @@ class Mark:
         self._default: object = _UNKNOWN
 
     def _prints(self, values: list[Any]) -> list[object]:
-        start = self._witness.clock()
+        start = self._saver.clock()
         values = list(map(on_host, values))
         self._sampler.cost += sum(value.nbytes for value in values if _is_array(value)) // 8
         found = [fingerprint(value, True) for value in values]
-        self._witness.seconds += self._witness.clock() - start
+        self._saver.seconds += self._saver.clock() - start
         return found
 
     def reach(self, outputs: list[Peek], operands: list[Peek], is_judged: bool) -> None:
         if not self._sampler.is_due():
             return
         if self._sampler.count == 1:
-            self._witness.reach(self._name)
+            self._saver.reach(self._name)
             if is_in_unsaved_call():
-                self._witness.run.report("unsaved", mark=self._name)
+                self._saver.run.report("unsaved", mark=self._name)
         if is_judged:
             terms = list(filter(_is_array, map(_as_in_numpy, map(_value_of, operands))))
             before = self._prints(list(map(_value_of, outputs))), self._prints(terms)
@@ -81,20 +81,20 @@ class Mark:
     def _report_host(self) -> None:
         if not self._was_on_host:
             self._was_on_host = True
-            self._witness.run.report("on host", mark=self._name)
+            self._saver.run.report("on host", mark=self._name)
 
     def _judge(self, values: list[object], computes: bool) -> None:
         before, terms = self._before.pop(threading.get_ident())
-        if self._witness.run.converts_arrays and any(map(_is_array, values)):
+        if self._saver.run.converts_arrays and any(map(_is_array, values)):
             self._report_host()
         values = list(map(_as_in_numpy, values))
         pairs = zip(values, self._prints(values), before or [None], strict=True)
         if any(now not in (then, *terms) and not _is_void(v, computes) for v, now, then in pairs):
             self.open = False
-            self._witness.run.report("effect", mark=self._name, floats=any(map(_is_float, values)))
+            self._saver.run.report("effect", mark=self._name, floats=any(map(_is_float, values)))
         elif not self._was_idle:
             self._was_idle = True
-            self._witness.run.report("no effect", mark=self._name)
+            self._saver.run.report("no effect", mark=self._name)
 
     def leave(self, outputs: list[Peek], computes: bool) -> None:
         if threading.get_ident() in self._before:
@@ -122,4 +122,4 @@ class Mark:
     def overridden(self) -> None:
         if self.open:
             self.open = False
-            self._witness.run.report("overridden", mark=self._name)
+            self._saver.run.report("overridden", mark=self._name)

@@ -154,10 +154,10 @@ class _Outputs:
         self.history: dict[int, object] = {}
 
     def _save(self, path: str, occasion: str, name: str, value: object) -> None:
-        witness = self._probe.witness
-        if witness:
-            blank = witness.blank("shown", path, occasion, path)._replace(name=name)
-            self._probe.run.save([witness.record(blank, value)])
+        saver = self._probe.saver
+        if saver:
+            blank = saver.blank("shown", path, occasion, path)._replace(name=name)
+            self._probe.run.save([saver.record(blank, value)])
 
     def show(self, path: str, cell: int, count: int, value: object) -> None:
         if value is not None:

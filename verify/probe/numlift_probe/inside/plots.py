@@ -13,7 +13,7 @@ _FILE_BACKENDS = ("agg", "cairo", "pdf", "pgf", "ps", "svg")
 _SOLID = ("_faces", "_vec", "_segments3d", "_offsets3d")
 _PLAYED_FRAMES = 100
 
-Witness = Callable[[Callable[[], object]], None]
+FigureHook = Callable[[Callable[[], object]], None]
 
 
 def _collection_data(collection: Any) -> dict[str, object]:
@@ -54,11 +54,11 @@ def _without_window(original: Any, backend: Any, *args: Any, **kwargs: Any) -> A
     return original(backend if writes_files else "agg", *args, **kwargs)
 
 
-def install(witness: Witness) -> None:
-    """`witness` is called whenever a figure is shown or saved, with a way to get its data."""
+def install(on_figure: FigureHook) -> None:
+    """`on_figure` is called whenever a figure is shown or saved, with a way to get its data."""
 
     def show(*_args: Any, **_kwargs: Any) -> None:
-        witness(open_figures_data)
+        on_figure(open_figures_data)
 
     unplayed: list[weakref.ref[Any]] = []
 
@@ -79,7 +79,7 @@ def install(witness: Witness) -> None:
                     show()
 
     def save(original: Any, figure: Any, *args: Any, **kwargs: Any) -> Any:
-        witness(lambda: [_figure_data(figure)])
+        on_figure(lambda: [_figure_data(figure)])
         return original(figure, *args, **kwargs)
 
     def tame_package(matplotlib: Any) -> None:

@@ -118,7 +118,7 @@ class Run:
         except OSError:
             return None
         if not is_under(real, self.project):
-            return real.removeprefix(to_system(self.plan["view"]))
+            return real.removeprefix(to_system(self.plan["mirror"]))
         path = os.path.relpath(real, self.project)
         is_replaced = from_system(path) in self.plan["replaced"]
         return None if is_replaced else os.path.join(to_system(self.plan["source"]), path)
@@ -150,7 +150,7 @@ class Run:
         if (
             alias
             and given
-            and given in (alias, self.copy_of(alias), to_system(self.plan["view"]) + alias)
+            and given in (alias, self.copy_of(alias), to_system(self.plan["mirror"]) + alias)
         ):
             found = self.plan["aliased"]
         if os.path.isabs(filename):

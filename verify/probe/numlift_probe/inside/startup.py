@@ -32,10 +32,10 @@ from numlift_probe.inside import (
 from numlift_probe.inside.calls import Calls
 from numlift_probe.inside.marks import Mark
 from numlift_probe.inside.noise import Noise
+from numlift_probe.inside.outputs import OutputSaver
 from numlift_probe.inside.patching import replace_builtin, when_imported
 from numlift_probe.inside.run import Run
 from numlift_probe.inside.trees import Tree
-from numlift_probe.inside.witness import Witness
 from numlift_probe.paths import from_system
 
 # What instrumented code calls. It has builtins too, since a program may shadow them.
@@ -47,7 +47,7 @@ probe = SimpleNamespace(
     slice=slice,
     locals=locals,
     globals=globals,
-    witness=None,
+    saver=None,
 )
 
 
@@ -117,26 +117,26 @@ def _start_recording(run: Run) -> Callable[[], None]:
 def _start_comparing(run: Run) -> Callable[[], None]:
     def finish() -> None:
         probe.calls.finish()
-        witness.finish()
+        saver.finish()
         report_kernels()
         run.report("passes", counts=probe.passes)
-        run.report_end(witness.seconds)
+        run.report_end(saver.seconds)
 
     def stop_early() -> None:
-        witness.save_callers()
+        saver.save_callers()
         probe.runtimes.finish()
         run.report("stopped")
         os._exit(0)
 
     report_kernels = numba_cuda.install(run)
-    probe.witness = witness = Witness(run)
-    probe.register = witness.register
-    probe.marks = [Mark(witness, name) for name in run.probes["marks"]]
+    probe.saver = saver = OutputSaver(run)
+    probe.register = saver.register
+    probe.marks = [Mark(saver, name) for name in run.probes["marks"]]
     probe.passes = [0] * len(run.probes["loops"])
-    probe.calls = Calls(witness, stop_early)
+    probe.calls = Calls(saver, stop_early)
     probe.noise = Noise(run, probe.calls.is_pooled)
-    plots.install(witness.see_figures)
-    tests.install(witness, probe.calls, probe.noise)
+    plots.install(saver.see_figures)
+    tests.install(saver, probe.calls, probe.noise)
     clocks.install(run)
     return finish
 

@@ -6,12 +6,12 @@ from typing import Any
 from numlift_probe.inside import steady
 from numlift_probe.inside.calls import Calls
 from numlift_probe.inside.noise import Noise
+from numlift_probe.inside.outputs import OutputSaver
 from numlift_probe.inside.patching import replace_function, when_imported
-from numlift_probe.inside.witness import Witness
 
 
-def install(witness: Witness, calls: Calls, noise: Noise) -> None:
-    run = witness.run
+def install(saver: OutputSaver, calls: Calls, noise: Noise) -> None:
+    run = saver.run
     changed: list[str] = run.probes["test_files"]
     is_every_test_changed = any(path.endswith("conftest.py") for path in changed)
 
@@ -26,11 +26,11 @@ def install(witness: Witness, calls: Calls, noise: Noise) -> None:
             noise.begin_test(is_changed)
         report = original(item, when, *args, **kwargs)
         if when == "call" and not is_changed:
-            blank = witness.blank("test", "", "", path or "")
+            blank = saver.blank("test", "", "", path or "")
             outcome = blank._replace(name=f"the outcome of {item.nodeid}", marks=frozenset())
             output = blank._replace(name=f"what {item.nodeid} printed")
-            run.save([witness.record(outcome, report.outcome)])
-            run.save([witness.record(output, report.capstdout)] if report.capstdout else [])
+            run.save([saver.record(outcome, report.outcome)])
+            run.save([saver.record(output, report.capstdout)] if report.capstdout else [])
         if when == "teardown":
             calls.begin_test("", False)
         return report

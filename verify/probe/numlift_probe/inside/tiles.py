@@ -19,7 +19,7 @@ _STATE_BYTES = 24
 
 
 class Service:
-    """A conversation with `numlift`; see verify/draw_service.h."""
+    """A conversation with `numlift`; see verify/reproducibility/draw_service.h."""
 
     def __init__(self, command: list[str]) -> None:
         self._command = command

@@ -1,4 +1,4 @@
-"""Reduces runs to named numbers, for the statistical test in verify/statistics.h."""
+"""Reduces runs to named numbers, for the test in verify/reproducibility/statistics.h."""
 
 import enum
 import itertools

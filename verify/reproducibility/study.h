@@ -1,7 +1,7 @@
 /* The runs behind the reproducibility rules: the same RUN at other counts and with other draws.
  * Only verify/ sees this. */
-#ifndef NUMLIFT_VERIFY_STUDY_H
-#define NUMLIFT_VERIFY_STUDY_H
+#ifndef NUMLIFT_VERIFY_REPRODUCIBILITY_STUDY_H
+#define NUMLIFT_VERIFY_REPRODUCIBILITY_STUDY_H
 
 #include "verify/comparison.h"
 

@@ -1,4 +1,4 @@
-#include "verify/run/mishaps.h"
+#include "verify/run/interference.h"
 
 #include "base/files.h"
 #include "rewrite/source/walk.h"
@@ -17,7 +17,7 @@ typedef struct {
     Isolation *isolation;
     Workspace *space;
     Arena *arena;
-    Mishap *out;
+    Interference *out;
     bool stopped_launcher, crossed_devices;
 } Inquiry;
 
@@ -29,7 +29,7 @@ static bool want(const Inquiry *self, const char *real)
     vec_push(self->arena, &self->space->wanted, real);
     self->out->again = true;
     /* The copy is planned anew. */
-    self->isolation->mirror.folder = NULL;
+    self->isolation->copy.folder = NULL;
     return true;
 }
 
@@ -52,7 +52,7 @@ static StringList mentions(Arena *arena, const char *output, const char *sign)
 static const char *located(const Inquiry *self, const char *word)
 {
     const char *path =
-        path_join(self->arena, self->space->cwd, view_real_path(&self->space->view, word));
+        path_join(self->arena, self->space->cwd, mirror_tree_real_path(&self->space->mirror, word));
     const char *real = path_real(self->arena, path);
 
     return real ? real : path_real(self->arena, path_folder(self->arena, path));
@@ -126,7 +126,7 @@ static void review_listing(const Inquiry *self, const char *path)
     vec_each(name, names) {
         const char *entry = path_join(self->arena, listed, *name);
         if (**name != '.' && !text_equal(*name, "__pycache__") &&
-            !view_has(&self->space->view, entry))
+            !mirror_tree_has(&self->space->mirror, entry))
             review_missing(self, path_contains(listed, self->space->root) ? entry : listed);
     }
 }
@@ -136,13 +136,13 @@ static bool is_by_product(const Inquiry *self, const char *real)
 {
     return is_within(self, real, walk_passes_over) ||
            (!path_contains(self->space->root, real) &&
-            folder_holding(self->space->commons.caches, real));
+            folder_holding(self->space->sharing.caches, real));
 }
 
 /* Such as ssh's known hosts. It may also be a result, so its refusal is never silent. */
 static bool is_hidden_in_home(const Inquiry *self, const char *real)
 {
-    const char *home = self->space->commons.home;
+    const char *home = self->space->sharing.home;
 
     return !path_contains(self->space->root, real) &&
            text_starts_with(real, path_join(self->arena, home, ".")) &&
@@ -161,7 +161,7 @@ static const char *explain_refusal(const Inquiry *self, const char *real)
     while (access(nearest, F_OK) != 0)
         nearest = path_folder(self->arena, nearest);
     bool is_new = path_contains(nearest, self->space->root) ||
-                  path_contains(nearest, self->space->commons.home);
+                  path_contains(nearest, self->space->sharing.home);
     return text_format(
         self->arena,
         "the RUN was kept from changing %s, which lies outside its copy of the "
@@ -172,7 +172,7 @@ static const char *explain_refusal(const Inquiry *self, const char *real)
 static void review_refusal(const Inquiry *self, NoticeKind kind, const char *given,
                            const char *real)
 {
-    bool is_by_link = *given != '/' || path_contains(self->space->view.top, given);
+    bool is_by_link = *given != '/' || path_contains(self->space->mirror.top, given);
     struct stat status;
 
     if (is_by_product(self, real))
@@ -223,12 +223,12 @@ static void review_uv(const Inquiry *self, const char *output)
     (void)want(self, environment);
 }
 
-bool mishap_find(Isolation *isolation, const char *output, Mishap *out, Error *error)
+bool interference_find(Isolation *isolation, const char *output, Interference *out, Error *error)
 {
     Inquiry self = {isolation, &isolation->space, isolation->space.arena, out, false, false};
     bool found = true;
 
-    *out = (Mishap){0};
+    *out = (Interference){0};
     review_notices(&self);
     if (self.stopped_launcher) {
         out->again = true;

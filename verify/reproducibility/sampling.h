@@ -1,8 +1,8 @@
 /* Rule 2: runs the program with more and more seeds, until the test in statistics.h decides. */
-#ifndef NUMLIFT_VERIFY_SAMPLING_H
-#define NUMLIFT_VERIFY_SAMPLING_H
+#ifndef NUMLIFT_VERIFY_REPRODUCIBILITY_SAMPLING_H
+#define NUMLIFT_VERIFY_REPRODUCIBILITY_SAMPLING_H
 
-#include "verify/study.h"
+#include "verify/reproducibility/study.h"
 
 /* The groups are the original on NumPy, if it runs there, and the new code at each count. */
 bool sampling_check(Study *study, RuleResults *rules);

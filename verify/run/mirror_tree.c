@@ -1,4 +1,4 @@
-#include "verify/run/view.h"
+#include "verify/run/mirror_tree.h"
 
 #include "base/files.h"
 #include "base/process.h"
@@ -20,23 +20,23 @@ typedef struct {
     bool lasting;
 } Stamp;
 
-const char *view_path(const View *self, Arena *arena, const char *real)
+const char *mirror_tree_path(const MirrorTree *self, Arena *arena, const char *real)
 {
     return text_format(arena, "%s%s", self->top, text_equal(real, "/") ? "" : real);
 }
 
-const char *view_real_path(const View *self, const char *path)
+const char *mirror_tree_real_path(const MirrorTree *self, const char *path)
 {
     if (!path_contains(self->top, path))
         return path;
     return text_equal(path, self->top) ? "/" : path + strlen(self->top);
 }
 
-bool view_has(const View *self, const char *real)
+bool mirror_tree_has(const MirrorTree *self, const char *real)
 {
     struct stat status;
 
-    return lstat(view_path(self, self->arena, real), &status) == 0;
+    return lstat(mirror_tree_path(self, self->arena, real), &status) == 0;
 }
 
 static bool fail_to_make(const char *path, Error *error)
@@ -45,27 +45,27 @@ static bool fail_to_make(const char *path, Error *error)
 }
 
 /* Notes how the entry stands, if it has been `made`. */
-static bool stamp(View *self, bool made, const char *path, Error *error)
+static bool stamp(MirrorTree *self, bool made, const char *path, Error *error)
 {
     Stamp *stamp = arena_one(self->arena, Stamp);
 
     if (!made || lstat(path, &stamp->status) != 0)
         return fail_to_make(path, error);
     stamp->lasting = self->lasting;
-    map_put(self->arena, &self->stamps, view_real_path(self, path), stamp);
+    map_put(self->arena, &self->stamps, mirror_tree_real_path(self, path), stamp);
     return true;
 }
 
-bool view_add_folder(View *self, const char *real, Error *error)
+bool mirror_tree_add_folder(MirrorTree *self, const char *real, Error *error)
 {
     Arena *arena = self->arena;
-    const char *path = view_path(self, arena, real);
+    const char *path = mirror_tree_path(self, arena, real);
     struct stat status;
 
     if (text_equal(path_real(arena, path), path) && stat(path, &status) == 0 &&
         S_ISDIR(status.st_mode))
         return true;
-    if (!text_equal(real, "/") && !view_add_folder(self, path_folder(arena, real), error))
+    if (!text_equal(real, "/") && !mirror_tree_add_folder(self, path_folder(arena, real), error))
         return false;
     if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode))
         return true;
@@ -77,18 +77,18 @@ bool view_add_folder(View *self, const char *real, Error *error)
         return false;
     StringList names = target ? folder_names(arena, target) : (StringList){0};
     vec_each(name, names)
-        if (!view_add_link(self, path_join(arena, real, *name), path_join(arena, target, *name),
-                           error))
+        if (!mirror_tree_add_link(self, path_join(arena, real, *name),
+                                  path_join(arena, target, *name), error))
             return false;
     return true;
 }
 
-/* The path in the view, with nothing there. NULL on failure. */
-static const char *cleared(View *self, const char *real, Error *error)
+/* The path in the mirror tree, with nothing there. NULL on failure. */
+static const char *cleared(MirrorTree *self, const char *real, Error *error)
 {
-    const char *path = view_path(self, self->arena, real);
+    const char *path = mirror_tree_path(self, self->arena, real);
 
-    if (!view_add_folder(self, path_folder(self->arena, real), error))
+    if (!mirror_tree_add_folder(self, path_folder(self->arena, real), error))
         return NULL;
     tree_remove(path);
     return path;
@@ -125,7 +125,7 @@ static bool copy_file(int source, const char *path)
     return close(copy) == 0 && whole;
 }
 
-bool view_add_copy(View *self, const char *real, const char *source, Error *error)
+bool mirror_tree_add_copy(MirrorTree *self, const char *real, const char *source, Error *error)
 {
     const char *path = cleared(self, real, error);
     int file = path ? open(source, O_RDONLY | O_CLOEXEC) : -1;
@@ -138,14 +138,15 @@ bool view_add_copy(View *self, const char *real, const char *source, Error *erro
     return copied;
 }
 
-bool view_add_link(View *self, const char *real, const char *target, Error *error)
+bool mirror_tree_add_link(MirrorTree *self, const char *real, const char *target, Error *error)
 {
     const char *path = cleared(self, real, error);
 
     return path && stamp(self, symlink(target, path) == 0, path, error);
 }
 
-bool view_add_file(View *self, const char *real, Bytes content, bool executable, Error *error)
+bool mirror_tree_add_file(MirrorTree *self, const char *real, Bytes content, bool executable,
+                          Error *error)
 {
     /* Long ago, so that a write during the run cannot leave the time as it was. */
     static const struct timespec TIMES[] = {{.tv_sec = 1000000000}, {.tv_sec = 1000000000}};
@@ -158,7 +159,7 @@ bool view_add_file(View *self, const char *real, Bytes content, bool executable,
                  path, error);
 }
 
-bool view_remove(View *self, const char *real, bool whiteout, Error *error)
+bool mirror_tree_remove(MirrorTree *self, const char *real, bool whiteout, Error *error)
 {
     const char *path = cleared(self, real, error);
 
@@ -166,8 +167,8 @@ bool view_remove(View *self, const char *real, bool whiteout, Error *error)
 }
 
 typedef struct {
-    View *view;
-    const Harvest *harvest;
+    MirrorTree *mirror;
+    const SweepTarget *target;
     Arena *arena;
     Error *error;
 } Sweep;
@@ -181,19 +182,18 @@ static bool has_same_content(const struct stat *a, const struct stat *b)
 /* An environment that `uv run` brings up to date is no result, nor is git's index. */
 static bool holds_results(const Sweep *self, const char *real, const char *path, bool inherited)
 {
-    if (text_equal(real, self->harvest->home))
+    if (text_equal(real, self->target->home))
         return true;
-    return inherited && !list_contains(self->harvest->left_out, real) &&
+    return inherited && !list_contains(self->target->left_out, real) &&
            !walk_passes_over(self->arena, path) && !walk_passes_over(self->arena, real);
 }
 
 static bool keep_result(const Sweep *self, const char *real, const char *path)
 {
-    const Harvest *harvest = self->harvest;
-    bool is_own = path_contains(harvest->home, real);
-    const char *kept =
-        text_format(self->arena, "%s%s%s", harvest->into, is_own ? harvest->root : "",
-                    real + (is_own ? strlen(harvest->home) : 0));
+    const SweepTarget *target = self->target;
+    bool is_own = path_contains(target->home, real);
+    const char *kept = text_format(self->arena, "%s%s%s", target->into, is_own ? target->root : "",
+                                   real + (is_own ? strlen(target->home) : 0));
 
     if (access(path, R_OK) != 0)
         (void)chmod(path, 0600);
@@ -205,8 +205,8 @@ static bool sweep_folder(const Sweep *self, const char *real, bool are_results);
 
 static bool sweep_entry(const Sweep *self, const char *real, bool is_result)
 {
-    const char *path = view_path(self->view, self->arena, real);
-    const Stamp *stamp = map_get(&self->view->stamps, real);
+    const char *path = mirror_tree_path(self->mirror, self->arena, real);
+    const Stamp *stamp = map_get(&self->mirror->stamps, real);
     struct stat now, below;
 
     if (lstat(path, &now) != 0)
@@ -232,7 +232,7 @@ static bool sweep_entry(const Sweep *self, const char *real, bool is_result)
 
 static bool sweep_folder(const Sweep *self, const char *real, bool are_results)
 {
-    StringList names = folder_names(self->arena, view_path(self->view, self->arena, real));
+    StringList names = folder_names(self->arena, mirror_tree_path(self->mirror, self->arena, real));
 
     vec_each(name, names)
         if (!sweep_entry(self, path_join(self->arena, real, *name), are_results))
@@ -240,9 +240,9 @@ static bool sweep_folder(const Sweep *self, const char *real, bool are_results)
     return true;
 }
 
-bool view_sweep(View *self, const Harvest *harvest, Error *error)
+bool mirror_tree_sweep(MirrorTree *self, const SweepTarget *target, Error *error)
 {
-    Sweep sweep = {self, harvest, arena_new(), error};
+    Sweep sweep = {self, target, arena_new(), error};
     bool swept = sweep_folder(&sweep, "/", true);
 
     arena_free(sweep.arena);

@@ -1,6 +1,6 @@
 /* What became of each reproducibility rule. docs/reproducibility.md states them. */
-#ifndef NUMLIFT_VERIFY_RULES_H
-#define NUMLIFT_VERIFY_RULES_H
+#ifndef NUMLIFT_VERIFY_REPRODUCIBILITY_RULES_H
+#define NUMLIFT_VERIFY_REPRODUCIBILITY_RULES_H
 
 #include "base/text.h"
 

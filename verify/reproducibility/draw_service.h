@@ -6,8 +6,8 @@
  *     next COUNT                  takes a state after the line; gives COUNT words and the new state
  *
  * The caller keeps the states, so that a forked process can go on with its parent's. */
-#ifndef NUMLIFT_VERIFY_DRAW_SERVICE_H
-#define NUMLIFT_VERIFY_DRAW_SERVICE_H
+#ifndef NUMLIFT_VERIFY_REPRODUCIBILITY_DRAW_SERVICE_H
+#define NUMLIFT_VERIFY_REPRODUCIBILITY_DRAW_SERVICE_H
 
 #include <stdbool.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "verify/run/mirror.h"
+#include "verify/run/project_copy.h"
 
 #include "base/files.h"
 #include "base/process.h"
@@ -16,7 +16,7 @@ enum { MOST_NEIGHBOURS = 100 };
 
 typedef enum { ENTRY_FOLDER, ENTRY_COPY, ENTRY_LINK, ENTRY_TEXT } EntryKind;
 
-typedef struct MirrorEntry {
+typedef struct ProjectCopyEntry {
     EntryKind kind;
     const char *path;
     const char *source; /* the file to copy, the link's target, or the text */
@@ -35,7 +35,7 @@ typedef struct {
 } Item;
 
 typedef struct {
-    Mirror *mirror;
+    ProjectCopy *copy;
     const Workspace *space;
     Arena *arena;
     Vec(Item) pending;
@@ -48,12 +48,12 @@ typedef struct {
 static void add(Planner *self, EntryKind kind, const char *path, const char *source)
 {
     map_put(self->arena, &self->planned, path, self);
-    vec_push(self->arena, &self->mirror->entries, (Entry){kind, path, source});
+    vec_push(self->arena, &self->copy->entries, (Entry){kind, path, source});
 }
 
-static const char *in_view(const Planner *self, const char *real)
+static const char *in_mirror(const Planner *self, const char *real)
 {
-    return view_path(&self->space->view, self->arena, real);
+    return mirror_tree_path(&self->space->mirror, self->arena, real);
 }
 
 static void add_parent(Planner *self, const char *folder)
@@ -112,7 +112,7 @@ static void plan_file(Planner *self, const Item *item, const struct stat *status
     bool is_needed = text_ends_with(item->path, ".py") || holds_wanted(self, item->source) ||
                      (is_like_wanted(self, item->source) && self->bytes + bytes < self->limit / 2);
 
-    if (self->mirror->may_link && !fits && !is_needed) {
+    if (self->copy->may_link && !fits && !is_needed) {
         add(self, ENTRY_LINK, item->path, item->source);
         return;
     }
@@ -124,19 +124,20 @@ static void plan_file(Planner *self, const Item *item, const struct stat *status
 static void plan_link(Planner *self, const Item *item)
 {
     Arena *arena = self->arena;
-    const char *folder = self->mirror->folder, *text = link_target(arena, item->source);
+    const char *folder = self->copy->folder, *text = link_target(arena, item->source);
     const char *target = path_real(arena, item->source);
 
     if (!target) {
-        add(self, ENTRY_LINK, item->path, *text == '/' ? in_view(self, text) : text);
+        add(self, ENTRY_LINK, item->path, *text == '/' ? in_mirror(self, text) : text);
     } else if (path_contains(folder, target)) {
         add(self, ENTRY_LINK, item->path,
-            text_format(arena, "%s%s", in_view(self, self->space->root), target + strlen(folder)));
+            text_format(arena, "%s%s", in_mirror(self, self->space->root),
+                        target + strlen(folder)));
     } else if (item->in_environment && text_starts_with(path_name(target), "python")) {
         /* An interpreter finds its library from where it really is. */
         add(self, ENTRY_LINK, item->path, target);
     } else {
-        add(self, ENTRY_LINK, item->path, in_view(self, target));
+        add(self, ENTRY_LINK, item->path, in_mirror(self, target));
         want(self, target);
     }
 }
@@ -168,7 +169,7 @@ static void plan_contents(Planner *self, const Item *item, bool in_environment)
 
 static void plan_folder(Planner *self, const Item *item)
 {
-    const Mirror *mirror = self->mirror;
+    const ProjectCopy *copy = self->copy;
     bool is_environment = item->branch && folder_is_environment(self->arena, item->source);
     bool is_needed = !item->branch || holds_wanted(self, item->source);
 
@@ -178,18 +179,18 @@ static void plan_folder(Planner *self, const Item *item)
     /* Git reads the objects where they are, and writes new ones here. */
     if (is_in_git_folder(self, item, "objects"))
         add(self, ENTRY_TEXT, path_join(self->arena, item->path, "info/alternates"), item->source);
-    else if (mirror->may_link && !is_needed && (is_environment || self->bytes > COPY_BUDGET))
+    else if (copy->may_link && !is_needed && (is_environment || self->bytes > COPY_BUDGET))
         add(self, ENTRY_LINK, item->path, item->source);
-    else if (!is_environment || is_needed || mirror->needs_environments)
+    else if (!is_environment || is_needed || copy->needs_environments)
         plan_contents(self, item, item->in_environment || is_environment);
 }
 
 static void plan_item(Planner *self, Item item)
 {
     const Workspace *space = self->space;
-    bool is_shared = !path_contains(self->mirror->folder, item.source)
-                         ? folder_holding(space->commons.paths, item.source) != NULL
-                         : list_contains(space->commons.paths, item.source);
+    bool is_shared = !path_contains(self->copy->folder, item.source)
+                         ? folder_holding(space->sharing.paths, item.source) != NULL
+                         : list_contains(space->sharing.paths, item.source);
     struct stat status;
 
     if (map_get(&self->planned, item.path) || lstat(item.source, &status) != 0)
@@ -209,12 +210,12 @@ static void plan_git(Planner *self)
 {
     const Workspace *space = self->space;
 
-    if (!space->git_top || !text_equal(self->mirror->folder, space->root))
+    if (!space->git_top || !text_equal(self->copy->folder, space->root))
         return;
     const char *usual = path_join(self->arena, space->git_top, ".git");
     if (!text_equal(usual, space->git_folder))
         add(self, ENTRY_TEXT, usual,
-            text_format(self->arena, "gitdir: %s\n", in_view(self, space->git_folder)));
+            text_format(self->arena, "gitdir: %s\n", in_mirror(self, space->git_folder)));
     want(self, space->git_common);
     want(self, space->git_folder);
 }
@@ -248,7 +249,7 @@ static void add_neighbours(Planner *self)
             S_ISDIR(status.st_mode) && status.st_uid == geteuid() && status.st_size < 32 << 10 &&
             !path_contains(path, self->space->scratch) &&
             !folder_is_environment(self->arena, path) &&
-            !folder_holding(self->space->commons.paths, path))
+            !folder_holding(self->space->sharing.paths, path))
             add_parent(self, path);
     }
 }
@@ -256,14 +257,14 @@ static void add_neighbours(Planner *self)
 /* So that relative paths which lead out of the project still work. */
 static void plan_surroundings(Planner *self)
 {
-    if (self->mirror->may_link)
+    if (self->copy->may_link)
         add_neighbours(self);
     vec_each(folder, self->parents)
         if (!map_get(&self->planned, *folder))
             add(self, ENTRY_FOLDER, *folder, NULL);
     vec_each(folder, self->parents) {
         StringList names =
-            self->mirror->may_link ? folder_names(self->arena, *folder) : (StringList){0};
+            self->copy->may_link ? folder_names(self->arena, *folder) : (StringList){0};
         vec_each(name, names) {
             const char *path = path_join(self->arena, *folder, *name);
             if (!map_get(&self->planned, path))
@@ -274,7 +275,7 @@ static void plan_surroundings(Planner *self)
 
 static bool fail_too_large(const Planner *self, Error *error)
 {
-    const char *path = self->largest ? self->largest->path : self->mirror->folder;
+    const char *path = self->largest ? self->largest->path : self->copy->folder;
 
     return fail(error,
                 "%s is too large to copy: a run's copy may take %.3g GB, or half of what is free "
@@ -284,10 +285,10 @@ static bool fail_too_large(const Planner *self, Error *error)
                 path, MOST_BYTES / 1e9, path);
 }
 
-bool mirror_plan(Mirror *self, const Workspace *space, Error *error)
+bool project_copy_plan(ProjectCopy *self, const Workspace *space, Error *error)
 {
-    Arena *arena = space->view.arena;
-    Planner planner = {.mirror = self,
+    Arena *arena = space->mirror.arena;
+    Planner planner = {.copy = self,
                        .space = space,
                        .arena = arena,
                        .limit = fmin(MOST_BYTES, scratch_free_bytes(space->scratch) / 2)};
@@ -295,9 +296,9 @@ bool mirror_plan(Mirror *self, const Workspace *space, Error *error)
     vec_push(arena, &planner.pending, (Item){space->root, self->folder, NULL, false});
     add_parent(&planner, path_folder(arena, space->root));
     add_parent(&planner, space->cwd);
-    add_parent(&planner, space->commons.cache_home);
+    add_parent(&planner, space->sharing.cache_home);
     plan_git(&planner);
-    vec_each(path, space->commons.paths)
+    vec_each(path, space->sharing.paths)
         if (!self->may_link)
             want(&planner, *path);
     vec_each(path, space->wanted)
@@ -312,25 +313,26 @@ bool mirror_plan(Mirror *self, const Workspace *space, Error *error)
     return true;
 }
 
-static bool restore_entry(View *view, const Entry *entry, Error *error)
+static bool restore_entry(MirrorTree *mirror, const Entry *entry, Error *error)
 {
     if (entry->kind == ENTRY_FOLDER)
-        return view_add_folder(view, entry->path, error);
-    if (view_has(view, entry->path))
+        return mirror_tree_add_folder(mirror, entry->path, error);
+    if (mirror_tree_has(mirror, entry->path))
         return true;
     if (entry->kind == ENTRY_TEXT)
-        return view_add_file(view, entry->path, bytes_of(entry->source), false, error);
-    return entry->kind == ENTRY_COPY ? view_add_copy(view, entry->path, entry->source, error)
-                                     : view_add_link(view, entry->path, entry->source, error);
+        return mirror_tree_add_file(mirror, entry->path, bytes_of(entry->source), false, error);
+    return entry->kind == ENTRY_COPY
+               ? mirror_tree_add_copy(mirror, entry->path, entry->source, error)
+               : mirror_tree_add_link(mirror, entry->path, entry->source, error);
 }
 
-bool mirror_restore(const Mirror *self, Workspace *space, Error *error)
+bool project_copy_restore(const ProjectCopy *self, Workspace *space, Error *error)
 {
     bool restored = true;
 
-    space->view.lasting = true;
+    space->mirror.lasting = true;
     vec_each(entry, self->entries)
-        restored = restored && restore_entry(&space->view, entry, error);
-    space->view.lasting = false;
+        restored = restored && restore_entry(&space->mirror, entry, error);
+    space->mirror.lasting = false;
     return restored;
 }

@@ -1,8 +1,8 @@
 /* The state that the reproducibility rules share. Only verify/ sees this. */
-#ifndef NUMLIFT_VERIFY_RULE_CHECK_H
-#define NUMLIFT_VERIFY_RULE_CHECK_H
+#ifndef NUMLIFT_VERIFY_REPRODUCIBILITY_RULE_CHECK_H
+#define NUMLIFT_VERIFY_REPRODUCIBILITY_RULE_CHECK_H
 
-#include "verify/study.h"
+#include "verify/reproducibility/study.h"
 
 /* How the new code's draws on the device stand to the original's. */
 typedef enum {

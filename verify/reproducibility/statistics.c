@@ -1,7 +1,7 @@
 /* A difference is shown by t-tests with a pooled variance, under Bonferroni's correction. Agreement
  * is shown apart, by a confidence interval that lies within the bias allowed (two one-sided tests),
  * so that noise can never bring a pass. */
-#include "verify/statistics.h"
+#include "verify/reproducibility/statistics.h"
 
 #include <math.h>
 #include <stdbool.h>

@@ -39,7 +39,7 @@ class Sampler:
         return True
 
 
-class Witness:
+class OutputSaver:
     def __init__(self, run: Run) -> None:
         self.run = run
         self.reached: list[str] = []

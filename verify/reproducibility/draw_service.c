@@ -1,4 +1,4 @@
-#include "verify/draw_service.h"
+#include "verify/reproducibility/draw_service.h"
 
 #include "base/text.h"
 #include "kernels/xorwow.h"

@@ -1,7 +1,7 @@
-#include "verify/sampling.h"
+#include "verify/reproducibility/sampling.h"
 
 #include "base/map.h"
-#include "verify/statistics.h"
+#include "verify/reproducibility/statistics.h"
 
 #include <math.h>
 

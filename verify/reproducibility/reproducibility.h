@@ -1,6 +1,6 @@
 /* The four rules for runs at several processor counts; docs/reproducibility.md states them. */
-#ifndef NUMLIFT_VERIFY_REPRODUCIBILITY_H
-#define NUMLIFT_VERIFY_REPRODUCIBILITY_H
+#ifndef NUMLIFT_VERIFY_REPRODUCIBILITY_REPRODUCIBILITY_H
+#define NUMLIFT_VERIFY_REPRODUCIBILITY_REPRODUCIBILITY_H
 
 #include "verify/comparison.h"
 

@@ -1,6 +1,6 @@
 /* Without privileges, an overlay cannot have a lower folder with mounts under it. Such a folder,
- * `/` for one, is rebuilt in the view, and each of its entries is covered by itself. */
-#include "verify/run/layers.h"
+ * `/` for one, is rebuilt in the mirror tree, and each of its entries is covered by itself. */
+#include "verify/run/overlays.h"
 
 #include "base/files.h"
 #include "rewrite/source/walk.h"
@@ -34,7 +34,7 @@ typedef struct {
     Error *error;
 } Planner;
 
-const char *layers_obstacle(const Workspace *space)
+const char *overlays_obstacle(const Workspace *space)
 {
     if (setxattr(space->scratch, "user.numlift", "", 0, 0) == 0)
         return NULL;
@@ -70,7 +70,7 @@ static bool is_replaced(const Planner *self, const char *path)
     struct stat status;
 
     for (; path[1]; path = path_folder(self->arena, path))
-        if (lstat(view_path(&self->space->view, self->arena, path), &status) == 0)
+        if (lstat(mirror_tree_path(&self->space->mirror, self->arena, path), &status) == 0)
             return !S_ISDIR(status.st_mode);
     return false;
 }
@@ -79,15 +79,15 @@ static bool is_replaced(const Planner *self, const char *path)
  * to another, as all of a lab's shared folder does. So that is done for them beforehand. */
 static bool adopt(Planner *self, const char *path, const struct stat *status)
 {
-    View *view = &self->space->view;
+    MirrorTree *mirror = &self->space->mirror;
 
     if ((status->st_uid == geteuid() && status->st_gid == getegid()) || is_replaced(self, path))
         return true;
     if (S_ISDIR(status->st_mode))
-        return view_add_folder(view, path, self->error);
+        return mirror_tree_add_folder(mirror, path, self->error);
     bool is_code = text_ends_with(path, ".py") && !list_contains(self->space->wanted, path);
     return is_code || !should_copy(self, path, status) ||
-           view_add_copy(view, path, path, self->error);
+           mirror_tree_add_copy(mirror, path, path, self->error);
 }
 
 /* Breadth first, so that the budgets go to what is near the top. */
@@ -128,7 +128,7 @@ static bool adopt_known(Planner *self)
         const char *folder = is_folder ? *path : path_folder(self->arena, *path);
         if (is_replaced(self, *path) || access(folder, F_OK) != 0)
             continue;
-        if (!view_add_folder(&self->space->view, folder, self->error))
+        if (!mirror_tree_add_folder(&self->space->mirror, folder, self->error))
             return false;
         if (!is_folder && stat(*path, &status) == 0 && !adopt(self, *path, &status))
             return false;
@@ -201,31 +201,31 @@ static bool holds_code(const Planner *self, const char *folder)
 
 static bool add_mount_point(const Planner *self, const char *path, bool is_folder)
 {
-    View *view = &self->space->view;
+    MirrorTree *mirror = &self->space->mirror;
 
-    return is_folder ? view_add_folder(view, path, self->error)
-                     : view_add_file(view, path, bytes_of(""), false, self->error);
+    return is_folder ? mirror_tree_add_folder(mirror, path, self->error)
+                     : mirror_tree_add_file(mirror, path, bytes_of(""), false, self->error);
 }
 
 static bool cover_folder(Planner *self, const char *folder);
 
 static bool cover_entry(Planner *self, const char *path)
 {
-    View *view = &self->space->view;
+    MirrorTree *mirror = &self->space->mirror;
     struct stat status, own;
 
-    if (lstat(view_path(view, self->arena, path), &own) == 0 && !S_ISDIR(own.st_mode))
-        return !S_ISCHR(own.st_mode) || view_remove(view, path, false, self->error);
-    if (lstat(path, &status) != 0 || (!S_ISDIR(status.st_mode) && view_has(view, path)))
+    if (lstat(mirror_tree_path(mirror, self->arena, path), &own) == 0 && !S_ISDIR(own.st_mode))
+        return !S_ISCHR(own.st_mode) || mirror_tree_remove(mirror, path, false, self->error);
+    if (lstat(path, &status) != 0 || (!S_ISDIR(status.st_mode) && mirror_tree_has(mirror, path)))
         return true;
     if (S_ISLNK(status.st_mode))
-        return view_add_link(view, path, link_target(self->arena, path), self->error);
-    if (list_contains(self->space->commons.paths, path))
+        return mirror_tree_add_link(mirror, path, link_target(self->arena, path), self->error);
+    if (list_contains(self->space->sharing.paths, path))
         return add_mount_point(self, path, S_ISDIR(status.st_mode));
     if (S_ISDIR(status.st_mode))
         return cover_folder(self, path);
     if (should_copy(self, path, &status))
-        return view_add_copy(view, path, path, self->error);
+        return mirror_tree_add_copy(mirror, path, path, self->error);
     add_mount(self, MOUNT_READ_ONLY, path, false);
     return add_mount_point(self, path, false);
 }
@@ -234,7 +234,7 @@ static bool cover_folder(Planner *self, const char *folder)
 {
     MountPoint point = point_of(self, folder);
 
-    if (!view_add_folder(&self->space->view, folder, self->error))
+    if (!mirror_tree_add_folder(&self->space->mirror, folder, self->error))
         return false;
     if (!point.automatic && !has_mounts_under(self, folder)) {
         bool required = holds_code(self, folder);
@@ -252,19 +252,19 @@ static bool cover_folder(Planner *self, const char *folder)
 /* The project may lie in /dev/shm, and is not shared for that. */
 static bool add_commons(Planner *self)
 {
-    const Commons *commons = &self->space->commons;
+    const SharedPaths *sharing = &self->space->sharing;
     const char *folder = self->version->folder;
 
-    vec_each(path, commons->paths)
+    vec_each(path, sharing->paths)
         if (path_contains(*path, folder) || !path_contains(folder, *path))
             add_mount(self, MOUNT_SHARED, *path, true);
-    if (folder_holding(commons->paths, folder) && !cover_folder(self, folder))
+    if (folder_holding(sharing->paths, folder) && !cover_folder(self, folder))
         return false;
-    vec_each(path, commons->paths)
+    vec_each(path, sharing->paths)
         if (path_contains(folder, *path))
             add_mount(self, MOUNT_SHARED, *path, true);
     /* An overlay gives these other inodes, at which nobody listens. */
-    vec_each(path, commons->endpoints)
+    vec_each(path, sharing->endpoints)
         add_mount(self, MOUNT_SHARED, *path, false);
     return true;
 }
@@ -292,14 +292,14 @@ static bool add_other_folder(const Planner *self)
                true);
 }
 
-bool layers_plan(Workspace *space, const Version *version, MountList *out, Error *error)
+bool overlays_plan(Workspace *space, const Version *version, MountList *out, Error *error)
 {
     Planner self = {.space = space,
-                    .arena = space->view.arena,
+                    .arena = space->mirror.arena,
                     .version = version,
                     .mounts = out,
                     .error = error};
-    const StringList lists[] = {space->commons.named, space->commons.paths, space->wanted};
+    const StringList lists[] = {space->sharing.named, space->sharing.paths, space->wanted};
     const char *const own[] = {version->folder, space->root, space->cwd, space->scratch};
 
     *out = (MountList){0};
@@ -313,7 +313,7 @@ bool layers_plan(Workspace *space, const Version *version, MountList *out, Error
            (text_equal(version->folder, space->root) || add_other_folder(&self));
 }
 
-const char *layers_folder_above(MountList mounts, const char *folder)
+const char *overlays_folder_above(MountList mounts, const char *folder)
 {
     vec_each(mount, mounts)
         if (mount->kind == MOUNT_OVERLAY && lies_under(mount->path, folder))

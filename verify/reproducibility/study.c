@@ -1,4 +1,4 @@
-#include "verify/study.h"
+#include "verify/reproducibility/study.h"
 
 #include "base/files.h"
 

@@ -1,4 +1,4 @@
-#include "verify/rules.h"
+#include "verify/reproducibility/rules.h"
 
 const char *reproducibility_name(ReproducibilityRule rule)
 {

@@ -1,6 +1,6 @@
 /* What a run has in common with the machine: the few places where its writes are real. */
-#ifndef NUMLIFT_RUN_COMMONS_H
-#define NUMLIFT_RUN_COMMONS_H
+#ifndef NUMLIFT_VERIFY_RUN_SHARED_PATHS_H
+#define NUMLIFT_VERIFY_RUN_SHARED_PATHS_H
 
 #include "base/error.h"
 
@@ -12,11 +12,11 @@ typedef struct {
     StringList caches;    /* other folders of by-products, which stay private */
     StringList named;     /* what the command and the environment mention */
     StringList settings;  /* for the run's environment */
-} Commons;
+} SharedPaths;
 
 /* `shared` holds the values of --share, and `root` is the project. */
-bool commons_find(Arena *arena, const char *root, const char *scratch, StringList command,
-                  StringList shared, Commons *out, Error *error);
+bool shared_paths_find(Arena *arena, const char *root, const char *scratch, StringList command,
+                       StringList shared, SharedPaths *out, Error *error);
 
 /* The first of `folders` that is the path or holds it, or NULL. */
 const char *folder_holding(StringList folders, const char *path);

@@ -1,8 +1,8 @@
-#include "verify/reproducibility.h"
+#include "verify/reproducibility/reproducibility.h"
 
-#include "verify/rule_check.h"
+#include "verify/reproducibility/rule_check.h"
+#include "verify/reproducibility/sampling.h"
 #include "verify/same_draws.h"
-#include "verify/sampling.h"
 
 /* The ordinary verdict on two of the study's runs. `out` stays as it is if one of them fails. */
 static bool judge_again(Check *self, Variant before, Variant after, Verdict *out)

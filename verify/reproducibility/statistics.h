@@ -1,7 +1,7 @@
 /* The test behind rule 2: whether groups of runs, each run with another seed, have the same means.
  * The first group is the reference. docs/reproducibility.md states the test and its error rates. */
-#ifndef NUMLIFT_VERIFY_STATISTICS_H
-#define NUMLIFT_VERIFY_STATISTICS_H
+#ifndef NUMLIFT_VERIFY_REPRODUCIBILITY_STATISTICS_H
+#define NUMLIFT_VERIFY_REPRODUCIBILITY_STATISTICS_H
 
 #include <stddef.h>
 

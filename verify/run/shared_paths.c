@@ -1,4 +1,4 @@
-#include "verify/run/commons.h"
+#include "verify/run/shared_paths.h"
 
 #include "base/files.h"
 
@@ -35,7 +35,7 @@ static const struct {
 typedef struct {
     Arena *arena;
     const char *root, *scratch;
-    Commons *out;
+    SharedPaths *out;
 } Search;
 
 const char *folder_holding(StringList folders, const char *path)
@@ -104,7 +104,7 @@ static bool has_plot_settings(const Search *self, const char *chosen)
 static void add_cache(const Search *self, const char *variable, const char *usual)
 {
     Arena *arena = self->arena;
-    Commons *out = self->out;
+    SharedPaths *out = self->out;
     const char *chosen = setting(variable, NULL);
     bool is_matplotlib = text_equal(variable, "MPLCONFIGDIR");
     Error unwritable;
@@ -193,8 +193,8 @@ static bool add_shared(const Search *self, const char *typed, Error *error)
     return true;
 }
 
-bool commons_find(Arena *arena, const char *root, const char *scratch, StringList command,
-                  StringList shared, Commons *out, Error *error)
+bool shared_paths_find(Arena *arena, const char *root, const char *scratch, StringList command,
+                       StringList shared, SharedPaths *out, Error *error)
 {
     const char *home = path_real(arena, setting("HOME", "/"));
     Search self = {arena, root, scratch, out};
@@ -203,7 +203,7 @@ bool commons_find(Arena *arena, const char *root, const char *scratch, StringLis
     const char *caches = path_join(arena, home, setting("XDG_CACHE_HOME", ".cache"));
     const char *real = path_real(arena, caches);
 
-    *out = (Commons){.home = home, .cache_home = real ? real : caches};
+    *out = (SharedPaths){.home = home, .cache_home = real ? real : caches};
     vec_push(arena, &out->caches, out->cache_home);
     for (size_t i = 0; i < COUNT_OF(BY_PRODUCTS); i++)
         vec_push(arena, &out->caches, path_join(arena, home, BY_PRODUCTS[i]));

@@ -1,5 +1,5 @@
 /* Rule 1: one seed at one count gives the same bits, from run to run and from before to after. */
-#include "verify/rule_check.h"
+#include "verify/reproducibility/rule_check.h"
 
 static bool compare_change(Check *self, size_t index, Outcome *outcome)
 {
