@@ -38,6 +38,18 @@ power(3) rayleigh(2) standard_cauchy() standard_exponential() standard_gamma(2.5
 triangular(0, 1, 4) uniform(-1, 3) vonmises(1, 2) wald(2, 3) weibull(1.5) integers(-5, 7) random()
 """
 
+# On three processors, one gets no part of four elements.
+WITH_EMPTY_PARTS = [
+    "np.unique(empty, return_counts=True)",
+    "np.unique(four, return_index=True)",
+    "np.cumsum(empty > 0)",
+    "np.cumprod(four > 0)",
+    "np.add.accumulate(four)",
+    "np.setdiff1d(four, four)",
+    "np.intersect1d(four, four + 9)",
+    "np.union1d(empty, empty)",
+]
+
 
 @pytest.fixture
 def results_of(on_cupynumeric, tmp_path):
@@ -66,6 +78,17 @@ def test_each_equivalent_gives_numpys_result(numlift, tmp_path, results_of):
         forms.assert_each_same("cupynumeric", result_of(old), first)
         for case, result in zip(cases, others, strict=True):
             assert_same(result_of(case.preamble + case.source), result, 1e-13)
+
+
+@pytest.mark.parametrize("cpus", [1, 3])
+def test_an_empty_result_survives_a_pending_sort(numlift, tmp_path, results_of, cpus):
+    """The sort waits for the sine, so it is pending while each of the calls runs."""
+    old = "import numpy as np\nbig, result = np.ones(300_000), []\n"
+    old += "empty, four = np.arange(0), np.arange(4)\nfor _ in range(5):\n"
+    for call in WITH_EMPTY_PARTS:
+        old += f"    pending = np.sort(np.sin(big))\n    result.append({call})\n"
+    new = forms.rewritten(numlift, tmp_path, old)[0]
+    assert_same(result_of(old), results_of([new], cpus)[0])
 
 
 def test_draws_repeat_and_have_numpys_distributions(numlift, tmp_path, results_of):
