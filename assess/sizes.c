@@ -45,7 +45,7 @@ static void hold(Inventory *self, const Node *variable, double bytes)
     Arena *arena = self->module->arena;
     const Symbol *symbol = variable->symbol;
 
-    if (symbol ? is_alias(symbol) : text_among(variable->name, "T real imag"))
+    if (symbol ? is_alias(symbol) : member_traits(variable->name) & MEMBER_VIEWS)
         return;
     const char *key = text_format(arena, "%p %s", (const void *)symbol, variable->name);
     Holding *holding = map_get(&self->by_name, key);

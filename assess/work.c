@@ -84,12 +84,11 @@ static WorkKind work_of_call(const Classifier *self, const Node *call)
         return WORK_REDUCTION;
     if (text_equal(owner, "numpy.fft"))
         return WORK_FFT;
-    if (text_equal(owner, "numpy.linalg") ||
-        text_among(callee->name, "dot matmul einsum tensordot"))
+    if (text_equal(owner, "numpy.linalg") || callee->row->traits & FN_PRODUCT)
         return WORK_DENSE;
-    if (text_among(callee->name, "roll convolve gradient"))
+    if (callee->row->traits & FN_STENCIL)
         return WORK_STENCIL;
-    return text_starts_with(owner, "numpy.testing") || text_among(callee->name, "tolist item")
+    return text_starts_with(owner, "numpy.testing") || callee->row->traits & FN_TO_PYTHON
                ? WORK_OTHER
                : WORK_ELEMENTWISE;
 }

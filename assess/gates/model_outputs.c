@@ -52,8 +52,8 @@ static bool gives_answer(Origins *self, const Node *node)
 static bool find_answer(Origins *self, const Node *node, int depth)
 {
     /* Sizes say nothing of the values. */
-    if ((node->kind == N_ATTRIBUTE && text_among(node->name, "shape size ndim dtype")) ||
-        calls_function(node, "builtins", "len"))
+    if ((node->kind == N_ATTRIBUTE && member_traits(node->name) & MEMBER_DESCRIBES) ||
+        row_of(node)->id == PY_LEN)
         return false;
     if (gives_answer(self, node))
         return true;

@@ -3,11 +3,20 @@
 
 #include "assess/rules/heat.h"
 #include "rewrite/analysis/calls.h"
+#include "rewrite/library/python_names.h"
 
 static bool calls_any(const Node *root, const char *names)
 {
     each_node(node, tree_of(root), root)
         if (node->kind == N_CALL && text_among(node->kids[0]->name, names))
+            return true;
+    return false;
+}
+
+static bool parses_numbers(const Node *root)
+{
+    each_node(node, tree_of(root), root)
+        if (row_of(node)->traits & FN_PARSES)
             return true;
     return false;
 }
@@ -20,9 +29,7 @@ bool is_string_work(const Node *node)
         return false;
     const char *dotted = qualified_name(function);
     if (dotted ? !text_starts_with(dotted, "re.") && !text_starts_with(dotted, "regex.")
-               : !text_among(function->name, "split rsplit splitlines strip lstrip rstrip lower "
-                                             "upper casefold replace startswith endswith translate "
-                                             "findall finditer isalpha isdigit isalnum find"))
+               : !is_text_method(function->name))
         return false;
     const Node *statement = node_statement((Node *)node), *around = statement;
     while (node_loop(around))
@@ -31,7 +38,7 @@ bool is_string_work(const Node *node)
         around = frame_of(node)->node;
     return statement->kind != N_RAISE && statement->kind != N_ASSERT &&
            !(statement->kind == N_EXPRESSION && calls_any(statement, "print write info warn")) &&
-           !calls_any(around, "float fromstring loadtxt genfromtxt");
+           !parses_numbers(around);
 }
 
 /* A queue of other things, such as intervals to refine, has no neighbours to look up. */

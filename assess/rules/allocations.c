@@ -4,10 +4,6 @@
 #include "recipes/common/operation.h"
 #include "rewrite/analysis/flow.h"
 
-static const char FILLS[] = "zeros ones empty full eye identity arange linspace";
-static const char FILLS_LIKE[] = "zeros_like ones_like empty_like full_like";
-static const char JOINS[] = "append concatenate stack vstack hstack dstack column_stack insert";
-
 /* Put in a list or a dict, or yielded: each pass then needs an array of its own. */
 static bool is_collected(const Node *use)
 {
@@ -20,7 +16,7 @@ static bool is_collected(const Node *use)
     if (user->kind == N_ASSIGN && user->kids[0] == use)
         return user->kids[1]->kind == N_SUBSCRIPT && !holds_array(user->kids[1]->kids[0]);
     return user->kind == N_YIELD || (user->kind == N_COMPREHENSION && user->kids[0] == use) ||
-           (is_call_to(user, "list", "append insert appendleft") && user->kids[0] != use);
+           (calls_any_that(user, FN_ADDS_ITEM) && user->kids[0] != use);
 }
 
 static bool is_kept(const Node *call)
@@ -43,7 +39,8 @@ static bool is_kept(const Node *call)
 
 static const Node *copied_array(const Node *call)
 {
-    const Node *source = calls_numpy(call, "copy array") ? api_argument(call, 0, NULL) : NULL;
+    FunctionId id = numpy_row_of(call)->id;
+    const Node *source = id == NP_COPY || id == NP_ARRAY ? api_argument(call, 0, NULL) : NULL;
 
     const Node *user = call->parent, *target = assignment_target(node_statement((Node *)call));
 
@@ -64,9 +61,9 @@ static const Node *sizing_of(const Node *call, const char **verb)
     *verb = source ? "makes a copy" : "allocates an array";
     if (source)
         return source;
-    if (calls_function(call, "numpy", FILLS_LIKE) || calls_function(call, "numpy", "full"))
+    if (row_of(call)->result == AS_LIKE || row_of(call)->id == NP_FULL)
         return api_argument(call, 0, "shape");
-    if (calls_function(call, "numpy", FILLS))
+    if (row_of(call)->traits & FN_CREATES)
         return call->parent->kind == N_FOR || call->parent->kind == N_CLAUSE ? NULL : call;
     *verb = "draws into a new array";
     return is_draw(call) && !call_argument(call, -1, "out") ? call : NULL;
@@ -225,7 +222,7 @@ const Rule RULE_REBINDING = {
 
 static void check_join(Assessor *self, const Node *call)
 {
-    if (!calls_function(call, "numpy", JOINS) || call->count < 2 || !is_repeated(call))
+    if (!(row_of(call)->traits & FN_JOINS) || call->count < 2 || !is_repeated(call))
         return;
     const Node *target = assignment_target(node_statement((Node *)call));
     bool grows =
@@ -283,8 +280,7 @@ static bool has_shape_already(const Node *source, NodeList lengths)
 {
     const Node *made = sole_value(source);
 
-    if (calls_function(made, "numpy", "zeros ones empty") && made->count > 1 &&
-        made->kids[1]->kind == N_TUPLE) {
+    if (row_of(made)->result == AS_FILLED && made->count > 1 && made->kids[1]->kind == N_TUPLE) {
         bool same = made->kids[1]->count == lengths.count;
         for (size_t i = 0; same && i < lengths.count; i++)
             same = node_equal(tree_of(source), made->kids[1]->kids[i], lengths.items[i]);
@@ -303,8 +299,8 @@ static bool may_be_view(const Node *call, const Node *source)
     bool merges = false;
     int64_t number;
 
-    if (!calls_numpy(call, "reshape"))
-        return rank == 1 || (calls_numpy(call, "ravel") && may_be_flat(call, source));
+    if (numpy_row_of(call)->id != NP_RESHAPE)
+        return rank == 1 || (numpy_row_of(call)->id == NP_RAVEL && may_be_flat(call, source));
     NodeList lengths = lengths_given(call, 1);
     vec_each(at, lengths) {
         ones += node_integer(tree_of(call), *at, &number) && number == 1;
@@ -322,8 +318,8 @@ static bool may_be_view(const Node *call, const Node *source)
 
 static void check_reshape(Assessor *self, const Node *call)
 {
-    const Node *source =
-        calls_numpy(call, "reshape ravel flatten") ? api_argument(call, 0, NULL) : NULL;
+    ResultRule rule = numpy_row_of(call)->result;
+    const Node *source = rule == AS_RESHAPE || rule == AS_FLAT ? api_argument(call, 0, NULL) : NULL;
 
     if (!source || !holds_device_data(source) || !is_repeated(call) || may_be_view(call, source))
         return;

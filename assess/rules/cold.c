@@ -10,7 +10,7 @@ static bool is_period(const Node *node)
 {
     int64_t period;
 
-    if (calls_function(node, "numpy", "mod remainder") && node->count == 3)
+    if (row_of(node)->id == NP_REMAINDER && node->count == 3)
         return guess_of(node->kids[1]).form <= FORM_NUMBER;
     return node->kind == N_BINARY && node->op == OP_MODULO &&
            guess_of(node->kids[0]).form <= FORM_NUMBER &&
@@ -41,8 +41,7 @@ static bool counts_passes(const Node *name)
     vec_each(binding, bindings) {
         const Node *owner = (*binding)->parent;
         if (owner->kind == N_FOR)
-            return bindings.count == 1 &&
-                   calls_function(owner->kids[HEAD], "builtins", "range xrange") &&
+            return bindings.count == 1 && row_of(owner->kids[HEAD])->id == PY_RANGE &&
                    owner->kids[HEAD]->count < 4 && !piecemeal_loop_around(name);
         bool steps = owner->kind == N_UPDATE && owner->op == OP_ADD && loop &&
                      owner->parent == loop->kids[BODY];
@@ -57,7 +56,7 @@ static bool counts_passes(const Node *name)
 /* `abs(t - 0.6)`, which is small at one moment of a run. */
 static bool is_time_to_moment(const Node *node)
 {
-    if (!calls_function(node, "builtins numpy math", "abs fabs") || node->count != 2 ||
+    if (!(row_of(node)->traits & FN_MAGNITUDE) || node->count != 2 ||
         node->kids[1]->kind != N_BINARY || node->kids[1]->op != OP_SUBTRACT)
         return false;
     const Node *time = node->kids[1]->kids[0];

@@ -145,7 +145,7 @@ static void find_streams(Mender *self)
     vec_each(node, self->assessor->module->tree->nodes) {
         const char *name = may_be_numpy(*node) ? random_name(target, *node) : NULL;
         bool is_global = name && is_global_draw(target, *node);
-        if (is_global ? !has_global : text_among(name, "default_rng RandomState Generator"))
+        if (is_global ? !has_global : api_in("numpy.random", name)->traits & FN_MAKES_STREAM)
             vec_push(self->assessor->arena, &self->streams, *node);
         has_global |= is_global;
     }

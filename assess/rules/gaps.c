@@ -1,7 +1,7 @@
 /* What NumPy has and the target lacks. */
 #include "rewrite/analysis/gaps.h"
 #include "assess/rules/rules.h"
-#include "rewrite/analysis/location/host_libraries.h"
+#include "rewrite/library/host_libraries.h"
 
 #include <string.h>
 
@@ -47,7 +47,7 @@ static bool names_other_dtype(const Node *type)
 {
     if (type->kind == N_LIST)
         return type->count && type->kids[0]->kind == N_TUPLE;
-    if (calls_function(type, "numpy", "dtype") && type->count > 1)
+    if (row_of(type)->id == NP_DTYPE && type->count > 1)
         return names_other_dtype(type->kids[1]);
     if (type->kind == N_STRING && !type->count) {
         const char *text = text_of(type);
@@ -59,25 +59,21 @@ static bool names_other_dtype(const Node *type)
     }
     if (sole_value(type) && sole_value(type)->last_id < type->id)
         return names_other_dtype(sole_value(type));
-    return text_among(qualified_name(type),
-                      "builtins.object builtins.str builtins.bytes numpy.object_ numpy.str_ "
-                      "numpy.bytes_ numpy.datetime64 numpy.timedelta64");
+    const char *dotted = qualified_name(type);
+    return (text_starts_with(dotted, "builtins.") || text_starts_with(dotted, "numpy.")) &&
+           dtype_holds_no_numbers(strchr(dotted, '.') + 1);
 }
 
 static const Node *other_dtype(const Node *call)
 {
-    static const char second[] =
-        "array asarray zeros ones empty zeros_like ones_like empty_like astype fromiter";
-    const Callee *callee = callee_of(call);
+    const Api *row = numpy_row_of(call);
 
-    if (!calls_numpy(call, second) &&
-        !calls_function(call, "numpy", "full full_like arange loadtxt genfromtxt asanyarray"))
+    if (api_place(row, "dtype") == NO_SUCH_PARAMETER || api_is_ufunc(row))
         return NULL;
-    const Node *type = api_argument(call, text_among(callee->name, second) ? 1 : -1, "dtype");
+    const Node *type = named_argument(call, "dtype");
     if (type)
         return names_other_dtype(type) ? type : NULL;
-    const Node *items =
-        text_among(callee->name, "array asarray") ? api_argument(call, 0, NULL) : NULL;
+    const Node *items = row->traits & FN_BUILDS ? api_argument(call, 0, NULL) : NULL;
     while ((node_is(items, N_LIST) || node_is(items, N_TUPLE)) && items->count)
         if ((items = items->kids[0])->kind == N_STRING || items->kind == N_MAPPING)
             return items;
@@ -110,17 +106,17 @@ const Rule RULE_OTHER_DTYPE = {
 
 static const Node *memory_order(const Node *call)
 {
-    static const char methods[] = "reshape ravel flatten copy astype";
+
     const Callee *callee = callee_of(call);
     const Node *order = call_argument(call, -1, "order");
 
-    if (callee->function || text_among(callee->name, "sort argsort partition argpartition nditer"))
+    if (callee->function || callee->row->traits & (FN_SORTS | FN_ITERATES))
         return NULL;
-    if (!order && calls_numpy(call, "ravel flatten copy"))
+    if (!order && api_place(numpy_row_of(call), "order") == 1 && numpy_row_of(call)->result)
         order = api_argument(call, 1, NULL);
     if (!callee->receiver)
         return text_equal(callee->owner, "numpy") ? order : NULL;
-    return order && text_among(callee->name, methods) &&
+    return order && callee->row->result && api_place(callee->row, "order") != NO_SUCH_PARAMETER &&
                    guess_of(callee->receiver).form <= FORM_ARRAY &&
                    (holds_array(callee->receiver) || order->kind == N_STRING)
                ? order
@@ -174,12 +170,12 @@ static bool has_rule_of_its_own(Target target, const Node *node, Gap gap)
     if (gap.kind == GAP_STEP ||
         (target == TARGET_CUPYNUMERIC && text_equal(gap.keyword, "order") && memory_order(node)))
         return true;
-    if (calls_function(call, "numpy", "nditer ndenumerate") &&
+    if (calls_numpy_that(call, FN_ITERATES) &&
         (call->parent->kind == N_FOR || call->parent->kind == N_CLAUSE))
         return holds_data(api_argument(call, 0, NULL));
     while (call->kind == N_KEYWORD)
         call = call->parent;
-    return text_among(gap.name, "numpy.vectorize numpy.frompyfunc numpy.apply_along_axis") ||
+    return api_function(gap.name)->traits & FN_CALLS_BACK ||
            (call->kind == N_CALL && other_dtype(call) == node);
 }
 
@@ -190,7 +186,7 @@ static bool finds_name(const Node *test, bool outcome, const Node *name)
     if (test->kind == N_LOGICAL)
         return (test->op == OP_AND) == outcome && (finds_name(test->kids[0], outcome, name) ||
                                                    finds_name(test->kids[1], outcome, name));
-    if (!outcome || !calls_function(test, "builtins", "hasattr") || test->count != 3 ||
+    if (!outcome || row_of(test)->id != PY_HASATTR || test->count != 3 ||
         test->kids[2]->kind != N_STRING)
         return false;
     const char *asked = text_of(test->kids[2]) + 1;
@@ -238,7 +234,7 @@ static void check_gap(Assessor *self, const Node *node)
         return;
     const char *what = gap_describe(self->arena, gap);
     const Node *first = first_of(self, node, "%s", what);
-    NumpyRole role = numpy_role(self->arena, gap.name);
+    NumpyRole role = numpy_role(gap.name);
     /* These are no array work, so one mention is enough. */
     bool stays_on_host = gap.kind == GAP_NAME && role >= ROLE_SETTING && role <= ROLE_WRITER;
     if ((stays_on_host && first != node) || text_starts_with(gap.name, "numpy.testing"))

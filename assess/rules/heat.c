@@ -18,7 +18,7 @@ static bool changes_arrays(const Node *statement)
             (callee_of(node)->function || call_argument(node, -1, "out")))
             return true;
         bool keeps_copy = node->parent->kind == N_ASSIGN && node->kind == N_NAME &&
-                          calls_numpy(node->parent->kids[0], "copy");
+                          numpy_row_of(node->parent->kids[0])->id == NP_COPY;
         if ((node->flags & IS_STORE) && !keeps_copy &&
             holds_data(node->kind == N_SUBSCRIPT ? node->kids[0] : node))
             return true;
@@ -56,7 +56,8 @@ static bool only_draws_again(const Node *loop)
 /* By custom these hold one item for each argument, axis or variable. */
 static bool lists_parts(const Node *iterable)
 {
-    while (calls_function(iterable, "builtins", "enumerate zip reversed") && iterable->count > 1)
+    while ((row_of(iterable)->traits & FN_PAIRS || row_of(iterable)->id == PY_REVERSED) &&
+           iterable->count > 1)
         iterable = iterable->kids[1];
     if (iterable->kind == N_SUBSCRIPT && iterable->count == 2 && iterable->kids[1]->kind == N_SLICE)
         iterable = iterable->kids[0];
@@ -91,7 +92,7 @@ static bool repeats(const Node *loop)
     if (passes_of(loop)->over != OVER_FEW)
         return !counts_off_steps(loop) && !only_draws_again(loop) && !spells_out_parts(loop);
     const Symbol *counter = loop->kind == N_FOR ? loop->kids[TARGET]->symbol : NULL;
-    return counter && calls_function(loop->kids[HEAD], "builtins", "range") &&
+    return counter && row_of(loop->kids[HEAD])->id == PY_RANGE &&
            !mentions_symbol(loop->kids[BODY], counter);
 }
 
@@ -159,7 +160,8 @@ static bool is_surely_long(const Node *loop)
     if (loop->kind == N_CALL || loop->kind == N_WHILE || passes_of(loop)->over != OVER_OTHER)
         return true;
     const Node *iterable = (loop->kind == N_FOR ? loop : loop->kids[1])->kids[0];
-    while (calls_function(iterable, "builtins", "enumerate zip reversed") && iterable->count > 1)
+    while ((row_of(iterable)->traits & FN_PAIRS || row_of(iterable)->id == PY_REVERSED) &&
+           iterable->count > 1)
         iterable = iterable->kids[1];
     Form form = guess_of(iterable).form;
     return form == FORM_ARRAY || form == FORM_ARRAYS || is_counting(iterable);

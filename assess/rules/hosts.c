@@ -211,11 +211,18 @@ const Rule RULE_BOUNDARY = {
 
 static void check_transfer(Assessor *self, const Node *call)
 {
-    if (!is_ported(self->module) || !calls_numpy(call, "get asnumpy array asarray"))
+    const Callee *callee = callee_of(call);
+
+    if (!is_ported(self->module))
+        return;
+    bool leaves =
+        callee->row->id == CUPY_ASNUMPY || (text_equal(callee->name, "get") && !callee->function &&
+                                            callee->receiver && holds_array(callee->receiver));
+    if (!leaves && !(callee->row->traits & FN_BUILDS))
         return;
     const Node *source = api_argument(call, 0, NULL);
     Guess from = source ? guess_of(source) : (Guess){0};
-    bool leaves = calls_numpy(call, "get asnumpy");
+
     bool moves = leaves
                      ? from.home != HOME_HOST && (is_data(from) || from.form == FORM_UNKNOWN)
                      : is_data(from) && from.home == HOME_HOST && guess_of(call).home == HOME_CUPY;

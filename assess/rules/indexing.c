@@ -4,6 +4,7 @@
 #include "recipes/common/coordinates.h"
 #include "rewrite/analysis/flow.h"
 #include "rewrite/analysis/project.h"
+#include "rewrite/library/quirks.h"
 
 static bool indexes_array(const Node *use)
 {
@@ -81,9 +82,10 @@ static bool is_written(const Node *use)
     if (user->kind == N_SUBSCRIPT && user->kids[0] == use)
         return (user->flags & IS_STORE) || (holds_array(user) && is_written(user));
     if (user->kind == N_ATTRIBUTE)
-        return text_among(user->name, "fill sort") && user->parent->kind == N_CALL;
+        return (api_method(user->name, NULL)->effects & (WRITES | COLLECTS | DRAWS)) == WRITES &&
+               user->parent->kind == N_CALL;
     if (user->kind == N_CALL)
-        return calls_function(user, "numpy", "copyto putmask put place fill_diagonal") &&
+        return (function_row_of(user)->effects & (WRITES | ANYTHING | DRAWS)) == WRITES &&
                user->kids[1] == use;
     return (user->kind == N_UPDATE && user->kids[1] == use) ||
            (user->kind == N_KEYWORD && text_equal(user->name, "out"));
@@ -106,7 +108,7 @@ static bool is_needed_after(const Node *source, const Node *write, const Node *v
         NodeList bindings = bindings_of(source);
         vec_each(read, symbol->mentions) {
             const Node *user = (*read)->parent;
-            bool asks_shape = text_among(user->name, "shape dtype ndim size");
+            bool asks_shape = member_traits(user->name) & MEMBER_DESCRIBES;
             if (*read != source && !((*read)->flags & IS_STORE) && !asks_shape &&
                 ((*read)->id > write->id || node_contains(node_loop(write), *read)) &&
                 bindings.count && bindings_of(*read).count &&
@@ -134,7 +136,9 @@ static const Node *write_through(const Node *call, const Node *source)
 
 static void check_write_through(Assessor *self, const Node *call)
 {
-    if (!calls_numpy(call, "diag diagonal flip fliplr flipud ravel reshape"))
+    const Api *row = numpy_row_of(call);
+
+    if (!(quirks_of(TARGET_CUPYNUMERIC, row->id) & QUIRK_COPIES) || row->traits & FN_ELEMENTWISE)
         return;
     const Node *source = api_argument(call, 0, NULL), *root = source;
     while (node_is(root, N_SUBSCRIPT))
@@ -144,7 +148,7 @@ static void check_write_through(Assessor *self, const Node *call)
         return;
     const Node *write = write_through(call, root);
     /* Of a vector, diag builds a new matrix. */
-    if (!write || (calls_numpy(call, "diag") && guess_of(source).rank != 2 &&
+    if (!write || (numpy_row_of(call)->id == NP_DIAG && guess_of(source).rank != 2 &&
                    (guess_of(source).rank || write->parent->count != 2 || write != call)))
         return;
     report(self, write->parent->kind == N_SUBSCRIPT ? write->parent : write,

@@ -59,14 +59,13 @@ static void check_vectorize(Assessor *self, const Node *node)
     bool called = user->kind == N_CALL && user->kids[0] == node;
     bool decorates = user->kind == N_GROUP && user->parent->kind == N_FUNCTION;
 
-    const char *name = called ? callee_of(user)->name : decorates ? qualified_name(node) : NULL;
+    const Api *row = called ? row_of(user) : api_function(decorates ? qualified_name(node) : NULL);
 
-    if (!name || !text_among(name, "vectorize frompyfunc apply_along_axis numpy.vectorize") ||
-        !text_starts_with(qualified_name(node), "numpy.") || home_of_name(node) == HOME_CUPY)
+    if (!(row->traits & FN_CALLS_BACK) || home_of_name(node) == HOME_CUPY)
         return;
     Finding *finding =
         report(self, called ? user : node, "`%s` calls a Python function for every %s",
-               brief_text(node), *name == 'a' ? "row" : "element");
+               brief_text(node), row->id == NP_APPLY_ALONG_AXIS ? "row" : "element");
     finding->api = qualified_name(node);
     finding->hot |=
         is_called_repeatedly(user->parent->kind == N_FUNCTION ? user->parent->kids[TARGET]
@@ -118,14 +117,14 @@ const Rule RULE_ITERATION = {
 
 static void check_builtin(Assessor *self, const Node *call)
 {
-    static const char names[] = "sum min max any all sorted list";
+    const Api *row = row_of(call);
 
-    if (!text_among(call->kids[0]->name, names) || !calls_function(call, "builtins", names))
+    if (!(row->traits & FN_FOLDS) && row->kinds != K_LIST)
         return;
     const char *name = callee_of(call)->name;
     const Node *array = call_argument(call, 0, NULL);
     if (holds_data(array) && !has_few_items(array) && !is_diagnostic(call) &&
-        !is_likely_short(array) && (call_positional_count(call) == 1 || text_equal(name, "sum")))
+        !is_likely_short(array) && (call_positional_count(call) == 1 || row->id == PY_SUM))
         report(self, call, "Python's `%s` takes `%s` one item at a time", name, brief_text(array))
             ->observed = guess_of(array).observed;
 }

@@ -105,8 +105,7 @@ static bool is_handed_over(const Node *access)
     const Node *statement = node_statement((Node *)access);
 
     return statement->kind == N_EXPRESSION && statement->kids[0]->kind == N_CALL &&
-           !calls_function(statement->kids[0], "builtins", "print") &&
-           !is_call_to(statement->kids[0], "list", "append");
+           row_of(statement->kids[0])->id != PY_PRINT && !calls(statement->kids[0], LIST_APPEND);
 }
 
 static void note_subscript(Pass *self, const Node *node)
@@ -215,9 +214,9 @@ static void note_call(Pass *self, const Node *call)
                        !is_light_work(self, call, *argument);
     }
     self->has_state |= callee->out && is_whole(self, callee->out);
-    if (of_numpy || calls_function(call, "builtins", "sum min max")) {
-        self->works_whole |=
-            (takes_whole || holds_data(call)) && !text_among(callee->name, "shape size item");
+    if (of_numpy || (callee->row->traits & FN_FOLDS && callee->row->kinds != K_BOOL)) {
+        self->works_whole |= (takes_whole || holds_data(call)) &&
+                             !(callee->row->traits & FN_MEASURES) && callee->row->id != ARRAY_ITEM;
         self->hands_over |= (callee->effects & EMITS) && callee->api;
         return;
     }

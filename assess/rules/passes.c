@@ -2,8 +2,8 @@
 
 #include "assess/rules/guessing.h"
 #include "assess/rules/pass.h"
-#include "rewrite/analysis/location/host_libraries.h"
 #include "rewrite/analysis/value_analysis.h"
+#include "rewrite/library/host_libraries.h"
 
 enum { PLANE_DIRECTIONS = 9, MOST_DIRECTIONS = 27 };
 
@@ -38,7 +38,8 @@ static bool is_multiplied(const Node *access)
     if (access->count != 2 || !is_single_index(access->kids[1]))
         return false;
     return user->op == OP_MATMUL ||
-           (user->kind == N_CALL && text_among(user->kids[0]->name, "dot matmul matvec"));
+           (user->kind == N_CALL && (api_namesake(user->kids[0]->name)->result == AS_PRODUCT ||
+                                     text_equal(user->kids[0]->name, "matvec")));
 }
 
 /* `u[n + 1, :] = f(u[n, :])`, or the same cell by cell: the index counts time levels. */
@@ -76,23 +77,19 @@ bool is_counting(const Node *iterable)
     /* `cells = range(n)`, then `for i in cells[1:-1]` */
     if (iterable->kind == N_SUBSCRIPT && iterable->count == 2 && iterable->kids[1]->kind == N_SLICE)
         return is_counting(iterable->kids[0]);
-    if (calls_function(sole_value(iterable), "builtins numpy", "range xrange") ||
-        calls_function(sole_value(iterable), "builtins", "list"))
+    if (row_of(sole_value(iterable))->id == PY_RANGE || row_of(sole_value(iterable))->id == PY_LIST)
         return sole_value(iterable)->last_id < iterable->id && is_counting(sole_value(iterable));
-    if (iterable->kind == N_CALL && iterable->count > 1 &&
-        calls_function(iterable, "builtins tqdm tqdm.auto", "reversed tqdm list"))
-        return is_counting(iterable->kids[1]);
-    if (calls_function(iterable, "itertools", "product"))
+    const Api *row = row_of(iterable);
+    if (row->id == PY_LIST || (row->traits & FN_ITERATES && !(row->traits & FN_PAIRS) &&
+                               api_is_complete(row) && row->id != NP_NDENUMERATE))
         return iterable->count > 1 && is_counting(iterable->kids[1]);
-    return calls_function(iterable, "builtins numpy numba tqdm tqdm.auto",
-                          "range xrange arange ndindex prange trange");
+    return row->traits & FN_COUNTS;
 }
 
 /* The array in `for i, x in enumerate(zip(a, b))`, or NULL. */
 static const Node *iterated_array(const Node *iterable)
 {
-    if (calls_function(iterable, "builtins numpy tqdm tqdm.auto",
-                       "enumerate zip reversed iter nditer ndenumerate tqdm")) {
+    if (row_of(iterable)->traits & FN_ITERATES && row_of(iterable)->id != ITERTOOLS_PRODUCT) {
         const Node *array = NULL;
         each_child(part, iterable, 1)
             array = array ? array : iterated_array(part);
@@ -103,8 +100,7 @@ static const Node *iterated_array(const Node *iterable)
 
 static bool is_sweep(const Node *array)
 {
-    return calls_function(sole_value(array) ? sole_value(array) : array, "numpy",
-                          "linspace logspace geomspace arange");
+    return row_of(sole_value(array) ? sole_value(array) : array)->traits & FN_SPACED;
 }
 
 static bool is_used_as_object(const Symbol *item)
@@ -137,8 +133,7 @@ static Passes over_members(const Pass *self, const Node *array)
 /* The directions of a lattice, or the species of a mixture, each with a whole field. */
 static bool counts_fields(const Pass *self, const Node *iterable)
 {
-    if (!self->row || !iterable || !calls_function(iterable, "builtins", "range") ||
-        iterable->count != 2)
+    if (!self->row || !iterable || row_of(iterable)->id != PY_RANGE || iterable->count != 2)
         return false;
     Dim count = value_of(iterable->kids[1]).number;
     return dim_is_constant(count) &&
@@ -206,8 +201,7 @@ static Passes over_indices(const Pass *self, const Node *iterable)
     if (piece && (self->hands_over || counts_fields(self, iterable)))
         return (Passes){OVER_OTHER, NULL};
     if (piece)
-        return (Passes){calls_function(iterable, "numpy", "ndindex") ? OVER_CELLS : OVER_ROWS,
-                        piece};
+        return (Passes){row_of(iterable)->id == NP_NDINDEX ? OVER_CELLS : OVER_ROWS, piece};
     /* Each element against all the others. */
     if (self->load && self->store && !self->calls_others && is_also_whole(self, self->load))
         return (Passes){OVER_CELLS, self->load};

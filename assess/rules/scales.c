@@ -47,8 +47,7 @@ const Rule RULE_REDUCTION = {
 
 static void check_product(Assessor *self, const Node *node)
 {
-    if (node->kind == N_BINARY ? node->op != OP_MATMUL
-                               : !calls_numpy(node, "dot matmul einsum tensordot inner vdot outer"))
+    if (node->kind == N_BINARY ? node->op != OP_MATMUL : !calls_numpy_that(node, FN_PRODUCT))
         return;
     bool has_data = node->kind == N_CALL && holds_data(callee_of(node)->receiver);
     each_child(operand, node, node->kind == N_CALL) {
@@ -73,7 +72,7 @@ const Rule RULE_PRODUCT = {{"R003", "product", RULE_SCALES, FOR_ALL,
 
 static void check_selection(Assessor *self, const Node *call)
 {
-    if (calls_numpy(call, "where choose select putmask") && call->count > 2 &&
+    if (calls_numpy_that(call, FN_SELECTS) && call->count > 2 &&
         (holds_data(call) || holds_data(call->kids[1])))
         commend(self, call, "selects without a branch");
 }
@@ -116,8 +115,7 @@ static bool are_neighbours(const Node *a, const Node *b)
 
 static bool is_small_roll(const Node *node)
 {
-    const Node *shift =
-        calls_function(node, "numpy", "roll") ? api_argument(node, 1, "shift") : NULL;
+    const Node *shift = row_of(node)->id == NP_ROLL ? api_argument(node, 1, "shift") : NULL;
 
     return shift && guess_of(shift).few && holds_data(node) && node->parent->kind == N_BINARY;
 }

@@ -2,8 +2,6 @@
 #include "assess/rules/rules.h"
 #include "rewrite/analysis/gaps.h"
 
-static const char FACTORS[] = "qr svd", SOLVES[] = "solve cholesky";
-
 static bool takes_data(const Node *call)
 {
     const Node *first = api_argument(call, 0, NULL);
@@ -23,7 +21,7 @@ static void report_call(Assessor *self, const Node *call, const char *name, cons
 
 static void check_factors(Assessor *self, const Node *call)
 {
-    if (calls_function(call, "numpy.linalg", FACTORS) && takes_data(call))
+    if (calls_numpy_that(call, FN_FACTORISES) && takes_data(call))
         report_call(self, call, qualified_name(call->kids[0]), "factors a matrix on one GPU");
 }
 
@@ -43,16 +41,9 @@ const Rule RULE_FACTORISATION = {
     check_factors,
     false};
 
-static bool is_transform(const Node *call)
-{
-    return calls_function(
-        call, "numpy.fft",
-        "fft ifft rfft irfft fft2 ifft2 rfft2 irfft2 fftn ifftn rfftn irfftn hfft ihfft");
-}
-
 static void check_transform(Assessor *self, const Node *call)
 {
-    if (is_transform(call) && takes_data(call))
+    if (calls_numpy_that(call, FN_TRANSFORMS) && takes_data(call))
         report_call(self, call, qualified_name(call->kids[0]), "runs each transform on one GPU");
 }
 
@@ -98,7 +89,7 @@ const Rule RULE_DRAW = {
 
 static void check_solve(Assessor *self, const Node *call)
 {
-    if (calls_function(call, "numpy.linalg", SOLVES) && takes_data(call))
+    if (calls_numpy_that(call, FN_SOLVES) && takes_data(call))
         report_call(self, call, qualified_name(call->kids[0]),
                     "spreads over GPUs only for a large matrix");
 }
@@ -124,8 +115,7 @@ static void check_reach(Assessor *self, const Node *call)
 
     if (!name ||
         (support != SUPPORT_HOST && (support != SUPPORT_ONE_GPU || self->options->gpus < 2)) ||
-        is_transform(call) || calls_function(call, "numpy.linalg", FACTORS) ||
-        calls_function(call, "numpy.linalg", SOLVES))
+        calls_numpy_that(call, FN_TRANSFORMS | FN_FACTORISES | FN_SOLVES))
         return;
     if (holds_device_data(api_argument(call, 0, NULL)) && home_of_name(function) != HOME_HOST)
         report_call(self, call, name,
@@ -146,8 +136,8 @@ const Rule RULE_REACH = {
 
 static void check_seed(Assessor *self, const Node *call)
 {
-    bool is_global = calls_function(call, "numpy.random", "seed");
-    const Node *seed = is_global || calls_function(call, "numpy.random", "default_rng")
+    bool is_global = function_row_of(call)->id == RANDOM_SEED;
+    const Node *seed = is_global || function_row_of(call)->id == RANDOM_DEFAULT_RNG
                            ? call_argument(call, 0, "seed")
                            : NULL;
     int64_t number;

@@ -95,15 +95,15 @@ static bool steady_operands(Steadiness *self, const Node *node, uint32_t first)
 static bool steady_call(Steadiness *self, const Node *call)
 {
     if (calls_numpy_that(call, FN_RESIZES | FN_SIZED_BY_VALUES) ||
-        (calls_numpy(call, "where") && call->count == 2))
+        (numpy_row_of(call)->id == NP_WHERE && call->count == 2))
         return false;
     if (is_draw(call)) {
         const Node *size = call_argument(call, -1, "size");
         return holds_array(call) && (size ? steady(self, size) : steady_operands(self, call, 1));
     }
-    if (calls_function(call, "builtins", "len") && call->count == 2 && !holds_array(call->kids[1]))
+    if (row_of(call)->id == PY_LEN && call->count == 2 && !holds_array(call->kids[1]))
         return guess_of(call->kids[1]).form != FORM_PYTHON && steady(self, call->kids[1]);
-    if (calls_function(call, "builtins numpy", "len shape size"))
+    if (row_of(call)->traits & FN_MEASURES)
         return steady_operands(self, call, 1);
     if (!holds_array(call) && (guess_of(call).origin || !callee_of(call)->api))
         return false;

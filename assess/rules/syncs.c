@@ -15,11 +15,14 @@ static const Node *new_cause(Assessor *self, const Node *node, const Node *origi
 /* np.any and np.all are also how libraries accept a number where they expect an array. */
 static bool is_surely_reduction(const Node *origin, Heat heat)
 {
-    if (!calls_function(origin, "numpy", "any all") || holds_array(api_argument(origin, 0, NULL)))
+    const Api *row = function_row_of(origin);
+
+    if (row->result != AS_REDUCTION || row->dtype != TO_BOOL ||
+        holds_array(api_argument(origin, 0, NULL)))
         return true;
-    return !heat.call && (heat.loop->kind == N_WHILE ||
-                          (heat.loop->kind == N_FOR &&
-                           calls_function(heat.loop->kids[HEAD], "builtins", "range")));
+    return !heat.call &&
+           (heat.loop->kind == N_WHILE ||
+            (heat.loop->kind == N_FOR && row_of(heat.loop->kids[HEAD])->id == PY_RANGE));
 }
 
 /* A value from before the loop has long been ready. */
@@ -43,10 +46,10 @@ static bool is_on_device(const Node *value, const Node *user)
 
 static const Node *printed_value(const Node *node, const Node *call)
 {
-    bool formats =
-        node->kind == N_STRING || node->kind == N_TUPLE || node->kind == N_KEYWORD ||
-        (node->kind == N_BINARY && guess_of(node).form == FORM_PYTHON) ||
-        (node->kind == N_CALL && text_among(node->kids[0]->name, "format str repr round"));
+    bool formats = node->kind == N_STRING || node->kind == N_TUPLE || node->kind == N_KEYWORD ||
+                   (node->kind == N_BINARY && guess_of(node).form == FORM_PYTHON) ||
+                   row_of(node)->traits & FN_FORMATS ||
+                   (node->kind == N_CALL && text_equal(node->kids[0]->name, "round"));
 
     if (!formats && node != call)
         return is_on_device(node, call) ? node : NULL;
@@ -62,7 +65,7 @@ static bool prints(const Node *call)
 {
     const Callee *callee = callee_of(call);
 
-    if (calls_function(call, "builtins", "print"))
+    if (row_of(call)->id == PY_PRINT)
         return true;
     return call->parent->kind == N_EXPRESSION && !callee->function && call->count > 1 &&
            text_among(callee->name, "info warning write set_description") &&
@@ -73,9 +76,9 @@ static const Node *converted_value(const Node *call)
 {
     const Callee *callee = callee_of(call);
 
-    if (callee->receiver && !callee->function && text_among(callee->name, "item tolist"))
+    if (callee->receiver && callee->row->traits & FN_TO_PYTHON)
         return callee->receiver;
-    bool converts = calls_function(call, "builtins", "float int bool complex") ||
+    bool converts = callee->row->traits & FN_TO_PYTHON ||
                     (text_equal(callee->owner, "math") && !callee->receiver);
     return converts ? call_argument(call, 0, NULL) : NULL;
 }
@@ -183,7 +186,7 @@ static bool is_sized_by_data(const Node *node)
     if (node->kind == N_SUBSCRIPT)
         return mask_in(node) && holds_device_data(node->kids[0]);
     return (calls_numpy_that(node, FN_SIZED_BY_VALUES) ||
-            (calls_numpy(node, "where") && node->count == 2)) &&
+            (numpy_row_of(node)->id == NP_WHERE && node->count == 2)) &&
            holds_device_data(api_argument(node, 0, NULL));
 }
 

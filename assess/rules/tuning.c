@@ -15,7 +15,7 @@ static void check_precision(Assessor *self, const Node *node)
     if (node->kind == N_BINARY && node->op == OP_MATMUL) {
         left = node->kids[0];
         right = node->kids[1];
-    } else if (calls_numpy(node, "dot matmul")) {
+    } else if (numpy_row_of(node)->result == AS_PRODUCT) {
         left = api_argument(node, 0, NULL);
         right = api_argument(node, 1, NULL);
     }

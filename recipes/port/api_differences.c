@@ -3,6 +3,7 @@
 #include "recipes/common/conditions.h"
 #include "recipes/port/api_forms.h"
 #include "recipes/port/api_views.h"
+#include "rewrite/library/quirks.h"
 
 #include <string.h>
 
@@ -10,6 +11,7 @@
 typedef struct {
     const Node *node, *array;
     bool is_method;
+    FunctionId id;
 } Call;
 
 static const Node *argument(Call call, int place, const char *keyword)
@@ -28,7 +30,7 @@ static bool is_inexact(const Node *node)
     if (node->kind == N_BINARY && node->op <= OP_DIVIDE)
         return node->op == OP_DIVIDE || is_inexact(node->kids[0]) || is_inexact(node->kids[1]);
     return has_dtype(node, DT_FLOAT | DT_COMPLEX | DT_WEAK_FLOAT) ||
-           is_call_to(node, "numpy", "sqrt exp log sin cos tanh mean");
+           api_of(node)->dtype == TO_INEXACT || api_of(node)->dtype == TO_QUOTIENT;
 }
 
 static bool file_has(const Node *node, const char *text)
@@ -115,7 +117,7 @@ static bool may_hide_second_nan(Call call)
 {
     const Node *second = argument(call, 1, NULL);
 
-    return second && may_hide_nan((Call){call.node, second, false});
+    return second && may_hide_nan((Call){call.node, second, false, call.id});
 }
 
 /* Along an axis, equal floats are too rare to pay for. */
@@ -125,26 +127,37 @@ static bool may_tie(Call call)
            has_dtype(call.array, DT_BOOL | DT_INTEGER) || may_hide_nan(call);
 }
 
+/* For one function, or for all that have a quirk. */
 static const struct {
-    const char *names;
+    FunctionId id;
+    unsigned quirk;
     bool (*differs)(Call);
-    const char *helper; /* NULL for the one of the same name */
 } DIFFERENCES[] = {
-    {"var", is_awkward_variance, NULL},      {"convolve", is_awkward_convolution, NULL},
-    {"cumsum cumprod", may_be_narrow, NULL}, {"clip", has_awkward_bound, NULL},
-    {"round", rounds_to_tens, NULL},         {"count_nonzero fmax fmin", always, NULL},
-    {"where", may_widen, "_either"},         {"argmax argmin", may_tie, NULL},
-    {"max min sign", may_hide_nan, NULL},    {"amax", may_hide_nan, "_max"},
-    {"amin", may_hide_nan, "_min"},          {"maximum minimum", may_hide_second_nan, NULL},
+    {NP_VAR, 0, is_awkward_variance},
+    {NP_CONVOLVE, 0, is_awkward_convolution},
+    {NP_CLIP, 0, has_awkward_bound},
+    {NP_ROUND, 0, rounds_to_tens},
+    {NP_WHERE, 0, may_widen},
+    {.quirk = QUIRK_STAYS_NARROW, may_be_narrow},
+    {.quirk = QUIRK_ALWAYS_DIFFERS, always},
+    {.quirk = QUIRK_BREAKS_TIES, may_tie},
+    {.quirk = QUIRK_HIDES_NAN, may_hide_nan},
+    {.quirk = QUIRK_HIDES_SECOND_NAN, may_hide_second_nan},
 };
 
-static bool use_helper(RecipeContext *context, Call call, const char *name, const char *last)
+static bool has_quirk(Call call, unsigned quirk)
+{
+    return quirks_of(TARGET_CUPYNUMERIC, call.id) & quirk;
+}
+
+static bool use_helper(RecipeContext *context, Call call, const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(DIFFERENCES); i++) {
-        if (!text_among(last, DIFFERENCES[i].names))
+        if (DIFFERENCES[i].id != call.id && !has_quirk(call, DIFFERENCES[i].quirk))
             continue;
-        const char *helper = DIFFERENCES[i].helper;
-        helper = helper ? helper : text_format(context->arena, "_%s", last);
+        /* `_where` stands for the keyword. */
+        const char *helper =
+            call.id == NP_WHERE ? "_either" : text_format(context->arena, "_%s", api_name(call.id));
         if (helper_refuses(helper, call.node, call.is_method) || !DIFFERENCES[i].differs(call) ||
             stays_on_host(context, call.array))
             return false;
@@ -228,38 +241,38 @@ static void sort_a_copy(RecipeContext *context, Call call)
     wrap_in_call(rw, call.array, library_array_name(&library, call.node, "copy"));
 }
 
-static void mend_by_name(RecipeContext *context, Call call, const char *name, const char *last)
+static void mend_call(RecipeContext *context, Call call, const char *name)
 {
-    if (use_helper(context, call, name, last))
+    if (use_helper(context, call, name))
         return;
-    if (call.is_method && text_equal(last, "astype"))
+    if (call.is_method && call.id == NP_ASTYPE)
         keep_copy(context, call);
-    else if (call.is_method && text_equal(last, "transpose"))
+    else if (call.is_method && call.id == NP_TRANSPOSE)
         bracket_axes(context, call);
     /* In place, it gives the array new memory, which its views and its base do not share. */
-    else if (call.is_method && text_equal(last, "sort")) {
+    else if (call.id == ARRAY_SORT) {
         if (!helper_refuses("_sort", call.node, 1) && may_be_array(context, call.array))
             write_helper_call(context, call.node, name, "_sort", NULL);
-    } else if (text_among(last, "maximum minimum"))
+    } else if (has_quirk(call, QUIRK_HIDES_SECOND_NAN))
         put_number_last(context, call);
-    else if (text_among(last, "sort argsort partition argpartition unique median percentile "
-                              "quantile") &&
-             !(call.is_method && text_equal(last, "partition")))
+    else if (api_row(call.id)->traits & FN_SORTS && call.id != ARRAY_PARTITION)
         sort_a_copy(context, call);
-    else if (text_among(last, "ravel reshape diag diagonal flip fliplr flipud real imag"))
-        watch_copy(context, call.node, call.array, last);
+    else if (has_quirk(call, QUIRK_COPIES))
+        watch_copy(context, call.node, call.array, call.id);
 }
 
 void mend_difference(RecipeContext *context, const Node *node)
 {
     const Node *doubt, *receiver = method_receiver(node);
-    Call call = {node, receiver ? receiver : call_argument(node, 0, "a"), receiver != NULL};
     const char *name = table_name(node->kids[0], &doubt);
-    const char *prefix = receiver ? "numpy.ndarray." : "numpy.";
+    const Api *row = receiver ? api_method(node->kids[0]->name, NULL) : api_function(name);
+    Call call = {node, receiver ? receiver : call_argument(node, 0, "a"), receiver != NULL,
+                 row->id};
 
     /* A port's conversions hide what is known of values, so a ported file is not gone over. */
-    if (text_starts_with(name, prefix) && call.array && !call_has_splat(node) && step_of(node) &&
+    if (row->id && text_starts_with(name, receiver ? "numpy.ndarray." : "numpy.") && call.array &&
+        !call_has_splat(node) && step_of(node) &&
         !imports_runtime(context->module, TARGET_CUPYNUMERIC) &&
         !is_host_name(TARGET_CUPYNUMERIC, node->kids[0]))
-        mend_by_name(context, call, name, name + strlen(prefix));
+        mend_call(context, call, name);
 }

@@ -15,7 +15,7 @@ void mend_difference(RecipeContext *context, const Node *node);
 /* `np.mgrid[0:1:5j]` */
 void mend_grid(RecipeContext *context, const Node *subscript);
 /* What counts on a view that is a copy on cuPyNumeric, and stores to an array's attributes. */
-void watch_copy(RecipeContext *context, const Node *view, const Node *base, const char *name);
+void watch_copy(RecipeContext *context, const Node *view, const Node *base, FunctionId id);
 void watch_attribute(RecipeContext *context, const Node *attribute);
 
 bool is_plain_array(const RecipeContext *context, const Node *node);

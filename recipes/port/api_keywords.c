@@ -1,21 +1,9 @@
 /* Calls that the target has, but not with these arguments. */
 #include "recipes/common/conditions.h"
 #include "recipes/port/api_forms.h"
+#include "rewrite/library/quirks.h"
 
 #include <string.h>
-
-/* The target has these parameters, under other names. */
-static const struct {
-    const char *functions, *keyword;
-    int place;
-} RENAMED[] = {
-    {"numpy.full numpy.full_like", "fill_value", 1},
-    {"numpy.reshape numpy.unravel_index", "shape", 1},
-    {"numpy.clip", "min", 1},
-    {"numpy.clip", "max", 2},
-    {"numpy.split numpy.array_split numpy.hsplit numpy.vsplit", "indices_or_sections", 1},
-    {"numpy.delete", "obj", 1},
-};
 
 bool is_text(const Node *node, const char *words)
 {
@@ -54,24 +42,25 @@ static void give_by_place(RecipeContext *context, const Node *call, const char *
 
 static void mask_reduction(RecipeContext *context, const Node *call, const char *name)
 {
-    const char *last = strrchr(name, '.') + 1;
+    const Api *row = row_of(call);
 
-    if (text_among(last, "sum mean")) {
-        write_helper_call(context, call, name, text_format(context->arena, "_%s", last), NULL);
-    } else if (text_among(last, "max amax min amin")) {
-        Rewrite *rw = write_helper_call(context, call, name, "_extreme", last + (*last == 'a'));
-        require(rw, call_argument(call, -1, "initial"), "the call gives `initial=`");
-    }
+    if (!(quirks_of(context->options->target, row->id) & QUIRK_TAKES_NO_MASK))
+        return;
+    if (row->traits & FN_EXTREME)
+        require(write_helper_call(context, call, name, "_extreme", api_name(row->id)),
+                call_argument(call, -1, "initial"), "the call gives `initial=`");
+    else
+        write_helper_call(context, call, name,
+                          text_format(context->arena, "_%s", api_name(row->id)), NULL);
 }
 
 void mend_keyword(RecipeContext *context, const Node *call, Gap gap)
 {
     const Api *api = api_function(gap.name);
+    int place = renamed_place(api->id, gap.keyword);
 
-    for (size_t i = 0; i < COUNT_OF(RENAMED); i++)
-        if (text_among(gap.name, RENAMED[i].functions) &&
-            text_equal(gap.keyword, RENAMED[i].keyword))
-            give_by_place(context, call, gap.keyword, RENAMED[i].place);
+    if (place >= 0)
+        give_by_place(context, call, gap.keyword, place);
     if (text_equal(gap.keyword, "where") && api_is_ufunc(api)) {
         Rewrite *rw =
             write_helper_call(context, call, gap.name, "_where", gap.name + strlen("numpy."));
@@ -79,7 +68,7 @@ void mend_keyword(RecipeContext *context, const Node *call, Gap gap)
                 "`out` is given by name");
     } else if (text_among(gap.keyword, "where initial")) {
         mask_reduction(context, call, gap.name);
-    } else if (text_equal(gap.name, "numpy.unique")) {
+    } else if (api->id == NP_UNIQUE) {
         write_helper_call(context, call, gap.name, "_unique", NULL);
     }
 }

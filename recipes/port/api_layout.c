@@ -12,9 +12,18 @@
 
 static const Node *order_of(const Node *call)
 {
-    bool flattens = text_among(call->kids[0]->name, "ravel flatten tobytes");
+    int place = api_place(api_namesake(call->kids[0]->name), "order");
 
-    return call_argument(call, flattens ? !method_receiver(call) : -1, "order");
+    /* Only right after the array is it often given by place. */
+    return call_argument(call, place == 1 ? !method_receiver(call) : -1, "order");
+}
+
+/* Whether its `order` says in which order the elements are read. */
+static bool reads_in_order(const Node *call)
+{
+    const Api *row = api_namesake(call->kids[0]->name);
+
+    return row->result == AS_FLAT || row->result == AS_RESHAPE || row->id == ARRAY_TOBYTES;
 }
 
 static const Node *reader_of_layout(const Module *module)
@@ -22,10 +31,11 @@ static const Node *reader_of_layout(const Module *module)
     vec_each(at, module->tree->nodes) {
         const Node *node = *at;
         if (node->kind == N_ATTRIBUTE &&
-            text_among(node->name, "strides flags ctypes isfortran nditer as_strided view"))
+            (member_traits(node->name) & MEMBER_LAYOUT ||
+             api_namesake(node->name)->traits & FN_SHOWS_LAYOUT ||
+             api_in("numpy.lib.stride_tricks", node->name)->traits & FN_SHOWS_LAYOUT))
             return node;
-        if (node->kind == N_CALL && node->kids[0]->name &&
-            text_among(node->kids[0]->name, "ravel flatten reshape tobytes") && order_of(node) &&
+        if (node->kind == N_CALL && reads_in_order(node) && order_of(node) &&
             !is_text(order_of(node), "C F"))
             return node;
     }
@@ -119,7 +129,8 @@ static void drop_order(RecipeContext *context, const Node *call, const Node *ord
 
     require(rw, order->kind == N_STRING || order->kind == N_NONE || is_reference(order),
             "working out the order has no effect");
-    if (!is_text(order, "C") || !text_among(call->kids[0]->name, "zeros ones empty full eye"))
+    if (!is_text(order, "C") || !(api_of(call)->traits & FN_CREATES) ||
+        api_of(call)->layout != LAYOUT_C)
         require_layout_unread(rw, context);
     remove_argument(rw, order);
 }
@@ -172,13 +183,13 @@ bool mend_layout(RecipeContext *context, const Node *call)
 
     if (!name || is_host_name(target, call->kids[0]))
         return false;
-    if (target == TARGET_CUPYNUMERIC && text_among(call->kids[0]->name, "reshape ravel flatten"))
+    if (target == TARGET_CUPYNUMERIC && reads_in_order(call) && row_of(call)->id != ARRAY_TOBYTES)
         return is_text(order_of(call), "F") && transpose_instead(context, call);
     each_child(argument, call, 1)
         if (text_equal(lacking_parameter(target, call, name, argument), "order"))
             order = argument->kind == N_KEYWORD ? argument->kids[0] : argument;
     bool is_chooser = target_support(target, name) == SUPPORT_MISSING &&
-                      text_among(name, "numpy.ascontiguousarray numpy.asfortranarray");
+                      api_function(name)->traits & FN_CHOOSES_LAYOUT;
     if (is_chooser || (order && text_equal(name, "numpy.asarray") && !is_text(order, "K A"))) {
         if (!call_argument(call, 0, "a") || call_has_splat(call) ||
             (order && !is_text(order, "C F")))

@@ -2,6 +2,8 @@
 
 #include "rewrite/analysis/gaps.h"
 #include "rewrite/engine/proposal.h"
+#include "rewrite/library/api.h"
+#include "rewrite/library/python_names.h"
 #include "rewrite/syntax/cells.h"
 
 #include <string.h>
@@ -188,11 +190,10 @@ static const Node *existing_helper(const Module *module, const char *name)
 /* As after `from numpy import *`, or `max = 10`. */
 static bool is_hidden_builtin(const Module *module, const char *word)
 {
-    if (module->scope->star_imports.count && text_among(word, "abs all any bool max min sum"))
-        return true;
-    return scope_lookup(module->scope, word) &&
-           text_among(word, "abs all any bool callable complex enumerate float getattr hasattr int "
-                            "isinstance len list map max min range slice sum tuple type vars zip");
+    return api_in("builtins", word)->id &&
+           (scope_lookup(module->scope, word) ||
+            (module->scope->star_imports.count &&
+             (api_in("numpy", word)->id || is_sometimes_numpys(word))));
 }
 
 static const char *builtin_name(Library *self, const char *word)

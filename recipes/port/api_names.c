@@ -2,67 +2,11 @@
 #include "recipes/common/conditions.h"
 #include "recipes/port/api_forms.h"
 #include "rewrite/engine/proposal.h"
+#include "rewrite/library/quirks.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* Other names for the same thing. */
-static const struct {
-    const char *names, *instead;
-} SYNONYMS[] = {
-    {"around round_", "round"},
-    {"asanyarray", "asarray"},
-    {"pow", "power"},
-    {"atan2", "arctan2"},
-    {"fix", "trunc"},
-    {"product", "prod"},
-    {"cumproduct", "cumprod"},
-    {"alltrue", "all"},
-    {"sometrue", "any"},
-    {"bitwise_invert", "invert"},
-    {"bitwise_left_shift", "left_shift"},
-    {"bitwise_right_shift", "right_shift"},
-    {"int_ intp long", "int64"},
-    {"intc", "int32"},
-    {"short", "int16"},
-    {"byte", "int8"},
-    {"uint uintp ulong", "uint64"},
-    {"uintc", "uint32"},
-    {"ushort", "uint16"},
-    {"ubyte", "uint8"},
-    {"double float_", "float64"},
-    {"single", "float32"},
-    {"half", "float16"},
-    {"cdouble complex_", "complex128"},
-    {"csingle", "complex64"},
-    {"bool", "bool_"},
-    {"Inf Infinity infty PINF", "inf"},
-    {"NaN NAN", "nan"},
-};
-
-/* Those with a helper of their own name, apart from an underscore. */
-static const char NAMESAKES[] =
-    "std nanstd nanvar ptp corrcoef size asarray_chkfinite fromfunction resize interp polyval "
-    "trapezoid correlate kron fft.fftfreq fft.rfftfreq sinc heaviside spacing divmod setdiff1d "
-    "intersect1d union1d trim_zeros vecdot geomspace block insert linalg.multi_dot ndarray.std "
-    "ndarray.ptp apply_along_axis linalg.det linalg.slogdet";
-
-static const struct {
-    const char *names, *helper, *leading;
-} HELPERS[] = {
-    {"trapz", "_trapezoid", NULL},
-    {"linalg.vecdot", "_vecdot", NULL},
-    {"add.at", "_add_at", NULL},
-    {"add.accumulate", "_accumulate", "cumsum"},
-    {"multiply.accumulate", "_accumulate", "cumprod"},
-    {"maximum.accumulate", "_running", "maximum"},
-    {"minimum.accumulate", "_running", "minimum"},
-    {"maximum.reduce", "_along", "max"},
-    {"minimum.reduce", "_along", "min"},
-    {"logical_and.reduce", "_along", "all"},
-    {"logical_or.reduce", "_along", "any"},
-};
 
 const Node *method_receiver(const Node *call)
 {
@@ -102,8 +46,7 @@ static const Node *maker_of_special_arrays(const Module *module)
 {
     vec_each(node, module->tree->nodes) {
         const char *name = (*node)->kind == N_CALL ? qualified_name((*node)->kids[0]) : NULL;
-        if (text_starts_with(name, "numpy.ma.") ||
-            (name && text_among(name, "numpy.matrix numpy.asmatrix")))
+        if (text_starts_with(name, "numpy.ma.") || api_function(name)->traits & FN_SUBCLASS)
             return *node;
     }
     return NULL;
@@ -238,7 +181,7 @@ static const char *count_of_points(const Node *step)
     if (node_is(step, N_BINARY) && step->op == OP_MULTIPLY)
         for (int side = 0; side < 2; side++)
             count = text_equal(text_of(step->kids[side]), "1j") ? step->kids[1 - side] : count;
-    if (is_call_to(step, "builtins", "complex") && call_positional_count(step) == 2 &&
+    if (calls(step, PY_COMPLEX) && call_positional_count(step) == 2 &&
         text_equal(text_of(step->kids[1]), "0"))
         count = step->kids[2];
     return count ? text_format(arena_of(step), "int(%s)", text_as(count, BINDS_ARGUMENT)) : NULL;
@@ -307,16 +250,11 @@ static void mend_call(RecipeContext *context, const Node *call, const char *name
                                                      : call_argument(call, 0, NULL)) ||
         (text_equal(last, "std") && root_of_variance(context, call)))
         return;
-    if (text_among(short_name, NAMESAKES))
-        write_helper_call(context, call, name, text_format(context->arena, "_%s", last), NULL);
-    else if (text_equal(last, "outer") && !text_starts_with(short_name, "linalg"))
-        write_helper_call(context, call, name, "_outer",
-                          text_slice(context->arena, short_name, strcspn(short_name, ".")));
+    Substitute substitute = substitute_for(context->arena, short_name);
+    if (substitute.helper)
+        write_helper_call(context, call, name, substitute.helper, substitute.leading);
     else if (text_equal(short_name, "ndarray.repeat"))
         rename_as(context, call->kids[0], call, "repeat");
-    for (size_t i = 0; i < COUNT_OF(HELPERS); i++)
-        if (text_among(short_name, HELPERS[i].names))
-            write_helper_call(context, call, name, HELPERS[i].helper, HELPERS[i].leading);
 }
 
 void mend_missing(RecipeContext *context, const Node *node, Gap gap)
@@ -325,12 +263,13 @@ void mend_missing(RecipeContext *context, const Node *node, Gap gap)
     const Node *parent = node->parent;
     const Node *call = parent->kind == N_CALL && parent->kids[0] == node ? parent : NULL;
 
-    for (size_t i = 0; i < COUNT_OF(SYNONYMS); i++)
-        if (text_among(name, SYNONYMS[i].names))
-            rename_as(context, node, call, SYNONYMS[i].instead);
+    if (plainer_name(name))
+        rename_as(context, node, call, plainer_name(name));
     if (parent->kind == N_SUBSCRIPT && parent->kids[0] == node) {
-        if (text_among(name, "r_ c_"))
-            join_parts(context, parent, *name == 'r' ? "_r" : "_c");
+        if (text_equal(name, "r_"))
+            join_parts(context, parent, "_r");
+        else if (text_equal(name, "c_"))
+            join_parts(context, parent, "_c");
         else if (text_equal(name, "ogrid") && (parent->flags & IS_TUPLE_INDEX))
             join_parts(context, parent, "_ogrid");
     }

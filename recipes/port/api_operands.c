@@ -87,15 +87,15 @@ static Hazard sure_hazard(const Node *view, const Node *base, bool is_part)
     return hazard;
 }
 
-void watch_copy(RecipeContext *context, const Node *view, const Node *base, const char *name)
+void watch_copy(RecipeContext *context, const Node *view, const Node *base, FunctionId id)
 {
     Value value = value_of(base);
-    bool is_part = text_among(name, "real imag");
+    bool is_part = member_traits(api_name(id)) & MEMBER_PART;
 
     if (!is_reference(base) || (is_part && value_has_dtype(value, DT_COMPLEX) == NO) ||
-        (text_among(name, "ravel diag") && shape_has_rank(value.shape, 1)) ||
-        (text_equal(name, "diag") && !shape_has_rank(value.shape, 2)) ||
-        (text_equal(name, "reshape") && may_only_add_axes(view, base)))
+        (id == NP_RAVEL && shape_has_rank(value.shape, 1)) ||
+        (id == NP_DIAG && !shape_has_rank(value.shape, 2)) ||
+        (id == NP_RESHAPE && may_only_add_axes(view, base)))
         return;
     Hazard hazard = sure_hazard(view, base, is_part);
     if (!hazard.certain || !may_be_array(context, base))
@@ -125,12 +125,13 @@ void watch_attribute(RecipeContext *context, const Node *attribute)
 {
     const Node *array = attribute->kids[0];
 
-    if (!text_among(attribute->name, "shape real imag") || !step_of(attribute) ||
-        qualified_name(attribute) || imports_runtime(context->module, TARGET_CUPYNUMERIC))
+    if (!(member_traits(attribute->name) & MEMBER_PART || text_equal(attribute->name, "shape")) ||
+        !step_of(attribute) || qualified_name(attribute) ||
+        imports_runtime(context->module, TARGET_CUPYNUMERIC))
         return;
     if (!(attribute->flags & IS_STORE)) {
         if (!text_equal(attribute->name, "shape"))
-            watch_copy(context, attribute, array, attribute->name);
+            watch_copy(context, attribute, array, api_namesake(attribute->name)->id);
     } else if (is_plain_array(context, array)) {
         rebind_instead(context, attribute);
     }

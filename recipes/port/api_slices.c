@@ -61,7 +61,8 @@ void mend_step(RecipeContext *context, const Node *subscript, Gap gap)
 {
     const Node *base = subscript->kids[0], *statement = node_statement((Node *)subscript);
     bool stores = subscript->flags & IS_STORE;
-    bool is_array = !gap.doubt || is_call_to(base, "numpy", "sort argsort cumsum diff roll");
+    bool is_array = !gap.doubt || (function_row_of(base)->extent == EXTENT_FIRST &&
+                                   !(function_row_of(base)->traits & FN_ELEMENTWISE));
     const char *axes = is_array && !stores ? reversed_axes(subscript) : NULL;
 
     if (statement->kind == N_DELETE)

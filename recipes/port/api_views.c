@@ -4,6 +4,7 @@
 #include "recipes/common/conditions.h"
 #include "recipes/port/api_imports.h"
 #include "rewrite/analysis/project.h"
+#include "rewrite/library/host_libraries.h"
 
 #include <string.h>
 
@@ -51,18 +52,12 @@ static bool only_reads(const Node *call)
     if (callee_of(call)->api)
         return !(callee_of(call)->effects & (WRITES | COLLECTS));
     if (!dotted)
-        return call->kids[0]->kind == N_ATTRIBUTE &&
-               (text_among(name, "set_data set_xdata set_ydata set_array set_offsets set_UVC "
-                                 "set_xticks set_yticks set_xticklabels set_yticklabels "
-                                 "plot scatter quiver streamplot imshow contour contourf pcolor "
-                                 "pcolormesh semilogx semilogy loglog errorbar fill_between hist "
-                                 "bar plot_surface plot_wireframe join"));
+        return call->kids[0]->kind == N_ATTRIBUTE && only_reads_arguments(name);
     const char *package = text_slice(arena_of(call), dotted, strcspn(dotted, "."));
     /* A listed function gets here when it has so many arguments that one may be `out`. */
     if (text_equal(package, "numpy"))
         return !api_is_complete(api_function(dotted)) &&
-               !text_among(strrchr(dotted, '.') ? strrchr(dotted, '.') + 1 : "",
-                           "at put_along_axis nditer apply_along_axis") &&
+               !(api_function(dotted)->effects & WRITES) && !text_ends_with(dotted, ".at") &&
                callee_of(call)->arguments.count <= 3;
     return text_among(package, "matplotlib pylab seaborn scipy sklearn skimage h5py imageio PIL");
 }
@@ -71,16 +66,14 @@ static bool may_give_view(const Node *call)
 {
     const Callee *callee = callee_of(call);
 
-    return callee->api ? callee->effects & SHARES
-                       : text_among(callee->name, "rollaxis atleast_3d hsplit vsplit dsplit "
-                                                  "require asarray asarray_chkfinite trim_zeros "
-                                                  "as_strided sliding_window_view unstack flip "
-                                                  "matrix_transpose permute_dims ravel");
+    if (callee->api)
+        return callee->effects & SHARES;
+    return (callee->row->id ? callee->row : api_namesake(callee->name))->effects & SHARES;
 }
 
 static const Node *root_of(const Node *node)
 {
-    while (node->kind == N_SUBSCRIPT || is_call_to(node, "helper", "_stepped"))
+    while (node->kind == N_SUBSCRIPT || calls(node, HELPER_STEPPED))
         node = node->kids[node->kind == N_CALL];
     return node;
 }
@@ -246,9 +239,8 @@ static Hazard follow_attribute(Search *self, const Node *attribute, const Node *
         return follow_call(self, call, attribute->kids[0], shared);
     if (attribute->flags & IS_STORE)
         return written(attribute);
-    return text_among(attribute->name, "shape size ndim dtype itemsize nbytes")
-               ? NONE
-               : follow(self, attribute, shared);
+    return member_traits(attribute->name) & MEMBER_DESCRIBES ? NONE
+                                                             : follow(self, attribute, shared);
 }
 
 static Hazard follow_item(Search *self, const Node *tuple, const Node *item, const Node *shared)

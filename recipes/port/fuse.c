@@ -12,6 +12,7 @@
 
 #include "recipes/common/conditions.h"
 #include "recipes/recipes.h"
+#include "rewrite/library/quirks.h"
 
 enum { MAX_INPUTS = 24 };
 
@@ -31,9 +32,7 @@ static bool is_operation(const Node *node)
     if (node->kind == N_CALL)
         return !callee_of(node)->out && call_keywords_among(node, "") &&
                node->kids[0]->kind == N_ATTRIBUTE &&
-               is_call_to(node, "numpy",
-                          "sqrt exp expm1 log log1p sin cos tan sinh cosh tanh arctan arctan2 "
-                          "hypot abs maximum minimum") &&
+               quirks_of(TARGET_CUPY, api_of(node)->id) & QUIRK_FUSES &&
                !surely(value_of(node), K_SCALAR);
     /* What stands for an array in a kernel has no unary plus. */
     if (node->kind == N_UNARY && *text_of(node) == '+')

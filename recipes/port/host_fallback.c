@@ -34,8 +34,8 @@ static bool is_repeated(const Node *loop, const Node *node)
 
 static bool asks_for_shape(const Node *parent)
 {
-    return (parent->kind == N_ATTRIBUTE && text_among(parent->name, "shape size ndim dtype")) ||
-           is_call_to(parent, "builtins", "len");
+    return (parent->kind == N_ATTRIBUTE && member_traits(parent->name) & MEMBER_DESCRIBES) ||
+           calls(parent, PY_LEN);
 }
 
 static void note_mention(const Loop *self, Traffic *traffic, Node *name)

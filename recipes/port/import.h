@@ -3,9 +3,9 @@
 #define NUMLIFT_RECIPES_PORT_IMPORT_H
 
 #include "rewrite/analysis/location/analysis.h"
-#include "rewrite/analysis/location/host_libraries.h"
 #include "rewrite/engine/rewrite.h"
 #include "rewrite/engine/suppress.h"
+#include "rewrite/library/host_libraries.h"
 #include "rewrite/library/target.h"
 
 /* One pass over one file. The edits of a statement make one site. */

@@ -50,7 +50,7 @@ static bool send_parts(Porter *self, const Node *node, const char *deed)
     } else if (node->kind == N_KEYWORD || node->kind == N_STARRED ||
                (node->kind == N_COMPREHENSION && node->flags & IS_LAZY)) {
         send_to_host(self, node->kids[0], deed);
-    } else if (builtin && text_among(builtin, "zip enumerate")) {
+    } else if (api_in("builtins", builtin)->traits & FN_PAIRS) {
         each_child(argument, node, 1)
             send_to_host(self, argument, deed);
     } else {

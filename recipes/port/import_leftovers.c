@@ -1,5 +1,6 @@
 /* RR-import: what no edit can port, and is left for a person. */
 #include "recipes/port/import.h"
+#include "rewrite/library/quirks.h"
 
 #include <string.h>
 
@@ -60,8 +61,7 @@ static void check_dtype(Porter *self, const Node *call)
     if (dtype && target_name_at(self->locations, call->kids[0]) &&
         (dtype->kind == N_LIST ||
          text_among(text_of(dtype), "object 'O' \"O\" 'object' \"object\"") ||
-         (dtype->kind == N_ATTRIBUTE &&
-          text_among(dtype->name, "object_ longdouble clongdouble float128"))))
+         (dtype->kind == N_ATTRIBUTE && dtype_named(dtype->name) == DT_OTHER)))
         leave(self, call, "keep these values in plain numeric arrays, or in a list",
               text_format(self->arena, "%s has the dtype `%s`", runtime_name(self->target),
                           brief_text(dtype)),
@@ -77,8 +77,7 @@ static bool computes_with_mask(const Porter *self, const Node *node)
         return false;
     if (!name)
         return node->kind != N_SUBSCRIPT && node->kind != N_ATTRIBUTE;
-    return !text_starts_with(name, "masked_") &&
-           !text_among(name, "array asarray MaskedArray filled copy savetxt");
+    return !only_moves_mask(name);
 }
 
 static const Node *filled_array(const Porter *self, const Node *call)
@@ -116,8 +115,7 @@ static void check_host_work(Porter *self, const Node *node, const char *library)
 
 static void check_traps(Porter *self, const Node *call)
 {
-    if (text_among(call->kids[0]->name ? call->kids[0]->name : "", "errstate seterr") &&
-        strstr(text_of(call), "raise"))
+    if (api_namesake(call->kids[0]->name)->traits & FN_SETS_TRAPS && strstr(text_of(call), "raise"))
         leave(
             self, call, "test for infinities and NaNs with `isfinite`",
             text_format(self->arena, "%s raises floating-point errors", runtime_name(self->target)),
@@ -162,10 +160,11 @@ static void check_dynamic_import(Porter *self, const Node *call)
 /* The array that NumPy would give a view of, and cuPyNumeric copies; or NULL. */
 static const Node *copied_source(const Porter *self, const Node *call)
 {
-    static const char COPIERS[] = "ravel reshape diag diagonal flip fliplr flipud";
     const Node *function = node_is(call, N_CALL) ? call->kids[0] : NULL;
 
-    if (!function || !function->name || !text_among(function->name, COPIERS))
+    if (!function ||
+        !(quirks_of(TARGET_CUPYNUMERIC, api_namesake(function->name)->id) & QUIRK_COPIES) ||
+        member_traits(function->name))
         return NULL;
     const Node *source = target_name_at(self->locations, function) ? call_argument(call, 0, NULL)
                          : function->kind == N_ATTRIBUTE           ? function->kids[0]

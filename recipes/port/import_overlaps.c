@@ -10,8 +10,11 @@ static void copy_own_transpose(Porter *self, const Node *statement)
     const Node *value = statement->kids[0], *target = statement->kids[1];
     const Node *turned = value->kind == N_CALL ? value->kids[0] : value;
 
-    if ((turned->kind != N_ATTRIBUTE || !text_among(turned->name, "T transpose swapaxes")) ||
-        (statement->kind == N_ASSIGN && target->kind != N_SUBSCRIPT))
+    bool transposes =
+        turned->kind == N_ATTRIBUTE && (member_traits(turned->name) & MEMBER_TRANSPOSES ||
+                                        api_namesake(turned->name)->traits & FN_TRANSPOSES);
+
+    if (!transposes || (statement->kind == N_ASSIGN && target->kind != N_SUBSCRIPT))
         return;
     const Node *source =
         target_name_at(self->locations, turned) ? call_argument(value, 0, NULL) : turned->kids[0];

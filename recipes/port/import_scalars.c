@@ -3,6 +3,7 @@
  * Both runtimes give an array with no axes where NumPy gives a scalar. It is mutable, it has no
  * hash, and it prints otherwise inside a list. CuPy also takes no list in place of an array. */
 #include "recipes/port/import.h"
+#include "rewrite/library/quirks.h"
 
 #include <string.h>
 
@@ -35,7 +36,7 @@ static bool is_kept(const Node *node)
         return is_kept(parent);
     if (parent->kind == N_CALL)
         return parent->kids[0] != node && parent->kids[0]->kind == N_ATTRIBUTE &&
-               text_among(parent->kids[0]->name, "append appendleft insert");
+               api_method(parent->kids[0]->name, NULL)->traits & FN_ADDS_ITEM;
     return parent->kind == N_YIELD || (parent->kind == N_ASSIGN && parent->kids[0] == node);
 }
 
@@ -110,21 +111,21 @@ static void give_keys(Porter *self, const Node *keys)
 static void mend_builtin(Porter *self, const Node *call, const char *name)
 {
     const Node *first = call_argument(call, 0, NULL);
-    bool on_cupy = self->target == TARGET_CUPY;
+    const Api *row = api_in("builtins", name);
 
     if (!first)
         return;
-    if (text_among(name, "isinstance hash type"))
+    if (row->traits & FN_ASKS_TYPE)
         make_number(self, is_scalar(location_at(self->locations, first)) ? first : NULL);
-    else if (text_equal(name, "dict") && is_call_to(first, "builtins", "zip") && first->count > 1)
+    else if (row->id == PY_DICT && calls(first, PY_ZIP) && first->count > 1)
         give_keys(self, first->kids[1]);
-    else if (text_among(name, "repr set frozenset") &&
+    else if ((row->id == PY_REPR || row->traits & FN_HASHES) &&
              location_has(location_at(self->locations, first), H_DEVICE))
         send_to_host(self, first, "give %s to Python as NumPy's");
     each_child(argument, call, 1) {
-        if (text_among(name, "print str") && argument->kind != N_STARRED)
+        if ((row->id == PY_PRINT || row->id == PY_STR) && argument->kind != N_STARRED)
             print_as_numpy(self, argument);
-        else if (text_equal(name, "divmod") || (on_cupy && text_among(name, "range round")))
+        else if (row->id == PY_DIVMOD || quirks_of(self->target, row->id) & QUIRK_WANTS_NUMBERS)
             make_number(self, argument);
     }
 }
@@ -142,52 +143,41 @@ static void make_array(Porter *self, const Node *node)
 }
 
 /* How many of the first arguments must be arrays. */
-static int array_arguments(const char *dotted, const char *name)
+static int array_arguments(const char *dotted, const Api *row)
 {
-    const Api *api = api_function(dotted);
-
-    if (text_among(name, "meshgrid interp"))
-        return 3;
-    if (text_among(name, "outer kron cross inner vdot convolve correlate searchsorted isin solve "
-                         "polyval tensordot allclose"))
-        return 2;
-    if (text_starts_with(dotted, "numpy.linalg.") ||
-        text_among(name, "unique bincount histogram percentile quantile average repeat cov "
-                         "corrcoef gradient fft rfft"))
-        return 1;
-    return !text_among(name, "array asarray") ? api->inputs : 0;
+    if (!row->id)
+        return text_starts_with(dotted, "numpy.linalg.");
+    return row->traits & (FN_BUILDS | FN_CASTS) || row->id == NP_ISSCALAR ? 0 : row->inputs;
 }
 
-static void give_cupy_arrays(Porter *self, const Node *call, const char *dotted, const char *name)
+static void give_cupy_arrays(Porter *self, const Node *call, const char *dotted, const Api *row)
 {
     const Node *first = call_argument(call, 0, NULL);
     Location items = location_at(self->locations, first);
 
-    if (text_among(name, "concatenate stack vstack hstack dstack column_stack")) {
+    if (row->result == AS_JOIN) {
         if (node_is(first, N_LIST) || node_is(first, N_TUPLE))
             each_child(piece, first, 0)
                 make_array(self, piece);
         return;
     }
-    for (int place = 0; place < array_arguments(dotted, name); place++)
+    for (int place = 0; place < array_arguments(dotted, row); place++)
         if (call_argument(call, place, NULL))
             make_array(self, call_argument(call, place, NULL));
-    if (text_among(name, "array asarray") && items.item && location_has(items, H_DEVICE) &&
+    if (row->traits & FN_BUILDS && items.item && location_has(items, H_DEVICE) &&
         location_has(items, H_NUMBER))
         send_to_host(self, first, "gather %s on the host, as it mixes numbers and arrays");
 }
 
 static void mend_array_call(Porter *self, const Node *call, const char *dotted)
 {
-    const char *dot = strrchr(dotted, '.'), *name = dot ? dot + 1 : dotted;
-    bool on_cupy = self->target == TARGET_CUPY;
+    const Api *row = api_function(dotted);
 
-    if (text_among(name, "arange isscalar") ||
-        (on_cupy && text_among(name, "zeros ones empty eye identity linspace logspace")))
+    if (quirks_of(self->target, row->id) & QUIRK_WANTS_NUMBERS)
         each_child(argument, call, 1)
             make_number(self, argument);
-    if (on_cupy)
-        give_cupy_arrays(self, call, dotted, name);
+    if (self->target == TARGET_CUPY)
+        give_cupy_arrays(self, call, dotted, row);
 }
 
 static void mend_method(Porter *self, const Node *call)

@@ -180,7 +180,7 @@ static const char *reason_for_host(const Porter *self, const Node *node, const c
 {
     const Node *parent = node->parent, *call = parent->kind == N_KEYWORD ? parent->parent : parent;
     bool is_first = parent->kids[0] == node && parent->kind != N_KEYWORD;
-    bool is_work = numpy_role(self->arena, dotted) == ROLE_ARRAY_WORK;
+    bool is_work = numpy_role(dotted) == ROLE_ARRAY_WORK;
 
     if (is_compiled_for_host(node))
         return "keep NumPy's %s in compiled code";

@@ -154,7 +154,7 @@ bool is_device_array(const Node *node)
 
 static bool is_blank(const Node *node)
 {
-    return is_call_to(node, "numpy", "zeros empty zeros_like empty_like");
+    return calls_any_that(node, FN_BLANK);
 }
 
 const Node *blank_shipped_by(const Node *upload)
@@ -188,15 +188,16 @@ static bool is_element_written(const Node *array, int depth)
     if (array->flags & IS_STORE)
         return true;
     if (parent->kind == N_ATTRIBUTE)
-        return !text_among(parent->name, "shape size ndim dtype") &&
+        return !(member_traits(parent->name) & MEMBER_DESCRIBES) &&
                is_element_written(parent, depth);
     if (parent->kind == N_SUBSCRIPT)
         return parent->kids[0] == array && is_element_written(parent, depth);
     if (parent->kind == N_CALL) {
         const char *callee = qualified_name(parent->kids[0]);
-        if (callee && (text_starts_with(callee, "math.") ||
-                       text_among(callee, "builtins.len builtins.abs builtins.min builtins.max "
-                                          "builtins.range builtins.int builtins.float")))
+        const Api *row = api_function(callee);
+        if (text_starts_with(callee, "math.") ||
+            (text_starts_with(callee, "builtins.") && api_is_complete(row) &&
+             !(row->traits & FN_ITERATES)))
             return false;
         return parent->kids[0] == array ||
                writes_argument(kernel_named(parent->kids[0]), array, depth + 1);
@@ -233,9 +234,9 @@ DeviceUse device_use_of(const Node *mention)
 {
     const Node *parent = mention->parent;
 
-    if (parent->kind == N_ATTRIBUTE && text_among(parent->name, "shape size ndim dtype nbytes"))
+    if (parent->kind == N_ATTRIBUTE && member_traits(parent->name) & MEMBER_DESCRIBES)
         return parent->flags & IS_STORE ? OTHER_USE : ASKS_SHAPE;
-    if (is_call_to(parent, "builtins", "len") || is_cuda_call(parent, "device_array_like"))
+    if (calls(parent, PY_LEN) || is_cuda_call(parent, "device_array_like"))
         return ASKS_SHAPE;
     if (!is_launch(parent) || parent->kids[0] == mention)
         return OTHER_USE;

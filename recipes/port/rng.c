@@ -36,7 +36,7 @@ static const char *honoured_seed(Library *library, const Node *seed, Target targ
     Arena *arena = arena_of(seed);
     Value value = value_of(seed);
 
-    if (is_call_to(seed, "helper", "_seed") ||
+    if (calls(seed, HELPER_SEED) ||
         text_equal(text_of(seed->kind == N_LOGICAL ? seed->kids[1] : seed), "2**32"))
         return NULL;
     if (value_is_integer(value) != YES)
@@ -226,7 +226,7 @@ static void move_to_device(Library *library, const Node *use, bool is_global)
     }
     if (is_plain && draw.size) {
         wrap_in_call(rw, draw.call, library_array_name(library, use, "asarray"));
-    } else if (!is_plain && !text_among(name, "seed get_state set_state")) {
+    } else if (!is_plain && !(api_in("numpy.random", name)->traits & FN_STREAM_STATE)) {
         insert_at(rw, use, draw.call->span.start,
                   text_format(arena_of(use), "%s(", library_helper(library, "_host_draw")));
         replace_span(rw, node_statement((Node *)use),
@@ -360,7 +360,7 @@ static void visit_node(RecipeContext *context, const Node *node)
         return;
     if (is_global_draw(context->options->target, node))
         visit_global(context, node);
-    else if (text_among(name, "default_rng RandomState Generator") && use_call(node))
+    else if (api_in("numpy.random", name)->traits & FN_MAKES_STREAM && use_call(node))
         visit_generator(context, use_call(node), name);
     else if (isupper((unsigned char)*name) && !text_equal(name, "Generator"))
         keep_source_on_host(context, node);

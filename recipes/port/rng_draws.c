@@ -4,63 +4,6 @@
 
 #include <string.h>
 
-enum {
-    COUNTS = 1 << 0,     /* cuPyNumeric gives uint32, in which differences wrap */
-    TAKES_AXES = 1 << 1, /* rand(n, m) */
-    HAS_METHOD = 1 << 2, /* in rng_helpers.py.in */
-    TAKES_DTYPE = 1 << 3,
-};
-
-typedef struct Distribution {
-    const char *name;
-    const char *parameters[MAX_PARAMETERS]; /* as in a signature */
-    unsigned traits;
-    const char *modern; /* a Generator's name for it, if that differs */
-} Distribution;
-
-/* Those that tests/cupynumeric/test_api.py finds true to NumPy. Left to the host are `zipf`, which
- * overflows cuPyNumeric's 32 bits, and `negative_binomial`, whose `n` it takes as an integer. */
-static const Distribution DISTRIBUTIONS[] = {
-    {"random", {0}, HAS_METHOD | TAKES_DTYPE, NULL},
-    {"random_sample", {0}, HAS_METHOD, "random"},
-    {"ranf", {0}, 0, "random"},
-    {"sample", {0}, 0, "random"},
-    {"rand", {0}, HAS_METHOD | TAKES_AXES, "random"},
-    {"standard_normal", {0}, HAS_METHOD | TAKES_DTYPE, NULL},
-    {"randn", {0}, HAS_METHOD | TAKES_AXES, "standard_normal"},
-    {"normal", {"loc=0.0", "scale=1.0"}, HAS_METHOD, NULL},
-    {"integers", {"low", "high=None"}, HAS_METHOD, NULL},
-    {"randint", {"low", "high=None"}, HAS_METHOD, "integers"},
-    {"uniform", {"low=0.0", "high=1.0"}, 0, NULL},
-    {"beta", {"a", "b"}, 0, NULL},
-    {"binomial", {"n", "p"}, COUNTS, NULL},
-    {"chisquare", {"df"}, 0, NULL},
-    {"exponential", {"scale=1.0"}, 0, NULL},
-    {"f", {"dfnum", "dfden"}, 0, NULL},
-    {"gamma", {"shape", "scale=1.0"}, 0, NULL},
-    {"geometric", {"p"}, COUNTS, NULL},
-    {"gumbel", {"loc=0.0", "scale=1.0"}, 0, NULL},
-    {"hypergeometric", {"ngood", "nbad", "nsample"}, COUNTS, NULL},
-    {"laplace", {"loc=0.0", "scale=1.0"}, 0, NULL},
-    {"logistic", {"loc=0.0", "scale=1.0"}, 0, NULL},
-    {"lognormal", {"mean=0.0", "sigma=1.0"}, 0, NULL},
-    {"logseries", {"p"}, COUNTS, NULL},
-    {"noncentral_chisquare", {"df", "nonc"}, 0, NULL},
-    {"noncentral_f", {"dfnum", "dfden", "nonc"}, 0, NULL},
-    {"pareto", {"a"}, 0, NULL},
-    {"poisson", {"lam=1.0"}, COUNTS, NULL},
-    {"power", {"a"}, 0, NULL},
-    {"rayleigh", {"scale=1.0"}, 0, NULL},
-    {"standard_cauchy", {0}, 0, NULL},
-    {"standard_exponential", {0}, TAKES_DTYPE, NULL},
-    {"standard_gamma", {"shape"}, TAKES_DTYPE, NULL},
-    {"standard_t", {"df"}, 0, NULL},
-    {"triangular", {"left", "mode", "right"}, 0, NULL},
-    {"vonmises", {"mu", "kappa"}, 0, NULL},
-    {"wald", {"mean", "scale"}, 0, NULL},
-    {"weibull", {"a"}, 0, NULL},
-};
-
 static int parameter_count(const Distribution *self)
 {
     int count = 0;
@@ -140,10 +83,9 @@ Draw draw_of(const Node *use)
 
     if (!self.call || call_has_splat(self.call) || !step_of(self.call))
         return self;
-    for (size_t i = 0; i < COUNT_OF(DISTRIBUTIONS); i++)
-        if (text_equal(DISTRIBUTIONS[i].name, use_name(use)) &&
-            match_draw(&self, &DISTRIBUTIONS[i]))
-            self.distribution = &DISTRIBUTIONS[i];
+    const Distribution *distribution = distribution_named(use_name(use));
+    if (distribution && match_draw(&self, distribution))
+        self.distribution = distribution;
     return self;
 }
 
@@ -187,7 +129,7 @@ bool draw_suits_device(const Draw *self, Target target)
     if (self->out)
         return !self->distribution->modern &&
                target_takes_out(target, text_format(arena_of(self->call), "Generator.%s", name));
-    if (text_among(name, "normal standard_normal"))
+    if (text_equal(name, "normal") || text_equal(name, "standard_normal"))
         return !may_take(self, K_HOLDER);
     if (text_equal(name, "integers"))
         return !may_take(self, K_HOLDER | K_ARRAY | K_FLOAT);
@@ -277,7 +219,7 @@ bool draw_on_device(const Draw *self, Library *library, Target target, const cha
         target == TARGET_CUPYNUMERIC && (self->distribution->traits & COUNTS) && !is_widened(call);
     bool is_standard = text_equal(name, "standard_normal");
 
-    if (text_among(name, "normal uniform") &&
+    if ((text_equal(name, "normal") || text_equal(name, "uniform")) &&
         (!is_on_device(arena, target, name) || !draw_takes_only(self, K_SCALAR))) {
         before = shift_and_scale(self, *name == 'u');
         text = *name == 'u' ? text_format(arena, "random(%s)", self->size)
@@ -331,8 +273,6 @@ static void copy_method(Buffer *methods, const char *name)
     }
 }
 
-static const char *const SHUFFLES[] = {"choice", "permutation", "shuffle"};
-
 static bool is_drawn_on_device(const Module *module, Target target, const Distribution *one)
 {
     return project_calls(module, one->name) &&
@@ -342,10 +282,10 @@ static bool is_drawn_on_device(const Module *module, Target target, const Distri
 
 bool has_device_methods(const Module *module, Target target)
 {
-    for (size_t i = 0; i < COUNT_OF(DISTRIBUTIONS); i++)
-        if (is_drawn_on_device(module, target, &DISTRIBUTIONS[i]))
+    for (size_t i = 0; distribution_at(i); i++)
+        if (is_drawn_on_device(module, target, distribution_at(i)))
             return true;
-    for (size_t i = 0; i < COUNT_OF(SHUFFLES); i++)
+    for (size_t i = 0; i < SHUFFLE_COUNT; i++)
         if (project_calls(module, SHUFFLES[i]))
             return true;
     return false;
@@ -355,11 +295,11 @@ const char *device_methods(const Module *module, Target target)
 {
     Buffer methods = {.arena = module->arena};
 
-    for (size_t i = 0; i < COUNT_OF(SHUFFLES); i++)
+    for (size_t i = 0; i < SHUFFLE_COUNT; i++)
         if (project_calls(module, SHUFFLES[i]))
             copy_method(&methods, SHUFFLES[i]);
-    for (size_t i = 0; i < COUNT_OF(DISTRIBUTIONS); i++) {
-        const Distribution *one = &DISTRIBUTIONS[i];
+    for (size_t i = 0; distribution_at(i); i++) {
+        const Distribution *one = distribution_at(i);
         if (!is_drawn_on_device(module, target, one))
             continue;
         if (!(one->traits & HAS_METHOD))

@@ -4,8 +4,7 @@
 
 #include "recipes/port/api_library.h"
 #include "recipes/port/rng_stream.h"
-
-enum { MAX_PARAMETERS = 3 };
+#include "rewrite/library/distributions.h"
 
 /* A call that has been matched with its distribution's parameters. */
 typedef struct {

@@ -5,6 +5,7 @@
 #include "rewrite/analysis/gaps.h"
 #include "rewrite/analysis/location/analysis.h"
 #include "rewrite/analysis/project.h"
+#include "rewrite/library/distributions.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -215,10 +216,11 @@ static bool calls_method(const char *text, const char *pattern)
 bool project_calls(const Module *module, const char *name)
 {
     const char *pattern = text_format(module->arena, ".%s(", name);
+    const Distribution *distribution = distribution_named(name);
     bool is_large = module->project && module->project->files.count > MAX_SEARCHED;
 
     /* A draw that is overlooked is made on the host, so a large project is not worth searching. */
-    if (is_large && text_among(name, "random uniform normal standard_normal integers"))
+    if (is_large && distribution && distribution->traits & IS_EVERYDAY)
         return true;
     if (module->project && !is_large && has_company(module))
         vec_each(file, module->project->files)

@@ -23,8 +23,7 @@ void require_plain_loop(Rewrite *self, Trip trip)
     claim(self, frame_of(loop));
     each_node(node, tree_of(loop), loop) {
         bool repeats = loop->kind == N_WHILE || !node_contains(loop->kids[HEAD], node);
-        if (repeats && node->kind == N_CALL && !is_understood(node) &&
-            !is_call_to(node, "builtins", "print"))
+        if (repeats && node->kind == N_CALL && !is_understood(node) && !calls(node, PY_PRINT))
             unseen = unseen ? unseen : node;
         if (node->kind == N_RETURN || node->kind == N_YIELD || node->kind == N_LAMBDA ||
             node->kind == N_FUNCTION)

@@ -27,7 +27,14 @@ static inline const Api *row_of(const Node *node)
     return node_is(node, N_CALL) ? callee_of(node)->row : api_row(NO_FUNCTION);
 }
 
-/* The same, but only if the row says all that this call does. */
+/* The same, but not for a method. */
+static inline const Api *function_row_of(const Node *node)
+{
+    return node_is(node, N_CALL) && !callee_of(node)->receiver ? callee_of(node)->row
+                                                               : api_row(NO_FUNCTION);
+}
+
+/* As row_of, but only if the row says all that this call does. */
 static inline const Api *api_of(const Node *node)
 {
     const Api *api = node_is(node, N_CALL) ? callee_of(node)->api : NULL;

@@ -1,6 +1,7 @@
 /* Follows names through imports and plain renamings to the library objects that they stand for. */
 #include "rewrite/analysis/module.h"
 #include "rewrite/library/api.h"
+#include "rewrite/library/python_names.h"
 
 #include <string.h>
 
@@ -54,22 +55,18 @@ static const char *unbound_source(const Module *module, const char *name)
         const char *from = canonical(module->arena, stars.items[i]);
         /* None of its names is one of NumPy's, math's or Python's own. */
         if (text_equal(from, "matplotlib.pyplot") &&
-            (api_function(text_format(module->arena, "builtins.%s", name))->id ||
-             api_exports(text_format(module->arena, "numpy.%s", name))))
+            (is_builtin_name(name) || api_exports(text_format(module->arena, "numpy.%s", name))))
             continue;
         if (text_among(from, "pylab matplotlib.pylab")) {
             if (text_among(name, "np numpy"))
                 return "numpy";
-            if (text_among(name, "power random fft"))
+            if (is_shadowed_in_pylab(name))
                 return NULL;
             from = "numpy";
         }
         if (!text_among(from, "numpy numpy.linalg numpy.random numpy.fft math"))
-            return text_among(name, "range len print float int enumerate zip")
-                       ? text_format(module->arena, "builtins.%s", name)
-                       : NULL;
-        /* Whether these are NumPy's or Python's depends on NumPy's version. */
-        if (text_equal(from, "numpy") && text_among(name, "min max round bool pow"))
+            return is_never_starred(name) ? text_format(module->arena, "builtins.%s", name) : NULL;
+        if (text_equal(from, "numpy") && is_sometimes_numpys(name))
             return NULL;
         const char *dotted = text_format(module->arena, "%s.%s", from, name);
         if (api_exports(dotted))

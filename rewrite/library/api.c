@@ -5,6 +5,8 @@
 #include <pthread.h>
 #include <string.h>
 
+enum { MAX_NAME = 64 };
+
 #define COLUMNS(function, whose, called, takes, ...)                                               \
     {.id = (function), .owners = (whose), .names = called, .parameters = takes, __VA_ARGS__},
 
@@ -86,6 +88,23 @@ const Api *api_function(const char *dotted)
     make_lookup();
     const Api *row = dotted ? map_get(&lookup.functions, dotted) : NULL;
     return row ? row : api_row(NO_FUNCTION);
+}
+
+const Api *api_in(const char *module, const char *name)
+{
+    char dotted[MAX_NAME];
+
+    if (!name || strlen(module) + strlen(name) + 1 >= sizeof dotted)
+        return api_row(NO_FUNCTION);
+    memcpy(stpcpy(stpcpy(dotted, module), "."), name, strlen(name) + 1);
+    return api_function(dotted);
+}
+
+const Api *api_namesake(const char *name)
+{
+    const Api *function = api_in("numpy", name);
+
+    return function->id ? function : api_method(name, NULL);
 }
 
 const Api *api_method(const char *name, const char **owner)

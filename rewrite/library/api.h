@@ -104,8 +104,11 @@ typedef struct {
 const Api *api_row(FunctionId id);
 /* By dotted name: "numpy.linalg.norm". */
 const Api *api_function(const char *dotted);
+const Api *api_in(const char *module, const char *name);
 /* By name alone; `owner`, unless NULL, gets whose method that would be. */
 const Api *api_method(const char *name, const char **owner);
+/* NumPy's function of this name, or else the method: for a call whose owner cannot be told. */
+const Api *api_namesake(const char *name);
 /* Every row in turn, and then NULL. */
 const Api *api_at(size_t place);
 

@@ -33,7 +33,14 @@ Dtypes dtype_named(const char *name)
     for (size_t i = 0; i < COUNT_OF(DTYPES); i++)
         if (text_equal(name, DTYPES[i].name) || text_among(name, DTYPES[i].synonyms))
             return DTYPES[i].dtype;
-    return text_among(name, "object object_ O str str_ bytes longdouble") ? DT_OTHER : 0;
+    return text_among(name, "longdouble clongdouble float128") || dtype_holds_no_numbers(name)
+               ? DT_OTHER
+               : 0;
+}
+
+bool dtype_holds_no_numbers(const char *name)
+{
+    return text_among(name, "object object_ O str str_ bytes bytes_ datetime64 timedelta64");
 }
 
 bool dtype_is_single(Dtypes set)

@@ -40,6 +40,8 @@ enum {
 
 /* "float32", "f4", "double" and so on; 0 when the name is not known. */
 Dtypes dtype_named(const char *name);
+/* Objects, text or dates. */
+bool dtype_holds_no_numbers(const char *name);
 bool dtype_is_single(Dtypes set);
 /* NULL unless the set is a single numeric dtype. */
 const char *dtype_name(Dtypes set);

@@ -69,4 +69,10 @@ typedef uint64_t Traits;
 #define FN_SETS_TRAPS TRAIT(48)        /* decides whether floating-point errors raise */
 #define FN_PASSES_EXCEPTIONS TRAIT(49) /* a context manager that swallows none */
 
+/* Objects. */
+#define FN_ADDS_ITEM TRAIT(50) /* puts its last argument itself into a list */
+#define FN_ASKS_TYPE TRAIT(51) /* tells a number from an array of no axes that equals it */
+#define FN_HASHES TRAIT(52)    /* its items */
+#define FN_EXPORTS TRAIT(53)   /* copies a whole array into a list, bytes or a file */
+
 #endif

@@ -14,8 +14,9 @@ BIG = sys.float_info.max
 SIZES = [0.0, 5e-324, 1e-300, 0.3, 0.5, 1 - 2**-53, 1.0, 1 + 2**-52, 1.5, 2.0, 2.5, 3.0, 40.7]
 SIZES += [709.0, 711.0, 1025.0, 1e15, 1e300, BIG, math.inf]
 NUMBERS = [math.nan, *SIZES, *(-size for size in SIZES)]
-# Names that only older releases have.
-RETIRED = {"numpy.trapz", "numpy.mat", "numpy.row_stack", "builtins.xrange"}
+# Names that only older releases have, or CuPy.
+ABSENT = {"numpy.asnumpy", "numpy.fuse"}
+ABSENT |= {"numpy.trapz", "numpy.mat", "numpy.row_stack", "builtins.xrange"}
 # Its signature calls the first `start_or_stop`, which no call may.
 UNTRUE_SIGNATURES = {"numpy.arange"}
 
@@ -31,7 +32,7 @@ def test_every_name_exists(rows, functions):
         for name in (row.names.split() if row.owner != "array" else [row.name])
         if not found_in(row.owner, name)
     }
-    assert missing <= RETIRED
+    assert missing <= ABSENT
 
 
 def test_no_name_has_two_rows(rows):
@@ -47,7 +48,7 @@ def test_no_name_has_two_rows(rows):
 
 def test_a_ufunc_is_marked_and_its_synonyms_are_itself(functions):
     x = np.linspace(0.1, 0.9, 5)
-    for row in (row for row in functions if row.owner == "numpy"):
+    for row in (row for row in functions if row.owner == "numpy" and row.label not in ABSENT):
         function = real(row)
         is_ufunc = isinstance(function, np.ufunc) and not function.signature
         assert is_ufunc == bool(row.traits & Trait.UFUNC), row.label

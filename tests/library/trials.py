@@ -12,7 +12,18 @@ import scipy.linalg
 
 from tests.library.table import Effect, found_in
 
-DTYPES = "bool int8 uint8 int64 uint64 float16 float32 float64 complex64 complex128".split()
+DTYPES = [
+    "bool",
+    "int8",
+    "uint8",
+    "int64",
+    "uint64",
+    "float16",
+    "float32",
+    "float64",
+    "complex64",
+    "complex128",
+]
 
 
 @dataclass

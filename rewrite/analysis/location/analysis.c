@@ -250,7 +250,7 @@ bool is_numpys_name(const LocationAnalysis *self, const char *dotted)
 {
     if (!text_starts_with(dotted, "numpy."))
         return false;
-    NumpyRole role = numpy_role(self->arena, dotted);
+    NumpyRole role = numpy_role(dotted);
     Support support = target_support(self->target, dotted);
     if (role == ROLE_SETTING)
         return support == SUPPORT_MISSING || support == SUPPORT_UNLISTED;

@@ -1,5 +1,6 @@
 /* Follows values into calls and out again: the project's functions, and host libraries. */
 #include "rewrite/analysis/location/parts.h"
+#include "rewrite/library/python_names.h"
 
 #include <string.h>
 
@@ -121,18 +122,19 @@ static Location call_transparent(LocationAnalysis *self, Node *call, const char 
                                  unsigned gives)
 {
     Location first = argument_value(self, call, 0, NULL);
+    HandsOn hands_on = library_hands_on(dotted);
 
-    if (text_among(dotted, "copy.copy copy.deepcopy tqdm.tqdm tqdm.auto.tqdm") && first.kinds)
+    if (hands_on == HANDS_ON_ARGUMENT && first.kinds)
         return first;
-    if (text_among(dotted, "tqdm.trange itertools.count"))
+    if (hands_on == HANDS_ON_NUMBERS)
         return location_container(self->arena, H_ITERABLE, location_kind(H_NUMBER));
-    if (text_among(dotted, "collections.defaultdict collections.OrderedDict"))
+    if (hands_on == HANDS_ON_MAPPING)
         return location_container(self->arena, H_DICT, location_kind(H_UNKNOWN));
-    if (text_equal(dotted, "collections.deque"))
+    if (hands_on == HANDS_ON_ITEMS)
         return location_container(self->arena, H_ITERABLE, location_item(self->arena, first));
     each_child(argument, call, 1)
         let_escape(self, location_at(self, argument));
-    if (text_equal(dotted, "functools.partial") && location_name(first, NAMES_FUNCTION))
+    if (hands_on == HANDS_ON_FUNCTION && location_name(first, NAMES_FUNCTION))
         return first;
     return location_kind(gives);
 }
@@ -143,9 +145,7 @@ static Location call_library(LocationAnalysis *self, Node *call, const char *dot
 
     if (!library.title)
         return call_transparent(self, call, dotted, library.gives);
-    if (has_only_numbers(self, call) &&
-        (text_starts_with(dotted, "scipy.special.") ||
-         text_among(called_name(self, call), "cdf pdf ppf sf isf logpdf pmf")))
+    if (has_only_numbers(self, call) && keeps_numbers(dotted, called_name(self, call)))
         library.gives = H_NUMBER;
     return call_on_host(self, call, library);
 }
@@ -190,8 +190,7 @@ static Location call_foreign_method(LocationAnalysis *self, Node *call, Location
 
     /* One column comes to one number. */
     if (receiver.kinds & H_TABLE && call->count == 1 && owner->kind == N_SUBSCRIPT &&
-        owner->count == 2 && owner->kids[1]->kind == N_STRING &&
-        text_among(method->name, "sum mean median min max std var count"))
+        owner->count == 2 && owner->kids[1]->kind == N_STRING && reduces_column(method->name))
         gives = H_NUMBER;
     return call_on_host(self, call, (LibraryCall){receiver.library, gives, false});
 }
@@ -203,7 +202,7 @@ static Location call_method(LocationAnalysis *self, Node *call, Location receive
     bool of_array = is_array_member(name);
     Location value = location_kind(receiver.kinds & (H_TEXT | H_INERT));
 
-    if (receiver.kinds & H_TEXT && text_among(name, "split splitlines index find count"))
+    if (receiver.kinds & H_TEXT && takes_text_apart(name))
         value = location_kind(H_INERT);
     if (receiver.kinds & H_INERT && text_equal(name, "open"))
         return location_foreign(H_SINK, "a file");
@@ -214,7 +213,7 @@ static Location call_method(LocationAnalysis *self, Node *call, Location receive
     if (receiver.kinds & (H_DEVICE | H_GENERATOR) || (of_array && receiver.kinds & H_UNKNOWN))
         value = location_join(arena, value, call_array_method(self, call, receiver));
     if (receiver.kinds & (H_HOST | H_HOST_GENERATOR))
-        value.kinds |= text_among(name, "tolist item") ? H_INERT : H_HOST;
+        value.kinds |= api_method(name, NULL)->traits & FN_TO_PYTHON ? H_INERT : H_HOST;
     value.kinds |= receiver.kinds & H_NUMBER;
     if (receiver.kinds & H_UNKNOWN && library_of_method(name) &&
         !cell_get(self, CELL_ATTRIBUTE, "", name).names.count)

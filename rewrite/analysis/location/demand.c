@@ -52,11 +52,13 @@ static Purpose purpose_in_call(const LocationAnalysis *self, const Node *call, i
     Location function = location_at(self, call->kids[0]);
     const char *builtin = location_name(function, NAMES_BUILTIN);
     const char *dotted = location_name(function, NAMES_TARGET);
+    const Api *row = api_in("builtins", builtin);
 
-    if (builtin && text_among(builtin, "zip enumerate list tuple sorted reversed abs"))
+    if ((row->traits & (FN_ITERATES | FN_GATHERS) && !(row->traits & FN_HASHES)) ||
+        row->id == PY_ABS)
         return purpose_of(self, call, depth) == FOR_ARRAY_WORK ? FOR_ARRAY_WORK : FOR_NOTHING;
     /* These bring it over themselves. */
-    if (dotted && text_among(dotted, "numpy.array numpy.asarray"))
+    if (api_function(dotted)->traits & FN_BUILDS)
         return FOR_NOTHING;
     if (builtin || self->nodes[call->id].had_library || is_converter_call(call, TO_HOST) ||
         is_converter_call(call, TO_DEVICE) || location_only(function, H_TEXT | H_INERT) ||
@@ -88,10 +90,12 @@ static Purpose purpose_as_owner(const LocationAnalysis *self, const Node *attrib
 {
     const Node *parent = attribute->parent;
     bool is_called = parent->kind == N_CALL && parent->kids[0] == attribute;
+    const Api *method = api_method(attribute->name, NULL);
 
-    if (!is_array_member(attribute->name) || (!depth && text_among(attribute->name, "fill sort")))
+    if (!is_array_member(attribute->name) || (!depth && method->effects & WRITES))
         return AS_AN_OBJECT;
-    if (text_among(attribute->name, "shape size ndim dtype nbytes item tolist tobytes tofile"))
+    if (member_traits(attribute->name) & MEMBER_DESCRIBES ||
+        method->traits & (FN_TO_PYTHON | FN_EXPORTS))
         return FOR_NOTHING;
     if (is_called && parent->parent->kind == N_ASSIGN)
         return FOR_ARRAY_WORK;

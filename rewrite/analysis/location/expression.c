@@ -42,7 +42,7 @@ static Location array_attribute(Arena *arena, Location owner, const char *name)
 {
     if (text_equal(name, "shape"))
         return shape_value(arena, ranks_as_array(owner));
-    if (text_among(name, "size ndim nbytes itemsize"))
+    if (member_traits(name) & MEMBER_COUNTS)
         return location_kind(H_NUMBER);
     if (text_equal(name, "dtype"))
         return location_kind(H_INERT);
@@ -139,7 +139,7 @@ static Location subscript_value(LocationAnalysis *self, Node *node)
         return value;
     if (dotted && is_numpys_name(self, dotted))
         on_host = dotted;
-    if (on_host && numpy_role(arena, on_host) == ROLE_ARRAY_WORK)
+    if (on_host && numpy_role(on_host) == ROLE_ARRAY_WORK)
         return foreign_part(self, node, location_foreign(H_RESULT, "NumPy"));
     if (owner.kinds & H_NAMED)
         return dotted && !on_host ? location_device(SOME_AXES) : location_kind(H_INERT);

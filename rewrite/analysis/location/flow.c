@@ -156,7 +156,7 @@ static Location annotated_value(const Node *annotation)
 {
     const char *text = annotation ? text_of(annotation) : "";
 
-    if (text_among(text, "int float complex bool"))
+    if (api_in("builtins", text)->traits & FN_TO_PYTHON)
         return location_kind(H_NUMBER);
     if (text_among(text, "str Path pathlib.Path"))
         return location_kind(H_TEXT);

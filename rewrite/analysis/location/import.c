@@ -3,17 +3,12 @@
 
 #include "rewrite/analysis/flow.h"
 #include "rewrite/library/api.h"
+#include "rewrite/library/python_names.h"
 #include "rewrite/library/target.h"
 
 #include <string.h>
 
 enum { MAX_STAR_DEPTH = 6 };
-
-static const char BUILTINS[] =
-    "abs all any bool bytes callable chr complex dict divmod enumerate eval exec filter float "
-    "format frozenset getattr globals hasattr hash id input int isinstance issubclass iter len "
-    "list locals map max min next object open ord pow print range repr reversed round set setattr "
-    "slice sorted str sum super tuple type vars zip __import__ __name__ __file__ __doc__";
 
 const char *module_stem(Arena *arena, const char *path)
 {
@@ -166,7 +161,7 @@ static bool numpy_has(const LocationAnalysis *self, const char *module, const ch
 {
     const char *dotted = text_format(self->arena, "%s.%s", module, name);
 
-    return *name != '_' && !text_among(name, "min max round bool pow") &&
+    return *name != '_' && !is_sometimes_numpys(name) &&
            (target_support(self->target, dotted) != SUPPORT_UNLISTED || api_exports(dotted));
 }
 
@@ -245,8 +240,7 @@ Location unbound_value(LocationAnalysis *self, Node *name)
                 library = *source;
         }
     }
-    if (text_among(name->name, BUILTINS) || text_ends_with(name->name, "Error") ||
-        text_ends_with(name->name, "Exception"))
+    if (is_builtin_name(name->name))
         return location_named(self->arena, NAMES_BUILTIN, name->name);
     /* One of the project's modules may yet turn out to have it. */
     return library && self->survey->phase > FOLLOW_CALLS ? member_of(self, library, name->name)

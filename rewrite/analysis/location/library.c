@@ -1,5 +1,6 @@
 /* What Python's own functions and containers do with the values that they are given. */
 #include "rewrite/analysis/location/parts.h"
+#include "rewrite/library/python_names.h"
 
 static Location zipped(LocationAnalysis *self, const Node *call, bool counts)
 {
@@ -36,43 +37,61 @@ static Location dict_values(Arena *arena, Location source)
     return location_item(arena, location_item(arena, source));
 }
 
+static Location builtin_by_traits(LocationAnalysis *self, const Node *call, const Api *row,
+                                  Location item)
+{
+    if (row->kinds & K_NUMBER)
+        return location_kind(H_NUMBER);
+    if (row->traits & FN_FORMATS && row->id != PY_PRINT)
+        return location_kind(H_TEXT);
+    if (row->traits & FN_PAIRS)
+        return zipped(self, call, row->id == PY_ENUMERATE);
+    if (row->traits & (FN_GATHERS | FN_ITERATES))
+        return location_container(self->arena,
+                                  row->kinds == K_LIST    ? H_LIST
+                                  : row->kinds == K_TUPLE ? H_TUPLE
+                                                          : H_ITERABLE,
+                                  item);
+    if (row->traits & FN_EXTREME)
+        return call_positional_count(call) > 1 ? joined_arguments(self, call, false) : item;
+    return location_kind(row->id && !api_is_complete(row) ? H_UNKNOWN : H_INERT);
+}
+
 Location call_builtin(LocationAnalysis *self, Node *call, const char *name)
 {
     Arena *arena = self->arena;
     Location first = argument_value(self, call, 0, NULL), item = location_item(arena, first);
+    const Api *row = api_in("builtins", name);
 
     each_child(argument, call, 1)
         let_escape(self, location_at(self, argument));
-    if (text_among(name, "len int float complex bool round isinstance hasattr any all hash"))
+    switch (row->id) {
+    case PY_LEN:
+    case PY_ROUND:
+    case PY_HASH:
         return location_kind(H_NUMBER);
-    if (text_among(name, "str repr format input chr"))
-        return location_kind(H_TEXT);
-    if (text_equal(name, "range"))
+    case PY_RANGE:
         return location_container(arena, H_ITERABLE, location_kind(H_NUMBER));
-    if (text_among(name, "list sorted tuple"))
-        return location_container(arena, *name == 't' ? H_TUPLE : H_LIST, item);
-    if (text_among(name, "set frozenset reversed iter"))
-        return location_container(arena, H_ITERABLE, item);
-    if (text_among(name, "zip enumerate"))
-        return zipped(self, call, *name == 'e');
-    if (text_equal(name, "dict"))
+    case PY_DICT:
         return location_container(
             arena, H_DICT,
             location_join(arena, dict_values(arena, first), joined_arguments(self, call, true)));
-    if (text_among(name, "min max") && call_positional_count(call) > 1)
-        return joined_arguments(self, call, false);
-    if (text_among(name, "min max sum next"))
+    case PY_SUM:
+    case PY_NEXT:
         return item;
-    if (text_among(name, "abs pow"))
+    case PY_ABS:
+    case PY_POW:
         return joined_arguments(self, call, false);
-    if (text_equal(name, "open"))
+    case PY_OPEN:
         return location_foreign(H_SINK, "a file");
-    if (text_equal(name, "super"))
+    case PY_SUPER:
         return location_kind(H_INSTANCE);
-    if (text_among(name, "map filter"))
+    case PY_MAP:
+    case PY_FILTER:
         return location_container(arena, H_ITERABLE, location_kind(H_UNKNOWN));
-    return location_kind(text_among(name, "getattr eval vars locals globals divmod") ? H_UNKNOWN
-                                                                                     : H_INERT);
+    default:
+        return builtin_by_traits(self, call, row, item);
+    }
 }
 
 Location call_container_method(LocationAnalysis *self, Node *call, Location receiver)
@@ -83,24 +102,25 @@ Location call_container_method(LocationAnalysis *self, Node *call, Location rece
     Location first = argument_value(self, call, 0, NULL),
              second = argument_value(self, call, 1, NULL);
     Location item = receiver.item ? *receiver.item : (Location){0};
+    ContainerMethod method = container_method(name);
 
-    if (text_among(name, "append appendleft add"))
+    if (method.adds == ADDS_FIRST)
         add_item(self, container, first);
-    else if (text_among(name, "insert setdefault"))
+    else if (method.adds == ADDS_SECOND)
         add_item(self, container, second);
-    else if (text_equal(name, "extend"))
+    else if (method.adds == ADDS_ITEMS)
         add_item(self, container, location_item(arena, first));
-    else if (text_equal(name, "update"))
+    else if (method.adds == ADDS_VALUES)
         add_item(
             self, container,
             location_join(arena, dict_values(arena, first), joined_arguments(self, call, true)));
-    if (text_among(name, "get pop popleft setdefault"))
+    if (method.gives == GIVES_ITEM)
         return location_join(arena, item, second);
-    if (text_equal(name, "copy"))
+    if (method.gives == GIVES_COPY)
         return (Location){.kinds = receiver.kinds & H_CONTAINER, .item = receiver.item};
-    if (text_equal(name, "values"))
+    if (method.gives == GIVES_VALUES)
         return location_container(arena, H_ITERABLE, item);
-    if (text_equal(name, "items"))
+    if (method.gives == GIVES_PAIRS)
         return location_container(
             arena, H_ITERABLE,
             location_tuple(arena, (const Location[]){location_kind(H_INERT), item}, 2));

@@ -11,8 +11,7 @@
 typedef struct {
     LocationAnalysis *locations;
     Node *node;
-    const char *name;
-    const Api *api; /* or NULL */
+    const Api *api;
     Location first;
     int skipped;
 } ArrayCall;
@@ -20,6 +19,13 @@ typedef struct {
 static const Node *given(const ArrayCall *call, int place, const char *keyword)
 {
     return call_argument(call->node, place - call->skipped, keyword);
+}
+
+static const Node *given_for(const ArrayCall *call, const char *parameter)
+{
+    int place = api_place(call->api, parameter);
+
+    return given(call, place < call->skipped ? -1 : place, parameter);
 }
 
 static unsigned ranks_of_shape(Location shape)
@@ -42,7 +48,7 @@ static unsigned elementwise_ranks(const ArrayCall *call)
 
 static unsigned reduced_ranks(const ArrayCall *call)
 {
-    const Node *axis = given(call, text_equal(call->name, "norm") ? 2 : 1, "axis");
+    const Node *axis = given_for(call, "axis");
     unsigned ranks = ranks_as_array(call->first);
 
     if (call_argument(call->node, -1, "keepdims"))
@@ -53,19 +59,19 @@ static unsigned reduced_ranks(const ArrayCall *call)
                                                                        : ANY_RANK;
 }
 
-static unsigned ranks_by_name(const ArrayCall *call)
+/* Where the table has no rule. */
+static unsigned usual_ranks(const ArrayCall *call)
 {
-    if (text_among(call->name, "allclose array_equal vdot det trace"))
-        return RANK_0;
-    if (text_among(call->name, "eye identity outer"))
-        return RANK_2;
-    if (text_among(call->name, "transpose swapaxes moveaxis flip fliplr flipud pad conj real imag"))
+    const Api *api = call->api;
+
+    if (api->traits & FN_ELEMENTWISE)
         return ranks_as_array(call->first);
-    if (text_among(call->name, "concatenate stack vstack hstack dstack column_stack tile repeat "
-                               "append cumsum cumprod argsort unique bincount logspace diag "
-                               "expand_dims flatnonzero argwhere solve inv fft ifft fft2 ifft2"))
+    if (api->traits & FN_SPACED || api->id == NP_UNIQUE)
         return SOME_AXES;
-    return ANY_RANK;
+    /* A quantile may be given several fractions. */
+    return api->extent == EXTENT_NUMBER && !(api->traits & FN_SORTS) && !given_for(call, "axis")
+               ? RANK_0
+               : ANY_RANK;
 }
 
 static Location grids(const ArrayCall *call)
@@ -80,17 +86,20 @@ static Location device_result(const ArrayCall *call)
     LocationAnalysis *self = call->locations;
     Location second = location_at(self, given(call, 1, NULL));
 
-    if (text_equal(call->name, "meshgrid"))
+    if (call->api->id == NP_MESHGRID)
         return grids(call);
-    if (text_equal(call->name, "nonzero") || (text_equal(call->name, "where") && !second.kinds))
+    if (call->api->id == NP_NONZERO || (call->api->id == NP_WHERE && !second.kinds))
         return location_container(self->arena, H_TUPLE, location_device(RANK_1));
-    switch (call->api ? call->api->result : AS_UNKNOWN) {
+    switch (call->api->result) {
     case AS_ELEMENTS:
+        return location_device(elementwise_ranks(call));
     case AS_FIRST:
+    case AS_ALONG:
     case AS_LIKE:
     case AS_CONVERSION:
     case AS_DIFFERENCE:
-        return location_device(elementwise_ranks(call));
+    case AS_SAME_RANK:
+        return location_device(ranks_as_array(call->first));
     case AS_REDUCTION:
         return location_device(reduced_ranks(call));
     case AS_PRODUCT:
@@ -102,9 +111,21 @@ static Location device_result(const ArrayCall *call)
         return location_device(given(call, 2, NULL) ? SOME_AXES : ranks_of_shape(second));
     case AS_LINE:
     case AS_FLAT:
+    case AS_VECTOR:
         return location_device(RANK_1);
+    case AS_SCALAR:
+        return location_device(RANK_0);
+    case AS_SQUARE:
+    case AS_MATRIX:
+        return location_device(RANK_2);
+    case AS_SCAN:
+    case AS_JOIN:
+    case AS_SOME_AXES:
+        return location_device(SOME_AXES);
+    case AS_SOME_ARRAY:
+        return location_device(call->api->id == NP_SQUEEZE ? ANY_RANK : SOME_AXES);
     default:
-        return location_device(ranks_by_name(call));
+        return location_device(usual_ranks(call));
     }
 }
 
@@ -122,14 +143,14 @@ static bool awaits_operands(const ArrayCall *call)
 
 Location call_array_method(LocationAnalysis *self, Node *node, Location receiver)
 {
-    const char *name = node->kids[0]->name, *owner;
-    ArrayCall call = {self, node, name, api_method(name, &owner), receiver, 1};
+    const char *name = node->kids[0]->name;
+    ArrayCall call = {self, node, api_method(name, NULL), receiver, 1};
 
     if (receiver.kinds & H_GENERATOR)
         return draw(self, node);
-    if (text_equal(name, "item"))
+    if (call.api->id == ARRAY_ITEM)
         return location_kind(H_NUMBER);
-    if (text_among(name, "tolist tobytes tofile fill sort"))
+    if (call.api->traits & FN_EXPORTS || call.api->id == ARRAY_FILL || call.api->id == ARRAY_SORT)
         return location_kind(H_INERT);
     if (!(receiver.kinds & H_DEVICE))
         return location_kind(H_UNKNOWN);
@@ -138,15 +159,16 @@ Location call_array_method(LocationAnalysis *self, Node *node, Location receiver
 
 Location call_helper(LocationAnalysis *self, Node *node, const char *name)
 {
-    const Api *api = api_function(text_format(self->arena, "numpy.%s", name));
-    ArrayCall call = {self, node, name, api, argument_value(self, node, 0, NULL), 0};
+    ArrayCall call = {self, node, api_in("numpy", name), argument_value(self, node, 0, NULL), 0};
 
     each_child(argument, node, 1)
         let_escape(self, location_at(self, argument));
     if (text_equal(name, "stepped"))
         return call.first;
-    if (text_among(name, "Random size seed"))
-        return location_kind(*name == 'R' ? H_GENERATOR : H_NUMBER);
+    if (text_equal(name, "Random"))
+        return location_kind(H_GENERATOR);
+    if (api_function(text_format(self->arena, "helper._%s", name))->kinds == K_INT)
+        return location_kind(H_NUMBER);
     return awaits_operands(&call) ? (Location){0} : device_result(&call);
 }
 
@@ -158,7 +180,7 @@ static bool holds_numbers(Location value)
 /* The target would make an array of no axes, and launch a task for every later use of it. */
 static bool is_scalar_work(const ArrayCall *call)
 {
-    ResultRule rule = call->api ? call->api->result : AS_UNKNOWN;
+    ResultRule rule = call->api->result;
 
     if (rule == AS_REDUCTION)
         return call->node->count == 2 && holds_numbers(call->first);
@@ -166,8 +188,8 @@ static bool is_scalar_work(const ArrayCall *call)
         if (!location_is_number(location_at(call->locations, argument)) &&
             location_at(call->locations, argument).kinds)
             return false;
-    return call->node->count > 1 && !text_equal(call->name, "where") &&
-           (rule == AS_ELEMENTS || text_among(call->name, "round around sinc spacing"));
+    return call->node->count > 1 && call->api->id != NP_WHERE &&
+           (rule == AS_ELEMENTS || (rule == AS_FIRST && call->api->traits & FN_ELEMENTWISE));
 }
 
 static bool makes_text(const ArrayCall *call)
@@ -179,14 +201,14 @@ static bool makes_text(const ArrayCall *call)
         items = *items.item;
     if (dtype)
         return text_equal(dtype->name, "str") || strstr(text_of(dtype), "datetime64");
-    return text_among(call->name, "array asarray") && call->node->count == 2 && call->first.item &&
+    return call->api->traits & FN_BUILDS && call->node->count == 2 && call->first.item &&
            items.kinds == H_TEXT;
 }
 
 /* The argument whose own methods NumPy's function would defer to; no kinds if there is none. */
 static Location foreign_argument(const ArrayCall *call)
 {
-    if (!text_among(call->name, "array asarray"))
+    if (!(call->api->traits & FN_BUILDS))
         each_child(argument, call->node, 1) {
             Location value = location_at(call->locations, argument);
             if (value.kinds & (H_TABLE | H_SPARSE) && !(value.kinds & H_DEVICE))
@@ -195,13 +217,12 @@ static Location foreign_argument(const ArrayCall *call)
     return (Location){0};
 }
 
-static Location call_setting(LocationAnalysis *self, Node *node, const char *name)
+static Location call_setting(LocationAnalysis *self, Node *node, const char *dotted)
 {
     Location first = argument_value(self, node, 0, NULL);
-    bool is_cast = !text_among(name, "dtype finfo iinfo result_type can_cast issubdtype ndindex "
-                                     "iterable promote_types errstate seterr printoptions");
+    bool is_cast = !works_on_types(dotted);
 
-    if (text_equal(name, "ndindex"))
+    if (api_function(dotted)->id == NP_NDINDEX)
         return location_container(
             self->arena, H_ITERABLE,
             location_container(self->arena, H_TUPLE, location_kind(H_NUMBER)));
@@ -212,16 +233,16 @@ static Location call_setting(LocationAnalysis *self, Node *node, const char *nam
 static Location call_host_numpy(const ArrayCall *call, const char *dotted, bool as_written)
 {
     LocationAnalysis *self = call->locations;
-    NumpyRole role = numpy_role(self->arena, dotted);
+    NumpyRole role = numpy_role(dotted);
     Location foreign = foreign_argument(call);
     LibraryCall library = {role == ROLE_READER || role == ROLE_WRITER ? "NumPy's I/O" : "NumPy",
                            H_RESULT, false};
 
     if (role == ROLE_SETTING)
-        return call_setting(self, call->node, call->name);
+        return call_setting(self, call->node, dotted);
     if (role == ROLE_WRITER)
         library.gives = H_INERT;
-    else if (text_equal(call->name, "memmap"))
+    else if (call->api->id == NP_MEMMAP)
         library.gives = H_STORE;
     else if (role == ROLE_MASKED)
         library = (LibraryCall){MASKED_ARRAYS, H_TABLE, false};
@@ -239,28 +260,21 @@ static Location call_host_numpy(const ArrayCall *call, const char *dotted, bool 
     return call_on_host(self, call->node, library);
 }
 
-static Location call_random(LocationAnalysis *self, const Node *node, const char *name,
+static Location call_random(LocationAnalysis *self, const Node *node, const Api *api,
                             bool on_target)
 {
-    if (text_among(name, "default_rng RandomState Generator"))
+    if (api->traits & FN_MAKES_STREAM)
         return location_kind(on_target ? H_GENERATOR : H_HOST_GENERATOR);
     return on_target ? draw(self, node) : location_kind(H_HOST);
 }
 
 Location call_numpy(LocationAnalysis *self, Node *node, const char *dotted, bool on_target)
 {
-    const char *dot = strrchr(dotted, '.');
-    ArrayCall call = {self,
-                      node,
-                      dot ? dot + 1 : dotted,
-                      api_function(dotted),
-                      argument_value(self, node, 0, NULL),
-                      0};
+    ArrayCall call = {self, node, api_function(dotted), argument_value(self, node, 0, NULL), 0};
 
     if (text_starts_with(dotted, "numpy.random."))
-        return call_random(self, node, call.name, on_target);
-    if (!on_target || is_numpys_name(self, dotted) ||
-        numpy_role(self->arena, dotted) == ROLE_SETTING)
+        return call_random(self, node, call.api, on_target);
+    if (!on_target || is_numpys_name(self, dotted) || numpy_role(dotted) == ROLE_SETTING)
         return call_host_numpy(&call, dotted, !on_target);
     if (target_name_at(self, node->kids[0]) &&
         (is_scalar_work(&call) || makes_text(&call) || foreign_argument(&call).kinds)) {
@@ -269,13 +283,15 @@ Location call_numpy(LocationAnalysis *self, Node *node, const char *dotted, bool
     }
     each_child(argument, node, 1)
         let_escape(self, location_at(self, argument));
-    if (text_equal(call.name, "asnumpy"))
+    if (call.api->id == CUPY_ASNUMPY)
         return location_kind(H_HOST);
-    if (text_among(call.name, "ndim size isscalar iscomplexobj isrealobj"))
-        return location_kind(H_NUMBER);
-    if (text_equal(call.name, "shape"))
+    if (call.api->id == NP_SHAPE)
         return location_container(self->arena, H_TUPLE, location_kind(H_NUMBER));
-    if (text_among(call.name, "fuse vectorize frompyfunc"))
+    if (call.api->traits & FN_MEASURES ||
+        (call.api->kinds == K_BOOL && !(call.api->traits & FN_COMPARES)))
+        return location_kind(H_NUMBER);
+    if (call.api->id == CUPY_FUSE ||
+        (call.api->traits & FN_CALLS_BACK && call.api->id != NP_APPLY_ALONG_AXIS))
         return location_kind(H_UNKNOWN);
     return awaits_operands(&call) ? (Location){0} : device_result(&call);
 }

@@ -3,7 +3,7 @@
 #define NUMLIFT_ANALYSIS_LOCATION_PARTS_H
 
 #include "rewrite/analysis/location/analysis.h"
-#include "rewrite/analysis/location/host_libraries.h"
+#include "rewrite/library/host_libraries.h"
 
 /* Guesses are held back until all that can be seen has been followed. */
 typedef enum { FOLLOW_CALLS, GUESS_PARAMETERS, GUESS_THE_REST } Guessing;

@@ -275,7 +275,7 @@ ROW(NP_LINSPACE, NP, "linspace", "start stop num endpoint | retstep dtype axis *
     .result = AS_LINE, .dtype = TO_PROMOTED, .layout = LAYOUT_KEEPS,
     .traits = FN_CREATES | FN_SPACED)
 ROW(NP_ARANGE, NP, "arange", "start stop step dtype | * device like", .result = AS_LINE,
-    .dtype = TO_PROMOTED, .layout = LAYOUT_C, .traits = FN_CREATES | FN_SPACED)
+    .dtype = TO_PROMOTED, .layout = LAYOUT_C, .traits = FN_CREATES | FN_SPACED | FN_COUNTS)
 ROW(NP_LOGSPACE, NP, "logspace", "start stop num endpoint base dtype axis",
     .traits = FN_CREATES | FN_SPACED)
 ROW(NP_GEOMSPACE, NP, "geomspace", "start stop num endpoint dtype axis",
@@ -500,14 +500,15 @@ ROW(NP_SETERR, NP, "seterr", NULL, .effects = ANYTHING, .traits = FN_SETS_TRAPS)
 ROW(NP_PRINTOPTIONS, NP, "printoptions", NULL, .effects = ANYTHING, .traits = FN_PASSES_EXCEPTIONS)
 ROW(NP_DTYPE, NP, "dtype", NULL, .effects = ANYTHING)
 ROW(NP_POLY1D, NP, "poly1d", NULL, .effects = ANYTHING)
-ROW(NP_NDINDEX, NP, "ndindex", NULL, .result = AS_KINDS, .kinds = K_CONTAINER)
+ROW(NP_NDINDEX, NP, "ndindex", NULL, .result = AS_KINDS, .kinds = K_CONTAINER, .traits = FN_COUNTS)
 ROW(NP_MEMMAP, NP, "memmap", NULL, .effects = ANYTHING)
 ROW(NP_NDARRAY, NP, "ndarray", "shape dtype buffer offset strides order", .effects = ANYTHING)
 
 /* Those that run Python's code. */
 ROW(NP_VECTORIZE, NP, "vectorize", NULL, .effects = ANYTHING, .traits = FN_CALLS_BACK)
 ROW(NP_FROMPYFUNC, NP, "frompyfunc", NULL, .effects = ANYTHING, .traits = FN_CALLS_BACK)
-ROW(NP_APPLY_ALONG_AXIS, NP, "apply_along_axis", NULL, .effects = ANYTHING, .traits = FN_CALLS_BACK)
+ROW(NP_APPLY_ALONG_AXIS, NP, "apply_along_axis", NULL, .effects = ANYTHING | WRITES,
+    .traits = FN_CALLS_BACK)
 ROW(NP_FROMITER, NP, "fromiter", "iter dtype count * like", .effects = ANYTHING,
     .extent = EXTENT_ANY)
 ROW(NP_FROMFUNCTION, NP, "fromfunction", "function shape * dtype like", .effects = ANYTHING,
@@ -518,9 +519,9 @@ ROW(NP_NDITER, NP, "nditer", NULL, .effects = ANYTHING | WRITES,
 /* Leaving the array world. */
 ROW(ARRAY_ITEM, ARRAY, "item", "a *args", .result = AS_KINDS, .kinds = K_NUMBER,
     .traits = FN_TO_PYTHON)
-ROW(ARRAY_TOLIST, ARRAY, "tolist", "a", .traits = FN_TO_PYTHON)
-ROW(ARRAY_TOBYTES, ARRAY, "tobytes", "a order", .effects = 0)
-ROW(ARRAY_TOFILE, ARRAY, "tofile", "a fid sep format", .effects = EMITS)
+ROW(ARRAY_TOLIST, ARRAY, "tolist", "a", .traits = FN_TO_PYTHON | FN_EXPORTS)
+ROW(ARRAY_TOBYTES, ARRAY, "tobytes", "a order", .traits = FN_EXPORTS)
+ROW(ARRAY_TOFILE, ARRAY, "tofile", "a fid sep format", .effects = EMITS, .traits = FN_EXPORTS)
 ROW(NP_SAVE, NP, "save", "file arr allow_pickle", .effects = EMITS)
 ROW(NP_SAVEZ, NP, "savez", "file *args allow_pickle", .effects = EMITS)
 ROW(NP_SAVEZ_COMPRESSED, NP, "savez_compressed", "file *args allow_pickle", .effects = EMITS)

@@ -78,6 +78,8 @@ ROW(NP_SLIDING_WINDOW_VIEW, "numpy.lib.stride_tricks", "sliding_window_view",
 ROW(MA_ARRAY, "numpy.ma", "array masked_array MaskedArray masked_where masked_invalid masked_less "
     "masked_greater masked_equal masked_values masked_inside masked_outside zeros ones", NULL,
     .effects = SHARES, .result = AS_KINDS, .kinds = K_OTHER, .traits = FN_SUBCLASS)
+VARIANT(NP_APPLY_ALONG_AXIS, "numpy.ma", "apply_along_axis", NULL, .effects = ANYTHING | WRITES,
+    .traits = FN_CALLS_BACK)
 
 /* numpy.random, and the methods of its generators. */
 ROW(RANDOM_DEFAULT_RNG, "numpy.random", "default_rng", "seed", .effects = SHARES | DRAWS,

@@ -8,6 +8,10 @@ ROW(TQDM_RANGE, "tqdm tqdm.auto", "trange", NULL, .effects = SHARES, .result = A
 ROW(NUMBA_PRANGE, "numba", "prange", NULL, .effects = ANYTHING, .traits = FN_COUNTS)
 ROW(H5PY_FILE, "h5py", "File", NULL, .effects = ANYTHING, .traits = FN_PASSES_EXCEPTIONS)
 
+/* What the runtimes add to NumPy's interface. */
+ROW(CUPY_ASNUMPY, "numpy", "asnumpy", NULL, .effects = ANYTHING)
+ROW(CUPY_FUSE, "numpy", "fuse", NULL, .effects = ANYTHING)
+
 /* Lines, meshes and log records may keep a reference to their data; images take a copy. */
 ROW(PYPLOT_COPYING, "matplotlib.pyplot", "imshow matshow imsave hist title savefig pause show",
     NULL, .effects = EMITS)
@@ -17,10 +21,12 @@ ROW(PYPLOT_KEEPING, "matplotlib.pyplot",
     .effects = EMITS | KEEPS)
 
 /* What a port has added to the file: see recipes/port/api_helpers.py.in. */
-ROW(HELPER_VIEW, "helper", "_stepped _asarray_chkfinite _trim_zeros", NULL, .effects = SHARES)
+ROW(HELPER_STEPPED, "helper", "_stepped", NULL, .effects = SHARES)
+ROW(HELPER_VIEW, "helper", "_asarray_chkfinite _trim_zeros", NULL, .effects = SHARES)
 ROW(HELPER_WRITER, "helper", "_add_at _sort", NULL, .effects = WRITES, .result = AS_KINDS,
     .kinds = K_INERT)
-ROW(HELPER_INTEGER, "helper", "_size _seed", NULL, .result = AS_KINDS, .kinds = K_INT)
+ROW(HELPER_SEED, "helper", "_seed", NULL, .result = AS_KINDS, .kinds = K_INT)
+ROW(HELPER_SIZE, "helper", "_size", NULL, .result = AS_KINDS, .kinds = K_INT)
 ROW(HELPER_PURE, "helper",
     "_var _std _nanvar _nanstd _ptp _corrcoef _r _c _outer _where _along _accumulate _running "
     "_resize _interp _polyval _trapezoid _convolve _correlate _kron _fftfreq _rfftfreq _sinc "

@@ -56,7 +56,9 @@ ROW(PY_BOOL, PY, "bool", NULL, .result = AS_KINDS, .kinds = K_BOOL, .traits = FN
 ROW(PY_ROUND, PY, "round", "number | ndigits", .inputs = 1, .domain = DOMAIN_FINITE,
     .twin = NP_RINT, .traits = FN_EXACT | FN_ROUNDS)
 ROW(PY_RANGE, PY, "range", NULL, .result = AS_KINDS, .kinds = K_RANGE, .traits = FN_COUNTS)
-ROW(PY_ISINSTANCE, PY, "isinstance", NULL, .result = AS_KINDS, .kinds = K_BOOL)
+VARIANT(PY_RANGE, PY, "xrange", NULL, .effects = ANYTHING, .traits = FN_COUNTS)
+ROW(PY_ISINSTANCE, PY, "isinstance", NULL, .result = AS_KINDS, .kinds = K_BOOL,
+    .traits = FN_ASKS_TYPE)
 ROW(PY_HASATTR, PY, "hasattr", NULL, .result = AS_KINDS, .kinds = K_BOOL)
 ROW(PY_CALLABLE, PY, "callable", NULL, .result = AS_KINDS, .kinds = K_BOOL)
 ROW(PY_ANY, PY, "any", NULL, .result = AS_KINDS, .kinds = K_BOOL, .traits = FN_CONSUMES | FN_FOLDS)
@@ -64,7 +66,7 @@ ROW(PY_ALL, PY, "all", NULL, .result = AS_KINDS, .kinds = K_BOOL, .traits = FN_C
 ROW(PY_SUM, PY, "sum", "iterable | start", .traits = FN_CONSUMES | FN_FOLDS)
 ROW(PY_MIN, PY, "min", NULL, .effects = SHARES, .traits = FN_CONSUMES | FN_FOLDS | FN_EXTREME)
 ROW(PY_MAX, PY, "max", NULL, .effects = SHARES, .traits = FN_CONSUMES | FN_FOLDS | FN_EXTREME)
-ROW(PY_TYPE, PY, "type", "object |", .effects = 0)
+ROW(PY_TYPE, PY, "type", "object |", .traits = FN_ASKS_TYPE)
 ROW(PY_STR, PY, "str", NULL, .result = AS_KINDS, .kinds = K_INERT, .traits = FN_FORMATS)
 ROW(PY_REPR, PY, "repr", NULL, .result = AS_KINDS, .kinds = K_INERT, .traits = FN_FORMATS)
 ROW(PY_FORMAT, PY, "format", NULL, .result = AS_KINDS, .kinds = K_INERT, .traits = FN_FORMATS)
@@ -77,7 +79,7 @@ ROW(PY_SORTED, PY, "sorted", NULL, .effects = SHARES, .result = AS_KINDS, .kinds
 ROW(PY_TUPLE, PY, "tuple", NULL, .effects = SHARES, .result = AS_KINDS, .kinds = K_TUPLE,
     .traits = FN_CONSUMES | FN_GATHERS)
 ROW(PY_SET, PY, "set", NULL, .effects = SHARES, .result = AS_KINDS, .kinds = K_CONTAINER,
-    .traits = FN_CONSUMES | FN_GATHERS)
+    .traits = FN_CONSUMES | FN_GATHERS | FN_HASHES)
 ROW(PY_DICT, PY, "dict", NULL, .effects = SHARES, .result = AS_KINDS, .kinds = K_CONTAINER,
     .traits = FN_CONSUMES)
 ROW(PY_ZIP, PY, "zip", NULL, .effects = SHARES, .result = AS_KINDS, .kinds = K_CONTAINER,
@@ -88,19 +90,19 @@ ROW(PY_REVERSED, PY, "reversed", NULL, .effects = SHARES, .result = AS_KINDS, .k
     .traits = FN_ITERATES)
 ROW(PY_SLICE, PY, "slice", NULL, .effects = SHARES, .result = AS_KINDS, .kinds = K_CONTAINER)
 ROW(PY_ITER, PY, "iter", NULL, .effects = ANYTHING, .traits = FN_ITERATES)
-ROW(PY_FROZENSET, PY, "frozenset", NULL, .effects = ANYTHING, .traits = FN_CONSUMES | FN_GATHERS)
+ROW(PY_FROZENSET, PY, "frozenset", NULL, .effects = ANYTHING,
+    .traits = FN_CONSUMES | FN_GATHERS | FN_HASHES)
 ROW(PY_MAP, PY, "map", NULL, .effects = ANYTHING)
 ROW(PY_FILTER, PY, "filter", NULL, .effects = ANYTHING)
 ROW(PY_NEXT, PY, "next", NULL, .effects = ANYTHING)
 ROW(PY_DIVMOD, PY, "divmod", NULL, .effects = ANYTHING)
 ROW(PY_POW, PY, "pow", NULL, .effects = ANYTHING)
-ROW(PY_HASH, PY, "hash", NULL, .effects = ANYTHING)
+ROW(PY_HASH, PY, "hash", NULL, .effects = ANYTHING, .traits = FN_ASKS_TYPE)
 ROW(PY_GETATTR, PY, "getattr", NULL, .effects = ANYTHING)
 ROW(PY_SETATTR, PY, "setattr", NULL, .effects = ANYTHING)
 ROW(PY_SUPER, PY, "super", NULL, .effects = ANYTHING)
-ROW(PY_INPUT, PY, "input", NULL, .effects = ANYTHING)
-ROW(PY_CHR, PY, "chr", NULL, .effects = ANYTHING)
-ROW(PY_XRANGE, PY, "xrange", NULL, .effects = ANYTHING, .traits = FN_COUNTS)
+ROW(PY_INPUT, PY, "input", NULL, .effects = ANYTHING, .traits = FN_FORMATS)
+ROW(PY_CHR, PY, "chr", NULL, .effects = ANYTHING, .traits = FN_FORMATS)
 ROW(PY_OPEN, PY, "open", NULL, .effects = ANYTHING, .traits = FN_PASSES_EXCEPTIONS)
 ROW(PY_EVAL, PY, "eval", NULL, .effects = ANYTHING, .traits = FN_EVALUATES)
 ROW(PY_EXEC, PY, "exec", NULL, .effects = ANYTHING, .traits = FN_EVALUATES)
@@ -111,9 +113,9 @@ ROW(PY_EXCEPTION, PY, "Exception ValueError RuntimeError TypeError ArithmeticErr
     .effects = SHARES, .result = AS_KINDS, .kinds = K_OTHER)
 ROW(TEXT_FORMAT, "text", "format", NULL, .result = AS_KINDS, .kinds = K_INERT, .traits = FN_FORMATS)
 ROW(LIST_APPEND, "list", "append appendleft", NULL, .effects = WRITES | COLLECTS,
-    .result = AS_KINDS, .kinds = K_INERT)
+    .result = AS_KINDS, .kinds = K_INERT, .traits = FN_ADDS_ITEM)
 ROW(LIST_INSERT, "list", "insert", NULL, .effects = WRITES | COLLECTS, .result = AS_KINDS,
-    .kinds = K_INERT)
+    .kinds = K_INERT, .traits = FN_ADDS_ITEM)
 ROW(LIST_EXTEND, "list", "extend", NULL, .effects = WRITES | COLLECTS, .result = AS_KINDS,
     .kinds = K_INERT)
 

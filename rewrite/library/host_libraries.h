@@ -1,10 +1,10 @@
 /* What libraries do with the arrays of a ported program, and which of NumPy's names are no array
  * work. A library that is not listed is taken to need NumPy's arrays, and to give them back. */
-#ifndef NUMLIFT_ANALYSIS_LOCATION_HOST_LIBRARIES_H
-#define NUMLIFT_ANALYSIS_LOCATION_HOST_LIBRARIES_H
+#ifndef NUMLIFT_LIBRARY_HOST_LIBRARIES_H
+#define NUMLIFT_LIBRARY_HOST_LIBRARIES_H
 
-#include "rewrite/analysis/location/location.h"
 #include "rewrite/library/api.h"
+#include "rewrite/library/homes.h"
 
 typedef struct {
     const char *title;    /* for a message; NULL when it takes the target's arrays as they are */
@@ -18,8 +18,27 @@ bool is_known_library(const char *package);
 /* The kinds that a method gives, or an attribute has, on something foreign. */
 unsigned foreign_method(unsigned kinds, const char *name);
 unsigned foreign_attribute(unsigned kinds, const char *name);
+typedef enum {
+    HANDS_ON_NOTHING,
+    HANDS_ON_ARGUMENT, /* or a copy of it */
+    HANDS_ON_FUNCTION,
+    HANDS_ON_ITEMS,
+    HANDS_ON_NUMBERS, /* to iterate over */
+    HANDS_ON_MAPPING,
+} HandsOn;
+
+/* What one of the standard library's containers, copies and wrappers gives. */
+HandsOn library_hands_on(const char *dotted);
 /* The library that has a method of this name, if hardly anything else does; or NULL. */
 const char *library_of_method(const char *name);
+/* Whether a method of this name, of whatever class, is taken to leave its arguments alone. */
+bool only_reads_arguments(const char *method);
+/* Whether a table's method makes one number of one column. */
+bool reduces_column(const char *method);
+/* Whether SciPy's function or method gives a number for numbers. */
+bool keeps_numbers(const char *dotted, const char *name);
+/* Whether a function or method of this name only makes, copies or unwraps a masked array. */
+bool only_moves_mask(const char *name);
 /* Whether the function or method fills an array that it is given. */
 bool fills_its_argument(const char *name);
 /* Whether this argument, given by keyword or else by place, is a name or a setting, and no data. */
@@ -37,6 +56,8 @@ typedef enum {
 } NumpyRole;
 
 /* By dotted name: "numpy.testing.assert_allclose". */
-NumpyRole numpy_role(Arena *arena, const char *dotted);
+NumpyRole numpy_role(const char *dotted);
+/* Of those with ROLE_SETTING: whether it describes types or sets options, and converts nothing. */
+bool works_on_types(const char *dotted);
 
 #endif

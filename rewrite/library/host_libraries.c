@@ -1,5 +1,8 @@
-#include "rewrite/analysis/location/host_libraries.h"
+#include "rewrite/library/host_libraries.h"
 
+#include "base/map.h"
+
+#include <pthread.h>
 #include <string.h>
 
 /* The first match counts. A row with no names covers all that is in its modules. */
@@ -53,6 +56,73 @@ static const struct {
     {"sklearn skimage PIL cv2 imageio torch jax mpi4py astropy", NULL, {"", H_RESULT, false}},
 };
 
+static const struct {
+    const char *names;
+    NumpyRole role;
+} ROLES[] = {
+    {"load loadtxt genfromtxt fromfile frombuffer fromstring fromregex memmap", ROLE_READER},
+    {"save savez savez_compressed savetxt testing array2string array_repr array_str "
+     "format_float_positional format_float_scientific binary_repr base_repr",
+     ROLE_WRITER},
+    {"char strings datetime64 timedelta64 datetime_as_string datetime_data busday_count "
+     "busday_offset busdaycalendar is_busday isnat",
+     ROLE_TEXT},
+    {"ma", ROLE_MASKED},
+    {"errstate seterr geterr seterrcall geterrcall set_printoptions get_printoptions printoptions "
+     "setbufsize getbufsize show_config show_runtime info get_include __version__ version typing "
+     "exceptions dtypes dtype finfo iinfo issubdtype isdtype can_cast result_type promote_types "
+     "min_scalar_type common_type mintypecode typename typecodes sctypeDict ScalarType iterable "
+     "ndindex s_ index_exp pi e euler_gamma inf nan newaxis little_endian True_ False_ generic "
+     "number integer signedinteger unsignedinteger inexact floating complexfloating flexible "
+     "character bool bool_ byte ubyte short ushort intc uintc int_ uint intp uintp long ulong "
+     "longlong ulonglong int8 int16 int32 int64 uint8 uint16 uint32 uint64 half single double "
+     "longdouble float16 float32 float64 float128 csingle cdouble clongdouble complex64 "
+     "complex128 complex256 str_ bytes_ object_ void float_ complex_ Inf NaN NAN PINF NINF infty",
+     ROLE_SETTING},
+};
+
+typedef Vec(size_t) PlaceList;
+
+/* Made once, and kept to the end. */
+static struct {
+    Arena *arena;
+    Map roles;    /* a name within NumPy, to its NumpyRole */
+    Map packages; /* a package, to the PlaceList of the LIBRARIES that speak of it */
+} lookup;
+
+static void index_names(void)
+{
+    Arena *arena = lookup.arena = arena_new();
+
+    for (size_t i = 0; i < COUNT_OF(ROLES); i++) {
+        StringList names = {0};
+        text_split(arena, ROLES[i].names, " ", &names);
+        vec_each(name, names)
+            map_put(arena, &lookup.roles, *name, (void *)&ROLES[i].role);
+    }
+    for (size_t i = 0; i < COUNT_OF(LIBRARIES); i++) {
+        StringList modules = {0};
+        text_split(arena, LIBRARIES[i].modules, " ", &modules);
+        vec_each(module, modules) {
+            const char *package = text_slice(arena, *module, strcspn(*module, "."));
+            PlaceList *places = map_get(&lookup.packages, package);
+            if (!places)
+                map_put(arena, &lookup.packages, package, places = arena_one(arena, PlaceList));
+            vec_push(arena, places, i);
+        }
+    }
+}
+
+static const void *find_first_name(const Map *map, const char *dotted)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    char first[64] = "";
+    size_t size = strcspn(dotted, ".");
+
+    (void)pthread_once(&once, index_names);
+    return size < sizeof first ? map_get(map, memcpy(first, dotted, size)) : NULL;
+}
+
 static const char *last_name(const char *dotted)
 {
     const char *dot = strrchr(dotted, '.');
@@ -62,12 +132,15 @@ static const char *last_name(const char *dotted)
 
 LibraryCall library_call(Arena *arena, const char *dotted)
 {
+    const PlaceList *places = find_first_name(&lookup.packages, dotted);
     LibraryCall call = {"", H_RESULT, false};
 
-    for (size_t i = COUNT_OF(LIBRARIES); i-- > 0;)
-        if (text_within(dotted, LIBRARIES[i].modules) &&
-            (!LIBRARIES[i].names || text_among(last_name(dotted), LIBRARIES[i].names)))
-            call = LIBRARIES[i].call;
+    for (size_t i = places ? places->count : 0; i-- > 0;) {
+        size_t place = places->items[i];
+        if (text_within(dotted, LIBRARIES[place].modules) &&
+            (!LIBRARIES[place].names || text_among(last_name(dotted), LIBRARIES[place].names)))
+            call = LIBRARIES[place].call;
+    }
     if (call.title && !*call.title)
         call.title = text_slice(arena, dotted, strcspn(dotted, "."));
     return call;
@@ -75,10 +148,7 @@ LibraryCall library_call(Arena *arena, const char *dotted)
 
 bool is_known_library(const char *package)
 {
-    for (size_t i = 0; i < COUNT_OF(LIBRARIES); i++)
-        if (text_within(package, LIBRARIES[i].modules))
-            return true;
-    return false;
+    return find_first_name(&lookup.packages, package);
 }
 
 unsigned foreign_method(unsigned kinds, const char *name)
@@ -105,6 +175,19 @@ unsigned foreign_attribute(unsigned kinds, const char *name)
     return kinds & H_FOREIGN;
 }
 
+HandsOn library_hands_on(const char *dotted)
+{
+    if (text_among(dotted, "copy.copy copy.deepcopy") || api_function(dotted)->id == TQDM)
+        return HANDS_ON_ARGUMENT;
+    if (text_among(dotted, "tqdm.trange itertools.count"))
+        return HANDS_ON_NUMBERS;
+    if (text_among(dotted, "collections.defaultdict collections.OrderedDict"))
+        return HANDS_ON_MAPPING;
+    if (text_equal(dotted, "collections.deque"))
+        return HANDS_ON_ITEMS;
+    return text_equal(dotted, "functools.partial") ? HANDS_ON_FUNCTION : HANDS_ON_NOTHING;
+}
+
 const char *library_of_method(const char *name)
 {
     if (text_among(name, "plot scatter imshow matshow contour contourf pcolor pcolormesh quiver "
@@ -112,17 +195,39 @@ const char *library_of_method(const char *name)
                          "semilogy loglog plot_surface plot_wireframe tricontourf tripcolor "
                          "axhline axvline hlines vlines set_data set_xdata set_ydata set_array "
                          "set_offsets set_UVC set_3d_properties set_xlim set_ylim set_zlim "
-                         "set_clim set_xticks set_yticks"))
+                         "set_clim set_xticks set_yticks set_xticklabels set_yticklabels"))
         return "matplotlib";
     if (text_among(name, "create_dataset require_dataset"))
         return "h5py";
     return text_among(name, "writerow writerows") ? "csv" : NULL;
 }
 
+bool only_reads_arguments(const char *method)
+{
+    return library_of_method(method) || text_equal(method, "join");
+}
+
+bool reduces_column(const char *method)
+{
+    return text_among(method, "sum mean median min max std var count");
+}
+
+bool keeps_numbers(const char *dotted, const char *name)
+{
+    return text_starts_with(dotted, "scipy.special.") ||
+           text_among(name, "cdf pdf ppf sf isf logpdf pmf");
+}
+
+bool only_moves_mask(const char *name)
+{
+    return text_starts_with(name, "masked_") ||
+           text_among(name, "array asarray MaskedArray filled copy savetxt");
+}
+
 bool fills_its_argument(const char *name)
 {
-    return text_among(name, "at read_direct readinto recv_into fill_diagonal copyto put place "
-                            "putmask put_along_axis nditer Recv Irecv Sendrecv Bcast Reduce "
+    return api_in("numpy", name)->effects & WRITES ||
+           text_among(name, "at read_direct readinto recv_into Recv Irecv Sendrecv Bcast Reduce "
                             "Allreduce Gather Gatherv Allgather Allgatherv Scatter Scatterv "
                             "Alltoall");
 }
@@ -146,40 +251,20 @@ bool takes_no_data(const char *function, const char *keyword, int place)
                                               "imwrite create_dataset FuncAnimation write");
 }
 
-static const struct {
-    const char *names;
-    NumpyRole role;
-} ROLES[] = {
-    {"load loadtxt genfromtxt fromfile frombuffer fromstring fromregex memmap", ROLE_READER},
-    {"save savez savez_compressed savetxt testing array2string array_repr array_str "
-     "format_float_positional format_float_scientific binary_repr base_repr",
-     ROLE_WRITER},
-    {"char strings datetime64 timedelta64 datetime_as_string datetime_data busday_count "
-     "busday_offset busdaycalendar is_busday isnat",
-     ROLE_TEXT},
-    {"ma", ROLE_MASKED},
-    {"errstate seterr geterr seterrcall geterrcall set_printoptions get_printoptions printoptions "
-     "setbufsize getbufsize show_config show_runtime info get_include __version__ version typing "
-     "exceptions dtypes dtype finfo iinfo issubdtype isdtype can_cast result_type promote_types "
-     "min_scalar_type common_type mintypecode typename typecodes sctypeDict ScalarType iterable "
-     "ndindex s_ index_exp pi e euler_gamma inf nan newaxis little_endian True_ False_ generic "
-     "number integer signedinteger unsignedinteger inexact floating complexfloating flexible "
-     "character bool bool_ byte ubyte short ushort intc uintc int_ uint intp uintp long ulong "
-     "longlong ulonglong int8 int16 int32 int64 uint8 uint16 uint32 uint64 half single double "
-     "longdouble float16 float32 float64 float128 csingle cdouble clongdouble complex64 "
-     "complex128 complex256 str_ bytes_ object_ void float_ complex_ Inf NaN NAN PINF NINF infty",
-     ROLE_SETTING},
-};
-
-NumpyRole numpy_role(Arena *arena, const char *dotted)
+NumpyRole numpy_role(const char *dotted)
 {
     const char *rest = dotted + strcspn(dotted, ".");
+    const NumpyRole *role = find_first_name(&lookup.roles, rest + (*rest == '.'));
 
-    rest += *rest == '.';
-    const char *first = text_slice(arena, rest, strcspn(rest, "."));
-    for (size_t i = 0; i < COUNT_OF(ROLES); i++)
-        if (text_among(first, ROLES[i].names))
-            return ROLES[i].role;
+    if (role)
+        return *role;
     return text_ends_with(dotted, "Error") || text_ends_with(dotted, "Warning") ? ROLE_SETTING
                                                                                 : ROLE_ARRAY_WORK;
+}
+
+bool works_on_types(const char *dotted)
+{
+    return text_among(last_name(dotted),
+                      "dtype finfo iinfo result_type can_cast issubdtype ndindex "
+                      "iterable promote_types errstate seterr printoptions");
 }
