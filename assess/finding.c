@@ -1,6 +1,7 @@
 /* Puts each node of a file to the rules that want it. */
 #include "assess/rules/rule.h"
 #include "recipes/registry.h"
+#include "rewrite/analysis/guard_text.h"
 #include "rewrite/analysis/sharing.h"
 
 #include <stdlib.h>
@@ -166,6 +167,8 @@ static size_t drop_suppressed(Assessor *self)
     size_t kept = 0, dropped = 0;
 
     vec_each(finding, self->findings) {
+        if (is_fallback(finding->node))
+            continue;
         if (!is_suppressed(self->suppressions, finding->node, finding->rule->code))
             self->findings.items[kept++] = *finding;
         else

@@ -29,6 +29,7 @@ static const Site *copy_site(Arena *arena, const Site *site)
                    .summary = text_copy(arena, site->summary),
                    .kind = site->kind,
                    .evidence = site->evidence,
+                   .guard = site->guard ? text_copy(arena, site->guard) : NULL,
                    .excluded = true,
                    .same_bits = site->same_bits,
                    .adds_passes = site->adds_passes,
@@ -38,6 +39,7 @@ static const Site *copy_site(Arena *arena, const Site *site)
             arena, &copy->conditions,
             (Condition){.sentence = text_copy(arena, condition->sentence),
                         .evidence = condition->evidence,
+                        .is_guarded = condition->is_guarded,
                         .detail = condition->detail ? text_copy(arena, condition->detail) : NULL});
     return copy;
 }
@@ -85,13 +87,14 @@ static void replan(Session *self)
     self->compared = false;
 }
 
-/* An observed edit rests on the RUN alone, so it goes when the RUN shows nothing about it. */
+/* A guard that was chosen for the RUN is only clutter if the RUN then shows nothing behind it. */
 static void drop_inconclusive(Session *self, const Verdict *verdict)
 {
     for (size_t i = 0; i < self->draft->applied.count; i++) {
         FileSite placed = self->draft->applied.items[i];
         ChangeResult result = verdict->changes.items[i];
-        if (result.outcome == INCONCLUSIVE && site_rests_on(placed.site, OBSERVED))
+        if (result.outcome == INCONCLUSIVE &&
+            (placed.site->guard_is_from_run || site_rests_on(placed.site, OBSERVED)))
             session_drop(self, placed, DROP_INCONCLUSIVE, result.reason);
     }
 }

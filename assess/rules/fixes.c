@@ -53,6 +53,7 @@ static RewriteList proposals_at(Mender *self, size_t recipe, const Node *stateme
     vec_each(at, context->rewrites) {
         weigh(*at);
         keep_watches(self, *at);
+        find_guard(*at);
         if (!(*at)->is_no_site)
             vec_push(arena, known, *at);
     }
@@ -81,7 +82,7 @@ static Fix fix_by(const Rewrite *rewrite, const RecipeInfo *recipe)
                                worst->detail ? " (" : "", worst->detail ? worst->detail : "",
                                worst->detail ? ")" : "");
     /* `fix` knows only what its own RUN shows. */
-    if (rewrite->evidence == OBSERVED)
+    if (rewrite->evidence == OBSERVED || rewrite->guard.is_from_run)
         fix.how = FIX_WITH_RUN;
     return fix;
 }

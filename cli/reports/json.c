@@ -49,6 +49,7 @@ static json_t *conditions_of(const Site *site)
         set_text(object, "evidence", evidence_name(condition->evidence, site->applied));
         set_text(object, "detail", condition->detail);
         set(object, "observable", json_boolean(condition->observable));
+        set(object, "guarded", json_boolean(condition->is_guarded));
     }
     return array;
 }
@@ -68,6 +69,7 @@ static void add_sites(json_t *array, EntryList entries, const char *status)
         set_text(object, "summary", site->summary);
         set_text(object, "status", status);
         set_text(object, "evidence", evidence_name(site->evidence, site->applied));
+        set_text(object, "guard", site->guard);
         set(object, "verified", json_boolean(entry_is_verified(entry)));
         set_text(object, "result", entry->drop ? DROP_CAUSES[entry->drop->cause] : outcome);
         set_text(object, "reason", entry->drop ? entry->drop->reason : reason);

@@ -254,6 +254,40 @@ void require_unchanged(Rewrite *self, StepList steps, const Node *expression, co
     }
 }
 
+/* Whether the program can go on after the node raises. Only a script is known to end there. */
+static bool may_go_on_after(const Node *node, int depth)
+{
+    Module *module = node->scope->module;
+    const Node *function = frame_of(node)->node;
+
+    for (const Node *at = node->parent; at && at != function; at = at->parent)
+        if (at->kind == N_TRY || (at->kind == N_WITH && handler_around(node)))
+            return true;
+    if (function->kind == N_MODULE)
+        return module->has_cells;
+    NodeList callers =
+        function->kind == N_FUNCTION && depth ? closed_calls(function) : (NodeList){0};
+    vec_each(call, callers)
+        if (frame_of(*call)->node != function && may_go_on_after(*call, depth - 1))
+            return true;
+    return !callers.count;
+}
+
+bool is_seen_after_error(const Node *statement, const Node *reference, bool is_variable)
+{
+    enum { MAX_CALL_DEPTH = 8 };
+    const Symbol *symbol = local_symbol(reference);
+
+    if (is_script(statement->scope->module) && !may_go_on_after(statement, MAX_CALL_DEPTH))
+        return false;
+    if (!symbol || symbol->captured || handler_around(statement) || !frame_of(statement)->parent)
+        return true;
+    return !(is_variable && surely(inferred_before(general_values(frame_of(statement)), reference,
+                                                   step_of(statement)),
+                                   K_SCALAR)) &&
+           holder_of(step_of(statement), symbol, NULL, NULL).outside;
+}
+
 static bool only_catches_interrupts(const Node *handler)
 {
     if (handler->kind != N_TRY || handler->kids[HEAD])

@@ -31,6 +31,9 @@ void require_unshared(Rewrite *self, const Node *statement, const Symbol *symbol
 bool is_unshared(const Node *statement, const Symbol *symbol);
 /* That the steps neither rebind nor write to anything that the expression reads. */
 void require_unchanged(Rewrite *self, StepList steps, const Node *expression, const char *when);
+/* Whether any code could look at the array, or with `is_variable` at the variable, after the
+ * statement raises. */
+bool is_seen_after_error(const Node *statement, const Node *reference, bool is_variable);
 /* That no handler can see an array that an exception left half written. */
 void require_no_handler(Rewrite *self, const Node *statement);
 

@@ -26,7 +26,7 @@ static bool accumulate(int64_t *total, int64_t a, int64_t b)
     return -LARGEST < *total && *total < LARGEST;
 }
 
-static bool add_term(Linear *self, Term term, int64_t factor)
+static bool add_term(Linear *self, LinearTerm term, int64_t factor)
 {
     int at = 0;
 
@@ -35,12 +35,12 @@ static bool add_term(Linear *self, Term term, int64_t factor)
     if (at == MAX_TERMS)
         return false;
     if (at == self->count)
-        self->terms[self->count++] = (Term){term.variable, 0};
+        self->terms[self->count++] = (LinearTerm){term.variable, 0};
     if (!accumulate(&self->terms[at].factor, term.factor, factor))
         return false;
     if (!self->terms[at].factor)
         memmove(&self->terms[at], &self->terms[at + 1],
-                sizeof(Term) * (size_t)(--self->count - at));
+                sizeof(LinearTerm) * (size_t)(--self->count - at));
     return true;
 }
 
@@ -71,7 +71,7 @@ Linear linear_substitute(Linear self, int variable, Linear value)
     Linear result = {.constant = self.constant, .broken = self.broken};
 
     for (int i = 0; i < self.count; i++) {
-        Term term = self.terms[i];
+        LinearTerm term = self.terms[i];
         result =
             linear_add(result, term.variable == variable ? value : linear_variable(term.variable),
                        term.factor);

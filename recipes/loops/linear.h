@@ -10,14 +10,14 @@ enum { MAX_TERMS = 8, MAX_CONSTRAINTS = 128 };
 typedef struct {
     int variable;
     int64_t factor;
-} Term;
+} LinearTerm;
 
 /* The terms keep the order in which they were added, which is the author's. */
 typedef struct {
     int count;
     bool broken; /* it outgrew its terms or its numbers, and says nothing */
     int64_t constant;
-    Term terms[MAX_TERMS];
+    LinearTerm terms[MAX_TERMS];
 } Linear;
 
 Linear linear_constant(int64_t value);

@@ -136,6 +136,10 @@ static Rewrite *propose_nest(Search *self, Nest *nest)
         return rewrite;
     }
     require(rewrite, true, "%s", INDEPENDENT);
+    /* A guard would turn away the longer arrays that the plain form takes. */
+    allow_guard(rewrite, nest->has_guessed_lengths || nest->scheme.is_guarded ? NULL : root, root);
+    if (nest->scheme.rows || nest->scheme.has_lists)
+        mark(rewrite, IS_GUESS);
     require_values(nest, rewrite);
     if (nest->rounds_differently || self->survey.has_complex)
         mark(rewrite, ROUNDS_DIFFERENTLY);
@@ -147,7 +151,7 @@ static Rewrite *propose_nest(Search *self, Nest *nest)
     return rewrite;
 }
 
-static bool needs_a_run(const Nest *nest)
+static bool has_open_lengths(const Nest *nest)
 {
     vec_each(input, nest->inputs) {
         Value value = inferred_before(general_values(frame_of(nest->root)), (*input)->node,
@@ -179,7 +183,7 @@ static bool try_scheme(Search *self, Scheme scheme)
 
     if (!nest || scheme.peels != nest->is_peeled)
         return false;
-    if (!scheme.rows && needs_a_run(nest))
+    if (!scheme.rows && has_open_lengths(nest))
         try_equal_lengths(self, scheme);
     propose_nest(self, nest);
     vec_each(loop, nest->loops)
@@ -337,9 +341,9 @@ static bool counts(const Node *root)
 {
     const Node *source = root->kids[HEAD];
 
-    return is_call_to(source, "builtins itertools", "range reversed enumerate product") ||
-           plain_range(root) ||
-           (source->kind == N_CALL && text_equal(qualified_name(source->kids[0]), "numpy.ndindex"));
+    return calls(source, PY_RANGE) || calls(source, PY_REVERSED) || calls(source, PY_ENUMERATE) ||
+           calls(source, ITERTOOLS_PRODUCT) || plain_range(root) ||
+           row_of(source)->id == NP_NDINDEX;
 }
 
 static bool imports_numpy(const Node *root)
@@ -369,7 +373,7 @@ static bool is_candidate(const Node *root)
     }
     /* A mere total over `for x in array` is RR-builtin's. */
     if (!counts(root))
-        return stores || is_call_to(root->kids[HEAD], "builtins", "zip");
+        return stores || calls(root->kids[HEAD], PY_ZIP);
     return has_subscript || imports_numpy(root);
 }
 

@@ -1,6 +1,7 @@
 #include "rewrite/analysis/gaps.h"
 
 #include "rewrite/analysis/calls.h"
+#include "rewrite/analysis/guard_text.h"
 #include "rewrite/analysis/value_analysis.h"
 
 #include <string.h>
@@ -188,6 +189,8 @@ const char *helper_named_by(const Node *name)
 
     if (!symbol || symbol->bindings.count != 1)
         return NULL;
+    if (guard_helper_named_by(name))
+        return "helper.guard";
     const char *line = tree_of(name)->text.data + symbol->bindings.items[0]->span.start;
     if (!memmem(line, strcspn(line, "\n"), HELPER_MARK, strlen(HELPER_MARK)))
         return NULL;

@@ -4,8 +4,22 @@
 
 #include "rewrite/analysis/infer.h"
 
+/* The classes of scalar that a guard's `_number` tests for. It also bounds their size. */
+enum {
+    TESTED_INT = DT_WEAK_INT | DT_INT64,
+    TESTED_FLOAT = DT_WEAK_FLOAT | DT_FLOAT64,
+    TESTED_REAL = TESTED_INT | TESTED_FLOAT,
+};
+
+#define LARGEST_TESTED_INT 0x1p40
+#define LARGEST_TESTED_FLOAT 1e50
+
+Value tested_number(Dtypes class);
+/* A rank of 0 stands for any but that. */
+Value tested_array(Arena *arena, int rank, Dtypes dtypes);
+
 typedef struct {
-    const Node *reference; /* a name, or attributes of one */
+    const Node *reference; /* a name, or attributes and literal items of one */
     Value value;
     const Node *shaped_as; /* another reference with the same shape, or NULL */
 } Assumption;
@@ -16,9 +30,12 @@ typedef struct Refinement {
     Vec(Assumption) assumptions;
 } Refinement;
 
-/* Narrows `known`, the value of a name or attribute that is being read, by the guards around it.
+/* Narrows `known`, the value of a reference that is being read, by the guards around it.
  * `assumed`, which may be NULL, is a guard that is not written yet. */
 Value refined_value(const Inference *inference, const Refinement *assumed, const Node *reference,
                     Value known);
+
+/* Whether the node is on the fast side of a guard that is in the text. */
+bool is_behind_guard(const Node *node);
 
 #endif

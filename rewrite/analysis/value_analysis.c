@@ -187,7 +187,8 @@ Value infer(const Inference *self, const Node *node)
 {
     if (node->kind == N_NAME && node->symbol && !qualified_name(node))
         return refined_value(self, self->analysis->assumed, node, variable_value(self, node));
-    if (node->kind == N_ATTRIBUTE && !qualified_name(node))
+    if ((node->kind == N_ATTRIBUTE && !qualified_name(node)) ||
+        (node->kind == N_SUBSCRIPT && self->before))
         return refined_value(self, self->analysis->assumed, node, infer_expression(self, node));
     if (self->before || node->kind == N_NAME)
         return infer_expression(self, node);
@@ -357,6 +358,15 @@ ValueAnalysis *assumed_values(const Refinement *assumed)
     self->own_result = general->own_result;
     self->assumed = assumed;
     analysis_solve(self);
+    return self;
+}
+
+ValueAnalysis *assumed_on_entry(const Refinement *assumed)
+{
+    const ValueAnalysis *general = general_values(frame_of(assumed->first));
+    ValueAnalysis *self = arena_copy(general->frame->module->arena, general, sizeof *general);
+
+    self->assumed = assumed;
     return self;
 }
 

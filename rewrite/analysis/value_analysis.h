@@ -22,6 +22,8 @@ typedef struct {
 ValueAnalysis *general_values(Scope *frame);
 /* The same, as it would be behind a guard that is not written yet. */
 ValueAnalysis *assumed_values(const struct Refinement *assumed);
+/* Cheaper, and only for inferred_before() at the first statement behind the guard. */
+ValueAnalysis *assumed_on_entry(const struct Refinement *assumed);
 /* `arguments` has a value for each parameter, or is NULL. */
 ValueAnalysis *sample_values(Scope *frame, const Value *arguments);
 /* Sample 0 assumes nothing, and the rest follow the visible calls. Past the last, `analysis` is

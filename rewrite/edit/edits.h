@@ -7,11 +7,12 @@
 typedef struct {
     Span span;
     const char *text;
-    bool is_code;  /* the text is there to be run, unlike a comment or indentation */
-    bool trails;   /* follows a statement, so it cannot share its place with another's edit */
-    size_t site;   /* whose edit it is */
-    size_t order;  /* among insertions at one place */
-    Span new_span; /* set by edits_apply */
+    bool is_code;     /* the text is there to be run, unlike a comment or indentation */
+    bool is_preamble; /* an import or definition at the top of the file */
+    bool trails;      /* follows a statement, so it cannot share its place with another's edit */
+    size_t site;      /* whose edit it is */
+    size_t order;     /* among insertions at one place */
+    Span new_span;    /* set by edits_apply */
 } Edit;
 
 typedef Vec(Edit) EditList;

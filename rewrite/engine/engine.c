@@ -38,6 +38,7 @@ typedef struct Faults {
 /* The rewrites that one pass will make. */
 typedef struct {
     EditList edits;
+    EditList guarded; /* only the spans of the code that gets a guard, which no other may edit */
     Vec(const void *) claims;
     size_t first_site;
     uint32_t end; /* of the last text that they edit */
@@ -110,6 +111,8 @@ static Site site_of(const Engine *self, const Rewrite *rewrite, size_t recipe)
         .summary = rewrite->summary,
         .kind = rewrite->kind,
         .evidence = rewrite->evidence,
+        .guard = rewrite->guard.text,
+        .guard_is_from_run = rewrite->guard.text && rewrite->guard.is_from_run,
         .same_bits = !(rewrite->traits & (ROUNDS_DIFFERENTLY | ADDS_PASSES)),
         .adds_passes = rewrite->traits & ADDS_PASSES,
         .thins_output = rewrite->traits & THINS_OUTPUT,
@@ -130,15 +133,25 @@ static void keep_site(Engine *self, Site site)
 
     copy.id = keep_text(self, site.id);
     copy.summary = keep_text(self, site.summary);
+    copy.guard = keep_text(self, site.guard);
     memset(&copy.conditions, 0, sizeof copy.conditions);
     copy.dead_names = (StringList){0};
     vec_each(condition, site.conditions)
         vec_push(self->arena, &copy.conditions,
                  (Condition){keep_text(self, condition->sentence), condition->evidence,
-                             keep_text(self, condition->detail), condition->observable});
+                             keep_text(self, condition->detail), condition->observable,
+                             condition->is_guarded});
     vec_each(name, site.dead_names)
         vec_push(self->arena, &copy.dead_names, keep_text(self, *name));
     vec_push(self->arena, &self->plan->sites, copy);
+}
+
+static Edit guarded_span(const Rewrite *rewrite)
+{
+    const Guard *guard = &rewrite->guard;
+    uint32_t start = paragraph_start(node_statement((Node *)guard->first));
+
+    return (Edit){.span = {start - (start > 0), guard->last->span.end + 1}};
 }
 
 static bool fits_in(const Batch *batch, const Rewrite *rewrite)
@@ -147,9 +160,16 @@ static bool fits_in(const Batch *batch, const Rewrite *rewrite)
         vec_each(taken, batch->claims)
             if (*mine == *taken)
                 return false;
+    if (rewrite->guard.text) {
+        Edit whole = guarded_span(rewrite);
+        if (whole.span.start <= batch->end &&
+            edits_conflict(batch->edits, (EditList){.items = &whole, .count = 1}))
+            return false;
+    }
     vec_each(edit, rewrite->edits)
         if (edit->span.start <= batch->end)
-            return !edits_conflict(batch->edits, rewrite->edits);
+            return !edits_conflict(batch->edits, rewrite->edits) &&
+                   !edits_conflict(batch->guarded, rewrite->edits);
     return true;
 }
 
@@ -181,6 +201,8 @@ static void admit(Engine *self, Batch *batch, Rewrite *rewrite, Site site)
     }
     vec_each(thing, rewrite->claims)
         vec_push(self->scratch, &batch->claims, *thing);
+    if (rewrite->guard.text)
+        vec_push(self->scratch, &batch->guarded, guarded_span(rewrite));
     site.applied = true;
     keep_site(self, site);
     vec_push(self->arena, &self->written, neighbour_of(self, rewrite));
@@ -213,7 +235,9 @@ static bool holds(const Engine *self, const Rewrite *rewrite)
 
     if ((rewrite->traits & NEEDS_CHECK_EVERY) && !options->check_every)
         return false;
-    return rewrite->evidence <= (options->assume ? UNKNOWN : OBSERVED);
+    return rewrite->evidence <= (options->assume                       ? UNKNOWN
+                                 : rewrite->guard.replaces_observation ? PROVED
+                                                                       : OBSERVED);
 }
 
 static bool is_held_back_by(const Engine *self, const Rewrite *rewrite, const char *code)
@@ -239,44 +263,81 @@ static bool is_held_back(const Engine *self, const Rewrite *rewrite, const Recip
     return is_held_back_by(self, rewrite, recipe->name);
 }
 
-/* Among alternatives, the first that holds wins. With a RUN, it waits for those before it. */
+/* Whether it is a site at all. */
+static bool weigh_site(Engine *self, Rewrite *rewrite, size_t recipe)
+{
+    const RecipeInfo *info = &recipe_in(self, recipe)->info;
+
+    /* Half a port would not run, so a comment on one line does not veto a whole file's edit. */
+    if ((!info->whole_file && is_held_back(self, rewrite, info)) ||
+        (!info->needs_port && is_fallback(rewrite->node)))
+        return false;
+    if (edits_overlap(rewrite->edits))
+        require(rewrite, false, "no part of the rewrite lies within another");
+    if (self->faults->sites.count &&
+        map_get(&self->faults->sites, site_of(self, rewrite, recipe).id))
+        require(rewrite, false, "numlift can write it as valid Python here");
+    weigh(rewrite);
+    if (rewrite->is_no_site)
+        return false;
+    vec_each(watch, rewrite->watches)
+        vec_push(self->scratch, &self->watches, *watch);
+    return true;
+}
+
+/* Returns false if the options exclude it. */
+static bool make(Engine *self, Batch *batch, Rewrite *rewrite, size_t recipe)
+{
+    const PlanOptions *options = self->options;
+    Site site = site_of(self, rewrite, recipe);
+
+    site.excluded = options->allows && !options->allows(site.id, options->allows_data);
+    if (site.excluded)
+        vec_push(self->scratch, &self->declined, site);
+    else
+        admit(self, batch, rewrite, site);
+    return !site.excluded;
+}
+
+static const Rewrite *nearer_of(const Rewrite *nearest, const Rewrite *rewrite)
+{
+    if (nearest && nearest->guard.first && !rewrite->guard.first && !is_refuted(nearest))
+        return nearest;
+    return !nearest ||
+                   distance(rewrite) < distance(nearest) + ((nearest->traits & IS_LONG_SHOT) != 0)
+               ? rewrite
+               : nearest;
+}
+
+/* Among alternatives, the first that holds wins, and else the first that holds behind a guard. With
+ * a RUN, each waits for those before it. */
 static void choose(Engine *self, Batch *batch, Rewrite **rewrites, size_t count, size_t recipe)
 {
     const PlanOptions *options = self->options;
+    Vec(Rewrite *) open = {0};
     const Rewrite *nearest = NULL;
     bool waiting = false, excluded = false;
 
     for (size_t i = 0; i < count; i++) {
         Rewrite *rewrite = rewrites[i];
-        /* Half a port would not run, so a comment on one line does not veto a whole file's edit. */
-        if (!recipe_in(self, recipe)->info.whole_file &&
-            is_held_back(self, rewrite, &recipe_in(self, recipe)->info))
+        if (!weigh_site(self, rewrite, recipe))
             continue;
-        if (edits_overlap(rewrite->edits))
-            require(rewrite, false, "no part of the rewrite lies within another");
-        if (self->faults->sites.count &&
-            map_get(&self->faults->sites, site_of(self, rewrite, recipe).id))
-            require(rewrite, false, "numlift can write it as valid Python here");
-        weigh(rewrite);
-        if (rewrite->is_no_site)
-            continue;
-        vec_each(watch, rewrite->watches)
-            vec_push(self->scratch, &self->watches, *watch);
         waiting |= options->observations && rewrite->watches.count;
-        if (!holds(self, rewrite) || waiting) {
-            nearest = !nearest || distance(rewrite) <
-                                      distance(nearest) + ((nearest->traits & IS_LONG_SHOT) != 0)
-                          ? rewrite
-                          : nearest;
-            continue;
-        }
-        Site site = site_of(self, rewrite, recipe);
-        if (!options->allows || options->allows(site.id, options->allows_data)) {
-            admit(self, batch, rewrite, site);
+        if (!holds(self, rewrite) || waiting)
+            vec_push(self->scratch, &open, rewrite);
+        else if (make(self, batch, rewrite, recipe))
             return;
-        }
-        excluded = site.excluded = true;
-        vec_push(self->scratch, &self->declined, site);
+        else
+            excluded = true;
+    }
+    vec_each(rewrite, open) {
+        bool lacks_flag = ((*rewrite)->traits & NEEDS_CHECK_EVERY) && !options->check_every;
+        if (waiting || lacks_flag || !find_guard(*rewrite))
+            nearest = nearer_of(nearest, *rewrite);
+        else if (make(self, batch, *rewrite, recipe))
+            return;
+        else
+            excluded = true;
     }
     if (nearest && !excluded)
         decline(self, nearest, recipe);
@@ -291,7 +352,8 @@ static Batch find_batch(Engine *self, size_t recipe)
         recipe_in(self, recipe)->visit(&context, self->module->tree->root);
     else
         vec_each(statement, self->statements)
-            recipe_in(self, recipe)->visit(&context, *statement);
+            if (recipe_in(self, recipe)->info.needs_port || !is_fallback(*statement))
+                recipe_in(self, recipe)->visit(&context, *statement);
     decline_beyond_limits(&context);
     Rewrite **all = context.rewrites.items;
     for (size_t first = 0, end = 0; first < context.rewrites.count; first = end) {

@@ -49,6 +49,7 @@ typedef struct {
     Evidence evidence;
     const char *detail; /* why it is unknown or refuted, or NULL: "line 9 keeps it" */
     bool observable;    /* unknown, and a RUN that reaches the site may settle it */
+    bool is_guarded;    /* proved only behind the site's guard */
 } Condition;
 
 typedef struct {
@@ -70,7 +71,9 @@ typedef struct {
     const char *summary; /* what the rewrite does, or would: "update `u` in place" */
     SiteKind kind;
     Vec(Condition) conditions;
-    Evidence evidence; /* the worst of them */
+    Evidence evidence;      /* the worst of them */
+    const char *guard;      /* the test that the new code stands behind, as Python; or NULL */
+    bool guard_is_from_run; /* which then ought to have passed it */
     bool applied;
     bool excluded;     /* would have been applied, but PlanOptions.allows said no */
     bool needs_flag;   /* only --check-every stands in the way */

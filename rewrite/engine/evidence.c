@@ -1,5 +1,5 @@
 /* Answers a rewrite's questions: from the visible calls, which can refute; from the source, which
- * can prove; and from a RUN, which can refute or observe. */
+ * can prove; and from a RUN, which can refute or observe. guard.c takes up what is left. */
 #include "rewrite/engine/proposal.h"
 
 #include <string.h>
@@ -31,7 +31,13 @@ static OperandValues inferred_case(Arena *arena, ValueAnalysis *analysis, const 
 
     for (size_t i = 0; i < fact->count; i++)
         values[i] = operand_value(analysis, fact, fact->operands[i]);
-    return (OperandValues){arena, values, fact->count, fact->data, false};
+    return (OperandValues){arena, values, fact->count, fact->data, .seen = false};
+}
+
+/* Other inputs take the fallback, so it is enough that some input suits the rewrite. */
+static bool may_fall_back(const Rewrite *self, const Question *question)
+{
+    return self->guard.first && !self->context->options->assume && question->fact.role != FACT_VETO;
 }
 
 static const char *describe_case(const Predicate *fact, const OperandValues *values)
@@ -94,7 +100,8 @@ static Answer inferred_overlap(const Rewrite *self, const Question *question)
 static Answer inferred_answer(const Rewrite *self, const Question *question)
 {
     const Predicate *fact = &question->fact;
-    Scope *frame = frame_of(fact->operands[0].on_entry ? fact->anchor : fact->operands[0].node);
+    Scope *frame = frame_of(!fact->count || fact->operands[0].on_entry ? fact->anchor
+                                                                       : fact->operands[0].node);
     Arena *arena = self->context->arena;
 
     general_values(frame->module->scope);
@@ -106,18 +113,87 @@ static Answer inferred_answer(const Rewrite *self, const Question *question)
         return (Answer){NO, describe_case(fact, &general)};
     if (truth == YES)
         return (Answer){YES, NULL};
+    Answer result = {MAYBE, NULL};
     Sample sample;
     for (size_t i = 0; (sample = sample_at(frame, i)).analysis; i++) {
         OperandValues values = inferred_case(arena, sample.analysis, fact);
-        if (fact->test(&values) != NO)
+        truth = fact->test(&values);
+        if (truth == YES && may_fall_back(self, question))
+            return (Answer){MAYBE, NULL};
+        if (truth != NO || result.truth == NO)
             continue;
         const char *seen = describe_case(fact, &values);
-        if (!sample.call)
-            return (Answer){NO, seen};
-        return (Answer){NO, text_format(arena, "in %s, %s", describe_call(self, sample.call),
-                                        seen ? seen : "it is not so")};
+        result = (Answer){NO, seen};
+        if (sample.call)
+            result.detail = text_format(arena, "in %s, %s", describe_call(self, sample.call),
+                                        seen ? seen : "it is not so");
+        if (!sample.call || !may_fall_back(self, question))
+            break;
     }
-    return (Answer){truth, NULL};
+    return result;
+}
+
+static bool is_rebound_within(const Guard *guard, const Node *reference)
+{
+    for (const Node *at = guard->first; at; at = at == guard->last ? NULL : node_sibling(at, 1))
+        each_node(node, tree_of(at), at)
+            if (node_is_statement(node) && may_rebind(step_of(node), reference))
+                return true;
+    return false;
+}
+
+static bool is_guard_input(const Guard *guard, const Node *node)
+{
+    vec_each(input, guard->inputs)
+        if (node_equal(tree_of(node), input->reference, node))
+            return true;
+    return false;
+}
+
+/* Views of two variables are apart if the variables are. */
+static bool is_apart_behind(const Rewrite *self, const Question *question, ValueAnalysis *analysis,
+                            const OperandValues *guard)
+{
+    const Step *entry = step_of(self->guard.first);
+    const Node *arrays[2];
+    Value values[2];
+
+    for (size_t i = 0; i < 2; i++) {
+        arrays[i] = question->fact.operands[i].node;
+        if (surely(operand_value(analysis, &question->fact, question->fact.operands[i]), K_SCALAR))
+            return true;
+        while (!is_guard_input(&self->guard, arrays[i]) && arrays[i]->kind == N_SUBSCRIPT)
+            arrays[i] = arrays[i]->kids[0];
+        values[i] = inferred_before(analysis, arrays[i], entry);
+        if (!is_guard_input(&self->guard, arrays[i]) ||
+            (step_of(question->fact.anchor) != entry && is_rebound_within(&self->guard, arrays[i])))
+            return false;
+    }
+    if (!surely(values[0], K_ARRAY) || !surely(values[1], K_ARRAY) ||
+        node_equal(tree_of(arrays[0]), arrays[0], arrays[1]))
+        return false;
+    return given_term(guard, (Term){TERM_WRITABLE, text_as(arrays[0], BINDS_ATOM),
+                                    .other = text_as(arrays[1], BINDS_ATOM)}) == YES;
+}
+
+bool is_proved_behind(const Rewrite *self, const Question *question, ValueAnalysis *analysis,
+                      OperandValues guard, const HypothesisList *hypotheses)
+{
+    const Predicate *fact = &question->fact;
+
+    if (question->about_overlap)
+        return is_apart_behind(self, question, analysis, &guard);
+    bool *is_tested = arena_array(guard.arena, bool, fact->count);
+    for (size_t i = 0; i < fact->count; i++)
+        vec_each(hypothesis, *hypotheses)
+            is_tested[i] |=
+                hypothesis_bounds_number(*hypothesis) && fact->anchor == self->guard.first &&
+                fact->operands[i].on_entry &&
+                node_equal(tree_of(fact->anchor), hypothesis->reference, fact->operands[i].node);
+    OperandValues values = inferred_case(guard.arena, analysis, fact);
+    values.terms = guard.terms;
+    values.is_tested = is_tested;
+    return fact->test(&values) == YES;
 }
 
 static const char *operand_key(const Rewrite *self, Operand operand)
@@ -171,6 +247,9 @@ static Inquiry inquiry_at(const Rewrite *self, const Node *anchor)
             operand->must_be_array |= fact->role >= FACT_GATE && i == 0;
         }
     }
+    if (self->guard.first && anchor == node_statement((Node *)self->guard.first))
+        vec_each(input, self->guard.inputs)
+            watch_operand(self, &inquiry.watch, ON_ENTRY(input->reference));
     vec_each(operand, inquiry.watch.operands)
         hash = atom_of(hash, bytes_hash(bytes_of(operand->key)) + operand->wants_number +
                                  2ULL * operand->wants_overlap + 4ULL * operand->must_be_array);
@@ -189,6 +268,15 @@ static size_t place_in(const Observed *observed, const char *key)
            !text_equal(observed->operand_keys.items[place], key))
         place++;
     return place;
+}
+
+Value seen_on_entry(const Rewrite *self, const Visit *visit, const Node *reference)
+{
+    size_t place = place_in(self->guard.observed, operand_key(self, ON_ENTRY(reference)));
+
+    return place < self->guard.observed->operand_keys.count
+               ? value_seen(self->context->arena, &visit->operands[place])
+               : value_unknown();
 }
 
 static Answer seen_overlap(const Question *question, const Visit *visit, const size_t *places)
@@ -214,7 +302,7 @@ static Answer seen_answer(Arena *arena, const Question *question, const Visit *v
     Value *values = arena_array(arena, Value, fact->count);
     for (size_t i = 0; i < fact->count; i++)
         values[i] = value_seen(arena, &visit->operands[places[i]]);
-    OperandValues seen = {arena, values, fact->count, fact->data, true};
+    OperandValues seen = {arena, values, fact->count, fact->data, .seen = true};
     Truth truth = fact->test(&seen);
     return (Answer){truth, truth == NO ? describe_case(fact, &seen) : NULL};
 }
@@ -233,7 +321,7 @@ static Answer observed_answer(const Rewrite *self, const Question *question,
     const Predicate *fact = &question->fact;
     Arena *arena = self->context->arena;
     size_t *places = arena_array(arena, size_t, fact->count), tested = 0;
-    Answer result = {YES, NULL};
+    Answer result = {YES, NULL}, failure = {MAYBE, NULL};
 
     for (size_t i = 0; i < fact->count; i++)
         if ((places[i] = place_in(observed, operand_key(self, fact->operands[i]))) ==
@@ -246,14 +334,18 @@ static Answer observed_answer(const Rewrite *self, const Question *question,
             continue;
         }
         Answer answer = seen_answer(arena, question, visit, places);
-        if (answer.truth == NO)
-            return (Answer){NO,
-                            text_format(arena, "in the RUN, %s",
-                                        answer.detail ? answer.detail : "it was not always so")};
+        if (answer.truth == NO) {
+            failure =
+                (Answer){NO, text_format(arena, "in the RUN, %s",
+                                         answer.detail ? answer.detail : "it was not always so")};
+            continue;
+        }
         if (answer.truth == MAYBE)
             result = (Answer){MAYBE, "the RUN could not tell"};
         tested++;
     }
+    if (failure.truth == NO)
+        return tested && may_fall_back(self, question) ? (Answer){MAYBE, failure.detail} : failure;
     if (!tested)
         return (Answer){MAYBE, "the RUN never got there"};
     return observed->incomplete ? (Answer){MAYBE, "the RUN had too many different cases to record"}
@@ -266,6 +358,13 @@ static void add_watch(Rewrite *self, Watch watch)
         if (text_equal(known->key, watch.key))
             return;
     vec_push(self->context->arena, &self->watches, watch);
+}
+
+/* A RUN only chooses a guard. */
+static bool is_beyond_any_run(const Rewrite *self)
+{
+    return self->guard.replaces_observation && !self->guard.first &&
+           !self->context->options->assume;
 }
 
 static Condition settle(Rewrite *self, const Question *question, Answer answer,
@@ -289,6 +388,8 @@ static Condition settle(Rewrite *self, const Question *question, Answer answer,
         return condition;
     }
     condition.evidence = UNKNOWN;
+    if (is_beyond_any_run(self))
+        return condition;
     condition.observable = inquiry->watch.operands.count <= MAX_WATCHED;
     if (!condition.observable)
         condition.detail = "it has too many operands to record";
@@ -305,6 +406,8 @@ static void record(Rewrite *self, const Question *question, Condition condition,
     if (role == FACT_VETO && condition.evidence != REFUTED)
         return;
     self->is_no_site |= role >= FACT_GATE && condition.evidence == REFUTED;
+    if (condition.evidence == OBSERVED || condition.evidence == UNKNOWN)
+        vec_push(self->context->arena, &self->guard.open, question);
     if (condition.evidence == OBSERVED && !list_contains(*list, condition.sentence))
         vec_push(self->context->arena, list, condition.sentence);
     add_condition(self, condition);
@@ -313,8 +416,12 @@ static void record(Rewrite *self, const Question *question, Condition condition,
 /* Some condition is false, or open and beyond any RUN. */
 static bool is_hopeless(const Rewrite *self)
 {
+    if (self->has_doubt)
+        return true;
+    if (self->guard.open.count && is_beyond_any_run(self))
+        return true;
     vec_each(condition, self->conditions)
-        if (condition->evidence == UNKNOWN && !condition->observable)
+        if (condition->evidence == UNKNOWN && !condition->observable && !self->guard.first)
             return true;
     return is_refuted(self);
 }
@@ -329,6 +436,16 @@ static bool is_worth_watching(const Rewrite *self)
     return options->assume ? !is_refuted(self) : !is_hopeless(self);
 }
 
+/* A RUN also shows which guard to choose. */
+static void watch_guard_inputs(Rewrite *self)
+{
+    Inquiry inquiry = inquiry_at(self, node_statement((Node *)self->guard.first));
+
+    self->guard.observed = inquiry.observed;
+    if (!inquiry.observed && inquiry.watch.operands.count <= MAX_WATCHED)
+        add_watch(self, inquiry.watch);
+}
+
 void weigh(Rewrite *self)
 {
     bool refuted_already = is_refuted(self);
@@ -336,6 +453,10 @@ void weigh(Rewrite *self)
     const Node *anchor = NULL;
     Inquiry inquiry = {0};
 
+    if (self->guard.first && (refuted_already || !can_write_guard(self)))
+        self->guard.first = NULL;
+    if (self->guard.first)
+        list_guard_inputs(self);
     vec_each(question, self->questions) {
         /* `check` only says what first rules a rewrite out. */
         bool is_moot =
@@ -349,7 +470,8 @@ void weigh(Rewrite *self)
         record(self, question, settle(self, question, inferred_answer(self, question), &inquiry),
                &gates);
     }
-
+    if (self->guard.first && self->guard.open.count && self->guard.inputs.count)
+        watch_guard_inputs(self);
     if (!self->assumptions.count)
         self->assumptions = gates;
     if (!is_worth_watching(self))

@@ -1,4 +1,5 @@
 /* The names that new code may use. */
+#include "rewrite/conditions/helpers.h"
 #include "rewrite/engine/proposal.h"
 #include "rewrite/library/target.h"
 #include "rewrite/syntax/cells.h"
@@ -18,11 +19,21 @@ static bool is_taken(const Rewrite *self, const Node *where, const char *name)
     return false;
 }
 
+/* `from module import *` would hand any other new global to a file that may have one of its own. */
+static const char *as_global(const Rewrite *self, const char *name)
+{
+    Module *module = self->context->module;
+    bool is_exported = !is_script(module) && !scope_lookup(module->scope, "__all__");
+
+    return is_exported && *name != '_' ? text_format(self->context->arena, "_%s", name) : name;
+}
+
 const char *fresh_name(Rewrite *self, const Node *where, const char *wanted)
 {
     Arena *arena = self->context->arena;
-    const char *name = wanted;
 
+    wanted = frame_of(where)->parent ? wanted : as_global(self, wanted);
+    const char *name = wanted;
     for (int suffix = 2; is_taken(self, where, name); suffix++)
         name = text_format(arena, "%s_%d", wanted, suffix);
     vec_push(arena, &self->fresh_names, name);
@@ -101,31 +112,51 @@ static bool is_preamble(const Node *statement)
             (statement->kids[0]->kind == N_STRING || is_magic_call(statement->kids[0])));
 }
 
+/* The last of the imports and guards' helpers that open the file; else NULL, and `next` is the
+ * statement that they would go above. */
+static const Node *end_of_preamble(const Node *where, bool with_helpers, const Node **next)
+{
+    const Node *body = tree_of(where)->root->kids[0], *last = NULL;
+
+    each_child(statement, body, 0) {
+        bool is_helper = with_helpers && guard_helper_defined_by(statement);
+        *next = statement;
+        if (!(is_preamble(statement) || is_helper) || node_contains(statement, where))
+            break;
+        last = statement->kind == N_IMPORT || is_helper ? statement : last;
+    }
+    return last;
+}
+
+/* That these ran says nothing about the rewrite, and no guard encloses them. */
+static void move_to_preamble(Rewrite *self, size_t first)
+{
+    for (size_t i = first; i < self->edits.count; i++) {
+        self->edits.items[i].is_code = false;
+        self->edits.items[i].is_preamble = true;
+    }
+    claim(self, self->context->module);
+}
+
 static void add_import_line(Rewrite *self, const Node *where, const char *line)
 {
-    Module *module = self->context->module;
-    const Node *body = module->tree->root->kids[0], *last_import = NULL;
-    uint32_t next = 0;
+    const Node *next = NULL, *last = end_of_preamble(where, false, &next);
+    size_t first = self->edits.count;
 
-    for (; is_preamble(body->kids[next]) && !node_contains(body->kids[next], where); next++)
-        last_import = body->kids[next]->kind == N_IMPORT ? body->kids[next] : last_import;
-    if (last_import)
-        insert_after(self, last_import, "%s", line);
+    if (last)
+        insert_after(self, last, "%s", line);
     else
-        insert_above(self, body->kids[next], "%s", line);
-    /* That the import ran says nothing about the rewrite. */
-    if (self->edits.count)
-        self->edits.items[self->edits.count - 1].is_code = false;
-    claim(self, module);
+        insert_above(self, next, "%s", line);
+    move_to_preamble(self, first);
 }
 
 static const char *add_import(Rewrite *self, const Node *where)
 {
     Module *module = self->context->module;
-    const char *name = "np", *package = array_package(module);
+    const char *name = as_global(self, "np"), *package = array_package(module);
 
     for (int suffix = 1; map_get(spellings_in(module), name); suffix++)
-        name = suffix == 1 ? "numpy" : text_format(module->arena, "np%d", suffix);
+        name = as_global(self, suffix == 1 ? "numpy" : text_format(module->arena, "np%d", suffix));
     add_import_line(self, where,
                     text_equal(package, name)
                         ? "import numpy"
@@ -151,12 +182,105 @@ const char *host_name(Rewrite *self, const Node *where, const char *name)
     const char *dotted = text_format(arena, "numpy.%s", name);
     const char *spelling = spelling_of(where, dotted);
 
+    const char *alias = as_global(self, name);
     if (target_support(self->context->options->target, dotted) != SUPPORT_MISSING ||
-        text_equal(spelling, name) || is_taken(self, where, name))
+        text_equal(spelling, name) || is_taken(self, where, alias))
         return numpy_name(self, where, name);
     if (!list_contains(self->host_names, name)) {
         vec_push(arena, &self->host_names, name);
-        add_import_line(self, where, text_format(arena, "from numpy import %s", name));
+        add_import_line(self, where,
+                        alias == name
+                            ? text_format(arena, "from numpy import %s", name)
+                            : text_format(arena, "from numpy import %s as %s", name, alias));
     }
-    return name;
+    return alias;
+}
+
+typedef struct {
+    Rewrite *rewrite;
+    const Node *where;
+} SpellingPlace;
+
+static const char *spell_numpy(void *data, const char *name)
+{
+    const SpellingPlace *place = data;
+
+    return numpy_name(place->rewrite, place->where, name);
+}
+
+static const char *spell_builtin(void *data, const char *name)
+{
+    const SpellingPlace *place = data;
+
+    return text_starts_with(qualified_name_in(place->where->scope, name), "builtins.") ? name
+                                                                                       : NULL;
+}
+
+static const char *spell_helper(void *data, GuardHelper helper);
+
+static Spelling spelling_at(Rewrite *self, const Node *where)
+{
+    SpellingPlace *place = arena_one(self->context->arena, SpellingPlace);
+
+    *place = (SpellingPlace){self, where};
+    return (Spelling){self->context->arena, place, spell_helper, spell_numpy, spell_builtin};
+}
+
+static const Node *top_statement(const Node *node)
+{
+    while (node->parent->parent->kind != N_MODULE)
+        node = node->parent;
+    return node;
+}
+
+static Target runtime_of(const Module *module)
+{
+    const char *package = array_package(module);
+
+    if (text_equal(package, "numpy"))
+        return TARGET_NUMPY;
+    return text_equal(package, "cupy") ? TARGET_CUPY : TARGET_CUPYNUMERIC;
+}
+
+static void define_helper(Rewrite *self, const Node *where, GuardHelper helper)
+{
+    Spelling spelling = spelling_at(self, top_statement(where));
+    const char *text = guard_helper_text(helper, runtime_of(self->context->module), &spelling);
+    const Node *next = NULL, *last = end_of_preamble(where, true, &next);
+    size_t first = self->edits.count;
+
+    if (text)
+        insert_definition(self, last, next, text);
+    else
+        require(self, false, "the builtins that a guard needs are not hidden");
+    move_to_preamble(self, first);
+}
+
+static const char *spell_helper(void *data, GuardHelper helper)
+{
+    const SpellingPlace *place = data;
+    Rewrite *self = place->rewrite;
+    Module *module = self->context->module;
+    const Node *known = guard_helper_in(module, helper);
+
+    if (known) {
+        const char *name = known->kids[TARGET]->name;
+        if (known->id > place->where->id ||
+            scope_lookup(place->where->scope, name) != known->kids[TARGET]->symbol)
+            require(self, false, "`%s` is defined by then", name);
+        return name;
+    }
+    if (!self->helpers[helper]) {
+        const char *name = guard_helper_name(helper);
+        for (int suffix = 2; map_get(spellings_in(module), name); suffix++)
+            name = text_format(self->context->arena, "%s_%d", guard_helper_name(helper), suffix);
+        self->helpers[helper] = name;
+        define_helper(self, place->where, helper);
+    }
+    return self->helpers[helper];
+}
+
+Spelling guard_spelling(Rewrite *self)
+{
+    return spelling_at(self, self->guard.first);
 }

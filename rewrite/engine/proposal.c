@@ -77,6 +77,7 @@ static bool blame(Rewrite *self, const char *sentence, Evidence evidence, const 
 
     if (culprit) {
         condition.evidence = evidence;
+        self->has_doubt = true;
         condition.detail =
             text_format(self->context->arena, "line %d %s", line_of(self, culprit), does);
     }
@@ -99,6 +100,31 @@ bool doubt_unless_none(Rewrite *self, const Node *culprit, const char *does, con
 
     FORMAT_ARGUMENTS(self->context->arena, format, sentence);
     return blame(self, sentence, UNKNOWN, culprit, does);
+}
+
+void allow_guard(Rewrite *self, const Node *first, const Node *last)
+{
+    self->guard.first = first;
+    self->guard.last = last;
+    self->guard.replaces_observation = true;
+}
+
+void allow_guard_on(Rewrite *self, const Node *expression)
+{
+    allow_guard(self, expression, expression);
+}
+
+void guard_entered_if(Rewrite *self, const char *test)
+{
+    self->guard.entered = test;
+}
+
+void expect(Rewrite *self, const Node *reference, Value likely)
+{
+    vec_each(known, self->guard.inputs)
+        if (node_equal(tree_of(reference), known->reference, reference))
+            return;
+    vec_push(self->context->arena, &self->guard.inputs, (Expectation){reference, likely});
 }
 
 static void ask(Rewrite *self, Question question)

@@ -2,6 +2,7 @@
 #ifndef NUMLIFT_ENGINE_PROPOSAL_H
 #define NUMLIFT_ENGINE_PROPOSAL_H
 
+#include "rewrite/conditions/hypothesis.h"
 #include "rewrite/edit/edits.h"
 #include "rewrite/engine/rewrite.h"
 
@@ -26,6 +27,24 @@ typedef struct {
     Overlap allowed;
 } Question;
 
+typedef struct {
+    const Node *reference;
+    Value likely;
+} Expectation;
+
+typedef struct {
+    const Node *first, *last; /* statements, or one expression; NULL if it may have no guard */
+    Vec(Expectation) inputs;
+    bool replaces_observation; /* a RUN alone does not make the rewrite */
+    const char *entered;       /* of a loop: the test that it makes a pass, from its header alone */
+    /* Set by weigh(). */
+    Vec(const Question *) open; /* what only a guard could prove */
+    const Observed *observed;   /* at its first statement */
+    /* Set by find_guard(). */
+    const char *text;
+    bool is_from_run;
+} Guard;
+
 struct Rewrite {
     RecipeContext *context;
     const Node *node;
@@ -37,6 +56,9 @@ struct Rewrite {
     Vec(const void *) claims;
     StringList dead_names, fresh_names;
     EditList edits;
+    const char *helpers[GUARD_HELPER_COUNT]; /* the names of those that it defines */
+    Guard guard;
+    bool has_doubt;        /* a condition is unknown that is not about values */
     StringList host_names; /* that its edits import one by one */
     const char *imported;  /* the name under which one of its edits imports NumPy */
     /* Set by weigh(). */
@@ -46,9 +68,32 @@ struct Rewrite {
     WatchList watches;      /* what a RUN has yet to be asked */
 };
 
+void add_edit(Rewrite *self, Edit edit);
 void add_condition(Rewrite *self, Condition condition);
 /* Turns the questions into conditions, and sums the evidence up. */
 void weigh(Rewrite *self);
+/* After that, proves what is left by adding a guard, if there is one that does. */
+bool find_guard(Rewrite *self);
+
+/* Between evidence.c and guard.c. */
+
+/* Whether the analysis proves it. `guard` takes the terms that this needs. */
+bool is_proved_behind(const Rewrite *self, const Question *question, ValueAnalysis *analysis,
+                      OperandValues guard, const HypothesisList *hypotheses);
+void list_guard_inputs(Rewrite *self);
+/* What the visit saw of one of them. */
+Value seen_on_entry(const Rewrite *self, const Visit *visit, const Node *reference);
+
+/* Puts the edits behind a test of all of `tests`, and the original code after them. */
+void write_guard(Rewrite *self, StringList tests);
+/* A function at the top of the file: after `last`, or with none above `next`. A tab in the text
+ * stands for one level of indentation. */
+void insert_definition(Rewrite *self, const Node *last, const Node *next, const char *text);
+/* Whether the text allows for that. */
+bool can_write_guard(const Rewrite *self);
+/* For the guard's own names, where it stands. */
+Spelling guard_spelling(Rewrite *self);
+
 /* Adds the comment that states what was only observed. */
 void note_assumptions(Rewrite *self);
 

@@ -1,12 +1,13 @@
 /* What a recipe works with. It proposes rewrites, each a list of conditions and a list of edits,
  * and the engine decides which to make. A recipe never sees the evidence, so it proposes the same
- * rewrites with and without a RUN. */
+ * rewrites with and without a RUN, and whether or not they will get a guard. */
 #ifndef NUMLIFT_ENGINE_REWRITE_H
 #define NUMLIFT_ENGINE_REWRITE_H
 
 #include "rewrite/analysis/calls.h"
 #include "rewrite/analysis/sharing.h"
 #include "rewrite/analysis/value_analysis.h"
+#include "rewrite/conditions/predicate.h"
 #include "rewrite/edit/layout.h"
 #include "rewrite/engine/engine.h"
 
@@ -44,6 +45,7 @@ enum {
     THINS_OUTPUT = 1 << 2,
     NEEDS_CHECK_EVERY = 1 << 3,
     IS_LONG_SHOT = 1 << 4, /* if no alternative holds, a later one's reasons say more */
+    IS_GUESS = 1 << 5,     /* of what its operands are: only a RUN may choose its guard */
 };
 
 void mark(Rewrite *self, unsigned traits);
@@ -65,60 +67,27 @@ bool is_refuted(const Rewrite *self);
 
 /* Conditions on values, which the source or a RUN may settle. */
 
-typedef struct {
-    const Node *node;
-    bool on_entry;
-    bool wants_number;
-} Operand;
-
-/* As it would be just before the anchor. A RUN can look at names, attributes, basic subscripts,
- * len() and arithmetic on numbers. */
-#define ON_ENTRY(expression) ((Operand){.node = (expression), .on_entry = true})
-/* The same, for an integer or a tuple of them whose value matters. */
-#define NUMBER_ON_ENTRY(expression)                                                                \
-    ((Operand){.node = (expression), .on_entry = true, .wants_number = true})
-/* Any expression, whenever the program evaluates it, in the anchor or later in the same call. */
-#define IN_PLACE(expression) ((Operand){.node = (expression)})
-
-/* One set of values for a fact's operands: inferred for all runs, inferred for one visible call,
- * or seen on one visit. */
-typedef struct {
-    Arena *arena;
-    const Value *values;
-    size_t count;
-    const void *data;
-    bool seen;
-} OperandValues;
-
-typedef enum {
-    FACT_NEEDED,
-    FACT_VETO,       /* stands in the way only if it is refuted */
-    FACT_GATE,       /* its first operand is an array; if refuted, the site is not even reported */
-    FACT_QUIET_GATE, /* the same, where another condition's sentence says as much to a reader */
-} FactRole;
-
-typedef struct {
-    const Node *anchor; /* a statement */
-    const Operand *operands;
-    size_t count; /* a rewrite may have 64 different operands at one anchor */
-    Truth (*test)(const OperandValues *values);
-    const void *data; /* for the test; must outlive the visit */
-    FactRole role;
-    bool must_evaluate; /* a visit that skips an in-place operand refutes it, and is not ignored */
-} Predicate;
-
-/* For a Fact's initialiser. The operands are copied. */
-#define OPERANDS(...)                                                                              \
-    .operands = (const Operand[]){__VA_ARGS__},                                                    \
-    .count = sizeof((const Operand[]){__VA_ARGS__}) / sizeof(Operand)
-
 void require_fact(Rewrite *self, Predicate fact, const char *format, ...) PRINTF_LIKE(3);
 
 typedef enum { NO_SHARING, SAME_VIEW_ALLOWED } Overlap;
 
-/* That two operands have no memory in common. */
+/* That two operands have no memory in common. The first is one that is written. */
 void require_apart(Rewrite *self, const Node *anchor, Operand a, Operand b, Overlap allowed,
                    const char *format, ...) PRINTF_LIKE(6);
+
+/* Guards. A condition on values that the source does not prove is then tested by the program, which
+ * falls back on the original code. Without one of these, such a rewrite is not made. */
+
+/* The rewrite's edits, other than imports, all lie in this run of statements of one block. */
+void allow_guard(Rewrite *self, const Node *first, const Node *last);
+/* For the guard of a loop: `test` reads only what its header does, and holds if it makes a pass.
+ * The guard may then also test names that could be undefined. */
+void guard_entered_if(Rewrite *self, const char *test);
+/* The rewrite is one replace() of this expression. */
+void allow_guard_on(Rewrite *self, const Node *expression);
+/* A name, attribute or literal item that the guard may test, and what it is taken to be if no RUN
+ * or visible call tells. With none of these, the guard may test all that its code reads. */
+void expect(Rewrite *self, const Node *reference, Value likely);
 
 /* Edits. A comment within replaced text moves above the statement, unless the new text has it. */
 

@@ -7,7 +7,7 @@
 
 static const char OWN_LINE[] = "the statement has its line to itself";
 
-static void add_edit(Rewrite *self, Edit edit)
+void add_edit(Rewrite *self, Edit edit)
 {
     const Module *module = self->context->module;
 
@@ -185,31 +185,6 @@ void delete_statement(Rewrite *self, const Node *statement)
                                  "");
     else
         replace_keeping_comments(self, statement, whole_lines(self, statement), "");
-}
-
-void wrap_in_if(Rewrite *self, const Node *first, const Node *last, const char *condition)
-{
-    const Tree *tree = tree_of(first);
-    const char *step = indent_step(first);
-    size_t depth = strlen(indent_of(first));
-    bool movable = starts_line(first) && ends_line(last);
-
-    for (uint32_t i = node_index(first); i <= node_index(last); i++)
-        movable &= !has_multiline_string(first->parent->kids[i]);
-    if (!movable) {
-        require(self, false, OWN_LINE);
-        return;
-    }
-    insert_before(self, first, "if %s:", condition);
-    for (int line = tree_line(tree, first->span.start);
-         line <= tree_line(tree, statement_end(last)); line++) {
-        uint32_t start = tree->line_starts.items[line - 1];
-        size_t blank = strspn(tree->text.data + start, " \t");
-        if (strchr("\r\n", tree->text.data[start + blank]))
-            continue;
-        start += (uint32_t)(blank < depth ? blank : depth);
-        add_edit(self, (Edit){.span = {start, start}, .text = step});
-    }
 }
 
 void note_assumptions(Rewrite *self)

@@ -135,7 +135,7 @@ static void read_comment(Reader *self, Span comment)
     /* It may follow another tool's, as in `# noqa  # numlift: ignore`. */
     for (const char *at = tree_text(self->tree, comment); (at = strchr(at, '#'));) {
         at = skip_blanks(at + 1);
-        if (!take(&at, "numlift"))
+        if (text_starts_with(at, &FALLBACK_MARK[strlen("# ")]) || !take(&at, "numlift"))
             continue;
         bool has_colon = take(&at, ":"), ignores = take(&at, "ignore");
         bool whole_file = take(&at, "-file");

@@ -16,7 +16,7 @@ UNSUPPORTED = (
 
 
 def is_for_cupynumeric(case):
-    is_rewritten = case.outcome in ("proved", "observed")
+    is_rewritten = case.outcome == "proved"
     has_other_package = any(name in case.preamble + case.source for name in ("cupy", "numba"))
     return is_rewritten and not has_other_package and not {"--target", "--port"} & {*case.options}
 

@@ -5,7 +5,9 @@
     --- proved
     the program after `numlift fix`
 
-`--- observed` is for a rewrite that needs a RUN. `--- declined: words` is for a program that must
+`--- guarded` is for a rewrite that gets a guard, and `--- observed` for one whose guard only a RUN
+can choose. The functions that guards call are left out. The option `library` has another file
+import the program, so that its functions may be given anything. `--- declined: words` is for a program that must
 stay as it is, even with a RUN, because of a condition that has those words; `--- ignored` is for
 one that is no site at all. A program that imports nothing from NumPy gets `import numpy as np`,
 and those of RR-transfer get KERNELS too.
@@ -32,6 +34,7 @@ def smooth(old, new):
     new[i] = (old[i - 1] + old[i]) / 2
 """
 CASE = re.compile(r"^=== (.*)\n((?s:.*?))^--- (\w+)(?:: (.*))?\n((?s:.*?))(?=^=== |\Z)", re.M)
+HELPERS = re.compile(r"(\n\ndef .*\(added for guards\)\n(    .*\n)+)+\n\n")
 
 
 @dataclass
@@ -43,6 +46,7 @@ class Case:
     outcome: str
     words: str
     expected: str
+    is_library: bool
 
     @property
     def preamble(self):
@@ -50,13 +54,13 @@ class Case:
             return ""
         return IMPORT + KERNELS if self.path.stem == "transfer" else IMPORT
 
-    def bless(self, text):
-        """Makes `text` the expected program."""
+    def bless(self, outcome, text):
+        """Makes these the expected outcome and program."""
 
         def update(match):
             if match[1].split(" | ")[0] != self.title:
                 return match[0]
-            return match[0][: match.start(5) - match.start()] + text + "\n"
+            return f"=== {match[1]}\n{match[2]}--- {outcome}\n{text}\n"
 
         self.path.write_text(CASE.sub(update, self.path.read_text()).rstrip("\n") + "\n")
 
@@ -66,7 +70,13 @@ def load(path):
         title, _, options = heading.partition(" | ")
         if "--select" not in options:
             options += f" --select RR-{path.stem}"
-        yield Case(path, title, options.split(), source, outcome, words, expected.rstrip() + "\n")
+        flags = [word for word in options.split() if word != "library"]
+        is_library = "library" in options.split()
+        yield Case(path, title, flags, source, outcome, words, expected.rstrip() + "\n", is_library)
+
+
+def without_helpers(text):
+    return HELPERS.sub("", text)
 
 
 ALL = [case for path in sorted(FOLDER.glob("*.cases")) for case in load(path)]

@@ -11,6 +11,7 @@ import pytest
 from tests.recipes import cases
 from tests.recipes.results import assert_same, result_of
 
+REWRITTEN = ("proved", "guarded", "observed")
 # These may round differently, or add passes.
 TOLERANCES = {"converge": 1e-8, "sync": 1e-8}
 TOLERANCES |= dict.fromkeys(["loop", "broadcast", "builtin", "batch", "where"], 1e-12)
@@ -29,6 +30,8 @@ def fix(numlift, tmp_path, monkeypatch):
     def run(case, text, *, recorded):
         program = tmp_path / "program.py"
         program.write_text(text)
+        if case.is_library:
+            (tmp_path / "user.py").write_text("import program\n")
         command = ["fix", "--in-place", "--format", "json", *case.options, program.name]
         environment = {"NUMLIFT_TEST_SKIP_VERIFICATION": "1"}
         done = numlift(*command, *(["--run"] if recorded else []), env=environment)
@@ -39,22 +42,27 @@ def fix(numlift, tmp_path, monkeypatch):
 
 
 def test_every_case_has_a_known_outcome():
-    assert {case.outcome for case in cases.ALL} == {"proved", "observed", "declined", "ignored"}
+    assert {case.outcome for case in cases.ALL} == {*REWRITTEN, "declined", "ignored"}
 
 
-@with_outcome("proved", "observed")
+@with_outcome(*REWRITTEN)
 def test_rewritten(fix, case):
-    old, recorded = case.preamble + case.source, case.outcome == "observed"
-    new, sites = fix(case, old, recorded=recorded)
+    old, is_blessing = case.preamble + case.source, os.environ.get("NUMLIFT_BLESS")
+    new, sites = fix(case, old, recorded=False)
+    outcome = "guarded" if any(site["guard"] for site in sites) else "proved"
+    if case.outcome == "observed" or is_blessing:
+        static, (new, sites) = new, fix(case, old, recorded="import cupy" not in old)
+        new, outcome = (
+            (new, "observed") if static == old or new not in (old, static) else (static, outcome)
+        )
     assert new != old, json.dumps(sites, indent=1)
     assert_same(result_of(old), result_of(new), TOLERANCES.get(case.path.stem, 0))
-    if os.environ.get("NUMLIFT_BLESS"):
-        case.bless(new.removeprefix(case.preamble))
+    if is_blessing:
+        case.bless(outcome, cases.without_helpers(new).removeprefix(case.preamble))
     else:
-        assert new == case.preamble + case.expected
-    assert fix(case, new, recorded=recorded)[0] == new
-    if recorded:
-        assert fix(case, old, recorded=False)[0] != new
+        assert cases.without_helpers(new) == case.preamble + case.expected
+        assert outcome == case.outcome
+    assert fix(case, new, recorded=outcome == "observed")[0] == new
 
 
 @with_outcome("declined", "ignored")

@@ -96,8 +96,9 @@ static void print_rewritten_site(const Printer *self, const Entry *entry, const 
     print_line(self, entry_is_verified(entry) ? STYLE_GOOD : STYLE_WARNING,
                text_format(self->arena, "  [%s]", entry_label(self->arena, entry)));
     print_conditions(self, entry->site, UNKNOWN, SIZE_MAX);
-    if (self->verbose)
-        print_conditions(self, entry->site, OBSERVED, SIZE_MAX);
+    if (entry->site->guard)
+        print_reason(self, STYLE_DIM, "guard",
+                     self->verbose ? entry->site->guard : "other inputs take the original code");
     if (!entry->result || entry_is_verified(entry))
         return;
     const char *reason = entry->result->reason;
@@ -108,16 +109,18 @@ static void print_rewritten_site(const Printer *self, const Entry *entry, const 
 
 static const char *evidence_tally(const Printer *self)
 {
-    size_t counts[REFUTED + 1] = {0};
+    size_t counts[REFUTED + 1] = {0}, guarded = 0;
     StringList parts = {0};
 
     vec_each(entry, self->report->rewritten)
-        counts[entry->site->evidence]++;
+        ++*(entry->site->guard ? &guarded : &counts[entry->site->evidence]);
     for (int evidence = PROVED; evidence <= UNKNOWN; evidence++)
         if (counts[evidence])
             vec_push(self->arena, &parts,
                      text_format(self->arena, "%zu %s", counts[evidence],
                                  evidence_name((Evidence)evidence, true)));
+    if (guarded)
+        vec_push(self->arena, &parts, text_format(self->arena, "%zu guarded", guarded));
     return text_join(self->arena, parts, ", ");
 }
 

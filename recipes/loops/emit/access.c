@@ -19,12 +19,35 @@ const char *temp_name(Printer *self, Temp *temp)
     return temp->name;
 }
 
+const char *print_indices(Printer *self, const Loop *loop)
+{
+    Buffer bounds = {.arena = self->arena};
+
+    if (!linear_is_constant(loop->start) || loop->start.constant || loop->step > 1)
+        buffer_printf(&bounds, "%s, ", print_linear(self, loop->start));
+    buffer_puts(&bounds, print_linear(self, loop->stop));
+    if (loop->step > 1)
+        buffer_printf(&bounds, ", %" PRId64, loop->step);
+    return text_format(self->arena, "%s(%s)", numpy_name(self->rewrite, loop->node, "arange"),
+                       buffer_text(&bounds));
+}
+
+static const char *last_index(Printer *self, const Loop *loop)
+{
+    const char *stop = print_linear(self, linear_shift(loop->stop, -1));
+
+    return text_format(self->arena, "(%s - (%s) %% %" PRId64 ")", stop,
+                       print_linear(self, linear_shift(trip_span(loop), -1)), loop->step);
+}
+
 static const char *variable_text(Printer *self, int number, Precedence needed)
 {
     Variable variable = self->nest->variables.items[number];
 
     if (variable.kind == V_INDEX)
         return index_name(self, variable.loop);
+    if (variable.kind == V_LAST)
+        return last_index(self, variable.loop);
     if (variable.kind == V_NUMBER)
         return unbroken(self->arena, text_as(variable.node, needed));
     const char *array = text_of(variable.array->node);
@@ -44,7 +67,7 @@ static void add_sign(const Printer *self, Buffer *out, int64_t number)
         buffer_puts(out, "-");
 }
 
-static void add_term(Printer *self, Buffer *out, Term term)
+static void add_term(Printer *self, Buffer *out, LinearTerm term)
 {
     bool is_bare = term.factor == 1 || (term.factor == -1 && out->size);
 

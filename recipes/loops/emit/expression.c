@@ -193,7 +193,7 @@ static bool is_count(const Expr *total, const Expr *term)
 {
     int64_t one;
 
-    return total->to_python && text_equal(total->name, "sum") && term->is_neutral &&
+    return total->to_python && total->row->id == NP_SUM && term->is_neutral &&
            expr_integer(term->kids.items[1], &one) && one == 1;
 }
 
@@ -217,7 +217,8 @@ static PrintedExpression print_reduction(Printer *self, const Expr *value, Layou
     const char *arguments =
         text_format(self->arena, "%s%s", kid_text(self, value, 0, layout, BINDS_ARGUMENT),
                     axis_argument(self, layout, value->over));
-    return fit(self, to_python(self, value, numpy_call(self, value->name, arguments)), value,
+    const char *name = value->row->id == LINALG_NORM ? "linalg.norm" : api_name(value->row->id);
+    return fit(self, to_python(self, value, numpy_call(self, name, arguments)), value,
                layout_within(layout, value->axes), wanted);
 }
 
@@ -301,7 +302,8 @@ static PrintedExpression print_leaf(Printer *self, const Expr *value)
 {
     switch (value->kind) {
     case E_INDEX:
-        return atom(index_name(self, value->loop));
+        return atom(self->is_on_entry ? print_indices(self, value->loop)
+                                      : index_name(self, value->loop));
     case E_POSITION:
         return (PrintedExpression){
             print_linear(self, value->form),
@@ -332,14 +334,19 @@ static PrintedExpression print_shared_call(Printer *self, const Expr *value, Lay
                natural_layout(self, value), wanted);
 }
 
-static const char *ufunc_for(Operator op)
+/* `start + cumsum(terms)`, rounded as one step after another. */
+static PrintedExpression print_running(Printer *self, const Expr *sums, Layout wanted)
 {
-    static const char *const names[OP_COUNT] = {[OP_DIVIDE] = "divide",
-                                                [OP_FLOOR_DIVIDE] = "floor_divide",
-                                                [OP_MODULO] = "mod",
-                                                [OP_POWER] = "power"};
+    const Expr *scan = sums->kids.items[1];
+    Layout layout = natural_layout(self, scan);
+    bool is_negated = sums->op == OP_SUBTRACT;
+    const char *pieces =
+        text_format(self->arena, "%s, %s%s", kid_text(self, sums, 0, (Layout){0}, BINDS_ARGUMENT),
+                    is_negated ? "-" : "",
+                    kid_text(self, scan, 0, layout, is_negated ? BINDS_POWER : BINDS_ARGUMENT));
+    PrintedExpression all = numpy_call(self, "cumsum", numpy_call(self, "append", pieces).text);
 
-    return names[op];
+    return fit(self, atom(text_format(self->arena, "%s[1:]", all.text)), sums, layout, wanted);
 }
 
 static PrintedExpression print_matvec(Printer *self, const Expr *value, Layout wanted)
@@ -370,10 +377,10 @@ PrintedExpression print_expression(Printer *self, const Expr *value, Layout layo
         return print_access(self, value, layout, false);
     case E_BINARY:
     case E_COMPARE:
-        if (value->uses_ufunc)
-            return numpy_call(self, ufunc_for(value->op), all_kids(self, value, layout));
         if (value->starts_afresh)
             return print_expression(self, value->kids.items[1], layout);
+        if (is_running_sum(value))
+            return print_running(self, value, layout);
         if (value->source)
             return as_written(self, value, layout);
         return infix(self, value, value->kind == E_BINARY ? N_BINARY : N_COMPARE, value->op,

@@ -84,6 +84,23 @@ static void sort_inner_axes(Layout *order)
             order->axes[i] = 1U << (MAX_LOOPS + --next);
 }
 
+/* Whether the first sum in a subscript or bound has spaces around its sign. */
+static bool is_spaced(const Node *root)
+{
+    each_node(node, tree_of(root), root) {
+        const Node *parent = node->parent;
+        if (node->kind == N_BINARY && node->op <= OP_SUBTRACT &&
+            (parent->kind == N_SUBSCRIPT || parent->kind == N_SLICE || calls(parent, PY_RANGE)))
+            return tree_of(root)->text.data[node->kids[0]->outer.end] == ' ';
+    }
+    return true;
+}
+
+Printer printer_for(Nest *nest, Rewrite *rewrite)
+{
+    return (Printer){nest, rewrite, nest->arena, .is_spaced = is_spaced(nest->root)};
+}
+
 void choose_order(Printer *self)
 {
     Layout order = {0};

@@ -186,6 +186,34 @@ static void write_assignment(Writer *self, const Statement *statement)
     add_line(self, text_format(self->printer.arena, "%s%s", text, trailer));
 }
 
+/* The terms go where their sums will, after the start, so that one cumsum() takes the same steps
+ * as the loop did. */
+static void write_running_sum(Writer *self, const Statement *statement)
+{
+    Nest *nest = self->printer.nest;
+    Expr *scan = expr_copy(nest, statement->value->kids.items[1]), *terms = scan->kids.items[0];
+    Expr *whole = expr_copy(nest, statement->target);
+    Statement first = *statement, second = *statement;
+    Loop longer;
+
+    first.value = terms;
+    if (statement->value->op == OP_SUBTRACT)
+        first.value = expr_pair(nest, E_BINARY, OP_MULTIPLY, expr_literal(nest, "-1"), terms);
+    first.is_auxiliary = true;
+    write_assignment(self, &first);
+    vec_each(subscript, whole->subscripts)
+        if (subscript->kind == SUB_SWEEP && axis_of(subscript->loop) == scan->over) {
+            longer = *subscript->loop;
+            longer.start = linear_shift(longer.start, -1);
+            subscript->loop = &longer;
+        }
+    scan->kids = (ExprList){0};
+    second.target = whole;
+    second.value = expr_add(nest, scan, whole);
+    second.remark = NULL;
+    write_assignment(self, &second);
+}
+
 static const char *open_block(Writer *self, const char *header)
 {
     const char *outer = self->indent;
@@ -226,7 +254,7 @@ static void write_kept_loop(Writer *self, const Statement *statement)
 {
     Printer *printer = &self->printer;
     const Node *node = statement->source, *source = node->kids[HEAD];
-    const Node *range = is_call_to(source, "builtins", "reversed") ? source->kids[1] : source;
+    const Node *range = calls(source, PY_REVERSED) ? source->kids[1] : source;
     Expr header = {.source = source,
                    .kids = statement->loop->bounds,
                    .slots = {.items = range->kids + 1, .count = statement->loop->bounds.count}};
@@ -253,16 +281,9 @@ static const char *entry_test(Printer *printer, const Loop *loop)
 static void write_index(Writer *self, Loop *loop)
 {
     Printer *printer = &self->printer;
-    Buffer bounds = {.arena = printer->arena};
+    const char *indices = print_indices(printer, loop);
 
-    if (!linear_is_constant(loop->start) || loop->start.constant || loop->step > 1)
-        buffer_printf(&bounds, "%s, ", print_linear(printer, loop->start));
-    buffer_puts(&bounds, print_linear(printer, loop->stop));
-    if (loop->step > 1)
-        buffer_printf(&bounds, ", %lld", (long long)loop->step);
-    add_line(self,
-             text_format(printer->arena, "%s = %s(%s)", index_name(printer, loop),
-                         numpy_name(printer->rewrite, loop->node, "arange"), buffer_text(&bounds)));
+    add_line(self, text_format(printer->arena, "%s = %s", index_name(printer, loop), indices));
 }
 
 /* With the vector loops that are all that it holds. */
@@ -302,6 +323,8 @@ static void write_statement(Writer *self, const Statement *statement)
 {
     if (statement->kind == S_IF) {
         write_if(self, statement, "if");
+    } else if (statement->kind == S_STORE && is_running_sum(statement->value)) {
+        write_running_sum(self, statement);
     } else if (statement->kind != S_LOOP) {
         write_assignment(self, statement);
     } else {
@@ -357,23 +380,10 @@ static void write_remainder(Writer *self)
     add_line(self, buffer_text(&out));
 }
 
-/* Whether the first sum in a subscript or bound has spaces around its sign. */
-static bool is_spaced(const Node *root)
-{
-    each_node(node, tree_of(root), root) {
-        const Node *parent = node->parent;
-        if (node->kind == N_BINARY && node->op <= OP_SUBTRACT &&
-            (parent->kind == N_SUBSCRIPT || parent->kind == N_SLICE ||
-             is_call_to(parent, "builtins", "range")))
-            return tree_of(root)->text.data[node->kids[0]->outer.end] == ' ';
-    }
-    return true;
-}
-
 const char *print_nest(Nest *self, Rewrite *rewrite)
 {
     const Node *root = self->root;
-    Writer writer = {{self, rewrite, self->arena, .is_spaced = is_spaced(root)},
+    Writer writer = {printer_for(self, rewrite),
                      tree_of(root),
                      .indent = indent_of(root),
                      .step = indent_step(root),

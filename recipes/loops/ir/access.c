@@ -2,7 +2,18 @@
 #include "recipes/loops/ir/lower.h"
 #include "rewrite/library/target.h"
 
-/* A RUN sees the result of a call only where the program itself makes it, once. */
+static bool may_raise(const Node *number)
+{
+    int64_t literal;
+
+    each_node(node, tree_of(number), number)
+        if (node->kind == N_BINARY && node->op > OP_MULTIPLY &&
+            !(node_integer(tree_of(node), node->kids[1], &literal) && literal > 0))
+            return true;
+    return !is_plain_arithmetic(number);
+}
+
+/* A guard or a slice evaluates it whether or not the loop makes a pass, as only the header did. */
 static bool as_number(Lowering *self, const Expr *value, Linear *out)
 {
     const Node *root = self->nest->root;
@@ -10,7 +21,7 @@ static bool as_number(Lowering *self, const Expr *value, Linear *out)
         value->kind == E_ACCESS && !value->input->rank ? value->input->node : value->source;
 
     if (!value->is_closed || value->axes || !node || frame_of(node) != frame_of(root) ||
-        (!is_plain_arithmetic(node) && !node_contains(root->kids[HEAD], node)))
+        (may_raise(node) && !node_contains(root->kids[HEAD], node)))
         return false;
     *out = linear_variable(nest_variable(self->nest, (Variable){V_NUMBER, .node = node}));
     return true;

@@ -36,17 +36,31 @@ static bool has_shared_part(const Expr *test)
            has_shared_part(test->kids.items[test->kids.count - 1]);
 }
 
-void speculate(Lowering *self, const Expr *test, int change)
+static void count_side(Lowering *self, const Path *side, int change)
 {
-    if (!varies(test)) {
-        self->shared_tests += change;
+    self->shared_tests += varies(side->test) ? 0 : change;
+    if (!side->is_speculative)
         return;
-    }
-    if (self->nest->root->scope->module->traps_floats)
-        refuse(self->nest, "both branches are safe on every element", self->statement,
-               "branches in a file that may trap floating-point errors");
     self->speculation += change;
-    self->scalar_guards += has_shared_part(test) ? change : 0;
+    self->scalar_guards += has_shared_part(side->test) ? change : 0;
+}
+
+void enter_side(Lowering *self, Expr *test, bool is_taken, bool is_eager)
+{
+    Nest *nest = self->nest;
+    Path *side = arena_one(self->arena, Path);
+
+    *side =
+        (Path){test, is_taken, varies(test) || (is_eager && settled(test) == MAYBE), nest->path};
+    nest->path = side;
+    nest->speculates |= side->is_speculative;
+    count_side(self, side, 1);
+}
+
+void leave_side(Lowering *self)
+{
+    count_side(self, self->nest->path, -1);
+    self->nest->path = self->nest->path->outer;
 }
 
 static bool depends_on_pass(Lowering *self, const Node *test)
@@ -71,11 +85,18 @@ static void keep_if(Lowering *self, Expr *test, NodeList taken, NodeList otherwi
 
     self->kept_ifs++;
     self->out = &statement->body;
+    const Path *outer = self->nest->path;
+    Path *sides = arena_array(self->arena, Path, 2);
+    sides[0] = sides[1] = (Path){test, .outer = outer};
+    sides[0].is_taken = true;
+    self->nest->path = &sides[0];
     lower_block(self, taken, false);
     MeaningList after = self->meanings;
     self->meanings = before;
     self->out = &statement->otherwise;
+    self->nest->path = &sides[1];
     lower_block(self, otherwise, ends_pass);
+    self->nest->path = outer;
     join_meanings(self, after);
     self->kept_ifs--;
     self->out = out;
@@ -88,8 +109,7 @@ static const Node *common_target(Lowering *self, const Node *statement)
         return NULL;
     if (statement->kind != N_IF) {
         const Node *target = sole_target(statement);
-        bool is_plain = target && !row_named(self, target) &&
-                        !is_call_to(statement->kids[0], "numpy", "zeros ones empty");
+        bool is_plain = target && !row_named(self, target) && !is_fill(statement->kids[0]);
         return is_plain ? target : NULL;
     }
     NodeList taken = statements_of(statement->kids[BODY]);
@@ -119,10 +139,15 @@ static Expr *either_value(Lowering *self, Expr *test, const Node *taken, const N
 {
     if (settled(test) == YES || (settled(test) == NO && otherwise))
         return common_value(self, settled(test) == YES ? taken : otherwise, target);
-    speculate(self, test, 1);
+    enter_side(self, test, true, false);
     Expr *value = common_value(self, taken, target);
+    leave_side(self);
+    enter_side(self, test, false, false);
     Expr *alternative = otherwise ? common_value(self, otherwise, target) : old_value(self, target);
-    speculate(self, test, -1);
+    leave_side(self);
+    /* Nothing can read the variable, but the test may raise. */
+    if (!alternative && target->kind == N_NAME)
+        snapshot(self, test, "mask")->temp->is_read = true;
     return alternative ? select_between(self, test, value, alternative) : value;
 }
 
@@ -151,9 +176,9 @@ static void assign_choice(Lowering *self, const Node *target, Expr *value)
 static void lower_under(Lowering *self, const Branch *branch, NodeList statements, bool ends_pass)
 {
     self->branch = branch;
-    speculate(self, branch->test, 1);
+    enter_side(self, branch->test, branch->is_taken, false);
     lower_block(self, statements, ends_pass);
-    speculate(self, branch->test, -1);
+    leave_side(self);
     self->branch = branch->outer;
 }
 
@@ -237,7 +262,7 @@ void lower_if(Lowering *self, const Node *node, NodeList taken, NodeList otherwi
     }
     const Node *only =
         taken.count + otherwise.count == 1 ? (taken.count ? taken : otherwise).items[0] : NULL;
-    if (!only || !sole_target(only)) {
+    if (!only || !sole_target(only) || needs_mask_twice(self, only)) {
         test = snapshot(self, test, "mask");
         test->temp->is_read = true;
     }

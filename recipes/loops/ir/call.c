@@ -3,75 +3,32 @@
 
 #include <string.h>
 
-typedef struct {
-    const char *owner, *names;
-    uint32_t arguments;
-    FunctionKind kind;
-    const char *numpy; /* "" for the same name in NumPy; NULL where the call itself will do */
-    bool is_exact;     /* gives the same bits on scalars and arrays */
-    bool is_partial;   /* fails or warns on some finite numbers */
-} Function;
-
-static const Function FUNCTIONS[] = {
-    {"math", "sqrt", 1, F_DOUBLE, "", true, true},
-    {"math", "fabs", 1, F_DOUBLE, "", true, false},
-    {"math", "copysign", 2, F_DOUBLE, "", true, false},
-    {"math", "sin cos tan tanh radians degrees", 1, F_DOUBLE, "", false, false},
-    {"math", "exp expm1 log log1p log2 log10 sinh cosh", 1, F_DOUBLE, "", false, true},
-    {"math", "asin acos atan asinh acosh atanh", 1, F_DOUBLE, "arc", false, true},
-    {"math", "atan2", 2, F_DOUBLE, "arc", false, false},
-    {"math", "hypot", 2, F_DOUBLE, "", false, false},
-    {"math", "fmod", 2, F_OF_DOUBLE, "", true, true},
-    {"math", "pow", 2, F_OF_DOUBLE, "power", false, true},
-    {"math", "floor ceil trunc", 1, F_WHOLE, "", true, true},
-    {"math", "isnan isinf isfinite", 1, F_TEST, "", true, false},
-    {"builtins", "int", 1, F_WHOLE, NULL, true, true},
-    {"builtins", "round", 1, F_WHOLE, "rint", true, true},
-    {"builtins", "float", 1, F_FLOAT, NULL, true, false},
-    {"builtins", "abs", 1, F_ABS, NULL, true, false},
-    {"numpy", "sqrt", 1, F_INEXACT, NULL, true, true},
-    {"numpy", "rint fabs", 1, F_INEXACT, NULL, true, false},
-    {"numpy", "sin cos tan arctan tanh arcsinh cbrt deg2rad rad2deg radians degrees", 1, F_INEXACT,
-     NULL, false, false},
-    {"numpy", "exp exp2 expm1 log log2 log10 log1p arcsin arccos sinh cosh arccosh arctanh", 1,
-     F_INEXACT, NULL, false, true},
-    {"numpy", "sign negative square conj conjugate", 1, F_PROMOTED, NULL, true, false},
-    {"numpy", "add subtract multiply", 2, F_PROMOTED, NULL, true, false},
-    {"numpy", "maximum minimum fmax fmin", 2, F_PROMOTED, NULL, false, false},
-    {"numpy", "clip", 3, F_PROMOTED, NULL, false, false},
-    {"numpy", "floor ceil trunc sinc", 1, F_OF_FLOAT, NULL, false, false},
-    {"numpy", "arctan2 hypot copysign heaviside logaddexp", 2, F_OF_FLOAT, NULL, false, false},
-    {"numpy", "power divide true_divide mod fmod remainder", 2, F_OF_FLOAT, NULL, false, true},
-    {"numpy", "abs absolute", 1, F_REAL, NULL, true, false},
-    {"numpy", "isnan isinf isfinite signbit logical_not", 1, F_BOOL, NULL, true, false},
-    {"numpy", "logical_and logical_or logical_xor", 2, F_BOOL, NULL, true, false},
-};
-
-static const Function *function_named(const char *dotted, uint32_t arguments, Arena *arena)
+/* Whether the row's function takes one number from each argument, and how its dtype follows. */
+static bool kind_of_function(const Api *row, FunctionKind *out)
 {
-    const char *dot = dotted ? strrchr(dotted, '.') : NULL;
-    const char *owner = dot ? text_slice(arena, dotted, (size_t)(dot - dotted)) : NULL;
+    static const struct {
+        DtypeRule rule;
+        FunctionKind kind;
+    } BY_DTYPE[] = {{TO_PROMOTED, F_PROMOTED}, {TO_DOUBLE, F_OF_FLOAT}, {TO_QUOTIENT, F_OF_FLOAT},
+                    {TO_INEXACT, F_INEXACT},   {TO_REAL, F_REAL},       {TO_BOOL, F_BOOL}};
 
-    for (size_t i = 0; dot && i < COUNT_OF(FUNCTIONS); i++)
-        if (text_equal(owner, FUNCTIONS[i].owner) && text_among(dot + 1, FUNCTIONS[i].names) &&
-            arguments == FUNCTIONS[i].arguments)
-            return &FUNCTIONS[i];
-    return NULL;
-}
-
-static const char *counterpart(Arena *arena, const Function *function, const char *dotted)
-{
-    const char *name = strrchr(dotted, '.') + 1;
-
-    if (text_equal(function->numpy, "arc"))
-        return text_format(arena, "arc%s", name + 1);
-    return text_equal(function->numpy, "") ? name : function->numpy;
-}
-
-/* math.sqrt(2), which its author has seen to work. */
-static bool is_literal_call(const Expr *call)
-{
-    return call->kids.count == 1 && call->kids.items[0]->kind == E_LITERAL;
+    if (row->id == PY_FLOAT || row->id == PY_ABS) {
+        *out = row->id == PY_ABS ? F_ABS : F_FLOAT;
+    } else if (row->id == PY_INT || (row->twin && row->domain == DOMAIN_FINITE)) {
+        *out = F_WHOLE;
+    } else if (row->twin && row->kinds == K_BOOL) {
+        *out = F_TEST;
+    } else if (row->twin && row->kinds == K_FLOAT) {
+        *out = api_row(row->twin)->dtype == TO_INEXACT ? F_DOUBLE : F_OF_DOUBLE;
+    } else {
+        for (size_t i = 0; i < COUNT_OF(BY_DTYPE); i++)
+            if (row->dtype == BY_DTYPE[i].rule && row->domain) {
+                *out = BY_DTYPE[i].kind;
+                return api_is_ufunc(row) || row->id == NP_CLIP || row->id == NP_SINC;
+            }
+        return false;
+    }
+    return true;
 }
 
 static bool reaches_subscript(const Node *root, const Node *node, int depth)
@@ -94,29 +51,33 @@ static FunctionKind whole_kind(const Lowering *self, const Node *call, const Exp
 {
     if (reaches_subscript(self->helper_depth ? frame_of(call)->node : self->nest->root, call, 2))
         return F_SUBSCRIPT;
-    bool widens = is_call_to(call, "builtins", "int") && result->kids.items[0]->kind == E_ACCESS;
+    bool widens = calls(call, PY_INT) && result->kids.items[0]->kind == E_ACCESS;
     return widens ? F_INTEGER : F_WHOLE;
 }
 
-static Expr *lower_function(Lowering *self, const Node *call, const Function *function)
+static Expr *lower_function(Lowering *self, const Node *call, FunctionKind kind)
 {
     Expr *result = like_source(self, E_CALL, call);
-    bool takes_scalars = function->kind < F_PART;
+    const Api *row = result->row = api_of(call);
 
     each_child(argument, call, 1)
         add_operand(self, result, argument,
-                    takes_scalars ? lower_scalar(self, argument)
+                    kind < F_PART ? lower_scalar(self, argument)
                                   : lower_expression(self, argument));
-    result->function = function->kind == F_WHOLE ? whole_kind(self, call, result) : function->kind;
-    result->is_boolean = function->kind == F_TEST || function->kind == F_BOOL;
-    if (function->is_partial && (takes_scalars || varies(result)) && !is_literal_call(result))
-        note_partial(self, result, true);
-    if (varies(result) || result->uses_ufunc) {
-        result->name = counterpart(self->arena, function, qualified_name(call->kids[0]));
-        if (result->function == F_WHOLE && !result->name)
-            result->name = "trunc";
+    result->function = kind == F_WHOLE ? whole_kind(self, call, result) : kind;
+    result->is_boolean = kind == F_TEST || kind == F_BOOL;
+    if (kind != F_FLOAT && kind != F_ABS && !domain_has_every_finite(row->domain))
+        note_partial(self, result);
+    result->may_warn |= kind == F_WHOLE && varies(result) && self->speculation;
+    if (varies(result)) {
+        bool has_twin = row->twin && row->id != PY_INT && row->id != PY_ABS;
+        result->name = has_twin                      ? api_name(row->twin)
+                       : result->function == F_WHOLE ? "trunc"
+                                                     : NULL;
         /* A float has two zeros. */
-        self->nest->rounds_differently |= !function->is_exact || result->function == F_WHOLE;
+        self->nest->rounds_differently |=
+            (kind != F_FLOAT && kind != F_ABS && kind != F_WHOLE && !(row->traits & FN_EXACT)) ||
+            (row->traits & FN_EXTREME) || row->id == NP_CLIP || result->function == F_WHOLE;
     }
     if (!result->name)
         is_in_sight(self, call->kids[0]);
@@ -182,8 +143,7 @@ static Expr *lower_extreme(Lowering *self, const Node *call)
     each_child(argument, call, 1) {
         Expr *next = lower_scalar(self, argument);
         vec_push(self->arena, &kids, next);
-        result =
-            result ? extreme_of(self, is_call_to(call, "builtins", "max"), result, next) : next;
+        result = result ? extreme_of(self, calls(call, PY_MAX), result, next) : next;
     }
     return result ? as_written(self, call, callee_of(call)->arguments, kids, result)
                   : unsupported(self, call);
@@ -202,12 +162,11 @@ static Expr *matvec(Lowering *self, const Node *node, Expr *first, Expr *second)
     Expr *product =
         expr_pair(self->nest, E_MATVEC, matrix_leads ? OP_MATMUL : OP_NONE, vector, matrix);
 
-    if (matrix->axes != inner_axes(2) || vector->firm != vector->axes ||
-        is_call_to(node, "numpy", "inner"))
+    if (matrix->axes != inner_axes(2) || vector->firm != vector->axes || calls(node, NP_INNER))
         return unsupported(self, node);
     product->axes = product->firm = vector->axes;
     demand_a_pass(self);
-    product->name = "sum";
+    product->row = api_row(NP_SUM);
     product->keeps_dtype = true;
     self->nest->rounds_differently |= varies(product);
     return product;
@@ -226,9 +185,30 @@ Expr *lower_product(Lowering *self, const Node *node, const Node *left, const No
         inner_rank(term->axes) != 1)
         return unsupported(self, node);
     term->keeps_dtype = true;
-    Expr *total = reduce(self, "sum", term, inner_axes(1));
+    Expr *total = reduce(self, NP_SUM, term, inner_axes(1));
     total->keeps_dtype = true;
     return as_written(self, node, (NodeList){.items = slots, .count = 2}, term->kids, total);
+}
+
+static bool is_reduction(const Api *row)
+{
+    switch (row->id) {
+    case PY_SUM:
+    case NP_SUM:
+    case NP_PROD:
+    case NP_MEAN:
+    case NP_STD:
+    case NP_VAR:
+    case NP_MAX:
+    case NP_MIN:
+    case NP_ARGMAX:
+    case NP_ARGMIN:
+    case NP_ANY:
+    case NP_ALL:
+        return true;
+    default:
+        return row == api_row(LINALG_NORM);
+    }
 }
 
 /* Over all that one pass had of it. */
@@ -236,24 +216,15 @@ static Expr *lower_reduction(Lowering *self, const Node *call)
 {
     const Callee *callee = callee_of(call);
     Expr *operand = lower_expression(self, callee->arguments.items[0]);
-    bool is_builtin = text_equal(callee->owner, "builtins");
-    bool is_norm = text_equal(callee->name, "norm");
+    const Api *row = api_row(calls(call, PY_SUM) ? NP_SUM : callee->api->id);
     int rank = inner_rank(operand->axes);
 
-    if (!rank || (rank > 1 && (is_builtin || is_norm)))
+    if (!rank ||
+        (rank > 1 && (calls(call, PY_SUM) || row->id == LINALG_NORM || row->dtype == TO_INDEX)))
         return unsupported(self, call);
-    Expr *result =
-        reduce(self, is_norm ? "linalg.norm" : callee->name, operand, operand->axes & INNER_AXES);
-    result->keeps_dtype = is_builtin;
-    result->is_boolean = text_among(callee->name, "any all");
-    /* These raise on an empty row. */
-    if (text_among(callee->name, "max min amax amin argmax argmin")) {
-        if (self->speculation)
-            return unsupported(self, call);
-        demand_a_pass(self);
-    }
-    if (rank > 1 && text_starts_with(callee->name, "arg"))
-        return unsupported(self, call);
+    Expr *result = reduce(self, row->id, operand, operand->axes & INNER_AXES);
+    result->keeps_dtype = calls(call, PY_SUM);
+    result->is_boolean = row->dtype == TO_BOOL;
     return as_written(self, call, callee->arguments, (ExprList){.items = &operand, .count = 1},
                       result);
 }
@@ -299,10 +270,14 @@ static Expr *lower_length(Lowering *self, const Node *call)
     return unsupported(self, call);
 }
 
+bool is_fill(const Node *node)
+{
+    return api_of(node)->result == AS_FILLED && !calls(node, NP_FULL);
+}
+
 Expr *lower_filled(Lowering *self, const Node *call)
 {
-    if (!is_call_to(call, "numpy", "zeros ones empty") || call->count != 2 ||
-        !call_keywords_among(call, "") || self->helper_depth)
+    if (!is_fill(call) || call->count != 2 || !call_keywords_among(call, "") || self->helper_depth)
         return NULL;
     Expr *filled = expr_new(self->nest, E_FILLED, NULL);
     const Node *shape = call->kids[1];
@@ -329,22 +304,19 @@ static Expr *lower_library_call(Lowering *self, const Node *call)
     size_t count = callee_of(call)->arguments.count;
     Node **arguments = callee_of(call)->arguments.items;
 
-    if (count > 1 && is_call_to(call, "builtins", "max min"))
+    if (count > 1 && (calls(call, PY_MAX) || calls(call, PY_MIN)))
         return lower_extreme(self, call);
-    if (count == 3 && is_call_to(call, "numpy", "where"))
+    if (count == 3 && calls(call, NP_WHERE))
         return lower_where(self, call);
-    if (count == 2 && is_call_to(call, "numpy array", "dot matmul inner"))
+    if (count == 2 && (api_of(call)->result == AS_PRODUCT || calls(call, NP_INNER)))
         return lower_product(self, call, arguments[0], arguments[1]);
     if (count != 1)
         return unsupported(self, call);
-    if (is_call_to(call, "numpy array",
-                   "sum prod mean std var max min amax amin argmax argmin any all") ||
-        is_call_to(call, "numpy.linalg", "norm") || is_call_to(call, "builtins", "sum"))
+    if (is_reduction(api_of(call)))
         return lower_reduction(self, call);
-    if (is_call_to(call, "numpy", "array") &&
-        (arguments[0]->kind == N_LIST || arguments[0]->kind == N_TUPLE))
+    if (calls(call, NP_ARRAY) && (arguments[0]->kind == N_LIST || arguments[0]->kind == N_TUPLE))
         return lower_stack(self, call);
-    if (is_call_to(call, "builtins", "len"))
+    if (calls(call, PY_LEN))
         return lower_length(self, call);
     Expr *filled = lower_filled(self, call);
     return filled ? filled : unsupported(self, call);
@@ -356,7 +328,10 @@ Expr *lower_call(Lowering *self, const Node *call)
         return lower_helper(self, call, 0);
     if (!call_keywords_among(call, ""))
         return unsupported(self, call);
-    const Function *function =
-        function_named(qualified_name(call->kids[0]), call->count - 1, self->arena);
-    return function ? lower_function(self, call, function) : lower_library_call(self, call);
+    const Api *row = api_of(call);
+    FunctionKind kind;
+    if (!callee_of(call)->receiver && (int)call->count - 1 == row->inputs &&
+        kind_of_function(row, &kind))
+        return lower_function(self, call, kind);
+    return lower_library_call(self, call);
 }

@@ -18,14 +18,6 @@ Expr *add_operand(Lowering *self, Expr *parent, const Node *slot, Expr *kid)
     return expr_add(self->nest, parent, kid);
 }
 
-Expr *new_literal(Lowering *self, const char *text)
-{
-    Expr *literal = expr_new(self->nest, E_LITERAL, NULL);
-
-    literal->name = text;
-    return literal;
-}
-
 Expr *unsupported(Lowering *self, const Node *node)
 {
     if (node->kind == N_CALL && (callee_of(node)->effects & DRAWS) && callee_of(node)->api)
@@ -36,36 +28,12 @@ Expr *unsupported(Lowering *self, const Node *node)
         refuse(self->nest, HAS_ARRAY_FORM, node, "is a `while` loop");
     else
         refuse(self->nest, HAS_ARRAY_FORM, node, "has `%s`", brief_text(node));
-    return new_literal(self, "0");
+    return expr_literal(self->nest, "0");
 }
 
-static bool is_numpy_operand(const Expr *value)
+void note_partial(Lowering *self, Expr *operation)
 {
-    if (value->kind == E_BINARY)
-        return is_numpy_operand(value->kids.items[0]) || is_numpy_operand(value->kids.items[1]);
-    return value->kind == E_ACCESS && value->input->rank;
-}
-
-void note_partial(Lowering *self, Expr *operation, bool on_elements)
-{
-    bool may_raise = !is_numpy_operand(operation);
-
-    if (varies(operation)) {
-        self->nest->hides_errors |= may_raise;
-        operation->may_warn |= on_elements && self->speculation;
-        return;
-    }
-    if (!may_raise)
-        return;
-    if (!self->speculation)
-        demand_a_pass(self);
-    else if (self->keeps_text || (operation->kind == E_CALL && operation->function >= F_WHOLE &&
-                                  operation->function <= F_SUBSCRIPT))
-        refuse(self->nest, "both branches are safe on every element", self->statement,
-               "has an operation that the test may keep from raising");
-    else
-        operation->uses_ufunc = operation->may_warn = true;
-    operation->is_closed &= !operation->uses_ufunc;
+    operation->may_warn |= varies(operation) && self->speculation;
 }
 
 static Expr *lower_binary(Lowering *self, const Node *node)
@@ -81,9 +49,10 @@ static Expr *lower_binary(Lowering *self, const Node *node)
     if (node->op == OP_POWER) {
         self->nest->rounds_differently |= varies(result);
         if (!expr_integer(right, &number) || number < 0)
-            note_partial(self, result, true);
+            note_partial(self, result);
     } else if (node->op >= OP_DIVIDE && node->op <= OP_MODULO && right->kind != E_LITERAL) {
-        note_partial(self, result, varies(right));
+        if (varies(right))
+            note_partial(self, result);
         /* On a CPU, an integer division by zero ends cuPyNumeric's process. */
         if (node->op != OP_DIVIDE && self->speculation && varies(right) &&
             self->nest->target == TARGET_CUPYNUMERIC)
@@ -129,9 +98,11 @@ static Expr *lower_chain(Lowering *self, const Node *node)
         Operator op = operator_after(node, i - 1);
         if (!op)
             return unsupported(self, node);
-        self->speculation += i > 1;
+        if (result)
+            enter_side(self, result, true, true);
         Expr *right = lower_scalar(self, node->kids[i]);
-        self->speculation -= i > 1;
+        if (result)
+            leave_side(self);
         right = i + 1 < node->count ? name_value(self, right, "value") : right;
         Expr *link = settle(self, expr_pair(self->nest, E_COMPARE, op, left, right));
         result = result ? connect(self, OP_AND, result, link) : link;
@@ -158,18 +129,13 @@ static Expr *lower_comparison(Lowering *self, const Node *node)
 static Expr *lower_logical(Lowering *self, const Node *node)
 {
     Expr *left = lower_test(self, node->kids[0]);
-    int shared = !varies(left) && settled(left) == MAYBE;
 
     if (settled(left) == truth_of(node->op == OP_OR))
         return left;
     /* `&` evaluates both sides, even where the first is the same for all passes. */
-    speculate(self, left, 1);
-    self->speculation += shared;
-    self->scalar_guards += shared;
+    enter_side(self, left, node->op == OP_AND, true);
     Expr *right = lower_test(self, node->kids[1]);
-    self->scalar_guards -= shared;
-    self->speculation -= shared;
-    speculate(self, left, -1);
+    leave_side(self);
     return connect(self, node->op, left, right);
 }
 
@@ -186,10 +152,12 @@ static Expr *lower_choice(Lowering *self, const Node *node)
 
     if (settled(test) != MAYBE)
         return lower_expression(self, node->kids[settled(test) == YES ? 0 : 2]);
-    speculate(self, test, 1);
+    enter_side(self, test, true, false);
     Expr *value = lower_expression(self, node->kids[0]);
+    leave_side(self);
+    enter_side(self, test, false, false);
     Expr *alternative = lower_expression(self, node->kids[2]);
-    speculate(self, test, -1);
+    leave_side(self);
     return select_between(self, test, value, alternative);
 }
 
@@ -280,7 +248,5 @@ Expr *lower_test(Lowering *self, const Node *node)
     Expr *operand = lower_test(self, node->kids[0]);
     if (settled(operand) != MAYBE)
         return truth_literal(self, settled(operand) == NO);
-    Expr *negation = expr_add(self->nest, expr_new(self->nest, E_NOT, NULL), operand);
-    negation->is_boolean = true;
-    return negation;
+    return expr_not(self->nest, operand);
 }

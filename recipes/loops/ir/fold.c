@@ -1,5 +1,6 @@
 /* Totals, products, extremes and running sums: the recurrences that have a whole-array form. */
 #include "recipes/loops/ir/lower.h"
+#include "rewrite/analysis/intervals.h"
 
 typedef enum { FOLD_NONE, FOLD_SUM, FOLD_PRODUCT, FOLD_MAX, FOLD_MIN } FoldKind;
 
@@ -49,10 +50,10 @@ static Fold match_fold(const Node *statement)
     if (statement->kind == N_UPDATE)
         return (Fold){kind_of(statement->op), target, target, value, statement->op};
     /* With the arguments the other way round, a NaN starts the search afresh. */
-    if (is_call_to(value, "builtins", "max min") && value->count == 3 &&
+    if ((calls(value, PY_MAX) || calls(value, PY_MIN)) && value->count == 3 &&
         call_keywords_among(value, "") && node_equal(tree, value->kids[1], target))
-        return (Fold){is_call_to(value, "builtins", "max") ? FOLD_MAX : FOLD_MIN, target,
-                      value->kids[1], value->kids[2], OP_NONE};
+        return (Fold){calls(value, PY_MAX) ? FOLD_MAX : FOLD_MIN, target, value->kids[1],
+                      value->kids[2], OP_NONE};
     if (value->kind != N_BINARY || !kind_of(value->op))
         return (Fold){0};
     for (int side = 0; side < (value->op == OP_SUBTRACT ? 1 : 2); side++)
@@ -148,19 +149,19 @@ static bool is_matrix_product(const Expr *term, Axes over)
            ((over & LOOP_AXES) || term->keeps_dtype);
 }
 
-Expr *reduce(Lowering *self, const char *name, Expr *operand, Axes over)
+Expr *reduce(Lowering *self, FunctionId function, Expr *operand, Axes over)
 {
     Nest *nest = self->nest;
     Expr *result;
 
     if (operand->firm != operand->axes || (over & ~operand->firm))
         refuse(nest, INDEPENDENT, self->statement, "repeats the same update on every pass");
-    if (text_equal(name, "sum") && is_matrix_product(operand, over))
+    if (function == NP_SUM && is_matrix_product(operand, over))
         result =
             expr_pair(nest, E_DOT, OP_MULTIPLY, operand->kids.items[0], operand->kids.items[1]);
     else
         result = expr_add(nest, expr_new(nest, E_REDUCE, NULL), operand);
-    result->name = name;
+    result->row = api_row(function);
     result->over = over;
     result->axes &= ~over;
     result->firm &= ~over;
@@ -168,13 +169,13 @@ Expr *reduce(Lowering *self, const char *name, Expr *operand, Axes over)
     return result;
 }
 
-static Expr *scan(Lowering *self, FoldKind kind, Expr *term, const Loop *loop)
+static Expr *scan(Lowering *self, Expr *term, const Loop *loop)
 {
     Expr *result = expr_add(self->nest, expr_new(self->nest, E_SCAN, NULL), term);
 
     if (term->firm != term->axes || !(term->firm & axis_of(loop)) || loop->descends)
         refuse(self->nest, INDEPENDENT, self->statement, "builds on the previous pass's result");
-    result->name = kind == FOLD_SUM ? "cumsum" : "cumprod";
+    result->row = api_row(NP_CUMSUM);
     result->over = axis_of(loop);
     result->is_fold = self->nest->rounds_differently = true;
     return result;
@@ -209,13 +210,13 @@ static Expr *lower_term(Lowering *self, const Node *statement, Fold fold, Expr *
         return unsupported(self, statement);
     if (fold.kind >= FOLD_MAX)
         return blend(self, term, old, false);
-    return blend(self, term, new_literal(self, fold.kind == FOLD_SUM ? "0" : "1"), true);
+    return blend(self, term, expr_literal(self->nest, fold.kind == FOLD_SUM ? "0" : "1"), true);
 }
 
 static Expr *folded_value(Lowering *self, Fold fold, Expr *old, Expr *term, Axes over)
 {
-    static const char *const names[] = {"", "sum", "prod", "nanmax", "nanmin"};
-    Expr *total = reduce(self, names[fold.kind], term, over);
+    static const FunctionId functions[] = {NO_FUNCTION, NP_SUM, NP_PROD, NP_NANMAX, NP_NANMIN};
+    Expr *total = reduce(self, functions[fold.kind], term, over);
 
     total->is_fold = true;
     total->to_python = !total->axes && !comes_from_arrays(term);
@@ -246,6 +247,15 @@ static const Node *other_read(const Node *loop, const Symbol *symbol)
     return NULL;
 }
 
+static bool is_zero(const Lowering *self, const Expr *value)
+{
+    while (value->kind == E_TEMP && value->definition)
+        value = value->definition;
+    if (!value->source || value->axes || (value->kind != E_LITERAL && value->kind != E_ACCESS))
+        return false;
+    return interval_equal(interval_before(value->source, self->nest->root), interval_between(0, 0));
+}
+
 /* `s += x[i]` and then a use of `s`. From here on the variable holds every partial sum. */
 static void lower_running(Lowering *self, const Node *statement, Fold fold, Expr *old, Axes over)
 {
@@ -258,8 +268,12 @@ static void lower_running(Lowering *self, const Node *statement, Fold fold, Expr
         read->id <= statement->last_id || statement->parent != loop->kids[BODY] ||
         inner_rank(old->axes | term->axes) || self->nest->scheme.left || self->nest->scheme.peels)
         refuse(self->nest, INDEPENDENT, read, "reads the `%s` of earlier passes", symbol->name);
-    set_variable(self, fold.target,
-                 combine(self, fold.op, old, scan(self, fold.kind, term, self->loop)));
+    Expr *sums = combine(self, fold.op, old, scan(self, term, self->loop));
+    /* Any other start has to go inside the sum, since it changes how each step rounds. */
+    sums->starts_afresh = fold.op == OP_ADD && is_zero(self, old);
+    if (!sums->starts_afresh && axis_count(sums->axes) > 1)
+        refuse(self->nest, INDEPENDENT, read, "reads the `%s` of earlier passes", symbol->name);
+    set_variable(self, fold.target, sums);
     if (!is_live_before(step_of(loop)->after, symbol)) {
         vec_push(self->arena, &self->nest->dead, symbol);
     } else if (self->loop->parent || self->kept_ifs || !comes_from_arrays(term)) {
@@ -290,15 +304,42 @@ static Expr *starting_value(Lowering *self, const Node *target, Axes over)
         return value;
     }
     refuse(self->nest, INDEPENDENT, target, "may read the `%s` of an earlier pass", target->name);
-    return new_literal(self, "0");
+    return expr_literal(self->nest, "0");
 }
 
-static bool starts_as_float(const Lowering *self, const Node *target)
+static bool starts_as_numpy_float(const Lowering *self, const Node *target)
 {
     Value value =
         inferred_before(general_values(frame_of(target)), target, step_of(self->nest->root));
 
-    return value_has_dtype(value, DT_WEAK_FLOAT | DT_FLOAT64) == YES;
+    return value_has_dtype(value, DT_FLOAT64) == YES;
+}
+
+bool needs_mask_twice(Lowering *self, const Node *statement)
+{
+    Fold fold = match_fold(statement);
+
+    return fold.kind == FOLD_SUM && fold.target->kind != N_SUBSCRIPT && is_fold(self, statement) &&
+           !node_is(fold.term, N_INT);
+}
+
+/* With no pass that adds to it, a total stays the kind of number that it was. */
+static Statement *emit_if_any(Lowering *self, Expr *target, Expr *value)
+{
+    Nest *nest = self->nest;
+    StatementList *out = self->out;
+    Expr *taken = NULL;
+
+    for (const Branch *branch = self->branch; branch; branch = branch->outer) {
+        Expr *test = branch->is_taken ? branch->test : expr_not(nest, branch->test);
+        taken = taken ? expr_pair(nest, E_LOGICAL, OP_AND, test, taken) : test;
+    }
+    bool rounded = nest->rounds_differently;
+    self->out = &emit(self, S_IF, NULL, reduce(self, NP_ANY, taken, taken->axes))->body;
+    nest->rounds_differently = rounded;
+    Statement *store = emit(self, S_STORE, target, value);
+    self->out = out;
+    return store;
 }
 
 /* `s = 0.0` just before the loop is not worth keeping as `s = s + ...`. */
@@ -349,20 +390,28 @@ void lower_fold(Lowering *self, const Node *statement)
         Statement *set = set_variable(self, fold.target, value);
         set->is_in_place = statement->kind == N_UPDATE && inner_rank(value->axes);
         set->folds = over;
+        set->is_masked = self->branch != NULL;
         drop_zero(self, statement, value, over);
+        /* With no pass, it would stay one of Python's numbers. */
+        demand_a_pass(self);
         return;
     }
-    Statement *store = emit(self, S_STORE, expr_copy(self->nest, old), value);
+    bool rebinds = is_variable || fold.target->kind == N_ATTRIBUTE;
+    bool is_tested = self->branch && rebinds && fold.kind == FOLD_SUM && !value->axes &&
+                     !(value->kids.items[1]->to_python && node_is(fold.term, N_INT));
+    Statement *store = is_tested ? emit_if_any(self, expr_copy(self->nest, old), value)
+                                 : emit(self, S_STORE, expr_copy(self->nest, old), value);
     store->folds = over;
     store->total = old;
     store->is_update = statement->kind == N_UPDATE;
-    store->rebinds = is_variable || fold.target->kind == N_ATTRIBUTE;
+    store->rebinds = rebinds;
     store->is_masked = self->branch != NULL;
+    store->is_tested = is_tested;
     if ((old->input->rank || self->branch) && (value->axes & ~old->axes))
         unsupported(self, statement);
     /* With no pass, the total keeps the type and shape that it started with. */
     if (store->rebinds && !old->input->rank &&
-        (value->axes || (!self->branch && !starts_as_float(self, fold.target))))
+        (value->axes || (!self->branch && !starts_as_numpy_float(self, fold.target))))
         demand_a_pass(self);
 }
 
@@ -416,8 +465,7 @@ Expr *as_running_total(Lowering *self, Expr *target, Expr *value)
         first->source = NULL;
         if (linear_is_constant(subscript->form) && subscript->form.constant < 0)
             return value;
-        return combine(self, value->op, first,
-                       scan(self, kind_of(value->op), value->kids.items[!side], loop));
+        return combine(self, value->op, first, scan(self, value->kids.items[!side], loop));
     }
     return value;
 }

@@ -36,7 +36,7 @@ static bool works_on_arrays(const Node *function, int depth)
             kind == N_LOGICAL || kind == N_CHOICE || node->op == OP_MATMUL ||
             (kind == N_COMPARE && node->count > 2))
             return false;
-        if (kind != N_CALL || is_call_to(node, "builtins", "abs"))
+        if (kind != N_CALL || calls(node, PY_ABS))
             continue;
         const Callee *callee = callee_of(node);
         if (callee->function
@@ -53,6 +53,9 @@ static void bind(Lowering *self, const Node *name, Expr *value)
 
     vec_each(mention, name->symbol->mentions)
         reads += !((*mention)->flags & IS_STORE) && (*mention)->id > name->id;
+    /* Writing the function out would leave it out, and with it whatever it raises. */
+    if (!reads && (value->kind > E_TEMP || (value->kind == E_ACCESS && value->input->rank)))
+        refuse(self->nest, HAS_ARRAY_FORM, name, "computes `%s`, which nothing reads", name->name);
     define(self,
            (Meaning){name->symbol, reads > 1 ? name_value(self, value, name->name) : value, NULL});
 }
@@ -128,11 +131,13 @@ static Expr *result_of_branches(Lowering *self, const Node *node, const Rest *re
         return result_of(
             self, (Rest){statements_of(node->kids[settled(test) == YES ? BODY : ELSE]), 0, rest},
             helper);
-    speculate(self, test, 1);
+    enter_side(self, test, true, false);
     Expr *value = result_of(self, (Rest){statements_of(node->kids[BODY]), 0, rest}, helper);
+    leave_side(self);
     self->meanings = before;
+    enter_side(self, test, false, false);
     Expr *alternative = result_of(self, (Rest){statements_of(node->kids[ELSE]), 0, rest}, helper);
-    speculate(self, test, -1);
+    leave_side(self);
     if (!helper.results || is_refused(self->nest))
         return select_between(self, test, value, alternative);
     Expr *tuple = expr_new(self->nest, E_TUPLE, NULL);
@@ -162,7 +167,7 @@ static Expr *result_of(Lowering *self, Rest rest, Helper helper)
     }
     refuse(self->nest, HAS_ARRAY_FORM, helper.function,
            "starts a function that may return nothing");
-    return new_literal(self, "0");
+    return expr_literal(self->nest, "0");
 }
 
 static const Node *passed_variable(Lowering *self, const Node *argument)
@@ -233,7 +238,7 @@ Expr *lower_helper(Lowering *self, const Node *call, uint32_t count)
         return unsupported(self, call);
     MeaningList arguments = lower_arguments(self, call, kept);
     if (is_refused(self->nest))
-        return kept->kids.count ? kept->kids.items[0] : new_literal(self, "0");
+        return kept->kids.count ? kept->kids.items[0] : expr_literal(self->nest, "0");
     bool kept_text = self->keeps_text;
     bool stays = !count && (!varies(kept) || works_on_arrays(function, MAX_DEPTH));
     self->keeps_text |= stays;

@@ -3,11 +3,11 @@
 
 enum { MAX_OPEN = 32, MAX_RANK = 8 };
 
-static bool is_size(const Node *node)
+bool is_size(const Node *node)
 {
     if (node->kind == N_SUBSCRIPT)
         return node_is(node->kids[0], N_ATTRIBUTE) && text_equal(node->kids[0]->name, "shape");
-    return is_call_to(node, "builtins", "len") ||
+    return calls(node, PY_LEN) ||
            (node->kind == N_ATTRIBUTE && text_among(node->name, "size ndim"));
 }
 

@@ -18,15 +18,14 @@ typedef struct {
     Vec(Element) elements;
 } Header;
 
-static bool is_plain_call(const Node *node, const char *owners, const char *names)
+static bool is_plain_call(const Node *node, FunctionId function)
 {
-    return is_call_to(node, owners, names) && node->count > 1 && call_keywords_among(node, "");
+    return calls(node, function) && node->count > 1 && call_keywords_among(node, "");
 }
 
 static bool is_range(const Node *node)
 {
-    return (is_plain_call(node, "builtins", "range") || is_plain_call(node, "numpy", "arange")) &&
-           node->count <= 4;
+    return (is_plain_call(node, PY_RANGE) || is_plain_call(node, NP_ARANGE)) && node->count <= 4;
 }
 
 const Node *plain_range(const Node *loop)
@@ -131,7 +130,7 @@ static void open_range(Header *header, const Node *range, const Node *target, bo
         loop->start = last;
         loop->step = 1;
     }
-    loop->is_numpy_range = is_call_to(range, "numpy", "arange");
+    loop->is_numpy_range = calls(range, NP_ARANGE);
     name_index(header, target, enter(header, loop));
 }
 
@@ -170,7 +169,7 @@ static Expr *iterable(Lowering *self, const Node *node, Linear *length)
 static Expr *open_elements(Header *header, const Node *source, const Node *target)
 {
     Lowering *self = header->lowering;
-    bool is_zip = is_call_to(source, "builtins", "zip") && call_keywords_among(source, "strict") &&
+    bool is_zip = calls(source, PY_ZIP) && call_keywords_among(source, "strict") &&
                   target->kind == N_TUPLE && (int)target->count == call_positional_count(source);
     Loop *loop = new_loop(header);
     ExprList arrays = {0};
@@ -249,17 +248,16 @@ static void open_header(Header *header)
 
     if (is_range(source))
         open_range(header, source, target, false);
-    else if (is_plain_call(source, "builtins", "reversed") && is_range(source->kids[1]))
+    else if (is_plain_call(source, PY_REVERSED) && is_range(source->kids[1]))
         open_range(header, source->kids[1], target, true);
     else if (!header->is_vector)
         unsupported(header->lowering, source);
-    else if (is_plain_call(source, "itertools", "product") && names == source->count - 1)
+    else if (is_plain_call(source, ITERTOOLS_PRODUCT) && names == source->count - 1)
         open_product(header, source, target);
-    else if (names && source->kind == N_CALL && source->count > 1 &&
-             text_equal(qualified_name(source->kids[0]), "numpy.ndindex"))
+    else if (names && row_of(source)->id == NP_NDINDEX && source->count > 1)
         open_ndindex(header, source, target);
-    else if (names == 2 && is_call_to(source, "builtins", "enumerate") &&
-             call_positional_count(source) && call_keywords_among(source, "start"))
+    else if (names == 2 && calls(source, PY_ENUMERATE) && call_positional_count(source) &&
+             call_keywords_among(source, "start"))
         open_enumerate(header, source, target);
     else
         open_elements(header, source, target);

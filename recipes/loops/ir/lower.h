@@ -53,7 +53,7 @@ typedef struct {
     const char *remark;    /* for the next statement */
 } Lowering;
 
-/* lower_loop.c */
+/* loop.c */
 
 Nest *lower_nest(const RecipeContext *context, const Node *root, Scheme scheme, LoopSurvey *survey);
 void lower_loop(Lowering *self, const Node *node);
@@ -64,7 +64,7 @@ bool is_handful(const Node *loop);
 /* For what the new code does even when the loops around it would have made no pass. */
 void demand_a_pass(Lowering *self);
 
-/* lower_peel.c */
+/* peel.c */
 
 typedef unsigned Ends;
 enum { FIRST_PASS = 1, LAST_PASS = 2 };
@@ -77,7 +77,7 @@ Expr *settle(Lowering *self, Expr *comparison);
 Expr *truth_literal(Lowering *self, bool holds);
 Truth settled(const Expr *test);
 
-/* lower_name.c */
+/* name.c */
 
 Meaning *meaning_of(Lowering *self, const Symbol *symbol);
 void define(Lowering *self, Meaning meaning);
@@ -95,7 +95,7 @@ Statement *set_variable(Lowering *self, const Node *name, Expr *value);
 Expr *name_value(Lowering *self, Expr *value, const char *wish);
 Expr *snapshot(Lowering *self, Expr *value, const char *wish);
 
-/* lower_statement.c */
+/* statement.c */
 
 NodeList statements_of(const Node *block);
 void lower_block(Lowering *self, NodeList statements, bool ends_pass);
@@ -109,27 +109,32 @@ Statement *assign(Lowering *self, const Node *target, Expr *value);
 /* The row that a name stands for, or NULL. */
 Expr *row_named(Lowering *self, const Node *name);
 
-/* lower_branch.c */
+/* branch.c */
 
 void lower_if(Lowering *self, const Node *node, NodeList taken, NodeList otherwise);
 Expr *select_between(Lowering *self, Expr *test, Expr *value, Expr *alternative);
 /* `value` where the present branches are taken, and `old` elsewhere. */
 Expr *blend(Lowering *self, Expr *value, Expr *old, bool is_neutral);
-/* Call with 1 before lowering what the test guards, and with -1 after. */
-void speculate(Lowering *self, const Expr *test, int change);
+/* Around the lowering of what a test guards. With `is_eager`, the new code evaluates that even if
+ * all passes share the test. */
+void enter_side(Lowering *self, Expr *test, bool is_taken, bool is_eager);
+void leave_side(Lowering *self);
 
-/* lower_fold.c */
+/* fold.c */
 
 /* Whether the statement adds to, or takes the extreme of, something that passes share. */
 bool is_fold(Lowering *self, const Node *statement);
+/* Whether it is such a total of NumPy's numbers, which is left alone unless some pass adds to it.
+ */
+bool needs_mask_twice(Lowering *self, const Node *statement);
 void lower_fold(Lowering *self, const Node *statement);
 /* Whether every assignment to the variable within the loop is of that form. */
 bool is_total_of(const Node *loop, const Symbol *symbol);
 /* Turns `c[i - 1] + x[i]`, as the value for `c[i]`, into a running sum. Else returns it. */
 Expr *as_running_total(Lowering *self, Expr *target, Expr *value);
-Expr *reduce(Lowering *self, const char *name, Expr *operand, Axes over);
+Expr *reduce(Lowering *self, FunctionId function, Expr *operand, Axes over);
 
-/* lower_expression.c */
+/* expression.c */
 
 Expr *lower_expression(Lowering *self, const Node *node);
 /* Where only its truth matters. */
@@ -139,15 +144,14 @@ Expr *lower_scalar(Lowering *self, const Node *node);
 /* One that keeps the node's text, around the operands that are then added. */
 Expr *like_source(Lowering *self, ExprKind kind, const Node *node);
 Expr *add_operand(Lowering *self, Expr *parent, const Node *slot, Expr *kid);
-Expr *new_literal(Lowering *self, const char *text);
 /* In a chain of comparisons. OP_NONE for `in` and `is`. */
 Operator operator_after(const Node *comparison, uint32_t place);
 /* Refuses the node as having no whole-array form. */
 Expr *unsupported(Lowering *self, const Node *node);
-/* For an operation that raises on some Python numbers, or warns on some elements. */
-void note_partial(Lowering *self, Expr *operation, bool on_elements);
+/* For an operation that warns on some elements. */
+void note_partial(Lowering *self, Expr *operation);
 
-/* lower_input.c, lower_access.c and lower_opaque.c */
+/* input.c, access.c and opaque.c */
 
 /* Something that can be evaluated before the nest, and again in it, at no cost. */
 bool is_input(Lowering *self, const Node *node);
@@ -162,11 +166,12 @@ bool affine_form(Lowering *self, Expr *value, Linear *out);
 /* Code that stays as it is, with what it reads. Stores go to `stores`, if that is given. */
 Expr *lower_opaque(Lowering *self, const Node *node, ExprList *stores);
 
-/* lower_call.c and lower_helper.c */
+/* call.c and helper.c */
 
 Expr *lower_call(Lowering *self, const Node *call);
 /* Python's own max or min of two values. */
 Expr *extreme_of(Lowering *self, bool is_max, Expr *first, Expr *second);
+bool is_fill(const Node *node);
 /* np.zeros(3) and the like, with an axis for each vector loop. NULL for anything else. */
 Expr *lower_filled(Lowering *self, const Node *call);
 /* `left @ right` or np.dot(left, right), for vectors. */

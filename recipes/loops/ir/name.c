@@ -165,14 +165,15 @@ Expr *lower_name(Lowering *self, const Node *name)
     if (meaning && meaning->value && !(in_loop && is_carried(self->arena, name, loop->node)))
         return meaning->value;
     refuse(self->nest, INDEPENDENT, name, "may read the `%s` of an earlier pass", name->name);
-    return new_literal(self, "0");
+    return expr_literal(self->nest, "0");
 }
 
 Statement *emit(Lowering *self, StatementKind kind, Expr *target, Expr *value)
 {
     Statement *statement = arena_one(self->arena, Statement);
 
-    *statement = (Statement){kind, self->statement, self->loop, target, value, .remark = NULL};
+    *statement =
+        (Statement){kind, self->statement, self->loop, target, value, .path = self->nest->path};
     vec_push(self->arena, self->out, statement);
     return statement;
 }
@@ -234,7 +235,8 @@ Expr *snapshot(Lowering *self, Expr *value, const char *wish)
 {
     Expr *variable = holding(self, temp_named(self->nest, wish, true), value);
 
-    emit(self, S_SET, variable, value)->is_auxiliary = true;
+    variable->setter = emit(self, S_SET, variable, value);
+    variable->setter->is_auxiliary = true;
     return variable;
 }
 

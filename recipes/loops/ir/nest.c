@@ -59,8 +59,12 @@ Expr *expr_new(Nest *nest, ExprKind kind, const Node *source)
 {
     Expr *self = arena_one(nest->arena, Expr);
 
-    *self = (Expr){
-        .kind = kind, .source = source, .size = 1, .unfolded = 1, .is_closed = source != NULL};
+    *self = (Expr){.kind = kind,
+                   .source = source,
+                   .size = 1,
+                   .unfolded = 1,
+                   .is_closed = source != NULL,
+                   .path = nest->path};
     return self;
 }
 
@@ -85,6 +89,22 @@ Expr *expr_pair(Nest *nest, ExprKind kind, Operator op, Expr *left, Expr *right)
     return self;
 }
 
+Expr *expr_not(Nest *nest, Expr *operand)
+{
+    Expr *negation = expr_add(nest, expr_new(nest, E_NOT, NULL), operand);
+
+    negation->is_boolean = true;
+    return negation;
+}
+
+Expr *expr_literal(Nest *nest, const char *text)
+{
+    Expr *literal = expr_new(nest, E_LITERAL, NULL);
+
+    literal->name = text;
+    return literal;
+}
+
 Expr *expr_copy(Nest *nest, const Expr *self)
 {
     Expr *copy = arena_copy(nest->arena, self, sizeof *self);
@@ -100,6 +120,11 @@ bool expr_integer(const Expr *self, int64_t *out)
 {
     return self->kind == E_LITERAL && self->source &&
            node_integer(tree_of(self->source), self->source, out);
+}
+
+bool is_running_sum(const Expr *self)
+{
+    return self->kind == E_BINARY && self->is_fold && self->kids.items[1]->kind == E_SCAN;
 }
 
 bool is_whole_slice(const Subscript *subscript)
@@ -122,6 +147,21 @@ bool is_rolled(const Expr *access)
         if (subscript->kind == SUB_SWEEP && subscript->shift)
             return true;
     return false;
+}
+
+bool is_speculative(const Path *path)
+{
+    return path && (path->is_speculative || is_speculative(path->outer));
+}
+
+bool may_raise_in(const Nest *self, const Statement *statement)
+{
+    if (self->kept.count)
+        return false;
+    vec_each(touch, self->touches)
+        if (self->is_exposed && touch->writes && touch->statement->position < statement->position)
+            return false;
+    return true;
 }
 
 int nest_variable(Nest *self, Variable variable)
@@ -190,15 +230,9 @@ Sweep sweep_of(const Subscript *subscript)
 bool is_plain_arithmetic(const Node *number)
 {
     each_node(node, tree_of(number), number)
-        if (node->kind == N_CHOICE ||
-            (node->kind == N_CALL && !is_call_to(node, "builtins", "len")))
+        if (node->kind == N_CHOICE || (node->kind == N_CALL && !calls(node, PY_LEN)))
             return false;
     return true;
-}
-
-Operand input_operand(const Input *input)
-{
-    return (Operand){input->node, .on_entry = true, .wants_number = input->wants_number};
 }
 
 bool is_truth_value(const Expr *self)

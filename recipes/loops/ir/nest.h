@@ -38,8 +38,8 @@ typedef struct {
     bool may_be_array; /* whatever its rank says, since code that stays uses it */
     bool is_written;
     bool is_index;     /* a bound or subscript reads it */
-    bool wants_number; /* Python's integers do not overflow, so its size matters */
-    size_t place;      /* among the operands of the fact about dtypes */
+    bool size_matters; /* Python's integers do not overflow */
+    size_t place;      /* among the operands of the conditions that follow types */
 } Input;
 
 typedef struct Loop {
@@ -58,12 +58,12 @@ typedef struct Loop {
     bool index_is_value;
 } Loop;
 
-typedef enum { V_INDEX, V_NUMBER, V_LENGTH } VariableKind;
+typedef enum { V_INDEX, V_NUMBER, V_LENGTH, V_LAST } VariableKind;
 
 /* What the variables of a Linear stand for. */
 typedef struct {
     VariableKind kind;
-    Loop *loop;       /* V_INDEX */
+    Loop *loop;       /* V_INDEX, or V_LAST: the last index of one that has a step */
     const Node *node; /* V_NUMBER: an expression that the nest does not change */
     Input *array;     /* V_LENGTH */
     int axis;
@@ -145,6 +145,14 @@ typedef enum {
     E_OPAQUE,   /* what it reads: code that stays as it is */
 } ExprKind;
 
+/* A test that the original passed on its way to an operation. */
+typedef struct Path {
+    Expr *test;
+    bool is_taken;
+    bool is_speculative; /* the new code does the operation whatever the outcome */
+    const struct Path *outer;
+} Path;
+
 struct Expr {
     ExprKind kind;
     Operator op;
@@ -163,9 +171,10 @@ struct Expr {
     bool keeps_dtype;   /* a sum that the original did not widen */
     bool is_fold;       /* stands for one operation on each pass */
     bool starts_afresh; /* `0 + total`, which is written without the zero */
-    bool uses_ufunc;    /* on shared numbers, since it must not raise where no pass reached it */
     bool to_python;     /* a reduction whose terms were Python's numbers */
     const char *name;
+    const Api *row; /* of a call, reduction or scan: the original's function */
+    const Path *path;
     FunctionKind function;
     Input *input;
     Vec(Subscript) subscripts;
@@ -198,9 +207,12 @@ struct Statement {
     bool rebinds;      /* the target is a variable, and not its elements */
     bool is_auxiliary; /* only prepares for the statement that its source became */
     bool is_masked;    /* a total that only some passes add to */
+    bool is_tested;    /* a total that is left alone unless some pass adds to it */
+    bool keeps_value;  /* a store that converts nothing, with the types last followed */
     bool is_dropped;
     bool needs_copy;    /* of a view whose array changes while it is needed */
     const char *remark; /* the helper that it inlines */
+    const Path *path;
     int position;
 };
 
@@ -262,7 +274,9 @@ typedef struct {
     Target target;
     bool is_peeled;
     bool rounds_differently;
-    bool hides_errors; /* something that raised on a bad value now gives a NaN */
+    bool speculates;
+    bool is_exposed;  /* what it has stored could be seen after it raises */
+    const Path *path; /* while it is being lowered */
 } Nest;
 
 extern const char INDEPENDENT[], HAS_ARRAY_FORM[], OVER_ELEMENTS[], STAYS_SMALL[];
@@ -285,15 +299,23 @@ Expr *expr_new(Nest *nest, ExprKind kind, const Node *source);
 /* Adds a kid, whose axes it takes on. */
 Expr *expr_add(Nest *nest, Expr *self, Expr *kid);
 Expr *expr_pair(Nest *nest, ExprKind kind, Operator op, Expr *left, Expr *right);
+Expr *expr_not(Nest *nest, Expr *operand);
+Expr *expr_literal(Nest *nest, const char *text);
 Expr *expr_copy(Nest *nest, const Expr *self);
 bool expr_integer(const Expr *self, int64_t *out);
 /* Whether it is certainly a bool, or an array of them, once it is written out. */
 bool is_truth_value(const Expr *self);
+/* `start + cumsum(terms)`, or with a minus. */
+bool is_running_sum(const Expr *self);
 bool is_whole_slice(const Subscript *subscript);
 bool is_gathered(const Expr *access);
 bool is_rolled(const Expr *access);
 /* `value` may be NULL. */
 bool reads_temp(const Expr *value, const Temp *temp);
+
+bool is_speculative(const Path *path);
+/* Whether raising there, on the first pass, leaves what the original left. */
+bool may_raise_in(const Nest *self, const Statement *statement);
 
 /* The number of the variable, which is added if it is new. */
 int nest_variable(Nest *self, Variable variable);
@@ -328,9 +350,31 @@ bool has_length(Nest *self, Input *array, int axis, Linear length);
 
 /* The parts of require_values that have files of their own. */
 void require_same_dtypes(Nest *self, Rewrite *rewrite);
+void require_same_errors(Nest *self, Rewrite *rewrite);
 void require_in_bounds(Nest *self, Rewrite *rewrite);
+
+/* What must hold for the rows of a statement to fit together: a <= b. A broken form cannot be told.
+ */
+typedef struct {
+    Linear a, b;
+    const Statement *statement;
+} RowCondition;
+
+typedef Vec(RowCondition) RowConditionList;
+
+RowConditionList row_conditions(Nest *self);
+
+bool is_same_element(const Expr *a, const Expr *b);
+/* The value as it could be computed before the nest, or NULL. It stands in the given statement. */
+Expr *value_on_entry(Nest *self, Expr *value, const Statement *statement);
+/* These write a guard's parts. */
+const char *print_on_entry(Nest *self, Rewrite *rewrite, const Expr *value, Precedence needed);
+/* `form` is at least zero, or with `is_equality` zero. */
+Term comparison_term(Nest *self, Linear form, bool is_equality);
+
 /* Whether a RUN can evaluate the number on entry, without calling anything. */
 bool is_plain_arithmetic(const Node *number);
-Operand input_operand(const Input *input);
+/* `len(a)`, `a.shape[0]` or `a.size` */
+bool is_size(const Node *node);
 
 #endif

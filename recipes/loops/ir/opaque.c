@@ -58,7 +58,7 @@ static void scan_call(Scan *self, const Node *call)
     bool is_append = callee->api && text_equal(callee->owner, "list");
     unsigned allowed = self->stores ? DRAWS | EMITS : 0;
 
-    if (is_call_to(call, "builtins", "min max"))
+    if (calls(call, PY_MIN) || calls(call, PY_MAX))
         allowed |= SHARES;
     if (is_append && self->stores)
         allowed |= WRITES | COLLECTS;

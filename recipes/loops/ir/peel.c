@@ -57,7 +57,7 @@ static Truth outcome_of(Lowering *self, Operator op, Expr *left, Expr *right)
 
 Expr *truth_literal(Lowering *self, bool holds)
 {
-    Expr *literal = new_literal(self, holds ? "True" : "False");
+    Expr *literal = expr_literal(self->nest, holds ? "True" : "False");
 
     literal->is_boolean = true;
     return literal;

@@ -44,8 +44,8 @@ Expr *assigned_value(Lowering *self, const Node *statement)
         old->definition->name)
         return unsupported(self, statement);
     Expr *result = expr_pair(self->nest, E_BINARY, statement->op, old, value);
-    if (statement->op >= OP_DIVIDE && statement->op <= OP_POWER && value->kind != E_LITERAL)
-        note_partial(self, result, varies(value));
+    if (statement->op >= OP_DIVIDE && statement->op <= OP_POWER && varies(value))
+        note_partial(self, result);
     self->nest->rounds_differently |= statement->op == OP_POWER;
     return result;
 }

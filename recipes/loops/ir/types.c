@@ -3,7 +3,6 @@
 #include <math.h>
 
 enum {
-    WEAK = DT_WEAK_INT | DT_WEAK_FLOAT | DT_WEAK_COMPLEX,
     WHOLE = DT_BOOL | DT_INTEGER | DT_WEAK_INT,
     COMPLEX = DT_COMPLEX | DT_WEAK_COMPLEX,
 };
@@ -23,15 +22,20 @@ void type_add(Type *self, Dtypes was, Dtypes now)
 
 Type type_single(Dtypes was, Dtypes now)
 {
-    return (Type){1, {{was, now}}, .size = 0};
+    return (Type){1, {{was, now}}, .size = 0, .range = ANY_NUMBER};
+}
+
+bool type_was(Type self, Dtypes dtypes)
+{
+    vec_each(pair, self)
+        if (pair->was & dtypes)
+            return true;
+    return false;
 }
 
 static bool was_python_integer(Type self)
 {
-    vec_each(pair, self)
-        if (pair->was == DT_WEAK_INT)
-            return true;
-    return false;
+    return type_was(self, DT_WEAK_INT);
 }
 
 static double size_of(Type self)
@@ -49,7 +53,10 @@ static Type derived(Type a, Type b)
     return (Type){.is_vague = a.is_vague || b.is_vague,
                   .is_unknown = a.is_unknown || b.is_unknown,
                   .may_be_complex = a.may_be_complex || b.may_be_complex,
-                  .size = larger(size_of(a), size_of(b))};
+                  .size = larger(size_of(a), size_of(b)),
+                  .range = !a.count   ? b.range
+                           : !b.count ? a.range
+                                      : interval_join(a.range, b.range)};
 }
 
 static bool is_small(Type self)
@@ -134,8 +141,7 @@ static void bound_size(Type *self, DtypePair pair)
 
     if (pair.was != DT_WEAK_INT || (pair.now & (WEAK | DT_BOOL)))
         return;
-    self->is_unknown |= isnan(self->size);
-    self->is_wrong |= self->size >= limit;
+    self->is_wrong |= !(self->size < limit);
 }
 
 static void add_result(Type *self, Operator op, DtypePair a, DtypePair b)
@@ -181,6 +187,13 @@ Type type_of_operation(Operator op, Type left, Type right)
     vec_each(a, left)
         vec_each(b, right)
             add_result(&result, op, *a, *b);
+    /* Python compares and divides its integers exactly, where NumPy first rounds them. */
+    bool meets_float =
+        op >= OP_LESS && type_may_be(type_union(left, right), DT_FLOAT64 | DT_WEAK_FLOAT);
+    bool is_array_work = type_may_be(left, ~WEAK) || type_may_be(right, ~WEAK);
+    if ((meets_float || op == OP_DIVIDE) && is_array_work && type_was(left, WEAK) &&
+        type_was(right, WEAK))
+        result.is_wrong |= !(larger(size_of(left), size_of(right)) <= LARGEST_EXACT);
     /* An int() that may not have fitted. */
     result.is_wrong |= has_overflowed(left) || has_overflowed(right);
     result.is_wrong |= result.may_be_complex && type_may_be(result, COMPLEX);
@@ -246,6 +259,7 @@ static Dtypes weakened(Dtypes dtype)
     return dtype & COMPLEX ? DT_WEAK_COMPLEX : DT_WEAK_FLOAT;
 }
 
+/* Of int(x). A condition keeps a float within this. */
 static double largest_of(DtypePair pair)
 {
     if (pair.was == DT_WEAK_INT)
@@ -254,7 +268,9 @@ static double largest_of(DtypePair pair)
         return UINT16_MAX;
     if (pair.was & (DT_INT32 | DT_UINT32))
         return pair.was == DT_INT32 ? -(double)INT32_MIN : UINT32_MAX;
-    return pair.was == DT_INT64 ? nextafter(LARGEST_INT64, 0) : INFINITY;
+    if (pair.was & (DT_INT64 | DT_UINT64))
+        return pair.was == DT_INT64 ? nextafter(LARGEST_INT64, 0) : INFINITY;
+    return LARGEST_EXACT;
 }
 
 /* Of `math` and of Python's conversions, which take one real number and give another. */
@@ -267,6 +283,7 @@ static void add_python_result(Type *self, FunctionKind kind, DtypePair argument,
     if (on_arrays) {
         now = kind == F_WHOLE ? argument.now : dtype_strong(now);
         self->is_wrong |= kind == F_WHOLE && !(now & (DT_FLOAT32 | DT_FLOAT64));
+        self->is_wrong |= is_whole && argument.now == DT_UINT64;
         self->is_wrong |= (argument.now & COMPLEX) || !survives_in(argument, DT_FLOAT64);
         if (kind == F_DOUBLE || kind == F_OF_DOUBLE)
             self->is_wrong |= dtype_inexact(argument.now) != DT_FLOAT64 ||
@@ -334,44 +351,35 @@ Type type_of_function(FunctionKind kind, const Type *arguments, size_t count, bo
         bool is_zero = pair->was == DT_WEAK_INT && pair->now == DT_FLOAT64 && kind != F_OF_FLOAT;
         result.is_wrong |= dtype_strong(was) != dtype_strong(now) && !is_exact && !is_zero;
         result.is_wrong |= kind == F_OF_FLOAT && (now & WHOLE);
+        result.is_wrong |=
+            kind == F_BOOL && count > 1 && (pair->now & DT_FLOAT) && pair->was != pair->now;
         type_add(&result, was, now);
     }
     return result;
 }
 
-static Dtypes reduced(const char *name, Dtypes dtype)
+static Dtypes reduced(const Api *row, Dtypes dtype)
 {
-    if (text_among(name, "sum prod cumsum cumprod"))
-        return dtype_total(dtype);
-    if (text_among(name, "mean std var linalg.norm")) {
-        Dtypes mean = dtype_quotient(dtype_strong(dtype));
-        return text_equal(name, "mean") ? mean : dtype_real(mean);
-    }
-    if (text_among(name, "any all"))
-        return DT_BOOL;
-    return text_starts_with(name, "arg") ? DT_INT64 : dtype_strong(dtype);
+    return dtype_by_rule(row->dtype, dtype_strong(dtype));
 }
 
 Type type_of_reduction(Reduction reduction, Type term)
 {
     Type result = derived(term, term);
-    bool rounds = text_among(reduction.name, "sum prod cumsum cumprod mean std var linalg.norm");
-    bool multiplies = text_ends_with(reduction.name, "prod");
+    bool rounds = !(reduction.row->traits & FN_EXACT);
 
     result.size *= rounds ? reduction.passes : 1;
     vec_each(pair, term) {
-        Dtypes now = reduced(reduction.name, pair->now);
-        Dtypes was = reduction.is_fold || reduction.keeps_dtype
-                         ? pair->was
-                         : reduced(reduction.name, pair->was);
+        Dtypes now = reduced(reduction.row, pair->now);
+        Dtypes was = reduction.is_fold || reduction.keeps_dtype ? pair->was
+                                                                : reduced(reduction.row, pair->was);
         if (reduction.is_shared) {
             type_add(&result, was, was);
             continue;
         }
         result.is_wrong |= rounds && !(now & WIDE);
         result.is_wrong |= reduction.keeps_dtype && now != pair->now;
-        result.is_wrong |=
-            reduction.is_fold && ((multiplies && (now & WHOLE)) || (!rounds && (now & COMPLEX)));
+        result.is_wrong |= reduction.is_fold && !rounds && (now & COMPLEX);
         result.is_wrong |= !reduction.is_fold && dtype_strong(was) != now;
         bound_size(&result, (DtypePair){was, now});
         type_add(&result, was, reduction.to_python ? weakened(now) : now);
@@ -403,21 +411,15 @@ bool type_can_be_stored(Type value, Type target, bool in_place)
     vec_each(pair, value)
         vec_each(place, target)
             if (!can_store(*pair, place->now, in_place) ||
-                (value.may_be_complex && (place->now & COMPLEX)) ||
-                (has_overflowed(value) && !(place->now & DT_INTEGER)))
+                (value.may_be_complex && (place->now & COMPLEX)) || has_overflowed(value))
                 return false;
     return true;
 }
 
 bool type_keeps_its_kind(Type self)
 {
-    bool was_weak = false, was_strong = false, is_weak = false, is_strong = false;
-
-    vec_each(pair, self) {
-        if (!(pair->was & WEAK) && !(pair->now & WEAK) && pair->was != pair->now)
+    vec_each(pair, self)
+        if (pair->was != pair->now)
             return false;
-        *(pair->was & WEAK ? &was_weak : &was_strong) = true;
-        *(pair->now & WEAK ? &is_weak : &is_strong) = true;
-    }
-    return (was_weak || !is_weak) && (was_strong || !is_strong);
+    return true;
 }

@@ -3,11 +3,13 @@
 #define NUMLIFT_RECIPES_LOOPS_IR_TYPES_H
 
 #include "recipes/loops/ir/nest.h"
+#include "rewrite/analysis/intervals.h"
 
 enum {
     MAX_PAIRS = 24,
-    /* What a loop's bounds are taken to stay below, however small a RUN has them. */
+    /* What a guard keeps integers within, where they could otherwise outgrow an int64. */
     LARGE_COUNT = 1 << 30,
+    WEAK = DT_WEAK_INT | DT_WEAK_FLOAT | DT_WEAK_COMPLEX,
     WIDE = DT_INT64 | DT_UINT64 | DT_FLOAT64 | DT_COMPLEX128 | DT_WEAK_INT | DT_WEAK_FLOAT |
            DT_WEAK_COMPLEX,
 };
@@ -20,7 +22,8 @@ typedef struct {
 typedef struct {
     int count;
     DtypePair items[MAX_PAIRS];
-    double size;         /* a bound on it where it was one of Python's integers; NAN if not known */
+    double size;         /* a bound on it where it was one of Python's integers */
+    Interval range;      /* of what it was, on the passes that computed it */
     bool is_small;       /* fits any integer dtype */
     bool is_vague;       /* some of the pairs may never occur */
     bool may_be_complex; /* Python's (-1) ** 0.5 was, where NumPy's is a NaN */
@@ -29,7 +32,7 @@ typedef struct {
 } Type;
 
 typedef struct {
-    const char *name;
+    const Api *row;
     bool is_fold;     /* the original had only the terms */
     bool keeps_dtype; /* as dot does, where sum widens */
     bool to_python;
@@ -42,6 +45,7 @@ Type type_single(Dtypes was, Dtypes now);
 Type type_union(Type a, Type b);
 /* These ask about what it is now. */
 bool type_may_be(Type self, Dtypes dtypes);
+bool type_was(Type self, Dtypes dtypes); /* in some case */
 bool type_is_within(Type self, Dtypes dtypes);
 bool type_is_exactly(Type value, Type target);
 

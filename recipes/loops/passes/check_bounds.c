@@ -1,9 +1,13 @@
 /* Whether each slice takes exactly the elements that the loop did. An index that is out of range
  * raises and a negative one wraps, but a slice is clipped without a word.
  *
- * Where the bounds depend on the index of a loop around the nest, the question is put once, before
- * that loop, for all its passes. A RUN then has one case to record, and not one for each pass. */
+ * Where the bounds depend on the index of a loop around the nest, the question is put for all its
+ * passes. A RUN then has one case to record, and not one for each pass.
+ *
+ * What cannot be proved is left to the guard, as inequalities between what is known on entry. */
 #include "recipes/loops/ir/nest.h"
+#include "rewrite/analysis/bounds.h"
+#include "rewrite/analysis/refinement.h"
 
 enum {
     /* Numbers of variables that stand for what is not known. */
@@ -20,7 +24,9 @@ typedef struct {
 
 typedef struct {
     Nest *nest;
-    const Node *anchor;
+    const Node *outermost; /* of the loops in `outer`, or the nest */
+    RowConditionList rows;
+    size_t own_variables; /* the rest only bound the loops around */
     Vec(OuterLoop) outer;
     Vec(Operand) operands;
     Vec(int) places;     /* for each variable, among the operands; -1 for an index */
@@ -33,6 +39,9 @@ typedef struct {
     System system;
     int given; /* how many of the constraints hold throughout */
     Truth truth;
+    const OperandValues *inputs;
+    bool knows_outer;   /* the bounds of the loops around are integers that do not wrap */
+    Vec(Linear) wanted; /* each is at least zero, if the guard says so */
 } Proof;
 
 static Linear resolve(const Proof *self, Linear form)
@@ -61,35 +70,60 @@ static Linear from_dim(Dim dim, Atom *atoms, size_t variable)
     return linear_shift(linear_variable(UNKNOWNS + (int)same), dim.known ? dim.offset : 0);
 }
 
+static void constrain_by_bounds(Proof *self, Linear value, Bounds bounds)
+{
+    if (value.count && bounds.least > INT64_MIN)
+        system_at_most(&self->system, linear_constant(bounds.least), value);
+    if (value.count && bounds.most < INT64_MAX)
+        system_at_most(&self->system, value, linear_constant(bounds.most));
+}
+
+static void bind_number(Proof *self, size_t variable, Value value, Atom *atoms)
+{
+    const Geometry *geometry = self->geometry;
+    const Node *node = geometry->nest->variables.items[variable].node;
+    /* The sums of a narrower one could wrap. */
+    Truth is_integer = truth_and(value_is_integer(value), value_has_dtype(value, TESTED_INT));
+
+    if (variable < geometry->own_variables)
+        self->truth = truth_and(self->truth, is_integer);
+    else
+        self->knows_outer &= is_integer == YES;
+    self->values[variable] = from_dim(value.number, atoms, variable);
+    constrain_by_bounds(self, self->values[variable],
+                        dim_bounds(node->scope->module, value.number));
+    if (!self->inputs->seen && node_contains(geometry->nest->root, node))
+        constrain_by_bounds(self, self->values[variable], integer_bounds(node));
+}
+
 static void begin_proof(Proof *self, const OperandValues *values)
 {
     const Geometry *geometry = self->geometry = values->data;
+    const Module *module = geometry->nest->root->scope->module;
     size_t count = geometry->places.count;
     Atom *atoms = arena_array(values->arena, Atom, count);
 
     self->values = arena_array(values->arena, Linear, count);
     self->system.count = 0;
     self->truth = YES;
+    self->inputs = values;
+    self->knows_outer = true;
+    memset(&self->wanted, 0, sizeof self->wanted);
     for (size_t i = 0; i < count; i++) {
         Variable variable = geometry->nest->variables.items[i];
         self->values[i] = linear_variable((int)i);
-        if (geometry->places.items[i] < 0 || !values->count)
+        if (geometry->places.items[i] < 0)
             continue;
         Value value = values->values[geometry->places.items[i]];
         if (variable.kind == V_NUMBER) {
-            self->truth = truth_and(self->truth, value_is_integer(value));
-            /* Its sums would wrap. */
-            if (value_has_dtype(value, DT_UNSIGNED | DT_INT8 | DT_INT16) == YES)
-                self->truth = NO;
-            self->values[i] = from_dim(value.number, atoms, i);
+            bind_number(self, i, value, atoms);
             continue;
         }
         bool is_ranked =
             value.kinds == K_ARRAY && shape_has_rank(value.shape, variable.array->rank);
-        self->values[i] =
-            from_dim(is_ranked ? value.shape.dims[variable.axis] : (Dim){0}, atoms, i);
-        if (self->values[i].count)
-            system_at_most(&self->system, linear_constant(0), self->values[i]);
+        Dim length = is_ranked ? value.shape.dims[variable.axis] : (Dim){0};
+        self->values[i] = from_dim(length, atoms, i);
+        constrain_by_bounds(self, self->values[i], length_bounds(module, length));
     }
     self->given = self->system.count;
 }
@@ -104,6 +138,8 @@ static void assume_inside(Proof *self, const Loop *loop, Axes running)
 {
     self->system.count = self->given;
     vec_each(outer, self->geometry->outer) {
+        if (!self->knows_outer)
+            break;
         at_most(self, outer->start, linear_variable(outer->variable));
         at_most(self, linear_variable(outer->variable), linear_shift(outer->stop, -1));
     }
@@ -121,6 +157,8 @@ static void assume_inside(Proof *self, const Loop *loop, Axes running)
 
 static bool has_unknowns(const Proof *self)
 {
+    if (self->geometry->outer.count && !self->knows_outer)
+        return true;
     for (int row = self->given; row < self->system.count; row++)
         for (int i = 0; i < self->system.constraints[row].form.count; i++)
             if (self->system.constraints[row].form.terms[i].variable >= UNKNOWNS)
@@ -128,15 +166,115 @@ static bool has_unknowns(const Proof *self)
     return false;
 }
 
-/* That a <= b, given what has been assumed. */
-static void prove(Proof *self, Linear a, Linear b)
+static Linear last_index(const Proof *self, const Loop *loop)
+{
+    const Nest *nest = self->geometry->nest;
+    Linear before_stop = linear_shift(loop->stop, -1), span = trip_span(loop);
+
+    if (loop->step > 1 && linear_is_constant(span) && span.constant > 0)
+        return linear_shift(before_stop, -((span.constant - 1) % loop->step));
+    for (int i = 0; i < span.count; i++)
+        if (nest->variables.items[span.terms[i].variable].kind == V_INDEX)
+            return before_stop;
+    vec_each(variable, nest->variables)
+        if (variable->kind == V_LAST && variable->loop == loop)
+            return linear_variable((int)(variable - nest->variables.items));
+    return before_stop;
+}
+
+/* Leaves it to the guard that `form` is at least zero: on the pass where it is least. */
+static void want(Proof *self, Linear form)
+{
+    const Nest *nest = self->geometry->nest;
+
+    for (size_t id = nest->loops.count; id-- > 0;) {
+        const Loop *loop = nest->loops.items[id];
+        int64_t factor = linear_factor(form, loop->variable);
+        if (factor)
+            form = linear_substitute(form, loop->variable,
+                                     factor > 0 ? loop->start : last_index(self, loop));
+    }
+    Linear known = resolve(self, form);
+    if (!self->inputs->terms || form.broken || (linear_is_constant(known) && known.constant < 0))
+        self->truth = truth_and(self->truth, MAYBE);
+    else
+        vec_push(self->inputs->arena, &self->wanted, form);
+}
+
+/* Whether a <= b, given what has been assumed. */
+static Truth is_at_most(Proof *self, Linear a, Linear b)
 {
     int count = self->system.count;
+    Truth truth = YES;
 
     at_most(self, linear_shift(b, 1), a);
-    if (self->truth != NO && system_may_hold(&self->system))
-        self->truth = truth_and(self->truth, has_unknowns(self) ? MAYBE : NO);
+    if (a.broken || b.broken)
+        truth = MAYBE;
+    else if (self->truth != NO && system_may_hold(&self->system))
+        truth = has_unknowns(self) ? MAYBE : NO;
     self->system.count = count;
+    return truth;
+}
+
+static void prove(Proof *self, Linear a, Linear b)
+{
+    Truth truth = is_at_most(self, a, b);
+
+    if (truth == MAYBE)
+        want(self, linear_add(b, a, -1));
+    else
+        self->truth = truth_and(self->truth, truth);
+}
+
+static bool loads_an_element(const Nest *nest, Linear form)
+{
+    for (int i = 0; i < form.count; i++) {
+        const Node *number = nest->variables.items[form.terms[i].variable].node;
+        if (number && !is_size(number))
+            each_node(node, tree_of(number), number)
+                if (node->kind == N_SUBSCRIPT && !is_size(node))
+                    return true;
+    }
+    return false;
+}
+
+static void drop_implied(Proof *self)
+{
+    Linear *wanted = self->wanted.items;
+
+    for (size_t i = self->wanted.count; i-- > 0;) {
+        assume_inside(self, NULL, 0);
+        for (size_t other = 0; other < self->wanted.count; other++)
+            if (other != i && !loads_an_element(self->geometry->nest, wanted[other]))
+                at_most(self, linear_constant(0), wanted[other]);
+        if (is_at_most(self, linear_constant(0), wanted[i]) == YES)
+            memmove(wanted + i, wanted + i + 1, sizeof *wanted * (--self->wanted.count - i));
+    }
+}
+
+/* Gives the guard what was wanted. An element is loaded only once its subscript has been tested. */
+static Truth end_proof(Proof *self)
+{
+    Nest *nest = self->geometry->nest;
+
+    if (self->truth != YES)
+        return self->truth;
+    drop_implied(self);
+    vec_each(form, self->wanted) {
+        const Linear *opposite = NULL;
+        vec_each(other, self->wanted) {
+            Linear sum = linear_add(*form, *other, 1);
+            opposite = linear_is_constant(sum) && !sum.constant ? other : opposite;
+        }
+        if (opposite && opposite < form)
+            continue;
+        Term term = comparison_term(nest, *form, opposite != NULL);
+        if (loads_an_element(nest, *form))
+            term = (Term){TERM_DOMAIN, .subject = text_format(nest->arena, "%s %s %s", term.subject,
+                                                              operator_text(term.op), term.other)};
+        given_term(self->inputs, term);
+    }
+    return YES;
 }
 
 /* With no passes, `a[1:n - 1]` is empty only if its stop does not count from the end. */
@@ -148,7 +286,11 @@ static void prove_empty(Proof *self, const Subscript *subscript, Linear length, 
     at_most(self, trip_span(subscript->loop), linear_constant(0));
     at_most(self, sweep.stop, linear_constant(-1));
     at_most(self, linear_constant(0), sweep.start);
-    prove(self, linear_add(length, sweep.stop, 1), sweep.start);
+    Truth truth = is_at_most(self, linear_add(length, sweep.stop, 1), sweep.start);
+    if (truth == MAYBE)
+        want(self, sweep.stop);
+    else
+        self->truth = truth_and(self->truth, truth);
 }
 
 static Axes axes_in(const Nest *nest, Linear form)
@@ -181,30 +323,29 @@ static void prove_in_range(Proof *self, const Touch *touch, const Subscript *sub
     prove_empty(self, subscript, length, touch->statement->loop);
 }
 
-/* Rows of different lengths do no harm in a loop that makes no pass, but would in its array form.
- * The length of a part of a row is not known, since its bounds may be clipped. */
-static bool may_have_unequal_rows(const Proof *self)
+static void prove_a_pass(Proof *self, const Loop *loop)
 {
-    Nest *nest = self->geometry->nest;
-    int64_t lengths[MAX_INNER] = {0};
+    assume_inside(self, loop->parent, 0);
+    if (!self->geometry->nest->scheme.is_guarded)
+        prove(self, linear_constant(1), trip_span(loop));
+}
 
-    vec_each(touch, nest->touches) {
-        int inner = inner_rank(touch->access->axes);
-        vec_each(subscript, touch->access->subscripts) {
-            inner -= subscript->kind >= SUB_SLICE;
-            if (subscript->kind != SUB_SLICE || !touch->access->input->is_used || inner < 0)
-                continue;
-            if (!is_whole_slice(subscript))
-                return true;
-            Linear length = resolve(self, length_of(nest, touch->access->input, subscript->axis));
-            if (!linear_is_constant(length) || length.constant == 1)
-                continue;
-            if (lengths[inner] && lengths[inner] != length.constant + 1)
-                return true;
-            lengths[inner] = length.constant + 1;
-        }
-    }
-    return false;
+/* Rows that do not fit raise in both forms, which will do if that is where the loop would stop. */
+static void prove_row(Proof *self, const RowCondition *row)
+{
+    const Nest *nest = self->geometry->nest;
+    bool may_raise = !nest->speculates && may_raise_in(nest, row->statement);
+
+    for (const Loop *loop = row->statement->loop; loop; loop = loop->parent)
+        may_raise &= loop->is_vector || !nest->is_exposed;
+    assume_inside(self, row->statement->loop, 0);
+    if (is_at_most(self, row->a, row->b) == YES)
+        return;
+    if (!may_raise)
+        prove(self, row->a, row->b);
+    for (const Loop *loop = row->statement->loop; loop && may_raise; loop = loop->parent)
+        if (loop->is_vector)
+            prove_a_pass(self, loop);
 }
 
 static Truth test_bounds(const OperandValues *values)
@@ -213,14 +354,11 @@ static Truth test_bounds(const OperandValues *values)
 
     begin_proof(&proof, values);
     const Nest *nest = proof.geometry->nest;
-    bool may_clash = may_have_unequal_rows(&proof);
-    vec_each(loop, nest->loops) {
-        assume_inside(&proof, (*loop)->parent, 0);
-        bool is_known = linear_is_constant(resolve(&proof, trip_span(*loop)));
-        if (((*loop)->must_run || (may_clash && is_known && (*loop)->is_vector)) &&
-            !nest->scheme.is_guarded)
-            prove(&proof, linear_constant(1), trip_span(*loop));
-    }
+    vec_each(loop, nest->loops)
+        if ((*loop)->must_run)
+            prove_a_pass(&proof, *loop);
+    vec_each(row, proof.geometry->rows)
+        prove_row(&proof, row);
     assume_inside(&proof, NULL, 0);
     vec_each(equality, nest->equalities) {
         prove(&proof, equality->a, equality->b);
@@ -230,7 +368,7 @@ static Truth test_bounds(const OperandValues *values)
         vec_each(subscript, touch->access->subscripts)
             if (subscript->is_affine && touch->access->input->is_used && proof.truth != NO)
                 prove_in_range(&proof, touch, subscript);
-    return proof.truth;
+    return end_proof(&proof);
 }
 
 static Truth test_small(const OperandValues *values)
@@ -248,7 +386,7 @@ static Truth test_small(const OperandValues *values)
                 assume_inside(&proof, (*loop)->parent, 0);
                 prove(&proof, trip_span(*loop), linear_constant(MOST_PASSES));
             }
-    return proof.truth;
+    return end_proof(&proof);
 }
 
 /* A long loop of operations on short arrays is slower than one on numbers. */
@@ -335,7 +473,7 @@ static int sole_changing(const Geometry *self, const Node *loop)
 
     for (size_t i = 0; i < self->nest->variables.count; i++) {
         Variable variable = self->nest->variables.items[i];
-        if (variable.kind == V_INDEX || is_outer_index(self, i))
+        if (variable.loop || is_outer_index(self, i))
             continue;
         if (node_is(variable.node, N_NAME) && variable.node->symbol == index)
             found = (int)i;
@@ -346,26 +484,26 @@ static int sole_changing(const Geometry *self, const Node *loop)
     return found;
 }
 
-static bool move_anchor_out(Geometry *self)
+static bool add_outer_loop(Geometry *self)
 {
-    const Node *loop = self->anchor->parent->parent;
+    const Node *loop = self->outermost->parent->parent;
     int64_t step = 1;
 
-    if (loop->kind != N_FOR || self->anchor->parent != loop->kids[BODY] ||
+    if (loop->kind != N_FOR || self->outermost->parent != loop->kids[BODY] ||
         loop->kids[TARGET]->kind != N_NAME)
         return false;
     const Node *range = loop->kids[HEAD];
-    bool is_reversed = is_call_to(range, "builtins", "reversed") && range->count == 2;
+    bool is_reversed = calls(range, PY_REVERSED) && range->count == 2;
     range = is_reversed ? range->kids[1] : range;
-    if (!is_call_to(range, "builtins", "range") || !call_keywords_among(range, "") ||
-        range->count < 2 || jump_in(loop->kids[BODY], loop) ||
+    if (!calls(range, PY_RANGE) || !call_keywords_among(range, "") || range->count < 2 ||
+        jump_in(loop->kids[BODY], loop) ||
         binds_symbol(loop->kids[BODY], loop->kids[TARGET]->symbol) ||
         mentions_symbol(range, loop->kids[TARGET]->symbol) ||
         (range->count > 3 &&
          (!node_integer(tree_of(loop), range->kids[3], &step) || step * step != 1)))
         return false;
     each_child(bound, range, 1)
-        if (!is_plain_arithmetic(bound))
+        if (!holds_throughout(bound, loop, true))
             return false;
     OuterLoop outer = {sole_changing(self, loop), {0}, {0}};
     if (outer.variable < 0)
@@ -375,7 +513,7 @@ static bool move_anchor_out(Geometry *self)
     outer.start = step > 0 ? first : linear_shift(beyond, 1);
     outer.stop = step > 0 ? beyond : linear_shift(first, 1);
     vec_push(self->nest->arena, &self->outer, outer);
-    self->anchor = loop;
+    self->outermost = loop;
     return true;
 }
 
@@ -405,14 +543,10 @@ static void list_operands(Geometry *self)
 static void require_of(Geometry *self, Rewrite *rewrite, Truth (*test)(const OperandValues *),
                        FactRole role, const char *sentence)
 {
-    if (self->operands.count)
-        require_fact(rewrite,
-                     (Predicate){self->anchor, self->operands.items, self->operands.count, test,
-                                 self, .role = role},
-                     "%s", sentence);
-    else
-        require(rewrite, test(&(OperandValues){.arena = self->nest->arena, .data = self}) == YES,
-                "%s", sentence);
+    require_fact(rewrite,
+                 (Predicate){self->nest->root, self->operands.items, self->operands.count, test,
+                             self, .role = role},
+                 "%s", sentence);
 }
 
 void require_in_bounds(Nest *self, Rewrite *rewrite)
@@ -420,7 +554,7 @@ void require_in_bounds(Nest *self, Rewrite *rewrite)
     Geometry *geometry = arena_one(self->arena, Geometry);
     bool must_run = false, keeps_loops = false;
 
-    *geometry = (Geometry){.nest = self, .anchor = self->root};
+    *geometry = (Geometry){.nest = self, .outermost = self->root};
     vec_each(touch, self->touches)
         vec_each(subscript, touch->access->subscripts)
             if ((subscript->is_affine || is_whole_slice(subscript)) &&
@@ -428,7 +562,12 @@ void require_in_bounds(Nest *self, Rewrite *rewrite)
                 length_of(self, touch->access->input, subscript->axis);
     vec_each(value, self->oversized)
         find_extents(geometry, *value);
-    while (move_anchor_out(geometry))
+    geometry->rows = row_conditions(self);
+    vec_each(loop, self->loops)
+        if ((*loop)->step > 1)
+            nest_variable(self, (Variable){V_LAST, .loop = *loop});
+    geometry->own_variables = self->variables.count;
+    while (add_outer_loop(geometry))
         continue;
     list_operands(geometry);
     vec_each(loop, self->loops) {

@@ -1,8 +1,8 @@
 /* The conditions on what a nest takes from outside. */
 #include "recipes/common/conditions.h"
 #include "recipes/loops/ir/nest.h"
-
-enum { MAX_CALL_DEPTH = 3 };
+#include "rewrite/analysis/bounds.h"
+#include "rewrite/analysis/refinement.h"
 
 static Truth test_input(const OperandValues *values)
 {
@@ -53,8 +53,8 @@ static void require_ranks(Nest *self, Rewrite *rewrite)
     vec_each(input, self->inputs) {
         if (!(*input)->is_used || !local)
             continue;
-        /* A fact is inferred in the frame of its first operand. */
-        Operand operands[] = {input_operand(local), input_operand(*input)};
+        /* A predicate is inferred in the frame of its first operand. */
+        Operand operands[] = {ON_ENTRY(local->node), ON_ENTRY((*input)->node)};
         size_t first = frame_of((*input)->node) == frame_of(self->root);
         require_fact(
             rewrite,
@@ -91,46 +91,139 @@ static void require_no_overlap(Nest *self, Rewrite *rewrite)
             if (may_be_array(inputs[i]) && may_be_array(inputs[j]) &&
                 (inputs[i]->is_written || inputs[j]->is_written) &&
                 (is_moved(self, inputs[i]) || is_moved(self, inputs[j])))
-                require_apart(rewrite, self->root, ON_ENTRY(inputs[j]->node),
-                              ON_ENTRY(inputs[i]->node), NO_SHARING, "the arrays do not overlap");
+                require_apart(rewrite, self->root,
+                              ON_ENTRY(inputs[inputs[j]->is_written ? j : i]->node),
+                              ON_ENTRY(inputs[inputs[j]->is_written ? i : j]->node), NO_SHARING,
+                              "the arrays do not overlap");
 }
 
-/* A `try` around the node, or around a visible call that leads to it. */
-static const Node *distant_handler(const Node *node, int depth)
+/* What `len(a[0])`, `a.shape[1]` or `a.size` measures. */
+static const Node *measured_by(const Node *size)
 {
-    const Node *function = frame_of(node)->node, *found = handler_around(node);
-
-    if (found || function->kind != N_FUNCTION || !depth)
-        return found;
-    NodeList calls = calls_of(function);
-    for (size_t i = 0; !found && i < calls.count; i++)
-        found = distant_handler(calls.items[i], depth - 1);
-    return found;
+    if (size->kind == N_CALL)
+        return size->kids[1];
+    return size->kind == N_SUBSCRIPT ? size->kids[0]->kids[0] : size->kids[0];
 }
 
-static void find_warning(Statement *statement, void *found)
+static const Node *without_indices(const Node *node)
 {
-    if (statement->kind <= S_STORE && statement->value->may_warn)
-        *(const Node **)found = statement->source;
+    while (node->kind == N_SUBSCRIPT && node->kids[1]->kind != N_STRING)
+        node = node->kids[0];
+    return node;
+}
+
+/* The new code may take a size that the loop never asked for. */
+static Truth test_measurable(const OperandValues *values)
+{
+    const Node *size = values->data, *measured = measured_by(size);
+    Value whole = values->values[0];
+    int64_t axis = 0, place = 0;
+
+    if (size->kind == N_CALL && measured == without_indices(measured) &&
+        surely(whole, K_LIST | K_TUPLE))
+        return YES;
+    if (size->kind == N_SUBSCRIPT)
+        node_integer(tree_of(size), size->kids[1], &axis);
+    bool is_of_row = measured != without_indices(measured);
+    if (!surely(whole, K_ARRAY) || !whole.shape.ranked ||
+        whole.shape.rank - is_of_row <= (axis < 0 ? -axis - 1 : axis) ||
+        (is_of_row && (measured->kids[0] != without_indices(measured) || measured->count != 2 ||
+                       !node_integer(tree_of(size), measured->kids[1], &place) || place < 0)))
+        return MAYBE;
+    if (!is_of_row || length_bounds(size->scope->module, whole.shape.dims[0]).least > place)
+        return YES;
+    return given_term(values, (Term){TERM_LENGTH, text_of(measured->kids[0]),
+                                     .other = text_of(measured->kids[1])});
+}
+
+static Truth test_stored(const OperandValues *values)
+{
+    return given_access(values, values->data);
+}
+
+/* What stays as it is may be anything, if reading it runs no code: it is now read less often. */
+static void require_readable(Nest *self, Rewrite *rewrite, const Input *input)
+{
+    const Node *node = input->node;
+
+    if (is_size(node)) {
+        const Node *measured = measured_by(node);
+        if (measured->kind != N_NAME || !node_contains(self->root->kids[HEAD], node))
+            require_fact(rewrite,
+                         (Predicate){self->root, OPERANDS(ON_ENTRY(without_indices(measured))),
+                                     .test = test_measurable, .data = node},
+                         "sizes are those of plain arrays");
+    } else if (!input->is_used && node->kind != N_NAME) {
+        require_fact(
+            rewrite,
+            (Predicate){self->root, OPERANDS(ON_ENTRY(node)), .test = test_stored, .data = node},
+            "reading `%s` runs no code", brief_text(node));
+    }
+}
+
+static bool is_gathered_by(const Nest *self, const Input *input)
+{
+    vec_each(touch, self->touches)
+        vec_each(subscript, touch->access->subscripts)
+            if (subscript->index && subscript->index->input == input)
+                return true;
+    return false;
+}
+
+static void expect_inputs(Nest *self, Rewrite *rewrite)
+{
+    vec_each(input, self->inputs) {
+        const Node *node = (*input)->node;
+        bool is_whole = (*input)->is_index || is_gathered_by(self, *input);
+        Value likely = (*input)->rank ? tested_array(self->arena, (*input)->rank,
+                                                     is_whole ? DT_INT64 : DT_FLOAT64)
+                                      : value_of_kind(is_whole ? K_INT : K_FLOAT);
+        if (node->kind == N_SUBSCRIPT && node->kids[1]->kind == N_SLICE)
+            node = node->kids[0];
+        if ((*input)->is_mentioned && !is_size(node))
+            expect(rewrite, node,
+                   (*input)->is_used || (*input)->is_index || (*input)->rank ? likely
+                                                                             : value_unknown());
+    }
+    vec_each(input, self->inputs)
+        if ((*input)->is_mentioned && is_size((*input)->node))
+            expect(rewrite, without_indices(measured_by((*input)->node)), value_unknown());
+    const Loop *root = self->top->loop;
+    Linear span = linear_shift(trip_span(root), -1);
+    if (span.count && !self->is_peeled) {
+        Term test = comparison_term(self, span, false);
+        guard_entered_if(rewrite, text_format(self->arena, "%s %s %s", test.subject,
+                                              operator_text(test.op), test.other));
+    }
+}
+
+static void find_exposure(Nest *self)
+{
+    vec_each(touch, self->touches)
+        self->is_exposed |=
+            touch->writes && touch->statement->kind != S_KEPT &&
+            is_seen_after_error(self->root, touch->access->input->node, touch->statement->rebinds);
 }
 
 void require_values(Nest *self, Rewrite *rewrite)
 {
-    const Node *warning = NULL;
-
     require_no_handler(rewrite, self->root);
-    if (self->hides_errors)
-        require(rewrite, !distant_handler(self->root, MAX_CALL_DEPTH),
-                "no `try` around a call waits for an error that would now be a NaN");
-    each_statement(self->statements, find_warning, (void *)&warning);
-    if (self->root->scope->module->traps_floats)
-        require_none(rewrite, warning, "would have its floating-point errors ignored",
-                     "both branches are safe on every element");
+    find_exposure(self);
+    if (self->kept.count)
+        require(rewrite, !self->is_exposed,
+                "nothing sees its arrays if the part that stays raises");
+    expect_inputs(self, rewrite);
     require_ranks(self, rewrite);
     vec_each(list, self->lists)
-        require_fact(rewrite, (Predicate){self->root, OPERANDS(ON_ENTRY(*list)), .test = test_list},
+        require_fact(rewrite,
+                     (Predicate){self->root, OPERANDS(ON_ENTRY(*list)), .test = test_list,
+                                 .role = FACT_VETO},
                      "`%s` is a list or tuple", brief_text(*list));
+    vec_each(input, self->inputs)
+        if ((*input)->is_mentioned)
+            require_readable(self, rewrite, *input);
     require_same_dtypes(self, rewrite);
     require_no_overlap(self, rewrite);
     require_in_bounds(self, rewrite);
+    require_same_errors(self, rewrite);
 }

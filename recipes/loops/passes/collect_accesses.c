@@ -257,8 +257,7 @@ static bool disturbs_sums(const Touch *sums, const Touch *other)
     const Expr *value = sums->statement->value;
 
     return other->writes && other->statement != sums->statement &&
-           other->access->input == sums->access->input && value->kind == E_BINARY &&
-           value->kids.items[1]->kind == E_SCAN;
+           other->access->input == sums->access->input && is_running_sum(value);
 }
 
 static void check_inputs(Nest *self)

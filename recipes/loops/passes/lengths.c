@@ -31,7 +31,7 @@ static Linear from_shape(const Node *shape, int axis, const Trail *trail)
                                         : UNKNOWN_SIZE;
     if (shape->kind == N_ATTRIBUTE && text_equal(shape->name, "shape"))
         return size_of(shape->kids[0], axis, trail);
-    if (is_call_to(shape, "numpy", "shape") && shape->count == 2)
+    if (calls(shape, NP_SHAPE) && shape->count == 2)
         return size_of(shape->kids[1], axis, trail);
     return axis ? UNKNOWN_SIZE : size_of(shape, AS_NUMBER, trail);
 }
@@ -50,7 +50,7 @@ static Linear from_binding(const Node *binding, int axis, const Trail *trail)
         if (value->kind == N_TUPLE && value->count == parent->count)
             size = size_of(value->kids[node_index(binding)], axis, trail);
         else if (axis == AS_NUMBER && node_index(binding) < AS_NUMBER &&
-                 (text_equal(value->name, "shape") || is_call_to(value, "numpy", "shape")))
+                 (text_equal(value->name, "shape") || calls(value, NP_SHAPE)))
             size = from_shape(value, (int)node_index(binding), trail);
     }
     /* A constant that has a name may be changed by that name. */
@@ -100,23 +100,23 @@ static Linear from_call(const Node *call, int axis, const Trail *trail)
     if (!callee->api || !first || call_has_splat(call))
         return UNKNOWN_SIZE;
     if (axis == AS_NUMBER)
-        return is_call_to(call, "builtins", "len") ? size_of(first, 0, trail) : UNKNOWN_SIZE;
+        return calls(call, PY_LEN) ? size_of(first, 0, trail) : UNKNOWN_SIZE;
     if (callee->api->result == AS_FILLED)
         return from_shape(first, axis, trail);
     if (callee->api->result == AS_RESHAPE && callee->arguments.count == 2)
         return from_shape(callee->arguments.items[1], axis, trail);
-    if (callee->api->result == AS_RESHAPE || text_among(callee->name, "rand randn")) {
+    if (callee->api->result == AS_RESHAPE ||
+        (callee->api->result == AS_DRAW && api_place(callee->api, "size") == NO_SUCH_PARAMETER)) {
         const Node *extent = api_argument(call, axis + (callee->api->result == AS_RESHAPE), NULL);
         return extent ? size_of(extent, AS_NUMBER, trail) : UNKNOWN_SIZE;
     }
     if (callee->api->result == AS_DRAW) {
-        const Node *size =
-            api_argument(call, text_among(callee->name, "normal uniform") ? 2 : 0, "size");
+        const Node *size = named_argument(call, "size");
         return size ? from_shape(size, axis, trail) : UNKNOWN_SIZE;
     }
-    if (is_call_to(call, "numpy", "linspace"))
+    if (calls(call, NP_LINSPACE))
         return count && !axis ? size_of(count, AS_NUMBER, trail) : UNKNOWN_SIZE;
-    if (is_call_to(call, "numpy", "arange") && callee->arguments.count == 1 && !axis)
+    if (calls(call, NP_ARANGE) && callee->arguments.count == 1 && !axis)
         return size_of(first, AS_NUMBER, trail);
     if (callee->api->result == AS_LIKE || callee->api->result == AS_CONVERSION ||
         (callee->api->result == AS_ELEMENTS && callee->api->inputs == 1))

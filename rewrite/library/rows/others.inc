@@ -27,6 +27,8 @@ ROW(HELPER_WRITER, "helper", "_add_at _sort", NULL, .effects = WRITES, .result =
     .kinds = K_INERT)
 ROW(HELPER_SEED, "helper", "_seed", NULL, .result = AS_KINDS, .kinds = K_INT)
 ROW(HELPER_SIZE, "helper", "_size", NULL, .result = AS_KINDS, .kinds = K_INT)
+ROW(HELPER_GUARD, "helper", "guard", NULL, .result = AS_KINDS, .kinds = K_BOOL,
+    .traits = FN_MEASURES)
 ROW(HELPER_PURE, "helper",
     "_var _std _nanvar _nanstd _ptp _corrcoef _r _c _outer _where _along _accumulate _running "
     "_resize _interp _polyval _trapezoid _convolve _correlate _kron _fftfreq _rfftfreq _sinc "

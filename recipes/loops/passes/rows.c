@@ -1,0 +1,193 @@
+/* When a pass works on rows, NumPy raises if their lengths do not agree, and the array form raises
+ * in the same way. These are the conditions under which neither does. */
+#include "recipes/loops/ir/lower.h"
+
+static const Linear UNTOLD = {.broken = true};
+
+/* By inner axis, from the last. */
+typedef struct {
+    Linear lengths[MAX_INNER];
+    bool has[MAX_INNER]; /* false for an axis that it lacks, or that broadcasts */
+} Extents;
+
+typedef struct {
+    Nest *nest;
+    const Statement *statement;
+    Extents *temps;
+    RowConditionList found;
+} RowWalk;
+
+static Extents extents_of(RowWalk *self, const Expr *value);
+
+static void at_most(RowWalk *self, Linear a, Linear b)
+{
+    int64_t distance;
+
+    if (!linear_distance(a, b, &distance) || distance > 0)
+        vec_push(self->nest->arena, &self->found, (RowCondition){a, b, self->statement});
+}
+
+static void equate(RowWalk *self, Linear a, Linear b)
+{
+    at_most(self, a, b);
+    at_most(self, b, a);
+}
+
+static Extents broadcast(RowWalk *self, Extents a, Extents b)
+{
+    for (int axis = 0; axis < MAX_INNER; axis++) {
+        if (a.has[axis] && b.has[axis])
+            equate(self, a.lengths[axis], b.lengths[axis]);
+        else if (b.has[axis])
+            a.lengths[axis] = b.lengths[axis];
+        a.has[axis] |= b.has[axis];
+    }
+    return a;
+}
+
+static Linear form_of(const RowWalk *self, Expr *value)
+{
+    Lowering lowering = {.nest = self->nest, .arena = self->nest->arena};
+    Linear form;
+
+    return affine_form(&lowering, value, &form) ? form : UNTOLD;
+}
+
+/* Where a slice starts or stops, given that it is not clipped. */
+static Linear limit_of(RowWalk *self, Expr *limit, Linear otherwise, Linear length)
+{
+    Linear form = limit ? form_of(self, limit) : otherwise;
+
+    if (limit && linear_is_constant(form) && form.constant < 0)
+        return linear_add(length, form, 1);
+    if (limit) {
+        at_most(self, linear_constant(0), form);
+        at_most(self, form, length);
+    }
+    return form;
+}
+
+static Extents access_extents(RowWalk *self, const Expr *access)
+{
+    Extents extents = {0};
+    int axis = inner_rank(access->axes);
+
+    vec_each(subscript, access->subscripts) {
+        if (subscript->index)
+            extents_of(self, subscript->index);
+        axis -= subscript->kind >= SUB_SLICE;
+        if (subscript->kind != SUB_SLICE || axis < 0 || !access->input->is_used)
+            continue;
+        Linear length = length_of(self->nest, access->input, subscript->axis);
+        Linear start = limit_of(self, subscript->limits[0], linear_constant(0), length);
+        Linear stop = limit_of(self, subscript->limits[1], length, length);
+        extents.lengths[axis] = subscript->limits[2] ? UNTOLD : linear_add(stop, start, -1);
+        extents.has[axis] = true;
+        if (is_whole_slice(subscript))
+            continue;
+        at_most(self, linear_constant(0), start);
+        at_most(self, start, stop);
+    }
+    return extents;
+}
+
+static void check_part(RowWalk *self, const Expr *part)
+{
+    Extents whole = extents_of(self, part->kids.items[0]);
+
+    for (size_t i = 1; i < part->kids.count; i++) {
+        size_t axis = part->kids.count - 1 - i;
+        Linear place = form_of(self, part->kids.items[i]);
+        Linear length = whole.has[axis] ? whole.lengths[axis] : linear_constant(1);
+        at_most(self, linear_add(linear_constant(0), length, -1), place);
+        at_most(self, linear_shift(place, 1), length);
+    }
+}
+
+static Extents product_extents(RowWalk *self, const Expr *product)
+{
+    Extents vector = extents_of(self, product->kids.items[0]);
+    Extents matrix = extents_of(self, product->kids.items[1]);
+    int inner = product->op != OP_MATMUL;
+
+    equate(self, vector.has[0] ? vector.lengths[0] : UNTOLD,
+           matrix.has[inner] ? matrix.lengths[inner] : UNTOLD);
+    return (Extents){{matrix.lengths[!inner]}, {matrix.has[!inner]}};
+}
+
+static Extents filled_extents(RowWalk *self, const Expr *filled)
+{
+    Extents extents = {0};
+    size_t axis = filled->subscripts.count;
+
+    vec_each(subscript, filled->subscripts) {
+        at_most(self, linear_constant(0), subscript->form);
+        extents.lengths[--axis] = subscript->form;
+        extents.has[axis] = true;
+    }
+    return extents;
+}
+
+static Extents extents_of(RowWalk *self, const Expr *value)
+{
+    Extents extents = {0};
+
+    switch (value->kind) {
+    case E_ACCESS:
+        return access_extents(self, value);
+    case E_TEMP:
+        return self->temps[value->temp->place];
+    case E_PART:
+        check_part(self, value);
+        return extents;
+    case E_HELPER:
+        return extents_of(self, value->definition);
+    case E_MATVEC:
+        return product_extents(self, value);
+    case E_FILLED:
+        return filled_extents(self, value);
+    case E_POSITION:
+    case E_OPAQUE:
+        return extents;
+    default:
+        break;
+    }
+    vec_each(kid, value->kids)
+        extents = broadcast(self, extents, extents_of(self, *kid));
+    if (value->kind == E_STACK)
+        return (Extents){{linear_constant((int64_t)value->kids.count)}, {true}};
+    if (!(value->over & INNER_AXES))
+        return extents;
+    /* The largest of no elements raises, and the builtin sum() of none is Python's 0. */
+    for (int axis = 0; axis < MAX_INNER; axis++)
+        if (extents.has[axis] &&
+            ((value->row->traits & FN_EXTREME) || (value->kind == E_REDUCE && value->keeps_dtype)))
+            at_most(self, linear_constant(1), extents.lengths[axis]);
+    return (Extents){0};
+}
+
+static void walk_statement(Statement *statement, void *data)
+{
+    RowWalk *self = data;
+
+    self->statement = statement;
+    if (statement->kind == S_LOOP ||
+        (statement->kind == S_SET && !statement->target->temp->is_read))
+        return;
+    Extents extents = extents_of(self, statement->value);
+    if (statement->kind == S_STORE)
+        broadcast(self, extents_of(self, statement->target), extents);
+    if (statement->kind != S_SET)
+        return;
+    /* Which of a variable's values a later statement reads is not followed. */
+    Extents *temp = &self->temps[statement->target->temp->place];
+    *temp = broadcast(self, extents, *temp);
+}
+
+RowConditionList row_conditions(Nest *self)
+{
+    RowWalk walk = {self, .temps = arena_array(self->arena, Extents, self->temps.count)};
+
+    each_statement(self->statements, walk_statement, &walk);
+    return walk.found;
+}

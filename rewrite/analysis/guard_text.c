@@ -1,0 +1,93 @@
+#include "rewrite/analysis/guard_text.h"
+
+static const char *const NAMES[] = {
+    [GUARD_LENIENT] = "_lenient",   [GUARD_PLAIN] = "_plain",   [GUARD_NUMBER] = "_number",
+    [GUARD_WRITABLE] = "_writable", [GUARD_STORED] = "_stored",
+};
+
+const char *guard_helper_name(GuardHelper helper)
+{
+    return NAMES[helper];
+}
+
+GuardHelper guard_helper_defined_by(const Node *statement)
+{
+    if (statement->kind != N_FUNCTION || statement->kids[TARGET]->name[0] != '_')
+        return GUARD_NONE;
+    const char *line = tree_of(statement)->text.data + statement->span.start;
+    if (!memmem(line, strcspn(line, "\n"), GUARD_MARK, strlen(GUARD_MARK)))
+        return GUARD_NONE;
+    for (GuardHelper helper = GUARD_NONE + 1; helper < GUARD_HELPER_COUNT; helper++)
+        if (text_starts_with(statement->kids[TARGET]->name, NAMES[helper]))
+            return helper;
+    return GUARD_NONE;
+}
+
+GuardHelper guard_helper_named_by(const Node *name)
+{
+    const Symbol *symbol = name->kind == N_NAME ? name->symbol : NULL;
+
+    return symbol && symbol->bindings.count == 1
+               ? guard_helper_defined_by(symbol->bindings.items[0]->parent)
+               : GUARD_NONE;
+}
+
+const Node *guard_helper_in(const Module *module, GuardHelper helper)
+{
+    each_child(statement, module->tree->root->kids[0], 0)
+        if (guard_helper_defined_by(statement) == helper)
+            return statement;
+    return NULL;
+}
+
+bool has_guards(const Module *module)
+{
+    Bytes text = module->tree->text;
+
+    return bytes_find(text, text.data, FALLBACK_MARK) != NULL;
+}
+
+/* Past its indentation. */
+static const char *line_text(const Tree *tree, int line)
+{
+    const char *start = tree->text.data + tree->line_starts.items[line - 1];
+
+    return start + strspn(start, " \t");
+}
+
+/* A guarded expression's test starts with a helper, which tells it from the author's own. */
+static bool is_guard_test(const Node *test)
+{
+    while (test->kind == N_LOGICAL)
+        test = test->kids[0];
+    return test->kind == N_CALL && guard_helper_named_by(test->kids[0]);
+}
+
+bool is_guard(const Node *node)
+{
+    const Tree *tree = tree_of(node);
+
+    if (node->kind == N_CHOICE) {
+        int line = tree_line(tree, node_statement((Node *)node)->span.start);
+        return line > 1 && text_starts_with(line_text(tree, line - 1), FALLBACK_MARK) &&
+               is_guard_test(node->kids[1]);
+    }
+    if (node->kind != N_IF || !node_is(node->kids[ELSE], N_BLOCK))
+        return false;
+    /* The mark is on the last line above the first statement that is not blank or a comment. */
+    int line = tree_line(tree, node->kids[ELSE]->kids[0]->span.start) - 1;
+    while (line > 1 && strchr("#\r\n", *line_text(tree, line)))
+        line--;
+    return line > 0 && text_starts_with(line_text(tree, line), "else:  " FALLBACK_MARK);
+}
+
+bool is_fallback(const Node *node)
+{
+    if (!module_test(node->scope->module, has_guards))
+        return false;
+    for (; node->parent; node = node->parent)
+        if (node->parent->count > ELSE && node == node->parent->kids[ELSE] &&
+            is_guard(node->parent))
+            return true;
+    return false;
+}

@@ -1,0 +1,323 @@
+/* Chooses a rewrite's guard. An example of its inputs, from a RUN, a visible call or the recipe,
+ * is supposed to hold on entry. If the sound analysis then proves the open conditions, the
+ * supposition is weakened for as long as it still does, and what is left of it is the guard. */
+#include "rewrite/engine/proposal.h"
+
+#include <stdlib.h>
+
+enum { MAX_INPUTS = 32, MAX_EXAMPLES = 8 };
+
+typedef struct {
+    Rewrite *rewrite;
+    Arena *arena;
+    HypothesisList hypotheses;
+    TermList terms;  /* of the last attempt that succeeded */
+    size_t residual; /* how many of them the conditions asked for themselves */
+    int examples_left;
+} Search;
+
+static bool is_variable_or_field(const Node *node)
+{
+    while (node->kind == N_ATTRIBUTE && !is_array_attribute(node))
+        node = node->kids[0];
+    return node->kind == N_NAME && node->symbol;
+}
+
+static void add_inputs_in(Rewrite *self, const Node *node)
+{
+    const Node *called = node->kind == N_CALL ? node->kids[0] : NULL;
+
+    if (qualified_name(node) || node->scope != self->guard.first->scope)
+        return;
+    if (is_variable_or_field(node)) {
+        if (!(node->flags & IS_STORE) || node->parent->kind == N_UPDATE)
+            expect(self, node, value_unknown());
+        return;
+    }
+    if (node_is(called, N_ATTRIBUTE) && !qualified_name(called))
+        add_inputs_in(self, called->kids[0]);
+    each_child(child, node, called != NULL)
+        add_inputs_in(self, child);
+}
+
+static Symbol *root_symbol(const Node *reference)
+{
+    while (reference->kind != N_NAME)
+        reference = reference->kids[0];
+    return reference->symbol;
+}
+
+/* A global that is only ever set under a condition, or by a function, may not exist yet. */
+static bool may_be_undefined(const Node *reference, const Node *where)
+{
+    const Symbol *symbol = root_symbol(reference);
+
+    if (!symbol)
+        return true;
+    if (symbol->scope->frame == frame_of(where))
+        return !is_bound_before(step_of(where), symbol);
+    vec_each(binding, symbol->bindings)
+        if ((*binding)->parent->kind == N_PARAMETER ||
+            node_statement(*binding)->parent->parent == symbol->scope->node)
+            return false;
+    return true;
+}
+
+/* Whether the original reads it before it can do anything else, or on the loop's first pass. */
+static bool is_read_at_once(const Guard *guard, const Node *reference)
+{
+    if (guard->first->kind != N_FOR || !node_contains(guard->first, reference))
+        return false;
+    for (const Node *at = reference->parent; at != guard->first; at = at->parent)
+        if (at->kind == N_IF || at->kind == N_CHOICE || at->kind == N_LOGICAL)
+            return false;
+    return true;
+}
+
+static int in_source_order(const void *left, const void *right)
+{
+    uint32_t a = ((const Expectation *)left)->reference->span.start,
+             b = ((const Expectation *)right)->reference->span.start;
+
+    return (a > b) - (a < b);
+}
+
+void list_guard_inputs(Rewrite *self)
+{
+    Guard *guard = &self->guard;
+    size_t kept = 0;
+
+    if (!guard->inputs.count)
+        for (const Node *at = guard->first; at; at = at == guard->last ? NULL : node_sibling(at, 1))
+            add_inputs_in(self, at);
+    vec_each(input, guard->inputs)
+        if (kept < MAX_INPUTS && (!may_be_undefined(input->reference, guard->first) ||
+                                  (guard->entered && is_read_at_once(guard, input->reference))))
+            guard->inputs.items[kept++] = *input;
+    guard->inputs.count = kept;
+    if (kept)
+        qsort(guard->inputs.items, kept, sizeof(Expectation), in_source_order);
+}
+
+static bool is_in_header(const Guard *guard, const Node *reference)
+{
+    const Node *header = guard->first->kids[HEAD];
+
+    each_node(node, tree_of(header), header)
+        if (node_equal(tree_of(node), node, reference))
+            return true;
+    return false;
+}
+
+/* What may be undefined waits until the loop is known to make a pass, and so to read it. */
+static void add_hypothesis_terms(const Search *self, Arena *arena, TermList *terms)
+{
+    const Guard *guard = &self->rewrite->guard;
+    bool is_staged = false;
+
+    vec_each(hypothesis, self->hypotheses)
+        is_staged |= hypothesis->kinds && may_be_undefined(hypothesis->reference, guard->first);
+    vec_each(hypothesis, self->hypotheses) {
+        TermList own = {0};
+        hypothesis_terms(*hypothesis, &(OperandValues){.arena = arena, .terms = &own});
+        vec_each(term, own) {
+            if (is_staged && term->kind <= TERM_TYPE && is_in_header(guard, hypothesis->reference))
+                term->stage = STAGE_HEADER;
+            terms_add(arena, terms, *term);
+        }
+    }
+    if (is_staged)
+        terms_add(arena, terms, (Term){TERM_DOMAIN, guard->entered, .stage = STAGE_ENTERED});
+}
+
+static bool is_all_on_entry(const Guard *guard)
+{
+    vec_each(question, guard->open)
+        for (size_t i = 0; i < (*question)->fact.count; i++)
+            if ((*question)->fact.anchor != guard->first || !(*question)->fact.operands[i].on_entry)
+                return false;
+    return true;
+}
+
+/* Tries the present hypotheses, and keeps their terms if they do. Supposing less is no gain if
+ * the conditions then ask for more than `most` terms of their own. */
+static bool attempt(Search *self, size_t most)
+{
+    const Guard *guard = &self->rewrite->guard;
+    Arena *arena = self->arena;
+    Refinement *assumed = arena_one(arena, Refinement);
+    TermList terms = {0};
+
+    *assumed = (Refinement){guard->first, guard->last, {0}};
+    vec_each(hypothesis, self->hypotheses)
+        if (hypothesis->kinds)
+            vec_push(arena, &assumed->assumptions, hypothesis_assumption(arena, *hypothesis));
+    ValueAnalysis *analysis =
+        is_all_on_entry(guard) ? assumed_on_entry(assumed) : assumed_values(assumed);
+    vec_each(question, guard->open)
+        if (!is_proved_behind(self->rewrite, *question, analysis,
+                              (OperandValues){.arena = arena, .terms = &terms}, &self->hypotheses))
+            return false;
+    size_t residual = 0;
+    vec_each(term, terms)
+        residual += term->kind == TERM_DOMAIN;
+    if (residual > most)
+        return false;
+    self->residual = residual;
+    self->terms = (TermList){0};
+    add_hypothesis_terms(self, arena, &self->terms);
+    vec_each(term, terms)
+        terms_add(arena, &self->terms, *term);
+    return true;
+}
+
+static bool is_shape_of_another(const Search *self, const Hypothesis *pattern)
+{
+    vec_each(other, self->hypotheses)
+        if (other->kinds && other->shaped_as == pattern->reference)
+            return true;
+    return false;
+}
+
+/* Later inputs first, since their shapes are told by those of earlier ones. */
+static void weaken(Search *self)
+{
+    for (size_t i = self->hypotheses.count; i-- > 0;) {
+        Hypothesis *at = &self->hypotheses.items[i], weaker;
+        for (int step = 0; hypothesis_weaken(*at, step, &weaker); step++) {
+            Hypothesis before = *at;
+            if (hypothesis_equal(before, weaker) ||
+                (!weaker.kinds && is_shape_of_another(self, at)))
+                continue;
+            *at = weaker;
+            if (!attempt(self, self->residual))
+                *at = before;
+        }
+    }
+}
+
+static void match_shapes(Search *self)
+{
+    vec_each(mine, self->hypotheses)
+        for (const Hypothesis *other = self->hypotheses.items; other < mine; other++)
+            if (mine->kinds == K_ARRAY && other->kinds == K_ARRAY && !mine->shaped_as &&
+                !other->shaped_as && mine->rank == other->rank &&
+                shape_equal(mine->like.shape, other->like.shape) != NO)
+                mine->shaped_as = other->reference;
+}
+
+/* Numbers start out bounded, since that may spare a test on the data. */
+static void bound_numbers(Search *self)
+{
+    vec_each(hypothesis, self->hypotheses)
+        *hypothesis = hypothesis_bounded(*hypothesis);
+}
+
+static bool try_example(Search *self, const Value *example, bool is_seen)
+{
+    Rewrite *rewrite = self->rewrite;
+    const Guard *guard = &rewrite->guard;
+    ValueAnalysis *sound = general_values(frame_of(guard->first));
+    bool has_array = false, wants_array = false;
+
+    self->hypotheses = (HypothesisList){0};
+    for (size_t i = 0; i < guard->inputs.count; i++) {
+        Expectation input = guard->inputs.items[i];
+        Value known = inferred_before(sound, input.reference, step_of(guard->first));
+        if (value_is(example[i], K_NUMERIC) == NO)
+            input.likely = value_unknown();
+        vec_push(self->arena, &self->hypotheses,
+                 hypothesis_from(input.reference, known, example[i], input.likely));
+        has_array |= surely(example[i], K_ARRAY) || surely(known, K_ARRAY);
+        wants_array |= !surely(input.likely, K_SCALAR) && value_is(known, K_ARRAY) != NO;
+    }
+    /* Or every loop over a list would get a guard that never holds. */
+    if (!is_seen && wants_array && !has_array)
+        return false;
+    self->examples_left--;
+    HypothesisList exact = {0};
+    vec_each(hypothesis, self->hypotheses)
+        vec_push(self->arena, &exact, *hypothesis);
+    bound_numbers(self);
+    for (int turn = 0; turn < 4; turn++) {
+        if (turn == 2)
+            self->hypotheses = exact;
+        if (turn % 2)
+            match_shapes(self);
+        if (attempt(self, SIZE_MAX))
+            return true;
+    }
+    return false;
+}
+
+static bool try_examples(Search *self)
+{
+    Rewrite *rewrite = self->rewrite;
+    Guard *guard = &rewrite->guard;
+    Value *example = arena_array(self->arena, Value, guard->inputs.count);
+    size_t visits = guard->observed ? guard->observed->visits.count : 0;
+
+    for (size_t visit = 0; visit < visits && self->examples_left; visit++) {
+        for (size_t i = 0; i < guard->inputs.count; i++)
+            example[i] = seen_on_entry(rewrite, &guard->observed->visits.items[visit],
+                                       guard->inputs.items[i].reference);
+        if ((guard->is_from_run = try_example(self, example, true)))
+            return true;
+    }
+    if (visits || (rewrite->traits & IS_GUESS))
+        return false;
+    /* The sample that knows no arguments comes last. */
+    Scope *frame = frame_of(guard->first);
+    for (size_t next = 1; next && self->examples_left; next++) {
+        ValueAnalysis *sample = sample_at(frame, next).analysis;
+        if (!sample) {
+            sample = sample_at(frame, 0).analysis;
+            next = SIZE_MAX;
+        }
+        for (size_t i = 0; i < guard->inputs.count; i++)
+            example[i] =
+                inferred_before(sample, guard->inputs.items[i].reference, step_of(guard->first));
+        if (try_example(self, example, false))
+            return true;
+    }
+    return false;
+}
+
+static void settle_open(Rewrite *self, Evidence evidence)
+{
+    self->evidence = PROVED;
+    vec_each(condition, self->conditions) {
+        if (condition->evidence == OBSERVED && evidence == UNKNOWN)
+            *condition = (Condition){condition->sentence, UNKNOWN,
+                                     .detail = "it held in the RUN, but no test on entry can tell"};
+        else if (condition->evidence != PROVED && evidence == PROVED)
+            *condition = (Condition){condition->sentence, PROVED, .is_guarded = true};
+        self->evidence =
+            condition->evidence > self->evidence ? condition->evidence : self->evidence;
+    }
+    self->assumptions.count = 0;
+}
+
+bool find_guard(Rewrite *self)
+{
+    Search search = {self, self->context->arena, .examples_left = MAX_EXAMPLES};
+    StringList tests = {0};
+
+    if (!self->guard.replaces_observation || !self->guard.open.count || is_refuted(self) ||
+        self->context->options->assume)
+        return false;
+    if (!self->guard.first || self->has_doubt || !try_examples(&search)) {
+        settle_open(self, UNKNOWN);
+        return false;
+    }
+    settle_open(self, PROVED);
+    if (self->context->options->only_weighs)
+        return true;
+    weaken(&search);
+    Spelling spelling = guard_spelling(self);
+    if (!terms_print(search.terms, &spelling, &tests))
+        require(self, false, "the builtins that a guard needs are not hidden");
+    else if (tests.count)
+        write_guard(self, tests);
+    return !is_refuted(self);
+}
