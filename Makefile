@@ -9,6 +9,9 @@ MINUTES ?= 30
 VENV := .venv
 CUPYNUMERIC_VENV := .venv-cupynumeric
 SANITIZED := $(BUILD)-sanitize
+# This compiles in half the time of -O2 -g. Warnings are left to the ordinary build.
+SANITIZED_OPTIONS := -DNUMLIFT_SANITIZE=ON -DNUMLIFT_WERROR=OFF \
+  -DCMAKE_C_FLAGS_RELWITHDEBINFO="-O1 -g1 -DNDEBUG"
 # Those that spend their time in Python are left out, which keeps CI short.
 SANITIZED_TESTS ?= tests/check tests/cli tests/recipes tests/rules \
   $(addprefix tests/verify/test_,faults.py kernels.py reports.py) tests/run/test_writes.py \
@@ -19,7 +22,7 @@ C_FILES = $(shell find assess base bench cli driver kernels recipes rewrite test
 export CMAKE_GENERATOR ?= Ninja
 
 .PHONY: all build venv demo test test-cupynumeric bench sanitize lint format clean
-.PHONY: cuda test-cuda test-gpu test-install deps fuzz
+.PHONY: cuda test-cuda test-gpu test-install deps fuzz lint-quick lint-tidy
 .NOTPARALLEL:
 
 all: build
@@ -87,19 +90,24 @@ bench: build venv
 
 sanitize: build venv
 	@scripts/install-packages test
-	$(call build_in,$(SANITIZED),-DNUMLIFT_SANITIZE=ON)
+	$(call build_in,$(SANITIZED),$(SANITIZED_OPTIONS))
 	$(call test_in,$(SANITIZED),$(SANITIZED_TESTS))
 
 fuzz: build venv
 	@scripts/install-packages fuzz
 	$(VENV)/bin/python -m tests.fuzz.run --build $(BUILD) --minutes $(MINUTES)
 
-lint: build venv
+lint: lint-quick lint-tidy
+
+lint-quick: venv
 	@scripts/install-packages lint
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/mypy
 	@echo clang-format; clang-format --dry-run --Werror $(C_FILES)
+
+lint-tidy: build
+	@scripts/install-packages lint
 	@echo clang-tidy; printf '%s\n' $(filter %.c,$(C_FILES)) | \
 	  xargs -P $(JOBS) -n 1 scripts/tidy $(BUILD)
 
