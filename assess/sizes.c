@@ -1,6 +1,5 @@
 #include "assess/sizes.h"
 
-#include "assess/estimate.h"
 #include "assess/finding.h"
 #include "assess/rules/heat.h"
 #include "rewrite/analysis/calls.h"
@@ -23,6 +22,18 @@ typedef struct {
     Map by_name; /* to Holding * */
     Vec(Holding *) holdings;
 } Inventory;
+
+/* Those of a float64, when the dtype is not known. */
+static int item_bytes_of(Dtypes dtype)
+{
+    if (dtype & (DT_BOOL | DT_INT8 | DT_UINT8))
+        return 1;
+    if (dtype & (DT_INT16 | DT_UINT16 | DT_FLOAT16))
+        return 2;
+    if (dtype & (DT_INT32 | DT_UINT32 | DT_FLOAT32))
+        return 4;
+    return dtype & DT_COMPLEX128 ? 16 : 8;
+}
 
 static bool is_variable(const Node *node)
 {
@@ -137,18 +148,17 @@ static bool may_hide_array(const Node *node)
 
 static void add_written(Module *module, Sizes *out)
 {
-    Estimator *estimator = estimator_new(module);
     Inventory inventory = {.module = module};
 
     vec_each(at, module->tree->nodes) {
         if (!may_be_sized(*at) && (out->is_open || !may_hide_array(*at)))
             continue;
-        Estimate estimate = estimate_of(estimator, *at);
-        double elements = estimate_elements(estimate);
-        if (estimate.kind == EST_ARRAY || estimate.kind == EST_UNKNOWN)
-            out->is_open |= isnan(elements) || estimate.is_example;
-        if (!isnan(elements))
-            note_array(&inventory, *at, elements, estimate.item_bytes);
+        Guess guess = guess_of(*at);
+        Magnitude size = guess.form == FORM_ARRAY ? guess_magnitude(guess) : (Magnitude){0};
+        if (guess.form == FORM_ARRAY || guess.form == FORM_UNKNOWN || guess.form == FORM_FOREIGN)
+            out->is_open |= !size.is_known || size.is_example;
+        if (size.is_known)
+            note_array(&inventory, *at, floor(size.about), item_bytes_of(guess.dtype));
     }
     out->written = sum_up(&inventory);
 }

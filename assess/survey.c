@@ -1,6 +1,6 @@
 #include "assess/survey.h"
 
-#include "assess/rules/guess.h"
+#include "rewrite/analysis/likely/guess.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* Work that belongs to a library: calls into it, and operations on the objects that it makes. */
 #include "assess/gates/unsuited_workloads.h"
-#include "assess/rules/guess.h"
+#include "rewrite/analysis/likely/guess.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
  * them is the tail of that library's work, however many lines it takes. */
 #include "assess/gates/unsuited_workloads.h"
 
-#include "assess/rules/guess.h"
+#include "rewrite/analysis/likely/guess.h"
 
 enum { MOST_SOURCES = 8, MAX_DEPTH = 64 };
 enum { UNASKED, NO_ANSWER, AN_ANSWER };

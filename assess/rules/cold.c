@@ -1,8 +1,8 @@
 /* Code that seldom runs, however often what is around it does. */
 #include "assess/rules/heat.h"
 
-#include "assess/rules/guessing.h"
 #include "rewrite/analysis/flow.h"
+#include "rewrite/analysis/likely/guess.h"
 
 #include <string.h>
 
@@ -184,13 +184,12 @@ static uint32_t find_cold_tail(const Node *block)
 static uint32_t cold_tail(const Node *block)
 {
     Module *module = block->scope->module;
-    Guesses *guesses = guesses_of(module);
 
-    if (!guesses->cold_tails)
-        guesses->cold_tails = arena_array(module->arena, uint32_t, module->tree->nodes.count);
-    if (!guesses->cold_tails[block->id])
-        guesses->cold_tails[block->id] = find_cold_tail(block);
-    return guesses->cold_tails[block->id];
+    if (!module->cold_tails)
+        module->cold_tails = arena_array(module->arena, uint32_t, module->tree->nodes.count);
+    if (!module->cold_tails[block->id])
+        module->cold_tails[block->id] = find_cold_tail(block);
+    return module->cold_tails[block->id];
 }
 
 bool is_cold_part(const Node *part)

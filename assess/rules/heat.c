@@ -1,7 +1,7 @@
 #include "assess/rules/heat.h"
 
-#include "assess/rules/guessing.h"
 #include "rewrite/analysis/flow.h"
+#include "rewrite/analysis/likely/guess.h"
 
 enum { MAX_CALL_DEPTH = 16 };
 
@@ -210,15 +210,14 @@ static Heat heat_as_argument(const Node *mention, Reach reach)
 static Heat heat_of_function(const Node *function, Reach reach)
 {
     Module *module = function->scope->module;
-    Guesses *guesses = guesses_of(module);
     const Symbol *symbol = function->kids[TARGET]->symbol;
     size_t place = 2 * (size_t)function->id + reach.other_files;
 
-    if (!guesses->heats)
-        guesses->heats = arena_array(module->arena, Heat *, 2 * module->tree->nodes.count);
-    if (guesses->heats[place])
-        return *guesses->heats[place];
-    Heat *heat = guesses->heats[place] = arena_one(module->arena, Heat);
+    if (!module->heats)
+        module->heats = arena_array(module->arena, Heat *, 2 * module->tree->nodes.count);
+    if (module->heats[place])
+        return *module->heats[place];
+    Heat *heat = module->heats[place] = arena_one(module->arena, Heat);
     if (!reach.depth-- || runs_simulation(function))
         return *heat;
     *heat = heat_of_calls(near_calls_of(function), reach);

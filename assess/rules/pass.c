@@ -1,8 +1,8 @@
 #include "assess/rules/pass.h"
 
-#include "assess/rules/guessing.h"
 #include "recipes/common/conditions.h"
 #include "rewrite/analysis/flow.h"
+#include "rewrite/analysis/likely/guess.h"
 
 enum { MAX_CALL_DEPTH = 2 };
 

@@ -1,7 +1,7 @@
 #include "assess/rules/passes.h"
 
-#include "assess/rules/guessing.h"
 #include "assess/rules/pass.h"
+#include "rewrite/analysis/likely/guess.h"
 #include "rewrite/analysis/value_analysis.h"
 #include "rewrite/library/host_libraries.h"
 
@@ -261,15 +261,14 @@ static Passes classify(const Node *loop)
 const Passes *passes_of(const Node *loop)
 {
     Module *module = loop->scope->module;
-    Guesses *guesses = guesses_of(module);
 
-    if (!guesses->loops)
-        guesses->loops = arena_array(module->arena, Passes *, module->tree->nodes.count);
-    if (!guesses->loops[loop->id]) {
-        guesses->loops[loop->id] = arena_one(module->arena, Passes);
-        *guesses->loops[loop->id] = classify(loop);
+    if (!module->loops)
+        module->loops = arena_array(module->arena, Passes *, module->tree->nodes.count);
+    if (!module->loops[loop->id]) {
+        module->loops[loop->id] = arena_one(module->arena, Passes);
+        *module->loops[loop->id] = classify(loop);
     }
-    return guesses->loops[loop->id];
+    return module->loops[loop->id];
 }
 
 const Node *piecemeal_loop_around(const Node *node)

@@ -2,7 +2,7 @@
 #ifndef NUMLIFT_ASSESS_PASSES_H
 #define NUMLIFT_ASSESS_PASSES_H
 
-#include "assess/rules/guess.h"
+#include "rewrite/analysis/likely/guess.h"
 
 typedef enum {
     OVER_OTHER,

@@ -129,7 +129,7 @@ static Hazard follow_variable(Search *self, const Node *name)
     Symbol *symbol = local_symbol(name);
     NodeList reads = symbol ? reads_of(name) : (NodeList){0};
 
-    if (!symbol || symbol->captured || frame_of(name)->dynamic || is_read_by_others(symbol))
+    if (!symbol || symbol->captured || frame_of(name)->dynamic || is_read_in_project(symbol))
         return lost(name);
     if (!is_new(self, name) || surely(value_of(name), K_SCALAR))
         return NONE;

@@ -108,7 +108,7 @@ static void trace_variable(Trace *self, const Node *name)
     Symbol *symbol = node_is(name, N_NAME) ? name->symbol : NULL;
 
     if (!symbol || symbol->bindings.count != 1 || symbol->scope->frame->dynamic ||
-        is_read_by_others(symbol)) {
+        is_read_in_project(symbol)) {
         self->stream.escapes = true;
         return;
     }
@@ -166,7 +166,7 @@ static bool gets_nothing_else(const Trace *self, const Node *parameter)
 {
     const Node *function = parameter->parent->parent, *name = function->kids[TARGET];
 
-    if (is_read_by_others(name->symbol))
+    if (is_read_in_project(name->symbol))
         return false;
     vec_each(mention, name->symbol->mentions) {
         const Node *call = use_call(*mention);

@@ -116,7 +116,7 @@ static Bounds binding_bounds(const Node *binding, int depth)
 
     if (owner->kind == N_ASSIGN)
         return bounds_within(owner->kids[0], depth);
-    if (owner->kind == N_FOR && is_call_to(owner->kids[HEAD], "builtins", "range"))
+    if (owner->kind == N_FOR && calls(owner->kids[HEAD], PY_RANGE))
         return counter_bounds(owner->kids[HEAD], depth);
     Value value = value_of(binding);
     if (owner->kind == N_FOR && node_is(owner->kids[HEAD], N_TUPLE) && owner->kids[HEAD]->count) {
@@ -133,7 +133,7 @@ static Bounds bounds_by_form(const Node *node, int depth)
     if (node->kind == N_BINARY)
         return combined(node->op, bounds_within(node->kids[0], depth),
                         bounds_within(node->kids[1], depth));
-    if (is_call_to(node, "builtins", "len"))
+    if (calls(node, PY_LEN))
         return (Bounds){0, INT64_MAX};
     NodeList bindings =
         local_symbol(node) && !node->symbol->rebound_elsewhere && !node->scope->dynamic

@@ -153,8 +153,7 @@ static bool is_harmless_mention(const Node *mention, const Node *class)
         return !(user->flags & IS_STORE) && !is_special(user->name) &&
                !method_named(class, user->name);
     return user == class || is_callee(mention) ||
-           (user->kind == N_PARAMETER && user->kids[2] == mention) ||
-           is_call_to(user, "builtins", "isinstance");
+           (user->kind == N_PARAMETER && user->kids[2] == mention) || calls(user, PY_ISINSTANCE);
 }
 
 static bool is_final_class(const Node *class)
@@ -219,37 +218,48 @@ static bool is_ever_stored(const Node *attribute)
 static Module *imported_module(Module *importer, const char *dotted)
 {
     Arena *arena = importer->arena;
-    Module *script = importer->script ? importer->script : importer;
+    Module *root = importer->root ? importer->root : importer;
     char *relative = text_copy(arena, dotted);
     Error ignored;
 
     for (char *at = relative; (at = strchr(at, '.'));)
         *at = '/';
-    const char *path = text_format(
-        arena, "%.*s%s.py", (int)(path_name(script->path) - script->path), script->path, relative);
-    Digest *digest = digest_find(script->project, path);
-    Module *module = digest ? map_get(&script->imported, path) : NULL;
+    const char *path = text_format(arena, "%.*s%s.py", (int)(path_name(root->path) - root->path),
+                                   root->path, relative);
+    Digest *digest = digest_find(root->project, path);
+    Module *module = digest ? map_get(&root->imported, path) : NULL;
     if (digest && !module) {
         module =
-            module_parse(arena, (SourceText){path, digest_text(digest)}, script->project, &ignored);
+            module_parse(arena, (SourceText){path, digest_text(digest)}, root->project, &ignored);
         if (module)
-            module->script = script;
-        map_put(arena, &script->imported, path, module ? module : script);
+            module->root = root;
+        map_put(arena, &root->imported, path, module ? module : root);
     }
-    return module == script ? NULL : module;
+    return module == root ? NULL : module;
+}
+
+Symbol *symbol_imported_as(Module *importer, const char *dotted)
+{
+    dotted += *dotted == '.' && dotted[1] != '.';
+    const char *dot = strrchr(dotted, '.');
+
+    if (!dot || *dotted == '.' || text_within(dotted, "numpy builtins math") || !importer->project)
+        return NULL;
+    Module *module =
+        imported_module(importer, text_slice(importer->arena, dotted, (size_t)(dot - dotted)));
+    return module ? scope_lookup(module->scope, dot + 1) : NULL;
 }
 
 Symbol *imported_symbol(const Node *reference)
 {
     Module *importer = reference->scope->module;
-    const char *dotted = qualified_name(reference), *dot = dotted ? strrchr(dotted, '.') : NULL;
+    const char *dotted = qualified_name(reference);
+    Symbol *symbol =
+        dotted && *dotted != '.' && is_script(importer->root ? importer->root : importer)
+            ? symbol_imported_as(importer, dotted)
+            : NULL;
+    const Module *module = symbol ? symbol->scope->module : NULL;
 
-    if (!dot || *dotted == '.' || text_within(dotted, "numpy builtins math") ||
-        !importer->project || !(importer->script || is_script(importer)))
-        return NULL;
-    Module *module =
-        imported_module(importer, text_slice(importer->arena, dotted, (size_t)(dot - dotted)));
-    Symbol *symbol = module ? scope_lookup(module->scope, dot + 1) : NULL;
     return symbol && !symbol->rebound_elsewhere && !module->scope->dynamic &&
                    !module->scope->star_imports.count && !is_set_by_others(symbol)
                ? symbol
@@ -341,7 +351,7 @@ static bool argument_stays_in_sight(bool *seen, const Node *call, const Node *ar
     const Node *function =
         class ? method_named(class, "__init__") : invocation_of(call, NULL).function;
 
-    if (is_call_to(call, "builtins", "print isinstance"))
+    if (calls(call, PY_PRINT) || calls(call, PY_ISINSTANCE))
         return argument->parent == call;
     Node **given = is_plain(function) && function->scope->module == call->scope->module
                        ? arguments_to(call, function)

@@ -28,6 +28,8 @@ bool is_closed_class(const Node *class);
 /* The function that the class's body defines with this name, or NULL. */
 const Node *method_named(const Node *class, const char *name);
 
+/* The module-level variable that a dotted name would be, of a project file beside the importer. */
+Symbol *symbol_imported_as(Module *importer, const char *dotted);
 /* In a script: the variable of a project file that a name or attribute is imported from, or NULL.
  */
 Symbol *imported_symbol(const Node *reference);

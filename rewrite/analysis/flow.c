@@ -2,6 +2,7 @@
  * and `finally` are given every edge that they might need. */
 #include "rewrite/analysis/flow.h"
 
+#include "rewrite/analysis/calls.h"
 #include "rewrite/analysis/interactive.h"
 
 #include <string.h>
@@ -164,12 +165,9 @@ static Step *build_try(Builder *self, Step *from, Node *node)
 
 static bool passes_exceptions_on(const Node *with)
 {
-    each_child(item, with->kids[HEAD], 0) {
-        const Node *manager = item->kids[0];
-        if (manager->kind != N_CALL ||
-            !text_among(manager->kids[0]->name, "open errstate printoptions catch_warnings File"))
+    each_child(item, with->kids[HEAD], 0)
+        if (!(row_of(item->kids[0])->traits & FN_PASSES_EXCEPTIONS))
             return false;
-    }
     return true;
 }
 

@@ -194,9 +194,10 @@ static Dim slice_length(const Inference *self, Dim length, const Node *slice)
     return result;
 }
 
-static bool is_new_axis(const Node *index)
+bool is_new_axis(const Node *index)
 {
-    return index->kind == N_NONE || text_equal(qualified_name(index), "numpy.newaxis");
+    return index->kind == N_NONE || (text_equal(index->name, "newaxis") &&
+                                     text_equal(qualified_name(index), "numpy.newaxis"));
 }
 
 static Shape basic_index_shape(const Inference *self, Shape base, const Node *subscript)
@@ -230,12 +231,17 @@ static Shape basic_index_shape(const Inference *self, Shape base, const Node *su
     return shape_make(self->arena, rank, dims);
 }
 
-/* By one array: a mask, or positions along the first axis. */
+/* By a mask, or by positions along the first axes. */
 static Shape gathered_shape(const Inference *self, Shape base, const Node *subscript, bool has_axes)
 {
     Value index = infer(self, subscript->kids[1]);
+    int used = index.kinds == K_TUPLE ? (int)index.part_count : 1, rank = 0;
+
+    index = index.kinds == K_TUPLE ? value_any_part(self->arena, index) : index;
     bool is_mask = index.dtypes == DT_BOOL;
-    int used = is_mask ? index.shape.rank : 1, rank = 0;
+    if (!used || (is_mask && used > 1))
+        return (Shape){.has_axes = has_axes};
+    used = is_mask ? index.shape.rank : used;
     Dim dims[2 * MAX_RANK] = {{0}};
 
     if (subscript->count != 2 || index.kinds != K_ARRAY || !index.shape.rank || used > base.rank ||

@@ -6,6 +6,8 @@
 #include "rewrite/analysis/value_analysis.h"
 
 struct ValueAnalysis {
+    /* The likely policy, which then gives every operand and needs none of the rest. */
+    Value (*presume)(const Node *operand);
     Scope *frame;
     struct Entry **entries; /* by node: a binding's value, or an expression's in the given epoch */
     unsigned epoch;         /* advances whenever a binding's value changes */
@@ -48,6 +50,7 @@ Value infer_field(const Inference *self, Value object, const Node *attribute);
 /* What stays true of a value between where it is stored and where it is read. */
 Value value_when_read(const Module *module, Value value);
 
+bool is_new_axis(const Node *index);
 Value infer_arithmetic(Arena *arena, Operator op, Value left, Value right);
 Value infer_product(Arena *arena, Value left, Value right);
 /* What iterating over the value, or unpacking it, yields. */

@@ -90,12 +90,27 @@ static Value laid_out(const Call *self, Value result)
     return result;
 }
 
+/* One array of positions for each axis. */
+static Value positions(const Call *self)
+{
+    Value parts[MAX_RANK];
+    int rank = self->inputs[0].shape.rank;
+
+    if (self->inputs[0].kinds != K_ARRAY || !rank || rank > MAX_RANK)
+        return value_of_kind(K_TUPLE);
+    for (int i = 0; i < rank; i++) {
+        parts[i] = value_array(DT_INT64, shape_make(self->arena, 1, NULL));
+        parts[i].row_order = parts[i].contiguous = MAYBE;
+    }
+    return value_holding(self->arena, K_TUPLE, parts, (uint32_t)rank);
+}
+
 static Value elementwise(const Call *self)
 {
     Shape shape = self->inputs[0].shape;
 
     if (is(self, NP_WHERE) && self->count == 1)
-        return value_of_kind(K_TUPLE);
+        return positions(self);
     if (self->count != self->api->inputs)
         return value_unknown();
     if (is(self, PY_ABS) && !surely(self->inputs[0], K_ARRAY | K_NUMPY_SCALAR))
@@ -322,13 +337,12 @@ static Value draw(const Call *self)
         (receiver && infer(self->inference, receiver).kinds != K_GENERATOR))
         return value_unknown();
     if (api_place(self->api, "size") == NO_SUCH_PARAMETER) {
-        NodeList lengths = self->callee->arguments;
-        Dim *dims = arena_array(self->arena, Dim, lengths.count);
-        for (size_t i = 0; i < lengths.count; i++)
-            dims[i] = argument_value(self, (int)i, NULL).number;
-        return lengths.count
-                   ? value_array(DT_FLOAT64, shape_make(self->arena, (int)lengths.count, dims))
-                   : value_of_kind(K_FLOAT);
+        int first = receiver != NULL, rank = (int)self->callee->arguments.count - first;
+        Dim *dims = arena_array(self->arena, Dim, (size_t)rank);
+        for (int i = 0; i < rank; i++)
+            dims[i] = argument_value(self, first + i, NULL).number;
+        return rank ? value_array(DT_FLOAT64, shape_make(self->arena, rank, dims))
+                    : value_of_kind(K_FLOAT);
     }
     const Node *size = argument(self, "size");
     Dtypes dtypes = chosen_dtype(self, dtype_by_rule(self->api->dtype, DT_ANY));
@@ -594,6 +608,8 @@ Value infer_api_call(const Inference *self, const Node *node, const Api *api)
     }
     if (api->inputs && !call.count && api->result != AS_KINDS)
         return value_unknown();
+    if (api->id == NP_NONZERO && call.plain)
+        return positions(&call);
     switch (api->result) {
     case AS_KINDS:
         /* Only the name says whose method this is. */

@@ -2,6 +2,8 @@
 #include "rewrite/analysis/calls.h"
 #include "rewrite/analysis/infer_call.h"
 
+#include <math.h>
+
 enum { MAX_ARGUMENTS = 8 };
 
 typedef struct {
@@ -21,15 +23,19 @@ Dim infer_count(const Inference *self, const Node *call)
         return (Dim){0};
     Value stop = infer(self, ends.items[ends.count > 1]);
     Dim length = {0};
-    if (ends.count == 1 && call->count == 2U + (call_argument(call, -1, "dtype") != NULL) &&
-        value_is_integer(stop) == YES) {
-        length = stop.number;
+    Value start = ends.count > 1 ? infer(self, ends.items[0]) : value_integer(dim_constant(0));
+    bool is_plain =
+        !step && call->count == ends.count + 1 + (call_argument(call, -1, "dtype") != NULL);
+    if (is_plain && value_is_integer(stop) == YES && value_is_integer(start) == YES) {
+        length = dim_subtract(stop.number, start.number);
         length.clipped = length.atom != 0;
         length.known &= length.atom || length.offset >= 0;
+    } else if (is_plain && ends.count == 1 && ends.items[0]->kind == N_FLOAT) {
+        double count = ceil(magnitude_about(magnitude_of_literal(text_of(ends.items[0]))));
+        length = count < INT32_MAX ? dim_constant((int64_t)count) : length;
     }
-    length.size =
-        magnitude_span(ends.count > 1 ? infer(self, ends.items[0]).number.size : magnitude_of(0),
-                       stop.number.size, step ? infer(self, step).number.size : magnitude_of(1));
+    length.size = magnitude_span(start.number.size, stop.number.size,
+                                 step ? infer(self, step).number.size : magnitude_of(1));
     return length;
 }
 

@@ -4,6 +4,7 @@
 #include "rewrite/analysis/digest.h"
 #include "rewrite/analysis/interactive.h"
 #include "rewrite/analysis/project.h"
+#include "rewrite/library/api.h"
 #include "rewrite/syntax/cells.h"
 #include "rewrite/syntax/names.h"
 
@@ -142,6 +143,12 @@ static void declare_names(Module *self, Scope *frame)
     }
 }
 
+/* Names are not resolved yet, so it is the row that the name would have there. */
+static Traits traits_in(Arena *arena, const char *owner, const char *name)
+{
+    return api_function(text_format(arena, "%s.%s", owner, name))->traits;
+}
+
 /* A generator expression runs whenever it is iterated, unless a builtin drains it on the spot. */
 static bool runs_later(const Scope *scope)
 {
@@ -152,7 +159,7 @@ static bool runs_later(const Scope *scope)
     if (!(node->flags & IS_LAZY))
         return false;
     return call->kind != N_CALL || call->kids[0]->kind != N_NAME ||
-           !text_among(call->kids[0]->name, "sum min max any all list tuple set sorted dict");
+           !(traits_in(scope->module->arena, "builtins", call->kids[0]->name) & FN_CONSUMES);
 }
 
 static void resolve(Module *self, Node *name)
@@ -216,23 +223,24 @@ static void note_call(Module *self, Node *call)
     if (!name)
         return;
     file_under(self, &self->calls, imported_name(call), call);
-    /* The first letters of the names below: most calls end here. */
+    /* The first letters of the functions below: most calls end here. */
     if (!strchr("efglqrsv", *name))
         return;
     if (function->kind == N_NAME && !symbol_of(function)) {
-        bool evaluates = text_among(name, "eval exec");
-        if (evaluates || (text_among(name, "locals vars") && call->count == 1))
+        Traits traits = traits_in(self->arena, "builtins", name);
+        bool evaluates = traits & FN_EVALUATES, is_global = text_equal(name, "globals");
+        if (evaluates || ((traits & FN_SHOWS_NAMES) && !is_global && call->count == 1))
             call->scope->frame->dynamic = true;
-        self->scope->dynamic |= evaluates || text_equal(name, "globals");
+        self->scope->dynamic |= evaluates || is_global;
     }
     /* numexpr and pandas read the caller's variables by name. */
     if (function->kind == N_ATTRIBUTE && text_among(name, "evaluate eval query") &&
         node_is(call_argument(call, 0, NULL), N_STRING))
         call->scope->frame->dynamic = self->scope->dynamic = true;
-    if (function->kind == N_ATTRIBUTE && text_among(name, "resize setflags") &&
-        call->parent->kind == N_EXPRESSION)
+    if (function->kind == N_ATTRIBUTE && call->parent->kind == N_EXPRESSION &&
+        (api_method(name, NULL)->traits & FN_ALTERS_ARRAY))
         self->alters_arrays = call;
-    if (text_among(name, "errstate seterr"))
+    if (traits_in(self->arena, "numpy", name) & FN_SETS_TRAPS)
         self->traps_floats |= passes_string(call, "raise") || passes_string(call, "call");
     if (text_among(name, "simplefilter filterwarnings"))
         self->traps_floats |= passes_string(call, "error");
@@ -258,7 +266,9 @@ static void note(Module *self, Node *node)
             vec_push(self->arena, &self->scope->star_imports, node->name);
     } else if (node->kind == N_ATTRIBUTE && (node->flags & IS_STORE)) {
         vec_push(self->arena, &self->attribute_stores, node);
-        if (text_among(node->name, "shape dtype strides writeable") &&
+        if (((member_traits(node->name) & MEMBER_ALTERS) ||
+             (member_traits(node->kids[0]->name) & MEMBER_LAYOUT &&
+              node->kids[0]->kind == N_ATTRIBUTE)) &&
             !text_equal(node->kids[0]->name, "self"))
             self->alters_arrays = node;
     }

@@ -57,7 +57,7 @@ struct Module {
     Tree *tree;
     Scope *scope;
     const SourceList *project;
-    Module *script; /* the one on whose behalf it was read, as an import; or NULL */
+    Module *root; /* the one on whose behalf it was read, as an import; or NULL */
     Vec(Scope *) frames;
     Map calls; /* the last name in a callee to NodeList * of the calls */
     NodeList attribute_stores;
@@ -72,13 +72,16 @@ struct Module {
     struct Answers *answers;
     struct Importers *importers;
     Map attributes; /* see attributes_named */
-    Map imported;   /* of a script: a path to the Module * of a file that it imports */
+    Map imported;   /* of a root: a path to the Module * of a file that it imports */
     struct Fields *fields;
     Map bounds;
     int call_depth;
     struct Callee **callees;
     const char **qualified; /* by node; "" for none */
     struct Guesses *guesses;
+    struct Heat **heats;   /* by function */
+    struct Passes **loops; /* by loop */
+    uint32_t *cold_tails;  /* by block */
     struct LocationAnalysis *locations;
     const char **converters; /* their names in this file */
     enum { NUMBA_UNKNOWN, NUMBA_USED, NUMBA_UNUSED } numba;

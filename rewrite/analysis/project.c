@@ -206,9 +206,14 @@ static bool belongs_to_library(const Symbol *symbol)
     return !symbol->scope->parent && !is_script(symbol->scope->module);
 }
 
+bool is_read_in_project(Symbol *symbol)
+{
+    return outside_uses(symbol) & READ;
+}
+
 bool is_read_by_others(Symbol *symbol)
 {
-    return (*symbol->name != '_' && belongs_to_library(symbol)) || (outside_uses(symbol) & READ);
+    return (*symbol->name != '_' && belongs_to_library(symbol)) || is_read_in_project(symbol);
 }
 
 /* Whether it stands on a line after `import` or `from`. */
@@ -230,7 +235,7 @@ bool is_read_meanwhile(Symbol *symbol)
 {
     Module *module = symbol->scope->module;
 
-    if (symbol->scope != module->scope || is_definition(symbol) || !is_read_by_others(symbol))
+    if (symbol->scope != module->scope || is_definition(symbol) || !is_read_in_project(symbol))
         return false;
     vec_each(file, importers_of(module)->files)
         if (imports_word(module->tree->text, module_name(module->arena, (*file)->source.path)))
@@ -253,7 +258,8 @@ bool is_set_by_others(Symbol *symbol)
     const Module *module = symbol->scope->module;
 
     return (!is_definition(symbol) && belongs_to_library(symbol) &&
-            (!module->script || module_test(module, may_be_configured))) ||
+            (!module->root || !is_script(module->root) ||
+             module_test(module, may_be_configured))) ||
            is_set_meanwhile(symbol);
 }
 

@@ -21,6 +21,8 @@ bool is_trapped_by_others(Module *module);
 /* Whether a module-level name may be read from outside the file. Any public one of a library may.
  */
 bool is_read_by_others(Symbol *symbol);
+/* Whether a file of the project may read it, which is what counts in a port of the whole. */
+bool is_read_in_project(Symbol *symbol);
 /* Whether it may be assigned from outside, once the module's own statements have run. Any variable
  * of a library may; a function, class or import only if some file of the project does so. */
 bool is_set_by_others(Symbol *symbol);

@@ -41,6 +41,12 @@ static bool shows_results(const Node *call)
            text_ends_with(dotted, ".show") || text_ends_with(dotted, ".savefig");
 }
 
+static bool changes_variable(const Node *call)
+{
+    return call->kind == N_CALL && call->kids[0]->kind == N_ATTRIBUTE &&
+           !qualified_name(call->kids[0]) && !is_for_library(call->kids[0]);
+}
+
 static bool is_work(const Node *statement, bool is_repeated)
 {
     switch (statement->kind) {
@@ -49,7 +55,8 @@ static bool is_work(const Node *statement, bool is_repeated)
     case N_HANDLER:
         return false;
     case N_EXPRESSION:
-        return shows_results(statement->kids[0]) || calls_own_function(statement);
+        return shows_results(statement->kids[0]) || calls_own_function(statement) ||
+               (is_repeated && changes_variable(statement->kids[0]));
     case N_ASSIGN:
     case N_UPDATE:
         return !is_for_library(statement->kids[1]) &&

@@ -52,7 +52,6 @@ Dim dim_slice(Dim length, const Dim *start, const Dim *stop);
 typedef struct {
     bool ranked;
     bool has_axes; /* the rank is at least one */
-    bool is_small; /* like Magnitude.is_few, for every axis */
     int rank;
     const Dim *dims;
     Atom atom; /* stands for the whole of a shape whose rank is unknown */

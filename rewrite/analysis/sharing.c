@@ -278,7 +278,7 @@ bool is_array_attribute(const Node *attribute)
 {
     const Module *module = attribute->scope->module;
 
-    if (!text_among(attribute->name, "shape size ndim dtype T real imag"))
+    if (!(member_traits(attribute->name) & (MEMBER_DESCRIBES | MEMBER_TRANSPOSES | MEMBER_PART)))
         return false;
     if (surely(value_of(attribute->kids[0]), K_NUMERIC))
         return true;

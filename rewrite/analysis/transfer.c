@@ -113,7 +113,7 @@ static void store_attribute(Transfer *self, const Node *target, Sources value)
 
     self->effects |= REBINDS;
     groups_expose(self->groups, value, target);
-    if (text_among(target->name, "real imag flat T shape dtype"))
+    if (member_traits(target->name) & (MEMBER_VIEWS | MEMBER_ALTERS))
         transfer_write(self, owner);
 }
 
@@ -174,7 +174,7 @@ static bool unpacks_apart(const Node *value, const Node *targets)
     if (function)
         return summary_items_are_apart(summary_of(scope_inside(function)), function,
                                        targets->count);
-    return is_call_to(value, "numpy array", "meshgrid nonzero where") &&
+    return (calls(value, NP_MESHGRID) || calls(value, NP_NONZERO) || calls(value, NP_WHERE)) &&
            !(callee_of(value)->effects & SHARES) && surely(value_of(value), K_TUPLE | K_LIST);
 }
 
@@ -310,7 +310,7 @@ static void run_part(Transfer *self, const Step *step, const Node *part)
     case N_ITEM:
         /* Whatever a manager was given, it may give to `as`. */
         groups_expose(self->groups, transfer_expression(self, part->kids[0]), part);
-        if (!is_call_to(part->kids[0], "numpy", "errstate"))
+        if (!calls(part->kids[0], NP_ERRSTATE))
             transfer_unknown_code(self);
         break;
     default: {

@@ -41,7 +41,7 @@ Sources element_sources(const Node *whole, Sources sources)
 
 static bool is_collected(const Node *node)
 {
-    return is_call_to(node->parent, "list", "append") && node != node->parent->kids[0];
+    return calls(node->parent, LIST_APPEND) && node != node->parent->kids[0];
 }
 
 static Sources subscript_sources(Transfer *self, const Node *node)
@@ -69,9 +69,9 @@ static Sources attribute_sources(Transfer *self, const Node *node)
 {
     Sources sources = transfer_expression(self, node->kids[0]);
 
-    if (text_among(node->name, "shape size ndim dtype itemsize nbytes"))
+    if ((member_traits(node->name) & MEMBER_DESCRIBES) && !value_of(node->kids[0]).class)
         return NEW;
-    if (text_among(node->name, "T mT real imag flat") && !value_of(node->kids[0]).class)
+    if ((member_traits(node->name) & MEMBER_VIEWS) && !value_of(node->kids[0]).class)
         return sources;
     Sources field = self->summary ? (Sources){.outside = node} : sources_from(self->frame, node);
     /* Whatever is stored in a field is outside, whoever holds the object. */
@@ -127,7 +127,7 @@ static bool is_foreign_method(const Node *call, const Callee *callee)
     if (!callee->receiver || surely(value_of(callee->receiver), ~(K_UNKNOWN | K_OTHER)))
         return false;
     if (map_get(&call->scope->module->functions, callee->name))
-        return call->count > 1 || !text_equal(callee->name, "copy");
+        return call->count > 1 || callee->api->id != NP_COPY;
     return call->parent->kind == N_EXPRESSION && !callee->effects && !callee->out;
 }
 

@@ -80,18 +80,16 @@ static Use use_by_attribute(const Node *attribute)
         return use_by_call(call, attribute->kids[0]);
     if (attribute->flags & IS_STORE)
         return USE_WRITES;
-    if (text_among(attribute->name, "shape size ndim dtype itemsize nbytes"))
+    if (member_traits(attribute->name) & MEMBER_DESCRIBES)
         return USE_READS;
-    return text_among(attribute->name, "T mT real imag flat") ? use_of(attribute) : USE_KEEPS;
+    return member_traits(attribute->name) & MEMBER_VIEWS ? use_of(attribute) : USE_KEEPS;
 }
 
 bool may_run_code(const Node *iterable)
 {
-    if (is_call_to(iterable, "builtins itertools tqdm tqdm.auto",
-                   "enumerate zip reversed product tqdm")) {
+    if (calls_any_that(iterable, FN_ITERATES)) {
         NodeList arguments = callee_of(iterable)->arguments;
-        for (size_t i = 0;
-             i < arguments.count && (!i || !is_call_to(iterable, "builtins", "enumerate")); i++)
+        for (size_t i = 0; i < arguments.count && (!i || !calls(iterable, PY_ENUMERATE)); i++)
             if (may_run_code(arguments.items[i]))
                 return true;
         return false;

@@ -119,17 +119,26 @@ static unsigned use_of_list(const Node *mention)
 
 /* A list's contents can change without a new binding, unless no use of the variable could change
  * them or hand the list on. */
-static bool keeps_contents(Symbol *symbol, Value list)
+static bool keeps_contents(const Inference *self, const Node *name, Value list)
 {
+    Symbol *symbol = name->symbol;
+    unsigned harmful = shape_has_rank(list.shape, 1) ? HANDED_ON : HANDED_ON | ITEMS_TAKEN;
+
+    if (symbol->scope->frame->dynamic || is_read_by_others(symbol))
+        return false;
     if (!symbol->list_uses) {
         symbol->list_uses = USES_KNOWN;
         vec_each(mention, symbol->mentions)
             symbol->list_uses |= use_of_list(*mention);
-        if (symbol->scope->frame->dynamic || is_read_by_others(symbol))
-            symbol->list_uses |= HANDED_ON;
     }
-    return !(symbol->list_uses &
-             (shape_has_rank(list.shape, 1) ? HANDED_ON : ~(unsigned)USES_KNOWN));
+    if (!(symbol->list_uses & harmful))
+        return true;
+    /* `x = np.array(x)`, whatever becomes of the array. */
+    const Node *statement = node_statement((Node *)name), *target = assignment_target(statement);
+    NodeList bindings = self->before ? (NodeList){0} : bindings_of(name);
+    return target && target->symbol == symbol && !symbol->captured && bindings.count == 1 &&
+           !((use_of_list(name) | use_of_list(bindings.items[0])) & harmful) &&
+           reads_of(bindings.items[0]).count == 1;
 }
 
 /* A generator expression reads its variables whenever it is iterated. */
@@ -178,13 +187,15 @@ static Value variable_value(const Inference *self, const Node *name)
 
     if (!self->analysis->general)
         return value;
-    if ((value.kinds & K_LIST) && !keeps_contents(name->symbol, value))
+    if ((value.kinds & K_LIST) && !keeps_contents(self, name, value))
         value = value_when_stored(value);
     return value_when_read(name->scope->module, value);
 }
 
 Value infer(const Inference *self, const Node *node)
 {
+    if (self->analysis->presume)
+        return self->analysis->presume(node);
     if (node->kind == N_NAME && node->symbol && !qualified_name(node))
         return refined_value(self, self->analysis->assumed, node, variable_value(self, node));
     if ((node->kind == N_ATTRIBUTE && !qualified_name(node)) ||
@@ -252,7 +263,7 @@ static Value unpacked_value(const Inference *self, const Node *target)
         return whole.parts[node_index(target)];
     if (whole.kinds == K_TUPLE && shape_has_rank(whole.items, (int)target->parent->count))
         return value_integer(dim_as_number(whole.items.dims[node_index(target)]));
-    if (is_call_to(source, "numpy", "meshgrid") && source->count > 2)
+    if (calls(source, NP_MESHGRID) && source->count > 2)
         return infer_grid(self, source, node_index(target));
     return infer_element(self->arena, whole);
 }

@@ -27,6 +27,10 @@ typedef uint64_t Traits;
 #define FN_FACTORISES TRAIT(13)   /* an orthogonal factorisation */
 #define FN_SOLVES TRAIT(14)       /* works by triangular factors */
 
+/* Signs of an array, where the type of a value is not known. */
+#define FN_MARKS_RECEIVER TRAIT(60) /* few other things have a method of this name */
+#define FN_MARKS_INPUT TRAIT(61)    /* it is seldom given a number as its first argument */
+
 /* Making and arranging arrays. */
 #define FN_CREATES TRAIT(15)         /* a new array that takes no values from another */
 #define FN_BLANK TRAIT(16)           /* of zeros, or of nothing in particular */

@@ -28,7 +28,7 @@ static Purpose purpose_of_variable(const LocationAnalysis *self, const Node *bin
     NodeList reads = reads_of(binding);
     vec_each(read, reads)
         purpose = most_of(purpose, purpose_of(self, *read, depth + 1));
-    if (!purpose && !binding->symbol->scope->parent && is_read_by_others(binding->symbol))
+    if (!purpose && !binding->symbol->scope->parent && is_read_in_project(binding->symbol))
         return FOR_ARRAY_WORK;
     return purpose;
 }

@@ -128,7 +128,7 @@ ROW(NP_CHOOSE, NP, "choose", "a choices | out mode", .inputs = 2, .extent = EXTE
 
 /* Along an axis. */
 ROW(NP_ROLL, NP, "roll", "a shift axis |", .inputs = 1, .result = AS_FIRST, .dtype = TO_PROMOTED,
-    .layout = LAYOUT_KEEPS, .extent = EXTENT_FIRST, .traits = FN_STENCIL)
+    .layout = LAYOUT_KEEPS, .extent = EXTENT_FIRST, .traits = FN_STENCIL | FN_MARKS_INPUT)
 ROW(NP_SORT, NP, "sort", "a axis kind | order * stable", .inputs = 1, .result = AS_ALONG,
     .dtype = TO_PROMOTED, .layout = LAYOUT_KEEPS, .extent = EXTENT_FIRST, .traits = FN_SORTS)
 ROW(NP_PARTITION, NP, "partition", "a kth axis kind order", .inputs = 1, .result = AS_ALONG,
@@ -138,7 +138,8 @@ ROW(NP_ARGSORT, BOTH, "argsort", "a axis kind order * stable", .inputs = 1, .res
 ROW(NP_ARGPARTITION, BOTH, "argpartition", "a kth axis kind order", .inputs = 1, .result = AS_ALONG,
     .dtype = TO_INDEX, .extent = EXTENT_FIRST, .traits = FN_SORTS)
 ROW(NP_CUMSUM, BOTH, "cumsum", "a axis dtype | out", .inputs = 1, .result = AS_SCAN,
-    .dtype = TO_TOTAL, .layout = LAYOUT_KEEPS, .extent = EXTENT_FIRST)
+    .dtype = TO_TOTAL, .layout = LAYOUT_KEEPS, .extent = EXTENT_FIRST, .traits = FN_MARKS_RECEIVER |
+    FN_MARKS_INPUT)
 ROW(NP_CUMPROD, BOTH, "cumprod", "a axis dtype | out", .inputs = 1, .result = AS_SCAN,
     .dtype = TO_TOTAL, .layout = LAYOUT_KEEPS, .extent = EXTENT_FIRST)
 ROW(NP_NANCUMSUM, NP, "nancumsum", "a axis dtype | out", .inputs = 1, .result = AS_SCAN,
@@ -146,10 +147,11 @@ ROW(NP_NANCUMSUM, NP, "nancumsum", "a axis dtype | out", .inputs = 1, .result = 
 ROW(NP_NANCUMPROD, NP, "nancumprod", "a axis dtype | out", .inputs = 1, .result = AS_SCAN,
     .dtype = TO_TOTAL, .layout = LAYOUT_KEEPS, .extent = EXTENT_FIRST)
 ROW(NP_DIFF, NP, "diff", "a | n axis prepend append", .inputs = 1, .result = AS_DIFFERENCE,
-    .dtype = TO_PROMOTED, .layout = LAYOUT_KEEPS, .extent = EXTENT_FIRST)
+    .dtype = TO_PROMOTED, .layout = LAYOUT_KEEPS, .extent = EXTENT_FIRST, .traits = FN_MARKS_INPUT)
 ROW(NP_UNWRAP, NP, "unwrap", "p discont axis * period", .inputs = 1, .result = AS_FIRST,
     .extent = EXTENT_FIRST)
-ROW(NP_GRADIENT, NP, "gradient", "f *varargs axis edge_order", .inputs = 1, .traits = FN_STENCIL)
+ROW(NP_GRADIENT, NP, "gradient", "f *varargs axis edge_order", .inputs = 1, .traits = FN_STENCIL |
+    FN_MARKS_INPUT)
 ROW(NP_CONVOLVE, NP, "convolve", "a v mode", .inputs = 2, .result = AS_VECTOR, .dtype = TO_PROMOTED,
     .layout = LAYOUT_C, .extent = EXTENT_DERIVED, .traits = FN_STENCIL)
 ROW(NP_CORRELATE, NP, "correlate", "a v mode", .inputs = 2, .result = AS_VECTOR,
@@ -158,7 +160,8 @@ ROW(NP_SEARCHSORTED, BOTH, "searchsorted", "a v side sorter", .inputs = 2, .dtyp
 
 /* Reductions and products. */
 ROW(NP_SUM, BOTH, "sum", "a axis | dtype out keepdims initial where", .inputs = 1,
-    .result = AS_REDUCTION, .dtype = TO_TOTAL, .layout = LAYOUT_KEEPS)
+    .result = AS_REDUCTION, .dtype = TO_TOTAL, .layout = LAYOUT_KEEPS, .traits = FN_MARKS_RECEIVER |
+    FN_MARKS_INPUT)
 ROW(NP_PROD, BOTH, "prod", "a axis | dtype out keepdims initial where", .inputs = 1,
     .result = AS_REDUCTION, .dtype = TO_TOTAL, .layout = LAYOUT_KEEPS)
 ROW(NP_NANSUM, NP, "nansum", "a axis | dtype out keepdims initial where", .inputs = 1,
@@ -167,10 +170,10 @@ ROW(NP_NANPROD, NP, "nanprod", "a axis | dtype out keepdims initial where", .inp
     .result = AS_REDUCTION, .dtype = TO_TOTAL, .layout = LAYOUT_KEEPS)
 ROW(NP_MAX, BOTH, "max amax", "a axis | out keepdims initial where", .inputs = 1,
     .result = AS_REDUCTION, .dtype = TO_PROMOTED, .layout = LAYOUT_KEEPS,
-    .traits = FN_EXACT | FN_EXTREME)
+    .traits = FN_EXACT | FN_EXTREME | FN_MARKS_RECEIVER)
 ROW(NP_MIN, BOTH, "min amin", "a axis | out keepdims initial where", .inputs = 1,
     .result = AS_REDUCTION, .dtype = TO_PROMOTED, .layout = LAYOUT_KEEPS,
-    .traits = FN_EXACT | FN_EXTREME)
+    .traits = FN_EXACT | FN_EXTREME | FN_MARKS_RECEIVER)
 ROW(NP_NANMAX, NP, "nanmax", "a axis | out keepdims initial where", .inputs = 1,
     .result = AS_REDUCTION, .dtype = TO_PROMOTED, .layout = LAYOUT_KEEPS,
     .traits = FN_EXACT | FN_EXTREME)
@@ -180,13 +183,15 @@ ROW(NP_NANMIN, NP, "nanmin", "a axis | out keepdims initial where", .inputs = 1,
 ROW(NP_PTP, NP, "ptp", "a axis | out keepdims", .inputs = 1, .result = AS_REDUCTION,
     .dtype = TO_PROMOTED, .layout = LAYOUT_KEEPS, .traits = FN_EXACT)
 ROW(NP_MEAN, BOTH, "mean", "a axis | dtype out keepdims * where", .inputs = 1,
-    .result = AS_REDUCTION, .dtype = TO_QUOTIENT, .layout = LAYOUT_KEEPS)
+    .result = AS_REDUCTION, .dtype = TO_QUOTIENT, .layout = LAYOUT_KEEPS,
+    .traits = FN_MARKS_RECEIVER | FN_MARKS_INPUT)
 ROW(NP_NANMEAN, NP, "nanmean", "a axis | dtype out keepdims * where", .inputs = 1,
     .result = AS_REDUCTION, .dtype = TO_QUOTIENT, .layout = LAYOUT_KEEPS)
 ROW(NP_MEDIAN, NP, "median", "a axis | out overwrite_input keepdims", .inputs = 1,
     .result = AS_REDUCTION, .dtype = TO_QUOTIENT, .layout = LAYOUT_KEEPS, .traits = FN_SORTS)
 ROW(NP_STD, BOTH, "std", "a axis | dtype out ddof keepdims * where mean correction", .inputs = 1,
-    .result = AS_REDUCTION, .dtype = TO_NORM, .layout = LAYOUT_KEEPS)
+    .result = AS_REDUCTION, .dtype = TO_NORM, .layout = LAYOUT_KEEPS, .traits = FN_MARKS_RECEIVER |
+    FN_MARKS_INPUT)
 ROW(NP_VAR, BOTH, "var", "a axis | dtype out ddof keepdims * where mean correction", .inputs = 1,
     .result = AS_REDUCTION, .dtype = TO_NORM, .layout = LAYOUT_KEEPS)
 ROW(NP_NANSTD, NP, "nanstd", "a axis | dtype out ddof keepdims * where mean correction",
@@ -194,13 +199,15 @@ ROW(NP_NANSTD, NP, "nanstd", "a axis | dtype out ddof keepdims * where mean corr
 ROW(NP_NANVAR, NP, "nanvar", "a axis | dtype out ddof keepdims * where mean correction",
     .inputs = 1, .result = AS_REDUCTION, .dtype = TO_NORM, .layout = LAYOUT_KEEPS)
 ROW(NP_ANY, BOTH, "any", "a axis | out keepdims * where", .inputs = 1, .result = AS_REDUCTION,
-    .dtype = TO_BOOL, .layout = LAYOUT_KEEPS, .traits = FN_EXACT)
+    .dtype = TO_BOOL, .layout = LAYOUT_KEEPS, .traits = FN_EXACT | FN_MARKS_RECEIVER)
 ROW(NP_ALL, BOTH, "all", "a axis | out keepdims * where", .inputs = 1, .result = AS_REDUCTION,
-    .dtype = TO_BOOL, .layout = LAYOUT_KEEPS, .traits = FN_EXACT)
+    .dtype = TO_BOOL, .layout = LAYOUT_KEEPS, .traits = FN_EXACT | FN_MARKS_RECEIVER)
 ROW(NP_ARGMAX, BOTH, "argmax", "a axis | out * keepdims", .inputs = 1, .result = AS_REDUCTION,
-    .dtype = TO_INDEX, .layout = LAYOUT_KEEPS, .traits = FN_EXACT | FN_EXTREME)
+    .dtype = TO_INDEX, .layout = LAYOUT_KEEPS, .traits = FN_EXACT | FN_EXTREME | FN_MARKS_RECEIVER |
+    FN_MARKS_INPUT)
 ROW(NP_ARGMIN, BOTH, "argmin", "a axis | out * keepdims", .inputs = 1, .result = AS_REDUCTION,
-    .dtype = TO_INDEX, .layout = LAYOUT_KEEPS, .traits = FN_EXACT | FN_EXTREME)
+    .dtype = TO_INDEX, .layout = LAYOUT_KEEPS, .traits = FN_EXACT | FN_EXTREME | FN_MARKS_RECEIVER |
+    FN_MARKS_INPUT)
 ROW(NP_NANARGMAX, NP, "nanargmax", "a axis | out * keepdims", .inputs = 1, .result = AS_REDUCTION,
     .dtype = TO_INDEX, .layout = LAYOUT_KEEPS, .traits = FN_EXACT | FN_EXTREME)
 ROW(NP_NANARGMIN, NP, "nanargmin", "a axis | out * keepdims", .inputs = 1, .result = AS_REDUCTION,
@@ -220,9 +227,9 @@ ROW(NP_TRAPEZOID, NP, "trapezoid trapz", "y x dx axis", .inputs = 1, .extent = E
 ROW(NP_TRACE, BOTH, "trace", "a offset axis1 axis2 dtype | out", .inputs = 1, .dtype = TO_TOTAL,
     .extent = EXTENT_NUMBER)
 ROW(NP_DOT, BOTH, "dot", "a b | out", .inputs = 2, .result = AS_PRODUCT, .dtype = TO_PROMOTED,
-    .traits = FN_PRODUCT | FN_INNER_PRODUCT)
+    .traits = FN_PRODUCT | FN_INNER_PRODUCT | FN_MARKS_RECEIVER | FN_MARKS_INPUT)
 ROW(NP_MATMUL, NP, "matmul", "x1 x2 | out * axes axis keepdims casting order dtype subok signature",
-    .inputs = 2, .result = AS_PRODUCT, .dtype = TO_PROMOTED, .traits = FN_PRODUCT)
+    .inputs = 2, .result = AS_PRODUCT, .dtype = TO_PROMOTED, .traits = FN_PRODUCT | FN_MARKS_INPUT)
 ROW(NP_INNER, NP, "inner", "a b", .inputs = 2, .dtype = TO_PROMOTED,
     .traits = FN_PRODUCT | FN_INNER_PRODUCT)
 ROW(NP_VDOT, NP, "vdot", "a b", .inputs = 2, .result = AS_SCALAR, .dtype = TO_PROMOTED,
@@ -257,13 +264,13 @@ ROW(NP_FULL, NP, "full", "shape fill_value dtype order | * device like", .result
     .dtype = TO_FLOAT64, .layout = LAYOUT_C, .traits = FN_CREATES)
 ROW(NP_ZEROS_LIKE, NP, "zeros_like", "a dtype order | subok shape * device", .inputs = 1,
     .result = AS_LIKE, .dtype = TO_PROMOTED, .layout = LAYOUT_KEEPS, .extent = EXTENT_FIRST,
-    .traits = FN_CREATES | FN_BLANK)
+    .traits = FN_CREATES | FN_BLANK | FN_MARKS_INPUT)
 ROW(NP_EMPTY_LIKE, NP, "empty_like", "prototype dtype order | subok shape * device", .inputs = 1,
     .result = AS_LIKE, .dtype = TO_PROMOTED, .layout = LAYOUT_KEEPS, .extent = EXTENT_FIRST,
-    .traits = FN_CREATES | FN_BLANK)
+    .traits = FN_CREATES | FN_BLANK | FN_MARKS_INPUT)
 ROW(NP_ONES_LIKE, NP, "ones_like", "a dtype order | subok shape * device", .inputs = 1,
     .result = AS_LIKE, .dtype = TO_PROMOTED, .layout = LAYOUT_KEEPS, .extent = EXTENT_FIRST,
-    .traits = FN_CREATES)
+    .traits = FN_CREATES | FN_MARKS_INPUT)
 ROW(NP_FULL_LIKE, NP, "full_like", "a fill_value dtype | order subok shape * device", .inputs = 1,
     .result = AS_LIKE, .dtype = TO_PROMOTED, .layout = LAYOUT_KEEPS, .extent = EXTENT_FIRST,
     .traits = FN_CREATES)
@@ -284,15 +291,16 @@ ROW(NP_ARRAY, NP, "array", "object dtype | * copy order subok ndmin ndmax like",
     .result = AS_CONVERSION, .dtype = TO_PROMOTED, .layout = LAYOUT_KEEPS,
     .traits = FN_CONVERTS | FN_BUILDS)
 ROW(NP_COPY, NP, "copy", "a order | subok", .inputs = 1, .result = AS_CONVERSION,
-    .dtype = TO_PROMOTED, .layout = LAYOUT_KEEPS, .extent = EXTENT_FIRST)
+    .dtype = TO_PROMOTED, .layout = LAYOUT_KEEPS, .extent = EXTENT_FIRST, .traits = FN_MARKS_INPUT)
 VARIANT(NP_COPY, ARRAY, "copy", "a order |", .inputs = 1, .result = AS_CONVERSION,
     .dtype = TO_PROMOTED, .layout = LAYOUT_C, .extent = EXTENT_FIRST)
 ROW(NP_ASTYPE, NP, "astype", "x dtype | * copy device", .inputs = 1, .result = AS_CONVERSION,
     .dtype = TO_PROMOTED, .layout = LAYOUT_KEEPS, .extent = EXTENT_FIRST)
 VARIANT(NP_ASTYPE, ARRAY, "astype", "a dtype | order casting subok copy", .inputs = 1,
-    .result = AS_CONVERSION, .dtype = TO_PROMOTED, .layout = LAYOUT_KEEPS, .extent = EXTENT_FIRST)
+    .result = AS_CONVERSION, .dtype = TO_PROMOTED, .layout = LAYOUT_KEEPS, .extent = EXTENT_FIRST,
+    .traits = FN_MARKS_RECEIVER)
 ROW(ARRAY_FLATTEN, ARRAY, "flatten", "a | order", .inputs = 1, .result = AS_FLAT,
-    .dtype = TO_PROMOTED, .layout = LAYOUT_C)
+    .dtype = TO_PROMOTED, .layout = LAYOUT_C, .traits = FN_MARKS_RECEIVER)
 ROW(NP_MESHGRID, NP, "meshgrid", "*xi copy sparse indexing", .inputs = 3, .result = AS_KINDS,
     .kinds = K_TUPLE | K_LIST, .traits = FN_SEVERAL)
 ROW(NP_INDICES, NP, "indices", "dimensions dtype sparse", .extent = EXTENT_ANY)
@@ -343,7 +351,8 @@ ROW(NP_TAKE_ALONG_AXIS, NP, "take_along_axis", "arr indices axis", .inputs = 1,
 
 /* As long as the values make them. So is `where` with one argument. */
 ROW(NP_NONZERO, BOTH, "nonzero", "a |", .inputs = 1, .result = AS_KINDS, .dtype = TO_INDEX,
-    .kinds = K_TUPLE, .traits = FN_SIZED_BY_VALUES | FN_SEVERAL)
+    .kinds = K_TUPLE, .traits = FN_SIZED_BY_VALUES | FN_SEVERAL | FN_MARKS_RECEIVER |
+    FN_MARKS_INPUT)
 ROW(NP_FLATNONZERO, NP, "flatnonzero", "a |", .inputs = 1, .result = AS_VECTOR, .dtype = TO_INDEX,
     .layout = LAYOUT_C, .extent = EXTENT_DERIVED, .traits = FN_SIZED_BY_VALUES)
 ROW(NP_ARGWHERE, NP, "argwhere", "a |", .inputs = 1, .result = AS_MATRIX, .dtype = TO_INDEX,
@@ -393,9 +402,10 @@ ROW(NP_ATLEAST_3D, NP, "atleast_3d", "*arys", .inputs = 1, .effects = SHARES,
 ROW(NP_RESHAPE, NP, "reshape", "a shape order * copy", .inputs = 1, .effects = SHARES,
     .result = AS_RESHAPE, .dtype = TO_PROMOTED, .layout = LAYOUT_VIEW_OR_COPY)
 VARIANT(NP_RESHAPE, ARRAY, "reshape", "a *shape order copy", .inputs = 1, .effects = SHARES,
-    .result = AS_RESHAPE, .dtype = TO_PROMOTED, .layout = LAYOUT_VIEW_OR_COPY)
+    .result = AS_RESHAPE, .dtype = TO_PROMOTED, .layout = LAYOUT_VIEW_OR_COPY,
+    .traits = FN_MARKS_RECEIVER)
 ROW(NP_RAVEL, BOTH, "ravel", "a | order", .inputs = 1, .effects = SHARES, .result = AS_FLAT,
-    .dtype = TO_PROMOTED, .layout = LAYOUT_VIEW_OR_COPY)
+    .dtype = TO_PROMOTED, .layout = LAYOUT_VIEW_OR_COPY, .traits = FN_MARKS_RECEIVER)
 ROW(NP_TRANSPOSE, NP, "transpose permute_dims", "a axes", .inputs = 1, .effects = SHARES,
     .result = AS_SAME_RANK, .dtype = TO_PROMOTED, .layout = LAYOUT_VIEW, .extent = EXTENT_DERIVED,
     .traits = FN_TRANSPOSES)
@@ -449,7 +459,8 @@ ROW(NP_DSPLIT, NP, "dsplit", "ary indices_or_sections", .inputs = 1, .effects = 
 ROW(NP_UNSTACK, NP, "unstack", "x * axis", .inputs = 1, .effects = SHARES, .traits = FN_SEVERAL)
 ROW(NP_BROADCAST_ARRAYS, NP, "broadcast_arrays", "*args subok", .effects = SHARES,
     .traits = FN_SEVERAL)
-ROW(NP_NDENUMERATE, NP, "ndenumerate", "arr", .effects = SHARES, .traits = FN_ITERATES)
+ROW(NP_NDENUMERATE, NP, "ndenumerate", "arr", .effects = SHARES, .traits = FN_ITERATES |
+    FN_MARKS_INPUT)
 ROW(NP_FROMBUFFER, NP, "frombuffer", "buffer dtype count offset * like", .effects = ANYTHING,
     .extent = EXTENT_ANY, .traits = FN_LOADS)
 ROW(NP_FLOAT32, NP, "float32 single", "value", .inputs = 1, .effects = SHARES, .traits = FN_CASTS)
@@ -474,7 +485,8 @@ ROW(NP_FILL_DIAGONAL, NP, "fill_diagonal", "a val wrap", .effects = WRITES, .res
     .kinds = K_INERT)
 ROW(NP_PUTMASK, NP, "putmask", "a mask values", .effects = WRITES, .result = AS_KINDS,
     .kinds = K_INERT, .traits = FN_SELECTS)
-ROW(ARRAY_FILL, ARRAY, "fill", "a value", .effects = WRITES, .result = AS_KINDS, .kinds = K_INERT)
+ROW(ARRAY_FILL, ARRAY, "fill", "a value", .effects = WRITES, .result = AS_KINDS, .kinds = K_INERT,
+    .traits = FN_MARKS_RECEIVER)
 ROW(ARRAY_SORT, ARRAY, "sort", "a axis kind order * stable", .effects = WRITES, .result = AS_KINDS,
     .kinds = K_INERT, .traits = FN_SORTS)
 ROW(ARRAY_PARTITION, ARRAY, "partition", "a kth axis kind order", .effects = ANYTHING | WRITES,
@@ -514,12 +526,12 @@ ROW(NP_FROMITER, NP, "fromiter", "iter dtype count * like", .effects = ANYTHING,
 ROW(NP_FROMFUNCTION, NP, "fromfunction", "function shape * dtype like", .effects = ANYTHING,
     .extent = EXTENT_ANY)
 ROW(NP_NDITER, NP, "nditer", NULL, .effects = ANYTHING | WRITES,
-    .traits = FN_ITERATES | FN_SHOWS_LAYOUT)
+    .traits = FN_ITERATES | FN_SHOWS_LAYOUT | FN_MARKS_INPUT)
 
 /* Leaving the array world. */
 ROW(ARRAY_ITEM, ARRAY, "item", "a *args", .result = AS_KINDS, .kinds = K_NUMBER,
     .traits = FN_TO_PYTHON)
-ROW(ARRAY_TOLIST, ARRAY, "tolist", "a", .traits = FN_TO_PYTHON | FN_EXPORTS)
+ROW(ARRAY_TOLIST, ARRAY, "tolist", "a", .traits = FN_TO_PYTHON | FN_EXPORTS | FN_MARKS_RECEIVER)
 ROW(ARRAY_TOBYTES, ARRAY, "tobytes", "a order", .traits = FN_EXPORTS)
 ROW(ARRAY_TOFILE, ARRAY, "tofile", "a fid sep format", .effects = EMITS, .traits = FN_EXPORTS)
 ROW(NP_SAVE, NP, "save", "file arr allow_pickle", .effects = EMITS)

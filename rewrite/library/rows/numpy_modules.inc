@@ -93,27 +93,27 @@ ROW(RANDOM_GET_STATE, RANDOM, "get_state", NULL, .effects = ANYTHING, .traits = 
 ROW(RANDOM_SET_STATE, RANDOM, "set_state", NULL, .effects = ANYTHING, .traits = FN_STREAM_STATE)
 ROW(RANDOM_SPAWN, "rng", "spawn", NULL, .effects = ANYTHING, .traits = FN_STREAM_STATE)
 ROW(RANDOM_RAND, RANDOM, "rand", "*lengths", .effects = DRAWS, .result = AS_DRAW,
-    .dtype = TO_FLOAT64, .layout = LAYOUT_C)
+    .dtype = TO_FLOAT64, .layout = LAYOUT_C, .traits = FN_MARKS_RECEIVER)
 ROW(RANDOM_RANDN, RANDOM, "randn", "*lengths", .effects = DRAWS, .result = AS_DRAW,
-    .dtype = TO_FLOAT64, .layout = LAYOUT_C)
+    .dtype = TO_FLOAT64, .layout = LAYOUT_C, .traits = FN_MARKS_RECEIVER)
 ROW(RANDOM_RANDOM, RANDOM, "random", "size dtype | out", .effects = DRAWS, .result = AS_DRAW,
-    .dtype = TO_FLOAT64, .layout = LAYOUT_C)
+    .dtype = TO_FLOAT64, .layout = LAYOUT_C, .traits = FN_MARKS_RECEIVER)
 ROW(RANDOM_STANDARD_NORMAL, RANDOM, "standard_normal", "size dtype | out", .effects = DRAWS,
-    .result = AS_DRAW, .dtype = TO_FLOAT64, .layout = LAYOUT_C)
+    .result = AS_DRAW, .dtype = TO_FLOAT64, .layout = LAYOUT_C, .traits = FN_MARKS_RECEIVER)
 ROW(RANDOM_STANDARD_EXPONENTIAL, RANDOM, "standard_exponential", "size dtype method | out",
     .effects = DRAWS, .result = AS_DRAW, .dtype = TO_FLOAT64, .layout = LAYOUT_C)
 ROW(RANDOM_NORMAL, RANDOM, "normal", "loc scale size", .effects = DRAWS, .result = AS_DRAW,
-    .dtype = TO_FLOAT64, .layout = LAYOUT_C)
+    .dtype = TO_FLOAT64, .layout = LAYOUT_C, .traits = FN_MARKS_RECEIVER)
 ROW(RANDOM_UNIFORM, RANDOM, "uniform", "low high size", .effects = DRAWS, .result = AS_DRAW,
-    .dtype = TO_FLOAT64, .layout = LAYOUT_C)
+    .dtype = TO_FLOAT64, .layout = LAYOUT_C, .traits = FN_MARKS_RECEIVER)
 VARIANT(RANDOM_RANDOM_SAMPLE, "numpy.random", "ranf sample", "size", .effects = DRAWS,
     .result = AS_DRAW, .dtype = TO_FLOAT64, .layout = LAYOUT_C)
 ROW(RANDOM_RANDOM_SAMPLE, RANDOM, "random_sample", "size", .effects = DRAWS, .result = AS_DRAW,
-    .dtype = TO_FLOAT64, .layout = LAYOUT_C)
+    .dtype = TO_FLOAT64, .layout = LAYOUT_C, .traits = FN_MARKS_RECEIVER)
 ROW(RANDOM_INTEGERS, "rng", "integers", "low high size dtype endpoint", .effects = DRAWS,
-    .result = AS_DRAW, .dtype = TO_INDEX, .layout = LAYOUT_C)
+    .result = AS_DRAW, .dtype = TO_INDEX, .layout = LAYOUT_C, .traits = FN_MARKS_RECEIVER)
 ROW(RANDOM_RANDINT, RANDOM, "randint", "low high size dtype", .effects = DRAWS,
-    .result = AS_DRAW, .dtype = TO_INDEX, .layout = LAYOUT_C)
+    .result = AS_DRAW, .dtype = TO_INDEX, .layout = LAYOUT_C, .traits = FN_MARKS_RECEIVER)
 ROW(RANDOM_EXPONENTIAL, RANDOM, "exponential", "scale size", .effects = DRAWS,
     .result = AS_DRAW, .dtype = TO_FLOAT64, .layout = LAYOUT_C)
 ROW(RANDOM_POISSON, RANDOM, "poisson", "lam size", .effects = DRAWS,

@@ -1,5 +1,5 @@
 /* The calls of a function that a rule may believe in. */
-#include "assess/rules/guess.h"
+#include "rewrite/analysis/likely/guess.h"
 
 #include "rewrite/analysis/project.h"
 

@@ -1,5 +1,5 @@
 /* Guesses for variables, parameters and attributes, from what is assigned or passed to them. */
-#include "assess/rules/guessing.h"
+#include "rewrite/analysis/likely/policy.h"
 
 #include "rewrite/analysis/flow.h"
 
@@ -7,19 +7,48 @@
 enum { MOST_JOINED = 100 };
 enum { MAX_BINDINGS = 64, MAX_CALLS = 8 };
 
+static bool names_a_variable(const Node *expression)
+{
+    each_node(node, tree_of(expression), expression)
+        if (node->kind == N_NAME && node->symbol && !qualified_name(node))
+            return true;
+    return false;
+}
+
 static Guess passed(NodeList calls, const Node *parameter)
 {
     const Node *function = parameter->parent->parent;
     Guess result = guess_form(FORM_NOTHING);
+    bool is_example = calls.count > MAX_CALLS;
 
     for (size_t i = 0; i < calls.count && i < MAX_CALLS; i++) {
         const Node *given = argument_for(calls.items[i], function, node_index(parameter));
         Guess guess = given ? guess_of(given) : guess_form(FORM_NOTHING);
-        if (given && given->scope->module != function->scope->module)
-            guess.origin = NULL;
+        bool is_near = given && given->scope->module == function->scope->module;
+        guess.origin = is_near ? guess.origin : NULL;
+        /* `solve(64)` shows one use of a function. `N = 64` is a statement about the program. */
+        is_example = is_example || !is_near || !names_a_variable(given);
         result = guess_join(result, guess);
     }
+    result.is_example |= is_example;
     return result;
+}
+
+/* Whether it may go into the length of a new array, here or in another method. */
+static bool may_be_size(const Symbol *symbol)
+{
+    vec_each(mention, symbol->mentions) {
+        const Node *user = (*mention)->parent;
+        while (user->kind == N_BINARY || user->kind == N_TUPLE || user->kind == N_KEYWORD)
+            user = user->parent;
+        if (!row_of(user)->inputs &&
+            ((row_of(user)->traits & FN_CREATES) || row_of(user)->result == AS_DRAW))
+            return true;
+        if (user->kind == N_ASSIGN && !is_in_package(symbol->scope->module) &&
+            !((*mention)->flags & IS_STORE))
+            return true;
+    }
+    return false;
 }
 
 /* Reading other files costs too much for a parameter that no loop works on. */
@@ -45,13 +74,21 @@ static Guess parameter_guess(const Node *parameter)
     Guess declared = guess_annotated(name), given = guess_form(FORM_NOTHING);
     if (function->kind == N_FUNCTION)
         given = passed(near_calls_of(function), parameter);
+    bool looks_far = given.form <= FORM_UNKNOWN && function->kind == N_FUNCTION;
+    if (looks_far && declared.form == FORM_UNKNOWN && is_looped_over(name->symbol))
+        given = passed(far_calls_of(function, MAX_CALLS), parameter);
+    else if (looks_far && declared.form <= FORM_NUMBER && may_be_size(name->symbol))
+        given = guess_setting(passed(far_calls_of(function, MAX_CALLS), parameter));
+    if (declared.form == FORM_NUMBER && given.form <= FORM_UNKNOWN && parameter->kids[1]) {
+        given = guess_setting(guess_of(parameter->kids[1]));
+        given.is_example = true;
+    }
     if (declared.form != FORM_UNKNOWN)
         return given.form == declared.form ? given : declared;
-    if (given.form <= FORM_UNKNOWN && function->kind == N_FUNCTION && is_looped_over(name->symbol))
-        given = passed(far_calls_of(function, MAX_CALLS), parameter);
     if (given.form <= FORM_UNKNOWN && parameter->kids[1]) {
         Guess fallback = guess_of(parameter->kids[1]);
         /* A count that only defaults to a handful is often much more. */
+        fallback.is_example = true;
         fallback.few &= fallback.form != FORM_NUMBER;
         given = fallback.form == FORM_NUMBER ? guess_with_uses(given, name) : given;
         given = given.form <= FORM_UNKNOWN ? fallback : given;
@@ -61,20 +98,23 @@ static Guess parameter_guess(const Node *parameter)
 
 static bool wraps_iterable(const Node *call)
 {
-    return call->count > 1 &&
-           (calls_function(call, "builtins", "reversed list tuple sorted iter") ||
-            calls_function(call, "tqdm tqdm.auto tqdm.notebook", "tqdm"));
+    const Api *row = row_of(call);
+
+    return call->count > 1 && (row->id == TQDM || row->id == PY_REVERSED || row->id == PY_ITER ||
+                               ((row->traits & FN_GATHERS) && (row->kinds & (K_LIST | K_TUPLE))));
 }
 
 Guess guess_item(const Node *iterable)
 {
-    if (calls_function(iterable, "builtins numba tqdm tqdm.auto", "range xrange prange trange"))
+    const Api *row = row_of(iterable);
+
+    if (row->traits & FN_COUNTS)
         return (Guess){.form = FORM_NUMBER, .few = has_few_items(iterable)};
-    if (calls_function(iterable, "numpy", "ndindex arange"))
+    if (row->id == NP_NDINDEX || row->id == NP_ARANGE)
         return guess_form(FORM_NUMBER);
     if (iterable->kind == N_CALL && wraps_iterable(iterable))
         return guess_item(iterable->kids[1]);
-    if (calls_function(iterable, "numpy", "nditer") && holds_array(api_argument(iterable, 0, NULL)))
+    if (row->id == NP_NDITER && holds_array(api_argument(iterable, 0, NULL)))
         return guess_scalar(guess_argument(iterable, 0, NULL), iterable);
     if (iterable->kind == N_LIST || iterable->kind == N_TUPLE) {
         Guess any = guess_form(iterable->count ? FORM_NOTHING : FORM_UNKNOWN);
@@ -84,17 +124,19 @@ Guess guess_item(const Node *iterable)
     }
     Guess whole = guess_of(iterable);
     if (whole.form == FORM_ARRAYS)
-        return guess_array(0, 0, 0);
-    if (whole.form == FORM_ARRAY && whole.rank)
-        return guess_without_axis(whole, 0, iterable);
+        return guess_with_part(guess_array(0, 0, 0), whole, -1, iterable);
+    if (whole.form == FORM_ARRAY && whole.rank > 1)
+        return guess_with_part(guess_any_shape(whole), whole, -1, iterable);
     if (whole.form == FORM_ARRAY) {
         Guess item = guess_scalar(whole, iterable);
-        item.presumed = true;
+        item.presumed = !whole.rank;
         return item;
     }
-    return guess_form(text_equal(iterable->name, "shape") ? FORM_NUMBER
-                      : whole.form == FORM_NOTHING        ? FORM_NOTHING
-                                                          : FORM_UNKNOWN);
+    if (whole.form == FORM_NOTHING)
+        return whole;
+    return guess_with_part(
+        guess_form(text_equal(iterable->name, "shape") ? FORM_NUMBER : FORM_UNKNOWN), whole, -1,
+        iterable);
 }
 
 Guess guess_part(const Node *whole, uint32_t place)
@@ -105,12 +147,22 @@ Guess guess_part(const Node *whole, uint32_t place)
         return guess_result(callee_of(whole)->function, (int)place);
     Guess guess = guess_of(whole);
     if (guess.form == FORM_PYTHON && text_equal(whole->name, "shape"))
-        return (Guess){.form = FORM_NUMBER,
-                       .few = place < MAX_AXES && guess.short_axes >> place & 1};
-    if (calls_function(whole, "numpy", "meshgrid"))
-        return guess_array(call_has_splat(whole) ? 0 : call_positional_count(whole), 0, 0);
-    if (calls_numpy(whole, "nonzero where") && guess.form == FORM_ARRAYS)
+        return guess_with_part(
+            (Guess){.form = FORM_NUMBER, .few = place < MAX_AXES && guess.short_axes >> place & 1},
+            guess, (int)place, whole);
+    if (row_of(whole)->id == NP_MESHGRID) {
+        Inference inference = likely_inference(whole);
+        int rank = call_has_splat(whole) ? 0 : call_positional_count(whole);
+        Guess grid =
+            guess_refined(guess_array(rank, 0, 0), infer_grid(&inference, whole, place), whole);
+        /* Several short axes make no short grid. */
+        return guess_reshaped(grid, rank, 0);
+    }
+    if ((row_of(whole)->id == NP_NONZERO || row_of(whole)->id == NP_WHERE) &&
+        guess.form == FORM_ARRAYS)
         return guess_array(1, 0, DT_INT64);
+    if (guess.form == FORM_PYTHON && guess.detail)
+        return guess_with_part(guess_form(FORM_UNKNOWN), guess, (int)place, whole);
     /* Only a handful can be unpacked, so these are rows, or the parts of a small vector. */
     if (guess.form == FORM_ARRAY && guess.rank < 2)
         return guess_form(guess.rank ? FORM_NUMBER : FORM_UNKNOWN);
@@ -146,14 +198,15 @@ static Guess looped(const Node *target, const Node *pattern, const Node *iterabl
     while (!node_contains(pattern->kids[place], target))
         place++;
     const Node *part = pattern->kids[place];
-    if (calls_function(iterable, "builtins numpy", "enumerate ndenumerate") && iterable->count > 1)
+    FunctionId id = row_of(iterable)->id;
+    if ((id == PY_ENUMERATE || id == NP_NDENUMERATE) && iterable->count > 1)
         return place ? looped(target, part, iterable->kids[1]) : guess_form(FORM_NUMBER);
-    if (calls_function(iterable, "builtins itertools", "zip product") && !call_has_splat(iterable))
+    if ((id == PY_ZIP || id == ITERTOOLS_PRODUCT) && !call_has_splat(iterable))
         return looped(target, part,
                       call_argument(iterable, (int)place, NULL)
                           ? call_argument(iterable, (int)place, NULL)
                           : iterable);
-    return guess_form(calls_function(iterable, "numpy", "ndindex") ? FORM_NUMBER : FORM_UNKNOWN);
+    return guess_form(id == NP_NDINDEX ? FORM_NUMBER : FORM_UNKNOWN);
 }
 
 static Guess assigned(const Node *target)
@@ -169,6 +222,8 @@ static Guess assigned(const Node *target)
     case N_FOR:
     case N_CLAUSE:
         return looped(target, pattern, owner->kids[0]);
+    case N_IMPORTED:
+        return guess_imported(owner->scope->module, owner->name);
     case N_DECLARE:
         return guess_annotated(target);
     case N_ASSIGN:
@@ -204,7 +259,10 @@ static Guess of_bindings(const Node *name)
 static Guess with_name(Guess guess, const char *name)
 {
     if (guess.form <= FORM_NUMBER && is_named_few(name))
-        return (Guess){.form = FORM_NUMBER, .few = true};
+        return (Guess){.form = FORM_NUMBER,
+                       .few = true,
+                       .detail = guess.detail,
+                       .is_example = guess.is_example};
     bool is_axis = guess.form == FORM_ARRAY && text_equal(name, "axis");
     if (guess.form == FORM_FOREIGN || guess.form == FORM_NUMBER ||
         !(is_axis || is_named_short(name)))
@@ -225,12 +283,13 @@ Guess guess_binding(const Node *target)
     /* `order = 500` is no handful, whatever it is called. */
     if (owner->kind == N_ASSIGN && node_integer(tree_of(owner), owner->kids[0], &number) &&
         number > TABLE_LENGTH)
-        return guess_form(FORM_NUMBER);
+        return guess_of(owner->kids[0]);
     if (owner->kind != N_UPDATE)
         return with_name(guess_with_uses(assigned(target), target), target->name);
     Guess old = of_bindings(target);
     Guess result = old.form >= FORM_ARRAY ? old : guess_combine(old, guess_of(owner->kids[0]));
     result.few = false;
+    result.detail = result.form == FORM_ARRAY ? result.detail : NULL;
     return result;
 }
 
@@ -245,15 +304,39 @@ static Guess with_run(Guess guess, const Node *reference)
         return guess;
     seen.observed = guess.form != seen.form || guess.observed;
     seen.home = guess.home;
+    seen.detail = seen.form == guess.form ? guess.detail : NULL;
+    seen.is_example = guess.is_example;
     if (guess.form == FORM_ARRAY && seen.form == FORM_ARRAY && !is_data(guess))
         seen.short_axes = ALL_AXES;
     return seen;
 }
 
+static Guess constant(const Node *reference, const char *dotted)
+{
+    return constant_named(dotted)
+               ? guess_refined(guess_form(FORM_NUMBER), interpreted(reference), reference)
+               : guess_form(FORM_UNKNOWN);
+}
+
+static Guess star_imported(const Node *name)
+{
+    Module *module = name->scope->module;
+    Guess result = guess_form(FORM_UNKNOWN);
+
+    vec_each(source, module->scope->star_imports)
+        if (result.form == FORM_UNKNOWN)
+            result =
+                guess_imported(module, text_format(module->arena, "%s.%s", *source, name->name));
+    if (result.form != FORM_UNKNOWN || !module->scope->star_imports.count)
+        return result;
+    const double *real = constant_named(text_format(module->arena, "numpy.%s", name->name));
+    return real ? guess_refined(guess_form(FORM_NUMBER), interpreted(name), name) : result;
+}
+
 Guess guess_name(const Node *name)
 {
     if (!name->symbol)
-        return guess_form(text_among(name->name, "pi inf nan") ? FORM_NUMBER : FORM_UNKNOWN);
+        return star_imported(name);
     return with_run(guess_with_tests(of_bindings(name), name), name);
 }
 
@@ -285,10 +368,11 @@ static Guess stored(const Node *attribute)
         text_equal(attribute->kids[0]->name, "self") ? class_around(attribute) : NULL;
     NodeList same = attributes_named(attribute->scope->module, attribute->name);
     Guess own = guess_form(FORM_NOTHING), any = own;
-    bool has_own = false, has_any = false;
+    bool has_own = false, has_any = false, changes = false;
 
     vec_each(at, same) {
         const Node *store = *at;
+        changes |= (store->flags & IS_STORE) && store->parent->kind == N_UPDATE;
         if (!(store->flags & IS_STORE) || store->parent->kind == N_UPDATE)
             continue;
         /* `self.x = 2 * self.x` does not say that it is a number. */
@@ -308,7 +392,9 @@ static Guess stored(const Node *attribute)
         const Node *first = field->mentions.items[0];
         return first->parent->kind == N_FUNCTION ? guess_form(FORM_UNKNOWN) : assigned(first);
     }
-    return has_own ? own : has_any ? any : declared_field(attribute);
+    Guess result = has_own ? own : has_any ? any : declared_field(attribute);
+    result.is_example |= changes && result.form == FORM_NUMBER;
+    return has_own || has_any || result.form != FORM_UNKNOWN ? result : guess_default(attribute);
 }
 
 /* It stands for all the reads of its class, so that the stores are gone through once. */
@@ -325,29 +411,27 @@ static const Node *first_read_like(const Node *attribute)
     return attribute;
 }
 
-static Guess property(Guess base, const char *name)
+static Guess member(Guess base, const Node *attribute)
 {
-    if (text_equal(name, "shape"))
-        return (Guess){.form = FORM_PYTHON,
-                       .few = true,
-                       .rank = base.form == FORM_ARRAY ? base.rank : 0,
-                       .short_axes = base.form == FORM_ARRAY ? base.short_axes : 0};
-    if (text_among(name, "ndim size itemsize nbytes"))
-        return (Guess){.form = FORM_NUMBER,
-                       .few =
-                           text_equal(name, "ndim") || (base.form == FORM_ARRAY && !is_data(base))};
-    if (text_among(name, "real imag"))
+    unsigned traits = member_traits(attribute->name);
+    Value value = base.form == FORM_ARRAY ? interpreted(attribute) : value_unknown();
+
+    if (traits & MEMBER_COUNTS)
+        return guess_refined((Guess){.form = FORM_NUMBER,
+                                     .few = text_equal(attribute->name, "ndim") ||
+                                            (base.form == FORM_ARRAY && !is_data(base))},
+                             value, attribute);
+    if (traits & MEMBER_LENGTHS)
+        return guess_refined((Guess){.form = FORM_PYTHON,
+                                     .few = true,
+                                     .short_axes = base.form == FORM_ARRAY ? base.short_axes : 0},
+                             value, attribute);
+    if (traits & MEMBER_PART)
         return base;
-    if (base.form != FORM_ARRAY)
+    if (base.form != FORM_ARRAY || !(traits & MEMBER_VIEWS))
         return guess_form(base.form == FORM_NOTHING ? FORM_NOTHING : FORM_UNKNOWN);
-    if (text_equal(name, "flat"))
-        return guess_reshaped(base, 1, !is_data(base));
-    if (!text_equal(name, "T"))
-        return guess_form(FORM_UNKNOWN);
-    unsigned reversed = 0;
-    for (int axis = 0; axis < base.rank; axis++)
-        reversed |= (base.short_axes >> axis & 1) << (base.rank - 1 - axis);
-    return guess_reshaped(base, base.rank, is_data(base) ? reversed : ALL_AXES);
+    return traits & MEMBER_TRANSPOSES ? guess_refined(guess_any_shape(base), value, attribute)
+                                      : guess_reshaped(base, 1, !is_data(base));
 }
 
 Guess guess_attribute(const Node *attribute)
@@ -358,18 +442,18 @@ Guess guess_attribute(const Node *attribute)
     if ((attribute->flags & IS_STORE) && attribute->parent->kind != N_UPDATE)
         return assigned(attribute);
     if (!text_equal(owner->name, "self") &&
-        text_among(name, "shape ndim size itemsize nbytes real imag flat T dtype strides") &&
-        (*name != 'T' || guess_of(owner).form != FORM_UNKNOWN))
-        return property(guess_of(owner), name);
+        (member_traits(name) & (MEMBER_DESCRIBES | MEMBER_VIEWS)) &&
+        (!(member_traits(name) & MEMBER_TRANSPOSES) || guess_of(owner).form != FORM_UNKNOWN))
+        return member(guess_of(owner), attribute);
     const char *dotted = qualified_name(attribute);
     if (text_starts_with(dotted, "numpy.") || text_starts_with(dotted, "math."))
-        return guess_form(text_among(name, "pi e inf nan tau") ? FORM_NUMBER : FORM_UNKNOWN);
+        return constant(attribute, dotted);
     if (owner->kind != N_NAME && guess_of(owner).form == FORM_FOREIGN)
         return guess_form(FORM_UNKNOWN);
     const Node *first = first_read_like(attribute);
     if (first != attribute)
         return with_run(guess_of(first), attribute);
-    Guess guess = dotted ? guess_form(FORM_UNKNOWN) : stored(attribute);
+    Guess guess = dotted ? guess_imported(attribute->scope->module, dotted) : stored(attribute);
     /* Whichever pass stored it, the host has long had it. */
     guess.origin = NULL;
     guess.form = guess.form == FORM_SCALAR ? FORM_UNKNOWN : guess.form;

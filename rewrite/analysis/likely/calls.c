@@ -1,5 +1,5 @@
 /* Whose function a call calls, and so what it gives. */
-#include "assess/rules/guessing.h"
+#include "rewrite/analysis/likely/policy.h"
 
 #include <string.h>
 
@@ -35,7 +35,7 @@ bool is_draw(const Node *node)
         !(callee->receiver ? guess_of(callee->receiver).form == FORM_GENERATOR
                            : text_equal(callee->owner, "numpy.random")))
         return false;
-    return !text_among(callee->name, "seed default_rng get_state set_state spawn");
+    return !(callee->row->traits & (FN_STREAM_STATE | FN_MAKES_STREAM));
 }
 
 const char *host_library(const Node *call)
@@ -51,32 +51,40 @@ const char *host_library(const Node *call)
                : NULL;
 }
 
-static Guess python_function(const Node *call, const char *name)
+static Guess python_function(const Node *call)
 {
     const Node *first = call_argument(call, 0, NULL);
+    const Api *row = row_of(call);
     Guess number = guess_form(FORM_NUMBER);
 
-    if (text_equal(name, "len"))
+    if (row->id == PY_LEN)
         return (Guess){.form = FORM_NUMBER, .few = first && has_few_items(first)};
-    if (text_among(name, "list tuple sorted set range zip enumerate reversed dict map slice"))
+    if ((row->kinds & (K_HOLDER | K_RANGE)) || row->id == PY_MAP)
         return (Guess){.form = FORM_PYTHON, .few = has_few_items(call)};
-    if (text_among(name, "str repr format"))
+    if ((row->traits & FN_FORMATS) && !row->effects)
         return guess_form(FORM_PYTHON);
-    if (!first || !text_among(name, "abs min max sum any all int float bool complex round"))
+    if (!first || !(row->traits & (FN_MAGNITUDE | FN_FOLDS | FN_TO_PYTHON | FN_ROUNDS)))
         return guess_form(FORM_UNKNOWN);
     Guess source = guess_of(first);
-    if (text_equal(name, "abs"))
+    if (row->id == PY_ABS)
         return source;
-    if (text_among(name, "min max") && call_positional_count(call) > 1) {
+    if ((row->traits & FN_EXTREME) && call_positional_count(call) > 1) {
         Guess result = guess_elementwise(call);
-        result.few |= text_equal(name, "min") && (source.few || guess_argument(call, 1, NULL).few);
+        result.few |= row->id == PY_MIN && (source.few || guess_argument(call, 1, NULL).few);
         return result;
     }
-    if (text_among(name, "min max sum"))
+    if ((row->traits & FN_FOLDS) && !row->kinds)
         return source.form == FORM_ARRAY && source.rank < 2 ? number : guess_form(FORM_UNKNOWN);
     number.origin = source.origin;
     number.few = source.form == FORM_NUMBER && source.few;
     return number;
+}
+
+static Guess with_magnitude(Guess lead, const Node *call)
+{
+    return lead.form == FORM_NUMBER || row_of(call)->id == PY_RANGE
+               ? guess_refined(lead, interpreted_as(call, row_of(call)), call)
+               : lead;
 }
 
 /* The wait is at the call. Only a reduction is followed further, since a test of it is what a
@@ -108,6 +116,7 @@ static Guess method(const Node *call)
     const Callee *callee = callee_of(call);
     Guess receiver = guess_of(callee->receiver);
     const char *name = callee->name;
+    FunctionId id = callee->row->id;
 
     if (receiver.form == FORM_GENERATOR)
         return is_draw(call) ? guess_drawn(call) : guess_form(FORM_UNKNOWN);
@@ -117,7 +126,7 @@ static Guess method(const Node *call)
     }
     if (receiver.form == FORM_ARRAY)
         return guess_array_function(call);
-    if (receiver.form == FORM_SCALAR && text_among(name, "item get"))
+    if (receiver.form == FORM_SCALAR && (id == ARRAY_ITEM || text_equal(name, "get")))
         return (Guess){.form = FORM_NUMBER, .origin = receiver.origin};
     if (text_among(name, "toarray to_numpy"))
         return guess_array(0, 0, 0);
@@ -125,8 +134,8 @@ static Guess method(const Node *call)
         return guess_form(FORM_FOREIGN);
     if (text_among(name, "items keys values split"))
         return (Guess){.form = FORM_PYTHON, .few = true};
-    if (receiver.form == FORM_NOTHING || receiver.form == FORM_FOREIGN ||
-        text_among(name, "copy astype conj conjugate"))
+    if (receiver.form == FORM_NOTHING || receiver.form == FORM_FOREIGN || id == NP_COPY ||
+        id == NP_ASTYPE || id == NP_CONJ)
         return receiver;
     /* `(a - b).max()`, where nothing else is known of either. */
     if (receiver.form <= FORM_SCALAR && callee->api && callee->api->result == AS_REDUCTION &&
@@ -152,15 +161,14 @@ Guess guess_call(const Node *call)
         return result;
     }
     if (!callee->owner)
-        return calls_function(sole_value(call->kids[0]), "numpy", "vectorize")
-                   ? guess_elementwise(call)
-                   : guess_form(FORM_UNKNOWN);
+        return row_of(sole_value(call->kids[0]))->id == NP_VECTORIZE ? guess_elementwise(call)
+                                                                     : guess_form(FORM_UNKNOWN);
     if (text_equal(callee->owner, "builtins"))
-        return python_function(call, callee->name);
+        return with_magnitude(python_function(call), call);
     if (text_among(callee->owner, "math cmath random time"))
-        return number_function(call);
+        return with_magnitude(number_function(call), call);
     if (text_equal(callee->owner, "numpy") || text_starts_with(callee->owner, "numpy.")) {
-        bool leaves = text_equal(callee->name, "asnumpy");
+        bool leaves = callee->row->id == CUPY_ASNUMPY;
         Guess result =
             leaves ? guess_converted(api_argument(call, 0, NULL)) : guess_numpy_function(call);
         if (result.form == FORM_ARRAY || result.form == FORM_GENERATOR)

@@ -1,5 +1,5 @@
 /* Tells a handful (axes, components, ghost cells) from what grows with the problem. */
-#include "assess/rules/guessing.h"
+#include "rewrite/analysis/likely/policy.h"
 
 #include "rewrite/analysis/flow.h"
 
@@ -100,6 +100,15 @@ bool is_short_span(const Node *start, const Node *stop)
     return !length.overflowed && length.constant <= A_HANDFUL;
 }
 
+bool is_short_slice(const Node *slice)
+{
+    const Node *start = slice->kids[0], *stop = slice->kids[1];
+
+    if (stop)
+        return is_short_span(start, stop);
+    return counts_from_end(start) && guess_of(start->kids[0]).few;
+}
+
 static bool is_short_range(const Node *call)
 {
     const Node *first = call_argument(call, 0, NULL), *second = call_argument(call, 1, NULL);
@@ -115,15 +124,17 @@ static bool is_short_range(const Node *call)
 
 bool has_few_items(const Node *iterable)
 {
-    if (calls_function(iterable, "builtins", "range xrange"))
+    const Api *row = row_of(iterable);
+
+    if ((row->traits & FN_COUNTS) && text_equal(callee_of(iterable)->owner, "builtins"))
         return is_short_range(iterable);
-    if (calls_function(iterable, "builtins", "zip map")) {
+    if (row->id == PY_ZIP || row->id == PY_MAP) {
         each_child(part, iterable, 1)
             if (has_few_items(part))
                 return true;
         return false;
     }
-    if (calls_function(iterable, "builtins", "enumerate reversed sorted list tuple set"))
+    if (row->id == PY_ENUMERATE || row->id == PY_REVERSED || (row->traits & FN_GATHERS))
         return iterable->count > 1 && has_few_items(iterable->kids[1]);
     if (calls_function(iterable, "itertools", "product combinations permutations")) {
         each_child(part, iterable, 1)
@@ -131,7 +142,7 @@ bool has_few_items(const Node *iterable)
                 return false;
         return true;
     }
-    if (iterable->kind == N_CALL && calls_function(iterable, "builtins", "dict slice"))
+    if (row->id == PY_DICT || row->id == PY_SLICE)
         return true;
     Guess guess = guess_of(iterable);
     return guess.form == FORM_ARRAY ? guess.short_axes & 1 : guess.few;

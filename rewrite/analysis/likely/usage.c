@@ -1,5 +1,5 @@
 /* What annotations say, and what only an array could be used for. */
-#include "assess/rules/guessing.h"
+#include "rewrite/analysis/likely/policy.h"
 
 #include "rewrite/analysis/flow.h"
 #include "rewrite/syntax/names.h"
@@ -137,9 +137,33 @@ static void note_lengths(Uses *self, const Node *names)
             self->short_axes |= 1U << i;
 }
 
+/* `xp.zeros(n)` */
+static bool is_of_namespace(const Node *attribute)
+{
+    const Api *row = api_function(text_format(arena_of(attribute), "numpy.%s", attribute->name));
+
+    return row->id == NP_ARANGE || row->id == NP_WHERE || row->id == NP_ABS ||
+           (row->traits & FN_BUILDS) || (row->result == AS_FILLED && (row->traits & FN_BLANK));
+}
+
+static bool marks_array(const Node *attribute, const Api *method)
+{
+    const Node *user = attribute->parent;
+
+    if (text_equal(attribute->name, "T"))
+        return user->kind != N_ASSIGN && user->kind != N_UPDATE &&
+               (user->kind != N_BINARY || user->op == OP_MATMUL);
+    /* `limits.min` is a number, and `grid.shape` may be all that a grid has of an array. */
+    if (method->traits & FN_MARKS_RECEIVER)
+        return method->result != AS_REDUCTION ||
+               (user->kind == N_CALL && user->kids[0] == attribute);
+    return member_traits(attribute->name) & MEMBER_MARKS_ARRAY;
+}
+
 static void note_attribute(Uses *self, const Node *attribute)
 {
     const char *name = attribute->name;
+    const Api *method = api_method(name, NULL);
     const Node *user = attribute->parent;
     int64_t axis;
 
@@ -147,22 +171,17 @@ static void note_attribute(Uses *self, const Node *attribute)
         self->as_list = self->grows = true;
     } else if (text_among(name, "keys items index count add update startswith join")) {
         self->as_list = true;
-    } else if (text_among(name, "tocsr tocsc tocoo toarray todense nnz indptr iloc loc columns "
-                                "values groupby detach cuda matvec format asarray array zeros "
-                                "empty arange abs where pdf logpdf pmf cdf sf ppf rvs entropy")) {
-        self->as_object = true;
-    } else if (text_among(name, "standard_normal normal uniform integers randn rand random_sample "
-                                "randint random")) {
+    } else if (method->result == AS_DRAW && (method->traits & FN_MARKS_RECEIVER)) {
         self->as_generator |= user->kind == N_CALL;
-    } else if (text_among(name, "shape ndim dtype reshape astype ravel flatten sum mean std min "
-                                "max any all dot argmax argmin cumsum nonzero fill flat tolist") ||
-               (text_equal(name, "T") && user->kind != N_ASSIGN && user->kind != N_UPDATE &&
-                (user->kind != N_BINARY || user->op == OP_MATMUL))) {
-        /* `limits.min` is a number, and `grid.shape` may be all that a grid has of an array. */
-        self->as_array |= !text_among(name, "min max mean std sum") ||
-                          (user->kind == N_CALL && user->kids[0] == attribute);
+    } else if (marks_array(attribute, method)) {
+        self->as_array = true;
+    } else if (text_among(name, "tocsr tocsc tocoo toarray todense nnz indptr iloc loc columns "
+                                "values groupby detach cuda matvec format pdf logpdf pmf cdf sf "
+                                "ppf rvs entropy") ||
+               is_of_namespace(attribute)) {
+        self->as_object = true;
     }
-    if (text_equal(name, "copy") && user->kind == N_CALL && user->count == 1)
+    if (method->id == NP_COPY && user->kind == N_CALL && user->count == 1)
         note_copy(self, user);
     self->is_computed |= text_equal(name, "size") && user->kind != N_ATTRIBUTE &&
                          !(user->kind == N_CALL && user->kids[0] == attribute);
@@ -206,7 +225,7 @@ static void note_subscript(Uses *self, const Node *subscript)
         self->as_object |= index->kind == N_STRING;
         sliced |= index->kind == N_SLICE;
         open_ended |= index->kind == N_ELLIPSIS;
-        rank += index->kind != N_NONE && !text_equal(index->name, "newaxis");
+        rank += !is_new_axis(index);
         self->as_array |= index->kind == N_COMPARE && index->op < OP_EQUAL &&
                           subscript->count == 2 && mentions_reference(index, subscript->kids[0]);
     }
@@ -250,11 +269,8 @@ static void note_argument(Uses *self, const Node *call, const Node *argument)
         note_passing(self, call, argument);
     else if (call->kids[1] == argument && !callee->receiver)
         self->by_numpy |=
-            calls_function(call, "numpy",
-                           "zeros_like ones_like empty_like roll diff gradient cumsum nonzero sum "
-                           "mean std dot matmul copy argmax argmin nditer ndenumerate") ||
-            (text_among(callee->owner, "numpy.fft numpy.linalg") &&
-             !text_ends_with(callee->name, "freq"));
+            (callee->row->traits & FN_MARKS_INPUT) ||
+            (callee->row->inputs && text_among(callee->owner, "numpy.fft numpy.linalg"));
 }
 
 static void note_use(Uses *self, const Node *use)
@@ -333,6 +349,7 @@ Guess guess_with_uses(Guess known, const Node *reference)
                               known.short_axes | uses.short_axes);
     if (!open) {
         known.few &= !uses.grows;
+        known.detail = uses.grows ? NULL : known.detail;
         return known;
     }
     if (uses.as_object || uses.as_list)

@@ -1,6 +1,6 @@
 /* Arithmetic may be on numbers, and a sequence may be a list. What is both computed with and taken
  * apart, as in `max(abs(a - b))`, can only be an array. */
-#include "assess/rules/guessing.h"
+#include "rewrite/analysis/likely/policy.h"
 
 #include "rewrite/analysis/flow.h"
 
@@ -14,34 +14,33 @@ bool is_ufunc_call(const Node *node)
            callee->api->result == AS_ELEMENTS;
 }
 
-static bool is_reduced_by(const Node *node, const char *builtins)
+/* The row of a call that has no other argument. */
+static const Api *sole_taker_of(const Node *node)
 {
     const Node *call = node->parent;
 
-    return call->kind == N_CALL && call->count == 2 && call->kids[1] == node &&
-           text_among(call->kids[0]->name, builtins) && calls_function(call, "builtins", builtins);
+    return row_of(call->count == 2 && call->kids[1] == node ? call : NULL);
 }
 
 bool is_taken_apart(const Node *node)
 {
     const Node *user = node->parent;
 
-    if (user->kind == N_CALL && user->kids[0] != node &&
-        text_among(user->kids[0]->name, "enumerate zip"))
-        return calls_function(user, "builtins", "enumerate zip") &&
-               (user->kids[1] == node || text_equal(user->kids[0]->name, "zip"));
+    if (row_of(user)->traits & FN_PAIRS)
+        return user->kids[0] != node && (user->kids[1] == node || row_of(user)->id == PY_ZIP);
     if (user->kind == N_SUBSCRIPT)
         return user->kids[0] == node && user->count > 1 && user->kids[1]->kind != N_STRING &&
                user->kids[1]->kind != N_INT && user->kids[1]->kind != N_TUPLE;
     if (user->kind == N_FOR || user->kind == N_CLAUSE)
         return user->kids[0] == node;
-    return is_reduced_by(node, "sum min max any all sorted len");
+    const Api *taker = sole_taker_of(node);
+    return (taker->traits & FN_FOLDS) || taker->id == PY_SORTED || taker->id == PY_LEN;
 }
 
 static bool is_numerical_within(const Node *node, int depth)
 {
     if (node->kind == N_CALL)
-        return is_ufunc_call(node) || calls_function(node, "builtins", "abs");
+        return is_ufunc_call(node) || row_of(node)->id == PY_ABS;
     if (node->kind == N_UNARY)
         return true;
     if (node->kind != N_BINARY || !depth)
@@ -68,7 +67,7 @@ bool is_numerical(const Node *node)
         return node->op < OP_IN;
     return is_numerical_within(node, MAX_NESTING) ||
            (node->kind == N_BINARY && (node->op == OP_MULTIPLY || node->op == OP_SUBTRACT) &&
-            is_reduced_by(node, "sum"));
+            sole_taker_of(node)->id == PY_SUM);
 }
 
 Guess guess_with_items(Guess known, const Node *node)
@@ -87,8 +86,9 @@ static bool rules_out_array(const Node *test, bool outcome, const Node *name)
                                                    rules_out_array(test->kids[1], outcome, name));
     if (test->kind != N_CALL || test->count < 2 || test->kids[1]->symbol != name->symbol)
         return false;
-    if (test->count != 3 || !calls_function(test, "builtins", "isinstance"))
-        return outcome && text_among(test->kids[0]->name, "isscalar issparse callable");
+    if (test->count != 3 || row_of(test)->id != PY_ISINSTANCE)
+        return outcome && (row_of(test)->id == NP_ISSCALAR || row_of(test)->id == PY_CALLABLE ||
+                           text_equal(test->kids[0]->name, "issparse"));
     bool has_array = false, only_plain = true;
     each_node(type, tree_of(test), test->kids[2]) {
         has_array |= text_equal(type->name, "ndarray");

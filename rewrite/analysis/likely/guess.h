@@ -1,8 +1,12 @@
-/* What an expression most likely is. The recipes need proof, and so know little of a parameter; a
- * rule only needs to be right nearly always. A guess follows the same bindings and calls, and also
- * believes annotations, the visible callers, a RUN, and uses that only an array allows. */
-#ifndef NUMLIFT_ASSESS_GUESS_H
-#define NUMLIFT_ASSESS_GUESS_H
+/* The likely policy: what an expression most likely is, and about how large.
+ *
+ * A recipe needs proof, and so knows little of an open function's parameter; a rule, a size or the
+ * choice of a guard only needs to be right nearly always. The policy believes annotations, visible
+ * callers, a RUN, uses that only an array allows, and the largest constant. It decides the form of
+ * each value, and has the interpreter (infer.h) work out the shape, dtype and magnitude from the
+ * operands that it presumes. Its answer is a Guess, which no proof can take for a Value. */
+#ifndef NUMLIFT_ANALYSIS_LIKELY_GUESS_H
+#define NUMLIFT_ANALYSIS_LIKELY_GUESS_H
 
 #include "rewrite/analysis/calls.h"
 #include "rewrite/analysis/magnitude.h"
@@ -31,6 +35,8 @@ typedef enum {
 /* The longest vector that is a list of coefficients, when its length is written out. */
 enum { SHORT_LENGTH = 9 };
 
+enum { MAX_AXES = 16 };
+
 #define ALL_AXES (~0U)
 
 typedef struct {
@@ -43,10 +49,15 @@ typedef struct {
     bool few;            /* a number that counts a handful, or a sequence of only that many */
     bool presumed;       /* an item of an array of unknown rank, which may also be a row */
     bool observed;       /* rests on the RUN alone */
-    const Node *origin;  /* of a number or scalar: the reduction or element that it comes from */
+    bool is_example;     /* as in Magnitude */
+    const struct Value
+        *detail;        /* for the policy itself: what the interpreter made of it, or NULL */
+    const Node *origin; /* of a number or scalar: the reduction or element that it comes from */
 } Guess;
 
 Guess guess_of(const Node *node);
+/* Of a number; of an array, how many elements it has. */
+Magnitude guess_magnitude(Guess guess);
 
 /* An array, however small. */
 bool holds_array(const Node *node);
@@ -65,6 +76,11 @@ bool is_likely_short(const Node *array);
 /* Whether an index picks one place along its axis. */
 bool is_single_index(const Node *index);
 
+/* Names such as `ndim`, `nghost` and `shape` only ever make a rule quieter. */
+bool is_named_few(const char *name);
+bool is_named_short(const char *name);
+bool is_ufunc_call(const Node *node);
+
 /* What a name was assigned, if only one plain assignment reaches it; else NULL. */
 const Node *sole_value(const Node *name);
 bool mentions_reference(const Node *root, const Node *reference);
@@ -80,16 +96,6 @@ static inline bool calls_function(const Node *node, const char *owners, const ch
 
     return callee && !callee->receiver && text_among(callee->owner, owners) &&
            text_among(callee->name, names);
-}
-
-/* Whether it calls one of them as a NumPy function, or as a method of an array. */
-static inline bool calls_numpy(const Node *node, const char *names)
-{
-    const Callee *callee = node_is(node, N_CALL) ? callee_of(node) : NULL;
-
-    return callee && !callee->function &&
-           (callee->receiver || text_equal(callee->owner, "numpy")) &&
-           text_among(callee->name, names) && (!callee->receiver || holds_array(callee->receiver));
 }
 
 /* The row that it calls as one of NumPy's functions, or as a method of an array. */

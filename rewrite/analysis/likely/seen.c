@@ -1,8 +1,7 @@
 /* What a RUN shows of a variable or an attribute. Each is looked at where that costs least: on
  * entry to the outermost loop that leaves it bound to one object. */
-#include "assess/rules/guessing.h"
+#include "rewrite/analysis/likely/policy.h"
 
-#include "recipes/common/conditions.h"
 #include "rewrite/analysis/flow.h"
 #include "rewrite/analysis/value.h"
 
@@ -100,9 +99,7 @@ Guess guess_seen(const Node *reference)
 {
     Module *module = reference->scope->module;
     Guesses *self = guesses_of(module);
-    const Node *anchor = self->observations && is_reference(reference) && !is_called(reference)
-                             ? anchor_of(reference)
-                             : NULL;
+    const Node *anchor = self->observations && !is_called(reference) ? anchor_of(reference) : NULL;
     Guess result = guess_form(FORM_NOTHING);
 
     if (!anchor)

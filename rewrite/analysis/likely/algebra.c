@@ -1,5 +1,5 @@
 /* How guesses combine. */
-#include "assess/rules/guessing.h"
+#include "rewrite/analysis/likely/policy.h"
 
 Guess guess_array(int rank, unsigned short_axes, Dtypes dtype)
 {
@@ -16,6 +16,17 @@ static bool is_numeric(Guess guess)
     return guess.form >= FORM_NUMBER && guess.form <= FORM_ARRAY;
 }
 
+/* Where several sizes may arrive, the largest counts. */
+static Guess with_larger_size(Guess a, Guess b)
+{
+    Magnitude x = guess_magnitude(a), y = guess_magnitude(b);
+
+    a.is_example = magnitude_join(x, y).is_example;
+    if (y.is_known && (!x.is_known || y.about > x.about))
+        a.detail = b.detail;
+    return a;
+}
+
 Guess guess_join(Guess a, Guess b)
 {
     if (a.form < b.form)
@@ -23,6 +34,7 @@ Guess guess_join(Guess a, Guess b)
     if (b.form == FORM_NOTHING)
         return a;
     /* A default of 0 or "auto" says little about what else is passed. */
+    a.is_example |= b.form == FORM_UNKNOWN;
     if (b.form == FORM_UNKNOWN)
         return a.form == FORM_NUMBER && !a.origin ? b : a;
     if (a.form != b.form)
@@ -36,22 +48,20 @@ Guess guess_join(Guess a, Guess b)
     a.few &= b.few;
     a.observed &= b.observed;
     a.origin = a.origin ? a.origin : b.origin;
-    return a;
+    return with_larger_size(a, b);
 }
 
-static Guess broadcast(Guess a, Guess b)
+/* The one that the result is most like, for when the interpreter lacks a rank. */
+static Guess dominant(Guess a, Guess b)
 {
-    if (a.short_axes == ALL_AXES && b.short_axes != ALL_AXES)
-        return broadcast(b, a);
-    Guess result = a.rank >= b.rank || b.short_axes == ALL_AXES ? a : b;
+    if (!is_data(a) && is_data(b))
+        return dominant(b, a);
+    Guess result = a.rank >= b.rank || !is_data(b) ? a : b;
 
-    if (b.short_axes != ALL_AXES && a.rank == b.rank)
-        result.short_axes = a.short_axes & b.short_axes;
-    if (a.rank < b.rank && b.short_axes == ALL_AXES)
-        result.rank = a.rank ? b.rank : 0;
-    result.dtype = a.dtype && b.dtype ? dtype_promote(a.dtype, b.dtype) : 0;
+    result.dtype = 0;
     result.home = a.home > b.home ? a.home : b.home;
     result.observed = a.observed && b.observed;
+    result.is_example = a.is_example || b.is_example || !a.rank || !b.rank;
     return result;
 }
 
@@ -64,8 +74,10 @@ Guess guess_combine(Guess a, Guess b)
     if (a.form > FORM_ARRAY)
         return b.form == FORM_ARRAY ? b : guess_form(b.form == FORM_UNKNOWN ? b.form : a.form);
     if (b.form == FORM_ARRAY)
-        return broadcast(a, b);
+        return dominant(a, b);
     if (a.form == FORM_ARRAY) {
+        /* The other operand is most likely a number, but it could be a far larger array. */
+        a.is_example |= b.form == FORM_UNKNOWN;
         a.dtype = a.dtype & (DT_FLOAT | DT_COMPLEX) ? a.dtype : 0;
         return b.form == FORM_UNKNOWN && !is_data(a) ? b : a;
     }
@@ -96,38 +108,30 @@ Guess guess_reshaped(Guess array, int rank, unsigned short_axes)
     return array;
 }
 
-Guess guess_without_axis(Guess array, int axis, const Node *origin)
+Guess guess_any_shape(Guess array)
 {
-    if (array.rank == 1)
-        return guess_scalar(array, origin);
-    axis += axis < 0 ? array.rank : 0;
-    if (axis < 0 || axis >= array.rank)
-        return guess_reshaped(array, 0, array.short_axes == ALL_AXES ? ALL_AXES : 0);
-    unsigned before = (1U << axis) - 1;
-    return guess_reshaped(array, array.rank - 1,
-                          (array.short_axes & before) | (array.short_axes >> 1 & ~before));
+    return guess_reshaped(array, 0, is_data(array) ? 0 : ALL_AXES);
 }
 
-Guess guess_product(Guess left, Guess right, const Node *origin)
+Guess guess_product(const Node *a, const Node *b, const Node *origin)
 {
+    if (!a || !b)
+        return guess_form(FORM_UNKNOWN);
+    Guess left = guess_of(a), right = guess_of(b), result = guess_combine(left, right);
     if (left.form > FORM_ARRAY || right.form > FORM_ARRAY ||
         (left.form != FORM_ARRAY && right.form != FORM_ARRAY))
         return guess_form(FORM_UNKNOWN);
-    Guess result = guess_combine(left, right);
     if (result.form != FORM_ARRAY)
         return result;
-    if (left.rank == 1 && right.rank == 1)
-        return guess_scalar(result, origin);
-    if (left.rank == 2 && right.rank == 2)
-        return guess_reshaped(result, 2, (left.short_axes & 1) | (right.short_axes & 2));
-    if (left.rank + right.rank == 3 && left.rank && right.rank)
-        return guess_reshaped(result, 1, left.rank == 2 ? left.short_axes : right.short_axes >> 1);
     if (left.rank > 1 || right.rank > 1)
-        return guess_reshaped(result, 0, is_data(result) ? 0 : ALL_AXES);
+        return guess_refined(guess_any_shape(result),
+                             left.rank && right.rank
+                                 ? infer_product(arena_of(a), likely_value(a), likely_value(b))
+                                 : value_unknown(),
+                             origin);
     /* `r @ r` is a number; for two others, nothing tells a matrix from a vector. */
-    bool same = origin->count >= 2 && node_equal(tree_of(origin), origin->kids[origin->count - 2],
-                                                 origin->kids[origin->count - 1]);
-    return same ? guess_scalar(result, origin) : guess_form(FORM_UNKNOWN);
+    return (left.rank && right.rank) || node_equal(tree_of(a), a, b) ? guess_scalar(result, origin)
+                                                                     : guess_form(FORM_UNKNOWN);
 }
 
 bool is_data(Guess guess)
