@@ -24,8 +24,8 @@ from tests.property.execution import finishes, surroundings, trials
 
 BATCH = 100
 # A numlift that rewrote nothing, or whose guards never passed, would have no faults.
-LEAST_REWRITTEN = 0.08
-LEAST_FAST = 0.4
+LEAST_REWRITTEN = 0.15
+LEAST_FAST = 0.5
 DRIVER = """\
 import importlib, runpy, sys, types
 import numpy as np
