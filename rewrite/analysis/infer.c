@@ -517,8 +517,9 @@ Value infer_expression(const Inference *self, const Node *node)
     case N_NOT:
         return value_of_kind(K_BOOL);
     case N_STRING:
-    case N_NONE:
         return value_of_kind(K_INERT);
+    case N_NONE:
+        return value_none();
     case N_NAME:
         return constant_value(node);
     case N_ATTRIBUTE:

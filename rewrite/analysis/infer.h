@@ -50,6 +50,9 @@ Value infer_field(const Inference *self, Value object, const Node *attribute);
 /* What stays true of a value between where it is stored and where it is read. */
 Value value_when_read(const Module *module, Value value);
 
+/* Whether a test keeps a None that the binding gives from getting as far as `place`. */
+bool is_none_ruled_out(const Node *binding, const Node *place);
+
 bool is_new_axis(const Node *index);
 Value infer_arithmetic(Arena *arena, Operator op, Value left, Value right);
 Value infer_product(Arena *arena, Value left, Value right);

@@ -375,7 +375,10 @@ static bool has_own_shape(const Call *self, Shape *out)
 
     if (self->api->result == AS_SQUARE) {
         dims[0] = argument_value(self, 0, "N").number;
-        dims[1] = argument(self, "M") ? argument_value(self, 1, "M").number : dims[0];
+        Value columns = argument_value(self, 1, "M");
+        dims[1] = !argument(self, "M")               ? dims[0]
+                  : value_is_integer(columns) == YES ? columns.number
+                                                     : (Dim){0};
     } else if (is(self, FFT_FFTFREQ) || is(self, FFT_RFFTFREQ)) {
         dims[0] = argument_value(self, 0, "n").number;
         if (is(self, FFT_RFFTFREQ))

@@ -80,6 +80,11 @@ static Value *generalise(Generaliser self, const Value *a, const Value *b, uint3
         all[i] = value_join(arena, a[i], b[i]);
         if (self.is_recursive)
             all[i] = value_rename(arena, all[i], 0);
+        /* A None has no lengths to relate. */
+        if (value_is_none(a[i]) || value_is_none(b[i])) {
+            all[i] = value_rename(arena, all[i], 0);
+            continue;
+        }
         all[i].number = generalise_dim(&self, a[i].number, b[i].number);
         all[i].shape = generalise_shape(&self, a[i].shape, b[i].shape);
         all[i].items = generalise_shape(&self, a[i].items, b[i].items);
@@ -175,11 +180,11 @@ static Value returned_value(ValueAnalysis *analysis)
 
     vec_each(last, analysis->frame->flow->exit->previous)
         if (!node_is((*last)->owner, N_RETURN))
-            result = value_of_kind(K_INERT);
+            result = value_none();
     vec_each(at, analysis->frame->returns) {
         const Node *value = (*at)->count ? (*at)->kids[0] : NULL;
-        result = value_join(inference.arena, result,
-                            value ? infer(&inference, value) : value_of_kind(K_INERT));
+        result =
+            value_join(inference.arena, result, value ? infer(&inference, value) : value_none());
     }
     return result;
 }

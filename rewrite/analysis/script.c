@@ -83,8 +83,9 @@ bool is_in_package(const Module *module)
 
 static bool test_script(const Module *module)
 {
-    if (!module->has_cells && (is_in_package(module) || scope_lookup(module->scope, "__all__") ||
-                               !is_work(module->tree->root, false)))
+    if (!module->has_cells &&
+        (is_in_package(module) || is_test_file(module->path) ||
+         scope_lookup(module->scope, "__all__") || !is_work(module->tree->root, false)))
         return false;
     return !is_loaded_by_others((Module *)module);
 }

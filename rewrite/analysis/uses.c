@@ -22,6 +22,15 @@ static Use worse(Use a, Use b)
     return a > b ? a : b;
 }
 
+/* What becomes of a frame's own variables rests on premises, which its recipes check. Nothing
+ * checks them for the variable of another. */
+static bool is_outer(const Node *array)
+{
+    while (array->kind == N_SUBSCRIPT || array->kind == N_ATTRIBUTE)
+        array = array->kids[0];
+    return array->symbol && !local_symbol(array);
+}
+
 static Use use_by_function(const Node *call, Invocation invocation, const Node *argument)
 {
     const Node *function = invocation.function;
@@ -51,8 +60,7 @@ static Use use_by_call(const Node *call, const Node *argument)
         return use_by_function(call, invocation, argument);
     if (!callee->api || (callee->effects & KEEPS) || ((callee->effects & COLLECTS) && !leads))
         return USE_KEEPS;
-    if (callee->receiver && !surely(value_of(callee->receiver),
-                                    K_ARRAY | K_INERT | (leads ? K_HOLDER | K_GENERATOR : 0)))
+    if (callee->receiver && !leads && !surely(value_of(callee->receiver), K_ARRAY | K_INERT))
         return USE_KEEPS;
     if (argument == callee->out)
         return worse(USE_WRITES, use_of(call));
@@ -67,7 +75,9 @@ static Use use_by_operator(const Node *operation, const Node *operand)
     const Node *other = operation->kids[operation->kids[0] == operand];
     bool boxed = operand->kind == N_TUPLE || operand->kind == N_LIST;
 
-    if ((value_of(other).kinds | value_of(operand).kinds) & (K_UNKNOWN | K_OTHER))
+    if (operation->op == OP_MATMUL
+            ? !surely(value_of(other), K_ARRAY)
+            : is_outer(operand) && (value_of(other).kinds & (K_UNKNOWN | K_OTHER)))
         return USE_KEEPS;
     return boxed && operation->op != OP_MODULO ? USE_KEEPS : USE_READS;
 }

@@ -36,6 +36,19 @@ Value value_unknown(void)
     return value_of_kind(K_UNKNOWN);
 }
 
+Value value_none(void)
+{
+    Value value = value_of_kind(K_INERT);
+
+    value.inert_is_none = true;
+    return value;
+}
+
+bool value_is_none(Value self)
+{
+    return self.kinds == K_INERT && self.inert_is_none;
+}
+
 Value value_integer(Dim number)
 {
     Value value = value_of_kind(K_INT);
@@ -165,8 +178,17 @@ Value value_join(Arena *arena, Value a, Value b)
 {
     if (!a.kinds || !b.kinds)
         return a.kinds ? a : b;
+    if (value_is_none(a) || value_is_none(b)) {
+        Value other = value_is_none(a) ? b : a;
+        other.inert_is_none |= !(other.kinds & K_INERT);
+        other.kinds |= K_INERT;
+        return other;
+    }
     Value result = {
         .kinds = a.kinds | b.kinds,
+        .inert_is_none = ((a.kinds | b.kinds) & K_INERT) &&
+                         (a.inert_is_none || !(a.kinds & K_INERT)) &&
+                         (b.inert_is_none || !(b.kinds & K_INERT)),
         .dtypes = a.dtypes | b.dtypes,
         .shape = shape_join(arena, a.shape, b.shape),
         .number = dim_join(a.number, b.number),
@@ -192,7 +214,7 @@ bool value_identical(Value a, Value b)
     return a.kinds == b.kinds && a.dtypes == b.dtypes && shape_identical(a.shape, b.shape) &&
            dim_identical(a.number, b.number) && shape_identical(a.items, b.items) &&
            a.writable == b.writable && a.row_order == b.row_order && a.contiguous == b.contiguous &&
-           a.memory == b.memory && a.class == b.class;
+           a.memory == b.memory && a.class == b.class && a.inert_is_none == b.inert_is_none;
 }
 
 Value value_with_atoms(Arena *arena, Value self, AtomMap map, void *data)
@@ -217,7 +239,7 @@ static Atom no_atom(void *data, Atom atom)
 
 Value value_rename(Arena *arena, Value self, Atom seed)
 {
-    if (!seed)
+    if (!seed || value_is_none(self))
         return value_with_atoms(arena, self, no_atom, NULL);
     self.shape = shape_rename(arena, self.shape, seed);
     self.items = shape_rename(arena, self.items, atom_of(seed, UINT32_MAX));

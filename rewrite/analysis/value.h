@@ -9,10 +9,11 @@
 
 typedef struct Value {
     unsigned kinds;
-    Dtypes dtypes; /* of a number or array; of the items of a range or of a nest of lists */
-    Shape shape;   /* of a number or array; the nesting of a list or tuple */
-    Dim number;    /* of an integer */
-    Shape items;   /* of a tuple or list of integers */
+    Dtypes dtypes;      /* of a number or array; of the items of a range or of a nest of lists */
+    Shape shape;        /* of a number or array; the nesting of a list or tuple */
+    Dim number;         /* of an integer */
+    Shape items;        /* of a tuple or list of integers */
+    bool inert_is_none; /* and no text; the rest then describes it when it is not None */
     Truth writable;
     Truth row_order; /* traversing it in memory order is traversing it in index order */
     Truth contiguous;
@@ -25,6 +26,8 @@ typedef struct Value {
 
 Value value_of_kind(unsigned kinds);
 Value value_unknown(void);
+Value value_none(void);
+bool value_is_none(Value self);
 Value value_integer(Dim number);
 /* A new C-contiguous array. */
 Value value_array(Dtypes dtypes, Shape shape);

@@ -60,22 +60,22 @@ static NodeList first_pass_bindings(NodeList bindings, const Step *reader)
 }
 
 /* A cell that reads what another has bound may be run after any of the variable's bindings. */
-static bool may_run_out_of_order(const Symbol *symbol, NodeList reaching, const Step *reader)
+static bool crosses_cells(NodeList reaching, const Step *reader)
 {
     Step *const *steps = reader->frame->flow->steps.items;
     uint32_t start = reader->id;
-    size_t unseen = 0;
-    bool crosses = false;
 
     while (start && !steps[start]->opens_cell)
         start--;
-    vec_each(binding, symbol->bindings)
-        unseen += (*binding)->parent->kind != N_UPDATE;
-    vec_each(binding, reaching) {
-        crosses |= (*binding)->step && (*binding)->step->id < start;
-        unseen -= (*binding)->parent->kind != N_UPDATE;
-    }
-    return crosses && unseen;
+    vec_each(binding, reaching)
+        if ((*binding)->step && (*binding)->step->id < start)
+            return true;
+    return false;
+}
+
+static bool has_cells(const ValueAnalysis *self)
+{
+    return self->general && !self->frame->parent && self->frame->module->has_cells;
 }
 
 static Value local_value(const Inference *self, const Node *name)
@@ -84,12 +84,23 @@ static Value local_value(const Inference *self, const Node *name)
         self->before ? bindings_before(self->before, name->symbol) : bindings_of(name);
     const Step *reader = self->before ? self->before : name->step;
 
-    if (self->analysis->general && name->scope->module->has_cells && reader &&
-        !reader->frame->parent && may_run_out_of_order(name->symbol, bindings, reader))
-        return value_unknown();
+    if (has_cells(self->analysis) && reader && bindings.count < name->symbol->bindings.count &&
+        crosses_cells(bindings, reader))
+        bindings = name->symbol->bindings;
     if (!self->analysis->general && bindings.count > 1 && bindings.count <= MANY_BINDINGS)
         bindings = first_pass_bindings(bindings, reader);
-    return join_bindings(self->analysis, bindings);
+    Value value = join_bindings(self->analysis, bindings);
+    const Node *place = self->before ? self->before->owner : name;
+    if (!value.inert_is_none || !place || bindings.count > MANY_BINDINGS ||
+        name->scope != name->symbol->scope)
+        return value;
+    vec_each(binding, bindings)
+        if ((entry_of(self->analysis, *binding)->value.kinds & K_INERT) &&
+            !is_none_ruled_out(*binding, place))
+            return value;
+    value.kinds &= ~(unsigned)K_INERT;
+    value.inert_is_none = false;
+    return value.kinds ? value : (Value){0};
 }
 
 Value value_when_read(const Module *module, Value value)
@@ -326,17 +337,15 @@ static bool bind_step(ValueAnalysis *self, const Step *step, bool repeated)
     return changed;
 }
 
-void analysis_solve(ValueAnalysis *self)
+/* Returns whether any value changed. */
+static bool bind_all_steps(ValueAnalysis *self)
 {
     StepList steps = flow_of(self->frame)->steps;
-    const Node *node = self->frame->node;
+    unsigned epoch = self->epoch;
 
-    if (self->settled)
-        memset((void *)self->entries, 0, (node->last_id - node->id + 1) * sizeof(Entry *));
-    self->unions = NULL;
     for (uint32_t id = 0; id < steps.count; id++) {
         const Step *step = steps.items[id];
-        self->settled = id;
+        self->settled = has_cells(self) ? 0 : id;
         bind_step(self, step, false);
         if (!step->after)
             continue;
@@ -347,6 +356,18 @@ void analysis_solve(ValueAnalysis *self)
         }
         id = step->after->id;
     }
+    return self->epoch != epoch;
+}
+
+void analysis_solve(ValueAnalysis *self)
+{
+    const Node *node = self->frame->node;
+
+    if (self->settled)
+        memset((void *)self->entries, 0, (node->last_id - node->id + 1) * sizeof(Entry *));
+    self->unions = NULL;
+    while (bind_all_steps(self) && has_cells(self))
+        continue;
 }
 
 ValueAnalysis *analysis_new(Scope *frame)

@@ -29,7 +29,7 @@ def rewritten(numlift, folder, files, *options):
 @pytest.mark.parametrize(
     ("reader", "reads"),
     [
-        ("from sim import a\n", False),
+        ("from sim import a\n", True),
         ("low = 1\n", False),
         ("from sim import (\n    a,\n    low,\n)\n", True),
         ("import os, \\\n    sim\nprint(sim.low)\n", True),
@@ -37,7 +37,7 @@ def rewritten(numlift, folder, files, *options):
         ("import runpy\nprint(runpy.run_path('sim.py')['low'])\n", True),
     ],
 )
-def test_a_module_level_name_is_dead_unless_another_file_reads_it(numlift, tmp_path, reader, reads):
+def test_a_module_level_name_is_dead_only_in_a_script(numlift, tmp_path, reader, reads):
     assert rewritten(numlift, tmp_path, {"sim.py": SCRIPT, "reader.py": reader}) != reads
 
 
@@ -127,7 +127,7 @@ def run(n):
         rows = np.vstack([rows, 2.0 * u])
         total = float(u.sum())
     return u, rows, total
-result = run(3)
+result = run(int("3"))
 u = np.ones(2)
 for k in range(2):
     u *= 0.5
