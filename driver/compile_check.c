@@ -29,22 +29,54 @@ static Versions *accepted_versions(Session *session, const SourceFile *file)
     return versions;
 }
 
+static Bytes raw_text(const Session *session, FilePlan *plan, const Stage *stage)
+{
+    if (plan->file->notebook)
+        return stage ? stage->text : plan->file->text;
+    return stage ? plan_bytes(session->draft->arena, plan, stage->text) : plan->file->raw;
+}
+
+static bool is_accepted(Session *session, const FilePlan *plan, Bytes raw)
+{
+    vec_each(version, *accepted_versions(session, plan->file))
+        if (bytes_equal(*version, raw))
+            return true;
+    return false;
+}
+
 static void add(CompileCheck *self, FilePlan *plan, const Stage *stage)
 {
     Arena *arena = self->session->draft->arena;
-    Bytes raw = stage ? plan_bytes(arena, plan, stage->text) : plan->file->raw;
+    Bytes raw = raw_text(self->session, plan, stage);
 
-    if (plan->file->notebook)
-        raw = stage ? stage->text : plan->file->text;
-    vec_each(version, *accepted_versions(self->session, plan->file))
-        if (bytes_equal(*version, raw))
-            return;
+    if (is_accepted(self->session, plan, raw))
+        return;
     vec_push(arena, &self->subjects, (CheckedText){plan, stage});
     vec_push(arena, &self->texts, (Compilation){.raw = raw});
 }
 
+/* A port changes nearly every file several times, and only its end is meant to run. So where
+ * nothing is run, the earlier versions are compiled only to place a fault that the last one has. */
+static const Stage *telling_stage(const Session *session, const FilePlan *plan)
+{
+    size_t count = plan->plan.stages.count;
+    bool is_enough =
+        session->job->settings->port && session->job->run.kind == RUN_NONE && !plan->file->named;
+
+    return is_enough && count ? &plan->plan.stages.items[count - 1] : NULL;
+}
+
+static bool ends_well(Session *session, FilePlan *plan)
+{
+    const Stage *last = telling_stage(session, plan);
+
+    return last && is_accepted(session, plan, raw_text(session, plan, last));
+}
+
 static void add_stages(CompileCheck *self, FilePlan *plan)
 {
+    if (ends_well(self->session, plan))
+        return;
     vec_each(stage, plan->plan.stages)
         add(self, plan, stage);
 }
@@ -107,13 +139,35 @@ static bool judge(Session *session, CheckedText subject, const Compilation *text
     return true;
 }
 
+static bool compile_texts(const CompileCheck *self, Error *error)
+{
+    const Job *job = self->session->job;
+
+    return compile_all(self->session->arena, (Compiler){job->run.python, job->settings->threads},
+                       self->texts, error);
+}
+
+static bool try_last_stages(Session *session, Error *error)
+{
+    CompileCheck self = {.session = session};
+
+    vec_each(plan, session->draft->plans)
+        if (telling_stage(session, plan))
+            add(&self, plan, telling_stage(session, plan));
+    if (!compile_texts(&self, error))
+        return false;
+    for (size_t i = 0; i < self.subjects.count; i++)
+        if (!self.texts.items[i].problem)
+            remember(session, self.subjects.items[i], self.texts.items[i].raw);
+    return true;
+}
+
 static bool finish(CompileCheck *self, Error *error)
 {
     Session *session = self->session;
-    Compiler compiler = {session->job->run.python, session->job->settings->threads};
     const FilePlan *broken = NULL;
 
-    if (!compile_all(session->arena, compiler, self->texts, error))
+    if (!compile_texts(self, error))
         return false;
     for (size_t i = 0; i < self->subjects.count; i++) {
         CheckedText subject = self->subjects.items[i];
@@ -133,7 +187,11 @@ bool compile_check_originals(Session *session, Error *error)
     CompileCheck self = {.session = session};
     bool runs = session->job->run.kind != RUN_NONE;
 
+    if (!try_last_stages(session, error))
+        return false;
     vec_each(plan, session->draft->plans) {
+        if (ends_well(session, plan))
+            continue;
         /* CPython would take as long over these, or run out of stack or memory. */
         if (text_ends_with(plan->problem, TOO_LONG) || text_ends_with(plan->problem, TOO_DEEP)) {
             if (!skip_file(session, plan, explain_grammar_gap(session->arena, plan), error))

@@ -25,7 +25,7 @@ bool is_needed_by_port(const Site *site)
 void port_prepare(Job *job)
 {
     LocationOptions options = {job->settings->defaults.target, job->settings->on_host,
-                               &job->context};
+                               &job->context, job->settings->threads};
     StringList paths = {0};
 
     if (!job->settings->port)
@@ -75,8 +75,10 @@ bool port_hold_back(Session *session, Error *error)
 {
     Job *job = session->job;
 
+    if (job->run.kind == RUN_NONE)
+        return true;
     job->held_back = ~registry_phase(&ALL_RECIPES, PHASE_NUMPY);
-    if (job->run.kind == RUN_NONE || !insists_on_target(job))
+    if (!insists_on_target(job))
         return true;
     /* Now, and not after the runs on NumPy, which may take hours. */
     Verifier *verifier = open_on(job, &job->run, error);
@@ -338,6 +340,11 @@ bool port_settle(Session *session, Error *error)
     }
     port->started = true;
     session->recordings = 0;
+    if (job->run.kind == RUN_NONE) {
+        collect_manual_tasks(session);
+        conclude(session);
+        return true;
+    }
     job->held_back = registry_phase(&ALL_RECIPES, PHASE_TARGET);
     if (!session_redraft(session, error))
         return false;

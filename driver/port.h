@@ -43,8 +43,8 @@ typedef struct {
 
 /* Before the first draft: follows the arrays through the project. Does nothing without --port. */
 void port_prepare(Job *job);
-/* Keeps the port out of the drafts for now. Fails if a backend was asked for that will not start.
- */
+/* With a RUN, keeps the port out of the drafts for now. Fails if a backend was asked for that will
+ * not start. */
 bool port_hold_back(struct Session *session, Error *error);
 const RunOptions *port_run_on_numpy(const Job *job);
 /* Once the ordinary rewrites stand: adds the port to the session's draft, and tries it. */

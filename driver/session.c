@@ -188,7 +188,7 @@ bool session_settle(Session *self, Error *error)
     if ((ports && !port_hold_back(self, error)) || !open_verifier(self, error))
         return false;
     /* Compiling the originals may have dropped sites of the first draft. */
-    if (self->drops.count || ports)
+    if (self->drops.count || self->job->held_back)
         replan(self);
     bool settled = take_steps(self, error) && (!ports || port_settle(self, error));
     if (!self->verifier)

@@ -15,7 +15,7 @@ static void mend(RecipeContext *context, const Node *node)
     Gap gap = gap_at(context->options->target, node);
 
     if (gap.name && context->options->on_host.count &&
-        is_asked_on_host(port_locations(context), gap.name))
+        is_asked_on_host(port_locations(context, node), gap.name))
         return;
     if (node->kind == N_CALL && step_of(node) && mend_layout(context, node))
         return;
@@ -40,8 +40,7 @@ static void visit(RecipeContext *context, Node *statement)
     NodeList nodes = nodes_evaluated_by(statement);
 
     for (size_t i = 0; context->options->target != TARGET_NUMPY && i < nodes.count; i++)
-        if (!is_compiled(nodes.items[i]))
-            mend(context, nodes.items[i]);
+        mend(context, nodes.items[i]);
 }
 
 const char *recipe_for_gap(Target target, const Node *node)

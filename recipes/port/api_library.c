@@ -6,17 +6,41 @@
 #include "rewrite/library/python_names.h"
 #include "rewrite/syntax/cells.h"
 
+#include <pthread.h>
 #include <string.h>
 
 /* api_helpers.py.in and rng_helpers.py.in. */
 extern const char PORT_HELPERS[];
 
-static const char *definition_of(Arena *arena, const char *name)
-{
-    const char *start = strstr(PORT_HELPERS, text_format(arena, "\ndef %s(", name));
+/* What goes to the top of a file, in its order there. */
+typedef enum { TIER_IMPORT = 1, TIER_DEFINITION, TIER_BLANK } Tier;
 
-    start = start ? start : strstr(PORT_HELPERS, text_format(arena, "\nclass %s:", name));
-    return start ? text_slice(arena, start + 1, (size_t)(strstr(start, "\n\n\n") - start)) : NULL;
+/* Made once, and kept to the end. */
+static struct {
+    Arena *arena;
+    Map texts; /* of each function and class, by name */
+} definitions;
+
+static void index_definitions(void)
+{
+    Arena *arena = definitions.arena = arena_new();
+
+    for (const char *at = PORT_HELPERS; (at = strchr(at, '\n'));) {
+        at++;
+        if (!text_starts_with(at, "def ") && !text_starts_with(at, "class "))
+            continue;
+        const char *name = strchr(at, ' ') + 1;
+        map_put(arena, &definitions.texts, text_slice(arena, name, strcspn(name, "(:")),
+                text_slice(arena, at, (size_t)(strstr(at, "\n\n\n") + 1 - at)));
+    }
+}
+
+static const char *definition_of(const char *name)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    (void)pthread_once(&once, index_definitions);
+    return map_get(&definitions.texts, name);
 }
 
 const char *helper_method(Arena *arena, const char *name)
@@ -33,8 +57,7 @@ const Node *helper_refuses(const char *name, const Node *call, int leading)
     int places = 0;
     bool by_place = true, variadic = false;
 
-    for (const char *at = strchr(definition_of(arena, name), '('); *at != ')';
-         at += strcspn(at, ",)")) {
+    for (const char *at = strchr(definition_of(name), '('); *at != ')'; at += strcspn(at, ",)")) {
         at += strspn(at, "(, ");
         if (*at == '/') {
             keywords.count = 0;
@@ -96,8 +119,19 @@ static const Node *last_import(const Library *self)
     return last;
 }
 
+/* Then every rewrite puts the same lines in the same place, so one pass can make them all. */
+static bool opens_with_array_import(const Library *self)
+{
+    const Node *name = array_import(self);
+
+    for (const Node *at = name ? node_statement((Node *)name) : NULL; at; at = node_sibling(at, -1))
+        if (!is_preamble(at))
+            return false;
+    return name;
+}
+
 /* That the lines run says nothing about the rewrite, so they do not count as its code. */
-static void add_lines(Library *self, const Node *after, const char *lines)
+static void add_lines(Library *self, const Node *after, Tier tier, const char *lines)
 {
     const Tree *tree = module_of(self)->tree;
     const Node *first = tree->root->kids[0]->kids[0];
@@ -112,8 +146,9 @@ static void add_lines(Library *self, const Node *after, const char *lines)
     for (; *lines; lines++)
         buffer_puts(&text, *lines == '\n' ? newline_near(first) : (char[]){*lines, '\0'});
     vec_push(tree->arena, &self->rw->edits,
-             (Edit){.span = {offset, offset}, .text = buffer_text(&text)});
-    claim(self->rw, module_of(self));
+             (Edit){.span = {offset, offset}, .text = buffer_text(&text), .tier = tier});
+    if (!opens_with_array_import(self))
+        claim(self->rw, module_of(self));
 }
 
 /* Two blank lines follow, counting those that are there. */
@@ -126,7 +161,7 @@ static void close_paragraphs(Library *self, const Node *after)
     for (; after && *blanks && line_end(tree, offset) == offset; blanks++)
         offset = next_line_start(tree, offset);
     if (*blanks)
-        add_lines(self, after, blanks);
+        add_lines(self, after, TIER_BLANK, blanks);
 }
 
 const char *library_fresh_name(const Module *module, const char *wanted)
@@ -146,7 +181,7 @@ static const char *alias_of(Library *self)
         self->alias = name->name;
     if (!self->alias) {
         self->alias = library_fresh_name(module_of(self), "np");
-        add_lines(self, last_import(self),
+        add_lines(self, last_import(self), TIER_IMPORT,
                   text_format(arena_of(self->where), "import numpy as %s\n", self->alias));
     }
     return self->alias;
@@ -168,7 +203,7 @@ const char *library_host_name(Library *self, const char *name)
     const Node *import = array_import(self);
 
     if (!self->has_host && !map_get(spellings_in(module), HOST_ALIAS))
-        add_lines(self, import ? node_statement((Node *)import) : last_import(self),
+        add_lines(self, import ? node_statement((Node *)import) : last_import(self), TIER_IMPORT,
                   "import numpy as " HOST_ALIAS "\n");
     else if (!self->has_host && !text_equal(qualified_name_in(module->scope, HOST_ALIAS), "numpy"))
         require(self->rw, false, "the name `" HOST_ALIAS "` is free");
@@ -199,7 +234,7 @@ static bool is_hidden_builtin(const Module *module, const char *word)
 static const char *builtin_name(Library *self, const char *word)
 {
     if (!self->has_builtins && !scope_lookup(module_of(self)->scope, "builtins"))
-        add_lines(self, last_import(self), "import builtins\n");
+        add_lines(self, last_import(self), TIER_IMPORT, "import builtins\n");
     self->has_builtins = true;
     return text_format(arena_of(self->where), "builtins.%s", word);
 }
@@ -215,8 +250,7 @@ static const char *local_word(Library *self, const char *word)
         return "";
     if (text_equal(word, HOST_ALIAS))
         library_host_name(self, "");
-    return *word == '_' && definition_of(arena_of(self->where), word) ? library_helper(self, word)
-                                                                      : word;
+    return *word == '_' && definition_of(word) ? library_helper(self, word) : word;
 }
 
 /* Of a word, a comment or a docstring; else of one byte. */
@@ -259,8 +293,8 @@ const char *library_class(Library *self, const char *name, const char *methods)
     map_put(module->arena, &self->names, name, (void *)local);
     if (self->rw->context->options->only_weighs)
         return local;
-    const char *text = localised(
-        self, text_format(module->arena, "%s%s", definition_of(module->arena, name), methods));
+    const char *text =
+        localised(self, text_format(module->arena, "%s%s", definition_of(name), methods));
     vec_push(module->arena, &self->paragraphs, text);
     return local;
 }
@@ -272,6 +306,8 @@ const char *library_helper(Library *self, const char *name)
 
 void library_add_variable(Library *self, const char *name, const char *value)
 {
+    /* Another rewrite would choose the same name. */
+    claim(self->rw, module_of(self));
     vec_push(arena_of(self->where), &self->paragraphs,
              text_format(arena_of(self->where), "%s = %s\n", name, value));
 }
@@ -286,7 +322,8 @@ void library_close(Library *self)
                            helper_named_by(next->kids[TARGET]);)
         after = next;
     vec_each(paragraph, self->paragraphs)
-        add_lines(self, after, text_format(arena_of(self->where), "\n\n%s", *paragraph));
+        add_lines(self, after, TIER_DEFINITION,
+                  text_format(arena_of(self->where), "\n\n%s", *paragraph));
     if (self->paragraphs.count)
         close_paragraphs(self, after);
 }

@@ -6,7 +6,7 @@
 
 static Location held_by(const RecipeContext *context, const Node *node)
 {
-    return location_at(port_locations(context), node);
+    return location_at(port_locations(context, node), node);
 }
 
 bool is_plain_array(const RecipeContext *context, const Node *node)

@@ -276,7 +276,7 @@ static void visit(RecipeContext *context, Node *statement)
         if (!name || !name->symbol || name->scope != statement->scope || map_get(&seen, name->name))
             continue;
         if (!self.locations)
-            self.locations = port_locations(context);
+            self.locations = port_locations(context, context->module->tree->root);
         if (feeds_computation(&self, node)) {
             map_put(context->arena, &seen, name->name, name);
             hoist(&self, node);

@@ -115,13 +115,13 @@ void wrap(Rewrite *rewrite, const Node *node, const char *opening, const char *c
     replace_span(rewrite, statement, (Span){node->span.end, node->span.end}, "%s", closing);
 }
 
-static void port_node(Porter *self, const Node *node)
+static void port_node(Porter *self, const Node *node, bool runs_compiled)
 {
     if (node->kind == N_IMPORT)
         swap_import(self, node);
     if (node_is_statement(node))
         mend_annotation(self, node);
-    if (!is_compiled_for_host(node)) {
+    if (!runs_compiled) {
         find_leftover(self, node);
         mend_boundary(self, node);
         mend_scalars(self, node);
@@ -140,7 +140,7 @@ static void visit(RecipeContext *context, Node *root)
         .context = context,
         .arena = context->arena,
         .module = context->module,
-        .locations = port_locations(context),
+        .locations = port_locations(context, root),
         .target = context->options->target,
         .sites = arena_array(context->arena, PortSite *, nodes.count),
         .converted = arena_array(context->arena, bool, nodes.count),
@@ -150,11 +150,15 @@ static void visit(RecipeContext *context, Node *root)
         self.names_numpy |= location_name(value, NAMES_TARGET) || location_name(value, NAMES_NUMPY);
     }
     load_h5py_first(&self);
+    size_t compiled_until = 0;
     for (size_t id = root->id + 1; id < nodes.count; id++) {
-        if (is_added_definition(nodes.items[id]))
-            id = nodes.items[id]->last_id;
+        const Node *node = nodes.items[id];
+        if (id > compiled_until && node->kind == N_FUNCTION && is_compiled_for_host(node))
+            compiled_until = node->last_id;
+        if (is_added_definition(node))
+            id = node->last_id;
         else
-            port_node(&self, nodes.items[id]);
+            port_node(&self, node, id <= compiled_until);
     }
     add_preamble(&self);
 }

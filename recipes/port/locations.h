@@ -5,12 +5,13 @@
 #include "rewrite/analysis/location/analysis.h"
 #include "rewrite/engine/rewrite.h"
 
-static inline LocationAnalysis *port_locations(const RecipeContext *context)
+static inline LocationAnalysis *port_locations(const RecipeContext *context, const Node *within)
 {
     const PlanOptions *options = context->options;
 
-    return locations_of(context->module,
-                        &(LocationOptions){options->target, options->on_host, options->project});
+    return locations_within(
+        context->module, &(LocationOptions){options->target, options->on_host, options->project, 1},
+        within->span);
 }
 
 #endif

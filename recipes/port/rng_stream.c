@@ -223,8 +223,9 @@ bool project_calls(const Module *module, const char *name)
     if (is_large && distribution && distribution->traits & IS_EVERYDAY)
         return true;
     if (module->project && !is_large && has_company(module))
-        vec_each(file, module->project->files)
-            if (calls_method(file->text.data, pattern))
+        for (size_t i = 0; i < module->project->files.count; i++)
+            if (digest_uses(digest_at(module->project, i), word_of(name)) &&
+                calls_method(module->project->files.items[i].text.data, pattern))
                 return true;
     if (map_get(spellings_in(module), name))
         vec_each(node, module->tree->nodes)

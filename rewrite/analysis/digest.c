@@ -152,6 +152,11 @@ bool slice_covers(Slice self, Slice other)
     return true;
 }
 
+const Outline *digest_outline(Digest *self)
+{
+    return pieces_outline(self->pieces);
+}
+
 Tree *digest_slice_tree(Arena *arena, Digest *self, Slice slice)
 {
     Error ignored;

@@ -19,6 +19,7 @@ Digest *digest_find(const SourceList *project, const char *path);
 bool source_list_any(const SourceList *project, bool (*ask)(Bytes text));
 
 Bytes digest_text(const Digest *self);
+const Outline *digest_outline(Digest *self);
 /* These two are as in words.h. */
 unsigned digest_traits(Digest *self);
 unsigned digest_uses(Digest *self, Word word);

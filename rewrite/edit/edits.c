@@ -42,7 +42,7 @@ static int by_place(const void *left, const void *right)
         return compare_sizes(a->span.end, b->span.end);
     if (a->trails != b->trails)
         return a->trails ? -1 : 1;
-    return compare_sizes(a->order, b->order);
+    return a->tier != b->tier ? a->tier - b->tier : compare_sizes(a->order, b->order);
 }
 
 Bytes edits_apply(Arena *arena, Bytes text, EditList edits)

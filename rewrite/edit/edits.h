@@ -10,9 +10,12 @@ typedef struct {
     bool is_code;     /* the text is there to be run, unlike a comment or indentation */
     bool is_preamble; /* an import or definition at the top of the file */
     bool trails;      /* follows a statement, so it cannot share its place with another's edit */
-    size_t site;      /* whose edit it is */
-    size_t order;     /* among insertions at one place */
-    Span new_span;    /* set by edits_apply */
+    /* Not 0 for an insertion that several rewrites may each ask for, and that is made once. At one
+     * place, those of a lower tier come first. */
+    int tier;
+    size_t site;   /* whose edit it is */
+    size_t order;  /* among insertions at one place */
+    Span new_span; /* set by edits_apply */
 } Edit;
 
 typedef Vec(Edit) EditList;

@@ -188,12 +188,23 @@ static SpanList neighbour_of(Engine *self, const Rewrite *rewrite)
     return spans;
 }
 
+static bool is_made_already(const Batch *batch, const Edit *edit)
+{
+    vec_each(other, batch->edits)
+        if (other->tier == edit->tier && other->span.start == edit->span.start &&
+            text_equal(other->text, edit->text))
+            return true;
+    return false;
+}
+
 static void admit(Engine *self, Batch *batch, Rewrite *rewrite, Site site)
 {
     note_assumptions(rewrite);
     if (!fits_in(batch, rewrite) || (self->faults->one_at_a_time && batch->edits.count))
         return;
     vec_each(edit, rewrite->edits) {
+        if (edit->tier && is_made_already(batch, edit))
+            continue;
         edit->site = self->plan->sites.count;
         edit->text = keep_text(self, edit->text);
         vec_push(self->arena, &batch->edits, *edit);

@@ -16,7 +16,8 @@
 typedef struct {
     Target target;
     StringList on_host;        /* calls that a port may leave to NumPy, or "ALL" */
-    const SourceList *project; /* may be NULL for locations_of */
+    const SourceList *project; /* may be NULL for locations_within */
+    size_t threads;            /* as for parallel_for */
 } LocationOptions;
 
 /* What the files that are ported together pass to one another. Threads may share one. */
@@ -26,9 +27,10 @@ typedef struct LocationAnalysis LocationAnalysis;
 /* `ported` has the paths of those files; the project's others count as host libraries. */
 const ProjectLocations *survey_project(Arena *arena, StringList ported,
                                        const LocationOptions *options);
-/* Takes the survey from the options' project. With none, the file is looked at by itself.
- * The module keeps the first answer. */
-LocationAnalysis *locations_of(Module *module, const LocationOptions *options);
+/* Has answers for the nodes in that span, and for those asked about before. It takes the survey
+ * from the options' project; with none, the file is looked at by itself. The first options count.
+ */
+LocationAnalysis *locations_within(Module *module, const LocationOptions *options, Span span);
 
 /* What is known of one expression. */
 typedef struct {
@@ -42,6 +44,8 @@ typedef struct {
     bool fills;         /* a host call that writes to an array that it is given */
     bool had_library;   /* `library` as it was last worked out, for its operands to go by */
     bool from_pylab;    /* NumPy's name, by way of `from pylab import *` */
+
+    uint16_t read_in; /* of a binding: the last pass that used its value */
 } Residency;
 
 const Residency *residency_of(const LocationAnalysis *self, const Node *node);

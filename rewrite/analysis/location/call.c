@@ -38,14 +38,15 @@ static Location call_function(LocationAnalysis *self, Node *call, const char *id
     each_child(argument, call, 1 + passes_receiver(self, call)) {
         Location value = location_at(self, argument);
         bool is_keyword = argument->kind == N_KEYWORD;
-        const char *key = is_keyword ? argument->name : text_format(arena, "%d", place++);
+        const char *key = is_keyword ? argument->name : place_name(arena, place++);
         if (argument->kind == N_STARRED || !key) {
             cell_add(self, CELL_ARGUMENT, id, "*",
                      value.item ? *value.item : location_item(arena, value));
         } else {
             cell_add(self, CELL_ARGUMENT, id, key, value);
-            add_item(self, is_keyword ? argument->kids[0] : argument,
-                     cell_get(self, CELL_FILLED, id, key));
+            if (value.kinds & H_CONTAINER)
+                add_item(self, is_keyword ? argument->kids[0] : argument,
+                         cell_get(self, CELL_FILLED, id, key));
         }
     }
     return cell_get(self, CELL_RESULT, id, "");

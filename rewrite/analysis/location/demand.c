@@ -18,6 +18,13 @@ static Purpose most_of(Purpose a, Purpose b)
     return a > b ? a : b;
 }
 
+static bool is_within_function(const Node *node)
+{
+    while (node && node->kind != N_FUNCTION)
+        node = node->parent;
+    return node;
+}
+
 static Purpose purpose_of_variable(const LocationAnalysis *self, const Node *binding, int depth)
 {
     Purpose purpose = FOR_NOTHING;
@@ -25,10 +32,16 @@ static Purpose purpose_of_variable(const LocationAnalysis *self, const Node *bin
     if (!binding->symbol || depth == MAX_RENAMINGS || is_too_large(frame_of(binding)) ||
         binding->symbol->scope->node->kind == N_CLASS)
         return FOR_ARRAY_WORK;
+    bool is_global = !binding->symbol->scope->parent;
     NodeList reads = reads_of(binding);
     vec_each(read, reads)
-        purpose = most_of(purpose, purpose_of(self, *read, depth + 1));
-    if (!purpose && !binding->symbol->scope->parent && is_read_in_project(binding->symbol))
+        if (!is_global || !is_within_function(*read))
+            purpose = most_of(purpose, purpose_of(self, *read, depth + 1));
+    unsigned uses = is_global ? cell_get(self, CELL_DEMAND, self->stem, binding->name).kinds : 0;
+    purpose = most_of(purpose, uses & H_INSTANCE ? AS_AN_OBJECT
+                               : uses            ? FOR_ARRAY_WORK
+                                                 : FOR_NOTHING);
+    if (!purpose && is_global && is_read_in_project(binding->symbol))
         return FOR_ARRAY_WORK;
     return purpose;
 }
@@ -169,4 +182,22 @@ static Purpose purpose_of(const LocationAnalysis *self, const Node *node, int de
 bool awaits_array_work(const LocationAnalysis *self, const Node *node)
 {
     return purpose_of(self, node, 0) == FOR_ARRAY_WORK;
+}
+
+bool is_demand_met(const LocationAnalysis *self)
+{
+    vec_each(source, self->sources)
+        if (self->nodes[(*source)->id].arrives != awaits_array_work(self, *source))
+            return false;
+    return true;
+}
+
+void publish_demand(LocationAnalysis *self)
+{
+    vec_each(read, self->globals_read) {
+        Purpose purpose = purpose_of(self, *read, 1);
+        if (purpose)
+            cell_add(self, CELL_DEMAND, self->stem, (*read)->name,
+                     location_kind(purpose == AS_AN_OBJECT ? H_INSTANCE : H_DEVICE));
+    }
 }

@@ -6,25 +6,33 @@
 
 #include <string.h>
 
+/* `bound` is what its bindings in this tree have been given. */
+static Location global_value(LocationAnalysis *self, Node *name, Location bound)
+{
+    /* Another file may have set it by the time that a function runs. */
+    bool is_later = is_in_function(self) || frame_of(name)->parent || !name->symbol;
+    Location value = location_join(
+        self->arena, bound,
+        cell_get(self, is_later ? CELL_GLOBAL : CELL_ALTERED, self->stem, name->name));
+
+    if (is_in_function(self) && location_has(value, H_FOREIGN | H_HOST | H_DEVICE))
+        vec_push(self->arena, &self->globals_read, name);
+    return value;
+}
+
 static Location name_value(LocationAnalysis *self, Node *name)
 {
-    Location value = {0};
-
     if (!name->symbol)
-        return unbound_value(self, name);
+        return self->is_partial && map_get(&self->file->globals, name->name)
+                   ? global_value(self, name, (Location){0})
+                   : unbound_value(self, name);
     const char *helper = helper_named_by(name);
     if (text_equal(helper, "helper._random"))
         return location_kind(H_GENERATOR);
     if (helper)
         return location_named(self->arena, NAMES_HELPER, helper + strlen("helper._"));
-    NodeList bindings = is_too_large(frame_of(name)) ? name->symbol->bindings : bindings_of(name);
-    vec_each(binding, bindings)
-        value = location_join(self->arena, value, location_at(self, *binding));
-    /* Another file may have set it. */
-    if (!name->symbol->scope->parent && frame_of(name)->parent)
-        value =
-            location_join(self->arena, value, cell_get(self, CELL_GLOBAL, self->stem, name->name));
-    return value;
+    Location value = variable_value(self, name);
+    return name->symbol->scope->parent ? value : global_value(self, name, value);
 }
 
 static Location shape_value(Arena *arena, unsigned ranks)
@@ -385,20 +393,32 @@ static bool is_source(const LocationAnalysis *self, const Node *node, Location v
     return self->nodes[node->id].library != NULL;
 }
 
+/* No later pass will find it among the project's attributes. */
+static bool is_method_of_data(const LocationAnalysis *self, const Node *node)
+{
+    return node->kind == N_ATTRIBUTE && node->parent->kind == N_CALL &&
+           node->parent->kids[0] == node &&
+           location_only(location_at(self, node->kids[0]),
+                         ~(unsigned)(H_NAMED | H_INSTANCE | H_UNKNOWN | H_NONE));
+}
+
 Location follow_expression(LocationAnalysis *self, Node *node)
 {
     Residency *known = &self->nodes[node->id];
-    bool arrived = known->arrives;
 
-    *known = (Residency){.value = known->value, .had_library = known->had_library};
+    known->library = NULL;
+    known->moves_to_host = known->calls_back = known->fills = known->from_pylab = false;
     Location value = own_value(self, node);
-    known->arrives = is_source(self, node, value) && awaits_array_work(self, node);
-    self->is_stale |= arrived != known->arrives || known->had_library != !!known->library;
-    known->had_library = known->library != NULL;
+    bool starts_here = is_source(self, node, value);
+    if (starts_here)
+        vec_push(self->arena, &self->sources, node);
+    known->arrives = starts_here && awaits_array_work(self, node);
     if (known->arrives)
         value = once_converted(self->arena, value);
-    if (!value.kinds && self->survey->phase == GUESS_THE_REST)
+    if (!value.kinds && (is_method_of_data(self, node) || may_guess(self, GUESS_THE_REST)))
         value.kinds = H_UNKNOWN;
+
+    known->had_library = known->library != NULL;
     known->value = value;
     return value;
 }

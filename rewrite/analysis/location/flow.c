@@ -6,6 +6,14 @@
 
 #include <string.h>
 
+const char *place_name(Arena *arena, int place)
+{
+    static const char DIGITS[][2] = {"0", "1", "2", "3", "4", "5", "6", "7", "8", "9"};
+
+    return place >= 0 && place < (int)COUNT_OF(DIGITS) ? DIGITS[place]
+                                                       : text_format(arena, "%d", place);
+}
+
 static const char *scope_id(const LocationAnalysis *self, const Scope *scope)
 {
     return scope->frame->parent ? definition_id(self, scope->frame->node) : self->stem;
@@ -25,15 +33,40 @@ const char *definition_id(const LocationAnalysis *self, const Node *definition)
     return text_format(self->arena, "%s:%d", outer, earlier);
 }
 
+static Location binding_value(LocationAnalysis *self, const Node *binding)
+{
+    Residency *known = &self->nodes[binding->id];
+
+    known->read_in = (uint16_t)self->pass;
+    if (!known->value.kinds || (known->value.kinds & H_CONTAINER && !known->value.item))
+        hold_back_guesses(self);
+    return known->value;
+}
+
+Location variable_value(LocationAnalysis *self, const Node *name)
+{
+    NodeList bindings = name->symbol->bindings;
+    Location value = {0};
+
+    if (bindings.count > 1 && !is_too_large(frame_of(name)))
+        bindings = bindings_of(name);
+    vec_each(binding, bindings)
+        value = location_join(self->arena, value, binding_value(self, *binding));
+    return value;
+}
+
 static void bind_name(LocationAnalysis *self, Node *name, Location value)
 {
     Location *known = &self->nodes[name->id].value;
     Location joined = location_join(self->arena, *known, value);
 
-    self->is_stale |= !location_equal(*known, joined);
+    if (self->nodes[name->id].read_in == (uint16_t)self->pass && !location_equal(*known, joined))
+        self->part->is_stale = true;
     *known = joined;
     if (!name->symbol)
         return;
+    if (!name->symbol->scope->parent && is_in_function(self))
+        cell_add(self, CELL_ALTERED, self->stem, name->name, value);
     if (!name->symbol->scope->parent)
         cell_add(self, CELL_GLOBAL, self->stem, name->name, value);
     else if (name->symbol->scope->node->kind == N_CLASS)
@@ -71,7 +104,7 @@ static void fill_callers_container(LocationAnalysis *self, const Node *parameter
 {
     const char *id = definition_id(self, parameter->parent->parent);
 
-    cell_add(self, CELL_FILLED, id, text_format(self->arena, "%d", place_of(parameter)), item);
+    cell_add(self, CELL_FILLED, id, place_name(self->arena, place_of(parameter)), item);
     cell_add(self, CELL_FILLED, id, parameter->kids[0]->name, item);
 }
 
@@ -84,7 +117,7 @@ void add_item(LocationAnalysis *self, Node *container, Location item)
     Location grown = location_container(self->arena, kinds, item);
     if (container->kind == N_NAME && container->symbol) {
         vec_each(binding, container->symbol->bindings) {
-            if (!(location_at(self, *binding).kinds & kinds))
+            if (!(binding_value(self, *binding).kinds & kinds))
                 continue;
             bind_name(self, *binding, grown);
             if ((*binding)->parent->kind == N_PARAMETER)
@@ -148,8 +181,7 @@ static Location given_for(const LocationAnalysis *self, const char *id, int plac
     value = location_join(arena, value, cell_get(self, CELL_ARGUMENT, id, "*"));
     if (place < 0)
         return value;
-    return location_join(arena, value,
-                         cell_get(self, CELL_ARGUMENT, id, text_format(arena, "%d", place)));
+    return location_join(arena, value, cell_get(self, CELL_ARGUMENT, id, place_name(arena, place)));
 }
 
 static Location annotated_value(const Node *annotation)
@@ -182,8 +214,8 @@ static Location parameter_value(LocationAnalysis *self, Node *parameter, const c
     Location value = given_for(self, id, parameter->flags & IS_KEYWORD_ONLY ? -1 : place,
                                parameter->kids[0]->name);
     /* A default that is text shows what sort of thing callers give. */
-    if (self->survey->phase >= GUESS_PARAMETERS && !cell_get(self, CELL_CALLED, id, "").kinds &&
-        !location_only(usual, H_TEXT))
+    if (!location_only(usual, H_TEXT) && !cell_get(self, CELL_CALLED, id, "").kinds &&
+        may_guess(self, GUESS_PARAMETERS))
         value = location_join(self->arena, value, annotated_value(parameter->kids[2]));
     return location_join(self->arena, value, usual);
 }
@@ -203,6 +235,21 @@ static bool writes_to_parameter(const Node *function)
     return false;
 }
 
+static bool is_property(const Node *function)
+{
+    return function->scope->node->kind == N_CLASS && is_decorated(function, "property");
+}
+
+static Location function_value(const LocationAnalysis *self, const Node *function)
+{
+    if (function->kind == N_FUNCTION && is_compiled_for_host(function))
+        return location_named(self->arena, NAMES_LIBRARY,
+                              writes_to_parameter(function) ? "numba.put" : "numba.function");
+    if (is_property(function))
+        return (Location){0};
+    return location_named(self->arena, NAMES_FUNCTION, definition_id(self, function));
+}
+
 Location follow_function(LocationAnalysis *self, Node *function)
 {
     const char *id = definition_id(self, function);
@@ -213,12 +260,17 @@ Location follow_function(LocationAnalysis *self, Node *function)
         cell_add(self, CELL_RESULT, id, "", follow_expression(self, function->kids[BODY]));
     else
         follow_statement(self, function->kids[BODY]);
-    if (function->kind == N_FUNCTION && is_compiled_for_host(function))
-        return location_named(self->arena, NAMES_LIBRARY,
-                              writes_to_parameter(function) ? "numba.put" : "numba.function");
-    if (is_decorated(function, "property"))
-        return cell_get(self, CELL_RESULT, id, "");
-    return location_named(self->arena, NAMES_FUNCTION, id);
+    if (is_property(function))
+        cell_add(self, CELL_ATTRIBUTE, "", function->kids[TARGET]->name,
+                 cell_get(self, CELL_RESULT, id, ""));
+    return function_value(self, function);
+}
+
+void follow_apart(LocationAnalysis *self, Node *function)
+{
+    if (function->kids[DECORATORS])
+        follow_expression(self, function->kids[DECORATORS]);
+    follow_function(self, function);
 }
 
 /* The fields of a dataclass or a named tuple are the parameters of its __init__. */
@@ -240,8 +292,12 @@ static void follow_fields(LocationAnalysis *self, const Node *class, const char 
 static void follow_class(LocationAnalysis *self, Node *class)
 {
     const char *id = definition_id(self, class);
-    bool has_initialiser = map_get(&scope_inside(class)->symbols, "__init__");
 
+    /* A later tree may leave the method out. */
+    if (map_get(&scope_inside(class)->symbols, "__init__"))
+        cell_add(self, CELL_INITIALISES, id, "", location_kind(H_NONE));
+    bool has_initialiser = map_get(&scope_inside(class)->symbols, "__init__") ||
+                           (self->is_partial && cell_get(self, CELL_INITIALISES, id, "").kinds);
     if (class->kids[HEAD])
         each_child(base, class->kids[HEAD], 0) {
             Location value = follow_expression(self, base);
@@ -256,12 +312,15 @@ static void follow_class(LocationAnalysis *self, Node *class)
 
 static void follow_definition(LocationAnalysis *self, Node *definition)
 {
-    if (definition->kids[DECORATORS])
-        follow_expression(self, definition->kids[DECORATORS]);
-    if (definition->kind == N_CLASS)
+    if (definition->kind == N_CLASS) {
+        if (definition->kids[DECORATORS])
+            follow_expression(self, definition->kids[DECORATORS]);
         follow_class(self, definition);
-    else
-        bind_target(self, definition->kids[TARGET], follow_function(self, definition));
+        return;
+    }
+    if (is_in_function(self))
+        follow_apart(self, definition);
+    bind_target(self, definition->kids[TARGET], function_value(self, definition));
 }
 
 static void follow_update(LocationAnalysis *self, Node *update)
@@ -271,12 +330,8 @@ static void follow_update(LocationAnalysis *self, Node *update)
 
     if (target->kind != N_NAME)
         old = follow_expression(self, target);
-    else if (target->symbol) {
-        NodeList bindings =
-            is_too_large(frame_of(target)) ? target->symbol->bindings : bindings_of(target);
-        vec_each(binding, bindings)
-            old = location_join(self->arena, old, location_at(self, *binding));
-    }
+    else if (target->symbol)
+        old = variable_value(self, target);
     Location value = follow_arithmetic(self, update, old, operand);
     if (old.kinds == H_DEVICE && !(old.ranks & RANK_0)) {
         value = old;

@@ -29,8 +29,8 @@ static bool is_from(const char *dotted, const char *package)
 
 bool imports_package(const Module *module, const char *package)
 {
-    vec_each(node, module->tree->nodes)
-        if ((*node)->kind == N_IMPORTED && is_from((*node)->name, package))
+    vec_each(node, module->imports)
+        if (is_from((*node)->name, package))
             return true;
     return false;
 }
@@ -219,7 +219,7 @@ Location member_of(LocationAnalysis *self, const char *owner, const char *name)
         return cell_get(self, CELL_ATTRIBUTE, "", name);
     if (*owner == NAMES_FUNCTION || *owner == NAMES_BUILTIN)
         return location_kind(H_UNKNOWN);
-    return location_named(arena, (Naming)*owner, text_format(arena, "%s.%s", owner + 1, name));
+    return location_member(arena, owner, name);
 }
 
 Location unbound_value(LocationAnalysis *self, Node *name)
@@ -243,8 +243,8 @@ Location unbound_value(LocationAnalysis *self, Node *name)
     if (is_builtin_name(name->name))
         return location_named(self->arena, NAMES_BUILTIN, name->name);
     /* One of the project's modules may yet turn out to have it. */
-    return library && self->survey->phase > FOLLOW_CALLS ? member_of(self, library, name->name)
-                                                         : (Location){0};
+    return library && may_guess(self, GUESS_PARAMETERS) ? member_of(self, library, name->name)
+                                                        : (Location){0};
 }
 
 static bool is_imported(const Node *name)

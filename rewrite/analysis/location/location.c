@@ -20,22 +20,49 @@ Location location_foreign(unsigned kinds, const char *library)
     return (Location){.kinds = kinds, .library = library};
 }
 
+static Location named_by(Arena *arena, const char *first, const char *between, const char *last)
+{
+    char *text = arena_array(arena, char, strlen(first) + strlen(between) + strlen(last) + 1);
+
+    memcpy(stpcpy(stpcpy(text, first), between), last, strlen(last) + 1);
+    const char *name = name_kept(text);
+    return (Location){
+        .kinds = H_NAMED,
+        .names = {(const char **)arena_copy(arena, (const void *)&name, sizeof name), 1, 1}};
+}
+
 Location location_named(Arena *arena, Naming naming, const char *name)
 {
-    Location self = {.kinds = H_NAMED};
+    return named_by(arena, (const char[]){(char)naming, '\0'}, "", name);
+}
 
-    vec_push(arena, &self.names, text_format(arena, "%c%s", (char)naming, name));
-    return self;
+Location location_member(Arena *arena, const char *owner, const char *name)
+{
+    return named_by(arena, owner, ".", name);
+}
+
+static bool has_name(const StringList *names, const char *name)
+{
+    for (size_t i = 0; i < names->count; i++)
+        if (names->items[i] == name)
+            return true;
+    return false;
+}
+
+/* With room for so many more. */
+static StringList copy_names(Arena *arena, StringList names, size_t more)
+{
+    StringList own = {arena_array(arena, const char *, names.count + more), 0, names.count + more};
+
+    vec_each(name, names)
+        own.items[own.count++] = *name;
+    return own;
 }
 
 Location location_copy(Arena *arena, Location self)
 {
-    StringList names = self.names;
-
     self.library = self.library ? name_kept(self.library) : NULL;
-    self.names = (StringList){0};
-    vec_each(name, names)
-        vec_push(arena, &self.names, name_kept(*name));
+    self.names = copy_names(arena, self.names, 0);
     if (self.item) {
         Location item = location_copy(arena, *self.item);
         self.item = arena_copy(arena, &item, sizeof item);
@@ -87,18 +114,15 @@ Location location_tuple(Arena *arena, const Location *parts, size_t count)
 static void join_names(Arena *arena, Location *self, StringList others)
 {
     vec_each(name, others) {
-        if (list_contains(self->names, *name))
+        if (has_name(&self->names, *name))
             continue;
         if (self->names.count == MAX_NAMES) {
             self->kinds |= H_UNKNOWN;
             return;
         }
         /* Other values share the list, so it must move before it grows. */
-        StringList own = {0};
-        vec_each(old, self->names)
-            vec_push(arena, &own, *old);
-        vec_push(arena, &own, *name);
-        self->names = own;
+        self->names = copy_names(arena, self->names, 1);
+        vec_push(arena, &self->names, *name);
     }
 }
 
@@ -145,7 +169,7 @@ bool location_equal(Location a, Location b)
         a.part_count != b.part_count || !a.item != !b.item)
         return false;
     vec_each(name, a.names)
-        if (!list_contains(b.names, *name))
+        if (!has_name(&b.names, *name))
             return false;
     for (size_t i = 0; i < a.part_count; i++)
         if (!location_equal(a.parts[i], b.parts[i]))

@@ -24,7 +24,7 @@ typedef enum {
 typedef struct Location {
     unsigned kinds;
     unsigned ranks;              /* with H_DEVICE */
-    StringList names;            /* never changed once made */
+    StringList names;            /* from name_kept; never changed once made */
     const char *library;         /* with a foreign kind: whose it is, for a message */
     const struct Location *item; /* any item of a container, or value of a dict; NULL while empty */
     const struct Location *parts; /* each item of a tuple of known length */
@@ -35,6 +35,8 @@ Location location_kind(unsigned kinds);
 Location location_device(unsigned ranks);
 Location location_foreign(unsigned kinds, const char *library);
 Location location_named(Arena *arena, Naming naming, const char *name);
+/* What is called `name` within one of Location.names. */
+Location location_member(Arena *arena, const char *owner, const char *name);
 Location location_container(Arena *arena, unsigned kinds, Location item);
 Location location_tuple(Arena *arena, const Location *parts, size_t count);
 

@@ -1,4 +1,4 @@
-/* What the parts of the analysis in residence.h share. */
+/* What the parts of the analysis in analysis.h share. */
 #ifndef NUMLIFT_ANALYSIS_LOCATION_PARTS_H
 #define NUMLIFT_ANALYSIS_LOCATION_PARTS_H
 
@@ -13,11 +13,27 @@ typedef enum { MODULE_PORTED = 1, MODULE_ON_TARGET, MODULE_ON_NUMPY, MODULE_ON_H
 struct ProjectLocations {
     Arena *arena;
     const ProjectLocations *base; /* which a file's own cells start from, or NULL */
-    Map cells;                    /* private to residence.c */
+    Map cells;                    /* this and the next are private to cells.c */
+    struct Reader *spare;
     Map modules;      /* a file's or folder's path, without the ending, to ModuleState * */
     StringList stems; /* the same paths */
     Guessing phase;
 };
+
+/* What is followed as one: an outermost function, or the rest of a file. */
+typedef struct {
+    uint32_t start;
+    bool is_stale;   /* something that it read has changed */
+    Guessing awaits; /* the first phase that would tell it more; FOLLOW_CALLS if none would */
+} Part;
+
+typedef struct {
+    Part rest, *functions;
+    size_t count;
+
+    bool has_been_visited;
+    Map globals; /* in a survey: the names of the module's variables */
+} FileParts;
 
 struct LocationAnalysis {
     Arena *arena;
@@ -28,14 +44,24 @@ struct LocationAnalysis {
     const char *stem;    /* the file's path, without the ending */
     bool imports_target; /* so the author has chosen what stays in NumPy */
     Residency *nodes;    /* by id. A binding's value is all that it is ever given */
-    Arena *kept;         /* of those values, between the passes of a project's survey */
-    bool is_stale;       /* something has changed since its last pass began */
+    FileParts *file;
+    Node **functions; /* for each of the file's; NULL where the tree leaves it out */
+    bool is_partial;  /* it may leave out any, and with them the bindings of their names */
+    /* Of the pass under way. */
+    Part *part;
+    Guessing phase;
+    unsigned pass;
+    bool is_first_stage;   /* its own loops have yet to be followed round */
+    NodeList sources;      /* of host libraries' results */
+    NodeList globals_read; /* by a function, that may hold such a result */
 };
 
 /* A cell is a place that values reach from anywhere in the project. */
 typedef enum {
-    CELL_GLOBAL = 'G', /* owner: a module */
-    CELL_STARS = 'S',  /* the modules that one takes every name from */
+    CELL_GLOBAL = 'G',  /* owner: a module */
+    CELL_ALTERED = 'M', /* the same, but only what its functions put there */
+    CELL_DEMAND = 'D',  /* what they use it for: H_DEVICE for array work, H_INSTANCE as an object */
+    CELL_STARS = 'S',   /* the modules that one takes every name from */
     CELL_LOADS =
         'L', /* name: "h5py" if importing the module leads to that, "self" if another imports it */
     CELL_ATTRIBUTE = 'A', /* no owner */
@@ -43,33 +69,54 @@ typedef enum {
     CELL_FILLED = 'F',    /* what the function adds to a container that it is given there */
     CELL_CALLED = 'C',
     CELL_RESULT = 'R',
-    CELL_BASES = 'B', /* owner: a class with no __init__ of its own */
+    CELL_BASES = 'B',       /* owner: a class with no __init__ of its own */
+    CELL_INITIALISES = 'I', /* owner: a class that has one */
 } Cell;
 
 Location cell_get(const LocationAnalysis *self, Cell cell, const char *owner, const char *name);
 void cell_add(LocationAnalysis *self, Cell cell, const char *owner, const char *name,
               Location value);
 
-/* residence_flow.c */
+/* Whether guesses of that phase may be made. If not, the part is followed again when they may. */
+bool may_guess(LocationAnalysis *self, Guessing phase);
+/* For a variable that the part's later statements may still add to. */
+void hold_back_guesses(LocationAnalysis *self);
+
+static inline bool is_in_function(const LocationAnalysis *self)
+{
+    return self->part != &self->file->rest;
+}
+
+/* flow.c */
+/* It leaves the outermost functions to follow_apart. */
 void follow_statement(LocationAnalysis *self, Node *statement);
+void follow_apart(LocationAnalysis *self, Node *function);
+/* All that the bindings which reach this name have been given. */
+Location variable_value(LocationAnalysis *self, const Node *name);
 void bind_target(LocationAnalysis *self, Node *target, Location value);
 /* Notes that the container in this variable or attribute now holds such an item. */
 void add_item(LocationAnalysis *self, Node *container, Location item);
 /* Gives the function its parameters' values, and returns what stands for it. */
 Location follow_function(LocationAnalysis *self, Node *function);
+/* The name of the cells for the argument at that place. */
+const char *place_name(Arena *arena, int place);
 const char *definition_id(const LocationAnalysis *self, const Node *definition);
 
-/* residence_expression.c */
+/* expression.c */
 Location follow_expression(LocationAnalysis *self, Node *node);
 Location follow_arithmetic(LocationAnalysis *self, Node *operation, Location left, Location right);
 /* What to_device() makes of it. */
 Location once_converted(Arena *arena, Location value);
 
-/* residence_demand.c */
+/* demand.c */
 /* Whether array work is done with the expression's value, here or wherever it goes. */
 bool awaits_array_work(const LocationAnalysis *self, const Node *node);
+/* That looks ahead, at values from the pass before. Whether this pass's give the same answers. */
+bool is_demand_met(const LocationAnalysis *self);
+/* Tells the module's own code what a function that has been followed does with its variables. */
+void publish_demand(LocationAnalysis *self);
 
-/* residence_call.c */
+/* call.c */
 Location follow_call(LocationAnalysis *self, Node *call);
 Location call_on_host(LocationAnalysis *self, Node *call, LibraryCall library);
 /* Something that cannot be seen may call it, with anything. */
@@ -78,16 +125,16 @@ void let_escape(LocationAnalysis *self, Location value);
 Location argument_value(const LocationAnalysis *self, const Node *call, int place,
                         const char *keyword);
 
-/* residence_library.c */
+/* library.c */
 Location call_builtin(LocationAnalysis *self, Node *call, const char *name);
 Location call_container_method(LocationAnalysis *self, Node *call, Location receiver);
 
-/* residence_numpy.c */
+/* numpy.c */
 Location call_numpy(LocationAnalysis *self, Node *node, const char *dotted, bool on_target);
 Location call_helper(LocationAnalysis *self, Node *node, const char *name);
 Location call_array_method(LocationAnalysis *self, Node *node, Location receiver);
 
-/* residence_import.c */
+/* import.c */
 const char *module_stem(Arena *arena, const char *path);
 bool imports_package(const Module *module, const char *package);
 Location imported_value(LocationAnalysis *self, const Node *imported);
