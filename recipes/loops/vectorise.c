@@ -110,6 +110,8 @@ static const char *summary_of_scheme(const Search *self, const Nest *nest)
         buffer_printf(&out, ", with rows in %s", text_join(arena, rows, " and "));
     if (nest->scheme.has_lists)
         buffer_puts(&out, ", with items of lists");
+    if (nest->scheme.summation)
+        buffer_puts(&out, nest->scheme.summation == SUM_AS_FLOAT ? ", adding floats" : ", term by term");
     if (nest->is_peeled)
         buffer_puts(&out, ", with the ends apart");
     if (nest->has_guessed_lengths)
@@ -175,6 +177,18 @@ static void try_equal_lengths(Search *self, Scheme scheme)
         mark(propose_nest(self, nest), IS_LONG_SHOT);
 }
 
+static void try_other_sums(Search *self, Scheme scheme)
+{
+    const bool is_likely[] = {[SUM_BY_TERMS] = self->survey.has_complex,
+                              [SUM_AS_FLOAT] = self->survey.has_integers};
+
+    for (scheme.summation = SUM_BY_TERMS; scheme.summation <= SUM_AS_FLOAT; scheme.summation++) {
+        Nest *nest = is_likely[scheme.summation] || self->context->options->observations ? analyse(self, scheme) : NULL;
+        if (nest)
+            propose_nest(self, nest);
+    }
+}
+
 /* First as it stands, and then behind a test, for when an empty range would go wrong. */
 static bool try_scheme(Search *self, Scheme scheme)
 {
@@ -186,6 +200,8 @@ static bool try_scheme(Search *self, Scheme scheme)
     if (!scheme.rows && has_open_lengths(nest))
         try_equal_lengths(self, scheme);
     propose_nest(self, nest);
+    if (nest->has_total && !scheme.rows)
+        try_other_sums(self, scheme);
     vec_each(loop, nest->loops)
         must_run |= (*loop)->must_run;
     scheme.is_guarded = true;

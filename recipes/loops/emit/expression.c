@@ -217,6 +217,8 @@ static PrintedExpression print_reduction(Printer *self, const Expr *value, Layou
     const char *arguments =
         text_format(self->arena, "%s%s", kid_text(self, value, 0, layout, BINDS_ARGUMENT),
                     axis_argument(self, layout, value->over));
+    if (value->is_as_float)
+        arguments = text_format(self->arena, "%s, dtype=%s", arguments, builtin(self, "float"));
     const char *name = value->row->id == LINALG_NORM ? "linalg.norm" : api_name(value->row->id);
     return fit(self, to_python(self, value, numpy_call(self, name, arguments)), value,
                layout_within(layout, value->axes), wanted);

@@ -156,13 +156,16 @@ Expr *reduce(Lowering *self, FunctionId function, Expr *operand, Axes over)
 
     if (operand->firm != operand->axes || (over & ~operand->firm))
         refuse(nest, INDEPENDENT, self->statement, "repeats the same update on every pass");
-    if (function == NP_SUM && is_matrix_product(operand, over))
+    bool is_total = function == NP_SUM && (over & LOOP_AXES);
+    nest->has_total |= is_total;
+    if (function == NP_SUM && !(is_total && nest->scheme.summation) && is_matrix_product(operand, over))
         result =
             expr_pair(nest, E_DOT, OP_MULTIPLY, operand->kids.items[0], operand->kids.items[1]);
     else
         result = expr_add(nest, expr_new(nest, E_REDUCE, NULL), operand);
     result->row = api_row(function);
     result->over = over;
+    result->is_as_float = is_total && nest->scheme.summation == SUM_AS_FLOAT;
     result->axes &= ~over;
     result->firm &= ~over;
     nest->rounds_differently |= varies(operand);

@@ -113,6 +113,7 @@ static int assumed_rank(Nest *nest, const Node *node, int indices)
 
     most = most > indices ? most : indices;
     survey->has_complex |= value_has_dtype(hint, DT_COMPLEX | DT_WEAK_COMPLEX) == YES;
+    survey->has_integers |= value_is_array(hint) == YES && value_has_dtype(hint, DT_INTEGER) == YES;
     if (surely(hint, K_NUMERIC))
         return hint.shape.rank > most ? hint.shape.rank : most;
     while (place < survey->open.count &&

@@ -169,6 +169,7 @@ struct Expr {
     bool may_warn;      /* on elements for which the original skipped it */
     bool is_neutral;    /* a selection in which one side only leaves a total as it is */
     bool keeps_dtype;   /* a sum that the original did not widen */
+    bool is_as_float;   /* see SUM_AS_FLOAT */
     bool is_fold;       /* stands for one operation on each pass */
     bool starts_afresh; /* `0 + total`, which is written without the zero */
     bool to_python;     /* a reduction whose terms were Python's numbers */
@@ -233,10 +234,18 @@ typedef struct {
     NodeList open; /* inputs whose rank the source leaves open, as they are met */
     uint32_t subscripted;
     bool has_literal_items; /* so that Scheme.has_lists makes a difference */
-    bool has_complex;
+    bool has_complex, has_integers;
 } LoopSurvey;
 
+/* How the terms of a total are added up. */
+typedef enum {
+    SUM_BY_PRODUCT, /* by dot() or `@`, where they are products */
+    SUM_BY_TERMS,   /* the BLAS treats complex infinities in its own way */
+    SUM_AS_FLOAT,   /* integers, which did not wrap on joining a float */
+} Summation;
+
 typedef struct {
+    Summation summation;
     uint32_t kept_loops;  /* a bit for each `for`, in source order, that stays a loop */
     uint32_t rows;        /* a bit for each of Survey.open that has one more axis than is indexed */
     uint64_t left;        /* a bit for each statement of the body that stays behind in the loop */
@@ -274,7 +283,7 @@ typedef struct {
     Target target;
     bool is_peeled;
     bool rounds_differently;
-    bool speculates;
+    bool speculates, has_total;
     bool is_exposed;  /* what it has stored could be seen after it raises */
     const Path *path; /* while it is being lowered */
 } Nest;

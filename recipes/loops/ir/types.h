@@ -27,6 +27,7 @@ typedef struct {
     bool is_small;       /* fits any integer dtype */
     bool is_vague;       /* some of the pairs may never occur */
     bool may_be_complex; /* Python's (-1) ** 0.5 was, where NumPy's is a NaN */
+    bool may_wrap;       /* a sum of NumPy's integers */
     bool is_unknown;
     bool is_wrong; /* the operation that made it may give another result now */
 } Type;

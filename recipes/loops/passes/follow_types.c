@@ -156,6 +156,8 @@ static Type binary_type(Checker *self, const Expr *value)
     /* In `total + a - b`, integers would now meet each other first, and may wrap. */
     if (value->is_fold && !value->kids.items[1]->is_fold)
         demand(self, !type_may_be(result, DT_INTEGER), result);
+    if (value->is_fold && right.may_wrap)
+        demand(self, type_is_within(result, DT_INTEGER), result);
     if (value->starts_afresh)
         demand(self, type_is_exactly(result, right), result);
     /* Its terms are negated, and its start joins them in one array. */
@@ -200,7 +202,17 @@ static Type reduction_type(Checker *self, const Expr *value)
                            .keeps_dtype = value->keeps_dtype || value->kind == E_DOT,
                            .is_shared = !varies(value) && !(value->over & LOOP_AXES),
                            .passes = passes_of(self, value->over)};
-    return finish(self, value, (Type[3]){term}, type_of_reduction(reduction, term));
+    Type result = type_of_reduction(reduction, term);
+    demand(self, value->kind != E_DOT || !value->is_fold || !type_may_be(term, DT_COMPLEX), term);
+    result.may_wrap = value->is_fold && value->row->id == NP_SUM && !value->is_as_float &&
+                      type_was(term, DT_INTEGER) &&
+                      interval_magnitude(term.range) * reduction.passes >= 0x1p63;
+    if (value->is_as_float) {
+        demand(self, !type_was(term, ~(DT_INTEGER | DT_BOOL)), term);
+        for (int i = 0; i < result.count; i++)
+            result.items[i].now = DT_FLOAT64;
+    }
+    return finish(self, value, (Type[3]){term}, result);
 }
 
 static Type select_type(Checker *self, const Expr *value)

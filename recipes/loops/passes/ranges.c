@@ -258,8 +258,9 @@ Interval range_of_operation(const Expr *value, const Type *operands, Type result
     vec_each(pair, result) {
         Interval all = interval_of_dtype(pair->was);
         bool is_whole = pair->was & (DT_INTEGER | DT_BOOL);
-        if ((is_whole && (range.low < all.low || range.high > all.high)) ||
-            (pair->was & (DT_COMPLEX | DT_WEAK_COMPLEX)))
+        if (is_whole && (range.low < all.low || range.high > all.high))
+            return result.count == 1 ? all : ANY_NUMBER;
+        if (pair->was & (DT_COMPLEX | DT_WEAK_COMPLEX))
             return ANY_NUMBER;
         if (pair->was & (DT_FLOAT16 | DT_FLOAT32))
             range = (Interval){range.low >= 0 ? 0 : -INFINITY, INFINITY, true};
