@@ -111,7 +111,8 @@ static const char *summary_of_scheme(const Search *self, const Nest *nest)
     if (nest->scheme.has_lists)
         buffer_puts(&out, ", with items of lists");
     if (nest->scheme.summation)
-        buffer_puts(&out, nest->scheme.summation == SUM_AS_FLOAT ? ", adding floats" : ", term by term");
+        buffer_puts(&out,
+                    nest->scheme.summation == SUM_AS_FLOAT ? ", adding floats" : ", term by term");
     if (nest->is_peeled)
         buffer_puts(&out, ", with the ends apart");
     if (nest->has_guessed_lengths)
@@ -179,11 +180,13 @@ static void try_equal_lengths(Search *self, Scheme scheme)
 
 static void try_other_sums(Search *self, Scheme scheme)
 {
-    const bool is_likely[] = {[SUM_BY_TERMS] = self->survey.has_complex,
-                              [SUM_AS_FLOAT] = self->survey.has_integers};
+    const bool is_likely[] = {
+        [SUM_BY_TERMS] = self->survey.has_complex, [SUM_AS_FLOAT] = self->survey.has_integers};
 
     for (scheme.summation = SUM_BY_TERMS; scheme.summation <= SUM_AS_FLOAT; scheme.summation++) {
-        Nest *nest = is_likely[scheme.summation] || self->context->options->observations ? analyse(self, scheme) : NULL;
+        Nest *nest = is_likely[scheme.summation] || self->context->options->observations
+                         ? analyse(self, scheme)
+                         : NULL;
         if (nest)
             propose_nest(self, nest);
     }

@@ -160,6 +160,9 @@ static void visit(RecipeContext *context, Node *root)
         else
             port_node(&self, node, id <= compiled_until);
     }
+    each_child(statement, root->kids[0], 0)
+        if (self.first_swap && guard_helper_defined_by(statement))
+            retarget_guard_helper(self.first_swap, statement, self.target);
     add_preamble(&self);
 }
 

@@ -216,10 +216,33 @@ static const char *file_indent_step(const Tree *tree)
     return "    ";
 }
 
+static void add_definition(Buffer *out, const Node *near, const char *text)
+{
+    const char *newline = newline_near(near), *step = file_indent_step(tree_of(near));
+
+    for (; *text; text++) {
+        if (*text == '\t' || *text == '\n')
+            buffer_puts(out, *text == '\t' ? step : newline);
+        else
+            buffer_add(out, text, 1);
+    }
+}
+
+void replace_definition(Rewrite *self, const Node *definition, const char *text)
+{
+    const Tree *tree = tree_of(definition);
+    Span span = {definition->span.start, next_line_start(tree, statement_end(definition))};
+    Buffer out = {.arena = self->context->arena};
+
+    add_definition(&out, definition, text);
+    if (!text_equal(buffer_text(&out), tree_text(tree, span)))
+        add_edit(self, (Edit){.span = span, .text = buffer_text(&out)});
+}
+
 void insert_definition(Rewrite *self, const Node *last, const Node *next, const char *text)
 {
     const Tree *tree = tree_of(next);
-    const char *newline = newline_near(next), *step = file_indent_step(tree);
+    const char *newline = newline_near(next);
     uint32_t offset = last ? next_line_start(tree, statement_end(last)) : paragraph_start(next);
     Buffer out = {.arena = self->context->arena};
 
@@ -227,12 +250,7 @@ void insert_definition(Rewrite *self, const Node *last, const Node *next, const 
         require(self, false, "the imports have their lines to themselves");
     if (offset || self->imported)
         buffer_printf(&out, "%s%s", newline, newline);
-    for (; *text; text++) {
-        if (*text == '\t' || *text == '\n')
-            buffer_puts(&out, *text == '\t' ? step : newline);
-        else
-            buffer_add(&out, text, 1);
-    }
+    add_definition(&out, next, text);
     /* The blank lines that follow are shared by all that are added here. */
     vec_each(edit, self->edits)
         if (edit->is_preamble && edit->span.start == offset && is_blank(edit->text) &&

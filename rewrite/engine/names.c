@@ -233,19 +233,33 @@ static const Node *top_statement(const Node *node)
     return node;
 }
 
-static Target runtime_of(const Module *module)
+/* The import through which new code reaches NumPy's array type there, or NULL. */
+static const Node *import_of_arrays(const Node *where)
 {
-    const char *package = array_package(module);
+    const char *spelling = spelling_of(where, "numpy.ndarray");
+    const Symbol *symbol =
+        spelling ? scope_lookup(where->scope,
+                                text_slice(arena_of(where), spelling, strcspn(spelling, ".")))
+                 : NULL;
 
-    if (text_equal(package, "numpy"))
+    return symbol && symbol->bindings.count ? symbol->bindings.items[0]->parent : NULL;
+}
+
+static Target runtime_at(const Node *where)
+{
+    const Node *imported = import_of_arrays(where);
+    const char *package =
+        node_is(imported, N_IMPORTED) ? imported->name : array_package(where->scope->module);
+
+    if (text_within(package, "numpy"))
         return TARGET_NUMPY;
-    return text_equal(package, "cupy") ? TARGET_CUPY : TARGET_CUPYNUMERIC;
+    return text_within(package, "cupy") ? TARGET_CUPY : TARGET_CUPYNUMERIC;
 }
 
 static void define_helper(Rewrite *self, const Node *where, GuardHelper helper)
 {
     Spelling spelling = spelling_at(self, top_statement(where));
-    const char *text = guard_helper_text(helper, runtime_of(self->context->module), &spelling);
+    const char *text = guard_helper_text(helper, runtime_at(top_statement(where)), &spelling);
     const Node *next = NULL, *last = end_of_preamble(where, true, &next);
     size_t first = self->edits.count;
 
@@ -283,4 +297,14 @@ static const char *spell_helper(void *data, GuardHelper helper)
 Spelling guard_spelling(Rewrite *self)
 {
     return spelling_at(self, self->guard.first);
+}
+
+void retarget_guard_helper(Rewrite *self, const Node *definition, Target runtime)
+{
+    const Node *where = tree_of(definition)->root->kids[0];
+    Spelling spelling = spelling_at(self, where->kids[where->count - 1]);
+    const char *text = guard_helper_text(guard_helper_defined_by(definition), runtime, &spelling);
+
+    if (text)
+        replace_definition(self, definition, text);
 }

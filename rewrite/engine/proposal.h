@@ -89,6 +89,7 @@ void write_guard(Rewrite *self, StringList tests);
 /* A function at the top of the file: after `last`, or with none above `next`. A tab in the text
  * stands for one level of indentation. */
 void insert_definition(Rewrite *self, const Node *last, const Node *next, const char *text);
+void replace_definition(Rewrite *self, const Node *definition, const char *text);
 /* Whether the text allows for that. */
 bool can_write_guard(const Rewrite *self);
 /* For the guard's own names, where it stands. */

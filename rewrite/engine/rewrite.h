@@ -89,6 +89,9 @@ void allow_guard_on(Rewrite *self, const Node *expression);
  * or visible call tells. With none of these, the guard may test all that its code reads. */
 void expect(Rewrite *self, const Node *reference, Value likely);
 
+/* For a port: a function that guards call, as it must be once `np` is the runtime. */
+void retarget_guard_helper(Rewrite *self, const Node *definition, Target runtime);
+
 /* Edits. A comment within replaced text moves above the statement, unless the new text has it. */
 
 void replace(Rewrite *self, const Node *node, const char *format, ...) PRINTF_LIKE(3);

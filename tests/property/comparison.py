@@ -84,6 +84,8 @@ def value_difference(old, new, tolerance):
     wrong = (a != b) & ((a == a) | (b == b))
     if wrong.any() and is_inexact(a):
         wrong &= ~(abs(a - b) <= tolerance())
+        # Where a complex product overflows, a fused multiply-add gives infinity for NaN.
+        wrong &= np.isfinite(a) | np.isfinite(b) | (a.dtype.kind != "c")
     return Difference("value", f"{a[wrong][0]} became {b[wrong][0]}") if wrong.any() else None
 
 

@@ -7,7 +7,9 @@
 
 `--- guarded` is for a rewrite that gets a guard, and `--- observed` for one whose guard only a RUN
 can choose. The functions that guards call are left out. The option `library` has another file
-import the program, so that its functions may be given anything. `--- declined: words` is for a program that must
+import the program, so that its functions may be given anything.
+
+`--- declined: words` is for a program that must
 stay as it is, even with a RUN, because of a condition that has those words; `--- ignored` is for
 one that is no site at all. A program that imports nothing from NumPy gets `import numpy as np`,
 and those of RR-transfer get KERNELS too.

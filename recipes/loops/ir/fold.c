@@ -158,7 +158,8 @@ Expr *reduce(Lowering *self, FunctionId function, Expr *operand, Axes over)
         refuse(nest, INDEPENDENT, self->statement, "repeats the same update on every pass");
     bool is_total = function == NP_SUM && (over & LOOP_AXES);
     nest->has_total |= is_total;
-    if (function == NP_SUM && !(is_total && nest->scheme.summation) && is_matrix_product(operand, over))
+    if (function == NP_SUM && !(is_total && nest->scheme.summation) &&
+        is_matrix_product(operand, over))
         result =
             expr_pair(nest, E_DOT, OP_MULTIPLY, operand->kids.items[0], operand->kids.items[1]);
     else

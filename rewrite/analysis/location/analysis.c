@@ -1,4 +1,5 @@
 /* What the analysis can be asked, and the names that a port adds to a file. */
+#include "rewrite/analysis/guard_text.h"
 #include "rewrite/analysis/location/parts.h"
 
 #include "rewrite/library/target.h"
@@ -79,7 +80,8 @@ bool is_added_definition(const Node *statement)
     const char *line = tree_of(statement)->text.data + statement->span.start;
 
     return node_is_statement(statement) && statement->parent->parent->kind == N_MODULE &&
-           memmem(line, strcspn(line, "\n"), HELPER_MARK, strlen(HELPER_MARK));
+           (memmem(line, strcspn(line, "\n"), HELPER_MARK, strlen(HELPER_MARK)) ||
+            guard_helper_defined_by(statement));
 }
 
 static bool is_taken(const Module *module, const char *name)

@@ -105,10 +105,22 @@ def _scratch_names(old: Version, hunks: list[Hunk]) -> list[str]:
     return sorted(scratch)
 
 
+def _own_statements(version: Version, other: Version) -> list[Statement]:
+    """Without what only a guard's coming or going accounts for."""
+    known = {(s.scope, syntax.dump_header(s.node)) for s in other.statements if version.fallbacks}
+    helpers = version.guard_helpers - set(other.functions)
+    return [
+        s
+        for s in version.statements
+        if s.scope not in helpers and s.defined not in helpers
+        if s.node not in version.fallbacks or (s.scope, syntax.dump_header(s.node)) not in known
+    ]
+
+
 def _file_changes(old: Version, new: Version) -> list[dict[str, Any]]:
     if not new.is_python:
         return [{"path": new.path, "lines": [], "dead_names": [], "foreign": True}]
-    before, after = _by_scope(old.statements), _by_scope(new.statements)
+    before, after = _by_scope(_own_statements(old, new)), _by_scope(_own_statements(new, old))
     # Code that went away with its function, or its file, does not have to run.
     scopes = {s.defined for s in new.statements if isinstance(s.node, syntax.Scope)}
     scopes |= {name for name in _overrides(old) if name.rpartition(".")[0] in scopes}

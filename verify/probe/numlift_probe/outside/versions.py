@@ -3,9 +3,11 @@
 import ast
 import os
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from numlift_probe import syntax
+from numlift_probe.outside import guards
 from numlift_probe.outside.outline import Statement, outline, parse
 from numlift_probe.paths import to_system
 
@@ -56,6 +58,9 @@ class Version:
         self.exists = os.path.exists(filename)
         self.is_python = os.path.splitext(path)[1].lower() not in _COMPILED.split()
         self.module = parse(filename, shown) if self.is_python else ast.Module([], [])
+        source = Path(filename).read_bytes() if self.module.body else b""
+        self.fallbacks = guards.fallbacks(self.module, source)
+        self.guard_helpers = guards.helpers(self.module, source)
         self.statements = outline(self.module)
         self.functions = {
             s.defined: s.node for s in self.statements if isinstance(s.node, syntax.Function)
@@ -77,7 +82,7 @@ class Version:
         """With their lines. With `other`, also the lambdas and conditional parts that it lacks."""
         found = {syntax.mark_of(self.path, s.node): s.lines for s in statements}
         for part in (part for statement in statements for part in _deferred(statement)):
-            if other and ast.dump(part) not in other.deferred:
+            if other and part not in self.fallbacks and ast.dump(part) not in other.deferred:
                 found[syntax.mark_of(self.path, part)] = part.lineno, part.end_lineno or 0
         for part in (part for s in statements if other for part in _new_defaults(s, other)):
             found[syntax.mark_of(self.path, part)] = part.lineno, part.end_lineno or 0

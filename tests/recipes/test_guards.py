@@ -1,0 +1,187 @@
+"""Guards as a user meets them: in the reports, in later commands, and in awkward files."""
+
+import json
+import runpy
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+LIBRARY = """\
+import numpy as np
+
+
+def smooth(src, dst, k):
+    for i in range(1, len(src) - 1):
+        dst[i] = k * (src[i - 1] + src[i + 1])
+    return dst
+
+
+def small():
+    return smooth(np.sin(np.arange(8.0)), np.zeros(8), 0.5)
+"""
+FIELDS = """\
+import numpy as np
+
+
+def damp(state):
+    for i in range(len(state.u)):
+        state.u[i] = state.u[i] - state.level
+
+
+class State:
+    pass
+
+
+def small():
+    state = State()
+    state.u, state.level = np.linspace(0, 1, 6), 0.5
+    damp(state)
+    return state.u
+"""
+FALLBACK = "else:  # numlift: the original, for other inputs"
+
+
+@pytest.fixture
+def fix(numlift, tmp_path):
+    def run(text, *options):
+        (tmp_path / "lib.py").write_bytes(text.encode())
+        done = numlift("fix", "--in-place", "--format", "json", "lib.py", *options)
+        assert done.returncode == 0, done.stderr
+        return (tmp_path / "lib.py").read_bytes().decode(), json.loads(done.stdout)["sites"]
+
+    return run
+
+
+def loaded(text):
+    """With a list that gets an item each time a fallback runs."""
+    scope = {"fell_back": []}
+    exec(text.replace(FALLBACK, "elif not fell_back.append(1):"), scope)
+    return SimpleNamespace(**scope)
+
+
+def test_only_other_inputs_take_the_fallback(fix):
+    old, new = loaded(LIBRARY), loaded(fix(LIBRARY)[0])
+    table = np.arange(16.0).reshape(8, 2) ** 2
+    np.testing.assert_array_equal(new.small(), old.small())
+    new.smooth(table[:, 0], table[:, 1], 2)
+    new.smooth(table[::-1, 0], np.zeros(12), np.float64(0.5))
+    assert not new.fell_back
+    u, v = np.arange(8.0) ** 2, np.arange(8.0) ** 2
+    np.testing.assert_array_equal(new.smooth(u, u, 0.5), old.smooth(v, v, 0.5))
+    assert new.smooth([1, 2, 3], [0, 0, 0], 2) == [0, 8, 0]
+    with pytest.raises(IndexError):
+        new.smooth(u, np.zeros(3), 0.5)
+    assert len(new.fell_back) == 3
+
+
+def test_the_reports_say_which_sites_have_guards(fix, numlift, tmp_path):
+    (tmp_path / "lib.py").write_text(LIBRARY)
+    summary = numlift("diff", "lib.py").stderr
+    assert "(1 guarded)" in summary
+    assert "guard: other inputs take the original code" in summary
+    (site,) = fix(LIBRARY)[1]
+    assert site["evidence"] == "proved"
+    assert "_plain(dst, src, ndim=1, dtype=float)" in site["guard"]
+    assert {condition["guarded"] for condition in site["conditions"]} == {True, False}
+
+
+def test_a_script_needs_none(fix):
+    text, (site,) = fix(LIBRARY + "\n\nprint(small())\n")
+    assert site["guard"] is None
+    assert "numlift" not in text
+
+
+def test_assume_writes_the_short_form_alone(fix):
+    text, (site,) = fix(LIBRARY, "--assume")
+    assert (site["evidence"], site["guard"]) == ("assumed", None)
+    assert "for i in" not in text
+
+
+def test_nothing_returns_to_the_fallback(fix, numlift):
+    text = fix(LIBRARY)[0]
+    assert fix(text, "--select", "ALL", "--assume") == (text, [])
+    report = json.loads(numlift("check", "--format", "json", "lib.py").stdout)
+    assert not [finding for finding in report["findings"] if finding["class"] != "scales"]
+    assert not report["notes"]
+
+
+def test_the_branch_verifies_though_its_fallback_never_runs(fix, numlift, tmp_path):
+    (tmp_path / "old.py").write_text(LIBRARY)
+    text, (site,) = fix(LIBRARY, "--call", "small()")
+    assert site["verified"]
+    assert numlift("verify", "old.py", "lib.py", "--call", "small()").returncode == 0
+    (tmp_path / "edited.py").write_text(text.replace("dst[i] = k *", "dst[i] = k +"))
+    assert numlift("verify", "lib.py", "edited.py", "--call", "small()").returncode == 3
+
+
+def test_a_guard_that_the_run_never_passes_is_dropped(fix):
+    text = LIBRARY.replace("0.5)", "np.inf)")
+    new, (site,) = fix(text, "--call", "small()")
+    assert (new, site["status"]) == (text, "dropped")
+
+
+def test_a_property_is_read_as_often_as_before(fix):
+    class Centred:
+        def __init__(self):
+            self.u = np.arange(6.0)
+
+        @property
+        def level(self):
+            return self.u.mean()
+
+    new = loaded(fix(FIELDS, "--call", "small()")[0])
+    new.small()
+    assert not new.fell_back
+    before, after = Centred(), Centred()
+    loaded(FIELDS).damp(before)
+    new.damp(after)
+    np.testing.assert_array_equal(after.u, before.u)
+
+
+def test_a_global_that_may_not_exist_is_tested_only_if_the_loop_reads_it(fix):
+    text = LIBRARY.replace("k * (", "gain * (").replace(
+        "small():", "small():\n    global gain\n    gain = 0.5"
+    )
+    new = loaded(fix(text, "--call", "small()")[0])
+    assert new.smooth(np.ones(2), np.zeros(2), None).tolist() == [0, 0]
+    new.small()
+    assert len(new.fell_back) == 1
+
+
+@pytest.mark.parametrize(
+    "head",
+    ["from numpy import *\nimport numpy as np", "import numpy as np\n_plain = _number = None"],
+)
+def test_the_files_own_names_do_not_confuse_a_guard(fix, head):
+    new = loaded(fix(LIBRARY.replace("import numpy as np", head))[0])
+    new.small()
+    assert not new.fell_back
+    assert new.smooth([1, 2, 3], [0, 0, 0], 2) == [0, 8, 0]
+
+
+def test_a_file_that_hides_a_builtin_gets_no_guard(fix):
+    text = LIBRARY + '\n\ntype = "upwind"\n'
+    new, (site,) = fix(text)
+    assert (new, site["status"]) == (text, "declined")
+
+
+def test_no_new_name_is_exported(fix, tmp_path):
+    text = LIBRARY.replace("import numpy as np", "from numpy import arange, sin, zeros").replace(
+        "np.", ""
+    )
+    assert FALLBACK in fix(text)[0]
+    names = {name for name in runpy.run_path(str(tmp_path / "lib.py")) if name[0] != "_"}
+    assert names == {"arange", "sin", "zeros", "smooth", "small"}
+
+
+def test_tabs_and_line_endings_are_kept(fix):
+    text = (
+        LIBRARY[: LIBRARY.index("    return dst")].rstrip().replace("dst, k", "dst: np.ndarray, k")
+    )
+    new = fix(text.replace("    ", "\t").replace("\n", "\r\n"))[0]
+    assert FALLBACK in new
+    assert "\n " not in new
+    assert new.count("\n") == new.count("\r\n")
+    assert not new.endswith("\n")
+    loaded(new)
