@@ -1,6 +1,7 @@
 /* Chooses a rewrite's guard. An example of its inputs, from a RUN, a visible call or the recipe,
  * is supposed to hold on entry. If the sound analysis then proves the open conditions, the
  * supposition is weakened for as long as it still does, and what is left of it is the guard. */
+#include "rewrite/analysis/likely/guess.h"
 #include "rewrite/engine/proposal.h"
 
 #include <stdlib.h>
@@ -250,6 +251,21 @@ static bool try_example(Search *self, const Value *example, bool is_seen)
     return false;
 }
 
+/* What the sample shows of an input, or else what the likely policy takes it for. */
+static Value likely_value(ValueAnalysis *sample, const Guard *guard, size_t input)
+{
+    const Node *reference = guard->inputs.items[input].reference;
+    Value value = inferred_before(sample, reference, step_of(guard->first));
+
+    if (!(value.kinds & K_UNKNOWN))
+        return value;
+    Guess guess = guess_of(reference);
+    if (guess.form == FORM_ARRAY && !guess.presumed)
+        return tested_array(arena_of(reference), guess.rank,
+                            guess.dtype ? dtype_strong(guess.dtype) : DT_NUMERIC);
+    return guess.form == FORM_FOREIGN ? value_of_kind(K_OTHER) : value;
+}
+
 static bool try_examples(Search *self)
 {
     Rewrite *rewrite = self->rewrite;
@@ -266,21 +282,16 @@ static bool try_examples(Search *self)
     }
     if (visits || (rewrite->traits & IS_GUESS))
         return false;
-    /* The sample that knows no arguments comes last. */
     Scope *frame = frame_of(guard->first);
-    for (size_t next = 1; next && self->examples_left; next++) {
-        ValueAnalysis *sample = sample_at(frame, next).analysis;
-        if (!sample) {
-            sample = sample_at(frame, 0).analysis;
-            next = SIZE_MAX;
-        }
+    for (size_t next = 1; self->examples_left && sample_at(frame, next).analysis; next++) {
         for (size_t i = 0; i < guard->inputs.count; i++)
-            example[i] =
-                inferred_before(sample, guard->inputs.items[i].reference, step_of(guard->first));
+            example[i] = likely_value(sample_at(frame, next).analysis, guard, i);
         if (try_example(self, example, false))
             return true;
     }
-    return false;
+    for (size_t i = 0; i < guard->inputs.count; i++)
+        example[i] = likely_value(sample_at(frame, 0).analysis, guard, i);
+    return try_example(self, example, false);
 }
 
 static void settle_open(Rewrite *self, Evidence evidence)
