@@ -22,11 +22,19 @@ typedef struct {
     Linear start, stop;
 } OuterLoop;
 
+/* `n // 2`, which is a variable of its own. */
+typedef struct {
+    int variable;
+    Linear dividend;
+    int64_t divisor;
+} Quotient;
+
 typedef struct {
     Nest *nest;
+    Vec(Quotient) quotients;
     const Node *outermost; /* of the loops in `outer`, or the nest */
     RowConditionList rows;
-    size_t own_variables; /* the rest only bound the loops around */
+    size_t own_variables; /* the rest only bound the loops around, or are dividends */
     Vec(OuterLoop) outer;
     Vec(Operand) operands;
     Vec(int) places;     /* for each variable, among the operands; -1 for an index */
@@ -124,6 +132,14 @@ static void begin_proof(Proof *self, const OperandValues *values)
         Dim length = is_ranked ? value.shape.dims[variable.axis] : (Dim){0};
         self->values[i] = from_dim(length, atoms, i);
         constrain_by_bounds(self, self->values[i], length_bounds(module, length));
+    }
+    for (size_t i = 0; self->knows_outer && i < geometry->quotients.count; i++) {
+        Quotient quotient = geometry->quotients.items[i];
+        Linear dividend = resolve(self, quotient.dividend);
+        Linear whole =
+            linear_add(linear_constant(0), self->values[quotient.variable], quotient.divisor);
+        system_at_most(&self->system, whole, dividend);
+        system_below(&self->system, dividend, linear_shift(whole, quotient.divisor));
     }
     self->given = self->system.count;
 }
@@ -432,16 +448,28 @@ static void find_extents(Geometry *self, const Expr *value)
         find_extents(self, *kid);
 }
 
-static Linear outer_bound(Nest *nest, const Node *node)
+static Linear source_form(Nest *nest, const Node *node)
 {
     int64_t number;
 
     if (node_integer(tree_of(node), node, &number))
         return linear_constant(number);
     if (node->kind == N_BINARY && node->op <= OP_SUBTRACT)
-        return linear_add(outer_bound(nest, node->kids[0]), outer_bound(nest, node->kids[1]),
+        return linear_add(source_form(nest, node->kids[0]), source_form(nest, node->kids[1]),
                           node->op == OP_ADD ? 1 : -1);
     return linear_variable(nest_variable(nest, (Variable){V_NUMBER, .node = node}));
+}
+
+static void find_quotients(Geometry *self)
+{
+    for (size_t i = 0; i < self->own_variables; i++) {
+        const Node *node = self->nest->variables.items[i].node;
+        int64_t divisor;
+        if (node_is(node, N_BINARY) && node->op == OP_FLOOR_DIVIDE && is_plain_arithmetic(node) &&
+            node_integer(tree_of(node), node->kids[1], &divisor) && divisor > 0)
+            vec_push(self->nest->arena, &self->quotients,
+                     (Quotient){(int)i, source_form(self->nest, node->kids[0]), divisor});
+    }
 }
 
 static bool is_outer_index(const Geometry *self, size_t variable)
@@ -508,8 +536,8 @@ static bool add_outer_loop(Geometry *self)
     OuterLoop outer = {sole_changing(self, loop), {0}, {0}};
     if (outer.variable < 0)
         return false;
-    Linear first = range->count > 2 ? outer_bound(self->nest, range->kids[1]) : linear_constant(0);
-    Linear beyond = outer_bound(self->nest, range->kids[range->count > 2 ? 2 : 1]);
+    Linear first = range->count > 2 ? source_form(self->nest, range->kids[1]) : linear_constant(0);
+    Linear beyond = source_form(self->nest, range->kids[range->count > 2 ? 2 : 1]);
     outer.start = step > 0 ? first : linear_shift(beyond, 1);
     outer.stop = step > 0 ? beyond : linear_shift(first, 1);
     vec_push(self->nest->arena, &self->outer, outer);
@@ -567,6 +595,7 @@ void require_in_bounds(Nest *self, Rewrite *rewrite)
         if ((*loop)->step > 1)
             nest_variable(self, (Variable){V_LAST, .loop = *loop});
     geometry->own_variables = self->variables.count;
+    find_quotients(geometry);
     while (add_outer_loop(geometry))
         continue;
     list_operands(geometry);

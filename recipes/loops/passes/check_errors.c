@@ -239,13 +239,16 @@ static void need_power(ErrorCheck *self)
 /* NumPy raises for one of Python's integers that the other operand's dtype cannot hold. */
 static void need_fit(ErrorCheck *self, size_t place, Type other, bool is_silent)
 {
-    if (!type_was(self->at->operands[place], DT_WEAK_INT))
+    Type own = self->at->operands[place];
+
+    if (!type_was(own, DT_WEAK_INT) || own.is_small)
         return;
     vec_each(pair, other) {
         Interval allowed = interval_of_dtype(pair->was);
         allowed.high = fmin(allowed.high, 0x1p62);
         allowed.has_nan = true;
-        if (pair->was & DT_INTEGER)
+        if ((pair->was & DT_INTEGER) &&
+            !interval_is_within(interval_between(-own.size, own.size), allowed))
             need_within(self, place, allowed, is_silent);
     }
 }
