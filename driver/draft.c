@@ -220,6 +220,17 @@ Draft *draft_first(const Job *job)
     return run_batch(self, job, job->run.kind == RUN_NONE ? NULL : &NONE_YET, &batch);
 }
 
+/* With no RUN there are no new facts, so only the loss of one of its own sites changes a plan. */
+static bool may_turn_out_otherwise(const Job *job, const Plan *plan, SiteFilter filter)
+{
+    if (job->run.kind != RUN_NONE || filter.only)
+        return plan->stages.count || plan->watches.count;
+    vec_each(site, plan->sites)
+        if (!allows(site->id, &filter))
+            return true;
+    return false;
+}
+
 Draft *draft_again(const Job *job, const Draft *first, const Observations *observations,
                    SiteFilter filter)
 {
@@ -230,7 +241,7 @@ Draft *draft_again(const Job *job, const Draft *first, const Observations *obser
         const FilePlan *before = &first->plans.items[i];
         FilePlan *plan = &self->plans.items[i];
         plan->file = before->file;
-        if (before->plan.stages.count || before->plan.watches.count)
+        if (may_turn_out_otherwise(job, &before->plan, filter))
             vec_push(self->arena, &batch.todo, plan);
         else
             plan->plan = before->plan;

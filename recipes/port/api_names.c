@@ -67,6 +67,21 @@ static void require_plain(Rewrite *rw, const Node *node)
                      "`%s` is %s", brief_text(node), IS);
 }
 
+/* Before Python 3.12, an f-string cannot hold its own kind of quote. */
+static const char *quoted(Rewrite *rw, const Node *where, const char *word)
+{
+    bool has_double = false, has_single = false;
+
+    for (const Node *at = where; !node_is_statement(at); at = at->parent) {
+        const char *text = at->kind == N_STRING ? text_of(at) : "";
+        has_double |= strchr(text, '"') != NULL;
+        has_single |= strchr(text, '\'') != NULL;
+    }
+    if (has_double && has_single)
+        require(rw, false, "the f-string around it leaves one kind of quote free");
+    return text_format(arena_of(where), has_double ? "'%s'" : "\"%s\"", word);
+}
+
 /* `a.method(b)` to `function(a, b)`. What `a` is may have to be settled at run time. */
 static void make_function(Library *library, const Node *call, const char *function,
                           const char *leading)
@@ -83,8 +98,8 @@ static void make_function(Library *library, const Node *call, const char *functi
     if (!is_sure && *leading)
         require_array(rw, node_statement((Node *)call), IN_PLACE(receiver), FACT_GATE);
     else if (!is_sure)
-        opening = text_format(arena, "%s(\"%s\", %s, ", library_helper(library, "_method"),
-                              call->kids[0]->name, function);
+        opening = text_format(arena, "%s(%s, %s, ", library_helper(library, "_method"),
+                              quoted(rw, call, call->kids[0]->name), function);
     insert_at(rw, call, call->span.start, opening);
     replace_span(rw, node_statement((Node *)call),
                  (Span){receiver->outer.end, arguments_start(call)}, "%s",

@@ -270,9 +270,8 @@ static void wrap_stream(RecipeContext *context, const Stream *stream)
 {
     const PlanOptions *options = context->options;
     const Node *first = stream->origin ? stream->origin : stream->uses.items[0];
-    bool on_device = !options->host_rng && has_device_methods(context->module, options->target);
-    const char *methods =
-        on_device && !options->only_weighs ? device_methods(context->module, options->target) : "";
+    const char *methods = options->host_rng ? "" : device_methods(context->module, options->target);
+    bool on_device = *methods;
     Rewrite *rw = propose(context, first,
                           on_device ? "draw arrays on %s, seeded from NumPy's generator, %s"
                                     : "keep NumPy's own stream, and move its draws to %s%.0s",

@@ -280,20 +280,12 @@ static bool is_drawn_on_device(const Module *module, Target target, const Distri
                                            is_on_device(module->arena, target, one->name)));
 }
 
-bool has_device_methods(const Module *module, Target target)
-{
-    for (size_t i = 0; distribution_at(i); i++)
-        if (is_drawn_on_device(module, target, distribution_at(i)))
-            return true;
-    for (size_t i = 0; i < SHUFFLE_COUNT; i++)
-        if (project_calls(module, SHUFFLES[i]))
-            return true;
-    return false;
-}
-
-const char *device_methods(const Module *module, Target target)
+const char *device_methods(Module *module, Target target)
 {
     Buffer methods = {.arena = module->arena};
+
+    if (module->draw_methods)
+        return module->draw_methods;
 
     for (size_t i = 0; i < SHUFFLE_COUNT; i++)
         if (project_calls(module, SHUFFLES[i]))
@@ -306,5 +298,5 @@ const char *device_methods(const Module *module, Target target)
             add_method(&methods, one);
         copy_method(&methods, one->traits & HAS_METHOD ? one->name : "_draw");
     }
-    return buffer_text(&methods);
+    return module->draw_methods = buffer_text(&methods);
 }

@@ -23,8 +23,7 @@ bool draw_suits_device(const Draw *self, Target target);
 /* Writes that expression, and says whether it differs. `generator` is NULL to keep the receiver. */
 bool draw_on_device(const Draw *self, Library *library, Target target, const char *generator);
 
-/* The methods that let `_Random` make the project's draws on the device. */
-const char *device_methods(const Module *module, Target target);
-bool has_device_methods(const Module *module, Target target);
+/* The methods that let `_Random` make the project's draws on the device. May be empty. */
+const char *device_methods(Module *module, Target target);
 
 #endif

@@ -83,7 +83,8 @@ struct Module {
     struct Passes **loops; /* by loop */
     uint32_t *cold_tails;  /* by block */
     struct LocationAnalysis *locations;
-    const char **converters; /* their names in this file */
+    const char *draw_methods; /* see device_methods */
+    const char **converters;  /* their names in this file */
     enum { NUMBA_UNKNOWN, NUMBA_USED, NUMBA_UNUSED } numba;
 };
 

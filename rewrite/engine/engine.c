@@ -13,7 +13,8 @@ typedef Vec(Span) SpanList;
 typedef Vec(Site) SiteList;
 
 typedef struct {
-    Arena *arena; /* of the plan */
+    Arena *arena;   /* of the plan */
+    Arena *lasting; /* of what the passes hand on to one another */
     const PlanOptions *options;
     Plan *plan;
     SourceText source; /* the present text */
@@ -143,7 +144,7 @@ static void keep_site(Engine *self, Site site)
                              condition->is_guarded});
     vec_each(name, site.dead_names)
         vec_push(self->arena, &copy.dead_names, keep_text(self, *name));
-    vec_push(self->arena, &self->plan->sites, copy);
+    vec_push(self->lasting, &self->plan->sites, copy);
 }
 
 static Edit guarded_span(const Rewrite *rewrite)
@@ -184,7 +185,7 @@ static SpanList neighbour_of(Engine *self, const Rewrite *rewrite)
         if (edit->is_code)
             return spans;
     if (neighbour)
-        vec_push(self->arena, &spans, (Span){neighbour->span.start, neighbour->span.start + 1});
+        vec_push(self->lasting, &spans, (Span){neighbour->span.start, neighbour->span.start + 1});
     return spans;
 }
 
@@ -206,8 +207,8 @@ static void admit(Engine *self, Batch *batch, Rewrite *rewrite, Site site)
         if (edit->tier && is_made_already(batch, edit))
             continue;
         edit->site = self->plan->sites.count;
-        edit->text = keep_text(self, edit->text);
-        vec_push(self->arena, &batch->edits, *edit);
+        edit->text = text_copy(self->lasting, edit->text);
+        vec_push(self->lasting, &batch->edits, *edit);
         batch->end = edit->span.end > batch->end ? edit->span.end : batch->end;
     }
     vec_each(thing, rewrite->claims)
@@ -216,7 +217,7 @@ static void admit(Engine *self, Batch *batch, Rewrite *rewrite, Site site)
         vec_push(self->scratch, &batch->guarded, guarded_span(rewrite));
     site.applied = true;
     keep_site(self, site);
-    vec_push(self->arena, &self->written, neighbour_of(self, rewrite));
+    vec_push(self->lasting, &self->written, neighbour_of(self, rewrite));
 }
 
 /* Lower is nearer to being made. */
@@ -396,9 +397,9 @@ static bool apply(Engine *self, Batch batch, Error *error)
             *span = edits_forward(batch.edits, *span);
     vec_each(edit, batch.edits)
         if (edit->is_code)
-            vec_push(self->arena, &self->written.items[edit->site],
+            vec_push(self->lasting, &self->written.items[edit->site],
                      without_blanks(text, edit->new_span));
-    vec_push(self->arena, &self->history.passes, batch.edits);
+    vec_push(self->lasting, &self->history.passes, batch.edits);
     return analyse(self, scratch, text, error);
 }
 
@@ -411,7 +412,7 @@ static void add_to_stage(Engine *self, size_t recipe, size_t first_site)
         vec_push(self->arena, &plan->stages, (Stage){.recipe = recipe});
     Stage *stage = &plan->stages.items[plan->stages.count - 1];
     Bytes text = self->source.text;
-    plan->text = stage->text = (Bytes){text_slice(self->arena, text.data, text.size), text.size};
+    plan->text = stage->text = (Bytes){text_slice(self->lasting, text.data, text.size), text.size};
     for (size_t site = first_site; site < plan->sites.count; site++)
         vec_push(self->arena, &stage->sites, site);
 }
@@ -495,6 +496,10 @@ static void finish(Engine *self)
             if (span->end > span->start)
                 vec_push(self->arena, &self->plan->sites.items[i].changed,
                          (LineRange){tree_line(tree, span->start), tree_line(tree, span->end - 1)});
+    vec_each(stage, self->plan->stages) {
+        stage->text.data = text_slice(self->arena, stage->text.data, stage->text.size);
+        self->plan->text = stage->text;
+    }
     keep_watches(self);
     sort_sites(self);
     vec_each(frame, self->module->frames)
@@ -516,7 +521,7 @@ static bool run_phase(Engine *self, uint32_t recipes, Error *error)
         return false;
     vec_each(site, self->declined) {
         keep_site(self, *site);
-        vec_push(self->arena, &self->written, (SpanList){0});
+        vec_push(self->lasting, &self->written, (SpanList){0});
     }
     self->declined = (SiteList){0};
     return true;
@@ -527,7 +532,7 @@ static bool plan_once(Engine *self, Error *error)
     if (!analyse(self, arena_new(), self->source.text, error))
         return false;
     vec_each(start, self->module->tree->line_starts)
-        vec_push(self->arena, &self->history.original.line_starts, *start);
+        vec_push(self->lasting, &self->history.original.line_starts, *start);
     note_misspelt(self->arena, self->suppressions, self->module->tree, self->source.path,
                   &self->plan->notes);
     for (Phase phase = 0; phase < PHASE_COUNT; phase++)
@@ -544,15 +549,22 @@ bool plan_file(Arena *arena, SourceText source, const PlanOptions *options, Plan
     Faults faults = {0};
 
     for (;;) {
-        Engine self = {
-            .arena = arena, .options = options, .plan = out, .source = source, .faults = &faults};
+        Engine self = {.arena = arena,
+                       .lasting = arena_new(),
+                       .options = options,
+                       .plan = out,
+                       .source = source,
+                       .faults = &faults};
         *out = (Plan){.text = source.text};
         bool worked = plan_once(&self, error), broke_syntax = !self.module && self.suspects;
+        faults.one_at_a_time = self.suspects > 1;
+        if (broke_syntax && self.suspects == 1)
+            map_put(arena, &faults.sites, out->sites.items[out->sites.count - 1].id, &faults);
+        if (!worked)
+            *out = (Plan){.text = source.text};
         arena_free(self.scratch);
+        arena_free(self.lasting);
         if (!broke_syntax)
             return worked;
-        faults.one_at_a_time = self.suspects > 1;
-        if (self.suspects == 1)
-            map_put(arena, &faults.sites, out->sites.items[out->sites.count - 1].id, &faults);
     }
 }

@@ -149,8 +149,10 @@ bool encoding_encode(Arena *arena, Encoding encoding, Bytes text, Bytes *raw)
 
     if (encoding.charset && convert(arena, encoding.charset, UTF8, text, &text) != CONVERTED)
         return false;
-    if (encoding.has_bom)
-        buffer_add(&out, BOM, BOM_SIZE);
+    *raw = text;
+    if (!encoding.has_bom)
+        return true;
+    buffer_add(&out, BOM, BOM_SIZE);
     buffer_add(&out, text.data, text.size);
     *raw = buffer_bytes(&out);
     return true;
