@@ -2,7 +2,7 @@
 
 #include "base/shared.h"
 
-enum { BUCKETS = 1 << 16 };
+enum { BUCKETS = 1 << 18 };
 
 /* A list only grows at its head, so readers need no lock. */
 static _Atomic(const Name *) buckets[BUCKETS];

@@ -256,6 +256,15 @@ static bool is_imported(const Node *name)
     return !name->symbol;
 }
 
+/* Attributes are followed by their names alone, so a value that may be `np.inf` is not that. */
+static bool stands_for_module(const LocationAnalysis *self, const Node *owner)
+{
+    Location value = location_at(self, owner);
+
+    return location_only(value, H_NAMED) ||
+           text_equal(location_name(value, NAMES_TARGET), "numpy") || target_name_at(self, owner);
+}
+
 const char *target_name_at(const LocationAnalysis *self, const Node *node)
 {
     Location value = location_at(self, node);
@@ -267,6 +276,6 @@ const char *target_name_at(const LocationAnalysis *self, const Node *node)
         if (!text_equal(*name + 1, dotted))
             return NULL;
     if (node->kind == N_ATTRIBUTE)
-        return location_at(self, node->kids[0]).kinds & H_NAMED ? dotted : NULL;
+        return stands_for_module(self, node->kids[0]) ? dotted : NULL;
     return node->kind == N_NAME && is_imported(node) ? dotted : NULL;
 }
