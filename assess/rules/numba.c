@@ -131,7 +131,8 @@ static const Node *run_time_part(const Node *shape, int depth)
 
 static void check_local_array(Assessor *self, const Node *call)
 {
-    if (!uses_numba(self->module) || !is_cuda_call(call, "local.array shared.array") ||
+    if (!uses_numba(self->module) ||
+        !(is_cuda_call(call, "local.array") || is_cuda_call(call, "shared.array")) ||
         !kernel_around(call))
         return;
     const Node *shape = call_argument(call, 0, "shape");

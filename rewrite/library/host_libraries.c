@@ -212,6 +212,12 @@ bool reduces_column(const char *method)
     return text_among(method, "sum mean median min max std var count");
 }
 
+bool keeps_shape(const char *module, const char *name)
+{
+    return text_among(module, "scipy.ndimage scipy.fft scipy.fftpack scipy.special") &&
+           !text_among(name, "label sum mean maximum minimum logsumexp");
+}
+
 bool keeps_numbers(const char *dotted, const char *name)
 {
     return text_starts_with(dotted, "scipy.special.") ||

@@ -35,6 +35,8 @@ const char *library_of_method(const char *name);
 bool only_reads_arguments(const char *method);
 /* Whether a table's method makes one number of one column. */
 bool reduces_column(const char *method);
+/* Whether SciPy's function usually gives an array shaped like its first argument. */
+bool keeps_shape(const char *module, const char *name);
 /* Whether SciPy's function or method gives a number for numbers. */
 bool keeps_numbers(const char *dotted, const char *name);
 /* Whether a function or method of this name only makes, copies or unwraps a masked array. */

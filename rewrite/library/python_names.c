@@ -10,6 +10,11 @@ bool is_builtin_name(const char *name)
            text_ends_with(name, "Error") || text_ends_with(name, "Exception");
 }
 
+bool is_builtin_type(const char *name)
+{
+    return text_among(name, "list tuple dict set str int float complex");
+}
+
 bool is_never_starred(const char *name)
 {
     return text_among(name, "range len print float int enumerate zip");

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 
 bool is_builtin_name(const char *name);
+/* A type of number, text or container. */
+bool is_builtin_type(const char *name);
 /* A builtin that an unfamiliar module's star import is taken to leave alone. */
 bool is_never_starred(const char *name);
 /* A builtin that `from numpy import *` hides in some versions of NumPy only. */

@@ -10,7 +10,7 @@ ROOT = LIBRARY.parents[1]
 STRING = r'"(?:[^"\\\n]|\\.)*"'
 # Adjacent literals are one string, and those with commas between them within braces are one list.
 LITERAL = re.compile(rf"\{{\s*(?:{STRING},\s*){{2,}}{STRING},?\s*\}}|(?:{STRING}\s*)+")
-NOT_YET_CONVERTED = ("recipes/arrays/", "recipes/common/")
+NOT_YET_CONVERTED = ("recipes/arrays/", "recipes/common/", "rewrite/analysis/mentions.c")
 
 
 @pytest.fixture(scope="module")

@@ -36,7 +36,7 @@ def test_ported(port, case):
     assert (report["status"], report["left"]) == ("unverified", [])
     lines = ports.new_lines(case.source, new["program.py"])
     if os.environ.get("NUMLIFT_BLESS"):
-        case.bless(lines)
+        case.bless("ported", lines)
     else:
         assert lines == case.expected
     again, report = port(new, *case.options)

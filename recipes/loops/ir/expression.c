@@ -186,7 +186,7 @@ static Expr *lower_literal(Lowering *self, const Node *node)
 /* `z.real`, which an array has too. */
 static Expr *lower_attribute(Lowering *self, const Node *node)
 {
-    if (!text_among(node->name, "real imag"))
+    if (!(member_traits(node->name) & MEMBER_PART))
         return unsupported(self, node);
     Expr *part = like_source(self, E_CALL, node), *whole = lower_scalar(self, node->kids[0]);
     part->function = F_PART;

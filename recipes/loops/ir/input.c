@@ -8,7 +8,7 @@ bool is_size(const Node *node)
     if (node->kind == N_SUBSCRIPT)
         return node_is(node->kids[0], N_ATTRIBUTE) && text_equal(node->kids[0]->name, "shape");
     return calls(node, PY_LEN) ||
-           (node->kind == N_ATTRIBUTE && text_among(node->name, "size ndim"));
+           (node->kind == N_ATTRIBUTE && member_traits(node->name) & MEMBER_COUNTS);
 }
 
 /* `len(a[0])` is as good as `a.shape[1]`. */

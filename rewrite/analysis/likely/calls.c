@@ -1,5 +1,6 @@
 /* Whose function a call calls, and so what it gives. */
 #include "rewrite/analysis/likely/policy.h"
+#include "rewrite/library/host_libraries.h"
 
 #include <string.h>
 
@@ -93,7 +94,7 @@ static Guess number_function(const Node *call)
 {
     const Node *origin = guess_argument(call, 0, NULL).origin;
 
-    if (text_among(callee_of(call)->name, "choice sample"))
+    if (row_of(call)->id == PY_RANDOM_PICK)
         return guess_form(FORM_UNKNOWN);
     return (Guess){.form = FORM_NUMBER, .origin = node_is(origin, N_CALL) ? origin : NULL};
 }
@@ -103,8 +104,7 @@ static Guess host_function(const Node *call, const char *package)
     const Callee *callee = callee_of(call);
     Guess first = guess_argument(call, 0, NULL);
 
-    if (text_among(callee->owner, "scipy.ndimage scipy.fft scipy.fftpack scipy.special") &&
-        is_data(first) && !text_among(callee->name, "label sum mean maximum minimum logsumexp"))
+    if (keeps_shape(callee->owner, callee->name) && is_data(first))
         return first;
     if (text_starts_with(callee->owner, "scipy.sparse") || text_among(package, "pandas xarray"))
         return guess_form(text_ends_with(callee->owner, "linalg") ? FORM_UNKNOWN : FORM_FOREIGN);

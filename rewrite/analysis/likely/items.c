@@ -3,6 +3,7 @@
 #include "rewrite/analysis/likely/policy.h"
 
 #include "rewrite/analysis/flow.h"
+#include "rewrite/library/python_names.h"
 
 enum { MAX_NESTING = 8 };
 
@@ -92,8 +93,7 @@ static bool rules_out_array(const Node *test, bool outcome, const Node *name)
     bool has_array = false, only_plain = true;
     each_node(type, tree_of(test), test->kids[2]) {
         has_array |= text_equal(type->name, "ndarray");
-        only_plain &=
-            !type->name || text_among(type->name, "list tuple dict set str int float complex");
+        only_plain &= !type->name || is_builtin_type(type->name);
     }
     return outcome ? only_plain : has_array;
 }

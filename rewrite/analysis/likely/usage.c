@@ -60,9 +60,9 @@ static Guess of_type(const Node *where, const char *text, int depth)
         return guess_form(FORM_UNKNOWN);
     if (text_among(name, "numpy.ndarray numpy.typing.NDArray"))
         return guess_array(0, 0, strstr(rest, "float64") ? DT_FLOAT64 : 0);
-    if (text_among(name, "numpy.random.Generator numpy.random.RandomState"))
+    if (api_function(name)->traits & FN_MAKES_STREAM)
         return guess_form(FORM_GENERATOR);
-    if (text_among(name, "builtins.int builtins.float builtins.bool builtins.complex"))
+    if (api_function(name)->traits & FN_TO_PYTHON)
         return guess_form(FORM_NUMBER);
     if (text_among(name, "builtins.list builtins.tuple typing.List typing.Tuple typing.Sequence "
                          "collections.abc.Sequence builtins.dict typing.Dict builtins.str"))
@@ -185,7 +185,7 @@ static void note_attribute(Uses *self, const Node *attribute)
         note_copy(self, user);
     self->is_computed |= text_equal(name, "size") && user->kind != N_ATTRIBUTE &&
                          !(user->kind == N_CALL && user->kids[0] == attribute);
-    if (text_among(name, "size shape") && is_held_short(attribute))
+    if (member_traits(name) & MEMBER_LENGTHS && is_held_short(attribute))
         self->short_axes = ALL_AXES;
     if (!text_equal(name, "shape"))
         return;

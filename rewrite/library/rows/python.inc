@@ -129,5 +129,6 @@ ROW(TIME_CLOCK, "time", "time perf_counter process_time monotonic", NULL, .effec
 ROW(PY_RANDOM_NUMBER, "random", "random uniform gauss randint randrange", NULL, .effects = DRAWS,
     .result = AS_KINDS, .kinds = K_NUMBER)
 ROW(PY_RANDOM_PICK, "random", "choice shuffle", NULL, .effects = DRAWS | SHARES | WRITES)
+VARIANT(PY_RANDOM_PICK, "random", "sample", NULL, .effects = ANYTHING | DRAWS)
 ROW(WARNINGS_CATCH, "warnings", "catch_warnings", NULL, .effects = ANYTHING,
     .traits = FN_PASSES_EXCEPTIONS)
