@@ -2,7 +2,7 @@
 
 static const char *const NAMES[] = {
     [GUARD_LENIENT] = "_lenient",   [GUARD_PLAIN] = "_plain",   [GUARD_NUMBER] = "_number",
-    [GUARD_WRITABLE] = "_writable", [GUARD_STORED] = "_stored",
+    [GUARD_WRITABLE] = "_writable", [GUARD_STORED] = "_stored", [GUARD_DEFINED] = "_defined",
 };
 
 const char *guard_helper_name(GuardHelper helper)

@@ -16,6 +16,7 @@ typedef enum {
     GUARD_NUMBER,
     GUARD_WRITABLE,
     GUARD_STORED,
+    GUARD_DEFINED,
     GUARD_HELPER_COUNT,
 } GuardHelper;
 

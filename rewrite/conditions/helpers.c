@@ -73,6 +73,10 @@ static const char *const ON_NUMPY[] = {
         "\t\telif @hasattr(shared, \"__get__\"):\n"
         "\t\t\treturn False\n"
         "\treturn not @hasattr(@type(owner).__getattribute__, \"__code__\")\n",
+    [GUARD_DEFINED] = "def &6(function, name):  " GUARD_MARK "\n"
+                      "\t\"\"\"Whether it is still the function of that name in this file.\"\"\"\n"
+                      "\tis_ours = @getattr(function, \"__globals__\", None) is &6.__globals__\n"
+                      "\treturn is_ours and function.__code__.co_name == name\n",
 };
 
 /* Neither runtime traps floating-point errors. */

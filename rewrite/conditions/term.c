@@ -186,6 +186,9 @@ static const char *term_text(TermPrinter *self, const Term *term)
             term->other
                 ? builtin(self, term->other)
                 : numpy(self, term->dtypes == DT_BOOL ? "bool_" : dtype_name(term->dtypes)));
+    case TERM_DEFINED:
+        return text_format(arena, "%s(%s, \"%s\")", helper(self, GUARD_DEFINED), term->subject,
+                           term->subject);
     case TERM_LENIENT:
         return text_format(arena, "%s()", helper(self, GUARD_LENIENT));
     case TERM_NUMPY_2:

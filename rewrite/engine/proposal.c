@@ -131,8 +131,9 @@ static void ask(Rewrite *self, Question question)
 {
     Arena *arena = self->context->arena;
 
-    question.fact.operands =
-        arena_copy(arena, question.fact.operands, sizeof(Operand) * question.fact.count);
+    if (question.fact.count)
+        question.fact.operands =
+            arena_copy(arena, question.fact.operands, sizeof(Operand) * question.fact.count);
     vec_push(arena, &self->questions, question);
 }
 

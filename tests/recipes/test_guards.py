@@ -139,6 +139,18 @@ def test_a_property_is_read_as_often_as_before(fix):
     np.testing.assert_array_equal(after.u, before.u)
 
 
+def test_a_replaced_helper_is_called(fix):
+    text = (
+        LIBRARY.replace("k * (", "limited(")
+        + "\n\ndef limited(x):\n    return x if x < 1 else 1.0\n"
+    )
+    new = loaded(fix(text)[0])
+    new.small()
+    assert not new.fell_back
+    new.smooth.__globals__["limited"] = lambda x: -x
+    assert new.smooth(np.ones(3), np.zeros(3), None).tolist() == [0, -2, 0]
+
+
 def test_a_global_that_may_not_exist_is_tested_only_if_the_loop_reads_it(fix):
     text = LIBRARY.replace("k * (", "gain * (").replace(
         "small():", "small():\n    global gain\n    gain = 0.5"

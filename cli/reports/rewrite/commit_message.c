@@ -44,6 +44,8 @@ static void add_site(Buffer *out, const Entry *entry, size_t recipe)
     vec_push(arena, &lines, entry_label(arena, entry));
     if (entry->result && !entry_is_verified(entry))
         vec_push(arena, &lines, text_format(arena, "inconclusive: %s", entry->result->reason));
+    if (site->guard)
+        vec_push(arena, &lines, text_format(arena, "guard: %s", site->guard));
     vec_each(condition, site->conditions) {
         const char *line = text_format(arena, "%s: %s", evidence_name(condition->evidence, true),
                                        condition_text(arena, condition));
@@ -110,22 +112,15 @@ const char *commit_message(const Report *report, size_t recipe)
 {
     Buffer out = {.arena = report->arena};
     Map ids = sites_in_stages(report, recipe);
-    bool observed = false;
     bool is_port = report->port && !(registry_phase(&ALL_RECIPES, PHASE_NUMPY) >> recipe & 1);
     bool is_last = recipe == report->series.recipes.items[report->series.recipes.count - 1];
     bool is_open = is_port && is_last && report->port->status >= PORT_UNFINISHED;
 
     buffer_printf(&out, "%s%s (%s)\n\n", is_open ? "Unfinished: " : "", recipe_info(recipe)->title,
                   recipe_info(recipe)->name);
-    vec_each(entry, report->rewritten) {
-        if (map_get(&ids, entry->site->id)) {
+    vec_each(entry, report->rewritten)
+        if (map_get(&ids, entry->site->id))
             add_site(&out, entry, recipe);
-            observed |= site_rests_on(entry->site, OBSERVED);
-        }
-    }
-    if (observed)
-        buffer_puts(&out, "\nAn observed condition held every time its site ran, so the rewrite\n"
-                          "holds for inputs like those of that run.\n");
     if (is_port)
         add_port(&out, report, is_last);
     else

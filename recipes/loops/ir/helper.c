@@ -236,6 +236,7 @@ Expr *lower_helper(Lowering *self, const Node *call, uint32_t count)
     if (self->helper_depth == MAX_DEPTH || !is_small(function) ||
         node_contains(function, self->nest->root))
         return unsupported(self, call);
+    vec_push(self->arena, &self->nest->helpers, call->kids[0]);
     MeaningList arguments = lower_arguments(self, call, kept);
     if (is_refused(self->nest))
         return kept->kids.count ? kept->kids.items[0] : expr_literal(self->nest, "0");

@@ -88,6 +88,8 @@ static int most_indices(const Node *root, const Node *array)
         int count = 0;
         if (node->kind != array->kind || !node_equal(tree_of(root), node, array))
             continue;
+        /* What has a length has an axis. */
+        most = most || !calls(node->parent, PY_LEN) ? most : 1;
         for (const Node *at = node; at->parent->kind == N_SUBSCRIPT && at->parent->kids[0] == at;
              at = at->parent) {
             bool has_slice = false;

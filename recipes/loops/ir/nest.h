@@ -275,6 +275,7 @@ typedef struct {
     Vec(Variable) variables;
     Vec(Equality) equalities; /* between lengths and bounds, which the new code relies on */
     NodeList lists;           /* whose items are inputs */
+    NodeList helpers;         /* the names by which it calls functions of the file */
     SymbolList dead;
     Vec(Temp *) running; /* partial sums, of which the last is needed after the nest */
     Vec(Touch) touches;

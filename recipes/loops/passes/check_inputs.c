@@ -161,6 +161,25 @@ static void require_readable(Nest *self, Rewrite *rewrite, const Input *input)
     }
 }
 
+static Truth test_defined(const OperandValues *values)
+{
+    return given_term(values, (Term){TERM_DEFINED, .subject = values->data});
+}
+
+/* Whoever imports a library may put another function in the place of one of its own. */
+static void require_own_helpers(const Nest *self, Rewrite *rewrite)
+{
+    vec_each(name, self->helpers) {
+        const Symbol *symbol = (*name)->symbol;
+        if (!symbol || symbol->scope->parent || is_script(symbol->scope->module))
+            continue;
+        if (scope_lookup(self->root->scope, symbol->name) != symbol)
+            require(rewrite, false, "`%s` means the same in the loop", symbol->name);
+        require_fact(rewrite, (Predicate){self->root, .test = test_defined, .data = symbol->name},
+                     "`%s` is the function in this file", symbol->name);
+    }
+}
+
 static bool is_gathered_by(const Nest *self, const Input *input)
 {
     vec_each(touch, self->touches)
@@ -222,6 +241,7 @@ void require_values(Nest *self, Rewrite *rewrite)
     vec_each(input, self->inputs)
         if ((*input)->is_mentioned)
             require_readable(self, rewrite, *input);
+    require_own_helpers(self, rewrite);
     require_same_dtypes(self, rewrite);
     require_no_overlap(self, rewrite);
     require_in_bounds(self, rewrite);
