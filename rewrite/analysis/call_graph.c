@@ -81,8 +81,8 @@ static bool looks_itself_up(const Module *module)
            bytes_find(text, text.data, "import __main__");
 }
 
-/* Whether its mentions are all its uses. A module without a project is part of a file. */
-static bool is_confined(Symbol *symbol)
+/* A module without a project is only part of a file. */
+bool is_confined(Symbol *symbol)
 {
     Module *module = symbol->scope->module;
 
@@ -204,7 +204,7 @@ const Node *class_of(const Node *expression)
     return class && is_confined(symbol) ? class : NULL;
 }
 
-static bool is_ever_stored(const Node *attribute)
+bool is_ever_stored(const Node *attribute)
 {
     NodeList same = attributes_named(attribute->scope->module, attribute->name);
 

@@ -19,12 +19,17 @@ Invocation invocation_of(const Node *call, const Node *class);
 /* The arguments of one of closed_calls. */
 Node **arguments_to(const Node *call, const Node *function);
 
+/* Whether its mentions are all its uses. */
+bool is_confined(Symbol *symbol);
+
 /* Every call of a closed function, its own included; none for an open one. */
 NodeList closed_calls(const Node *function);
 
 /* The final class of which the expression is an instance, by its syntax alone; or NULL. */
 const Node *class_of(const Node *expression);
 bool is_closed_class(const Node *class);
+/* Whether the file stores to any attribute of the same name. */
+bool is_ever_stored(const Node *attribute);
 /* The function that the class's body defines with this name, or NULL. */
 const Node *method_named(const Node *class, const char *name);
 

@@ -299,8 +299,8 @@ static Value subscript_value(const Inference *self, const Node *node)
     if (node->count != 2 || (node->flags & IS_TUPLE_INDEX))
         return value_unknown();
     if (node->kids[1]->kind == N_SLICE)
-        return value_of_kind(surely(base, K_HOLDER) ? base.kinds
-                                                    : K_UNKNOWN | (base.kinds & K_HOLDER));
+        return value_of_kind(
+            surely(base, K_HOLDER | K_RANGE) ? base.kinds : K_UNKNOWN | (base.kinds & K_HOLDER));
     if (base.kinds == K_TUPLE && base.items.ranked &&
         node_integer(tree_of(node), node->kids[1], &place)) {
         place += place < 0 ? base.items.rank : 0;
@@ -347,7 +347,7 @@ static Value attribute_value(const Inference *self, const Node *node)
     if (base.class)
         return infer_field(self, base, node);
     if (base.kinds != K_ARRAY)
-        return result;
+        return base.kinds == K_UNKNOWN ? infer_option(node) : result;
     if (text_equal(node->name, "T"))
         return transposed(self->arena, base);
     if (text_equal(node->name, "size"))
@@ -400,6 +400,10 @@ static Value display_value(const Inference *self, const Node *node)
     if (integers)
         result.items = shape_make(self->arena, (int)node->count, dims);
     result.shape.has_axes = true;
+    if (!node->count) {
+        result.dtypes = DT_FLOAT64;
+        result.shape = shape_make(self->arena, 1, (Dim[]){dim_constant(0)});
+    }
     /* A list within a tuple may be changed while the tuple stays. */
     if (!surely(item, K_NUMERIC | kind | K_TUPLE))
         return result;
@@ -411,6 +415,24 @@ static Value display_value(const Inference *self, const Node *node)
         result.shape = shape_make(self->arena, item.shape.rank + 1, dims);
     }
     return result;
+}
+
+/* A list of numbers is also described as the array that it would make, which is of floats if it is
+ * empty. */
+static Value comprehension_value(const Inference *self, const Node *node)
+{
+    if (tree_of(node)->text.data[node->span.start] != '[' || (node->flags & IS_LAZY))
+        return value_of_kind(K_LIST | K_CONTAINER);
+    Value item = infer(self, node->kids[0]);
+    if (!item.kinds)
+        item = value_unknown();
+    Value list = value_holding(self->arena, K_LIST, &item, 0);
+    if (surely(item, K_SCALAR)) {
+        list.dtypes =
+            dtype_promote(dtype_strong(item.dtypes), dtype_strong(item.dtypes)) | DT_FLOAT64;
+        list.shape = shape_make(self->arena, 1, NULL);
+    }
+    return list;
 }
 
 static Value unary_value(const Inference *self, const Node *node)
@@ -547,7 +569,7 @@ Value infer_expression(const Inference *self, const Node *node)
     case N_MAPPING:
         return value_of_kind(K_CONTAINER);
     case N_COMPREHENSION:
-        return value_of_kind(K_LIST | K_CONTAINER);
+        return comprehension_value(self, node);
     default:
         return value_unknown();
     }

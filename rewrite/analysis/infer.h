@@ -47,6 +47,10 @@ Value infer_outer(Symbol *symbol, bool may_solve);
 /* A new one, or the `self` of a method. */
 Value infer_instance(const Node *class, const Node *method);
 Value infer_field(const Inference *self, Value object, const Node *attribute);
+/* `args.n`, where `args` is what argparse gave. */
+Value infer_option(const Node *attribute);
+/* Whether a call of `add_argument` has a flag that spells the name. */
+bool declares_option(const Node *call, const char *name);
 /* What stays true of a value between where it is stored and where it is read. */
 Value value_when_read(const Module *module, Value value);
 

@@ -388,6 +388,10 @@ static bool has_own_shape(const Call *self, Shape *out)
         return true;
     } else if (is(self, NP_DIAG) && is_bare && first.rank == 1) {
         dims[1] = dims[0];
+    } else if (is(self, NP_APPEND) && is_bare) {
+        dims[0] = dim_arithmetic(OP_ADD, dims[0], dims[1]);
+        *out = shape_make(self->arena, 1, dims);
+        return true;
     } else if (is(self, LINALG_SOLVE)) {
         *out = second;
         return first.rank == 2 && (second.rank == 1 || second.rank == 2);
@@ -577,6 +581,8 @@ static Value plain_result(const Call *self)
     case AS_DIFFERENCE:
         return difference(self);
     case AS_UNKNOWN:
+        if (is(self, LINALG_DET) && shape_has_rank(self->inputs[0].shape, 2))
+            return value_computed(rule_dtypes(self, 0), (Shape){.ranked = true});
         return self->api->traits & FN_CASTS ? cast(self) : value_unknown();
     default:
         return ruled(self);

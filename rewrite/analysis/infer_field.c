@@ -56,11 +56,26 @@ static Value as_field_of(Arena *arena, Value value, Value object)
     return value_with_atoms(arena, value, flip_atom, &object.memory);
 }
 
+/* One that the class's body gives, and that no instance overrides. */
+static Value class_constant(const Node *class, const Node *attribute)
+{
+    const Symbol *member = map_get(&scope_inside(class)->symbols, attribute->name);
+
+    if (!member || member->bindings.count != 1 || !is_closed_class(class) ||
+        is_ever_stored(attribute))
+        return value_unknown();
+    ValueAnalysis *body = general_values(scope_inside(class));
+    Value value = body->solved ? inferred_value(body, member->bindings.items[0]) : value_unknown();
+    return surely(value, K_SCALAR) ? value_rename(arena_of(class), value, 0) : value_unknown();
+}
+
 Value infer_field(const Inference *self, Value object, const Node *attribute)
 {
     const Field *field = field_named(object.class, attribute->name);
 
-    if (!field || !field->value.kinds)
+    if (!field)
+        return class_constant(object.class, attribute);
+    if (!field->value.kinds)
         return value_unknown();
     return value_when_read(attribute->scope->module,
                            as_field_of(self->arena, field->value, object));

@@ -15,17 +15,18 @@ static bool disposes_of(const Node *branch, const Symbol *symbol)
 
 static bool guards(const Node *test, const Node *binding, const Node *place)
 {
-    const Node *owner = test->parent;
-    bool is_choice = owner->kind == N_CHOICE;
+    const Node *branching = test->parent;
+    bool is_choice = branching->kind == N_CHOICE;
 
-    if ((!is_choice && owner->kind != N_IF) || owner->kids[is_choice] != test)
+    if ((!is_choice && branching->kind != N_IF) || branching->kids[is_choice] != test)
         return false;
-    const Node *when_true = owner->kids[!is_choice], *when_false = owner->kids[ELSE];
+    const Node *when_true = branching->kids[!is_choice], *when_false = branching->kids[ELSE];
     const Node *with_none = test->op == OP_IS ? when_true : when_false;
     if (node_contains(test->op == OP_IS ? when_false : when_true, place))
-        return is_choice ? binding->parent->kind != N_WALRUS : !node_contains(owner, binding);
-    return !is_choice && with_none && binding->id < owner->id && place->id > owner->last_id &&
-           node_contains(owner->parent, place) && disposes_of(with_none, binding->symbol);
+        return is_choice ? binding->parent->kind != N_WALRUS : !node_contains(branching, binding);
+    return !is_choice && with_none && binding->id < branching->id &&
+           place->id > branching->last_id && node_contains(branching->parent, place) &&
+           disposes_of(with_none, binding->symbol);
 }
 
 bool is_none_ruled_out(const Node *binding, const Node *place)

@@ -157,6 +157,12 @@ static FileNumbers loaders_of(Module *module)
 
 bool is_loaded_by_others(Module *module)
 {
+    const FileNumbers *by_role =
+        module->project ? map_get(&module->project->importers, "__main__") : NULL;
+
+    for (size_t i = 0; by_role && i < by_role->count; i++)
+        if (!text_equal(module->project->files.items[by_role->items[i]].path, module->path))
+            return true;
     return importers_of(module)->files.count || loaders_of(module).count;
 }
 

@@ -189,7 +189,9 @@ static Value bound_value(const Inference *self, const Node *name)
         return is_read_late(name) ? value_unknown() : local_value(self, name);
     if (analysis->general && is_set_by_others(symbol))
         return value_unknown();
-    return infer_outer(symbol, !analysis->salt);
+    Value value = infer_outer(symbol, !analysis->salt);
+    /* Another call of the enclosing function may be under way. */
+    return analysis->salt && home->parent ? value_rename(self->arena, value, 0) : value;
 }
 
 static Value variable_value(const Inference *self, const Node *name)

@@ -112,6 +112,7 @@ WORK = "def f(n):\n    return np.ones(n)\n"
         (WORK + "f(3)\n--- other.py\nfrom program import f\n", False),
         (WORK + "f(3)\n--- other.py\ntext = open('program.py').read()\nexec(text)\n", False),
         (WORK + "f(3)\n--- other.py\nimport runpy\nNAME = 'program'\n", False),
+        (WORK + "f(3)\n--- other.py\nfrom __main__ import f\n", False),
         (WORK + "f(3)\n--- other.py\nmock.patch('program.f')\n", False),
     ],
 )

@@ -35,16 +35,6 @@ Guess guess_imported(Module *module, const char *dotted)
     return guess_setting(result);
 }
 
-static bool spells_option(const Node *string, const char *name)
-{
-    const char *at = string->kind == N_STRING ? text_of(string) : "";
-
-    for (at += strspn(at, "\"'-"); *name; at++, name++)
-        if (*at != *name && !(*at == '-' && *name == '_'))
-            return false;
-    return *at == '"' || *at == '\'';
-}
-
 static const Node *default_of(const Node *attribute)
 {
     const Module *module = attribute->scope->module;
@@ -57,9 +47,8 @@ static const Node *default_of(const Node *attribute)
             return field->bindings.count ? field->bindings.items[0] : NULL;
     }
     for (size_t i = 0; options && i < options->count; i++)
-        each_child(argument, options->items[i], 1)
-            if (spells_option(argument, attribute->name))
-                return call_argument(options->items[i], -1, "default");
+        if (declares_option(options->items[i], attribute->name))
+            return call_argument(options->items[i], -1, "default");
     return NULL;
 }
 

@@ -94,7 +94,7 @@ Guess guess_reduced(const Node *call)
     if (shape_has_rank(value.shape, 0))
         return guess_scalar(array, call);
     int64_t number;
-    if (!named_argument(call, "keepdims") && axis->kind != N_TUPLE &&
+    if (axis && !named_argument(call, "keepdims") && axis->kind != N_TUPLE &&
         !node_integer(tree_of(call), axis, &number))
         return guess_form(FORM_UNKNOWN);
     return guess_refined(guess_any_shape(array), value, call);
