@@ -110,7 +110,8 @@ static Guess display_guess(const Node *node)
         is_shape &= node->kids[i]->kind != N_STARRED;
         lengths[i] = likely_value(node->kids[i]).number;
     }
-    Value value = node->count <= MOST_ITEMS ? interpreted(node) : value_unknown();
+    /* An empty list is there to be appended to. */
+    Value value = node->count && node->count <= MOST_ITEMS ? interpreted(node) : value_unknown();
     /* Whatever its items are, it may be given as a shape. */
     if (is_shape)
         value.items = shape_make(arena_of(node), (int)node->count, lengths);
