@@ -208,7 +208,10 @@ static Module *module_to_visit(Arena *arena, const ProjectSurvey *self, const Su
     bool is_whole = file->is_whole || !parts->has_been_visited;
     Tree *tree =
         digest_slice_tree(arena, digest, (Slice){is_whole ? NULL : wanted, outline->units.count});
-    return module_of_tree(tree, file->source.path, project);
+    /* Given the project, it would search that for floating-point traps on every visit. */
+    Module *module = module_of_tree(tree, file->source.path, NULL);
+    module->project = project;
+    return module;
 }
 
 static void visit_file(const ProjectSurvey *self, const SurveyedFile *file, bool with_functions)
