@@ -55,13 +55,14 @@ static void add(CompileCheck *self, FilePlan *plan, const Stage *stage)
     vec_push(arena, &self->texts, (Compilation){.raw = raw});
 }
 
-/* A port changes nearly every file several times, and only its end is meant to run. So where
- * nothing is run, the earlier versions are compiled only to place a fault that the last one has. */
+/* Where nothing is run, only what gets committed must compile, and of a port, which changes nearly
+ * every file several times, only its end. Earlier versions are compiled to place a fault in that.
+ */
 static const Stage *telling_stage(const Session *session, const FilePlan *plan)
 {
     size_t count = plan->plan.stages.count;
-    bool is_enough =
-        session->job->settings->port && session->job->run.kind == RUN_NONE && !plan->file->named;
+    bool is_enough = (session->job->settings->port || count == 1) &&
+                     session->job->run.kind == RUN_NONE && !plan->file->named;
 
     return is_enough && count ? &plan->plan.stages.items[count - 1] : NULL;
 }

@@ -422,6 +422,18 @@ static bool explain(const Search *self)
     return true;
 }
 
+/* Neither the part that moves nor one that stays may run unknown code or leave the loop. */
+static bool is_hopeless(const Node *loop)
+{
+    each_node(node, tree_of(loop), loop->kids[BODY])
+        if (node->kind == N_RETURN || node->kind == N_RAISE || node->kind == N_YIELD ||
+            node->kind == N_ASSERT || node->kind == N_TRY || node->kind == N_WITH ||
+            (node->kind == N_CALL && !callee_of(node)->api && !callee_of(node)->function &&
+             row_of(node)->id != NP_NDINDEX))
+            return true;
+    return false;
+}
+
 void vectorise(RecipeContext *context, const Node *loop)
 {
     Search search = {.context = context, .root = loop};
@@ -440,10 +452,13 @@ void vectorise(RecipeContext *context, const Node *loop)
         explain(&search);
         return;
     }
+    search.survey.is_hopeless = is_hopeless(loop);
     try_whole(&search);
     /* The plainest reading comes first, since its reason is the one to tell. */
     bool is_stuck = !search.proposals;
     if (is_stuck && !explain(&search))
+        return;
+    if (search.survey.is_hopeless)
         return;
     if (search.survey.has_literal_items)
         try_loops(&search, (Scheme){.has_lists = true});

@@ -28,7 +28,7 @@ static Value hinted_value(const Nest *nest, const Node *node)
     /* Callers are in other files, and so are looked for last. */
     size_t next = 0;
     for (ValueAnalysis *analysis = general_values(frame); analysis;
-         analysis = sample_at(frame, next++).analysis) {
+         analysis = nest->survey->is_hopeless ? NULL : sample_at(frame, next++).analysis) {
         Value value = inferred_before(analysis, node, step_of(nest->root));
         if (surely(value, K_LIST | K_TUPLE) || (surely(value, K_NUMERIC) && value.shape.ranked))
             return value;

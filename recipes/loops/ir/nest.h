@@ -235,6 +235,7 @@ typedef struct {
     uint32_t subscripted;
     bool has_literal_items; /* so that Scheme.has_lists makes a difference */
     bool has_complex, has_integers;
+    bool is_hopeless; /* no scheme will do, so only a reason is wanted, and no caller is read */
 } LoopSurvey;
 
 /* How the terms of a total are added up. */
