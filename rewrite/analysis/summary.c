@@ -15,6 +15,29 @@ static bool group_is_written(const Summary *self, uint32_t slot)
     return false;
 }
 
+static bool concerns_callers(const Scope *frame, Sources involved)
+{
+    Groups groups = frame->summary->groups;
+
+    for (uint32_t which = SLOT_RESULT; which < SLOT_ITEMS + MAX_ITEMS; which++)
+        if (groups_meet(groups, involved, sources_of_slot(extra_slot(frame, which))))
+            return true;
+    vec_each(parameter, frame->flow->entry->bindings)
+        if (groups_meet(groups, involved, sources_of_slot((*parameter)->symbol->slot)))
+            return true;
+    return false;
+}
+
+static void pass_on(Arena *arena, Summary *self, Premise premise)
+{
+    if (self->passed_on.count <= MAX_PREMISES) {
+        vec_each(known, self->passed_on)
+            if (known->node == premise.node && known->kinds == premise.kinds)
+                return;
+        vec_push(arena, &self->passed_on, premise);
+    }
+}
+
 const Summary *summary_of(Scope *frame)
 {
     if (frame->summary)
@@ -35,6 +58,9 @@ const Summary *summary_of(Scope *frame)
     self->effects = transfer.effects & ~(unsigned)WRITES;
     for (uint32_t slot = 0; slot < self->groups.count; slot++)
         self->writes_outside |= self->written[slot] && self->groups.slots[slot].outside;
+    vec_each(reliance, self->reliances)
+        if (concerns_callers(frame, reliance->involved))
+            pass_on(arena, self, reliance->premise);
     self->finished = true;
     return self;
 }

@@ -8,6 +8,9 @@
 
 enum { MAX_ITEMS = 8 };
 
+/* Each caller takes on a function's premises. With more, it is taken for unknown code. */
+enum { MAX_PREMISES = 64 };
+
 /* Loops beyond these share a slot for each depth, which only makes summaries more cautious. */
 enum { OWN_LOOP_SLOTS = 100 };
 
@@ -36,6 +39,7 @@ typedef struct Summary {
     unsigned effects;
     int items; /* the length of the tuple that every `return` spells out; else 0 or less */
     Vec(Reliance) reliances;
+    PremiseList passed_on; /* those about its arguments and its result */
 } Summary;
 
 typedef struct {

@@ -180,7 +180,8 @@ static Sources function_sources(Transfer *self, const Node *call, Invocation inv
     Sources result = NEW, all = NEW, items = NEW, written = NEW;
 
     /* Nothing here can check a premise about another file. */
-    if (!summary->finished || (summary->reliances.count && tree_of(function) != tree_of(call)))
+    if (!summary->finished ||
+        summary->passed_on.count > (tree_of(function) == tree_of(call) ? MAX_PREMISES : 0))
         return lost_track(self, call, all_children(self, call, 0));
     for (uint32_t i = 0; i < function->kids[HEAD]->count; i++) {
         Sources sources =
@@ -206,8 +207,8 @@ static Sources function_sources(Transfer *self, const Node *call, Invocation inv
     if (summary->writes_outside)
         transfer_write(self, (Sources){.outside = call});
     self->effects |= summary->effects;
-    vec_each(reliance, summary->reliances)
-        transfer_rely(self, reliance->premise, all);
+    vec_each(premise, summary->passed_on)
+        transfer_rely(self, *premise, all);
     if (summary_returns(summary, function, UINT32_MAX, item))
         result = sources_union(self->groups, (Sources){.outside = call}, result);
     return result;

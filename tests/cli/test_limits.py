@@ -91,3 +91,15 @@ def test_check_needs_no_python_to_see_bad_indentation(numlift, tmp_path, text, m
     write(tmp_path, {"bad.py": text})
     done = numlift("check", "bad.py")
     assert (done.returncode, message in done.stderr) == (2, True)
+
+
+def test_a_deep_tree_of_calls_takes_no_room_for_each_path(capped, tmp_path):
+    calls = "".join(
+        f"def f{i}(x, y):\n    for k in range(len(x)):\n        x[k] = y[k]\n"
+        f"    return f{i + 1}(y, x) + f{i + 1}(x[1:], y[1:])\n"
+        for i in range(60)
+    )
+    write(tmp_path, {"tree.py": f"{calls}def f60(x, y):\n    return x\n", "good.py": PROVED})
+    done = capped("diff")
+    assert done.returncode == 0, done.stderr
+    assert NEW in done.stdout
