@@ -3,13 +3,13 @@
 #include "base/shared.h"
 #include "rewrite/analysis/project.h"
 
-enum { TRAITS_KNOWN = 1 << 8 };
+enum { TRAITS_KNOWN = 8 };
 
 struct Digest {
     Arena *arena;
     Bytes text;
     Pieces *pieces;
-    _Atomic(unsigned) traits; /* with TRAITS_KNOWN */
+    _Atomic(unsigned) traits; /* and, shifted by TRAITS_KNOWN, those that were looked for */
     _Atomic(const Words *) words;
     _Atomic(const Mentions *) mentions;
 };
@@ -73,11 +73,11 @@ Bytes digest_text(const Digest *self)
     return self->text;
 }
 
-unsigned digest_traits(Digest *self)
+bool digest_has_trait(Digest *self, unsigned trait)
 {
-    if (!self->traits)
-        self->traits = TRAITS_KNOWN | text_traits(self->text, LOADS_BY_NAME | TRAPS_FLOATS);
-    return self->traits;
+    if (!(self->traits & trait << TRAITS_KNOWN))
+        self->traits |= trait << TRAITS_KNOWN | text_traits(self->text, trait);
+    return self->traits & trait;
 }
 
 unsigned digest_uses(Digest *self, Word word)

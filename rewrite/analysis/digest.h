@@ -21,7 +21,7 @@ bool source_list_any(const SourceList *project, bool (*ask)(Bytes text));
 Bytes digest_text(const Digest *self);
 const Outline *digest_outline(Digest *self);
 /* These two are as in words.h. */
-unsigned digest_traits(Digest *self);
+bool digest_has_trait(Digest *self, unsigned trait);
 unsigned digest_uses(Digest *self, Word word);
 
 /* The tree of the file's text, or of an edited version. `self` may be NULL. */

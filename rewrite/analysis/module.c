@@ -296,6 +296,8 @@ Module *module_of_tree(Tree *tree, const char *path, const SourceList *project)
     vec_each(node, self->tree->nodes)
         note(self, *node);
     note_interactive_uses(self);
+    if (!self->alters_arrays)
+        self->alters_arrays = import_that_alters_arrays(self);
     self->traps_floats = self->traps_floats || is_trapped_by_others(self);
     return self;
 }

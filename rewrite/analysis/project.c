@@ -138,7 +138,7 @@ static bool has_loader_for(const Module *module, size_t file)
 {
     Digest *digest = digest_at(module->project, file);
 
-    return (digest_traits(digest) & LOADS_BY_NAME) &&
+    return digest_has_trait(digest, LOADS_BY_NAME) &&
            !text_equal(module->project->files.items[file].path, module->path) &&
            digest_uses(digest, word_of(module->importers->name));
 }
@@ -289,12 +289,43 @@ bool is_trapped_by_others(Module *module)
     bool is_used = is_loaded_by_others(module) || is_in_package(module);
     for (size_t i = 0; i < project->files.count; i++) {
         const char *path = project->files.items[i].path;
-        if ((digest_traits(digest_at(project, i)) & TRAPS_FLOATS) && !is_test_file(path) &&
+        if (digest_has_trait(digest_at(project, i), TRAPS_FLOATS) && !is_test_file(path) &&
             !text_equal(path, module->path) &&
             (is_used || imports_word(module->tree->text, module_name(module->arena, path))))
             return true;
     }
     return false;
+}
+
+static bool has_part(const char *dotted, const char *part)
+{
+    for (const char *at = dotted; *part && (at = strstr(at, part)); at++)
+        if ((at == dotted || at[-1] == '.') && !is_word_byte(at[strlen(part)]))
+            return true;
+    return false;
+}
+
+static bool may_alter(Bytes text)
+{
+    return text_traits(text, ALTERS_ARRAYS);
+}
+
+const Node *import_that_alters_arrays(Module *module)
+{
+    const SourceList *project = module->project;
+
+    if (!project || !project->files.count || is_in_package(module) ||
+        !source_list_any(project, may_alter))
+        return NULL;
+    for (size_t i = 0; i < project->files.count; i++) {
+        if (!digest_has_trait(digest_at(project, i), ALTERS_ARRAYS))
+            continue;
+        const char *name = module_name(module->arena, project->files.items[i].path);
+        vec_each(import, module->imports)
+            if (has_part((*import)->name, name) && !text_within((*import)->name, "numpy"))
+                return *import;
+    }
+    return NULL;
 }
 
 bool is_redefined_by_others(Module *module, const char *name)

@@ -17,6 +17,9 @@ bool is_in_package(const Module *module);
 bool is_loaded_by_others(Module *module);
 /* Whether a file that may run along with this one turns floating-point warnings into exceptions. */
 bool is_trapped_by_others(Module *module);
+/* Outside a package: the import of a file that sets the shape, dtype or flags of something, as it
+ * might those of an array that it is given; or NULL. */
+const Node *import_that_alters_arrays(Module *module);
 
 /* Whether a module-level name may be read from outside the file. Any public one of a library may.
  */

@@ -1,6 +1,7 @@
 #include "rewrite/analysis/words.h"
 
 #include "base/lanes.h"
+#include "rewrite/library/members.h"
 #include "rewrite/syntax/tree.h"
 
 #include <string.h>
@@ -243,9 +244,33 @@ static bool passes_one_of(const char *at, const char *strings)
     return false;
 }
 
+static bool sets_attribute(Bytes text, const char *name)
+{
+    for (const char *at = text.data; (at = bytes_find(text, at, name)); at++)
+        if (ends_in(text.data, at, ".") && !ends_in(text.data, at, "self.") &&
+            (uses_by_what_follows(at + strlen(name), true) & WORD_SET))
+            return true;
+    return false;
+}
+
+static bool alters_arrays(Bytes text)
+{
+    for (size_t i = 0; member_at(i); i++)
+        if ((member_traits(member_at(i)) & MEMBER_ALTERS) && sets_attribute(text, member_at(i)))
+            return true;
+    for (const char *at = text.data; (at = bytes_find(text, at, ".resize(")); at++) {
+        const char *start = at;
+        while (start > text.data && (is_word_byte(start[-1]) || strchr(". \t", start[-1])))
+            start--;
+        if ((start == text.data || start[-1] == '\n') && !is_word(skip_space(start), "return"))
+            return true;
+    }
+    return sets_attribute(text, "writeable") || bytes_find(text, text.data, ".setflags(");
+}
+
 unsigned text_traits(Bytes text, unsigned wanted)
 {
-    unsigned found = 0;
+    unsigned found = (wanted & ALTERS_ARRAYS) && alters_arrays(text) ? ALTERS_ARRAYS : 0;
 
     for (size_t i = 0; i < COUNT_OF(TRAITS); i++) {
         const char *word = TRAITS[i].word;

@@ -34,6 +34,7 @@ unsigned words_uses(const Words *self, Word word);
 enum {
     LOADS_BY_NAME = 1 << 0, /* it can run or patch a module that a string names */
     TRAPS_FLOATS = 1 << 1,  /* it turns floating-point warnings into exceptions */
+    ALTERS_ARRAYS = 1 << 2, /* it sets the shape, dtype or flags of something other than `self` */
 };
 
 /* Which of the `wanted` traits the text seems to have. */

@@ -40,6 +40,11 @@ unsigned member_traits(const char *name)
     return 0;
 }
 
+const char *member_at(size_t place)
+{
+    return place < COUNT_OF(ATTRIBUTES) ? ATTRIBUTES[place].name : NULL;
+}
+
 bool is_array_member(const char *name)
 {
     const char *owner;

@@ -4,6 +4,7 @@
 #define NUMLIFT_LIBRARY_MEMBERS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 enum {
     MEMBER_DESCRIBES = 1 << 0,   /* depends on the shape or dtype alone: `shape`, `itemsize` */
@@ -19,6 +20,8 @@ enum {
 
 /* Those bits for an attribute; 0 for any other name, or for NULL. */
 unsigned member_traits(const char *name);
+/* The name of each in turn, and then NULL. */
+const char *member_at(size_t place);
 /* Whether an array has a listed attribute or method of this name. */
 bool is_array_member(const char *name);
 
