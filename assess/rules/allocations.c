@@ -112,7 +112,7 @@ static const Node *start_of_update(const Node *node, const Node *target)
     Operation step;
 
     if (node->kind == N_BINARY && node->op == OP_POWER)
-        step = (Operation){node, "power", {node->kids[0]}, 1, true};
+        step = (Operation){node, NP_POWER, {node->kids[0]}, 1, true};
     else if (node->kind == N_COMPARE || !match_operation(node, &step) || !step.elementwise)
         return NULL;
     for (size_t i = 0; i < step.count; i++) {

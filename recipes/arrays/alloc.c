@@ -15,7 +15,7 @@
 /* What `source.copy()`, `np.copy(source)` or `np.array(source)` copies; else NULL. */
 static const Node *copied_by(const Node *call)
 {
-    if (!is_call_to(call, "numpy array", "copy array") || !call_keywords_among(call, ""))
+    if ((!calls(call, NP_COPY) && !calls(call, NP_ARRAY)) || !call_keywords_among(call, ""))
         return NULL;
     NodeList arguments = callee_of(call)->arguments;
     return arguments.count == 1 && !is_computed(arguments.items[0]) &&
@@ -71,15 +71,21 @@ static void drop_copy(RecipeContext *context, const Node *statement, const Node 
     Symbol *symbol = name->symbol;
     Rewrite *rw = propose(context, statement, "read `%s` itself, instead of its copy `%s`",
                           brief_text(source), name->name);
+    NodeList reads = reads_of(name);
+    const Node *loop = node_loop(statement);
 
+    vec_each(read, reads)
+        loop = loop && node_contains(loop, *read) ? loop : NULL;
+    allow_loop_guard(rw, loop);
     claim(rw, frame_of(statement));
     mark(rw, IS_LONG_SHOT);
     require_array(rw, statement, ON_ENTRY(source), FACT_GATE);
-    veto_other_order(rw, statement, source);
+    require_row_order(rw, statement, ON_ENTRY(source));
+    require(rw, !local_symbol(source) || is_bound_before(step_of(statement), source->symbol),
+            "`%s` has a value", brief_text(source));
     if (!require(rw, !symbol->captured && !frame_of(name)->dynamic && !is_read_by_others(symbol),
                  "no other code reads `%s`", name->name))
         return;
-    NodeList reads = reads_of(name);
     for (size_t i = 0; i < reads.count && !is_refuted(rw); i++)
         read_original(rw, statement, source, reads.items[i]);
     mark_dead(rw, symbol);
@@ -107,7 +113,7 @@ static void avoid_copy(RecipeContext *context, const Node *statement, const Node
             propose(context, statement, "make `%s` once, %s", name->name, hoist_phrase(*hoist));
         require_array(rw, statement, IN_PLACE(source), FACT_GATE);
         keep_buffer(rw, *hoist);
-        require_steady_pattern(rw, hoist->loop, source);
+        require_steady_copy(rw, hoist->loop, statement->kids[0], source);
         insert_above(rw, hoist->loop, "%s", text_of(statement));
         replace(rw, statement, "%s[...] = %s", name->name, text_as(source, BINDS_ARGUMENT));
     }
@@ -123,6 +129,16 @@ static bool is_whole_array(const Node *target, const Symbol *symbol)
     return true;
 }
 
+/* A later cell, or whoever imports the file, may read what a failed pass has left. */
+static bool is_looked_at_after_error(const Node *statement)
+{
+    const Node *name = statement->kids[1];
+
+    return is_named_after_error(statement, name) &&
+           (name->scope->module->has_cells || is_read_by_others(name->symbol) ||
+            handler_around(statement));
+}
+
 /* Whether the next thing that is done with the array is to overwrite all of it. */
 static bool is_overwritten(const Node *statement)
 {
@@ -132,7 +148,7 @@ static bool is_overwritten(const Node *statement)
         if (mentions_symbol(next, symbol))
             return is_whole_array(assignment_target(next), symbol) &&
                    !mentions_symbol(next->kids[0], symbol) && !symbol->captured &&
-                   !handler_around(next);
+                   !handler_around(next) && !is_looked_at_after_error(statement);
         if (jump_in(next, node_loop(statement)))
             break;
     }
@@ -159,49 +175,51 @@ static Truth test_new_array(const OperandValues *self)
 static Truth test_numbers(const OperandValues *self)
 {
     const Node *fill = self->data;
-    bool finite = !fill || (fill->kind >= N_INT && fill->kind <= N_FALSE) ||
-                  (fill->kind == N_UNARY && fill->kids[0]->kind == N_INT) ||
-                  surely(value_of(fill), K_INT | K_BOOL);
+    Value number = self->values[self->count - 1];
+    bool finite =
+        !fill || fill->kind == N_FLOAT || dim_is_constant(number.number) || surely(number, K_BOOL);
+    Dtypes inexact = DT_COMPLEX | (number.dtypes & (DT_COMPLEX | DT_WEAK_COMPLEX) ? 0 : DT_FLOAT);
+    bool is_own = dtype_is_single(self->values[0].dtypes) &&
+                  self->values[0].dtypes == dtype_strong(number.dtypes);
 
-    return value_has_dtype(self->values[0], finite ? DT_NUMERIC : DT_FLOAT | DT_COMPLEX);
-}
-
-static bool is_number(const Node *fill)
-{
-    return !fill || surely(value_of(fill), K_NUMBER);
-}
-
-static bool needs_refill(Hoist hoist, const Node *fill)
-{
-    return !text_starts_with(callee_of(hoist.statement->kids[0])->name, "empty") &&
-           !is_overwritten(hoist.statement) && (!is_number(fill) || is_ever_written(hoist));
+    return truth_and(fill ? value_is(number, K_SCALAR) : YES,
+                     value_has_dtype(self->values[0], finite || is_own ? DT_NUMERIC : inexact));
 }
 
 static void refill(Rewrite *rw, const Node *statement, const Node *fill)
 {
     const Node *call = statement->kids[0];
-    const char *name = statement->kids[1]->name, *function = callee_of(call)->name;
+    const char *name = statement->kids[1]->name;
 
-    require_fact(
-        rw, (Predicate){statement, OPERANDS(IN_PLACE(call)), .test = test_numbers, .data = fill},
-        "`%s` holds numbers like its fill", name);
-    if (!fill)
-        replace(rw, statement, "%s.fill(%d)", name, text_starts_with(function, "ones"));
+    require_fact(rw,
+                 (Predicate){statement, OPERANDS(IN_PLACE(call), IN_PLACE(fill ? fill : call)),
+                             .test = test_numbers, .data = fill},
+                 "`%s` holds numbers like its fill", name);
+    if (fill)
+        replace(rw, statement, "%s.fill(%s)", name, text_as(fill, BINDS_ARGUMENT));
     else
-        replace(rw, statement, is_number(fill) ? "%s.fill(%s)" : "%s[...] = %s", name,
-                text_as(fill, BINDS_ARGUMENT));
+        replace(rw, statement, "%s.fill(%d)", name, !calls_any_that(call, FN_BLANK));
+}
+
+static bool needs_refill(Hoist hoist, const Node *fill)
+{
+    const Node *call = hoist.statement->kids[0];
+
+    if (fill && !surely(value_of(fill), K_SCALAR))
+        return true;
+    return !calls(call, NP_EMPTY) && !calls(call, NP_EMPTY_LIKE) &&
+           !is_overwritten(hoist.statement) && is_ever_written(hoist);
 }
 
 static void hoist_allocation(RecipeContext *context, Hoist hoist)
 {
     const Node *statement = hoist.statement, *call = statement->kids[0];
-    const Callee *callee = callee_of(call);
-    bool like = callee->api->result == AS_LIKE;
+    const Api *api = api_of(call);
+    bool like = api->result == AS_LIKE;
     const Node *first = api_argument(call, 0, like ? "a" : "shape");
-    const Node *fill =
-        text_starts_with(callee->name, "full") ? api_argument(call, 1, "fill_value") : NULL;
+    const Node *fill = named_argument(call, "fill_value");
 
-    if (!first || (text_starts_with(callee->name, "full") && !fill) ||
+    if (!first || (!fill && api_place(api, "fill_value") != NO_SUCH_PARAMETER) ||
         !call_keywords_among(call,
                              like ? "a fill_value dtype order" : "shape fill_value dtype order"))
         return;
@@ -214,13 +232,14 @@ static void hoist_allocation(RecipeContext *context, Hoist hoist)
     keep_buffer(rw, hoist);
     each_child(argument, call, 1) {
         const Node *value = argument->kind == N_KEYWORD ? argument->kids[0] : argument;
-        (like && value == first ? require_steady_pattern : require_steady)(rw, hoist.loop, value);
+        if (like && value == first)
+            require_steady_copy(rw, hoist.loop, call, value);
+        else
+            require_steady(rw, hoist.loop, value);
     }
     if (is_refuted(rw))
         return;
-    require_safe_arguments(rw, hoist, call);
-    if (!like)
-        require_valid_size(rw, hoist, call, first);
+    require_safe_allocation(rw, hoist.loop, call, like ? NULL : first);
     const char *moved = moved_text(statement, column_of(tree_of(call), hoist.loop->span.start));
     if (needs_refill(hoist, fill)) {
         insert_above(rw, hoist.loop, "%s", moved);
@@ -236,14 +255,6 @@ static Truth test_generator(const OperandValues *self)
     return value_is(self->values[0], K_GENERATOR);
 }
 
-static const Node *size_of_draw(const Node *call)
-{
-    const Callee *callee = callee_of(call);
-    int place = (callee->receiver != NULL) + (text_among(callee->name, "normal uniform") ? 2 : 0);
-
-    return api_argument(call, place, "size");
-}
-
 /* Only `out=` saves the array: `buffer[:] = rng.random(n)` makes one all the same. */
 static bool require_draw_with_out(Rewrite *rw, RecipeContext *context, const Node *call)
 {
@@ -252,9 +263,9 @@ static bool require_draw_with_out(Rewrite *rw, RecipeContext *context, const Nod
     Target target = context->options->target;
     const char *name = text_format(context->arena, "Generator.%s", callee->name);
 
+    allow_loop_guard(rw, node_loop(statement));
     require_array(rw, statement, IN_PLACE(call), FACT_GATE);
-    if (!callee->receiver ||
-        !text_among(callee->name, "random standard_normal standard_exponential"))
+    if (!callee->receiver || api_place(callee->api, "out") == NO_SUCH_PARAMETER)
         return require_none(rw, call,
                             "makes a draw that always allocates: only a Generator's random, "
                             "standard_normal and standard_exponential can reuse an array",
@@ -269,7 +280,7 @@ static bool require_draw_with_out(Rewrite *rw, RecipeContext *context, const Nod
 /* Makes the buffer before the loop, and gives the call that fills it. */
 static const char *draw_into(Rewrite *rw, Hoist hoist, const Node *call, const char *buffer)
 {
-    const Node *size = size_of_draw(call), *dtype = api_argument(call, 2, "dtype");
+    const Node *size = named_argument(call, "size"), *dtype = named_argument(call, "dtype");
     const char *typed = dtype ? text_format(arena_of(call), "dtype=%s", text_of(dtype)) : "";
 
     require(rw, call_keywords_among(call, "size dtype") && callee_of(call)->arguments.count <= 3,
@@ -278,8 +289,7 @@ static const char *draw_into(Rewrite *rw, Hoist hoist, const Node *call, const c
     if (dtype)
         require_steady(rw, hoist.loop, dtype);
     require(rw, is_always_evaluated(call), "the statement always makes the draw");
-    require_safe_arguments(rw, hoist, call);
-    require_valid_size(rw, hoist, call, size);
+    require_safe_allocation(rw, hoist.loop, call, size);
     insert_above(rw, hoist.loop, "%s = %s(%s%s%s)", buffer, numpy_name(rw, hoist.loop, "empty"),
                  text_as(size, BINDS_ARGUMENT), dtype ? ", " : "", typed);
     return text_format(arena_of(call), "%s(%s%sout=%s)", text_of(call->kids[0]), typed,
@@ -320,7 +330,7 @@ static void visit_draws(RecipeContext *context, const Node *statement)
         const Callee *callee =
             node->kind == N_CALL && node->scope == statement->scope ? callee_of(node) : NULL;
         if (callee && callee->api && callee->api->result == AS_DRAW && !callee->out &&
-            size_of_draw(node))
+            named_argument(node, "size"))
             reuse_draw(context, statement, node);
     }
 }
@@ -336,8 +346,7 @@ static void visit(RecipeContext *context, Node *statement)
     const Node *call = statement->kids[0], *source = copied_by(call);
     if (source && is_hot(statement)) {
         avoid_copy(context, statement, source);
-    } else if (is_call_to(call, "numpy",
-                          "zeros ones empty full zeros_like ones_like empty_like full_like")) {
+    } else if (api_of(call)->result == AS_FILLED || api_of(call)->result == AS_LIKE) {
         HoistList hoists = hoists_of(statement);
         vec_each(hoist, hoists)
             hoist_allocation(context, *hoist);
@@ -365,8 +374,8 @@ const Recipe RR_ALLOC = {
               "    force[1:] -= x[:-1]\n"
               "    x += 0.001 * force\n"
               "print(x.sum())\n",
-     .needs = "Shape and dtype are the same on every pass.\n"
+     .needs = "Shape, dtype and memory layout are the same on every pass.\n"
               "Nothing keeps the array or a view of it.\n"
-              "The size is valid even where the original would not have made the array.\n"
+              "Making it cannot fail, or is the first thing that the loop does.\n"
               "A random draw is one that takes `out=` on the target.\n"},
     visit};

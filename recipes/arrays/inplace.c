@@ -6,9 +6,12 @@
  *
  * An array that others can see is first copied, once, before the loop.
  */
+#include "recipes/common/buffers.h"
 #include "recipes/common/conditions.h"
+#include "recipes/common/failure.h"
 #include "recipes/common/operation.h"
 #include "recipes/recipes.h"
+#include "rewrite/analysis/bounds.h"
 
 #include <string.h>
 
@@ -35,7 +38,7 @@ static bool match_step(const Node *node, Operation *out)
 {
     /* `x **= p` takes the same short cuts as `x ** p`. */
     if (node->kind == N_BINARY && node->op == OP_POWER && !(node->flags & IS_MISREAD)) {
-        *out = (Operation){node, "power", {node->kids[0], node->kids[1]}, 2, true};
+        *out = (Operation){node, NP_POWER, {node->kids[0], node->kids[1]}, 2, true};
         return true;
     }
     return node->kind != N_COMPARE && match_operation(node, out) && out->elementwise;
@@ -78,7 +81,8 @@ static const char *step_text(Rewrite *rw, const Update *self, Operation step)
                        !surely(value_of(other), K_SCALAR) && node->op != OP_POWER;
 
     if (other && node->kind == N_BINARY && !spelled_out &&
-        (leads || (real && (node->op == OP_ADD || node->op == OP_MULTIPLY)))) {
+        (leads ||
+         (real && !effects_of(other) && (node->op == OP_ADD || node->op == OP_MULTIPLY)))) {
         const char *start = text_format(arena, "%s %s= ", name, operator_text(node->op));
         bool hangs = tree_line(tree_of(node), other->outer.start) !=
                      tree_line(tree_of(node), other->span.start);
@@ -90,8 +94,8 @@ static const char *step_text(Rewrite *rw, const Update *self, Operation step)
     }
     if (first)
         return operation_into(rw, step, name, column);
-    const char *function =
-        node->kind == N_CALL ? text_of(node->kids[0]) : numpy_name(rw, node, step.function);
+    const char *function = node->kind == N_CALL ? text_of(node->kids[0])
+                                                : numpy_name(rw, node, api_name(step.function));
     if (!other)
         return text_format(arena, "%s(%s, out=%s)", function, name, name);
     const char *value = text_as(other, BINDS_ARGUMENT);
@@ -119,32 +123,66 @@ static bool may_reach(const Node *operand, const Node *target)
     return calls_unlisted_code(operand);
 }
 
+static Truth test_inexact(const OperandValues *self)
+{
+    return value_has_dtype(self->values[0], DT_FLOAT | DT_COMPLEX);
+}
+
+/* For a target that outlives an exception, Ctrl-C included. */
+static void require_all_or_nothing(Rewrite *rw, const Update *self)
+{
+    const Node *statement = self->statement, *target = self->target;
+    const char *sentence = text_format(arena_of(target), "no exception can leave `%s` half updated",
+                                       brief_text(target));
+
+    require(rw, self->count == 1, "%s", sentence);
+    require_no_traps(rw, statement, target);
+    /* Integers stop at the first negative exponent. */
+    if (self->steps[0].function == NP_POWER && integer_bounds(self->steps[0].operands[1]).least < 0)
+        require_fact(rw, (Predicate){statement, OPERANDS(ON_ENTRY(target)), .test = test_inexact},
+                     "%s", sentence);
+}
+
+/* It is now evaluated after the earlier steps have changed the target. */
+static void require_late_operand(Rewrite *rw, const Update *self, Operation step)
+{
+    const Node *other = other_operand(self, step);
+
+    require(rw, !effects_of(other) && !may_reach(other, self->target),
+            "`%s` cannot tell that `%s` is half updated", brief_text(other),
+            brief_text(self->target));
+    if (other == step.operands[0])
+        require_infallible(rw, self->statement, IN_PLACE(other),
+                           text_format(arena_of(other), "`%s` cannot fail, and so may come later",
+                                       brief_text(other)));
+}
+
 static void update_in_place(Rewrite *rw, RecipeContext *context, const Update *self, bool copied)
 {
     const Node *statement = self->statement, *target = self->target;
 
+    allow_loop_guard(rw, node_loop(statement));
     require_array(rw, statement, ON_ENTRY(target), FACT_QUIET_GATE);
-    require_no_error_handler(rw, statement);
     doubt_unless_none(rw, keeper_in_statement(self), "passes it to code that may hold on to it",
                       "nothing else can see the array `%s`", brief_text(target));
     for (size_t i = 0; i < self->count; i++) {
         Operation step = self->steps[i];
-        const Node *other = other_operand(self, step);
         (copied ? require_alike : require_fits)(rw, statement, ON_ENTRY(target),
                                                 IN_PLACE(step.node));
         require_numpy_operation(rw, context, statement, step);
         if (i == 0)
-            require_no_overlap(rw, statement, step, target);
-        else if (other)
-            require(rw, !effects_of(other) && !may_reach(other, target),
-                    "`%s` cannot tell that `%s` is half updated", brief_text(other),
-                    brief_text(target));
+            require_no_overlap(rw, statement, step, target, true);
+        else if (step.count > 1)
+            require_late_operand(rw, self, step);
         if (i + 1 < self->count)
             insert_before(rw, statement, "%s", step_text(rw, self, step));
         else
             replace(rw, statement, "%s", step_text(rw, self, step));
     }
-    veto_other_layout(rw, statement, ON_ENTRY(target), IN_PLACE(statement->kids[0]));
+    require_row_order(rw, statement, ON_ENTRY(target));
+    require_row_order(rw, statement, IN_PLACE(statement->kids[0]));
+    if (is_named_after_error(statement, target))
+        require_all_or_nothing(rw, self);
 }
 
 static bool is_stored_attribute(const Node *attribute)
@@ -201,7 +239,7 @@ static const Node *attribute_keeper(const Node *code, const Node *attribute, int
         bool ours = text_equal(node->name, attribute->name);
         if (node->flags & IS_STORE
                 ? ours && !is_harmless_store(node)
-                : !text_among(node->name, "shape size ndim dtype") && use_of(node) == USE_KEEPS &&
+                : !(member_traits(node->name) & MEMBER_DESCRIBES) && use_of(node) == USE_KEEPS &&
                       (ours || !is_stored_attribute(node)))
             return node;
     }
@@ -222,6 +260,8 @@ static void update_copy(RecipeContext *context, const Update *self, const Node *
     } else {
         doubt_unless_none(rw, attribute_keeper(loop, target, MAX_CALL_DEPTH), "may hold on to it",
                           "nothing else can see the array `%s`", name);
+        doubt_unless_none(rw, is_plain_field(target) ? NULL : target, "may run code to store it",
+                          "`%s` is a plain field of a class that only this file uses", name);
         require(rw, !target->kids[0]->symbol || !binds_symbol(loop, target->kids[0]->symbol),
                 "`%s` is one object throughout the loop", brief_text(target->kids[0]));
     }
@@ -252,6 +292,9 @@ static void visit(RecipeContext *context, Node *statement)
     else
         require_unshared(rw, statement, target->symbol, NULL, NULL);
     update_in_place(rw, context, &update, false);
+    /* No guard can tell whether `u = start * 2` made a new array, or gave `start` back. */
+    if (loop && premises_about(target->symbol).count)
+        update_copy(context, &update, loop);
 }
 
 const Recipe RR_INPLACE = {
@@ -271,7 +314,9 @@ const Recipe RR_INPLACE = {
               "    x += 0.01 * v\n"
               "print(x.sum())\n",
      .needs = "Nothing else can see the array. A shared one is copied once, before the loop.\n"
-              "It is writable, and has the shape and dtype of each result.\n"
+              "It is writable, and has the shape, dtype and row order of each result.\n"
               "It overlaps no shifted or transposed operand.\n"
-              "The statement becomes at most three, with its operations in their order.\n"},
+              "The statement becomes at most three, with its operations in their order.\n"
+              "If the array outlives an exception, it becomes one, and floating-point errors are "
+              "not trapped.\n"},
     visit};

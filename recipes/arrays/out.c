@@ -8,33 +8,41 @@
  */
 #include "recipes/common/buffers.h"
 #include "recipes/common/conditions.h"
+#include "recipes/common/failure.h"
 #include "recipes/common/operation.h"
-#include "recipes/common/selection.h"
 #include "recipes/recipes.h"
 
 #include <string.h>
 
 enum { MAX_PATTERNS = 3 };
 
-static Truth test_contiguous(const OperandValues *self)
-{
-    return self->values[0].contiguous;
-}
-
 static void require_safe_operation(Rewrite *rw, RecipeContext *context, const Node *statement,
                                    Operation operation)
 {
     require_array(rw, statement, IN_PLACE(operation.node), FACT_QUIET_GATE);
     require_numpy_operation(rw, context, statement, operation);
-    require_no_error_handler(rw, statement);
 }
 
-/* np.dot refuses any other `out`. */
-static void require_contiguous(Rewrite *rw, const Node *anchor, Operation operation, Operand array)
+/* For a variable that is to keep its array. */
+static void require_safe_temporary(Rewrite *rw, RecipeContext *context, const Node *statement,
+                                   Operation operation)
 {
-    if (text_equal(operation.function, "dot"))
-        require_fact(rw, (Predicate){anchor, OPERANDS(array), .test = test_contiguous},
-                     "`%s` is contiguous", brief_text(array.node));
+    require_safe_operation(rw, context, statement, operation);
+    require_row_order(rw, statement, IN_PLACE(operation.node));
+    if (is_named_after_error(statement, statement->kids[1]))
+        require_no_traps(rw, statement, statement->kids[1]);
+}
+
+/* If the first pass fails, the variable has lost what it had, and may have nothing better. */
+static void require_first_result(Rewrite *rw, Hoist hoist)
+{
+    const Node *name = hoist.statement->kids[1];
+
+    if (is_named_after_error(hoist.statement, name) &&
+        is_live_before(step_of(hoist.loop), name->symbol))
+        require_infallible(rw, hoist.statement, IN_PLACE(hoist.statement->kids[0]),
+                           text_format(arena_of(name),
+                                       "no exception can leave `%s` without a result", name->name));
 }
 
 static void write_into_target(Rewrite *rw, const Node *statement, Operation operation)
@@ -62,6 +70,38 @@ static bool may_be_view(const Node *subscript)
     return true;
 }
 
+static Truth test_same_shapes(const OperandValues *self)
+{
+    Value left = self->values[0], right = self->values[1];
+    Truth truth = truth_or(truth_or(value_is(left, K_SCALAR), value_is(right, K_SCALAR)),
+                           shape_equal(left.shape, right.shape));
+
+    return truth_and(truth, value_has_dtype(self->values[2], DT_FLOAT)) == YES ? YES : MAYBE;
+}
+
+/* The target is now taken before the operation is done, so only one of them may be able to fail. */
+static void require_same_failure(Rewrite *rw, const Node *statement, Operation operation)
+{
+    const char *sentence = "the operation cannot fail where the target's index does";
+
+    if (require(rw, operation.elementwise, "%s", sentence))
+        require_fact(rw,
+                     (Predicate){statement,
+                                 OPERANDS(IN_PLACE(operation.operands[0]),
+                                          IN_PLACE(operation.operands[operation.count - 1]),
+                                          IN_PLACE(operation.node)),
+                                 .test = test_same_shapes},
+                     "%s", sentence);
+}
+
+static bool has_integer_index(const Node *subscript)
+{
+    each_child(index, subscript, 1)
+        if (index->kind != N_SLICE && index->kind != N_ELLIPSIS && index->kind != N_NONE)
+            return true;
+    return subscript->kids[0]->kind == N_SUBSCRIPT;
+}
+
 static void store_directly(RecipeContext *context, const Node *statement, Operation operation)
 {
     const Node *target = statement->kids[1], *base = target->kids[0];
@@ -69,16 +109,20 @@ static void store_directly(RecipeContext *context, const Node *statement, Operat
     if (!may_be_view(target))
         return;
     Rewrite *rw = propose(context, statement, "compute straight into `%s`", brief_text(target));
+    allow_loop_guard(rw, node_loop(statement));
     require_safe_operation(rw, context, statement, operation);
     require_array(rw, statement, ON_ENTRY(base), FACT_QUIET_GATE);
     require_array(rw, statement, ON_ENTRY(target), FACT_QUIET_GATE);
     require_basic_index(rw, statement, target);
     require_fits(rw, statement, ON_ENTRY(target), IN_PLACE(operation.node));
-    require_contiguous(rw, statement, operation, ON_ENTRY(target));
-    require_no_overlap(rw, statement, operation, target);
-    /* The caller may catch it, and the array is often the caller's. */
-    require(rw, !context->module->traps_floats,
-            "a floating-point error cannot leave `%s` half written", brief_text(target));
+    /* np.dot refuses any other `out`. */
+    if (operation.function == NP_DOT)
+        require_row_order(rw, statement, ON_ENTRY(target));
+    require_no_overlap(rw, statement, operation, target, false);
+    if (has_integer_index(target))
+        require_same_failure(rw, statement, operation);
+    if (has_integer_index(target) || is_seen_after_error(statement, base, false))
+        require_no_traps(rw, statement, base);
     write_into_target(rw, statement, operation);
 }
 
@@ -111,34 +155,36 @@ static void add_patterns(const Node *node, NodeList *found)
     vec_push(arena_of(node), found, (Node *)node);
 }
 
+/* What np.empty_like makes of it is C-contiguous. */
+static Truth test_gives_rows(const OperandValues *self)
+{
+    return shape_has_rank(self->values[0].shape, 1) ? YES : self->values[0].row_order;
+}
+
 static void make_like(RecipeContext *context, Hoist hoist, Operation operation, const Node *pattern)
 {
     const Node *statement = hoist.statement, *name = statement->kids[1];
     Rewrite *rw = propose(context, statement, "make `%s` once, like `%s`, %s", name->name,
                           brief_text(pattern), hoist_phrase(hoist));
 
-    require_safe_operation(rw, context, statement, operation);
+    require_safe_temporary(rw, context, statement, operation);
     keep_buffer(rw, hoist);
+    require_first_result(rw, hoist);
     mark(rw, IS_LONG_SHOT);
     require_evaluable(rw, hoist.loop, pattern);
     require_alike(rw, hoist.loop, ON_ENTRY(pattern), IN_PLACE(operation.node));
-    require_no_selection(rw, hoist.loop, operation.node);
     require_array(rw, hoist.loop, ON_ENTRY(pattern), FACT_QUIET_GATE);
-    require_contiguous(rw, hoist.loop, operation, ON_ENTRY(pattern));
-    veto_other_layout(rw, hoist.loop, ON_ENTRY(pattern), IN_PLACE(operation.node));
+    require_fact(rw, (Predicate){hoist.loop, OPERANDS(ON_ENTRY(pattern)), .test = test_gives_rows},
+                 "the arrays are laid out in memory row by row");
     insert_above(rw, hoist.loop, "%s = %s(%s)", name->name,
                  numpy_name(rw, hoist.loop, "empty_like"), text_of(pattern));
     write_into_target(rw, statement, operation);
 }
 
-/* On the first pass the variable has no value yet. */
+/* A length that may change from pass to pass has no atom, and so is not even equal to itself. */
 static Truth test_repeats(const OperandValues *self)
 {
-    Value previous = self->values[0], result = self->values[1];
-
-    if (!self->seen)
-        return values_are_alike(result, result) == YES ? YES : MAYBE;
-    return previous.kinds == K_INERT ? YES : values_are_alike(previous, result);
+    return values_are_alike(self->values[0], self->values[0]);
 }
 
 /* With no operand to take the shape from, the first pass makes the array that the others use. */
@@ -148,13 +194,12 @@ static void keep_first_result(RecipeContext *context, Hoist hoist, Operation ope
     Rewrite *rw = propose(context, statement, "keep the first `%s` for all the passes", name->name);
     int column = column_of(tree_of(statement), operation.node->outer.start);
 
-    require_safe_operation(rw, context, statement, operation);
+    require_safe_temporary(rw, context, statement, operation);
     keep_buffer(rw, hoist);
+    require_first_result(rw, hoist);
     require_fact(rw,
-                 (Predicate){statement, OPERANDS(ON_ENTRY(name), IN_PLACE(operation.node)),
-                             .test = test_repeats},
+                 (Predicate){statement, OPERANDS(IN_PLACE(operation.node)), .test = test_repeats},
                  "`%s` has the same shape and dtype on every pass", name->name);
-    require_no_selection(rw, hoist.loop, operation.node);
     insert_above(rw, hoist.loop, "%s = None", name->name);
     replace_span(rw, statement, operation.node->outer, "%s",
                  operation_into(rw, operation, name->name, column));
@@ -171,9 +216,8 @@ static void keep_temporary(RecipeContext *context, const Node *statement, Operat
     if (is_bound_before(step_of(statement), name->symbol)) {
         Rewrite *rw =
             propose(context, statement, "compute into the array that `%s` already has", name->name);
-        require_safe_operation(rw, context, statement, operation);
+        require_safe_temporary(rw, context, statement, operation);
         reuse_buffer(rw, statement);
-        require_contiguous(rw, statement, operation, ON_ENTRY(name));
         write_into_target(rw, statement, operation);
     }
     add_patterns(operation.node, &patterns);
@@ -218,5 +262,6 @@ const Recipe RR_OUT = {
               "print(u.sum())\n",
      .needs = "Runs only under --select RR-out or ALL, since it costs readability.\n"
               "The target has the result's shape and dtype, and overlaps no shifted operand.\n"
+              "If the target outlives an exception, floating-point errors are not trapped.\n"
               "A temporary needs RR-alloc's conditions.\n"},
     visit};

@@ -18,6 +18,10 @@ HoistList hoists_of(const Node *statement);
 /* "before the loop", and which one when there is a choice. */
 const char *hoist_phrase(Hoist hoist);
 
+/* Makes the array the loop's own, given that `statement` replaces it on every pass. */
+void copy_before_loop(Rewrite *self, const Node *loop, const Node *statement, const Node *array);
+/* That the variable that `statement` binds may get its value before `loop` instead. */
+void require_old_value_unused(Rewrite *self, const Node *statement, const Node *loop);
 /* That the variable can keep its array from pass to pass. Also makes the handover a swap. */
 void keep_buffer(Rewrite *self, Hoist hoist);
 /* That the array which the variable has just before the statement can take the new value. */
@@ -27,13 +31,18 @@ void reuse_buffer(Rewrite *self, const Node *statement);
 const Node *rebinding_in(const Node *loop, const Node *array);
 /* That an argument such as a size or a dtype can be evaluated once, before the loop. */
 void require_steady(Rewrite *self, const Node *loop, const Node *argument);
-/* That an expression from the loop can be evaluated before it too. */
+/* That the attributes in it run no code, and so may be read once instead of on every pass. */
+void require_plain_attributes(Rewrite *self, const Node *loop, const Node *expression);
+/* That an array from the loop exists before it too. */
 bool require_evaluable(Rewrite *self, const Node *loop, const Node *array);
-/* That an array exists before the loop, and keeps its shape and dtype throughout. */
+/* That it also keeps its shape and dtype throughout. */
 void require_steady_pattern(Rewrite *self, const Node *loop, const Node *array);
-/* That evaluating the call's arguments cannot fail where the original would not have. */
-void require_safe_arguments(Rewrite *self, Hoist hoist, const Node *call);
-/* That making `array`, of this size, cannot fail where the original would not have made it. */
-void require_valid_size(Rewrite *self, Hoist hoist, const Node *array, const Node *size);
+/* That `call`, which makes a new array like this one, gives the same before the loop as in it. */
+void require_steady_copy(Rewrite *self, const Node *loop, const Node *call, const Node *array);
+/* That the call is the first thing that the loop does, so it raises before it what it did in it. */
+void require_first_act(Rewrite *self, const Node *loop, const Node *call);
+/* That making the call's array before the loop raises nothing that the original would not have.
+ * `size` is NULL if it takes its shape from another array. */
+void require_safe_allocation(Rewrite *self, const Node *loop, const Node *call, const Node *size);
 
 #endif

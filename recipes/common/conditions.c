@@ -1,5 +1,13 @@
 #include "recipes/common/conditions.h"
 
+#include "recipes/common/failure.h"
+#include "rewrite/analysis/bounds.h"
+#include "rewrite/analysis/refinement.h"
+
+#include <string.h>
+
+enum { MAX_GUARDED_LINES = 15 };
+
 bool is_reference(const Node *node)
 {
     while (node->kind == N_ATTRIBUTE)
@@ -139,19 +147,43 @@ static Truth test_premise(const OperandValues *self)
                      premise->kinds & K_ARRAY ? value_has_dtype(self->values[0], ~DT_OTHER) : YES);
 }
 
-static void require_premises(Rewrite *self, const Symbol *symbol)
+/* Whether the node can have run by the time that the statement ends, in the same call. */
+static bool may_precede(const Node *node, const Node *statement)
+{
+    const Node *common = statement;
+
+    while (!node_contains(common, node))
+        common = common->parent;
+    if (node_is_loop(common) || node_loop(common) || common == statement ||
+        (statement->scope->module->has_cells && !frame_of(statement)->parent))
+        return true;
+    return node->span.start < statement->span.start &&
+           (common->kind != N_IF || node_contains(common->kids[HEAD], node));
+}
+
+static bool bears_on(const Premise *premise, const Node *statement, const Node *renewed_at)
+{
+    if (premise->node->scope != statement->scope)
+        return true;
+    return renewed_at ? node_contains(renewed_at, premise->node)
+                      : may_precede(premise->node, statement);
+}
+
+static void require_premises(Rewrite *self, const Node *statement, const Symbol *symbol,
+                             const Node *renewed_at)
 {
     PremiseList premises = premises_about(symbol);
 
     vec_each(premise, premises)
-        require_fact(self,
-                     (Predicate){node_statement((Node *)premise->node),
-                                 OPERANDS(IN_PLACE(premise->node)), .test = test_premise,
-                                 .data = premise},
-                     "`%s` is %s", brief_text(premise->node),
-                     premise->kinds == K_SCALAR    ? "a number"
-                     : premise->kinds == K_NUMERIC ? "a number or a plain array"
-                                                   : "a plain array");
+        if (bears_on(premise, statement, renewed_at))
+            require_fact(self,
+                         (Predicate){node_statement((Node *)premise->node),
+                                     OPERANDS(IN_PLACE(premise->node)), .test = test_premise,
+                                     .data = premise},
+                         "`%s` is %s", brief_text(premise->node),
+                         premise->kinds == K_SCALAR    ? "a number"
+                         : premise->kinds == K_NUMERIC ? "a number or a plain array"
+                                                       : "a plain array");
 }
 
 static bool is_opaque(const Node *node)
@@ -186,7 +218,7 @@ void require_unshared(Rewrite *self, const Node *statement, const Symbol *symbol
     require_none(self, statement->scope->module->alters_arrays, "may do so",
                  "no array in the file has its shape or flags set");
     if (!is_refuted(self))
-        require_premises(self, symbol);
+        require_premises(self, statement, symbol, renewed_at);
 }
 
 bool is_unshared(const Node *statement, const Symbol *symbol)
@@ -196,8 +228,7 @@ bool is_unshared(const Node *statement, const Symbol *symbol)
     return !holder.alias && !holder.loop && !holder.outside;
 }
 
-/* The array that the step stores into, if that is all that it changes. */
-static const Node *sole_store(const Step *step)
+const Node *sole_store(const Step *step)
 {
     const Node *statement = step->owner, *target = assignment_target(statement);
 
@@ -217,7 +248,7 @@ static const Node *sole_store(const Step *step)
     return target && is_reference(target) ? target : NULL;
 }
 
-/* A store to one parameter may be a store to another, unless a RUN shows that they are apart. */
+/* A store to one parameter may be a store to another, unless a guard shows that they are apart. */
 static bool may_miss(Rewrite *self, const Step *step, const Node *expression)
 {
     const Node *stored = sole_store(step);
@@ -273,48 +304,50 @@ static bool may_go_on_after(const Node *node, int depth)
     return !callers.count;
 }
 
-bool is_seen_after_error(const Node *statement, const Node *reference, bool is_variable)
+static bool ends_on_error(const Node *statement)
 {
     enum { MAX_CALL_DEPTH = 8 };
+
+    return is_script(statement->scope->module) && !may_go_on_after(statement, MAX_CALL_DEPTH);
+}
+
+bool is_named_after_error(const Node *statement, const Node *reference)
+{
     const Symbol *symbol = local_symbol(reference);
 
-    if (is_script(statement->scope->module) && !may_go_on_after(statement, MAX_CALL_DEPTH))
-        return false;
-    if (!symbol || symbol->captured || handler_around(statement) || !frame_of(statement)->parent)
+    return !ends_on_error(statement) && (!symbol || symbol->captured || handler_around(statement) ||
+                                         !frame_of(statement)->parent);
+}
+
+bool is_seen_after_error(const Node *statement, const Node *reference, bool is_variable)
+{
+    if (is_named_after_error(statement, reference))
         return true;
-    return !(is_variable && surely(inferred_before(general_values(frame_of(statement)), reference,
+    return !ends_on_error(statement) &&
+           !(is_variable && surely(inferred_before(general_values(frame_of(statement)), reference,
                                                    step_of(statement)),
                                    K_SCALAR)) &&
-           holder_of(step_of(statement), symbol, NULL, NULL).outside;
+           holder_of(step_of(statement), reference->symbol, NULL, NULL).outside;
 }
 
-static bool only_catches_interrupts(const Node *handler)
+static Truth test_no_traps(const OperandValues *self)
 {
-    if (handler->kind != N_TRY || handler->kids[HEAD])
-        return false;
-    each_child(clause, handler, ELSE + 1)
-        if (!clause->kids[HEAD] ||
-            !text_equal(qualified_name(clause->kids[HEAD]), "builtins.KeyboardInterrupt"))
-            return false;
-    return true;
+    return given_term(self, (Term){TERM_LENIENT, .subject = NULL});
 }
 
-void require_no_error_handler(Rewrite *self, const Node *statement)
+void require_no_traps(Rewrite *self, const Node *statement, const Node *array)
 {
-    for (const Node *handler;
-         (handler = handler_around(statement)) && only_catches_interrupts(handler);)
-        statement = handler;
-    require_no_handler(self, statement);
-}
+    Module *module = statement->scope->module;
+    const Refinement *guard = guard_around(statement);
+    const char *sentence =
+        text_format(module->arena, "no floating-point error is raised after `%s` is written",
+                    brief_text(array));
 
-/* On the first pass, until `statement`, the original works on the array that others see. */
-static StepList steps_ahead_of(const Node *statement, const Node *loop)
-{
-    StepList steps = steps_of_loop(loop);
-
-    while (steps.count && steps.items[steps.count - 1]->id >= step_of(statement)->id)
-        steps.count--;
-    return steps;
+    if (module->traps_floats || is_script(module) || (guard && has_tested_traps(guard)))
+        require(self, !module->traps_floats, "%s", sentence);
+    else
+        require_fact(self, (Predicate){statement, OPERANDS(ON_ENTRY(array)), .test = test_no_traps},
+                     "%s", sentence);
 }
 
 static Truth test_row_order(const OperandValues *self)
@@ -330,24 +363,10 @@ void veto_other_order(Rewrite *self, const Node *anchor, const Node *array)
         "a copy of `%s` is laid out in memory as it is", brief_text(array));
 }
 
-void copy_before_loop(Rewrite *self, const Node *loop, const Node *statement, const Node *array)
+void require_row_order(Rewrite *self, const Node *anchor, Operand array)
 {
-    const Node *skip = NULL;
-
-    each_node(node, tree_of(loop), loop)
-        skip = node->kind == N_CONTINUE && node_loop(node) == loop && node->id < statement->id
-                   ? node
-                   : skip;
-    require(self, statement->parent == loop->kids[BODY] && !skip,
-            "`%s` gets a new value on every pass", brief_text(array));
-    require_unchanged(self, steps_ahead_of(statement, loop), array, "earlier in the pass");
-    require_array(self, loop, ON_ENTRY(array), FACT_QUIET_GATE);
-    veto_other_order(self, loop, array);
-    /* Or the caller would get a copy back, and no longer its own array. */
-    if (!is_refuted(self) &&
-        (!array->symbol || is_live_before(step_of(loop)->after, array->symbol)))
-        require_entered(self, loop, statement->kids[0]);
-    insert_above(self, loop, "%s = %s.copy()", text_of(array), text_of(array));
+    require_fact(self, (Predicate){anchor, OPERANDS(array), .test = test_row_order},
+                 "the arrays are laid out in memory row by row");
 }
 
 void require_no_handler(Rewrite *self, const Node *statement)
@@ -356,16 +375,55 @@ void require_no_handler(Rewrite *self, const Node *statement)
                  "no handler can see a half-done update");
 }
 
-/* The bounds of `range(stop)` or `range(start, stop)`; the start may be NULL. */
+static bool is_worth_duplicating(const Node *loop)
+{
+    const Tree *tree = tree_of(loop);
+
+    if (tree_line(tree, statement_end(loop)) - tree_line(tree, loop->span.start) >=
+        MAX_GUARDED_LINES)
+        return false;
+    each_node(node, tree, loop)
+        if (node->kind == N_FUNCTION || node->kind == N_CLASS || node->kind == N_GLOBAL ||
+            node->kind == N_NONLOCAL || node->kind == N_IMPORT || is_guard(node))
+            return false;
+    return true;
+}
+
+/* Whether the outer loop makes something for the inner one, which a guard outside cannot test. */
+static bool feeds(const Node *outer, const Node *inner)
+{
+    each_node(node, tree_of(inner), inner) {
+        NodeList bindings =
+            local_symbol(node) ? nodes_within(node->symbol->bindings, outer) : (NodeList){0};
+        vec_each(binding, bindings)
+            if (!node_contains(inner, *binding) &&
+                (value_of(*binding).kinds != K_INT || node_contains(inner->kids[HEAD], node)))
+                return true;
+    }
+    return false;
+}
+
+void allow_loop_guard(Rewrite *self, const Node *loop)
+{
+    if (loop && (is_behind_guard(loop) || !is_worth_duplicating(loop)))
+        loop = NULL;
+    while (loop && node_loop(loop) && is_worth_duplicating(node_loop(loop)) &&
+           !feeds(node_loop(loop), loop))
+        loop = node_loop(loop);
+    allow_guard(self, loop, loop);
+    mark(self, SHARES_GUARD);
+}
+
+/* The bounds of a `range` that counts up; the start may be NULL. */
 static bool match_range(const Node *loop, const Node **start, const Node **stop)
 {
     const Node *call = loop->kids[HEAD];
 
-    if (loop->kind != N_FOR || !is_call_to(call, "builtins", "range") || call_has_splat(call) ||
-        call->count < 2 || call->count > 3)
+    if (loop->kind != N_FOR || !calls(call, PY_RANGE) || call_has_splat(call) || call->count < 2 ||
+        (call->count > 3 && integer_bounds(call->kids[3]).least <= 0))
         return false;
-    *start = call->count == 3 ? call->kids[1] : NULL;
-    *stop = call->kids[call->count - 1];
+    *start = call->count > 2 ? call->kids[1] : NULL;
+    *stop = call->kids[1 + (call->count > 2)];
     return true;
 }
 
@@ -381,37 +439,78 @@ bool is_always_entered(const Node *loop)
     if (!match_range(loop, &start, &stop))
         return loop->kind == N_WHILE && loop->kids[HEAD]->kind == N_TRUE;
     return is_positive(dim_subtract(value_of(stop).number,
-                                    start ? value_of(start).number : dim_constant(0))) == YES;
+                                    start ? value_of(start).number : dim_constant(0))) == YES ||
+           integer_bounds(stop).least > (start ? integer_bounds(start).most : 0);
 }
 
-static Truth test_entered(const OperandValues *self)
+/* `high > low` before a loop. Without `low`, that is zero. */
+typedef struct {
+    const Rewrite *rewrite;
+    const Node *loop, *high, *low;
+} EntryTest;
+
+static Truth test_counts(const OperandValues *self)
 {
-    if (self->seen)
-        return YES;
-    if (self->count == 1)
-        return MAYBE;
-    return is_positive(dim_subtract(self->values[1].number,
-                                    self->count == 3 ? self->values[2].number : dim_constant(0)));
+    const EntryTest *test = self->data;
+    Value high = self->values[0],
+          low = test->low ? self->values[1] : value_integer(dim_constant(0));
+    Truth integers = truth_and(value_is_integer(high), value_is_integer(low));
+    Truth truth = is_positive(dim_subtract(high.number, low.number));
+
+    if (integers == YES && truth == MAYBE)
+        truth = given_test(test->rewrite, self, test->loop, test->loop->kids[HEAD],
+                           text_format(self->arena, "%s > %s", text_as(test->high, BINDS_BIT_OR),
+                                       test->low ? text_as(test->low, BINDS_BIT_OR) : "0"));
+    return truth_and(integers, truth);
+}
+
+static Truth test_continues(const OperandValues *self)
+{
+    const EntryTest *test = self->data;
+    const Node *header = test->loop->kids[HEAD];
+    Truth numbers =
+        truth_and(value_is(self->values[0], K_SCALAR), value_is(self->values[1], K_SCALAR));
+
+    return numbers == YES ? given_test(test->rewrite, self, test->loop, header, text_of(header))
+                          : truth_and(numbers, MAYBE);
+}
+
+static void require_first_pass(Rewrite *self, const Node *loop, const char *sentence)
+{
+    const Node *header = loop->kids[HEAD];
+    EntryTest *test = arena_one(arena_of(loop), EntryTest);
+
+    *test = (EntryTest){self, loop, NULL, NULL};
+    if (loop->kind == N_WHILE && header->kind == N_COMPARE && may_be_infallible(header) &&
+        !strchr(text_of(header), '\n')) {
+        require_infallible(self, loop, ON_ENTRY(header), sentence);
+        require_fact(self,
+                     (Predicate){loop,
+                                 OPERANDS(ON_ENTRY(header->kids[0]), ON_ENTRY(header->kids[1])),
+                                 .test = test_continues, .data = test},
+                     "%s", sentence);
+        return;
+    }
+    if (!match_range(loop, &test->low, &test->high) || !may_be_infallible(test->high) ||
+        (test->low && !may_be_infallible(test->low))) {
+        doubt_unless_none(self, loop, "may make none", "%s", sentence);
+        return;
+    }
+    Operand ends[] = {NUMBER_ON_ENTRY(test->high), NUMBER_ON_ENTRY(test->low)};
+    size_t count = test->low ? 2 : 1;
+    for (size_t i = 0; i < count; i++)
+        require_infallible(self, loop, ON_ENTRY(ends[i].node), sentence);
+    require_fact(self, (Predicate){loop, ends, count, test_counts, .data = test}, "%s", sentence);
 }
 
 void require_entered(Rewrite *self, const Node *loop, const Node *expression)
 {
     static const char sentence[] = "the loop makes at least one pass";
-    const Node *start = NULL, *stop = NULL;
 
-    bool certain = is_always_evaluated(expression);
-
-    for (const Node *at = node_statement((Node *)expression); certain && at != loop;
-         at = node_loop(at))
-        certain = runs_on_every_pass(at, node_loop(at)) && is_always_entered(node_loop(at));
-    if (certain) {
-        require(self, true, sentence);
-        return;
-    }
-    Predicate fact = {loop, .count = 1, .test = test_entered, .must_evaluate = true};
-    if (runs_on_every_pass(node_statement((Node *)expression), loop) &&
-        match_range(loop, &start, &stop))
-        fact.count += start ? 2 : 1;
-    fact.operands = (const Operand[]){IN_PLACE(expression), ON_ENTRY(stop), ON_ENTRY(start)};
-    require_fact(self, fact, sentence);
+    require(self, is_always_evaluated(expression), sentence);
+    for (const Node *at = node_statement((Node *)expression); at != loop; at = node_loop(at))
+        if (doubt_unless_none(self, runs_on_every_pass(at, node_loop(at)) ? NULL : at,
+                              "may be skipped", sentence) &&
+            !is_always_entered(node_loop(at)))
+            require_first_pass(self, node_loop(at), sentence);
 }

@@ -25,10 +25,15 @@ void require_fits(Rewrite *self, const Node *anchor, Operand target, Operand res
 /* The same for a target that is only a pattern for the real one, and so may be read-only. */
 void require_alike(Rewrite *self, const Node *anchor, Operand pattern, Operand result);
 
+/* That it is C-contiguous. Flags, `ravel` and the rounding of sums tell other layouts apart. */
+void require_row_order(Rewrite *self, const Node *anchor, Operand array);
+
 /* That nothing else can see the variable's array just before the statement. See holder_of. */
 void require_unshared(Rewrite *self, const Node *statement, const Symbol *symbol,
                       const Node *renewed_at, const Symbol *ignored);
 bool is_unshared(const Node *statement, const Symbol *symbol);
+/* The array that the step stores into, if that is all that it changes; else NULL. */
+const Node *sole_store(const Step *step);
 /* That the steps neither rebind nor write to anything that the expression reads. */
 void require_unchanged(Rewrite *self, StepList steps, const Node *expression, const char *when);
 /* Whether any code could look at the array, or with `is_variable` at the variable, after the
@@ -36,14 +41,18 @@ void require_unchanged(Rewrite *self, StepList steps, const Node *expression, co
 bool is_seen_after_error(const Node *statement, const Node *reference, bool is_variable);
 /* That no handler can see an array that an exception left half written. */
 void require_no_handler(Rewrite *self, const Node *statement);
-
-/* The same, except that Ctrl-C may leave the original half way through a pass too. */
-void require_no_error_handler(Rewrite *self, const Node *statement);
+/* Whether any code could look at the variable or attribute itself, after the statement raises. */
+bool is_named_after_error(const Node *statement, const Node *reference);
+/* That floating-point errors do not raise: NumPy reports one only after it has stored the result.
+ */
+void require_no_traps(Rewrite *self, const Node *statement, const Node *array);
 
 /* That `array.copy()` keeps its memory order, by which sums round. */
 void veto_other_order(Rewrite *self, const Node *anchor, const Node *array);
-/* Makes the array the loop's own, given that `statement` replaces it on every pass. */
-void copy_before_loop(Rewrite *self, const Node *loop, const Node *statement, const Node *array);
+
+/* Lets the rewrite have a guard around this loop, or one further out, if that is worth its lines.
+ * With NULL it may have none. */
+void allow_loop_guard(Rewrite *self, const Node *loop);
 
 /* Whether the source shows that the loop makes at least one pass. */
 bool is_always_entered(const Node *loop);

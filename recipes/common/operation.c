@@ -2,49 +2,50 @@
 
 #include "recipes/common/conditions.h"
 
-static const char *const UFUNCS[OP_COUNT] = {
-    [OP_ADD] = "add",
-    [OP_SUBTRACT] = "subtract",
-    [OP_MULTIPLY] = "multiply",
-    [OP_DIVIDE] = "divide",
-    [OP_FLOOR_DIVIDE] = "floor_divide",
-    [OP_MODULO] = "remainder",
-    [OP_MATMUL] = "matmul",
-    [OP_BIT_AND] = "bitwise_and",
-    [OP_BIT_OR] = "bitwise_or",
-    [OP_BIT_XOR] = "bitwise_xor",
-    [OP_LEFT_SHIFT] = "left_shift",
-    [OP_RIGHT_SHIFT] = "right_shift",
-    [OP_LESS] = "less",
-    [OP_LESS_EQUAL] = "less_equal",
-    [OP_GREATER] = "greater",
-    [OP_GREATER_EQUAL] = "greater_equal",
-    [OP_EQUAL] = "equal",
-    [OP_NOT_EQUAL] = "not_equal",
+static const FunctionId UFUNCS[OP_COUNT] = {
+    [OP_ADD] = NP_ADD,
+    [OP_SUBTRACT] = NP_SUBTRACT,
+    [OP_MULTIPLY] = NP_MULTIPLY,
+    [OP_DIVIDE] = NP_DIVIDE,
+    [OP_FLOOR_DIVIDE] = NP_FLOOR_DIVIDE,
+    [OP_MODULO] = NP_REMAINDER,
+    [OP_MATMUL] = NP_MATMUL,
+    [OP_BIT_AND] = NP_BITWISE_AND,
+    [OP_BIT_OR] = NP_BITWISE_OR,
+    [OP_BIT_XOR] = NP_BITWISE_XOR,
+    [OP_LEFT_SHIFT] = NP_LEFT_SHIFT,
+    [OP_RIGHT_SHIFT] = NP_RIGHT_SHIFT,
+    [OP_LESS] = NP_LESS,
+    [OP_LESS_EQUAL] = NP_LESS_EQUAL,
+    [OP_GREATER] = NP_GREATER,
+    [OP_GREATER_EQUAL] = NP_GREATER_EQUAL,
+    [OP_EQUAL] = NP_EQUAL,
+    [OP_NOT_EQUAL] = NP_NOT_EQUAL,
 };
 
-/* IEEE 754 fixes the result of these, whichever of NumPy's inner loops computes it. */
-static const char EXACT[] =
-    "add subtract multiply divide true_divide floor_divide remainder mod negative square sqrt abs "
-    "absolute maximum minimum invert bitwise_and bitwise_or bitwise_xor left_shift right_shift "
-    "less less_equal greater greater_equal equal not_equal max min amax amin any all";
+/* Those that are also methods come down to a ufunc's `reduce`, which fills `out` directly. */
+static bool reduces_into(const Api *api)
+{
+    return api->result == AS_REDUCTION && api->dtype != TO_INDEX &&
+           text_among("array", api->owners);
+}
 
 static bool match_call(const Node *call, Operation *out)
 {
     const Callee *callee = callee_of(call);
+    const Api *api = callee->api;
     size_t count = callee->arguments.count;
 
-    if (!callee->api || !text_among(callee->owner, "numpy array") || !count)
+    if (!api || !text_among(callee->owner, "numpy array") || !count)
         return false;
-    *out =
-        (Operation){call, callee->name, {callee->arguments.items[0]}, 1, api_is_ufunc(callee->api)};
-    if (text_among(callee->name, "sum prod mean std var max min amax amin any all"))
-        return api_argument(call, 1, "axis") && call_keywords_among(call, "axis keepdims");
-    if (!out->elementwise && !text_among(callee->name, "dot matmul"))
+    *out = (Operation){call, api->id, {callee->arguments.items[0]}, 1, api_is_ufunc(api)};
+    if (reduces_into(api))
+        return named_argument(call, "axis") && call_keywords_among(call, "axis keepdims");
+    if (!out->elementwise && api->result != AS_PRODUCT)
         return false;
     out->count = count;
     out->operands[1] = count == 2 ? callee->arguments.items[1] : NULL;
-    return count == (size_t)callee->api->inputs && call_keywords_among(call, "") &&
+    return count == (size_t)api->inputs && call_keywords_among(call, "") &&
            !(out->elementwise && callee->receiver);
 }
 
@@ -56,7 +57,7 @@ bool match_operation(const Node *node, Operation *out)
         return match_call(node, out);
     if (node->kind == N_UNARY) {
         *out = (Operation){
-            node, node->op == OP_INVERT ? "invert" : "negative", {node->kids[0]}, 1, true};
+            node, node->op == OP_INVERT ? NP_INVERT : NP_NEGATIVE, {node->kids[0]}, 1, true};
         return node->op != OP_ADD;
     }
     if ((node->kind != N_BINARY && node->kind != N_COMPARE) || node->count != 2 ||
@@ -64,12 +65,12 @@ bool match_operation(const Node *node, Operation *out)
         return false;
     /* `**` takes short cuts that np.power does not, and this is the one that is easy to name. */
     if (node->op == OP_POWER) {
-        *out = (Operation){node, "square", {node->kids[0]}, 1, true};
+        *out = (Operation){node, NP_SQUARE, {node->kids[0]}, 1, true};
         return node_integer(tree_of(node), node->kids[1], &exponent) && exponent == 2;
     }
     *out = (Operation){
         node, UFUNCS[node->op], {node->kids[0], node->kids[1]}, 2, node->op != OP_MATMUL};
-    return out->function != NULL;
+    return out->function != NO_FUNCTION;
 }
 
 static Truth test_numbers(const OperandValues *self)
@@ -87,6 +88,7 @@ void require_numpy_operation(Rewrite *self, RecipeContext *context, const Node *
                              Operation operation)
 {
     Target target = context->options->target;
+    const char *name = api_name(operation.function);
 
     for (size_t i = 0; i < operation.count; i++)
         require_fact(
@@ -94,47 +96,41 @@ void require_numpy_operation(Rewrite *self, RecipeContext *context, const Node *
             (Predicate){statement, OPERANDS(IN_PLACE(operation.operands[i])), .test = test_numbers},
             "the operands are plain arrays or numbers");
     if (!operation.elementwise)
-        require_fact(self,
-                     (Predicate){statement, OPERANDS(IN_PLACE(operation.node)),
-                                 .test = test_not_half, .role = FACT_VETO},
-                     "the result is wider than float16");
-    require(self, target_takes_out(target, operation.function), "%s has `%s` with `out=`",
-            runtime_name(target), operation.function);
-    if (!text_among(operation.function, EXACT))
+        require_fact(
+            self, (Predicate){statement, OPERANDS(IN_PLACE(operation.node)), .test = test_not_half},
+            "the result is wider than float16");
+    require(self, target_takes_out(target, name), "%s has `%s` with `out=`", runtime_name(target),
+            name);
+    if (!(api_row(operation.function)->traits & FN_EXACT))
         mark(self, ROUNDS_DIFFERENTLY);
 }
 
+static bool spells(const Node *root, const char *name)
+{
+    each_node(node, tree_of(root), root)
+        if (text_equal(node->name, name))
+            return true;
+    return false;
+}
+
 void require_no_overlap(Rewrite *self, const Node *statement, Operation operation,
-                        const Node *target)
+                        const Node *target, bool is_owned)
 {
     for (size_t i = 0; i < operation.count; i++) {
         const Node *operand = operation.operands[i];
-        if (!is_computed(operand) && !surely(value_of(operand), K_SCALAR))
+        if (!is_computed(operand) && !surely(value_of(operand), K_SCALAR) &&
+            (!is_owned || spells(operand, target->name)))
             require_apart(self, statement, ON_ENTRY(target), IN_PLACE(operand),
                           operation.elementwise ? SAME_VIEW_ALLOWED : NO_SHARING,
                           "no operand is a shifted view of `%s`", brief_text(target));
     }
 }
 
-static Truth test_same_layout(const OperandValues *self)
-{
-    Truth a = self->values[0].row_order, b = self->values[1].row_order;
-
-    return a == MAYBE || b == MAYBE ? MAYBE : truth_of(a == b);
-}
-
-void veto_other_layout(Rewrite *self, const Node *anchor, Operand a, Operand b)
-{
-    require_fact(self,
-                 (Predicate){anchor, OPERANDS(a, b), .test = test_same_layout, .role = FACT_VETO},
-                 "`%s` is laid out in memory as the result is", brief_text(a.node));
-}
-
 const char *operation_into(Rewrite *self, Operation operation, const char *out, int column)
 {
     const Node *node = operation.node;
 
-    return call_with_out(node,
-                         node->kind == N_CALL ? NULL : numpy_name(self, node, operation.function),
-                         out, column);
+    return call_with_out(
+        node, node->kind == N_CALL ? NULL : numpy_name(self, node, api_name(operation.function)),
+        out, column);
 }

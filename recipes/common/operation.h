@@ -6,7 +6,7 @@
 
 typedef struct {
     const Node *node;
-    const char *function; /* NumPy's name for it */
+    FunctionId function;
     const Node *operands[2];
     size_t count;
     bool elementwise;
@@ -17,11 +17,10 @@ bool match_operation(const Node *node, Operation *out);
 /* That NumPy itself carries it out, and that the target runtime takes `out=` for it. */
 void require_numpy_operation(Rewrite *self, RecipeContext *context, const Node *statement,
                              Operation operation);
-/* That writing to `target` cannot disturb an operand that has yet to be read. */
+/* That writing to `target` cannot disturb an operand that has yet to be read. If
+ * `is_owned`, the target's array is known to be reached by no other name. */
 void require_no_overlap(Rewrite *self, const Node *statement, Operation operation,
-                        const Node *target);
-/* Sums round differently when the same numbers lie in another order in memory. */
-void veto_other_layout(Rewrite *self, const Node *anchor, Operand a, Operand b);
+                        const Node *target, bool is_owned);
 
 /* The call, to be written at `column`. */
 const char *operation_into(Rewrite *self, Operation operation, const char *out, int column);

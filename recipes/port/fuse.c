@@ -212,7 +212,7 @@ static void fuse(RecipeContext *context, const Node *statement, const Node *top,
     require_array(rw, statement, IN_PLACE(root), FACT_QUIET_GATE);
     require_fact(rw,
                  (Predicate){statement, operands, chain->inputs.count, test_inputs, chain,
-                             FACT_NEEDED, false},
+                             FACT_NEEDED},
                  "at least %d operations are on float64 arrays, and the rest on real numbers",
                  WORTH_FUSING);
     require(rw, !effects_of(root), "the operands have no side effects");

@@ -83,7 +83,10 @@ static void read_test(Refinement *self, const Node *test)
     if (test->kind == N_LOGICAL && test->op == OP_AND) {
         read_test(self, test->kids[0]);
         read_test(self, test->kids[1]);
-    } else if (test->kind == N_CALL) {
+        return;
+    }
+    vec_push(arena_of(test), &self->tests, (Node *)test);
+    if (test->kind == N_CALL) {
         read_helper_call(self, test);
     } else if (ordered) {
         Value *value = &assumption_about(self, ordered)->value;
@@ -107,9 +110,9 @@ static const Refinements *refinements_of(Scope *frame)
         if (frame_of(node) != frame || !is_guard(node))
             continue;
         const Node *fast = node->kids[node->kind == N_IF ? BODY : 0];
-        Refinement found = {fast, fast, {0}};
+        Refinement found = {.first = fast, .last = fast};
         if (node->kind == N_IF)
-            found = (Refinement){fast->kids[0], fast->kids[fast->count - 1], {0}};
+            found = (Refinement){.first = fast->kids[0], .last = fast->kids[fast->count - 1]};
         read_test(&found, node->kids[node->kind == N_IF ? HEAD : 1]);
         vec_push(module->arena, &frame->refinements->all, found);
     }
@@ -231,10 +234,50 @@ Value refined_value(const Inference *inference, const Refinement *assumed, const
     return assumed ? refined_by(inference, assumed, reference, known) : known;
 }
 
-bool is_behind_guard(const Node *node)
+const Refinement *guard_around(const Node *node)
 {
+    const Refinement *innermost = NULL;
+
     vec_each(guard, refinements_of(frame_of(node))->all)
         if (covers(guard, node))
+            innermost = guard;
+    return innermost;
+}
+
+bool is_behind_guard(const Node *node)
+{
+    return guard_around(node) != NULL;
+}
+
+static GuardHelper helper_called_by(const Node *test)
+{
+    return test->kind == N_CALL ? guard_helper_named_by(test->kids[0]) : GUARD_NONE;
+}
+
+bool has_tested_traps(const Refinement *self)
+{
+    vec_each(test, self->tests)
+        if (helper_called_by(*test) == GUARD_PLAIN || helper_called_by(*test) == GUARD_LENIENT)
+            return true;
+    return false;
+}
+
+static bool tests_apart(const Node *test, const Node *written, const Node *other)
+{
+    const Node *others =
+        helper_called_by(test) == GUARD_WRITABLE ? call_argument(test, -1, "apart_from") : NULL;
+
+    if (node_is(others, N_LIST) && node_equal(tree_of(test), test->kids[1], written))
+        each_child(listed, others, 0)
+            if (node_equal(tree_of(test), listed, other))
+                return true;
+    return false;
+}
+
+bool has_tested_apart(const Refinement *self, const Node *a, const Node *b)
+{
+    vec_each(test, self->tests)
+        if (tests_apart(*test, a, b) || tests_apart(*test, b, a))
             return true;
     return false;
 }

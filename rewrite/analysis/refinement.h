@@ -28,6 +28,7 @@ typedef struct {
 typedef struct Refinement {
     const Node *first, *last;
     Vec(Assumption) assumptions;
+    NodeList tests; /* of a guard that is in the text: the operands of its `and` */
 } Refinement;
 
 /* Narrows `known`, the value of a reference that is being read, by the guards around it.
@@ -37,5 +38,11 @@ Value refined_value(const Inference *inference, const Refinement *assumed, const
 
 /* Whether the node is on the fast side of a guard that is in the text. */
 bool is_behind_guard(const Node *node);
+/* The innermost such guard, or NULL. */
+const Refinement *guard_around(const Node *node);
+/* Whether it has tested that floating-point errors do not raise. */
+bool has_tested_traps(const Refinement *self);
+/* Whether it has tested that the two share no memory. */
+bool has_tested_apart(const Refinement *self, const Node *a, const Node *b);
 
 #endif

@@ -53,7 +53,6 @@ typedef struct {
     Truth (*test)(const OperandValues *values);
     const void *data; /* for the test; must outlive the visit */
     FactRole role;
-    bool must_evaluate; /* a visit that skips an in-place operand refutes it, and is not ignored */
 } Predicate;
 
 /* For a Fact's initialiser. The operands are copied. */

@@ -73,6 +73,53 @@ static bool views_one_array(const OperandValues *values)
            values->values[0].kinds == K_ARRAY && values->values[1].kinds == K_ARRAY;
 }
 
+/* `a, b = b, a` */
+static bool swaps(const Node *statement, const Node *a, const Node *b)
+{
+    const Node *target = assignment_target(statement), *value = target ? statement->kids[0] : NULL;
+
+    if (!node_is(target, N_TUPLE) || !node_is(value, N_TUPLE) || target->count != 2 ||
+        value->count != 2 || a->kind != N_NAME || b->kind != N_NAME)
+        return false;
+    const Symbol *left = local_symbol(target->kids[0]), *right = local_symbol(target->kids[1]);
+    return left && right && value->kids[0]->symbol == right && value->kids[1]->symbol == left &&
+           ((left == a->symbol && right == b->symbol) || (left == b->symbol && right == a->symbol));
+}
+
+/* Whether the two stand for the same pair of arrays all through the guarded code. */
+static bool stay_a_pair(const Node *first, const Node *last, const Node *a, const Node *b)
+{
+    if (!node_is_statement(first))
+        return !effects_of(first);
+    vec_each(step, flow_of(frame_of(first))->steps) {
+        const Node *owner = (*step)->owner;
+        if (owner && owner->id >= first->id && owner->id <= last->last_id &&
+            (may_rebind(*step, a) || may_rebind(*step, b)) && !swaps(owner, a, b))
+            return false;
+    }
+    return true;
+}
+
+static const Node *viewed_array(const Node *view)
+{
+    while (view->kind == N_SUBSCRIPT)
+        view = view->kids[0];
+    return view;
+}
+
+/* By a guard that is in the text. */
+static bool was_tested_apart(const Node *a, const Node *b)
+{
+    const Refinement *guard = guard_around(a);
+
+    a = viewed_array(a);
+    b = viewed_array(b);
+    return guard && has_tested_apart(guard, a, b) &&
+           value_has_dtype(value_of(a), DT_NUMERIC) == YES &&
+           value_has_dtype(value_of(b), DT_NUMERIC) == YES &&
+           stay_a_pair(guard->first, guard->last, a, b);
+}
+
 /* Two views of one variable may well be apart, which a RUN can tell. One array given for two
  * parameters is another matter: the RUN may have missed that call. */
 static Answer inferred_overlap(const Rewrite *self, const Question *question)
@@ -84,7 +131,7 @@ static Answer inferred_overlap(const Rewrite *self, const Question *question)
 
     if (node_equal(tree_of(a), a, b))
         return (Answer){truth_of(question->allowed == SAME_VIEW_ALLOWED), NULL};
-    if (!may_share_memory(step_of(fact->anchor), a, b))
+    if (!may_share_memory(step_of(fact->anchor), a, b) || was_tested_apart(a, b))
         return (Answer){YES, NULL};
     OperandValues own = inferred_case(arena, general_values(frame), fact);
     Sample sample;
@@ -133,15 +180,6 @@ static Answer inferred_answer(const Rewrite *self, const Question *question)
     return result;
 }
 
-static bool is_rebound_within(const Guard *guard, const Node *reference)
-{
-    for (const Node *at = guard->first; at; at = at == guard->last ? NULL : node_sibling(at, 1))
-        each_node(node, tree_of(at), at)
-            if (node_is_statement(node) && may_rebind(step_of(node), reference))
-                return true;
-    return false;
-}
-
 static bool is_guard_input(const Guard *guard, const Node *node)
 {
     vec_each(input, guard->inputs)
@@ -165,10 +203,12 @@ static bool is_apart_behind(const Rewrite *self, const Question *question, Value
         while (!is_guard_input(&self->guard, arrays[i]) && arrays[i]->kind == N_SUBSCRIPT)
             arrays[i] = arrays[i]->kids[0];
         values[i] = inferred_before(analysis, arrays[i], entry);
-        if (!is_guard_input(&self->guard, arrays[i]) ||
-            (step_of(question->fact.anchor) != entry && is_rebound_within(&self->guard, arrays[i])))
+        if (!is_guard_input(&self->guard, arrays[i]))
             return false;
     }
+    if (step_of(question->fact.anchor) != entry &&
+        !stay_a_pair(self->guard.first, self->guard.last, arrays[0], arrays[1]))
+        return false;
     if (!surely(values[0], K_ARRAY) || !surely(values[1], K_ARRAY) ||
         node_equal(tree_of(arrays[0]), arrays[0], arrays[1]))
         return false;
@@ -328,11 +368,8 @@ static Answer observed_answer(const Rewrite *self, const Question *question,
             observed->operand_keys.count)
             return (Answer){MAYBE, "the RUN could not look at it"};
     vec_each(visit, observed->visits) {
-        if (skipped_in(fact, visit, places)) {
-            if (fact->must_evaluate)
-                return (Answer){NO, "in the RUN, it was not always so"};
+        if (skipped_in(fact, visit, places))
             continue;
-        }
         Answer answer = seen_answer(arena, question, visit, places);
         if (answer.truth == NO) {
             failure =
@@ -372,7 +409,9 @@ static Condition settle(Rewrite *self, const Question *question, Answer answer,
 {
     Condition condition = {.sentence = question->sentence, .detail = answer.detail};
 
-    if (answer.truth != NO && inquiry->observed) {
+    /* The RUN may have come before the guard, which now turns some of its visits away. */
+    bool is_guarded = answer.truth == YES && is_behind_guard(question->fact.anchor);
+    if (answer.truth != NO && inquiry->observed && !is_guarded) {
         Answer seen = observed_answer(self, question, inquiry->observed);
         if (seen.truth == NO || answer.truth == MAYBE) {
             static const Evidence of_truth[] = {

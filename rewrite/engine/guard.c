@@ -5,6 +5,7 @@
 #include "rewrite/engine/proposal.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { MAX_INPUTS = 32, MAX_EXAMPLES = 8 };
 
@@ -62,6 +63,44 @@ static bool may_be_undefined(const Node *reference, const Node *where)
             node_statement(*binding)->parent->parent == symbol->scope->node)
             return false;
     return true;
+}
+
+/* Whether the expression is just before `statement` what it was before the guard's `first`. */
+static bool is_as_on_entry(const Node *first, const Node *statement, const Node *expression)
+{
+    const Tree *tree = tree_of(first);
+    uint32_t end = statement->id;
+    bool reads_contents = false;
+
+    if (!node_is_statement(first))
+        return false;
+    for (const Node *loop = node_loop(statement); loop && loop->id >= first->id;
+         loop = node_loop(loop))
+        end = loop->last_id + 1;
+    each_node(node, tree, expression) {
+        reads_contents |= node->kind == N_CALL || node->kind == N_SUBSCRIPT;
+        if (node->kind == N_NAME && node->symbol && may_be_undefined(node, first))
+            return false;
+    }
+    vec_each(step, flow_of(frame_of(first))->steps)
+        if ((*step)->owner && (*step)->owner->id >= first->id && (*step)->owner->id < end &&
+            (may_rebind(*step, expression) || (reads_contents && may_write(*step, expression))))
+            return false;
+    return true;
+}
+
+Truth given_test(const Rewrite *self, const OperandValues *values, const Node *statement,
+                 const Node *reads, const char *test)
+{
+    const Refinement *written = guard_around(statement);
+
+    for (size_t i = 0; written && i < written->tests.count; i++)
+        if (text_equal(text_of(written->tests.items[i]), test) &&
+            is_as_on_entry(written->first, statement, reads))
+            return YES;
+    return values->terms && is_as_on_entry(self->guard.first, statement, reads)
+               ? given_term(values, (Term){TERM_DOMAIN, .subject = test})
+               : MAYBE;
 }
 
 /* Whether the original reads it before it can do anything else, or on the loop's first pass. */
@@ -149,7 +188,7 @@ static bool attempt(Search *self, size_t most)
     Refinement *assumed = arena_one(arena, Refinement);
     TermList terms = {0};
 
-    *assumed = (Refinement){guard->first, guard->last, {0}};
+    *assumed = (Refinement){.first = guard->first, .last = guard->last};
     vec_each(hypothesis, self->hypotheses)
         if (hypothesis->kinds)
             vec_push(arena, &assumed->assumptions, hypothesis_assumption(arena, *hypothesis));
@@ -294,6 +333,56 @@ static bool try_examples(Search *self)
     return try_example(self, example, false);
 }
 
+/* Takes on another rewrite's open conditions, if the same example proves those too. */
+static void serve(Search *self, Rewrite *other)
+{
+    Guard *guard = &self->rewrite->guard;
+    size_t own = guard->open.count;
+    HypothesisList before = self->hypotheses;
+
+    weigh(other);
+    if (is_refuted(other) || other->has_doubt || !other->guard.open.count)
+        return;
+    vec_each(question, other->guard.open)
+        vec_push(self->arena, &guard->open, *question);
+    if (attempt(self, SIZE_MAX))
+        return;
+    if (before.count)
+        before.items = arena_copy(self->arena, before.items, before.count * sizeof(Hypothesis));
+    match_shapes(self);
+    if (attempt(self, SIZE_MAX))
+        return;
+    self->hypotheses = before;
+    guard->open.count = own;
+}
+
+/* No site behind the guard gets another, so it also tests what the loop's other sites need. */
+static void serve_other_sites(Search *self)
+{
+    const Rewrite *rewrite = self->rewrite;
+    const Node *loop = rewrite->guard.first, *served = NULL;
+    RecipeContext context = *rewrite->context;
+    const Registry *registry = context.options->registry;
+
+    memset(&context.rewrites, 0, sizeof context.rewrites);
+    for (size_t i = 0; i < registry->count; i++) {
+        const Recipe *recipe = registry->items[i];
+        if (!(context.options->recipes >> i & 1) || recipe->info.whole_file ||
+            recipe->info.needs_port)
+            continue;
+        each_node(node, tree_of(loop), loop->kids[BODY])
+            if (node_is_statement(node) && !node_is_loop(node) && !(node->flags & IS_MISREAD))
+                recipe->visit(&context, node);
+    }
+    vec_each(other, context.rewrites) {
+        size_t open = rewrite->guard.open.count;
+        if (((*other)->traits & SHARES_GUARD) && (*other)->guard.first == loop &&
+            (*other)->node != rewrite->node && (*other)->node != served)
+            serve(self, *other);
+        served = rewrite->guard.open.count > open ? (*other)->node : served;
+    }
+}
+
 static void settle_open(Rewrite *self, Evidence evidence)
 {
     self->evidence = PROVED;
@@ -324,6 +413,8 @@ bool find_guard(Rewrite *self)
     settle_open(self, PROVED);
     if (self->context->options->only_weighs)
         return true;
+    if (self->traits & SHARES_GUARD)
+        serve_other_sites(&search);
     weaken(&search);
     Spelling spelling = guard_spelling(self);
     if (!terms_print(search.terms, &spelling, &tests))

@@ -46,6 +46,7 @@ enum {
     NEEDS_CHECK_EVERY = 1 << 3,
     IS_LONG_SHOT = 1 << 4, /* if no alternative holds, a later one's reasons say more */
     IS_GUESS = 1 << 5,     /* of what its operands are: only a RUN may choose its guard */
+    SHARES_GUARD = 1 << 6, /* its guard is around a loop that stays, and serves its other sites */
 };
 
 void mark(Rewrite *self, unsigned traits);
@@ -85,6 +86,11 @@ void allow_guard(Rewrite *self, const Node *first, const Node *last);
 void guard_entered_if(Rewrite *self, const char *test);
 /* The rewrite is one replace() of this expression. */
 void allow_guard_on(Rewrite *self, const Node *expression);
+/* For a predicate's test, as given_term() is: whether `test` holds just before `statement`, by the
+ * guard that is being chosen or by one in the text. It evaluates nothing but `reads`, which the
+ * caller has shown cannot raise. */
+Truth given_test(const Rewrite *self, const OperandValues *values, const Node *statement,
+                 const Node *reads, const char *test);
 /* A name, attribute or literal item that the guard may test, and what it is taken to be if no RUN
  * or visible call tells. With none of these, the guard may test all that its code reads. */
 void expect(Rewrite *self, const Node *reference, Value likely);

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.cli.support import NEW, OBSERVED, OLD, PROVED, commit, git, write
+from tests.cli.support import NEW, OLD, PROVED, commit, git, write
 
 SETUP = "import numpy as np\nx = np.linspace(0, 3 / 7, 6)\ny = np.ones(6)"
 LOOP = "for _ in range(5):\n    x = x + y"
@@ -201,17 +201,18 @@ RUNNABLE = [
     "%matplotlib inline\n!pip install nothing\n!mkdir made\n%run shared.ipynb\nimport helper",
     "%%writefile made/n.txt\n6",
     "this cell is not Python",
-    OBSERVED.partition("\n\n\n")[2].replace("(4)", "(6)"),
+    "import numpy as np\ndef accumulate(y):\n    p = np.arange(6) / 7\n    for _ in (1, 2, 3):\n"
+    "        p = p + 0.5\n    return GAIN * y * (p + 1)",
     "n = !cat made/n.txt\n%time result = eval('accumulate')(helper.load(int(n[0])))\nresult.max();",
 ]
 
 
-def test_a_run_observes_and_verifies(report, tmp_path):
+def test_a_run_follows_the_magics_and_verifies(report, tmp_path):
     helper = "import json, numpy\ndef load(n):\n    return numpy.array(json.loads('[1.5]') * n)\n"
     write(tmp_path / "sub", {"a.ipynb": notebook(*RUNNABLE), "helper.py": helper})
-    write(tmp_path / "sub", {"shared.ipynb": notebook("import numpy as np")})
+    write(tmp_path / "sub", {"shared.ipynb": notebook("GAIN = 2")})
     [site] = report("fix", "--in-place", "sub/a.ipynb", "--run")["sites"]
-    assert (site["evidence"], site["result"], site["cell"]) == ("observed", "identical", 5)
+    assert (site["evidence"], site["result"], site["cell"]) == ("proved", "identical", 5)
     assert not (tmp_path / "sub/made").exists()
 
 

@@ -54,15 +54,13 @@ def test_a_run_from_a_subfolder(report, repo):
     assert (site["path"], site["verified"]) == ("sim.py", True)
 
 
-def test_a_run_settles_what_the_source_cannot(report, repo):
+def test_a_run_chooses_the_guard_that_the_source_cannot(report, repo):
     commit(repo, {"lib.py": OBSERVED, "main.py": DRIVER})
     assert statuses(report("diff")) == {"lib.py": "declined"}
     [site] = report("fix", *RUN)["sites"]
-    assert (site["evidence"], site["verified"]) == ("observed", True)
-    message = " ".join(git(repo, "log", "-1", "--format=%B", "numlift/main").split())
-    observed = [c["sentence"] for c in site["conditions"] if c["evidence"] == "observed"]
-    assert observed
-    assert all(f"observed: {sentence}" in message for sentence in observed)
+    assert (site["evidence"], site["verified"]) == ("proved", True)
+    assert "_plain(y" in site["guard"]
+    assert any(condition["guarded"] for condition in site["conditions"])
 
 
 def test_lines_that_never_ran_are_not_called_verified(numlift, repo):
@@ -78,7 +76,7 @@ def test_skipping_verification_is_labelled(report, tmp_path):
     write(tmp_path, {"lib.py": OBSERVED, "main.py": DRIVER})
     result = report("diff", *RUN, env={"NUMLIFT_TEST_SKIP_VERIFICATION": "1"})
     [site] = result["sites"]
-    assert (site["evidence"], site["verified"], result["verification"]) == ("observed", False, None)
+    assert (site["evidence"], site["verified"], result["verification"]) == ("proved", False, None)
 
 
 @pytest.mark.parametrize("rest", ["", PROVED, "import lib\n"], ids=["idle", "proved", "watched"])

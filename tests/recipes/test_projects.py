@@ -79,7 +79,7 @@ def test_a_call_refutes_however_it_is_spelt(numlift, tmp_path, imports, call):
 
 @pytest.mark.parametrize(
     ("value", "holds"),
-    [("X.compress(X > -k)", False), ("X.repeat(X > -k)", False), ("X.clip(-k)", True)],
+    [("X.compress(X > -k)", False), ("X.repeat(X > -k)", False), ("(X * k)", True)],
 )
 def test_an_imported_array_may_select_by_value(numlift, tmp_path, value, holds):
     files = {
