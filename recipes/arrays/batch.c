@@ -6,16 +6,11 @@
  *     np.array([det(m) for m in a])  ->    det(a)
  */
 #include "recipes/common/conditions.h"
+#include "recipes/common/guards.h"
 #include "recipes/recipes.h"
 #include "rewrite/analysis/project.h"
 
-#include <string.h>
-
-enum { MAX_STACKS = 5 };
-
-static const char SINGLE[] =
-    "solve inv pinv det cholesky eigvalsh fft ifft rfft irfft fft2 ifft2 rfft2 irfft2";
-static const char SEVERAL[] = "qr svd eigh slogdet";
+enum { MAX_STACKS = 5, MAX_GUARDED_LINES = 8 };
 
 /* One call for each item of some stacks, by index or by iteration. */
 typedef struct {
@@ -25,6 +20,7 @@ typedef struct {
     const Node *index;              /* the variable that counts, or NULL */
     const Node *count;              /* `n` of range(n), or NULL */
     const Node *stacks[MAX_STACKS]; /* the inputs, then the arrays that take the results */
+    uint32_t indices[MAX_STACKS];   /* how many the original gives each */
     size_t inputs, total;
     /* What one alternative takes for granted. */
     bool whole;   /* the loop covers every stack to its end */
@@ -60,19 +56,25 @@ static const Node *stack_of(const Batch *self, const Node *item)
     return stack;
 }
 
+static bool add_stack(Batch *self, const Node *item)
+{
+    self->indices[self->total] = item->kind == N_SUBSCRIPT ? item->count - 1 : 1;
+    if (item->kind == N_SUBSCRIPT)
+        self->indices[self->total] -= item->kids[item->count - 1]->kind == N_ELLIPSIS;
+    return (self->stacks[self->total++] = stack_of(self, item));
+}
+
 static bool match_iteration(Batch *self)
 {
     const Node *iterable = self->iterable, *variable = self->variable;
 
-    if (is_call_to(iterable, "builtins", "range") && iterable->count == 2 &&
-        call_keywords_among(iterable, ""))
+    if (calls(iterable, PY_RANGE) && iterable->count == 2 && call_keywords_among(iterable, ""))
         self->count = iterable->kids[1];
     self->index = self->count ? variable : NULL;
     if (variable->kind == N_NAME)
         return local_symbol(variable) != NULL;
-    bool counts = is_call_to(iterable, "builtins", "enumerate");
-    if (variable->kind != N_TUPLE || variable->count != 2 ||
-        !(counts || is_call_to(iterable, "builtins", "zip")) ||
+    bool counts = calls(iterable, PY_ENUMERATE);
+    if (variable->kind != N_TUPLE || variable->count != 2 || !(counts || calls(iterable, PY_ZIP)) ||
         iterable->count != (counts ? 2 : 3) || !call_keywords_among(iterable, ""))
         return false;
     self->index = counts ? variable->kids[0] : NULL;
@@ -84,7 +86,7 @@ static const Node *inner_call(const Node *value)
 {
     if (!value)
         return NULL;
-    if (value->kind == N_ATTRIBUTE && text_among(value->name, "real imag"))
+    if (value->kind == N_ATTRIBUTE && (member_traits(value->name) & MEMBER_PART))
         return inner_call(value->kids[0]);
     if (value->kind == N_CALL && value->count == 2 && api_is_ufunc(callee_of(value)->api) &&
         call_keywords_among(value, ""))
@@ -95,19 +97,20 @@ static const Node *inner_call(const Node *value)
     return value;
 }
 
-static bool match_call(Batch *self, const char *names)
+static bool match_call(Batch *self, bool gives_several)
 {
-    const Node *call = self->call = names == SINGLE ? inner_call(self->value) : self->value;
+    const Node *call = self->call = gives_several ? self->value : inner_call(self->value);
 
-    if (!call || !is_call_to(call, "numpy.linalg numpy.fft", names) || !match_iteration(self) ||
-        !call_keywords_among(call, "full_matrices norm UPLO"))
+    if (!api_of(call)->item_rank || calls_any_that(call, FN_SEVERAL) != gives_several ||
+        !match_iteration(self) || !call_keywords_among(call, "full_matrices norm UPLO"))
         return false;
-    self->inputs = self->total = text_equal(callee_of(call)->name, "solve") ? 2 : 1;
+    self->inputs = (size_t)api_of(call)->inputs;
+    self->total = 0;
     if ((size_t)call_positional_count(call) != self->inputs ||
         (self->variable->kind == N_TUPLE && !self->index && self->inputs != 2))
         return false;
     for (size_t i = 0; i < self->inputs; i++)
-        if (!(self->stacks[i] = stack_of(self, call->kids[1 + i])))
+        if (!add_stack(self, call->kids[1 + i]))
             return false;
     each_child(keyword, call, 1 + self->inputs)
         if (keyword->kids[0]->kind < N_STRING || keyword->kids[0]->kind > N_NONE ||
@@ -120,57 +123,105 @@ static bool match_call(Batch *self, const char *names)
     return self->variable->kind != N_TUPLE || self->stacks[0] != self->stacks[1];
 }
 
-static Truth has_rank(const Batch *self, size_t place, Shape shape)
+/* A singular matrix, or a NaN, stops the loop half way. */
+static bool may_fail_late(const Batch *self)
 {
-    const char *name = callee_of(self->call)->name;
-
-    if (place >= self->inputs)
-        return YES;
-    if (!strstr(name, "fft"))
-        return shape_rank_is(shape, place == 1 && self->vectors ? 2 : 3);
-    return shape.ranked ? truth_of(shape.rank > (text_ends_with(name, "2") ? 2 : 1)) : MAYBE;
+    return !calls_any_that(self->call, FN_TRANSFORMS) && !calls(self->call, LINALG_DET) &&
+           !calls(self->call, LINALG_SLOGDET) && !calls(self->call, LINALG_QR);
 }
 
-static Truth is_at_least(Dim a, Dim b)
+/* The fewest axes that an input can have. */
+static int least_rank(const Batch *self, size_t place)
 {
-    Dim excess = dim_subtract(dim_as_number(a), b);
+    return 1 + api_of(self->call)->item_rank - (place == 1 && self->vectors);
+}
 
-    return dim_is_constant(excess) ? truth_of(excess.offset >= 0) : MAYBE;
+static Truth suits(const Batch *self, size_t place, Value stack)
+{
+    Shape shape = stack.shape;
+    Truth truth =
+        truth_and(value_is_array(stack),
+                  shape.ranked ? truth_of(self->indices[place] <= (uint32_t)shape.rank) : MAYBE);
+
+    if (place >= self->inputs)
+        return truth_and(truth,
+                         truth_and(value_has_dtype(stack, DT_FLOAT | DT_COMPLEX), stack.writable));
+    truth = truth_and(truth, value_has_dtype(stack, DT_NUMERIC));
+    if (!calls_any_that(self->call, FN_TRANSFORMS))
+        return truth_and(truth, shape_rank_is(shape, least_rank(self, place)));
+    return truth_and(truth, shape.ranked ? truth_of(shape.rank >= least_rank(self, place)) : MAYBE);
+}
+
+/* An integer, and how a guard would write it. */
+typedef struct {
+    Dim dim;
+    const char *text;
+} Length;
+
+static Length length_of(const Node *stack, Value value, int axis)
+{
+    return (Length){value.shape.dims[axis],
+                    text_format(arena_of(stack), "%s.shape[%d]", text_as(stack, BINDS_ATOM), axis)};
+}
+
+/* `op` is one of ==, <= and >=. */
+static Truth compares(const OperandValues *self, Length a, Operator op, Length b)
+{
+    Dim excess = dim_subtract(dim_as_number(a.dim), dim_as_number(b.dim));
+    Truth truth = dim_equal(a.dim, b.dim);
+
+    if (truth != YES && op != OP_EQUAL)
+        truth = !dim_is_constant(excess)
+                    ? MAYBE
+                    : truth_of(op == OP_LESS_EQUAL ? excess.offset <= 0 : excess.offset >= 0);
+    return truth == MAYBE ? given_term(self, (Term){TERM_COMPARE, a.text, b.text, .op = op})
+                          : truth;
 }
 
 static Truth test_stacks(const OperandValues *self)
 {
     const Batch *batch = self->data;
-    Truth result = YES;
+    Truth result = batch->count ? value_is_integer(self->values[batch->total]) : YES;
 
     for (size_t i = 0; i < batch->total; i++)
-        result = truth_and(
-            result, truth_and(value_is_array(self->values[i]),
-                              truth_and(value_has_dtype(self->values[i],
-                                                        i < batch->inputs ? DT_NUMERIC
-                                                                          : DT_FLOAT | DT_COMPLEX),
-                                        has_rank(batch, i, self->values[i].shape))));
-    for (size_t i = 0; result == YES && i < batch->total; i++)
-        result = self->values[i].shape.ranked ? YES : MAYBE;
+        result = truth_and(result, suits(batch, i, self->values[i]));
     if (result != YES)
         return result;
-    Dim count = batch->count ? self->values[batch->total].number : self->values[0].shape.dims[0];
-    for (size_t i = 0; i < batch->total; i++) {
-        Dim length = self->values[i].shape.dims[0];
-        result =
-            truth_and(result, batch->whole ? dim_equal(length, count) : is_at_least(length, count));
-    }
+    Length count = length_of(batch->stacks[0], self->values[0], 0);
+    if (batch->count)
+        count = (Length){self->values[batch->total].number, text_as(batch->count, BINDS_BIT_OR)};
+    for (size_t i = 0; i < batch->total; i++)
+        result = truth_and(result, compares(self, count, batch->whole ? OP_EQUAL : OP_LESS_EQUAL,
+                                            length_of(batch->stacks[i], self->values[i], 0)));
     /* No items make an array of another shape, or an error. */
-    return truth_and(result, is_at_least(count, dim_constant(1)));
+    if (batch->whole && has_items(batch->call->scope->module, self->values[0]) == YES)
+        return result;
+    return truth_and(result,
+                     compares(self, count, OP_GREATER_EQUAL, (Length){dim_constant(1), "1"}));
 }
 
-/* A result that is broadcast into `out[i]` would meet the wrong axes of the whole. */
-static Truth test_same_rank(const OperandValues *self)
+static Truth test_c_order(const OperandValues *self)
 {
-    const int *loses = self->data;
-    Shape input = self->values[0].shape, output = self->values[1].shape;
+    return is_in_c_order(self->values[0]);
+}
 
-    return input.ranked ? shape_rank_is(output, input.rank - *loses) : MAYBE;
+/* NumPy 1 widened a number that met one of Python's, but not an array. */
+static Truth test_wide(const OperandValues *self)
+{
+    Truth wide = value_has_dtype(self->values[0], ~(Dtypes)(DT_FLOAT32 | DT_COMPLEX64));
+
+    return wide == YES ? YES : given_term(self, (Term){TERM_NUMPY_2, .subject = NULL});
+}
+
+/* How many axes of its input the result at this place lacks. */
+static int axes_lost(const Batch *self, size_t place)
+{
+    const Node *call = self->call;
+
+    if (calls(call, LINALG_DET) || calls(call, LINALG_SLOGDET))
+        return 2;
+    return calls(call, LINALG_EIGVALSH) || (calls(call, LINALG_EIGH) && place == 0) ||
+           (calls(call, LINALG_SVD) && place == 1);
 }
 
 static const char *stack_text(const Batch *self, size_t place)
@@ -201,6 +252,69 @@ static const char *call_text(const Batch *self)
     return buffer_text(&out);
 }
 
+/* Results that are kept must lie in memory as those of each item did. */
+static void require_c_order(Rewrite *rw, const Batch *self)
+{
+    if (calls_any_that(self->call, FN_TRANSFORMS))
+        require_fact(
+            rw,
+            (Predicate){self->statement, OPERANDS(ON_ENTRY(self->stacks[0])), .test = test_c_order},
+            "`%s` is in C order", brief_text(self->stacks[0]));
+}
+
+/* In place of an array that was made of the items. `.real` alone would be a strided view. */
+static const char *stacked_text(Rewrite *rw, const Batch *self)
+{
+    const char *text = call_text(self);
+
+    require_c_order(rw, self);
+    if (self->value->kind == N_ATTRIBUTE)
+        return text_format(arena_of(self->call), "%s.copy()", text);
+    return text;
+}
+
+static void require_unseen_if_late(Rewrite *rw, const Batch *self, const Node *result)
+{
+    require_no_handler(rw, self->statement);
+    if (!is_seen_after_error(self->statement, result, false))
+        return;
+    require(rw, !may_fail_late(self) && !calls_any_that(self->call, FN_SEVERAL),
+            "nothing sees `%s` if an item raises", brief_text(result));
+    require_lenient(rw, self->statement);
+}
+
+/* A guard for whole stacks would turn away a count that is meant to fall short of them. */
+static bool may_have_guard(const Batch *self)
+{
+    bool measures_stack = !self->count;
+
+    for (size_t i = 0; i < self->total && self->count; i++)
+        each_node(node, tree_of(self->count), self->count)
+            measures_stack |=
+                self->count->kind != N_BINARY && node_equal(tree_of(node), node, self->stacks[i]);
+    return measures_stack == self->whole;
+}
+
+static void expect_inputs(Rewrite *rw, const Batch *self)
+{
+    Arena *arena = arena_of(self->call);
+
+    for (size_t i = 0; i < self->total; i++) {
+        int rank = least_rank(self, i < self->inputs ? i : self->inputs - 1) -
+                   (i < self->inputs ? 0 : axes_lost(self, i - self->inputs));
+        expect(rw, self->stacks[i], value_array(DT_FLOAT64, shape_make(arena, rank, NULL)));
+    }
+    if (!self->count)
+        return;
+    if (is_reference(self->count) && !is_array_attribute(self->count))
+        expect(rw, self->count, value_of_kind(K_INT));
+    else
+        each_node(node, tree_of(self->count), self->count)
+            if (node->symbol)
+                expect(rw, node,
+                       node->parent->kind == N_BINARY ? value_of_kind(K_INT) : value_unknown());
+}
+
 typedef void Edit(Rewrite *rw, const Batch *batch, const Node *site);
 
 static void propose_one(RecipeContext *context, Batch found, const Node *site, Edit *edit)
@@ -220,15 +334,23 @@ static void propose_one(RecipeContext *context, Batch found, const Node *site, E
                              test_stacks, .data = self},
                  self->whole ? "the loop covers whole arrays of %s, at least one"
                              : "the loop stays within arrays of %s, and takes at least one",
-                 strstr(callee_of(self->call)->name, "fft") ? "signals" : "matrices");
+                 calls_any_that(self->call, FN_TRANSFORMS) ? "signals" : "matrices");
     require(rw, !self->count || !effects_of(self->count), "the count has no side effects");
     require(rw, target_takes_stack(context->options->target, callee_of(self->call)->name),
             "%s's `%s` takes a stack", runtime_name(context->options->target),
             callee_of(self->call)->name);
-    require_no_handler(rw, self->call);
-    veto_other_order(rw, self->statement, self->stacks[0]);
+    /* Either of two errors could come first. */
+    if (may_fail_late(self) && (self->value != self->call || self->total > self->inputs))
+        require_lenient(rw, self->statement);
+    if (self->value != self->call && calls(self->call, LINALG_DET))
+        require_fact(rw, (Predicate){self->statement, OPERANDS(operands[0]), .test = test_wide},
+                     "a number is promoted as an array is");
     mark(rw, ROUNDS_DIFFERENTLY);
     edit(rw, self, site);
+    if (may_have_guard(self))
+        expect_inputs(rw, self);
+    else
+        allow_guard(rw, NULL, NULL);
 }
 
 static void propose_all(RecipeContext *context, Batch found, const Node *site, Edit *edit)
@@ -253,28 +375,70 @@ static void require_dead_variable(Rewrite *rw, const Batch *self)
     }
 }
 
-/* How many axes of its input the result at this place lacks. */
-static const int *axes_lost(const Batch *self, size_t place)
-{
-    static const int counts[] = {0, 1, 2};
-    const char *name = callee_of(self->call)->name;
-    bool values = text_equal(name, "eigvalsh") || (text_equal(name, "eigh") && place == 0) ||
-                  (text_equal(name, "svd") && place == 1);
+typedef struct {
+    const Batch *batch;
+    size_t place; /* among the results */
+} Result;
 
-    return &counts[text_among(name, "det slogdet") ? 2 : values];
+/* The axis of the last input that is as long as this one of a result. */
+static int matching_axis(Result result, Shape input, int axis)
+{
+    const Node *call = result.batch->call, *full = call_argument(call, -1, "full_matrices");
+
+    if (calls(call, LINALG_PINV))
+        return 3 - axis;
+    if (!calls(call, LINALG_SVD))
+        return axis;
+    bool is_outer =
+        result.place != 1 && (axis == (result.place ? 2 : 1) || !full || full->kind == N_TRUE);
+    if (is_outer)
+        return result.place ? 2 : 1;
+    /* The shorter of the two, which is taken to be the last where that is not known. */
+    Dim excess = dim_subtract(input.dims[2], input.dims[1]);
+    return dim_is_constant(excess) && excess.offset > 0 ? 1 : 2;
+}
+
+/* A result that is broadcast into `out[i]` would meet the wrong axes of the whole. One that does
+ * not fit raises on the first pass, ahead of any error of a later item. */
+static Truth test_result_fits(const OperandValues *self)
+{
+    const Result *result = self->data;
+    const Batch *batch = result->batch;
+    const Node *input = batch->stacks[batch->inputs - 1],
+               *output = batch->stacks[batch->inputs + result->place];
+    Shape given = self->values[0].shape, taken = self->values[1].shape;
+    Truth truth =
+        given.ranked ? shape_rank_is(taken, given.rank - axes_lost(batch, result->place)) : MAYBE;
+
+    if (truth != YES || !may_fail_late(batch) || given.rank != least_rank(batch, batch->inputs - 1))
+        return truth;
+    for (int axis = 1; axis < taken.rank; axis++) {
+        int source = matching_axis(*result, given, axis);
+        Length length = length_of(input, self->values[0], source);
+        if (calls(batch->call, LINALG_SVD) && result->place == 1)
+            truth = truth_and(truth, compares(self, length, OP_LESS_EQUAL,
+                                              length_of(input, self->values[0], 3 - source)));
+        truth = truth_and(
+            truth, compares(self, length_of(output, self->values[1], axis), OP_EQUAL, length));
+    }
+    return truth;
 }
 
 static void store_results(Rewrite *rw, const Batch *self, const Node *loop)
 {
     StringList targets = {0};
 
+    allow_guard(rw, loop, loop);
     require_dead_variable(rw, self);
     for (size_t i = self->inputs; i < self->total; i++) {
         const Node *output = self->stacks[i];
+        Result *result = arena_one(arena_of(loop), Result);
+        *result = (Result){self, i - self->inputs};
+        require_unseen_if_late(rw, self, output);
         require_fact(
             rw,
             (Predicate){loop, OPERANDS(ON_ENTRY(self->stacks[self->inputs - 1]), ON_ENTRY(output)),
-                        .test = test_same_rank, .data = axes_lost(self, i - self->inputs)},
+                        .test = test_result_fits, .data = result},
             "`%s` has the results' axes", brief_text(output));
         for (size_t other = 0; other < i; other++)
             require_apart(rw, loop, ON_ENTRY(output), ON_ENTRY(self->stacks[other]),
@@ -287,8 +451,8 @@ static void store_results(Rewrite *rw, const Batch *self, const Node *loop)
 
 static bool is_stacking(const Node *call, const Node *items)
 {
-    return is_call_to(call, "numpy", "array asarray stack") && call->count == 2 &&
-           call->kids[1] == items;
+    return (calls(call, NP_ARRAY) || calls(call, NP_ASARRAY) || calls(call, NP_STACK)) &&
+           call->count == 2 && call->kids[1] == items;
 }
 
 /* The `np.stack(found)` that is the list's only other use, if it starts empty just before the loop.
@@ -320,15 +484,20 @@ static void collect_results(Rewrite *rw, const Batch *self, const Node *loop)
                *stacking = sole_stacking(loop, list);
 
     require_dead_variable(rw, self);
+    require_unseen_if_late(rw, self, list);
     if (!stacking || is_read_by_others(list->symbol)) {
+        allow_guard(rw, loop, loop);
+        require_c_order(rw, self);
         require_fact(rw, (Predicate){loop, OPERANDS(ON_ENTRY(list)), .test = test_list},
                      "`%s` is a list", brief_text(list));
         replace(rw, loop, "%s.extend(%s)", text_of(list), call_text(self));
         return;
     }
+    allow_short_guard(rw, node_sibling(loop, -1), node_statement((Node *)stacking),
+                      MAX_GUARDED_LINES);
     mark_dead(rw, list->symbol);
     delete_statement(rw, node_sibling(loop, -1));
-    replace(rw, loop, "%s = %s", list->name, call_text(self));
+    replace(rw, loop, "%s = %s", list->name, stacked_text(rw, self));
     replace(rw, stacking, "%s", list->name);
 }
 
@@ -336,11 +505,11 @@ static bool match_stores(Batch *self, const Node *target)
 {
     bool several = target->kind == N_TUPLE;
 
-    if (!match_call(self, several ? SEVERAL : SINGLE) || !self->index ||
+    if (!match_call(self, several) || !self->index ||
         (several && target->count > MAX_STACKS - self->inputs))
         return false;
     for (uint32_t i = 0; i < (several ? target->count : 1); i++)
-        if (!(self->stacks[self->total++] = stack_of(self, several ? target->kids[i] : target)))
+        if (!add_stack(self, several ? target->kids[i] : target))
             return false;
     return true;
 }
@@ -356,11 +525,11 @@ static void visit_loop(RecipeContext *context, const Node *loop)
 
     if (assignment_target(statement) && match_stores(&found, statement->kids[1]))
         propose_all(context, found, loop, store_results);
-    if (statement->kind != N_EXPRESSION || !is_call_to(value, "list", "append") ||
-        value->count != 2 || callee_of(value)->receiver->kind != N_NAME)
+    if (statement->kind != N_EXPRESSION || !calls(value, LIST_APPEND) || value->count != 2 ||
+        callee_of(value)->receiver->kind != N_NAME)
         return;
     found.value = value->kids[1];
-    if (match_call(&found, SINGLE))
+    if (match_call(&found, false))
         propose_all(context, found, loop, collect_results);
 }
 
@@ -370,7 +539,10 @@ static void replace_comprehension(Rewrite *rw, const Batch *self, const Node *si
             is_always_evaluated(site) && !(effects_of_step(step_of(self->statement)) & REBINDS &&
                                            calls_unlisted_code(self->statement)),
             "the statement always evaluates it, on the arrays that it starts with");
-    replace(rw, site, "%s", call_text(self));
+    allow_guard_on(rw, site);
+    replace(rw, site,
+            self->value->kind == N_BINARY && !node_is_statement(site->parent) ? "(%s)" : "%s",
+            stacked_text(rw, self));
 }
 
 static void visit(RecipeContext *context, Node *statement)
@@ -389,7 +561,7 @@ static void visit(RecipeContext *context, Node *statement)
                        .value = list->kids[0],
                        .variable = list->kids[1]->kids[1],
                        .iterable = list->kids[1]->kids[0]};
-        if (match_call(&found, SINGLE))
+        if (match_call(&found, false))
             propose_all(context, found, list->parent, replace_comprehension);
     }
 }
@@ -415,6 +587,8 @@ const Recipe RR_BATCH = {
               "print(inverses.sum())\n",
      .needs = "The call, with any elementwise work on its result, is the loop's whole body.\n"
               "Its arguments are the current items of stacks, and there is at least one item.\n"
-              "No result is a later input.\n"
+              "No result is a later input, and the arrays that take the results have their shape.\n"
+              "If an item can raise, as a singular matrix does, nothing sees the results so far.\n"
+              "Transforms that are not stored are of an array in C order.\n"
               "The target takes a stack there: cuPyNumeric does not in pinv, qr and svd.\n"},
     visit};

@@ -7,8 +7,11 @@
  */
 #include "recipes/common/conditions.h"
 #include "recipes/common/coordinates.h"
+#include "recipes/common/guards.h"
 #include "recipes/recipes.h"
 #include "rewrite/analysis/project.h"
+
+enum { MAX_GUARDED_LINES = 5 };
 
 static bool is_index(const Node *node)
 {
@@ -24,6 +27,13 @@ static Truth test_mask(const OperandValues *self)
 static Truth test_one_axis(const OperandValues *self)
 {
     return shape_rank_is(self->values[0].shape, 1);
+}
+
+static Truth test_axis_for_each(const OperandValues *self)
+{
+    const Node *names = self->data;
+
+    return shape_rank_is(self->values[0].shape, (int)names->count);
 }
 
 /* Coordinates tolerate a mask that is shorter than the array; a mask does not. The axis at which it
@@ -133,6 +143,7 @@ static void rewrite_index(RecipeContext *context, const Node *statement, const N
     Rewrite *rw = propose(context, index, "index `%s` with the mask itself",
                           brief_text(index->parent->kids[0]));
 
+    allow_short_guard(rw, statement, statement, statement->kind < N_IF ? MAX_GUARDED_LINES : 0);
     require_mask(rw, statement, found);
     require_same_elements(rw, statement, found, index, index);
     require_still_mask(rw, NULL, found.mask, index);
@@ -165,6 +176,24 @@ static bool is_ever_an_index(NodeList reads)
     return false;
 }
 
+/* From the definition to the last use, if those all follow it in its block. */
+static void allow_guard_to_uses(Rewrite *rw, const Node *definition, NodeList reads)
+{
+    const Node *last = definition;
+    int most_lines = MAX_GUARDED_LINES;
+
+    vec_each(read, reads) {
+        const Node *user = *read;
+        while (user && user->parent != definition->parent)
+            user = user->parent;
+        if (!user || user->id <= definition->id)
+            most_lines = 0;
+        else if (user->id > last->id)
+            last = user;
+    }
+    allow_short_guard(rw, definition, last, most_lines);
+}
+
 static void assign_mask(Rewrite *rw, const Node *statement, const char *name, const Node *mask)
 {
     const Tree *tree = tree_of(mask);
@@ -187,6 +216,7 @@ static void rewrite_variable(RecipeContext *context, const Node *statement, cons
     Rewrite *rw = propose(context, statement,
                           "use the mask itself, instead of its coordinates `%s`", name->name);
     Coordinates needed = found;
+    allow_guard_to_uses(rw, statement, reads);
     require_private(rw, name);
     vec_each(read, reads) {
         const Node *use =
@@ -239,6 +269,11 @@ static void rewrite_unpacking(RecipeContext *context, const Node *statement, con
                            ? mask->name
                            : fresh_name(rw, statement, "mask");
     Coordinates found = {mask, false};
+    allow_guard_to_uses(rw, statement, reads);
+    require_fact(
+        rw,
+        (Predicate){statement, OPERANDS(IN_PLACE(mask)), .test = test_axis_for_each, .data = names},
+        "the mask has an axis for each of `%s`", brief_text(names));
     each_child(axis, names, 0) {
         require_private(rw, axis);
         require(rw, reads_of(axis).count == reads.count, "the coordinates are only used together");

@@ -5,16 +5,15 @@
  *         table = np.vstack([table, row])        table_parts.append(row)
  *                                            table = np.vstack(table_parts)
  *
- * The join is still NumPy's and still starts from the seed, so dtype, shape and order are kept.
+ * The join is still NumPy's and still starts from the seed. common/joins.c has the conditions under
+ * which one join does what many did.
  */
 #include "recipes/common/conditions.h"
+#include "recipes/common/guards.h"
+#include "recipes/common/joins.h"
 #include "recipes/recipes.h"
 
-typedef struct {
-    const Node *statement, *loop, *name, *call, *piece;
-    const Node *axis; /* or NULL */
-    bool flattens;    /* np.append with no axis */
-} Growth;
+enum { MAX_GUARDED_LINES = 10 };
 
 static bool match_growth(const Node *statement, Growth *out)
 {
@@ -23,10 +22,9 @@ static bool match_growth(const Node *statement, Growth *out)
 
     if (!local_symbol(name) || !node_is(call, N_CALL) || call_has_splat(call))
         return false;
-    const char *dotted = qualified_name(call->kids[0]);
+    FunctionId id = function_row_of(call)->id;
     const Node *first = call_argument(call, 0, NULL);
-    bool appends = text_equal(dotted, "numpy.append"),
-         takes_axis = appends || text_equal(dotted, "numpy.concatenate");
+    bool appends = id == NP_APPEND, takes_axis = appends || id == NP_CONCATENATE;
     int inputs = appends ? 2 : 1;
     *out = (Growth){statement, NULL, name, call, NULL, call_argument(call, inputs, "axis"), false};
     if (!first || call_positional_count(call) > inputs + takes_axis ||
@@ -36,9 +34,8 @@ static bool match_growth(const Node *statement, Growth *out)
         seed = first;
         out->piece = call_argument(call, 1, NULL);
         out->flattens = !out->axis;
-    } else if ((takes_axis ||
-                text_among(dotted, "numpy.vstack numpy.hstack numpy.dstack numpy.column_stack")) &&
-               (first->kind == N_LIST || first->kind == N_TUPLE) && first->count == 2) {
+    } else if (joins_on_an_axis(id) && (first->kind == N_LIST || first->kind == N_TUPLE) &&
+               first->count == 2) {
         seed = first->kids[0];
         out->piece = first->kids[1];
     } else {
@@ -61,7 +58,7 @@ static const Node *other_mention(const Growth *self, const Node *loop)
 static bool only_collects(const Node *statement, const Node *loop)
 {
     const Node *call = statement->kind == N_EXPRESSION ? statement->kids[0] : NULL;
-    const Symbol *list = is_call_to(call, "list", "append") && !calls_unlisted_code(call)
+    const Symbol *list = calls(call, LIST_APPEND) && !calls_unlisted_code(call)
                              ? local_symbol(callee_of(call)->receiver)
                              : NULL;
 
@@ -127,32 +124,13 @@ static Rewrite *begin(RecipeContext *context, const Growth *self, const char *wh
             "the axis is a literal integer");
     require_none(rw, loop->kids[ELSE], "starts an `else` clause",
                  "the join comes straight after the last pass");
-    require_no_handler(rw, self->statement);
+    allow_short_guard(rw, loop, loop, MAX_GUARDED_LINES);
+    require_unseen_after_error(rw, self->statement, self->name);
     require(rw, is_unshared(loop, symbol) || !writes_arrays(loop),
             "nothing in the loop writes to what `%s` starts as", symbol->name);
+    if (!is_refuted(rw))
+        require_one_join(rw, self);
     return rw;
-}
-
-static Value seed_value(const Growth *self)
-{
-    return inferred_before(general_values(frame_of(self->loop)), self->name, step_of(self->loop));
-}
-
-/* Whether joining the seed with nothing is as good as leaving it alone. */
-static bool joins_alone(const Growth *self)
-{
-    const char *name = qualified_name(self->call->kids[0]);
-    Shape shape = seed_value(self).shape;
-    int rank = text_ends_with(name, "dstack")
-                   ? 3
-                   : 1 + text_among(name, "numpy.vstack numpy.column_stack");
-
-    if (seed_value(self).kinds != K_ARRAY || !shape.ranked ||
-        !is_unshared(self->loop, self->name->symbol))
-        return false;
-    return self->flattens
-               ? shape.rank == 1
-               : shape.rank >= rank && (!self->axis || text_equal(text_of(self->axis), "0"));
 }
 
 static const char *function_after(Rewrite *rw, const Growth *self)
@@ -186,13 +164,8 @@ static void collect_numbers(RecipeContext *context, const Growth *self)
     insert_above(rw, self->loop, "%s = []", list);
     replace(rw, self->statement, "%s.append(%s)", list, text_as(self->piece, BINDS_ARGUMENT));
     /* An empty list counts as float64. */
-    join_after(rw, self, joins_alone(self) && seed_value(self).dtypes == DT_FLOAT64 ? NULL : list,
+    join_after(rw, self, joins_alone(self, DT_FLOAT64) ? NULL : list,
                text_format(context->arena, "%s(%s, %s)", function_after(rw, self), name, list));
-}
-
-static Truth test_plain(const OperandValues *self)
-{
-    return value_is(self->values[0], K_NUMERIC | K_LIST | K_TUPLE);
 }
 
 /* The original copies at once what a list would only refer to. */
@@ -201,11 +174,8 @@ static const char *snapshot(Rewrite *rw, const Growth *self, const Node *node, b
     const char *text = text_as(node, BINDS_ARGUMENT);
     Arena *arena = arena_of(node);
 
-    if (changes) {
-        require_fact(rw, (Predicate){self->statement, OPERANDS(IN_PLACE(node)), .test = test_plain},
-                     "`%s` is a plain array, list or number", brief_text(node));
+    if (changes)
         text = text_format(arena, "%s(%s)", numpy_name(rw, node, "array"), text);
-    }
     return self->flattens ? text_format(arena, "%s(%s)", numpy_name(rw, self->loop, "ravel"), text)
                           : text;
 }
@@ -223,13 +193,14 @@ static void collect_pieces(RecipeContext *context, const Growth *self)
     Rewrite *rw = begin(context, self, "pieces");
     const char *list =
         fresh_name(rw, self->loop, text_format(context->arena, "%s_parts", self->name->name));
-    bool appends = text_equal(qualified_name(self->call->kids[0]), "numpy.append");
+    bool appends = row_of(self->call)->id == NP_APPEND;
 
     insert_above(rw, self->loop, "%s = [%s]", list, snapshot(rw, self, self->name, false));
     replace(rw, self->statement, "%s.append(%s)", list,
             snapshot(rw, self, self->piece, may_change_later(self)));
     join_after(
-        rw, self, joins_alone(self) ? NULL : text_format(context->arena, "len(%s) > 1", list),
+        rw, self,
+        joins_alone(self, DT_ANY) ? NULL : text_format(context->arena, "len(%s) > 1", list),
         text_format(context->arena, "%s(%s%s%s)",
                     appends ? numpy_name(rw, self->loop, "concatenate") : function_after(rw, self),
                     list, self->axis ? ", axis=" : "", self->axis ? text_of(self->axis) : ""));
@@ -249,24 +220,26 @@ static void visit(RecipeContext *context, Node *statement)
     collect_pieces(context, &growth);
 }
 
-const Recipe RR_STACK = {{.name = "RR-stack",
-                          .rules = "R203",
-                          .title = "Join growing arrays once, after the loop",
-                          .why = "An array that grows by a join is copied whole on every pass. A "
-                                 "list of pieces is joined once.",
-                          .before = "import numpy as np\n"
-                                    "table = np.zeros((1, 20))\n"
-                                    "for step in range(50):\n"
-                                    "    table = np.vstack([table, np.full(20, step)])\n"
-                                    "print(table.sum())\n",
-                          .after = "import numpy as np\n"
-                                   "table = np.zeros((1, 20))\n"
-                                   "table_parts = [table]\n"
-                                   "for step in range(50):\n"
-                                   "    table_parts.append(np.full(20, step))\n"
-                                   "table = np.vstack(table_parts)\n"
-                                   "print(table.sum())\n",
-                          .needs = "Nothing else in the loop uses the array.\n"
-                                   "It has a value before the loop.\n"
-                                   "A piece that may be changed later is copied.\n"},
-                         visit};
+const Recipe RR_STACK = {
+    {.name = "RR-stack",
+     .rules = "R203",
+     .title = "Join growing arrays once, after the loop",
+     .why = "An array that grows by a join is copied whole on every pass. A "
+            "list of pieces is joined once.",
+     .before = "import numpy as np\n"
+               "table = np.zeros((1, 20))\n"
+               "for step in range(50):\n"
+               "    table = np.vstack([table, np.full(20, step)])\n"
+               "print(table.sum())\n",
+     .after = "import numpy as np\n"
+              "table = np.zeros((1, 20))\n"
+              "table_parts = [table]\n"
+              "for step in range(50):\n"
+              "    table_parts.append(np.full(20, step))\n"
+              "table = np.vstack(table_parts)\n"
+              "print(table.sum())\n",
+     .needs = "Nothing else in the loop uses the array.\n"
+              "It has a value before the loop, and nothing sees it if the loop raises.\n"
+              "The seed and the pieces are plain numbers or arrays of them, whose shapes fit.\n"
+              "A piece that may be changed later is copied.\n"},
+    visit};

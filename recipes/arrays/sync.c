@@ -9,10 +9,13 @@
  */
 #include "recipes/common/conditions.h"
 #include "recipes/common/convergence.h"
+#include "recipes/common/guards.h"
+#include "recipes/common/raising.h"
 #include "recipes/recipes.h"
 
 /* A loop this short prints a table of results, and no progress. */
 enum { FEW_PASSES = 20 };
+enum { MAX_GUARDED_LINES = 8 };
 
 static StepList steps_until_exit(const Node *statement, const Node *loop)
 {
@@ -43,14 +46,15 @@ static void convert_after_loop(RecipeContext *context, const Node *statement, co
     const char *guard = is_always_entered(loop) ? NULL : test_of_entry(loop);
 
     claim(rw, loop);
+    allow_short_guard(rw, loop, loop, MAX_GUARDED_LINES);
     require_array(rw, statement, IN_PLACE(array), FACT_GATE);
     require(rw, !name->symbol->captured && !frame_of(name)->dynamic, "no other code reads `%s`",
             name->name);
     require_none(rw, loop->kids[ELSE] ? loop->kids[ELSE] : jump_in(loop->kids[BODY], loop),
                  "leaves it another way", "every pass runs to its end");
-    require(rw, !effects_of(value) && !context->module->traps_floats,
-            "working out `%s` has no side effects", name->name);
-    require_no_handler(rw, statement);
+    require(rw, !effects_of(value), "working out `%s` has no side effects", name->name);
+    require_never_raises(rw, statement, value);
+    require_unseen_after_error(rw, statement, name);
     require_unchanged(rw, steps_until_exit(statement, loop), value, "in the rest of the pass");
     if (guard)
         insert_after(rw, loop, "if %s:", guard);
@@ -73,20 +77,15 @@ static bool is_read_only_after(const Node *name, const Node *loop)
     return is_live_before(step_of(loop)->after, name->symbol);
 }
 
-/* int() and the like raise on bad values, which may be how the program notices them. */
 static bool match_conversion(const Node *statement, const Node *loop, Measure *out)
 {
     const Node *name = assignment_target(statement);
-
     bool converts = false;
 
     if (!local_symbol(name) || loop->kids[BODY]->count == 1)
         return false;
-    each_node(node, tree_of(name), statement->kids[0]) {
-        if (is_call_to(node, "builtins math", "int floor ceil sqrt log"))
-            return false;
-        converts |= is_call_to(node, "builtins array", "float item");
-    }
+    each_node(node, tree_of(name), statement->kids[0])
+        converts |= calls(node, PY_FLOAT) || calls(node, ARRAY_ITEM);
     return converts && match_measure(loop, statement->kids[0], out) && out->is_inline &&
            is_read_only_after(name, loop);
 }
@@ -132,8 +131,8 @@ static bool match_progress(const Node *statement, const Node *loop, Measure *out
 {
     const Node *number = pass_number(loop);
 
-    return statement->kind == N_EXPRESSION && is_call_to(statement->kids[0], "builtins", "print") &&
-           number && mentions_symbol(statement, number->symbol) && !is_short(loop) &&
+    return statement->kind == N_EXPRESSION && calls(statement->kids[0], PY_PRINT) && number &&
+           mentions_symbol(statement, number->symbol) && !is_short(loop) &&
            match_measure(loop, statement->kids[0], out) &&
            loop->kids[BODY]->count > out->feeders.count + 1;
 }
@@ -171,9 +170,11 @@ const Recipe RR_SYNC = {{.name = "RR-sync",
                                   "    u *= 0.9\n"
                                   "left = float(u.sum())\n"
                                   "print(left)\n",
-                         .needs = "A value moves after the loop if only later code reads it, and "
-                                  "nothing that it reads changes later in the pass.\n"
-                                  "Progress lines and convergence tests need --check-every N, and "
-                                  "RR-converge's conditions.\n"
-                                  "The value feeds no arithmetic in the loop.\n"},
+                         .needs =
+                             "A value moves after the loop if only later code reads it, and "
+                             "nothing that it reads changes later in the pass.\n"
+                             "Working it out cannot raise, and nothing sees it if the loop does.\n"
+                             "Progress lines and convergence tests need --check-every N, and "
+                             "RR-converge's conditions.\n"
+                             "The value feeds no arithmetic in the loop.\n"},
                         visit};

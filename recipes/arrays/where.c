@@ -11,62 +11,10 @@
 #include "recipes/recipes.h"
 #include "rewrite/analysis/project.h"
 
-typedef struct {
-    Formula formula;
-    bool forces_float; /* otypes=[float] */
-} Vectorised;
-
-/* np.vectorize hands over Python numbers, which only float64 and Python's own numbers behave like.
- */
-static Truth test_inputs(const OperandValues *self)
-{
-    const Vectorised *found = self->data;
-    size_t parameters = found->formula.parameters->count;
-    bool *is_float = arena_array(self->arena, bool, self->count);
-    Truth result = YES, some_array = NO;
-
-    for (size_t i = 0; i < self->count; i++) {
-        Value value = self->values[i];
-        Truth real = value_has_dtype(value, DT_FLOAT64 | DT_WEAK_FLOAT);
-        Truth array = i < parameters ? truth_and(value_is_array(value), real) : NO;
-        result =
-            truth_and(result, truth_or(array, truth_or(truth_and(value_is(value, K_SCALAR), real),
-                                                       value_is(value, K_INT))));
-        some_array = truth_or(some_array, array);
-        is_float[i] = real == YES;
-    }
-    result = truth_and(result, some_array);
-    return result == YES
-               ? truth_of(formula_has_one_type(&found->formula, is_float, found->forces_float))
-               : result;
-}
-
-static void require_plain_call(Rewrite *rw, const Vectorised *found, const Node *call)
-{
-    const Formula *formula = &found->formula;
-    const Node *statement = node_statement((Node *)call);
-    size_t count = formula->parameters->count;
-    Operand *operands = arena_array(arena_of(call), Operand, count + formula->outer.count);
-    bool simple = call->count == count + 1 && call_keywords_among(call, "") &&
-                  frame_of(call) == frame_of(statement);
-
-    if (!require_none(rw, simple ? NULL : call, "is no such call",
-                      "each call gives every argument by place"))
-        return;
-    for (size_t i = 0; i < count; i++)
-        operands[i] = IN_PLACE(call->kids[i + 1]);
-    vec_each(name, formula->outer) {
-        require(rw, scope_lookup(call->scope, (*name)->name) == (*name)->symbol,
-                "`%s` is in sight where the function is called", (*name)->name);
-        operands[count++] = ON_ENTRY(*name);
-    }
-    require_no_handler(rw, statement);
-    require_fact(rw, (Predicate){statement, operands, count, test_inputs, .data = found},
-                 "the arguments are float64 arrays or numbers, and every branch gives one type");
-}
+enum { MAX_INLINED_LOCALS = 4 };
 
 /* `skipped` is the mention that np.vectorize itself takes. */
-static void require_only_calls(Rewrite *rw, const Vectorised *found, const Node *name,
+static void require_only_calls(Rewrite *rw, const Formula *formula, const Node *name,
                                const Node *skipped)
 {
     Symbol *symbol = name->symbol;
@@ -76,12 +24,12 @@ static void require_only_calls(Rewrite *rw, const Vectorised *found, const Node 
             "every call of `%s` is in this file", name->name);
     vec_each(at, symbol->mentions) {
         const Node *mention = *at;
-        if (mention == name || mention == skipped || mention->parent == found->formula.function)
+        if (mention == name || mention == skipped || mention->parent == formula->function)
             continue;
         bool called = mention->parent->kind == N_CALL && mention->parent->kids[0] == mention;
         if (require_none(rw, called ? NULL : mention, "does something else with it",
                          "`%s` is only called", name->name))
-            require_plain_call(rw, found, mention->parent);
+            require_same_call(rw, formula, mention->parent);
         calls++;
     }
     require(rw, calls > 0, "`%s` is called", name->name);
@@ -89,7 +37,7 @@ static void require_only_calls(Rewrite *rw, const Vectorised *found, const Node 
 
 static bool is_vectorize(const Node *node)
 {
-    return text_equal(qualified_name(node), "numpy.vectorize");
+    return qualified_name(node) && api_function(qualified_name(node))->id == NP_VECTORIZE;
 }
 
 static const Node *function_given(const Node *argument)
@@ -106,8 +54,11 @@ static const Node *function_given(const Node *argument)
 
 static bool is_list_of_float(const Node *types)
 {
-    return (types->kind == N_LIST || types->kind == N_TUPLE) && types->count == 1 &&
-           text_among(qualified_name(types->kids[0]), "builtins.float numpy.float64 numpy.double");
+    bool is_single = (types->kind == N_LIST || types->kind == N_TUPLE) && types->count == 1;
+    const char *name = is_single ? qualified_name(types->kids[0]) : NULL;
+
+    return (text_starts_with(name, "builtins.") || text_starts_with(name, "numpy.")) &&
+           dtype_named(strchr(name, '.') + 1) == DT_FLOAT64;
 }
 
 /* cuPyNumeric has no `vectorize`, so an import of it fails even when nothing uses it. */
@@ -133,14 +84,26 @@ static void drop_import(Rewrite *rw, const Node *use)
                      "%s", "");
 }
 
-static Vectorised *begin(Rewrite *rw, RecipeContext *context, const Node *function,
-                         const Node *where)
+/* `maker` is the call of np.vectorize, or NULL for a decorator. */
+static Formula *read_formula(Rewrite *rw, const Node *function, const Node *maker,
+                             const Node *where)
 {
-    Vectorised *found = arena_one(context->arena, Vectorised);
+    Formula *formula = arena_one(arena_of(where), Formula);
+    const Node *types = maker ? call_argument(maker, -1, "otypes") : NULL;
 
+    allow_guard(rw, NULL, NULL);
+    require(rw, function != NULL, "the function is defined in this file");
+    if (!function || !require(rw,
+                              !maker || (call_positional_count(maker) <= 1 &&
+                                         call_keywords_among(maker, "pyfunc otypes") &&
+                                         (!types || is_list_of_float(types))),
+                              "np.vectorize has no options but `otypes=[float]`"))
+        return NULL;
     claim(rw, function);
-    require(rw, !context->module->traps_floats, "floating-point warnings are not trapped");
-    return formula_read(rw, function, where, &found->formula) ? found : NULL;
+    if (!formula_read(rw, function, where, formula))
+        return NULL;
+    formula->is_converted = types != NULL;
+    return formula;
 }
 
 static const char *parameter_list(const Formula *formula)
@@ -152,9 +115,8 @@ static const char *parameter_list(const Formula *formula)
     return text_join(arena_of(formula->function), names, ", ");
 }
 
-static void define_function(Rewrite *rw, const Vectorised *found, const Node *statement)
+static void define_function(Rewrite *rw, const Formula *formula, const Node *statement)
 {
-    const Formula *formula = &found->formula;
     const char *step = indent_step(formula->function);
 
     require(rw, starts_line(statement) && ends_line(statement),
@@ -166,18 +128,19 @@ static void define_function(Rewrite *rw, const Vectorised *found, const Node *st
     replace(rw, statement, "%sreturn %s", step, formula_result(rw, formula));
 }
 
-static void call_directly(Rewrite *rw, Vectorised *found, const Node *call)
+static void call_directly(Rewrite *rw, Formula *formula, const Node *call)
 {
-    Formula *formula = &found->formula;
     bool simple = true;
 
-    require_plain_call(rw, found, call);
-    if (!require(rw, !formula->locals.count, "the function is a single expression") ||
+    require_same_call(rw, formula, call);
+    if (!require(rw, formula->locals.count <= MAX_INLINED_LOCALS,
+                 "the function has at most %d assignments", MAX_INLINED_LOCALS) ||
         is_refuted(rw))
         return;
     each_child(argument, call, 1)
         simple &= is_reference(argument) || argument->kind == N_INT || argument->kind == N_FLOAT;
     formula->arguments = simple ? call->kids + 1 : NULL;
+    formula->inlines_locals = true;
     if (simple)
         replace(rw, call, "%s", formula_atom(rw, formula));
     else
@@ -185,40 +148,54 @@ static void call_directly(Rewrite *rw, Vectorised *found, const Node *call)
                 formula_result(rw, formula));
 }
 
-static void rewrite_call(RecipeContext *context, const Node *statement, const Node *call)
+static const Node *function_made_by(const Node *maker)
 {
-    const Node *argument = call_argument(call, 0, "pyfunc"),
-               *types = call_argument(call, -1, "otypes");
-    const Node *name =
-        statement->count && statement->kids[0] == call ? assignment_target(statement) : NULL;
-    const Node *function = argument ? function_given(argument) : NULL;
-    Rewrite *rw = propose(context, call, "select with `where`, instead of vectorising `%s`",
-                          argument ? brief_text(argument) : "");
-    bool at_once = call->parent->kind == N_CALL && call->parent->kids[0] == call;
+    const Node *argument = call_argument(maker, 0, "pyfunc");
 
-    require(rw, function != NULL, "the function is defined in this file");
-    if (!function ||
-        !require(rw,
-                 call_positional_count(call) <= 1 && call_keywords_among(call, "pyfunc otypes") &&
-                     (!types || is_list_of_float(types)),
-                 "np.vectorize has no options but `otypes=[float]`") ||
-        !require(rw, at_once || local_symbol(name), "it is called at once, or given a name"))
-        return;
-    Vectorised *found = begin(rw, context, function, call);
-    if (!found)
-        return;
-    found->forces_float = types != NULL;
-    drop_import(rw, call->kids[0]);
-    if (at_once || !name) {
-        call_directly(rw, found, call->parent);
-        return;
+    return argument ? function_given(argument) : NULL;
+}
+
+static Rewrite *propose_for(RecipeContext *context, const Node *maker, const char *ending)
+{
+    const Node *argument = call_argument(maker, 0, "pyfunc");
+
+    return propose(context, maker, "select with `where`, instead of vectorising `%s`%s",
+                   argument ? brief_text(argument) : "", ending);
+}
+
+/* A guard's fallback needs the import that would otherwise go. */
+static void rewrite_at_once(RecipeContext *context, const Node *maker)
+{
+    bool is_imported = maker->kids[0]->kind == N_NAME;
+
+    for (int keeps = !is_imported; keeps < 2; keeps++) {
+        Rewrite *rw = propose_for(context, maker, keeps && is_imported ? " for all inputs" : "");
+        Formula *formula = read_formula(rw, function_made_by(maker), maker, maker);
+        if (!formula)
+            return;
+        if (keeps)
+            allow_guard_on(rw, maker->parent);
+        else
+            drop_import(rw, maker->kids[0]);
+        call_directly(rw, formula, maker->parent);
     }
-    require_only_calls(rw, found, name, argument);
-    if (function->kind == N_LAMBDA)
-        replace(rw, call, "lambda %s: %s", parameter_list(&found->formula),
-                formula_result(rw, &found->formula));
+}
+
+static void rewrite_named(RecipeContext *context, const Node *statement, const Node *maker)
+{
+    const Node *name = statement->kids[0] == maker ? assignment_target(statement) : NULL;
+    Rewrite *rw = propose_for(context, maker, "");
+    const Formula *formula = read_formula(rw, function_made_by(maker), maker, maker);
+
+    if (!formula || !require(rw, local_symbol(name), "it is called at once, or given a name") ||
+        !name)
+        return;
+    drop_import(rw, maker->kids[0]);
+    require_only_calls(rw, formula, name, call_argument(maker, 0, "pyfunc"));
+    if (formula->function->kind == N_LAMBDA)
+        replace(rw, maker, "lambda %s: %s", parameter_list(formula), formula_result(rw, formula));
     else
-        define_function(rw, found, statement);
+        define_function(rw, formula, statement);
 }
 
 static void rewrite_decorated(RecipeContext *context, const Node *function, const Node *decorator)
@@ -227,12 +204,11 @@ static void rewrite_decorated(RecipeContext *context, const Node *function, cons
     const Node *body = function->kids[BODY];
     Rewrite *rw = propose(context, function, "select with `where`, instead of vectorising `%s`",
                           function->kids[TARGET]->name);
-    Vectorised *found = begin(rw, context, function, body->kids[0]);
+    const Formula *formula = read_formula(rw, function, NULL, body->kids[0]);
 
-    if (!found)
+    if (!formula)
         return;
-    const Formula *formula = &found->formula;
-    require_only_calls(rw, found, function->kids[TARGET], NULL);
+    require_only_calls(rw, formula, function->kids[TARGET], NULL);
     drop_import(rw, decorator);
     replace_span(rw, function,
                  (Span){tree_line_start(tree, decorator->outer.start),
@@ -244,17 +220,60 @@ static void rewrite_decorated(RecipeContext *context, const Node *function, cons
                  "return %s", formula_result(rw, formula));
 }
 
-static void visit(RecipeContext *context, Node *statement)
+static const Node *decorator_of(const Node *statement)
 {
     const Node *decorators = statement->kind == N_FUNCTION ? statement->kids[DECORATORS] : NULL;
 
-    if (decorators && decorators->count == 1 && is_vectorize(decorators->kids[0]))
-        rewrite_decorated(context, statement, decorators->kids[0]);
-    if (statement->kind >= N_IF || !map_get(&context->module->calls, "vectorize"))
+    return decorators && decorators->count == 1 && is_vectorize(decorators->kids[0])
+               ? decorators->kids[0]
+               : NULL;
+}
+
+/* Where the definition has to stay, each call can still have the formula, behind a guard of its
+ * own. A rewrite of the definition claims the function first. */
+static void rewrite_use(RecipeContext *context, const Node *call)
+{
+    const Node *name = call->kids[0];
+    Symbol *symbol = name->symbol;
+
+    if (!symbol || symbol->bindings.count != 1)
         return;
-    each_node(node, tree_of(statement), statement)
-        if (node->kind == N_CALL && node->scope == statement->scope && is_vectorize(node->kids[0]))
-            rewrite_call(context, statement, node);
+    const Node *definition = symbol->bindings.items[0]->parent,
+               *maker = assignment_target(definition) ? definition->kids[0] : NULL;
+    if (maker ? row_of(maker)->id != NP_VECTORIZE : !decorator_of(definition))
+        return;
+    Rewrite *rw =
+        propose(context, call, "select with `where`, instead of calling `%s`", name->name);
+    Formula *formula = read_formula(rw, maker ? function_made_by(maker) : definition, maker, call);
+    /* The definition's own site tells why. */
+    if (!formula) {
+        context->rewrites.count--;
+        return;
+    }
+    require(rw,
+            !is_set_by_others(symbol) && !symbol->scope->dynamic && !may_be_undefined(name, call),
+            "`%s` is always this function", name->name);
+    allow_guard_on(rw, call);
+    call_directly(rw, formula, call);
+}
+
+static void visit(RecipeContext *context, Node *statement)
+{
+    NodeList nodes = expressions_in(statement);
+
+    if (decorator_of(statement))
+        rewrite_decorated(context, statement, decorator_of(statement));
+    vec_each(at, nodes) {
+        const Node *call = *at;
+        if (call->kind != N_CALL || call->scope != statement->scope)
+            continue;
+        if (statement->kind >= N_IF || !is_vectorize(call->kids[0]))
+            rewrite_use(context, call);
+        else if (call->parent->kind == N_CALL && call->parent->kids[0] == call)
+            rewrite_at_once(context, call);
+        else
+            rewrite_named(context, statement, call);
+    }
 }
 
 const Recipe RR_WHERE = {
@@ -269,9 +288,12 @@ const Recipe RR_WHERE = {
      .after = "import numpy as np\n"
               "ramp = lambda v: np.where(v > 0, 2.0 * v, 0.0)\n"
               "print(ramp(np.linspace(-1.0, 1.0, 100)).sum())\n",
-     .needs = "The function has only assignments and up to six branches of arithmetic.\n"
-              "Every call is in the same file, and passes float64 arrays or numbers.\n"
-              "All branches give one type.\n"
-              "No branch guards a division, root, logarithm or exponential, since both sides are "
-              "evaluated.\n"},
+     .needs =
+         "The function has only assignments and up to six branches of arithmetic.\n"
+         "Its arguments are float64 arrays in C order, not empty, or numbers.\n"
+         "No element makes Python raise: a division by zero, an overflow, an error of `math`.\n"
+         "The definition changes if that is proved of every call. Otherwise each call does.\n"
+         "All branches give one type.\n"
+         "No branch guards a division, root, logarithm or exponential, since both sides are "
+         "evaluated.\n"},
     visit};

@@ -38,10 +38,11 @@ static bool means_small(const Node *loop, const Node *test, bool when, int depth
                means_small(loop, test->kids[1], when, depth);
     if (test->kind == N_COMPARE)
         return compares_with_tolerance(loop, test, when);
-    if (is_call_to(test, "numpy", "allclose array_equal isclose"))
+    if (calls_any_that(test, FN_COMPARES))
         return when;
-    if (!is_call_to(test, "numpy array builtins", when ? "all bool item" : "any bool item") ||
-        callee_of(test)->arguments.count != 1)
+    bool passes_on = calls(test, when ? NP_ALL : NP_ANY) || calls(test, when ? PY_ALL : PY_ANY) ||
+                     calls(test, PY_BOOL) || calls(test, ARRAY_ITEM);
+    if (!passes_on || callee_of(test)->arguments.count != 1)
         return false;
     return means_small(loop, callee_of(test)->arguments.items[0], when, depth);
 }
@@ -60,6 +61,11 @@ static bool match_reason(const Node *loop, const Node *test, bool when, Converge
     return match_test(loop, test, when, out);
 }
 
+static bool is_counted(const Node *loop)
+{
+    return calls(loop->kids[HEAD], PY_RANGE) || calls(loop->kids[HEAD], TQDM_RANGE);
+}
+
 bool match_convergence(const Node *statement, Convergence *out)
 {
     const Node *loop = node_loop(statement);
@@ -72,8 +78,7 @@ bool match_convergence(const Node *statement, Convergence *out)
         return false;
     const Node *body = statement->kids[BODY], *last = body->kids[body->count - 1];
     bool repeats =
-        loop->kind == N_WHILE ||
-        is_call_to(loop->kids[HEAD], "builtins itertools tqdm tqdm.auto", "range count trange");
+        loop->kind == N_WHILE || is_counted(loop) || calls(loop->kids[HEAD], ITERTOOLS_COUNT);
     out->exit = statement;
     return repeats && (last->kind == N_BREAK || last->kind == N_RETURN) &&
            match_reason(loop, statement->kids[HEAD], true, out);
@@ -176,8 +181,7 @@ void test_less_often(RecipeContext *context, const Convergence *found)
     require(rw, !effects_of(measure->user), "the test has no side effects");
     require_tolerance(rw, found);
     NodeList counters = require_harmless_passes(rw, found);
-    bool ends = is_call_to(loop->kids[HEAD], "builtins tqdm tqdm.auto", "range trange"),
-         test_last = ends && outcome_shows(found);
+    bool ends = is_counted(loop), test_last = ends && outcome_shows(found);
     require(rw,
             !outcome_shows(found) ||
                 (!has_cap(found) && (!ends || (pass_number(loop) && has_steady_bound(loop)))),

@@ -13,9 +13,9 @@ bool match_coordinates(const Node *node, Coordinates *out)
 {
     bool first_item = is_first_item(node);
     const Node *call = first_item ? node->kids[0] : node;
-    bool flat = !first_item && is_call_to(call, "numpy", "flatnonzero");
+    bool flat = !first_item && calls(call, NP_FLATNONZERO);
 
-    if ((!flat && !is_call_to(call, "numpy array", "nonzero where")) ||
+    if ((!flat && !calls(call, NP_NONZERO) && !calls(call, NP_WHERE)) ||
         !call_keywords_among(call, "") || callee_of(call)->arguments.count != 1)
         return false;
     *out = (Coordinates){callee_of(call)->arguments.items[0], flat || first_item};

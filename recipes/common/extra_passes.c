@@ -173,9 +173,9 @@ static const Node *bookkeeper_in(const Node *code, const Node *skipped, int dept
     each_node(node, tree_of(code), code) {
         if (node_contains(skipped, node))
             continue;
-        if (is_call_to(node, "list", "append extend insert appendleft") ||
-            (is_call_to(node, "numpy", "append vstack hstack concatenate column_stack") &&
-             assignment_target(node->parent) && reads_itself(node->parent->kids[1])))
+        if ((api_of(node)->effects & COLLECTS) ||
+            (calls_any_that(node, FN_JOINS) && assignment_target(node->parent) &&
+             reads_itself(node->parent->kids[1])))
             return node;
         const Node *step = node_is_statement(node) ? increment_of(node) : NULL;
         if (step && !local_symbol(node->kids[1]) &&
@@ -233,7 +233,7 @@ static const Symbol *residual_of(const Convergence *found)
 {
     const Node *array = found->measure.array;
 
-    while (is_call_to(array, "numpy builtins", "abs absolute square") ||
+    while (calls_any_that(array, FN_MAGNITUDE) || calls(array, NP_SQUARE) ||
            (array->kind == N_BINARY && array->op == OP_POWER))
         array = array->kind == N_CALL ? callee_of(array)->arguments.items[0] : array->kids[0];
     return array->symbol;
@@ -246,7 +246,7 @@ static bool may_vanish(const Convergence *found, const Node *value, int depth)
 
     if (!is_changed_in(loop, value))
         return false;
-    if (has_reduction(value) || is_call_to(value, "numpy array", "dot vdot inner") ||
+    if (has_reduction(value) || calls_any_that(value, FN_INNER_PRODUCT) ||
         (value->symbol && value->symbol == residual_of(found)))
         return true;
     if (value->kind == N_BINARY && (value->op == OP_MATMUL || value->op == OP_SUBTRACT) &&
@@ -268,10 +268,15 @@ static bool may_vanish(const Convergence *found, const Node *value, int depth)
     return false;
 }
 
+static bool measures_size(const Node *node)
+{
+    return calls(node, LINALG_NORM) || calls(node, NP_SUM);
+}
+
 /* `v / norm(v)`, of something other than the residual. */
 static bool normalises(const Convergence *found, const Node *dividend, const Node *divisor)
 {
-    return is_call_to(divisor, "numpy numpy.linalg array", "norm sum max") && dividend->symbol &&
+    return (measures_size(divisor) || calls(divisor, NP_MAX)) && dividend->symbol &&
            dividend->symbol != residual_of(found) && callee_of(divisor)->arguments.count &&
            callee_of(divisor)->arguments.items[0]->symbol == dividend->symbol;
 }
@@ -286,7 +291,7 @@ static bool is_part_of_test(const Convergence *found, const Node *node)
 
 static bool match_division(const Node *node, const Node **dividend, const Node **divisor)
 {
-    if (is_call_to(node, "numpy", "divide true_divide") && callee_of(node)->arguments.count == 2) {
+    if (calls(node, NP_DIVIDE) && callee_of(node)->arguments.count == 2) {
         *dividend = callee_of(node)->arguments.items[0];
         *divisor = callee_of(node)->arguments.items[1];
         return true;
@@ -311,8 +316,8 @@ static bool divides_by_product(const Node *function, int depth)
             return true;
         divides |=
             match_division(node, &dividend, &divisor) && !surely(value_of(divisor), K_NUMBER);
-        multiplies |= node->op == OP_MATMUL ||
-                      is_call_to(node, "numpy array numpy.linalg", "dot vdot inner norm sum");
+        multiplies |=
+            node->op == OP_MATMUL || calls_any_that(node, FN_INNER_PRODUCT) || measures_size(node);
     }
     return divides && multiplies;
 }

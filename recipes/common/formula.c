@@ -5,9 +5,6 @@
 enum { MAX_BRANCHES = 6 };
 
 static const char SMALL[] = "the function is only arithmetic, comparisons and returns";
-/* Defined for every finite number, and never overflowing. */
-static const char TOTAL[] = "abs fabs absolute sin cos tanh arctan atan";
-static const char PARTIAL[] = "sqrt exp log log2 log10 tan sinh cosh asin acos arcsin arccos";
 
 typedef struct {
     Rewrite *rw;
@@ -24,7 +21,15 @@ static int parameter_place(const Formula *self, const Node *name)
     return -1;
 }
 
-static const Node *local_value(const Formula *self, const Node *name)
+int formula_input(const Formula *self, const Node *name)
+{
+    for (size_t i = 0; i < self->outer.count; i++)
+        if (self->outer.items[i]->symbol == name->symbol)
+            return (int)(self->parameters->count + i);
+    return parameter_place(self, name);
+}
+
+const Node *formula_local(const Formula *self, const Node *name)
 {
     vec_each(local, self->locals)
         if (name->symbol && (*local)->kids[1]->symbol == name->symbol)
@@ -49,7 +54,7 @@ static bool read_name(Reader *self, const Node *name)
     Formula *formula = self->formula;
     int place = parameter_place(formula, name);
 
-    if (place >= 0 || local_value(formula, name))
+    if (place >= 0 || formula_local(formula, name))
         return true;
     if (!name->symbol || local_symbol(name))
         return reject(self, name);
@@ -65,7 +70,7 @@ static bool is_safe_everywhere(const Node *node)
     int64_t exponent;
 
     if (node->kind == N_CALL)
-        return text_among(callee_of(node)->name, TOTAL);
+        return domain_has_every_finite(api_of(node)->domain);
     if (node->op == OP_POWER)
         return node_integer(tree_of(node), node->kids[1], &exponent) && exponent >= 0;
     return node->op != OP_DIVIDE ||
@@ -74,8 +79,21 @@ static bool is_safe_everywhere(const Node *node)
 
 static bool read_test(Reader *self, const Node *node, bool guarded);
 
-/* `guarded`: the original evaluates it for only some elements. */
-static bool read_number(Reader *self, const Node *node, bool guarded)
+static bool read_number(Reader *self, const Node *node, bool guarded);
+
+/* It gives a float, or an absolute value, and NumPy has it. */
+static bool is_real_function(const Node *call)
+{
+    const Api *api = api_of(call);
+
+    if (api->inputs != 1 || call->count != 2 || !call_keywords_among(call, ""))
+        return false;
+    if (api->traits & FN_MAGNITUDE)
+        return true;
+    return api_is_ufunc(api) ? api->dtype == TO_INEXACT : api->twin && api->kinds == K_FLOAT;
+}
+
+static bool read_operands(Reader *self, const Node *node, bool guarded)
 {
     int64_t exponent;
 
@@ -86,9 +104,7 @@ static bool read_number(Reader *self, const Node *node, bool guarded)
     if (node->kind == N_CHOICE)
         return read_test(self, node->kids[1], guarded) && read_number(self, node->kids[0], true) &&
                read_number(self, node->kids[2], true);
-    bool call =
-        node->kind == N_CALL && node->count == 2 && call_keywords_among(node, "") &&
-        (is_call_to(node, "numpy math builtins", TOTAL) || is_call_to(node, "numpy math", PARTIAL));
+    bool call = node->kind == N_CALL && is_real_function(node);
     /* Python raises a negative number to a fraction by going complex. */
     bool power = node->op == OP_POWER && node_integer(tree_of(node), node->kids[1], &exponent) &&
                  exponent >= 0;
@@ -106,6 +122,15 @@ static bool read_number(Reader *self, const Node *node, bool guarded)
         if (!read_number(self, operand, guarded))
             return false;
     return true;
+}
+
+/* `guarded`: the original evaluates it for only some elements. */
+static bool read_number(Reader *self, const Node *node, bool guarded)
+{
+    bool is_read = read_operands(self, node, guarded);
+
+    vec_push(arena_of(node), &self->formula->numbers, (Node *)node);
+    return is_read;
 }
 
 static bool read_test(Reader *self, const Node *node, bool guarded)
@@ -143,8 +168,8 @@ static uint64_t parameters_in(const Formula *self, const Node *root)
     each_node(node, tree_of(root), root) {
         if (parameter_place(self, node) >= 0)
             found |= (uint64_t)1 << parameter_place(self, node);
-        else if (local_value(self, node))
-            found |= parameters_in(self, local_value(self, node));
+        else if (formula_local(self, node))
+            found |= parameters_in(self, formula_local(self, node));
     }
     return found;
 }
@@ -247,55 +272,6 @@ bool formula_read(Rewrite *self, const Node *function, const Node *where, Formul
                    "the result is worked out from every argument");
 }
 
-static Truth gives_float(const Formula *self, const Node *node, const bool *is_float)
-{
-    if (node->kind == N_CHOICE)
-        return truth_join(gives_float(self, node->kids[0], is_float),
-                          gives_float(self, node->kids[2], is_float));
-    if (is_constant(node))
-        return truth_of(node->kind != N_INT);
-    if (parameter_place(self, node) >= 0)
-        return truth_of(is_float[parameter_place(self, node)]);
-    if (local_value(self, node))
-        return gives_float(self, local_value(self, node), is_float);
-    for (size_t i = 0; i < self->outer.count; i++)
-        if (self->outer.items[i]->symbol == node->symbol)
-            return truth_of(is_float[self->parameters->count + i]);
-    Truth result =
-        truth_of(node->op == OP_DIVIDE ||
-                 (node->kind == N_CALL && !text_among(callee_of(node)->name, "abs absolute")));
-    each_child(operand, node, node->kind == N_CALL)
-        result = truth_or(result, gives_float(self, operand, is_float));
-    return result;
-}
-
-static bool is_result(const Formula *self, const Node *choice)
-{
-    while (choice->kind == N_CHOICE)
-        choice = choice->kids[0];
-    vec_each(branch, self->branches)
-        if (*branch == choice)
-            return true;
-    return false;
-}
-
-bool formula_has_one_type(const Formula *self, const bool *is_float, bool converted)
-{
-    Truth all = YES, any = NO;
-
-    /* Arithmetic on a choice of Python's integers would be done in 64 bits. */
-    each_node(node, tree_of(self->function), self->function)
-        if (node->kind == N_CHOICE && !is_result(self, node) &&
-            gives_float(self, node, is_float) != YES)
-            return false;
-
-    vec_each(branch, self->branches) {
-        all = truth_and(all, gives_float(self, *branch, is_float));
-        any = truth_or(any, gives_float(self, *branch, is_float));
-    }
-    return converted ? any != NO : all == YES || any == NO;
-}
-
 static const char *test_text(Rewrite *self, const Formula *formula, const Node *node, bool enclosed)
 {
     Arena *arena = arena_of(node);
@@ -331,13 +307,11 @@ static const char *selection(Rewrite *self, const Formula *formula, const Node *
 
 static const char *function_text(Rewrite *self, const Formula *formula, const Node *call)
 {
-    const char *name = callee_of(call)->name;
+    const Api *api = api_of(call);
 
-    if (!is_call_to(call, "math", name))
+    if (api_is_ufunc(api) || api->id == PY_ABS)
         return text_of(call->kids[0]);
-    if (text_among(name, "asin acos atan"))
-        name = text_format(arena_of(call), "arc%s", name + 1);
-    return numpy_name(self, formula->where, name);
+    return numpy_name(self, formula->where, api_name(api->twin));
 }
 
 const char *formula_part(Rewrite *self, const Formula *formula, const Node *expression)
@@ -346,7 +320,11 @@ const char *formula_part(Rewrite *self, const Formula *formula, const Node *expr
     int place = formula->arguments ? parameter_place(formula, expression) : -1;
 
     if (place >= 0)
-        return text_of(formula->arguments[place]);
+        return text_as(formula->arguments[place], BINDS_ATOM);
+    const Node *local = formula->inlines_locals ? formula_local(formula, expression) : NULL;
+    if (local)
+        return text_format(arena, local->kind == N_BINARY || local->kind == N_UNARY ? "(%s)" : "%s",
+                           formula_part(self, formula, local));
     if (expression->kind == N_NAME || is_constant(expression))
         return text_of(expression);
     if (expression->kind == N_CHOICE)

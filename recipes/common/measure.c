@@ -30,11 +30,11 @@ static bool reduces(const Node *node, int depth)
     if (!callee->api || !callee->arguments.count)
         return false;
     if (callee->api->result == AS_REDUCTION)
-        return !api_argument(node, text_equal(callee->name, "norm") ? -1 : 1, "axis");
-    if (is_call_to(node, "numpy array", "dot vdot inner"))
+        return !api_argument(node, calls(node, LINALG_NORM) ? -1 : 1, "axis");
+    if (calls_any_that(node, FN_INNER_PRODUCT))
         return callee->arguments.count == 2 &&
                node_equal(tree_of(node), callee->arguments.items[0], callee->arguments.items[1]);
-    return is_call_to(node, "numpy", "allclose array_equal");
+    return calls_any_that(node, FN_COMPARES) && callee->api->result == AS_KINDS;
 }
 
 bool has_reduction(const Node *expression)
@@ -87,7 +87,7 @@ static bool gather(Measure *self, const Node *node, int depth)
 {
     bool found = false;
 
-    self->converts |= is_call_to(node, "builtins array numpy", "float int bool item allclose");
+    self->converts |= calls_any_that(node, FN_TO_PYTHON) || calls(node, NP_ALLCLOSE);
     if (reduces(node, MAX_DEPTH)) {
         self->array = self->array ? self->array : reduced_array(node);
         self->is_inline |= depth == MAX_DEPTH;
@@ -120,10 +120,20 @@ static bool is_own_read(const Measure *measure, const Node *feeder, const Node *
            (read->id > feeder->id || node_contains(measure->loop->kids[HEAD], read));
 }
 
+/* Doing less often what is no array work would gain nothing, but would do no other harm. */
+static Truth test_may_be_array(const OperandValues *self)
+{
+    return value_is_array(self->values[0]) == NO ? NO : YES;
+}
+
 void require_private_measure(Rewrite *self, const Measure *measure)
 {
-    require_array(self, node_statement((Node *)measure->array), IN_PLACE(measure->array),
-                  FACT_GATE);
+    allow_guard(self, NULL, NULL);
+    require_fact(self,
+                 (Predicate){node_statement((Node *)measure->array),
+                             OPERANDS(IN_PLACE(measure->array)), .test = test_may_be_array,
+                             .role = FACT_GATE},
+                 "`%s` may be an array", brief_text(measure->array));
     vec_each(feeder, measure->feeders) {
         const Node *name = (*feeder)->kids[1];
         NodeList reads = reads_of(name);
@@ -159,7 +169,7 @@ static bool first_pass(const Node *loop, int64_t *start)
     const Node *range = loop->kids[HEAD];
 
     *start = 0;
-    if (loop->kind != N_FOR || !is_call_to(range, "builtins", "range") || call_has_splat(range))
+    if (loop->kind != N_FOR || !calls(range, PY_RANGE) || call_has_splat(range))
         return false;
     return range->count == 2 ||
            (range->count == 3 && node_integer(tree_of(loop), range->kids[1], start) && *start >= 0);

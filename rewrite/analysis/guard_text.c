@@ -67,11 +67,8 @@ bool is_guard(const Node *node)
 {
     const Tree *tree = tree_of(node);
 
-    if (node->kind == N_CHOICE) {
-        int line = tree_line(tree, node_statement((Node *)node)->span.start);
-        return line > 1 && text_starts_with(line_text(tree, line - 1), FALLBACK_MARK) &&
-               is_guard_test(node->kids[1]);
-    }
+    if (node->kind == N_CHOICE)
+        return is_guard_test(node->kids[1]);
     if (node->kind != N_IF || !node_is(node->kids[ELSE], N_BLOCK))
         return false;
     /* The mark is on the last line above the first statement that is not blank or a comment. */

@@ -131,6 +131,11 @@ static bool is_stable(const Refinement *self, const Node *reference)
 
     for (uint32_t id = self->first->id; id <= self->last->last_id; id++) {
         const Node *node = tree->nodes.items[id];
+        /* A guarded expression's calls run after their arguments have been read. */
+        if (!node_is_statement(self->first) && node->kind == N_CALL &&
+            ((node_contains(node, reference) && node->scope == reference->scope) ||
+             row_of(node)->id == NP_VECTORIZE))
+            continue;
         if (node->kind == N_YIELD || (node->kind == N_CALL && !callee_of(node)->api))
             return false;
         bool changes_list = node->kind == N_CALL && (callee_of(node)->effects & WRITES);

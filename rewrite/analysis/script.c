@@ -3,6 +3,7 @@
 
 #include "base/files.h"
 #include "rewrite/analysis/digest.h"
+#include "rewrite/analysis/guard_text.h"
 
 #include <ctype.h>
 
@@ -17,7 +18,7 @@ static bool calls_own_function(const Node *root)
     each_node(node, tree_of(root), root)
         if (node->kind == N_CALL && frame_of(node) == frame_of(root) && node->kids[0]->name &&
             map_get(&root->scope->module->functions, node->kids[0]->name) &&
-            !qualified_name(node->kids[0]))
+            !qualified_name(node->kids[0]) && !guard_helper_named_by(node->kids[0]))
             return true;
     return false;
 }

@@ -20,7 +20,7 @@ static bool same_text(const char *a, const char *b)
 void terms_add(Arena *arena, TermList *self, Term term)
 {
     vec_each(known, *self)
-        if (known->kind == term.kind && known->op == term.op &&
+        if (known->kind == term.kind && known->op == term.op && known->dtypes == term.dtypes &&
             same_text(known->subject, term.subject) && same_text(known->other, term.other)) {
             known->stage = term.stage < known->stage ? term.stage : known->stage;
             return;

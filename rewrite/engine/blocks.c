@@ -166,13 +166,36 @@ static bool is_whole_operand(const Node *node)
            (parent->kind == N_CALL && node != parent->kids[0]);
 }
 
+/* What goes before the new expression, and after it. A long one gets a line for each part. */
+static void choice_text(const Node *node, StringList tests, const char **before, const char **after)
+{
+    const Tree *tree = tree_of(node);
+    Arena *arena = tree->arena;
+    const char *test = text_join(arena, tests, " and "), *original = text_as(node, BINDS_OR);
+    size_t width = line_end(tree, node->span.start) - tree_line_start(tree, node->span.start);
+    bool is_bare = is_whole_operand(node);
+
+    if (width + strlen(test) + strlen(original) + strlen("( if  else )") <= LINE_WIDTH) {
+        *before = is_bare ? "" : "(";
+        *after = text_format(arena, " if %s else %s%s", test, original, is_bare ? "" : ")");
+        return;
+    }
+    const char *margin = text_format(arena, "%s%s", newline_near(node), indent_of(node));
+    const char *gap = text_format(arena, "%s%s", margin, indent_step(node_statement((Node *)node)));
+    if (strlen(gap) + strlen("if ") + strlen(test) > LINE_WIDTH)
+        test = text_join(arena, tests, text_format(arena, "%sand ", gap));
+    *before = text_format(arena, "(%s", gap);
+    *after = text_format(arena, "%sif %s%selse %s%s)", gap, test, gap, original, margin);
+}
+
 static void guard_expression(Rewrite *self, StringList tests)
 {
     const Node *node = self->guard.first, *statement = node_statement((Node *)node);
     const Tree *tree = tree_of(node);
     Arena *arena = self->context->arena;
     uint32_t line = tree_line_start(tree, statement->span.start);
-    bool is_bare = is_whole_operand(node), is_marked = false;
+    const char *before, *after;
+    bool is_marked = false;
 
     /* It is told from the author's own conditional expressions by starting with a helper. */
     if (*tests.items[0] != '_') {
@@ -180,15 +203,12 @@ static void guard_expression(Rewrite *self, StringList tests)
         tests.items[0] = text_format(arena, "%s() and %s",
                                      spelling.helper(spelling.data, GUARD_LENIENT), tests.items[0]);
     }
-    if (!is_bare) {
-        bool follows_word = is_word_byte(tree->text.data[node->span.start - 1]);
-        add_edit(self, (Edit){.span = {node->span.start, node->span.start},
-                              .text = follows_word ? " (" : "("});
-    }
-    add_edit(self,
-             (Edit){.span = {node->span.end, node->span.end},
-                    .text = text_format(arena, " if %s else %s%s", text_join(arena, tests, " and "),
-                                        text_as(node, BINDS_OR), is_bare ? "" : ")")});
+    choice_text(node, tests, &before, &after);
+    if (*before && is_word_byte(tree->text.data[node->span.start - 1]))
+        before = text_format(arena, " %s", before);
+    if (*before)
+        add_edit(self, (Edit){.span = {node->span.start, node->span.start}, .text = before});
+    add_edit(self, (Edit){.span = {node->span.end, node->span.end}, .text = after});
     each_node(other, tree, statement)
         is_marked |=
             other->kind == N_CHOICE && node_statement(other) == statement && is_guard(other);

@@ -49,8 +49,7 @@ static Symbol *root_symbol(const Node *reference)
     return reference->symbol;
 }
 
-/* A global that is only ever set under a condition, or by a function, may not exist yet. */
-static bool may_be_undefined(const Node *reference, const Node *where)
+bool may_be_undefined(const Node *reference, const Node *where)
 {
     const Symbol *symbol = root_symbol(reference);
 
@@ -122,6 +121,19 @@ static int in_source_order(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+/* What is known of it as the statement starts says nothing of what an expression's guard reads. */
+static bool is_assigned_on_the_way(const Guard *guard, const Node *reference)
+{
+    const Node *statement = node_statement((Node *)guard->first);
+
+    if (statement == guard->first)
+        return false;
+    vec_each(binding, root_symbol(reference)->bindings)
+        if ((*binding)->parent->kind == N_WALRUS && node_statement(*binding) == statement)
+            return true;
+    return false;
+}
+
 void list_guard_inputs(Rewrite *self)
 {
     Guard *guard = &self->guard;
@@ -131,8 +143,10 @@ void list_guard_inputs(Rewrite *self)
         for (const Node *at = guard->first; at; at = at == guard->last ? NULL : node_sibling(at, 1))
             add_inputs_in(self, at);
     vec_each(input, guard->inputs)
-        if (kept < MAX_INPUTS && (!may_be_undefined(input->reference, guard->first) ||
-                                  (guard->entered && is_read_at_once(guard, input->reference))))
+        if (kept < MAX_INPUTS && root_symbol(input->reference) &&
+            !is_assigned_on_the_way(guard, input->reference) &&
+            (!may_be_undefined(input->reference, guard->first) ||
+             (guard->entered && is_read_at_once(guard, input->reference))))
             guard->inputs.items[kept++] = *input;
     guard->inputs.count = kept;
     if (kept)

@@ -98,6 +98,10 @@ void expect(Rewrite *self, const Node *reference, Value likely);
 /* For a port: a function that guards call, as it must be once `np` is the runtime. */
 void retarget_guard_helper(Rewrite *self, const Node *definition, Target runtime);
 
+/* Whether reading the reference there could raise a NameError. A global that is only ever set under
+ * a condition, or by a function, may not exist yet. */
+bool may_be_undefined(const Node *reference, const Node *where);
+
 /* Edits. A comment within replaced text moves above the statement, unless the new text has it. */
 
 void replace(Rewrite *self, const Node *node, const char *format, ...) PRINTF_LIKE(3);

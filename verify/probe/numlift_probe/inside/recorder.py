@@ -58,7 +58,8 @@ def _describe(look: Look) -> dict[str, object]:
         "shape": shape,
         "writable": bool(flags & _WRITEABLE),
         "contiguous": bool(flags & _C_CONTIGUOUS),
-        "row_order": all(step > 0 for step in steps) and steps == sorted(steps, reverse=True),
+        "row_order": 0 in shape
+        or (all(step > 0 for step in steps) and steps == sorted(steps, reverse=True)),
     }
 
 
