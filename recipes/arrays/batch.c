@@ -200,11 +200,6 @@ static Truth test_stacks(const OperandValues *self)
                      compares(self, count, OP_GREATER_EQUAL, (Length){dim_constant(1), "1"}));
 }
 
-static Truth test_c_order(const OperandValues *self)
-{
-    return is_in_c_order(self->values[0]);
-}
-
 /* NumPy 1 widened a number that met one of Python's, but not an array. */
 static Truth test_wide(const OperandValues *self)
 {
@@ -256,10 +251,7 @@ static const char *call_text(const Batch *self)
 static void require_c_order(Rewrite *rw, const Batch *self)
 {
     if (calls_any_that(self->call, FN_TRANSFORMS))
-        require_fact(
-            rw,
-            (Predicate){self->statement, OPERANDS(ON_ENTRY(self->stacks[0])), .test = test_c_order},
-            "`%s` is in C order", brief_text(self->stacks[0]));
+        require_row_order(rw, self->statement, ON_ENTRY(self->stacks[0]));
 }
 
 /* In place of an array that was made of the items. `.real` alone would be a strided view. */

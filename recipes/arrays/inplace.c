@@ -9,6 +9,7 @@
 #include "recipes/common/buffers.h"
 #include "recipes/common/conditions.h"
 #include "recipes/common/failure.h"
+#include "recipes/common/guards.h"
 #include "recipes/common/operation.h"
 #include "recipes/recipes.h"
 #include "rewrite/analysis/bounds.h"
@@ -136,7 +137,7 @@ static void require_all_or_nothing(Rewrite *rw, const Update *self)
                                        brief_text(target));
 
     require(rw, self->count == 1, "%s", sentence);
-    require_no_traps(rw, statement, target);
+    require_lenient(rw, statement);
     /* Integers stop at the first negative exponent. */
     if (self->steps[0].function == NP_POWER && integer_bounds(self->steps[0].operands[1]).least < 0)
         require_fact(rw, (Predicate){statement, OPERANDS(ON_ENTRY(target)), .test = test_inexact},

@@ -9,6 +9,7 @@
 #include "recipes/common/buffers.h"
 #include "recipes/common/conditions.h"
 #include "recipes/common/failure.h"
+#include "recipes/common/guards.h"
 #include "recipes/common/operation.h"
 #include "recipes/recipes.h"
 
@@ -30,7 +31,7 @@ static void require_safe_temporary(Rewrite *rw, RecipeContext *context, const No
     require_safe_operation(rw, context, statement, operation);
     require_row_order(rw, statement, IN_PLACE(operation.node));
     if (is_named_after_error(statement, statement->kids[1]))
-        require_no_traps(rw, statement, statement->kids[1]);
+        require_lenient(rw, statement);
 }
 
 /* If the first pass fails, the variable has lost what it had, and may have nothing better. */
@@ -122,7 +123,7 @@ static void store_directly(RecipeContext *context, const Node *statement, Operat
     if (has_integer_index(target))
         require_same_failure(rw, statement, operation);
     if (has_integer_index(target) || is_seen_after_error(statement, base, false))
-        require_no_traps(rw, statement, base);
+        require_lenient(rw, statement);
     write_into_target(rw, statement, operation);
 }
 

@@ -2,6 +2,7 @@
 
 #include "recipes/common/conditions.h"
 #include "recipes/common/failure.h"
+#include "recipes/common/guards.h"
 #include "rewrite/analysis/bounds.h"
 
 #include <stdlib.h>
@@ -180,7 +181,7 @@ static void require_first_update(Rewrite *self, const Node *loop, const Node *st
 
     require(self, is_evaluated_first(statement->kids[0], loop), "%s", sentence);
     require_infallible(self, statement, IN_PLACE(statement->kids[0]), sentence);
-    require_no_traps(self, statement, array);
+    require_lenient(self, statement);
 }
 
 void copy_before_loop(Rewrite *self, const Node *loop, const Node *statement, const Node *array)

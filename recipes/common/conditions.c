@@ -1,6 +1,7 @@
 #include "recipes/common/conditions.h"
 
 #include "recipes/common/failure.h"
+#include "recipes/common/guards.h"
 #include "rewrite/analysis/bounds.h"
 #include "rewrite/analysis/refinement.h"
 
@@ -330,37 +331,9 @@ bool is_seen_after_error(const Node *statement, const Node *reference, bool is_v
            holder_of(step_of(statement), reference->symbol, NULL, NULL).outside;
 }
 
-static Truth test_no_traps(const OperandValues *self)
-{
-    return given_term(self, (Term){TERM_LENIENT, .subject = NULL});
-}
-
-void require_no_traps(Rewrite *self, const Node *statement, const Node *array)
-{
-    Module *module = statement->scope->module;
-    const Refinement *guard = guard_around(statement);
-    const char *sentence =
-        text_format(module->arena, "no floating-point error is raised after `%s` is written",
-                    brief_text(array));
-
-    if (module->traps_floats || is_script(module) || (guard && has_tested_traps(guard)))
-        require(self, !module->traps_floats, "%s", sentence);
-    else
-        require_fact(self, (Predicate){statement, OPERANDS(ON_ENTRY(array)), .test = test_no_traps},
-                     "%s", sentence);
-}
-
 static Truth test_row_order(const OperandValues *self)
 {
-    return truth_and(self->values[0].row_order, self->values[0].contiguous);
-}
-
-void veto_other_order(Rewrite *self, const Node *anchor, const Node *array)
-{
-    require_fact(
-        self,
-        (Predicate){anchor, OPERANDS(ON_ENTRY(array)), .test = test_row_order, .role = FACT_VETO},
-        "a copy of `%s` is laid out in memory as it is", brief_text(array));
+    return is_in_c_order(self->values[0]);
 }
 
 void require_row_order(Rewrite *self, const Node *anchor, Operand array)
@@ -373,20 +346,6 @@ void require_no_handler(Rewrite *self, const Node *statement)
 {
     require_none(self, handler_around(statement), "carries on after an exception",
                  "no handler can see a half-done update");
-}
-
-static bool is_worth_duplicating(const Node *loop)
-{
-    const Tree *tree = tree_of(loop);
-
-    if (tree_line(tree, statement_end(loop)) - tree_line(tree, loop->span.start) >=
-        MAX_GUARDED_LINES)
-        return false;
-    each_node(node, tree, loop)
-        if (node->kind == N_FUNCTION || node->kind == N_CLASS || node->kind == N_GLOBAL ||
-            node->kind == N_NONLOCAL || node->kind == N_IMPORT || is_guard(node))
-            return false;
-    return true;
 }
 
 /* Whether the outer loop makes something for the inner one, which a guard outside cannot test. */
@@ -405,9 +364,10 @@ static bool feeds(const Node *outer, const Node *inner)
 
 void allow_loop_guard(Rewrite *self, const Node *loop)
 {
-    if (loop && (is_behind_guard(loop) || !is_worth_duplicating(loop)))
+    if (loop && (is_behind_guard(loop) || !is_worth_duplicating(loop, loop, MAX_GUARDED_LINES)))
         loop = NULL;
-    while (loop && node_loop(loop) && is_worth_duplicating(node_loop(loop)) &&
+    while (loop && node_loop(loop) &&
+           is_worth_duplicating(node_loop(loop), node_loop(loop), MAX_GUARDED_LINES) &&
            !feeds(node_loop(loop), loop))
         loop = node_loop(loop);
     allow_guard(self, loop, loop);

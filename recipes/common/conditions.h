@@ -43,12 +43,6 @@ bool is_seen_after_error(const Node *statement, const Node *reference, bool is_v
 void require_no_handler(Rewrite *self, const Node *statement);
 /* Whether any code could look at the variable or attribute itself, after the statement raises. */
 bool is_named_after_error(const Node *statement, const Node *reference);
-/* That floating-point errors do not raise: NumPy reports one only after it has stored the result.
- */
-void require_no_traps(Rewrite *self, const Node *statement, const Node *array);
-
-/* That `array.copy()` keeps its memory order, by which sums round. */
-void veto_other_order(Rewrite *self, const Node *anchor, const Node *array);
 
 /* Lets the rewrite have a guard around this loop, or one further out, if that is worth its lines.
  * With NULL it may have none. */

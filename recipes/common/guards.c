@@ -2,7 +2,9 @@
 
 #include "recipes/common/conditions.h"
 #include "rewrite/analysis/bounds.h"
+#include "rewrite/analysis/guard_text.h"
 #include "rewrite/analysis/project.h"
+#include "rewrite/analysis/refinement.h"
 
 static Truth is_long_enough(const Module *module, Dim length)
 {
@@ -69,25 +71,40 @@ static Truth test_lenient(const OperandValues *self)
 
 void require_lenient(Rewrite *self, const Node *anchor)
 {
+    static const char sentence[] = "no floating-point error is set to raise";
     Module *module = anchor->scope->module;
+    const Refinement *guard = guard_around(anchor);
 
-    if (module->traps_floats || !is_script(module))
-        require_fact(self, (Predicate){anchor, .test = test_lenient},
-                     "floating-point errors are not set to raise");
+    if (module->traps_floats || is_script(module) || (guard && has_tested_traps(guard)))
+        require(self, !module->traps_floats, sentence);
+    else
+        require_fact(self, (Predicate){anchor, .test = test_lenient}, sentence);
 }
 
 void require_unseen_after_error(Rewrite *self, const Node *statement, const Node *variable)
 {
     require_no_handler(self, statement);
-    require(self, frame_of(variable)->parent || !is_seen_after_error(statement, variable, true),
+    require(self, !is_named_after_error(statement, variable),
             "nothing sees `%s` if the loop stops on an error", variable->name);
+}
+
+bool is_worth_duplicating(const Node *first, const Node *last, int most_lines)
+{
+    const Tree *tree = tree_of(first);
+
+    if (first->parent != last->parent || first->id > last->id ||
+        tree_line(tree, statement_end(last)) - tree_line(tree, first->span.start) >= most_lines)
+        return false;
+    for (uint32_t id = first->id; id <= last->last_id; id++) {
+        const Node *node = tree->nodes.items[id];
+        if (node->kind == N_FUNCTION || node->kind == N_CLASS || node->kind == N_GLOBAL ||
+            node->kind == N_NONLOCAL || node->kind == N_IMPORT || is_guard(node))
+            return false;
+    }
+    return true;
 }
 
 void allow_short_guard(Rewrite *self, const Node *first, const Node *last, int most_lines)
 {
-    const Tree *tree = tree_of(first);
-    int lines = tree_line(tree, statement_end(last)) - tree_line(tree, first->span.start) + 1;
-    bool fits = first->parent == last->parent && first->id <= last->id && lines <= most_lines;
-
-    allow_guard(self, fits ? first : NULL, last);
+    allow_guard(self, is_worth_duplicating(first, last, most_lines) ? first : NULL, last);
 }

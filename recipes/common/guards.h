@@ -18,7 +18,9 @@ void require_lenient(Rewrite *self, const Node *anchor);
 /* That nothing can tell that a variable has not got its value yet, if `statement`'s loop raises. */
 void require_unseen_after_error(Rewrite *self, const Node *statement, const Node *variable);
 
-/* Allows a guard only around a run of one block's statements that is short enough to repeat. */
+/* Whether it is a run of one block's statements that a guard's fallback may repeat. */
+bool is_worth_duplicating(const Node *first, const Node *last, int most_lines);
+/* Allows a guard only around such a run. */
 void allow_short_guard(Rewrite *self, const Node *first, const Node *last, int most_lines);
 
 #endif

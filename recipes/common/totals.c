@@ -64,16 +64,6 @@ static bool may_compare(Terms self, const Node *term, const Node *node)
     return !self.total && node == term;
 }
 
-/* An integer to a negative power raises, perhaps for a later item only. */
-static bool may_raise_late(const Node *node)
-{
-    int64_t exponent;
-
-    return calls(node, NP_POWER) ||
-           (node->kind == N_BINARY && node->op == OP_POWER && node->kids[1]->kind != N_FLOAT &&
-            !node_integer(tree_of(node), node->kids[1], &exponent));
-}
-
 static Truth test_inexact(const OperandValues *self)
 {
     return value_has_dtype(self->values[0], DT_FLOAT | DT_COMPLEX);
@@ -100,7 +90,8 @@ static const char *whole_term(Rewrite *rw, Terms self, const Node *term)
             copied = node->span.end;
         } else if (!is_reference(node)) {
             elementwise &= is_elementwise(node, may_compare(self, term, node));
-            if (may_raise_late(node))
+            /* That raises, perhaps for a later item only. */
+            if (calls(node, NP_POWER))
                 require_fact(
                     rw,
                     (Predicate){self.anchor, OPERANDS(ON_ENTRY(self.table)), .test = test_inexact},
