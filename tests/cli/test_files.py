@@ -9,7 +9,7 @@ from tests.cli.support import NEW, OLD, PROVED, commit, git, output_of, snapshot
 FORMS = {
     "plain": PROVED.encode(),
     "crlf": PROVED.replace("\n", "\r\n").encode(),
-    "no final newline": PROVED.replace("\n\n\nprint(accumulate(4))\n", "").encode(),
+    "no final newline": PROVED.rstrip().encode(),
     "mixed endings": PROVED.replace("\n", "\r\n", 8).encode(),
     "tabs and form feeds": PROVED.replace("    ", "\t").replace("\ndef", "\n\f\n\fdef").encode(),
     "continuations": PROVED.replace("= np.", "= \\\n np.").replace("(n)\n", "(n);\n").encode(),
@@ -70,7 +70,6 @@ def test_environments_and_ignored_files_are_skipped_unless_asked_for(report, rep
             "out/made.py": PROVED,
             "scratch_1.py": PROVED,
             "env/pyvenv.cfg": "",
-            "env/lib/site-packages/pkg/__init__.py": "",
             "env/lib/site-packages/pkg/core.py": PROVED,
             "conda/conda-meta/history": "",
             "conda/lib/tool.py": PROVED,
