@@ -101,7 +101,7 @@ static bool match_call(Batch *self, bool gives_several)
 {
     const Node *call = self->call = gives_several ? self->value : inner_call(self->value);
 
-    if (!api_of(call)->item_rank || calls_any_that(call, FN_SEVERAL) != gives_several ||
+    if (!call || !api_of(call)->item_rank || calls_any_that(call, FN_SEVERAL) != gives_several ||
         !match_iteration(self) || !call_keywords_among(call, "full_matrices norm UPLO"))
         return false;
     self->inputs = (size_t)api_of(call)->inputs;
@@ -517,8 +517,8 @@ static void visit_loop(RecipeContext *context, const Node *loop)
 
     if (assignment_target(statement) && match_stores(&found, statement->kids[1]))
         propose_all(context, found, loop, store_results);
-    if (statement->kind != N_EXPRESSION || !calls(value, LIST_APPEND) || value->count != 2 ||
-        callee_of(value)->receiver->kind != N_NAME)
+    if (statement->kind != N_EXPRESSION || !value || !calls(value, LIST_APPEND) ||
+        value->count != 2 || callee_of(value)->receiver->kind != N_NAME)
         return;
     found.value = value->kids[1];
     if (match_call(&found, false))
