@@ -170,20 +170,20 @@ static Truth test_new_array(const OperandValues *self)
     return value_is(self->values[0], K_ARRAY);
 }
 
-/* A number does not reset text or objects. np.full forces a NaN into integers, and a store will
+/* A number does not reset text or objects. np.full forces any number into integers, and `fill` does
  * not. */
 static Truth test_numbers(const OperandValues *self)
 {
     const Node *fill = self->data;
     Value number = self->values[self->count - 1];
-    bool finite =
-        !fill || fill->kind == N_FLOAT || dim_is_constant(number.number) || surely(number, K_BOOL);
+    bool is_whole = !fill || (number.kinds == K_INT && dim_is_constant(number.number)) ||
+                    surely(number, K_BOOL);
     Dtypes inexact = DT_COMPLEX | (number.dtypes & (DT_COMPLEX | DT_WEAK_COMPLEX) ? 0 : DT_FLOAT);
     bool is_own = dtype_is_single(self->values[0].dtypes) &&
                   self->values[0].dtypes == dtype_strong(number.dtypes);
 
     return truth_and(fill ? value_is(number, K_SCALAR) : YES,
-                     value_has_dtype(self->values[0], finite || is_own ? DT_NUMERIC : inexact));
+                     value_has_dtype(self->values[0], is_whole || is_own ? DT_NUMERIC : inexact));
 }
 
 static void refill(Rewrite *rw, const Node *statement, const Node *fill)

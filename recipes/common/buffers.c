@@ -203,6 +203,21 @@ void copy_before_loop(Rewrite *self, const Node *loop, const Node *statement, co
     insert_above(self, loop, "%s = %s.copy()", text_of(array), text_of(array));
 }
 
+/* In the original, `old` is the array that others see for all of the second pass. */
+static void require_old_unseen(Rewrite *self, Hoist hoist, Rotation rotation)
+{
+    StepList all = steps_of_loop(hoist.loop), steps = {0};
+
+    vec_each(step, all)
+        if ((*step)->owner != rotation.first && (*step)->owner != hoist.handover)
+            vec_push(arena_of(hoist.loop), &steps, *step);
+    require(self,
+            !is_live_before(step_of(hoist.loop)->after, rotation.old->symbol) &&
+                !hoist.loop->kids[ELSE] && !jump_in(hoist.loop->kids[BODY], hoist.loop),
+            "`%s`, which gets a shared array, is not read after the loop", rotation.old->name);
+    require_unchanged(self, steps, rotation.old, "in the loop");
+}
+
 /* The array that `state` lets go of becomes the buffer, sooner or later. */
 static void require_spare(Rewrite *self, Hoist hoist, Rotation rotation, const Node *state)
 {
@@ -218,6 +233,8 @@ static void require_spare(Rewrite *self, Hoist hoist, Rotation rotation, const N
                                             ON_ENTRY(rotation.buffer));
     require_row_order(self, rotation.first, ON_ENTRY(state));
     require_row_order(self, rotation.first, ON_ENTRY(rotation.buffer));
+    if (copied && rotation.old && state != rotation.old)
+        require_old_unseen(self, hoist, rotation);
     if (copied)
         copy_before_loop(self, hoist.loop, rotation.first, state);
 }
@@ -592,7 +609,8 @@ void require_safe_allocation(Rewrite *self, const Node *loop, const Node *call, 
 
     for (const Node *at = statement; at != loop; at = node_loop(at))
         is_certain &= is_always_entered(node_loop(at));
-    require_bound(self, loop, callee_of(call)->receiver ? call->kids[1] : call->kids[0]);
+    if (!callee_of(call)->receiver)
+        require_bound(self, loop, call->kids[0]);
     each_child(argument, call, 1)
         require_plain_attributes(self, loop, argument);
     if (is_certain || !has_infallible_arguments(call)) {

@@ -80,6 +80,9 @@ static bool is_as_on_entry(const Node *first, const Node *statement, const Node 
         reads_contents |= node->kind == N_CALL || node->kind == N_SUBSCRIPT;
         if (node->kind == N_NAME && node->symbol && may_be_undefined(node, first))
             return false;
+        /* A test on the way may be what rules None out. */
+        if (inferred_before(general_values(frame_of(first)), node, step_of(first)).kinds & K_INERT)
+            return false;
     }
     vec_each(step, flow_of(frame_of(first))->steps)
         if ((*step)->owner && (*step)->owner->id >= first->id && (*step)->owner->id < end &&
