@@ -14,6 +14,11 @@ typedef struct {
     const Node *name; /* if the statement is just `name = call` */
 } Reshape;
 
+static bool takes_shape(const Node *call)
+{
+    return callee_of(call)->api->result == AS_RESHAPE;
+}
+
 /* Each pass had an array object of its own, so none may be kept. */
 static void require_uses(Rewrite *rw, const Reshape *self, Use worst)
 {
@@ -51,7 +56,7 @@ static void move_statement(Rewrite *rw, const Reshape *self)
 
 static void move_expression(Rewrite *rw, const Reshape *self)
 {
-    const char *suffix = calls(self->call, NP_RESHAPE) ? "reshaped" : "flat";
+    const char *suffix = takes_shape(self->call) ? "reshaped" : "flat";
     const char *name = fresh_name(
         rw, self->call, text_format(arena_of(self->call), "%s_%s", self->source->name, suffix));
 
@@ -108,16 +113,16 @@ static Truth test_fits(const OperandValues *self)
 static void require_no_failure(Rewrite *rw, const Reshape *self)
 {
     const char *sentence =
-        text_format(arena_of(self->call), "`%s` cannot fail", brief_text(self->call));
+        text_format(arena_of(self->loop), "`%s` cannot fail", brief_text(self->call));
     NodeList lengths = lengths_of(self->call);
-    Operand *operands = arena_array(arena_of(self->call), Operand, lengths.count + 1);
+    Operand *operands = arena_array(arena_of(self->loop), Operand, lengths.count + 1);
 
     operands[0] = ON_ENTRY(self->source);
     for (size_t i = 0; i < lengths.count; i++) {
         operands[i + 1] = NUMBER_ON_ENTRY(lengths.items[i]);
         require_infallible(rw, self->loop, ON_ENTRY(lengths.items[i]), sentence);
     }
-    if (calls(self->call, NP_RESHAPE))
+    if (takes_shape(self->call))
         require_fact(rw,
                      (Predicate){self->loop, operands, lengths.count + 1, test_fits,
                                  .data = self->call->scope->module},
@@ -166,7 +171,7 @@ static void visit_call(RecipeContext *context, const Node *statement, const Node
     const Node *target = assignment_target(statement);
     Reshape found = {statement, node_loop(statement), call, api_argument(call, 0, NULL), NULL};
 
-    size_t most = calls(call, NP_RESHAPE) ? 2 : 1;
+    size_t most = takes_shape(call) ? 2 : 1;
     bool has_order =
         callee_of(call)->arguments.count > most && (most == 1 || !callee_of(call)->receiver);
 
@@ -180,7 +185,7 @@ static void visit_call(RecipeContext *context, const Node *statement, const Node
     found.name = local_symbol(target) && statement->kids[0] == call ? target : NULL;
     bool may_be_view = context->options->target != TARGET_CUPYNUMERIC &&
                        api_of(call)->layout == LAYOUT_VIEW_OR_COPY;
-    bool may_be_first = calls(call, NP_RESHAPE) && is_evaluated_first(call, found.loop);
+    bool may_be_first = takes_shape(call) && is_evaluated_first(call, found.loop);
     for (unsigned way = 0; way < WAY_COUNT; way++)
         if ((may_be_view || !(way & AS_VIEW)) && (may_be_first || !(way & AS_FIRST_ACT)))
             hoist(context, &found, way);
@@ -191,7 +196,8 @@ static void visit(RecipeContext *context, Node *statement)
     NodeList nodes = node_loop(statement) ? expressions_in(statement) : (NodeList){0};
 
     vec_each(node, nodes)
-        if (api_of(*node)->result == AS_RESHAPE || api_of(*node)->result == AS_FLAT)
+        if ((*node)->kind == N_CALL &&
+            (api_of(*node)->result == AS_RESHAPE || api_of(*node)->result == AS_FLAT))
             visit_call(context, statement, *node);
 }
 

@@ -82,9 +82,10 @@ const char *hoist_phrase(Hoist hoist)
 
     for (const Node *loop = node_loop(hoist.statement); loop != hoist.loop; loop = node_loop(loop))
         levels++;
-    if (hoist.handover)
+    const Node *state = hoist.handover ? rotation_of(hoist).state : NULL;
+    if (state)
         return text_format(arena_of(hoist.loop), "before the loop, and swap it with `%s`",
-                           rotation_of(hoist).state->name);
+                           state->name);
     return levels == 1 ? "before the loop"
                        : text_format(arena_of(hoist.loop), "before the %d loops", levels);
 }
@@ -476,6 +477,15 @@ static bool is_small(Shape shape)
     return size >= 0 && size <= 1e6;
 }
 
+/* `a[1:]` has no elements where np.zeros(len(a) - 1) would fail. */
+static bool is_clipped(Shape shape)
+{
+    for (int i = 0; i < shape.rank; i++)
+        if (shape.dims[i].clipped)
+            return true;
+    return false;
+}
+
 /* The binding of an array of that shape which the frame has before the loop, or NULL. */
 static const Node *precedent_for(const Node *loop, Shape shape)
 {
@@ -487,7 +497,7 @@ static const Node *precedent_for(const Node *loop, Shape shape)
         const Node *binding = (*symbol)->bindings.items[0];
         Value value = inferred_before(general_values(frame), binding, step_of(loop));
         if (value.kinds == K_ARRAY && shape_equal(value.shape, shape) == YES &&
-            is_bound_before(step_of(loop), *symbol))
+            !is_clipped(value.shape) && is_bound_before(step_of(loop), *symbol))
             return binding;
     }
     return NULL;

@@ -144,11 +144,16 @@ static Answer inferred_overlap(const Rewrite *self, const Question *question)
     return (Answer){MAYBE, NULL};
 }
 
+static Scope *frame_asked(const Predicate *fact)
+{
+    return frame_of(!fact->count || fact->operands[0].on_entry ? fact->anchor
+                                                               : fact->operands[0].node);
+}
+
 static Answer inferred_answer(const Rewrite *self, const Question *question)
 {
     const Predicate *fact = &question->fact;
-    Scope *frame = frame_of(!fact->count || fact->operands[0].on_entry ? fact->anchor
-                                                                       : fact->operands[0].node);
+    Scope *frame = frame_asked(fact);
     Arena *arena = self->context->arena;
 
     general_values(frame->module->scope);
@@ -221,6 +226,9 @@ bool is_proved_behind(const Rewrite *self, const Question *question, ValueAnalys
 {
     const Predicate *fact = &question->fact;
 
+    /* A guard tells nothing of the functions that its code calls. */
+    if (frame_asked(fact) != frame_of(self->guard.first))
+        return false;
     if (question->about_overlap)
         return is_apart_behind(self, question, analysis, &guard);
     bool *is_tested = arena_array(guard.arena, bool, fact->count);

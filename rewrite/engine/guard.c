@@ -36,7 +36,7 @@ static void add_inputs_in(Rewrite *self, const Node *node)
             expect(self, node, value_unknown());
         return;
     }
-    if (node_is(called, N_ATTRIBUTE) && !qualified_name(called))
+    if (called && called->kind == N_ATTRIBUTE && !qualified_name(called))
         add_inputs_in(self, called->kids[0]);
     each_child(child, node, called != NULL)
         add_inputs_in(self, child);
