@@ -1,6 +1,7 @@
 #include "recipes/common/operation.h"
 
 #include "recipes/common/conditions.h"
+#include "rewrite/analysis/bounds.h"
 
 static const FunctionId UFUNCS[OP_COUNT] = {
     [OP_ADD] = NP_ADD,
@@ -84,6 +85,21 @@ static Truth test_not_half(const OperandValues *self)
     return value_has_dtype(self->values[0], ~(Dtypes)DT_FLOAT16);
 }
 
+/* In place, a single complex product takes another inner loop, which rounds differently. */
+static Truth test_same_product(const OperandValues *self)
+{
+    const Dtypes real = ~(Dtypes)(DT_COMPLEX | DT_WEAK_COMPLEX);
+    Shape shape = self->values[2].shape;
+
+    for (int i = 0; i < shape.rank; i++)
+        if (length_bounds(self->data, shape.dims[i]).least > 1)
+            return YES;
+    return value_has_dtype(self->values[0], real) == YES ||
+                   value_has_dtype(self->values[1], real) == YES
+               ? YES
+               : MAYBE;
+}
+
 void require_numpy_operation(Rewrite *self, RecipeContext *context, const Node *statement,
                              Operation operation)
 {
@@ -95,6 +111,16 @@ void require_numpy_operation(Rewrite *self, RecipeContext *context, const Node *
             self,
             (Predicate){statement, OPERANDS(IN_PLACE(operation.operands[i])), .test = test_numbers},
             "the operands are plain arrays or numbers");
+    if (operation.function == NP_MULTIPLY || operation.function == NP_SQUARE ||
+        operation.function == NP_POWER)
+        require_fact(
+            self,
+            (Predicate){statement,
+                        OPERANDS(IN_PLACE(operation.operands[0]),
+                                 IN_PLACE(operation.operands[operation.function == NP_MULTIPLY]),
+                                 IN_PLACE(operation.node)),
+                        .test = test_same_product, .data = context->module},
+            "a factor is real, or the product has several elements");
     if (!operation.elementwise)
         require_fact(
             self, (Predicate){statement, OPERANDS(IN_PLACE(operation.node)), .test = test_not_half},
