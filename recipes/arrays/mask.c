@@ -88,7 +88,7 @@ static void require_plain_store(Rewrite *rw, const Node *anchor, const Node *mas
     bool gathered = value->kind == N_SUBSCRIPT && value->count == 2 &&
                     node_equal(tree_of(value), value->kids[1], subscript->kids[1]);
     if (!is_computed(value) && !gathered && !surely(value_of(value), K_SCALAR))
-        require_apart(rw, statement, IN_PLACE(value), IN_PLACE(array), NO_SHARING,
+        require_apart(rw, statement, IN_PLACE(array), IN_PLACE(value), NO_SHARING,
                       "`%s` is no view of `%s`", brief_text(value), brief_text(array));
 }
 
