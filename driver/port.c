@@ -152,7 +152,7 @@ static bool drop_tuning(Session *session, const Verdict *verdict)
             session_drop(session, placed, DROP_DIFFERENT,
                          "the port did not pass with it, so it was tried without");
         else if (i < verdict->changes.count && verdict->changes.items[i].outcome == INCONCLUSIVE &&
-                 site_rests_on(placed.site, OBSERVED))
+                 (placed.site->guard_is_from_run || site_rests_on(placed.site, OBSERVED)))
             session_drop(session, placed, DROP_INCONCLUSIVE, verdict->changes.items[i].reason);
     }
     return session->drops.count > earlier_drops;

@@ -93,8 +93,7 @@ static void drop_inconclusive(Session *self, const Verdict *verdict)
     for (size_t i = 0; i < self->draft->applied.count; i++) {
         FileSite placed = self->draft->applied.items[i];
         ChangeResult result = verdict->changes.items[i];
-        if (result.outcome == INCONCLUSIVE &&
-            (placed.site->guard_is_from_run || site_rests_on(placed.site, OBSERVED)))
+        if (result.outcome == INCONCLUSIVE && placed.site->guard_is_from_run)
             session_drop(self, placed, DROP_INCONCLUSIVE, result.reason);
     }
 }

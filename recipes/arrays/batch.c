@@ -342,7 +342,7 @@ static void propose_one(RecipeContext *context, Batch found, const Node *site, E
     if (may_have_guard(self))
         expect_inputs(rw, self);
     else
-        allow_guard(rw, NULL, NULL);
+        forbid_guard(rw);
 }
 
 static void propose_all(RecipeContext *context, Batch found, const Node *site, Edit *edit)

@@ -28,7 +28,7 @@ static Rewrite *begin(RecipeContext *context, const Node *call, const char *repl
     Rewrite *rw = propose(context, call, "use %s for `%s`", replacement, brief_text(call));
 
     allow_guard_on(rw, call);
-    require_array(rw, node_statement((Node *)call), IN_PLACE(call->kids[1]), FACT_QUIET_GATE);
+    require_array(rw, node_statement((Node *)call), IN_PLACE(call->kids[1]), FACT_GATE);
     return rw;
 }
 
@@ -75,7 +75,7 @@ static void rewrite_sum(RecipeContext *context, const Node *call)
         return;
     Rewrite *rw = begin_sum(context, call, "NumPy's sum, unless it is empty,", false);
     const char *text = text_as(array, BINDS_ATOM);
-    allow_guard(rw, NULL, NULL);
+    forbid_guard(rw);
     replace(rw, call,
             call->parent == statement ? "%s(%s) if %s.size else 0" : "(%s(%s) if %s.size else 0)",
             numpy_name(rw, call, "sum"), text, text);

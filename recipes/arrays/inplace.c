@@ -163,7 +163,7 @@ static void update_in_place(Rewrite *rw, RecipeContext *context, const Update *s
     const Node *statement = self->statement, *target = self->target;
 
     allow_loop_guard(rw, node_loop(statement));
-    require_array(rw, statement, ON_ENTRY(target), FACT_QUIET_GATE);
+    require_array(rw, statement, ON_ENTRY(target), FACT_GATE);
     doubt_unless_none(rw, keeper_in_statement(self), "passes it to code that may hold on to it",
                       "nothing else can see the array `%s`", brief_text(target));
     for (size_t i = 0; i < self->count; i++) {

@@ -20,7 +20,7 @@ enum { MAX_PATTERNS = 3 };
 static void require_safe_operation(Rewrite *rw, RecipeContext *context, const Node *statement,
                                    Operation operation)
 {
-    require_array(rw, statement, IN_PLACE(operation.node), FACT_QUIET_GATE);
+    require_array(rw, statement, IN_PLACE(operation.node), FACT_GATE);
     require_numpy_operation(rw, context, statement, operation);
 }
 
@@ -112,8 +112,8 @@ static void store_directly(RecipeContext *context, const Node *statement, Operat
     Rewrite *rw = propose(context, statement, "compute straight into `%s`", brief_text(target));
     allow_loop_guard(rw, node_loop(statement));
     require_safe_operation(rw, context, statement, operation);
-    require_array(rw, statement, ON_ENTRY(base), FACT_QUIET_GATE);
-    require_array(rw, statement, ON_ENTRY(target), FACT_QUIET_GATE);
+    require_array(rw, statement, ON_ENTRY(base), FACT_GATE);
+    require_array(rw, statement, ON_ENTRY(target), FACT_GATE);
     require_basic_index(rw, statement, target);
     require_fits(rw, statement, ON_ENTRY(target), IN_PLACE(operation.node));
     /* np.dot refuses any other `out`. */
@@ -174,7 +174,7 @@ static void make_like(RecipeContext *context, Hoist hoist, Operation operation, 
     mark(rw, IS_LONG_SHOT);
     require_evaluable(rw, hoist.loop, pattern);
     require_alike(rw, hoist.loop, ON_ENTRY(pattern), IN_PLACE(operation.node));
-    require_array(rw, hoist.loop, ON_ENTRY(pattern), FACT_QUIET_GATE);
+    require_array(rw, hoist.loop, ON_ENTRY(pattern), FACT_GATE);
     require_fact(rw, (Predicate){hoist.loop, OPERANDS(ON_ENTRY(pattern)), .test = test_gives_rows},
                  "the arrays are laid out in memory row by row");
     insert_above(rw, hoist.loop, "%s = %s(%s)", name->name,

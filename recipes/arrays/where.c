@@ -91,7 +91,6 @@ static Formula *read_formula(Rewrite *rw, const Node *function, const Node *make
     Formula *formula = arena_one(arena_of(where), Formula);
     const Node *types = maker ? call_argument(maker, -1, "otypes") : NULL;
 
-    allow_guard(rw, NULL, NULL);
     require(rw, function != NULL, "the function is defined in this file");
     if (!function || !require(rw,
                               !maker || (call_positional_count(maker) <= 1 &&

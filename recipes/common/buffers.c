@@ -192,7 +192,7 @@ void copy_before_loop(Rewrite *self, const Node *loop, const Node *statement, co
     require_none(self, sign_of_copy(loop, statement, array), "may find the old one",
                  "`%s` gets a new value on every pass", brief_text(array));
     require_unchanged(self, steps_ahead_of(statement, loop, array), array, "earlier in the pass");
-    require_array(self, loop, ON_ENTRY(array), FACT_QUIET_GATE);
+    require_array(self, loop, ON_ENTRY(array), FACT_GATE);
     require_evaluable(self, loop, array);
     require_row_order(self, loop, ON_ENTRY(array));
     if (is_named)

@@ -283,7 +283,7 @@ void require_same_call(Rewrite *self, const Formula *formula, const Node *call)
         operands[i] = IN_PLACE(call->kids[i + 1]);
         /* A guard may work it out again. */
         if (effects_of(call->kids[i + 1]))
-            allow_guard(self, NULL, NULL);
+            forbid_guard(self);
     }
     vec_each(name, formula->outer) {
         require(self,

@@ -106,5 +106,6 @@ bool is_worth_duplicating(const Node *first, const Node *last, int most_lines)
 
 void allow_short_guard(Rewrite *self, const Node *first, const Node *last, int most_lines)
 {
-    allow_guard(self, is_worth_duplicating(first, last, most_lines) ? first : NULL, last);
+    if (is_worth_duplicating(first, last, most_lines))
+        allow_guard(self, first, last);
 }

@@ -128,7 +128,6 @@ static Truth test_may_be_array(const OperandValues *self)
 
 void require_private_measure(Rewrite *self, const Measure *measure)
 {
-    allow_guard(self, NULL, NULL);
     require_fact(self,
                  (Predicate){node_statement((Node *)measure->array),
                              OPERANDS(IN_PLACE(measure->array)), .test = test_may_be_array,

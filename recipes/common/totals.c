@@ -180,7 +180,7 @@ static void rewrite_loop(RecipeContext *context, Terms self, const Node *term, O
                    call_keywords_among(term, "");
     Rewrite *rw = propose(context, loop, "add up all of `%s` at once", brief_text(self.table));
     allow_guard(rw, loop, loop);
-    require_array(rw, loop, ON_ENTRY(self.table), FACT_QUIET_GATE);
+    require_array(rw, loop, ON_ENTRY(self.table), FACT_GATE);
     const Node *summand = form->summed ? callee_of(term)->arguments.items[0] : term;
     const char *whole = whole_term(rw, self, summand);
     if (!whole)
@@ -252,7 +252,7 @@ void total_over_generator(RecipeContext *context, const Node *call)
         return;
     Rewrite *rw = propose(context, call, "reduce all of `%s` at once", brief_text(self.table));
     allow_guard_on(rw, call);
-    require_array(rw, statement, IN_PLACE(self.table), FACT_QUIET_GATE);
+    require_array(rw, statement, IN_PLACE(self.table), FACT_GATE);
     const char *whole = whole_term(rw, self, generator->kids[0]);
     if (!whole)
         return;

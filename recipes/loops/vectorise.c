@@ -140,7 +140,8 @@ static Rewrite *propose_nest(Search *self, Nest *nest)
     }
     require(rewrite, true, "%s", INDEPENDENT);
     /* A guard would turn away the longer arrays that the plain form takes. */
-    allow_guard(rewrite, nest->has_guessed_lengths || nest->scheme.is_guarded ? NULL : root, root);
+    if (!nest->has_guessed_lengths && !nest->scheme.is_guarded)
+        allow_guard(rewrite, root, root);
     if (nest->scheme.rows || nest->scheme.has_lists)
         mark(rewrite, IS_GUESS);
     require_values(nest, rewrite);
@@ -417,7 +418,7 @@ static bool explain(const Search *self)
         self->context->rewrites.count--;
         return false;
     }
-    require_array(rewrite, self->root, ON_ENTRY(array), FACT_QUIET_GATE);
+    require_array(rewrite, self->root, ON_ENTRY(array), FACT_GATE);
     state_refusal(rewrite, self->refusal);
     return true;
 }

@@ -91,15 +91,14 @@ static void make_function(Library *library, const Node *call, const char *functi
     const Node *receiver = call->kids[0]->kids[0];
     const char *opening = text_format(arena, *leading ? "%s(%s, " : "%s(%s", function, leading);
     /* `_method` is taken to write nothing, so `_sort` looks for itself. */
-    bool is_sure = text_equal(call->kids[0]->name, "sort") ||
-                   (rw->context->options->only_weighs && !*leading) ||
+    bool is_sure = text_equal(call->kids[0]->name, "sort") || rw->context->options->only_weighs ||
                    is_plain_array(rw->context, receiver);
 
-    if (!is_sure && *leading)
-        require_array(rw, node_statement((Node *)call), IN_PLACE(receiver), FACT_GATE);
-    else if (!is_sure)
-        opening = text_format(arena, "%s(%s, %s, ", library_helper(library, "_method"),
-                              quoted(rw, call, call->kids[0]->name), function);
+    if (!is_sure)
+        opening =
+            text_format(arena, "%s(%s, %s, ", library_helper(library, "_method"),
+                        quoted(rw, call, call->kids[0]->name),
+                        *leading ? text_format(arena, "(%s, %s)", function, leading) : function);
     insert_at(rw, call, call->span.start, opening);
     replace_span(rw, node_statement((Node *)call),
                  (Span){receiver->outer.end, arguments_start(call)}, "%s",

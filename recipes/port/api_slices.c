@@ -74,7 +74,7 @@ void mend_step(RecipeContext *context, const Node *subscript, Gap gap)
 
     /* The helper passes anything else on, but is not worth an import of NumPy for a string. */
     if (gap.doubt && (hazard.culprit || !module_test(context->module, has_numpy)))
-        require_array(rw, statement, IN_PLACE(base), FACT_GATE);
+        require_array(rw, statement, IN_PLACE(base), FACT_WORTH);
     if (!stores)
         require_copy_will_do(rw, subscript, hazard, gap.doubt && !context->options->assume);
     if (axes) {

@@ -209,12 +209,11 @@ static void fuse(RecipeContext *context, const Node *statement, const Node *top,
         operands[i] = IN_PLACE(chain->inputs.items[i]);
     /* The compiler may contract a product and a sum. */
     mark(rw, ROUNDS_DIFFERENTLY);
-    require_array(rw, statement, IN_PLACE(root), FACT_QUIET_GATE);
-    require_fact(rw,
-                 (Predicate){statement, operands, chain->inputs.count, test_inputs, chain,
-                             FACT_NEEDED},
-                 "at least %d operations are on float64 arrays, and the rest on real numbers",
-                 WORTH_FUSING);
+    allow_guard_on(rw, root);
+    require_array(rw, statement, IN_PLACE(root), FACT_GATE);
+    require_fact(
+        rw, (Predicate){statement, operands, chain->inputs.count, test_inputs, chain, FACT_NEEDED},
+        "at least %d operations are on float64 arrays, and the rest on real numbers", WORTH_FUSING);
     require(rw, !effects_of(root), "the operands have no side effects");
     Kernel kernel = kernel_of(arena, chain);
     const char *name = kernel_name(rw, statement, top), *newline = newline_near(top);

@@ -188,6 +188,7 @@ static void hoist_allocation(RecipeContext *context, const Node *statement, cons
     Trip trip = {loop, statement, NULL};
 
     claim(rw, frame_of(loop));
+    allow_transfer_guard(rw, loop);
     require(rw, !frame_of(loop)->dynamic, "no variable is reached by a computed name");
     require_device_only(rw, trip, device, NULL);
     require(rw, !call_has_splat(call), "the arguments can be evaluated before the loop");
@@ -216,9 +217,7 @@ static void allocate_by_shape(Rewrite *rw, const Node *statement, const Node *bl
     if (!require(rw, shape && call_keywords_among(blank, "shape dtype") && blank->count <= 3,
                  "`%s` is given only a shape and a dtype", callee_of(blank)->name))
         return;
-    require_fact(rw,
-                 (Predicate){statement, OPERANDS(IN_PLACE(shape)), .test = test_python_shape,
-                             .role = FACT_VETO},
+    require_fact(rw, (Predicate){statement, OPERANDS(IN_PLACE(shape)), .test = test_python_shape},
                  "the shape `%s` is a Python integer or a tuple", brief_text(shape));
     replace(rw, statement->kids[0], "%s.device_array%s", cuda,
             tree_text(tree_of(blank), (Span){blank->kids[0]->outer.end, blank->span.end}));
@@ -238,6 +237,7 @@ static void allocate_on_device(RecipeContext *context, const Node *statement, co
     Rewrite *rw =
         propose(context, statement, "make `%s` on the device, with no transfer", device->name);
 
+    allow_guard(rw, statement, statement);
     require_fact(rw, (Predicate){statement, OPERANDS(IN_PLACE(host)), .test = test_numeric},
                  "`%s` is an array of numbers", brief_text(host));
     if (!require(rw, prefix_of(call), "`cuda` is imported as a module"))

@@ -29,4 +29,7 @@ const Node *require_device_only(Rewrite *self, Trip trip, const Node *binding, c
 void move_above(Rewrite *self, const Node *statement, const Node *loop);
 void move_below(Rewrite *self, const Node *statement, const Node *loop);
 
+/* Around a loop that is short enough to repeat. require_plain_loop() does this too. */
+void allow_transfer_guard(Rewrite *self, const Node *loop);
+
 #endif

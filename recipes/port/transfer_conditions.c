@@ -1,8 +1,10 @@
 /* The general analysis takes each of Numba's calls for unknown code, so these conditions go through
  * the loop's mentions themselves. */
 #include "recipes/common/conditions.h"
+#include "recipes/common/guards.h"
 #include "recipes/port/numba.h"
 #include "recipes/port/transfer.h"
+#include "rewrite/analysis/refinement.h"
 
 static bool is_replaced(Trip trip, const Node *node)
 {
@@ -16,11 +18,20 @@ static bool is_understood(const Node *call)
            (callee_of(call)->api && !(callee_of(call)->effects & ANYTHING));
 }
 
+void allow_transfer_guard(Rewrite *self, const Node *loop)
+{
+    enum { MOST_LINES = 15 };
+
+    if (!is_behind_guard(loop))
+        allow_short_guard(self, loop, loop, MOST_LINES);
+}
+
 void require_plain_loop(Rewrite *self, Trip trip)
 {
     const Node *loop = trip.loop, *unseen = NULL, *leaves = loop->kids[ELSE];
 
     claim(self, frame_of(loop));
+    allow_transfer_guard(self, loop);
     each_node(node, tree_of(loop), loop) {
         bool repeats = loop->kind == N_WHILE || !node_contains(loop->kids[HEAD], node);
         if (repeats && node->kind == N_CALL && !is_understood(node) && !calls(node, PY_PRINT))
@@ -166,6 +177,11 @@ void require_host_idle(Rewrite *self, Trip trip, const Node *host, HostRole role
         if (!is_harmless && (role != HOST_MAY_READ || may_be_changed_at(node)))
             culprit = culprit ? culprit : node;
     }
+    require(self,
+            role == HOST_MAY_READ ||
+                !(role == HOST_IS_RENEWED ? is_named_after_error(trip.loop, host)
+                                          : is_seen_after_error(trip.loop, host, false)),
+            "nothing sees `%s` if the loop raises", brief_text(host));
     if (require_none(self, culprit, "does",
                      role == HOST_MAY_READ ? "the loop does not change `%s`"
                                            : "the host does not use `%s` in the loop",

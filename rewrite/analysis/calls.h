@@ -53,15 +53,6 @@ static inline bool calls_any_that(const Node *node, Traits traits)
     return api_of(node)->traits & traits;
 }
 
-/* Whether the node calls one of the space-separated `names` of one of `owners`. */
-static inline bool is_call_to(const Node *node, const char *owners, const char *names)
-{
-    const Callee *callee = node_is(node, N_CALL) ? callee_of(node) : NULL;
-
-    return callee && callee->api && text_among(callee->name, names) &&
-           text_among(callee->owner, owners);
-}
-
 /* A library call's argument, counting the receiver as the first. NULL when absent. */
 Node *api_argument(const Node *call, int place, const char *keyword);
 /* The same by the name that the row has for the parameter. */

@@ -55,6 +55,8 @@ static const char *const ON_NUMPY[] = {
         "\t\t\treturn False\n"
         "\t\tif ndim not in (None, array.ndim) or dtype not in (None, array.dtype):\n"
         "\t\t\treturn False\n"
+        "\t\tif not array.size and @getattr(array, \"base\", None) is not None:\n"
+        "\t\t\treturn False  # an empty view has an order that its flags do not show\n"
         "\treturn &1()\n",
     [GUARD_NUMBER] = NUMBER_HEAD NUMBER_TESTS,
     [GUARD_WRITABLE] = WRITABLE_HEAD NO_SELF_OVERLAP APART_UNLESS(

@@ -118,14 +118,15 @@ Assumption hypothesis_assumption(Arena *arena, Hypothesis self)
 static void array_terms(Hypothesis self, const char *subject, const OperandValues *guard)
 {
     Value known = self.known;
+    bool tests_order = self.is_c_order && truth_and(known.row_order, known.contiguous) != YES;
 
-    if (value_is_array(known) != YES || (known.dtypes & ~self.dtypes) ||
-        (self.rank && !shape_has_rank(known.shape, self.rank)))
+    if (value_is_array(known) != YES || (tests_order && self.rank != 1) ||
+        (known.dtypes & ~self.dtypes) || (self.rank && !shape_has_rank(known.shape, self.rank)))
         given_term(guard, (Term){TERM_ARRAY, subject, .rank = self.rank, .dtypes = self.dtypes});
     if (self.shaped_as)
         given_term(guard,
                    (Term){TERM_SAME_SHAPE, subject, .other = text_as(self.shaped_as, BINDS_ATOM)});
-    if (self.is_c_order && truth_and(known.row_order, known.contiguous) != YES)
+    if (tests_order)
         given_term(guard, (Term){TERM_C_ORDER, .subject = subject});
     if (self.is_writable && known.writable != YES)
         given_term(guard, (Term){TERM_WRITABLE, .subject = subject});

@@ -41,9 +41,11 @@ Truth given_access(const OperandValues *self, const Node *reference);
 
 typedef enum {
     FACT_NEEDED,
-    FACT_VETO,       /* stands in the way only if it is refuted */
-    FACT_GATE,       /* its first operand is an array; if refuted, the site is not even reported */
-    FACT_QUIET_GATE, /* the same, where another condition's sentence says as much to a reader */
+    FACT_VETO, /* stands in the way only if it is refuted */
+    FACT_GATE, /* its first operand is an array; if refuted, the site is not even reported */
+    /* The same, for an edit that is right for anything and only worth making on an array. It is
+     * the one condition for which a RUN's word is enough. */
+    FACT_WORTH,
 } FactRole;
 
 typedef struct {

@@ -200,7 +200,6 @@ static bool is_made_already(const Batch *batch, const Edit *edit)
 
 static void admit(Engine *self, Batch *batch, Rewrite *rewrite, Site site)
 {
-    note_assumptions(rewrite);
     if (!fits_in(batch, rewrite) || (self->faults->one_at_a_time && batch->edits.count))
         return;
     vec_each(edit, rewrite->edits) {
@@ -247,9 +246,7 @@ static bool holds(const Engine *self, const Rewrite *rewrite)
 
     if ((rewrite->traits & NEEDS_CHECK_EVERY) && !options->check_every)
         return false;
-    return rewrite->evidence <= (options->assume                       ? UNKNOWN
-                                 : rewrite->guard.replaces_observation ? PROVED
-                                                                       : OBSERVED);
+    return rewrite->evidence <= (options->assume ? UNKNOWN : OBSERVED);
 }
 
 static bool is_held_back_by(const Engine *self, const Rewrite *rewrite, const char *code)

@@ -1,5 +1,5 @@
 /* Answers a rewrite's questions: from the visible calls, which can refute; from the source, which
- * can prove; and from a RUN, which can refute or observe. guard.c takes up what is left. */
+ * can prove; and from a RUN, which can refute. guard.c takes up what is left. */
 #include "rewrite/engine/proposal.h"
 
 #include <string.h>
@@ -405,11 +405,13 @@ static void add_watch(Rewrite *self, Watch watch)
     vec_push(self->context->arena, &self->watches, watch);
 }
 
-/* A RUN only chooses a guard. */
+/* A RUN proves nothing. It chooses a guard, shows an edit's worth, or refutes an assumption. */
 static bool is_beyond_any_run(const Rewrite *self)
 {
-    return self->guard.replaces_observation && !self->guard.first &&
-           !self->context->options->assume;
+    vec_each(question, self->questions)
+        if (question->fact.role == FACT_WORTH)
+            return false;
+    return !self->guard.first && !self->context->options->assume;
 }
 
 static Condition settle(Rewrite *self, const Question *question, Answer answer,
@@ -426,6 +428,9 @@ static Condition settle(Rewrite *self, const Question *question, Answer answer,
                 [NO] = REFUTED, [MAYBE] = UNKNOWN, [YES] = OBSERVED};
             condition.evidence = of_truth[seen.truth];
             condition.detail = seen.detail;
+            if (seen.truth == YES && question->fact.role != FACT_WORTH)
+                condition = (Condition){question->sentence, UNKNOWN,
+                                        .detail = "it held in the RUN, but is not proved"};
             condition.observable = seen.truth == MAYBE && !inquiry->observed->visits.count;
             return condition;
         }
@@ -445,18 +450,15 @@ static Condition settle(Rewrite *self, const Question *question, Answer answer,
     return condition;
 }
 
-static void record(Rewrite *self, const Question *question, Condition condition, StringList *gates)
+static void record(Rewrite *self, const Question *question, Condition condition)
 {
     FactRole role = question->fact.role;
-    StringList *list = role == FACT_QUIET_GATE ? gates : &self->assumptions;
 
     if (role == FACT_VETO && condition.evidence != REFUTED)
         return;
     self->is_no_site |= role >= FACT_GATE && condition.evidence == REFUTED;
-    if (condition.evidence == OBSERVED || condition.evidence == UNKNOWN)
+    if (condition.evidence == UNKNOWN)
         vec_push(self->context->arena, &self->guard.open, question);
-    if (condition.evidence == OBSERVED && !list_contains(*list, condition.sentence))
-        vec_push(self->context->arena, list, condition.sentence);
     add_condition(self, condition);
 }
 
@@ -496,7 +498,6 @@ static void watch_guard_inputs(Rewrite *self)
 void weigh(Rewrite *self)
 {
     bool refuted_already = is_refuted(self);
-    StringList gates = {0};
     const Node *anchor = NULL;
     Inquiry inquiry = {0};
 
@@ -514,13 +515,10 @@ void weigh(Rewrite *self)
             anchor = question->fact.anchor;
             inquiry = inquiry_at(self, anchor);
         }
-        record(self, question, settle(self, question, inferred_answer(self, question), &inquiry),
-               &gates);
+        record(self, question, settle(self, question, inferred_answer(self, question), &inquiry));
     }
     if (self->guard.first && self->guard.open.count && self->guard.inputs.count)
         watch_guard_inputs(self);
-    if (!self->assumptions.count)
-        self->assumptions = gates;
     if (!is_worth_watching(self))
         self->watches.count = 0;
 }

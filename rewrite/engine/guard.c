@@ -400,19 +400,12 @@ static void serve_other_sites(Search *self)
     }
 }
 
-static void settle_open(Rewrite *self, Evidence evidence)
+static void settle_open(Rewrite *self)
 {
     self->evidence = PROVED;
-    vec_each(condition, self->conditions) {
-        if (condition->evidence == OBSERVED && evidence == UNKNOWN)
-            *condition = (Condition){condition->sentence, UNKNOWN,
-                                     .detail = "it held in the RUN, but no test on entry can tell"};
-        else if (condition->evidence != PROVED && evidence == PROVED)
+    vec_each(condition, self->conditions)
+        if (condition->evidence != PROVED)
             *condition = (Condition){condition->sentence, PROVED, .is_guarded = true};
-        self->evidence =
-            condition->evidence > self->evidence ? condition->evidence : self->evidence;
-    }
-    self->assumptions.count = 0;
 }
 
 bool find_guard(Rewrite *self)
@@ -420,14 +413,10 @@ bool find_guard(Rewrite *self)
     Search search = {self, self->context->arena, .examples_left = MAX_EXAMPLES};
     StringList tests = {0};
 
-    if (!self->guard.replaces_observation || !self->guard.open.count || is_refuted(self) ||
-        self->context->options->assume)
+    if (!self->guard.first || !self->guard.open.count || self->has_doubt || is_refuted(self) ||
+        self->context->options->assume || !try_examples(&search))
         return false;
-    if (!self->guard.first || self->has_doubt || !try_examples(&search)) {
-        settle_open(self, UNKNOWN);
-        return false;
-    }
-    settle_open(self, PROVED);
+    settle_open(self);
     if (self->context->options->only_weighs)
         return true;
     if (self->traits & SHARES_GUARD)

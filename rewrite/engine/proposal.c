@@ -106,7 +106,11 @@ void allow_guard(Rewrite *self, const Node *first, const Node *last)
 {
     self->guard.first = first;
     self->guard.last = last;
-    self->guard.replaces_observation = true;
+}
+
+void forbid_guard(Rewrite *self)
+{
+    allow_guard(self, NULL, NULL);
 }
 
 void allow_guard_on(Rewrite *self, const Node *expression)

@@ -35,8 +35,7 @@ typedef struct {
 typedef struct {
     const Node *first, *last; /* statements, or one expression; NULL if it may have no guard */
     Vec(Expectation) inputs;
-    bool replaces_observation; /* a RUN alone does not make the rewrite */
-    const char *entered;       /* of a loop: the test that it makes a pass, from its header alone */
+    const char *entered; /* of a loop: the test that it makes a pass, from its header alone */
     /* Set by weigh(). */
     Vec(const Question *) open; /* what only a guard could prove */
     const Observed *observed;   /* at its first statement */
@@ -64,8 +63,7 @@ struct Rewrite {
     /* Set by weigh(). */
     Evidence evidence;
     bool is_no_site;
-    StringList assumptions; /* the observed conditions that a reader needs to know */
-    WatchList watches;      /* what a RUN has yet to be asked */
+    WatchList watches; /* what a RUN has yet to be asked */
 };
 
 void add_edit(Rewrite *self, Edit edit);
@@ -94,9 +92,6 @@ void replace_definition(Rewrite *self, const Node *definition, const char *text)
 bool can_write_guard(const Rewrite *self);
 /* For the guard's own names, where it stands. */
 Spelling guard_spelling(Rewrite *self);
-
-/* Adds the comment that states what was only observed. */
-void note_assumptions(Rewrite *self);
 
 #define FORMAT_ARGUMENTS(arena, format, into)                                                      \
     do {                                                                                           \

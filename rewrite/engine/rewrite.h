@@ -81,6 +81,8 @@ void require_apart(Rewrite *self, const Node *anchor, Operand a, Operand b, Over
 
 /* The rewrite's edits, other than imports, all lie in this run of statements of one block. */
 void allow_guard(Rewrite *self, const Node *first, const Node *last);
+/* Takes that back. */
+void forbid_guard(Rewrite *self);
 /* For the guard of a loop: `test` reads only what its header does, and holds if it makes a pass.
  * The guard may then also test names that could be undefined. */
 void guard_entered_if(Rewrite *self, const char *test);

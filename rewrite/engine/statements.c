@@ -186,19 +186,3 @@ void delete_statement(Rewrite *self, const Node *statement)
     else
         replace_keeping_comments(self, statement, whole_lines(self, statement), "");
 }
-
-void note_assumptions(Rewrite *self)
-{
-    Arena *arena = self->context->arena;
-    EditList edits = self->edits;
-
-    if (!self->assumptions.count)
-        return;
-    /* First among the lines that are added there. */
-    self->edits = (EditList){0};
-    insert_comment(self, node_statement((Node *)self->node),
-                   text_format(arena, "# numlift assumes, as observed: %s",
-                               text_join(arena, self->assumptions, "; ")));
-    vec_each(edit, edits)
-        add_edit(self, *edit);
-}

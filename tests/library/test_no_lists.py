@@ -10,7 +10,8 @@ ROOT = LIBRARY.parents[1]
 STRING = r'"(?:[^"\\\n]|\\.)*"'
 # Adjacent literals are one string, and those with commas between them within braces are one list.
 LITERAL = re.compile(rf"\{{\s*(?:{STRING},\s*){{2,}}{STRING},?\s*\}}|(?:{STRING}\s*)+")
-NOT_YET_CONVERTED = ("recipes/arrays/", "recipes/common/", "rewrite/analysis/mentions.c")
+# It looks for words in text that is not parsed, and so has no call to resolve.
+TEXT_SEARCH = "rewrite/analysis/mentions.c"
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +54,7 @@ def test_no_list_of_names_is_outside_the_table(names):
     found = [
         f"{path.relative_to(ROOT)}: {words}"
         for path in sources
-        if not str(path.relative_to(ROOT)).startswith(NOT_YET_CONVERTED)
+        if path != ROOT / TEXT_SEARCH
         for words in lists_in(path.read_text(), names)
     ]
     assert not found, "\n".join(found)

@@ -125,8 +125,14 @@ class Version:
         return self.call_entry(variation) if self.program.entry else self.run_script(variation)
 
 
+def is_huge(value):
+    """As a list is that `x + x` has doubled on each pass."""
+    return isinstance(value, list | tuple) and (len(value) > 10_000 or any(map(is_huge, value)))
+
+
 def is_runaway(outcome):
-    return isinstance(outcome.error, OutOfTime | MemoryError)
+    is_stopped = isinstance(outcome.error, OutOfTime | MemoryError)
+    return is_stopped or any(map(is_huge, outcome.values.values()))
 
 
 def finishes(program):

@@ -46,15 +46,16 @@ def test_a_module_level_name_is_dead_only_in_a_script(numlift, tmp_path, reader,
     ["from pkg.lib import blank as f", "from pkg import blank as f", "from pkg import lib\nf = 0"],
 )
 @pytest.mark.parametrize(("flags", "holds"), [("np.ones(2) > 0", True), ("np.arange(2)", False)])
-def test_a_call_that_the_run_misses_still_refutes(numlift, tmp_path, caller, flags, holds):
+def test_a_call_in_another_file_chooses_the_guard_or_refutes(
+    numlift, tmp_path, caller, flags, holds
+):
     call = "lib.blank" if "lib\n" in caller else "f"
     files = {
         "pkg/lib.py": LIBRARY,
         "pkg/__init__.py": "from .lib import blank\n",
         "other.py": f"import numpy as np\n{caller}\n{call}(np.ones(2), {flags})\n",
-        "run.py": "import numpy as np, pkg\npkg.blank(np.ones(2), np.array([True, False]))\n",
     }
-    assert rewritten(numlift, tmp_path, files, "--", "python", "run.py") == holds
+    assert rewritten(numlift, tmp_path, files) == holds
 
 
 @pytest.mark.parametrize(
@@ -66,15 +67,14 @@ def test_a_call_that_the_run_misses_still_refutes(numlift, tmp_path, caller, fla
         ("import lib as np", "np.blank("),
     ],
 )
-def test_a_call_refutes_however_it_is_spelt(numlift, tmp_path, imports, call):
-    arguments = "numpy.ones(2), numpy.arange(2)"
+def test_a_call_is_found_however_it_is_spelt(numlift, tmp_path, imports, call):
+    arguments = "numpy.ones(2), numpy.ones(2) > 0"
     files = {
         "lib.py": LIBRARY,
         "other.py": f"import numpy\n{imports}\ndef use():\n    {call}{arguments})\n",
-        "run.py": "import numpy as np, lib\nlib.blank(np.ones(2), np.array([True, False]))\n",
     }
-    assert not rewritten(numlift, tmp_path, files, "lib.py", "--", "python", "run.py")
-    assert rewritten(numlift, tmp_path, {"other.py": ""}, "lib.py", "--", "python", "run.py")
+    assert rewritten(numlift, tmp_path, files, "lib.py")
+    assert not rewritten(numlift, tmp_path, {"other.py": ""}, "lib.py")
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,7 @@ static void require_ranks(Nest *self, Rewrite *rewrite)
         if (!local && (*input)->is_used && frame_of((*input)->node) == frame_of(self->root))
             local = *input;
     if (local && local->rank)
-        require_array(rewrite, self->root, ON_ENTRY(local->node), FACT_QUIET_GATE);
+        require_array(rewrite, self->root, ON_ENTRY(local->node), FACT_GATE);
     vec_each(input, self->inputs) {
         if (!(*input)->is_used || !local)
             continue;
