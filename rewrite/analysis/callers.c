@@ -1,5 +1,6 @@
 /* Finds the visible calls of a function, in this file and those that import it, and follows their
- * arguments back through the callers' own callers. */
+ * arguments back through the callers' own callers. Samples prove nothing, so the search is rough:
+ * on a library, reading its tests too adds a quarter to the time for one site in fifteen. */
 #include "rewrite/analysis/calls.h"
 #include "rewrite/analysis/value_analysis.h"
 
@@ -80,7 +81,8 @@ static Callers *callers_of(Scope *frame)
     if (!frame->callers) {
         general_values(frame->module->scope);
         frame->callers = arena_one(arena, Callers);
-        *frame->callers = (Callers){.frame = frame, .search.function = frame->node};
+        CallSearch search = {.function = frame->node, .among.is_rough = true};
+        *frame->callers = (Callers){.frame = frame, .search = search};
         vec_push(arena, &frame->callers->samples, (Sample){sample_values(frame, NULL), NULL});
     }
     return frame->callers;
