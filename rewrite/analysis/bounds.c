@@ -137,7 +137,7 @@ static Bounds bounds_by_form(const Node *node, int depth)
         return (Bounds){0, INT64_MAX};
     NodeList bindings =
         local_symbol(node) && !node->symbol->rebound_elsewhere && !node->scope->dynamic
-            ? bindings_of(node)
+            ? possible_bindings(node, NULL)
             : (NodeList){0};
     if (bindings.count == 1)
         return binding_bounds(bindings.items[0], depth);

@@ -54,7 +54,8 @@ static bool is_plain(const Node *function)
 static bool runs_strings(const Module *module)
 {
     vec_each(import, module->imports)
-        if (text_within((*import)->name, "timeit cProfile profile pdb doctest"))
+        if (text_within((*import)->name,
+                        "timeit cProfile profile pdb doctest patsy formulaic statsmodels bambi"))
             return true;
     return bytes_find(module->tree->text, module->tree->text.data, ">>>");
 }
@@ -63,22 +64,28 @@ static bool is_called_in_string(const Module *module, const char *name)
 {
     if (!module_test(module, runs_strings))
         return false;
-    Bytes text = module->tree->text;
-    const char *call = text_format(module->arena, "%s(", name);
     const NodeList *calls = map_get(&module->calls, name);
-    size_t spelled = 0;
-    for (const char *at = text.data; (at = bytes_find(text, at, call)); at++)
-        spelled += at == text.data || !is_word_byte(at[-1]);
     /* One more is its definition. */
-    return spelled > (calls ? calls->count : 0) + 1;
+    return count_calls_spelled(module->tree->text, name) > (calls ? calls->count : 0) + 1;
 }
 
 static bool looks_itself_up(const Module *module)
 {
+    static const char *const WAYS[] = {"modules[",
+                                       "modules.get(",
+                                       "import __main__",
+                                       "import_module(__name__",
+                                       "__import__(__name__",
+                                       "getmodule(",
+                                       "Fire()",
+                                       "Fire(name",
+                                       "embed()"};
     Bytes text = module->tree->text;
 
-    return bytes_find(text, text.data, "modules[") ||
-           bytes_find(text, text.data, "import __main__");
+    for (size_t i = 0; i < COUNT_OF(WAYS); i++)
+        if (bytes_find(text, text.data, WAYS[i]))
+            return true;
+    return false;
 }
 
 /* A module without a project is only part of a file. */
@@ -117,7 +124,11 @@ const Node *method_named(const Node *class, const char *name)
 /* Whether attributes and methods are looked up in the ordinary way, and only in its own body. */
 static bool is_ordinary_class(const Node *class)
 {
-    if (class->kids[DECORATORS] || scope_inside(class)->dynamic)
+    Bytes text = tree_of(class)->text;
+    const char *mangled = text_format(arena_of(class), "._%s__", class->kids[TARGET]->name);
+
+    if (class->kids[DECORATORS] || scope_inside(class)->dynamic ||
+        bytes_find(text, text.data, mangled))
         return false;
     if (class->kids[HEAD])
         each_child(base, class->kids[HEAD], 0)
@@ -224,15 +235,21 @@ static Module *imported_module(Module *importer, const char *dotted)
 
     for (char *at = relative; (at = strchr(at, '.'));)
         *at = '/';
-    const char *path = text_format(arena, "%.*s%s.py", (int)(path_name(root->path) - root->path),
+    const char *stem = text_format(arena, "%.*s%s", (int)(path_name(root->path) - root->path),
                                    root->path, relative);
+    const char *path = text_format(arena, "%s.py", stem);
     Digest *digest = digest_find(root->project, path);
+    /* A package comes before a file of the same name. */
+    if (digest && digest_find(root->project, text_format(arena, "%s/__init__.py", stem)))
+        return NULL;
     Module *module = digest ? map_get(&root->imported, path) : NULL;
     if (digest && !module) {
         module =
             module_parse(arena, (SourceText){path, digest_text(digest)}, root->project, &ignored);
         if (module)
             module->root = root;
+        if (module && root->alters_arrays)
+            module->alters_arrays = root->alters_arrays;
         map_put(arena, &root->imported, path, module ? module : root);
     }
     return module == root ? NULL : module;
@@ -254,8 +271,9 @@ Symbol *imported_symbol(const Node *reference)
 {
     Module *importer = reference->scope->module;
     const char *dotted = qualified_name(reference);
+    Module *root = importer->root ? importer->root : importer;
     Symbol *symbol =
-        dotted && *dotted != '.' && is_script(importer->root ? importer->root : importer)
+        dotted && *dotted != '.' && is_script(root) && !module_test(root, may_import_from_elsewhere)
             ? symbol_imported_as(importer, dotted)
             : NULL;
     const Module *module = symbol ? symbol->scope->module : NULL;

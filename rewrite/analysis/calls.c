@@ -30,7 +30,7 @@ static Node *named_function(const Node *name)
 {
     Symbol *symbol = name->symbol;
 
-    if (!symbol || symbol->bindings.count != 1)
+    if (!symbol || symbol->bindings.count != 1 || symbol->may_be_replaced)
         return NULL;
     Node *function = plain_function(symbol->bindings.items[0]->parent);
     return function && !is_set_by_others(symbol) ? function : NULL;

@@ -33,19 +33,6 @@ static const char *binding_source(const Node *binding, int depth)
     return NULL;
 }
 
-static const char *symbol_source(const Symbol *symbol, int depth)
-{
-    const char *source = NULL;
-
-    vec_each(binding, symbol->bindings) {
-        const char *other = binding_source(*binding, depth);
-        if (!other || (source && !text_equal(source, other)))
-            return NULL;
-        source = other;
-    }
-    return source;
-}
-
 /* The last star import that has the name wins, and an unfamiliar module may have any name. */
 static const char *unbound_source(const Module *module, const char *name)
 {
@@ -73,6 +60,30 @@ static const char *unbound_source(const Module *module, const char *name)
             return dotted;
     }
     return text_format(module->arena, "builtins.%s", name);
+}
+
+/* `from math import sqrt`, and then `from numpy import *`. */
+static bool is_overridden(const Symbol *symbol, const char *source)
+{
+    const char *dot = source && symbol->may_be_replaced ? strrchr(source, '.') : NULL;
+
+    if (!dot || !text_equal(dot + 1, symbol->name))
+        return false;
+    const char *starred = unbound_source(symbol->scope->module, symbol->name);
+    return !text_starts_with(starred, "builtins.") && !text_equal(starred, source);
+}
+
+static const char *symbol_source(const Symbol *symbol, int depth)
+{
+    const char *source = NULL;
+
+    vec_each(binding, symbol->bindings) {
+        const char *other = binding_source(*binding, depth);
+        if (!other || (source && !text_equal(source, other)))
+            return NULL;
+        source = other;
+    }
+    return is_overridden(symbol, source) ? NULL : source;
 }
 
 static const char *qualify(const Node *node, int depth)

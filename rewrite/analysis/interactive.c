@@ -51,11 +51,8 @@ static void note_magic(Module *module, const Node *call)
                               strstr(text, "globals(") || strstr(text, "locals(");
     if (!runs_file && !strstr(text, "import *"))
         return;
-    /* It may bind any name, which matters for those that have a value by then. */
     vec_push(module->arena, &module->scope->star_imports, MAGIC_FUNCTION);
-    vec_each(symbol, module->scope->variables)
-        if ((*symbol)->bindings.count && (*symbol)->bindings.items[0]->id < call->id)
-            give_up_on(*symbol);
+    note_unseen_bindings(module, call);
 }
 
 /* `_`, `__`, `_3` and `Out[3]`. A bound `_` is the author's own, and IPython leaves it alone. */

@@ -3,6 +3,7 @@
 #include "rewrite/analysis/calls.h"
 #include "rewrite/analysis/intervals.h"
 #include "rewrite/analysis/value_analysis.h"
+#include "rewrite/library/members.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -62,12 +63,12 @@ static Interval joined_bindings(NodeList bindings, int *budget)
 static Interval reference_interval(const Node *node, const Step *before, int *budget)
 {
     const char *name = qualified_name(node);
+    const double *constant = constant_named(name);
     NodeList stores = {0};
 
     if (name)
-        return text_ends_with(name, ".pi")  ? interval_between(M_PI, M_PI)
-               : text_ends_with(name, ".e") ? interval_between(M_E, M_E)
-                                            : ANY_NUMBER;
+        return constant && isfinite(*constant) ? interval_between(*constant, *constant)
+                                               : ANY_NUMBER;
     if (node->kind == N_NAME &&
         (!node->symbol || node->symbol->rebound_elsewhere || node->symbol->scope->dynamic ||
          (frame_of(node) == node->symbol->scope ? is_set_meanwhile
@@ -77,8 +78,7 @@ static Interval reference_interval(const Node *node, const Step *before, int *bu
         node->symbol->scope->frame != (before ? before->frame : frame_of(node)))
         return joined_bindings(node->symbol->bindings, budget);
     if (node->kind == N_NAME)
-        return joined_bindings(before ? bindings_before(before, node->symbol) : bindings_of(node),
-                               budget);
+        return joined_bindings(possible_bindings(node, before), budget);
     vec_each(store, node->scope->module->attribute_stores)
         if (text_equal((*store)->name, node->name))
             vec_push(arena_of(node), &stores, *store);

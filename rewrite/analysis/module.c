@@ -203,6 +203,21 @@ static bool passes_string(const Node *call, const char *word)
     return false;
 }
 
+/* As in `np.seterr(all=mode)`. `**old` puts back what was there, unless the file spells a trap. */
+static bool passes_unknown_mode(const Node *call)
+{
+    Bytes text = tree_of(call)->text;
+
+    each_child(argument, call, 1) {
+        bool is_keyword = argument->kind == N_KEYWORD;
+        if (is_keyword && !argument->name
+                ? bytes_find(text, text.data, "raise'") || bytes_find(text, text.data, "raise\"")
+                : (is_keyword ? argument->kids[0] : argument)->kind != N_STRING)
+            return true;
+    }
+    return false;
+}
+
 /* After `from m import solve as s`, a call of `s` is one of `solve`. */
 static MapKey imported_name(const Node *call)
 {
@@ -241,9 +256,24 @@ static void note_call(Module *self, Node *call)
         (api_method(name, NULL)->traits & FN_ALTERS_ARRAY))
         self->alters_arrays = call;
     if (traits_in(self->arena, "numpy", name) & FN_SETS_TRAPS)
-        self->traps_floats |= passes_string(call, "raise") || passes_string(call, "call");
+        self->traps_floats |= passes_string(call, "raise") || passes_string(call, "call") ||
+                              passes_unknown_mode(call);
     if (text_among(name, "simplefilter filterwarnings"))
         self->traps_floats |= passes_string(call, "error");
+}
+
+/* `a.shape`, `a.flags.writeable` or `a.flags["W"]`. */
+static bool alters_array(const Node *target)
+{
+    if (target->kind != N_ATTRIBUTE && target->kind != N_SUBSCRIPT)
+        return false;
+    const Node *owner = target->kids[0];
+    if (target->kind == N_SUBSCRIPT)
+        return owner->kind == N_ATTRIBUTE && text_equal(owner->name, "flags") &&
+               node_is(target->kids[1], N_STRING);
+    return ((member_traits(target->name) & MEMBER_ALTERS) ||
+            (owner->kind == N_ATTRIBUTE && (member_traits(owner->name) & MEMBER_LAYOUT))) &&
+           !text_equal(owner->name, "self");
 }
 
 static void note(Module *self, Node *node)
@@ -266,11 +296,17 @@ static void note(Module *self, Node *node)
             vec_push(self->arena, &self->scope->star_imports, node->name);
     } else if (node->kind == N_ATTRIBUTE && (node->flags & IS_STORE)) {
         vec_push(self->arena, &self->attribute_stores, node);
-        if (((member_traits(node->name) & MEMBER_ALTERS) ||
-             (member_traits(node->kids[0]->name) & MEMBER_LAYOUT &&
-              node->kids[0]->kind == N_ATTRIBUTE)) &&
-            !text_equal(node->kids[0]->name, "self"))
-            self->alters_arrays = node;
+    }
+    if ((node->flags & IS_STORE) && alters_array(node))
+        self->alters_arrays = node;
+}
+
+void note_unseen_bindings(Module *self, const Node *place)
+{
+    vec_each(at, self->scope->variables) {
+        Symbol *symbol = *at;
+        if (symbol->bindings.count && symbol->bindings.items[0]->id < place->id)
+            symbol->captured = symbol->rebound_elsewhere = symbol->may_be_replaced = true;
     }
 }
 
@@ -295,6 +331,9 @@ Module *module_of_tree(Tree *tree, const char *path, const SourceList *project)
         declare_names(self, *frame);
     vec_each(node, self->tree->nodes)
         note(self, *node);
+    vec_each(import, self->imports)
+        if (!(*import)->count)
+            note_unseen_bindings(self, *import);
     note_interactive_uses(self);
     if (!self->alters_arrays)
         self->alters_arrays = import_that_alters_arrays(self);

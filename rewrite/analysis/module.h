@@ -17,6 +17,7 @@ typedef struct Symbol {
     NodeList bindings;
     bool captured;          /* mentioned by code that runs at some other time */
     bool rebound_elsewhere; /* through `global` or `nonlocal` */
+    bool may_be_replaced;   /* by a later `import *` or the like */
     const bool *live;       /* cached by paths.c */
     const NodeList *reads;  /* likewise, by binding, when there are many */
     unsigned list_uses;     /* cached by value_analysis.c */
@@ -92,6 +93,10 @@ struct Module {
 Module *module_parse(Arena *arena, SourceText source, const SourceList *project, Error *error);
 /* For a tree that was made some other way. */
 Module *module_of_tree(Tree *tree, const char *path, const SourceList *project);
+
+/* Any name may be bound there, as by `import *`, which matters for those that have a value by then.
+ */
+void note_unseen_bindings(Module *self, const Node *place);
 
 static inline Scope *frame_of(const Node *node)
 {

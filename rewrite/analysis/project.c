@@ -64,16 +64,22 @@ static void add_importer(Module *module, ImporterList *list, size_t file)
     importer->listed_in = list;
 }
 
-static void add_importers_of(Module *module, ImporterList *list, const char *path)
+static FileNumbers files_importing(const Module *module, const char *path)
 {
-    const SourceList *project = module->project;
     const char *name = module_name(module->arena, path);
     /* A name such as `run-2` can only be imported as a string, of which `run` is a word. */
     const FileNumbers *files =
-        map_get(&project->importers, text_slice(module->arena, name, strcspn(name, "- .")));
+        map_get(&module->project->importers, text_slice(module->arena, name, strcspn(name, "- .")));
 
-    for (size_t i = 0; files && i < files->count; i++)
-        add_importer(module, list, files->items[i]);
+    return files ? *files : (FileNumbers){0};
+}
+
+static void add_importers_of(Module *module, ImporterList *list, const char *path)
+{
+    FileNumbers files = files_importing(module, path);
+
+    vec_each(file, files)
+        add_importer(module, list, *file);
 }
 
 static Importers *importers_of(Module *module)
@@ -155,6 +161,28 @@ static FileNumbers loaders_of(Module *module)
     return self->loaders;
 }
 
+/* A test's traps are there to find warnings, which a rewrite need not keep. */
+static FileNumbers others_with_trait(const Module *module, unsigned trait, bool (*ask)(Bytes))
+{
+    const SourceList *project = module->project;
+    FileNumbers found = {0};
+
+    if (!project || !project->files.count || !source_list_any(project, ask))
+        return found;
+    for (size_t i = 0; i < project->files.count; i++) {
+        const char *path = project->files.items[i].path;
+        if (digest_has_trait(digest_at(project, i), trait) && !text_equal(path, module->path) &&
+            !(trait == TRAPS_FLOATS && is_test_file(path)))
+            vec_push(module->arena, &found, i);
+    }
+    return found;
+}
+
+static bool may_load_any(Bytes text)
+{
+    return text_traits(text, LOADS_ANY_FILE);
+}
+
 bool is_loaded_by_others(Module *module)
 {
     const FileNumbers *by_role =
@@ -163,7 +191,8 @@ bool is_loaded_by_others(Module *module)
     for (size_t i = 0; by_role && i < by_role->count; i++)
         if (!text_equal(module->project->files.items[by_role->items[i]].path, module->path))
             return true;
-    return importers_of(module)->files.count || loaders_of(module).count;
+    return importers_of(module)->files.count || loaders_of(module).count ||
+           others_with_trait(module, LOADS_ANY_FILE, may_load_any).count;
 }
 
 /* `patch("lib.solve")` and `patch.object(lib, "solve")`. */
@@ -249,52 +278,55 @@ bool is_read_meanwhile(Symbol *symbol)
     return false;
 }
 
-/* What a script imports is used by the project's files alone. */
+/* As in `parser.parse_args(namespace=settings)`. */
+static bool is_handed_on_by_root(const Module *module)
+{
+    const char *name = module_name(module->arena, module->path);
+
+    vec_each(import, module->root->imports) {
+        const char *dot = strrchr((*import)->name, '.');
+        const Symbol *symbol = (*import)->count ? (*import)->kids[0]->symbol : NULL;
+        if (symbol && text_equal(dot ? dot + 1 : (*import)->name, name))
+            vec_each(mention, symbol->mentions)
+                if (!((*mention)->flags & IS_STORE) && (*mention)->parent->kind != N_ATTRIBUTE)
+                    return true;
+    }
+    return false;
+}
+
 static bool may_be_configured(const Module *module)
 {
     ImporterList files = distant_importers((Module *)module);
 
     return some_file_uses(files, WORD_PRESENT, "setattr") ||
            some_file_uses(files, WORD_PRESENT, "vars") ||
-           some_file_uses(files, WORD_PRESENT, "__dict__");
+           some_file_uses(files, WORD_PRESENT, "__dict__") || is_handed_on_by_root(module);
 }
 
+static bool project_uses(const SourceList *project, unsigned uses, const char *name)
+{
+    Word word = word_of(name);
+
+    for (size_t i = 0; project && i < project->files.count; i++)
+        if (digest_uses(digest_at(project, i), word) & uses)
+            return true;
+    return false;
+}
+
+/* What a script imports is used by the project's files alone, but any of them may be handed it. */
 bool is_set_by_others(Symbol *symbol)
 {
     const Module *module = symbol->scope->module;
 
     return (!is_definition(symbol) && belongs_to_library(symbol) &&
-            (!module->root || !is_script(module->root) ||
-             module_test(module, may_be_configured))) ||
+            (!module->root || !is_script(module->root) || module_test(module, may_be_configured) ||
+             project_uses(module->project, WORD_SET, symbol->name))) ||
            is_set_meanwhile(symbol);
 }
 
 bool is_set_meanwhile(Symbol *symbol)
 {
     return outside_uses(symbol) & SET;
-}
-
-static bool may_trap(Bytes text)
-{
-    return text_traits(text, TRAPS_FLOATS);
-}
-
-/* A test's traps are there to find warnings, which a rewrite need not keep. */
-bool is_trapped_by_others(Module *module)
-{
-    const SourceList *project = module->project;
-
-    if (!project || !project->files.count || !source_list_any(project, may_trap))
-        return false;
-    bool is_used = is_loaded_by_others(module) || is_in_package(module);
-    for (size_t i = 0; i < project->files.count; i++) {
-        const char *path = project->files.items[i].path;
-        if (digest_has_trait(digest_at(project, i), TRAPS_FLOATS) && !is_test_file(path) &&
-            !text_equal(path, module->path) &&
-            (is_used || imports_word(module->tree->text, module_name(module->arena, path))))
-            return true;
-    }
-    return false;
 }
 
 static bool has_part(const char *dotted, const char *part)
@@ -305,6 +337,41 @@ static bool has_part(const char *dotted, const char *part)
     return false;
 }
 
+/* The import that leads to one of the files, through however many others; or NULL. */
+static const Node *import_leading_to(const Module *module, FileNumbers files)
+{
+    const SourceList *project = module->project;
+    bool *seen = files.count ? arena_array(module->arena, bool, project->files.count) : NULL;
+
+    for (size_t i = 0; i < files.count; i++) {
+        const char *path = project->files.items[files.items[i]].path;
+        const char *name = module_name(module->arena, path);
+        vec_each(import, module->imports)
+            if (has_part((*import)->name, name) && !text_within((*import)->name, "numpy"))
+                return *import;
+        FileNumbers importers = files_importing(module, path);
+        vec_each(importer, importers) {
+            if (!seen[*importer] && !text_equal(project->files.items[*importer].path, module->path))
+                vec_push(module->arena, &files, *importer);
+            seen[*importer] = true;
+        }
+    }
+    return NULL;
+}
+
+static bool may_trap(Bytes text)
+{
+    return text_traits(text, TRAPS_FLOATS);
+}
+
+bool is_trapped_by_others(Module *module)
+{
+    FileNumbers files = others_with_trait(module, TRAPS_FLOATS, may_trap);
+
+    return files.count && (is_in_package(module) || is_loaded_by_others(module) ||
+                           import_leading_to(module, files));
+}
+
 static bool may_alter(Bytes text)
 {
     return text_traits(text, ALTERS_ARRAYS);
@@ -312,20 +379,20 @@ static bool may_alter(Bytes text)
 
 const Node *import_that_alters_arrays(Module *module)
 {
-    const SourceList *project = module->project;
-
-    if (!project || !project->files.count || is_in_package(module) ||
-        !source_list_any(project, may_alter))
+    if (!module->project || is_in_package(module))
         return NULL;
-    for (size_t i = 0; i < project->files.count; i++) {
-        if (!digest_has_trait(digest_at(project, i), ALTERS_ARRAYS))
-            continue;
-        const char *name = module_name(module->arena, project->files.items[i].path);
-        vec_each(import, module->imports)
-            if (has_part((*import)->name, name) && !text_within((*import)->name, "numpy"))
-                return *import;
-    }
-    return NULL;
+    return import_leading_to(module, others_with_trait(module, ALTERS_ARRAYS, may_alter));
+}
+
+static bool may_divert(Bytes text)
+{
+    return text_traits(text, DIVERTS_IMPORTS);
+}
+
+bool may_import_from_elsewhere(const Module *module)
+{
+    return may_divert(module->tree->text) ||
+           import_leading_to(module, others_with_trait(module, DIVERTS_IMPORTS, may_divert));
 }
 
 bool is_redefined_by_others(Module *module, const char *name)
@@ -343,12 +410,7 @@ bool is_redefined_by_others(Module *module, const char *name)
 
 bool is_property_elsewhere(Module *module, const char *name)
 {
-    Word word = word_of(name);
-
-    for (size_t i = 0; module->project && i < module->project->files.count; i++)
-        if (digest_uses(digest_at(module->project, i), word) & WORD_PROPERTY)
-            return true;
-    return false;
+    return project_uses(module->project, WORD_PROPERTY, name);
 }
 
 static Module *part_of(Arena *arena, Importer *file, Slice slice)

@@ -13,13 +13,16 @@ typedef Vec(size_t) FileNumbers;
  * All that uses its names is then within it. */
 bool is_script(Module *module);
 bool is_in_package(const Module *module);
-/* Whether another file imports this one, or names it and has the means to load it by name. */
+/* Whether another file imports this one, names it and has the means to load it by name, or loads
+ * a file whose name it computes. */
 bool is_loaded_by_others(Module *module);
 /* Whether a file that may run along with this one turns floating-point warnings into exceptions. */
 bool is_trapped_by_others(Module *module);
-/* Outside a package: the import of a file that sets the shape, dtype or flags of something, as it
- * might those of an array that it is given; or NULL. */
+/* Outside a package: the import that leads to a file that sets the shape, dtype or flags of
+ * something, as it might those of an array that it is given; or NULL. */
 const Node *import_that_alters_arrays(Module *module);
+/* Whether an import may find some other file than the one beside this. */
+bool may_import_from_elsewhere(const Module *module);
 
 /* Whether a module-level name may be read from outside the file. Any public one of a library may.
  */

@@ -82,11 +82,33 @@ bool is_in_package(const Module *module)
                        text_format(module->arena, "%.*s__init__.py", folder, module->path));
 }
 
+/* A public function or class that the file has no use for is there for other files. The text is
+ * the user's, since a rewrite may have written out a helper's only call. */
+static bool offers_definition(const Module *module)
+{
+    const Digest *original = digest_find(module->project, module->path);
+
+    each_child(statement, module->tree->root->kids[0], 0) {
+        if ((statement->kind != N_FUNCTION && statement->kind != N_CLASS) ||
+            statement->kids[DECORATORS])
+            continue;
+        const Symbol *symbol = statement->kids[TARGET]->symbol;
+        if (*symbol->name != '_' && symbol->mentions.count == 1 && !symbol->captured &&
+            count_calls_spelled(original ? digest_text(original) : module->tree->text,
+                                symbol->name) <=
+                (statement->kind == N_FUNCTION || statement->kids[HEAD]))
+            return true;
+    }
+    return false;
+}
+
+/* Editors' cell marks also serve as the headings of a library. */
 static bool test_script(const Module *module)
 {
-    if (!module->has_cells &&
+    if (!module->is_notebook &&
         (is_in_package(module) || is_test_file(module->path) ||
-         scope_lookup(module->scope, "__all__") || !is_work(module->tree->root, false)))
+         scope_lookup(module->scope, "__all__") || offers_definition(module) ||
+         !(module->has_cells || is_work(module->tree->root, false))))
         return false;
     return !is_loaded_by_others((Module *)module);
 }

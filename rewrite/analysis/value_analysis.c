@@ -33,6 +33,46 @@ static Value join_bindings(ValueAnalysis *self, NodeList bindings)
     return value;
 }
 
+static bool is_cut_in_cells(const Scope *frame)
+{
+    return !frame->parent && frame->module->has_cells;
+}
+
+static bool has_cells(const ValueAnalysis *self)
+{
+    return self->general && is_cut_in_cells(self->frame);
+}
+
+/* The id of the step that opens it. */
+static uint32_t cell_of(const Step *step)
+{
+    Step *const *steps = step->frame->flow->steps.items;
+    uint32_t start = step->id;
+
+    while (start && !steps[start]->opens_cell)
+        start--;
+    return start;
+}
+
+static Atom atom_after_cell(void *cell, Atom atom)
+{
+    return atom_of(atom, *(uint32_t *)cell);
+}
+
+/* One cell may be run again, and find other lengths, while what others made of the old ones stays.
+ * So only the values that one cell leaves are known to agree. */
+static Value as_left_by_cell(Value value, NodeList bindings)
+{
+    const Step *first = bindings.items[0]->step;
+    Arena *arena = arena_of(bindings.items[0]);
+    uint32_t cell = first ? cell_of(first) : 0;
+
+    vec_each(binding, bindings)
+        if (!(*binding)->step || cell_of((*binding)->step) != cell)
+            return value_rename(arena, value, 0);
+    return value_with_atoms(arena, value, atom_after_cell, &cell);
+}
+
 Value infer_outer(Symbol *symbol, bool may_solve)
 {
     Scope *home = symbol->scope->frame;
@@ -45,6 +85,8 @@ Value infer_outer(Symbol *symbol, bool may_solve)
     if (!owner->solved && (home->parent || !last || last->id >= owner->settled))
         return value_unknown();
     Value value = join_bindings(owner, symbol->bindings);
+    if (has_cells(owner))
+        value = as_left_by_cell(value, symbol->bindings);
     return symbol->bindings.count == 1 ? value : value_rename(home->module->arena, value, 0);
 }
 
@@ -62,34 +104,50 @@ static NodeList first_pass_bindings(NodeList bindings, const Step *reader)
 /* A cell that reads what another has bound may be run after any of the variable's bindings. */
 static bool crosses_cells(NodeList reaching, const Step *reader)
 {
-    Step *const *steps = reader->frame->flow->steps.items;
-    uint32_t start = reader->id;
+    uint32_t start = cell_of(reader);
 
-    while (start && !steps[start]->opens_cell)
-        start--;
     vec_each(binding, reaching)
         if ((*binding)->step && (*binding)->step->id < start)
             return true;
     return false;
 }
 
-static bool has_cells(const ValueAnalysis *self)
+/* A generator expression reads its variables whenever it is iterated. */
+static bool is_read_late(const Node *name)
 {
-    return self->general && !self->frame->parent && self->frame->module->has_cells;
+    for (const Scope *at = name->scope; name->symbol->captured && at != at->frame; at = at->parent)
+        if (at->node->flags & IS_LAZY)
+            return name->symbol->bindings.count > 1;
+    return false;
+}
+
+static NodeList reaching_bindings(const Node *name, const Step *before)
+{
+    return before ? bindings_before(before, name->symbol) : bindings_of(name);
+}
+
+NodeList possible_bindings(const Node *name, const Step *before)
+{
+    NodeList reaching = reaching_bindings(name, before), all = name->symbol->bindings;
+    const Step *reader = before ? before : name->step;
+
+    return is_read_late(name) ||
+                   (reader && is_cut_in_cells(reader->frame) && crosses_cells(reaching, reader))
+               ? all
+               : reaching;
 }
 
 static Value local_value(const Inference *self, const Node *name)
 {
     NodeList bindings =
-        self->before ? bindings_before(self->before, name->symbol) : bindings_of(name);
+        (self->analysis->general ? possible_bindings : reaching_bindings)(name, self->before);
     const Step *reader = self->before ? self->before : name->step;
 
-    if (has_cells(self->analysis) && reader && bindings.count < name->symbol->bindings.count &&
-        crosses_cells(bindings, reader))
-        bindings = name->symbol->bindings;
     if (!self->analysis->general && bindings.count > 1 && bindings.count <= MANY_BINDINGS)
         bindings = first_pass_bindings(bindings, reader);
     Value value = join_bindings(self->analysis, bindings);
+    if (has_cells(self->analysis) && reader && crosses_cells(bindings, reader))
+        value = as_left_by_cell(value, bindings);
     const Node *place = self->before ? self->before->owner : name;
     if (!value.inert_is_none || !place || bindings.count > MANY_BINDINGS ||
         name->scope != name->symbol->scope)
@@ -150,15 +208,6 @@ static bool keeps_contents(const Inference *self, const Node *name, Value list)
     return target && target->symbol == symbol && !symbol->captured && bindings.count == 1 &&
            !((use_of_list(name) | use_of_list(bindings.items[0])) & harmful) &&
            reads_of(bindings.items[0]).count == 1;
-}
-
-/* A generator expression reads its variables whenever it is iterated. */
-static bool is_read_late(const Node *name)
-{
-    for (const Scope *at = name->scope; name->symbol->captured && at != at->frame; at = at->parent)
-        if (at->node->flags & IS_LAZY)
-            return name->symbol->bindings.count > 1;
-    return false;
 }
 
 /* The statement or clause that binds it. */

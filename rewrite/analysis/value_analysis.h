@@ -36,6 +36,9 @@ Value inferred_value(ValueAnalysis *self, const Node *node);
 Value inferred_before(ValueAnalysis *self, const Node *node, const Step *step);
 /* In the general analysis. */
 Value value_of(const Node *node);
+/* The bindings that a local name may have, where it stands or else before the step, however cells
+ * are run and whenever a generator expression is iterated. */
+NodeList possible_bindings(const Node *name, const Step *before);
 
 /* invocation_of, given what is proved of the receiver. */
 Invocation sure_invocation(const Node *call);

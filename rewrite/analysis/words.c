@@ -110,6 +110,15 @@ bool word_is_called(const char *end)
     return *end == '(';
 }
 
+size_t count_calls_spelled(Bytes text, const char *name)
+{
+    size_t count = 0;
+
+    for (const char *at = text.data; (at = bytes_find(text, at, name)); at++)
+        count += (at == text.data || !is_word_byte(at[-1])) && at[strlen(name)] == '(';
+    return count;
+}
+
 static bool is_word(const char *at, const char *word)
 {
     return text_starts_with(at, word) && !is_word_byte(at[strlen(word)]);
@@ -117,8 +126,34 @@ static bool is_word(const char *at, const char *word)
 
 /* What the words so far mean for those that follow. */
 typedef struct {
-    const char *defined, *property, *after_property, *laid_open, *setattr_end;
+    const char *defined, *property, *after_property, *laid_open, *setattr_end, *targets_end;
 } Context;
+
+static bool is_assignment(const char *at)
+{
+    if ((*at == '*' || *at == '/' || *at == '<' || *at == '>') && at[1] == *at)
+        at += 2;
+    else if (*at && strchr("+-*/%@&|^", *at))
+        at++;
+    return *at == '=' && at[1] != '=';
+}
+
+/* `a.w, b = ...` and `a.w: int = ...`, but not `f(a.w, b=...)`. */
+static bool is_among_targets(const char *end)
+{
+    enum { LONGEST_LINE = 400 };
+    const char *at = skip_space(end), *equals = NULL;
+    int depth = 0;
+
+    if (*at != ',' && *at != ':' && *at != ')' && *at != ']')
+        return false;
+    for (; *at && *at != '\n' && *at != '#' && at - end < LONGEST_LINE && depth >= 0; at++)
+        if (equals)
+            depth += (*at == '(') - (*at == ')');
+        else if (*at == '=' && at[1] != '=' && !strchr("=!<>", at[-1]))
+            equals = at;
+    return equals && depth >= 0;
+}
 
 static unsigned uses_by_what_follows(const char *end, bool is_attribute)
 {
@@ -131,8 +166,7 @@ static unsigned uses_by_what_follows(const char *end, bool is_attribute)
     if ((*end == '.' && end[1] == '_' && text_starts_with(end, ".__dict__")) ||
         (*next == 'i' && is_word(next, "import") && *skip_space(next + strlen("import")) == '*'))
         return WORD_LAID_OPEN;
-    next += *next == '+' || *next == '-' || *next == '*' || *next == '/';
-    if (*next == '=' && next[1] != '=')
+    if (is_assignment(next))
         return WORD_DEFINED | (is_attribute ? WORD_SET : 0);
     return 0;
 }
@@ -149,6 +183,9 @@ static void note_context(Context *self, const char *start, const char *end)
     if (end - start == 3 && ends_in(start, end, "def")) {
         self->defined = skip_space(end);
         self->property = start == self->after_property ? self->defined : NULL;
+    } else if (end - start == 3 && ends_in(start, end, "for")) {
+        enum { LONGEST_TARGETS = 200 };
+        self->targets_end = memmem(end, strnlen(end, LONGEST_TARGETS), " in", strlen(" in"));
     } else if (ends_in(start, end, "property")) {
         self->after_property = skip_space(end);
     } else if (*end == '(' && (ends_in(start, end, "getattr") || ends_in(start, end, "vars"))) {
@@ -176,7 +213,11 @@ static inline void note_word(Indexer *self, const char *start, const char *end)
     uint64_t hash = hash_of(start, (size_t)(end - start), (size_t)(text + self->text.size - start));
     uint32_t tag = (uint32_t)hash & ~(uint32_t)USES, *slot = slot_for(self->words, tag);
     self->count += !*slot;
-    *slot |= tag | WORD_PRESENT | uses_by_what_follows(end, start > text && start[-1] == '.') |
+    bool is_attribute = start > text && start[-1] == '.' && !ends_in(text, start, "self.");
+    if (is_attribute &&
+        ((context->targets_end && start < context->targets_end) || is_among_targets(end)))
+        *slot |= WORD_SET | WORD_DEFINED;
+    *slot |= tag | WORD_PRESENT | uses_by_what_follows(end, is_attribute) |
              (start == context->defined ? WORD_DEFINED : 0) |
              (start == context->property ? WORD_PROPERTY : 0) |
              (start == context->laid_open ? WORD_LAID_OPEN : 0) |
@@ -218,17 +259,12 @@ static const struct {
     const char *word, *arguments; /* one of which is needed, in quotes; or NULL */
     unsigned trait;
 } TRAITS[] = {
-    {"exec", NULL, LOADS_BY_NAME},
-    {"runpy", NULL, LOADS_BY_NAME},
-    {"importlib", NULL, LOADS_BY_NAME},
-    {"__import__", NULL, LOADS_BY_NAME},
-    {"patch", NULL, LOADS_BY_NAME},
-    {"monkeypatch", NULL, LOADS_BY_NAME},
-    {"%load", NULL, LOADS_BY_NAME},
-    {"seterr", "raise call", TRAPS_FLOATS},
-    {"errstate", "raise call", TRAPS_FLOATS},
-    {"simplefilter", "error", TRAPS_FLOATS},
-    {"filterwarnings", "error", TRAPS_FLOATS},
+    {"exec", NULL, LOADS_BY_NAME},           {"runpy", NULL, LOADS_BY_NAME},
+    {"importlib", NULL, LOADS_BY_NAME},      {"__import__", NULL, LOADS_BY_NAME},
+    {"patch", NULL, LOADS_BY_NAME},          {"monkeypatch", NULL, LOADS_BY_NAME},
+    {"%load", NULL, LOADS_BY_NAME},          {"runfile", NULL, LOADS_BY_NAME},
+    {"seterr", "raise call", TRAPS_FLOATS},  {"errstate", "raise call", TRAPS_FLOATS},
+    {"simplefilter", "error", TRAPS_FLOATS}, {"filterwarnings", "error", TRAPS_FLOATS},
 };
 
 static bool passes_one_of(const char *at, const char *strings)
@@ -265,12 +301,54 @@ static bool alters_arrays(Bytes text)
         if ((start == text.data || start[-1] == '\n') && !is_word(skip_space(start), "return"))
             return true;
     }
-    return sets_attribute(text, "writeable") || bytes_find(text, text.data, ".setflags(");
+    return sets_attribute(text, "writeable") || bytes_find(text, text.data, ".setflags(") ||
+           bytes_find(text, text.data, "WRITEABLE");
+}
+
+/* Whether the arguments that start here are more than plain strings, with or without keywords. */
+static bool has_computed_argument(const char *at)
+{
+    while (*at && *at != ')') {
+        const char *end = at;
+        while (is_word_byte(*end))
+            end++;
+        if (end > at && *end != '=')
+            return true;
+        if (*end == '"' || *end == '\'')
+            end = strchrnul(end + 1, *end);
+        at = end + (*end != '\0');
+    }
+    return false;
+}
+
+static bool loads_any_file(Bytes text)
+{
+    static const char *const LOADERS[] = {
+        "import_module(",           "__import__(",       "run_path(", "run_module(",
+        "spec_from_file_location(", "SourceFileLoader(", "exec(open("};
+
+    for (size_t i = 0; i < COUNT_OF(LOADERS); i++)
+        for (const char *at = text.data; (at = bytes_find(text, at, LOADERS[i])); at++)
+            if (has_computed_argument(at + strlen(LOADERS[i])))
+                return true;
+    return false;
+}
+
+static bool diverts_imports(Bytes text)
+{
+    for (const char *at = text.data; (at = bytes_find(text, at, "sys.path")); at++) {
+        const char *next = skip_space(at + strlen("sys.path"));
+        if (*next == '=' || text_starts_with(next, "[:") || text_starts_with(next, "[0:"))
+            return true;
+    }
+    return bytes_find(text, text.data, "path.insert(");
 }
 
 unsigned text_traits(Bytes text, unsigned wanted)
 {
-    unsigned found = (wanted & ALTERS_ARRAYS) && alters_arrays(text) ? ALTERS_ARRAYS : 0;
+    unsigned found = ((wanted & ALTERS_ARRAYS) && alters_arrays(text) ? ALTERS_ARRAYS : 0) |
+                     ((wanted & LOADS_ANY_FILE) && loads_any_file(text) ? LOADS_ANY_FILE : 0) |
+                     ((wanted & DIVERTS_IMPORTS) && diverts_imports(text) ? DIVERTS_IMPORTS : 0);
 
     for (size_t i = 0; i < COUNT_OF(TRAITS); i++) {
         const char *word = TRAITS[i].word;

@@ -1,5 +1,8 @@
 """What a file's neighbours, and the way in which it is saved, mean for its rewrites."""
 
+import subprocess
+import sys
+
 import pytest
 
 from tests.recipes.results import assert_same, result_of
@@ -90,6 +93,19 @@ def test_an_imported_array_may_select_by_value(numlift, tmp_path, value, holds):
     }
     run = ["--select", "RR-out", "--", "python", "sim.py"]
     assert rewritten(numlift, tmp_path, files, *run) == holds
+
+
+@pytest.mark.parametrize("name", ["e", "pi"])
+def test_a_setting_is_not_the_constant_of_the_same_name(numlift, tmp_path, name):
+    (tmp_path / "orbit.py").write_text(f"{name} = -0.5\n")
+    (tmp_path / "a.py").write_text(
+        "import math\nimport numpy as np\nimport orbit\nx = np.zeros(4)\ntry:\n"
+        f"    for i in range(4):\n        x[i] = math.sqrt(orbit.{name} * (i + 1))\n"
+        "except ValueError:\n    print('refused')\n"
+    )
+    numlift("fix", "--in-place")
+    done = subprocess.run([sys.executable, "a.py"], cwd=tmp_path, capture_output=True, text=True)
+    assert done.stdout == "refused\n"
 
 
 def test_a_loop_in_another_file_makes_a_function_hot(numlift, tmp_path):
