@@ -23,8 +23,9 @@ typedef struct Importers {
     const char *name; /* of the module */
     ImporterList files;
     ImporterList distant; /* those, and the ones that import them */
+    ImporterList users;   /* `files`, and those that may reach it as `package.name` */
     FileNumbers loaders;  /* those that may load it by name */
-    bool has_loaders;
+    bool has_users, has_loaders;
     Importer **by_file;
     Map redefined;  /* a name to a bool * */
     Map calling[2]; /* a name to its ImporterList *, without tests and with them */
@@ -120,6 +121,40 @@ static ImporterList distant_importers(Module *module)
     vec_each(file, self->files)
         add_importers_of(module, &self->distant, (*file)->source.path);
     return self->distant;
+}
+
+static ImporterList users_of(Module *module)
+{
+    Importers *self = importers_of(module);
+    Word word = word_of(self->name);
+
+    if (self->has_users)
+        return self->users;
+    self->has_users = true;
+    copy_list(module, self->files, &self->users);
+    for (const char *at = module->path; module->project && (at = strchr(at, '/')); at++) {
+        const char *package =
+            text_format(module->arena, "%.*s/__init__.py", (int)(at - module->path), module->path);
+        FileNumbers files = files_importing(module, package);
+        vec_each(file, files)
+            if (digest_uses(digest_at(module->project, *file), word))
+                add_importer(module, &self->users, *file);
+    }
+    return self->users;
+}
+
+/* By `import *`, `getattr` or the like, which may be given the module under another name. */
+static bool is_laid_open(const Module *module)
+{
+    const Importers *importers = importers_of((Module *)module);
+
+    vec_each(file, importers->files) {
+        unsigned uses = digest_uses((*file)->digest, word_of(importers->name));
+        if ((uses & WORD_LAID_OPEN) ||
+            ((uses & WORD_RENAMED) && digest_uses((*file)->digest, word_of("getattr"))))
+            return true;
+    }
+    return false;
 }
 
 static bool some_file_uses(ImporterList files, unsigned uses, const char *name)
@@ -226,11 +261,13 @@ static unsigned outside_uses(Symbol *symbol)
         return symbol->outside_uses;
     /* A star import passes every name on to files that never mention this module. */
     const Importers *importers = importers_of(module);
-    bool read = map_get(&module->scope->symbols, "__all__") ||
-                some_file_uses(is_definition(symbol) ? importers->files : distant_importers(module),
-                               WORD_PRESENT, symbol->name) ||
-                some_file_uses(importers->files, WORD_LAID_OPEN, importers->name);
-    bool set = some_file_uses(importers->files, WORD_SET, symbol->name);
+    bool read =
+        map_get(&module->scope->symbols, "__all__") ||
+        some_file_uses(is_definition(symbol) ? importers->files : distant_importers(module),
+                       WORD_PRESENT, symbol->name) ||
+        (*symbol->name == '_' && some_file_uses(users_of(module), WORD_PRESENT, symbol->name)) ||
+        module_test(module, is_laid_open);
+    bool set = some_file_uses(users_of(module), WORD_SET, symbol->name);
     symbol->outside_uses =
         USES_KNOWN | (read ? READ : 0) | (set ? SET : 0) | uses_by_loaders(module, symbol->name);
     return symbol->outside_uses;
@@ -300,7 +337,7 @@ static bool may_be_configured(const Module *module)
 
     return some_file_uses(files, WORD_PRESENT, "setattr") ||
            some_file_uses(files, WORD_PRESENT, "vars") ||
-           some_file_uses(files, WORD_PRESENT, "__dict__") || is_handed_on_by_root(module);
+           some_file_uses(files, WORD_PRESENT, "__dict__");
 }
 
 static bool project_uses(const SourceList *project, unsigned uses, const char *name)
@@ -318,10 +355,15 @@ bool is_set_by_others(Symbol *symbol)
 {
     const Module *module = symbol->scope->module;
 
-    return (!is_definition(symbol) && belongs_to_library(symbol) &&
-            (!module->root || !is_script(module->root) || module_test(module, may_be_configured) ||
-             project_uses(module->project, WORD_SET, symbol->name))) ||
-           is_set_meanwhile(symbol);
+    if (is_set_meanwhile(symbol))
+        return true;
+    if (!belongs_to_library(symbol))
+        return false;
+    if (!module->root || !is_script(module->root))
+        return !is_definition(symbol);
+    return module_test(module, is_handed_on_by_root) ||
+           project_uses(module->project, WORD_SET, symbol->name) ||
+           (!is_definition(symbol) && module_test(module, may_be_configured));
 }
 
 bool is_set_meanwhile(Symbol *symbol)

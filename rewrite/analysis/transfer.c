@@ -98,6 +98,8 @@ static void store_item(Transfer *self, const Node *target, Sources value)
     each_child(index, target, 1)
         transfer_expression(self, index);
     transfer_write(self, holder);
+    if (value_of(base).class)
+        transfer_unknown_code(self);
     if (store_copies(target) || (!value.count && !value.outside))
         return;
     Value container = value_of(base);
@@ -221,6 +223,8 @@ static void update(Transfer *self, const Node *statement)
         self->effects |= REBINDS;
     if (target->kind == N_SUBSCRIPT || !surely(before, K_SCALAR | K_INERT))
         transfer_write(self, old);
+    if (before.class)
+        transfer_unknown_code(self);
     bool extends = (before.kinds & K_HOLDER) ||
                    ((before.kinds & K_UNKNOWN) && (value_of(statement->kids[0]).kinds & K_HOLDER));
     if (extends)

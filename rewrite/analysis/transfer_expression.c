@@ -65,10 +65,36 @@ static Sources subscript_sources(Transfer *self, const Node *node)
     return sliced || (node->flags & IS_TUPLE_INDEX) ? sources : element_sources(base, sources);
 }
 
+static bool is_property(const Node *function)
+{
+    return function->kids[DECORATORS] && function->kids[HEAD]->count == 1 &&
+           text_ends_with(function->kids[DECORATORS]->kids[0]->name, "property");
+}
+
+/* Whether it may be one of this file's properties that does more than compute its value. */
+static bool reading_has_effects(const Node *attribute)
+{
+    const NodeList *named = map_get(&attribute->scope->module->functions, attribute->name);
+
+    if (!named || qualified_name(attribute) ||
+        surely(value_of(attribute->kids[0]), ~(K_UNKNOWN | K_OTHER)))
+        return false;
+    vec_each(function, *named) {
+        const Summary *summary =
+            is_property(*function) ? summary_of(scope_inside(*function)) : NULL;
+        if (summary && (!summary->finished || summary->effects || summary->writes_outside ||
+                        summary_writes(summary, *function, 0)))
+            return true;
+    }
+    return false;
+}
+
 static Sources attribute_sources(Transfer *self, const Node *node)
 {
     Sources sources = transfer_expression(self, node->kids[0]);
 
+    if (reading_has_effects(node))
+        return lost_track(self, node, sources);
     if ((member_traits(node->name) & MEMBER_DESCRIBES) && !value_of(node->kids[0]).class)
         return NEW;
     if ((member_traits(node->name) & MEMBER_VIEWS) && !value_of(node->kids[0]).class)
@@ -252,8 +278,22 @@ static Sources lambda_sources(Transfer *self, const Node *node)
     return NEW;
 }
 
+/* On an instance of one of the file's classes, each is a call of its method. */
+static bool is_overloaded(const Node *node)
+{
+    if (node->kind == N_SUBSCRIPT)
+        return value_of(node->kids[0]).class;
+    if (is_operation(node))
+        each_child(operand, node, 0)
+            if (value_of(operand).class)
+                return true;
+    return false;
+}
+
 static Sources sources_by_kind(Transfer *self, const Node *node)
 {
+    if (is_overloaded(node))
+        return lost_track(self, node, all_children(self, node, 0));
     switch (node->kind) {
     case N_NAME:
         if (local_symbol(node))

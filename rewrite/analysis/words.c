@@ -312,7 +312,7 @@ static bool has_computed_argument(const char *at)
         const char *end = at;
         while (is_word_byte(*end))
             end++;
-        if (end > at && *end != '=')
+        if ((end > at && *end != '=') || *end == '+')
             return true;
         if (*end == '"' || *end == '\'')
             end = strchrnul(end + 1, *end);

@@ -95,17 +95,70 @@ def test_an_imported_array_may_select_by_value(numlift, tmp_path, value, holds):
     assert rewritten(numlift, tmp_path, files, *run) == holds
 
 
-@pytest.mark.parametrize("name", ["e", "pi"])
-def test_a_setting_is_not_the_constant_of_the_same_name(numlift, tmp_path, name):
-    (tmp_path / "orbit.py").write_text(f"{name} = -0.5\n")
-    (tmp_path / "a.py").write_text(
-        "import math\nimport numpy as np\nimport orbit\nx = np.zeros(4)\ntry:\n"
-        f"    for i in range(4):\n        x[i] = math.sqrt(orbit.{name} * (i + 1))\n"
-        "except ValueError:\n    print('refused')\n"
-    )
+HALVE = """\
+import numpy as np
+def _halve(x):
+    for i in range(400):
+        x[i] /= 2
+    return x
+def run():
+    return _halve(np.ones(400))
+"""
+PROJECTS = {
+    "a setting with the name of a constant": {
+        "orbit.py": "e = 0.0\n",
+        "a.py": "import numpy as np\nfrom orbit import e\nx = np.zeros(400)\n"
+        "for i in range(400):\n    x[i] = i / e\n",
+    },
+    "a private function that is reached through its package": {
+        "pkg/__init__.py": "from . import lib\n",
+        "pkg/lib.py": HALVE,
+        "a.py": "import pkg\nprint(pkg.lib._halve([1] * 400))\n",
+    },
+    "or by a computed name": {
+        "lib.py": HALVE,
+        "a.py": "import lib as schemes\nprint(getattr(schemes, '_%s' % 'halve')([1] * 400))\n",
+    },
+    "a function that a third file replaces": {
+        "lib.py": "import numpy as np\ndef make():\n    return np.zeros(400)\n",
+        "counts.py": "import numpy as np\ndef use(m):\n    m.make = lambda: np.zeros(400, int)\n",
+        "a.py": "import lib, counts\ncounts.use(lib)\nx = lib.make()\n"
+        "for i in range(400):\n    x[i] += 0.5\nprint(x)\n",
+    },
+}
+
+
+@pytest.mark.parametrize("title", PROJECTS)
+def test_a_project_does_what_it_did(numlift, tmp_path, title):
+    def outcome():
+        command = [sys.executable, "-B", "a.py"]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+        return done.stdout, done.stderr.splitlines()[-1:]
+
+    rewritten(numlift, tmp_path, PROJECTS[title])
+    before = outcome()
     numlift("fix", "--in-place")
-    done = subprocess.run([sys.executable, "a.py"], cwd=tmp_path, capture_output=True, text=True)
-    assert done.stdout == "refused\n"
+    assert outcome() == before
+
+
+@pytest.mark.parametrize(
+    ("method", "use"),
+    [
+        ("@property\n    def next(self)", "v = s.next"),
+        ("def __getitem__(self, k)", "v = s[0]"),
+        ("def __setitem__(self, k, v)", "s[0] = 1"),
+        ("def __matmul__(self, k)", "v = s @ 2"),
+        ("def __iadd__(self, k)", "s += 2"),
+    ],
+)
+def test_a_method_may_run_without_a_call(numlift, tmp_path, method, use):
+    text = (
+        f"import numpy as np\nm = np.arange(400) < 5\nclass Window:\n    {method}:\n"
+        "        m[:] = np.roll(m, 1)\ns = Window()\na = np.zeros(400)\n"
+        "low = np.nonzero(m)\n{}\na[low] = 1.0\nprint(a)\n"
+    )
+    assert rewritten(numlift, tmp_path, {"a.py": text.format("v = 1")})
+    assert not rewritten(numlift, tmp_path, {"a.py": text.format(use)})
 
 
 def test_a_loop_in_another_file_makes_a_function_hot(numlift, tmp_path):
