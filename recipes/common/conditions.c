@@ -255,7 +255,7 @@ static bool may_miss(Rewrite *self, const Step *step, const Node *expression)
     const Node *stored = sole_store(step);
     NodeList reads = references_in(expression);
 
-    if (!stored)
+    if (!stored || (effects_of_step(step) & ANYTHING))
         return false;
     vec_each(read, reads) {
         if (node_equal(tree_of(stored), stored, *read))

@@ -132,7 +132,7 @@ PROJECTS = {
 def test_a_project_does_what_it_did(numlift, tmp_path, title):
     def outcome():
         command = [sys.executable, "-B", "a.py"]
-        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+        done = subprocess.run(command, check=False, cwd=tmp_path, capture_output=True, text=True)
         return done.stdout, done.stderr.splitlines()[-1:]
 
     rewritten(numlift, tmp_path, PROJECTS[title])
