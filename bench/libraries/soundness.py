@@ -3,7 +3,7 @@
     python bench/libraries/soundness.py FOLDER [GROUP...]
 
 For each group, a third of the tests is the RUN. All of them then run on the result, so that the
-other two thirds try the observed rewrites on inputs that numlift never saw. The group `proved`
+other two thirds try the rewrites on inputs that numlift never saw. The group `static`
 takes every file, with no RUN. SciPy's tests need hypothesis. scikit-image's are not in its wheel,
 so SKIMAGE_TESTS must name the folder tests/skimage of its source.
 """
@@ -75,17 +75,20 @@ GROUPS = {
     ),
 }
 
-# Modules whose tests are not named after them.
+# Modules, or their folders, whose tests are not named after them.
 TESTED_IN = {
-    "scipy/_lib/cobyqa/subsolvers/optim.py": "scipy/optimize/tests/test_cobyqa.py",
-    "scipy/_lib/pyprima/common/_linear_constraints.py": "scipy/optimize/tests/test_cobyla.py",
-    "scipy/io/matlab/_mio5.py": "scipy/io/matlab/tests/test_mio.py",
-    "scipy/optimize/_linprog_rs.py": "scipy/optimize/tests/test_linprog.py",
-    "scipy/optimize/_lsq/bvls.py": "scipy/optimize/tests/test_lsq_linear.py",
+    "scipy/_lib/pyprima/cobyla": "scipy/optimize/tests/test_cobyla.py",
+    "scipy/_lib/pyprima/common": "scipy/optimize/tests/test_cobyla.py",
+    "scipy/integrate/_ivp": "scipy/integrate/_ivp/tests/test_ivp.py",
+    "scipy/interpolate/_fitpack_repro.py": "scipy/interpolate/tests/test_bsplines.py",
+    "scipy/linalg/_matfuncs_inv_ssq.py": "scipy/linalg/tests/test_matfuncs.py",
+    "scipy/optimize/_linprog_simplex.py": "scipy/optimize/tests/test_linprog.py",
+    "scipy/optimize/_qap.py": "scipy/optimize/tests/test_quadratic_assignment.py",
+    "scipy/signal/_spline_filters.py": "scipy/signal/tests/test_splines.py",
     "scipy/stats/_finite_differences.py": "scipy/stats/tests/test_distributions.py",
-    "scipy/stats/_ksstats.py": "scipy/stats/tests/test_distributions.py",
     "scipy/stats/tests/data/_mvt.py": "scipy/stats/tests/test_multivariate.py",
-    "sklearn/cluster/_agglomerative.py": "sklearn/cluster/tests/test_hierarchical.py",
+    "skimage/segmentation/slic_superpixels.py": "skimage/segmentation/tests/test_slic.py",
+    "sklearn/tree/_classes.py": "sklearn/tree/tests/test_tree.py",
 }
 
 
@@ -100,7 +103,7 @@ def copy_libraries(folder: Path) -> None:
     packages = Path(spec.origin).parents[1]
     for name in ("scipy", "scipy.libs", "sklearn", "scikit_learn.libs", "skimage"):
         shutil.copytree(packages / name, folder / name, ignore=shutil.ignore_patterns("*.pyc"))
-    for part in ("feature", "measure", "registration"):
+    for part in ("feature", "measure", "registration", "segmentation"):
         tests = Path(os.environ["SKIMAGE_TESTS"], part)
         shutil.copytree(tests, folder / "skimage" / part / "tests")
     (folder / ".gitignore").write_text("*.so*\n__pycache__\n.hypothesis\n")
@@ -128,8 +131,9 @@ def tests_of(folder: Path, changed: list[str]) -> list[str]:
     for path in map(Path, changed):
         names = (f"tests/test_{path.stem.lstrip('_')}.py", f"tests/test_{path.stem}.py")
         candidates = [path] if path.stem.startswith("test_") else [path.parent / n for n in names]
-        if str(path) in TESTED_IN:
-            candidates.append(Path(TESTED_IN[str(path)]))
+        candidates += [
+            Path(TESTED_IN[key]) for key in map(str, (path, path.parent)) if key in TESTED_IN
+        ]
         tests = [str(test) for test in candidates if (folder / test).exists()]
         if not tests:
             print(f"{path} is untested: add its tests to TESTED_IN")
@@ -139,7 +143,7 @@ def tests_of(folder: Path, changed: list[str]) -> list[str]:
 
 def try_group(folder: Path, name: str) -> bool:
     arguments, tests = [], []
-    if name != "proved":
+    if name != "static":
         base, sources, stems = GROUPS[name]
         tests = [f"{base}/tests/test_{stem}.py" for stem in stems.split()]
         paths = [str(path) for source in sources.split() for path in (folder / base).glob(source)]
@@ -172,7 +176,7 @@ def main() -> int:
     folder = Path(sys.argv[1]).resolve() / "copy"
     if not folder.exists():
         copy_libraries(folder)
-    results = [try_group(folder, name) for name in sys.argv[2:] or ["proved", *GROUPS]]
+    results = [try_group(folder, name) for name in sys.argv[2:] or ["static", *GROUPS]]
     return 0 if all(results) else 1
 
 

@@ -7,6 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+# The least rounding_error of values so large that their products overflow.
+ROUNDING_OF_OVERFLOWING_FACTORS = 1e143
+
 
 class Outcome(NamedTuple):
     """`values` has all that the caller can see afterwards, by name, even if the call raised."""
@@ -84,8 +87,9 @@ def value_difference(old, new, tolerance):
     wrong = (a != b) & ((a == a) | (b == b))
     if wrong.any() and is_inexact(a):
         wrong &= ~(abs(a - b) <= tolerance())
-        # Where a complex product overflows, a fused multiply-add gives infinity for NaN.
-        wrong &= np.isfinite(a) | np.isfinite(b) | (a.dtype.kind != "c")
+        # Where the products in a sum overflow, a fused multiply-add gives infinity for NaN.
+        if a.dtype.kind == "c" or tolerance() > ROUNDING_OF_OVERFLOWING_FACTORS:
+            wrong &= np.isfinite(a) | np.isfinite(b)
     return Difference("value", f"{a[wrong][0]} became {b[wrong][0]}") if wrong.any() else None
 
 
