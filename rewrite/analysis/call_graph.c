@@ -121,6 +121,15 @@ const Node *method_named(const Node *class, const char *name)
     return node_is(owner, N_FUNCTION) ? owner : NULL;
 }
 
+/* Ways to an instance, a field or the class that do not go by their names. */
+static bool has_back_doors(const Module *module)
+{
+    Bytes text = module->tree->text;
+
+    return bytes_find(text, text.data, ".__self__") || bytes_find(text, text.data, "__class__(") ||
+           bytes_find(text, text.data, ").__setattr__");
+}
+
 /* Whether attributes and methods are looked up in the ordinary way, and only in its own body. */
 static bool is_ordinary_class(const Node *class)
 {
@@ -128,7 +137,7 @@ static bool is_ordinary_class(const Node *class)
     const char *mangled = text_format(arena_of(class), "._%s__", class->kids[TARGET]->name);
 
     if (class->kids[DECORATORS] || scope_inside(class)->dynamic ||
-        bytes_find(text, text.data, mangled))
+        bytes_find(text, text.data, mangled) || module_test(class->scope->module, has_back_doors))
         return false;
     if (class->kids[HEAD])
         each_child(base, class->kids[HEAD], 0)

@@ -34,7 +34,7 @@ static const char *binding_source(const Node *binding, int depth)
 }
 
 /* The last star import that has the name wins, and an unfamiliar module may have any name. */
-static const char *unbound_source(const Module *module, const char *name)
+const char *unbound_source(const Module *module, const char *name)
 {
     StringList stars = module->scope->star_imports;
 

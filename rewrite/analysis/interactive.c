@@ -1,5 +1,6 @@
 #include "rewrite/analysis/interactive.h"
 
+#include "rewrite/analysis/star_imports.h"
 #include "rewrite/syntax/cells.h"
 
 #include <string.h>

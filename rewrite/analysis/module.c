@@ -4,6 +4,7 @@
 #include "rewrite/analysis/digest.h"
 #include "rewrite/analysis/interactive.h"
 #include "rewrite/analysis/project.h"
+#include "rewrite/analysis/star_imports.h"
 #include "rewrite/library/api.h"
 #include "rewrite/syntax/cells.h"
 #include "rewrite/syntax/names.h"
@@ -301,15 +302,6 @@ static void note(Module *self, Node *node)
         self->alters_arrays = node;
 }
 
-void note_unseen_bindings(Module *self, const Node *place)
-{
-    vec_each(at, self->scope->variables) {
-        Symbol *symbol = *at;
-        if (symbol->bindings.count && symbol->bindings.items[0]->id < place->id)
-            symbol->captured = symbol->rebound_elsewhere = symbol->may_be_replaced = true;
-    }
-}
-
 Module *module_parse(Arena *arena, SourceText source, const SourceList *project, Error *error)
 {
     Tree *tree = source_tree(arena, project, source, error);
@@ -331,13 +323,11 @@ Module *module_of_tree(Tree *tree, const char *path, const SourceList *project)
         declare_names(self, *frame);
     vec_each(node, self->tree->nodes)
         note(self, *node);
-    vec_each(import, self->imports)
-        if (!(*import)->count)
-            note_unseen_bindings(self, *import);
     note_interactive_uses(self);
     if (!self->alters_arrays)
         self->alters_arrays = import_that_alters_arrays(self);
     self->traps_floats = self->traps_floats || is_trapped_by_others(self);
+    note_star_imports(self);
     return self;
 }
 

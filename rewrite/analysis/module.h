@@ -17,7 +17,7 @@ typedef struct Symbol {
     NodeList bindings;
     bool captured;          /* mentioned by code that runs at some other time */
     bool rebound_elsewhere; /* through `global` or `nonlocal` */
-    bool may_be_replaced;   /* by a later `import *` or the like */
+    bool may_be_replaced;   /* see star_imports.h */
     const bool *live;       /* cached by paths.c */
     const NodeList *reads;  /* likewise, by binding, when there are many */
     unsigned list_uses;     /* cached by value_analysis.c */
@@ -94,10 +94,6 @@ Module *module_parse(Arena *arena, SourceText source, const SourceList *project,
 /* For a tree that was made some other way. */
 Module *module_of_tree(Tree *tree, const char *path, const SourceList *project);
 
-/* Any name may be bound there, as by `import *`, which matters for those that have a value by then.
- */
-void note_unseen_bindings(Module *self, const Node *place);
-
 static inline Scope *frame_of(const Node *node)
 {
     return node->scope->frame;
@@ -138,6 +134,8 @@ bool binds_symbol(const Node *root, const Symbol *symbol);
 const char *qualified_name(const Node *node);
 /* The same for a name that is not written there yet. */
 const char *qualified_name_in(Scope *scope, const char *name);
+/* The same for a name that the file does not bind. */
+const char *unbound_source(const Module *module, const char *name);
 
 /* The scope's variables that stand for an import. */
 SymbolList imported_symbols(Scope *scope);
