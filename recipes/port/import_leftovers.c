@@ -22,7 +22,8 @@ static void check_name(Porter *self, const Node *node, const char *dotted)
     const Node *parent = node->parent;
 
     if ((parent->kind == N_ATTRIBUTE && target_name_at(self->locations, parent)) ||
-        is_numpys_name(self->locations, dotted) || residency_of(self->locations, parent)->library)
+        is_numpys_at(self->locations, node, dotted) ||
+        residency_of(self->locations, parent)->library)
         return;
     if (target_support(self->target, dotted) == SUPPORT_MISSING)
         leave_lacking(self, node, text_format(self->arena, "`%s`", dotted), dotted);
@@ -172,7 +173,7 @@ static const Node *copied_source(const Porter *self, const Node *call)
     bool is_named = node_is(source, N_NAME) || node_is(source, N_ATTRIBUTE);
     return is_named && is_on_target(self, source) &&
                    (!text_starts_with(function->name, "diag") ||
-                    location_at(self->locations, source).ranks == RANK_2)
+                    location_has_rank(location_at(self->locations, source), 2))
                ? source
                : NULL;
 }

@@ -11,13 +11,13 @@ static const char AS_NUMBER[] = "use %s as a number";
 
 static bool may_be_scalar(Location value)
 {
-    return (value.kinds & H_DEVICE && value.ranks & RANK_0) ||
+    return (value.kinds & H_DEVICE && !value.shape->has_axes) ||
            (value.kinds & H_TUPLE && value.item && may_be_scalar(*value.item));
 }
 
 static bool is_scalar(Location value)
 {
-    return value.kinds & H_DEVICE && value.ranks == RANK_0 &&
+    return location_has_rank(value, 0) &&
            location_only(value, H_DEVICE | H_NUMBER | H_NONE | H_NAMED | H_INERT);
 }
 

@@ -5,6 +5,7 @@
 
 static const char NUMPY[] = "numpy";
 static const char FROM_NUMPY[] = "take %s from NumPy", AS_ASKED[] = "run %s on the host, as asked";
+static const char IN_FALLBACK[] = "run %s on the host, for a guard's fallback";
 
 static bool is_read(const Node *name)
 {
@@ -20,7 +21,7 @@ bool stays_on_numpy(const Porter *self, const Node *imported)
     if (!is_swapped_import(self->locations, imported))
         return text_starts_with(imported->name, NUMPY);
     /* RR-api may have replaced every use of it. */
-    return is_numpys_name(self->locations, imported->name) ||
+    return is_numpys_at(self->locations, imported, imported->name) ||
            (imported->count && !is_read(imported->kids[0]) &&
             target_support(self->target, imported->name) == SUPPORT_MISSING);
 }
@@ -186,6 +187,8 @@ static const char *reason_for_host(const Porter *self, const Node *node, const c
         return "keep NumPy's %s in compiled code";
     if (is_numpys_name(self->locations, dotted))
         return is_work ? AS_ASKED : FROM_NUMPY;
+    if (is_numpys_at(self->locations, node, dotted))
+        return IN_FALLBACK;
     if (is_first && residency_of(self->locations, parent)->moves_to_host)
         return "keep %s on the host, where its operands are";
     if (is_first && parent->kind == N_SUBSCRIPT && text_equal(dotted, "numpy.ndarray"))
@@ -204,9 +207,9 @@ void mend_name(Porter *self, const Node *node)
         (node->parent->kind == N_ATTRIBUTE && target_name_at(self->locations, node->parent)))
         return;
     const char *deed = reason_for_host(self, node, dotted), *rest = dotted + strlen(NUMPY);
-    SiteKind kind = deed == AS_ASKED     ? SITE_ASKED_HOST
-                    : deed == FROM_NUMPY ? SITE_NO_RESULT
-                                         : SITE_ORDINARY;
+    SiteKind kind = deed == AS_ASKED || deed == IN_FALLBACK ? SITE_ASKED_HOST
+                    : deed == FROM_NUMPY                    ? SITE_NO_RESULT
+                                                            : SITE_ORDINARY;
     if (deed && !is_numpys_already(self, node))
         replace(site_of_kind(self, node, kind, deed, rest + (*rest == '.')), node, "%s%s",
                 use_host_alias(self, node), rest);

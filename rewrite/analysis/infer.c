@@ -338,7 +338,7 @@ static Value transposed(Arena *arena, Value array)
     return array;
 }
 
-static Value attribute_value(const Inference *self, const Node *node)
+Value infer_attribute(const Inference *self, const Node *node)
 {
     Value base = infer(self, node->kids[0]), result = value_unknown();
 
@@ -545,7 +545,7 @@ Value infer_expression(const Inference *self, const Node *node)
     case N_NAME:
         return constant_value(node);
     case N_ATTRIBUTE:
-        return qualified_name(node) ? constant_value(node) : attribute_value(self, node);
+        return qualified_name(node) ? constant_value(node) : infer_attribute(self, node);
     case N_SUBSCRIPT:
         return subscript_value(self, node);
     case N_CALL:

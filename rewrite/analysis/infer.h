@@ -36,6 +36,7 @@ typedef struct {
 
 Value infer(const Inference *self, const Node *node);
 Value infer_expression(const Inference *self, const Node *node);
+Value infer_attribute(const Inference *self, const Node *node);
 Value infer_api_call(const Inference *self, const Node *node, const Api *api);
 /* One of the arrays that a call of meshgrid gives. */
 Value infer_grid(const Inference *self, const Node *call, size_t place);

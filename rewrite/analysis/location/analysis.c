@@ -2,6 +2,7 @@
 #include "rewrite/analysis/guard_text.h"
 #include "rewrite/analysis/location/parts.h"
 
+#include "rewrite/library/api.h"
 #include "rewrite/library/target.h"
 #include "rewrite/syntax/names.h"
 
@@ -60,6 +61,48 @@ bool is_numpys_name(const LocationAnalysis *self, const char *dotted)
     return role != ROLE_ARRAY_WORK || is_asked_on_host(self, dotted) ||
            (support == SUPPORT_MISSING && list_contains(self->on_host, "ALL") &&
             !text_starts_with(dotted, "numpy.random."));
+}
+
+static bool is_read_only_in_fallbacks(const Node *name)
+{
+    size_t reads = 0;
+
+    if (!name || !name->symbol)
+        return false;
+    vec_each(mention, name->symbol->mentions) {
+        if (*mention != name && !is_fallback(*mention))
+            return false;
+        reads += *mention != name;
+    }
+    return reads;
+}
+
+static bool serves_fallback(const Node *node, const char *dotted)
+{
+    if (node->kind == N_IMPORTED)
+        return node->count && is_read_only_in_fallbacks(node->kids[0]);
+    if (is_fallback(node))
+        return true;
+    if (api_function(dotted)->id != NP_VECTORIZE)
+        return false;
+    /* RR-where guards the calls, and leaves the function where it was made. */
+    const Node *maker = node_statement((Node *)node);
+    return is_read_only_in_fallbacks(maker->kind == N_FUNCTION ? maker->kids[TARGET]
+                                                               : assignment_target(maker));
+}
+
+bool is_numpys_at(const LocationAnalysis *self, const Node *node, const char *dotted)
+{
+    const Node *call = node->parent;
+
+    if (is_numpys_name(self, dotted))
+        return true;
+    if (!module_test(self->module, has_guards) || !text_starts_with(dotted, "numpy.") ||
+        text_starts_with(dotted, "numpy.random.") || !serves_fallback(node, dotted))
+        return false;
+    return target_support(self->target, dotted) == SUPPORT_MISSING ||
+           (call->kind == N_CALL && call->kids[0] == node &&
+            gap_at(self->target, call).kind == GAP_KEYWORD);
 }
 
 bool is_compiled_for_host(const Node *node)

@@ -56,6 +56,9 @@ Location location_at(const LocationAnalysis *self, const Node *node);
 const char *target_name_at(const LocationAnalysis *self, const Node *node);
 /* Whether that name has to come from the host's NumPy, whatever it is applied to. */
 bool is_numpys_name(const LocationAnalysis *self, const char *dotted);
+/* The same for the name or import at that node. What the target lacks is NumPy's too where only
+ * guards' fallbacks need it, since those are there for being right and not for speed. */
+bool is_numpys_at(const LocationAnalysis *self, const Node *node, const char *dotted);
 /* Whether the import is one of NumPy that a port replaces. */
 bool is_swapped_import(const LocationAnalysis *self, const Node *imported);
 /* Whether the user gave this name, or the module that it is in, with --on-host. */

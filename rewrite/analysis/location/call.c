@@ -228,9 +228,10 @@ static Location on_the_host(Arena *arena, Location value)
     if (value.item)
         value = location_container(arena, value.kinds, on_the_host(arena, *value.item));
     if (value.kinds & (H_DEVICE | H_UNKNOWN))
-        value.kinds |= value.ranks == RANK_0 && !(value.kinds & H_UNKNOWN) ? H_NUMBER : H_HOST;
+        value.kinds |=
+            location_has_rank(value, 0) && !(value.kinds & H_UNKNOWN) ? H_NUMBER : H_HOST;
     value.kinds &= ~(unsigned)(H_DEVICE | H_UNKNOWN);
-    value.ranks = 0;
+    value.shape = NULL;
     return value;
 }
 

@@ -35,27 +35,28 @@ static Location name_value(LocationAnalysis *self, Node *name)
     return name->symbol->scope->parent ? value : global_value(self, name, value);
 }
 
-static Location shape_value(Arena *arena, unsigned ranks)
+static Location lengths_of(Arena *arena, Shape shape)
 {
-    Location lengths[3] = {location_kind(H_NUMBER), location_kind(H_NUMBER),
-                           location_kind(H_NUMBER)};
+    Location *lengths = arena_array(arena, Location, (size_t)shape.rank);
 
-    for (size_t rank = 1; rank <= COUNT_OF(lengths); rank++)
-        if (ranks == 1U << rank)
-            return location_tuple(arena, lengths, rank);
-    return location_container(arena, H_TUPLE, lengths[0]);
+    for (int i = 0; i < shape.rank; i++)
+        lengths[i] = location_kind(H_NUMBER);
+    return shape.rank ? location_tuple(arena, lengths, (size_t)shape.rank)
+                      : location_container(arena, H_TUPLE, location_kind(H_NUMBER));
 }
 
-static Location array_attribute(Arena *arena, Location owner, const char *name)
+static Location array_attribute(const LocationAnalysis *self, const Node *node, Location owner)
 {
-    if (text_equal(name, "shape"))
-        return shape_value(arena, ranks_as_array(owner));
-    if (member_traits(name) & MEMBER_COUNTS)
-        return location_kind(H_NUMBER);
-    if (text_equal(name, "dtype"))
-        return location_kind(H_INERT);
-    return (Location){.kinds = owner.kinds & (H_DEVICE | H_HOST | H_NUMBER | H_UNKNOWN),
-                      .ranks = text_equal(name, "flat") ? RANK_1 : owner.ranks};
+    unsigned traits = member_traits(node->name);
+    Location view = location_kind(owner.kinds & (H_DEVICE | H_HOST | H_NUMBER | H_UNKNOWN));
+
+    if (traits & MEMBER_DESCRIBES) {
+        Value value = interpreted_attribute(self, node);
+        return value.kinds == K_TUPLE ? lengths_of(self->arena, value.items)
+                                      : location_kind(value.kinds == K_INT ? H_NUMBER : H_INERT);
+    }
+    view.shape = owner.shape && text_equal(node->name, "flat") ? shape_of_rank(1) : owner.shape;
+    return view;
 }
 
 static Location attribute_value(LocationAnalysis *self, Node *node)
@@ -68,7 +69,7 @@ static Location attribute_value(LocationAnalysis *self, Node *node)
     vec_each(name, owner.names)
         value = location_join(arena, value, member_of(self, *name, node->name));
     if (of_array && owner.kinds & (H_DEVICE | H_HOST | H_NUMBER | H_UNKNOWN))
-        value = location_join(arena, value, array_attribute(arena, owner, node->name));
+        value = location_join(arena, value, array_attribute(self, node, owner));
     else if (owner.kinds & H_UNKNOWN || (owner.kinds & (H_DEVICE | H_TUPLE) && !owner.library))
         value.kinds |= H_UNKNOWN;
     if (owner.kinds & (H_INSTANCE | H_UNKNOWN))
@@ -78,30 +79,6 @@ static Location attribute_value(LocationAnalysis *self, Node *node)
             arena, value,
             location_foreign(foreign_attribute(owner.kinds, node->name), owner.library));
     return value;
-}
-
-static unsigned indexed_ranks(const LocationAnalysis *self, const Node *subscript, unsigned ranks)
-{
-    int axes = 0, unsure = 0;
-    bool keeps_axes = false;
-
-    each_child(index, subscript, 1) {
-        Location value = location_at(self, index);
-        unsigned own = ranks_as_array(value);
-        if (index->kind == N_NONE || text_equal(index->name, "newaxis"))
-            axes++;
-        else if (index->kind == N_SLICE || index->kind == N_ELLIPSIS)
-            keeps_axes |= index->kind == N_SLICE;
-        else if (own == RANK_0 || !own)
-            axes--;
-        else if (own & RANK_0 || value.kinds & H_TUPLE)
-            unsure++;
-        else
-            return SOME_AXES;
-    }
-    if (unsure)
-        return keeps_axes ? SOME_AXES : ANY_RANK;
-    return ranks_shifted(ranks, axes) & (keeps_axes ? SOME_AXES : ANY_RANK);
 }
 
 static Location container_part(const LocationAnalysis *self, const Node *subscript, Location owner)
@@ -145,17 +122,16 @@ static Location subscript_value(LocationAnalysis *self, Node *node)
 
     if (node->count < 2)
         return value;
-    if (dotted && is_numpys_name(self, dotted))
+    if (dotted && is_numpys_at(self, node->kids[0], dotted))
         on_host = dotted;
     if (on_host && numpy_role(on_host) == ROLE_ARRAY_WORK)
         return foreign_part(self, node, location_foreign(H_RESULT, "NumPy"));
     if (owner.kinds & H_NAMED)
-        return dotted && !on_host ? location_device(SOME_AXES) : location_kind(H_INERT);
+        return dotted && !on_host ? location_device(&SOME_AXES) : location_kind(H_INERT);
     if (owner.kinds & H_INSTANCE)
         value.kinds |= H_UNKNOWN;
     if (owner.kinds & H_DEVICE && !location_only(location_at(self, node->kids[1]), H_TEXT))
-        value =
-            location_join(arena, value, location_device(indexed_ranks(self, node, owner.ranks)));
+        value = location_join(arena, value, location_device(subscript_shape(self, node)));
     if (owner.kinds & H_CONTAINER)
         value = location_join(arena, value, container_part(self, node, owner));
     if (owner.kinds & (H_FOREIGN | H_HOST))
@@ -174,20 +150,13 @@ static Location foreign_arithmetic(LocationAnalysis *self, const Node *operation
     unsigned kinds = own.kinds & (H_TABLE | H_SPARSE | H_SINK);
 
     self->nodes[operation->id].library = own.library;
-    if (other.kinds & (H_DEVICE | H_UNKNOWN | H_HOST | H_RESULT) && other.ranks != RANK_0) {
+    if (other.kinds & (H_DEVICE | H_UNKNOWN | H_HOST | H_RESULT) && !location_has_rank(other, 0)) {
         if (kinds & H_SPARSE)
             kinds = H_RESULT;
         else if (kinds & H_TABLE)
             kinds |= H_RESULT;
     }
     return location_foreign(kinds, own.library);
-}
-
-static unsigned product_ranks(unsigned a, unsigned b)
-{
-    if ((a | b) & ~(unsigned)(RANK_1 | RANK_2))
-        return a & b & RANK_1 ? ANY_RANK : SOME_AXES;
-    return (a & b & RANK_1 ? RANK_0 : 0) | (a & b & RANK_2) | (a != b || a & (a - 1) ? RANK_1 : 0);
 }
 
 static bool may_be_sequence(Location value)
@@ -198,7 +167,6 @@ static bool may_be_sequence(Location value)
 Location follow_arithmetic(LocationAnalysis *self, Node *operation, Location left, Location right)
 {
     unsigned both = left.kinds | right.kinds, plain = H_NUMBER | H_NAMED | H_INERT;
-    unsigned a = ranks_as_array(left), b = ranks_as_array(right);
     Location value = {0};
 
     self->nodes[operation->id].library = NULL;
@@ -210,9 +178,9 @@ Location follow_arithmetic(LocationAnalysis *self, Node *operation, Location lef
         return value;
     if (location_only(left, H_TEXT) || location_only(right, H_TEXT))
         return location_kind(operation->kind == N_COMPARE ? H_NUMBER : H_TEXT);
-    bool is_product = operation->op == OP_MATMUL || operation->kind == N_CALL;
+    Operator op = operation->kind == N_CALL ? OP_MATMUL : operation->op;
     if (both & H_DEVICE)
-        value = location_device(is_product ? product_ranks(a, b) : ranks_broadcast(a, b));
+        value = location_device(operation_shape(self->arena, op, left, right));
     if (left.kinds == H_DEVICE || right.kinds == H_DEVICE)
         return value;
     if (left.kinds & plain && right.kinds & plain)
@@ -374,12 +342,16 @@ static Location own_value(LocationAnalysis *self, Node *node)
 /* It stays a result too, since a conversion hands back whatever is not an array. */
 Location once_converted(Arena *arena, Location value)
 {
-    if (value.kinds & H_CONTAINER && value.item)
-        return location_container(arena, value.kinds, once_converted(arena, *value.item));
+    if (value.kinds & H_CONTAINER && value.item) {
+        Location whole = location_container(arena, value.kinds, once_converted(arena, *value.item));
+        /* What may as well be a container is not taken for a scalar. */
+        whole.shape = value.shape ? &SOME_AXES : NULL;
+        return whole;
+    }
     if (!(value.kinds & (H_RESULT | H_HOST)))
         return value;
     value.kinds &= ~(unsigned)H_HOST;
-    return location_join(arena, value, location_device(ANY_RANK));
+    return location_join(arena, value, location_device(&ANY_SHAPE));
 }
 
 /* Whether a host library's result starts here, and is not just passed along. */

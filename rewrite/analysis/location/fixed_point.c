@@ -59,6 +59,7 @@ static LocationAnalysis *new_analysis(ProjectLocations *survey, Module *module, 
         .imports_target = imports_package(module, target_package(options->target)),
         .nodes = arena_array(module->arena, Residency, count),
     };
+    module->locations = self;
     NodeList present = outermost_functions(module);
     for (size_t i = 0, next = 0; i < file->count && next < present.count; i++)
         if (file->functions[i].start == present.items[next]->span.start)
@@ -300,7 +301,7 @@ LocationAnalysis *locations_within(Module *module, const LocationOptions *option
     if (!module->locations) {
         ProjectLocations *own = arena_one(module->arena, ProjectLocations);
         *own = (ProjectLocations){.arena = module->arena, .base = base};
-        module->locations = new_analysis(own, module, parts_of(module->arena, module), options);
+        new_analysis(own, module, parts_of(module->arena, module), options);
         if (base) {
             own->modules = base->modules;
             own->stems = base->stems;

@@ -333,7 +333,7 @@ static void follow_update(LocationAnalysis *self, Node *update)
     else if (target->symbol)
         old = variable_value(self, target);
     Location value = follow_arithmetic(self, update, old, operand);
-    if (old.kinds == H_DEVICE && !(old.ranks & RANK_0)) {
+    if (old.kinds == H_DEVICE && old.shape->has_axes) {
         value = old;
         self->nodes[update->id].library = NULL;
     }

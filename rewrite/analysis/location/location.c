@@ -1,18 +1,47 @@
-#include "rewrite/analysis/location/location.h"
+#include "rewrite/analysis/location/parts.h"
 
 #include "rewrite/syntax/names.h"
 
 /* These keep the lattice finite. */
-enum { MAX_NAMES = 12, MAX_DEPTH = 3, MAX_PARTS = 12 };
+enum { MAX_NAMES = 12, MAX_DEPTH = 3, MAX_PARTS = 12, MAX_RANK = 6 };
+
+const Shape ANY_SHAPE = {0}, SOME_AXES = {.has_axes = true};
+
+const Shape *shape_of_rank(size_t rank)
+{
+    static const Dim LENGTHS[MAX_RANK];
+    static const Shape RANKED[MAX_RANK + 1] = {
+#define OF_RANK(n) {.ranked = true, .has_axes = (n) > 0, .rank = (n), .dims = LENGTHS}
+        OF_RANK(0), OF_RANK(1), OF_RANK(2), OF_RANK(3), OF_RANK(4), OF_RANK(5), OF_RANK(6),
+#undef OF_RANK
+    };
+
+    return rank <= MAX_RANK ? &RANKED[rank] : &SOME_AXES;
+}
+
+const Shape *shape_kept(Shape shape)
+{
+    if (shape.ranked)
+        return shape_of_rank((size_t)shape.rank);
+    return shape.has_axes ? &SOME_AXES : &ANY_SHAPE;
+}
+
+/* Either may be NULL, for none. */
+static const Shape *either_shape(const Shape *a, const Shape *b)
+{
+    if (!a || !b || a == b)
+        return a ? a : b;
+    return a->has_axes && b->has_axes ? &SOME_AXES : &ANY_SHAPE;
+}
 
 Location location_kind(unsigned kinds)
 {
     return (Location){.kinds = kinds};
 }
 
-Location location_device(unsigned ranks)
+Location location_device(const Shape *shape)
 {
-    return (Location){.kinds = H_DEVICE, .ranks = ranks ? ranks : ANY_RANK};
+    return (Location){.kinds = H_DEVICE, .shape = shape};
 }
 
 Location location_foreign(unsigned kinds, const char *library)
@@ -107,7 +136,7 @@ Location location_tuple(Arena *arena, const Location *parts, size_t count)
     }
     Location self = location_container(arena, H_TUPLE, item);
     self.parts = kept;
-    self.part_count = count <= MAX_PARTS ? count : 0;
+    self.part_count = count <= MAX_PARTS ? (uint32_t)count : 0;
     return self;
 }
 
@@ -128,7 +157,7 @@ static void join_names(Arena *arena, Location *self, StringList others)
 
 static void join_contents(Arena *arena, Location *self, Location other)
 {
-    size_t count = self->part_count == other.part_count ? self->part_count : 0;
+    uint32_t count = self->part_count == other.part_count ? self->part_count : 0;
     Location *parts = arena_array(arena, Location, count);
 
     for (size_t i = 0; i < count; i++)
@@ -157,7 +186,7 @@ Location location_join(Arena *arena, Location a, Location b)
         a.part_count = b.part_count;
     }
     a.kinds |= b.kinds;
-    a.ranks |= b.ranks;
+    a.shape = either_shape(a.shape, b.shape);
     a.library = a.library ? a.library : b.library;
     join_names(arena, &a, b.names);
     return a;
@@ -165,13 +194,13 @@ Location location_join(Arena *arena, Location a, Location b)
 
 bool location_equal(Location a, Location b)
 {
-    if (a.kinds != b.kinds || a.ranks != b.ranks || a.names.count != b.names.count ||
+    if (a.kinds != b.kinds || a.shape != b.shape || a.names.count != b.names.count ||
         a.part_count != b.part_count || !a.item != !b.item)
         return false;
-    vec_each(name, a.names)
-        if (!has_name(&b.names, *name))
+    for (size_t i = 0; a.names.items != b.names.items && i < a.names.count; i++)
+        if (!has_name(&b.names, a.names.items[i]))
             return false;
-    for (size_t i = 0; i < a.part_count; i++)
+    for (size_t i = 0; a.parts != b.parts && i < a.part_count; i++)
         if (!location_equal(a.parts[i], b.parts[i]))
             return false;
     return a.item == b.item || location_equal(*a.item, *b.item);
@@ -218,7 +247,7 @@ Location location_item(Arena *arena, Location self)
     if (self.kinds & H_HOST)
         item.kinds |= H_HOST | H_NUMBER;
     if (self.kinds & H_DEVICE)
-        item = location_join(arena, item, location_device(ranks_shifted(self.ranks, -1)));
+        item = location_join(arena, item, location_device(element_shape(arena, self.shape)));
     else
         item.kinds |= self.kinds & H_RESULT;
     if (self.item && self.kinds & (H_LIST | H_TUPLE | H_ITERABLE))
@@ -226,30 +255,23 @@ Location location_item(Arena *arena, Location self)
     return item;
 }
 
-unsigned ranks_as_array(Location self)
+const Shape *location_shape(Location self)
 {
-    unsigned ranks = self.kinds & H_DEVICE ? self.ranks : 0;
+    const Shape *shape = self.shape;
 
-    if (self.kinds & (H_NUMBER | H_NAMED))
-        ranks |= RANK_0;
-    if (self.kinds & H_CONTAINER)
-        ranks |= self.item ? ranks_shifted(ranks_as_array(*self.item), 1) : RANK_1;
     if (self.kinds & (H_INERT | H_HOST | H_FOREIGN | H_INSTANCE | H_UNKNOWN))
-        ranks |= ANY_RANK;
-    return ranks;
+        return &ANY_SHAPE;
+    if (self.kinds & (H_NUMBER | H_NAMED))
+        shape = either_shape(shape, shape_of_rank(0));
+    if (self.kinds & H_CONTAINER) {
+        const Shape *item = self.item ? location_shape(*self.item) : shape_of_rank(0);
+        shape =
+            either_shape(shape, item->ranked ? shape_of_rank((size_t)item->rank + 1) : &SOME_AXES);
+    }
+    return shape ? shape : &ANY_SHAPE;
 }
 
-unsigned ranks_broadcast(unsigned a, unsigned b)
+bool location_has_rank(Location self, int rank)
 {
-    /* Each rank of one that is no less than the least of the other. */
-    return (a & ~((b & -b) - 1)) | (b & ~((a & -a) - 1));
-}
-
-unsigned ranks_shifted(unsigned ranks, int axes)
-{
-    for (; axes > 0; axes--)
-        ranks = ((ranks << 1) & ANY_RANK) | (ranks & RANK_LAST);
-    for (; axes < 0; axes++)
-        ranks = (ranks >> 1) | (ranks & RANK_LAST);
-    return ranks;
+    return self.shape && shape_has_rank(*self.shape, rank);
 }

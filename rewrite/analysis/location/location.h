@@ -4,10 +4,13 @@
 #define NUMLIFT_ANALYSIS_LOCATION_LOCATION_H
 
 #include "base/text.h"
+#include "rewrite/analysis/shape.h"
 #include "rewrite/library/homes.h"
 
-/* A bit for each number of axes. The last stands for all larger numbers too. */
-enum { RANK_0 = 1, RANK_1 = 2, RANK_2 = 4, RANK_LAST = 64, ANY_RANK = 127, SOME_AXES = 126 };
+/* The shapes that a Location points to have no lengths, and belong to no arena. */
+extern const Shape ANY_SHAPE, SOME_AXES;
+const Shape *shape_of_rank(size_t rank);
+const Shape *shape_kept(Shape shape);
 
 /* The first byte of one of Location.names says what the rest names. */
 typedef enum {
@@ -23,16 +26,16 @@ typedef enum {
 
 typedef struct Location {
     unsigned kinds;
-    unsigned ranks;              /* with H_DEVICE */
+    uint32_t part_count;
+    const Shape *shape;          /* with H_DEVICE, and otherwise NULL */
     StringList names;            /* from name_kept; never changed once made */
     const char *library;         /* with a foreign kind: whose it is, for a message */
     const struct Location *item; /* any item of a container, or value of a dict; NULL while empty */
     const struct Location *parts; /* each item of a tuple of known length */
-    size_t part_count;
 } Location;
 
 Location location_kind(unsigned kinds);
-Location location_device(unsigned ranks);
+Location location_device(const Shape *shape);
 Location location_foreign(unsigned kinds, const char *library);
 Location location_named(Arena *arena, Naming naming, const char *name);
 /* What is called `name` within one of Location.names. */
@@ -56,10 +59,9 @@ const char *location_name(Location self, Naming naming);
 /* What iterating over it gives. */
 Location location_item(Arena *arena, Location self);
 
-/* The ranks that it has as an operand of array work, whatever it is. */
-unsigned ranks_as_array(Location self);
-unsigned ranks_broadcast(unsigned a, unsigned b);
-/* With so many more axes, or fewer. */
-unsigned ranks_shifted(unsigned ranks, int axes);
+/* The shape that it has as an operand of array work, whatever it is. */
+const Shape *location_shape(Location self);
+/* Whether, if it is the target's array, that has so many axes. */
+bool location_has_rank(Location self, int rank);
 
 #endif

@@ -1,4 +1,5 @@
-/* Where calls of NumPy's own functions will run, and the ranks of what they give. */
+/* Where calls of NumPy's own functions will run. What they give there is the interpreter's to say.
+ */
 #include "rewrite/analysis/location/parts.h"
 
 #include "rewrite/library/api.h"
@@ -21,119 +22,67 @@ static const Node *given(const ArrayCall *call, int place, const char *keyword)
     return call_argument(call->node, place - call->skipped, keyword);
 }
 
-static const Node *given_for(const ArrayCall *call, const char *parameter)
+static bool has_axes_by_row(const Api *row)
 {
-    int place = api_place(call->api, parameter);
+    ResultRule rule = row->result;
 
-    return given(call, place < call->skipped ? -1 : place, parameter);
+    return row->traits & (FN_SPACED | FN_JOINS) || row->id == NP_UNIQUE || rule == AS_FILLED ||
+           rule == AS_RESHAPE || rule == AS_DIFFERENCE || rule == AS_SOME_AXES ||
+           (rule == AS_SOME_ARRAY && row->id != NP_SQUEEZE);
 }
 
-static unsigned ranks_of_shape(Location shape)
+/* What the row leads one to expect, where the interpreter can prove nothing. */
+static const Shape *usual_shape(const ArrayCall *call)
 {
-    if (shape.kinds == H_TUPLE && shape.part_count && shape.part_count < 6)
-        return 1U << shape.part_count;
-    return shape.kinds && ranks_as_array(shape) != RANK_0 ? SOME_AXES : RANK_1;
-}
+    const Api *row = call->api;
+    int axis = api_place(row, "axis");
 
-static unsigned elementwise_ranks(const ArrayCall *call)
-{
-    unsigned ranks = ranks_as_array(call->first);
-
-    for (int place = 1; place < call->api->inputs; place++) {
-        unsigned other = ranks_as_array(location_at(call->locations, given(call, place, NULL)));
-        ranks = other ? ranks_broadcast(ranks, other) : ranks;
+    if (has_axes_by_row(row))
+        return &SOME_AXES;
+    if (call_has_splat(call->node))
+        return &ANY_SHAPE;
+    if ((row->traits & FN_ELEMENTWISE && row->inputs == 1) || row->result == AS_ELEMENTS) {
+        Location all = call->first;
+        each_child(argument, call->node, 1)
+            if (location_at(call->locations, argument).kinds & ~(unsigned)H_NONE)
+                all = location_device(operation_shape(call->locations->arena, OP_ADD, all,
+                                                      location_at(call->locations, argument)));
+        return location_shape(all);
     }
-    return ranks;
-}
-
-static unsigned reduced_ranks(const ArrayCall *call)
-{
-    const Node *axis = given_for(call, "axis");
-    unsigned ranks = ranks_as_array(call->first);
-
-    if (call_argument(call->node, -1, "keepdims"))
-        return ANY_RANK;
-    if (!axis || axis->kind == N_NONE)
-        return RANK_0;
-    return location_only(location_at(call->locations, axis), H_NUMBER) ? ranks_shifted(ranks, -1)
-                                                                       : ANY_RANK;
-}
-
-/* Where the table has no rule. */
-static unsigned usual_ranks(const ArrayCall *call)
-{
-    const Api *api = call->api;
-
-    if (api->traits & FN_ELEMENTWISE)
-        return ranks_as_array(call->first);
-    if (api->traits & FN_SPACED || api->id == NP_UNIQUE)
-        return SOME_AXES;
     /* A quantile may be given several fractions. */
-    return api->extent == EXTENT_NUMBER && !(api->traits & FN_SORTS) && !given_for(call, "axis")
-               ? RANK_0
-               : ANY_RANK;
+    bool is_number = row->extent == EXTENT_NUMBER && !(row->traits & FN_SORTS) &&
+                     !given(call, axis < call->skipped ? -1 : axis, "axis");
+    return is_number ? shape_of_rank(0) : &ANY_SHAPE;
 }
 
-static Location grids(const ArrayCall *call)
-{
-    Location grid = location_device(ranks_shifted(RANK_0, call_positional_count(call->node)));
-
-    return location_container(call->locations->arena, H_TUPLE, grid);
-}
-
+/* Where NumPy gives a scalar, the target gives an array with no axes. */
 static Location device_result(const ArrayCall *call)
 {
     LocationAnalysis *self = call->locations;
-    Location second = location_at(self, given(call, 1, NULL));
+    Node *receiver = call->skipped ? call->node->kids[0]->kids[0] : NULL;
 
-    if (call->api->id == NP_MESHGRID)
-        return grids(call);
-    if (call->api->id == NP_NONZERO || (call->api->id == NP_WHERE && !second.kinds))
-        return location_container(self->arena, H_TUPLE, location_device(RANK_1));
-    switch (call->api->result) {
-    case AS_ELEMENTS:
-        return location_device(elementwise_ranks(call));
-    case AS_FIRST:
-    case AS_ALONG:
-    case AS_LIKE:
-    case AS_CONVERSION:
-    case AS_DIFFERENCE:
-    case AS_SAME_RANK:
-        return location_device(ranks_as_array(call->first));
-    case AS_REDUCTION:
-        return location_device(reduced_ranks(call));
-    case AS_PRODUCT:
-        return follow_arithmetic(self, call->node, location_device(ranks_as_array(call->first)),
-                                 second);
-    case AS_FILLED:
-        return location_device(ranks_of_shape(argument_value(self, call->node, 0, "shape")));
-    case AS_RESHAPE:
-        return location_device(given(call, 2, NULL) ? SOME_AXES : ranks_of_shape(second));
-    case AS_LINE:
-    case AS_FLAT:
-    case AS_VECTOR:
-        return location_device(RANK_1);
-    case AS_SCALAR:
-        return location_device(RANK_0);
-    case AS_SQUARE:
-    case AS_MATRIX:
-        return location_device(RANK_2);
-    case AS_SCAN:
-    case AS_JOIN:
-    case AS_SOME_AXES:
-        return location_device(SOME_AXES);
-    case AS_SOME_ARRAY:
-        return location_device(call->api->id == NP_SQUEEZE ? ANY_RANK : SOME_AXES);
-    default:
-        return location_device(usual_ranks(call));
+    if (call->api->result == AS_PRODUCT)
+        return follow_arithmetic(self, call->node, location_device(location_shape(call->first)),
+                                 location_at(self, given(call, 1, NULL)));
+    Value value = interpreted_call(self, call->node, call->api, receiver);
+    if (surely(value, K_TUPLE | K_LIST)) {
+        bool are_positions = call->api->id == NP_NONZERO || call->api->id == NP_WHERE;
+        Shape item = value_any_part(self->arena, value).shape;
+        return location_container(
+            self->arena, value.kinds & K_TUPLE ? H_TUPLE : H_LIST,
+            location_device(are_positions ? shape_of_rank(1) : shape_kept(item)));
     }
+    const Shape *shape = shape_kept(value.shape);
+    return location_device(shape == &ANY_SHAPE ? usual_shape(call) : shape);
 }
 
-static Location draw(const LocationAnalysis *self, const Node *call)
+static Location draw(const LocationAnalysis *self, const Node *call, const Api *row)
 {
-    const Node *size = call_argument(call, -1, "size");
-
-    return location_device(size ? ranks_of_shape(location_at(self, size)) : ANY_RANK);
+    if (row->result == AS_DRAW)
+        return location_device(shape_kept(interpreted_call(self, call, row, NULL).shape));
+    Location size = argument_value(self, call, -1, "size");
+    return location_device(size.kinds && !(size.kinds & H_NONE) ? shape_asked_by(size)
+                                                                : &ANY_SHAPE);
 }
 
 static bool awaits_operands(const ArrayCall *call)
@@ -143,18 +92,20 @@ static bool awaits_operands(const ArrayCall *call)
 
 Location call_array_method(LocationAnalysis *self, Node *node, Location receiver)
 {
-    const char *name = node->kids[0]->name;
-    ArrayCall call = {self, node, api_method(name, NULL), receiver, 1};
+    const char *name = node->kids[0]->name, *owner = NULL;
+    ArrayCall call = {self, node, api_method(name, &owner), receiver, 1};
 
     if (receiver.kinds & H_GENERATOR)
-        return draw(self, node);
+        return draw(self, node, call.api);
     if (call.api->id == ARRAY_ITEM)
         return location_kind(H_NUMBER);
     if (call.api->traits & FN_EXPORTS || call.api->id == ARRAY_FILL || call.api->id == ARRAY_SORT)
         return location_kind(H_INERT);
     if (!(receiver.kinds & H_DEVICE))
         return location_kind(H_UNKNOWN);
-    return text_equal(name, "get") ? location_kind(H_HOST) : device_result(&call);
+    if (text_equal(name, "get"))
+        return location_kind(H_HOST);
+    return text_equal(owner, "array") ? device_result(&call) : location_device(&ANY_SHAPE);
 }
 
 Location call_helper(LocationAnalysis *self, Node *node, const char *name)
@@ -208,7 +159,11 @@ static bool makes_text(const ArrayCall *call)
 /* The argument whose own methods NumPy's function would defer to; no kinds if there is none. */
 static Location foreign_argument(const ArrayCall *call)
 {
-    if (!(call->api->traits & FN_BUILDS))
+    const Api *row = call->api;
+    bool takes_only_lengths =
+        (row->result == AS_FILLED && row->id != NP_FULL) || row->result == AS_SQUARE;
+
+    if (!(row->traits & FN_BUILDS) && !takes_only_lengths)
         each_child(argument, call->node, 1) {
             Location value = location_at(call->locations, argument);
             if (value.kinds & (H_TABLE | H_SPARSE) && !(value.kinds & H_DEVICE))
@@ -226,7 +181,7 @@ static Location call_setting(LocationAnalysis *self, Node *node, const char *dot
         return location_container(
             self->arena, H_ITERABLE,
             location_container(self->arena, H_TUPLE, location_kind(H_NUMBER)));
-    unsigned gives = !is_cast ? H_INERT : ranks_as_array(first) & SOME_AXES ? H_RESULT : H_NUMBER;
+    unsigned gives = !is_cast ? H_INERT : adds_no_axes(first) ? H_NUMBER : H_RESULT;
     return call_on_host(self, node, (LibraryCall){"NumPy", gives, false});
 }
 
@@ -251,7 +206,8 @@ static Location call_host_numpy(const ArrayCall *call, const char *dotted, bool 
     else if (is_scalar_work(call))
         library.gives = awaits_operands(call) ? 0 : H_NUMBER;
     else if (foreign.kinds)
-        library = (LibraryCall){foreign.library, foreign.kinds & H_FOREIGN, false};
+        library = (LibraryCall){foreign.library ? foreign.library : "NumPy",
+                                foreign.kinds & H_FOREIGN, false};
     else if (as_written && role == ROLE_ARRAY_WORK &&
              target_support(self->target, dotted) != SUPPORT_MISSING)
         library.gives = H_HOST;
@@ -265,7 +221,7 @@ static Location call_random(LocationAnalysis *self, const Node *node, const Api 
 {
     if (api->traits & FN_MAKES_STREAM)
         return location_kind(on_target ? H_GENERATOR : H_HOST_GENERATOR);
-    return on_target ? draw(self, node) : location_kind(H_HOST);
+    return on_target ? draw(self, node, api) : location_kind(H_HOST);
 }
 
 Location call_numpy(LocationAnalysis *self, Node *node, const char *dotted, bool on_target)
@@ -274,7 +230,8 @@ Location call_numpy(LocationAnalysis *self, Node *node, const char *dotted, bool
 
     if (text_starts_with(dotted, "numpy.random."))
         return call_random(self, node, call.api, on_target);
-    if (!on_target || is_numpys_name(self, dotted) || numpy_role(dotted) == ROLE_SETTING)
+    if (!on_target || is_numpys_at(self, node->kids[0], dotted) ||
+        numpy_role(dotted) == ROLE_SETTING)
         return call_host_numpy(&call, dotted, !on_target);
     if (target_name_at(self, node->kids[0]) &&
         (is_scalar_work(&call) || makes_text(&call) || foreign_argument(&call).kinds)) {

@@ -3,6 +3,7 @@
 #define NUMLIFT_ANALYSIS_LOCATION_PARTS_H
 
 #include "rewrite/analysis/location/analysis.h"
+#include "rewrite/analysis/value.h"
 #include "rewrite/library/host_libraries.h"
 
 /* Guesses are held back until all that can be seen has been followed. */
@@ -107,6 +108,20 @@ Location follow_expression(LocationAnalysis *self, Node *node);
 Location follow_arithmetic(LocationAnalysis *self, Node *operation, Location left, Location right);
 /* What to_device() makes of it. */
 Location once_converted(Arena *arena, Location value);
+
+/* operands.c: what the interpreter makes of array work, once its operands have been followed. */
+/* A number, None or text; or nothing, as yet. */
+bool adds_no_axes(Location operand);
+/* Of a `shape` or `size` argument. One that cannot be followed is taken not to be `()`. */
+const Shape *shape_asked_by(Location lengths);
+const Shape *operation_shape(Arena *arena, Operator op, Location left, Location right);
+const Shape *element_shape(Arena *arena, const Shape *whole);
+/* Of an owner that may be on the target. */
+const Shape *subscript_shape(const LocationAnalysis *self, const Node *subscript);
+Value interpreted_attribute(const LocationAnalysis *self, const Node *attribute);
+/* `receiver` is the array whose method it is, or NULL. */
+Value interpreted_call(const LocationAnalysis *self, const Node *call, const Api *row,
+                       Node *receiver);
 
 /* demand.c */
 /* Whether array work is done with the expression's value, here or wherever it goes. */
