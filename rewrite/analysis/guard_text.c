@@ -15,7 +15,9 @@ GuardHelper guard_helper_defined_by(const Node *statement)
     if (statement->kind != N_FUNCTION || statement->kids[TARGET]->name[0] != '_')
         return GUARD_NONE;
     const char *line = tree_of(statement)->text.data + statement->span.start;
-    if (!memmem(line, strcspn(line, "\n"), GUARD_MARK, strlen(GUARD_MARK)))
+    /* A formatter may have given the parameters lines of their own. */
+    size_t size = statement->kids[BODY]->kids[0]->span.start - statement->span.start;
+    if (!memmem(line, size, GUARD_MARK, strlen(GUARD_MARK)))
         return GUARD_NONE;
     for (GuardHelper helper = GUARD_NONE + 1; helper < GUARD_HELPER_COUNT; helper++)
         if (text_starts_with(statement->kids[TARGET]->name, NAMES[helper]))
@@ -75,7 +77,10 @@ bool is_guard(const Node *node)
     int line = tree_line(tree, node->kids[ELSE]->kids[0]->span.start) - 1;
     while (line > 1 && strchr("#\r\n", *line_text(tree, line)))
         line--;
-    return line > 0 && text_starts_with(line_text(tree, line), "else:  " FALLBACK_MARK);
+    if (line < 1 || !text_starts_with(line_text(tree, line), "else:"))
+        return false;
+    const char *rest = line_text(tree, line) + strlen("else:");
+    return text_starts_with(rest + strspn(rest, " \t"), FALLBACK_MARK);
 }
 
 bool is_fallback(const Node *node)

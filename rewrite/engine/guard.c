@@ -49,6 +49,40 @@ static Symbol *root_symbol(const Node *reference)
     return reference->symbol;
 }
 
+static bool is_own_function(const Symbol *symbol)
+{
+    vec_each(binding, symbol->bindings)
+        if ((*binding)->parent->kind == N_FUNCTION || (*binding)->parent->kind == N_CLASS)
+            return true;
+    return false;
+}
+
+/* Whether the function around `where` may be called between its definition and the statement. */
+static bool may_run_before(const Node *where, const Node *statement)
+{
+    const Tree *tree = tree_of(where);
+
+    for (uint32_t id = where->last_id + 1; id <= statement->last_id; id++) {
+        const Node *node = tree->nodes.items[id];
+        if (node->kind == N_NAME && !(node->flags & IS_STORE) && node->symbol &&
+            frame_of(node) == frame_of(statement) && is_own_function(node->symbol))
+            return true;
+    }
+    return false;
+}
+
+/* Whether the binding, in a scope around `where`, has been made by the time that `where` runs. */
+static bool is_made_by_then(const Node *binding, const Node *where)
+{
+    const Node *statement = node_statement((Node *)binding);
+
+    if (binding->parent->kind == N_PARAMETER)
+        return true;
+    return statement->parent->parent == binding->symbol->scope->node &&
+           statement->kind != N_DECLARE && statement->kind != N_FOR &&
+           !may_run_before(where, statement);
+}
+
 bool may_be_undefined(const Node *reference, const Node *where)
 {
     const Symbol *symbol = root_symbol(reference);
@@ -58,8 +92,10 @@ bool may_be_undefined(const Node *reference, const Node *where)
     if (symbol->scope->frame == frame_of(where))
         return !is_bound_before(step_of(where), symbol);
     vec_each(binding, symbol->bindings)
-        if ((*binding)->parent->kind == N_PARAMETER ||
-            node_statement(*binding)->parent->parent == symbol->scope->node)
+        if ((*binding)->parent->kind == N_DELETE)
+            return true;
+    vec_each(binding, symbol->bindings)
+        if (is_made_by_then(*binding, where))
             return false;
     return true;
 }

@@ -92,11 +92,18 @@ static const char *spelling_of(const Node *where, const char *dotted)
                : best;
 }
 
-/* NumPy, or the runtime that the file has in its place. */
+static bool is_conditional(const Node *node)
+{
+    while (node && node->kind != N_IF && node->kind != N_TRY)
+        node = node->parent;
+    return node != NULL;
+}
+
+/* NumPy, or the runtime that the file has in its place. An optional one may not be installed. */
 static const char *array_package(const Module *module)
 {
     vec_each(node, module->tree->nodes) {
-        if ((*node)->kind != N_IMPORTED)
+        if ((*node)->kind != N_IMPORTED || is_conditional(*node))
             continue;
         const char *package = text_slice(module->arena, (*node)->name, strcspn((*node)->name, "."));
         if (text_among(package, "numpy cupy cupynumeric cunumeric"))
@@ -164,16 +171,18 @@ static const char *add_import(Rewrite *self, const Node *where)
     return name;
 }
 
-const char *numpy_name(Rewrite *self, const Node *where, const char *name)
+static const char *through_new_import(Rewrite *self, const Node *where, const char *name)
 {
-    Arena *arena = self->context->arena;
-    const char *spelling = spelling_of(where, text_format(arena, "numpy.%s", name));
-
-    if (spelling)
-        return spelling;
     if (!self->imported)
         self->imported = add_import(self, where);
-    return text_format(arena, "%s.%s", self->imported, name);
+    return text_format(self->context->arena, "%s.%s", self->imported, name);
+}
+
+const char *numpy_name(Rewrite *self, const Node *where, const char *name)
+{
+    const char *spelling = spelling_of(where, text_format(self->context->arena, "numpy.%s", name));
+
+    return spelling ? spelling : through_new_import(self, where, name);
 }
 
 const char *host_name(Rewrite *self, const Node *where, const char *name)
@@ -208,6 +217,13 @@ static const char *spell_numpy(void *data, const char *name)
     return numpy_name(place->rewrite, place->where, name);
 }
 
+static const char *spell_through_new_import(void *data, const char *name)
+{
+    const SpellingPlace *place = data;
+
+    return through_new_import(place->rewrite, place->where, name);
+}
+
 static const char *spell_builtin(void *data, const char *name)
 {
     const SpellingPlace *place = data;
@@ -233,7 +249,8 @@ static const Node *top_statement(const Node *node)
     return node;
 }
 
-/* The import through which new code reaches NumPy's array type there, or NULL. */
+/* The import through which new code reaches NumPy's array type there. NULL if there is none, or if
+ * the name may stand for either of two packages. */
 static const Node *import_of_arrays(const Node *where)
 {
     const char *spelling = spelling_of(where, "numpy.ndarray");
@@ -242,7 +259,14 @@ static const Node *import_of_arrays(const Node *where)
                                 text_slice(arena_of(where), spelling, strcspn(spelling, ".")))
                  : NULL;
 
-    return symbol && symbol->bindings.count ? symbol->bindings.items[0]->parent : NULL;
+    if (!symbol || !symbol->bindings.count)
+        return NULL;
+    const Node *first = symbol->bindings.items[0]->parent;
+    vec_each(binding, symbol->bindings)
+        if ((*binding)->parent->kind == N_IMPORTED && first->kind == N_IMPORTED &&
+            !text_equal((*binding)->parent->name, first->name))
+            return NULL;
+    return first;
 }
 
 static Target runtime_at(const Node *where)
@@ -258,8 +282,14 @@ static Target runtime_at(const Node *where)
 
 static void define_helper(Rewrite *self, const Node *where, GuardHelper helper)
 {
-    Spelling spelling = spelling_at(self, top_statement(where));
-    const char *text = guard_helper_text(helper, runtime_at(top_statement(where)), &spelling);
+    const Node *top = top_statement(where);
+    Spelling spelling = spelling_at(self, top);
+
+    /* A helper's text suits one package. */
+    const char *array_type = spelling_of(top, "numpy.ndarray");
+    if (array_type && strchr(array_type, '.') && !import_of_arrays(top))
+        spelling.numpy = spell_through_new_import;
+    const char *text = guard_helper_text(helper, runtime_at(top), &spelling);
     const Node *next = NULL, *last = end_of_preamble(where, true, &next);
     size_t first = self->edits.count;
 

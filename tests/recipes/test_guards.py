@@ -197,3 +197,69 @@ def test_tabs_and_line_endings_are_kept(fix):
     assert new.count("\n") == new.count("\r\n")
     assert not new.endswith("\n")
     loaded(new)
+
+
+ANNOTATED = LIBRARY.replace("src, dst", "src: np.ndarray, dst")
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "try:\n    import cupy as np\nexcept ImportError:\n    import numpy as np\n",
+        "GPU = False\nif GPU:\n    import cupy as np\nelse:\n    import numpy as np\nnp.ones(1)\n",
+    ],
+)
+def test_the_helpers_do_not_depend_on_an_optional_runtime(fix, head):
+    text = fix(ANNOTATED.replace("import numpy as np\n", head))[0]
+    assert "import numpy as _np" in text
+    assert "_np.geterr()" in text
+    new = loaded(text)
+    new.small()
+    assert not new.fell_back
+
+
+@pytest.mark.parametrize(
+    "tail",
+    [
+        "smooth(np.ones(2), np.ones(2), 0)\nGAIN = 0.5\n",
+        "GAIN = 0.5\nsmall()\ndel GAIN\n",
+        "GAIN: float\n",
+    ],
+)
+def test_a_global_is_not_tested_while_it_is_unbound(fix, tail):
+    text = ANNOTATED.replace("k * (", "GAIN * (") + '\n\n__all__ = ["smooth"]\n' + tail
+    new = fix(text)[0]
+    assert FALLBACK in new
+    assert loaded(new).smooth(np.ones(2), np.zeros(2), 0).tolist() == [0, 0]
+
+
+def test_a_private_attribute_passes_its_guard(fix):
+    text = """\
+import numpy as np
+
+
+class _Field:
+    def fill(self, u: np.ndarray):
+        for i in range(len(u)):
+            u[i] = u[i] - self.__level
+
+
+Field = _Field
+"""
+    fixed = fix(text)[0]
+    assert FALLBACK in fixed
+    new = loaded(fixed)
+    field, u = new.Field(), np.ones(6)
+    field._Field__level = 0.25
+    field.fill(u)
+    assert (u.tolist(), new.fell_back) == ([0.75] * 6, [])
+
+
+def test_guards_are_recognised_after_reformatting(fix):
+    total = "\n\ndef total(a):\n    a = np.ravel(a)\n    return sum(a)\n"
+    text = fix(ANNOTATED + total)[0]
+    assert "else sum(a)" in text
+    text = text.replace("else:  #", "else: #").replace(
+        "_plain(*arrays, ndim=None, dtype=None)", "_plain(\n    *arrays, ndim=None, dtype=None\n)"
+    )
+    assert fix(text) == (text, [])
