@@ -327,17 +327,21 @@ bool needs_mask_twice(Lowering *self, const Node *statement)
            !node_is(fold.term, N_INT);
 }
 
+static Expr *leads_into(Nest *nest, const Branch *branch)
+{
+    Expr *test = branch->is_taken ? branch->test : expr_not(nest, branch->test);
+
+    return branch->outer ? expr_pair(nest, E_LOGICAL, OP_AND, leads_into(nest, branch->outer), test)
+                         : test;
+}
+
 /* With no pass that adds to it, a total stays the kind of number that it was. */
 static Statement *emit_if_any(Lowering *self, Expr *target, Expr *value)
 {
     Nest *nest = self->nest;
     StatementList *out = self->out;
-    Expr *taken = NULL;
+    Expr *taken = leads_into(nest, self->branch);
 
-    for (const Branch *branch = self->branch; branch; branch = branch->outer) {
-        Expr *test = branch->is_taken ? branch->test : expr_not(nest, branch->test);
-        taken = taken ? expr_pair(nest, E_LOGICAL, OP_AND, test, taken) : test;
-    }
     bool rounded = nest->rounds_differently;
     self->out = &emit(self, S_IF, NULL, reduce(self, NP_ANY, taken, taken->axes))->body;
     nest->rounds_differently = rounded;
