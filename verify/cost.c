@@ -84,7 +84,7 @@ bool cost_measure(const Comparison *comparison, Verdict *verdict)
     verdict->after = cost_of(&after, 1);
     size_t repeats = (size_t)comparison->verifier->options.repeats;
     if (!repeats && verdict->outcome != DIFFERENT && too_costly(comparison, verdict))
-        repeats = 2;
+        repeats = before->seconds < 1 ? 5 : 2; /* a short run is more easily disturbed */
     if (!repeats)
         return true;
     if (!time_both(comparison, repeats, verdict))

@@ -147,7 +147,12 @@ static bool is_read_at_once(const Guard *guard, const Node *reference)
     if (guard->first->kind != N_FOR || !node_contains(guard->first, reference))
         return false;
     for (const Node *at = reference->parent; at != guard->first; at = at->parent)
-        if (at->kind == N_IF || at->kind == N_CHOICE || at->kind == N_LOGICAL)
+        if (at->kind == N_IF || at->kind == N_CHOICE || at->kind == N_LOGICAL ||
+            ((at->kind == N_FOR || at->kind == N_WHILE) &&
+             !node_contains(at->kids[HEAD], reference)))
+            return false;
+    each_node(node, tree_of(reference), guard->first)
+        if (node->id < reference->id && (node->kind == N_CONTINUE || node->kind == N_BREAK))
             return false;
     return true;
 }

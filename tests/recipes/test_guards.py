@@ -263,3 +263,36 @@ def test_guards_are_recognised_after_reformatting(fix):
         "_plain(*arrays, ndim=None, dtype=None)", "_plain(\n    *arrays, ndim=None, dtype=None\n)"
     )
     assert fix(text) == (text, [])
+
+
+def test_an_attribute_that_nothing_uses_is_still_read(fix):
+    text = """\
+import types
+
+import numpy as np
+
+state, out = types.SimpleNamespace(), np.zeros(400)
+for i in range(400):
+    out[i] = i * 2
+    unused = state.energy
+print(out.sum())
+"""
+    with pytest.raises(AttributeError, match="energy"):
+        loaded(fix(text)[0])
+
+
+def test_a_global_is_not_tested_before_the_inner_loop_that_reads_it(fix):
+    text = """\
+import numpy as np
+
+__all__ = ["fill"]
+GAIN: float
+
+
+def fill(u: np.ndarray):
+    for i in range(u.shape[0]):
+        for j in range(u.shape[1]):
+            u[i, j] = u[i, j] * GAIN
+    return u
+"""
+    assert loaded(fix(text)[0]).fill(np.ones((3, 0))).shape == (3, 0)

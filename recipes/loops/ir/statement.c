@@ -94,6 +94,9 @@ static void name_row(Lowering *self, const Node *name, Expr *value)
     if (bindings != 1 || !is_stable)
         refuse(self->nest, HAS_ARRAY_FORM, name, "makes `%s` another name for an array",
                name->name);
+    /* It is checked where it is used, and reading it may raise or run a property. */
+    if (local_symbol(name) && !reads_of(name).count)
+        refuse(self->nest, HAS_ARRAY_FORM, name, "sets `%s`, which nothing reads", name->name);
     value = expr_copy(self->nest, value);
     value->is_closed = false;
     define(self, (Meaning){name->symbol, value, NULL});
