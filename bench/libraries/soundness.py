@@ -160,7 +160,8 @@ def try_group(folder: Path, name: str) -> bool:
     (folder.parent / f"{name}.json").write_text(json.dumps(report))
     failures, summary = run_tests(folder, tests)
     git(folder, "checkout", "--", ".")
-    new = failures - run_tests(folder, tests)[0] if failures else set()
+    failing = sorted({failure.partition("::")[0] for failure in failures})
+    new = failures - run_tests(folder, failing)[0] if failures else set()
     statuses = [site["status"] for site in report["sites"]]
     print(
         f"{name}: {statuses.count('rewritten')} rewritten, {statuses.count('dropped')} dropped; "
