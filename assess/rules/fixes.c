@@ -106,6 +106,9 @@ static void consider(Mender *self, Finding *finding, size_t recipe, const Node *
         if (!touches(*rewrite, finding->node) && !about_test)
             continue;
         Fix fix = fix_by(*rewrite, recipe_info(recipe));
+        /* The guesses that chose the form and its guard had the RUN to go by. */
+        if (fix.how == FIX_NOW && finding->observed && !fix.flag)
+            fix.how = FIX_WITH_RUN;
         if (!finding->fix.recipe || fix.how < finding->fix.how)
             finding->fix = fix;
     }

@@ -296,3 +296,42 @@ def fill(u: np.ndarray):
     return u
 """
     assert loaded(fix(text)[0]).fill(np.ones((3, 0))).shape == (3, 0)
+
+
+def test_an_element_that_decides_nothing_is_still_read(fix):
+    text = """\
+import numpy as np
+
+
+def shift(a: np.ndarray, b: np.ndarray, c: np.ndarray):
+    for i in range(len(c)):
+        if not (a[i] < 0.5 or i > 0):
+            c[i] = 2.0
+        else:
+            c[i] = b[i - 1]
+
+
+def small():
+    shift(np.ones(9), np.ones(9), np.ones(9))
+"""
+    with pytest.raises(IndexError):
+        loaded(fix(text)[0]).shift(np.ones(1), np.ones(9), np.ones(9))
+
+
+def test_an_array_to_which_nothing_is_added_stays_the_same_object(fix):
+    text = """\
+import numpy as np
+
+
+def warm(field, rise, steps):
+    for step in range(steps):
+        if step % 2:
+            field = field + rise
+    return field
+
+
+def small():
+    return warm(np.ones(9), 0.5, 40)
+"""
+    field = np.ones(9)
+    assert loaded(fix(text)[0]).warm(field, 0.5, 1) is field

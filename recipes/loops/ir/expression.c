@@ -85,8 +85,11 @@ static Expr *connect(Lowering *self, Operator op, Expr *left, Expr *right)
 
     if (settled(left) != MAYBE)
         return settled(left) == neutral ? right : left;
-    if (settled(right) != MAYBE && is_truth_value(left))
-        return settled(right) == neutral ? left : right;
+    if (settled(right) == neutral && is_truth_value(left))
+        return left;
+    /* An element is read even if it decides nothing, since its subscript may be out of bounds. */
+    if (settled(right) != MAYBE && is_truth_value(left) && !reads_elements(left))
+        return right;
     return expr_pair(self->nest, E_LOGICAL, op, left, right);
 }
 

@@ -405,7 +405,10 @@ void lower_fold(Lowering *self, const Node *statement)
         return;
     }
     bool rebinds = is_variable || fold.target->kind == N_ATTRIBUTE;
-    bool is_tested = self->branch && rebinds && fold.kind == FOLD_SUM && !value->axes &&
+    /* With no term, `a = a + x` leaves an array the same object. */
+    bool would_copy = statement->kind != N_UPDATE && !(value->axes & LOOP_AXES);
+    bool is_tested = self->branch && rebinds && fold.kind == FOLD_SUM &&
+                     (!value->axes || would_copy) &&
                      !(value->kids.items[1]->to_python && node_is(fold.term, N_INT));
     Statement *store = is_tested ? emit_if_any(self, expr_copy(self->nest, old), value)
                                  : emit(self, S_STORE, expr_copy(self->nest, old), value);

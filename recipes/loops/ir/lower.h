@@ -90,6 +90,7 @@ Expr *lower_name(Lowering *self, const Node *name);
 /* Whether a helper's text means the same where the loop stands. Refuses if not. */
 bool is_in_sight(Lowering *self, const Node *reference);
 Statement *emit(Lowering *self, StatementKind kind, Expr *target, Expr *value);
+bool reads_elements(const Expr *value);
 Statement *set_variable(Lowering *self, const Node *name, Expr *value);
 /* The value under a new name, so that it can be used twice. Simple ones are left as they are. */
 Expr *name_value(Lowering *self, Expr *value, const char *wish);

@@ -205,7 +205,7 @@ static Expr *holding(Lowering *self, Temp *temp, Expr *value)
     return variable;
 }
 
-static bool reads_elements(const Expr *value)
+bool reads_elements(const Expr *value)
 {
     bool found = value->kind == E_ACCESS && value->input->rank;
 
