@@ -335,3 +335,18 @@ def small():
 """
     field = np.ones(9)
     assert loaded(fix(text)[0]).warm(field, 0.5, 1) is field
+
+
+@pytest.mark.parametrize("body", ["q[2, j] = q[j + 1, 2]", "t = q[j + 1, 2]; q[2, j] = t"])
+def test_a_column_is_copied_before_it_is_stored_in_a_row_that_it_crosses(fix, body):
+    text = f"""\
+import numpy as np
+
+q = np.arange(1600.0).reshape(40, 40)
+for j in range(39):
+    {body}
+print(q.sum())
+"""
+    fixed = fix(text)[0]
+    assert "for j" not in fixed
+    np.testing.assert_array_equal(loaded(fixed).q, loaded(text).q)

@@ -177,15 +177,43 @@ static void follow_view(Statement *statement, void *data)
     }
 }
 
+static bool steps_alike(const Subscript *a, const Subscript *b)
+{
+    if (a->kind != b->kind)
+        return false;
+    if (a->kind == SUB_SWEEP)
+        return linear_factor(a->form, a->loop->variable) ==
+               linear_factor(b->form, b->loop->variable);
+    return a->kind != SUB_SLICE || (!a->limits[2] && !b->limits[2]);
+}
+
+/* NumPy copies between overlapping 1-D views in place, which is right only for equal strides. */
+static bool may_overtake(const Expr *value, const Expr *target)
+{
+    if (value->kind == E_TEMP || value->kind == E_HELPER)
+        return value->definition && may_overtake(value->definition, target);
+    if (value->kind == E_SELECT && !value->kids.items[0]->axes && !value->name)
+        return may_overtake(value->kids.items[1], target) ||
+               may_overtake(value->kids.items[2], target);
+    if (value->kind != E_ACCESS || !views(value, target) || is_gathered(value) ||
+        is_gathered(target) || axis_count(target->axes) != 1)
+        return false;
+    bool are_alike = value->subscripts.count == target->subscripts.count;
+    for (size_t i = 0; are_alike && i < value->subscripts.count; i++)
+        are_alike = steps_alike(&value->subscripts.items[i], &target->subscripts.items[i]);
+    return !are_alike;
+}
+
 /* `t = a[i]` was a copy of one element, but `t = a[:]` is a view. */
 static void decide_copy(Statement *statement, void *data)
 {
     Nest *self = data;
     View view = {statement, false, false};
 
-    if (statement->kind != S_SET || !statement->target->temp->is_read)
-        return;
-    each_statement(self->statements, follow_view, &view);
+    if (statement->kind == S_STORE && !statement->is_update)
+        statement->needs_copy = may_overtake(statement->value, statement->target);
+    else if (statement->kind == S_SET && statement->target->temp->is_read)
+        each_statement(self->statements, follow_view, &view);
     if (statement->needs_copy && statement->value->firm != statement->value->axes)
         refuse(self, HAS_ARRAY_FORM, statement->source, "may or may not make a view");
 }
