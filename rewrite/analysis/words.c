@@ -171,11 +171,11 @@ static unsigned uses_by_what_follows(const char *end, bool is_attribute)
     return 0;
 }
 
-static bool ends_in(const char *start, const char *end, const char *suffix)
+static bool ends_in(const char *text, const char *end, const char *suffix)
 {
     size_t size = strlen(suffix);
 
-    return (size_t)(end - start) >= size && memcmp(end - size, suffix, size) == 0;
+    return (size_t)(end - text) >= size && memcmp(end - size, suffix, size) == 0;
 }
 
 static void note_context(Context *self, const char *start, const char *end)
