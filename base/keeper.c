@@ -66,6 +66,11 @@ static void end_orphans(Arena *arena)
     }
 }
 
+static double seconds_of(struct timeval time)
+{
+    return (double)time.tv_sec + (double)time.tv_usec / 1e6;
+}
+
 static void watch(const Keeper *self, pid_t program)
 {
     double start = clock_seconds();
@@ -79,6 +84,7 @@ static void watch(const Keeper *self, pid_t program)
     (void)kill(-program, SIGKILL);
     while (wait4(program, &self->report->status, 0, &usage) < 0 && errno == EINTR)
         continue;
+    self->report->processor_seconds = seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime);
     self->report->peak_bytes = (size_t)usage.ru_maxrss * 1024;
     end_orphans(self->arena);
 }

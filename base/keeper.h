@@ -13,7 +13,7 @@ typedef struct {
     Error error; /* empty if the program started */
     bool unprepared;
     int status; /* as wait gives it */
-    double seconds;
+    double seconds, processor_seconds;
     size_t peak_bytes;
 } KeeperReport;
 

@@ -67,7 +67,10 @@ typedef struct {
 
 typedef struct {
     const Process *process;
-    pid_t keeper;
+    ProcessResult *out;
+    KeeperReport *report;
+    pid_t keeper; /* 0 unless it is running */
+    double start, next_tick;
     int input;
     Stream streams[2];
     int exit_notice; /* readable once it has exited; old kernels have none */
@@ -166,49 +169,17 @@ static bool is_flooded(const Child *self)
            (stream_size(&self->streams[0]) > limit || stream_size(&self->streams[1]) > limit);
 }
 
-static void supervise(Child *self, ProcessResult *out)
-{
-    const Process *process = self->process;
-    double start = clock_seconds(), next_tick = 0.1;
-
-    while (!child_has_exited(self->keeper) && !interrupt_pending()) {
-        out->timed_out = process->timeout > 0 && out->seconds > process->timeout;
-        if (out->timed_out || is_flooded(self))
-            break;
-        pump(self, self->exit_notice >= 0 ? 50 : 4);
-        out->seconds = clock_seconds() - start;
-        if (process->tick && out->seconds >= next_tick) {
-            process->tick(out->seconds, process->data);
-            next_tick = out->seconds + 0.1;
-        }
-    }
-}
-
-static void reap(Child *self, const KeeperReport *report, ProcessResult *out)
-{
-    keeper_stop(self->keeper);
-    /* Bounded, since a process that could not be ended may hold the pipe and go on writing. */
-    for (int i = 0; i < 64 && pump(self, 0); i++)
-        continue;
-    out->flooded = is_flooded(self);
-    out->signal = WIFSIGNALED(report->status) ? WTERMSIG(report->status) : 0;
-    out->status = out->signal ? 128 + out->signal : WEXITSTATUS(report->status);
-    out->seconds = report->seconds;
-    out->peak_bytes = report->peak_bytes;
-    out->unprepared = report->unprepared;
-    out->out = buffer_bytes(&self->streams[0].captured);
-    out->err = buffer_bytes(&self->streams[1].captured);
-}
-
-static bool run_child(Child *self, KeeperReport *report, ProcessResult *out, Error *error)
+static bool start(Child *self, Error *error)
 {
     const Process *process = self->process;
 
     if (!process->argv.count)
         return fail(error, "cannot start an empty command");
-    if (report != MAP_FAILED && open_descriptors(self)) {
+    self->report =
+        mmap(NULL, sizeof *self->report, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (self->report != MAP_FAILED && open_descriptors(self)) {
         const int streams[] = {self->input, self->streams[0].write_end, self->streams[1].write_end};
-        self->keeper = keeper_start(process, streams, report);
+        self->keeper = keeper_start(process, streams, self->report);
     }
     if (self->keeper <= 0)
         return fail(error, "cannot start %s: %s", process->argv.items[0], strerror(errno));
@@ -216,27 +187,98 @@ static bool run_child(Child *self, KeeperReport *report, ProcessResult *out, Err
         if (self->streams[i].read_end >= 0)
             stream_close(&self->streams[i].write_end);
     self->exit_notice = (int)syscall(SYS_pidfd_open, self->keeper, 0);
-    supervise(self, out);
-    reap(self, report, out);
+    self->start = clock_seconds();
+    return true;
+}
+
+/* Waits a moment for it. Returns whether it is to run on. */
+static bool supervise(Child *self, size_t running)
+{
+    const Process *process = self->process;
+    ProcessResult *out = self->out;
+
+    pump(self, self->exit_notice >= 0 && running == 1 ? 50 : 4);
+    if (child_has_exited(self->keeper) || interrupt_pending())
+        return false;
+    double seconds = clock_seconds() - self->start;
+    out->timed_out = process->timeout > 0 && seconds > process->timeout;
+    if (process->tick && seconds >= self->next_tick) {
+        out->dismissed = !process->tick(seconds, process->data);
+        self->next_tick = seconds + 0.1;
+    }
+    return !out->timed_out && !out->dismissed && !is_flooded(self);
+}
+
+static void reap(Child *self)
+{
+    const KeeperReport *report = self->report;
+    ProcessResult *out = self->out;
+
+    keeper_stop(self->keeper);
+    self->keeper = 0;
+    /* Bounded, since a process that could not be ended may hold the pipe and go on writing. */
+    for (int i = 0; i < 64 && pump(self, 0); i++)
+        continue;
+    out->flooded = is_flooded(self);
+    out->signal = WIFSIGNALED(report->status) ? WTERMSIG(report->status) : 0;
+    out->status = out->signal ? 128 + out->signal : WEXITSTATUS(report->status);
+    out->seconds = report->seconds;
+    out->processor_seconds = report->processor_seconds;
+    out->peak_bytes = report->peak_bytes;
+    out->unprepared = report->unprepared;
+    out->out = buffer_bytes(&self->streams[0].captured);
+    out->err = buffer_bytes(&self->streams[1].captured);
+}
+
+static bool run_children(Child *children, size_t count, Error *error)
+{
+    size_t running = 0;
+
+    while (running < count && start(&children[running], error))
+        running++;
+    bool started = running == count;
+    for (size_t i = 0; running; i = (i + 1) % count) {
+        if (children[i].keeper > 0 && (!started || !supervise(&children[i], running))) {
+            reap(&children[i]);
+            running--;
+        }
+    }
     if (interrupt_pending())
         return fail(error, "interrupted");
-    return !*report->error.message || fail(error, "%s", report->error.message);
+    for (size_t i = 0; started && i < count; i++)
+        if (*children[i].report->error.message)
+            return fail(error, "%s", children[i].report->error.message);
+    return started;
+}
+
+bool process_run_all(Arena *arena, const Process *processes, size_t count, ProcessResult *out,
+                     Error *error)
+{
+    Stream unopened = {.read_end = -1, .write_end = -1, .captured = {.arena = arena}};
+    Child *children = arena_array(arena, Child, count);
+
+    for (size_t i = 0; i < count; i++) {
+        out[i] = (ProcessResult){0};
+        children[i] = (Child){.process = &processes[i],
+                              .out = &out[i],
+                              .report = MAP_FAILED,
+                              .next_tick = 0.1,
+                              .input = -1,
+                              .exit_notice = -1,
+                              .streams = {unopened, unopened}};
+    }
+    interrupts_defer();
+    bool ran = run_children(children, count, error);
+    for (size_t i = 0; i < count; i++) {
+        close_descriptors(&children[i]);
+        if (children[i].report != MAP_FAILED)
+            (void)munmap(children[i].report, sizeof *children[i].report);
+    }
+    interrupts_resume();
+    return ran;
 }
 
 bool process_run(Arena *arena, const Process *process, ProcessResult *out, Error *error)
 {
-    Stream unopened = {.read_end = -1, .write_end = -1, .captured = {.arena = arena}};
-    Child child = {
-        .process = process, .input = -1, .exit_notice = -1, .streams = {unopened, unopened}};
-    KeeperReport *report =
-        mmap(NULL, sizeof *report, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-
-    *out = (ProcessResult){0};
-    interrupts_defer();
-    bool ran = run_child(&child, report, out, error);
-    close_descriptors(&child);
-    if (report != MAP_FAILED)
-        (void)munmap(report, sizeof *report);
-    interrupts_resume();
-    return ran;
+    return process_run_all(arena, process, 1, out, error);
 }

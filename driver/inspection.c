@@ -167,7 +167,8 @@ static bool record(Inspection *self, Verifier *verifier, Map *asked, Observation
 
     add_watches(self->arena, self->modules, asked, &watches);
     add_watches(self->arena, self->unrequested, asked, &watches);
-    if (!watches.count || verifier_record(verifier, (Overlay){0}, watches, observations, error))
+    if (!watches.count ||
+        verifier_record(verifier, (Overlay){0}, watches, RECORD_ALL, observations, error))
         return true;
     job_note(self->job, "the RUN was timed, but its arrays were not seen: when it ran again, %s",
              error->message);

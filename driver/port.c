@@ -129,7 +129,6 @@ static const Verdict *compare(Session *session, Error *error)
         change->same_bits = false;
     if (!verifier_compare(session->verifier, draft->overlay, changes, verdict, error))
         return NULL;
-    session->original_runs = true;
     credit_respellings(draft, verdict);
     vec_each(result, verdict->changes)
         if (result->outcome == INCONCLUSIVE && !result->reason)

@@ -38,6 +38,12 @@ static Step explain_failed_recording(Session *session, Error *error)
     return STEP_AGAIN;
 }
 
+/* Examples are enough to choose a guard. Where none is written, any one visit may refute. */
+static Thoroughness thoroughness_for(const JobSettings *settings)
+{
+    return settings->assume || settings->port ? RECORD_ALL : RECORD_A_SAMPLE;
+}
+
 Step record_watches(Session *session, Error *error)
 {
     const Draft *draft = session->draft;
@@ -48,11 +54,10 @@ Step record_watches(Session *session, Error *error)
         stop_recording(session, "each recording led to another. Run numlift again for the rest");
         return STEP_DONE;
     }
-    if (verifier_record(session->verifier, draft->overlay, draft->watches, &session->observations,
-                        error)) {
-        session->original_runs |= !draft->overlay.count;
+    verifier_expect_comparison(session->verifier);
+    if (verifier_record(session->verifier, draft->overlay, draft->watches,
+                        thoroughness_for(session->job->settings), &session->observations, error))
         return STEP_AGAIN;
-    }
     if (!draft->overlay.count || interrupt_pending() || session->job->settings->skip_verification)
         return STEP_FAILED;
     return explain_failed_recording(session, error);

@@ -160,8 +160,9 @@ static bool check_original_runs(Session *self, Error *error)
 {
     Observations none = {0};
 
-    return self->original_runs || (self->draft->applied.count && !self->port.started) ||
-           verifier_record(self->verifier, (Overlay){0}, (WatchList){0}, &none, error);
+    return verifier_has_run_original(self->verifier) ||
+           (self->draft->applied.count && !self->port.started) ||
+           verifier_record(self->verifier, (Overlay){0}, (WatchList){0}, RECORD_ALL, &none, error);
 }
 
 /* This ends: each round drops a site for good, or uses up one of the recordings. */

@@ -32,8 +32,7 @@ typedef struct Session {
 
     Verifier *verifier; /* NULL without a RUN */
     Observations observations;
-    int recordings;     /* that the observations come from */
-    bool original_runs; /* known from having run it */
+    int recordings; /* that the observations come from */
     Vec(CachedVerdict *) verdicts;
 
     Vec(Drop) drops;

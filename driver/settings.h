@@ -29,7 +29,7 @@ typedef struct {
 
 /* The driver prints nothing. Notes that can wait for the result are in Job.notes. */
 typedef struct {
-    void (*running)(const char *activity, double seconds); /* as RunOptions.progress */
+    void (*running)(const RunProgress *progress); /* as RunOptions.progress */
     void (*note)(const char *format, ...) PRINTF_LIKE(1);
 } Progress;
 

@@ -97,7 +97,6 @@ bool verify_draft(Session *session, const Draft *draft, Verdict *out, Error *err
         return false;
     complete(session->arena, draft, &cached->verdict);
     vec_push(session->arena, &session->verdicts, cached);
-    session->original_runs = true;
     *out = cached->verdict;
     return true;
 }

@@ -146,7 +146,7 @@ static json_t *compare_plainly(Comparison *self)
 {
     if (!run_original(self))
         return NULL;
-    self->verifier->original_seconds = self->before->wall_seconds;
+    self->verifier->original_run = self->before;
     self->after = comparison_run_new(self, "running the new code",
                                      json_object_get(self->survey, "new_probes"), self->before);
     if (!self->after || (self->stranded && self->after->failure && !fail_on_backend(self)))
@@ -168,7 +168,8 @@ static json_t *compare_with_noise(const Comparison *self, json_t *plain)
         comparison_run_original(self, KEPT_NOISY,
                                 (RunRequest){.activity = "running the original with noise",
                                              .probes = probes,
-                                             .timeout = 2 * self->verifier->original_seconds + 5});
+                                             .is_brief = true,
+                                             .timeout = 2 * self->before->wall_seconds + 5});
     if (!before)
         return NULL;
     comparison_set(self, "plain", json_incref(plain));
@@ -257,7 +258,9 @@ static bool compare(Comparison *self, ChangedFileList files, json_t *changes, Ve
     if (!survey(self, files, changes) || (!is_listed && !adopt_backend(self, files)))
         return false;
     place(self);
+    verifier_expect_comparison(self->verifier);
     bool concluded = conclude(self, files, out);
+    self->verifier->outlook.ahead = (RunCount){0};
     run_discard(self->after);
     return concluded;
 }

@@ -48,8 +48,10 @@ Run *comparison_run_original(const Comparison *self, size_t slot, RunRequest req
     KeptRun *kept = &verifier->kept[self->old_placement.backend != TARGET_NUMPY][slot];
     const char *key = json_text(verifier->arena, request.probes);
 
-    if (kept->run && text_equal(kept->key, key))
+    if (kept->run && text_equal(kept->key, key)) {
+        outlook_spare_run(&verifier->outlook, request.is_brief);
         return kept->run;
+    }
     run_discard(kept->run);
     request.version = &verifier->original;
     request.placement = &self->old_placement;
@@ -65,6 +67,7 @@ Run *comparison_run_new(const Comparison *self, const char *activity, const json
                           .placement = &self->new_placement,
                           .probes = probes,
                           .partner = partner,
+                          .is_brief = partner != self->before,
                           .timeout = comparison_patience(self)};
 
     return runner_run(self->verifier, &request, self->error);

@@ -66,8 +66,7 @@ bool events_read(Verifier *verifier, const char *activity, Run *run, Error *erro
     Arena *arena = verifier->arena;
     json_t *events = json_read_lines(path_join(arena, run->folder, "events.jsonl"));
     StringList applied = {0};
-    double peak = 0, probing = 0;
-    bool started = false;
+    double peak = 0, probing = 0, queued = 0;
 
     for (size_t i = 0; i < json_array_size(events); i++) {
         const json_t *event = json_array_get(events, i);
@@ -76,26 +75,27 @@ bool events_read(Verifier *verifier, const char *activity, Run *run, Error *erro
         account_read_event(arena, event, run);
         run->had_noise |= text_equal(kind, "noise");
         run->ran_tests |= text_equal(kind, "tests");
-        started |= text_equal(kind, "started");
+        run->processes += text_equal(kind, "started");
         if (text_equal(kind, "other copy"))
             note_other_copy(verifier, event);
         if (text_equal(kind, "set"))
             vec_push(arena, &applied, field_text(arena, event, "name"));
         peak = fmax(peak, field_number(event, "peak_bytes"));
         probing = fmax(probing, field_number(event, "probe_seconds"));
+        queued = fmax(queued, field_number(event, "queued_seconds"));
         run->numpy = numpy ? numpy : run->numpy;
         if (numpy)
             adopt_python(verifier, event);
     }
     json_decref(events);
-    if (!started && !run->failure)
+    if (!run->processes && !run->failure)
         runner_note(verifier,
                     "the RUN was not watched: it must start Python 3.10 or later, without "
                     "-I, -E, -S or an emptied environment");
-    run->was_watched = started;
-    run->seconds = fmax(run->wall_seconds - probing, 0);
+    run->was_watched = run->processes > 0;
+    run->seconds = fmax(run->wall_seconds - probing, 0) * fmax(1 - queued / run->wall_seconds, 0);
     /* The kernel's own figure for a child starts from our size. */
     if (peak > 0)
         run->peak_bytes = (size_t)peak;
-    return run->failure || check_settings(verifier, activity, applied, error);
+    return run->failure || run->ended_early || check_settings(verifier, activity, applied, error);
 }

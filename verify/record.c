@@ -118,9 +118,11 @@ static bool read_observations(Arena *arena, const Run *run, WatchList watches, O
     return true;
 }
 
-bool verifier_record(Verifier *self, Overlay changed, WatchList watches, Observations *into,
-                     Error *error)
+bool verifier_record(Verifier *self, Overlay changed, WatchList watches, Thoroughness thoroughness,
+                     Observations *into, Error *error)
 {
+    /* What it shares would be left half written. */
+    bool samples = thoroughness == RECORD_A_SAMPLE && !self->options.shared.count;
     Version version = runner_version(self, changed);
     json_t *list = json_array();
 
@@ -128,15 +130,19 @@ bool verifier_record(Verifier *self, Overlay changed, WatchList watches, Observa
         (void)json_array_append_new(list, json_of_watch(watch));
     RunRequest request = {.activity = watches.count ? "recording facts" : "running the original",
                           .version = &version,
-                          .probes = json_pooled(self->pool, json_pack("{s:o}", "watches", list)),
+                          .probes = json_pooled(self->pool, json_pack("{s:o, s:b}", "watches", list,
+                                                                      "samples", samples)),
                           /* Watching an element loop can slow it many times over. */
                           .timeout = changed.count ? 10 * runner_patience(self) : 0};
+    /* It is not among the runs of the comparison that follows. */
+    self->outlook.ahead.whole++;
     const Run *run = runner_run(self, &request, error);
     bool recorded = run && run_check(run, "the RUN", error) &&
                     read_observations(self->arena, run, watches, into, error);
 
-    if (recorded && !changed.count && self->original_seconds == 0)
-        self->original_seconds = run->wall_seconds;
+    if (recorded && !changed.count && !run->ended_early && !self->original_run)
+        self->original_run = run;
+    self->outlook.ahead = (RunCount){0};
     run_discard(run);
     return recorded;
 }

@@ -6,6 +6,7 @@
 #include "verify/events.h"
 #include "verify/notebooks.h"
 #include "verify/output.h"
+#include "verify/overlap.h"
 #include "verify/reproducibility/draw_service.h"
 #include "verify/run/environment.h"
 #include "verify/run/interference.h"
@@ -26,6 +27,8 @@ typedef struct {
     Isolation *isolation;
     double prompted; /* the time at which it was first seen to wait in input(), or 0 */
     bool again;      /* its isolation has been changed, and it is to be repeated */
+    int number;      /* for the progress line */
+    bool is_shown;   /* there, which has room for one run */
     Run *run;
     Error *error;
 } Launch;
@@ -144,14 +147,27 @@ static void watch_prompt(Launch *self, double seconds)
                                           PROMPT_PATIENCE));
 }
 
-static void tick(double seconds, void *data)
+static void show_progress(const Launch *self, double seconds)
+{
+    const Verifier *verifier = self->verifier;
+    RunProgress progress = outlook_progress(&verifier->outlook, runner_original_seconds(verifier),
+                                            self->request->is_brief, seconds);
+
+    progress.activity = self->request->activity;
+    progress.run = self->number;
+    if (verifier->options.progress)
+        verifier->options.progress(&progress);
+}
+
+static bool tick(double seconds, void *data)
 {
     Launch *self = data;
 
     if (self->verifier->feed)
         watch_prompt(self, seconds);
-    if (self->verifier->options.progress)
-        self->verifier->options.progress(self->request->activity, seconds);
+    if (self->is_shown)
+        show_progress(self, seconds);
+    return access(in_folder(self, "enough"), F_OK) != 0;
 }
 
 static bool enter(void *data, Error *error)
@@ -161,6 +177,8 @@ static bool enter(void *data, Error *error)
 
 static const char *failure_of(Arena *arena, const Process *process, const ProcessResult *result)
 {
+    if (result->dismissed)
+        return NULL;
     if (result->flooded)
         return text_format(arena, "was stopped after printing more than %d MB", OUTPUT_LIMIT_MB);
     if (result->timed_out)
@@ -212,90 +230,173 @@ static bool conclude(Launch *self)
     return events_read(verifier, self->request->activity, run, self->error);
 }
 
-static bool execute(Launch *self)
+static bool prepare(Launch *self, Process *process)
 {
-    const Verifier *verifier = self->verifier;
-    const char *cwd = as_seen(self, verifier->cwd);
-    double chosen = verifier->options.timeout, timeout = self->request->timeout;
-    Run *run = self->run;
-    Process process = {.argv = command_line(self, cwd),
-                       .cwd = cwd,
-                       .environment = environment(self),
-                       .feed = verifier->feed,
-                       .out_path = in_folder(self, "stdout"),
-                       .err_path = in_folder(self, "stderr"),
-                       .output_limit = (size_t)OUTPUT_LIMIT_MB << 20,
-                       .timeout = chosen > 0 ? chosen : timeout,
-                       .tick = tick,
-                       .prepare = enter,
-                       .data = self};
-    ProcessResult result;
+    Verifier *verifier = self->verifier;
+    double chosen = verifier->options.timeout;
 
-    if (is_launched(self))
-        process.argv = launcher_command(self->arena, &verifier->options, &verifier->runtime,
-                                        process.argv, &process.environment);
-    else if (!environment_export(self->isolation, self->arena, &process.environment, self->error))
+    *self->run = (Run){
+        .folder = text_format(verifier->arena, "%s/run-%d", verifier->scratch, ++verifier->runs)};
+    self->prompted = 0;
+    if (!folder_create(self->arena, in_folder(self, "arrays"), self->error) ||
+        !isolation_begin(self->isolation, &self->version, self->run->folder, self->error) ||
+        !write_plan(self))
         return false;
-    tick(0, self);
-    bool ran = process_run(self->arena, &process, &result, self->error);
-    if (verifier->options.progress)
-        verifier->options.progress(NULL, 0);
-    self->again = result.unprepared && !interrupt_pending();
+    const char *cwd = as_seen(self, verifier->cwd);
+    *process = (Process){.argv = command_line(self, cwd),
+                         .cwd = cwd,
+                         .environment = environment(self),
+                         .feed = verifier->feed,
+                         .out_path = in_folder(self, "stdout"),
+                         .err_path = in_folder(self, "stderr"),
+                         .output_limit = (size_t)OUTPUT_LIMIT_MB << 20,
+                         .timeout = chosen > 0 ? chosen : self->request->timeout,
+                         .tick = tick,
+                         .prepare = enter,
+                         .data = self};
+    if (!is_launched(self))
+        return environment_export(self->isolation, self->arena, &process->environment, self->error);
+    process->argv = launcher_command(self->arena, &verifier->options, &verifier->runtime,
+                                     process->argv, &process->environment);
+    return true;
+}
+
+static bool take_result(Launch *self, const Process *process, const ProcessResult *result, bool ran)
+{
+    Verifier *verifier = self->verifier;
+    Run *run = self->run;
+
+    self->again = result->unprepared && !interrupt_pending();
     if (self->again)
         return isolation_step_down(self->isolation, self->isolation->level + 1,
                                    text_copy(self->arena, self->error->message), self->error);
     if (!ran || !scratch_check_room(verifier->scratch, self->error))
         return false;
-    run->status = result.status;
-    run->wall_seconds = result.seconds;
-    run->peak_bytes = result.peak_bytes;
-    run->failure = failure_of(verifier->arena, &process, &result);
+    run->status = result->status;
+    run->timed_out = result->timed_out;
+    run->ended_early = result->dismissed;
+    run->wall_seconds = result->seconds;
+    run->processor_seconds = result->processor_seconds;
+    run->peak_bytes = result->peak_bytes;
+    run->failure = failure_of(verifier->arena, process, result);
+    if (self->request->is_brief)
+        verifier->outlook.brief_seconds = result->seconds;
     return conclude(self);
 }
 
-static bool attempt(Launch *self)
+static bool execute(Launch *launches, const Process *processes, size_t count)
 {
-    Verifier *verifier = self->verifier;
+    const RunOptions *options = &launches->verifier->options;
+    ProcessResult *results = arena_array(launches->arena, ProcessResult, count);
+    bool done = true;
+
+    for (size_t i = 0; i < count; i++)
+        show_progress(&launches[i], 0);
+    launches[count - 1].is_shown = true;
+    bool ran = process_run_all(launches->arena, processes, count, results, launches->error);
+    if (options->progress)
+        options->progress(NULL);
+    for (size_t i = 0; done && i < count; i++)
+        done = take_result(&launches[i], &processes[i], &results[i], ran);
+    return done;
+}
+
+static bool attempt(Launch *launches, size_t count)
+{
+    Process *processes = arena_array(launches->arena, Process, count);
+    size_t begun = 0;
+    bool done = true;
     Error later;
 
-    *self->run = (Run){
-        .folder = text_format(verifier->arena, "%s/run-%d", verifier->scratch, ++verifier->runs)};
-    self->prompted = 0;
-    bool done = folder_create(self->arena, in_folder(self, "arrays"), self->error) &&
-                isolation_begin(self->isolation, &self->version, self->run->folder, self->error) &&
-                write_plan(self) && execute(self);
+    for (; done && begun < count; begun++)
+        done = prepare(&launches[begun], &processes[begun]);
+    done = done && execute(launches, processes, count);
     if (!done)
-        (void)scratch_check_room(verifier->scratch, self->error);
-    return isolation_end(self->isolation, done ? self->error : &later) && done;
+        (void)scratch_check_room(launches->verifier->scratch, launches->error);
+    for (size_t i = 0; i < begun; i++)
+        done = isolation_end(launches[i].isolation, done ? launches->error : &later) && done;
+    return done;
+}
+
+static bool launch_open(Launch *self, Verifier *verifier, Arena *arena, const RunRequest *request,
+                        Error *error)
+{
+    Placement on_numpy = {.backend = TARGET_NUMPY,
+                          .as_written = verifier->options.backend == TARGET_NUMPY &&
+                                        !verifier->options.port && !verifier->emulates};
+
+    outlook_begin_run(&verifier->outlook, request->is_brief);
+    *self = (Launch){.verifier = verifier,
+                     .request = request,
+                     .version = *request->version,
+                     .placement = request->placement ? *request->placement : on_numpy,
+                     .arena = arena,
+                     .isolation = verifier->isolation,
+                     .number = verifier->outlook.begun,
+                     .run = arena_one(verifier->arena, Run),
+                     .error = error};
+    return notebooks_make_runnable(arena, &verifier->options, &self->version, error);
 }
 
 Run *runner_run(Verifier *self, const RunRequest *request, Error *error)
 {
-    Placement on_numpy = {.backend = TARGET_NUMPY,
-                          .as_written = self->options.backend == TARGET_NUMPY &&
-                                        !self->options.port && !self->emulates};
+    Launch launch;
 
     if (!self->isolation)
         self->isolation = isolation_open(self->arena, &self->options, self->root, self->cwd,
                                          self->scratch, error);
     if (!self->isolation)
         return NULL;
-    Launch launch = {.verifier = self,
-                     .request = request,
-                     .version = *request->version,
-                     .placement = request->placement ? *request->placement : on_numpy,
-                     .arena = arena_new(),
-                     .isolation = self->isolation,
-                     .run = arena_one(self->arena, Run),
-                     .error = error};
-    bool done = notebooks_make_runnable(launch.arena, &self->options, &launch.version, error) &&
-                attempt(&launch);
+    Arena *arena = arena_new();
+    bool done = launch_open(&launch, self, arena, request, error) && attempt(&launch, 1);
     while (done && launch.again) {
         run_discard(launch.run);
-        done = attempt(&launch);
+        done = attempt(&launch, 1);
     }
-    arena_free(launch.arena);
+    arena_free(arena);
     return done ? launch.run : NULL;
+}
+
+/* Leaves NULL for a run that went wrong, since its neighbours may be to blame. */
+static void run_side_by_side(Verifier *self, const RunRequest *requests, size_t count, Run **runs)
+{
+    Arena *arena = arena_new();
+    Launch *launches = arena_array(arena, Launch, count);
+    bool done = true;
+    Error passing;
+
+    for (size_t i = 0; i < count; i++) {
+        done = launch_open(&launches[i], self, arena, &requests[i], &passing) && done;
+        launches[i].isolation = isolation_beside(self->isolation, i);
+    }
+    done = done && attempt(launches, count);
+    for (size_t i = 0; i < count; i++) {
+        Run *run = launches[i].run;
+        if (done && !launches[i].again && (!run->failure || run->timed_out))
+            runs[i] = run;
+        else if (run->folder)
+            run_discard(run);
+        isolation_close(launches[i].isolation);
+    }
+    arena_free(arena);
+}
+
+bool runner_run_all(Verifier *self, const RunRequest *requests, size_t count, Run **runs,
+                    Error *error)
+{
+    for (size_t i = 0; i < count; i++)
+        runs[i] = NULL;
+    for (size_t i = 0, width = 0; i < count; i += width) {
+        width = overlap_width(self, requests + i, count - i);
+        if (width > 1)
+            run_side_by_side(self, requests + i, width, runs + i);
+    }
+    for (size_t i = 0; i < count; i++) {
+        runs[i] = runs[i] ? runs[i] : runner_run(self, &requests[i], error);
+        if (!runs[i])
+            return false;
+    }
+    return true;
 }
 
 void run_discard(const Run *run)

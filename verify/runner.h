@@ -12,10 +12,13 @@ typedef struct {
     const char *failure; /* "failed with exit status 1", or NULL */
     const char *output;  /* with a failure: the end of what it printed */
     int status;
+    bool timed_out;
+    bool ended_early; /* at its own request, and with no failure */
+    int processes;    /* of Python, under the probe */
     bool was_watched; /* the probe started */
     bool ran_tests;   /* under pytest */
     bool had_noise;   /* on at least one variable */
-    double wall_seconds;
+    double wall_seconds, processor_seconds;
     double seconds; /* without the probe's own work */
     size_t peak_bytes;
     const char *numpy;   /* its version, or NULL if it was never imported */
@@ -37,6 +40,7 @@ typedef struct {
     const Run *partner;   /* arrays that it has stored need not be stored again; may be NULL */
     bool wild_clocks;
     bool other_rounding;
+    bool is_brief;  /* it is expected to stop early */
     double timeout; /* 0 for none; the user's own outranks it */
 } RunRequest;
 
@@ -69,7 +73,8 @@ struct Verifier {
     StringList notes;            /* for verifier_notes */
     KeptRun kept[2][KEPT_COUNT]; /* on NumPy, and on another backend */
     json_t *functions;           /* those that the kept runs were watched at */
-    double original_seconds;     /* 0 until it has run */
+    const Run *original_run;     /* the latest to its end, whose folder may be gone; or NULL */
+    Outlook outlook;
 };
 
 /* As verifier_open, but the backend is yet to be tried. */
@@ -80,10 +85,16 @@ bool runner_find_python(Verifier *self, Error *error);
 
 /* A program that runs and fails is a result. NULL on an error. */
 Run *runner_run(Verifier *self, const RunRequest *request, Error *error);
+/* Likewise for runs that are not timed and do not need one another. They go side by side where the
+ * machine has room, so none may be another's partner. */
+bool runner_run_all(Verifier *self, const RunRequest *requests, size_t count, Run **runs,
+                    Error *error);
 /* Frees the disk. NULL is fine. */
 void run_discard(const Run *run);
 /* Turns a run's failure into an error. `who` is "the RUN", say. */
 bool run_check(const Run *run, const char *who, Error *error);
+/* What the original takes; 0 until it has run. */
+double runner_original_seconds(const Verifier *self);
 /* The time after which changed code counts as hanging; 0 while the original's is not known. */
 double runner_patience(const Verifier *self);
 

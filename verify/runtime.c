@@ -35,15 +35,16 @@ static json_t *ask(Verifier *verifier, json_t *names, Error *error)
 
 static bool probe(Verifier *verifier, Target backend, Runtime *out, Error *error)
 {
-    void (*progress)(const char *, double) = verifier->options.progress;
+    void (*progress)(const RunProgress *) = verifier->options.progress;
 
     if (!runner_find_python(verifier, error))
         return false;
     if (progress)
-        progress(text_format(verifier->arena, "starting %s", runtime_name(backend)), 0);
+        progress(&(RunProgress){
+            .activity = text_format(verifier->arena, "starting %s", runtime_name(backend))});
     const json_t *answer = ask(verifier, json_pack("[s]", PACKAGES[backend]), error);
     if (progress)
-        progress(NULL, 0);
+        progress(NULL);
     *out = runtime_of(verifier->arena, answer, backend);
     return answer != NULL;
 }

@@ -116,7 +116,22 @@ Version runner_version(const Verifier *self, Overlay changed)
     return version;
 }
 
+double runner_original_seconds(const Verifier *self)
+{
+    return self->original_run ? self->original_run->wall_seconds : 0;
+}
+
 double runner_patience(const Verifier *self)
 {
-    return self->original_seconds > 0 ? 10 * self->original_seconds + 15 : 0;
+    return self->original_run ? 10 * self->original_run->wall_seconds + 15 : 0;
+}
+
+bool verifier_has_run_original(const Verifier *self)
+{
+    return self->original_run != NULL;
+}
+
+void verifier_expect_comparison(Verifier *self)
+{
+    self->outlook.ahead = (RunCount){.whole = 2, .brief = self->options.without_noise ? 0 : 2};
 }

@@ -4,6 +4,7 @@
 #define NUMLIFT_VERIFY_VERIFY_H
 
 #include "rewrite/engine/engine.h"
+#include "verify/outlook.h"
 #include "verify/verdict.h"
 #include "verify/version.h"
 
@@ -41,7 +42,7 @@ typedef struct {
     bool without_noise;    /* leave the noise trial out */
     double snapshot_bytes; /* the most that arrays may take on disk; 0 for the default */
     /* Called several times a second during a run, and with NULL when it ends. May be NULL. */
-    void (*progress)(const char *activity, double seconds);
+    void (*progress)(const RunProgress *progress);
 } RunOptions;
 
 /* A piece of changed code that gets a result of its own. */
@@ -67,10 +68,18 @@ void verifier_close(Verifier *self);
 /* Why the runs so far may have missed the project's code, for the user to read. */
 StringList verifier_notes(const Verifier *self);
 
+/* Whether the original is known to run to its end. */
+bool verifier_has_run_original(const Verifier *self);
+/* Has the progress line count on the runs of one comparison. */
+void verifier_expect_comparison(Verifier *self);
+
+/* A sample passes most visits over, and ends the RUN once it finds nothing new. */
+typedef enum { RECORD_ALL, RECORD_A_SAMPLE } Thoroughness;
+
 /* Runs the original with `changed` laid over it, and adds an entry for each watch. A RUN that
  * fails is an error, which quotes the end of its output. */
-bool verifier_record(Verifier *self, Overlay changed, WatchList watches, Observations *into,
-                     Error *error);
+bool verifier_record(Verifier *self, Overlay changed, WatchList watches, Thoroughness thoroughness,
+                     Observations *into, Error *error);
 
 /* An error means that the original fails, or that nothing could be run. New code that fails is
  * merely DIFFERENT. */

@@ -18,7 +18,6 @@ static struct {
     bool stdout_color, stderr_color;
     bool redraws;        /* stderr is a terminal that can take back a line */
     bool progress_shown; /* and one is there now */
-    char activity[256];  /* the last one announced, where lines cannot be taken back */
 } terminal;
 
 static bool is_capable_terminal(FILE *stream)
@@ -149,7 +148,7 @@ int terminal_fail(const Error *error)
 /* A line that wrapped could not be taken back. */
 static int room_for_activity(void)
 {
-    enum { DECORATION = 14, USUAL_COLUMNS = 80 };
+    enum { DECORATION = 46, USUAL_COLUMNS = 80 };
     struct winsize size = {0};
 
     if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0)
@@ -157,19 +156,35 @@ static int room_for_activity(void)
     return size.ws_col > DECORATION ? size.ws_col - DECORATION : 0;
 }
 
-void terminal_progress(const char *activity, double seconds)
+/* " (run 3 of 5, about 2 min left)" */
+static const char *outlook_text(Arena *arena, const RunProgress *progress)
 {
-    if (!activity) {
+    double left = progress->seconds_left;
+    const char *time = left < 1     ? ""
+                       : left < 100 ? text_format(arena, ", about %.0f s left", left)
+                                    : text_format(arena, ", about %.0f min left", left / 60);
+
+    return progress->run
+               ? text_format(arena, " (run %d of %d%s)", progress->run, progress->runs, time)
+               : "";
+}
+
+void terminal_progress(const RunProgress *progress)
+{
+    Arena *arena = arena_new();
+
+    if (!progress) {
         clear_progress();
-        terminal.activity[0] = '\0';
     } else if (terminal.redraws) {
-        terminal_print(stderr, STYLE_DIM, "%c %.*s  %.1f s", "|/-\\"[(size_t)(seconds * 5) % 4],
-                       room_for_activity(), activity, seconds);
+        terminal_print(stderr, STYLE_DIM, "%c %.*s  %.1f s%s",
+                       "|/-\\"[(size_t)(progress->seconds * 5) % 4], room_for_activity(),
+                       progress -> activity, progress -> seconds, outlook_text(arena, progress));
         terminal.progress_shown = true;
-    } else if (strncmp(activity, terminal.activity, sizeof terminal.activity - 1) != 0) {
-        (void)snprintf(terminal.activity, sizeof terminal.activity, "%s", activity);
-        terminal_print(stderr, STYLE_DIM, "%s...\n", activity);
+    } else if (progress->seconds == 0) {
+        terminal_print(stderr, STYLE_DIM, "%s%s...\n", progress->activity,
+                       outlook_text(arena, progress));
     }
+    arena_free(arena);
 }
 
 json_t *terminal_json_result(void)

@@ -5,6 +5,7 @@
 
 #include "cli/options/options.h"
 #include "verify/messages.h"
+#include "verify/outlook.h"
 
 #include <stdio.h>
 
@@ -37,8 +38,8 @@ void terminal_warning(const char *format, ...) PRINTF_LIKE(1);
 int terminal_fail(const Error *error);
 
 /* Fits RunOptions.progress. A terminal gets one line that is
- * redrawn; anything else gets a line for each activity. */
-void terminal_progress(const char *activity, double seconds);
+ * redrawn; anything else gets a line for each run. */
+void terminal_progress(const RunProgress *progress);
 
 /* A new object that holds "schema" and "command", for terminal_print_json. */
 json_t *terminal_json_result(void);

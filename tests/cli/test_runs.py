@@ -205,3 +205,31 @@ def test_a_python_that_takes_no_probe_is_named(numlift, tmp_path):
     done = numlift("diff", "--", "python", "-I", "sim.py")
     assert "the RUN was not watched" in done.stderr
     assert "without NumPy" not in done.stderr
+
+
+ENDLESS_IN_A_RECORDING = """\
+import json, os
+import numpy as np
+
+
+def scale(y, x, n):
+    for i in range(n):
+        y[i] = 2 * x[i]
+
+
+x, y = np.array(json.loads("[[1.5, 2.5, 4], [0, 0, 0]]"), "float32")
+is_recording = "watches" in json.load(open(os.environ["NUMLIFT_PLAN"]))["probes"]
+scale(y, x, 3)
+while globals().pop("is_recording"):
+    is_recording = True
+    scale(y, x, 3)
+print(y)
+"""
+
+
+def test_a_recording_ends_once_it_finds_nothing_new(numlift, tmp_path):
+    write(tmp_path, {"sim.py": ENDLESS_IN_A_RECORDING})
+    done = numlift("diff", "--timeout", "100", "sim.py", "--run")
+    assert "float32" in done.stdout
+    assert "verified identical" in done.stderr
+    assert "running the new code (run 3 of " in done.stderr

@@ -122,7 +122,7 @@ def test_devices_shared_memory_sockets_and_caches(verify, pair, folder_aside):
         result = verify(*pair(source, "2.0", "1.0 + 1.0"), "--run")
     assert (result["result"], result["left_out"]) == ("identical", [])
     assert "2 printed lines" in result["explanation"]
-    assert {name: held[0] for name, held in snapshot(home).items()} == {
+    assert {name: held[0][:2] for name, held in snapshot(home).items()} == {
         ".cupy/kernel_cache/kernel": b"xx"
     }
 

@@ -86,8 +86,8 @@ static const Observed *record(Fixture *self, const char *anchor, WatchOperand *o
     Observations observations = {0};
     Error error;
 
-    if (!verifier_record(self->verifier, (Overlay){0}, (WatchList){&watch, 1, 1}, &observations,
-                         &error))
+    if (!verifier_record(self->verifier, (Overlay){0}, (WatchList){&watch, 1, 1}, RECORD_ALL,
+                         &observations, &error))
         fail_msg("%s", error.message);
     return map_get(&observations.by_watch, "key");
 }

@@ -338,28 +338,15 @@ def test_each_change_says_which_of_its_lines_ran(verdict, pair):
     assert {change["result"] for change in result["changes"]} == {"inconclusive"}
 
 
-CLOCK_SEEDED = """
-    import time
-
-    def main():
-        x = np.random.default_rng(time.time_ns()).random(99) * 2
-        print("mean", x.mean())
-        print("after 99 draws")
-
-    main()
-"""
-
-
 @pytest.mark.parametrize(
     ("source", "reason"),
     [
         ("def main():\n    x = np.ones(3) * 2\nmain()\n", "nothing was compared"),
         ("import os\nx = np.frombuffer(os.urandom(32), 'u1') * 2\n", "does not repeat itself"),
         ("x = np.ones(3)\nx[x < 0] = 2\n", "doing nothing"),
-        (CLOCK_SEEDED, "does not repeat itself"),
         ("x = np.ones(3)\nif x.sum() < 2:\n    x += 1\n", "line 4 never ran"),
     ],
-    ids=["no output", "unsteady", "empty mask", "seeded by the clock", "untaken branch"],
+    ids=["no output", "unsteady", "empty mask", "untaken branch"],
 )
 def test_other_reasons_to_doubt(verdict, pair, source, reason):
     [change] = verdict(*pair(source, " 2", " (1 + 1)"), "--run")["changes"]

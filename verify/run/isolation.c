@@ -71,7 +71,7 @@ static void clear_mirror(Isolation *self)
     MirrorTree *mirror = &self->space.mirror;
 
     tree_remove(mirror->top);
-    tree_remove(path_join(mirror->arena, self->space.scratch, "work"));
+    tree_remove(text_format(mirror->arena, "%s-work", mirror->top));
     arena_free(mirror->arena);
     *mirror = (MirrorTree){.arena = arena_new(), .top = mirror->top};
     self->copy.folder = NULL;
@@ -151,6 +151,24 @@ Isolation *isolation_open(Arena *arena, const RunOptions *options, const char *r
         return self;
     isolation_close(self);
     return NULL;
+}
+
+Isolation *isolation_beside(const Isolation *self, size_t number)
+{
+    Arena *arena = self->space.arena;
+    Isolation *twin = arena_copy(arena, self, sizeof *self);
+
+    twin->space.mirror = (MirrorTree){
+        .arena = arena_new(), .top = text_format(arena, "%s-%zu", self->space.mirror.top, number)};
+    /* The list is another's, so an addition must copy it. */
+    twin->space.wanted.capacity = twin->space.wanted.count;
+    return twin;
+}
+
+bool isolation_allows_overlap(const Isolation *self)
+{
+    return self->level == ISOLATION_OVERLAY && self->is_settled && !self->options->shared.count &&
+           self->temporary && !path_contains(self->space.scratch, self->temporary);
 }
 
 void isolation_close(Isolation *self)

@@ -26,6 +26,10 @@ typedef struct {
 /* The paths are real and absolute. NULL if the level that the options force is not to be had. */
 Isolation *isolation_open(Arena *arena, const RunOptions *options, const char *root,
                           const char *cwd, const char *scratch, Error *error);
+/* A second one, for a run that goes on beside those of `self`. Each has a number of its own. */
+Isolation *isolation_beside(const Isolation *self, size_t number);
+/* Whether two runs can see the same paths at once, and yet not one another's writes. */
+bool isolation_allows_overlap(const Isolation *self);
 /* NULL is fine. */
 void isolation_close(Isolation *self);
 /* Gives up the present level, which failed for this cause. Fails if no other may be taken. */

@@ -50,7 +50,7 @@ static bool bind_read_only(const char *source, const char *target)
 static bool mount_overlay(Builder *self, const char *real, const char *target)
 {
     Arena *arena = self->arena;
-    const char *work = text_format(arena, "%s/work/%d", self->space->scratch, self->overlays++);
+    const char *work = text_format(arena, "%s-work/%d", self->space->mirror.top, self->overlays++);
     const char *const paths[] = {real, mirror_tree_path(&self->space->mirror, arena, real), work};
     int folders[COUNT_OF(paths)];
     Error ignored;

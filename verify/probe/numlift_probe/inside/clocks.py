@@ -1,13 +1,14 @@
 """Notices that a program reads a clock, and in one run of the original, makes clocks run wild.
 
-Two honest runs may both print "0.01 s". Under a wild clock every timing and date changes, so the
-judge learns which outputs to leave out.
+Other runs get their partner's readings. Where that does not make timings and dates agree, a wild
+clock changes them all, so the judge learns which outputs to leave out.
 """
 
 import sys
 import time
 from typing import Any
 
+from numlift_probe.inside.clock_tape import ClockTape
 from numlift_probe.inside.patching import replace_builtin
 from numlift_probe.inside.run import Run
 
@@ -27,6 +28,7 @@ class _Clocks:
         self._wild: bool = run.plan["wild_clocks"]
         self._noticed = False
         self._readings = 0
+        self.tape = ClockTape(run)
 
     def _is_for_output(self) -> bool:
         caller = sys._getframe(3)
@@ -44,8 +46,10 @@ class _Clocks:
 
         def read(original: Any) -> Any:
             now = original()
-            if not self._is_for_output() or not self._wild:
+            if not self._is_for_output():
                 return now
+            if not self._wild:
+                return self.tape.read(name, now)
             self._readings += 1
             shift = (_HEAD_START + self._readings * _JUMP) * unit
             return type(now)(start + (now - start) * _SPEED + shift)
@@ -58,10 +62,11 @@ class _Clocks:
         return original(*args)
 
 
-def install(run: Run) -> None:
+def install(run: Run) -> ClockTape:
     clocks = _Clocks(run)
     for name in _CLOCKS:
         clocks.replace_clock(name, 1)
         clocks.replace_clock(name + "_ns", 1e9)
     for name in _CALENDARS:
         replace_builtin(time, name, clocks.read_calendar)
+    return clocks.tape

@@ -9,9 +9,12 @@ from collections.abc import Callable
 from typing import Any
 
 from numlift_probe.inside import peek
+from numlift_probe.inside.patience import Patience
 from numlift_probe.inside.run import Run
 
 VISIT_LIMIT = 2000
+_THOROUGH = 256  # visits that a sample takes before it passes any over, and rounds of each
+_STRIDE = 251  # a prime, so that it does not fall in step with a cycle of inputs
 _NUMBERS_LIMIT = 64
 _OWNER_LIMIT = 8
 _OVERLAP_EFFORT = 10_000
@@ -86,7 +89,17 @@ class Visit:
     as in an inner loop, are reported together.
     """
 
-    __slots__ = ("arrays", "changed", "looks", "noted", "owners", "settled", "watch", "ways")
+    __slots__ = (
+        "arrays",
+        "changed",
+        "looks",
+        "noted",
+        "owners",
+        "rest",
+        "settled",
+        "watch",
+        "ways",
+    )
 
     def __init__(self, watch: "Watch") -> None:
         self.watch = watch
@@ -95,15 +108,21 @@ class Visit:
         self.noted = 0  # bits: the operands of this round
         self.changed = True
         self.settled = False
+        self.rest = 0  # once a sample has had enough of it: notes until the next look at the time
         self.ways: dict[tuple[tuple[Look, ...], Relations], None] = {}
         self.owners: dict[int, dict[int, Any]] = {}
 
     def note(self, index: int, value: Any) -> Any:
-        watch = self.watch
-        if not watch.open:
+        if self.rest > 1:
+            self.rest -= 1
             return value
-        if self.noted >> index & 1:
+        watch = self.watch
+        if self.noted >> index & 1 and not self.rest and watch.open:
             self._end_round()
+        if self.rest or not watch.open:
+            self.rest = _STRIDE
+            watch.check_patience()
+            return value
         self.noted |= 1 << index
         if type(value) is watch.ndarray:
             look: Look = ("array", value.dtype, value.shape, value.strides, value.flags.num)
@@ -133,7 +152,7 @@ class Visit:
         return look if numbers is None else ("numbers", look, numbers)
 
     def peek(self, index: int, evaluate: Callable[[], object]) -> None:
-        if not self.watch.open:
+        if self.rest or not self.watch.open:
             return
         try:
             value = evaluate()
@@ -168,6 +187,9 @@ class Visit:
                 self._remember_owners()
         if self.settled or len(self.ways) > VISIT_LIMIT:
             self.watch.stop(self)
+        elif self.watch.has_enough_rounds(self):
+            self.finish()
+            self.rest = 1
 
     def _remember_owners(self) -> None:
         """Keeps enough to tell whether an operand that comes later overlaps these."""
@@ -192,7 +214,7 @@ class Visit:
 
     def finish(self) -> None:
         watch = self.watch
-        if not watch.open:
+        if self.rest or not watch.open:
             return
         last = self._relations() if len(self.arrays) > 1 else ()
         # Nearly every visit is like the one before, and comparing is quicker than hashing.
@@ -228,8 +250,15 @@ NO_VISIT = _NoVisit()
 
 
 class Watch:
-    def __init__(self, run: Run, number: int, operands: list[dict[str, Any]]) -> None:
+    """With `patience` it takes a sample of the visits, and otherwise all."""
+
+    def __init__(
+        self, run: Run, number: int, operands: list[dict[str, Any]], patience: Patience | None
+    ) -> None:
         self._run = run
+        self._patience = patience
+        self._visits = self._rounds = self._skipped = 0
+        self._newest: Visit | None = None
         self._number = number
         self.size = len(operands)
         self.wants_number = [operand["wants_number"] for operand in operands]
@@ -242,14 +271,41 @@ class Watch:
         self.latest: tuple[list[Look], Relations] | None = None
         self.visit: Visit | _NoVisit = NO_VISIT  # for a scope that cannot hold it in a local
 
-    def begin(self, previous: Visit | _NoVisit, *entries: Callable[[], object]) -> Visit:
-        previous.finish()
-        if type(previous) is Visit and not previous.ways:
+    def check_patience(self) -> None:
+        if self._patience:
+            self._patience.check()
+
+    def has_enough_rounds(self, visit: Visit) -> bool:
+        """An operand that has not come up yet is waited for, though not for ever."""
+        self._rounds += 1
+        limit = _THOROUGH * _STRIDE if _NOTHING in visit.looks else _THOROUGH
+        return bool(self._patience) and self._rounds > limit
+
+    def has_example(self) -> bool:
+        return not self.open or bool(
+            self.kept or (self._newest and _NOTHING not in self._newest.looks)
+        )
+
+    def finish(self) -> None:
+        (self._newest or self.visit).finish()
+
+    def begin(self, previous: Visit | _NoVisit, *entries: Callable[[], object]) -> Visit | _NoVisit:
+        if previous is not NO_VISIT:
+            previous.finish()
+        if self._skipped:
+            self._skipped -= 1
+            return NO_VISIT
+        self._visits, self._rounds = self._visits + 1, 0
+        if self._patience:
+            self._skipped = _STRIDE - 1 if self._visits > _THOROUGH else 0
+            self._patience.check()
+        if type(previous) is Visit and not previous.ways and not previous.rest:
             visit = previous
             visit.looks, visit.noted, visit.changed = [_NOTHING] * self.size, 0, True
             visit.arrays.clear()
         else:
             visit = Visit(self)
+        self._newest = visit if self._patience else None
         if entries:
             for place, index in enumerate(self._entries):
                 visit.peek(index, entries[place])
@@ -262,6 +318,8 @@ class Watch:
             self.stop(None)
             return
         self.kept.add((looks, relations))
+        if self._patience:
+            self._patience.renew()
         shared: list[tuple[set[int], set[int]]] = [(set(), set()) for _ in looks]
         for i, j, same in relations:
             shared[i][same].add(j)

@@ -27,6 +27,14 @@ def _is_in_environment(folder: str, project: str) -> bool:
     )
 
 
+def _kernel_figure(name: str, lead: bytes) -> int:
+    try:
+        with open(f"/proc/self/{name}", "rb") as file:
+            return int(file.read().partition(lead)[2].split()[0])
+    except (OSError, IndexError):
+        return 0
+
+
 class Run:
     """Its folders are as Python spells them. A path from the project's root is as in paths.py."""
 
@@ -178,12 +186,13 @@ class Run:
         self._append("events.jsonl", line.encode(errors="replace") + b"\n")
 
     def report_end(self, probe_seconds: float) -> None:
-        try:
-            with open("/proc/self/status", "rb") as file:
-                peak = int(file.read().partition(b"VmHWM:")[2].split()[0]) * 1024
-        except (OSError, IndexError):
-            peak = 0
-        self.report("ended", peak_bytes=peak, probe_seconds=0 if self.is_worker else probe_seconds)
+        """The time that it spent waiting for a processor is no cost of the program's either."""
+        self.report(
+            "ended",
+            peak_bytes=_kernel_figure("status", b"VmHWM:") * 1024,
+            probe_seconds=0 if self.is_worker else probe_seconds,
+            queued_seconds=0 if self.is_worker else _kernel_figure("schedstat", b" ") / 1e9,
+        )
 
     def report_exception(self, error: BaseException | None) -> None:
         """With the last of the project's own lines that it passed through."""
@@ -199,6 +208,10 @@ class Run:
             # Legate's own errors begin with a banner.
             summary = (text.partition("LEGATE ERROR: #0 ")[2] or text).partition("\n")[0][:300]
             self.report("raised", message=f"{type(error).__name__}: {summary}", **place)
+
+    def ask_to_be_ended(self) -> None:
+        """numlift then ends the whole RUN, of which a shell might otherwise start the next step."""
+        self._append("enough", b"")
 
     def report_visit(self, **details: object) -> None:
         self._append("visits.jsonl", json.dumps(details).encode() + b"\n")

@@ -34,6 +34,7 @@ from numlift_probe.inside.marks import Mark
 from numlift_probe.inside.noise import Noise
 from numlift_probe.inside.outputs import OutputSaver
 from numlift_probe.inside.patching import replace_builtin, when_imported
+from numlift_probe.inside.patience import Patience
 from numlift_probe.inside.run import Run
 from numlift_probe.inside.trees import Tree
 from numlift_probe.paths import from_system
@@ -102,15 +103,18 @@ def _instrumented(run: Run, path: str, source: bytes) -> ast.Module | None:
 
 
 def _start_recording(run: Run) -> Callable[[], None]:
-    watches = enumerate(run.probes.get("watches", ()))
-    probe.watches = [recorder.Watch(run, i, watch["operands"]) for i, watch in watches]
-    plots.install(lambda _data: None)
-
     def finish() -> None:
         for watch in probe.watches:
-            watch.visit.finish()
+            watch.finish()
         run.report_end(0)
 
+    def has_examples() -> bool:
+        return all(watch.has_example() for watch in probe.watches)
+
+    patience = Patience(run, has_examples, finish) if run.probes.get("samples") else None
+    watches = enumerate(run.probes.get("watches", ()))
+    probe.watches = [recorder.Watch(run, i, watch["operands"], patience) for i, watch in watches]
+    plots.install(lambda _data: None)
     return finish
 
 
@@ -118,12 +122,14 @@ def _start_comparing(run: Run) -> Callable[[], None]:
     def finish() -> None:
         probe.calls.finish()
         saver.finish()
+        tape.save()
         report_kernels()
         run.report("passes", counts=probe.passes)
         run.report_end(saver.seconds)
 
     def stop_early() -> None:
         saver.save_callers()
+        tape.save()
         probe.runtimes.finish()
         run.report("stopped")
         os._exit(0)
@@ -137,7 +143,7 @@ def _start_comparing(run: Run) -> Callable[[], None]:
     probe.noise = Noise(run, probe.calls.is_pooled)
     plots.install(saver.see_figures)
     tests.install(saver, probe.calls, probe.noise)
-    clocks.install(run)
+    tape = clocks.install(run)
     return finish
 
 
