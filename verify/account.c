@@ -64,6 +64,12 @@ void account_read_event(Arena *arena, const json_t *event, Run *run)
     run->device_draws |= text_equal(kind, "device draws");
 }
 
+bool account_is_ordered(const Run *run)
+{
+    /* Numba's simulator runs a block's threads side by side too. */
+    return run->processors <= 1 && !run->gpus && !run->kernels.launches;
+}
+
 const char *account_backend(Arena *arena, const Run *run)
 {
     int count = run->gpus ? run->gpus : run->processors;

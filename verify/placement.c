@@ -50,9 +50,10 @@ StringList launcher_command(Arena *arena, const RunOptions *options, const Runti
     return words;
 }
 
-bool launcher_check(Arena *arena, const RunOptions *options, const Runtime *runtime, Error *error)
+/* Runs Python on every rank, and gives what they printed, unless that lacks `expected`. */
+static const char *launch(Arena *arena, const RunOptions *options, const Runtime *runtime,
+                          StringList arguments, const char *expected, Error *error)
 {
-    static const char TRIAL[] = "import cupynumeric; print(f'sum {cupynumeric.arange(8).sum()}')";
     Placement placement = {.backend = TARGET_CUPYNUMERIC};
     /* With no limit of our own, since a scheduler may keep the job waiting. */
     Process process = {.timeout = options->timeout};
@@ -60,19 +61,48 @@ bool launcher_check(Arena *arena, const RunOptions *options, const Runtime *runt
     StringList command = {0};
 
     vec_push(arena, &command, runtime->python);
-    vec_push(arena, &command, "-c");
-    vec_push(arena, &command, TRIAL);
+    vec_each(argument, arguments)
+        vec_push(arena, &command, *argument);
     placement_environment(arena, &placement, runtime, &process.environment);
     process.argv = launcher_command(arena, options, runtime, command, &process.environment);
     if (!process_run(arena, &process, &result, error))
-        return false;
-    if (!result.status && strstr(result.out.data, "sum 28"))
-        return true;
+        return NULL;
+    if (!result.status && strstr(result.out.data, expected))
+        return result.out.data;
     if (strstr(result.err.data, "not built with networking"))
+        error_set(error,
+                  "--launcher: this build of Legate has no networking, so it runs one rank only. "
+                  "Install one that has, such as nvidia-cupynumeric 26.1");
+    else
+        error_set(error,
+                  "cuPyNumeric will not start through `--launcher %s`%s. The output ends:\n%s",
+                  options->launcher, result.timed_out ? " within --timeout" : "",
+                  output_last_lines(arena, result.err.size ? result.err.data : result.out.data));
+    return NULL;
+}
+
+const char *launcher_describe_ranks(Arena *arena, const RunOptions *options, const Runtime *runtime,
+                                    const char *script, Error *error)
+{
+    StringList arguments = {0};
+
+    vec_push(arena, &arguments, "-IB");
+    vec_push(arena, &arguments, script);
+    return launch(arena, options, runtime, arguments, "numlift hardware", error);
+}
+
+bool launcher_check(Arena *arena, const RunOptions *options, const Runtime *runtime, Error *error)
+{
+    static const char TRIAL[] = "import cupynumeric; print(f'sum {cupynumeric.arange(8).sum()}')";
+    StringList arguments = {0};
+
+    if (options->on_gpus && !runtime->gpus && text_starts_with(options->launcher, "srun"))
         return fail(error,
-                    "--launcher: this build of Legate has no networking, so it runs one rank only. "
-                    "Install one that has, such as nvidia-cupynumeric 26.1");
-    return fail(error, "cuPyNumeric will not start through `--launcher %s`%s. The output ends:\n%s",
-                options->launcher, result.timed_out ? " within --timeout" : "",
-                output_last_lines(arena, result.err.size ? result.err.data : result.out.data));
+                    "--gpus: the ranks that srun starts see no GPU, and Slurm gives none unless it "
+                    "is asked. Run numlift in an allocation that has some, or give "
+                    "--launcher 'srun --launcher-extra=--gpus-per-node=%d'",
+                    (int)options->counts.items[options->counts.count - 1]);
+    vec_push(arena, &arguments, "-c");
+    vec_push(arena, &arguments, TRIAL);
+    return launch(arena, options, runtime, arguments, "sum 28", error) != NULL;
 }

@@ -25,6 +25,9 @@ void placement_environment(Arena *arena, const Placement *self, const Runtime *r
  * settings that are not Legate's own move from `environment` into the command. */
 StringList launcher_command(Arena *arena, const RunOptions *options, const Runtime *runtime,
                             StringList command, StringList *environment);
+/* What the probe's hardware.py, at `script`, prints on all the ranks. NULL on an error. */
+const char *launcher_describe_ranks(Arena *arena, const RunOptions *options, const Runtime *runtime,
+                                    const char *script, Error *error);
 /* Fails, with the cause, unless cuPyNumeric starts that way. */
 bool launcher_check(Arena *arena, const RunOptions *options, const Runtime *runtime, Error *error);
 

@@ -1,5 +1,6 @@
 #include "verify/runtime.h"
 
+#include "base/files.h"
 #include "rewrite/library/target.h"
 #include "verify/runner.h"
 
@@ -23,17 +24,22 @@ static Runtime runtime_of(Arena *arena, const json_t *answer, Target backend)
                      .settings = field_texts(arena, object, "settings")};
 }
 
-/* `names` is taken over. */
-static json_t *ask(Verifier *verifier, json_t *names, Error *error)
+/* `names` is taken over. `ranks` is from launcher_describe_ranks, or NULL for this machine. */
+static json_t *ask(Verifier *verifier, json_t *names, const char *ranks, Error *error)
 {
     const RunOptions *options = &verifier->options;
-    json_t *request = json_pack("{s:o, s:b}", "names", names, "on_cpus",
-                                options->counts.count && !options->on_gpus);
+    json_t *counts = json_array();
 
+    vec_each(count, options->counts)
+        (void)json_array_append_new(counts, json_integer(*count));
+    json_t *request =
+        json_pack("{s:o, s:o, s:b, s:b, s:o}", "names", names, "counts", counts, "on_cpus",
+                  options->counts.count && !options->on_gpus, "is_launched",
+                  options->launcher != NULL, "ranks", json_of_text(ranks));
     return runner_ask(verifier, "runtime", json_pooled(verifier->pool, request), error);
 }
 
-static bool probe(Verifier *verifier, Target backend, Runtime *out, Error *error)
+static bool probe(Verifier *verifier, Target backend, const char *ranks, Runtime *out, Error *error)
 {
     void (*progress)(const RunProgress *) = verifier->options.progress;
 
@@ -42,7 +48,7 @@ static bool probe(Verifier *verifier, Target backend, Runtime *out, Error *error
     if (progress)
         progress(&(RunProgress){
             .activity = text_format(verifier->arena, "starting %s", runtime_name(backend))});
-    const json_t *answer = ask(verifier, json_pack("[s]", PACKAGES[backend]), error);
+    const json_t *answer = ask(verifier, json_pack("[s]", PACKAGES[backend]), ranks, error);
     if (progress)
         progress(NULL);
     *out = runtime_of(verifier->arena, answer, backend);
@@ -59,6 +65,18 @@ static bool check_cupy_counts(const RunOptions *options, Error *error)
     return true;
 }
 
+/* The GPUs that count are those of the ranks, and not of the machine that submits them. */
+static bool probe_ranks(Verifier *verifier, Error *error)
+{
+    Arena *arena = verifier->arena;
+    Runtime *runtime = &verifier->runtime;
+    const char *script = path_join(arena, verifier->scratch, "probe/numlift_probe/hardware.py");
+    const char *ranks = launcher_describe_ranks(arena, &verifier->options, runtime, script, error);
+
+    return ranks && probe(verifier, TARGET_CUPYNUMERIC, ranks, runtime, error) &&
+           launcher_check(arena, &verifier->options, runtime, error);
+}
+
 bool runtime_require(Verifier *verifier, Error *error)
 {
     Target backend = verifier->options.backend;
@@ -66,7 +84,7 @@ bool runtime_require(Verifier *verifier, Error *error)
 
     if (backend == TARGET_NUMPY)
         return true;
-    if (!probe(verifier, backend, &verifier->runtime, error))
+    if (!probe(verifier, backend, NULL, &verifier->runtime, error))
         return false;
     verifier->emulates = runtime->problem && backend == TARGET_CUPYNUMERIC &&
                          verifier->options.may_emulate && !verifier->options.launcher;
@@ -75,7 +93,7 @@ bool runtime_require(Verifier *verifier, Error *error)
     if (!runtime->problem && backend == TARGET_CUPY)
         return check_cupy_counts(&verifier->options, error);
     if (!runtime->problem && verifier->options.launcher)
-        return launcher_check(verifier->arena, &verifier->options, runtime, error);
+        return probe_ranks(verifier, error);
     return !runtime->problem || verifier->emulates ||
            fail(error, "the backend %s will not start under %s: %s. `numlift env` shows what does",
                 runtime_name(backend), runtime->python, runtime->problem);
@@ -89,7 +107,7 @@ bool runtime_probe(Arena *arena, const RunOptions *run, Target backend, Runtime 
         return false;
     /* Only a verifier that knows the project may run it to learn its interpreter. */
     verifier->knows_python = true;
-    bool probed = probe(verifier, backend, out, error);
+    bool probed = probe(verifier, backend, NULL, out, error);
     verifier_close(verifier);
     return probed;
 }
@@ -117,7 +135,7 @@ bool machine_probe(Arena *arena, const RunOptions *run, Machine *out, Error *err
     if (!verifier)
         return false;
     const json_t *answer =
-        ask(verifier, json_pack("[s,s,s]", PACKAGES[0], PACKAGES[1], PACKAGES[2]), error);
+        ask(verifier, json_pack("[s,s,s]", PACKAGES[0], PACKAGES[1], PACKAGES[2]), NULL, error);
     read_machine(arena, answer, out);
     verifier_close(verifier);
     return answer != NULL;

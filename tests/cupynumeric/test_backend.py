@@ -1,12 +1,16 @@
 """`--backend cupynumeric`. Each start of it takes a second, so a test shows many things."""
 
 import json
+import os
+import re
 import shutil
+from textwrap import dedent
 
 import numpy as np
 import pytest
 
 from tests.cli.support import write
+from tests.verify.nvidia_smi import install_nvidia_smi
 
 ON_BACKEND = "--backend", "cupynumeric"
 
@@ -243,3 +247,41 @@ def test_two_ranks_run_or_are_refused_with_the_cause(numlift, pair, on_cupynumer
     else:
         assert done.returncode == 2
         assert "has no networking" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "backend"), [((), r"NumPy \S+"), (ON_BACKEND, r"cuPyNumeric \S+ \(2 CPUs\)")]
+)
+def test_to_import_cupy_does_not_make_it_the_backend(verdict, pair, options, backend):
+    source = "import importlib\nimportlib.import_module('cupy')\nprint(np.arange(4.0) * 2)\n"
+    found = verdict(*pair(source, "* 2", "* 2.0"), "--run", "--no-noise", *options)
+    assert re.fullmatch(backend, found["backend"])
+
+
+def test_the_gpus_are_those_of_the_ranks_and_not_of_the_login_node(numlift, pair, folder_aside):
+    """This srun gives GPUs if it is asked to. In place of the RUN, it tells what Legate got."""
+    login, node = folder_aside(), folder_aside()
+    script = f"""\
+        #!/bin/sh
+        shift 4
+        [ $1 = --gpus-per-node=2 ] && shift && export PATH={node}:$PATH CUDA_VISIBLE_DEVICES=0,1
+        case $* in
+        *hardware.py) SLURM_LOCALID=0 SLURM_PROCID=0 exec "$@";;
+        *arange*) echo sum 28;;
+        *) echo "$LEGATE_CONFIG" >&2; exit 1;;
+        esac
+        """
+    (login / "srun").write_text(dedent(script))
+    (login / "srun").chmod(0o755)
+    install_nvidia_smi(node)
+    files = pair("print(np.ones(4) * 2)\n", "* 2", "* 2.0")
+
+    def refusal(launcher):
+        settings = {"PATH": f"{login}:{os.environ['PATH']}", "CUDA_VISIBLE_DEVICES": ""}
+        done = numlift("verify", *files, "--run", "--gpus=2", "--launcher", launcher, env=settings)
+        assert done.returncode == 2
+        return done.stderr
+
+    assert "--launcher 'srun --launcher-extra=--gpus-per-node=2'" in refusal("srun")
+    told = refusal("srun --launcher-extra=--gpus-per-node=2")
+    assert re.search("--gpus[ =]2", told) and re.search("--fbmem[ =]30000", told), told

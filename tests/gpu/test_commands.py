@@ -38,6 +38,18 @@ result = smooth(np.sin(np.arange(40.0)), 5)
 print(float(result.sum()))
 """
 
+BINNED = """\
+import numpy as np
+
+def deposit(cells, charge):
+    density = np.bincount(cells, weights=charge)
+    for _ in range(3):
+        density = density + 0.5
+    return density
+
+result = deposit(np.arange(60_000) % 7, 1 / (np.arange(60_000.0) + 3))
+"""
+
 
 class Commands(unittest.TestCase):
     def setUp(self):
@@ -91,6 +103,32 @@ class Commands(unittest.TestCase):
         result, text = self.verify(*edit, NUMLIFT_CUDA_PLUGIN="/missing/plugin.so")
         self.assertEqual(result, "identical", text)
         self.assertRegex(text, "compared on the host.*/missing/plugin.so")
+
+    def verify_atomic_sums(self, rest=""):
+        program = BINNED + rest
+        (self.folder / "old.py").write_text(program)
+        (self.folder / "new.py").write_text(program.replace("density + 0.5", "0.5 + density"))
+        options = "--run", "--backend", "cupy", "--gpus", "1", "--no-noise"
+        verdict = self.numlift("verify", "old.py", "new.py", *options)
+        return verdict, verdict["reproducibility"]["rules"][0]
+
+    def test_atomic_sums_need_repeat_only_to_rounding(self):
+        verdict, same_seed = self.verify_atomic_sums()
+        self.assertIn(verdict["result"], ("identical", "close"), verdict)
+        self.assertEqual(same_seed["result"], "passed", same_seed)
+
+    def test_a_change_is_not_blamed_for_chaos_that_grows_from_atomic_sums(self):
+        chaos = "x = result / 9\nfor _ in range(90):\n    x = 3.99 * x * (1 - x)\n"
+        verdict, same_seed = self.verify_atomic_sums(chaos)
+        self.assertNotEqual(verdict["result"], "different", verdict)
+        self.assertNotEqual(same_seed["result"], "failed", same_seed)
+
+    def test_cupy_is_the_backend_once_it_is_used(self):
+        use = "import importlib\nu = importlib.import_module('cupy').arange(9.0)\n"
+        (self.folder / "old.py").write_text(use + "v = u * 2\n")
+        (self.folder / "new.py").write_text(use + "v = u + u\n")
+        verdict = self.numlift("verify", "old.py", "new.py", "--run", "--no-noise")
+        self.assertEqual(verdict["backend"], f"CuPy {cupy.__version__} (1 GPU)")
 
     def test_counts_that_cupy_cannot_have_are_refused(self):
         with self.assertRaisesRegex(AssertionError, "does not split arrays between GPUs"):

@@ -1,4 +1,5 @@
 /* Rule 1: one seed at one count gives the same bits, from run to run and from before to after. */
+#include "verify/account.h"
 #include "verify/reproducibility/rule_check.h"
 
 static bool compare_change(Check *self, size_t index, Outcome *outcome)
@@ -23,17 +24,20 @@ static bool compare_change(Check *self, size_t index, Outcome *outcome)
     return true;
 }
 
-/* Several of cuPyNumeric's processors add their parts of a sum in whatever order they finish. */
+/* The run has been made by now. */
+static bool is_ordered(Check *self, Variant variant)
+{
+    return account_is_ordered(study_run(&self->study, variant));
+}
+
 static bool compare_with_repeat(Check *self, Variant variant, Agreement *out)
 {
-    bool is_unordered = variant.processors > 1 &&
-                        self->study.comparison.new_placement.backend == TARGET_CUPYNUMERIC;
     Variant other = variant;
     Agreement rounded;
 
     if (!study_compare(&self->study, "bits", variant, variant, out))
         return false;
-    if (out->outcome != DIFFERENT || !is_unordered)
+    if (out->outcome != DIFFERENT || is_ordered(self, variant))
         return true;
     /* Under a wild clock the repeat has other timings, so it can only show what varies. */
     other.is_repeat = !self->study.facts.reads_clock;
@@ -61,6 +65,23 @@ static bool blame_race(Check *self, Variant variant, const char *explanation)
     return true;
 }
 
+/* A program that amplifies the rounding of unordered sums repeats in neither version. */
+static bool allow_for_original(Check *self, Variant variant, Agreement *found)
+{
+    Agreement original;
+
+    variant.original = true;
+    if (!compare_with_repeat(self, variant, &original))
+        return false;
+    if (original.outcome == DIFFERENT)
+        *found = (Agreement){.outcome = INCONCLUSIVE,
+                             .explanation = text_format(
+                                 self->arena,
+                                 "%s; the original varies too, where sums have no fixed order",
+                                 found->explanation)};
+    return true;
+}
+
 static bool compare_repeat(Check *self, size_t index)
 {
     static const char RACE[] =
@@ -74,6 +95,9 @@ static bool compare_repeat(Check *self, size_t index)
     if (found.outcome < INCONCLUSIVE)
         return true;
     bool races = self->study.facts.draws_again && found.outcome == DIFFERENT;
+    bool may_be_shared = found.outcome == DIFFERENT && !races && !self->is_port;
+    if (may_be_shared && !is_ordered(self, variant) && !allow_for_original(self, variant, &found))
+        return false;
     const char *text = text_format(self->arena, "run to run on %s: %s%s", place_at(self, index),
                                    found.explanation, races ? RACE : "");
     record(self, RULE_SAME_SEED, state_of(found.outcome), text);
@@ -86,8 +110,8 @@ static const char *same_seed_text(const Check *self)
     const char *change =
         is_exact ? ", and before to after" : "; before and after agree to rounding";
     const char *repeats = self->has_rounded_repeat
-                              ? "the same run to run, though only to rounding, as cuPyNumeric's "
-                                "processors add their parts of a sum in any order"
+                              ? "the same run to run, though only to rounding, as the parts of a "
+                                "sum are added in any order"
                               : "the same bits run to run";
 
     if (is_exact && self->has_rounded_repeat)

@@ -22,8 +22,27 @@ def _copy(to, source, size):
     assert simulator.cudaMemcpy(*addresses, ctypes.c_size_t(size), inferred) == 0
 
 
+# Stores that wait on a stream of their own, which `get` does not wait for.
+_pending = []
+_streams = []
+
+
+def _synchronize():
+    while _pending:
+        address, values = _pending.pop(0)
+        _copy(address, values.ctypes.data, values.nbytes)
+
+
+@contextlib.contextmanager
+def _stream(non_blocking):
+    _streams.append(non_blocking)
+    yield
+    _streams.pop()
+
+
 class ndarray(numpy.lib.mixins.NDArrayOperatorsMixin):
     flags = SimpleNamespace(c_contiguous=True)
+    device = SimpleNamespace(synchronize=_synchronize)
 
     def __init__(self, address, like, base=None):
         self._address, self.base = address, base
@@ -53,7 +72,10 @@ class ndarray(numpy.lib.mixins.NDArrayOperatorsMixin):
     def __setitem__(self, part, value):
         values = self.get()
         values[part] = asnumpy(value)
-        _copy(self._address, values.ctypes.data, self.nbytes)
+        if any(_streams):
+            _pending.append((self._address, values))
+        else:
+            _copy(self._address, values.ctypes.data, self.nbytes)
 
     def __array_ufunc__(self, ufunc, method, *operands, out=None):
         result = getattr(ufunc, method)(*map(asnumpy, operands))
@@ -84,6 +106,13 @@ def arange(*bounds):
     return array(numpy.arange(*bounds))
 
 
+def bincount(bins, weights):
+    """As with atomic additions, the order is another each time, whatever has been seeded."""
+    with open("/dev/urandom", "rb") as source:
+        order = numpy.frombuffer(source.read(4 * bins.size), "u4").argsort()
+    return array(numpy.bincount(bins.get()[order], weights.get()[order]))
+
+
 def _current():
     ordinal = ctypes.c_int()
     assert simulator.cudaGetDevice(ctypes.byref(ordinal)) == 0
@@ -104,6 +133,8 @@ class _RandomState:
 
 
 cuda = SimpleNamespace(
-    Device=_device, runtime=SimpleNamespace(getDevice=_current, getDeviceCount=lambda: 3)
+    Device=_device,
+    Stream=_stream,
+    runtime=SimpleNamespace(getDevice=_current, getDeviceCount=lambda: 3),
 )
 random = SimpleNamespace(RandomState=_RandomState, default_rng=_RandomState.seed)

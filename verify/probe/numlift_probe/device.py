@@ -14,7 +14,7 @@ import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from numlift_probe.transfers import paused
+from numlift_probe.transfers import paused, settled
 from numlift_probe.values import Array, Leaf
 
 if TYPE_CHECKING:
@@ -90,6 +90,7 @@ class DeviceArrays:
         try:
             plugin = self._loaded()
             with paused:
+                settled(value)
                 values = value if value.flags.c_contiguous else value.copy(order="C")
                 self._earn_trust(plugin, values)
             found = plugin.compare([(expected, values)])
@@ -134,7 +135,7 @@ class DeviceArrays:
         numpy = sys.modules["numpy"]
         try:
             with paused:
-                sample = values.reshape(-1)[:: values.size // _SAMPLE + 1].get()
+                sample = settled(values).reshape(-1)[:: values.size // _SAMPLE + 1].get()
             sizes = numpy.abs(sample[numpy.isfinite(sample) & (sample != 0)])
             self._loaded().perturb(values, seed, size, numpy.median(sizes) if sizes.size else 1.0)
         except OSError:

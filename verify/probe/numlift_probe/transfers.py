@@ -37,9 +37,18 @@ def dtype_kind(value: Any) -> str | None:
     return str(value.dtype.kind) if is_numpy or backend_of(value) else None
 
 
+def settled(array: Any) -> Any:
+    """CuPy's copies and kernels wait only for the current stream, and the program may have work
+    for this array on another."""
+    if backend_of(array).__name__ == "cupy":
+        array.device.synchronize()
+    return array
+
+
 def download(array: Any) -> Any:
     """Always a copy: cuPyNumeric lends its own memory, and stalls for as long as that is held."""
-    return array.get() if backend_of(array).__name__ == "cupy" else array.__array__().copy()
+    is_cupy = backend_of(array).__name__ == "cupy"
+    return settled(array).get() if is_cupy else array.__array__().copy()
 
 
 def on_host(value: Any) -> Any:
@@ -55,13 +64,15 @@ def gpu_sample(value: Any) -> Any:
     backend = backend_of(value)
     if not backend or backend.__name__ != "cupy" or value.size <= _SAMPLE:
         return None
+    step = value.size // _SAMPLE + 1
     with paused:
-        return value.flat[:: value.size // _SAMPLE + 1].get() if hasattr(value, "flat") else None
+        return settled(value).flat[::step].get() if hasattr(value, "flat") else None
 
 
 def overwrite(array: Any, values: Any) -> None:
     with paused:
-        array[...] = backend_of(array).array(values)
+        settled(array)[...] = backend_of(array).array(values)
+        settled(array)
 
 
 def can_upload(value: Any) -> bool:

@@ -17,6 +17,7 @@ _INEXACT = frozenset(
     sum nansum prod cumsum cumprod mean nanmean average var std cov trace dot vdot inner matmul
     tensordot einsum convolve norm solve lstsq inv pinv det cholesky qr svd eig eigh eigvals
     eigvalsh fft ifft rfft irfft fft2 ifft2 rfft2 irfft2 fftn ifftn rfftn irfftn linspace
+    bincount histogram histogram2d histogramdd reduce reduceat
     exp exp2 expm1 log log2 log10 log1p power cbrt hypot sin cos tan sinh cosh tanh
     arcsin arccos arctan arctan2 arcsinh arccosh arctanh
     """.split()  # noqa: SIM905
@@ -38,6 +39,8 @@ class Rounding:
 
     def nudged(self, value: Any) -> Any:
         numpy = sys.modules.get("numpy")
+        if type(value) is tuple and value:  # a histogram's sums come before its edges
+            return (self.nudged(value[0]), *value[1:])
         if not numpy or not (type(value) is numpy.ndarray or isinstance(value, numpy.generic)):
             return value
         if value.dtype.kind not in "fc":

@@ -3,6 +3,7 @@
 import atexit
 import contextlib
 import faulthandler
+import functools
 import importlib.util
 import os
 import sys
@@ -70,10 +71,23 @@ class Runtimes:
             vars(doctor)["find_last_user_frame"] = self._users_frame
 
     def _follow_cupy(self, package: Any) -> None:
-        self._start(package, processors=1, gpus=1)
+        """To be imported is not to be the backend: cuPyNumeric imports CuPy for its own tasks, and
+        many libraries do so wherever it is installed."""
+        if self._run.backend == "cupynumeric" or "cupynumeric" in sys.modules:
+            return
+
+        @functools.cache
+        def start() -> None:
+            if "cupynumeric" not in sys.modules:
+                self._start(package, processors=1, gpus=1)
+                self._is_counting = is_watched
+
+        is_watched = False
         with contextlib.suppress(TypeError, AttributeError):
-            work.watch_cupy(package)
-            self._is_counting = True
+            work.watch_cupy(package, start)
+            is_watched = True
+        if self._run.backend == "cupy" or not is_watched:
+            start()
 
     def _report_doctor(self) -> None:
         module = sys.modules.get("cupynumeric._array.doctor")

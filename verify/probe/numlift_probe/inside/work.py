@@ -112,13 +112,14 @@ def cupy_callee(function: Any) -> Any:
     return function
 
 
-def watch_cupy(cupy: Any) -> None:
+def watch_cupy(cupy: Any, on_allocation: Callable[[], None] = lambda: None) -> None:
     class Allocations(cupy.cuda.MemoryHook):  # type: ignore[misc]
         name = "numlift"
 
         def malloc_postprocess(self, **details: int) -> None:
             if details["size"] > cupy.dtype(complex).itemsize:
                 _add_allocation(details["size"])
+                on_allocation()
 
     Allocations().__enter__()
     for name in filter(functools.partial(hasattr, cupy.ndarray), _CUPY_OPERATIONS):

@@ -11,12 +11,14 @@ import re
 import signal
 import subprocess
 import sys
+from collections import Counter
 from typing import Any
 
+from numlift_probe import hardware
+from numlift_probe.hardware import MB
 from numlift_probe.transfers import BACKENDS
 
 _PATIENCE = 180  # CuPy compiles its first kernel
-_MB = 1 << 20
 _DISTRIBUTIONS = {"numpy": "numpy", "cupynumeric": "nvidia-cupynumeric", "cupy": "cupy-cuda12x"}
 _TRIAL = """
 import json, sys
@@ -39,29 +41,6 @@ _ADVICE = (
 )
 
 
-def _gpus() -> list[dict[str, Any]]:
-    fields = "index,uuid,name,memory.total,memory.free,compute_cap"
-    command = ["nvidia-smi", f"--query-gpu={fields}", "--format=csv,noheader,nounits"]
-    try:
-        listing = subprocess.run(command, capture_output=True, text=True, timeout=30, check=True)
-    except (OSError, subprocess.SubprocessError):
-        return []
-    rows = [line.split(", ") for line in listing.stdout.splitlines() if line.count(", ") == 5]
-    if (visible := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
-        names = [name.strip() for name in visible.split(",") if name.strip()]
-        rows = [r for r in rows if any(n == r[0] or r[1].startswith(n) for n in names)]
-    return [
-        {
-            "name": name,
-            # A GPU that shares the host's memory gives "[N/A]".
-            "memory_bytes": int(total) * _MB if total.isdigit() else None,
-            "free_bytes": int(free) * _MB if free.isdigit() else None,
-            "compute_capability": capability,
-        }
-        for _, _, name, total, free, capability in rows
-    ]
-
-
 def _chunk_settings(kinds: list[str]) -> tuple[str, dict[str, str]]:
     """Flags and variables that have even two elements split between processors. Before 26.06,
     these were cuPyNumeric's own settings, and it left small arrays to NumPy."""
@@ -72,16 +51,28 @@ def _chunk_settings(kinds: list[str]) -> tuple[str, dict[str, str]]:
     return "", variables | {"CUPYNUMERIC_FORCE_THUNK": "deferred"}
 
 
-def _legate_settings(gpus: list[dict[str, Any]], on_cpus: bool) -> dict[str, str]:
+def _gpu_count(ranks: list[dict[str, Any]]) -> int:
+    return min(len(rank["gpus"]) for rank in ranks)
+
+
+def _free_megabytes(ranks: list[dict[str, Any]], count: int) -> int:
+    """Of the fullest GPU in use. Each rank takes the first that it sees, so some may share one."""
+    used = [gpu for rank in ranks for gpu in rank["gpus"][:count]]
+    sharers = Counter(gpu["uuid"] for gpu in used)
+    return min(int(gpu["free_bytes"] or 8000 * MB) // sharers[gpu["uuid"]] for gpu in used) // MB
+
+
+def _legate_settings(ranks: list[dict[str, Any]], request: dict[str, Any]) -> dict[str, str]:
     """Left to itself, Legate refuses to start on two cores, and takes most of the memory. Of two
     values for one flag the later holds, so the user's own come last."""
     own = os.environ.get("LEGATE_CONFIG", "")
-    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // _MB
+    memory, gpus = min(rank["memory_bytes"] for rank in ranks) // MB, _gpu_count(ranks)
     chunks, settings = _chunk_settings(["cpu", "gpu"] if gpus else ["cpu"])
     flags = f"--cpus 2 --utility 1 --sysmem {min(memory // 4, 16000)}{chunks}"
-    if gpus and not on_cpus:
-        free = min(gpu["free_bytes"] or 8000 * _MB for gpu in gpus) // _MB
-        flags += f" --fbmem {free // 2}"
+    if gpus and not request["on_cpus"]:
+        counts = request["counts"] or map(int, re.findall(r"--gpus[ =]+(\d+)", own)[-1:])
+        most = max([1, *(count for count in counts if count <= gpus)])
+        flags += f" --fbmem {_free_megabytes(ranks, most) // 2}"
         flags += "" if re.search("--(cpus|gpus|omps)", own) else " --gpus 1"
     return settings | {
         "LEGATE_AUTO_CONFIG": "0",
@@ -136,22 +127,26 @@ def _installed_version(name: str) -> str | None:
     return importlib.metadata.version(owners[0]) if owners else None
 
 
-def _runtime(name: str, gpus: list[dict[str, Any]], on_cpus: bool) -> dict[str, Any]:
+def _runtime(name: str, ranks: list[dict[str, Any]], request: dict[str, Any]) -> dict[str, Any]:
     if not importlib.util.find_spec(name):
         problem = f"it is not installed. `pip install {_DISTRIBUTIONS[name]}` installs it"
         return {"installed": False, "problem": problem}
-    settings = _legate_settings(gpus, on_cpus) if name == "cupynumeric" else {}
-    found: dict[str, Any] = {"installed": True, "gpus": len(gpus) if name in BACKENDS else 0}
+    settings = _legate_settings(ranks, request) if name == "cupynumeric" else {}
+    found: dict[str, Any] = {
+        "installed": True,
+        "gpus": _gpu_count(ranks) if name in BACKENDS else 0,
+    }
     found["settings"] = [f"{variable}={value}" for variable, value in settings.items()]
-    found |= _start(name, settings)
+    # A login node may lack even the driver's library, so the launcher makes the trial.
+    found |= {} if request["is_launched"] else _start(name, settings)
     return found if "version" in found else found | {"version": _installed_version(name)}
 
 
 def answer(request: dict[str, Any]) -> dict[str, Any]:
-    gpus = _gpus()
+    ranks = hardware.of_ranks(request["ranks"] or "") or [hardware.here()]
     return {
         "python": sys.executable,
         "python_version": platform.python_version(),
-        "gpus": gpus,
-        "runtimes": {name: _runtime(name, gpus, request["on_cpus"]) for name in request["names"]},
+        "gpus": ranks[0]["gpus"],
+        "runtimes": {name: _runtime(name, ranks, request) for name in request["names"]},
     }
