@@ -183,7 +183,8 @@ Node **match_arguments(const Node *call, Node *receiver, const Node *function)
     if (call_has_splat(call))
         return NULL;
     each_child(parameter, parameters, 0) {
-        bool by_place = !(parameter->flags & IS_KEYWORD_ONLY);
+        bool by_place = !(parameter->flags & IS_KEYWORD_ONLY),
+             by_name = !(parameter->flags & IS_POSITIONAL_ONLY);
         if (parameter->flags & IS_VARIADIC) {
             place++;
             continue;
@@ -192,7 +193,7 @@ Node **match_arguments(const Node *call, Node *receiver, const Node *function)
             given[place] = receiver;
         else
             given[place] = call_argument(call, by_place ? place - (receiver != NULL) : -1,
-                                         parameter->kids[0]->name);
+                                         by_name ? parameter->kids[0]->name : NULL);
         used += given[place++] != NULL;
     }
     return used == (int)call->count - 1 ? given : NULL;

@@ -468,5 +468,5 @@ bool find_guard(Rewrite *self)
         require(self, false, "the builtins that a guard needs are not hidden");
     else if (tests.count)
         write_guard(self, tests);
-    return !is_refuted(self);
+    return !is_refuted(self) && !self->has_doubt;
 }

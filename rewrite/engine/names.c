@@ -41,30 +41,89 @@ const char *fresh_name(Rewrite *self, const Node *where, const char *wanted)
     return name;
 }
 
+static bool is_array_import(const Node *imported)
+{
+    return text_within(imported->name, "numpy cupy cupynumeric cunumeric");
+}
+
+/* Whether no path through it goes on without NumPy, which the runtimes need too. */
+static bool needs_numpy(const Node *node)
+{
+    bool holds = false;
+
+    if (node->kind == N_IF)
+        return node->kids[ELSE] && needs_numpy(node->kids[BODY]) && needs_numpy(node->kids[ELSE]);
+    if (node->kind == N_TRY) {
+        holds = needs_numpy(node->kids[BODY]);
+        each_child(handler, node, ELSE + 1)
+            holds &= needs_numpy(handler->kids[BODY]);
+    } else if (node->kind == N_BLOCK || node->kind == N_IMPORT) {
+        each_child(part, node, 0)
+            holds |= needs_numpy(part);
+    }
+    return holds || (node->kind == N_IMPORTED && is_array_import(node));
+}
+
+/* The import of a file that takes care to load without NumPy; else NULL. */
+static const Node *optional_import(const Module *module)
+{
+    const Node *found = NULL;
+
+    vec_each(imported, module->imports)
+        found = !found && is_array_import(*imported) ? *imported : found;
+    return needs_numpy(module->tree->root->kids[0]) ? NULL : found;
+}
+
+/* Whether it is the body of a `try` that goes no further if that fails. */
+static bool is_insisted_on(const Node *block)
+{
+    bool holds = block->parent->kind == N_TRY && block == block->parent->kids[BODY];
+
+    if (holds)
+        each_child(handler, block->parent, ELSE + 1) {
+            const Node *body = handler->kids[BODY], *last = body->kids[body->count - 1];
+            holds &= last->kind == N_RAISE ||
+                     (last->kind == N_EXPRESSION && last->kids[0]->kind == N_CALL &&
+                      text_among(last->kids[0]->kids[0]->name, "exit quit"));
+        }
+    return holds;
+}
+
 /* An import under `if` or `try`, or further down in the same code, may not have run yet. */
 static bool is_imported_by_then(const Node *binding, const Node *where)
 {
     const Node *block = node_statement((Node *)binding)->parent;
 
+    if (is_insisted_on(block))
+        block = block->parent->parent;
     if (frame_of(binding) != frame_of(where))
         return block->parent == frame_of(binding)->node || node_contains(block, where);
     return binding->id < where->id && node_contains(block, where);
 }
 
+/* Whether the author relies on the import there too. An annotation may never be evaluated. */
+static bool is_relied_on(const Node *mention, const Node *where)
+{
+    const Node *statement = node_statement((Node *)mention);
+
+    if ((mention->flags & IS_STORE) || frame_of(mention) != frame_of(where) ||
+        mention->id >= (node_is_statement(where) ? where->id : where->last_id))
+        return false;
+    return !module_search(where->scope->module, optional_import) ||
+           (statement->kind != N_FUNCTION && node_contains(statement->parent, where));
+}
+
 static bool is_usable(const Symbol *symbol, const Node *where)
 {
-    size_t read = 0;
-
     if (scope_lookup(where->scope, symbol->name) != symbol)
         return false;
     vec_each(binding, symbol->bindings)
         if (is_imported_by_then(*binding, where))
             return true;
-    /* The author relies on it there too. */
     vec_each(mention, symbol->mentions)
-        read += !((*mention)->flags & IS_STORE) && frame_of(*mention) == frame_of(where) &&
-                (*mention)->id < (node_is_statement(where) ? where->id : where->last_id);
-    return read > 0;
+        if (is_relied_on(*mention, where))
+            return true;
+    return false;
 }
 
 /* The shortest way to write `dotted` with the names in sight, or NULL. */
@@ -102,13 +161,9 @@ static bool is_conditional(const Node *node)
 /* NumPy, or the runtime that the file has in its place. An optional one may not be installed. */
 static const char *array_package(const Module *module)
 {
-    vec_each(node, module->tree->nodes) {
-        if ((*node)->kind != N_IMPORTED || is_conditional(*node))
-            continue;
-        const char *package = text_slice(module->arena, (*node)->name, strcspn((*node)->name, "."));
-        if (text_among(package, "numpy cupy cupynumeric cunumeric"))
-            return package;
-    }
+    vec_each(imported, module->imports)
+        if (is_array_import(*imported) && !is_conditional(*imported))
+            return text_slice(module->arena, (*imported)->name, strcspn((*imported)->name, "."));
     return "numpy";
 }
 
@@ -150,6 +205,10 @@ static void add_import_line(Rewrite *self, const Node *where, const char *line)
     const Node *next = NULL, *last = end_of_preamble(where, false, &next);
     size_t first = self->edits.count;
 
+    const Node *optional = module_search(self->context->module, optional_import);
+    if (optional)
+        doubt_unless_none(self, optional, "is an import that the file may do without",
+                          "NumPy can be imported at the top of the file");
     if (last)
         insert_after(self, last, "%s", line);
     else

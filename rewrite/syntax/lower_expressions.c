@@ -187,6 +187,9 @@ static Node *parameters(const Production *p, NodeKind kind)
     for (size_t i = 0; i < p->count; i++) {
         Node *node = p->parts[i].node;
         keyword_only |= text_equal(p->parts[i].type, "keyword_separator");
+        if (text_equal(p->parts[i].type, "positional_separator"))
+            vec_each(earlier, kids)
+                (*earlier)->flags |= IS_POSITIONAL_ONLY;
         if (!node)
             continue;
         if (node->kind != N_PARAMETER)

@@ -115,6 +115,7 @@ enum {
     IS_VARIADIC = 1 << 5,    /* a `*` or `**` parameter */
     IS_KEYWORD_ONLY = 1 << 6,
     IS_MISREAD = 1 << 7, /* a statement whose tree may differ from CPython's: never edit it */
+    IS_POSITIONAL_ONLY = 1 << 8,
 };
 
 typedef struct {

@@ -79,6 +79,22 @@ Operator operator_after(const Node *comparison, uint32_t place)
     return OP_NONE;
 }
 
+/* Whether it only compares indices, and integers that the nest already relies on. */
+static bool cannot_raise(Lowering *self, const Expr *test)
+{
+    size_t known = self->nest->variables.count;
+    bool is_safe = !reads_elements(test) &&
+                   (test->kind == E_COMPARE || test->kind == E_LOGICAL || test->kind == E_NOT);
+    Linear form;
+
+    vec_each(kid, test->kids)
+        is_safe = is_safe && (test->kind == E_COMPARE ? affine_form(self, *kid, &form)
+                                                      : cannot_raise(self, *kid));
+    is_safe &= self->nest->variables.count == known;
+    self->nest->variables.count = known;
+    return is_safe;
+}
+
 static Expr *connect(Lowering *self, Operator op, Expr *left, Expr *right)
 {
     Truth neutral = truth_of(op == OP_AND);
@@ -87,8 +103,7 @@ static Expr *connect(Lowering *self, Operator op, Expr *left, Expr *right)
         return settled(left) == neutral ? right : left;
     if (settled(right) == neutral && is_truth_value(left))
         return left;
-    /* An element is read even if it decides nothing, since its subscript may be out of bounds. */
-    if (settled(right) != MAYBE && is_truth_value(left) && !reads_elements(left))
+    if (settled(right) != MAYBE && cannot_raise(self, left))
         return right;
     return expr_pair(self->nest, E_LOGICAL, op, left, right);
 }

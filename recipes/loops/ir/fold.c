@@ -118,7 +118,7 @@ bool is_fold(Lowering *self, const Node *statement)
            shared_axes(self, target);
 }
 
-/* Whether each pass's value was certainly one of NumPy's, or else probably one of Python's. */
+/* Whether each pass's value was probably one of NumPy's. follow_types.c checks the guess. */
 static bool comes_from_arrays(const Expr *value)
 {
     bool found = false;

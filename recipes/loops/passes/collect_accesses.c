@@ -126,55 +126,33 @@ static void collect_touches(Nest *self)
     }
 }
 
-static bool views(const Expr *value, const Expr *target)
+typedef bool ViewTest(const Expr *viewed, const Expr *other);
+
+/* Whether the test holds of anything that the value may be, or be a view of. */
+static bool may_view(const Expr *value, ViewTest *test, const Expr *other)
 {
-    if (value->kind == E_ACCESS)
-        return target->kind == E_ACCESS && value->input == target->input && value->axes;
-    if (value->kind == E_PART)
-        return target->kind == E_PART && value->kids.items[0]->temp == target->kids.items[0]->temp;
     if (value->kind == E_HELPER)
-        return views(value->definition, target);
+        return may_view(value->definition, test, other);
     if (value->kind == E_SELECT && !value->kids.items[0]->axes && !value->name)
-        return views(value->kids.items[1], target) || views(value->kids.items[2], target);
-    bool passes_through = value->kind == E_CALL && value->function == F_PART;
-    return passes_through && views(value->kids.items[0], target);
-}
-
-/* Whether another variable may become the same view, and outlast this one. */
-static bool hands_on(const Expr *value, const Temp *temp)
-{
-    if (value->kind == E_HELPER)
-        return hands_on(value->definition, temp);
-    if (value->kind == E_SELECT && !value->kids.items[0]->axes)
-        return hands_on(value->kids.items[1], temp) || hands_on(value->kids.items[2], temp);
+        return may_view(value->kids.items[1], test, other) ||
+               may_view(value->kids.items[2], test, other);
     if (value->kind == E_CALL && value->function == F_PART)
-        return hands_on(value->kids.items[0], temp);
-    return value->kind == E_TEMP && value->temp == temp;
+        return may_view(value->kids.items[0], test, other);
+    return test(value, other);
 }
 
-typedef struct {
-    Statement *set;
-    bool is_stale, is_handed_on;
-} View;
-
-static void follow_view(Statement *statement, void *data)
+static bool is_same_array(const Expr *viewed, const Expr *target)
 {
-    View *self = data;
-    const Temp *temp = self->set->target->temp;
-    bool repeats = false;
+    if (viewed->kind != target->kind)
+        return false;
+    if (viewed->kind == E_PART)
+        return viewed->kids.items[0]->temp == target->kids.items[0]->temp;
+    return viewed->kind == E_ACCESS && viewed->input == target->input && viewed->axes;
+}
 
-    if (statement->position <= self->set->position)
-        return;
-    for (const Loop *loop = statement->loop; loop; loop = loop->parent)
-        repeats |= !loop->is_vector;
-    self->is_handed_on |= statement->kind == S_SET && hands_on(statement->value, temp);
-    if (self->is_stale && (reads_temp(statement->value, temp) ||
-                           (statement->kind == S_STORE && reads_temp(statement->target, temp))))
-        self->set->needs_copy = true;
-    if (statement->kind == S_STORE && views(self->set->value, statement->target)) {
-        self->is_stale = true;
-        self->set->needs_copy |= repeats || self->is_handed_on;
-    }
+static bool is_same_variable(const Expr *viewed, const Expr *variable)
+{
+    return viewed->kind == E_TEMP && viewed->temp == variable->temp;
 }
 
 static bool steps_alike(const Subscript *a, const Subscript *b)
@@ -182,26 +160,52 @@ static bool steps_alike(const Subscript *a, const Subscript *b)
     if (a->kind != b->kind)
         return false;
     if (a->kind == SUB_SWEEP)
-        return linear_factor(a->form, a->loop->variable) ==
-               linear_factor(b->form, b->loop->variable);
+        return linear_factor(a->form, a->loop->variable) * a->loop->step ==
+               linear_factor(b->form, b->loop->variable) * b->loop->step;
     return a->kind != SUB_SLICE || (!a->limits[2] && !b->limits[2]);
 }
 
-/* NumPy copies between overlapping 1-D views in place, which is right only for equal strides. */
-static bool may_overtake(const Expr *value, const Expr *target)
+/* NumPy copies between overlapping 1-D views in place, which is right only for equal strides.
+ * Before 2.0.1 it did so for an array of indices too. */
+static bool may_overtake(const Expr *viewed, const Expr *target)
 {
-    if (value->kind == E_TEMP || value->kind == E_HELPER)
-        return value->definition && may_overtake(value->definition, target);
-    if (value->kind == E_SELECT && !value->kids.items[0]->axes && !value->name)
-        return may_overtake(value->kids.items[1], target) ||
-               may_overtake(value->kids.items[2], target);
-    if (value->kind != E_ACCESS || !views(value, target) || is_gathered(value) ||
-        is_gathered(target) || axis_count(target->axes) != 1)
+    if (viewed->kind != E_ACCESS || !is_same_array(viewed, target) || is_gathered(viewed) ||
+        axis_count(target->axes) != 1)
         return false;
-    bool are_alike = value->subscripts.count == target->subscripts.count;
-    for (size_t i = 0; are_alike && i < value->subscripts.count; i++)
-        are_alike = steps_alike(&value->subscripts.items[i], &target->subscripts.items[i]);
+    bool are_alike = viewed->subscripts.count == target->subscripts.count;
+    for (size_t i = 0; are_alike && i < viewed->subscripts.count; i++)
+        are_alike = steps_alike(&viewed->subscripts.items[i], &target->subscripts.items[i]);
     return !are_alike;
+}
+
+typedef struct {
+    Statement *set;
+    bool is_stale;
+    bool is_handed_on; /* another variable may be the same view, and outlast this one */
+} View;
+
+static void follow_view(Statement *statement, void *data)
+{
+    View *self = data;
+    Statement *set = self->set;
+    const Temp *temp = set->target->temp;
+    bool repeats = false, is_store = statement->kind == S_STORE;
+
+    if (statement->position <= set->position)
+        return;
+    for (const Loop *loop = statement->loop; loop; loop = loop->parent)
+        repeats |= !loop->is_vector;
+    bool takes_view =
+        statement->kind <= S_STORE && may_view(statement->value, is_same_variable, set->target);
+    self->is_handed_on |= takes_view && !is_store;
+    if (self->is_stale &&
+        (reads_temp(statement->value, temp) || (is_store && reads_temp(statement->target, temp))))
+        set->needs_copy = true;
+    if (is_store && may_view(set->value, is_same_array, statement->target)) {
+        self->is_stale = true;
+        set->needs_copy |= repeats || self->is_handed_on ||
+                           (takes_view && may_view(set->value, may_overtake, statement->target));
+    }
 }
 
 /* `t = a[i]` was a copy of one element, but `t = a[:]` is a view. */
@@ -211,7 +215,7 @@ static void decide_copy(Statement *statement, void *data)
     View view = {statement, false, false};
 
     if (statement->kind == S_STORE && !statement->is_update)
-        statement->needs_copy = may_overtake(statement->value, statement->target);
+        statement->needs_copy = may_view(statement->value, may_overtake, statement->target);
     else if (statement->kind == S_SET && statement->target->temp->is_read)
         each_statement(self->statements, follow_view, &view);
     if (statement->needs_copy && statement->value->firm != statement->value->axes)

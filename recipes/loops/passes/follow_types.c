@@ -431,6 +431,9 @@ static void check_statement(Checker *self, Statement *statement)
              value = type_of(self, statement->value);
         if (statement->is_in_place && !type_may_be(*temp, DT_WEAK_INT | DT_WEAK_FLOAT))
             demand(self, type_is_exactly(value, *temp), value);
+        /* The last of the partial sums takes the place of a total that may have been Python's. */
+        vec_each(sums, self->nest->running)
+            demand(self, *sums != statement->target->temp || type_keeps_its_kind(value), value);
         *temp = value;
         temp->range = statement->target->temp->is_owned ? ANY_NUMBER : value.range;
     } else if (statement->kind == S_IF) {
