@@ -39,8 +39,11 @@ static const Node *stack_of(const Batch *self, const Node *item)
 
     if (self->index && item->kind == N_SUBSCRIPT && item->kids[1]->symbol == self->index->symbol) {
         stack = item->kids[0];
-        each_child(index, item, 2)
-            stack = is_whole_slice(index) ? stack : NULL;
+        int ellipses = 0;
+        each_child(index, item, 2) {
+            ellipses += index->kind == N_ELLIPSIS;
+            stack = is_whole_slice(index) && ellipses < 2 ? stack : NULL;
+        }
     } else if (!self->count && item->symbol && self->variable->kind == N_NAME) {
         stack = item->symbol == self->variable->symbol ? self->iterable : NULL;
     } else if (!self->count && item->symbol) {
@@ -78,7 +81,8 @@ static bool match_iteration(Batch *self)
         iterable->count != (counts ? 2 : 3) || !call_keywords_among(iterable, ""))
         return false;
     self->index = counts ? variable->kids[0] : NULL;
-    return local_symbol(variable->kids[0]) && local_symbol(variable->kids[1]);
+    return local_symbol(variable->kids[0]) && local_symbol(variable->kids[1]) &&
+           variable->kids[0]->symbol != variable->kids[1]->symbol;
 }
 
 /* Looks through `np.abs(...) ** 2` and the like. */
@@ -254,15 +258,23 @@ static void require_c_order(Rewrite *rw, const Batch *self)
         require_row_order(rw, self->statement, ON_ENTRY(self->stacks[0]));
 }
 
-/* In place of an array that was made of the items. `.real` alone would be a strided view. */
+/* In place of an array that was made of the items, which was no view and so could be resized. */
 static const char *stacked_text(Rewrite *rw, const Batch *self)
 {
     const char *text = call_text(self);
 
     require_c_order(rw, self);
-    if (self->value->kind == N_ATTRIBUTE)
+    if (self->value->kind == N_ATTRIBUTE || (self->vectors && self->value == self->call))
         return text_format(arena_of(self->call), "%s.copy()", text);
     return text;
+}
+
+/* Likewise for items that a list keeps. */
+static const char *items_text(const Batch *self)
+{
+    if (self->value->kind == N_ATTRIBUTE || axes_lost(self, 0) == 2)
+        return call_text(self);
+    return text_format(arena_of(self->call), "item.copy() for item in %s", call_text(self));
 }
 
 static void require_unseen_if_late(Rewrite *rw, const Batch *self, const Node *result)
@@ -482,7 +494,7 @@ static void collect_results(Rewrite *rw, const Batch *self, const Node *loop)
         require_c_order(rw, self);
         require_fact(rw, (Predicate){loop, OPERANDS(ON_ENTRY(list)), .test = test_list},
                      "`%s` is a list", brief_text(list));
-        replace(rw, loop, "%s.extend(%s)", text_of(list), call_text(self));
+        replace(rw, loop, "%s.extend(%s)", text_of(list), items_text(self));
         return;
     }
     allow_short_guard(rw, node_sibling(loop, -1), node_statement((Node *)stacking),
@@ -527,9 +539,12 @@ static void visit_loop(RecipeContext *context, const Node *loop)
 
 static void replace_comprehension(Rewrite *rw, const Batch *self, const Node *site)
 {
-    require(rw,
-            is_always_evaluated(site) && !(effects_of_step(step_of(self->statement)) & REBINDS &&
-                                           calls_unlisted_code(self->statement)),
+    bool rebinds = (effects_of_step(step_of(self->statement)) & REBINDS) &&
+                   calls_unlisted_code(self->statement);
+
+    each_node(node, tree_of(site), self->statement)
+        rebinds |= node->kind == N_WALRUS;
+    require(rw, is_always_evaluated(site) && !rebinds,
             "the statement always evaluates it, on the arrays that it starts with");
     allow_guard_on(rw, site);
     replace(rw, site,
@@ -547,7 +562,7 @@ static void visit(RecipeContext *context, Node *statement)
     vec_each(at, nodes) {
         const Node *list = *at;
         if (list->kind != N_COMPREHENSION || list->count != 2 || *text_of(list) != '[' ||
-            !is_stacking(list->parent, list))
+            text_starts_with(text_of(list->kids[1]), "async") || !is_stacking(list->parent, list))
             continue;
         Batch found = {.statement = statement,
                        .value = list->kids[0],

@@ -27,15 +27,19 @@ static StepList steps_until_exit(const Node *statement, const Node *loop)
     return later;
 }
 
-/* "n > 0", if the loop is over a range whose bounds can be read again after it. */
-static const char *test_of_entry(const Node *loop)
+/* "n > 0", if the loop is over a range whose bounds can be read again. A bound that may be no
+ * integer need not compare, nor stay as it is, so then the range itself is kept. */
+static const char *test_of_entry(Rewrite *rw, const Node *loop)
 {
     if (!pass_number(loop) || !has_steady_bound(loop))
         return NULL;
-    const Node *range = loop->kids[HEAD];
-    return text_format(arena_of(loop), "%s > %s",
-                       text_as(range->kids[range->count - 1], BINDS_BIT_OR),
-                       range->count == 3 ? text_of(range->kids[1]) : "0");
+    const Node *range = loop->kids[HEAD], *stop = range->kids[range->count - 1];
+    if (value_is_integer(value_of(stop)) == YES)
+        return text_format(arena_of(loop), "%s > %s", text_as(stop, BINDS_BIT_OR),
+                           range->count == 3 ? text_of(range->kids[1]) : "0");
+    const char *name = fresh_name(rw, loop, "passes");
+    insert_above(rw, loop, "%s = %s", name, text_of(range));
+    return name;
 }
 
 static void convert_after_loop(RecipeContext *context, const Node *statement, const Node *loop,
@@ -43,7 +47,7 @@ static void convert_after_loop(RecipeContext *context, const Node *statement, co
 {
     const Node *name = statement->kids[1], *value = statement->kids[0];
     Rewrite *rw = propose(context, statement, "work `%s` out once, after the loop", name->name);
-    const char *guard = is_always_entered(loop) ? NULL : test_of_entry(loop);
+    const char *guard = is_always_entered(loop) ? NULL : test_of_entry(rw, loop);
 
     claim(rw, loop);
     allow_short_guard(rw, loop, loop, MAX_GUARDED_LINES);

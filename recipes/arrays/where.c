@@ -47,7 +47,7 @@ static const Node *function_given(const Node *argument)
     NodeList bindings = bindings_of(argument);
     const Node *function = bindings.count == 1 ? bindings.items[0]->parent : NULL;
     return node_is(function, N_FUNCTION) && !function->kids[DECORATORS] &&
-                   !is_set_by_others(argument->symbol)
+                   !is_set_by_others(argument->symbol) && !may_be_undefined(argument, argument)
                ? function
                : NULL;
 }
@@ -252,6 +252,10 @@ static void rewrite_use(RecipeContext *context, const Node *call)
     require(rw,
             !is_set_by_others(symbol) && !symbol->scope->dynamic && !may_be_undefined(name, call),
             "`%s` is always this function", name->name);
+    /* As in `f.excluded.add(0)` or `f.otypes = "f"`. */
+    vec_each(mention, symbol->mentions)
+        require_none(rw, (*mention)->parent->kind == N_ATTRIBUTE ? *mention : NULL,
+                     "may change its options", "`%s` is always this function", name->name);
     allow_guard_on(rw, call);
     call_directly(rw, formula, call);
 }

@@ -261,6 +261,8 @@ bool formula_read(Rewrite *self, const Node *function, const Node *where, Formul
         if (parameter->kids[1] || (parameter->flags & (IS_VARIADIC | IS_KEYWORD_ONLY)) ||
             node_index(parameter) >= MAX_BRANCHES)
             return reject(&reader, parameter);
+    if (scope_inside(function)->suspends)
+        return require_none(self, function, "is a generator or a coroutine", SMALL);
     if (!names_mean_the_same(&reader) || (function->kind == N_FUNCTION && !read_locals(&reader)) ||
         !read_result(&reader, out->first, false))
         return false;
