@@ -59,7 +59,42 @@ IN_LOOP = [
     ["for k in range(n):", "    T[k, :2] = np.linalg.solve(S[k], T[k, 1:3])"],
     ["for k in range(1, n):", "    X[k] = Y[k] OP Z[k - 1]"],
     ["last = float(np.abs(X).sum())"],
+    ["X *= 2", "last = MEASURE"],
+    ["X = np.vectorize(lambda e, f: FORMULA)(Y, V)"],
+    ["log.append(np.vectorize(lambda e, f: FORMULA, otypes=[float])(T, V))"],
+    ["log.append(np.stack([EACH(block) for block in S]))"],
+    ["log.append(np.array([np.linalg.solve(A, b) for A, b in zip(S, SIDES)]))"],
+    ["found = []", "for block in S:", "    found.append(EACH(block))", "log.append(found)"],
+    ["for k in range(n):", "    S[k] = EACH(S[k])"],
+    [
+        "W = np.zeros((n, 2))",
+        "for k, A in enumerate(S):",
+        "    W[k], S[k] = PAIR(A)",
+        "X = W[:, 0]",
+    ],
 ]
+# What each of these words stands for.
+CHOICES = {
+    "MEASURE": [
+        "float(X.max()) * 2",
+        "(X - Y).mean().item()",
+        "float(np.linalg.norm(X[1:]) / s)",
+        "float(np.sqrt(X @ X))",
+        "float(np.sum(X**2 * s))",
+    ],
+    "FORMULA": [
+        "e if e > f else f",
+        "1 if 0 < e <= f else -1",
+        "e / f",
+        "e**2 if not e < 0 or f > 1 else s * f",
+        "math.sqrt(e) + abs(f)",
+        "0 if e == f else GAIN * e",
+    ],
+    "EACH": [f"np.linalg.{name}" for name in ("inv", "pinv", "det", "cholesky", "eigvalsh")]
+    + [f"np.fft.{name}" for name in ("fft", "rfft", "irfft", "fft2", "irfft2")],
+    "SIDES": ["S", "S[::-1]", "corner"],
+    "PAIR": ["np.linalg.eigh", "np.linalg.qr", "np.linalg.slogdet"],
+}
 BEFORE_LOOP = [
     "X = Y",
     "X = Y.copy()",
@@ -76,11 +111,13 @@ STARTS = {
     "total": ["0", "0.0", "s"],
     "last": ["0.0"],
     "seen": ["0"],
+    "corner": ["T[:, :2]"],
 }
 
 
 def filled(rng, lines):
-    text = re.sub(r"\bV\b", lambda _: rng.choice(VALUES), "\n".join(lines))
+    text = re.sub("|".join(CHOICES), lambda word: rng.choice(CHOICES[word[0]]), "\n".join(lines))
+    text = re.sub(r"\bV\b", lambda _: rng.choice(VALUES), text)
     names = {hole: rng.choice("xyz") for hole in "XYZ"}
     text = re.sub(r"\b[XYZ]\b", lambda hole: names[hole[0]], text)
     return re.sub(r"\bOP\b", lambda _: rng.choice("++-*"), text).split("\n")

@@ -75,8 +75,9 @@ def rounding_error(values):
     return np.longdouble(scale) * max(1e-11, *(8 * float(np.finfo(a.dtype).eps) for a in arrays))
 
 
-def value_difference(old, new, tolerance):
-    """Of two parts of one form. What has parts of its own is compared through those."""
+def value_difference(old, new, tolerance, nearby):
+    """Of two parts of one form. What has parts of its own is compared through those. `nearby` has
+    other values that rounding could have given `new`."""
     if isinstance(old, list | tuple | pd.Series | pd.DataFrame | np.ma.MaskedArray):
         return None
     if not isinstance(old, np.ndarray) and not is_inexact(old):
@@ -87,6 +88,9 @@ def value_difference(old, new, tolerance):
     wrong = (a != b) & ((a == a) | (b == b))
     if wrong.any() and is_inexact(a):
         wrong &= ~(abs(a - b) <= tolerance())
+        for other in nearby:
+            if not form_difference(new, other):
+                wrong &= ~(abs(a - b) <= abs(other - b))
         # Where the products in a sum overflow, a fused multiply-add gives infinity for NaN.
         if a.dtype.kind == "c" or tolerance() > ROUNDING_OF_OVERFLOWING_FACTORS:
             wrong &= np.isfinite(a) | np.isfinite(b)
@@ -112,16 +116,20 @@ def aliases(found):
     }
 
 
-def state_difference(old, new, may_round):
+def state_difference(old, new, may_round, nearby):
     if old.values.keys() != new.values.keys():
         return Difference("names", str(sorted(old.values.keys() ^ new.values.keys())))
     before, after = parts_of(old), parts_of(new)
+    others = [dict(parts_of(outcome)) for outcome in nearby]
 
     def tolerance():
         return rounding_error(value for _, value in before) if may_round else 0
 
     for (path, a), (_, b) in zip(before, after, strict=True):
-        if a is not b and (found := form_difference(a, b) or value_difference(a, b, tolerance)):
+        near = [other[path] for other in others if path in other]
+        if a is not b and (
+            found := form_difference(a, b) or value_difference(a, b, tolerance, near)
+        ):
             return Difference(found.kind, f"{path}: {found.detail}")
     were, are = aliases(before), aliases(after)
     if were != are:
@@ -131,12 +139,12 @@ def state_difference(old, new, may_round):
     return None
 
 
-def difference(old: Outcome, new: Outcome, *, may_round=False):
+def difference(old: Outcome, new: Outcome, *, may_round=False, nearby=()):
     if type(old.error) is not type(new.error):
         change = "new" if old.error is None else "lost" if new.error is None else "changed"
         return Difference(f"{change} exception", f"{old.error!r:.70} became {new.error!r:.70}")
     with np.errstate(all="ignore"):
-        found = state_difference(old, new, may_round)
+        found = state_difference(old, new, may_round, nearby)
     if found and old.error is not None:
         return Difference("partial results", f"after {type(old.error).__name__}, {found.detail}")
     return found

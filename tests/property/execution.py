@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import itertools
 import re
 import resource
 import signal
@@ -15,6 +16,7 @@ import numpy as np
 import pandas as pd
 
 from tests.property.comparison import Difference, Outcome, difference
+from tests.property.reordering import moved_sum, with_moved_sums
 from tests.property.variations import CONSTANTS, OTHER_SIZES, Variation, variations
 
 FALLBACK = re.compile(r"^( *)else: *# numlift: the original", re.MULTILINE)
@@ -22,6 +24,11 @@ MAY_ROUND = re.compile(
     r"(sum|prod|dot|mean|matmul|bincount|power|square|sin|cos|tanh)\(| @ |\*\*|\.(linalg|fft|add)\."
     r"|\btotal\b"
 )
+# Of a complex number, this is a root of powers.
+MAY_ROUND_COMPLEX = re.compile(r"abs\(")
+IMAGINARY = re.compile(r"\dj\b|complex")
+# The ways in which successive sums are moved.
+SIGNS = [(1,), (-1,), (1, -1), (-1, 1)]
 # Of processor time. Lists and Python's integers can double on every pass of a loop.
 SECONDS = 0.25
 SPARE_BYTES = 1 << 30
@@ -71,13 +78,18 @@ def compiled(text):
     return compile(text, "inputs", "exec")
 
 
+def lines_of(source):
+    return {line.strip() for line in source.split("\n")}
+
+
 class Version:
     """One text of a program. It counts the guarded blocks whose fast side ran to its end."""
 
-    def __init__(self, program, source, seconds):
-        self.program, self.seconds, self.fast_runs = program, seconds, 0
+    def __init__(self, program, source, seconds, signs=()):
+        self.program, self.seconds, self.fast_runs, self.signs = program, seconds, 0, signs
         counted, self.guards = FALLBACK.subn(r"\1    __ran_fast__()\n\g<0>", source)
-        self.code = compile(counted, program.module, "exec")
+        code = with_moved_sums(counted, lines_of(program.source)) if signs else counted
+        self.code = compile(code, program.module, "exec")
         if program.entry:
             self.module = self.load(program.module)
             self.constants = {k: v for k, v in vars(self.module).items() if k in CONSTANTS}
@@ -88,6 +100,7 @@ class Version:
     def load(self, name):
         module = ModuleType(name)
         module.__ran_fast__ = self.ran_fast
+        module.__moved__ = functools.partial(moved_sum, itertools.cycle(self.signs))
         exec(self.code, vars(module))
         return module
 
@@ -145,11 +158,12 @@ def trials(program, rewritten):
     """Gives each variation with the difference that it shows, or None, and whether a guard passed,
     which is None in a program without guards."""
     old, new = Version(program, program.source, SECONDS), Version(program, rewritten, 8 * SECONDS)
-    known = {line.strip() for line in program.source.split("\n")}
+    known = lines_of(program.source)
     written = [
         line.partition("#")[0] for line in rewritten.split("\n") if line.strip() not in known
     ]
-    may_round = any(map(MAY_ROUND.search, written))
+    always_rounds = any(map(MAY_ROUND.search, written))
+    rounds_complex = any(map(MAY_ROUND_COMPLEX.search, written))
     chosen = [Variation("as written", program.size)]
     if program.entry:
         chosen = variations(
@@ -164,5 +178,13 @@ def trials(program, rewritten):
         if before is None or is_runaway(before):
             continue
         new.fast_runs = 0
-        found = difference(before, new.outcome(variation), may_round=may_round)
+        after = new.outcome(variation)
+        is_complex = rounds_complex and IMAGINARY.search(
+            f"{program.source} {program.setup} {variation}"
+        )
+        found = difference(before, after, may_round=always_rounds or bool(is_complex))
+        if found and always_rounds:
+            moved = [Version(program, rewritten, new.seconds, signs) for signs in SIGNS]
+            nearby = [version.outcome(variation) for version in moved]
+            found = difference(before, after, may_round=True, nearby=nearby)
         yield variation, found, new.fast_runs > 0 if new.guards else None

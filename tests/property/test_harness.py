@@ -10,6 +10,8 @@ from tests.property.execution import surroundings
 
 SETUP = "x = np.arange(n) / 4 - 1; y = x * x + 1; T = np.ones((n, m)); s = 0.5"
 LOOP = "for i in range(n):\n    y[i] = x[i] * s"
+# Its sum is 1 from left to right, and may be off by 2e6 in another order.
+CANCELS = "np.tile([1e19, 1, -1e19, 1], 10)"
 GUARD = """\
 if all(type(a) is np.ndarray and a.shape == (n,) and a.dtype == float for a in (x, y)) and {}:
     y[:] = x * s
@@ -56,6 +58,8 @@ def report_on(old, new, seeds=10):
         ("return x * GAIN", "return x * 1.5 if True else GAIN", "value", "constant"),
         ("return x / 10", "return x * 0.1", "value", "as written"),
         ("return sum(x)", "return x.sum() * (1 + 1e-9)", "value", "as written"),
+        (f"return sum({CANCELS})", f"return np.sum({CANCELS}) + 1e8", "value", "as written"),
+        ("return abs(x / 10)", "return abs(x * 0.1)", "value", "as written"),
         ("return 1", "x * x; return 1", "new exception", "errstate"),
         ("return 1", "math.pi; return 1", "names", "as written"),
     ],
@@ -69,6 +73,8 @@ def test_a_wrong_rewrite_is_seen(old, new, kind, topic):
     [
         ("return np.ones(n) * 0.0", "return np.ones(n) * -0.0"),
         ("return sum(np.arange(99) / 7)", "return np.sum(np.arange(99) / 7)"),
+        (f"return sum({CANCELS})", f"return np.sum({CANCELS})"),
+        (f"return sum({CANCELS})", f"return {CANCELS} @ np.ones(40)"),
         ("return np.nan * n", "np.zeros(0).copy(); return float('nan') * n"),
     ],
 )
