@@ -49,6 +49,7 @@ class Run:
         self.backend: str = self.plan["backend"]
         self.is_redirected: bool = self.plan["redirected"]
         self.folder = os.path.dirname(plan_path)
+        self.is_copy = False  # see forks.py
         self.rank = None if self.plan["launched"] else ranks.own_rank()
         if self.plan["launched"]:
             self._take_rank(int(os.environ.get("LEGATE_GLOBAL_RANK", "0")))
@@ -172,6 +173,8 @@ class Run:
         return {name: os.path.getsize(f) if os.path.exists(f) else 0 for name, f in files.items()}
 
     def _append(self, name: str, data: bytes) -> None:
+        if self.is_copy:
+            return
         # Opened each time, since programs close descriptors and workers die without warning.
         flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT
         descriptor = os.open(f"{self.folder}/{name}", flags, 0o600)
