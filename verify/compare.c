@@ -5,11 +5,12 @@
  *     both with noise on the changed code's inputs, unless a difference has been found
  *     the original on NumPy, if those ran on another backend
  *
- * The probe's survey says where the probes go, and its judge reads what they saved. */
+ * The survey says where the probes go, and the probe's judge reads what they saved. */
 #include "base/files.h"
 #include "rewrite/library/target.h"
 #include "verify/account.h"
 #include "verify/array_service.h"
+#include "verify/changes/bridge.h"
 #include "verify/cost.h"
 #include "verify/notebooks.h"
 #include "verify/reference.h"
@@ -19,47 +20,40 @@
 #include <string.h>
 #include <unistd.h>
 
-static json_t *json_of_change(const Change *change)
-{
-    json_t *lines = json_array();
-
-    for (size_t i = 0; i < change->line_count; i++)
-        (void)json_array_append_new(
-            lines, json_pack("[i,i]", change->lines[i].first, change->lines[i].last));
-    return json_pack("{s:o, s:o, s:b, s:b, s:b, s:o}", "path", json_of_path(change->path), "lines",
-                     lines, "same_bits", change->same_bits, "adds_passes", change->adds_passes,
-                     "thins_output", change->thins_output, "dead_names",
-                     json_of_list(change->dead_names));
-}
-
 static json_t *json_of_tolerance(double value)
 {
     return value < 0 ? json_null() : json_real(value);
 }
 
-/* `changes` is NULL to have the survey find them, and is taken over otherwise. */
-static bool survey(Comparison *self, ChangedFileList files, json_t *changes)
+/* `listed` is NULL to have the survey find the changes. */
+static bool survey(Comparison *self, ChangedFileList files, const ChangeList *listed)
 {
     Verifier *verifier = self->verifier;
     Arena *arena = verifier->arena;
     const RunOptions *options = &verifier->options;
     const char *sources = path_join(arena, verifier->scratch, "sources");
+    SurveyRequest request = {.files = files,
+                             .listed = listed,
+                             .after = self->changed,
+                             .options = options,
+                             .python = verifier->python,
+                             .known_functions = verifier->functions};
     StringList paths = {0};
 
+    survey_close(self->survey);
+    self->survey = survey_changes(arena, &request, self->error);
+    if (!self->survey)
+        return false;
+    verifier->functions = self->survey->functions;
+    self->probes[SIDE_OLD] = json_pooled(verifier->pool, survey_probes(self->survey, SIDE_OLD));
+    self->probes[SIDE_NEW] = json_pooled(verifier->pool, survey_probes(self->survey, SIDE_NEW));
     self->request = json_pooled(verifier->pool, json_object());
-    comparison_set(self, "changes", changes ? changes : json_null());
-    tree_remove(sources);
+    comparison_set(self, "changes", listed ? json_array() : json_null());
     vec_each(file, files) {
         vec_push(arena, &paths, file->path);
-        for (int is_new = 0; is_new < 2; is_new++) {
-            Bytes content = is_new ? file->after : file->before;
-            const char *path =
-                text_format(arena, "%s/%s/%s", sources, is_new ? "new" : "old", file->path);
-            if (!notebook_as_script(arena, options, file->path, &content, self->error))
-                return false;
-            if (content.data && !file_write_under(arena, path, content, self->error))
-                return false;
-        }
+        if (!file_write_under(arena, text_format(arena, "%s/new/%s", sources, file->path),
+                              survey_text(self->survey, SIDE_NEW, file->path), self->error))
+            return false;
     }
     comparison_set(self, "paths", json_of_paths(paths));
     comparison_set(self, "sources", json_of_text(sources));
@@ -73,14 +67,7 @@ static bool survey(Comparison *self, ChangedFileList files, json_t *changes)
     comparison_set(self, "backend", json_string(backend_package(options->backend)));
     comparison_set(self, "port", json_boolean(options->port));
     comparison_set(self, "wants_noise", json_boolean(!options->without_noise));
-    comparison_set(self, "known_functions",
-                   verifier->functions ? json_incref(verifier->functions) : json_array());
-    json_t *answer = runner_ask(verifier, "survey", self->request, self->error);
-    if (!answer)
-        return false;
-    self->survey = answer;
-    comparison_set(self, "survey", json_incref(answer));
-    verifier->functions = json_object_get(answer, "functions");
+    comparison_set(self, "survey", json_of_survey(self->survey));
     return true;
 }
 
@@ -88,8 +75,8 @@ static bool survey(Comparison *self, ChangedFileList files, json_t *changes)
 static void place(Comparison *self)
 {
     const RunOptions *options = &self->verifier->options;
-    bool is_port = options->port || field_is_true(self->survey, "is_port");
-    bool is_ported = field_is_true(self->survey, "is_ported");
+    bool is_port = self->survey->is_port;
+    bool is_ported = self->survey->is_ported;
     bool emulated = self->verifier->emulates, on_numpy = options->backend == TARGET_NUMPY;
 
     self->new_placement = self->old_placement =
@@ -107,8 +94,7 @@ static void place(Comparison *self)
 static bool run_original(Comparison *self)
 {
     Target backend = self->old_placement.backend;
-    RunRequest request = {.activity = "running the original",
-                          .probes = json_object_get(self->survey, "old_probes")};
+    RunRequest request = {.activity = "running the original", .probes = self->probes[SIDE_OLD]};
 
     if (self->verifier->options.backend != TARGET_NUMPY)
         request.activity =
@@ -147,15 +133,14 @@ static json_t *compare_plainly(Comparison *self)
     if (!run_original(self))
         return NULL;
     self->verifier->original_run = self->before;
-    self->after = comparison_run_new(self, "running the new code",
-                                     json_object_get(self->survey, "new_probes"), self->before);
+    self->after =
+        comparison_run_new(self, "running the new code", self->probes[SIDE_NEW], self->before);
     if (!self->after || (self->stranded && self->after->failure && !fail_on_backend(self)))
         return NULL;
     comparison_set(self, "across", json_boolean(comparison_is_across(self)));
     comparison_show(self, "old", self->before);
     comparison_show(self, "new", self->after);
-    return comparison_judge(self, "judge", json_object_get(self->survey, "old_probes"),
-                            self->before);
+    return comparison_judge(self, "judge", self->probes[SIDE_OLD], self->before);
 }
 
 static json_t *compare_with_noise(const Comparison *self, json_t *plain)
@@ -217,7 +202,7 @@ static void describe_backend(const Comparison *self, Verdict *out)
     memcpy(out->installed, before->installed, sizeof out->installed);
 }
 
-static bool conclude(Comparison *self, ChangedFileList files, Verdict *out)
+static bool conclude(Comparison *self, Verdict *out)
 {
     Arena *arena = self->verifier->arena;
     json_t *answer = compare_plainly(self);
@@ -225,12 +210,13 @@ static bool conclude(Comparison *self, ChangedFileList files, Verdict *out)
     /* On NumPy nothing looks at the new code's run again, and the disk is better spent. */
     if (self->new_placement.backend == TARGET_NUMPY && !self->new_placement.emulated)
         run_discard(self->after);
+    plan_trial(self->survey, answer);
     /* A short trial comes first, and may ask for a full one. */
     while (answer && json_is_object(json_object_get(answer, "trial")))
         answer = compare_with_noise(self, answer);
     if (!answer)
         return false;
-    notebooks_relabel(arena, path_join(arena, self->verifier->scratch, "sources"), files, answer);
+    notebooks_relabel(arena, self->survey, answer);
     verdict_read(arena, answer, out);
     describe_backend(self, out);
     return reference_check(self, out) && reproducibility_check(self, out) &&
@@ -241,7 +227,7 @@ static bool conclude(Comparison *self, ChangedFileList files, Verdict *out)
 static bool adopt_backend(Comparison *self, ChangedFileList files)
 {
     Verifier *verifier = self->verifier;
-    StringList names = field_texts(verifier->arena, self->survey, "new_backends");
+    StringList names = self->survey->new_backends;
 
     if (!names.count || verifier->options.backend != TARGET_NUMPY || verifier->emulates)
         return true;
@@ -251,17 +237,18 @@ static bool adopt_backend(Comparison *self, ChangedFileList files)
     return runtime_require(verifier, self->error) && survey(self, files, NULL);
 }
 
-static bool compare(Comparison *self, ChangedFileList files, json_t *changes, Verdict *out)
+static bool compare(Comparison *self, ChangedFileList files, const ChangeList *listed, Verdict *out)
 {
-    bool is_listed = changes != NULL;
+    bool concluded = survey(self, files, listed) && (listed || adopt_backend(self, files));
 
-    if (!survey(self, files, changes) || (!is_listed && !adopt_backend(self, files)))
-        return false;
-    place(self);
-    verifier_expect_comparison(self->verifier);
-    bool concluded = conclude(self, files, out);
+    if (concluded) {
+        place(self);
+        verifier_expect_comparison(self->verifier);
+        concluded = conclude(self, out);
+    }
     self->verifier->outlook.ahead = (RunCount){0};
     run_discard(self->after);
+    survey_close(self->survey);
     return concluded;
 }
 
@@ -271,15 +258,12 @@ bool verifier_compare(Verifier *self, Overlay changed, ChangeList changes, Verdi
     Version version = runner_version(self, changed);
     Comparison comparison = {.verifier = self, .changed = &version, .error = error};
     ChangedFileList files = {0};
-    json_t *list = json_array();
 
     vec_each(file, changed)
         vec_push(self->arena, &files,
                  (ChangedFile){file->path, version_read(self->arena, &self->original, file->path),
                                file->content});
-    vec_each(change, changes)
-        (void)json_array_append_new(list, json_of_change(change));
-    return compare(&comparison, files, list, out);
+    return compare(&comparison, files, &changes, out);
 }
 
 bool verify_versions(Arena *arena, const VersionPair *pair, const RunOptions *options, Verdict *out,

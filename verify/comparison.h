@@ -2,13 +2,15 @@
 #ifndef NUMLIFT_VERIFY_COMPARISON_H
 #define NUMLIFT_VERIFY_COMPARISON_H
 
+#include "verify/changes/survey.h"
 #include "verify/runner.h"
 
 typedef struct {
     Verifier *verifier;
     const Version *changed;
     json_t *request; /* for the judge; it grows with each step */
-    const json_t *survey;
+    const Survey *survey;
+    const json_t *probes[2]; /* by side */
     Placement old_placement, new_placement;
     Run *before, *after;
     const Run *stranded; /* the original's, if it failed on the backend and so runs on NumPy */

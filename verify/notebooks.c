@@ -144,25 +144,15 @@ static void relabel_change(Arena *arena, Bytes script, json_t *change)
     }
 }
 
-static Bytes script_in(Arena *arena, const char *sources, const char *side, const char *path)
-{
-    Bytes script;
-    Error lacking;
-
-    return file_read(arena, text_format(arena, "%s/%s/%s", sources, side, path), &script, &lacking)
-               ? script
-               : bytes_of("");
-}
-
-void notebooks_relabel(Arena *arena, const char *sources, ChangedFileList files, json_t *answer)
+void notebooks_relabel(Arena *arena, const Survey *survey, json_t *answer)
 {
     const json_t *changes = json_object_get(answer, "changes");
 
-    vec_each(file, files) {
+    vec_each(file, survey->request.files) {
         if (!path_is_notebook(file->path))
             continue;
-        Bytes before = script_in(arena, sources, "old", file->path);
-        Bytes after = script_in(arena, sources, "new", file->path);
+        Bytes before = survey_text(survey, SIDE_OLD, file->path);
+        Bytes after = survey_text(survey, SIDE_NEW, file->path);
         relabel_texts(arena, after, text_format(arena, "%s:", file->path), answer);
         for (size_t i = 0; i < json_array_size(changes); i++) {
             json_t *change = json_array_get(changes, i);

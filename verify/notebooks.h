@@ -2,7 +2,7 @@
 #ifndef NUMLIFT_VERIFY_NOTEBOOKS_H
 #define NUMLIFT_VERIFY_NOTEBOOKS_H
 
-#include "verify/verify.h"
+#include "verify/changes/survey.h"
 
 #include <jansson.h>
 
@@ -16,7 +16,7 @@ bool notebooks_make_runnable(Arena *arena, const RunOptions *options, Version *v
 const char *notebooks_relabel_traceback(Arena *arena, const Version *runnable, const char *text);
 /* Whether two versions of a notebook differ only in what is not code, such as their outputs. */
 bool notebooks_run_alike(const ChangedFile *file);
-/* Puts the places in the judge's answer in terms of cells. `sources` holds the scripts. */
-void notebooks_relabel(Arena *arena, const char *sources, ChangedFileList files, json_t *answer);
+/* Puts the places in the judge's answer in terms of cells. */
+void notebooks_relabel(Arena *arena, const Survey *survey, json_t *answer);
 
 #endif

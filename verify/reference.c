@@ -5,7 +5,7 @@
 
 static json_t *compare_with_numpy(Comparison *self)
 {
-    const json_t *probes = json_object_get(self->survey, "old_probes");
+    const json_t *probes = self->probes[SIDE_OLD];
 
     self->request = json_pooled(self->verifier->pool, json_copy(self->request));
     comparison_show(self, "partner", self->before);

@@ -72,7 +72,7 @@ struct Verifier {
     int runs;
     StringList notes;            /* for verifier_notes */
     KeptRun kept[2][KEPT_COUNT]; /* on NumPy, and on another backend */
-    json_t *functions;           /* those that the kept runs were watched at */
+    StringList functions;        /* those that the kept runs were watched at */
     const Run *original_run;     /* the latest to its end, whose folder may be gone; or NULL */
     Outlook outlook;
 };

@@ -10,7 +10,7 @@ static const json_t *judge(const Study *study, const Run *old, const Run *new)
     comparison_move_original_to_numpy(&self);
     comparison_show(&self, "old", old);
     comparison_show(&self, "new", new);
-    return comparison_judge(&self, "reference", json_object_get(self.survey, "old_probes"), old);
+    return comparison_judge(&self, "reference", self.probes[SIDE_OLD], old);
 }
 
 static void report(Arena *arena, const json_t *answer, const Run *old, Verdict *verdict,

@@ -8,8 +8,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static const char SOURCE_SUFFIXES[] =
-    ".py .ipynb .pyx .pxd .c .h .cc .cpp .cxx .hpp .cu .cuh .f .f90 .f95 .F .F90 .rs";
+static const char COMPILED_SUFFIXES[] =
+    ".pyx .pxd .c .h .cc .cpp .cxx .hpp .cu .cuh .f .f90 .f95 .F .F90 .rs";
 
 Bytes version_read(Arena *arena, const Version *self, const char *path)
 {
@@ -24,11 +24,14 @@ Bytes version_read(Arena *arena, const Version *self, const char *path)
     return content;
 }
 
+bool path_is_compiled_source(const char *path)
+{
+    return text_among(strrchr(path_name(path), '.'), COMPILED_SUFFIXES);
+}
+
 static bool is_source(const char *path)
 {
-    const char *suffix = strrchr(path_name(path), '.');
-
-    return suffix && text_among(suffix, SOURCE_SUFFIXES);
+    return text_among(strrchr(path_name(path), '.'), ".py .ipynb") || path_is_compiled_source(path);
 }
 
 /* One folder may lie inside the other, and is then no part of it. */

@@ -37,6 +37,9 @@ typedef struct {
 /* NULL data when the version lacks the file, or it cannot be read. */
 Bytes version_read(Arena *arena, const Version *self, const char *path);
 
+/* In C, Fortran or the like. */
+bool path_is_compiled_source(const char *path);
+
 /* The source files, in Python or a compiled language, that differ between the two. */
 ChangedFileList version_changed_files(Arena *arena, const Version *before, const Version *after);
 

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 
 
 def _run_shadowed_sitecustomize() -> None:
@@ -21,8 +22,9 @@ def _run_shadowed_sitecustomize() -> None:
 if "NUMLIFT_PLAN" in os.environ and sys.hexversion >= 0x030A0000:
     # The probe's own bytecode goes to the scratch folder, and saves every later run the work.
     _setting, sys.dont_write_bytecode = sys.dont_write_bytecode, False
+    _began = time.thread_time()
     from numlift_probe.inside import startup
 
     sys.dont_write_bytecode = _setting
-    startup.start(os.environ["NUMLIFT_PLAN"])
+    startup.start(os.environ["NUMLIFT_PLAN"], time.thread_time() - _began)
 _run_shadowed_sitecustomize()

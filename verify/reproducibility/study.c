@@ -142,8 +142,7 @@ Run *study_fresh_run(const Study *self, Variant variant)
         placement.processors = variant.processors;
     RunRequest request = {.activity = activity_of(self, variant),
                           .version = variant.original ? &verifier->original : comparison->changed,
-                          .probes = json_object_get(comparison->survey,
-                                                    variant.original ? "old_probes" : "new_probes"),
+                          .probes = comparison->probes[variant.original ? SIDE_OLD : SIDE_NEW],
                           .placement = variant.processors ? &placement : NULL,
                           .draws = json_pooled(verifier->pool, draws),
                           .wild_clocks = variant.is_repeat && self->facts.reads_clock,

@@ -1,4 +1,4 @@
-"""Questions about Python trees that both the survey and the instrumenting ask."""
+"""Questions about Python trees. Where verify/changes/ asks the same, the answers must agree."""
 
 import ast
 import os

@@ -61,6 +61,7 @@ class Run:
         self.is_worker = started_by_python and (sys.argv[0] == "-c" or "loky" in str(sys.orig_argv))
         os.environ["NUMLIFT_PARENT"] = self.name
         self.test = ""  # the one that this process is running, under pytest
+        self.loading_seconds = 0.0  # the probe's own, which the first run has to compile
         self._forks = 0
         self._project_paths: dict[str, str | None] = {}
         os.register_at_fork(before=self._count_fork, after_in_child=self._become_child)
@@ -193,7 +194,7 @@ class Run:
         self.report(
             "ended",
             peak_bytes=_kernel_figure("status", b"VmHWM:") * 1024,
-            probe_seconds=0 if self.is_worker else probe_seconds,
+            probe_seconds=0 if self.is_worker else probe_seconds + self.loading_seconds,
             queued_seconds=0 if self.is_worker else _kernel_figure("schedstat", b" ") / 1e9,
         )
 

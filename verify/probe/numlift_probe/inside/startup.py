@@ -147,8 +147,9 @@ def _start_comparing(run: Run) -> Callable[[], None]:
     return finish
 
 
-def start(plan_path: str) -> None:
+def start(plan_path: str, loading_seconds: float) -> None:
     probe.run = run = Run(plan_path)
+    run.loading_seconds = loading_seconds
     applied: set[str] = set()
 
     def override(name: str, value: object) -> object:

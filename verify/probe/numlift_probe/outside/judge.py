@@ -4,7 +4,7 @@ from typing import Any
 
 from numlift_probe import device
 from numlift_probe.inside.noise import SHORT_TRIAL
-from numlift_probe.outside import across, anchors, results
+from numlift_probe.outside import across, results
 from numlift_probe.outside.comparison import Comparison
 from numlift_probe.outside.findings import listed
 from numlift_probe.outside.outputs import compare_all
@@ -77,17 +77,9 @@ def _trial(comparison: Comparison, answer: dict[str, Any]) -> dict[str, Any]:
         return {"noise_text": "it does not suit a change to when a loop ends"}
     if not comparison.old.reached | comparison.new.reached or comparison.findings.unsteady:
         return {}
-    old, new = anchors.find(comparison.request, comparison.called_alike)
-    if not old["anchors"]:
-        return {"noise_text": "no variable enters the changed code on both sides"}
     last_call = SHORT_TRIAL if _may_stop_between_calls(comparison) else None
     shared = {"last_call": last_call, "across": comparison.is_across}
-    return {
-        "trial": {
-            "old_probes": {**survey["old_probes"], **old, **shared},
-            "new_probes": {**survey["new_probes"], **new, **shared},
-        }
-    }
+    return {"trial": {"shared": shared, "called_alike": sorted(comparison.called_alike)}}
 
 
 def _agreement(comparison: Comparison) -> dict[str, Any]:

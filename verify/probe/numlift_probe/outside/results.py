@@ -51,8 +51,8 @@ def why_it_never_ran(change: Change, comparison: Comparison) -> str | None:
     overridden = {
         e["mark"] for r in (comparison.old, comparison.new) for e in r.events["overridden"]
     }
-    if change.get("foreign"):
-        return "it is not Python, so numlift can neither build it nor see it run"
+    if change["obstacle"]:
+        return str(change["obstacle"])
     if not comparison.new.events["started"]:
         return "the RUN started no Python 3.10 or later that reads PYTHONPATH, so no line was seen"
     if change["compiled"]:

@@ -1,0 +1,350 @@
+#include "verify/changes/survey.h"
+
+#include "base/files.h"
+#include "rewrite/analysis/project.h"
+#include "verify/changes/canonical.h"
+#include "verify/changes/dead_names.h"
+#include "verify/changes/marks.h"
+#include "verify/messages.h"
+#include "verify/runtime.h"
+
+typedef struct {
+    Survey *out;
+    NameSet functions;
+    NameSet handed_on; /* names in changed code that is in no call of its own */
+    Map scopes;        /* a path to the NameSet of its changed scopes */
+} Surveyor;
+
+static bool suspends(const Statement *function)
+{
+    return scope_inside(function->node)->suspends;
+}
+
+/* A script's or a generator's code may wrap a function, as with `np.vectorize(f)`, and so change
+ * how that is called. */
+static void note_statement(Surveyor *self, const FileVersion *version, const Statement *statement)
+{
+    Survey *out = self->out;
+    const char *path = version->module->path;
+    const Statement *function = outline_function(&version->outline, statement->function);
+
+    name_set_add(out->trees, name_set_under(out->trees, &self->scopes, path), statement->scope);
+    if (*statement->function)
+        name_set_add(out->trees, &self->functions,
+                     function_label(out->arena, path, statement->function));
+    if (!statement->defined && (!function || suspends(function)))
+        vec_each(part, statement->parts)
+            name_set_add(out->trees, &self->handed_on, last_name(*part));
+}
+
+static void add_change(Surveyor *self, const Marker *marker, Hunk hunk, SurveyedChange change)
+{
+    Arena *arena = self->out->arena;
+
+    hunk = marker_widen(marker, hunk);
+    change.path = marker->pair->path;
+    change.function = "";
+    each_side(side) {
+        change.marks[side] = marker_marks(marker, hunk, side);
+        vec_each(statement, hunk.sides[side]) {
+            note_statement(self, &marker->pair->sides[side], *statement);
+            change.is_compiled |= (*statement)->is_compiled;
+        }
+        if (hunk.sides[side].count) {
+            change.line = start_line(hunk.sides[side].items[0]->node);
+            change.function = text_copy(arena, hunk.sides[side].items[0]->function);
+        }
+    }
+    vec_push(arena, &self->out->changes, change);
+}
+
+/* Why no statement of the file can be seen to run, or NULL. */
+static const char *why_unreadable(Arena *arena, const FilePair *pair)
+{
+    if (!pair->is_python)
+        return "it is not Python, so numlift can neither build it nor see it run";
+    each_side(side)
+        if (pair->sides[side].problem)
+            return text_format(arena, "numlift cannot read it (%s)", pair->sides[side].problem);
+    return NULL;
+}
+
+static void add_found_changes(Surveyor *self, const FilePair *pair)
+{
+    Survey *out = self->out;
+    const char *obstacle = why_unreadable(out->arena, pair);
+
+    if (obstacle) {
+        vec_push(out->arena, &out->changes,
+                 (SurveyedChange){
+                     .path = pair->path, .function = "", .obstacle = obstacle, .is_foreign = true});
+        return;
+    }
+    Marker marker = marker_of(out, pair);
+    HunkList hunks = find_hunks(out->trees, pair);
+    StringList dead_names = find_dead_names(out->arena, &pair->sides[SIDE_OLD], hunks);
+    vec_each(hunk, hunks)
+        add_change(self, &marker, *hunk, (SurveyedChange){.dead_names = dead_names});
+}
+
+static bool is_on_lines(const Statement *statement, const Change *change)
+{
+    for (size_t i = 0; i < change->line_count; i++)
+        if (statement->lines.first <= change->lines[i].last &&
+            change->lines[i].first <= statement->lines.last)
+            return true;
+    return false;
+}
+
+static void add_listed_changes(Surveyor *self, ChangeList changes)
+{
+    Survey *out = self->out;
+    Marker marker = {0};
+
+    vec_each(change, changes) {
+        const FilePair *pair = changed_pair(out, change->path);
+        Hunk hunk = {0};
+        if (marker.pair != pair)
+            marker = marker_of(out, pair);
+        vec_each(statement, pair->sides[SIDE_NEW].outline.all)
+            if (is_on_lines(*statement, change))
+                vec_push(out->trees, &hunk.sides[SIDE_NEW], *statement);
+        add_change(self, &marker, hunk,
+                   (SurveyedChange){.same_bits = change->same_bits,
+                                    .adds_passes = change->adds_passes,
+                                    .thins_output = change->thins_output,
+                                    .dead_names = change->dead_names});
+    }
+}
+
+/* Ports */
+
+/* With `always`, not under `try` or `if`. */
+static bool imports(const FileVersion *version, Target backend, bool always)
+{
+    vec_each(item, version->module->imports)
+        if (text_within((*item)->name, backend_package(backend)) &&
+            (!always || (*item)->parent->parent->parent->kind == N_MODULE))
+            return true;
+    return false;
+}
+
+static void note_backends(Survey *self)
+{
+    const RunOptions *options = self->request.options;
+    NameSet required = {0};
+
+    self->is_port = options->port;
+    vec_each(pair, self->files) {
+        const FileVersion *old = &pair->sides[SIDE_OLD], *new = &pair->sides[SIDE_NEW];
+        if (options->backend != TARGET_NUMPY && imports(new, options->backend, false)) {
+            self->is_ported = true;
+            self->is_port |= !imports(old, options->backend, false);
+        }
+        for (Target backend = 0; backend < TARGET_NUMPY; backend++)
+            if (imports(new, backend, true) && !imports(old, backend, true))
+                name_set_add(self->arena, &required, backend_package(backend));
+    }
+    self->new_backends = required.names;
+}
+
+/* One that takes and gives nothing, such as `main`, has no results of its own, and would make the
+ * calls that have some into inner ones. */
+static bool passes_data(const Statement *function)
+{
+    bool found = function->node->kids[HEAD]->count > 0;
+
+    vec_each(exit, scope_inside(function->node)->returns)
+        found |= statement_value(*exit) != NULL;
+    return found && !text_equal(function->defined, "main");
+}
+
+/* Functions */
+
+static bool are_called_alike(const Statement *old, const Statement *new)
+{
+    if (!old || !new || suspends(old) != suspends(new))
+        return false;
+    const Node *before = old->node->kids[DECORATORS], *after = new->node->kids[DECORATORS];
+    return before && after ? text_equal(canonical_form(before), canonical_form(after))
+                           : before == after;
+}
+
+static void note_functions(Surveyor *self, const FilePair *pair)
+{
+    Survey *out = self->out;
+    const StatementOutline *old = &pair->sides[SIDE_OLD].outline;
+    const StatementOutline *new = &pair->sides[SIDE_NEW].outline;
+    NameSet seen = {0};
+
+    each_side(side) {
+        vec_each(function, pair->sides[side].outline.functions) {
+            const char *name = (*function)->defined;
+            const char *label = function_label(out->arena, pair->path, name);
+            if (name_set_add(out->trees, &seen, name) &&
+                !are_called_alike(outline_function(old, name), outline_function(new, name)))
+                vec_push(out->arena, &out->unpaired, label);
+            /* A new import changes every function. */
+            if (out->is_port && side == SIDE_NEW && passes_data(*function))
+                name_set_add(out->trees, &self->functions, label);
+        }
+    }
+}
+
+static void settle_functions(Surveyor *self)
+{
+    Survey *out = self->out;
+    NameSet known = {0};
+
+    name_set_add_all(out->trees, &known, out->request.known_functions);
+    const NameSet *chosen = &known;
+    vec_each(label, self->functions.names)
+        if (!name_set_has(&known, *label))
+            chosen = &self->functions;
+    out->functions = name_set_sorted(out->arena, chosen);
+    vec_each(label, out->functions)
+        if (name_set_has(&self->handed_on, label_last_name(*label)))
+            vec_push(out->arena, &out->rewired, *label);
+}
+
+/* Loops */
+
+static bool ends_on_test(const Node *loop)
+{
+    each_node(node, tree_of(loop), loop)
+        if ((node->kind == N_BREAK || node->kind == N_RETURN) && node->scope == loop->scope)
+            return true;
+    return loop->kind == N_WHILE;
+}
+
+static int count_remainders(const Node *loop)
+{
+    int count = 0;
+
+    each_node(node, tree_of(loop), loop)
+        count += node->op == OP_MODULO;
+    return count;
+}
+
+/* Only where the two versions have as many. */
+static void add_counted_loops(Survey *self, const FilePair *pair, const char *scope)
+{
+    StatementList loops[2] = {0};
+
+    each_side(side)
+        vec_each(statement, pair->sides[side].outline.all)
+            if (node_is_loop((*statement)->node) && text_equal((*statement)->scope, scope) &&
+                ends_on_test((*statement)->node))
+                vec_push(self->trees, &loops[side], *statement);
+    for (size_t i = 0; loops[SIDE_OLD].count == loops[SIDE_NEW].count && i < loops->count; i++) {
+        const Statement *old = loops[SIDE_OLD].items[i], *new = loops[SIDE_NEW].items[i];
+        if (text_equal(statement_whole_form(old), statement_whole_form(new)))
+            continue;
+        vec_push(
+            self->arena, &self->loops,
+            (CountedLoop){{mark_name(self->arena, old->node), mark_name(self->arena, new->node)},
+                          text_format(self->arena, "%s:%d", pair->path, start_line(new->node)),
+                          count_remainders(new->node) > count_remainders(old->node)});
+    }
+}
+
+static void note_loops(Surveyor *self, const FilePair *pair)
+{
+    Survey *out = self->out;
+    StringList scopes =
+        name_set_sorted(out->trees, name_set_under(out->trees, &self->scopes, pair->path));
+    bool counted = !out->is_listed;
+
+    vec_each(change, out->changes)
+        counted |= change->adds_passes;
+    for (size_t i = 0; counted && i < scopes.count; i++)
+        add_counted_loops(out, pair, scopes.items[i]);
+}
+
+static void note_top_level(Survey *self, const FilePair *pair, Side side)
+{
+    NameSet kept = {0};
+
+    vec_each(statement, pair->sides[!side].outline.top)
+        name_set_add(self->trees, &kept, statement_whole_form(*statement));
+    vec_each(statement, pair->sides[side].outline.top)
+        if (!(*statement)->defined && !name_set_has(&kept, statement_whole_form(*statement)))
+            vec_push(self->arena, &self->top_level[side],
+                     (FileLines){pair->path, lines_of((*statement)->node)});
+}
+
+Survey *survey_changes(Arena *arena, const SurveyRequest *request, Error *error)
+{
+    Survey *out = arena_one(arena, Survey);
+    Surveyor self = {.out = out};
+
+    *out = (Survey){.arena = arena,
+                    .request = *request,
+                    .trees = arena_new(),
+                    .unchanged = arena_one(arena, Map),
+                    .is_listed = request->listed != NULL};
+    if (!versions_read(out, error)) {
+        survey_close(out);
+        return NULL;
+    }
+    if (request->listed)
+        add_listed_changes(&self, *request->listed);
+    else
+        vec_each(pair, out->files)
+            add_found_changes(&self, pair);
+    note_backends(out);
+    vec_each(pair, out->files) {
+        note_functions(&self, pair);
+        note_loops(&self, pair);
+        each_side(side)
+            note_top_level(out, pair, side);
+    }
+    settle_functions(&self);
+    return out;
+}
+
+void survey_close(const Survey *self)
+{
+    if (self)
+        arena_free(self->trees);
+}
+
+json_t *survey_probes(const Survey *self, Side side)
+{
+    Arena *arena = self->trees;
+    NameSet paths = {0}, marks = {0};
+    StringList tests = {0}, loops = {0};
+
+    vec_each(pair, self->files)
+        name_set_add(arena, &paths, pair->path);
+    vec_each(label, self->functions)
+        name_set_add(arena, &paths,
+                     text_slice(arena, *label, (size_t)(strrchr(*label, ':') - *label)));
+    StringList sorted_paths = name_set_sorted(arena, &paths);
+    vec_each(path, sorted_paths)
+        if (belongs_to_tests(*path))
+            vec_push(arena, &tests, *path);
+    vec_each(change, self->changes) {
+        vec_each(mark, change->marks[side]) {
+            name_set_add(arena, &marks, mark->name);
+            name_set_add_all(arena, &marks, mark->readers);
+        }
+    }
+    vec_each(loop, self->loops)
+        vec_push(arena, &loops, loop->marks[side]);
+    return json_pack("{s:o, s:o, s:o, s:o, s:o}", "paths", json_of_paths(sorted_paths), "functions",
+                     json_of_paths(self->functions), "test_files", json_of_paths(tests), "marks",
+                     json_of_paths(name_set_sorted(arena, &marks)), "loops", json_of_paths(loops));
+}
+
+Bytes survey_text(const Survey *self, Side side, const char *path)
+{
+    const FilePair *pair = changed_pair(self, path);
+
+    return pair ? pair->sides[side].module->tree->text : bytes_of("");
+}
+
+bool belongs_to_tests(const char *path)
+{
+    return is_test_file(path) || text_equal(path_name(path), "conftest.py");
+}

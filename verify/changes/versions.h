@@ -1,0 +1,37 @@
+/* The old and the new version of each changed file. */
+#ifndef NUMLIFT_VERIFY_CHANGES_VERSIONS_H
+#define NUMLIFT_VERIFY_CHANGES_VERSIONS_H
+
+#include "verify/changes/name_set.h"
+#include "verify/changes/outline.h"
+#include "verify/changes/survey.h"
+
+/* One that is lacking, or cannot be read as Python, is empty. */
+typedef struct {
+    Module *module;
+    StatementOutline outline;
+    bool exists;
+    const char *problem; /* why it cannot be read, starting with its name; or NULL */
+} FileVersion;
+
+typedef struct FilePair {
+    const char *path;
+    FileVersion sides[2];
+    bool is_python;
+} FilePair;
+
+#define each_side(side) for (Side side = SIDE_OLD; (side) <= SIDE_NEW; (side)++)
+
+/* Fills in the survey's files. Fails if CPython rejects one. */
+bool versions_read(Survey *survey, Error *error);
+/* NULL for a file that has not changed. */
+const FilePair *changed_pair(const Survey *survey, const char *path);
+/* Any file of the new version, changed or not. */
+const FileVersion *new_version_of(const Survey *survey, const char *path);
+
+/* "path:Class.method". */
+const char *function_label(Arena *arena, const char *path, const char *function);
+/* "method" for that. */
+const char *label_last_name(const char *label);
+
+#endif
