@@ -53,7 +53,7 @@ add_layer(rewrite/engine ON conditions)
 add_layer(recipes ON engine)
 add_layer(assess ON recipes)
 add_layer(kernels ON base APART cuda)
-add_layer(verify ON kernels source assess APART preload)
+add_layer(verify ON kernels source assess APART preload tally)
 add_layer(driver ON verify)
 add_layer(cli ON driver)
 

@@ -40,12 +40,6 @@ UNREAD = """
         return v
     print(main())
 """
-CLOSURE = """
-    def make(nu):
-        c = nu * 2
-        return {"grid": np.arange(3.0), "rhs": lambda u: c * u}
-    model = make(0.5)
-"""
 SURFACE = """
     import matplotlib.pyplot as plt
     def main():
@@ -73,7 +67,6 @@ ANIMATION = """
         (LATE, "u * 2", "first ran after the last call that was compared"),
         (DEFAULT, "k=2", "part of line 3 never ran"),
         (UNREAD, "mu = 2", "nothing that reads the value"),
-        (CLOSURE, "nu * 2", "nothing that reads the value"),
     ],
 )
 def test_a_change_that_reaches_no_output_is_inconclusive(verdict, pair, source, old, reason):

@@ -120,6 +120,7 @@ StringList environment_for(const Isolation *isolation, Arena *arena)
     set(&self, "PYTHONPATH",
         chained(&self, probe, path ? isolation_relocate(isolation, arena, path) : NULL));
     set(&self, "TMPDIR", isolation->temporary);
+    set(&self, "NUMLIFT_TEMPORARY", isolation->temporary);
     set(&self, "PWD", isolation_path(isolation, arena, self.space->cwd));
     if (!hash_seed || !*hash_seed || text_equal(hash_seed, "random"))
         set(&self, "PYTHONHASHSEED", "0");

@@ -6,6 +6,7 @@
 #include "verify/preload/notices.h"
 #include "verify/run/changed_files.h"
 #include "verify/run/landlock.h"
+#include "verify/run/temporary_files.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -263,8 +264,12 @@ bool isolation_end(Isolation *self, Error *error)
 
     /* The list is another's, so the addition must copy it. */
     target.left_out.capacity = target.left_out.count;
-    if (self->temporary)
+    if (self->temporary) {
+        const char *upper = mirror_tree_path(&space->mirror, space->arena, self->temporary);
+        bool is_direct = path_contains(space->scratch, self->temporary);
+        temporary_files_gather(space->arena, is_direct ? self->temporary : upper, self->run_folder);
         vec_push(space->arena, &target.left_out, self->temporary);
+    }
     tree_remove(path_join(space->arena, space->scratch, "tmp"));
     bool swept = mirror_tree_sweep(&space->mirror, &target, error);
     if (is_layered)

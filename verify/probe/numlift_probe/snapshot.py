@@ -19,6 +19,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from numlift_probe.contents import SHOWN_BY_REPR, attributes, reader_of
 from numlift_probe.device import DeviceArrays
 from numlift_probe.transfers import backend_of, gpu_sample, on_host
 from numlift_probe.values import Array, Form, Leaf, Leaves, Opaque, Scalar, Text
@@ -32,9 +33,6 @@ _LEAST_MAPPED = 1 << 20  # below this, reading an array is as quick as finding i
 
 _KINDS = {"b": "bool", "i": "int", "u": "int", "f": "float", "c": "complex"}
 _PYTHON_DTYPES = {bool: "bool", int: "int64", float: "float64", complex: "complex128"}
-# Their objects are data. Those of other packages, such as figures and loggers, are machinery.
-_DATA_PACKAGES = ("scipy", "sklearn", "skimage", "types", "argparse", "numpy.polynomial")
-_SHOWN_BY_REPR = ("datetime", "decimal", "fractions", "pathlib", "uuid")
 
 
 def _pieces(values: Any) -> Iterator[Any]:
@@ -134,26 +132,14 @@ def _scalar(value: Any) -> Scalar | None:
     return None
 
 
-def attributes(value: Any) -> dict[str, Any]:
-    """What an object holds, without running its properties."""
-    cls = type(value)
-    found = dict(object.__getattribute__(value, "__dict__")) if cls.__dictoffset__ else {}
-    for base in cls.__mro__:
-        for name, slot in base.__dict__.items() if "__slots__" in base.__dict__ else ():
-            if isinstance(slot, types.MemberDescriptorType):
-                with contextlib.suppress(AttributeError):
-                    found[name] = slot.__get__(value)
-    return {str(name): held for name, held in found.items() if not str(name).startswith("__")}
-
-
-def _key_text(key: object) -> str:
+def key_text(key: object) -> str:
     if scalar := _scalar(key):
         return repr(scalar.value)
     if isinstance(key, tuple):
-        return f"({', '.join(map(_key_text, key))})"
+        return f"({', '.join(map(key_text, key))})"
     if isinstance(key, str):
         return str.__repr__(key)
-    if key is None or isinstance(key, bytes | enum.Enum) or type(key).__module__ in _SHOWN_BY_REPR:
+    if key is None or isinstance(key, bytes | enum.Enum) or type(key).__module__ in SHOWN_BY_REPR:
         return repr(key)
     return f"<{type(key).__name__}>"
 
@@ -173,6 +159,8 @@ class Snapshot:
         self._store = store
         self._is_own = is_own
         self._ancestors: set[int] = set()
+        self._visited: dict[int, object] = {}  # kept alive, so that no id is used again
+        self._library_depth = 0
         self._add("", value)
 
     def _add(self, path: str, value: Any) -> None:
@@ -212,7 +200,7 @@ class Snapshot:
         if issubclass(cls, dict):
             return self._mapping(path, value)
         if issubclass(cls, set | frozenset):
-            return _members("a set", [_key_text(member) for member in value])
+            return _members("a set", [key_text(member) for member in value])
         if issubclass(cls, bytes | bytearray):
             return Form(f"{len(value)} bytes", _digest([value]))
         if value is None or issubclass(cls, range | slice | enum.Enum | numbers.Number):
@@ -222,7 +210,9 @@ class Snapshot:
     def _array(self, path: str, numpy: Any, value: Any) -> Leaf:
         plain = numpy.asarray(value)
         if type(value) not in (numpy.ndarray, numpy.memmap) and isinstance(value, numpy.ndarray):
-            return self._array_subclass(path, numpy, value)
+            for name, member in subclass_contents(numpy, value).items():
+                self._add(f"{path}.{name}", member)
+            return Form(f"a {type(value).__name__}")
         if not plain.dtype.names and (location := self._store.locate(plain)):
             self._store.bytes_seen += plain.nbytes
             return Array(
@@ -240,16 +230,6 @@ class Snapshot:
             telling = not is_blank(plain)
             return Array(str(plain.dtype), plain.shape, digest, inline, telling, finite, None)
         return Form(f"an array of {plain.dtype} with shape {plain.shape}")
-
-    def _array_subclass(self, path: str, numpy: Any, value: Any) -> Leaf:
-        if type(value).__module__.startswith("numpy.ma") and hasattr(value, "mask"):
-            # What lies under the mask is arbitrary.
-            self._add(path + ".mask", numpy.ma.getmaskarray(value))
-            self._add(path + ".data", numpy.asarray(value.filled(numpy.zeros((), value.dtype))))
-        else:
-            self._add(path + ".data", numpy.asarray(value))
-            self._add(path + ".unit", str(getattr(value, "unit", "")))
-        return Form(f"a {type(value).__name__}")
 
     def _sequence(self, path: str, value: Any) -> Leaf:
         label = "tuple" if isinstance(value, tuple) else type(value).__name__
@@ -285,7 +265,7 @@ class Snapshot:
         keys = []
         repeats: collections.Counter[str] = collections.Counter()
         for key, member in list(dict.items(value)):
-            text = _key_text(key)
+            text = key_text(key)
             repeats[text] += 1
             keys.append(text if repeats[text] == 1 else f"{text} {repeats[text]}")
             self._add(f"{path}[{keys[-1]}]", member)
@@ -293,39 +273,30 @@ class Snapshot:
 
     def _object(self, path: str, value: Any) -> Leaf:
         cls = type(value)
-        if cls.__module__.partition(".")[0] in _SHOWN_BY_REPR:
+        if cls.__module__.partition(".")[0] in SHOWN_BY_REPR:
             return Text(str(value))
         if cls is io.StringIO:
             return Text(value.getvalue())
-        contents = self._contents(value)
+        # A library's objects may refer to each other along very many paths.
+        is_shared = id(value) in self._visited and self._library_depth > 0
+        contents = None if is_shared else reader_of(cls, self._is_own)(value)
         if contents is None:
             return Opaque(cls.__name__)
+        self._visited[id(value)] = value
+        is_library = not self._is_own(cls)
+        self._library_depth += is_library
         for name, member in contents.items():
             self._add(f"{path}.{name}", member)
+        self._library_depth -= is_library
         return Form("an object")
 
-    def _contents(self, value: Any) -> dict[str, Any] | None:
-        cls = type(value)
-        module = str(cls.__module__)
-        if issubclass(cls, BaseException):
-            return {"type": cls.__name__, **attributes(value)}
-        if issubclass(cls, type):
-            own = vars(value).items() if self._is_own(value) else ()
-            data = {n: v for n, v in own if n[0] != "_" and not hasattr(type(v), "__get__")}
-            return data or None
-        if self._is_own(cls):
-            return attributes(value)
-        if module.startswith("numpy.random") and cls.__name__ == "Generator":
-            return {"state": value.bit_generator.state}
-        if module.startswith("numpy.random") and cls.__name__ == "RandomState":
-            return {"state": value.get_state(legacy=False)}
-        if module.startswith("scipy.sparse") and hasattr(value, "tocsr"):
-            return _sparse_contents(value)
-        if module.startswith(("pandas", "xarray")) and hasattr(value, "items"):
-            return _table_contents(value)
-        if module.startswith("xarray"):
-            return {"values": value.values}
-        return attributes(value) if module.startswith(_DATA_PACKAGES) else None
+
+def subclass_contents(numpy: Any, value: Any) -> dict[str, Any]:
+    if type(value).__module__.startswith("numpy.ma") and hasattr(value, "mask"):
+        # What lies under the mask is arbitrary.
+        data = numpy.asarray(value.filled(numpy.zeros((), value.dtype)))
+        return {"mask": numpy.ma.getmaskarray(value), "data": data}
+    return {"data": numpy.asarray(value), "unit": str(getattr(value, "unit", ""))}
 
 
 def is_blank(values: Any) -> bool:
@@ -336,21 +307,6 @@ def is_blank(values: Any) -> bool:
     inside = values[(*(slice(rim, -rim or None) for rim in rims), ...)]
     finite = sys.modules["numpy"].isfinite
     return not finite(inside.flat[0]) and not any(finite(part).any() for part in _pieces(inside))
-
-
-def _sparse_contents(matrix: Any) -> dict[str, Any]:
-    rows = matrix.tocsr(copy=True)
-    rows.sum_duplicates()
-    rows.eliminate_zeros()
-    indices = {name: getattr(rows, name).astype("int64") for name in ("indptr", "indices")}
-    return {"shape": rows.shape, **indices, "data": rows.data}
-
-
-def _table_contents(table: Any) -> dict[str, Any]:
-    index = {"index": table.index.to_numpy()} if hasattr(table, "index") else {}
-    if getattr(table, "ndim", 2) == 1:
-        return {**index, "values": table.to_numpy()}
-    return {**index, "columns": {name: column.to_numpy() for name, column in table.items()}}
 
 
 def fingerprint(value: Any, thorough: bool, depth: int = 3) -> object:

@@ -1,4 +1,5 @@
-"""Saves what calls into changed functions return, raise and do to their arguments."""
+"""Saves what calls into changed functions return, raise and do to their arguments. Every outermost
+call is tallied, and some are also saved in full."""
 
 import hashlib
 import os
@@ -7,7 +8,8 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from numlift_probe.inside.outputs import OutputSaver, Sampler
+from numlift_probe.inside.outputs import OutputSaver
+from numlift_probe.inside.tally import Sampler, Series
 from numlift_probe.snapshot import fingerprint
 from numlift_probe.transfers import dtype_kind
 from numlift_probe.values import Record
@@ -21,14 +23,14 @@ def _is_numeric(value: Any) -> bool:
 
 class _Thread(threading.local):
     depth = 0
-    call: "_SavedCall | None" = None
+    call: "_TalliedCall | None" = None
 
 
 _thread = _Thread()
 
 
 def is_in_unsaved_call() -> bool:
-    return _thread.depth > 0 and _thread.call is None
+    return _thread.depth > 0 and not isinstance(_thread.call, _SavedCall)
 
 
 class _PassedCall:
@@ -42,7 +44,33 @@ class _PassedCall:
 _PASSED = _PassedCall()
 
 
-class _SavedCall:
+class _TalliedCall:
+    """The price of most calls, so it has no constructor to run."""
+
+    __slots__ = ("depth", "line", "names", "number", "result", "series", "values")
+    depth: int
+    line: int
+    names: tuple[str, ...]
+    number: int
+    result: object
+    series: Series
+    values: tuple[Any, ...]
+
+    def __enter__(self) -> None:
+        _thread.depth = self.depth = 1
+        _thread.call = self
+        self.result = None
+
+    def __exit__(self, kind: type | None, _error: object, _trace: object) -> None:
+        _thread.call = None
+        try:
+            result = kind.__name__ if kind else self.result
+            self.series.add(self.number, False, result, self.names, self.values)
+        finally:
+            _thread.depth = 0
+
+
+class _SavedCall(_TalliedCall):
     def __init__(self, saver: OutputSaver, blank: Record, sampler: Sampler, arguments: Any) -> None:
         self._saver = saver
         self._blank = blank
@@ -54,18 +82,21 @@ class _SavedCall:
         ]
         self._outer = _thread.call
         self.depth = _thread.depth + 1
-        self.result: object = None
-        self.place = blank.place
+        self.result = None
+        self.line = 0
         self.afterwards: Callable[[], None] | None = None
 
     def __enter__(self) -> None:
         _thread.depth += 1
         _thread.call = self
 
-    def __exit__(self, _kind: object, error: BaseException | None, trace: Any) -> None:
+    def __exit__(self, kind: type | None, error: Any, trace: Any) -> None:
         _thread.call = self._outer
         try:
             self._save(error, trace)
+            if isinstance(self._sampler, Series):
+                result = kind.__name__ if kind else self.result
+                self._sampler.add(self.number, True, result, self.names, self.values)
         finally:
             _thread.depth -= 1
         if self.afterwards:
@@ -74,9 +105,9 @@ class _SavedCall:
     def _save(self, error: BaseException | None, trace: Any) -> None:
         saver = self._saver
         blank = self._blank._replace(marks=frozenset(saver.reached))
-        if error is not None:
-            self.place = f"{blank.place.rpartition(':')[0]}:{trace.tb_lineno}"
-        outcome = blank._replace(name="the result", place=self.place)
+        line = self.line if error is None else trace.tb_lineno
+        place = f"{blank.place.rpartition(':')[0]}:{line}" if line else blank.place
+        outcome = blank._replace(name="the result", place=place)
         result = self.result if error is None else f"raised {type(error).__name__}"
         records = [saver.record(outcome, result, self._sampler)]
         for name, value, before in self._arguments:
@@ -104,15 +135,16 @@ class Calls:
         os.register_at_fork(after_in_child=self._forget_counts)
 
     def _forget_counts(self) -> None:
-        self._in_order = [Sampler() for _ in self._functions]
-        self._pooled = [Sampler() for _ in self._functions]
+        series = self._saver.tallies.series
+        self._in_order = [series(function) for function in self._functions]
+        self._pooled = [series(function, is_pooled=True) for function in self._functions]
         self._inner = [Sampler(sparse=True) for _ in self._functions]
 
     def begin_test(self, test: str, is_changed: bool) -> None:
         """Calls are numbered within each test, so that adding one disturbs no other."""
         self.finish()
+        self._saver.run.test = test
         self._forget_counts()
-        self._saver.begin_test(test)
         self._by_inputs = is_changed
 
     def is_pooled(self) -> bool:
@@ -129,52 +161,89 @@ class Calls:
         )
 
     def enter(self, number: int, names: tuple[str, ...], values: tuple[Any, ...]) -> Any:
-        if self._by_inputs or self.is_pooled():
-            return _PASSED if _thread.depth else self._enter_unordered(number, names, values)
-        is_inner = _thread.depth > 0
-        sampler = (self._inner if is_inner else self._in_order)[number]
-        self._outermost += not is_inner
-        is_last = not is_inner and self._outermost == self._last_call
-        if not sampler.is_due() and not is_last:
-            return _PASSED
-        kind, what = ("inner", "inner call") if is_inner else ("call", "call")
+        is_pooled = self.is_pooled()
+        if _thread.depth:
+            is_saved = not is_pooled and not self._by_inputs and self._inner[number].is_due()
+            return self._saved(number, self._inner[number], names, values) if is_saved else _PASSED
+        if is_pooled or self._by_inputs:
+            return self._enter_unordered(number, names, values)
+        series = self._in_order[number]
+        self._outermost += 1
+        is_last = self._outermost == self._last_call
+        call: _TalliedCall
+        if series.is_due() or is_last:
+            call = self._saved(number, series, names, values)
+            call.afterwards = self._stop if is_last else None
+        elif series.wants_any and (wanted := series.wanted(series.count)):
+            call = self._saved(number, series, names, values, tuple(filter(None, wanted)))
+        else:
+            call = _TalliedCall()
+        call.series, call.number, call.names, call.values = series, series.count, names, values
+        return call
+
+    def _saved(
+        self,
+        number: int,
+        sampler: Sampler,
+        names: tuple[str, ...],
+        values: tuple[Any, ...],
+        prefixes: tuple[str, ...] = ("",),
+    ) -> _SavedCall:
+        """With the arguments whose names have one of the prefixes."""
+        kind, what = ("inner", "inner call") if _thread.depth else ("call", "call")
         blank = self._blank(kind, number, f"{what} {sampler.count}", sampler.count)
-        if not self._saver.run.project_path(sys._getframe(2).f_code.co_filename):
+        if not self._saver.run.project_path(sys._getframe(3).f_code.co_filename):
             numbers = [fingerprint(value, True) for value in values if _is_numeric(value)]
             blank = blank._replace(callback_inputs=repr(numbers))
-        call = _SavedCall(self._saver, blank, sampler, zip(names, values, strict=True))
-        call.afterwards = self._stop if is_last else None
-        return call
+        pairs = zip(names, values, strict=True)
+        arguments = [pair for pair in pairs if pair[0].startswith(prefixes)]
+        return _SavedCall(self._saver, blank, sampler, arguments)
 
     def _enter_unordered(self, number: int, names: tuple[str, ...], values: tuple[Any, ...]) -> Any:
         """The calls of a pool, or of a test that changed, are matched by their inputs."""
-        sampler = self._pooled[number]
-        if not sampler.is_due():
-            return _PASSED
-        blank = self._blank("call", number, "a call", 0)
-        inputs = self._saver.record(blank, values, sampler).leaves
-        digest = hashlib.sha256(repr(inputs).encode()).hexdigest()
-        blank = blank._replace(occasion=f"by inputs {digest}")
+        series, inputs = self._pooled[number], values
+        key = self._saver.tallies.digest(inputs, is_sampled=True)
         # Other workers may be writing to the arguments.
-        arguments = () if self.is_pooled() else zip(names, values, strict=True)
-        return _SavedCall(self._saver, blank, sampler, arguments)
+        if self.is_pooled():
+            names, values = (), ()
+        call = _TalliedCall()
+        if series.is_due() or (series.wants_any and series.wanted(key)):
+            blank = self._blank("call", number, "a call", 0)
+            leaves = self._saver.record(blank, inputs, series).leaves
+            digest = hashlib.sha256(repr(leaves).encode()).hexdigest()
+            blank = blank._replace(occasion=f"by inputs {digest}")
+            call = _SavedCall(self._saver, blank, series, zip(names, values, strict=True))
+        call.series, call.number, call.names, call.values = series, key, names, values
+        return call
 
     def returns(self, value: Any) -> Any:
         call = _thread.call
         if call is not None and call.depth == _thread.depth:
             call.result = value
-            call.place = f"{call.place.rpartition(':')[0]}:{sys._getframe(1).f_lineno}"
+            if type(call) is _SavedCall:
+                call.line = sys._getframe(1).f_lineno
         return value
 
     def emits(self, number: int, value: Any) -> Any:
         """For what a generator yields or a coroutine returns."""
-        sampler = (self._inner if _thread.depth else self._in_order)[number]
-        if not self._by_inputs and not self.is_pooled() and sampler.is_due():
-            kind = "inner" if _thread.depth else "call"
-            blank = self._blank(kind, number, f"step {sampler.count}", sampler.count)
-            record = self._saver.record(blank._replace(name="the result"), value, sampler)
-            self._saver.run.save([record])
+        if self._by_inputs or self.is_pooled():
+            return value
+        if _thread.depth:
+            if self._inner[number].is_due():
+                self._save_step("inner", number, self._inner[number], value)
+            return value
+        series = self._in_order[number]
+        is_saved = series.is_due() or (series.wants_any and bool(series.wanted(series.count)))
+        if is_saved:
+            self._save_step("call", number, series, value)
+        series.add(series.count, is_saved, value, (), ())
         return value
+
+    def _save_step(self, kind: str, number: int, sampler: Sampler, value: object) -> None:
+        blank = self._blank(kind, number, f"step {sampler.count}", sampler.count)
+        self._saver.run.save(
+            [self._saver.record(blank._replace(name="the result"), value, sampler)]
+        )
 
     def finish(self) -> None:
         saver = self._saver

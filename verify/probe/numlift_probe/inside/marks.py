@@ -7,7 +7,8 @@ from collections.abc import Callable
 from typing import Any
 
 from numlift_probe.inside.calls import is_in_unsaved_call
-from numlift_probe.inside.outputs import OutputSaver, Sampler
+from numlift_probe.inside.outputs import OutputSaver
+from numlift_probe.inside.tally import Sampler
 from numlift_probe.snapshot import fingerprint, is_blank
 from numlift_probe.transfers import backend_of, on_host
 

@@ -7,36 +7,25 @@ from collections.abc import Callable, Iterator
 from types import FrameType, FunctionType, ModuleType
 from typing import Any
 
+from numlift_probe.contents import NAMED_FUNCTIONS
 from numlift_probe.device import DeviceArrays
-from numlift_probe.inside import mapped, plots
+from numlift_probe.inside import mapped
 from numlift_probe.inside.run import Run
+from numlift_probe.inside.tally import Sampler, Tallies
 from numlift_probe.paths import to_system
 from numlift_probe.snapshot import Snapshot, Store, fingerprint
 from numlift_probe.transfers import dtype_kind
 from numlift_probe.values import Opaque, Record
 
-_EAGER_COUNT = 200
-_EAGER_BYTES = 128 << 20
 _BYTES_PER_LEAF = 1000  # a leaf takes about as long to save as this much of an array
 
 
-class Sampler:
-    """Picks every occasion at first, then ever fewer. Two runs that agree pick the same ones."""
-
-    def __init__(self, sparse: bool = False) -> None:
-        self.count = 0
-        self.next = 1
-        self.cost = _EAGER_BYTES * 7 // 8 if sparse else 0
-
-    def is_due(self) -> bool:
-        self.count += 1
-        if self.count < self.next:
-            return False
-        if self.cost > _EAGER_BYTES:
-            self.next = 4 ** ((self.count.bit_length() + 1) // 2)
-        else:
-            self.next = self.count + 1 + (self.count // 10 if self.count >= _EAGER_COUNT else 0)
-        return True
+def _is_code(value: Any) -> bool:
+    """Whether it was defined or imported. A closure was worked out."""
+    cls = type(value)
+    if cls is FunctionType:
+        return "<locals>" not in value.__qualname__ or "__wrapped__" in vars(value)
+    return issubclass(cls, ModuleType) or cls.__name__ in NAMED_FUNCTIONS
 
 
 class OutputSaver:
@@ -51,14 +40,10 @@ class OutputSaver:
         self._store.device = DeviceArrays(plugin, self._store.folder, partner, run.report)
         self._namespaces: dict[str, dict[str, Any]] = {}
         self._globals_at: dict[str, dict[tuple[str, str], object]] = {}
-        self._figures = Sampler()
         self._printed: dict[str, Sampler] = {}
         self._own_classes: dict[type, bool] = {}
+        self.tallies = Tallies(run, self._is_own)
         self.clock: Callable[[], float] = time.perf_counter
-
-    def begin_test(self, test: str) -> None:
-        self.run.test = test
-        self._figures = Sampler()
 
     def register(self, path: str, namespace: dict[str, Any]) -> None:
         self._namespaces[path] = namespace
@@ -105,8 +90,7 @@ class OutputSaver:
     def _globals(self) -> Iterator[tuple[str, str, object]]:
         for path, namespace in self._project_namespaces().items():
             for name, value in list(namespace.items()):
-                is_code = issubclass(type(value), ModuleType | FunctionType)
-                if name.isidentifier() and not name.startswith("__") and not is_code:
+                if name.isidentifier() and not name.startswith("__") and not _is_code(value):
                     yield path, name, value
 
     def _file_time(self) -> int:
@@ -136,19 +120,6 @@ class OutputSaver:
                     self.run.save([record])
         return value
 
-    def see_figures(self, data: Callable[[], object]) -> None:
-        if self.run.is_worker or not self._figures.is_due():
-            return
-        number = self._figures.count
-        blank = self.blank("figure", "", number, self.place())
-        blank = blank._replace(name="figures", context=f"in plot {number}")
-        try:
-            figures = data()
-        except Exception:  # an artist of some other package need not answer as Matplotlib's do
-            return
-        if figures:
-            self.run.save([self.record(blank, figures, self._figures)])
-
     def _final_globals(self) -> Iterator[Record]:
         for path, name, value in self._globals():
             now = fingerprint(value, False)
@@ -168,8 +139,6 @@ class OutputSaver:
 
     def finish(self) -> None:
         if not self.run.is_worker:
-            self._figures.next = 0
-            self.see_figures(plots.open_figures_data)
             self.run.save(list(self._final_globals()))
             if self._uses_datetime():
                 self.run.report("clock")

@@ -1,52 +1,23 @@
-"""Keeps Matplotlib from opening windows or waiting, and reads the numbers out of its figures."""
+"""Keeps Matplotlib from opening windows or waiting, and tells what becomes of its figures."""
 
 import contextlib
 import itertools
 import sys
 import weakref
-from collections.abc import Callable
 from typing import Any
 
+from numlift_probe.inside import artists
+from numlift_probe.inside.figures import Figures
 from numlift_probe.inside.patching import replace_function, when_imported
 
 _FILE_BACKENDS = ("agg", "cairo", "pdf", "pgf", "ps", "svg")
-_SOLID = ("_faces", "_vec", "_segments3d", "_offsets3d")
 _PLAYED_FRAMES = 100
 
-FigureHook = Callable[[Callable[[], object]], None]
 
-
-def _collection_data(collection: Any) -> dict[str, object]:
-    data = {"values": collection.get_array(), "offsets": collection.get_offsets()}
-    if hasattr(collection, "U"):
-        data.update(U=collection.U, V=collection.V)
-    elif hasattr(collection, "levels") or hasattr(collection, "get_segments"):
-        data["paths"] = [path.vertices for path in collection.get_paths()]
-    # Matplotlib has no public way to the third dimension.
-    data.update((name, vars(collection)[name]) for name in _SOLID if name in vars(collection))
-    return data
-
-
-def _axes_data(axes: Any) -> dict[str, object]:
-    def points(line: Any) -> object:
-        return line.get_data_3d() if hasattr(line, "get_data_3d") else line.get_xydata()
-
-    return {
-        "lines": [points(line) for line in axes.lines],
-        "images": [image.get_array() for image in axes.images],
-        "collections": [_collection_data(collection) for collection in axes.collections],
-        "bars": [patch.get_bbox().bounds for patch in axes.patches if hasattr(patch, "get_bbox")],
-    }
-
-
-def _figure_data(figure: Any) -> object:
-    return [_axes_data(axes) for axes in figure.axes]
-
-
-def open_figures_data() -> object:
+def _open_figures() -> list[Any]:
     helpers = sys.modules.get("matplotlib._pylab_helpers")
     managers = helpers.Gcf.get_all_fig_managers() if helpers else []
-    return [_figure_data(manager.canvas.figure) for manager in managers]
+    return [manager.canvas.figure for manager in managers]
 
 
 def _without_window(original: Any, backend: Any, *args: Any, **kwargs: Any) -> Any:
@@ -54,11 +25,42 @@ def _without_window(original: Any, backend: Any, *args: Any, **kwargs: Any) -> A
     return original(backend if writes_files else "agg", *args, **kwargs)
 
 
-def install(on_figure: FigureHook) -> None:
-    """`on_figure` is called whenever a figure is shown or saved, with a way to get its data."""
+def _follow(figures: Figures) -> None:
+    def create(original: Any, figure: Any, *args: Any, **kwargs: Any) -> None:
+        original(figure, *args, **kwargs)
+        figures.create(figure)
 
+    def save(original: Any, figure: Any, *args: Any, **kwargs: Any) -> Any:
+        figures.show([figure])
+        return original(figure, *args, **kwargs)
+
+    def close(original: Any, manager: Any, *args: Any, **kwargs: Any) -> Any:
+        figures.close(manager.canvas.figure)
+        return original(manager, *args, **kwargs)
+
+    def follow_figure(module: Any) -> None:
+        replace_function(module.Figure, "__init__", create)
+        replace_function(module.Figure, "savefig", save)
+
+    def follow_contours(module: Any) -> None:
+        kind = vars(module).get("QuadContourSet") or module.TriContourSet
+        if hasattr(kind, "_contour_args"):
+            replace_function(kind, "_contour_args", artists.note_contoured)
+
+    when_imported("matplotlib.figure", follow_figure)
+    when_imported("matplotlib.contour", follow_contours)
+    when_imported("matplotlib.tri._tricontour", follow_contours)
+    # Also at exit, where Matplotlib's handler runs before the probe's.
+    when_imported(
+        "matplotlib.backend_bases",
+        lambda module: replace_function(module.FigureManagerBase, "destroy", close),
+    )
+
+
+def install(figures: Figures | None) -> None:
     def show(*_args: Any, **_kwargs: Any) -> None:
-        on_figure(open_figures_data)
+        if figures:
+            figures.show(_open_figures())
 
     unplayed: list[weakref.ref[Any]] = []
 
@@ -78,16 +80,11 @@ def install(on_figure: FigureHook) -> None:
                     animation._draw_frame(frame)
                     show()
 
-    def save(original: Any, figure: Any, *args: Any, **kwargs: Any) -> Any:
-        on_figure(lambda: [_figure_data(figure)])
-        return original(figure, *args, **kwargs)
-
     def tame_package(matplotlib: Any) -> None:
         replace_function(matplotlib, "use", _without_window)
         matplotlib.rcParams["svg.hashsalt"] = matplotlib.rcParams["svg.hashsalt"] or "numlift"
 
     def tame_figure(module: Any) -> None:
-        replace_function(module.Figure, "savefig", save)
         replace_function(module.Figure, "show", show)
         replace_function(module.Figure, "waitforbuttonpress", lambda *_, **__: True)
         replace_function(module.Figure, "ginput", lambda *_, **__: [])
@@ -97,6 +94,8 @@ def install(on_figure: FigureHook) -> None:
         replace_function(pyplot, "show", play)
         replace_function(pyplot, "pause", show)
 
+    if figures:
+        _follow(figures)
     when_imported("matplotlib", tame_package)
     when_imported("matplotlib.figure", tame_figure)
     when_imported("matplotlib.pyplot", tame_pyplot)

@@ -62,6 +62,7 @@ class Run:
         os.environ["NUMLIFT_PARENT"] = self.name
         self.test = ""  # the one that this process is running, under pytest
         self.loading_seconds = 0.0  # the probe's own, which the first run has to compile
+        self.is_test_changed = False
         self._forks = 0
         self._project_paths: dict[str, str | None] = {}
         os.register_at_fork(before=self._count_fork, after_in_child=self._become_child)

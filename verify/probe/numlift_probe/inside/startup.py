@@ -26,10 +26,12 @@ from numlift_probe.inside import (
     runtimes,
     settings,
     steady,
+    temporary,
     tests,
     work,
 )
 from numlift_probe.inside.calls import Calls
+from numlift_probe.inside.figures import Figures
 from numlift_probe.inside.marks import Mark
 from numlift_probe.inside.noise import Noise
 from numlift_probe.inside.outputs import OutputSaver
@@ -114,18 +116,19 @@ def _start_recording(run: Run) -> Callable[[], None]:
     patience = Patience(run, has_examples, finish) if run.probes.get("samples") else None
     watches = enumerate(run.probes.get("watches", ()))
     probe.watches = [recorder.Watch(run, i, watch["operands"], patience) for i, watch in watches]
-    plots.install(lambda _data: None)
+    plots.install(None)
     return finish
 
 
 def _start_comparing(run: Run) -> Callable[[], None]:
     def finish() -> None:
         probe.calls.finish()
+        figures.finish()
         saver.finish()
         tape.save()
         report_kernels()
         run.report("passes", counts=probe.passes)
-        run.report_end(saver.seconds)
+        run.report_end(saver.seconds + saver.tallies.seconds())
 
     def stop_early() -> None:
         saver.save_callers()
@@ -141,8 +144,10 @@ def _start_comparing(run: Run) -> Callable[[], None]:
     probe.passes = [0] * len(run.probes["loops"])
     probe.calls = Calls(saver, stop_early)
     probe.noise = Noise(run, probe.calls.is_pooled)
-    plots.install(saver.see_figures)
-    tests.install(saver, probe.calls, probe.noise)
+    figures = Figures(saver)
+    plots.install(figures)
+    temporary.install(run)
+    tests.install(saver, probe.calls, probe.noise, figures)
     tape = clocks.install(run)
     return finish
 

@@ -5,12 +5,13 @@ from typing import Any
 
 from numlift_probe.inside import steady
 from numlift_probe.inside.calls import Calls
+from numlift_probe.inside.figures import Figures
 from numlift_probe.inside.noise import Noise
 from numlift_probe.inside.outputs import OutputSaver
 from numlift_probe.inside.patching import replace_function, when_imported
 
 
-def install(saver: OutputSaver, calls: Calls, noise: Noise) -> None:
+def install(saver: OutputSaver, calls: Calls, noise: Noise, figures: Figures) -> None:
     run = saver.run
     changed: list[str] = run.probes["test_files"]
     is_every_test_changed = any(path.endswith("conftest.py") for path in changed)
@@ -22,8 +23,11 @@ def install(saver: OutputSaver, calls: Calls, noise: Noise) -> None:
             run.report("tests")
             if run.is_worker:
                 steady.reseed(item.nodeid)
+            figures.finish()
+            run.is_test_changed = is_changed
             calls.begin_test(item.nodeid, is_changed)
             noise.begin_test(is_changed)
+            figures.begin_test()
         report = original(item, when, *args, **kwargs)
         if when == "call" and not is_changed:
             blank = saver.blank("test", "", "", path or "")
@@ -32,7 +36,10 @@ def install(saver: OutputSaver, calls: Calls, noise: Noise) -> None:
             run.save([saver.record(outcome, report.outcome)])
             run.save([saver.record(output, report.capstdout)] if report.capstdout else [])
         if when == "teardown":
+            figures.finish()
+            run.is_test_changed = False
             calls.begin_test("", False)
+            figures.begin_test()
         return report
 
     def see_failure(original: Any, call: Any, report: Any) -> Any:

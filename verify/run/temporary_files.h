@@ -1,0 +1,14 @@
+/* What a run left in its TMPDIR, and what the probe kept of the files that it deleted there. */
+#ifndef NUMLIFT_VERIFY_RUN_TEMPORARY_FILES_H
+#define NUMLIFT_VERIFY_RUN_TEMPORARY_FILES_H
+
+#include "base/arena.h"
+
+/* Under a run's folder. A file that was deleted is in the second, under the number of that time. */
+#define TEMPORARY_FILES "temporary"
+#define DELETED_FILES TEMPORARY_FILES "/.numlift-deleted"
+
+/* Moves the program's own files from `folder` to the run's. */
+void temporary_files_gather(Arena *arena, const char *folder, const char *run_folder);
+
+#endif
