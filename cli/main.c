@@ -1,7 +1,6 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/help.h"
 #include "cli/reports/terminal.h"
-#include "verify/array_service.h"
 #include "verify/reproducibility/draw_service.h"
 #include "verify/scratch.h"
 
@@ -29,8 +28,6 @@ static int run(Arena *arena, const Options *options)
 
 int main(int count, char **words)
 {
-    if (count == 2 && text_equal(words[1], ARRAY_SERVICE_COMMAND))
-        return array_service_run(stdin, stdout) ? STATUS_DONE : STATUS_BAD_INPUT;
     if (count == 2 && text_equal(words[1], DRAW_SERVICE_COMMAND))
         return draw_service_run(stdin, stdout) ? STATUS_DONE : STATUS_BAD_INPUT;
     Arena *arena = arena_new();

@@ -5,12 +5,9 @@
  *     both with noise on the changed code's inputs, unless a difference has been found
  *     the original on NumPy, if those ran on another backend
  *
- * The survey says where the probes go, and the probe's judge reads what they saved. */
-#include "base/files.h"
+ * The survey says where the probes go, and the judge reads what they saved. */
 #include "rewrite/library/target.h"
 #include "verify/account.h"
-#include "verify/array_service.h"
-#include "verify/changes/bridge.h"
 #include "verify/cost.h"
 #include "verify/notebooks.h"
 #include "verify/reference.h"
@@ -18,12 +15,6 @@
 #include "verify/scratch.h"
 
 #include <string.h>
-#include <unistd.h>
-
-static json_t *json_of_tolerance(double value)
-{
-    return value < 0 ? json_null() : json_real(value);
-}
 
 /* `listed` is NULL to have the survey find the changes. */
 static bool survey(Comparison *self, ChangedFileList files, const ChangeList *listed)
@@ -31,14 +22,12 @@ static bool survey(Comparison *self, ChangedFileList files, const ChangeList *li
     Verifier *verifier = self->verifier;
     Arena *arena = verifier->arena;
     const RunOptions *options = &verifier->options;
-    const char *sources = path_join(arena, verifier->scratch, "sources");
     SurveyRequest request = {.files = files,
                              .listed = listed,
                              .after = self->changed,
                              .options = options,
                              .python = verifier->python,
                              .known_functions = verifier->functions};
-    StringList paths = {0};
 
     survey_close(self->survey);
     self->survey = survey_changes(arena, &request, self->error);
@@ -47,27 +36,6 @@ static bool survey(Comparison *self, ChangedFileList files, const ChangeList *li
     verifier->functions = self->survey->functions;
     self->probes[SIDE_OLD] = json_pooled(verifier->pool, survey_probes(self->survey, SIDE_OLD));
     self->probes[SIDE_NEW] = json_pooled(verifier->pool, survey_probes(self->survey, SIDE_NEW));
-    self->request = json_pooled(verifier->pool, json_object());
-    comparison_set(self, "changes", listed ? json_array() : json_null());
-    vec_each(file, files) {
-        vec_push(arena, &paths, file->path);
-        if (!file_write_under(arena, text_format(arena, "%s/new/%s", sources, file->path),
-                              survey_text(self->survey, SIDE_NEW, file->path), self->error))
-            return false;
-    }
-    comparison_set(self, "paths", json_of_paths(paths));
-    comparison_set(self, "sources", json_of_text(sources));
-    comparison_set(self, "root", json_of_path(verifier->root));
-    /* By process, since the file may be replaced during a long RUN. */
-    comparison_set(self, "array_service",
-                   json_pack("[s,s]", text_format(arena, "/proc/%d/exe", (int)getpid()),
-                             ARRAY_SERVICE_COMMAND));
-    comparison_set(self, "rtol", json_of_tolerance(options->rtol));
-    comparison_set(self, "atol", json_of_tolerance(options->atol));
-    comparison_set(self, "backend", json_string(backend_package(options->backend)));
-    comparison_set(self, "port", json_boolean(options->port));
-    comparison_set(self, "wants_noise", json_boolean(!options->without_noise));
-    comparison_set(self, "survey", json_of_survey(self->survey));
     return true;
 }
 
@@ -85,8 +53,6 @@ static void place(Comparison *self)
                     .processors = options->counts.count ? (int)options->counts.items[0] : 0,
                     .on_gpus = options->on_gpus,
                     .emulated = emulated};
-    comparison_set(self, "across", json_false());
-    comparison_set(self, "port", json_boolean(is_port));
     if (is_port)
         comparison_move_original_to_numpy(self);
 }
@@ -128,49 +94,43 @@ static bool fail_on_backend(const Comparison *self)
         at.path, at.line, backend, at.message, backend);
 }
 
-static json_t *compare_plainly(Comparison *self)
+static bool compare_plainly(Comparison *self, Ruling *out)
 {
     if (!run_original(self))
-        return NULL;
-    self->verifier->original_run = self->before;
+        return false;
+    self->partner = self->verifier->original_run = self->before;
     self->after =
         comparison_run_new(self, "running the new code", self->probes[SIDE_NEW], self->before);
     if (!self->after || (self->stranded && self->after->failure && !fail_on_backend(self)))
-        return NULL;
-    comparison_set(self, "across", json_boolean(comparison_is_across(self)));
-    comparison_show(self, "old", self->before);
-    comparison_show(self, "new", self->after);
-    return comparison_judge(self, "judge", self->probes[SIDE_OLD], self->before);
+        return false;
+    JudgeRequest request = comparison_request(self, self->before, self->after);
+    request.wants_noise = !self->verifier->options.without_noise;
+    return comparison_judge(self, request, NULL, out);
 }
 
-static json_t *compare_with_noise(const Comparison *self, json_t *plain)
+static bool compare_with_noise(const Comparison *self, Ruling *ruling)
 {
-    const json_t *trial = json_object_get(plain, "trial");
-    const json_t *probes = json_object_get(trial, "old_probes");
+    Ruling plain = *ruling;
     const Run *after = NULL;
-
     const Run *before =
         comparison_run_original(self, KEPT_NOISY,
                                 (RunRequest){.activity = "running the original with noise",
-                                             .probes = probes,
+                                             .probes = plain.trial[SIDE_OLD],
                                              .is_brief = true,
                                              .timeout = 2 * self->before->wall_seconds + 5});
+
     if (!before)
-        return NULL;
-    comparison_set(self, "plain", json_incref(plain));
-    comparison_set(self, "new", json_null());
-    comparison_show(self, "old", before);
+        return false;
     /* Tests that fail on noisy data have still made their calls. */
     if (before->had_noise && (!before->failure || (before->ran_tests && before->status == 1))) {
-        after = comparison_run_new(self, "running the new code with noise",
-                                   json_object_get(trial, "new_probes"), before);
+        after = comparison_run_new(self, "running the new code with noise", plain.trial[SIDE_NEW],
+                                   before);
         if (!after)
-            return NULL;
-        comparison_show(self, "new", after);
+            return false;
     }
-    json_t *answer = comparison_judge(self, "trial", probes, before);
+    bool judged = comparison_judge(self, comparison_request(self, before, after), &plain, ruling);
     run_discard(after);
-    return answer;
+    return judged;
 }
 
 static void describe_backend(const Comparison *self, Verdict *out)
@@ -204,20 +164,19 @@ static void describe_backend(const Comparison *self, Verdict *out)
 
 static bool conclude(Comparison *self, Verdict *out)
 {
-    Arena *arena = self->verifier->arena;
-    json_t *answer = compare_plainly(self);
+    Ruling ruling;
 
+    if (!compare_plainly(self, &ruling))
+        return false;
     /* On NumPy nothing looks at the new code's run again, and the disk is better spent. */
     if (self->new_placement.backend == TARGET_NUMPY && !self->new_placement.emulated)
         run_discard(self->after);
-    plan_trial(self->survey, answer);
     /* A short trial comes first, and may ask for a full one. */
-    while (answer && json_is_object(json_object_get(answer, "trial")))
-        answer = compare_with_noise(self, answer);
-    if (!answer)
-        return false;
-    notebooks_relabel(arena, self->survey, answer);
-    verdict_read(arena, answer, out);
+    while (ruling.trial[SIDE_OLD])
+        if (!compare_with_noise(self, &ruling))
+            return false;
+    *out = ruling.verdict;
+    notebooks_relabel(self->verifier->arena, self->survey, out);
     describe_backend(self, out);
     return reference_check(self, out) && reproducibility_check(self, out) &&
            cost_measure(self, out);

@@ -1,22 +1,5 @@
 #include "verify/comparison.h"
 
-void comparison_set(const Comparison *self, const char *key, json_t *value)
-{
-    (void)json_object_set_new(self->request, key, value);
-}
-
-void comparison_show(const Comparison *self, const char *name, const Run *run)
-{
-    Remark at = run->raised;
-    const char *place =
-        at.path ? text_format(self->verifier->arena, "%s:%d", at.path, at.line) : NULL;
-
-    comparison_set(self, name,
-                   json_pack("{s:s, s:o, s:o, s:o}", "folder", run->folder, "failure",
-                             json_of_text(run->failure), "output", json_of_text(run->output),
-                             "failed_at", json_of_path(place)));
-}
-
 bool comparison_is_across(const Comparison *self)
 {
     /* With no --backend, the new code may still import one by itself. */
@@ -29,7 +12,6 @@ bool comparison_is_across(const Comparison *self)
 void comparison_move_original_to_numpy(Comparison *self)
 {
     self->old_placement = (Placement){.backend = TARGET_NUMPY};
-    comparison_set(self, "across", json_boolean(comparison_is_across(self)));
 }
 
 double comparison_patience(const Comparison *self)
@@ -73,39 +55,46 @@ Run *comparison_run_new(const Comparison *self, const char *activity, const json
     return runner_run(self->verifier, &request, self->error);
 }
 
-static bool repeat_original(const Comparison *self, const char *how, const json_t *probes,
-                            const Run *original)
+JudgeRequest comparison_request(const Comparison *self, const Run *old, const Run *new)
 {
-    bool wild = text_equal(how, "wild"), rounds = text_equal(how, "rounded");
+    return (JudgeRequest){.verifier = self->verifier,
+                          .survey = self->survey,
+                          .old = old,
+                          .new = new,
+                          .partner = self->partner,
+                          .across = comparison_is_across(self),
+                          .error = self->error};
+}
+
+static bool repeat_original(const Comparison *self, WantedRun wanted, const json_t *probes,
+                            JudgeRequest *judged)
+{
+    bool wild = wanted == WANTS_WILD_REPEAT, rounds = wanted == WANTS_ROUNDED;
     RunRequest request = {.activity = rounds ? "running the original with other rounding"
                                              : "running the original again, to see what varies",
                           .probes = probes,
-                          .partner = original,
+                          .partner = judged->old,
                           .wild_clocks = wild,
                           .other_rounding = rounds,
                           .timeout = (rounds ? 100 : 10) * self->before->wall_seconds + 15};
     size_t slot = wild ? KEPT_WILD : KEPT_REPEAT;
-    const Run *repeat = comparison_run_original(self, rounds ? KEPT_ROUNDED : slot, request);
+    const Run *run = comparison_run_original(self, rounds ? KEPT_ROUNDED : slot, request);
 
-    if (!repeat)
-        return false;
-    comparison_show(self, rounds ? "rounded" : "repeat", repeat);
-    if (!rounds)
-        comparison_set(self, "repeat_is_wild", json_boolean(wild));
-    return true;
+    *(rounds ? &judged->rounded : &judged->repeat) = run;
+    judged->repeat_is_wild = rounds ? judged->repeat_is_wild : wild;
+    return run != NULL;
 }
 
-json_t *comparison_judge(const Comparison *self, const char *task, const json_t *probes,
-                         const Run *original)
+bool comparison_judge(const Comparison *self, JudgeRequest request, const Ruling *plain,
+                      Ruling *out)
 {
-    comparison_set(self, "repeat", json_null());
-    comparison_set(self, "rounded", json_null());
-    for (;;) {
-        json_t *answer = runner_ask(self->verifier, task, self->request, self->error);
-        const char *wanted = json_string_value(json_object_get(answer, "repeat"));
-        if (!wanted)
-            return answer;
-        if (!repeat_original(self, wanted, probes, original))
-            return NULL;
+    const json_t *probes = plain ? plain->trial[SIDE_OLD] : self->probes[SIDE_OLD];
+
+    while (plain ? judge_trial(&request, plain, out) : judge_runs(&request, out)) {
+        if (!out->wanted)
+            return true;
+        if (!repeat_original(self, out->wanted, probes, &request))
+            break;
     }
+    return false;
 }

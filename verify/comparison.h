@@ -2,25 +2,21 @@
 #ifndef NUMLIFT_VERIFY_COMPARISON_H
 #define NUMLIFT_VERIFY_COMPARISON_H
 
-#include "verify/changes/survey.h"
-#include "verify/runner.h"
+#include "verify/judge/ruling.h"
 
 typedef struct {
     Verifier *verifier;
     const Version *changed;
-    json_t *request; /* for the judge; it grows with each step */
     const Survey *survey;
     const json_t *probes[2]; /* by side */
     Placement old_placement, new_placement;
     Run *before, *after;
     const Run *stranded; /* the original's, if it failed on the backend and so runs on NumPy */
+    /* The first run of the original. The new code's first did not store what it shares with that.
+     */
+    const Run *partner;
     Error *error;
 } Comparison;
-
-/* Adds to the judge's request, and takes `value` over. */
-void comparison_set(const Comparison *self, const char *key, json_t *value);
-/* Likewise for a run, as "old" or "new". */
-void comparison_show(const Comparison *self, const char *name, const Run *run);
 
 /* Whether the two sides run on different backends. */
 bool comparison_is_across(const Comparison *self);
@@ -36,8 +32,10 @@ Run *comparison_run_original(const Comparison *self, size_t slot, RunRequest req
 Run *comparison_run_new(const Comparison *self, const char *activity, const json_t *probes,
                         const Run *partner);
 
-/* Asks the judge, and repeats the original for as long as it wants that. */
-json_t *comparison_judge(const Comparison *self, const char *task, const json_t *probes,
-                         const Run *original);
+JudgeRequest comparison_request(const Comparison *self, const Run *old, const Run *new);
+/* Asks the judge, and repeats the original for as long as it wants that. For a noise trial, `plain`
+ * is the ruling that asked for it; otherwise it is NULL. */
+bool comparison_judge(const Comparison *self, JudgeRequest request, const Ruling *plain,
+                      Ruling *out);
 
 #endif

@@ -31,9 +31,4 @@ IntegerList field_integers(Arena *arena, const json_t *object, const char *key);
  * damaged. */
 json_t *json_read_lines(const char *path);
 
-/* An answer's `outcome`. */
-Outcome outcome_of(const json_t *object);
-/* Fills in what the probe's judge decides: all but the backend and the cost. */
-void verdict_read(Arena *arena, const json_t *answer, Verdict *out);
-
 #endif

@@ -110,55 +110,51 @@ bool notebooks_run_alike(const ChangedFile *file)
     return alike;
 }
 
-static void relabel_texts(Arena *arena, Bytes script, const char *lead, json_t *value)
+static void relabel_line(Bytes script, int64_t *line)
 {
-    const char *key = NULL;
-    json_t *inner = NULL;
-
-    if (json_is_string(value) && strstr(json_string_value(value), lead))
-        (void)json_string_set(value, script_relabel(arena, script, lead, json_string_value(value)));
-    for (size_t i = 0; i < json_array_size(value); i++)
-        relabel_texts(arena, script, lead, json_array_get(value, i));
-    json_object_foreach(value, key, inner) relabel_texts(arena, script, lead, inner);
+    *line = script_place(script, (int)*line).line;
 }
 
-static void relabel_line(Bytes script, json_t *line)
+static void relabel_change(Arena *arena, Bytes script, ChangeResult *change)
 {
-    if (json_integer_value(line))
-        (void)json_integer_set(line, script_place(script, (int)json_integer_value(line)).line);
+    Place place = script_place(script, change->line);
+
+    change->cell = place.cell;
+    change->line = change->line ? place.line : 0;
+    if (change->reason)
+        change->reason = script_relabel(arena, script, "line ", change->reason);
+    vec_each(line, change->ran)
+        relabel_line(script, line);
+    vec_each(line, change->missed)
+        relabel_line(script, line);
 }
 
-static void relabel_change(Arena *arena, Bytes script, json_t *change)
+static void relabel_places(Arena *arena, Bytes script, const char *lead, Verdict *verdict)
 {
-    static const char *const LISTS[] = {"ran", "missed"};
-    json_t *line = json_object_get(change, "line");
+    Vec(const char **) texts = {0};
 
-    (void)json_object_set_new(
-        change, "cell", json_integer(script_place(script, (int)json_integer_value(line)).cell));
-    relabel_line(script, line);
-    relabel_texts(arena, script, "line ", json_object_get(change, "reason"));
-    for (size_t i = 0; i < COUNT_OF(LISTS); i++) {
-        const json_t *lines = json_object_get(change, LISTS[i]);
-        for (size_t j = 0; j < json_array_size(lines); j++)
-            relabel_line(script, json_array_get(lines, j));
-    }
+    vec_push(arena, &texts, &verdict->explanation);
+    vec_push(arena, &texts, &verdict->noise_text);
+    vec_push(arena, &texts, &verdict->difference.place);
+    vec_each(change, verdict->changes)
+        vec_push(arena, &texts, &change->reason);
+    vec_each(loop, verdict->passes)
+        vec_push(arena, &texts, &loop->place);
+    vec_each(text, texts)
+        if (**text)
+            **text = script_relabel(arena, script, lead, **text);
 }
 
-void notebooks_relabel(Arena *arena, const Survey *survey, json_t *answer)
+void notebooks_relabel(Arena *arena, const Survey *survey, Verdict *verdict)
 {
-    const json_t *changes = json_object_get(answer, "changes");
-
     vec_each(file, survey->request.files) {
         if (!path_is_notebook(file->path))
             continue;
         Bytes before = survey_text(survey, SIDE_OLD, file->path);
         Bytes after = survey_text(survey, SIDE_NEW, file->path);
-        relabel_texts(arena, after, text_format(arena, "%s:", file->path), answer);
-        for (size_t i = 0; i < json_array_size(changes); i++) {
-            json_t *change = json_array_get(changes, i);
-            bool is_removal = json_is_true(json_object_get(change, "removal"));
-            if (text_equal(field_text(arena, change, "path"), file->path))
-                relabel_change(arena, is_removal ? before : after, change);
-        }
+        relabel_places(arena, after, text_format(arena, "%s:", file->path), verdict);
+        vec_each(change, verdict->changes)
+            if (text_equal(change->path, file->path))
+                relabel_change(arena, change->removal ? before : after, change);
     }
 }

@@ -4,8 +4,6 @@
 
 #include "verify/changes/survey.h"
 
-#include <jansson.h>
-
 /* Leaves any other kind of file, and one that is lacking, as it is. */
 bool notebook_as_script(Arena *arena, const RunOptions *options, const char *path, Bytes *content,
                         Error *error);
@@ -16,7 +14,7 @@ bool notebooks_make_runnable(Arena *arena, const RunOptions *options, Version *v
 const char *notebooks_relabel_traceback(Arena *arena, const Version *runnable, const char *text);
 /* Whether two versions of a notebook differ only in what is not code, such as their outputs. */
 bool notebooks_run_alike(const ChangedFile *file);
-/* Puts the places in the judge's answer in terms of cells. */
-void notebooks_relabel(Arena *arena, const Survey *survey, json_t *answer);
+/* Puts the places in a verdict in terms of cells. */
+void notebooks_relabel(Arena *arena, const Survey *survey, Verdict *verdict);
 
 #endif

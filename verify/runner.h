@@ -104,7 +104,7 @@ void runner_note(Verifier *self, const char *note);
 /* The original with `changed` laid over it. */
 Version runner_version(const Verifier *self, Overlay changed);
 
-/* Has numlift_probe.outside.TASK answer the request. The answer is borrowed; NULL on an error. */
+/* Has numlift_probe.tasks.TASK answer the request. The answer is borrowed; NULL on an error. */
 json_t *runner_ask(Verifier *self, const char *task, const json_t *request, Error *error);
 
 #endif

@@ -1,36 +1,24 @@
 #include "verify/same_draws.h"
 
-#include "verify/account.h"
-
-static const json_t *judge(const Study *study, const Run *old, const Run *new)
+static bool judge(const Study *study, const Run *old, const Run *new, Verdict *verdict,
+                  const char **difference)
 {
     Comparison self = study->comparison;
+    Ruling ruling;
 
-    self.request = json_pooled(self.verifier->pool, json_copy(self.request));
     comparison_move_original_to_numpy(&self);
-    comparison_show(&self, "old", old);
-    comparison_show(&self, "new", new);
-    return comparison_judge(&self, "reference", self.probes[SIDE_OLD], old);
-}
-
-static void report(Arena *arena, const json_t *answer, const Run *old, Verdict *verdict,
-                   const char **difference)
-{
-    const char *numpy = account_backend(arena, old), *result = field_text(arena, answer, "result");
-    const char *detail = field_text(arena, answer, "explanation");
-    Verdict found;
-
-    if (text_equal(result, "different")) {
-        verdict_read(arena, answer, &found);
-        verdict->difference = found.difference;
+    if (!comparison_judge(&self, comparison_request(&self, old, new), NULL, &ruling))
+        return false;
+    verdict->reference = ruling_as_reference(study->arena, &ruling, old);
+    const char *detail = verdict->reference.explanation;
+    if (ruling.verdict.outcome == DIFFERENT) {
+        verdict->difference = ruling.verdict.difference;
         *difference = detail;
         detail = "";
     }
-    verdict->reference =
-        (Reference){.backend = numpy ? numpy : "NumPy",
-                    .result = result,
-                    .explanation = text_format(arena, "its draws were made on the host%s%s",
-                                               *detail ? "; " : "", detail)};
+    verdict->reference.explanation = text_format(
+        study->arena, "its draws were made on the host%s%s", *detail ? "; " : "", detail);
+    return true;
 }
 
 bool same_draws_check(Study *study, Verdict *verdict, const char **difference)
@@ -48,8 +36,5 @@ bool same_draws_check(Study *study, Verdict *verdict, const char **difference)
         return false;
     if (new->failure || !text_equal(drawn, study_facts(study, new).sequence))
         return true;
-    const json_t *answer = judge(study, old, new);
-    if (answer)
-        report(study->arena, answer, old, verdict, difference);
-    return answer != NULL;
+    return judge(study, old, new, verdict, difference);
 }

@@ -9,8 +9,8 @@ json_t *runner_ask(Verifier *self, const char *task, const json_t *request, Erro
 {
     Arena *arena = self->arena;
     const char *path = path_join(arena, self->scratch, "answer.json");
-    const char *const words[] = {self->python, "-B", "-X", "utf8", "-m", "numlift_probe.outside",
-                                 task,         path};
+    const char *const words[] = {self->python,          "-B", "-X", "utf8", "-m",
+                                 "numlift_probe.tasks", task, path};
     Process process = {.cwd = path_join(arena, self->scratch, "probe"),
                        .input = bytes_of(json_text(arena, request))};
     ProcessResult result;

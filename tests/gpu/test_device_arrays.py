@@ -1,5 +1,6 @@
-"""From an array on a GPU in each of two runs to the judge's word on them."""
+"""From an array on a GPU in each of two runs to what the judge is told of them."""
 
+import json
 import tempfile
 import unittest
 from pathlib import Path
@@ -8,17 +9,10 @@ from unittest import mock
 import machine
 import numpy as np
 from numlift_probe import device, transfers
-from numlift_probe.outside.arrays import Arrays
-from numlift_probe.outside.tolerance import Match, Tolerance
 from numlift_probe.plugin import Plugin
 from numlift_probe.snapshot import Snapshot, Store
 
 COUNT = 6000
-USUAL = Tolerance(exact=False, rtol=None, atol=None)
-
-
-class OnTheHost(Exception):
-    """The judge turned to the CPU's kernels."""
 
 
 class Run:
@@ -47,18 +41,17 @@ class TwoRuns(unittest.TestCase):
         scratch = tempfile.TemporaryDirectory()
         self.addCleanup(scratch.cleanup)
         self.root = Path(scratch.name)
-        for patch in (
-            mock.patch.object(device, "LEAST_BYTES", 4096),
-            mock.patch.object(Arrays, "_measure", side_effect=OnTheHost),
-        ):
-            patch.start()
-            self.addCleanup(patch.stop)
+        patch = mock.patch.object(device, "LEAST_BYTES", 4096)
+        patch.start()
+        self.addCleanup(patch.stop)
         self.old = Run(self.root / "old")
         self.new = Run(self.root / "new", self.old)
         self.values = np.random.default_rng(1).uniform(1, 2, (COUNT // 3, 3))
 
-    def judge(self, before, after, tolerance=USUAL):
-        return Arrays([self.new.folder, self.old.folder], []).compare(before, after, tolerance)
+    def measures(self, before, after):
+        path = Path(device.measures_path(self.new.folder, before, after))
+        found = json.loads(path.read_text()) if path.exists() else {}
+        return {name: float(number) for name, number in found.items()}
 
     def test_an_identical_array_never_leaves_the_gpu(self):
         arrays = [self.values.astype(dtype) for dtype in ("f8", "f4", "c16", "i8", "bool")]
@@ -71,10 +64,9 @@ class TwoRuns(unittest.TestCase):
 
     def test_the_gpu_settles_that_arrays_are_close(self):
         leaves = self.old.save(self.values), self.new.save(np.nextafter(self.values, 9))
-        mismatch = self.judge(*leaves)
-        self.assertEqual((mismatch.match, mismatch.errors.ulps), (Match.CLOSE, 1))
-        for strict in (USUAL._replace(exact=True), USUAL._replace(rtol=1e-17, atol=0)):
-            self.assertRaises(OnTheHost, self.judge, *leaves, strict)
+        found = self.measures(*leaves)
+        self.assertEqual((found["ulps"], found["misplaced"]), (1, 0))
+        self.assertLess(found["rtol_needed"], 2.3e-16)
 
     def test_it_settles_no_difference_as_close(self):
         self.values[0, 0] = 0
@@ -83,12 +75,15 @@ class TwoRuns(unittest.TestCase):
         for leaf, (place, value) in zip(before, cases, strict=True):
             changed = self.values.copy()
             changed[place] = changed[place] * value or value
-            self.assertRaises(OnTheHost, self.judge, leaf, self.new.save(changed))
+            found = self.measures(leaf, self.new.save(changed))
+            self.assertTrue(
+                found["misplaced"] or min(found["rtol_needed"], found["absolute"]) > 9e-7
+            )
 
     def test_a_wrong_guess_at_the_counterpart_settles_nothing(self):
         self.old.save(self.values)
         before = self.old.save(2 * self.values)
-        self.assertRaises(OnTheHost, self.judge, before, self.new.save(self.values * (1 + 1e-15)))
+        self.assertEqual(self.measures(before, self.new.save(self.values * (1 + 1e-15))), {})
 
     def test_after_a_failure_the_host_compares(self):
         before = [self.old.save(self.values) for _ in range(2)]

@@ -1,6 +1,5 @@
 /* The verifier as the engine uses it. These run the python3 on PATH, which must have NumPy. */
 #include "base/files.h"
-#include "verify/array_service.h"
 #include "verify/verify.h"
 
 #include <setjmp.h>
@@ -199,7 +198,7 @@ static void a_change_is_held_to_what_it_claims(void **state)
 }
 
 /* The probe's judge starts this program again, as it would numlift, for the compare kernels. */
-int main(int count, char **words)
+int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(entry_operands_are_described, set_up, tear_down),
@@ -209,7 +208,5 @@ int main(int count, char **words)
         cmocka_unit_test_setup_teardown(a_change_is_held_to_what_it_claims, set_up, tear_down),
     };
 
-    if (count == 2 && text_equal(words[1], ARRAY_SERVICE_COMMAND))
-        return !array_service_run(stdin, stdout);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -22,11 +22,10 @@ pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
 @pytest.fixture
 def ask(numlift_path):
-    def run(*requests):
-        lines = "".join(json.dumps(request) + "\n" for request in requests)
-        command = [numlift_path, "internal-compare-arrays"]
-        done = subprocess.run(command, input=lines, capture_output=True, text=True, check=True)
-        return [json.loads(line) for line in done.stdout.splitlines()]
+    def run(request):
+        command = [numlift_path.parent / "tests" / "compare_files"]
+        text = subprocess.check_output(command, input=json.dumps(request), text=True)
+        return {name: float(value) for name, value in map(str.split, text.splitlines())}
 
     return run
 
@@ -55,8 +54,7 @@ def compare(ask, tmp_path):
             "atol": atol,
             **settings,
         }
-        answers = ask(request, {**request, "baseline": True})
-        return [{name: float(value) for name, value in answer.items()} for answer in answers]
+        return [ask(request), ask({**request, "baseline": True})]
 
     return run
 
@@ -141,43 +139,6 @@ def test_threads_change_nothing(compare):
     alone = compare(old, new, 1e-15, threads=1)
     check(alone, expectation(old, new, 1e-15, 0.0))
     assert compare(old, new, 1e-15, threads=5) == alone
-
-
-def test_arrays_stream_through_a_small_window(numlift_path, tmp_path):
-    count = 1 << 26
-    for name, last in (("old", 1.0), ("new", 1.5)):
-        with open(tmp_path / name, "wb") as sparse:
-            sparse.seek(8 * (count - 1))
-            sparse.write(np.float64(last).tobytes())
-    files = {"expected": {"path": "old"}, "actual": {"path": "new"}}
-    command = [numlift_path, "internal-compare-arrays"]
-    pipe = subprocess.PIPE
-    with subprocess.Popen(command, cwd=tmp_path, stdin=pipe, stdout=pipe, text=True) as service:
-        print(
-            json.dumps({"dtype": "float64", "shape": [count], **files}),
-            file=service.stdin,
-            flush=True,
-        )
-        answer = json.loads(service.stdout.readline())
-        with open(f"/proc/{service.pid}/status") as status:
-            peak = int(status.read().partition("VmHWM:")[2].split()[0]) * 1024
-    assert (answer["mismatches"], answer["first_mismatch"]) == (1, count - 1)
-    assert peak < 2 * 8 * count / 4
-
-
-def test_bad_requests_are_refused(ask, tmp_path):
-    (tmp_path / "a").write_bytes(bytes(80))
-    array = {"path": str(tmp_path / "a")}
-    good = {"dtype": "float64", "shape": [10], "expected": array, "actual": array}
-    answers = ask(
-        good,
-        {**good, "shape": [11]},
-        {**good, "shape": [1 << 62, 1 << 62]},
-        {**good, "dtype": "object"},
-        {**good, "actual": {**array, "strides": [-8]}},
-        {**good, "actual": {"path": str(tmp_path / "missing")}},
-    )
-    assert ["error" in answer for answer in answers] == [False, True, True, True, True, True]
 
 
 def test_arrays_are_compared_where_the_program_wrote_them(verdict, pair):

@@ -13,24 +13,19 @@ static bool judge_again(Check *self, Variant before, Variant after, Verdict *out
 
     if (!new || old->failure || new->failure)
         return new != NULL;
-    study_clear_request(&self->study, !before.processors);
-    comparison_show(comparison, "old", old);
-    comparison_show(comparison, "new", new);
-    comparison_set(comparison, "wants_noise", json_false());
-    const json_t *answer =
-        runner_ask(comparison->verifier, "judge", comparison->request, comparison->error);
-    if (json_object_get(answer, "repeat")) {
+    JudgeRequest request = comparison_request(comparison, old, new);
+    Ruling ruling;
+    request.across = !before.processors;
+    if (!judge_runs(&request, &ruling))
+        return false;
+    if (ruling.wanted) {
         before.is_repeat = true;
-        const Run *repeat = study_run(&self->study, before);
-        if (!repeat)
+        request.repeat = study_run(&self->study, before);
+        if (!request.repeat || !judge_runs(&request, &ruling))
             return false;
-        comparison_show(comparison, "repeat", repeat);
-        comparison_set(comparison, "repeat_is_wild", json_false());
-        answer = runner_ask(comparison->verifier, "judge", comparison->request, comparison->error);
     }
-    if (answer)
-        verdict_read(self->arena, answer, out);
-    return answer != NULL;
+    *out = ruling.verdict;
+    return true;
 }
 
 static void adopt(Verdict *self, const Verdict *other, const char *noise_text)
@@ -91,7 +86,7 @@ static bool check_across_counts(Check *self)
         Variant other = first;
         Agreement found;
         other.processors = count_at(self, i);
-        if (!study_compare(&self->study, "counts", first, other, &found))
+        if (!study_compare(&self->study, HELD_TO_COUNTS, first, other, &found))
             return false;
         if (found.outcome >= INCONCLUSIVE)
             found.explanation = text_format(self->arena, "from %s to %s: %s", place_at(self, 0),
@@ -284,7 +279,7 @@ bool reproducibility_check(const Comparison *comparison, Verdict *verdict)
     Check self = {.study = study_open(comparison),
                   .arena = verifier->arena,
                   .verdict = verdict,
-                  .is_rewrite = json_is_array(json_object_get(comparison->request, "changes")),
+                  .is_rewrite = comparison->survey->is_listed,
                   .is_port = comparison_is_across(comparison)};
     const DrawFacts *facts = &self.study.facts;
     if (!has_counts && !facts->on_device && !(self.is_port && facts->on_host))

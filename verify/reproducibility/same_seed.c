@@ -10,7 +10,7 @@ static bool compare_change(Check *self, size_t index, Outcome *outcome)
     Agreement found;
 
     before.original = true;
-    if (!study_compare(&self->study, "change", before, after, &found))
+    if (!study_compare(&self->study, HELD_TO_CHANGE, before, after, &found))
         return false;
     *outcome = found.outcome;
     if (found.outcome > self->change) {
@@ -35,13 +35,13 @@ static bool compare_with_repeat(Check *self, Variant variant, Agreement *out)
     Variant other = variant;
     Agreement rounded;
 
-    if (!study_compare(&self->study, "bits", variant, variant, out))
+    if (!study_compare(&self->study, HELD_TO_BITS, variant, variant, out))
         return false;
     if (out->outcome != DIFFERENT || is_ordered(self, variant))
         return true;
     /* Under a wild clock the repeat has other timings, so it can only show what varies. */
     other.is_repeat = !self->study.facts.reads_clock;
-    if (!study_compare(&self->study, "rounding", variant, other, &rounded))
+    if (!study_compare(&self->study, HELD_TO_ROUNDING, variant, other, &rounded))
         return false;
     if (rounded.outcome < INCONCLUSIVE) {
         *out = rounded;

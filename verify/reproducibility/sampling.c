@@ -1,11 +1,11 @@
 #include "verify/reproducibility/sampling.h"
 
 #include "base/map.h"
-#include "verify/reproducibility/statistics.h"
+#include "verify/judge/samples.h"
 
 #include <math.h>
 
-/* One of the probe's named numbers. A run that lacks it has NaN. */
+/* One of the judge's named numbers. A run that lacks it has NaN. */
 typedef struct {
     const char *name;
     Vec(double) values;
@@ -23,25 +23,17 @@ typedef struct {
     const char *obstacle; /* why the test cannot go on, or NULL */
 } Sampler;
 
-static double item(const json_t *number, size_t index)
+static Column *column_for(Sampler *self, const SampledNumber *number)
 {
-    return json_number_value(json_array_get(number, index));
-}
-
-/* A number is [name, value, role, scale, last digit, whether it is of a result]. */
-static Column *column_for(Sampler *self, const json_t *number)
-{
-    const char *name = json_string_value(json_array_get(number, 0));
-    Column *column = map_get(&self->by_name, name);
+    Column *column = map_get(&self->by_name, number->name);
 
     if (column)
         return column;
     column = arena_one(self->arena, Column);
-    *column = (Column){.name = text_copy(self->arena, name),
-                       .series = {.role = (SeriesRole)item(number, 2),
-                                  .scale = item(number, 3),
-                                  .last_digit = item(number, 4)},
-                       .is_result = json_is_true(json_array_get(number, 5))};
+    *column = (Column){
+        .name = text_copy(self->arena, number->name),
+        .series = {.role = number->role, .scale = number->scale, .last_digit = number->last_digit},
+        .is_result = number->is_result};
     map_put(self->arena, &self->by_name, column->name, column);
     vec_push(self->arena, &self->columns, column);
     return column;
@@ -53,36 +45,31 @@ static void pad(const Sampler *self, Column *column, size_t runs)
         vec_push(self->arena, &column->values, NAN);
 }
 
-static void add_sample(Sampler *self, const json_t *sample, size_t run)
+static bool read_sample(const Sampler *self, Arena *arena, const Run *run, RunSample *out)
 {
-    const json_t *numbers = json_object_get(sample, "numbers");
+    JudgeRequest request = comparison_request(&self->study->comparison, NULL, NULL);
 
-    for (size_t i = 0; i < json_array_size(numbers); i++) {
-        const json_t *number = json_array_get(numbers, i);
-        Column *column = column_for(self, number);
-        pad(self, column, run + 1);
-        column->values.items[run] = item(number, 1);
-        /* Python drops a last digit that happens to be 0. */
-        column->series.last_digit = fmin(column->series.last_digit, item(number, 4));
-    }
-    self->sampling.rtol = fmax(self->sampling.rtol, field_number(sample, "rtol"));
-    if (!self->obstacle)
-        self->obstacle = field_text(self->arena, sample, "unread");
+    return judge_sample(arena, &request, run, out);
 }
 
-static json_t *read_samples(const Sampler *self, const Run *const *runs, size_t count)
+static bool add_sample(Sampler *self, const Run *run, size_t place)
 {
-    const Comparison *comparison = &self->study->comparison;
-    json_t *list = json_array();
+    Arena *arena = arena_new();
+    RunSample sample;
+    bool read = read_sample(self, arena, run, &sample);
 
-    for (size_t i = 0; i < count; i++) {
-        comparison_show(comparison, "new", runs[i]);
-        (void)json_array_append(list, json_object_get(comparison->request, "new"));
+    vec_each(number, sample.numbers) {
+        Column *column = column_for(self, number);
+        pad(self, column, place + 1);
+        column->values.items[place] = number->value;
+        /* Python drops a last digit that happens to be 0. */
+        column->series.last_digit = fmin(column->series.last_digit, number->last_digit);
     }
-    comparison_set(comparison, "sampled", list);
-    return json_object_get(
-        runner_ask(comparison->verifier, "samples", comparison->request, comparison->error),
-        "samples");
+    self->sampling.rtol = fmax(self->sampling.rtol, sample.rtol);
+    if (!self->obstacle && sample.unread)
+        self->obstacle = text_copy(self->arena, sample.unread);
+    arena_free(arena);
+    return read;
 }
 
 /* The first seed is the program's own, whose runs the other rules share. After it, no two runs
@@ -111,10 +98,8 @@ static bool add_seed(Sampler *self)
         sound = runs.items[runs.count - 1] != NULL;
     }
     if (sound && !self->obstacle) {
-        const json_t *samples = read_samples(self, runs.items, groups);
-        sound = samples != NULL;
-        for (size_t group = 0; group < json_array_size(samples); group++)
-            add_sample(self, json_array_get(samples, group), seed * groups + group);
+        for (size_t group = 0; sound && group < groups; group++)
+            sound = add_sample(self, runs.items[group], seed * groups + group);
         self->sampling.seeds++;
     }
     for (size_t i = 0; seed && i < runs.count; i++)
@@ -128,17 +113,17 @@ static bool mark_timings(Sampler *self)
     size_t last = self->sampling.groups - 1;
     Variant variant = self->groups[last];
     Map steady = {0};
+    RunSample sample = {0};
 
     variant.is_repeat = true;
     const Run *wild = study_run(self->study, variant);
     if (wild && wild->failure)
         self->obstacle = study_failure(self->study, variant, wild);
-    const json_t *samples = wild ? read_samples(self, &wild, 1) : NULL;
-    const json_t *numbers = json_object_get(json_array_get(samples, 0), "numbers");
-    for (size_t i = 0; i < json_array_size(numbers); i++) {
-        Column *column = column_for(self, json_array_get(numbers, i));
+    bool read = wild && read_sample(self, self->arena, wild, &sample);
+    vec_each(number, sample.numbers) {
+        Column *column = column_for(self, number);
         pad(self, column, last + 1);
-        if (column->values.items[last] == item(json_array_get(numbers, i), 1))
+        if (column->values.items[last] == number->value)
             map_put(self->arena, &steady, column->name, column);
         else
             column->follows_clock = true;
@@ -148,7 +133,7 @@ static bool mark_timings(Sampler *self)
         (*column)->follows_clock |=
             !isnan((*column)->values.items[last]) && !map_get(&steady, (*column)->name);
     }
-    return samples != NULL;
+    return read;
 }
 
 /* What the test is given. */

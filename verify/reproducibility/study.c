@@ -43,9 +43,6 @@ Study study_open(const Comparison *comparison)
     Study self = {
         .comparison = *comparison, .arena = verifier->arena, .counts = verifier->options.counts};
 
-    self.comparison.request = json_pooled(verifier->pool, json_copy(comparison->request));
-    /* The new code's first run did not store the arrays that it shares with this one. */
-    comparison_show(&self.comparison, "partner", comparison->before);
     self.facts = study_facts(&self, comparison->after);
     if (!self.counts.count)
         vec_push(self.arena, &self.counts, comparison->after->processors);
@@ -194,7 +191,7 @@ const char *study_failure(const Study *self, Variant variant, const Run *run)
 
 /* Neither the original's failure counts against the new code, nor one that numlift's own
  * meddling may have caused. */
-static bool show(Study *self, const char *name, Variant variant, Agreement *out)
+static bool take(Study *self, Variant variant, const Run **taken, Agreement *out)
 {
     const Run *run = study_run(self, variant);
     bool is_excused =
@@ -202,31 +199,16 @@ static bool show(Study *self, const char *name, Variant variant, Agreement *out)
 
     if (!run)
         return false;
-    comparison_show(&self->comparison, name, run);
+    *taken = run;
     if (run->failure && !out->explanation)
         *out = (Agreement){.outcome = is_excused ? INCONCLUSIVE : DIFFERENT,
                            .explanation = study_failure(self, variant, run)};
     return true;
 }
 
-static bool ask(Study *self, Agreement *out)
-{
-    const Comparison *comparison = &self->comparison;
-    const json_t *answer =
-        runner_ask(comparison->verifier, "agreement", comparison->request, comparison->error);
-
-    if (!answer)
-        return false;
-    *out = (Agreement){.outcome = outcome_of(answer),
-                       .explanation = field_text(self->arena, answer, "explanation"),
-                       .limit = field_text(self->arena, answer, "limit"),
-                       .error = field_number(answer, "error")};
-    return true;
-}
-
 /* A solver's last residual is nothing but rounding. Two more runs, on NumPy, tell such a number
  * from a result that has lost its digits. */
-static bool ask_with_leeway(Study *self, Agreement *out)
+static bool ask_with_leeway(Study *self, JudgeRequest request, Standard standard, Agreement *out)
 {
     const Run *plain = study_run(self, (Variant){0});
     const Run *rounded = plain ? study_run(self, (Variant){.is_rounded = true}) : NULL;
@@ -234,39 +216,29 @@ static bool ask_with_leeway(Study *self, Agreement *out)
 
     if (!rounded || plain->failure || rounded->failure)
         return rounded != NULL;
-    comparison_show(&self->comparison, "unrounded", plain);
-    comparison_show(&self->comparison, "rounded", rounded);
-    if (!ask(self, &lenient))
+    request.rounded = rounded;
+    if (!judge_agreement(&request, standard, plain, &lenient))
         return false;
     *out = lenient.outcome < INCONCLUSIVE ? lenient : *out;
     return true;
 }
 
-void study_clear_request(const Study *self, bool across)
+bool study_compare(Study *self, Standard standard, Variant first, Variant second, Agreement *out)
 {
-    static const char *const RUNS[] = {"repeat", "rounded", "unrounded"};
-
-    for (size_t i = 0; i < COUNT_OF(RUNS); i++)
-        comparison_set(&self->comparison, RUNS[i], json_null());
-    comparison_set(&self->comparison, "across", json_boolean(across));
-}
-
-bool study_compare(Study *self, const char *held_to, Variant first, Variant second, Agreement *out)
-{
+    JudgeRequest request = comparison_request(&self->comparison, NULL, NULL);
+    bool wants_repeat = self->facts.reads_clock || standard == HELD_TO_BITS;
+    bool may_round = standard == HELD_TO_COUNTS || standard == HELD_TO_ROUNDING;
     Variant repeat = first;
-    bool wants_repeat = self->facts.reads_clock || text_equal(held_to, "bits");
 
     repeat.is_repeat = true;
+    request.across = false;
     *out = (Agreement){0};
-    study_clear_request(self, false);
-    comparison_set(&self->comparison, "held_to", json_string(held_to));
-    if (!show(self, "old", first, out) || !show(self, "new", second, out) ||
-        (wants_repeat && !show(self, "repeat", repeat, out)))
+    if (!take(self, first, &request.old, out) || !take(self, second, &request.new, out) ||
+        (wants_repeat && !take(self, repeat, &request.repeat, out)))
         return false;
     if (out->explanation)
         return true;
-    if (!ask(self, out))
+    if (!judge_agreement(&request, standard, NULL, out))
         return false;
-    return out->outcome != DIFFERENT || !text_among(held_to, "counts rounding") ||
-           ask_with_leeway(self, out);
+    return out->outcome != DIFFERENT || !may_round || ask_with_leeway(self, request, standard, out);
 }

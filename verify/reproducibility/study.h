@@ -4,6 +4,7 @@
 #define NUMLIFT_VERIFY_REPRODUCIBILITY_STUDY_H
 
 #include "verify/comparison.h"
+#include "verify/judge/agreement.h"
 
 /* As in the probe's inside/draws.py. */
 typedef struct {
@@ -37,20 +38,13 @@ typedef struct {
 } StudyRun;
 
 typedef struct {
-    Comparison comparison; /* with a request of its own */
+    Comparison comparison;
     Arena *arena;
     IntegerList counts;
     DrawFacts facts; /* of the new code */
     Vec(StudyRun) runs;
     size_t borrowed; /* how many of the first are the comparison's */
 } Study;
-
-typedef struct {
-    Outcome outcome;
-    const char *explanation; /* may be NULL where they agree */
-    const char *limit;       /* "rtol 1e-05" */
-    double error;            /* the largest, relative */
-} Agreement;
 
 Study study_open(const Comparison *comparison);
 void study_close(Study *self);
@@ -74,9 +68,7 @@ const Run *study_run(Study *self, Variant variant);
 /* "running the new code on 4 GPUs failed with exit status 1: ValueError: ..." */
 const char *study_failure(const Study *self, Variant variant, const Run *run);
 
-/* Takes the runs that an earlier comparison added out of the request. */
-void study_clear_request(const Study *self, bool across);
-/* `held_to` is as in the probe's outside/agreement.py. A run that fails makes them different. */
-bool study_compare(Study *self, const char *held_to, Variant first, Variant second, Agreement *out);
+/* A run that fails makes them different. */
+bool study_compare(Study *self, Standard standard, Variant first, Variant second, Agreement *out);
 
 #endif

@@ -7,7 +7,6 @@ wrong guess costs time and nothing else, since a result is filed under the diges
 
 import collections
 import contextlib
-import json
 import os
 import pickle
 import sys
@@ -15,7 +14,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from numlift_probe.transfers import paused, settled
-from numlift_probe.values import Array, Leaf
+from numlift_probe.values import Array, Leaf, json_line
 
 if TYPE_CHECKING:
     from numlift_probe.plugin import Plugin
@@ -27,6 +26,7 @@ _SAMPLE = 4099
 
 
 def measures_path(folder: str, before: Array, after: Array) -> str:
+    """Where verify/judge/arrays.c looks for what the GPU found."""
     return f"{folder}/measured-{before.dtype}-{before.digest}-{after.digest}"
 
 
@@ -124,7 +124,8 @@ class DeviceArrays:
         if isinstance(after, Array):
             self._file(f"{self._folder}/{turn}", pickle.dumps(after))
             if before and found:
-                self._file(measures_path(self._folder, before, after), json.dumps(found).encode())
+                measures = {name: str(number) for name, number in found.items()}
+                self._file(measures_path(self._folder, before, after), json_line(measures))
         return after
 
     def perturb(self, values: Any, seed: int, size: float) -> bool:
@@ -142,12 +143,3 @@ class DeviceArrays:
             return False
         self._report("gpu noise", seed=seed)
         return True
-
-
-def notes(events: dict[str, list[dict[str, Any]]]) -> list[str]:
-    """For the verdict, from what the new code's run reported."""
-    count = len(events["gpu compared"])
-    arrays = "1 array was" if count == 1 else f"{count:,} arrays were"
-    causes = (event["cause"] for event in events["gpu failure"][:1])
-    failures = [f"arrays were compared on the host, not on the GPU: {cause}" for cause in causes]
-    return [f"{arrays} compared on the GPU", *failures] if count else failures

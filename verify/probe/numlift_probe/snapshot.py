@@ -213,7 +213,7 @@ class Snapshot:
             for name, member in subclass_contents(numpy, value).items():
                 self._add(f"{path}.{name}", member)
             return Form(f"a {type(value).__name__}")
-        if not plain.dtype.names and (location := self._store.locate(plain)):
+        if plain.dtype.kind in "biufc" and (location := self._store.locate(plain)):
             self._store.bytes_seen += plain.nbytes
             return Array(
                 str(plain.dtype), plain.shape, location, None, not is_blank(plain), True, None

@@ -197,8 +197,3 @@ def local_names(scope: ast.AST) -> set[str]:
     bound = {name.id for name in names if isinstance(name.ctx, ast.Store)}
     shared = {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
     return (bound - shared) | set(parameters(scope))
-
-
-def is_test_file(path: str) -> bool:
-    name = path.rpartition("/")[2]
-    return name.startswith("test_") or name.endswith("_test.py") or name == "conftest.py"

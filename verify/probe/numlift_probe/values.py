@@ -1,5 +1,9 @@
-"""What a run saves for comparison. A value is flattened to leaves, by path: `[0].u`."""
+"""What a run saves for comparison. A value is flattened to leaves, by path: `[0].u`.
 
+It is written as lines of JSON, which verify/judge/values.c reads.
+"""
+
+import json
 from typing import NamedTuple
 
 
@@ -62,3 +66,41 @@ class Record(NamedTuple):
     callers: frozenset[tuple[str, int]] = frozenset()  # module-level lines on the stack
     cut_short: bool = False
     callback_inputs: str = ""  # for a call made by a library, stands for its numeric arguments
+
+
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
+_MOST_DECIMAL_BITS = 2000  # Python may refuse to print a longer integer
+
+
+def _row(path: str, leaf: Leaf) -> tuple[object, ...]:
+    """Numbers go as text, since JSON has no NaN and its readers no huge integers."""
+    if isinstance(leaf, Scalar):
+        number = leaf.value
+        is_huge = isinstance(number, int) and number.bit_length() > _MOST_DECIMAL_BITS
+        return path, "Scalar", f"{number:#x}" if is_huge else str(number), leaf.kind, leaf.dtype
+    if isinstance(leaf, Array):
+        fields = leaf._asdict()
+        if leaf.inline is not None:
+            fields["inline"] = leaf.inline.hex()
+        if "\0" in leaf.digest:
+            fields["digest"], *numbers = leaf.digest.split("\0")
+            fields["offset"], *fields["strides"] = map(int, numbers)
+        return path, "Array", fields
+    if isinstance(leaf, Text):
+        text = leaf.value.encode(errors="backslashreplace").decode()
+        return path, "Text", text.replace("\0", "\\x00")
+    return path, type(leaf).__name__, *leaf
+
+
+def rows(leaves: Leaves) -> list[tuple[object, ...]]:
+    return [_row(path, leaf) for path, leaf in leaves.items()]
+
+
+def json_line(value: object) -> bytes:
+    return _encode(value).encode(errors="replace") + b"\n"
+
+
+def record_line(record: Record) -> bytes:
+    fields = record._asdict()
+    fields.update(leaves=rows(record.leaves), marks=[*record.marks], callers=[*record.callers])
+    return json_line(fields)

@@ -4,13 +4,12 @@ import functools
 import hashlib
 import json
 import os
-import pickle
 import sys
 from typing import Any
 
 from numlift_probe.inside import ranks
 from numlift_probe.paths import from_system, is_under, to_system
-from numlift_probe.values import Record
+from numlift_probe.values import Record, json_line, record_line
 
 _STREAMS = ("stdout", "stderr")
 _PACKAGE_FOLDERS = ("site-packages", "dist-packages", "node_modules", ".eggs", "__pypackages__")
@@ -187,8 +186,7 @@ class Run:
             os.close(descriptor)
 
     def report(self, event: str, **details: object) -> None:
-        line = json.dumps({"event": event, "process": self.name, **details}, ensure_ascii=False)
-        self._append("events.jsonl", line.encode(errors="replace") + b"\n")
+        self._append("events.jsonl", json_line({"event": event, "process": self.name, **details}))
 
     def report_end(self, probe_seconds: float) -> None:
         """The time that it spent waiting for a processor is no cost of the program's either."""
@@ -222,4 +220,4 @@ class Run:
         self._append("visits.jsonl", json.dumps(details).encode() + b"\n")
 
     def save(self, records: list[Record]) -> None:
-        self._append(f"records-{self.name}", pickle.dumps(records, protocol=4))
+        self._append(f"records-{self.name}", b"".join(map(record_line, records)))

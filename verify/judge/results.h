@@ -1,0 +1,24 @@
+/* Gives each change its result, from one comparison. A reason is NULL where there is none. */
+#ifndef NUMLIFT_VERIFY_JUDGE_RESULTS_H
+#define NUMLIFT_VERIFY_JUDGE_RESULTS_H
+
+#include "verify/judge/judge.h"
+
+typedef Vec(const SurveyedChange *) SurveyedChangeList;
+
+/* Those that get a result. Under pytest, tests that changed along with the code are the RUN and not
+ * its subject. */
+SurveyedChangeList counted_changes(const Judge *self);
+
+const char *why_it_never_ran(const Judge *self, const SurveyedChange *change);
+const char *why_it_was_idle(const Judge *self, const SurveyedChange *change);
+/* `change` is NULL for the comparison as a whole. */
+const char *why_nothing_follows(const Judge *self, const SurveyedChange *change);
+
+/* Inconclusive if there is a reason. */
+ChangeResult change_result(const Judge *self, const SurveyedChange *change, Outcome outcome,
+                           const char *reason);
+/* The results when the runs differ. A change of which no part ran cannot be the cause. */
+void blame_changes(const Judge *self, Verdict *verdict);
+
+#endif

@@ -1,0 +1,46 @@
+/* The judge: what finished runs show. It starts no run itself, and asks for any that it lacks.
+ * docs/verification.md gives its rules. */
+#ifndef NUMLIFT_VERIFY_JUDGE_RULING_H
+#define NUMLIFT_VERIFY_JUDGE_RULING_H
+
+#include "verify/changes/survey.h"
+#include "verify/runner.h"
+
+typedef struct {
+    Verifier *verifier;
+    const Survey *survey;
+    const Run *old, *new;
+    const Run *repeat;  /* of the original, or NULL */
+    const Run *rounded; /* the original with other rounding, or NULL */
+    const Run *partner; /* another run that may hold arrays of these, or NULL */
+    bool repeat_is_wild;
+    bool across; /* the two sides ran on different backends */
+    bool wants_noise;
+    Error *error;
+} JudgeRequest;
+
+typedef enum { WANTS_NOTHING, WANTS_REPEAT, WANTS_WILD_REPEAT, WANTS_ROUNDED } WantedRun;
+
+/* It lives in the verifier's arena. */
+typedef struct {
+    WantedRun wanted; /* if any, nothing else is filled in */
+    Verdict verdict;  /* all but the backend and the cost */
+    json_t *trial[2]; /* by side: the probes for a noise trial that is due; or NULL */
+
+    Outcome agreement;     /* of the values, whether or not they put the changes to the test */
+    const char *errors;    /* "largest error ...", if they are merely close */
+    const char *obstacle;  /* why their agreement shows nothing, or NULL */
+    IntegerList idle;      /* the changes that noise may give something to do */
+    StringList varying;    /* all that was left out */
+    StringList residues;   /* what was nothing but rounding */
+    StringList not_finite; /* what held NaN or infinity in the original */
+} Ruling;
+
+bool judge_runs(const JudgeRequest *request, Ruling *out);
+/* Amends `plain` with what a pair of runs with noise shows. `new` is NULL if it was not worth
+ * running. */
+bool judge_trial(const JudgeRequest *request, const Ruling *plain, Ruling *out);
+/* Puts a ruling on the new code, against the original on NumPy, as a Reference. */
+Reference ruling_as_reference(Arena *arena, const Ruling *self, const Run *original);
+
+#endif

@@ -1,0 +1,241 @@
+/* Amends a ruling with what the pair of runs with noise showed. */
+#include "verify/judge/across.h"
+#include "verify/judge/results.h"
+#include "verify/judge/wording.h"
+
+/* The user chose inputs on which the method behaves; on others its rounding may grow faster. */
+enum { SLACK = 256 };
+
+typedef struct {
+    Judge *judge;
+    const Ruling *plain;
+    Ruling *out;
+    bool is_short;
+} Trial;
+
+static bool discard(const Trial *self, const char *reason)
+{
+    self->out->verdict.noise = "discarded";
+    self->out->verdict.noise_text = reason;
+    return true;
+}
+
+/* A line for each event of that kind, in order, from the two or three fields that matter. */
+static StringList summaries(const SavedRun *run, const char *kind)
+{
+    EventList events = saved_events(run, kind);
+    Arena *arena = run->arena;
+    StringList lines = {0};
+
+    vec_each(event, events) {
+        const char *label = field_text(arena, *event, "label");
+        vec_push(arena, &lines,
+                 text_format(arena, "%09.0f\n%s\n%s %s", field_number(*event, "anchor"),
+                             label ? label : "", json_text(arena, json_object_get(*event, "shape")),
+                             json_text(arena, json_object_get(*event, "seed"))));
+    }
+    list_sort(lines);
+    return lines;
+}
+
+static bool both_report_alike(const Judge *judge, const char *kind)
+{
+    return text_equal(text_join(judge->arena, summaries(judge->old, kind), "\n"),
+                      text_join(judge->arena, summaries(judge->new, kind), "\n"));
+}
+
+static const char *noise_phrase(const Judge *judge)
+{
+    StringList lines = summaries(judge->old, "noise");
+    StringSet names = {0};
+
+    vec_each(line, lines) {
+        const char *label = strchr(*line, '\n') + 1;
+        size_t size = strcspn(label, "\n");
+        set_add(judge->arena, &names,
+                text_slice(judge->arena, label, size - (size && label[size - 1] == '.')));
+    }
+    return text_format(judge->arena, "noise of up to 0.001 on %s",
+                       say_list(judge->arena, names.list, 6));
+}
+
+static bool new_code_fails(const Judge *judge)
+{
+    return judge->request.new->failure && !judge->request.old->failure;
+}
+
+static const char *why_unusable(const Trial *self)
+{
+    const Judge *judge = self->judge;
+    const char *failure = judge->request.old->failure;
+
+    if (judge->request.new == judge->request.old) {
+        const char *advice = strstr(failure, " (--timeout");
+        return text_format(judge->lasting, "with noise, the original %.*s",
+                           (int)(advice ? (size_t)(advice - failure) : strlen(failure)), failure);
+    }
+    StringList not_finite =
+        saved_not_finite(judge->arena, judge->old, judge->request.verifier->root);
+    vec_each(name, not_finite)
+        if (!list_contains(self->plain->not_finite, *name))
+            return "with noise, the original stopped being finite";
+    if (new_code_fails(judge))
+        return NULL;
+    if (!both_report_alike(judge, "noise"))
+        return "the two sides did not take the same variables into the changed code";
+    if (!both_report_alike(judge, "gpu noise"))
+        return "an array got its noise on the GPU on one side only";
+    return NULL;
+}
+
+static bool has_shown(const Judge *judge, const SurveyedChange *change)
+{
+    return !why_it_never_ran(judge, change) && !why_it_was_idle(judge, change) &&
+           !why_nothing_follows(judge, change);
+}
+
+static bool was_idle(const Ruling *plain, size_t change)
+{
+    vec_each(number, plain->idle)
+        if ((size_t)*number == change)
+            return true;
+    return false;
+}
+
+/* Whether each change that ran on the RUN's own inputs has acted here too. */
+static bool shows_all(const Trial *self)
+{
+    SurveyedChangeList changes = counted_changes(self->judge);
+    const Verdict *plain = &self->plain->verdict;
+
+    for (size_t i = 0; i < changes.count && i < plain->changes.count; i++)
+        if ((was_idle(self->plain, i) || !plain->changes.items[i].reason) &&
+            !has_shown(self->judge, changes.items[i]))
+            return false;
+    return true;
+}
+
+/* Noise may have given an idle change something to do. */
+static ChangeResult amended(const Trial *self, const SurveyedChange *change, size_t number)
+{
+    const Judge *judge = self->judge;
+    ChangeResult result = self->plain->verdict.changes.items[number];
+    const char *doubt = judge->findings.hidden.count ? why_nothing_follows(judge, change) : NULL;
+
+    if (was_idle(self->plain, number) && has_shown(judge, change)) {
+        result.outcome = self->plain->agreement;
+        result.reason = NULL;
+    }
+    if (doubt && !result.reason) {
+        result.outcome = INCONCLUSIVE;
+        result.reason = text_format(judge->lasting, "with noise, %s", doubt);
+    }
+    if (judge->findings.is_close && result.outcome == IDENTICAL)
+        result.outcome = CLOSE;
+    return result;
+}
+
+static void pass(const Trial *self)
+{
+    const Judge *judge = self->judge;
+    SurveyedChangeList changes = counted_changes(judge);
+    Verdict *verdict = &self->out->verdict;
+    Buffer text = {.arena = judge->lasting};
+
+    verdict->outcome = IDENTICAL;
+    verdict->changes = (__typeof__(verdict->changes)){0};
+    for (size_t i = 0; i < changes.count && i < self->plain->verdict.changes.count; i++) {
+        ChangeResult result = amended(self, changes.items[i], i);
+        vec_push(judge->lasting, &verdict->changes, result);
+        verdict->outcome = result.outcome > verdict->outcome ? result.outcome : verdict->outcome;
+    }
+    buffer_printf(&text, "the two also agree with %s", noise_phrase(judge));
+    if (self->is_short)
+        buffer_printf(&text, ", over the first %d steps", SHORT_TRIAL);
+    if (judge->findings.is_close)
+        buffer_printf(&text, "; %s", findings_errors_text(&judge->findings));
+    verdict->noise = "passed";
+    verdict->noise_text = buffer_text(&text);
+}
+
+static void condemn(const Trial *self)
+{
+    Verdict *verdict = &self->out->verdict;
+
+    judge_word_difference(self->judge, verdict);
+    verdict->noise = "failed";
+    verdict->noise_text =
+        text_format(self->judge->lasting,
+                    "the RUN's own inputs hide this difference, and %s shows it. If the new code "
+                    "rightly counts on a property that noise breaks, use --no-noise",
+                    noise_phrase(self->judge));
+}
+
+static bool weigh(const Trial *self)
+{
+    const Judge *judge = self->judge;
+    const Findings *findings = &judge->findings;
+
+    if (self->is_short && !shows_all(self))
+        return discard(self, "it was too short");
+    self->out->wanted = judge_wanted_run(judge);
+    if (self->out->wanted)
+        return true;
+    if (findings->doubt)
+        return discard(self, findings->doubt);
+    if (findings->unsteady.list.count)
+        return discard(self, "with noise, the original did not repeat itself");
+    if (findings->differences && saved_has(judge->old, "noise on a view"))
+        return discard(self, "it went into a view, which the backend may hold as a copy");
+    if (findings->differences || new_code_fails(judge))
+        condemn(self);
+    else
+        pass(self);
+    return true;
+}
+
+static bool hold(const Trial *self)
+{
+    Judge *judge = self->judge;
+
+    if (!saved_has(judge->old, "noise")) {
+        self->out->verdict.noise_text = "no float enters the changed code on both sides";
+        return true;
+    }
+    const char *unusable = why_unusable(self);
+    if (unusable)
+        return discard(self, unusable);
+    vec_each(name, self->plain->varying)
+        set_add(judge->arena, &judge->varying, *name);
+    judge->comparer.tolerance.slack = SLACK;
+    return across_find_leeway(judge, judge->request.old) && judge_compare(judge) && weigh(self);
+}
+
+static void ask_for_full_trial(const Trial *self)
+{
+    *self->out = *self->plain;
+    for (Side side = SIDE_OLD; side <= SIDE_NEW; side++) {
+        json_t *probes =
+            json_pooled(self->judge->request.verifier->pool, json_copy(self->plain->trial[side]));
+        (void)json_object_update_new(probes, json_pack("{s:[], s:n}", "cuts", "last_call"));
+        self->out->trial[side] = probes;
+    }
+}
+
+/* A trial that was cut short counts only if it passed. Otherwise it is made again in full, since
+ * right code need not agree half-way through a loop. */
+bool judge_trial(const JudgeRequest *request, const Ruling *plain, Ruling *out)
+{
+    JudgeRequest whole = *request;
+
+    whole.new = request->new ? request->new : request->old;
+    Trial self = {.judge = judge_open(&whole), .plain = plain, .out = out};
+    self.is_short = saved_has(self.judge->old, "cut") || saved_has(self.judge->old, "stopped");
+    *out = *plain;
+    out->trial[SIDE_OLD] = out->trial[SIDE_NEW] = NULL;
+    bool held = hold(&self);
+    if (self.is_short && !out->wanted && !text_equal(out->verdict.noise, "passed"))
+        ask_for_full_trial(&self);
+    judge_close(self.judge);
+    return held;
+}

@@ -1,0 +1,296 @@
+#include "verify/judge/written_files.h"
+
+#include "base/files.h"
+#include "verify/judge/formats.h"
+#include "verify/judge/patterns.h"
+#include "verify/judge/records.h"
+#include "verify/judge/streams.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+enum { READ_LIMIT = 1 << 30 };
+
+static Regex DIGITS = {.source = "\\d+"};
+/* These are opened even when their bytes agree, since they may hold nothing but NaN. */
+static Regex CONTAINER = {.source = "\\.(?:np[yz]|gz|bz2|xz)$"};
+
+/* One file in each run. */
+typedef struct {
+    const char *name;
+    const WrittenFile *versions[VERSIONS]; /* NULL where it was not written */
+    bool is_picture;
+    bool is_same; /* byte for byte, in all */
+} FileSet;
+
+typedef Vec(FileSet *) FileSetList;
+
+static bool is_whole(const FileSet *set)
+{
+    return set->versions[VERSION_OLD] && set->versions[VERSION_NEW] &&
+           set->versions[VERSION_REPEAT];
+}
+
+static bool is_occasional(const FileSet *set)
+{
+    return !set->versions[VERSION_OLD] != !set->versions[VERSION_REPEAT];
+}
+
+/* Pictures come last, when it is known whether the numbers behind them are merely close. */
+static int order_sets(const void *first, const void *second)
+{
+    const FileSet *a = *(FileSet *const *)first, *b = *(FileSet *const *)second;
+
+    return a->is_picture != b->is_picture ? a->is_picture - b->is_picture
+                                          : strcmp(a->name, b->name);
+}
+
+static FileSetList group_by_name(Arena *arena, const WrittenFileList files[VERSIONS])
+{
+    FileSetList sets = {0};
+    Map by_name = {0};
+
+    for (size_t i = 0; i < VERSIONS; i++)
+        vec_each(file, files[i]) {
+            FileSet *set = map_get(&by_name, file->name);
+            if (!set) {
+                set = arena_one(arena, FileSet);
+                *set = (FileSet){.name = file->name, .is_picture = file_is_picture(file->name)};
+                map_put(arena, &by_name, set->name, set);
+                vec_push(arena, &sets, set);
+            }
+            set->versions[i] = file;
+        }
+    if (sets.count)
+        qsort((void *)sets.items, sets.count, sizeof *sets.items, order_sets);
+    return sets;
+}
+
+static bool any_is_occasional(FileSetList sets)
+{
+    vec_each(set, sets)
+        if (is_occasional(*set))
+            return true;
+    return false;
+}
+
+/* Files whose names hold the time are paired by what is left of the name, in order. */
+static void rename_by_pattern(Arena *arena, WrittenFileList files, const StringSet *steady)
+{
+    StringSet seen = {0};
+
+    vec_each(file, files) {
+        if (!set_has(steady, file->name))
+            file->name = regex_replace(arena, &DIGITS, file->name, "#");
+        int count = (int)set_add(arena, &seen, file->name);
+        if (count > 1)
+            file->name = text_format(arena, "%s (%d)", file->name, count);
+    }
+}
+
+static FileSetList pair_files(const Judge *self)
+{
+    WrittenFileList files[VERSIONS];
+    StringSet steady = {0};
+
+    for (size_t i = 0; i < VERSIONS; i++)
+        files[i] = saved_files(judge_version(self, i), self->request.verifier->root);
+    FileSetList sets = group_by_name(self->arena, files);
+    if (!any_is_occasional(sets))
+        return sets;
+    vec_each(set, sets)
+        if ((*set)->versions[VERSION_OLD] && (*set)->versions[VERSION_REPEAT])
+            set_add(self->arena, &steady, (*set)->name);
+    for (size_t i = 0; i < VERSIONS; i++)
+        rename_by_pattern(self->arena, files[i], &steady);
+    return group_by_name(self->arena, files);
+}
+
+static bool agrees_with_original(const FileSet *set, size_t version)
+{
+    return files_have_same_bytes(set->versions[VERSION_OLD]->path, set->versions[version]->path);
+}
+
+/* Files that are the same need only be decoded once. */
+static const WrittenFile *version_to_read(const FileSet *set, size_t version)
+{
+    return set->versions[set->is_same ? VERSION_OLD : version];
+}
+
+static bool decode_files(const Judge *self, FileSetList sets)
+{
+    WrittenFileList wanted = {0};
+
+    vec_each(each, sets) {
+        FileSet *set = *each;
+        if (!is_whole(set))
+            continue;
+        set->is_same =
+            agrees_with_original(set, VERSION_NEW) && agrees_with_original(set, VERSION_REPEAT);
+        if (set->is_same && !regex_occurs(&CONTAINER, set->name))
+            continue;
+        for (size_t i = 0; i < VERSIONS; i++)
+            if (!file_is_text(version_to_read(set, i)->path))
+                vec_push(self->arena, &wanted, *version_to_read(set, i));
+    }
+    return formats_decode(self->request.verifier, wanted, READ_LIMIT, self->request.error);
+}
+
+static bool has_compared_plot(const Judge *self)
+{
+    return set_has(&self->findings.compared, "plot");
+}
+
+static Shown shown_by_same_bytes(const Judge *self, const FileSet *set, const char *path)
+{
+    Holding holding = 0;
+
+    if (set->is_picture || !file_is_text(path))
+        return (Shown){.telling = !has_compared_plot(self)};
+    Arena *arena = arena_new();
+    LineList lines = lines_split(arena, file_start(arena, path));
+    vec_each(line, lines)
+        holding |= line_holding(line->text);
+    arena_free(arena);
+    return shown_by_text(self->arena, holding);
+}
+
+static Shown compare_as_text(Judge *self, const char *name, const Decoded decoded[VERSIONS])
+{
+    LineList versions[VERSIONS];
+    Error error;
+
+    for (size_t i = 0; i < VERSIONS; i++) {
+        Bytes content;
+        if (!file_read(self->arena, decoded[i].path, &content, &error)) {
+            findings_say(&self->findings, MATCH_UNKNOWN, name,
+                         "has other bytes, and is unreadable");
+            return (Shown){0};
+        }
+        versions[i] = lines_split(self->arena, content);
+    }
+    streams_drop_from_log(self, versions);
+    return shown_by_text(self->arena,
+                         evidence_after(texts_compare(self, name, versions, false), 0));
+}
+
+static bool decoded_equal(const Decoded *a, const Decoded *b)
+{
+    if (a->leaves.list.count || b->leaves.list.count)
+        return leaves_equal(&a->leaves, &b->leaves);
+    return files_have_same_bytes(a->path, b->path);
+}
+
+static Shown compare_by_value(Judge *self, const char *name, const Decoded decoded[VERSIONS])
+{
+    return subject_compare(self, &(Subject){.name = name,
+                                            .old = &decoded[VERSION_OLD].leaves,
+                                            .new = &decoded[VERSION_NEW].leaves,
+                                            .repeat = &decoded[VERSION_REPEAT].leaves});
+}
+
+static void report_other_bytes(Judge *self, const char *name, const Decoded decoded[VERSIONS])
+{
+    Leaf sides[2];
+
+    if (decoded[VERSION_OLD].leaves.list.count && decoded[VERSION_NEW].leaves.list.count) {
+        (void)compare_by_value(self, name, decoded);
+        return;
+    }
+    for (size_t i = 0; i < COUNT_OF(sides); i++)
+        sides[i] =
+            (Leaf){.kind = LEAF_FORM,
+                   .text = text_format(self->arena, "%zu bytes", file_size(decoded[i].path))};
+    Mismatch mismatch = leaf_compare(&self->comparer, &sides[VERSION_OLD], &sides[VERSION_NEW]);
+    findings_add(&self->findings, &mismatch, (Topic){.name = name});
+}
+
+/* For pictures and unknown formats, in which rounding cannot be told from an error. */
+static Shown compare_rendering(Judge *self, const FileSet *set, const Decoded decoded[VERSIONS])
+{
+    Findings *findings = &self->findings;
+
+    if (!decoded_equal(&decoded[VERSION_OLD], &decoded[VERSION_REPEAT]))
+        findings_leave_out(findings, set->name, false, !set->is_picture);
+    else if (decoded_equal(&decoded[VERSION_OLD], &decoded[VERSION_NEW]))
+        return (Shown){.telling = true};
+    else if (!findings->is_close || findings->differences)
+        report_other_bytes(self, set->name, decoded);
+    else if (set->is_picture && has_compared_plot(self))
+        findings_note(findings, "%s has other pixels; the plotted data was compared", set->name);
+    else
+        findings_say(findings, MATCH_UNKNOWN, set->name,
+                     "has other bytes, and its format gives no way to tell by how much");
+    return (Shown){0};
+}
+
+static Shown compare_file(Judge *self, const FileSet *set)
+{
+    Decoded decoded[VERSIONS];
+    bool has_values = !set->is_picture, is_text = !set->is_picture, is_large = false;
+
+    for (size_t i = 0; i < VERSIONS; i++) {
+        decoded[i] = formats_decoded(self->arena, version_to_read(set, i));
+        has_values = has_values && decoded[i].leaves.list.count;
+        is_text = is_text && !set->is_same && file_is_text(decoded[i].path);
+        is_large |= file_size(set->versions[i]->path) > READ_LIMIT;
+    }
+    if (has_values)
+        return compare_by_value(self, set->name, decoded);
+    if (set->is_same)
+        return shown_by_same_bytes(self, set, decoded[VERSION_OLD].path);
+    if (!is_large)
+        return is_text ? compare_as_text(self, set->name, decoded)
+                       : compare_rendering(self, set, decoded);
+    bool is_blamed = self->comparer.tolerance.exact && agrees_with_original(set, VERSION_REPEAT);
+    findings_say(&self->findings, is_blamed ? MATCH_DIFFERENT : MATCH_UNKNOWN, set->name,
+                 "has other bytes, and is too large to read");
+    return (Shown){0};
+}
+
+static void credit_file(Judge *self, Side side, const char *path, const Shown *shown)
+{
+    EventList events = saved_events(judge_side(self, side), "reached");
+    StringList marks = {0};
+    struct stat status;
+
+    if (stat(path, &status) != 0)
+        return;
+    int64_t written = (int64_t)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
+    vec_each(event, events)
+        if (json_integer_value(json_object_get(*event, "time")) <= written)
+            vec_push(self->arena, &marks, field_text(self->arena, *event, "mark"));
+    witnesses_credit(&self->witnesses, side, marks, shown);
+}
+
+static void compare_set(Judge *self, const FileSet *set, bool names_vary)
+{
+    const WrittenFile *old = set->versions[VERSION_OLD], *new = set->versions[VERSION_NEW];
+    Findings *findings = &self->findings;
+
+    if ((!old && !new) || set_has(&self->varying, set->name))
+        return;
+    if (is_occasional(set) || (names_vary && !old)) {
+        findings_leave_out(findings, set->name, false, false);
+    } else if (!old || !new) {
+        findings_say(findings, MATCH_DIFFERENT, set->name,
+                     old ? "is written only by the original" : "is written only by the new code");
+    } else {
+        set_add(findings->arena, &findings->compared, "written file");
+        Shown shown = compare_file(self, set);
+        credit_file(self, SIDE_OLD, old->path, &shown);
+        credit_file(self, SIDE_NEW, new->path, &shown);
+    }
+}
+
+bool written_files_compare(Judge *self)
+{
+    FileSetList sets = pair_files(self);
+    bool names_vary = any_is_occasional(sets);
+
+    if (!decode_files(self, sets))
+        return false;
+    vec_each(set, sets)
+        compare_set(self, *set, names_vary);
+    return true;
+}

@@ -1,1 +1,0 @@
-"""What runs in processes of its own, to prepare a comparison and to judge it."""
