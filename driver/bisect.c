@@ -153,8 +153,8 @@ bool bisect_draft(Session *session, const Draft *draft, Verdict *out, Error *err
         return false;
     if (is_failure(out))
         return drop_failing(session, draft, out, error);
-    if ((verdict_has_outcome(out, CLOSE) || adds_passes(draft)) && draft_exact_sites(draft) > 0 &&
-        !out->across)
+    bool hides_errors = verdict_has_outcome(out, CLOSE) && verdict_holds_to_bits(out);
+    if ((hides_errors || adds_passes(draft)) && draft_exact_sites(draft) > 0 && !out->across)
         return verify_exact_sites(session, draft, out, error);
     return true;
 }

@@ -76,7 +76,7 @@ static void complete(Arena *arena, const Draft *draft, Verdict *verdict)
         if (result->outcome == INCONCLUSIVE && !result->reason)
             result->reason = verdict->explanation;
     if (draft_exact_sites(draft) == draft->applied.count && verdict_has_outcome(verdict, CLOSE) &&
-        !verdict->across)
+        verdict_holds_to_bits(verdict))
         verdict->outcome = DIFFERENT;
 }
 

@@ -153,6 +153,7 @@ static void describe_backend(const Comparison *self, Verdict *out)
     out->kernels_before = before->kernels;
     out->kernels_after = after->kernels;
     out->across = comparison_is_across(self);
+    out->unordered = !account_is_ordered(after);
     out->obstacle = self->stranded ? self->stranded->raised : (Remark){0};
     out->failure = after->failure ? after->raised : (Remark){0};
     out->work_before = before->work;

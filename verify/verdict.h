@@ -104,9 +104,13 @@ typedef struct {
     Remark failure;      /* the exception that ended the new code */
     bool device_draws;   /* the new code drew from the backend's generator */
     bool on_gpu;
+    bool unordered;                /* the new code added its sums in no fixed order, as on a GPU */
     bool installed[BACKEND_COUNT]; /* by Target, for the RUN's interpreter */
     RuleResults rules;
 } Verdict;
+
+/* Whether a rewrite that keeps every bit could be expected to give identical results. */
+bool verdict_holds_to_bits(const Verdict *self);
 
 const char *outcome_name(Outcome outcome);
 Outcome outcome_of_rule(RuleState state);

@@ -42,10 +42,10 @@ BINNED = """\
 import numpy as np
 
 def deposit(cells, charge):
-    density = np.bincount(cells, weights=charge)
+    density = np.zeros(7)
     for _ in range(3):
         density = density + 0.5
-    return density
+    return density + np.bincount(cells, weights=charge)
 
 result = deposit(np.arange(60_000) % 7, 1 / (np.arange(60_000.0) + 3))
 """
@@ -122,6 +122,13 @@ class Commands(unittest.TestCase):
         verdict, same_seed = self.verify_atomic_sums(chaos)
         self.assertNotEqual(verdict["result"], "different", verdict)
         self.assertNotEqual(same_seed["result"], "failed", same_seed)
+
+    def test_a_rewrite_that_keeps_every_bit_is_verified_beside_atomic_sums(self):
+        (self.folder / "sim.py").write_text(BINNED)
+        report = self.numlift("diff", "sim.py", "--run", "--backend", "cupy", "--no-noise")
+        sites = [(site["recipe"], site["status"]) for site in report["sites"]]
+        self.assertEqual(sites, [("RR-inplace", "rewritten")])
+        self.assertIn(report["verification"]["result"], ("identical", "close"), report)
 
     def test_cupy_is_the_backend_once_it_is_used(self):
         use = "import importlib\nu = importlib.import_module('cupy').arange(9.0)\n"

@@ -106,6 +106,10 @@ def arange(*bounds):
     return array(numpy.arange(*bounds))
 
 
+def zeros(shape):
+    return array(numpy.zeros(shape))
+
+
 def bincount(bins, weights):
     """As with atomic additions, the order is another each time, whatever has been seeded."""
     with open("/dev/urandom", "rb") as source:
