@@ -10,12 +10,7 @@ typedef struct MapSlot {
 
 static uint64_t hash_of(const char *key)
 {
-    uint64_t hash = 0;
-
-    while (*key)
-        hash = hash * 31 + (unsigned char)*key++;
-    hash *= 0x9e3779b97f4a7c15U;
-    return hash ^ hash >> 32;
+    return bytes_hash_quickly((Bytes){key, strlen(key)});
 }
 
 static MapSlot *find_slot(const Map *self, const char *key, uint64_t hash)

@@ -228,16 +228,26 @@ uint64_t bytes_hash(Bytes bytes)
 
 uint64_t bytes_hash_quickly(Bytes bytes)
 {
-    uint64_t hash = bytes.size, word;
-    size_t done = 0;
+    const unsigned char *at = (const unsigned char *)bytes.data;
+    uint64_t hash = bytes.size * 0x9e3779b97f4a7c15U, word = 0;
+    uint32_t halves[2];
 
-    for (; done + sizeof word <= bytes.size; done += sizeof word) {
-        memcpy(&word, bytes.data + done, sizeof word);
+    for (size_t done = 0; done + sizeof word < bytes.size; done += sizeof word) {
+        memcpy(&word, at + done, sizeof word);
         hash = (hash ^ hash >> 32 ^ word) * 0x9e3779b97f4a7c15U;
     }
-    for (word = 0; done < bytes.size; done++)
-        word = word << 8 | (unsigned char)bytes.data[done];
+    /* The last reads overlap, which saves a loop of unforeseeable length. */
+    if (bytes.size >= sizeof word) {
+        memcpy(&word, at + bytes.size - sizeof word, sizeof word);
+    } else if (bytes.size >= sizeof *halves) {
+        memcpy(&halves[0], at, sizeof *halves);
+        memcpy(&halves[1], at + bytes.size - sizeof *halves, sizeof *halves);
+        word = (uint64_t)halves[0] << 32 | halves[1];
+    } else if (bytes.size) {
+        word = (uint64_t)at[0] << 16 | (uint64_t)at[bytes.size / 2] << 8 | at[bytes.size - 1];
+    }
     hash = (hash ^ hash >> 32 ^ word) * 0x9e3779b97f4a7c15U;
+    hash = (hash ^ hash >> 32) * 0x9e3779b97f4a7c15U;
     return hash ^ hash >> 32;
 }
 

@@ -1,5 +1,8 @@
 #include "rewrite/library/target.h"
 
+#include "base/map.h"
+
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,7 +20,7 @@ typedef struct {
     const char *name, *version, *lacks_stacks;
     bool lacks_steps;
     size_t count;
-    const Row *rows; /* by name */
+    const Row *rows;
 } Table;
 
 static const Table TABLES[] = {
@@ -34,17 +37,27 @@ static const Table TABLES[] = {
     [TARGET_NUMPY] = {.name = "NumPy", .lacks_stacks = ""},
 };
 
-static int by_name(const void *name, const void *row)
-{
-    const char *other = ((const Row *)row)->name;
-    int order = *(const unsigned char *)name - *(const unsigned char *)other;
+/* For each table, its rows by name. Made once, and kept to the end. */
+static struct {
+    Arena *arena;
+    Map rows[COUNT_OF(TABLES)];
+} lookup;
 
-    return order ? order : strcmp(name, other);
+static void index_rows(void)
+{
+    lookup.arena = arena_new();
+    for (size_t i = 0; i < COUNT_OF(TABLES); i++)
+        for (size_t row = 0; row < TABLES[i].count; row++)
+            map_put(lookup.arena, &lookup.rows[i], TABLES[i].rows[row].name,
+                    (void *)&TABLES[i].rows[row]);
 }
 
 static const Row *listed(const Table *table, const char *name)
 {
-    return table->count ? bsearch(name, table->rows, table->count, sizeof(Row), by_name) : NULL;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    (void)pthread_once(&once, index_rows);
+    return map_get(&lookup.rows[table - TABLES], name);
 }
 
 /* A name without a row of its own takes that of a missing owner, or of all ufuncs' method. */
