@@ -49,6 +49,7 @@ struct Scope {
     struct Closure *closure;
     struct Contexts *contexts;
     NodeList origins;
+    const char *location_id;
     enum { MAYBE_HOT, NOT_HOT, SURELY_HOT } called_in_loop;
 };
 

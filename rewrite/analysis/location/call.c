@@ -1,6 +1,7 @@
 /* Follows values into calls and out again: the project's functions, and host libraries. */
 #include "rewrite/analysis/location/parts.h"
 #include "rewrite/library/python_names.h"
+#include "rewrite/syntax/names.h"
 
 #include <string.h>
 
@@ -16,7 +17,7 @@ void let_escape(LocationAnalysis *self, Location value)
 {
     vec_each(name, value.names)
         if (**name == NAMES_FUNCTION)
-            cell_add(self, CELL_ARGUMENT, *name + 1, "*", location_kind(H_UNKNOWN));
+            cell_add(self, CELL_ARGUMENT, *name + 1, NULL, location_kind(H_UNKNOWN));
 }
 
 /* In `Base.__init__(self, x)` the first argument is the receiver. */
@@ -34,13 +35,13 @@ static Location call_function(LocationAnalysis *self, Node *call, const char *id
     Arena *arena = self->arena;
     int place = 0;
 
-    cell_add(self, CELL_CALLED, id, "", location_kind(H_NONE));
+    cell_add(self, CELL_CALLED, id, NULL, location_kind(H_NONE));
     each_child(argument, call, 1 + passes_receiver(self, call)) {
         Location value = location_at(self, argument);
         bool is_keyword = argument->kind == N_KEYWORD;
         const char *key = is_keyword ? argument->name : place_name(arena, place++);
         if (argument->kind == N_STARRED || !key) {
-            cell_add(self, CELL_ARGUMENT, id, "*",
+            cell_add(self, CELL_ARGUMENT, id, NULL,
                      value.item ? *value.item : location_item(arena, value));
         } else {
             cell_add(self, CELL_ARGUMENT, id, key, value);
@@ -49,14 +50,14 @@ static Location call_function(LocationAnalysis *self, Node *call, const char *id
                          cell_get(self, CELL_FILLED, id, key));
         }
     }
-    return cell_get(self, CELL_RESULT, id, "");
+    return cell_get(self, CELL_RESULT, id, NULL);
 }
 
 static void call_class(LocationAnalysis *self, Node *call, const char *id, int depth)
 {
-    StringList bases = cell_get(self, CELL_BASES, id, "").names;
+    StringList bases = cell_get(self, CELL_BASES, id, NULL).names;
 
-    call_function(self, call, text_format(self->arena, "%s:__init__", id));
+    call_function(self, call, initialiser_id(self->arena, id));
     vec_each(base, bases)
         if (**base == NAMES_CLASS && depth < MAX_BASES)
             call_class(self, call, *base + 1, depth + 1);
@@ -75,12 +76,12 @@ static bool follow_callback(LocationAnalysis *self, const Node *call, const char
     } else if (library.gives & H_TABLE) {
         given = location_foreign(H_TABLE, library.title);
     }
-    cell_add(self, CELL_CALLED, id, "", location_kind(H_NONE));
-    cell_add(self, CELL_ARGUMENT, id, "*", given);
+    cell_add(self, CELL_CALLED, id, NULL, location_kind(H_NONE));
+    cell_add(self, CELL_ARGUMENT, id, NULL, given);
     if (library.gives & H_SINK)
         return false;
     return given.kinds == H_UNKNOWN ||
-           location_has(cell_get(self, CELL_RESULT, id, ""), H_DEVICE | H_UNKNOWN);
+           location_has(cell_get(self, CELL_RESULT, id, NULL), H_DEVICE | H_UNKNOWN);
 }
 
 static const char *called_name(const LocationAnalysis *self, const Node *call)
@@ -217,7 +218,7 @@ static Location call_method(LocationAnalysis *self, Node *call, Location receive
         value.kinds |= api_method(name, NULL)->traits & FN_TO_PYTHON ? H_INERT : H_HOST;
     value.kinds |= receiver.kinds & H_NUMBER;
     if (receiver.kinds & H_UNKNOWN && library_of_method(name) &&
-        !cell_get(self, CELL_ATTRIBUTE, "", name).names.count)
+        !cell_get(self, CELL_ATTRIBUTE, NULL, name).names.count)
         return call_on_host(self, call, (LibraryCall){library_of_method(name), H_SINK, false});
     return value;
 }
@@ -240,7 +241,7 @@ static Location call_object(LocationAnalysis *self, Node *call, Location functio
     Location value = {0};
 
     if (function.kinds & H_INSTANCE)
-        value = call_each(self, call, cell_get(self, CELL_ATTRIBUTE, "", "__call__"));
+        value = call_each(self, call, cell_get(self, CELL_ATTRIBUTE, NULL, name_kept("__call__")));
     /* An interpolator, a factorisation or a colour map. */
     if (function.kinds & H_FOREIGN)
         return call_on_host(self, call,

@@ -1,55 +1,59 @@
 /* The places that values reach from anywhere in the project, and who has read each. */
 #include "rewrite/analysis/location/parts.h"
 
-#include "rewrite/syntax/names.h"
-
-#include <string.h>
+enum { FIRST_CAPACITY = 256 };
 
 typedef struct Reader {
     Part *part;
     struct Reader *next;
 } Reader;
 
+/* A survey looks up tens of millions, so all that a look-up needs is in the table itself. */
 typedef struct CellState {
-    Cell cell;
-    const Location *value;  /* NULL while nothing has reached it */
-    Reader *readers;        /* those to follow again when it changes */
-    struct CellState *next; /* of the same owner and name */
+    Cell cell; /* 0 in a free slot */
+    const char *owner, *name;
+    const Location *value; /* NULL while nothing has reached it */
+    Reader readers;        /* those to follow again when it changes, the latest first */
 } CellState;
 
-static MapKey key_of(const char *text)
+/* The free slot where it belongs, if it is not there. */
+static CellState *slot_for(const CellTable *table, Cell cell, const char *owner, const char *name)
 {
-    return (MapKey){text, bytes_hash_quickly(bytes_of(text))};
+    uint64_t hash = ((uintptr_t)owner + cell) * 0x9e3779b97f4a7c15U;
+
+    hash = (hash ^ hash >> 32 ^ (uintptr_t)name) * 0x9e3779b97f4a7c15U;
+    for (size_t at = hash >> 32;; at++) {
+        CellState *slot = &table->slots[at & (table->capacity - 1)];
+        if (!slot->cell || (slot->owner == owner && slot->name == name && slot->cell == cell))
+            return slot;
+    }
 }
 
-static CellState *find_cell(const Map *names, Cell cell, MapKey name)
+static void grow(Arena *arena, CellTable *table)
 {
-    CellState *state = names ? map_find(names, name) : NULL;
+    CellTable old = *table;
 
-    while (state && state->cell != cell)
-        state = state->next;
-    return state;
+    table->capacity = old.capacity ? 2 * old.capacity : FIRST_CAPACITY;
+    table->slots = arena_array(arena, CellState, table->capacity);
+    for (const CellState *state = old.slots; state && state < old.slots + old.capacity; state++)
+        if (state->cell)
+            *slot_for(table, state->cell, state->owner, state->name) = *state;
 }
 
+/* It may move at the next call. */
 static CellState *cell_at(ProjectLocations *survey, Cell cell, const char *owner, const char *name)
 {
-    MapKey owner_key = key_of(owner), name_key = key_of(name);
-    Map *names = map_find(&survey->cells, owner_key);
-    CellState *state = find_cell(names, cell, name_key);
+    CellTable *table = &survey->cells;
 
-    if (state)
+    if (4 * table->count >= 3 * table->capacity)
+        grow(survey->arena, table);
+    CellState *state = slot_for(table, cell, owner, name);
+    if (state->cell)
         return state;
-    const CellState *inherited =
-        survey->base ? find_cell(map_find(&survey->base->cells, owner_key), cell, name_key) : NULL;
-    if (!names) {
-        owner_key.text = text_copy(survey->arena, owner);
-        map_set(survey->arena, &survey->cells, owner_key, names = arena_one(survey->arena, Map));
-    }
-    state = arena_one(survey->arena, CellState);
-    *state =
-        (CellState){cell, inherited ? inherited->value : NULL, NULL, map_find(names, name_key)};
-    name_key.text = text_copy(survey->arena, name);
-    map_set(survey->arena, names, name_key, state);
+    table->count++;
+    *state = (CellState){.cell = cell, .owner = owner, .name = name};
+    if (survey->base && survey->base->cells.count)
+        state->value = slot_for(&survey->base->cells, cell, owner, name)->value;
     return state;
 }
 
@@ -59,13 +63,36 @@ Location cell_get(const LocationAnalysis *self, Cell cell, const char *owner, co
     CellState *state = cell_at(survey, cell, owner, name);
 
     /* A part is listed again only when others have read the cell in between. */
-    if (self->part && (!state->readers || state->readers->part != self->part)) {
-        Reader *reader = survey->spare ? survey->spare : arena_one(survey->arena, Reader);
-        survey->spare = reader->next;
-        *reader = (Reader){self->part, state->readers};
-        state->readers = reader;
+    if (self->part && state->readers.part != self->part) {
+        if (state->readers.part) {
+            Reader *earlier = survey->spare ? survey->spare : arena_one(survey->arena, Reader);
+            survey->spare = earlier->next;
+            *earlier = state->readers;
+            state->readers.next = earlier;
+        }
+        state->readers.part = self->part;
     }
     return state->value ? *state->value : (Location){0};
+}
+
+static void wake_readers(ProjectLocations *survey, CellState *state)
+{
+    if (state->readers.part)
+        state->readers.part->is_stale = true;
+    for (Reader *reader = state->readers.next, *next; reader; reader = next) {
+        reader->part->is_stale = true;
+        next = reader->next;
+        reader->next = survey->spare;
+        survey->spare = reader;
+    }
+    state->readers = (Reader){0};
+}
+
+/* After the survey, only the file in hand is followed, and so only its functions read theirs. */
+static bool is_never_read(const LocationAnalysis *self, Cell cell, const char *owner)
+{
+    return self->survey->base && (cell == CELL_ARGUMENT || cell == CELL_CALLED) &&
+           !text_starts_with(owner, self->stem);
 }
 
 void cell_add(LocationAnalysis *self, Cell cell, const char *owner, const char *name,
@@ -73,7 +100,7 @@ void cell_add(LocationAnalysis *self, Cell cell, const char *owner, const char *
 {
     ProjectLocations *survey = self->survey;
 
-    if (!value.kinds)
+    if (!value.kinds || is_never_read(self, cell, owner))
         return;
     CellState *state = cell_at(survey, cell, owner, name);
     if (state->value) {
@@ -83,11 +110,5 @@ void cell_add(LocationAnalysis *self, Cell cell, const char *owner, const char *
     }
     value = location_copy(survey->arena, value);
     state->value = arena_copy(survey->arena, &value, sizeof value);
-    while (state->readers) {
-        Reader *reader = state->readers;
-        reader->part->is_stale = true;
-        state->readers = reader->next;
-        reader->next = survey->spare;
-        survey->spare = reader;
-    }
+    wake_readers(survey, state);
 }

@@ -73,7 +73,7 @@ static Location attribute_value(LocationAnalysis *self, Node *node)
     else if (owner.kinds & H_UNKNOWN || (owner.kinds & (H_DEVICE | H_TUPLE) && !owner.library))
         value.kinds |= H_UNKNOWN;
     if (owner.kinds & (H_INSTANCE | H_UNKNOWN))
-        value = location_join(arena, value, cell_get(self, CELL_ATTRIBUTE, "", node->name));
+        value = location_join(arena, value, cell_get(self, CELL_ATTRIBUTE, NULL, node->name));
     if (owner.kinds & H_FOREIGN && !(of_array && owner.kinds & H_DEVICE))
         value = location_join(
             arena, value,
@@ -286,7 +286,7 @@ static Location yield_value(LocationAnalysis *self, const Node *node)
     if (text_starts_with(text_of(node), "yield from"))
         item = location_item(self->arena, item);
     if (frame->parent && *text_of(node) == 'y')
-        cell_add(self, CELL_RESULT, definition_id(self, frame->node), "",
+        cell_add(self, CELL_RESULT, definition_id(self, frame->node), NULL,
                  location_container(self->arena, H_ITERABLE, item));
     return location_kind(H_UNKNOWN);
 }

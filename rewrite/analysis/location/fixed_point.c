@@ -55,7 +55,7 @@ static LocationAnalysis *new_analysis(ProjectLocations *survey, Module *module, 
         .functions = arena_array(module->arena, Node *, file->count),
         .target = options->target,
         .on_host = options->on_host,
-        .stem = module_stem(module->arena, module->path),
+        .stem = kept_id(module->arena, NAMES_MODULE, module_stem(module->arena, module->path)),
         .imports_target = imports_package(module, target_package(options->target)),
         .nodes = arena_array(module->arena, Residency, count),
     };
@@ -135,7 +135,9 @@ static void add_module(ProjectLocations *self, const char *stem, ModuleState sta
         return;
     }
     map_put(self->arena, &self->modules, stem, arena_copy(self->arena, &state, sizeof state));
-    vec_push(self->arena, &self->stems, stem);
+    const char *slash = strrchr(stem, '/');
+    if (slash && !map_get(&self->stems, slash + 1))
+        map_put(self->arena, &self->stems, slash + 1, (void *)stem);
 }
 
 static void list_module(ProjectLocations *self, SourceText file, bool ported, Target target)

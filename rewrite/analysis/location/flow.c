@@ -3,6 +3,7 @@
 
 #include "rewrite/analysis/flow.h"
 #include "rewrite/analysis/sharing.h"
+#include "rewrite/syntax/names.h"
 
 #include <string.h>
 
@@ -11,7 +12,7 @@ const char *place_name(Arena *arena, int place)
     static const char DIGITS[][2] = {"0", "1", "2", "3", "4", "5", "6", "7", "8", "9"};
 
     return place >= 0 && place < (int)COUNT_OF(DIGITS) ? DIGITS[place]
-                                                       : text_format(arena, "%d", place);
+                                                       : name_kept(text_format(arena, "%d", place));
 }
 
 static const char *scope_id(const LocationAnalysis *self, const Scope *scope)
@@ -20,7 +21,7 @@ static const char *scope_id(const LocationAnalysis *self, const Scope *scope)
 }
 
 /* Edits leave it as it is, so the survey's cells still apply to a rewritten file. */
-const char *definition_id(const LocationAnalysis *self, const Node *definition)
+static const char *spell_id(const LocationAnalysis *self, const Node *definition)
 {
     const char *outer = scope_id(self, definition->scope);
     int earlier = 0;
@@ -31,6 +32,22 @@ const char *definition_id(const LocationAnalysis *self, const Node *definition)
         earlier += (*frame)->node->kind == N_LAMBDA && (*frame)->node->id < definition->id &&
                    frame_of((*frame)->node) == frame_of(definition);
     return text_format(self->arena, "%s:%d", outer, earlier);
+}
+
+const char *definition_id(const LocationAnalysis *self, const Node *definition)
+{
+    Scope *scope = scope_inside(definition);
+
+    if (!scope->location_id)
+        scope->location_id =
+            kept_id(self->arena, definition->kind == N_CLASS ? NAMES_CLASS : NAMES_FUNCTION,
+                    spell_id(self, definition));
+    return scope->location_id;
+}
+
+const char *initialiser_id(Arena *arena, const char *class_id)
+{
+    return kept_id(arena, NAMES_FUNCTION, text_format(arena, "%s:__init__", class_id));
 }
 
 static Location binding_value(LocationAnalysis *self, const Node *binding)
@@ -70,7 +87,7 @@ static void bind_name(LocationAnalysis *self, Node *name, Location value)
     if (!name->symbol->scope->parent)
         cell_add(self, CELL_GLOBAL, self->stem, name->name, value);
     else if (name->symbol->scope->node->kind == N_CLASS)
-        cell_add(self, CELL_ATTRIBUTE, "", name->name, value);
+        cell_add(self, CELL_ATTRIBUTE, NULL, name->name, value);
 }
 
 static void store_attribute(LocationAnalysis *self, const Node *target, Location value)
@@ -81,7 +98,7 @@ static void store_attribute(LocationAnalysis *self, const Node *target, Location
     if (module)
         cell_add(self, CELL_GLOBAL, module, target->name, value);
     else if (owner.kinds & ~(unsigned)H_FOREIGN)
-        cell_add(self, CELL_ATTRIBUTE, "", target->name, value);
+        cell_add(self, CELL_ATTRIBUTE, NULL, target->name, value);
 }
 
 static bool is_decorated(const Node *function, const char *word)
@@ -178,7 +195,7 @@ static Location given_for(const LocationAnalysis *self, const char *id, int plac
     Arena *arena = self->arena;
     Location value = cell_get(self, CELL_ARGUMENT, id, name);
 
-    value = location_join(arena, value, cell_get(self, CELL_ARGUMENT, id, "*"));
+    value = location_join(arena, value, cell_get(self, CELL_ARGUMENT, id, NULL));
     if (place < 0)
         return value;
     return location_join(arena, value, cell_get(self, CELL_ARGUMENT, id, place_name(arena, place)));
@@ -214,7 +231,7 @@ static Location parameter_value(LocationAnalysis *self, Node *parameter, const c
     Location value = given_for(self, id, parameter->flags & IS_KEYWORD_ONLY ? -1 : place,
                                parameter->kids[0]->name);
     /* A default that is text shows what sort of thing callers give. */
-    if (!location_only(usual, H_TEXT) && !cell_get(self, CELL_CALLED, id, "").kinds &&
+    if (!location_only(usual, H_TEXT) && !cell_get(self, CELL_CALLED, id, NULL).kinds &&
         may_guess(self, GUESS_PARAMETERS))
         value = location_join(self->arena, value, annotated_value(parameter->kids[2]));
     return location_join(self->arena, value, usual);
@@ -247,7 +264,7 @@ static Location function_value(const LocationAnalysis *self, const Node *functio
                               writes_to_parameter(function) ? "numba.put" : "numba.function");
     if (is_property(function))
         return (Location){0};
-    return location_named(self->arena, NAMES_FUNCTION, definition_id(self, function));
+    return location_of_id(self->arena, definition_id(self, function));
 }
 
 Location follow_function(LocationAnalysis *self, Node *function)
@@ -257,12 +274,12 @@ Location follow_function(LocationAnalysis *self, Node *function)
     each_child(parameter, function->kids[HEAD], 0)
         bind_target(self, parameter->kids[0], parameter_value(self, parameter, id));
     if (function->kind == N_LAMBDA)
-        cell_add(self, CELL_RESULT, id, "", follow_expression(self, function->kids[BODY]));
+        cell_add(self, CELL_RESULT, id, NULL, follow_expression(self, function->kids[BODY]));
     else
         follow_statement(self, function->kids[BODY]);
     if (is_property(function))
-        cell_add(self, CELL_ATTRIBUTE, "", function->kids[TARGET]->name,
-                 cell_get(self, CELL_RESULT, id, ""));
+        cell_add(self, CELL_ATTRIBUTE, NULL, function->kids[TARGET]->name,
+                 cell_get(self, CELL_RESULT, id, NULL));
     return function_value(self, function);
 }
 
@@ -276,7 +293,7 @@ void follow_apart(LocationAnalysis *self, Node *function)
 /* The fields of a dataclass or a named tuple are the parameters of its __init__. */
 static void follow_fields(LocationAnalysis *self, const Node *class, const char *id)
 {
-    const char *initialiser = text_format(self->arena, "%s:__init__", id);
+    const char *initialiser = initialiser_id(self->arena, id);
     int place = 0;
 
     each_child(statement, class->kids[BODY], 0) {
@@ -284,7 +301,7 @@ static void follow_fields(LocationAnalysis *self, const Node *class, const char 
                             : statement->flags & IS_ANNOTATED ? statement->kids[1]
                                                               : NULL;
         if (field && field->kind == N_NAME)
-            cell_add(self, CELL_ATTRIBUTE, "", field->name,
+            cell_add(self, CELL_ATTRIBUTE, NULL, field->name,
                      given_for(self, initialiser, place++, field->name));
     }
 }
@@ -295,19 +312,19 @@ static void follow_class(LocationAnalysis *self, Node *class)
 
     /* A later tree may leave the method out. */
     if (map_get(&scope_inside(class)->symbols, "__init__"))
-        cell_add(self, CELL_INITIALISES, id, "", location_kind(H_NONE));
+        cell_add(self, CELL_INITIALISES, id, NULL, location_kind(H_NONE));
     bool has_initialiser = map_get(&scope_inside(class)->symbols, "__init__") ||
-                           (self->is_partial && cell_get(self, CELL_INITIALISES, id, "").kinds);
+                           (self->is_partial && cell_get(self, CELL_INITIALISES, id, NULL).kinds);
     if (class->kids[HEAD])
         each_child(base, class->kids[HEAD], 0) {
             Location value = follow_expression(self, base);
             if (!has_initialiser)
-                cell_add(self, CELL_BASES, id, "", value);
+                cell_add(self, CELL_BASES, id, NULL, value);
         }
     if (!has_initialiser)
         follow_fields(self, class, id);
     follow_statement(self, class->kids[BODY]);
-    bind_target(self, class->kids[TARGET], location_named(self->arena, NAMES_CLASS, id));
+    bind_target(self, class->kids[TARGET], location_of_id(self->arena, id));
 }
 
 static void follow_definition(LocationAnalysis *self, Node *definition)
@@ -352,7 +369,7 @@ static void follow_import(LocationAnalysis *self, const Node *statement)
         if (imported->count)
             bind_target(self, imported->kids[0], value);
         else
-            cell_add(self, CELL_STARS, self->stem, "", value);
+            cell_add(self, CELL_STARS, self->stem, NULL, value);
     }
 }
 
@@ -390,7 +407,7 @@ void follow_statement(LocationAnalysis *self, Node *statement)
         follow_update(self, statement);
         break;
     case N_RETURN:
-        cell_add(self, CELL_RESULT, scope_id(self, statement->scope), "",
+        cell_add(self, CELL_RESULT, scope_id(self, statement->scope), NULL,
                  value_given(self, statement));
         break;
     case N_FOR:

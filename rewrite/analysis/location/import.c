@@ -5,6 +5,7 @@
 #include "rewrite/library/api.h"
 #include "rewrite/library/python_names.h"
 #include "rewrite/library/target.h"
+#include "rewrite/syntax/names.h"
 
 #include <string.h>
 
@@ -59,20 +60,21 @@ static Location project_module(LocationAnalysis *self, const char *stem)
 
     if (!state)
         return (Location){0};
-    cell_add(self, CELL_LOADS, self->stem, "h5py", cell_get(self, CELL_LOADS, stem, "h5py"));
-    if (!text_equal(stem, self->stem))
-        cell_add(self, CELL_LOADS, stem, "self", location_kind(H_NONE));
+    stem = kept_id(self->arena, NAMES_MODULE, stem);
+    cell_add(self, CELL_H5PY, self->stem, NULL, cell_get(self, CELL_H5PY, stem, NULL));
+    if (stem != self->stem)
+        cell_add(self, CELL_IMPORTED, stem, NULL, location_kind(H_NONE));
     if (*state == MODULE_ON_TARGET)
         return location_kind(H_UNKNOWN);
-    return location_named(self->arena, *state == MODULE_PORTED ? NAMES_MODULE : NAMES_LIBRARY,
-                          stem);
+    return *state == MODULE_PORTED ? location_of_id(self->arena, stem)
+                                   : location_named(self->arena, NAMES_LIBRARY, stem);
 }
 
 /* The search path is not known, so the nearest file of that name is taken. */
 static Location top_module(LocationAnalysis *self, const char *name)
 {
     Arena *arena = self->arena;
-    const char *folder = self->module->path, *ending = text_format(arena, "/%s", name);
+    const char *folder = self->module->path;
     Location found = {0};
 
     if (text_equal(name, target_package(self->target)))
@@ -85,10 +87,10 @@ static Location top_module(LocationAnalysis *self, const char *name)
         folder = parent_of(arena, folder);
         found = project_module(self, within(arena, folder, name));
     }
-    vec_each(stem, self->survey->stems)
-        if (!found.kinds && text_ends_with(*stem, ending))
-            found = project_module(self, *stem);
-    return found.kinds ? found : location_named(arena, NAMES_LIBRARY, name);
+    if (found.kinds)
+        return found;
+    const char *stem = map_get(&self->survey->stems, name);
+    return stem ? project_module(self, stem) : location_named(arena, NAMES_LIBRARY, name);
 }
 
 static Location member_of_each(LocationAnalysis *self, Location owners, const char *name)
@@ -96,7 +98,7 @@ static Location member_of_each(LocationAnalysis *self, Location owners, const ch
     Location all = location_kind(owners.kinds & H_UNKNOWN);
 
     vec_each(owner, owners.names)
-        all = location_join(self->arena, all, member_of(self, *owner, name));
+        all = location_join(self->arena, all, member_of(self, *owner, name_kept(name)));
     return all;
 }
 
@@ -132,7 +134,7 @@ Location imported_value(LocationAnalysis *self, const Node *imported)
     if (is_from(dotted, "numpy") && !is_swapped_import(self, imported))
         return location_named(self->arena, NAMES_NUMPY, dotted);
     if (is_from(dotted, "h5py") && !handler_around(imported))
-        cell_add(self, CELL_LOADS, self->stem, "h5py", location_kind(H_NONE));
+        cell_add(self, CELL_H5PY, self->stem, NULL, location_kind(H_NONE));
     if (!dot || !imported->count)
         return dotted_module(self, dotted);
     const char *owner = text_slice(self->arena, dotted, (size_t)(dot - dotted));
@@ -141,8 +143,8 @@ Location imported_value(LocationAnalysis *self, const Node *imported)
 
 bool starts_program_with_h5py(const LocationAnalysis *self)
 {
-    return cell_get(self, CELL_LOADS, self->stem, "h5py").kinds &&
-           (!cell_get(self, CELL_LOADS, self->stem, "self").kinds ||
+    return cell_get(self, CELL_H5PY, self->stem, NULL).kinds &&
+           (!cell_get(self, CELL_IMPORTED, self->stem, NULL).kinds ||
             strstr(self->module->tree->text.data, "__main__"));
 }
 
@@ -201,7 +203,7 @@ static Location starred_value(LocationAnalysis *self, const char *source, const 
 static Location global_of(LocationAnalysis *self, const char *stem, const char *name, int depth)
 {
     Location value = cell_get(self, CELL_GLOBAL, stem, name);
-    StringList stars = cell_get(self, CELL_STARS, stem, "").names;
+    StringList stars = cell_get(self, CELL_STARS, stem, NULL).names;
 
     for (size_t i = stars.count; i-- > 0 && !value.kinds && depth < MAX_STAR_DEPTH;)
         value = starred_value(self, stars.items[i], name, depth);
@@ -216,7 +218,7 @@ Location member_of(LocationAnalysis *self, const char *owner, const char *name)
         return location_join(arena, global_of(self, owner + 1, name, 0),
                              project_module(self, within(arena, owner + 1, name)));
     if (*owner == NAMES_CLASS)
-        return cell_get(self, CELL_ATTRIBUTE, "", name);
+        return cell_get(self, CELL_ATTRIBUTE, NULL, name);
     if (*owner == NAMES_FUNCTION || *owner == NAMES_BUILTIN)
         return location_kind(H_UNKNOWN);
     return location_member(arena, owner, name);

@@ -49,25 +49,35 @@ Location location_foreign(unsigned kinds, const char *library)
     return (Location){.kinds = kinds, .library = library};
 }
 
-static Location named_by(Arena *arena, const char *first, const char *between, const char *last)
+static const char *id_of(Arena *arena, const char *first, const char *between, const char *last)
 {
     char *text = arena_array(arena, char, strlen(first) + strlen(between) + strlen(last) + 1);
 
     memcpy(stpcpy(stpcpy(text, first), between), last, strlen(last) + 1);
-    const char *name = name_kept(text);
-    return (Location){
-        .kinds = H_NAMED,
-        .names = {(const char **)arena_copy(arena, (const void *)&name, sizeof name), 1, 1}};
+    return name_kept(text) + 1;
+}
+
+const char *kept_id(Arena *arena, Naming naming, const char *name)
+{
+    return id_of(arena, (const char[]){(char)naming, '\0'}, "", name);
+}
+
+Location location_of_id(Arena *arena, const char *id)
+{
+    const char **name = arena_one(arena, const char *);
+
+    *name = id - 1;
+    return (Location){.kinds = H_NAMED, .names = {name, 1, 1}};
 }
 
 Location location_named(Arena *arena, Naming naming, const char *name)
 {
-    return named_by(arena, (const char[]){(char)naming, '\0'}, "", name);
+    return location_of_id(arena, kept_id(arena, naming, name));
 }
 
 Location location_member(Arena *arena, const char *owner, const char *name)
 {
-    return named_by(arena, owner, ".", name);
+    return location_of_id(arena, id_of(arena, owner, ".", name));
 }
 
 static bool has_name(const StringList *names, const char *name)

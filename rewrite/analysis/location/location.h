@@ -38,6 +38,9 @@ Location location_kind(unsigned kinds);
 Location location_device(const Shape *shape);
 Location location_foreign(unsigned kinds, const char *library);
 Location location_named(Arena *arena, Naming naming, const char *name);
+/* That name as location_name would give it back, which is always at the same address. */
+const char *kept_id(Arena *arena, Naming naming, const char *name);
+Location location_of_id(Arena *arena, const char *id);
 /* What is called `name` within one of Location.names. */
 Location location_member(Arena *arena, const char *owner, const char *name);
 Location location_container(Arena *arena, unsigned kinds, Location item);

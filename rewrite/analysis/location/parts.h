@@ -11,13 +11,19 @@ typedef enum { FOLLOW_CALLS, GUESS_PARAMETERS, GUESS_THE_REST } Guessing;
 
 typedef enum { MODULE_PORTED = 1, MODULE_ON_TARGET, MODULE_ON_NUMPY, MODULE_ON_HOST } ModuleState;
 
+/* Private to cells.c. */
+typedef struct {
+    struct CellState *slots;
+    size_t count, capacity;
+} CellTable;
+
 struct ProjectLocations {
     Arena *arena;
     const ProjectLocations *base; /* which a file's own cells start from, or NULL */
-    Map cells;                    /* this and the next are private to cells.c */
+    CellTable cells;
     struct Reader *spare;
-    Map modules;      /* a file's or folder's path, without the ending, to ModuleState * */
-    StringList stems; /* the same paths */
+    Map modules; /* a file's or folder's path, without the ending, to ModuleState * */
+    Map stems;   /* the last part of such a path to the first path that has it */
     Guessing phase;
 };
 
@@ -42,7 +48,7 @@ struct LocationAnalysis {
     ProjectLocations *survey;
     Target target;
     StringList on_host;
-    const char *stem;    /* the file's path, without the ending */
+    const char *stem;    /* the file's path, without the ending, from kept_id */
     bool imports_target; /* so the author has chosen what stays in NumPy */
     Residency *nodes;    /* by id. A binding's value is all that it is ever given */
     FileParts *file;
@@ -57,16 +63,18 @@ struct LocationAnalysis {
     NodeList globals_read; /* by a function, that may hold such a result */
 };
 
-/* A cell is a place that values reach from anywhere in the project. */
+/* A cell is a place that values reach from anywhere in the project. Its owner and name are compared
+ * by address: the one is from kept_id, the other from name_kept or place_name. Either may be NULL.
+ */
 typedef enum {
     CELL_GLOBAL = 'G',  /* owner: a module */
     CELL_ALTERED = 'M', /* the same, but only what its functions put there */
     CELL_DEMAND = 'D',  /* what they use it for: H_DEVICE for array work, H_INSTANCE as an object */
     CELL_STARS = 'S',   /* the modules that one takes every name from */
-    CELL_LOADS =
-        'L', /* name: "h5py" if importing the module leads to that, "self" if another imports it */
+    CELL_H5PY = 'H',    /* importing the module leads to that */
+    CELL_IMPORTED = 'L',  /* another module imports it */
     CELL_ATTRIBUTE = 'A', /* no owner */
-    CELL_ARGUMENT = 'P',  /* owner: a function; name: a place, a keyword or "*" */
+    CELL_ARGUMENT = 'P',  /* owner: a function; name: a place, a keyword, or NULL for any */
     CELL_FILLED = 'F',    /* what the function adds to a container that it is given there */
     CELL_CALLED = 'C',
     CELL_RESULT = 'R',
@@ -101,7 +109,9 @@ void add_item(LocationAnalysis *self, Node *container, Location item);
 Location follow_function(LocationAnalysis *self, Node *function);
 /* The name of the cells for the argument at that place. */
 const char *place_name(Arena *arena, int place);
+/* From kept_id. */
 const char *definition_id(const LocationAnalysis *self, const Node *definition);
+const char *initialiser_id(Arena *arena, const char *class_id);
 
 /* expression.c */
 Location follow_expression(LocationAnalysis *self, Node *node);
@@ -153,7 +163,7 @@ Location call_array_method(LocationAnalysis *self, Node *node, Location receiver
 const char *module_stem(Arena *arena, const char *path);
 bool imports_package(const Module *module, const char *package);
 Location imported_value(LocationAnalysis *self, const Node *imported);
-/* An attribute of one of Location.names. */
+/* An attribute of one of Location.names. `name` is from name_kept. */
 Location member_of(LocationAnalysis *self, const char *owner, const char *name);
 Location unbound_value(LocationAnalysis *self, Node *name);
 
