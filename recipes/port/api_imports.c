@@ -1,6 +1,7 @@
 #include "recipes/port/api_imports.h"
 
 #include "base/files.h"
+#include "rewrite/analysis/digest.h"
 #include "rewrite/analysis/project.h"
 
 #include <string.h>
@@ -50,7 +51,7 @@ static const SourceText *file_named(const Module *module, const char *name)
     const SourceText *found = NULL;
 
     vec_each(file, module->project->files) {
-        if (!text_equal(module_name(module->arena, file->path), name))
+        if (!strstr(file->path, name) || !text_equal(module_name(module->arena, file->path), name))
             continue;
         if (found)
             return NULL;
@@ -70,7 +71,11 @@ const Node *imported_function(const Node *call)
     const char *owner = text_slice(module->arena, dotted, (size_t)(dot - dotted));
     const SourceText *file =
         file_named(module, strrchr(owner, '.') ? strrchr(owner, '.') + 1 : owner);
-    Module *other = file ? module_parse(module->arena, *file, NULL, &ignored) : NULL;
+    Tree *tree =
+        file ? pieces_tree(module->arena, digest_pieces(digest_find(module->project, file->path)),
+                           NULL, &ignored)
+             : NULL;
+    Module *other = tree ? module_of_tree(tree, file->path, NULL) : NULL;
     const Symbol *symbol = other ? scope_lookup(other->scope, dot + 1) : NULL;
     const Node *function =
         symbol && symbol->bindings.count == 1 ? symbol->bindings.items[0]->parent : NULL;

@@ -137,14 +137,18 @@ static void add_lines(Library *self, const Node *after, Tier tier, const char *l
     const Node *first = tree->root->kids[0]->kids[0];
     uint32_t offset = after ? next_line_start(tree, statement_end(after))
                             : tree_line_start(tree, first->span.start);
+    const char *newline = newline_near(first);
     Buffer text = {.arena = tree->arena};
 
     if (module_of(self)->is_notebook)
         offset = offset_within_cell(tree, offset);
     if (after && !ends_line(after))
         require(self->rw, false, "the imports have their lines to themselves");
-    for (; *lines; lines++)
-        buffer_puts(&text, *lines == '\n' ? newline_near(first) : (char[]){*lines, '\0'});
+    for (const char *end; (end = strchr(lines, '\n')); lines = end + 1) {
+        buffer_add(&text, lines, (size_t)(end - lines));
+        buffer_puts(&text, newline);
+    }
+    buffer_puts(&text, lines);
     vec_push(tree->arena, &self->rw->edits,
              (Edit){.span = {offset, offset}, .text = buffer_text(&text), .tier = tier});
     if (!opens_with_array_import(self))
@@ -225,10 +229,10 @@ static const Node *existing_helper(const Module *module, const char *name)
 /* As after `from numpy import *`, or `max = 10`. */
 static bool is_hidden_builtin(const Module *module, const char *word)
 {
-    return api_in("builtins", word)->id &&
-           (scope_lookup(module->scope, word) ||
+    return (scope_lookup(module->scope, word) ||
             (module->scope->star_imports.count &&
-             (api_in("numpy", word)->id || is_sometimes_numpys(word))));
+             (api_in("numpy", word)->id || is_sometimes_numpys(word)))) &&
+           api_in("builtins", word)->id;
 }
 
 static const char *builtin_name(Library *self, const char *word)
@@ -253,14 +257,14 @@ static const char *local_word(Library *self, const char *word)
     return *word == '_' && definition_of(word) ? library_helper(self, word) : word;
 }
 
-/* Of a word, a comment or a docstring; else of one byte. */
+/* Of a word, a comment or a docstring; else of a run of blanks, or of one byte. */
 static size_t token_length(const char *at)
 {
     size_t length = 0;
 
     if (*at == '#' || text_starts_with(at, "\"\"\""))
         return strcspn(at, "\n");
-    while (is_word_byte(at[length]))
+    while (*at == ' ' ? at[length] == ' ' : is_word_byte(at[length]))
         length++;
     return length ? length : 1;
 }
@@ -271,12 +275,14 @@ static const char *localised(Library *self, const char *text)
     Buffer out = {.arena = arena_of(self->where)};
     const char *first_break = strchr(text, '\n');
 
-    for (const char *at = text; *at; at += token_length(at)) {
-        const char *token = text_slice(out.arena, at, token_length(at));
-        bool is_name = is_word_byte(*at) && (at == text || at[-1] != '.');
+    for (const char *at = text, *end; *at; at = end) {
+        end = at + token_length(at);
         if (at == first_break)
             buffer_puts(&out, "  " HELPER_MARK);
-        buffer_puts(&out, is_name ? local_word(self, token) : token);
+        if (is_word_byte(*at) && (at == text || at[-1] != '.'))
+            buffer_puts(&out, local_word(self, text_slice(out.arena, at, (size_t)(end - at))));
+        else
+            buffer_add(&out, at, (size_t)(end - at));
     }
     return buffer_text(&out);
 }

@@ -248,6 +248,7 @@ static bool tests_generators(Bytes text)
 
 bool project_tests_generators(const Module *module)
 {
-    return (has_company(module) && source_list_any(module->project, tests_generators)) ||
+    return (has_company(module) &&
+            source_list_any(module->project, "tests generators", tests_generators)) ||
            tests_generators(module->tree->text);
 }

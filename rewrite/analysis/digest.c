@@ -14,14 +14,8 @@ struct Digest {
     _Atomic(const Mentions *) mentions;
 };
 
-typedef struct Reply {
-    const struct Reply *earlier;
-    bool (*ask)(Bytes text);
-    bool holds;
-} Reply;
-
 typedef struct Digests {
-    _Atomic(const Reply *) replies;
+    Map *findings; /* about all the files together */
     Vec(Digest *) files;
     Map by_path;
     bool skims;
@@ -34,7 +28,7 @@ void digest_add(Arena *arena, SourceList *project)
 
     if (!project->digests)
         project->digests = arena_one(arena, Digests);
-    project->digests->replies = NULL;
+    project->digests->findings = arena_one(arena, Map);
     self->arena = arena;
     self->text = source.text;
     self->pieces = pieces_new(arena, source.text);
@@ -53,19 +47,31 @@ Digest *digest_find(const SourceList *project, const char *path)
     return project && project->digests ? map_get(&project->digests->by_path, path) : NULL;
 }
 
-bool source_list_any(const SourceList *project, bool (*ask)(Bytes text))
+const void *source_list_recall(const SourceList *project, const char *question)
 {
-    Digests *digests = project->digests;
-    Reply reply = {digests->replies, ask, false};
+    return project && project->digests ? shared_get(project->digests->findings, question) : NULL;
+}
 
-    for (const Reply *known = reply.earlier; known; known = known->earlier)
-        if (known->ask == ask)
-            return known->holds;
-    for (size_t i = 0; !reply.holds && i < project->files.count; i++)
-        reply.holds = ask(project->files.items[i].text);
-    /* Another thread's reply may be lost here, and is then worked out again. */
-    digests->replies = shared_copy(digest_at(project, 0)->arena, &reply, sizeof reply);
-    return reply.holds;
+void source_list_remember(const SourceList *project, const char *question, const void *answer,
+                          size_t size)
+{
+    if (!project || !project->digests)
+        return;
+    Arena *arena = digest_at(project, 0)->arena;
+    shared_put(arena, project->digests->findings, question, shared_copy(arena, answer, size));
+}
+
+bool source_list_any(const SourceList *project, const char *question, bool (*ask)(Bytes text))
+{
+    const bool *known = source_list_recall(project, question);
+    bool holds = false;
+
+    if (known)
+        return *known;
+    for (size_t i = 0; !holds && i < project->files.count; i++)
+        holds = ask(project->files.items[i].text);
+    source_list_remember(project, question, &holds, sizeof holds);
+    return holds;
 }
 
 Bytes digest_text(const Digest *self)
@@ -73,11 +79,29 @@ Bytes digest_text(const Digest *self)
     return self->text;
 }
 
-bool digest_has_trait(Digest *self, unsigned trait)
+static bool has_trait(Digest *self, unsigned trait)
 {
     if (!(self->traits & trait << TRAITS_KNOWN))
         self->traits |= trait << TRAITS_KNOWN | text_traits(self->text, trait);
     return self->traits & trait;
+}
+
+FileNumbers files_with_trait(const SourceList *project, unsigned trait)
+{
+    const char question[] = {'#', (char)trait, '\0'};
+    const FileNumbers *known = source_list_recall(project, question);
+    FileNumbers found = {0};
+
+    if (known || !project || !project->digests)
+        return known ? *known : found;
+    Arena *scratch = arena_new();
+    for (size_t i = 0; i < project->files.count; i++)
+        if (has_trait(digest_at(project, i), trait))
+            vec_push(scratch, &found, i);
+    shared_keep(digest_at(project, 0)->arena, &found);
+    arena_free(scratch);
+    source_list_remember(project, question, &found, sizeof found);
+    return found;
 }
 
 unsigned digest_uses(Digest *self, Word word)
@@ -121,18 +145,17 @@ Tree *source_tree(Arena *arena, const SourceList *project, SourceText source, Er
 {
     Digest *self = digest_find(project, source.path);
 
-    if (self && project->digests->skims && source.text.data == self->text.data &&
-        is_test_file(source.path) && !names_runtime(self) && mentions_in(self))
-        return pieces_tree(arena, self->pieces, mentions_of_sites(arena, self->mentions).wanted,
-                           error);
-    return digest_tree(arena, self, source.text, error);
+    if (!self || source.text.data != self->text.data)
+        return tree_parse(arena, source.text, error);
+    bool skims = project->digests->skims && is_test_file(source.path) && !names_runtime(self) &&
+                 mentions_in(self);
+    return pieces_tree(arena, self->pieces,
+                       skims ? mentions_of_sites(arena, self->mentions).wanted : NULL, error);
 }
 
-Tree *digest_tree(Arena *arena, Digest *self, Bytes text, Error *error)
+Pieces *digest_pieces(const Digest *self)
 {
-    if (self && text.data == self->text.data)
-        return pieces_tree(arena, self->pieces, NULL, error);
-    return pieces_edited_tree(arena, self ? self->pieces : NULL, text, error);
+    return self ? self->pieces : NULL;
 }
 
 bool digest_slice_calling(Arena *arena, Digest *self, const char *name, Among among, Slice *out)

@@ -15,19 +15,25 @@ Digest *digest_at(const SourceList *project, size_t file);
 /* The first with that path, or NULL. `project` may be NULL. */
 Digest *digest_find(const SourceList *project, const char *path);
 
-/* Whether `ask` holds for any of the files. It is worked out once, for all threads. */
-bool source_list_any(const SourceList *project, bool (*ask)(Bytes text));
+/* Answers that depend on the files' texts alone, kept for all threads and all versions of a file.
+ * NULL when there is none yet. `project` may be NULL. */
+const void *source_list_recall(const SourceList *project, const char *question);
+void source_list_remember(const SourceList *project, const char *question, const void *answer,
+                          size_t size);
+/* Whether `ask` holds for any of the files. The answer is kept in that way. */
+bool source_list_any(const SourceList *project, const char *question, bool (*ask)(Bytes text));
+/* One trait of words.h. `project` may be NULL. */
+FileNumbers files_with_trait(const SourceList *project, unsigned trait);
 
 Bytes digest_text(const Digest *self);
 const Outline *digest_outline(Digest *self);
-/* These two are as in words.h. */
-bool digest_has_trait(Digest *self, unsigned trait);
+/* As in words.h. */
 unsigned digest_uses(Digest *self, Word word);
 
-/* The tree of the file's text, or of an edited version. `self` may be NULL. */
-Tree *digest_tree(Arena *arena, Digest *self, Bytes text, Error *error);
+/* NULL for NULL. */
+Pieces *digest_pieces(const Digest *self);
 
-/* The same for a text that may be one of the project's. `project` may be NULL. */
+/* The tree of a text that may be one of the project's. `project` may be NULL. */
 Tree *source_tree(Arena *arena, const SourceList *project, SourceText source, Error *error);
 /* The same project, but source_tree leaves out of its files' own texts the functions in which no
  * recipe could find a site. A plan made with it tells whether a real one would rewrite anything. */

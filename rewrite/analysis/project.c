@@ -34,7 +34,10 @@ typedef struct Importers {
 /* Calls beyond these are not looked at. A method named `fit` may seem to have hundreds. */
 enum { MAX_CALLING_FILES = 16 };
 
-enum { USES_KNOWN = 1, READ = 2, SET = 4 };
+/* What other files may do with a module-level name. Symbol.outside_uses has those that were found,
+ * and shifted by USES_SOUGHT those that were looked for. */
+typedef enum { READ = 1, SET = 2 } OutsideUse;
+enum { USES_SOUGHT = 2 };
 
 static bool is_package(const char *path)
 {
@@ -175,47 +178,32 @@ static bool is_definition(const Symbol *symbol)
     return kind == N_FUNCTION || kind == N_CLASS || kind == N_IMPORTED;
 }
 
-static bool has_loader_for(const Module *module, size_t file)
+/* A test's traps are there to find warnings, which a rewrite need not keep. */
+static FileNumbers others_with_trait(const Module *module, unsigned trait)
 {
-    Digest *digest = digest_at(module->project, file);
+    FileNumbers all = files_with_trait(module->project, trait), found = {0};
 
-    return digest_has_trait(digest, LOADS_BY_NAME) &&
-           !text_equal(module->project->files.items[file].path, module->path) &&
-           digest_uses(digest, word_of(module->importers->name));
+    vec_each(file, all) {
+        const char *path = module->project->files.items[*file].path;
+        if (!text_equal(path, module->path) && !(trait == TRAPS_FLOATS && is_test_file(path)))
+            vec_push(module->arena, &found, *file);
+    }
+    return found;
 }
 
 static FileNumbers loaders_of(Module *module)
 {
     Importers *self = importers_of(module);
 
-    for (size_t i = 0; !self->has_loaders && module->project && i < module->project->files.count;
-         i++)
-        if (has_loader_for(module, i))
-            vec_push(module->arena, &self->loaders, i);
+    if (self->has_loaders)
+        return self->loaders;
     self->has_loaders = true;
+    FileNumbers able = others_with_trait(module, LOADS_BY_NAME);
+    Word word = word_of(self->name);
+    vec_each(file, able)
+        if (digest_uses(digest_at(module->project, *file), word))
+            vec_push(module->arena, &self->loaders, *file);
     return self->loaders;
-}
-
-/* A test's traps are there to find warnings, which a rewrite need not keep. */
-static FileNumbers others_with_trait(const Module *module, unsigned trait, bool (*ask)(Bytes))
-{
-    const SourceList *project = module->project;
-    FileNumbers found = {0};
-
-    if (!project || !project->files.count || !source_list_any(project, ask))
-        return found;
-    for (size_t i = 0; i < project->files.count; i++) {
-        const char *path = project->files.items[i].path;
-        if (digest_has_trait(digest_at(project, i), trait) && !text_equal(path, module->path) &&
-            !(trait == TRAPS_FLOATS && is_test_file(path)))
-            vec_push(module->arena, &found, i);
-    }
-    return found;
-}
-
-static bool may_load_any(Bytes text)
-{
-    return text_traits(text, LOADS_ANY_FILE);
 }
 
 bool is_loaded_by_others(Module *module)
@@ -227,7 +215,7 @@ bool is_loaded_by_others(Module *module)
         if (!text_equal(module->project->files.items[by_role->items[i]].path, module->path))
             return true;
     return importers_of(module)->files.count || loaders_of(module).count ||
-           others_with_trait(module, LOADS_ANY_FILE, may_load_any).count;
+           others_with_trait(module, LOADS_ANY_FILE).count;
 }
 
 /* `patch("lib.solve")` and `patch.object(lib, "solve")`. */
@@ -239,38 +227,59 @@ static bool ends_string(Bytes text, const char *name)
     return false;
 }
 
-static unsigned uses_by_loaders(Module *module, const char *name)
+static bool is_used_by_loader(Module *module, const char *name, OutsideUse use)
 {
     FileNumbers loaders = loaders_of(module);
-    unsigned uses = 0;
 
     vec_each(file, loaders)
-        if (digest_uses(digest_at(module->project, *file), word_of(name)))
-            uses |= READ | (ends_string(module->project->files.items[*file].text, name) ? SET : 0);
-    return uses;
+        if (digest_uses(digest_at(module->project, *file), word_of(name)) &&
+            (use == READ || ends_string(module->project->files.items[*file].text, name)))
+            return true;
+    return false;
 }
 
-/* Those that the project shows. */
-static unsigned outside_uses(Symbol *symbol)
+static bool texts_show_use(const Symbol *symbol, OutsideUse use)
 {
     Module *module = symbol->scope->module;
+    const char *name = symbol->name;
 
-    if (symbol->scope != module->scope)
-        return symbol->scope->node->kind == N_CLASS ? READ | SET : 0;
-    if (symbol->outside_uses)
-        return symbol->outside_uses;
+    if (use == SET)
+        return some_file_uses(users_of(module), WORD_SET, name) ||
+               is_used_by_loader(module, name, SET);
     /* A star import passes every name on to files that never mention this module. */
-    const Importers *importers = importers_of(module);
-    bool read =
-        map_get(&module->scope->symbols, "__all__") ||
-        some_file_uses(is_definition(symbol) ? importers->files : distant_importers(module),
-                       WORD_PRESENT, symbol->name) ||
-        (*symbol->name == '_' && some_file_uses(users_of(module), WORD_PRESENT, symbol->name)) ||
-        module_test(module, is_laid_open);
-    bool set = some_file_uses(users_of(module), WORD_SET, symbol->name);
-    symbol->outside_uses =
-        USES_KNOWN | (read ? READ : 0) | (set ? SET : 0) | uses_by_loaders(module, symbol->name);
-    return symbol->outside_uses;
+    return some_file_uses(is_definition(symbol) ? importers_of(module)->files
+                                                : distant_importers(module),
+                          WORD_PRESENT, name) ||
+           (*name == '_' && some_file_uses(users_of(module), WORD_PRESENT, name)) ||
+           module_test(module, is_laid_open) || is_used_by_loader(module, name, READ);
+}
+
+/* Each version of a file asks again, and a search may take in most of the project. */
+static bool project_shows_use(const Symbol *symbol, OutsideUse use)
+{
+    Module *module = symbol->scope->module;
+    const char *question = text_format(module->arena, "%u %d %s %s", use, is_definition(symbol),
+                                       symbol->name, module->path);
+    const bool *known = source_list_recall(module->project, question);
+    bool is_used = known ? *known : texts_show_use(symbol, use);
+
+    if (!known)
+        source_list_remember(module->project, question, &is_used, sizeof is_used);
+    return is_used;
+}
+
+static bool has_outside_use(Symbol *symbol, OutsideUse use)
+{
+    const Scope *top = symbol->scope->module->scope;
+
+    if (symbol->scope != top)
+        return symbol->scope->node->kind == N_CLASS;
+    if (!(symbol->outside_uses & use << USES_SOUGHT)) {
+        bool is_used =
+            (use == READ && map_get(&top->symbols, "__all__")) || project_shows_use(symbol, use);
+        symbol->outside_uses |= use << USES_SOUGHT | (is_used ? use : 0);
+    }
+    return symbol->outside_uses & use;
 }
 
 static bool belongs_to_library(const Symbol *symbol)
@@ -280,7 +289,7 @@ static bool belongs_to_library(const Symbol *symbol)
 
 bool is_read_in_project(Symbol *symbol)
 {
-    return outside_uses(symbol) & READ;
+    return has_outside_use(symbol, READ);
 }
 
 bool is_read_by_others(Symbol *symbol)
@@ -368,7 +377,7 @@ bool is_set_by_others(Symbol *symbol)
 
 bool is_set_meanwhile(Symbol *symbol)
 {
-    return outside_uses(symbol) & SET;
+    return has_outside_use(symbol, SET);
 }
 
 static bool has_part(const char *dotted, const char *part)
@@ -401,40 +410,25 @@ static const Node *import_leading_to(const Module *module, FileNumbers files)
     return NULL;
 }
 
-static bool may_trap(Bytes text)
-{
-    return text_traits(text, TRAPS_FLOATS);
-}
-
 bool is_trapped_by_others(Module *module)
 {
-    FileNumbers files = others_with_trait(module, TRAPS_FLOATS, may_trap);
+    FileNumbers files = others_with_trait(module, TRAPS_FLOATS);
 
     return files.count && (is_in_package(module) || is_loaded_by_others(module) ||
                            import_leading_to(module, files));
-}
-
-static bool may_alter(Bytes text)
-{
-    return text_traits(text, ALTERS_ARRAYS);
 }
 
 const Node *import_that_alters_arrays(Module *module)
 {
     if (!module->project || is_in_package(module))
         return NULL;
-    return import_leading_to(module, others_with_trait(module, ALTERS_ARRAYS, may_alter));
-}
-
-static bool may_divert(Bytes text)
-{
-    return text_traits(text, DIVERTS_IMPORTS);
+    return import_leading_to(module, others_with_trait(module, ALTERS_ARRAYS));
 }
 
 bool may_import_from_elsewhere(const Module *module)
 {
-    return may_divert(module->tree->text) ||
-           import_leading_to(module, others_with_trait(module, DIVERTS_IMPORTS, may_divert));
+    return text_traits(module->tree->text, DIVERTS_IMPORTS) ||
+           import_leading_to(module, others_with_trait(module, DIVERTS_IMPORTS));
 }
 
 bool is_redefined_by_others(Module *module, const char *name)

@@ -6,9 +6,6 @@
 #include "rewrite/analysis/mentions.h"
 #include "rewrite/analysis/module.h"
 
-/* Places in SourceList.files. */
-typedef Vec(size_t) FileNumbers;
-
 /* Whether the file does work when it is run, and nothing shows that it is used in any other way.
  * All that uses its names is then within it. */
 bool is_script(Module *module);

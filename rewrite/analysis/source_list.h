@@ -11,6 +11,9 @@ typedef struct {
     Bytes text;
 } SourceText;
 
+/* Places in SourceList.files. */
+typedef Vec(size_t) FileNumbers;
+
 /* Every Python file in the project, asked for or not: any may read a name or call a function. */
 typedef struct {
     Vec(SourceText) files;

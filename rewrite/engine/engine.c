@@ -1,5 +1,6 @@
 /* Runs the recipes to a fixed point. Each pass analyses the text afresh, and makes all the rewrites
  * of one recipe that hold and do not touch one another. */
+#include "rewrite/analysis/digest.h"
 #include "rewrite/engine/rewrite_limits.h"
 #include "rewrite/engine/suppress.h"
 
@@ -19,7 +20,9 @@ typedef struct {
     Plan *plan;
     SourceText source; /* the present text */
     History history;
-    Arena *scratch; /* of the present text, its analysis, and what was found in it */
+    Arena *version; /* of the present text and its pieces, once it has been edited */
+    Pieces *pieces;
+    Arena *scratch; /* of its analysis, and what was found in it */
     Module *module;
     NodeList statements; /* those that may be edited */
     const Suppressions *suppressions;
@@ -75,17 +78,18 @@ static void list_statements(Engine *self)
     }
 }
 
-static bool analyse(Engine *self, Arena *scratch, Bytes text, Error *error)
+static bool analyse(Engine *self, Error *error)
 {
+    const SourceList *project = self->options->project;
     Error cause;
 
-    if (self->scratch)
-        arena_free(self->scratch);
-    self->scratch = scratch;
-    self->source.text = text;
+    arena_free(self->scratch);
+    Arena *scratch = self->scratch = arena_new();
     self->declined = (SiteList){0};
     self->watches = (WatchList){0};
-    self->module = module_parse(scratch, self->source, self->options->project, &cause);
+    Tree *tree = self->version ? pieces_tree(scratch, self->pieces, NULL, &cause)
+                               : source_tree(scratch, project, self->source, &cause);
+    self->module = tree ? module_of_tree(tree, self->source.path, project) : NULL;
     self->statements = (NodeList){0};
     if (self->module) {
         list_statements(self);
@@ -384,8 +388,8 @@ static Span without_blanks(Bytes text, Span span)
 
 static bool apply(Engine *self, Batch batch, Error *error)
 {
-    Arena *scratch = arena_new();
-    Bytes text = edits_apply(scratch, self->source.text, batch.edits);
+    Arena *version = arena_new();
+    Bytes text = edits_apply(version, self->source.text, batch.edits);
 
     self->suspects = self->plan->sites.count - batch.first_site;
 
@@ -397,7 +401,11 @@ static bool apply(Engine *self, Batch batch, Error *error)
             vec_push(self->lasting, &self->written.items[edit->site],
                      without_blanks(text, edit->new_span));
     vec_push(self->lasting, &self->history.passes, batch.edits);
-    return analyse(self, scratch, text, error);
+    self->source.text = text;
+    self->pieces = pieces_edited(version, self->pieces, text);
+    arena_free(self->version);
+    self->version = version;
+    return analyse(self, error);
 }
 
 /* What an earlier recipe does on a later round joins the last stage, which made it possible. */
@@ -526,7 +534,7 @@ static bool run_phase(Engine *self, uint32_t recipes, Error *error)
 
 static bool plan_once(Engine *self, Error *error)
 {
-    if (!analyse(self, arena_new(), self->source.text, error))
+    if (!analyse(self, error))
         return false;
     vec_each(start, self->module->tree->line_starts)
         vec_push(self->lasting, &self->history.original.line_starts, *start);
@@ -551,6 +559,7 @@ bool plan_file(Arena *arena, SourceText source, const PlanOptions *options, Plan
                        .options = options,
                        .plan = out,
                        .source = source,
+                       .pieces = digest_pieces(digest_find(options->project, source.path)),
                        .faults = &faults};
         *out = (Plan){.text = source.text};
         bool worked = plan_once(&self, error), broke_syntax = !self.module && self.suspects;
@@ -560,6 +569,7 @@ bool plan_file(Arena *arena, SourceText source, const PlanOptions *options, Plan
         if (!worked)
             *out = (Plan){.text = source.text};
         arena_free(self.scratch);
+        arena_free(self.version);
         arena_free(self.lasting);
         if (!broke_syntax)
             return worked;

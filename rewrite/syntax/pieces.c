@@ -19,7 +19,6 @@ struct Pieces {
     Bytes text;
     _Atomic(Parts *) parts;
     _Atomic(const Fault *) refusal; /* so that a costly failure is not repeated */
-    Pieces *original;               /* of an edited text, or NULL */
 };
 
 Pieces *pieces_new(Arena *arena, Bytes text)
@@ -56,18 +55,31 @@ static Bytes text_of_unit(const Pieces *self, const Unit *unit)
 }
 
 /* Edits seldom add or remove functions, so it is looked for in the same place from either end. */
-static const Packed *packed_in_original(const Pieces *self, size_t index)
+static const Packed *packed_before(const Pieces *self, Pieces *earlier, size_t index)
 {
     const Outline *own = &self->parts->outline;
-    const Parts *other = parts_of(self->original);
+    const Parts *other = parts_of(earlier);
     const size_t places[] = {index, index + other->outline.units.count - own->units.count};
 
-    for (size_t i = 0; i < COUNT_OF(places) && index < own->units.count; i++)
+    for (size_t i = 0; i < COUNT_OF(places); i++)
         if (places[i] < other->outline.units.count &&
             bytes_equal(text_of_unit(self, &own->units.items[index]),
-                        text_of_unit(self->original, &other->outline.units.items[places[i]])))
+                        text_of_unit(earlier, &other->outline.units.items[places[i]])))
             return other->packs[places[i]];
     return NULL;
+}
+
+Pieces *pieces_edited(Arena *arena, Pieces *earlier, Bytes text)
+{
+    Pieces *self = pieces_new(arena, text);
+    Parts *parts = parts_of(self);
+
+    for (size_t i = 0; earlier && i < parts->outline.units.count; i++) {
+        const Packed *packed = packed_before(self, earlier, i);
+        if (packed)
+            parts->packs[i] = arena_copy(arena, packed, packed->size);
+    }
+    return self;
 }
 
 static Packed *parse_piece(Arena *scratch, Pieces *self, const Unit *unit, Fault *fault)
@@ -90,7 +102,7 @@ static const Packed *piece_at(Pieces *self, size_t index, Fault *fault)
     Parts *parts = parts_of(self);
     const Packed *packed = parts->packs[index];
 
-    if (packed || (self->original && (packed = packed_in_original(self, index))))
+    if (packed)
         return packed;
     Arena *scratch = arena_new();
     bool is_unit = index < parts->outline.units.count;
@@ -175,13 +187,7 @@ Tree *tree_parse_whole(Arena *arena, Bytes text, Error *error)
     return tree_by(arena, &(Pieces){.arena = arena, .text = text}, NULL, false, error);
 }
 
-Tree *pieces_edited_tree(Arena *arena, Pieces *original, Bytes text, Error *error)
-{
-    return pieces_tree(arena, &(Pieces){.arena = arena, .text = text, .original = original}, NULL,
-                       error);
-}
-
 Tree *tree_parse(Arena *arena, Bytes text, Error *error)
 {
-    return pieces_edited_tree(arena, NULL, text, error);
+    return pieces_tree(arena, &(Pieces){.arena = arena, .text = text}, NULL, error);
 }
