@@ -29,6 +29,11 @@ static CellState *slot_for(const CellTable *table, Cell cell, const char *owner,
     }
 }
 
+static bool is_crowded(const CellTable *table)
+{
+    return 4 * table->count >= 3 * table->capacity;
+}
+
 static void grow(Arena *arena, CellTable *table)
 {
     CellTable old = *table;
@@ -45,14 +50,14 @@ static CellState *cell_at(ProjectLocations *survey, Cell cell, const char *owner
 {
     CellTable *table = &survey->cells;
 
-    if (4 * table->count >= 3 * table->capacity)
+    if (is_crowded(table))
         grow(survey->arena, table);
     CellState *state = slot_for(table, cell, owner, name);
     if (state->cell)
         return state;
     table->count++;
     *state = (CellState){.cell = cell, .owner = owner, .name = name};
-    if (survey->base && survey->base->cells.count)
+    if (survey->base)
         state->value = slot_for(&survey->base->cells, cell, owner, name)->value;
     return state;
 }
@@ -95,6 +100,12 @@ static bool is_never_read(const LocationAnalysis *self, Cell cell, const char *o
            !text_starts_with(owner, self->stem);
 }
 
+static const Location *kept_value(Arena *arena, Location value)
+{
+    value = location_copy(arena, value);
+    return arena_copy(arena, &value, sizeof value);
+}
+
 void cell_add(LocationAnalysis *self, Cell cell, const char *owner, const char *name,
               Location value)
 {
@@ -108,7 +119,27 @@ void cell_add(LocationAnalysis *self, Cell cell, const char *owner, const char *
         if (location_equal(*state->value, value))
             return;
     }
-    value = location_copy(survey->arena, value);
-    state->value = arena_copy(survey->arena, &value, sizeof value);
+    state->value = kept_value(survey->arena, value);
     wake_readers(survey, state);
+}
+
+void cells_move(ProjectLocations *survey, Arena *arena)
+{
+    const CellTable old = survey->cells;
+    CellTable *table = &survey->cells;
+
+    *table = (CellTable){.capacity = FIRST_CAPACITY};
+    for (size_t i = 0; i < old.capacity; i++)
+        table->count += old.slots[i].value != NULL;
+    while (is_crowded(table))
+        table->capacity *= 2;
+    table->slots = arena_array(arena, CellState, table->capacity);
+    for (size_t i = 0; i < old.capacity; i++) {
+        const CellState *state = &old.slots[i];
+        if (state->value)
+            *slot_for(table, state->cell, state->owner, state->name) = (CellState){
+                state->cell, state->owner, state->name, kept_value(arena, *state->value), {0}};
+    }
+    survey->arena = arena;
+    survey->spare = NULL;
 }

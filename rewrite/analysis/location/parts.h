@@ -85,6 +85,8 @@ typedef enum {
 Location cell_get(const LocationAnalysis *self, Cell cell, const char *owner, const char *name);
 void cell_add(LocationAnalysis *self, Cell cell, const char *owner, const char *name,
               Location value);
+/* At the end of a survey: keeps only their values, in that arena. */
+void cells_move(ProjectLocations *survey, Arena *arena);
 
 /* Whether guesses of that phase may be made. If not, the part is followed again when they may. */
 bool may_guess(LocationAnalysis *self, Guessing phase);
