@@ -200,6 +200,18 @@ bool bytes_equal(Bytes a, Bytes b)
     return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
 }
 
+bool bytes_are_ascii(Bytes bytes)
+{
+    Lanes seen = {0};
+    size_t done = 0;
+
+    for (; done + sizeof seen <= bytes.size; done += sizeof seen)
+        seen |= lanes_at(bytes.data + done);
+    for (; done < bytes.size; done++)
+        seen[0] |= (unsigned char)bytes.data[done];
+    return !lanes_any(seen & 0x80);
+}
+
 const char *bytes_find(Bytes text, const char *from, const char *word)
 {
     size_t size = strlen(word), left = (size_t)(text.data + text.size - from);

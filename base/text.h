@@ -68,6 +68,7 @@ void list_sort(StringList list);
 
 Bytes bytes_of(const char *text);
 bool bytes_equal(Bytes a, Bytes b);
+bool bytes_are_ascii(Bytes bytes);
 /* The first place, at or after `from`, of a word that is not empty; or NULL. On a whole file it is
  * several times faster than strstr. */
 const char *bytes_find(Bytes text, const char *from, const char *word);

@@ -33,6 +33,9 @@ static const char *declared_coding(Arena *arena, Bytes raw)
     const char *name = NULL;
     PCRE2_SIZE offset = 0;
     int status = 0;
+
+    if (!bytes_find(raw, raw.data, "coding"))
+        return NULL;
     pcre2_code *pattern =
         pcre2_compile((PCRE2_SPTR)CODING_LINE, PCRE2_ZERO_TERMINATED, 0, &status, &offset, NULL);
     pcre2_match_data *match = pcre2_match_data_create(2, NULL);
@@ -123,6 +126,8 @@ bool encoding_decode(Arena *arena, const char *path, Bytes raw, Encoding *encodi
     if (has_bom && encoding->charset)
         return fail(error, "%s:1: a UTF-8 byte order mark contradicts `coding: %s`: remove one",
                     path, coding);
+    if (!encoding->charset && bytes_are_ascii(body))
+        return true;
     Conversion result = convert(arena, UTF8, charset, body, &decoded);
     if (result == UNKNOWN_CHARSET || (encoding->charset && !keeps_signs(arena, charset)))
         return fail(error, "%s:1: the encoding `%s` is unknown to numlift: save the file as UTF-8",
