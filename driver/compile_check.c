@@ -58,20 +58,23 @@ static void add(CompileCheck *self, FilePlan *plan, const Stage *stage)
 /* Where nothing is run, only what gets committed must compile, and of a port, which changes nearly
  * every file several times, only its end. Earlier versions are compiled to place a fault in that.
  */
-static const Stage *telling_stage(const Session *session, const FilePlan *plan)
+static size_t first_telling_stage(const Session *session, const FilePlan *plan)
 {
     size_t count = plan->plan.stages.count;
-    bool is_enough = (session->job->settings->port || count == 1) &&
-                     session->job->run.kind == RUN_NONE && !plan->file->named;
 
-    return is_enough && count ? &plan->plan.stages.items[count - 1] : NULL;
+    if (!count || session->job->run.kind != RUN_NONE || plan->file->named)
+        return count;
+    return session->job->settings->port ? count - 1 : 0;
 }
 
 static bool ends_well(Session *session, FilePlan *plan)
 {
-    const Stage *last = telling_stage(session, plan);
+    size_t first = first_telling_stage(session, plan), count = plan->plan.stages.count;
 
-    return last && is_accepted(session, plan, raw_text(session, plan, last));
+    for (size_t i = first; i < count; i++)
+        if (!is_accepted(session, plan, raw_text(session, plan, &plan->plan.stages.items[i])))
+            return false;
+    return first < count;
 }
 
 static void add_stages(CompileCheck *self, FilePlan *plan)
@@ -148,13 +151,13 @@ static bool compile_texts(const CompileCheck *self, Error *error)
                        self->texts, error);
 }
 
-static bool try_last_stages(Session *session, Error *error)
+static bool try_telling_stages(Session *session, Error *error)
 {
     CompileCheck self = {.session = session};
 
     vec_each(plan, session->draft->plans)
-        if (telling_stage(session, plan))
-            add(&self, plan, telling_stage(session, plan));
+        for (size_t i = first_telling_stage(session, plan); i < plan->plan.stages.count; i++)
+            add(&self, plan, &plan->plan.stages.items[i]);
     if (!compile_texts(&self, error))
         return false;
     for (size_t i = 0; i < self.subjects.count; i++)
@@ -188,7 +191,7 @@ bool compile_check_originals(Session *session, Error *error)
     CompileCheck self = {.session = session};
     bool runs = session->job->run.kind != RUN_NONE;
 
-    if (!try_last_stages(session, error))
+    if (!try_telling_stages(session, error))
         return false;
     vec_each(plan, session->draft->plans) {
         if (ends_well(session, plan))

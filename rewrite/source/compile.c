@@ -9,20 +9,27 @@
 /* Less than this is compiled in the time that it takes to start Python. */
 enum { BYTES_PER_WORKER = 200 * 1000 };
 
-/* Reads "SIZE\n" and that many bytes for each text, and deals the texts out by size among as many
- * processes as its argument says. Each answer is one write of a marked line, since a wrapper around
- * the interpreter may print too. */
+/* Reads "SIZE\n" and that many bytes for each text, and compiles them, the longest first, in as
+ * many processes as its argument says. A pipe holds the number of the next. Each answer is one
+ * write of a marked line, since a wrapper around the interpreter may print too. */
 #define ANSWER_MARK "compiled: "
 static const char CHECKER[] =
     "import os, sys\n"
     "texts = [sys.stdin.buffer.read(int(size)) for size in sys.stdin.buffer]\n"
-    "order = sorted(range(len(texts)), key=lambda place: len(texts[place]))\n"
+    "order = sorted(range(len(texts)), key=lambda place: -len(texts[place]))\n"
+    "taking, giving = os.pipe()\n"
+    "os.write(giving, b'0')\n"
     "workers, worker = int(sys.argv[1]), 0\n"
     "for other in range(1, workers):\n"
     "    if not os.fork():\n"
     "        worker = other\n"
     "        break\n"
-    "for place in order[worker::workers]:\n"
+    "while True:\n"
+    "    turn = int(os.read(taking, 32))\n"
+    "    os.write(giving, b'%d' % (turn + 1))\n"
+    "    if turn >= len(order):\n"
+    "        break\n"
+    "    place = order[turn]\n"
     "    try:\n"
     "        compile(texts[place], '<source>', 'exec', dont_inherit=True)\n"
     "        answer = '0'\n"
@@ -62,6 +69,9 @@ static Process checker_process(Arena *arena, Compiler compiler, CompilationList 
 
     for (size_t i = 0; i < COUNT_OF(words); i++)
         vec_push(arena, &process.argv, words[i]);
+    vec_each(text, texts)
+        input.capacity += text->raw.size + sizeof "18446744073709551615\n";
+    input.data = arena_alloc(arena, input.capacity);
     vec_each(text, texts) {
         buffer_printf(&input, "%zu\n", text->raw.size);
         buffer_add(&input, text->raw.data, text->raw.size);
