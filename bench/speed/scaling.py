@@ -39,12 +39,19 @@ def long_expression(terms: int) -> str:
     return f"def f():\n{ARRAYS}    for i in range(64):\n        y[i] = {total}\n    return y\n"
 
 
+def call_chain(depth: int) -> str:
+    loop = "    for i in range(len(x)):\n        x[i] = x[i] * 2\n"
+    links = (f"def f{i}(x):\n{loop}    return f{i + 1}(x)\n" for i in range(depth))
+    return f"{''.join(links)}def f{depth}(x):\n    return x\nprint(f0(np.ones(64)))\n"
+
+
 PROGRAMS: dict[str, tuple[Callable[[int], str], int]] = {
     "lines in one function": (long_function, 50_000),
     "lines, each with a new variable": (many_variables, 50_000),
     "sites, each in a function": (many_functions, 10_000),
     "sites in one function": (one_function, 10_000),
     "terms in one expression": (long_expression, 5_000),
+    "functions in a chain of calls": (call_chain, 3_000),
 }
 
 

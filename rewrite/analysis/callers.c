@@ -74,6 +74,25 @@ static bool try_next(Callers *self)
     return true;
 }
 
+/* Their atoms go by place, and so are the same in every function. Otherwise each function up a
+ * chain of calls would seem to give all those below it a new sample. A method's receiver keeps
+ * atoms of its own, as does a parameter that an inner function knows by them. */
+static const Value *unknown_arguments(const Scope *frame)
+{
+    if (frame->node->kind != N_FUNCTION)
+        return NULL;
+    Arena *arena = frame->module->arena;
+    const Node *parameters = frame->node->kids[HEAD];
+    Value *arguments = arena_array(arena, Value, parameters->count);
+    for (uint32_t i = 0; i < parameters->count; i++) {
+        const Symbol *symbol = parameters->kids[i]->kids[0]->symbol;
+        bool is_receiver = !i && frame->parent->node->kind == N_CLASS;
+        bool goes_by_place = !is_receiver && symbol && !symbol->captured;
+        arguments[i] = value_rename(arena, value_unknown(), goes_by_place ? atom_of(1, i) : 0);
+    }
+    return arguments;
+}
+
 static Callers *callers_of(Scope *frame)
 {
     Arena *arena = frame->module->arena;
@@ -83,7 +102,8 @@ static Callers *callers_of(Scope *frame)
         frame->callers = arena_one(arena, Callers);
         CallSearch search = {.function = frame->node, .among.is_rough = true};
         *frame->callers = (Callers){.frame = frame, .search = search};
-        vec_push(arena, &frame->callers->samples, (Sample){sample_values(frame, NULL), NULL});
+        vec_push(arena, &frame->callers->samples,
+                 (Sample){sample_values(frame, unknown_arguments(frame)), NULL});
     }
     return frame->callers;
 }

@@ -65,3 +65,27 @@ def test_one_file_of_a_large_project_is_checked_under_its_own_name(numlift, repo
     large = json.loads(numlift("check", "sim.py", "--format", "json", cwd=repo / "near").stdout)
     assert small["findings"]
     assert large["findings"] == small["findings"]
+
+
+def test_a_call_is_seen_through_a_long_chain_of_others(report, tmp_path):
+    loop = "    for i in range(len(x)):\n        x[i] = x[i] * 2\n"
+    links = "".join(f"def f{i + 1}(x):\n{loop}    return f{i}(x)\n" for i in range(200))
+    write(tmp_path, {"a.py": f"import numpy as np\nf0 = print\n{links}f200(np.ones(9))\n"})
+    assert [site["status"] for site in report("diff")["sites"]] == ["rewritten"] * 200
+
+
+def test_a_port_does_not_depend_on_the_threads(report, tmp_path):
+    """The array goes on to files whose trees were built ahead, and then back to earlier ones."""
+    order = [*range(0, 40, 2), *range(39, 0, -2)]
+    for number, following in zip(order, [*order[1:], None], strict=True):
+        call = "plt.plot(x)" if following is None else f"m{following:02}.step(x)"
+        imports = "matplotlib.pyplot as plt" if following is None else f"m{following:02}"
+        write(tmp_path, {f"m{number:02}.py": f"import {imports}\ndef step(x):\n    {call}\n"})
+    patches = {}
+    for argument in ("np.ones(9)", "1.0"):
+        write(tmp_path, {"main.py": f"import numpy as np\nimport m00\nm00.step({argument})\n"})
+        one, many = (report("diff", "--port", "--threads", count) for count in (1, 4))
+        assert one["patch"] == many["patch"]
+        patches[argument] = many["patch"]
+    assert "plt.plot(to_host(x))" in patches["np.ones(9)"]
+    assert "to_host" not in patches["1.0"]
