@@ -212,17 +212,27 @@ bool bytes_are_ascii(Bytes bytes)
     return !lanes_any(seen & 0x80);
 }
 
+/* Where the word's first, middle and last bytes all match. */
+static inline Lanes likely_starts(const char *at, const unsigned char *word, size_t size)
+{
+    return (Lanes)((lanes_at(at) == word[0]) & (lanes_at(at + size / 2) == word[size / 2]) &
+                   (lanes_at(at + size - 1) == word[size - 1]));
+}
+
 const char *bytes_find(Bytes text, const char *from, const char *word)
 {
+    enum { WIDTH = sizeof(Lanes), STRIDE = 4 * WIDTH };
     size_t size = strlen(word), left = (size_t)(text.data + text.size - from);
-    unsigned char first = word[0], middle = word[size / 2], last = word[size - 1];
+    const unsigned char *wanted = (const unsigned char *)word;
 
-    for (; left >= size + sizeof(Lanes); from += sizeof(Lanes), left -= sizeof(Lanes)) {
-        if (!lanes_any((Lanes)((lanes_at(from) == first) & (lanes_at(from + size / 2) == middle) &
-                               (lanes_at(from + size - 1) == last))))
+    for (; left >= size + STRIDE; from += STRIDE, left -= STRIDE) {
+        if (!lanes_any(likely_starts(from, wanted, size) |
+                       likely_starts(from + WIDTH, wanted, size) |
+                       likely_starts(from + 2L * WIDTH, wanted, size) |
+                       likely_starts(from + 3L * WIDTH, wanted, size)))
             continue;
-        for (const char *at = from; at < from + sizeof(Lanes); at++)
-            if (*at == *word && memcmp(at, word, size) == 0)
+        for (const char *at = from; (at = memchr(at, *word, (size_t)(from + STRIDE - at))); at++)
+            if (memcmp(at, word, size) == 0)
                 return at;
     }
     return memmem(from, left, word, size);

@@ -52,22 +52,19 @@ NodeList references_in(const Node *expression)
     return found;
 }
 
-static void add_expressions(const Node *node, NodeList *found)
-{
-    each_child(child, node, 0) {
-        if (child->kind == N_BLOCK || child->kind == N_LAMBDA || child->kind == N_STRING ||
-            child->kind == N_PARAMETER)
-            continue;
-        vec_push(arena_of(node), found, child);
-        add_expressions(child, found);
-    }
-}
-
 NodeList expressions_in(const Node *statement)
 {
+    Node **nodes = tree_of(statement)->nodes.items;
     NodeList found = {0};
 
-    add_expressions(statement, &found);
+    for (uint32_t id = statement->id + 1; id <= statement->last_id; id++) {
+        Node *node = nodes[id];
+        if (node->kind == N_BLOCK || node->kind == N_LAMBDA || node->kind == N_STRING ||
+            node->kind == N_PARAMETER)
+            id = node->last_id;
+        else
+            vec_push(arena_of(statement), &found, node);
+    }
     return found;
 }
 

@@ -24,9 +24,9 @@ Value value_of_kind(unsigned kinds)
 {
     Value value = {.kinds = kinds, .writable = MAYBE, .row_order = MAYBE, .contiguous = MAYBE};
 
-    for (size_t i = 0; i < COUNT_OF(KINDS); i++)
+    value.dtypes = kinds & ~(unsigned)K_NUMBER ? DT_ANY : 0;
+    for (size_t i = 0; (kinds & K_NUMBER) && i < COUNT_OF(KINDS); i++)
         value.dtypes |= kinds & KINDS[i].kind ? KINDS[i].dtype : 0;
-    value.dtypes |= kinds & (K_CONTAINER | K_RANGE) ? DT_ANY : 0;
     value.shape.ranked = !(kinds & ~K_SCALAR);
     return value;
 }

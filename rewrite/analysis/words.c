@@ -223,13 +223,14 @@ static inline void note_word(Indexer *self, const char *start, const char *end)
              (start == context->laid_open ? WORD_LAID_OPEN : 0) |
              (start < context->setattr_end ? WORD_SET | WORD_DEFINED : 0);
     note_context(context, start, end);
-    if (3 * self->count > 2 * self->words->capacity)
-        self->words = with_capacity(self->arena, self->words, 2 * self->words->capacity);
+    /* It is kept sparse until the end, since each collision is a mispredicted branch. */
+    if (8 * self->count > self->words->capacity)
+        self->words = with_capacity(self->arena, self->words, 4 * self->words->capacity);
 }
 
 Words *words_of(Arena *arena, Bytes text)
 {
-    Indexer self = {arena, text, with_capacity(arena, NULL, 64), 0, {.setattr_end = text.data}};
+    Indexer self = {arena, text, with_capacity(arena, NULL, 2048), 0, {.setattr_end = text.data}};
     const char *start = NULL;
 
     /* Words start and end in turn, wherever a byte is unlike the one before it. */
@@ -242,7 +243,10 @@ Words *words_of(Arena *arena, Bytes text)
             start = start ? NULL : edge;
         }
     }
-    return self.words;
+    uint32_t capacity = 64;
+    while (3 * self.count > 2 * capacity)
+        capacity *= 2;
+    return with_capacity(arena, self.words, capacity);
 }
 
 Word word_of(const char *text)
