@@ -65,6 +65,14 @@ def compare(numlift: str, folder: Path, rounds: int) -> None:
         )
 
 
+def port(numlift: str, folder: Path) -> None:
+    cost = measure([numlift, "diff", "--port"], folder)
+    print(
+        f"\n`diff --port`, one run: {cost.wall:.1f} s, {cost.cpu:.1f} s of CPU time, "
+        f"{cost.megabytes:.0f} MB"
+    )
+
+
 def milliseconds(numlift: str, path: Path, folder: Path, rounds: int) -> float:
     return (
         1000 * least([measure([numlift, "check", str(path)], folder) for _ in range(rounds)]).wall
@@ -94,6 +102,7 @@ def main() -> None:
         sources = copy_sources(Path(name))
         print(f"{len(sources)} files, {sum(p.stat().st_size for p in sources) / 1e6:.0f} MB\n")
         compare(numlift, Path(name), options.rounds)
+        port(numlift, Path(name))
         single_files(numlift, Path(name), sources, options.rounds)
 
 
