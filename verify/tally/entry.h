@@ -26,6 +26,8 @@ typedef struct {
     char argument[22]; /* how its name begins; empty for the result */
 } TallyEntry;
 
+enum { TALLY_RESULT = 1 }; /* the part that is a call's whole result */
+
 /* In a series that is in order, the first calls have a block each. Later blocks grow, so that a
  * million calls take 11,000. */
 enum { TALLY_SINGLE_CALLS = 2048 };

@@ -280,7 +280,7 @@ static PyObject *add(PyObject *capsule, PyObject *const *given, ssize_t count)
                        PyObject_IsTrue(given[1]), ""};
     walk.is_sampled = false;
     walk.depth = 0;
-    add_root(&walk, 0, given[2]);
+    add_root(&walk, TALLY_RESULT, given[2]);
     for (ssize_t i = 0; i < PyTuple_Size(given[3]) && !PyErr_Occurred(); i++) {
         PyObject *argument = PyTuple_GetItem(given[4], i);
         /* The call cannot have changed any other. */

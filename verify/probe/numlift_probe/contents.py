@@ -5,13 +5,13 @@ import functools
 import re
 import sys
 import types
-from collections.abc import Callable
+from collections.abc import Callable, MappingView
 from typing import Any
 
 Contents = dict[str, Any]
 Reader = Callable[[Any], Contents | None]
 
-SHOWN_BY_REPR = ("datetime", "decimal", "fractions", "pathlib", "uuid")
+_SHOWN_AS_TEXT = ("datetime", "decimal", "fractions", "pathlib", "uuid")
 # The types of compiled functions, of which there is only the name to compare.
 NAMED_FUNCTIONS = ("builtin_function_or_method", "ufunc", "_ArrayFunctionDispatcher")
 # The rest of the standard library is machinery: files, loggers, locks, pools.
@@ -19,7 +19,7 @@ _STANDARD_DATA = ("argparse", "collections", "statistics", "types")
 # Windows, open files, processes and work that is yet to be done. Figures and files are compared
 # by other means.
 _MACHINERY = re.compile(
-    "IPython|_pytest|absl|cffi|click|cupy|cupy_backends|cupynumeric|cython|dask|distributed|"
+    "IPython|_pytest|absl|asteval|cffi|click|cupy|cupy_backends|cupynumeric|cython|dask|distributed|"
     "execnet|h5netcdf|h5py|hypothesis|ipywidgets|joblib|legate|llvmlite|loguru|matplotlib|mlflow|"
     "mpi4py|mpl_toolkits|netCDF4|numba|numlift_probe|pluggy|psutil|pytest|ray|requests|rich|"
     "seaborn|sqlalchemy|structlog|tables|threadpoolctl|tqdm|traitlets|typer|typing_extensions|"
@@ -28,11 +28,15 @@ _MACHINERY = re.compile(
 # How a library's object came to be, as against what it is.
 _BOOKKEEPING = re.compile(
     r"cache|memo(?!ry)|(^|_)(u?uid|m?hash|ptr|pointer|address|handle|pid)s?(_|$)"
-    r"|^_(\w*_)?(id|count|counter|version|assumptions)$|(^|_)(elapsed|timestamp)(_|$)"
-    r"|^(\w*_)?(fit|score|execution|run|wall|cpu)_?time_?$|^dummy_index$",
+    r"|^_(\w*_)?(id|count|counter|version|assumptions)$|(^|_)(elapsed|timestamp|hooks|[irz]?wo?rk)(_|$)"
+    r"|^(\w*_)?(fit|score|execution|run|wall|cpu|start)_?time_?$|^dummy_index$",
     re.IGNORECASE,
 )
 _FIELDS = (types.GetSetDescriptorType, types.MemberDescriptorType)
+
+
+def is_shown_as_text(cls: type) -> bool:
+    return any(str(base.__module__).partition(".")[0] in _SHOWN_AS_TEXT for base in cls.__mro__)
 
 
 @functools.cache
@@ -58,10 +62,16 @@ def _is_changed(code: types.CodeType) -> bool:
     return is_marked or any(map(_is_changed, inner))
 
 
+def _of_symbolic(expression: object) -> Contents:
+    return {"text": re.sub(r"Dummy_\d+", "Dummy", str(expression))}
+
+
 def _of_function(function: Any) -> Contents | None:
     """A changed function may rightly keep other values under the same names, so only its calls
     can tell. One that is not nested has nothing of its own but its code."""
     code = function.__code__
+    if code.co_filename.startswith("<lambdifygenerated"):
+        return _of_symbolic(function.__doc__)
     if _is_changed(code) or ("<locals>" not in function.__qualname__ and code.co_name[0] != "<"):
         return None
     found = dict(function.__kwdefaults__ or {})
@@ -149,6 +159,8 @@ def _of_library_object(value: Any) -> Contents | None:
                     found[name] = member.__get__(value)
     if not found and any("__getstate__" in vars(base) for base in cls.__mro__[:-1]):
         found = {"state": value.__getstate__()}
+    if not found and hasattr(cls, "__array__"):
+        return _of_array_like(value)
     return _without_bookkeeping(found) or None
 
 
@@ -167,6 +179,13 @@ def _known_reader(cls: type, module: str) -> Reader | None:
         return _of_sparse
     if package == "scipy" and name in ("KDTree", "cKDTree"):
         return lambda tree: {"data": tree.data, "boxsize": tree.boxsize}
+    # These two hold memory that was never written.
+    if package == "scipy" and hasattr(cls, "get_knots") and hasattr(cls, "get_coeffs"):
+        return lambda spline: {"knots": spline.get_knots(), "coeffs": spline.get_coeffs()}
+    if package == "astropy" and hasattr(cls, "param_names"):
+        return lambda model: {"names": model.param_names, "parameters": model.parameters}
+    if package == "shapely" and hasattr(cls, "__geo_interface__"):
+        return lambda shape: dict(shape.__geo_interface__)
     if package == "pandas" and hasattr(cls, "items"):
         return _of_table
     if package == "xarray" and hasattr(cls, "chunks"):
@@ -174,7 +193,7 @@ def _known_reader(cls: type, module: str) -> Reader | None:
     if package == "torch" and hasattr(cls, "detach"):
         return _of_tensor
     if package == "sympy" and hasattr(cls, "free_symbols"):
-        return lambda expression: {"text": re.sub(r"Dummy_\d+", "Dummy", str(expression))}
+        return _of_symbolic
     if package == "astropy" and hasattr(cls, "is_equivalent") and hasattr(cls, "to_string"):
         return lambda unit: {"text": unit.to_string()}
     # Their attributes are blocks, buffers or trees, which depend on how they were put together.
@@ -210,6 +229,10 @@ def reader_of(cls: type, is_own: Callable[[type], bool]) -> Reader:
         return _of_partial
     if issubclass(cls, types.MappingProxyType):
         return lambda proxy: {"items": dict(proxy)}
+    if cls is memoryview:
+        return _of_array_like
+    if module == "builtins" and issubclass(cls, MappingView):
+        return lambda view: {"items": list(view)}
     if is_own(cls):
         return attributes
     if package in _STANDARD_DATA and not cls.__name__.endswith("Parser"):

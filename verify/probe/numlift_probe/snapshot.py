@@ -19,7 +19,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from numlift_probe.contents import SHOWN_BY_REPR, attributes, reader_of
+from numlift_probe.contents import attributes, is_shown_as_text, reader_of
 from numlift_probe.device import DeviceArrays
 from numlift_probe.transfers import backend_of, gpu_sample, on_host
 from numlift_probe.values import Array, Form, Leaf, Leaves, Opaque, Scalar, Text
@@ -139,7 +139,7 @@ def key_text(key: object) -> str:
         return f"({', '.join(map(key_text, key))})"
     if isinstance(key, str):
         return str.__repr__(key)
-    if key is None or isinstance(key, bytes | enum.Enum) or type(key).__module__ in SHOWN_BY_REPR:
+    if key is None or isinstance(key, bytes | enum.Enum) or is_shown_as_text(type(key)):
         return repr(key)
     return f"<{type(key).__name__}>"
 
@@ -273,7 +273,7 @@ class Snapshot:
 
     def _object(self, path: str, value: Any) -> Leaf:
         cls = type(value)
-        if cls.__module__.partition(".")[0] in SHOWN_BY_REPR:
+        if is_shown_as_text(cls):
             return Text(str(value))
         if cls is io.StringIO:
             return Text(value.getvalue())

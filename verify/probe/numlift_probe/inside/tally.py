@@ -97,7 +97,7 @@ class _Readers(dict[type, Any]):
             return lambda members: sorted(map(snapshot.key_text, members))
         if issubclass(cls, range | slice | enum.Enum | numbers.Number):
             return repr
-        if cls.__module__.partition(".")[0] in contents.SHOWN_BY_REPR:
+        if contents.is_shown_as_text(cls):
             return str
         if cls is io.StringIO:
             return cls.getvalue
@@ -166,7 +166,7 @@ class Tallies:
     def adder(self, series: "Series") -> Add:
         if self._run.is_copy or not self._is_ready():
             return lambda *_: None
-        self._run.report("tally", series=series.id, owner=series.owner)
+        self._run.report("tally", series=series.id, owner=series.owner, pooled=series.is_pooled)
         add: Add = self._library.tally_series(series.id, series.is_pooled)
         return add
 

@@ -14,6 +14,7 @@ from typing import Any
 
 from numlift_probe.inside.patching import replace_builtin, replace_function, when_imported
 from numlift_probe.inside.run import Run
+from numlift_probe.inside.steady import entropy
 from numlift_probe.paths import is_under
 
 # As in temporary_files.c: in the name of what is no result, and the folder for what was deleted.
@@ -27,6 +28,7 @@ class _Temporary:
     def __init__(self, run: Run, folder: str) -> None:
         self._run = run
         self._folder = folder
+        self._bits = entropy(run, "uuid")
         self._main_thread = threading.get_ident()
         self._made: collections.Counter[str] = collections.Counter()
         self._deleted: collections.Counter[str] = collections.Counter()
@@ -53,6 +55,13 @@ class _Temporary:
             self._made[kind] += 1
             seed = f"{kind} {self._made[kind]}".encode(errors="replace")
             yield hashlib.sha256(seed).hexdigest()[:8]
+
+    def uuid(self, original: Any) -> Any:
+        """Programs name files by them. A library's may have to be unique among runs."""
+        is_own = self._run.project_path(sys._getframe(2).f_code.co_filename)
+        if not is_own or threading.get_ident() != self._main_thread:
+            return original()
+        return sys.modules["uuid"].UUID(int=self._bits(128), version=4)
 
     def _keep(self, path: Any, folder: int | None) -> None:
         above = "." if folder is None else f"/proc/self/fd/{folder}"
@@ -86,6 +95,7 @@ def install(run: Run) -> None:
         takes_folder = getattr(os, name) in os.supports_dir_fd
         replace_builtin(os, name, temporary.unlink)
         os.supports_dir_fd.update([getattr(os, name)] if takes_folder else [])
+    when_imported("uuid", lambda module: replace_function(module, "uuid4", temporary.uuid))
     when_imported(
         "tempfile", lambda module: replace_function(module, "_get_candidate_names", temporary.names)
     )
