@@ -2,6 +2,7 @@
  *
  *     the original, and the new code
  *     the original again, if it reads a clock or the two differ, to see what varies by itself
+ *     these again, if calls that were not saved seem to differ, to save those
  *     both with noise on the changed code's inputs, unless a difference has been found
  *     the original on NumPy, if those ran on another backend
  *
@@ -57,6 +58,11 @@ static void place(Comparison *self)
         comparison_move_original_to_numpy(self);
 }
 
+static bool wants_calls(const Comparison *self)
+{
+    return json_object_get(self->probes[SIDE_OLD], "wanted") != NULL;
+}
+
 static bool run_original(Comparison *self)
 {
     Target backend = self->old_placement.backend;
@@ -65,6 +71,8 @@ static bool run_original(Comparison *self)
     if (self->verifier->options.backend != TARGET_NUMPY)
         request.activity =
             text_format(self->verifier->arena, "running the original on %s", runtime_name(backend));
+    if (wants_calls(self))
+        request.activity = "running the original again, to save more of its calls";
     self->before = comparison_run_original(self, KEPT_PLAIN, request);
     if (!self->before || backend == TARGET_NUMPY)
         return self->before &&
@@ -105,7 +113,16 @@ static bool compare_plainly(Comparison *self, Ruling *out)
         return false;
     JudgeRequest request = comparison_request(self, self->before, self->after);
     request.wants_noise = !self->verifier->options.without_noise;
-    return comparison_judge(self, request, NULL, out);
+    request.may_want_calls = !wants_calls(self);
+    if (!comparison_judge(self, request, NULL, out))
+        return false;
+    if (!out->wanted_calls)
+        return true;
+    for (Side side = SIDE_OLD; side <= SIDE_NEW; side++)
+        (void)json_object_set(self->probes[side], "wanted", out->wanted_calls);
+    run_discard(self->after);
+    self->after = NULL;
+    return compare_plainly(self, out);
 }
 
 static bool compare_with_noise(const Comparison *self, Ruling *ruling)

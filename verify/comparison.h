@@ -8,7 +8,7 @@ typedef struct {
     Verifier *verifier;
     const Version *changed;
     const Survey *survey;
-    const json_t *probes[2]; /* by side */
+    json_t *probes[2]; /* by side */
     Placement old_placement, new_placement;
     Run *before, *after;
     const Run *stranded; /* the original's, if it failed on the backend and so runs on NumPy */

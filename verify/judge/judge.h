@@ -25,6 +25,7 @@ typedef struct {
      * module-level code calls or wraps. */
     StringList called_alike;
     StringSet called_by_changed_script;
+    StringSet diverted; /* callbacks that rounding has given other inputs */
     Findings findings;
     Witnesses witnesses;
 } Judge;

@@ -11,8 +11,6 @@ static const char *const NOUNS[RECORD_KINDS] = {
 typedef struct {
     Judge *judge;
     StringSet printed_unevenly; /* owners */
-    StringSet saved;            /* how many calls of each series were compared */
-    StringSet diverted;         /* functions */
 } Walk;
 
 static bool is_call(const Record *record)
@@ -155,29 +153,14 @@ static Mismatch compare_whole(const Judge *self, const Subject *subject)
                         leaves_find(subject->new, ""));
 }
 
-/* The calls of one function, by one process or test. */
-static const char *series_of(Arena *arena, const Record *record)
+static void compare_count(Judge *self, const Subject *subject, const Record *old)
 {
-    const char *space = strrchr(record->occasion, ' ');
-
-    return text_format(arena, "%s\n%s\n%.*s", record->owner, record->process,
-                       space ? (int)(space - record->occasion) : 0, record->occasion);
-}
-
-static void compare_count(Walk *walk, const Subject *subject, const Record *old)
-{
-    Judge *self = walk->judge;
     Mismatch mismatch = compare_whole(self, subject);
-    double saved = (double)set_count(&walk->saved, series_of(self->arena, old));
 
     if (!leaves_equal(subject->old, subject->repeat))
         findings_leave_out(&self->findings, old->name, true, false);
     else if (mismatch.match)
         findings_add(&self->findings, &mismatch, (Topic){old->name, old->context, old->place});
-    else if (saved < leaves_find(subject->old, "")->real)
-        findings_note(&self->findings,
-                      "of the calls of %s(), the first and ever fewer later ones were compared",
-                      function_of(old));
 }
 
 static void credit_record(Judge *self, Side side, const Record *record, const Shown *shown)
@@ -188,9 +171,8 @@ static void credit_record(Judge *self, Side side, const Record *record, const Sh
                          saved_reached_elsewhere(judge_side(self, side), record->process), shown);
 }
 
-static void compare_value(Walk *walk, const Subject *subject, const Record *old)
+static void compare_value(Judge *self, const Subject *subject, const Record *old)
 {
-    Judge *self = walk->judge;
     Findings *findings = &self->findings;
     Shown shown = subject_compare(self, subject);
 
@@ -204,8 +186,6 @@ static void compare_value(Walk *walk, const Subject *subject, const Record *old)
             findings_note(findings, "a returned %s was not looked into", leaf->text);
     if (NOUNS[old->kind] && (!is_call(old) || is_result(old)))
         set_add(findings->arena, &findings->compared, NOUNS[old->kind]);
-    if (old->kind == RECORD_CALL && is_result(old))
-        set_add(self->arena, &walk->saved, series_of(self->arena, old));
 }
 
 /* Of a number before it was rounded for printing. Nobody sees its last digits, so unless every bit
@@ -280,17 +260,17 @@ static void compare_record(Walk *walk, const Record *old, const Record *new)
         return;
     /* Rounding sends a solver or an optimiser down another path, to the same end. */
     if (self->findings.is_close && !text_equal(old->callback_inputs, new->callback_inputs))
-        set_add(self->arena, &walk->diverted, old->owner);
-    if (set_has(&walk->diverted, old->owner))
+        set_add(self->arena, &self->diverted, old->owner);
+    if (set_has(&self->diverted, old->owner))
         return;
     if (old->kind == RECORD_PRINTED)
         compare_printed(walk, &subject);
     else if (is_inner && !self->comparer.tolerance.exact)
         explain(self, &subject);
     else if (old->kind == RECORD_COUNT)
-        compare_count(walk, &subject, old);
+        compare_count(self, &subject, old);
     else
-        compare_value(walk, &subject, old);
+        compare_value(self, &subject, old);
 }
 
 void records_compare(Judge *self, bool only_calls)

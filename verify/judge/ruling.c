@@ -4,6 +4,7 @@
 #include "verify/changes/anchors.h"
 #include "verify/judge/across.h"
 #include "verify/judge/results.h"
+#include "verify/judge/tallies.h"
 #include "verify/judge/wording.h"
 
 enum { LEFT_OUT_LIMIT = 12 };
@@ -242,6 +243,18 @@ static void conclude(Judge *self, Ruling *ruling)
         rule_on_agreement(self, ruling);
 }
 
+static json_t *wanted_calls(Judge *self)
+{
+    const JudgeRequest *request = &self->request;
+    /* `fix` drops a rewrite wherever its difference starts. */
+    bool is_settled = self->findings.differences && self->survey->is_listed;
+
+    if (is_settled || request->new->failure || self->findings.unsteady.list.count)
+        return NULL;
+    json_t *calls = tallies_compare(self);
+    return request->may_want_calls ? calls : NULL;
+}
+
 static bool rule(Judge *self, Ruling *ruling)
 {
     const JudgeRequest *request = &self->request;
@@ -259,6 +272,8 @@ static bool rule(Judge *self, Ruling *ruling)
         return false;
     ruling->wanted = judge_wanted_run(self);
     if (!ruling->wanted)
+        ruling->wanted_calls = wanted_calls(self);
+    if (!ruling->wanted && !ruling->wanted_calls)
         conclude(self, ruling);
     return true;
 }

@@ -16,6 +16,7 @@ typedef struct {
     bool repeat_is_wild;
     bool across; /* the two sides ran on different backends */
     bool wants_noise;
+    bool may_want_calls;
     Error *error;
 } JudgeRequest;
 
@@ -23,9 +24,10 @@ typedef enum { WANTS_NOTHING, WANTS_REPEAT, WANTS_WILD_REPEAT, WANTS_ROUNDED } W
 
 /* It lives in the verifier's arena. */
 typedef struct {
-    WantedRun wanted; /* if any, nothing else is filled in */
-    Verdict verdict;  /* all but the backend and the cost */
-    json_t *trial[2]; /* by side: the probes for a noise trial that is due; or NULL */
+    WantedRun wanted;     /* if any, nothing else is filled in */
+    json_t *wanted_calls; /* likewise: those that another pair of runs is to save; or NULL */
+    Verdict verdict;      /* all but the backend and the cost */
+    json_t *trial[2];     /* by side: the probes for a noise trial that is due; or NULL */
 
     Outcome agreement;     /* of the values, whether or not they put the changes to the test */
     const char *errors;    /* "largest error ...", if they are merely close */

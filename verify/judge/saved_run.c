@@ -1,6 +1,7 @@
 #include "verify/judge/saved_run.h"
 
 #include "base/files.h"
+#include "verify/run/temporary_files.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -167,11 +168,11 @@ Bytes saved_output(const SavedRun *self, const char *name)
 }
 
 /* `real` is the folder's path as the program saw it. */
-static void gather_files(const SavedRun *self, const char *real, const char *root,
+static void gather_files(const SavedRun *self, const char *top, const char *real, const char *root,
                          WrittenFileList *files)
 {
     Arena *arena = self->arena;
-    const char *folder = text_format(arena, "%s/files%s", self->run->folder, real);
+    const char *folder = text_format(arena, "%s/%s%s", self->run->folder, top, real);
     StringList names = folder_names(arena, folder);
 
     vec_each(name, names) {
@@ -182,7 +183,7 @@ static void gather_files(const SavedRun *self, const char *real, const char *roo
             text_starts_with(*name, ".coverage"))
             continue;
         if (S_ISDIR(status.st_mode))
-            gather_files(self, shown, root, files);
+            gather_files(self, top, shown, root, files);
         else if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
             vec_push(arena, files,
                      (WrittenFile){shown + (text_starts_with(shown, root) ? strlen(root) : 0), path,
@@ -194,8 +195,16 @@ WrittenFileList saved_files(const SavedRun *self, const char *root)
 {
     WrittenFileList files = {0};
 
-    gather_files(self, "", text_equal(root, "/") ? root : text_format(self->arena, "%s/", root),
-                 &files);
+    gather_files(self, "files", "",
+                 text_equal(root, "/") ? root : text_format(self->arena, "%s/", root), &files);
+    return files;
+}
+
+WrittenFileList saved_temporary_files(const SavedRun *self)
+{
+    WrittenFileList files = {0};
+
+    gather_files(self, TEMPORARY_FILES, "", "/", &files);
     return files;
 }
 

@@ -43,6 +43,8 @@ const Record *saved_record(const SavedRun *self, const Record *other);
 Bytes saved_output(const SavedRun *self, const char *name);
 /* By name. */
 WrittenFileList saved_files(const SavedRun *self, const char *root);
+/* Likewise, from its TMPDIR. */
+WrittenFileList saved_temporary_files(const SavedRun *self);
 
 /* The marks that any other process reached. */
 StringList saved_reached_elsewhere(const SavedRun *self, const char *process);

@@ -1,109 +1,23 @@
 #include "verify/judge/written_files.h"
 
 #include "base/files.h"
+#include "verify/judge/file_sets.h"
 #include "verify/judge/formats.h"
 #include "verify/judge/patterns.h"
 #include "verify/judge/records.h"
 #include "verify/judge/streams.h"
 
-#include <stdlib.h>
 #include <sys/stat.h>
 
 enum { READ_LIMIT = 1 << 30 };
 
-static Regex DIGITS = {.source = "\\d+"};
 /* These are opened even when their bytes agree, since they may hold nothing but NaN. */
 static Regex CONTAINER = {.source = "\\.(?:np[yz]|gz|bz2|xz)$"};
-
-/* One file in each run. */
-typedef struct {
-    const char *name;
-    const WrittenFile *versions[VERSIONS]; /* NULL where it was not written */
-    bool is_picture;
-    bool is_same; /* byte for byte, in all */
-} FileSet;
-
-typedef Vec(FileSet *) FileSetList;
 
 static bool is_whole(const FileSet *set)
 {
     return set->versions[VERSION_OLD] && set->versions[VERSION_NEW] &&
            set->versions[VERSION_REPEAT];
-}
-
-static bool is_occasional(const FileSet *set)
-{
-    return !set->versions[VERSION_OLD] != !set->versions[VERSION_REPEAT];
-}
-
-/* Pictures come last, when it is known whether the numbers behind them are merely close. */
-static int order_sets(const void *first, const void *second)
-{
-    const FileSet *a = *(FileSet *const *)first, *b = *(FileSet *const *)second;
-
-    return a->is_picture != b->is_picture ? a->is_picture - b->is_picture
-                                          : strcmp(a->name, b->name);
-}
-
-static FileSetList group_by_name(Arena *arena, const WrittenFileList files[VERSIONS])
-{
-    FileSetList sets = {0};
-    Map by_name = {0};
-
-    for (size_t i = 0; i < VERSIONS; i++)
-        vec_each(file, files[i]) {
-            FileSet *set = map_get(&by_name, file->name);
-            if (!set) {
-                set = arena_one(arena, FileSet);
-                *set = (FileSet){.name = file->name, .is_picture = file_is_picture(file->name)};
-                map_put(arena, &by_name, set->name, set);
-                vec_push(arena, &sets, set);
-            }
-            set->versions[i] = file;
-        }
-    if (sets.count)
-        qsort((void *)sets.items, sets.count, sizeof *sets.items, order_sets);
-    return sets;
-}
-
-static bool any_is_occasional(FileSetList sets)
-{
-    vec_each(set, sets)
-        if (is_occasional(*set))
-            return true;
-    return false;
-}
-
-/* Files whose names hold the time are paired by what is left of the name, in order. */
-static void rename_by_pattern(Arena *arena, WrittenFileList files, const StringSet *steady)
-{
-    StringSet seen = {0};
-
-    vec_each(file, files) {
-        if (!set_has(steady, file->name))
-            file->name = regex_replace(arena, &DIGITS, file->name, "#");
-        int count = (int)set_add(arena, &seen, file->name);
-        if (count > 1)
-            file->name = text_format(arena, "%s (%d)", file->name, count);
-    }
-}
-
-static FileSetList pair_files(const Judge *self)
-{
-    WrittenFileList files[VERSIONS];
-    StringSet steady = {0};
-
-    for (size_t i = 0; i < VERSIONS; i++)
-        files[i] = saved_files(judge_version(self, i), self->request.verifier->root);
-    FileSetList sets = group_by_name(self->arena, files);
-    if (!any_is_occasional(sets))
-        return sets;
-    vec_each(set, sets)
-        if ((*set)->versions[VERSION_OLD] && (*set)->versions[VERSION_REPEAT])
-            set_add(self->arena, &steady, (*set)->name);
-    for (size_t i = 0; i < VERSIONS; i++)
-        rename_by_pattern(self->arena, files[i], &steady);
-    return group_by_name(self->arena, files);
 }
 
 static bool agrees_with_original(const FileSet *set, size_t version)
@@ -263,15 +177,20 @@ static void credit_file(Judge *self, Side side, const char *path, const Shown *s
     witnesses_credit(&self->witnesses, side, marks, shown);
 }
 
-static void compare_set(Judge *self, const FileSet *set, bool names_vary)
+static void compare_set(Judge *self, const FileSet *set)
 {
     const WrittenFile *old = set->versions[VERSION_OLD], *new = set->versions[VERSION_NEW];
     Findings *findings = &self->findings;
 
     if ((!old && !new) || set_has(&self->varying, set->name))
         return;
-    if (is_occasional(set) || (names_vary && !old)) {
+    if (set->is_occasional) {
         findings_leave_out(findings, set->name, false, false);
+    } else if ((!old || !new) && set->is_temporary) {
+        /* It may have been a result, or only litter. A repeat shows whether its name varies. */
+        if (old || !self->request.repeat)
+            findings_say(findings, MATCH_UNKNOWN, set->name,
+                         old ? "is left only by the original" : "is left only by the new code");
     } else if (!old || !new) {
         findings_say(findings, MATCH_DIFFERENT, set->name,
                      old ? "is written only by the original" : "is written only by the new code");
@@ -285,12 +204,11 @@ static void compare_set(Judge *self, const FileSet *set, bool names_vary)
 
 bool written_files_compare(Judge *self)
 {
-    FileSetList sets = pair_files(self);
-    bool names_vary = any_is_occasional(sets);
+    FileSetList sets = file_sets_pair(self);
 
     if (!decode_files(self, sets))
         return false;
     vec_each(set, sets)
-        compare_set(self, *set, names_vary);
+        compare_set(self, *set);
     return true;
 }

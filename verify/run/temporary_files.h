@@ -4,9 +4,9 @@
 
 #include "base/arena.h"
 
-/* Under a run's folder. A file that was deleted is in the second, under the number of that time. */
-#define TEMPORARY_FILES "temporary"
-#define DELETED_FILES TEMPORARY_FILES "/.numlift-deleted"
+#define TEMPORARY_FILES "temporary" /* under a run's folder */
+/* Within that: the Nth file to be deleted at PATH is DELETED_FILES/N/PATH. */
+#define DELETED_FILES ".numlift-deleted"
 
 /* Moves the program's own files from `folder` to the run's. */
 void temporary_files_gather(Arena *arena, const char *folder, const char *run_folder);
