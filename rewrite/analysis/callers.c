@@ -75,8 +75,8 @@ static bool try_next(Callers *self)
 }
 
 /* Their atoms go by place, and so are the same in every function. Otherwise each function up a
- * chain of calls would seem to give all those below it a new sample. A method's receiver keeps
- * atoms of its own, as does a parameter that an inner function knows by them. */
+ * chain of calls would seem to give all those below it a new sample. A parameter that an inner
+ * function knows by them keeps its own. */
 static const Value *unknown_arguments(const Scope *frame)
 {
     if (frame->node->kind != N_FUNCTION)
@@ -86,8 +86,7 @@ static const Value *unknown_arguments(const Scope *frame)
     Value *arguments = arena_array(arena, Value, parameters->count);
     for (uint32_t i = 0; i < parameters->count; i++) {
         const Symbol *symbol = parameters->kids[i]->kids[0]->symbol;
-        bool is_receiver = !i && frame->parent->node->kind == N_CLASS;
-        bool goes_by_place = !is_receiver && symbol && !symbol->captured;
+        bool goes_by_place = symbol && !symbol->captured;
         arguments[i] = value_rename(arena, value_unknown(), goes_by_place ? atom_of(1, i) : 0);
     }
     return arguments;
