@@ -127,7 +127,7 @@ static StringList environment(const Launch *self)
 
     /* Moves every field of a date that the probe cannot reach, as in datetime.now(). */
     if (self->request->wild_clocks)
-        vec_push(self->arena, &settings, "TZ=WILD-23:37:29");
+        vec_push(self->arena, &settings, "TZ=WILD-22:37:29");
     placement_environment(self->arena, &self->placement, &self->verifier->runtime, &settings);
     return settings;
 }

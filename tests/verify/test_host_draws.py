@@ -32,6 +32,7 @@ PROGRAM = """
 
     class Remote:
         "Like CuPy's arrays, it is no use to NumPy."
+        device = types.SimpleNamespace(synchronize=lambda: None)
         def __init__(self, values): self.values = np.array(values)
         def get(self): return self.values.copy()
         def __setitem__(self, key, other): self.values[key] = other.values
