@@ -9,6 +9,7 @@
  * The survey says where the probes go, and the judge reads what they saved. */
 #include "rewrite/library/target.h"
 #include "verify/account.h"
+#include "verify/changes/dependencies.h"
 #include "verify/cost.h"
 #include "verify/notebooks.h"
 #include "verify/reference.h"
@@ -25,6 +26,7 @@ static bool survey(Comparison *self, ChangedFileList files, const ChangeList *li
     const RunOptions *options = &verifier->options;
     SurveyRequest request = {.files = files,
                              .listed = listed,
+                             .before = &verifier->original,
                              .after = self->changed,
                              .options = options,
                              .python = verifier->python,
@@ -196,8 +198,10 @@ static bool conclude(Comparison *self, Verdict *out)
     *out = ruling.verdict;
     notebooks_relabel(self->verifier->arena, self->survey, out);
     describe_backend(self, out);
-    return reference_check(self, out) && reproducibility_check(self, out) &&
-           cost_measure(self, out);
+    if (!reference_check(self, out) || !reproducibility_check(self, out))
+        return false;
+    dependencies_judge(self->survey, self->after->used, out);
+    return cost_measure(self, out);
 }
 
 /* Code that has been ported by hand says where it runs, even with no --backend. */

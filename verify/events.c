@@ -78,6 +78,8 @@ bool events_read(Verifier *verifier, const char *activity, Run *run, Error *erro
         run->processes += text_equal(kind, "started");
         if (text_equal(kind, "other copy"))
             note_other_copy(verifier, event);
+        if (text_equal(kind, "used"))
+            vec_push(arena, &run->used, field_text(arena, event, "sign"));
         if (text_equal(kind, "set"))
             vec_push(arena, &applied, field_text(arena, event, "name"));
         peak = fmax(peak, field_number(event, "peak_bytes"));

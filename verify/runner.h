@@ -28,7 +28,8 @@ typedef struct {
     bool installed[BACKEND_COUNT];
     Work work;
     Kernels kernels;
-    Remark raised; /* its first uncaught exception */
+    StringList used; /* the signs of dependencies that it reported */
+    Remark raised;   /* its first uncaught exception */
 } Run;
 
 typedef struct {

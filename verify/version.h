@@ -37,10 +37,18 @@ typedef struct {
 /* NULL data when the version lacks the file, or it cannot be read. */
 Bytes version_read(Arena *arena, const Version *self, const char *path);
 
+/* Negative when it lacks the file. */
+int64_t version_file_size(Arena *arena, const Version *self, const char *path);
+bool version_has_folder(Arena *arena, const Version *self, const char *path);
+/* With notebooks, in order. Some may be lacking. `other`'s folder is no part of it. */
+StringList version_python_files(Arena *arena, const Version *self, const Version *other);
+
 /* In C, Fortran or the like. */
 bool path_is_compiled_source(const char *path);
 
 /* The source files, in Python or a compiled language, that differ between the two. */
 ChangedFileList version_changed_files(Arena *arena, const Version *before, const Version *after);
+/* The other files that have changed or are gone. Those over 256 MB go by their size. */
+StringList version_changed_data(Arena *arena, const Version *before, const Version *after);
 
 #endif

@@ -9,8 +9,7 @@ enum { MAX_RENAMINGS = 8 };
 
 static const char *qualify(const Node *node, int depth);
 
-/* The runtimes have NumPy's interface, so code that is already ported reads the same. */
-static const char *canonical(Arena *arena, const char *dotted)
+const char *canonical_import(Arena *arena, const char *dotted)
 {
     if (*dotted != 'c')
         return dotted;
@@ -27,7 +26,7 @@ static const char *binding_source(const Node *binding, int depth)
     const Node *parent = binding->parent;
 
     if (parent->kind == N_IMPORTED)
-        return canonical(arena_of(binding), parent->name);
+        return canonical_import(arena_of(binding), parent->name);
     if (assignment_target(parent) == binding)
         return qualify(parent->kids[0], depth + 1);
     return NULL;
@@ -39,7 +38,7 @@ const char *unbound_source(const Module *module, const char *name)
     StringList stars = module->scope->star_imports;
 
     for (size_t i = stars.count; i-- > 0;) {
-        const char *from = canonical(module->arena, stars.items[i]);
+        const char *from = canonical_import(module->arena, stars.items[i]);
         /* None of its names is one of NumPy's, math's or Python's own. */
         if (text_equal(from, "matplotlib.pyplot") &&
             (is_builtin_name(name) || api_exports(text_format(module->arena, "numpy.%s", name))))

@@ -130,6 +130,8 @@ Symbol *local_symbol(const Node *node);
 bool mentions_symbol(const Node *root, const Symbol *symbol);
 bool binds_symbol(const Node *root, const Symbol *symbol);
 
+/* The runtimes have NumPy's interface, so code that is already ported reads the same. */
+const char *canonical_import(Arena *arena, const char *dotted);
 /* The import that a name or attribute stands for: "numpy.linalg.norm", "builtins.len". NULL when
  * it is anything else, or might be. */
 const char *qualified_name(const Node *node);

@@ -5,11 +5,6 @@
 
 #include <stdlib.h>
 
-static const char *scoped_form(Arena *arena, const Statement *statement)
-{
-    return text_format(arena, "%s:%s", statement->scope, statement->form);
-}
-
 static bool is_in_new_guard_helper(const Statement *statement, const FileVersion *other)
 {
     while (statement->parent)
@@ -27,11 +22,12 @@ static void add_by_scope(Arena *arena, Map *scopes, const FilePair *pair, Side s
 
     if (has_guards(version->module))
         vec_each(statement, other->outline.all)
-            name_set_add(arena, &known, scoped_form(arena, *statement));
+            name_set_add(arena, &known, statement_scoped_form(*statement));
     vec_each(at, version->outline.all) {
         const Statement *statement = *at;
         if (is_in_new_guard_helper(statement, other) ||
-            (is_fallback(statement->node) && name_set_has(&known, scoped_form(arena, statement))))
+            (is_fallback(statement->node) &&
+             name_set_has(&known, statement_scoped_form(statement))))
             continue;
         Hunk *scope = map_get(scopes, statement->scope);
         if (!scope) {
@@ -70,54 +66,140 @@ static StringList compared_scopes(Arena *arena, const FilePair *pair)
     return name_set_sorted(arena, &scopes);
 }
 
-static const char *key_of(Arena *arena, const Statement *statement)
+static const char *plain_key(Arena *arena, const Statement *statement)
 {
     return text_format(arena, "%s%s", statement->nesting, statement->form);
 }
 
-/* A definition that only moved has not changed, and a new function has a change of its own, for
- * its body. */
-static Hunk without_settled_definitions(Arena *arena, const Hunk *scope)
+/* One scope's statements, with their plain keys. */
+typedef struct {
+    Arena *arena;
+    const Hunk *scope;
+    NameSet keys[2];
+    Map places[2]; /* a key to the last statement that has it */
+} Keys;
+
+static Keys keys_of(Arena *arena, const Hunk *scope)
 {
-    NameSet keys[2] = {0}, altered = {0};
+    Keys self = {.arena = arena, .scope = scope};
+
+    each_side(side) {
+        vec_each(statement, scope->sides[side]) {
+            const char *key = plain_key(arena, *statement);
+            name_set_add(arena, &self.keys[side], key);
+            map_put(arena, &self.places[side], key, (void *)*statement);
+        }
+    }
+    return self;
+}
+
+/* With the statement around it, unless that has itself changed. So one that has moved from one
+ * loop into the next differs. */
+static const char *full_key(const Keys *self, const Statement *statement)
+{
+    const char *around = *statement->nesting ? plain_key(self->arena, statement->parent) : "";
+    bool is_kept = name_set_count(&self->keys[SIDE_OLD], around) ==
+                   name_set_count(&self->keys[SIDE_NEW], around);
+
+    return text_format(self->arena, "%s%s", is_kept ? around : "",
+                       plain_key(self->arena, statement));
+}
+
+/* Whether running the reader takes a name that the writer binds. */
+static bool reads_from(const Statement *reader, const Statement *writer)
+{
+    vec_each(part, reader->parts)
+        if ((*part)->kind == N_NAME && (*part)->symbol && (*part)->scope == reader->node->scope)
+            vec_each(binding, (*part)->symbol->bindings)
+                if (node_statement(*binding) == writer->node)
+                    return true;
+    return false;
+}
+
+/* A call of one of the file's functions may need any other. */
+static bool may_call_own_code(const Statement *statement)
+{
+    vec_each(part, statement->parts) {
+        const Symbol *callee = (*part)->kind == N_CALL ? (*part)->kids[0]->symbol : NULL;
+        if (callee && callee->bindings.count && is_definition(callee->bindings.items[0]->parent))
+            return true;
+    }
+    return false;
+}
+
+/* Whether it has changed places with a statement that it depends on, or that may need it. */
+static bool has_moved_tellingly(const Keys *self, const Statement *old, const Statement *new)
+{
+    vec_each(key, self->keys[SIDE_NEW].names) {
+        const Statement *before = map_get(&self->places[SIDE_OLD], *key);
+        const Statement *other = map_get(&self->places[SIDE_NEW], *key);
+        bool is_earlier = other->node->span.start < new->node->span.start;
+        if (before && is_earlier != (before->node->span.start < old->node->span.start) &&
+            (reads_from(new, other) || reads_from(other, new) ||
+             (is_earlier && !other->defined && may_call_own_code(other))))
+            return true;
+    }
+    return false;
+}
+
+static bool is_in_same_order(const Keys *self)
+{
+    uint32_t last = 0;
+
+    vec_each(statement, self->scope->sides[SIDE_NEW]) {
+        const char *key = plain_key(self->arena, *statement);
+        const Statement *old = map_get(&self->places[SIDE_OLD], key);
+        if (!old || map_get(&self->places[SIDE_NEW], key) != *statement)
+            continue;
+        if (old->node->span.start < last)
+            return false;
+        last = old->node->span.start;
+    }
+    return true;
+}
+
+/* A definition that only moved has not changed, and a new function has a change of its own, for
+ * its body. Those that are left have, so the original's are of no use in lining the two up. */
+static Hunk without_settled_definitions(const Keys *self)
+{
+    bool has_moves = !is_in_same_order(self);
+    NameSet known = {0};
     Hunk kept = {0};
 
-    each_side(side)
-        vec_each(statement, scope->sides[side])
-            if ((*statement)->defined)
-                name_set_add(arena, &keys[side], key_of(arena, *statement));
-    each_side(side) {
-        vec_each(at, scope->sides[side]) {
-            const Statement *statement = *at;
-            if (statement->defined && name_set_has(&keys[!side], key_of(arena, statement)))
-                continue;
-            if (statement->defined && side == SIDE_OLD)
-                name_set_add(arena, &altered, statement->defined);
-            if (statement->node->kind != N_FUNCTION || !statement->children.count ||
-                name_set_has(&altered, statement->defined))
-                vec_push(arena, &kept.sides[side], statement);
-        }
+    vec_each(statement, self->scope->sides[SIDE_OLD]) {
+        if (!(*statement)->defined)
+            vec_push(self->arena, &kept.sides[SIDE_OLD], *statement);
+        else if (!name_set_has(&self->keys[SIDE_NEW], plain_key(self->arena, *statement)))
+            name_set_add(self->arena, &known, (*statement)->defined);
+    }
+    vec_each(at, self->scope->sides[SIDE_NEW]) {
+        const Statement *new = *at;
+        const Statement *old = map_get(&self->places[SIDE_OLD], plain_key(self->arena, new));
+        bool is_settled = old ? new->defined && !(has_moves && has_moved_tellingly(self, old, new))
+                              : new->node->kind == N_FUNCTION &&new->children.count &&
+                                    !name_set_has(&known, new->defined);
+        if (!is_settled)
+            vec_push(self->arena, &kept.sides[SIDE_NEW], new);
     }
     return kept;
 }
 
 static void add_hunks(Arena *arena, HunkList *hunks, const Hunk *scope)
 {
-    Hunk whole = without_settled_definitions(arena, scope);
+    Keys plain = keys_of(arena, scope);
+    Hunk whole = without_settled_definitions(&plain);
     StringList keys[2] = {0};
 
     each_side(side)
         vec_each(statement, whole.sides[side])
-            vec_push(arena, &keys[side], key_of(arena, *statement));
+            vec_push(arena, &keys[side], full_key(&plain, *statement));
     StretchList stretches = unmatched_stretches(arena, keys);
     vec_each(stretch, stretches) {
         Hunk hunk = {0};
         each_side(side)
             for (size_t i = stretch->start[side]; i < stretch->end[side]; i++)
-                if (side == SIDE_NEW || !whole.sides[side].items[i]->defined)
-                    vec_push(arena, &hunk.sides[side], whole.sides[side].items[i]);
-        if (hunk.sides[SIDE_OLD].count || hunk.sides[SIDE_NEW].count)
-            vec_push(arena, hunks, hunk);
+                vec_push(arena, &hunk.sides[side], whole.sides[side].items[i]);
+        vec_push(arena, hunks, hunk);
     }
 }
 

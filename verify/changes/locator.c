@@ -37,7 +37,7 @@ static bool is_changed(const Survey *survey, const Statement *statement)
 const char *locate_variable(const Survey *survey, const char *path, const char *scope,
                             const char *variable)
 {
-    StatementList statements = new_version_of(survey, path)->outline.all;
+    StatementList statements = file_version(survey, SIDE_NEW, path)->outline.all;
     const Statement *last = NULL, *changed = NULL;
 
     vec_each(statement, statements) {

@@ -52,6 +52,17 @@ const char *last_name(const Node *node)
     return is_named ? name_record(node->name)->variable.text : "";
 }
 
+const char *scope_name(const Scope *scope)
+{
+    if (!scope->parent)
+        return "";
+    const char *outer = scope_name(scope->parent);
+    if (!is_definition(scope->node))
+        return outer;
+    return text_format(scope->module->arena, "%s%s%s", outer, *outer ? "." : "",
+                       last_name(scope->node->kids[TARGET]));
+}
+
 bool is_definition(const Node *node)
 {
     return node->kind == N_FUNCTION || node->kind == N_CLASS;

@@ -19,6 +19,8 @@ const char *mark_name(Arena *arena, const Node *node);
 
 /* `c` for `a.b.c` and for `c`, as Python normalises it; else "". */
 const char *last_name(const Node *node);
+/* "Class.method", or "" for a module. */
+const char *scope_name(const Scope *scope);
 bool is_definition(const Node *node);
 /* A block, or a clause that has one. */
 bool holds_statements(const Node *node);

@@ -98,8 +98,7 @@ static void add_statement(Outliner *self, const Node *node, Statement *parent, S
     vec_push(arena, &self->out.all, statement);
     vec_push(arena, parent ? &parent->children : &self->out.top, statement);
     if (is_definition(node)) {
-        statement->defined = text_format(arena, "%s%s%s", at.scope, *at.scope ? "." : "",
-                                         last_name(node->kids[TARGET]));
+        statement->defined = scope_name(scope_inside(node));
         map_put(arena, &self->out.defined, statement->defined, statement);
     }
     if (node->kind == N_FUNCTION)
@@ -174,4 +173,9 @@ const char *statement_whole_form(const Statement *self)
             buffer_printf(&out, "%s%s", (*statement)->nesting + strlen(self->nesting),
                           (*statement)->form);
     return buffer_text(&out);
+}
+
+const char *statement_scoped_form(const Statement *self)
+{
+    return text_format(arena_of(self->node), "%s:%s", self->scope, self->form);
 }

@@ -37,5 +37,7 @@ StatementList statements_within(Arena *arena, StatementList statements);
 /* Its canonical form, with those of the statements in it. Definitions are left out, since their
  * bodies do not run where they stand. */
 const char *statement_whole_form(const Statement *self);
+/* Its canonical form, with the name of its scope. */
+const char *statement_scoped_form(const Statement *self);
 
 #endif

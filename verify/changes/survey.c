@@ -3,7 +3,10 @@
 #include "base/files.h"
 #include "rewrite/analysis/project.h"
 #include "verify/changes/canonical.h"
+#include "verify/changes/data_files.h"
 #include "verify/changes/dead_names.h"
+#include "verify/changes/dependencies.h"
+#include "verify/changes/dependents.h"
 #include "verify/changes/marks.h"
 #include "verify/messages.h"
 #include "verify/runtime.h"
@@ -85,6 +88,14 @@ static void add_found_changes(Surveyor *self, const FilePair *pair)
     StringList dead_names = find_dead_names(out->arena, &pair->sides[SIDE_OLD], hunks);
     vec_each(hunk, hunks)
         add_change(self, &marker, *hunk, (SurveyedChange){.dead_names = dead_names});
+}
+
+static void find_changes(Surveyor *self)
+{
+    vec_each(pair, self->out->files)
+        add_found_changes(self, pair);
+    find_dependents(self->out);
+    find_data_dependencies(self->out);
 }
 
 static bool is_on_lines(const Statement *statement, const Change *change)
@@ -281,7 +292,6 @@ Survey *survey_changes(Arena *arena, const SurveyRequest *request, Error *error)
     *out = (Survey){.arena = arena,
                     .request = *request,
                     .trees = arena_new(),
-                    .unchanged = arena_one(arena, Map),
                     .is_listed = request->listed != NULL};
     if (!versions_read(out, error)) {
         survey_close(out);
@@ -290,8 +300,7 @@ Survey *survey_changes(Arena *arena, const SurveyRequest *request, Error *error)
     if (request->listed)
         add_listed_changes(&self, *request->listed);
     else
-        vec_each(pair, out->files)
-            add_found_changes(&self, pair);
+        find_changes(&self);
     note_backends(out);
     vec_each(pair, out->files) {
         note_functions(&self, pair);
@@ -332,9 +341,13 @@ json_t *survey_probes(const Survey *self, Side side)
     }
     vec_each(loop, self->loops)
         vec_push(arena, &loops, loop->marks[side]);
-    return json_pack("{s:o, s:o, s:o, s:o, s:o}", "paths", json_of_paths(sorted_paths), "functions",
-                     json_of_paths(self->functions), "test_files", json_of_paths(tests), "marks",
-                     json_of_paths(name_set_sorted(arena, &marks)), "loops", json_of_paths(loops));
+    json_t *probes =
+        json_pack("{s:o, s:o, s:o, s:o, s:o}", "paths", json_of_paths(sorted_paths), "functions",
+                  json_of_paths(self->functions), "test_files", json_of_paths(tests), "marks",
+                  json_of_paths(name_set_sorted(arena, &marks)), "loops", json_of_paths(loops));
+    if (side == SIDE_NEW)
+        dependencies_add_probes(self, probes);
+    return probes;
 }
 
 Bytes survey_text(const Survey *self, Side side, const char *path)

@@ -29,7 +29,7 @@ typedef struct {
     int line;             /* its first; 0 for a whole file */
     /* By side. A change with no new marks only takes statements away. */
     MarkList marks[2];
-    /* Why no run can show that it is right, such as a use elsewhere of what it removes; or NULL. */
+    /* Why no run can show that it is right, such as that it is not Python; or NULL. */
     const char *obstacle;
     bool is_foreign;  /* not Python, so it may be the cause of a difference though no mark ran */
     bool is_compiled; /* likewise: in a function that Numba or the like compiles */
@@ -53,9 +53,9 @@ typedef struct {
 typedef Vec(FileLines) FileLinesList;
 
 typedef struct {
-    ChangedFileList files;    /* as they are stored */
-    const ChangeList *listed; /* NULL to have the changes found */
-    const Version *after;     /* the whole project, with those files */
+    ChangedFileList files;         /* as they are stored */
+    const ChangeList *listed;      /* NULL to have the changes found */
+    const Version *before, *after; /* the whole project, with those files */
     const RunOptions *options;
     const char *python; /* the RUN's, which has the last word on syntax */
     /* Those of an earlier survey. They are kept if they suffice, so that its runs can be. */
@@ -68,9 +68,10 @@ typedef struct {
     SurveyRequest request;
     Arena *trees;               /* holds nodes and texts, which last until survey_close */
     Vec(struct FilePair) files; /* see versions.h */
-    Map *unchanged;             /* likewise */
+    struct FileIndex *index;    /* likewise */
     Vec(SurveyedChange) changes;
-    bool is_listed; /* the caller gave the changes, as `fix` does */
+    Vec(struct Dependency *) dependencies; /* see dependencies.h */
+    bool is_listed;                        /* the caller gave the changes, as `fix` does */
     Vec(CountedLoop) loops;
     StringList functions; /* whose calls are compared; sorted */
     StringList unpaired;  /* whose calls on one side have no counterparts on the other */

@@ -1,12 +1,25 @@
 #include "verify/changes/versions.h"
 
 #include "base/files.h"
+#include "rewrite/analysis/words.h"
 #include "rewrite/source/compile.h"
 #include "rewrite/source/encoding.h"
 #include "rewrite/syntax/cells.h"
 #include "verify/notebooks.h"
 
 static const char *const SIDE_NAMES[] = {"old", "new"};
+
+typedef struct {
+    const char *path;
+    const Words *words;
+} Vocabulary;
+
+/* The index of the changed files, and what has been read of the rest. */
+typedef struct FileIndex {
+    Map changed, pairs; /* by path */
+    Vec(Vocabulary) vocabularies;
+    bool has_vocabularies;
+} FileIndex;
 
 /* To CPython a lone carriage return ends a line. */
 static Bytes with_line_feeds(Arena *arena, Bytes text)
@@ -59,6 +72,7 @@ bool versions_read(Survey *survey, Error *error)
     CompilationList texts = {0};
     StringList names = {0};
 
+    survey->index = arena_one(arena, FileIndex);
     vec_each(file, survey->request.files) {
         FilePair pair = {.path = file->path, .is_python = !path_is_compiled_source(file->path)};
         each_side(side) {
@@ -77,34 +91,99 @@ bool versions_read(Survey *survey, Error *error)
         }
         vec_push(arena, &survey->files, pair);
     }
+    vec_each(pair, survey->files)
+        map_put(arena, &survey->index->changed, pair->path, pair);
     return check_syntax(survey, texts, names, error);
 }
 
 const FilePair *changed_pair(const Survey *survey, const char *path)
 {
-    vec_each(pair, survey->files)
-        if (text_equal(pair->path, path))
-            return pair;
-    return NULL;
+    return map_get(&survey->index->changed, path);
 }
 
-const FileVersion *new_version_of(const Survey *survey, const char *path)
+const Version *project_version(const Survey *survey, Side side)
 {
-    Arena *arena = survey->trees;
-    const FilePair *pair = changed_pair(survey, path);
-    FileVersion *version = map_get(survey->unchanged, path);
+    return side == SIDE_OLD ? survey->request.before : survey->request.after;
+}
+
+static FileVersion other_version(const Survey *survey, const char *path, Bytes content)
+{
     Error ignored;
 
-    if (pair || version)
-        return pair ? &pair->sides[SIDE_NEW] : version;
-    path = text_copy(arena, path);
-    Bytes script = version_read(arena, survey->request.after, path);
-    if (!notebook_as_script(arena, survey->request.options, path, &script, &ignored))
-        script = (Bytes){0};
-    version = arena_one(arena, FileVersion);
-    *version = version_of(arena, path, script);
-    map_put(arena, survey->unchanged, path, version);
-    return version;
+    if (!notebook_as_script(survey->trees, survey->request.options, path, &content, &ignored))
+        content = (Bytes){0};
+    return version_of(survey->trees, path, content);
+}
+
+/* Its sides differ only if it is the changed file's other name, or a notebook with other outputs.
+ */
+static const FilePair *other_pair(const Survey *survey, const char *path)
+{
+    Arena *arena = survey->trees;
+    FilePair *pair = map_get(&survey->index->pairs, path);
+
+    if (pair)
+        return pair;
+    pair = arena_one(arena, FilePair);
+    pair->path = text_copy(arena, path);
+    map_put(arena, &survey->index->pairs, pair->path, pair);
+    Bytes before = version_read(arena, survey->request.before, path);
+    Bytes after = version_read(arena, survey->request.after, path);
+    pair->sides[SIDE_OLD] = pair->sides[SIDE_NEW] = other_version(survey, pair->path, after);
+    if (!before.data != !after.data || !bytes_equal(before, after))
+        pair->sides[SIDE_OLD] = other_version(survey, pair->path, before);
+    return pair;
+}
+
+const FileVersion *file_version(const Survey *survey, Side side, const char *path)
+{
+    const FilePair *pair = changed_pair(survey, path);
+
+    return &(pair ? pair : other_pair(survey, path))->sides[side];
+}
+
+static void read_vocabularies(const Survey *survey)
+{
+    Arena *arena = survey->trees;
+    StringList paths = version_python_files(arena, survey->request.after, survey->request.before);
+
+    survey->index->has_vocabularies = true;
+    vec_each(path, paths) {
+        Arena *scratch = arena_new();
+        Bytes text = version_read(scratch, survey->request.after, *path);
+        if (text.data && !changed_pair(survey, *path)) {
+            const Words *words = words_of(scratch, text);
+            vec_push(arena, &survey->index->vocabularies,
+                     (Vocabulary){*path, arena_copy(arena, words, words_size(words))});
+        }
+        arena_free(scratch);
+    }
+}
+
+static bool has_any_word(const Words *words, StringList wanted)
+{
+    vec_each(word, wanted)
+        if (words_uses(words, word_of(*word)))
+            return true;
+    return false;
+}
+
+FileVersionList files_with_words(const Survey *survey, StringList words)
+{
+    FileVersionList files = {0};
+
+    vec_each(pair, survey->files)
+        vec_push(survey->trees, &files, &pair->sides[SIDE_NEW]);
+    if (words.count && !survey->index->has_vocabularies)
+        read_vocabularies(survey);
+    vec_each(file, survey->index->vocabularies) {
+        const FilePair *pair =
+            has_any_word(file->words, words) ? other_pair(survey, file->path) : NULL;
+        if (pair && bytes_equal(pair->sides[SIDE_OLD].module->tree->text,
+                                pair->sides[SIDE_NEW].module->tree->text))
+            vec_push(survey->trees, &files, &pair->sides[SIDE_NEW]);
+    }
+    return files;
 }
 
 const char *function_label(Arena *arena, const char *path, const char *function)

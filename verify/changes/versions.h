@@ -14,6 +14,8 @@ typedef struct {
     const char *problem; /* why it cannot be read, starting with its name; or NULL */
 } FileVersion;
 
+typedef Vec(const FileVersion *) FileVersionList;
+
 typedef struct FilePair {
     const char *path;
     FileVersion sides[2];
@@ -26,8 +28,12 @@ typedef struct FilePair {
 bool versions_read(Survey *survey, Error *error);
 /* NULL for a file that has not changed. */
 const FilePair *changed_pair(const Survey *survey, const char *path);
-/* Any file of the new version, changed or not. */
-const FileVersion *new_version_of(const Survey *survey, const char *path);
+/* The whole project. */
+const Version *project_version(const Survey *survey, Side side);
+/* Any file, changed or not. */
+const FileVersion *file_version(const Survey *survey, Side side, const char *path);
+/* The new version's Python files that have changed, or that may hold one of the words. */
+FileVersionList files_with_words(const Survey *survey, StringList words);
 
 /* "path:Class.method". */
 const char *function_label(Arena *arena, const char *path, const char *function);

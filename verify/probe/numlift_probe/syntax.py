@@ -14,16 +14,15 @@ _COMPILERS = re.compile(r"n?jit|jitclass|guvectorize|cfunc|fuse|rawkernel|regist
 _COMPILER_PACKAGES = ("numba", "taichi", "triton", "warp")
 
 
-def blocks(node: ast.AST) -> Iterator[tuple[str, list[ast.stmt]]]:
-    """The lists of statements directly under a node, each with a label."""
+def blocks(node: ast.AST) -> Iterator[list[ast.stmt]]:
+    """The lists of statements directly under a node."""
     for field, value in ast.iter_fields(node):
         if not isinstance(value, list) or not value:
             continue
         if isinstance(value[0], ast.stmt):
-            yield field, value
+            yield value
         elif field in ("handlers", "cases"):
-            for clause in value:
-                yield field + dump_header(clause), clause.body
+            yield from (clause.body for clause in value)
 
 
 def header_nodes(node: ast.AST) -> Iterator[ast.AST]:
@@ -31,19 +30,6 @@ def header_nodes(node: ast.AST) -> Iterator[ast.AST]:
     for child in ast.iter_child_nodes(node):
         if not isinstance(child, ast.stmt | ast.ExceptHandler | ast.match_case):
             yield from ast.walk(child)
-
-
-def dump_header(node: ast.AST) -> str:
-    """Equal for two statements that differ at most in layout and in their nested statements."""
-
-    def dump(value: object) -> str:
-        if isinstance(value, list):
-            return ",".join(map(dump, value))
-        return ast.dump(value) if isinstance(value, ast.AST) else repr(value)
-
-    nested = ("body", "orelse", "finalbody", "handlers", "cases")
-    fields = (dump(value) for field, value in ast.iter_fields(node) if field not in nested)
-    return f"{type(node).__name__}({';'.join(fields)})"
 
 
 def walk_scope(node: ast.AST) -> Iterator[ast.AST]:

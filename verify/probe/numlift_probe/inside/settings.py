@@ -17,7 +17,7 @@ def _value_source(text: str) -> str:
 
 
 def _outside_loops(node: ast.AST) -> Iterator[ast.stmt]:
-    for _, block in syntax.blocks(node):
+    for block in syntax.blocks(node):
         for statement in block:
             yield statement
             if not isinstance(statement, syntax.Scope | ast.For | ast.While):

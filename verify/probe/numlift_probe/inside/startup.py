@@ -28,6 +28,7 @@ from numlift_probe.inside import (
     steady,
     temporary,
     tests,
+    uses,
     work,
 )
 from numlift_probe.inside.calls import Calls
@@ -65,8 +66,10 @@ def _instrumented(run: Run, path: str, source: bytes) -> ast.Module | None:
     constants = (setting.partition("=")[0].rpartition(".")[2] for setting in run.plan["settings"])
     is_mentioned = any(name.encode() in source for name in (*instrument.ALLOCATORS, *constants))
     is_notebook = path.endswith(".ipynb")
+    used = uses.marks_in(run, path)
     if not (
         watches
+        or used
         or is_changed
         or is_notebook
         or is_mentioned
@@ -86,6 +89,8 @@ def _instrumented(run: Run, path: str, source: bytes) -> ast.Module | None:
         rounding.add_probes(tree)
     if run.converts_arrays and not redirect.imports_backend(source, run.backend):
         boundary.add_probes(tree)
+    if used:
+        uses.add_probes(tree, used)
     if is_changed:
         instrument.register_globals(tree)
         instrument.add_noise(tree, probes.get("anchors", []))
@@ -141,6 +146,7 @@ def _start_comparing(run: Run) -> Callable[[], None]:
     probe.saver = saver = OutputSaver(run)
     probe.register = saver.register
     probe.marks = [Mark(saver, name) for name in run.probes["marks"]]
+    probe.uses = uses.Uses(run)
     probe.passes = [0] * len(run.probes["loops"])
     probe.calls = Calls(saver, stop_early)
     probe.noise = Noise(run, probe.calls.is_pooled)

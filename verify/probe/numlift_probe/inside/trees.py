@@ -55,7 +55,7 @@ def replace_nodes(root: ast.AST, replacement: Callable[[ast.expr], ast.expr]) ->
 def _declare_first(scope: Any, declaration: ast.stmt) -> None:
     """A probe may mention a name before the function has declared it global."""
     for parent in [scope, *syntax.walk_scope(scope)]:
-        for _, block in syntax.blocks(parent):
+        for block in syntax.blocks(parent):
             if declaration in block:
                 block[block.index(declaration)] = ast.copy_location(ast.Pass(), declaration)
     scope.body.insert(syntax.preamble_length(scope.body), declaration)
@@ -75,7 +75,7 @@ class Tree:
         self._enclosures: list[tuple[syntax.Function, str]] = []
 
     def _walk(self, node: ast.AST, context: Context) -> Iterator[tuple[ast.stmt, Context]]:
-        for _, block in syntax.blocks(node):
+        for block in syntax.blocks(node):
             for statement in block:
                 yield statement, context
                 if statement in self._compiled:
@@ -114,7 +114,7 @@ class Tree:
         if self._wrappers:
             replace_nodes(self.module, self._wrapped)
         for parent in [self.module, *self.statements]:
-            for _, block in list(syntax.blocks(parent)):
+            for block in list(syntax.blocks(parent)):
                 block[:] = [
                     part
                     for node in block
