@@ -135,7 +135,12 @@ class Calls:
         os.register_at_fork(after_in_child=self._forget_counts)
 
     def _forget_counts(self) -> None:
-        series = self._saver.tallies.series
+        run, series = self._saver.run, self._saver.tallies.series
+        is_special = (
+            self._last_call or self._by_inputs or run.is_unordered or "wanted" in run.probes
+        )
+        # Its calls take the short way in, which matters where there are millions.
+        self._usual_thread = None if is_special else self._main_thread
         self._in_order = [series(function) for function in self._functions]
         self._pooled = [series(function, is_pooled=True) for function in self._functions]
         self._inner = [Sampler(sparse=True) for _ in self._functions]
@@ -144,8 +149,8 @@ class Calls:
         """Calls are numbered within each test, so that adding one disturbs no other."""
         self.finish()
         self._saver.run.test = test
-        self._forget_counts()
         self._by_inputs = is_changed
+        self._forget_counts()
 
     def is_pooled(self) -> bool:
         return self._saver.run.is_unordered or threading.get_ident() != self._main_thread
@@ -161,16 +166,21 @@ class Calls:
         )
 
     def enter(self, number: int, names: tuple[str, ...], values: tuple[Any, ...]) -> Any:
+        series = self._in_order[number]
+        is_usual = threading.get_ident() == self._usual_thread and not _thread.depth
+        if is_usual and series.count + 1 < series.next:
+            call = _TalliedCall()
+            call.number = series.count = series.count + 1
+            call.series, call.names, call.values = series, names, values
+            return call
         is_pooled = self.is_pooled()
         if _thread.depth:
             is_saved = not is_pooled and not self._by_inputs and self._inner[number].is_due()
             return self._saved(number, self._inner[number], names, values) if is_saved else _PASSED
         if is_pooled or self._by_inputs:
             return self._enter_unordered(number, names, values)
-        series = self._in_order[number]
         self._outermost += 1
         is_last = self._outermost == self._last_call
-        call: _TalliedCall
         if series.is_due() or is_last:
             call = self._saved(number, series, names, values)
             call.afterwards = self._stop if is_last else None
