@@ -113,6 +113,11 @@ def test_every_kind_of_artist_may_differ_by_rounding(verdict, pair):
     assert verdict(*files, "--run", "--no-noise")["result"] == "close"
 
 
+def test_a_figure_that_is_no_longer_drawn_is_missed(verdict, pair):
+    files = pair(FIGURE.replace("DRAWING", "plt.plot(y)"), "plt.plot(y)", "pass")
+    assert verdict(*files, "--run")["difference"]["variable"] == "the number of unshown plots"
+
+
 def test_closing_a_saved_figure_is_no_difference(verdict, pair):
     drawing = "for k in range(2): plt.figure(); plt.plot(y * k); plt.savefig(f'{k}.png'); pass"
     files = pair(FIGURE.replace("DRAWING", drawing), "pass", "plt.close()")

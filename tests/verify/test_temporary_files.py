@@ -13,6 +13,7 @@ SAVES = """
 WAYS = {
     "folder": "np.save(tempfile.mkdtemp(prefix='run_') + '/u.npy', u / 3)",
     "deleted": "with tempfile.TemporaryDirectory() as out: np.savetxt(out + '/u.txt', u / 3)",
+    "beside": "with tempfile.TemporaryDirectory(dir='.') as out: np.save(out + '/u.npy', u / 3)",
     "unlinked": "with tempfile.NamedTemporaryFile() as file: np.save(file, u / 3)",
     "pid": "np.save(f'{tempfile.gettempdir()}/u-{os.getpid()}.npy', u / 3)",
     "uuid": "np.save(f'u-{uuid.uuid4()}.npy', u / 3)",
@@ -24,7 +25,9 @@ WAYS = {
 def test_a_temporary_file_is_compared(verdict, pair, way):
     source = SAVES.replace("SAVE", WAYS[way])
     assert verdict(*pair(source, "/ 3", "/ 30"), "--run")["result"] == "different"
-    assert verdict(*pair(source, "/ 3", "* (1 / 3)"), "--run", "--no-noise")["result"] == "close"
+    rounded = verdict(*pair(source, "/ 3", "* (1 / 3)"), "--run", "--no-noise")
+    assert rounded["result"] == "close"
+    assert " 1 written file" in rounded["explanation"]
 
 
 def test_also_in_a_copy_of_the_project(verdict, pair):

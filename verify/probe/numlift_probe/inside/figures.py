@@ -7,6 +7,8 @@ from typing import Any
 from numlift_probe.inside import artists
 from numlift_probe.inside.outputs import OutputSaver
 
+_MOST_UNSEEN = 50
+
 
 class Figures:
     def __init__(self, saver: OutputSaver) -> None:
@@ -35,6 +37,9 @@ class Figures:
     def create(self, figure: Any) -> None:
         if self._is_compared():
             self._unseen[figure] = None
+        # A program that only renders them counts on their being freed.
+        if len(self._unseen) > _MOST_UNSEEN:
+            self.close(next(iter(self._unseen)))
 
     def show(self, figures: list[Any]) -> None:
         if not figures or not self._is_compared():
@@ -49,11 +54,23 @@ class Figures:
 
     def close(self, figure: Any) -> None:
         is_new = self._unseen.pop(figure, True) is None
-        if (is_new or figure in self._digests) and not artists.is_empty(figure):
-            data = artists.figure_data(figure)
-            if is_new or self._digests.pop(figure) != self._saver.tallies.digest(data, False):
-                self._see("unshown plot", [data])
+        if not is_new and figure not in self._digests:
+            return
+        start = self._saver.clock()
+        data = artists.figure_data(figure)
+        seen, digest = self._digests.get(figure), self._saver.tallies.digest(data, False)
+        self._digests[figure] = digest
+        self._saver.seconds += self._saver.clock() - start
+        if digest != seen and not artists.is_empty(figure):
+            self._see("unshown plot", [data])
 
     def finish(self) -> None:
-        for figure in list(self._unseen) if self._is_compared() else ():
+        if not self._is_compared():
+            return
+        for figure in list(self._unseen):
             self.close(figure)
+        saver = self._saver
+        blank = saver.blank("count", "unshown plot", "")._replace(
+            name="the number of unshown plots"
+        )
+        saver.run.save([saver.record(blank, self._series["unshown plot"].count)])

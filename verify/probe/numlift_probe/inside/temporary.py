@@ -4,7 +4,9 @@ that it deletes are kept. verify/run/temporary_files.c gathers them afterwards."
 import collections
 import contextlib
 import hashlib
+import importlib
 import os
+import re
 import stat
 import sys
 import threading
@@ -31,6 +33,7 @@ class _Temporary:
         self._bits = entropy(run, "uuid")
         self._main_thread = threading.get_ident()
         self._made: collections.Counter[str] = collections.Counter()
+        self._given: set[str] = set()
         self._deleted: collections.Counter[str] = collections.Counter()
         self._kept_bytes = self._kept_files = 0
 
@@ -54,7 +57,8 @@ class _Temporary:
         while True:
             self._made[kind] += 1
             seed = f"{kind} {self._made[kind]}".encode(errors="replace")
-            yield hashlib.sha256(seed).hexdigest()[:8]
+            self._given.add(name := hashlib.sha256(seed).hexdigest()[:8])
+            yield name
 
     def uuid(self, original: Any) -> Any:
         """Programs name files by them. A library's may have to be unique among runs."""
@@ -63,11 +67,20 @@ class _Temporary:
             return original()
         return sys.modules["uuid"].UUID(int=self._bits(128), version=4)
 
+    def _name_of(self, real: str) -> str | None:
+        """From TMPDIR, or from the folder elsewhere that `tempfile` was told to use."""
+        if is_under(real, self._folder):
+            return real.removeprefix(self._folder)
+        found = re.finditer(r"(?=([0-9a-f]{8}))", real)
+        start = next((match.start() for match in found if match[1] in self._given), None)
+        return None if start is None else real[real.rindex("/", 0, start) :]
+
     def _keep(self, path: Any, folder: int | None) -> None:
         above = "." if folder is None else f"/proc/self/fd/{folder}"
-        parent, name = os.path.split(os.path.join(above, os.fsdecode(path)))
-        real = os.path.join(os.path.realpath(parent), name)
-        if not is_under(real, self._folder) or _UNCOMPARED in real or not self._is_in_order():
+        parent, last = os.path.split(os.path.join(above, os.fsdecode(path)))
+        real = os.path.join(os.path.realpath(parent), last)
+        name = self._name_of(real)
+        if not name or _UNCOMPARED in name or not self._is_in_order():
             return
         status = os.lstat(real)
         if not stat.S_ISREG(status.st_mode) or not status.st_size:
@@ -77,15 +90,21 @@ class _Temporary:
         if self._kept_bytes > self._run.plan["array_budget"] or self._kept_files > _MOST_DELETED:
             self._run.report("unkept")
             return
-        self._deleted[real] += 1
-        kept = f"{self._folder}/{_DELETED}/{self._deleted[real]}{real.removeprefix(self._folder)}"
+        self._deleted[name] += 1
+        kept = f"{self._folder}/{_DELETED}/{self._deleted[name]}{name}"
         os.makedirs(os.path.dirname(kept), exist_ok=True)
         # A link costs nothing, and gets what is still to be written to the open file.
-        os.link(real, kept)
+        try:
+            os.link(real, kept)
+        except OSError:
+            importlib.import_module("shutil").copyfile(real, kept)
 
     def unlink(self, original: Any, path: Any, *, dir_fd: int | None = None) -> Any:
-        with contextlib.suppress(OSError, TypeError, ValueError):
-            self._keep(path, dir_fd)
+        # That only tries whether the folder can be written to.
+        caller = sys._getframe(1).f_back
+        if not caller or caller.f_code.co_name != "_get_default_tempdir":
+            with contextlib.suppress(OSError, TypeError, ValueError):
+                self._keep(path, dir_fd)
         return original(path, dir_fd=dir_fd)
 
 
