@@ -140,8 +140,9 @@ static bool compare_with_noise(const Comparison *self, Ruling *ruling)
 
     if (!before)
         return false;
+    bool is_news = plain.standing ? before->kept_structure : before->had_noise;
     /* Tests that fail on noisy data have still made their calls. */
-    if (before->had_noise && (!before->failure || (before->ran_tests && before->status == 1))) {
+    if (is_news && (!before->failure || (before->ran_tests && before->status == 1))) {
         after = comparison_run_new(self, "running the new code with noise", plain.trial[SIDE_NEW],
                                    before);
         if (!after)
@@ -191,7 +192,7 @@ static bool conclude(Comparison *self, Verdict *out)
     /* On NumPy nothing looks at the new code's run again, and the disk is better spent. */
     if (self->new_placement.backend == TARGET_NUMPY && !self->new_placement.emulated)
         run_discard(self->after);
-    /* A short trial comes first, and may ask for a full one. */
+    /* One trial may ask for another: see judge/stages.h. */
     while (ruling.trial[SIDE_OLD])
         if (!compare_with_noise(self, &ruling))
             return false;

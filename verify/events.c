@@ -73,7 +73,8 @@ bool events_read(Verifier *verifier, const char *activity, Run *run, Error *erro
         const char *kind = json_string_value(json_object_get(event, "event"));
         const char *numpy = field_text(arena, event, "numpy");
         account_read_event(arena, event, run);
-        run->had_noise |= text_equal(kind, "noise");
+        run->had_noise |= text_equal(kind, "noise") || text_equal(kind, "replay");
+        run->kept_structure |= text_equal(kind, "kept");
         run->ran_tests |= text_equal(kind, "tests");
         run->processes += text_equal(kind, "started");
         if (text_equal(kind, "other copy"))

@@ -230,10 +230,18 @@ static bool conclude(Launch *self)
     return events_read(verifier, self->request->activity, run, self->error);
 }
 
+static double time_limit(const Launch *self)
+{
+    double chosen = self->verifier->options.timeout;
+    double limit = chosen > 0 ? chosen : self->request->timeout;
+
+    /* Replays take some seconds, and a worker's call may be made three times over. */
+    return json_object_get(self->request->probes, "replay") ? 2 * limit + 20 : limit;
+}
+
 static bool prepare(Launch *self, Process *process)
 {
     Verifier *verifier = self->verifier;
-    double chosen = verifier->options.timeout;
 
     *self->run = (Run){
         .folder = text_format(verifier->arena, "%s/run-%d", verifier->scratch, ++verifier->runs)};
@@ -250,7 +258,7 @@ static bool prepare(Launch *self, Process *process)
                          .out_path = in_folder(self, "stdout"),
                          .err_path = in_folder(self, "stderr"),
                          .output_limit = (size_t)OUTPUT_LIMIT_MB << 20,
-                         .timeout = chosen > 0 ? chosen : self->request->timeout,
+                         .timeout = time_limit(self),
                          .tick = tick,
                          .prepare = enter,
                          .data = self};

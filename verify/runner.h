@@ -13,11 +13,12 @@ typedef struct {
     const char *output;  /* with a failure: the end of what it printed */
     int status;
     bool timed_out;
-    bool ended_early; /* at its own request, and with no failure */
-    int processes;    /* of Python, under the probe */
-    bool was_watched; /* the probe started */
-    bool ran_tests;   /* under pytest */
-    bool had_noise;   /* on at least one variable */
+    bool ended_early;    /* at its own request, and with no failure */
+    int processes;       /* of Python, under the probe */
+    bool was_watched;    /* the probe started */
+    bool ran_tests;      /* under pytest */
+    bool had_noise;      /* on at least one variable, or made a call again */
+    bool kept_structure; /* that its noise would otherwise have broken */
     double wall_seconds, processor_seconds;
     double seconds; /* without the probe's own work */
     size_t peak_bytes;

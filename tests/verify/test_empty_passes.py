@@ -213,21 +213,19 @@ def test_noise_keeps_related_variables_together(verdict, pair, edits):
 @pytest.mark.parametrize(
     ("guard", "reason"),
     [
-        ("assert p.sum() == 1", "the original failed"),
-        ("p = p / np.float64(p.sum() == 1)", "stopped being finite"),
-        ("while p.sum() != 1: pass", "did not end"),
+        ("assert p[0] == p[1]", "the original failed"),
+        ("p = p / np.float64(p[0] == p[1])", "stopped being finite"),
+        ("while p[0] != p[1]: pass", "did not end"),
     ],
     ids=["fails", "not finite", "hangs"],
 )
 def test_the_trial_is_discarded_when_noise_breaks_the_original(verdict, pair, guard, reason):
     source = f"""
-        def scaled(p):
-            q = 2 * p
-            {guard}
-            return p + q
+        p = np.full(4, 0.25)
+        q = 2 * p
+        {guard}
     """
-    files = pair(source, "2 * p", "p + p")
-    result = verdict(*files, "--call", "scaled(np.full(4, 0.25))", "--timeout", "4")
+    result = verdict(*pair(source, "2 * p", "p + p"), "--run", "--timeout", "4")
     assert (result["result"], result["noise"]["result"]) == ("identical", "discarded")
     assert reason in result["noise"]["explanation"]
 

@@ -1,7 +1,7 @@
 #include "verify/changes/anchors.h"
 
 #include "verify/changes/matching.h"
-#include "verify/changes/noisy_variables.h"
+#include "verify/changes/uses.h"
 #include "verify/messages.h"
 
 typedef struct {
@@ -43,14 +43,24 @@ static json_t *anchor_of(Arena *arena, const Block *block, Side side, NoisyVaria
     bool is_after = block->start[side] == outermost.count;
     const Node *node = outermost.items[block->start[side] - is_after]->node;
     json_t *names = json_object(), *divisors = json_array();
+    StringList grids = {0}, counts = {0}, fields = {0};
 
     vec_each(variable, variables) {
+        Uses uses = uses_in(block, variable->word);
+        if (uses.is_grid)
+            vec_push(arena, &grids, variable->label);
+        if (uses.is_count)
+            vec_push(arena, &counts, variable->label);
+        if (uses.is_field)
+            vec_push(arena, &fields, variable->label);
         (void)json_object_set_new(names, variable->label, json_of_text(variable->names[side]));
         if (variable->is_divisor)
             (void)json_array_append_new(divisors, json_of_text(variable->label));
     }
-    return json_pack("{s:o, s:b, s:o, s:o}", "mark", json_of_path(mark_name(arena, node)), "after",
-                     is_after, "variables", names, "divisors", divisors);
+    return json_pack("{s:o, s:b, s:o, s:o, s:o, s:o, s:o}", "mark",
+                     json_of_path(mark_name(arena, node)), "after", is_after, "variables", names,
+                     "divisors", divisors, "grids", json_of_list(grids), "counts",
+                     json_of_list(counts), "fields", json_of_list(fields));
 }
 
 static void add_anchor(const Planner *self, const Block *block)

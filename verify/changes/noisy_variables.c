@@ -139,9 +139,9 @@ static void choose(Chooser *self, const char *label, const char *old, const char
     const char *new = map_get(&self->new_names, old);
 
     if (self->out.count < MAX_VARIABLES && name_set_add(self->arena, &self->labels, label))
-        vec_push(
-            self->arena, &self->out,
-            (NoisyVariable){label, {old, new ? new : old}, name_set_has(&self->divisors, word)});
+        vec_push(self->arena, &self->out,
+                 (NoisyVariable){
+                     label, word, {old, new ? new : old}, name_set_has(&self->divisors, word)});
 }
 
 static bool is_held_back(const Chooser *self, const char *word)

@@ -16,6 +16,7 @@ typedef struct {
 
 typedef struct {
     const char *label;    /* it ends with a dot for an object that is only replaced as a whole */
+    const char *word;     /* see variables.h */
     const char *names[2]; /* by side */
     bool is_divisor; /* the block divides by it, and the file never counts or indexes with it */
 } NoisyVariable;

@@ -95,6 +95,11 @@ Bytes survey_text(const Survey *self, Side side, const char *path);
 /* A test, or pytest's conftest.py. */
 bool belongs_to_tests(const char *path);
 
+/* "path:Class.method". */
+const char *function_label(Arena *arena, const char *path, const char *function);
+/* "method" for that. */
+const char *label_last_name(const char *label);
+
 /* The first line of what a mark names. */
 int mark_line(const char *name);
 /* NULL if it is not among them. */

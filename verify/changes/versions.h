@@ -35,9 +35,4 @@ const FileVersion *file_version(const Survey *survey, Side side, const char *pat
 /* The new version's Python files that have changed, or that may hold one of the words. */
 FileVersionList files_with_words(const Survey *survey, StringList words);
 
-/* "path:Class.method". */
-const char *function_label(Arena *arena, const char *path, const char *function);
-/* "method" for that. */
-const char *label_last_name(const char *label);
-
 #endif

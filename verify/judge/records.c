@@ -284,7 +284,8 @@ void records_compare(Judge *self, bool only_calls)
                           side == SIDE_OLD ? 1 : -1);
     vec_each(old, self->old->records) {
         const Record *new = saved_record(self->new, *old);
-        if (new && (!only_calls || is_call(new)) && !is_passed_over(self, *old, new))
+        if (new &&new->kind != RECORD_REPLAY && (!only_calls || is_call(new)) &&
+            !is_passed_over(self, *old, new))
             compare_record(&walk, *old, new);
     }
 }

@@ -278,6 +278,31 @@ ChangeResult change_result(const Judge *self, const SurveyedChange *change, Outc
     return result;
 }
 
+static bool is_in_function(Arena *arena, const ChangeResult *result, const char *function)
+{
+    return text_equal(function_label(arena, result->path, result->function), function);
+}
+
+void doubt_changes(const Judge *self, Verdict *verdict, const char *function, const char *reason)
+{
+    __typeof__(verdict->changes) results = verdict->changes;
+    bool has_own = false;
+
+    vec_each(result, results)
+        has_own |= is_in_function(self->arena, result, function);
+    /* Earlier verdicts share the list. */
+    verdict->changes = (__typeof__(results)){0};
+    vec_each(result, results) {
+        ChangeResult amended = *result;
+        if (!amended.reason && (!has_own || is_in_function(self->arena, result, function))) {
+            amended.outcome = INCONCLUSIVE;
+            amended.reason = reason;
+        }
+        vec_push(self->lasting, &verdict->changes, amended);
+    }
+    verdict->outcome = INCONCLUSIVE;
+}
+
 static bool may_have_run(const Judge *self, const SurveyedChange *change)
 {
     for (Side side = SIDE_OLD; side <= SIDE_NEW; side++)

@@ -18,6 +18,9 @@ const char *why_nothing_follows(const Judge *self, const SurveyedChange *change)
 /* Inconclusive if there is a reason. */
 ChangeResult change_result(const Judge *self, const SurveyedChange *change, Outcome outcome,
                            const char *reason);
+/* Makes inconclusive the changes to a function, as "path:name", that are not so already. For NULL,
+ * or a function with none of its own, it is all changes. */
+void doubt_changes(const Judge *self, Verdict *verdict, const char *function, const char *reason);
 /* The results when the runs differ. A change of which no part ran cannot be the cause. */
 void blame_changes(const Judge *self, Verdict *verdict);
 

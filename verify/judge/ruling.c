@@ -114,12 +114,17 @@ static const char *plan_trial(const Judge *self, Ruling *ruling)
         return NULL;
     json_t *const probes[] = {json_pooled(pool, survey_probes(self->survey, SIDE_OLD)),
                               json_pooled(pool, survey_probes(self->survey, SIDE_NEW))};
-    if (!anchors_add(self->survey, self->called_alike, probes))
+    /* numlift's own rewrites hold for every input, and a process with a backend has no copies. */
+    bool replays = !self->survey->is_listed && self->survey->functions.count &&
+                   !saved_has(self->new, "runtime");
+    if (!anchors_add(self->survey, self->called_alike, probes) && !replays)
         return "no variable enters the changed code on both sides";
     for (Side side = SIDE_OLD; side <= SIDE_NEW; side++) {
         json_t *last_call = may_stop_between_calls(self) ? json_integer(SHORT_TRIAL) : json_null();
         (void)json_object_update_new(probes[side], json_pack("{s:o, s:b}", "last_call", last_call,
                                                              "across", self->request.across));
+        if (replays)
+            (void)json_object_set_new(probes[side], "replay", json_string("inputs"));
         ruling->trial[side] = probes[side];
     }
     return NULL;

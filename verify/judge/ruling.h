@@ -24,10 +24,11 @@ typedef enum { WANTS_NOTHING, WANTS_REPEAT, WANTS_WILD_REPEAT, WANTS_ROUNDED } W
 
 /* It lives in the verifier's arena. */
 typedef struct {
-    WantedRun wanted;     /* if any, nothing else is filled in */
-    json_t *wanted_calls; /* likewise: those that another pair of runs is to save; or NULL */
-    Verdict verdict;      /* all but the backend and the cost */
-    json_t *trial[2];     /* by side: the probes for a noise trial that is due; or NULL */
+    WantedRun wanted;        /* if any, nothing else is filled in */
+    json_t *wanted_calls;    /* likewise: those that another pair of runs is to save; or NULL */
+    Verdict verdict;         /* all but the backend and the cost */
+    json_t *trial[2];        /* by side: the probes for a noise trial that is due; or NULL */
+    const Verdict *standing; /* that of the trial before it, if it is to keep structure */
 
     Outcome agreement;     /* of the values, whether or not they put the changes to the test */
     const char *errors;    /* "largest error ...", if they are merely close */

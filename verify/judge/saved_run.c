@@ -263,7 +263,7 @@ StringList saved_not_finite(Arena *arena, const SavedRun *self, const char *root
 
     vec_each(record, self->records)
         vec_each(leaf, (*record)->leaves.list)
-            if (!leaf->finite)
+            if (!leaf->finite && (*record)->kind != RECORD_REPLAY)
                 set_add(arena, &names,
                         text_format(self->arena, "%s %s", (*record)->owner, (*record)->name));
     if (!saved_has(self, "tests") && prints_nan(self))

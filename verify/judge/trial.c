@@ -1,6 +1,8 @@
 /* Amends a ruling with what the pair of runs with noise showed. */
 #include "verify/judge/across.h"
+#include "verify/judge/replays.h"
 #include "verify/judge/results.h"
+#include "verify/judge/stages.h"
 #include "verify/judge/wording.h"
 
 /* The user chose inputs on which the method behaves; on others its rounding may grow faster. */
@@ -10,6 +12,7 @@ typedef struct {
     Judge *judge;
     const Ruling *plain;
     Ruling *out;
+    const Replays *replays;
     bool is_short;
 } Trial;
 
@@ -44,19 +47,30 @@ static bool both_report_alike(const Judge *judge, const char *kind)
                       text_join(judge->arena, summaries(judge->new, kind), "\n"));
 }
 
-static const char *noise_phrase(const Judge *judge)
+static StringList noisy_variables(const Trial *self)
 {
+    const Judge *judge = self->judge;
     StringList lines = summaries(judge->old, "noise");
+    StringList pooled = replays_noisy_variables(self->replays);
     StringSet names = {0};
 
+    vec_each(label, pooled)
+        vec_push(judge->arena, &lines, text_format(judge->arena, "\n%s", *label));
     vec_each(line, lines) {
         const char *label = strchr(*line, '\n') + 1;
         size_t size = strcspn(label, "\n");
         set_add(judge->arena, &names,
                 text_slice(judge->arena, label, size - (size && label[size - 1] == '.')));
     }
-    return text_format(judge->arena, "noise of up to 0.001 on %s",
-                       say_list(judge->arena, names.list, 6));
+    return names.list;
+}
+
+static const char *noise_phrase(const Trial *self)
+{
+    Arena *arena = self->judge->arena;
+
+    return text_format(arena, "noise of up to 0.001 on %s",
+                       say_list(arena, noisy_variables(self), 6));
 }
 
 static bool new_code_fails(const Judge *judge)
@@ -149,7 +163,7 @@ static void pass(const Trial *self)
         vec_push(judge->lasting, &verdict->changes, result);
         verdict->outcome = result.outcome > verdict->outcome ? result.outcome : verdict->outcome;
     }
-    buffer_printf(&text, "the two also agree with %s", noise_phrase(judge));
+    buffer_printf(&text, "the two also agree with %s", noise_phrase(self));
     if (self->is_short)
         buffer_printf(&text, ", over the first %d steps", SHORT_TRIAL);
     if (judge->findings.is_close)
@@ -164,11 +178,9 @@ static void condemn(const Trial *self)
 
     judge_word_difference(self->judge, verdict);
     verdict->noise = "failed";
-    verdict->noise_text =
-        text_format(self->judge->lasting,
-                    "the RUN's own inputs hide this difference, and %s shows it. If the new code "
-                    "rightly counts on a property that noise breaks, use --no-noise",
-                    noise_phrase(self->judge));
+    verdict->noise_text = text_format(self->judge->lasting,
+                                      "the RUN's own inputs hide this difference, and %s shows it",
+                                      noise_phrase(self));
 }
 
 static bool weigh(const Trial *self)
@@ -198,7 +210,9 @@ static bool hold(const Trial *self)
 {
     Judge *judge = self->judge;
 
-    if (!saved_has(judge->old, "noise")) {
+    bool is_alone = judge->request.new == judge->request.old;
+
+    if (is_alone ? !judge->request.old->failure : !noisy_variables(self).count) {
         self->out->verdict.noise_text = "no float enters the changed code on both sides";
         return true;
     }
@@ -207,23 +221,10 @@ static bool hold(const Trial *self)
         return discard(self, unusable);
     vec_each(name, self->plain->varying)
         set_add(judge->arena, &judge->varying, *name);
-    judge->comparer.tolerance.slack = SLACK;
+    replays_compare_noisy(self->replays);
     return across_find_leeway(judge, judge->request.old) && judge_compare(judge) && weigh(self);
 }
 
-static void ask_for_full_trial(const Trial *self)
-{
-    *self->out = *self->plain;
-    for (Side side = SIDE_OLD; side <= SIDE_NEW; side++) {
-        json_t *probes =
-            json_pooled(self->judge->request.verifier->pool, json_copy(self->plain->trial[side]));
-        (void)json_object_update_new(probes, json_pack("{s:[], s:n}", "cuts", "last_call"));
-        self->out->trial[side] = probes;
-    }
-}
-
-/* A trial that was cut short counts only if it passed. Otherwise it is made again in full, since
- * right code need not agree half-way through a loop. */
 bool judge_trial(const JudgeRequest *request, const Ruling *plain, Ruling *out)
 {
     JudgeRequest whole = *request;
@@ -233,9 +234,14 @@ bool judge_trial(const JudgeRequest *request, const Ruling *plain, Ruling *out)
     self.is_short = saved_has(self.judge->old, "cut") || saved_has(self.judge->old, "stopped");
     *out = *plain;
     out->trial[SIDE_OLD] = out->trial[SIDE_NEW] = NULL;
+    self.judge->comparer.tolerance.slack = SLACK;
+    self.replays = replays_pair(self.judge);
     bool held = hold(&self);
-    if (self.is_short && !out->wanted && !text_equal(out->verdict.noise, "passed"))
-        ask_for_full_trial(&self);
+    if (held && !out->wanted) {
+        if (out->verdict.outcome != DIFFERENT)
+            replays_amend(self.replays, &out->verdict);
+        stages_advance(self.judge, plain, self.is_short, out);
+    }
     judge_close(self.judge);
     return held;
 }

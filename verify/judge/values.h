@@ -51,6 +51,7 @@ typedef enum {
     RECORD_GLOBAL,
     RECORD_COUNT,
     RECORD_PRINTED,
+    RECORD_REPLAY, /* see replays.h */
     RECORD_KINDS,
 } RecordKind;
 

@@ -152,6 +152,11 @@ class Calls:
         self._by_inputs = is_changed
         self._forget_counts()
 
+    def pass_over_all(self) -> None:
+        """For a copy of the process, whose calls are not the program's."""
+        self._by_inputs = True
+        _thread.depth += 1
+
     def is_pooled(self) -> bool:
         return self._saver.run.is_unordered or threading.get_ident() != self._main_thread
 

@@ -2,10 +2,13 @@
 
 import builtins
 import contextlib
+import ctypes
 import fcntl
 import io
+import mmap
 import os
 import re
+import resource
 import select
 import shutil
 import signal
@@ -28,6 +31,9 @@ _BARRED = re.compile(
 )
 _WRITING = os.O_WRONLY | os.O_RDWR
 _COPIED_BYTES = 64 << 20
+_MAP_FIXED = 0x10
+_PROCESS_CLOCK = 2  # as in clock_getcpuclockid(), which Python lacks
+_IDLE_MILLISECONDS = 500
 
 _now = time.monotonic
 
@@ -43,6 +49,19 @@ class Copy:
         self._pid = pid
         self._answers = answers
         self._folder = folder
+
+    def is_done_within(self, seconds: float) -> bool:
+        """Of processor time. False as soon as it is idle: a copy has none of the program's other
+        threads, and would wait for ever for their locks."""
+        clock, used, poll = ~self._pid << 3 | _PROCESS_CLOCK, -1.0, select.poll()
+        poll.register(self._answers)
+        while not poll.poll(_IDLE_MILLISECONDS):
+            before, used = used, 0.0
+            with contextlib.suppress(OSError):
+                used = time.clock_gettime(clock)
+            if used > seconds or used - before < 1e-3:
+                return False
+        return True
 
     def answer(self, seconds: float) -> bytes | None:
         """Ends it. None if it was still running after that long; empty if it gave no answer."""
@@ -75,6 +94,7 @@ class Inside:
         for descriptor in {*map(int, os.listdir("/proc/self/fd"))} - {answers, *kept}:
             with contextlib.suppress(OSError):
                 self._detach(descriptor)
+        _unshare_memory()
         sys.dont_write_bytecode = True
         replace_builtin(os, "mkdir", lambda *_, **__: None)
         replace_builtin(io, "open", self._open)
@@ -134,6 +154,25 @@ def _copied(path: str, private: str) -> str:
         else:
             target.truncate(size)
     return private
+
+
+def _unshare_memory() -> None:
+    """Mapped files, pools' shared arrays and their locks. A write to a large one ends the copy."""
+    with open("/proc/self/maps", "rb") as maps:
+        spans = re.findall(rb"^(\w+)-(\w+) rw.s ", maps.read(), re.MULTILINE)
+    for first, last in spans:
+        start, size = int(first, 16), int(last, 16) - int(first, 16)
+        libc, span = ctypes.CDLL(None), (ctypes.c_void_p(start), ctypes.c_size_t(size))
+        if size > _COPIED_BYTES:
+            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+            libc.mprotect(*span, mmap.PROT_READ)
+            continue
+        content = ctypes.string_at(start, size)
+        flags = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | _MAP_FIXED
+        libc.mmap.restype = ctypes.c_void_p
+        if libc.mmap(*span, mmap.PROT_READ | mmap.PROT_WRITE, flags, -1, ctypes.c_long(0)) != start:
+            raise OSError("shared memory could not be made private")
+        ctypes.memmove(start, content, size)
 
 
 def fork(run: Run, kept: Iterable[int] = ()) -> Copy | Inside:

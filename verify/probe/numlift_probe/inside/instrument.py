@@ -221,15 +221,30 @@ def _rebinding(node: ast.expr | None, context: Context) -> str:
     return f"{syntax.last_name(node)} = __numlift__.noise.scalar" if node else "pass"
 
 
-def add_call_probes(tree: Tree, numbers: dict[str, int]) -> None:
+def _functions(tree: Tree, numbers: dict[str, int]) -> Iterator[tuple[int, syntax.Function]]:
     """`numbers` has the changed functions, as `path:qualified.name`."""
     for function, context in tree.statements.items():
         if not isinstance(function, syntax.Function) or tree.is_compiled(function):
             continue
         number = numbers.get(f"{tree.path}:" + f"{context.qualname}.{function.name}".lstrip("."))
         # A test returns nothing, and would make the calls that matter into inner ones.
-        if number is None or (function.name.startswith("test") and "_pytest" in sys.modules):
-            continue
+        if number is not None and not (
+            function.name.startswith("test") and "_pytest" in sys.modules
+        ):
+            yield number, function
+
+
+def add_replays(tree: Tree, numbers: dict[str, int]) -> None:
+    """Before any noise is added, so that a call is offered with the inputs that it came with."""
+    for number, function in _functions(tree, numbers):
+        start = syntax.preamble_length(function.body)
+        if start < len(function.body) and not syntax.suspends(function):
+            offer = f"if __numlift__.replays.open[{number}]: __numlift__.replays.offer({number})"
+            tree.add_before(function.body[start], offer)
+
+
+def add_call_probes(tree: Tree, numbers: dict[str, int]) -> None:
+    for number, function in _functions(tree, numbers):
         # Other code runs while a generator is suspended, so it has no one call to bracket.
         suspends = syntax.suspends(function)
         handler = f"emits({number}, __hole__)" if suspends else "returns(__hole__)"

@@ -7,12 +7,15 @@ import sys
 import weakref
 from collections import Counter
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from numlift_probe import transfers
 from numlift_probe.device import DeviceArrays
 from numlift_probe.inside import peek
 from numlift_probe.inside.run import Run
+
+if TYPE_CHECKING:
+    from numlift_probe.inside.keeping import Keeper
 
 SIZE = 1e-3
 SHORT_TRIAL = 128  # passes of a loop, or calls
@@ -24,12 +27,19 @@ def _seed(label: str) -> int:
     return int.from_bytes(hashlib.sha256(label.encode()).digest()[:8], "big")
 
 
-def _scalar_with_noise(value: Any, label: str) -> Any:
-    """`dx`, `self.dx` and `params["dx"]` get the same share, and so stay equal."""
-    share = 0.2 + 0.8 * _seed(re.findall(r"\w+", label)[-1]) / 2**64
+def _word(label: str) -> str:
+    return str(re.findall(r"\w+", label)[-1])
+
+
+def _factor(label: str) -> float:
+    """`dx`, `self.dx` and `params["dx"]` get the same one, and so stay equal."""
+    return 1 - SIZE * (0.2 + 0.8 * _seed(_word(label)) / 2**64)
+
+
+def _scaled(value: Any, factor: float) -> Any:
     if backend := transfers.backend_of(value):
-        return backend.array(_scalar_with_noise(transfers.on_host(value)[()], label))
-    return type(value)(value * (1 - SIZE * share))
+        return backend.array(_scaled(transfers.on_host(value)[()], factor))
+    return type(value)(value * factor)
 
 
 def _is_float(value: Any) -> bool:
@@ -47,7 +57,7 @@ def _is_float_tuple(value: Any, label: str) -> bool:
 def _tuple_with_noise(value: Any, label: str) -> Any:
     names = getattr(value, "_fields", [f"{label}_{i}" for i in range(len(value))])
     pairs = zip(value, names, strict=True)
-    members = (_scalar_with_noise(v, name) if _is_float(v) else v for v, name in pairs)
+    members = (_scaled(v, _factor(name)) if _is_float(v) else v for v, name in pairs)
     return getattr(type(value), "_make", tuple)(members)
 
 
@@ -66,7 +76,7 @@ def _perturb_array(numpy: Any, values: Any, label: str) -> None:
 
 
 class Noise:
-    """`is_pooled` tells a worker, whose first call is not the same one in every run."""
+    """`is_pooled` tells a worker, whose calls get their noise in copies: see replays.py."""
 
     def __init__(self, run: Run, is_pooled: Callable[[], bool]) -> None:
         self.scalar: object = None
@@ -75,16 +85,27 @@ class Noise:
         plugin = None if run.probes.get("across") else run.plan["cuda_plugin"]
         self._device = DeviceArrays(plugin, run.folder, None, run.report)
         self._is_pooled = is_pooled
+        self._report: Callable[..., None] = run.report
+        self._keeper: Keeper | None = None
         self._count = len(run.probes.get("anchors", ()))
         self._due = [True] * self._count
         self._passes = [0] * len(run.probes.get("cuts", ()))
         self._has_cut = False
-        self._arrays: list[Any] = []  # weak references to those that have had their noise
+        # Weak references to the arrays that have had their noise, and to which part of each.
+        self._arrays: list[tuple[Any, object]] = []
         self._stored: set[tuple[int, object]] = set()
         self._owners: list[object] = []  # held, so that their ids stay theirs
 
     def begin_test(self, is_changed: bool) -> None:
         self._due = [not is_changed] * self._count
+
+    def begin_copy(self, with_noise: bool) -> list[tuple[str, dict[str, object]]]:
+        """Gives the list that takes the place of the run's events."""
+        events: list[tuple[str, dict[str, object]]] = []
+        self._report = lambda event, **details: events.append((event, details))
+        self._due = [with_noise] * self._count
+        self._has_cut = False
+        return events
 
     def begin_loop(self, number: int) -> None:
         self._passes[number] = 0
@@ -94,21 +115,27 @@ class Noise:
         self._passes[number] += 1
         if self._passes[number] > SHORT_TRIAL and not self._has_cut:
             self._has_cut = True
-            self._run.report("cut")
+            self._report("cut")
         return self._passes[number] > SHORT_TRIAL
 
     def is_due(self, number: int) -> bool:
-        if not self._due[number] or self._is_pooled():
+        if not self._due[number] or (self._is_pooled() and not self._run.is_copy):
             return False
         self._due[number] = False
         return True
 
-    def _is_first_visit(self, array: Any) -> bool:
-        self._arrays = [known for known in self._arrays if known() is not None]
-        if any(known() is array for known in self._arrays):
+    def _is_first_visit(self, array: Any, part: object = None) -> bool:
+        self._arrays = [known for known in self._arrays if known[0]() is not None]
+        if any(known() is array and theirs == part for known, theirs in self._arrays):
             return False
-        self._arrays.append(weakref.ref(array))
+        self._arrays.append((weakref.ref(array), part))
         return True
+
+    def _perturb(self, values: Any, label: str) -> None:
+        noisy = values.copy() if self._keeper else values
+        _perturb_array(sys.modules["numpy"], noisy, label)
+        if self._keeper:
+            values[...] = self._keeper.array(values, noisy, label, _word(label), _factor(label))
 
     def _backend_array(self, value: Any, label: str) -> bool:
         """With the host's generator, unless both sides are on a GPU, where cuRAND can draw it."""
@@ -116,8 +143,10 @@ class Noise:
             return False
         if not getattr(value.flags, "writeable", True):
             return False
-        if self._is_first_visit(value) and not self._device.perturb(value, _seed(label), SIZE):
-            _perturb_array(sys.modules["numpy"], values := transfers.on_host(value), label)
+        if not self._is_first_visit(value):
+            return True
+        if self._keeper or not self._device.perturb(value, _seed(label), SIZE):
+            self._perturb(values := transfers.on_host(value), label)
             transfers.overwrite(value, values)
         return True
 
@@ -137,8 +166,10 @@ class Noise:
             # A backend does not tell what its array is a view of, and may have made a copy.
             self._run.report("noise on a view")
             owner = value
-        if self._is_first_visit(owner):
-            _perturb_array(numpy, owner if owner.flags.writeable else value, label)
+        # The structure is that of the view: a matrix may be a reshaped vector.
+        part = (value.ctypes.data, value.shape, value.strides) if self._keeper else None
+        if self._is_first_visit(owner, part):
+            self._perturb(value if part or not owner.flags.writeable else owner, label)
         return True
 
     def _members(self, value: Any, label: str) -> bool:
@@ -148,8 +179,26 @@ class Noise:
         done = [self._array(m, f"{label} {i}") for i, m in enumerate(members[:_MEMBER_LIMIT])]
         return any(done)
 
+    def _scalar(self, value: Any, label: str, has_twin: bool) -> Any:
+        number = transfers.on_host(value)[()] if transfers.backend_of(value) else value
+        factor = self._keeper and self._keeper.factor(number, label, _word(label), has_twin)
+        return _scaled(value, factor or _factor(label))
+
+    def _tuple(self, value: Any, label: str) -> Any:
+        noisy = _tuple_with_noise(value, label)
+        if not self._keeper or not all(type(member) is float for member in value):
+            return noisy
+        array = sys.modules["numpy"].array
+        kept = self._keeper.totals(array(value), array(noisy), label, _factor(label))
+        return getattr(type(value), "_make", tuple)(kept.tolist())
+
     def apply(self, number: int, looks: dict[str, Callable[[], object]]) -> None:
         """A label that ends in a dot stands for a variable whose fields alone are read."""
+        anchor = self._run.probes["anchors"][number]
+        if (keep := self._run.probes.get("keep")) and "numpy" in sys.modules:
+            from numlift_probe.inside.keeping import Keeper
+
+            self._keeper = Keeper(keep, anchor, self._report)
         values: dict[str, Any] = {}
         for label, look in looks.items():
             with contextlib.suppress(Exception):
@@ -161,16 +210,19 @@ class Noise:
         fixed = {0, *(extent for shape in arrays.values() for extent in shape if extent > 2)}
         floats = {label: v for label, v in own.items() if _is_float(v) and complex(v) not in fixed}
         # A spacing may be written as an integer. Two equal ones hide a swap just as floats do.
-        divisors = self._run.probes["anchors"][number]["divisors"]
+        divisors = anchor["divisors"]
         whole = {label: values[label] for label in divisors if type(values.get(label)) is int}
         twins = Counter(value for value in whole.values() if value not in fixed)
         floats |= {label: float(value) for label, value in whole.items() if twins[value] > 1}
-        self._scalars = {label: _scalar_with_noise(v, label) for label, v in floats.items()}
+        equals = Counter(v for _, v in {(_word(label), complex(v)) for label, v in floats.items()})
+        self._scalars = {
+            label: self._scalar(v, label, equals[complex(v)] > 1) for label, v in floats.items()
+        }
         for label, value in values.items():
             if _is_float_tuple(value, label):
-                self._scalars[label] = _tuple_with_noise(value, label)
+                self._scalars[label] = self._tuple(value, label)
         for label in (*arrays, *holders, *self._scalars):
-            self._run.report("noise", anchor=number, label=label, shape=arrays.get(label, ()))
+            self._report("noise", anchor=number, label=label, shape=arrays.get(label, ()))
 
     def has_scalar(self, label: str) -> bool:
         """If so, the caller is to store `scalar` in that variable."""

@@ -42,13 +42,13 @@ class OutputSaver:
         self._globals_at: dict[str, dict[tuple[str, str], object]] = {}
         self._printed: dict[str, Sampler] = {}
         self._own_classes: dict[type, bool] = {}
-        self.tallies = Tallies(run, self._is_own)
+        self.tallies = Tallies(run, self.is_own)
         self.clock: Callable[[], float] = time.perf_counter
 
     def register(self, path: str, namespace: dict[str, Any]) -> None:
         self._namespaces[path] = namespace
 
-    def _is_own(self, cls: type) -> bool:
+    def is_own(self, cls: type) -> bool:
         if cls not in self._own_classes:
             module = sys.modules.get(cls.__module__)
             filename = getattr(module, "__file__", None)
@@ -58,7 +58,7 @@ class OutputSaver:
 
     def record(self, blank: Record, value: object, sampler: Sampler | None = None) -> Record:
         start, seen = self.clock(), self._store.bytes_seen
-        snapshot = Snapshot(value, self._store, self._is_own)
+        snapshot = Snapshot(value, self._store, self.is_own)
         if sampler:
             sampler.cost += self._store.bytes_seen - seen + _BYTES_PER_LEAF * len(snapshot.leaves)
         self.seconds += self.clock() - start

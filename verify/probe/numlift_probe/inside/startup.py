@@ -38,6 +38,7 @@ from numlift_probe.inside.noise import Noise
 from numlift_probe.inside.outputs import OutputSaver
 from numlift_probe.inside.patching import replace_builtin, when_imported
 from numlift_probe.inside.patience import Patience
+from numlift_probe.inside.replays import Replays
 from numlift_probe.inside.run import Run
 from numlift_probe.inside.trees import Tree
 from numlift_probe.paths import from_system
@@ -93,6 +94,8 @@ def _instrumented(run: Run, path: str, source: bytes) -> ast.Module | None:
         uses.add_probes(tree, used)
     if is_changed:
         instrument.register_globals(tree)
+        if "anchors" in probes:
+            instrument.add_replays(tree, _numbered(probes["functions"]))
         instrument.add_noise(tree, probes.get("anchors", []))
         instrument.add_cuts(tree, _numbered(probes.get("cuts", [])))
         instrument.add_pass_counters(tree, _numbered(probes["loops"]))
@@ -130,6 +133,7 @@ def _start_comparing(run: Run) -> Callable[[], None]:
         probe.calls.finish()
         figures.finish()
         saver.finish()
+        probe.replays.finish()
         tape.save()
         report_kernels()
         run.report("passes", counts=probe.passes)
@@ -150,6 +154,7 @@ def _start_comparing(run: Run) -> Callable[[], None]:
     probe.passes = [0] * len(run.probes["loops"])
     probe.calls = Calls(saver, stop_early)
     probe.noise = Noise(run, probe.calls.is_pooled)
+    probe.replays = Replays(saver, probe.calls, probe.noise)
     figures = Figures(saver)
     plots.install(figures)
     temporary.install(run)
