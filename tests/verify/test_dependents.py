@@ -160,10 +160,11 @@ def test_a_use_that_ran_is_no_doubt(edit):
 
 
 def test_a_registered_function_is_in_use(edit):
-    result = edit({}, {"lib.py": ("@scheme\ndef euler(x):\n    return x\n", "")})
-    assert result["result"] != "identical"
-    local = {"lib.py": dedent(LIBRARY).replace("SCHEMES[function.__name__] = function", "pass")}
-    assert edit(local, {"lib.py": ("@scheme\ndef euler(x):\n    return x\n", "")})["changes"] == []
+    change = {"lib.py": ("@scheme\ndef euler(x):\n    return x\n", "")}
+    files = {"main.py": "print(1.5)\n"}
+    assert "may have registered it" in doubts(edit(files, change))["lib.py:14"]
+    files["lib.py"] = dedent(LIBRARY).replace("SCHEMES[function.__name__] = function", "pass")
+    assert edit(files, change)["changes"] == []
 
 
 CALLS = {

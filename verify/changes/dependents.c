@@ -51,7 +51,7 @@ static const char *identity_of(Arena *arena, Referent self)
 {
     const Node *node = self.definition;
 
-    if (self.kind == REFERS_TO_FUNCTION || self.kind == REFERS_TO_CLASS)
+    if (node && self.kind != REFERS_TO_INSTANCE)
         return text_format(arena, "%s:%s%s", node->scope->module->path,
                            scope_name(scope_inside(node)),
                            node->kind == N_CLASS ? canonical_form(node) : "");
@@ -292,9 +292,9 @@ static const Node *container_of(const Node *name)
 
     if (node_is(target, N_SUBSCRIPT))
         return target->kids[0];
-    const Node *method = parent->kind == N_CALL ? parent->kids[0] : NULL;
-    return node_is(method, N_ATTRIBUTE) && container_method(method->name).adds ? method->kids[0]
-                                                                               : NULL;
+    if (parent->kind != N_CALL || parent->kids[0]->kind != N_ATTRIBUTE)
+        return NULL;
+    return container_method(parent->kids[0]->name).adds ? parent->kids[0]->kids[0] : NULL;
 }
 
 /* Whether the function, or one in it, puts an argument into a container that outlasts it. */

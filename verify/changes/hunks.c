@@ -197,8 +197,8 @@ static void add_hunks(Arena *arena, HunkList *hunks, const Hunk *scope)
     vec_each(stretch, stretches) {
         Hunk hunk = {0};
         each_side(side)
-            for (size_t i = stretch->start[side]; i < stretch->end[side]; i++)
-                vec_push(arena, &hunk.sides[side], whole.sides[side].items[i]);
+            hunk.sides[side] =
+                statements_between(whole.sides[side], stretch->start[side], stretch->end[side]);
         vec_push(arena, hunks, hunk);
     }
 }

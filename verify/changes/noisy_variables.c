@@ -16,14 +16,9 @@ typedef struct {
     NoisyVariableList out;
 } Chooser;
 
-static StatementList slice_of(StatementList list, size_t start, size_t end)
-{
-    return (StatementList){list.items + start, end - start, end - start};
-}
-
 StatementList block_body(const Block *self, Side side)
 {
-    return slice_of(self->outermost[side], self->start[side], self->end[side]);
+    return statements_between(self->outermost[side], self->start[side], self->end[side]);
 }
 
 static bool is_constant(const Node *value)
@@ -261,8 +256,8 @@ NoisyVariableList noisy_variables(Arena *arena, const Block *block, const Lineag
     Map nodes = {0};
 
     each_side(side)
-        onwards[side] =
-            slice_of(block->outermost[side], block->start[side], block->outermost[side].count);
+        onwards[side] = statements_between(block->outermost[side], block->start[side],
+                                           block->outermost[side].count);
     lineage_add_frozen(lineage, arena, block->scope, onwards, &self.frozen);
     freeze_known_starts(&self);
     note_earlier_blocks(&self);

@@ -146,6 +146,12 @@ const Statement *outline_function(const StatementOutline *self, const char *name
     return found && found->node->kind == N_FUNCTION ? found : NULL;
 }
 
+StatementList statements_between(StatementList statements, size_t start, size_t end)
+{
+    return start < end ? (StatementList){statements.items + start, end - start, end - start}
+                       : (StatementList){0};
+}
+
 static void add_within(Arena *arena, StatementList *found, StatementList statements)
 {
     vec_each(statement, statements) {

@@ -32,6 +32,8 @@ StatementOutline outline_statements(const Module *module);
 /* NULL if the name is no function's. */
 const Statement *outline_function(const StatementOutline *self, const char *name);
 
+/* From place `start` to just before `end`. The items are borrowed. */
+StatementList statements_between(StatementList statements, size_t start, size_t end);
 /* These with all that is nested in them, without entering definitions. */
 StatementList statements_within(Arena *arena, StatementList statements);
 /* Its canonical form, with those of the statements in it. Definitions are left out, since their

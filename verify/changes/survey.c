@@ -115,7 +115,7 @@ static void add_listed_changes(Surveyor *self, ChangeList changes)
     vec_each(change, changes) {
         const FilePair *pair = changed_pair(out, change->path);
         Hunk hunk = {0};
-        if (marker.pair != pair)
+        if (!marker.pair || marker.pair != pair)
             marker = marker_of(out, pair);
         vec_each(statement, pair->sides[SIDE_NEW].outline.all)
             if (is_on_lines(*statement, change))
