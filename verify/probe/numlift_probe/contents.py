@@ -139,10 +139,6 @@ def _of_array_like(value: Any) -> Contents:
     return {"values": sys.modules["numpy"].asarray(held), **unit}
 
 
-def _is_written_in_c(cls: type) -> bool:
-    return any(type(member) is _FIELDS[0] for name, member in vars(cls).items() if name[0] != "_")
-
-
 def _of_library_object(value: Any) -> Contents | None:
     cls = type(value)
     # What `cached_property` keeps goes by the property's own name.
@@ -152,16 +148,21 @@ def _of_library_object(value: Any) -> Contents | None:
         if not hasattr(type(member := getattr(cls, name, None)), "__get__")
         or isinstance(member, (*_FIELDS, types.FunctionType))
     }
-    for base in filter(_is_written_in_c, cls.__mro__):
+    # Another library's getter may do anything, even wait for other processes.
+    is_known = str(cls.__module__).partition(".")[0] in ("builtins", "numpy", "scipy", "sklearn")
+    for base in cls.__mro__:
         for name, member in vars(base).items():
-            if isinstance(member, _FIELDS) and name[0] != "_":
+            if isinstance(member, _FIELDS if is_known else _FIELDS[1]) and name[0] != "_":
                 with contextlib.suppress(Exception):
                     found[name] = member.__get__(value)
+    found = _without_bookkeeping(found)
     if not found and any("__getstate__" in vars(base) for base in cls.__mro__[:-1]):
         found = {"state": value.__getstate__()}
     if not found and hasattr(cls, "__array__"):
         return _of_array_like(value)
-    return _without_bookkeeping(found) or None
+    if not found and hasattr(cls, "__reduce_cython__"):
+        found = {"state": value.__reduce_cython__()[1:]}
+    return found or None
 
 
 def _known_reader(cls: type, module: str) -> Reader | None:
