@@ -8,6 +8,7 @@
  */
 #include "recipes/common/conditions.h"
 #include "recipes/common/formula.h"
+#include "recipes/common/guards.h"
 #include "recipes/recipes.h"
 #include "rewrite/analysis/project.h"
 
@@ -99,6 +100,9 @@ static Formula *read_formula(Rewrite *rw, const Node *function, const Node *make
                               "np.vectorize has no options but `otypes=[float]`"))
         return NULL;
     claim(rw, function);
+    const Node *name = maker ? call_argument(maker, 0, "pyfunc") : NULL;
+    if (name && may_be_patched(name))
+        require_own_function(rw, node_statement((Node *)where), name->symbol, name->name);
     if (!formula_read(rw, function, where, formula))
         return NULL;
     formula->is_converted = types != NULL;
@@ -256,6 +260,10 @@ static void rewrite_use(RecipeContext *context, const Node *call)
     vec_each(mention, symbol->mentions)
         require_none(rw, (*mention)->parent->kind == N_ATTRIBUTE ? *mention : NULL,
                      "may change its options", "`%s` is always this function", name->name);
+    if (may_be_patched(name))
+        require_own_function(
+            rw, node_statement((Node *)call), symbol,
+            text_format(context->arena, "getattr(%s, \"pyfunc\", None)", name->name));
     allow_guard_on(rw, call);
     call_directly(rw, formula, call);
 }

@@ -3,6 +3,7 @@
 #include "recipes/common/conditions.h"
 #include "recipes/common/failure.h"
 #include "recipes/common/guards.h"
+#include "rewrite/analysis/alteration.h"
 #include "rewrite/analysis/bounds.h"
 
 #include <stdlib.h>
@@ -368,11 +369,17 @@ static Truth test_sized(const OperandValues *self)
     return value_is(self->values[0], K_ARRAY | K_LIST | K_TUPLE);
 }
 
+static bool stays_the_same_array(const Node *loop, const Node *array)
+{
+    return is_reference(array) && !rebinding_in(loop, array) &&
+           !may_be_altered_since(loop, array, NULL);
+}
+
 void require_steady_pattern(Rewrite *self, const Node *loop, const Node *array)
 {
     if (!require_evaluable(self, loop, array))
         return;
-    if (is_reference(array) && !rebinding_in(loop, array)) {
+    if (stays_the_same_array(loop, array)) {
         require_fact(self, (Predicate){loop, OPERANDS(ON_ENTRY(array)), .test = test_plain},
                      "`%s` is a plain array", brief_text(array));
         return;
@@ -386,7 +393,7 @@ void require_steady_pattern(Rewrite *self, const Node *loop, const Node *array)
 void require_steady_copy(Rewrite *self, const Node *loop, const Node *call, const Node *array)
 {
     require_steady_pattern(self, loop, array);
-    if (api_of(call)->layout == LAYOUT_C || (is_reference(array) && !rebinding_in(loop, array)))
+    if (api_of(call)->layout == LAYOUT_C || stays_the_same_array(loop, array))
         return;
     require_row_order(self, loop, ON_ENTRY(array));
     require_row_order(self, node_statement((Node *)call), IN_PLACE(call));

@@ -186,7 +186,7 @@ static void require_premises(Rewrite *self, const Node *statement, const Symbol 
 
 static bool is_opaque(const Node *node)
 {
-    return node->kind == N_CALL && !callee_of(node)->function &&
+    return node->kind == N_CALL && (!callee_of(node)->function || may_be_patched(node->kids[0])) &&
            (!callee_of(node)->api || text_equal(callee_of(node)->owner, "array"));
 }
 
@@ -264,6 +264,23 @@ static bool may_miss(Rewrite *self, const Step *step, const Node *expression)
     return true;
 }
 
+static Truth test_known_type(const OperandValues *self)
+{
+    return self->values[0].kinds & (K_UNKNOWN | K_OTHER) ? MAYBE : YES;
+}
+
+static void require_known_operands(Rewrite *self, const Step *step, const Node *expression)
+{
+    NodeList operands = unknown_operands(step, expression);
+
+    vec_each(operand, operands)
+        require_fact(self,
+                     (Predicate){node_statement(*operand), OPERANDS(IN_PLACE(*operand)),
+                                 .test = test_known_type},
+                     "using `%s` runs no code that may change `%s`", brief_text(*operand),
+                     brief_text(expression));
+}
+
 void require_unchanged(Rewrite *self, StepList steps, const Node *expression, const char *when)
 {
     const char *sentence =
@@ -275,8 +292,8 @@ void require_unchanged(Rewrite *self, StepList steps, const Node *expression, co
             return;
         if (!may_rebind(*step, expression) &&
             (!may_write(*step, expression) || may_miss(self, *step, expression)))
-            continue;
-        if (effects_of_step(*step) & ANYTHING)
+            require_known_operands(self, *step, expression);
+        else if (effects_of_step(*step) & ANYTHING)
             doubt_unless_none(self, (*step)->owner, "runs code that may change it", "%s", sentence);
         else
             require_none(self, (*step)->owner, "may change it", "%s", sentence);

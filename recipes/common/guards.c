@@ -81,6 +81,24 @@ void require_lenient(Rewrite *self, const Node *anchor)
         require_fact(self, (Predicate){anchor, .test = test_lenient}, sentence);
 }
 
+static Truth test_defined(const OperandValues *self)
+{
+    return given_term(self, *(const Term *)self->data);
+}
+
+void require_own_function(Rewrite *self, const Node *anchor, const Symbol *symbol,
+                          const char *function)
+{
+    Term term = {TERM_DEFINED, function, .other = symbol->name};
+
+    if (scope_lookup(anchor->scope, symbol->name) != symbol)
+        require(self, false, "`%s` means the same in the new text", symbol->name);
+    require_fact(self,
+                 (Predicate){anchor, .test = test_defined,
+                             .data = arena_copy(arena_of(anchor), &term, sizeof term)},
+                 "`%s` is the function in this file", symbol->name);
+}
+
 void require_unseen_after_error(Rewrite *self, const Node *statement, const Node *variable)
 {
     require_no_handler(self, statement);

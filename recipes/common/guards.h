@@ -15,6 +15,9 @@ void require_items(Rewrite *self, const Node *anchor, Operand array);
 /* That NumPy is not set to raise on floating-point errors, which the new code meets at other
  * times, or not at all. */
 void require_lenient(Rewrite *self, const Node *anchor);
+/* That the variable's function has not been replaced. `function` is how the guard gets at it. */
+void require_own_function(Rewrite *self, const Node *anchor, const Symbol *symbol,
+                          const char *function);
 /* That nothing can tell that a variable has not got its value yet, if `statement`'s loop raises. */
 void require_unseen_after_error(Rewrite *self, const Node *statement, const Node *variable);
 

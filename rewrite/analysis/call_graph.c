@@ -314,6 +314,16 @@ static const Node *function_called_by(const Node *call, const Node *class)
     return symbol && symbol->bindings.count == 1 ? symbol->bindings.items[0]->parent : NULL;
 }
 
+bool may_be_patched(const Node *name)
+{
+    const Symbol *symbol = name->symbol;
+    Module *module = name->scope->module;
+
+    return symbol && !symbol->scope->parent && frame_of(name)->parent && *symbol->name != '_' &&
+           symbol->bindings.count && symbol->bindings.items[0]->parent->kind == N_FUNCTION &&
+           !is_script(module->root ? module->root : module);
+}
+
 Invocation invocation_of(const Node *call, const Node *class)
 {
     const Node *function = function_called_by(call, class);
@@ -380,7 +390,8 @@ static bool argument_stays_in_sight(bool *seen, const Node *call, const Node *ar
 
     if (calls(call, PY_PRINT) || calls(call, PY_ISINSTANCE))
         return argument->parent == call;
-    Node **given = is_plain(function) && function->scope->module == call->scope->module
+    Node **given = is_plain(function) && !may_be_patched(call->kids[0]) &&
+                           function->scope->module == call->scope->module
                        ? arguments_to(call, function)
                        : NULL;
     for (uint32_t i = 0; given && i < function->kids[HEAD]->count; i++)

@@ -16,6 +16,9 @@ typedef struct {
 /* Unlike Callee.function, it allows for subclasses that cannot be seen. `class` is the receiver's,
  * if the caller knows it; else NULL. */
 Invocation invocation_of(const Node *call, const Node *class);
+/* Whether a name stands for a library's public function, at a time when whoever imported that may
+ * have put another in its place. What invocation_of says of a call of it is then only likely. */
+bool may_be_patched(const Node *name);
 /* The arguments of one of closed_calls. */
 Node **arguments_to(const Node *call, const Node *function);
 

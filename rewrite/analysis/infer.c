@@ -472,6 +472,8 @@ static Value call_value(const Inference *self, const Node *node)
             return receiver;
         class = receiver.class;
     }
+    if (self->analysis->general && may_be_patched(node->kids[0]))
+        return value_unknown();
     Invocation invocation = invocation_of(node, class);
     if (invocation.function)
         return infer_invocation(self, node, invocation);
@@ -520,7 +522,8 @@ static Value constant_value(const Node *node)
 
     if (symbol) {
         Value value = value_rename(arena_of(node), infer_outer(symbol, true), 0);
-        return value_when_read(symbol->scope->module, value_when_stored(value));
+        return value_when_read(symbol->bindings.count ? symbol->bindings.items[0] : node, NULL,
+                               value_when_stored(value));
     }
     return real ? real_number(magnitude_of(*real)) : value_unknown();
 }

@@ -53,7 +53,7 @@ Value infer_option(const Node *attribute);
 /* Whether a call of `add_argument` has a flag that spells the name. */
 bool declares_option(const Node *call, const char *name);
 /* What stays true of a value between where it is stored and where it is read. */
-Value value_when_read(const Module *module, Value value);
+Value value_when_read(const Node *reference, const Step *before, Value value);
 
 /* Whether a test keeps a None that the binding gives from getting as far as `place`. */
 bool is_none_ruled_out(const Node *binding, const Node *place);

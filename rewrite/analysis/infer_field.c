@@ -77,8 +77,7 @@ Value infer_field(const Inference *self, Value object, const Node *attribute)
         return class_constant(object.class, attribute);
     if (!field->value.kinds)
         return value_unknown();
-    return value_when_read(attribute->scope->module,
-                           as_field_of(self->arena, field->value, object));
+    return value_when_read(attribute, NULL, as_field_of(self->arena, field->value, object));
 }
 
 static bool is_member(const Node *class, const char *name)

@@ -330,5 +330,7 @@ Invocation sure_invocation(const Node *call)
     bool may_be_method =
         callee->kind == N_ATTRIBUTE && map_get(&call->scope->module->functions, callee->name);
 
+    if (may_be_patched(callee))
+        return (Invocation){0};
     return invocation_of(call, may_be_method ? value_of(callee->kids[0]).class : NULL);
 }

@@ -263,10 +263,9 @@ static void note_call(Module *self, Node *call)
         self->traps_floats |= passes_string(call, "error");
 }
 
-/* `a.shape`, `a.flags.writeable` or `a.flags["W"]`. */
-static bool alters_array(const Node *target)
+bool is_altering_target(const Node *target)
 {
-    if (target->kind != N_ATTRIBUTE && target->kind != N_SUBSCRIPT)
+    if (!(target->flags & IS_STORE) || (target->kind != N_ATTRIBUTE && target->kind != N_SUBSCRIPT))
         return false;
     const Node *owner = target->kids[0];
     if (target->kind == N_SUBSCRIPT)
@@ -298,7 +297,7 @@ static void note(Module *self, Node *node)
     } else if (node->kind == N_ATTRIBUTE && (node->flags & IS_STORE)) {
         vec_push(self->arena, &self->attribute_stores, node);
     }
-    if ((node->flags & IS_STORE) && alters_array(node))
+    if (is_altering_target(node))
         self->alters_arrays = node;
 }
 

@@ -50,6 +50,7 @@ struct Scope {
     struct Contexts *contexts;
     NodeList origins;
     const char *location_id;
+    NodeList *alterations;
     enum { MAYBE_HOT, NOT_HOT, SURELY_HOT } called_in_loop;
 };
 
@@ -127,6 +128,8 @@ bool module_test(const Module *self, bool (*ask)(const Module *));
 Symbol *scope_lookup(Scope *scope, const char *name);
 /* The variable, if the node is a name that belongs to the frame in which it stands; else NULL. */
 Symbol *local_symbol(const Node *node);
+/* A store to `a.shape`, `a.flags.writeable` or `a.flags["W"]`. */
+bool is_altering_target(const Node *target);
 bool mentions_symbol(const Node *root, const Symbol *symbol);
 bool binds_symbol(const Node *root, const Symbol *symbol);
 

@@ -1,5 +1,6 @@
 #include "rewrite/analysis/refinement.h"
 
+#include "rewrite/analysis/alteration.h"
 #include "rewrite/analysis/calls.h"
 #include "rewrite/analysis/guard_text.h"
 
@@ -195,6 +196,9 @@ static Value narrowed(const Inference *inference, const Refinement *self,
 
     if (inference->before == step_of(self->first) && node_is_statement(self->first))
         return value_on_entry(inference, self, assumption, known);
+    if (assumption->value.kinds == K_ARRAY &&
+        may_be_altered_since(self->first, reference, inference->before))
+        return known;
     if (!symbol || symbol->rebound_elsewhere)
         return is_stable(self, reference) ? value_on_entry(inference, self, assumption, known)
                                           : known;

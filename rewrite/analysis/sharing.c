@@ -193,6 +193,59 @@ bool may_write(const Step *step, const Node *expression)
     return transfer.hit;
 }
 
+static bool is_of_unknown_type(const Node *node)
+{
+    Value value = value_of(node);
+
+    return (value.kinds & (K_UNKNOWN | K_OTHER)) && !value.class && !qualified_name(node);
+}
+
+/* Whether the node's operands choose code that it runs. A summary takes them for arrays. */
+static bool dispatches(const Node *node)
+{
+    const Node *function = node->kind == N_CALL ? sure_invocation(node).function : NULL;
+
+    if (function)
+        return summary_of(scope_inside(function))->passed_on.count;
+    return node->kind == N_BINARY || node->kind == N_UNARY || node->kind == N_UPDATE ||
+           node->kind == N_SUBSCRIPT || (node->kind == N_COMPARE && node->op < OP_IS);
+}
+
+static void add_unknown_operands(Transfer *transfer, const Node *node, NodeList *found)
+{
+    bool is_property = node->kind == N_ATTRIBUTE && is_of_unknown_type(node->kids[0]) &&
+                       !(node->parent->kind == N_CALL && node == node->parent->kids[0]);
+    NodeList unknown = {0};
+
+    if (!is_property && !dispatches(node))
+        return;
+    transfer->hit = false;
+    each_child(operand, node, node->kind == N_CALL) {
+        const Node *value = operand->kind == N_KEYWORD ? operand->kids[0] : operand;
+        transfer_write(transfer, transfer_expression(transfer, value));
+        if (is_of_unknown_type(value) && value->kind != N_SLICE)
+            vec_push(arena_of(node), &unknown,
+                     (Node *)(is_property && !is_array_attribute(node) ? node : value));
+    }
+    for (size_t i = 0; transfer->hit && i < unknown.count; i++)
+        vec_push(arena_of(node), found, unknown.items[i]);
+}
+
+NodeList unknown_operands(const Step *step, const Node *expression)
+{
+    Arena *scratch = arena_new();
+    Transfer transfer = transfer_at(scratch, step);
+    NodeList found = {0};
+
+    ask_about(&transfer, expression);
+    vec_each(part, step->parts)
+        each_node(node, tree_of(*part), *part)
+            if (frame_of(node) == step->frame)
+                add_unknown_operands(&transfer, node, &found);
+    arena_free(scratch);
+    return found;
+}
+
 unsigned effects_of(const Node *expression)
 {
     Arena *scratch = arena_new();

@@ -33,6 +33,9 @@ PremiseList premises_about(const Symbol *symbol);
 bool may_share_memory(const Step *step, const Node *a, const Node *b);
 /* Whether the step may change the contents of what the expression would be just before it. */
 bool may_write(const Step *step, const Node *expression);
+/* That answer takes operators, subscripts and attributes to change nothing. These are the step's
+ * values of unknown type, through which one of them could run code that does change it. */
+NodeList unknown_operands(const Step *step, const Node *expression);
 /* Whether it may make a name or attribute in the expression refer to something else. */
 bool may_rebind(const Step *step, const Node *expression);
 /* `.shape`, `.T` and so on, of what may well be an array. */

@@ -1,4 +1,5 @@
 /* The values of variables: one for each binding, iterated to a fixed point over each loop. */
+#include "rewrite/analysis/alteration.h"
 #include "rewrite/analysis/calls.h"
 #include "rewrite/analysis/infer.h"
 #include "rewrite/analysis/project.h"
@@ -161,10 +162,10 @@ static Value local_value(const Inference *self, const Node *name)
     return value.kinds ? value : (Value){0};
 }
 
-Value value_when_read(const Module *module, Value value)
+Value value_when_read(const Node *reference, const Step *before, Value value)
 {
-    /* In such a file, an array's shape can change without a new binding. */
-    return module->alters_arrays && ((value.kinds & K_ARRAY) || value.parts)
+    return ((value.kinds & K_ARRAY) || value.parts) &&
+                   (reference->scope->module->alters_arrays || may_be_altered(reference, before))
                ? value_of_kind(value.kinds)
                : value;
 }
@@ -251,7 +252,7 @@ static Value variable_value(const Inference *self, const Node *name)
         return value;
     if ((value.kinds & K_LIST) && !keeps_contents(self, name, value))
         value = value_when_stored(value);
-    return value_when_read(name->scope->module, value);
+    return value_when_read(name, self->before, value);
 }
 
 Value infer(const Inference *self, const Node *node)

@@ -40,7 +40,7 @@ Value value_of(const Node *node);
  * are run and whenever a generator expression is iterated. */
 NodeList possible_bindings(const Node *name, const Step *before);
 
-/* invocation_of, given what is proved of the receiver. */
+/* invocation_of, given what is proved of the receiver, unless the function may be patched. */
 Invocation sure_invocation(const Node *call);
 /* Whether the attribute is merely stored in an instance of a closed class: it is no property, and
  * only the file's own stores change it. */

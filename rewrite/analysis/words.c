@@ -348,6 +348,20 @@ static bool diverts_imports(Bytes text)
     return bytes_find(text, text.data, "path.insert(");
 }
 
+/* As in `seterr(all=mode)`. `**old` puts back what was there, unless the file spells a trap. */
+static bool passes_unknown_mode(Bytes text, const char *at)
+{
+    if (text_starts_with(at, "(**"))
+        return bytes_find(text, text.data, "raise'") || bytes_find(text, text.data, "raise\"");
+    return *at == '(' && has_computed_argument(at + 1);
+}
+
+static bool has_arguments(Bytes text, const char *at, const char *strings)
+{
+    return !strings || passes_one_of(at, strings) ||
+           (text_among("raise", strings) && passes_unknown_mode(text, at));
+}
+
 unsigned text_traits(Bytes text, unsigned wanted)
 {
     unsigned found = ((wanted & ALTERS_ARRAYS) && alters_arrays(text) ? ALTERS_ARRAYS : 0) |
@@ -359,7 +373,7 @@ unsigned text_traits(Bytes text, unsigned wanted)
         for (const char *at = text.data;
              (wanted & ~found & TRAITS[i].trait) && (at = bytes_find(text, at, word)); at++)
             if ((at == text.data || !is_word_byte(at[-1])) && is_word(at, word) &&
-                (!TRAITS[i].arguments || passes_one_of(at + strlen(word), TRAITS[i].arguments)))
+                has_arguments(text, at + strlen(word), TRAITS[i].arguments))
                 found |= TRAITS[i].trait;
     }
     return found;

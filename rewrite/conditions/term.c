@@ -188,7 +188,7 @@ static const char *term_text(TermPrinter *self, const Term *term)
                 : numpy(self, term->dtypes == DT_BOOL ? "bool_" : dtype_name(term->dtypes)));
     case TERM_DEFINED:
         return text_format(arena, "%s(%s, \"%s\")", helper(self, GUARD_DEFINED), term->subject,
-                           term->subject);
+                           term->other);
     case TERM_LENIENT:
         return text_format(arena, "%s()", helper(self, GUARD_LENIENT));
     case TERM_NUMPY_2:

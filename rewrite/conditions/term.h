@@ -12,7 +12,7 @@ typedef enum {
     TERM_ARRAY,      /* a plain array with axes: `rank` of them unless 0, and `dtypes` if single */
     TERM_NUMBER,     /* of one of the classes of `dtypes` in analysis/refinement.h */
     TERM_TYPE,       /* exactly the type `other` */
-    TERM_DEFINED,    /* the function has not been replaced */
+    TERM_DEFINED,    /* `subject` is still the file's function with the name `other` */
     TERM_LENIENT,    /* NumPy is not set to raise on floating-point errors */
     TERM_NUMPY_2,    /* scalars promote as they do from NumPy 2 on */
     TERM_LENGTH,     /* the array is longer than `other` */

@@ -119,6 +119,18 @@ PROJECTS = {
         "lib.py": HALVE,
         "a.py": "import lib as schemes\nprint(getattr(schemes, '_%s' % 'halve')([1] * 400))\n",
     },
+    "a trap that another file sets by a variable": {
+        "setup_numpy.py": "import numpy as np\nMODE = 'raise'\nnp.seterr(all=MODE)\n",
+        "a.py": "import numpy as np, setup_numpy\nx = np.arange(400.0)\n"
+        "print(np.vectorize(lambda v: v * 1e308 if v < 1 else 0.0)(x))\n",
+    },
+    "a shape that another file of the package sets": {
+        "pkg/__init__.py": "",
+        "pkg/tools.py": "def fold(x):\n    x.shape = (200, 2)\n",
+        "pkg/lib.py": "import numpy as np\nfrom .tools import fold\ndef count():\n"
+        "    x = np.zeros(400)\n    fold(x)\n    for i in range(400):\n        x[i] = i\n",
+        "a.py": "import pkg.lib\npkg.lib.count()\n",
+    },
     "a function that a third file replaces": {
         "lib.py": "import numpy as np\ndef make():\n    return np.zeros(400)\n",
         "counts.py": "import numpy as np\ndef use(m):\n    m.make = lambda: np.zeros(400, int)\n",

@@ -324,7 +324,10 @@ static Expr *lower_library_call(Lowering *self, const Node *call)
 
 Expr *lower_call(Lowering *self, const Node *call)
 {
-    if (callee_of(call)->function && sure_invocation(call).function)
+    /* A guard sees to a helper that may be patched. */
+    if (callee_of(call)->function &&
+        (may_be_patched(call->kids[0]) ? invocation_of(call, NULL) : sure_invocation(call))
+            .function)
         return lower_helper(self, call, 0);
     if (!call_keywords_among(call, ""))
         return unsupported(self, call);

@@ -11,6 +11,13 @@ bool is_size(const Node *node)
            (node->kind == N_ATTRIBUTE && member_traits(node->name) & MEMBER_COUNTS);
 }
 
+const Node *measured_by(const Node *size)
+{
+    if (size->kind == N_CALL)
+        return size->kids[1];
+    return size->kind == N_SUBSCRIPT ? size->kids[0]->kids[0] : size->kids[0];
+}
+
 /* `len(a[0])` is as good as `a.shape[1]`. */
 static bool is_measurable(Lowering *self, const Node *node)
 {

@@ -387,5 +387,7 @@ Term comparison_term(Nest *self, Linear form, bool is_equality);
 bool is_plain_arithmetic(const Node *number);
 /* `len(a)`, `a.shape[0]` or `a.size` */
 bool is_size(const Node *node);
+/* What such a size measures. */
+const Node *measured_by(const Node *size);
 
 #endif

@@ -14,6 +14,9 @@ enum {
            DT_WEAK_COMPLEX,
 };
 
+/* No process can address more elements than this. */
+#define MOST_ELEMENTS 0x1p48
+
 /* One of Python's bools was a DT_WEAK_INT, which is how it adds, and is now a DT_BOOL. */
 typedef struct {
     Dtypes was, now;

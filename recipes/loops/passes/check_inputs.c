@@ -1,5 +1,6 @@
 /* The conditions on what a nest takes from outside. */
 #include "recipes/common/conditions.h"
+#include "recipes/common/guards.h"
 #include "recipes/loops/ir/nest.h"
 #include "rewrite/analysis/bounds.h"
 #include "rewrite/analysis/refinement.h"
@@ -97,14 +98,6 @@ static void require_no_overlap(Nest *self, Rewrite *rewrite)
                               "the arrays do not overlap");
 }
 
-/* What `len(a[0])`, `a.shape[1]` or `a.size` measures. */
-static const Node *measured_by(const Node *size)
-{
-    if (size->kind == N_CALL)
-        return size->kids[1];
-    return size->kind == N_SUBSCRIPT ? size->kids[0]->kids[0] : size->kids[0];
-}
-
 static const Node *without_indices(const Node *node)
 {
     while (node->kind == N_SUBSCRIPT && node->kids[1]->kind != N_STRING)
@@ -161,11 +154,6 @@ static void require_readable(Nest *self, Rewrite *rewrite, const Input *input)
     }
 }
 
-static Truth test_defined(const OperandValues *values)
-{
-    return given_term(values, (Term){TERM_DEFINED, .subject = values->data});
-}
-
 /* Whoever imports a library may put another function in the place of one of its own. */
 static void require_own_helpers(const Nest *self, Rewrite *rewrite)
 {
@@ -173,10 +161,7 @@ static void require_own_helpers(const Nest *self, Rewrite *rewrite)
         const Symbol *symbol = (*name)->symbol;
         if (!symbol || symbol->scope->parent || is_script(symbol->scope->module))
             continue;
-        if (scope_lookup(self->root->scope, symbol->name) != symbol)
-            require(rewrite, false, "`%s` means the same in the loop", symbol->name);
-        require_fact(rewrite, (Predicate){self->root, .test = test_defined, .data = symbol->name},
-                     "`%s` is the function in this file", symbol->name);
+        require_own_function(rewrite, self->root, symbol, symbol->name);
     }
 }
 

@@ -104,7 +104,7 @@ static double passes_of_loop(const Checker *self, const Loop *loop)
 {
     Interval range = index_range(&self->ranges, loop);
 
-    return fmin(range.high - range.low + 1, LARGEST_TESTED_INT);
+    return fmin(range.high - range.low + 1, MOST_ELEMENTS);
 }
 
 static Type literal_type(const Expr *literal)
@@ -181,7 +181,7 @@ static double passes_of(const Checker *self, Axes over)
 
     vec_each(loop, self->nest->loops)
         passes *= axis_of(*loop) & over ? passes_of_loop(self, *loop) : 1;
-    return fmin(passes, LARGEST_TESTED_INT);
+    return fmin(passes, MOST_ELEMENTS);
 }
 
 static Type reduction_type(Checker *self, const Expr *value)

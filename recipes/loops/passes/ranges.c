@@ -1,5 +1,6 @@
 /* What numbers the values of a nest may be. That bounds Python's integers, and shows that most
  * divisors are not zero and most roots are of no negative number. */
+#include "recipes/common/guards.h"
 #include "recipes/loops/passes/follow_types.h"
 #include "rewrite/analysis/bounds.h"
 #include "rewrite/analysis/refinement.h"
@@ -8,9 +9,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* No memory holds a longer array, so no array form of a longer loop runs. */
-static const Interval ANY_LENGTH = {0, LARGEST_TESTED_INT, false};
-static const Interval ANY_INDEX = {-LARGEST_TESTED_INT, LARGEST_TESTED_INT, false};
 static const Interval CAPPED = {-LARGE_COUNT, LARGE_COUNT, false};
 
 static Interval range_of_dtypes(Dtypes dtypes)
@@ -20,6 +18,33 @@ static Interval range_of_dtypes(Dtypes dtypes)
     for (Dtypes rest = dtypes; rest; rest &= rest - 1)
         all = interval_join(all, interval_of_dtype(rest & -rest));
     return all;
+}
+
+static Value value_of_input(const Ranges *self, const Input *input)
+{
+    return input->is_mentioned ? self->inputs->values[input->place] : value_unknown();
+}
+
+/* Memory bounds a length, unless the array is empty or repeats its elements, as a broadcast view
+ * does. One that can be written does not. */
+static Interval any_length(const Ranges *self, Value array)
+{
+    bool fills_memory = surely(array, K_LIST | K_TUPLE) ||
+                        (surely(array, K_ARRAY) && array.writable == YES &&
+                         (shape_has_rank(array.shape, 1) ||
+                          has_elements(self->nest->root->scope->module, array) == YES));
+
+    return interval_between(0, fills_memory ? MOST_ELEMENTS : nextafter(0x1p63, 0));
+}
+
+static Interval size_range(const Ranges *self, const Node *size)
+{
+    const Node *measured = measured_by(size);
+
+    vec_each(input, self->nest->inputs)
+        if (node_equal(tree_of(size), (*input)->node, measured) && (*input)->is_mentioned)
+            return any_length(self, value_of_input(self, *input));
+    return any_length(self, value_of(measured));
 }
 
 static Interval uncapped_range(const Ranges *self, const Input *input)
@@ -35,7 +60,7 @@ static Interval uncapped_range(const Ranges *self, const Input *input)
         double largest = value.dtypes & TESTED_FLOAT ? LARGEST_TESTED_FLOAT : LARGEST_TESTED_INT;
         range = interval_meet(range, interval_between(-largest, largest));
     }
-    range = is_size(input->node) ? interval_meet(range, ANY_LENGTH) : range;
+    range = is_size(input->node) ? interval_meet(range, size_range(self, input->node)) : range;
     return interval_meet(range, interval_before(input->node, self->nest->root));
 }
 
@@ -62,12 +87,11 @@ static Interval variable_range(const Ranges *self, Variable variable)
     if (variable.loop)
         return index_range(self, variable.loop);
     if (variable.kind == V_LENGTH) {
-        Value array = variable.array->is_mentioned ? self->inputs->values[variable.array->place]
-                                                   : value_unknown();
+        Value array = value_of_input(self, variable.array);
         if (array.kinds != K_ARRAY || !shape_has_rank(array.shape, variable.array->rank))
-            return ANY_LENGTH;
+            return any_length(self, array);
         Bounds bounds = length_bounds(root->scope->module, array.shape.dims[variable.axis]);
-        return interval_meet(ANY_LENGTH,
+        return interval_meet(any_length(self, array),
                              interval_between((double)bounds.least, (double)bounds.most));
     }
     vec_each(input, self->nest->inputs)
@@ -92,24 +116,36 @@ Interval linear_range(const Ranges *self, Linear form)
 }
 
 /* It is then within the array, give or take a literal. */
-static bool sweeps_an_array(const Nest *nest, const Loop *loop)
+static Interval swept_range(const Ranges *self, const Loop *loop)
 {
-    vec_each(touch, nest->touches)
-        vec_each(subscript, touch->access->subscripts)
-            if (subscript->kind == SUB_SWEEP && subscript->loop == loop &&
-                subscript->form.count == 1 && touch->access->input->is_used &&
-                touch->statement->kind != S_KEPT && llabs(subscript->form.constant) < LARGE_COUNT)
-                return true;
-    return false;
+    double longest = INFINITY;
+
+    vec_each(touch, self->nest->touches)
+        vec_each(subscript, touch->access->subscripts) {
+            if (subscript->kind != SUB_SWEEP || subscript->loop != loop ||
+                subscript->form.count != 1 || !touch->access->input->is_used ||
+                touch->statement->kind == S_KEPT || llabs(subscript->form.constant) >= LARGE_COUNT)
+                continue;
+            Value array = value_of_input(self, touch->access->input);
+            /* No pass gets to an element of an empty one. */
+            bool has_element = array.writable == YES && !inner_rank(touch->access->axes);
+            longest = fmin(longest, has_element ? MOST_ELEMENTS : any_length(self, array).high);
+        }
+    return interval_between(-longest - LARGE_COUNT, longest + LARGE_COUNT);
 }
 
 static Interval uncapped_index(const Ranges *self, const Loop *loop)
 {
     Interval range = interval_between(linear_range(self, loop->start).low,
                                       linear_range(self, loop->stop).high - 1);
+    Interval swept = swept_range(self, loop);
 
     range.high = fmax(range.low, range.high);
-    return sweeps_an_array(self->nest, loop) ? interval_meet(ANY_INDEX, range) : range;
+    /* An array of the indices has to fit in memory too. */
+    if (isfinite(swept.high) && loop->index_is_value)
+        range.high = fmin(range.high, linear_range(self, loop->start).high +
+                                          MOST_ELEMENTS * (double)loop->step);
+    return interval_meet(swept, range);
 }
 
 Interval index_range(const Ranges *self, const Loop *loop)
