@@ -7,8 +7,10 @@
  * A copy goes into an array that is already there, or is left out if nothing needs it. A buffer
  * that becomes the state is swapped with it, and a Generator draws into the buffer.
  */
+#include "recipes/common/allocation.h"
 #include "recipes/common/buffers.h"
 #include "recipes/common/conditions.h"
+#include "recipes/common/invariants.h"
 #include "recipes/recipes.h"
 #include "rewrite/analysis/project.h"
 

@@ -10,6 +10,7 @@
 #include "recipes/common/conditions.h"
 #include "recipes/common/failure.h"
 #include "recipes/common/guards.h"
+#include "recipes/common/invariants.h"
 #include "recipes/common/operation.h"
 #include "recipes/recipes.h"
 

@@ -6,6 +6,7 @@
 #include "recipes/common/buffers.h"
 #include "recipes/common/conditions.h"
 #include "recipes/common/failure.h"
+#include "recipes/common/invariants.h"
 #include "recipes/recipes.h"
 #include "rewrite/analysis/bounds.h"
 

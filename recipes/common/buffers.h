@@ -27,22 +27,4 @@ void keep_buffer(Rewrite *self, Hoist hoist);
 /* That the array which the variable has just before the statement can take the new value. */
 void reuse_buffer(Rewrite *self, const Node *statement);
 
-/* What in the loop may make the expression another array, as `u += v` does not; or NULL. */
-const Node *rebinding_in(const Node *loop, const Node *array);
-/* That an argument such as a size or a dtype can be evaluated once, before the loop. */
-void require_steady(Rewrite *self, const Node *loop, const Node *argument);
-/* That the attributes in it run no code, and so may be read once instead of on every pass. */
-void require_plain_attributes(Rewrite *self, const Node *loop, const Node *expression);
-/* That an array from the loop exists before it too. */
-bool require_evaluable(Rewrite *self, const Node *loop, const Node *array);
-/* That it also keeps its shape and dtype throughout. */
-void require_steady_pattern(Rewrite *self, const Node *loop, const Node *array);
-/* That `call`, which makes a new array like this one, gives the same before the loop as in it. */
-void require_steady_copy(Rewrite *self, const Node *loop, const Node *call, const Node *array);
-/* That the call is the first thing that the loop does, so it raises before it what it did in it. */
-void require_first_act(Rewrite *self, const Node *loop, const Node *call);
-/* That making the call's array before the loop raises nothing that the original would not have.
- * `size` is NULL if it takes its shape from another array. */
-void require_safe_allocation(Rewrite *self, const Node *loop, const Node *call, const Node *size);
-
 #endif

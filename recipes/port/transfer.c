@@ -7,8 +7,8 @@
  */
 #include "recipes/port/transfer.h"
 
-#include "recipes/common/buffers.h"
 #include "recipes/common/conditions.h"
+#include "recipes/common/invariants.h"
 #include "recipes/port/numba.h"
 #include "recipes/recipes.h"
 
