@@ -13,10 +13,13 @@
 #include "recipes/common/invariants.h"
 #include "recipes/common/operation.h"
 #include "recipes/recipes.h"
+#include "rewrite/analysis/refinement.h"
 
 #include <string.h>
 
 enum { MAX_PATTERNS = 3 };
+
+static const char SAME_EACH_PASS[] = "`%s` has the same shape and dtype on every pass";
 
 static void require_safe_operation(Rewrite *rw, RecipeContext *context, const Node *statement,
                                    Operation operation)
@@ -195,13 +198,17 @@ static void keep_first_result(RecipeContext *context, Hoist hoist, Operation ope
     const Node *statement = hoist.statement, *name = statement->kids[1];
     Rewrite *rw = propose(context, statement, "keep the first `%s` for all the passes", name->name);
     int column = column_of(tree_of(statement), operation.node->outer.start);
+    const Refinement *guard = guard_around(statement);
 
     require_safe_temporary(rw, context, statement, operation);
     keep_buffer(rw, hoist);
     require_first_result(rw, hoist);
+    /* A guard's atoms stand for what it finds each time that it is reached. */
+    require(rw, !guard || !node_contains(hoist.loop->kids[BODY], guard->first), SAME_EACH_PASS,
+            name->name);
     require_fact(rw,
                  (Predicate){statement, OPERANDS(IN_PLACE(operation.node)), .test = test_repeats},
-                 "`%s` has the same shape and dtype on every pass", name->name);
+                 SAME_EACH_PASS, name->name);
     insert_above(rw, hoist.loop, "%s = None", name->name);
     replace_span(rw, statement, operation.node->outer, "%s",
                  operation_into(rw, operation, name->name, column));

@@ -86,11 +86,13 @@ def value_difference(old, new, tolerance, nearby):
     if a.dtype == object or a.tobytes() == b.tobytes():
         return None
     wrong = (a != b) & ((a == a) | (b == b))
+    for other in nearby:
+        # A store to integers may have cut a sum off.
+        if not form_difference(new, other):
+            exact = b.astype(np.clongdouble if b.dtype.kind == "c" else np.longdouble)
+            wrong &= ~(abs(a - exact) <= abs(other - exact))
     if wrong.any() and is_inexact(a):
         wrong &= ~(abs(a - b) <= tolerance())
-        for other in nearby:
-            if not form_difference(new, other):
-                wrong &= ~(abs(a - b) <= abs(other - b))
         # Where the products in a sum overflow, a fused multiply-add gives infinity for NaN.
         if a.dtype.kind == "c" or tolerance() > ROUNDING_OF_OVERFLOWING_FACTORS:
             wrong &= np.isfinite(a) | np.isfinite(b)

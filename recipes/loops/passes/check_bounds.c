@@ -57,11 +57,22 @@ static void prove_a_pass(Proof *self, const Loop *loop)
         proof_require(self, linear_constant(1), trip_span(loop));
 }
 
+/* It may be out of range on a late pass, whose error would now come before the first pass's. */
+static bool has_computed_gather(const Nest *nest)
+{
+    vec_each(touch, nest->touches)
+        vec_each(subscript, touch->access->subscripts)
+            if (subscript->kind == SUB_GATHER && !subscript->is_affine)
+                return true;
+    return false;
+}
+
 /* Rows that do not fit raise in both forms, which will do if that is where the loop would stop. */
 static void prove_row(Proof *self, const RowCondition *row)
 {
     const Nest *nest = self->geometry->nest;
-    bool may_raise = !nest->speculates && may_raise_in(nest, row->statement);
+    bool may_raise =
+        !nest->speculates && may_raise_in(nest, row->statement) && !has_computed_gather(nest);
 
     for (const Loop *loop = row->statement->loop; loop; loop = loop->parent)
         may_raise &= loop->is_vector || !nest->is_exposed;
