@@ -3,6 +3,8 @@
  *     the original, and the new code
  *     the original again, if it reads a clock or the two differ, to see what varies by itself
  *     these again, if calls that were not saved seem to differ, to save those
+ *     the original with other rounding, if floats differ, to see how far that moves them
+ *     both on the original's path, if it turns out to be chaotic
  *     both with noise on the changed code's inputs, unless a difference has been found
  *     the original on NumPy, if those ran on another backend
  *
@@ -10,6 +12,7 @@
 #include "rewrite/library/target.h"
 #include "verify/account.h"
 #include "verify/changes/dependencies.h"
+#include "verify/chaos.h"
 #include "verify/cost.h"
 #include "verify/notebooks.h"
 #include "verify/reference.h"
@@ -119,7 +122,7 @@ static bool compare_plainly(Comparison *self, Ruling *out)
     if (!comparison_judge(self, request, NULL, out))
         return false;
     if (!out->wanted_calls)
-        return true;
+        return chaos_judge_calls(self, out);
     for (Side side = SIDE_OLD; side <= SIDE_NEW; side++)
         (void)json_object_set(self->probes[side], "wanted", out->wanted_calls);
     run_discard(self->after);
@@ -173,7 +176,7 @@ static void describe_backend(const Comparison *self, Verdict *out)
     out->kernels_before = before->kernels;
     out->kernels_after = after->kernels;
     out->across = comparison_is_across(self);
-    out->unordered = !account_is_ordered(after);
+    out->unordered |= !account_is_ordered(after);
     out->obstacle = self->stranded ? self->stranded->raised : (Remark){0};
     out->failure = after->failure ? after->raised : (Remark){0};
     out->work_before = before->work;

@@ -1,5 +1,8 @@
 #include "verify/comparison.h"
 
+#include "verify/account.h"
+#include "verify/changes/rounding_plan.h"
+
 bool comparison_is_across(const Comparison *self)
 {
     /* With no --backend, the new code may still import one by itself. */
@@ -28,7 +31,9 @@ Run *comparison_run_original(const Comparison *self, size_t slot, RunRequest req
 {
     Verifier *verifier = self->verifier;
     KeptRun *kept = &verifier->kept[self->old_placement.backend != TARGET_NUMPY][slot];
-    const char *key = json_text(verifier->arena, request.probes);
+    const char *key =
+        text_format(verifier->arena, "%s %s", json_text(verifier->arena, request.probes),
+                    json_text(verifier->arena, request.rounding));
 
     if (kept->run && text_equal(kept->key, key)) {
         outlook_spare_run(&verifier->outlook, request.is_brief);
@@ -66,23 +71,34 @@ JudgeRequest comparison_request(const Comparison *self, const Run *old, const Ru
                           .error = self->error};
 }
 
-static bool repeat_original(const Comparison *self, WantedRun wanted, const json_t *probes,
+static bool repeat_original(const Comparison *self, bool wild, const json_t *probes,
                             JudgeRequest *judged)
 {
-    bool wild = wanted == WANTS_WILD_REPEAT, rounds = wanted == WANTS_ROUNDED;
-    RunRequest request = {.activity = rounds ? "running the original with other rounding"
-                                             : "running the original again, to see what varies",
+    RunRequest request = {.activity = "running the original again, to see what varies",
                           .probes = probes,
                           .partner = judged->old,
                           .wild_clocks = wild,
-                          .other_rounding = rounds,
-                          .timeout = (rounds ? 100 : 10) * self->before->wall_seconds + 15};
-    size_t slot = wild ? KEPT_WILD : KEPT_REPEAT;
-    const Run *run = comparison_run_original(self, rounds ? KEPT_ROUNDED : slot, request);
+                          .timeout = 10 * self->before->wall_seconds + 15};
 
-    *(rounds ? &judged->rounded : &judged->repeat) = run;
-    judged->repeat_is_wild = rounds ? judged->repeat_is_wild : wild;
-    return run != NULL;
+    judged->repeat = comparison_run_original(self, wild ? KEPT_WILD : KEPT_REPEAT, request);
+    judged->repeat_is_wild = wild;
+    return judged->repeat != NULL;
+}
+
+static bool round_original(const Comparison *self, const json_t *probes, JudgeRequest *judged)
+{
+    size_t number = judged->rounded_count++;
+    bool in_libraries = judged->across || !account_is_ordered(judged->old);
+    json_t *plan = rounding_plan(self->survey, number, in_libraries);
+    RunRequest request = {.activity = "running the original with other rounding",
+                          .probes = probes,
+                          .partner = judged->old,
+                          .rounding = plan,
+                          .timeout = 30 * judged->old->wall_seconds + 15};
+
+    judged->rounded[number] = comparison_run_original(self, KEPT_ROUNDED + number, request);
+    json_decref(plan);
+    return judged->rounded[number] != NULL;
 }
 
 bool comparison_judge(const Comparison *self, JudgeRequest request, const Ruling *plain,
@@ -93,7 +109,9 @@ bool comparison_judge(const Comparison *self, JudgeRequest request, const Ruling
     while (plain ? judge_trial(&request, plain, out) : judge_runs(&request, out)) {
         if (!out->wanted)
             return true;
-        if (!repeat_original(self, out->wanted, probes, &request))
+        if (out->wanted == WANTS_ROUNDED
+                ? !round_original(self, probes, &request)
+                : !repeat_original(self, out->wanted == WANTS_WILD_REPEAT, probes, &request))
             break;
     }
     return false;

@@ -78,10 +78,10 @@ static bool write_plan(const Launch *self)
         verifier->array_budget, "probes", request->probes);
 
     (void)json_object_update_new(plan, json_of_places(self));
-    (void)json_object_update_new(plan, json_pack("{s:s, s:b, s:b, s:b, s:O?}", "backend",
+    (void)json_object_update_new(plan, json_pack("{s:s, s:b, s:O?, s:b, s:O?}", "backend",
                                                  backend_package(self->placement.backend),
                                                  "redirected", !self->placement.as_written,
-                                                 "rounds", request->other_rounding, "launched",
+                                                 "rounding", request->rounding, "launched",
                                                  is_launched(self), "draws", request->draws));
     (void)json_object_update_new(
         plan, json_pack("{s:i, s:[o,s]}", "emulated_gpus",

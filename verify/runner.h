@@ -40,8 +40,8 @@ typedef struct {
     const json_t *draws;        /* what the probe is to do about random numbers; may be NULL */
     const json_t *probes; /* what the probe is to do; NULL for nothing but keeping the run steady */
     const Run *partner;   /* arrays that it has stored need not be stored again; may be NULL */
+    const json_t *rounding; /* see changes/rounding_plan.h; may be NULL */
     bool wild_clocks;
-    bool other_rounding;
     bool is_brief;  /* it is expected to stop early */
     double timeout; /* 0 for none; the user's own outranks it */
 } RunRequest;
@@ -52,7 +52,16 @@ typedef struct {
     Run *run;
 } KeptRun;
 
-enum { KEPT_PLAIN, KEPT_REPEAT, KEPT_WILD, KEPT_NOISY, KEPT_ROUNDED, KEPT_COUNT };
+enum { ROUNDED_RUNS = 3 };
+enum {
+    KEPT_PLAIN,
+    KEPT_REPEAT,
+    KEPT_WILD,
+    KEPT_NOISY,
+    KEPT_GUIDE,
+    KEPT_ROUNDED,
+    KEPT_COUNT = KEPT_ROUNDED + ROUNDED_RUNS,
+};
 
 struct Verifier {
     Arena *arena;

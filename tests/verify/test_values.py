@@ -152,14 +152,14 @@ SOLVER = """
 """
 
 
-def test_extra_passes_are_counted_with_the_tolerance_that_accepts_them(verdict, pair):
+def test_extra_passes_are_counted_and_a_tolerance_may_accept_them(verdict, pair):
     files = pair(SOLVER, "while ", "while passes % 25 or ")
     result = verdict(*files, *CALL)
     [loop] = result["cost"]["passes"]
     assert (result["result"], loop["before"], loop["after"]) == ("different", 34, 50)
     assert "with 16 extra loop passes" in result["explanation"]
-    rtol = result["explanation"].partition("--rtol ")[2].split()[0]
-    accepted = verdict(*files, *CALL, "--rtol", rtol)
+    assert "--rtol" not in result["explanation"]
+    accepted = verdict(*files, *CALL, "--rtol", "1e-5")
     assert (accepted["result"], accepted["noise"]["result"]) == ("close", "not run")
 
 

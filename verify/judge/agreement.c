@@ -1,6 +1,5 @@
 #include "verify/judge/agreement.h"
 
-#include "verify/judge/across.h"
 #include "verify/judge/results.h"
 #include "verify/judge/wording.h"
 
@@ -49,7 +48,10 @@ static Agreement agreement_of(const Judge *self, Standard standard)
     if (findings->differences)
         return (Agreement){
             DIFFERENT, on_one_line(arena, findings_difference_text(findings, tolerance->exact, 0)),
-            limit, 0};
+            limit, 0, false};
+    /* The rule is about just that: results that depend on the order of a sum. */
+    if (findings->is_chaotic && standard == HELD_TO_COUNTS)
+        return (Agreement){DIFFERENT, findings->doubt, limit, 0, false};
     if (findings->unsteady.list.count && standard <= HELD_TO_ROUNDING)
         return (Agreement){.outcome = DIFFERENT,
                            .explanation = text_format(arena, "%s varied",
@@ -59,17 +61,17 @@ static Agreement agreement_of(const Judge *self, Standard standard)
     return (Agreement){findings->is_close || residues.count ? CLOSE : IDENTICAL,
                        residues.count ? text_format(arena, "not compared: %s", residues.items[0])
                                       : NULL,
-                       limit, findings->errors.relative};
+                       limit, findings->errors.relative, false};
 }
 
-bool judge_agreement(const JudgeRequest *request, Standard standard, const Run *unrounded,
-                     Agreement *out)
+bool judge_agreement(const JudgeRequest *request, Standard standard, Agreement *out)
 {
     Judge *self = judge_open(request);
 
     self->comparer.tolerance = tolerance_for(self, standard);
-    bool compared = across_find_leeway(self, unrounded) && judge_compare(self);
+    bool compared = judge_compare(self);
     *out = agreement_of(self, standard);
+    out->wants_rounded = judge_wanted_run(self) == WANTS_ROUNDED;
     judge_close(self);
     return compared;
 }

@@ -17,10 +17,9 @@ typedef struct {
     const char *explanation; /* may be NULL where they agree */
     const char *limit;       /* "rtol 1e-05" */
     double error;            /* the largest, relative */
+    bool wants_rounded;      /* the first run with other rounding may explain what differs */
 } Agreement;
 
-/* `unrounded` is the run that the request's rounded one is a variant of, if it has one. */
-bool judge_agreement(const JudgeRequest *request, Standard standard, const Run *unrounded,
-                     Agreement *out);
+bool judge_agreement(const JudgeRequest *request, Standard standard, Agreement *out);
 
 #endif

@@ -1,5 +1,6 @@
 #include "verify/judge/arrays.h"
 
+#include "verify/judge/spread.h"
 #include "verify/judge/stored_array.h"
 #include "verify/judge/wording.h"
 
@@ -8,15 +9,9 @@
 
 enum { WINDOW_BYTES = 64 << 20 };
 
-static Limits limits_for(const Comparer *self, const StoredArray *old)
+static const char *precision_of(const Leaf *leaf)
 {
-    const char *precision = old->leaf->listed_as ? old->leaf->listed_as : old->leaf->dtype;
-    Arena *arena = arena_new();
-    double typical = old->is_float ? typical_size(stored_sample(arena, old)) : 0;
-
-    arena_free(arena);
-    return (Limits){tolerance_relative(&self->tolerance, precision, old->count),
-                    tolerance_absolute(&self->tolerance, precision, old->count, typical)};
+    return leaf->listed_as ? leaf->listed_as : leaf->dtype;
 }
 
 static ArrayErrors measure(const StoredArray *old, const StoredArray *new, Limits limits)
@@ -96,7 +91,7 @@ static Mismatch mismatch_at(Arena *arena, const StoredArray *old, const StoredAr
 static Mismatch compare_stored(const Comparer *self, const StoredArray *old, const StoredArray *new)
 {
     bool exact = self->tolerance.exact, may_round = old->is_float && !exact;
-    Limits limits = limits_for(self, old);
+    Limits limits = tolerance_limits(&self->tolerance, precision_of(old->leaf), old->count);
     Mismatch found = {.match = MATCH_CLOSE, .is_numeric = true, .limits = limits};
 
     if (may_round && is_close_on_gpu(self, old->leaf, new->leaf, &found))
@@ -115,7 +110,6 @@ static Mismatch compare_stored(const Comparer *self, const StoredArray *old, con
     }
     found.errors =
         (Errors){errors.absolute, errors.relative, errors.ulps, errors_normwise(&errors)};
-    found.rtol_needed = errors.rtol_needed;
     return found;
 }
 
@@ -127,6 +121,85 @@ Mismatch arrays_compare(const Comparer *self, const Leaf *old, const Leaf *new)
     stored_close(&before);
     stored_close(&after);
     return found;
+}
+
+/* The twins, and then the two sides. */
+enum { ARRAY_OLD = TWINS, ARRAY_NEW, ARRAYS };
+
+static Movement movement_at(const StoredArray arrays[ARRAYS], size_t place, Limits limits,
+                            double epsilon)
+{
+    double complex old = stored_number(&arrays[ARRAY_OLD], place);
+    Movement self = {.size = distance_between(old, 0),
+                     .error = distance_between(old, stored_number(&arrays[ARRAY_NEW], place)),
+                     .epsilon = epsilon};
+
+    self.size = isfinite(self.size) ? self.size : 0;
+    if (epsilon > 0 && self.error <= limits.atol + limits.rtol * self.size)
+        self.error = 0;
+    for (size_t i = 0; i < TWINS; i++)
+        if (arrays[i].data)
+            self.spreads[i] = distance_between(old, stored_number(&arrays[i], place));
+    return self;
+}
+
+static void add_elements(Spread *spread, const StoredArray arrays[ARRAYS], Limits limits)
+{
+    const StoredArray *old = &arrays[ARRAY_OLD];
+    double epsilon = old->is_float ? dtype_epsilon(precision_of(old->leaf)) : 0;
+    Movement block[SPREAD_BLOCK];
+
+    for (size_t start = 0, count; start < old->count; start += count) {
+        count = old->count - start < SPREAD_BLOCK ? old->count - start : SPREAD_BLOCK;
+        for (size_t i = 0; i < count; i++)
+            block[i] = movement_at(arrays, start + i, limits, epsilon);
+        spread_add(spread, block, count);
+        for (size_t i = 0; start && start * old->item_size % (WINDOW_BYTES / 4) == 0 && i < ARRAYS;
+             i++)
+            stored_release(&arrays[i]);
+    }
+}
+
+static void weigh_stored(const Comparer *self, const StoredArray arrays[ARRAYS], Mismatch *mismatch)
+{
+    const StoredArray *old = &arrays[ARRAY_OLD];
+    Spread spread = {.scale = self->scale};
+
+    add_elements(&spread, arrays, mismatch->limits);
+    /* Integers may differ beyond a double's digits. */
+    if (!spread.rounded && !spread.sensitive && !spread.flipped && !spread.unexplained)
+        return;
+    /* The element to name is the first that rounding does not explain. */
+    if (spread.unexplained && !spread.sensitive && old->leaf->kind == LEAF_ARRAY) {
+        Mismatch named = mismatch_at(self->arena, old, &arrays[ARRAY_NEW], spread.first_unexplained,
+                                     spread.unexplained);
+        named.is_numeric = mismatch->is_numeric;
+        named.errors = mismatch->errors;
+        named.limits = mismatch->limits;
+        *mismatch = named;
+    }
+    spread_apply(&spread, &self->tolerance, mismatch);
+}
+
+void arrays_weigh(const Comparer *self, const Leaf *old, const Leaf *new, const Twins *twins,
+                  Mismatch *mismatch)
+{
+    StoredArray arrays[ARRAYS] = {
+        [ARRAY_OLD] = stored_open(self->stores, old), [ARRAY_NEW] = stored_open(self->stores, new)};
+    bool has_twins = false, lacks_rounded = false;
+
+    for (size_t i = 0; i < TWINS; i++)
+        if (twins->leaves[i]) {
+            arrays[i] = stored_open(self->stores, twins->leaves[i]);
+            has_twins = true;
+            lacks_rounded |= i == TWIN_ROUNDED && !arrays[i].data;
+        }
+    if (lacks_rounded && mismatch_is_close_in_norm(mismatch))
+        *mismatch = over_the_cap(self, &arrays[ARRAY_OLD]);
+    else if (has_twins && arrays[ARRAY_OLD].is_numeric)
+        weigh_stored(self, arrays, mismatch);
+    for (size_t i = 0; i < ARRAYS; i++)
+        stored_close(&arrays[i]);
 }
 
 bool arrays_hold_durations(const Comparer *self, const Leaf *usual, const Leaf *wild)

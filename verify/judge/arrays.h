@@ -6,6 +6,9 @@
 #include "verify/judge/leaves.h"
 
 Mismatch arrays_compare(const Comparer *self, const Leaf *old, const Leaf *new);
+/* Amends the mismatch of two arrays or scalars by the spread of twins that have their form. */
+void arrays_weigh(const Comparer *self, const Leaf *old, const Leaf *new, const Twins *twins,
+                  Mismatch *mismatch);
 /* Going by what a fast clock did to them. */
 bool arrays_hold_durations(const Comparer *self, const Leaf *usual, const Leaf *wild);
 

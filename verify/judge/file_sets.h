@@ -7,7 +7,8 @@
 /* One file in each run. */
 typedef struct {
     const char *name;
-    const WrittenFile *versions[VERSIONS]; /* NULL where it was not written */
+    const WrittenFile *versions[VERSIONS];    /* NULL where it was not written */
+    const WrittenFile *rounded[ROUNDED_RUNS]; /* likewise, and only if it differs */
     bool is_picture, is_temporary;
     bool is_occasional; /* whether it is written at all varies in the original */
     bool is_same;       /* byte for byte, in all */

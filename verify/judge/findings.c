@@ -5,9 +5,6 @@
 
 #include <math.h>
 
-/* A long sum in another order errs by many last places, and the disturbed original by one. */
-enum { ROUNDING_MARGIN = 100 };
-
 static const char *followed(Arena *arena, const char *text, const char *ending)
 {
     return text && *text ? text_format(arena, "%s%s", text, ending) : "";
@@ -26,51 +23,9 @@ const char *mismatch_sentence(Arena *arena, const Mismatch *self, Topic topic)
                        followed(arena, self->position, ""), self->detail, share);
 }
 
-static double error_of(const Mismatch *mismatch)
-{
-    return mismatch->is_numeric ? mismatch->errors.absolute : INFINITY;
-}
-
-/* Notes how far it moved, and returns how far rounding alone may move it. */
-static double room_for(Findings *self, const Mismatch *mismatch, const char *name, const char *when)
-{
-    const char *key = text_format(self->arena, "%s\n%s", name, when ? when : "");
-    double *moved = map_get(&self->moved, key);
-    const double *known = self->leeway ? map_get(&self->leeway->moved, key) : NULL;
-
-    if (!moved)
-        map_put(self->arena, &self->moved, key, moved = arena_one(self->arena, double));
-    *moved = fmax(*moved, error_of(mismatch));
-    return known ? ROUNDING_MARGIN * *known : 0;
-}
-
-static bool is_rounding(Findings *self, const Mismatch *mismatch, Topic topic)
-{
-    double room = room_for(self, mismatch, topic.name, topic.context), error = error_of(mismatch);
-
-    if (mismatch->match != MATCH_DIFFERENT || !self->leeway || error == 0 || error > room)
-        return false;
-    if (error <= self->leeway->residue)
-        set_add(
-            self->arena, &self->residues,
-            text_format(self->arena, "%s, which is as small as its rounding errors", topic.name));
-    else if (!self->doubt)
-        self->doubt = text_format(self->arena,
-                                  "%s, but rounding alone moves it as far; shorten the RUN with "
-                                  "--set, or give --rtol",
-                                  mismatch_sentence(self->arena, mismatch, topic));
-    return true;
-}
-
 void findings_hide(Findings *self, const char *owner, const Mismatch *mismatch, Topic topic)
 {
-    double room = room_for(self, mismatch, topic.name, owner), error = error_of(mismatch);
-
-    if (self->leeway && error > 0 && error <= fmin(room, self->leeway->residue)) {
-        self->is_close = true;
-        self->errors = errors_largest(self->errors, mismatch->errors);
-        return;
-    }
+    self->is_nearly_explained |= mismatch->cause == CAUSE_NEARLY;
     vec_each(known, self->hidden)
         if (text_equal(known->owner, owner))
             return;
@@ -100,22 +55,74 @@ static void keep_first(Findings *self, const Mismatch *mismatch, Topic topic)
                                .picture = picture_draw(arena, self->stores, mismatch)};
 }
 
-void findings_add(Findings *self, const Mismatch *mismatch, Topic topic)
+static void add_close(Findings *self, const Mismatch *mismatch, Topic topic)
 {
-    if (!mismatch->match || is_rounding(self, mismatch, topic))
-        return;
+    self->is_close = true;
+    if (mismatch->cause == CAUSE_ROUNDING && mismatch_is_all_error(mismatch))
+        set_add(
+            self->arena, &self->residues,
+            text_format(self->arena, "%s, which is as small as its rounding errors", topic.name));
+    else if (mismatch->is_numeric)
+        self->errors = errors_largest(self->errors, mismatch->errors);
+}
+
+static const char *excuse_for(Cause cause)
+{
+    switch (cause) {
+    case CAUSE_BAD_LUCK:
+        return ", but rounding explains nearly all of its other errors";
+    case CAUSE_FLIP:
+        return ", but rounding alone changes it too";
+    case CAUSE_CHAOS:
+        return ", but rounding alone moves it as far; shorten the RUN with --set";
+    case CAUSE_FREEDOM:
+        return ", but only in signs or order, which a decomposition or a sort is free to choose";
+    default:
+        return "";
+    }
+}
+
+static void add_doubt(Findings *self, const Mismatch *mismatch, Topic topic)
+{
+    if (!self->doubt)
+        self->doubt =
+            text_format(self->arena, "%s%s", mismatch_sentence(self->arena, mismatch, topic),
+                        excuse_for(mismatch->cause));
+    self->is_chaotic |= mismatch->cause == CAUSE_CHAOS;
+    self->is_nearly_explained |= mismatch->cause == CAUSE_BAD_LUCK;
+}
+
+static void add_difference(Findings *self, const Mismatch *mismatch, Topic topic)
+{
+    if (!self->differences++) {
+        keep_first(self, mismatch, topic);
+        self->starts_with_number = mismatch->is_numeric;
+    }
     if (mismatch->is_numeric)
         self->errors = errors_largest(self->errors, mismatch->errors);
-    if (mismatch->match == MATCH_CLOSE) {
-        self->is_close = true;
-        self->rtol_used = fmax(self->rtol_used, mismatch->limits.rtol);
-    } else if (mismatch->match == MATCH_UNKNOWN) {
-        self->doubt = self->doubt ? self->doubt : mismatch_sentence(self->arena, mismatch, topic);
-    } else {
-        if (!self->differences++)
-            keep_first(self, mismatch, topic);
-        self->has_other_than_numbers |= !mismatch->is_numeric;
-        self->rtol_needed = fmax(self->rtol_needed, mismatch->rtol_needed);
+    self->has_other_than_numbers |= !mismatch->is_numeric;
+    self->is_nearly_explained |= mismatch->cause == CAUSE_NEARLY;
+    self->has_far_difference |=
+        mismatch->cause != CAUSE_NEARLY && (mismatch->is_numeric || topic.is_call);
+    self->has_early_difference |=
+        mismatch->cause == CAUSE_MISTAKE || (topic.is_call && !self->is_chaotic);
+}
+
+void findings_add(Findings *self, const Mismatch *mismatch, Topic topic)
+{
+    if (mismatch->match == MATCH_CLOSE)
+        add_close(self, mismatch, topic);
+    else if (mismatch->match == MATCH_UNKNOWN)
+        add_doubt(self, mismatch, topic);
+    else if (mismatch->match == MATCH_DIFFERENT)
+        add_difference(self, mismatch, topic);
+}
+
+void findings_allow_for_chaos(Findings *self)
+{
+    if (self->is_chaotic && !self->has_early_difference) {
+        self->differences = 0;
+        self->is_nearly_explained = false;
     }
 }
 
@@ -163,32 +170,17 @@ const char *findings_errors_text(const Findings *self)
                                            : "");
 }
 
-static const char *option_accepting(Arena *arena, const char *option, double error)
+/* It names no tolerance that would accept the error, since rounding does not explain that. */
+static const char *size_of_difference(const Findings *self, bool exact, int64_t extra_passes)
 {
-    double unit = pow(10, floor(log10(error)));
-
-    return text_format(arena, "%s %.0e", option, ceil(error * 1.001 / unit) * unit);
-}
-
-static const char *remedy(const Findings *self, bool exact, int64_t extra_passes)
-{
-    Arena *arena = self->arena;
-    double rtol = self->rtol_needed, absolute = self->errors.absolute;
     const char *errors = findings_errors_text(self);
-    StringList options = {0};
 
     if (exact)
-        return text_format(arena, "this rewrite must give identical bits; %s", errors);
-    if (rtol > 0 && rtol < (extra_passes ? INFINITY : 1e-2))
-        vec_push(arena, &options, option_accepting(arena, "--rtol", rtol));
-    if (absolute > 0 && rtol >= 1e-2 && (extra_passes || absolute < 1e-6))
-        vec_push(arena, &options, option_accepting(arena, "--atol", absolute));
-    if (extra_passes)
-        errors = text_format(arena, "with %s extra loop passes, %s",
-                             say_integer(arena, extra_passes), errors);
-    if (!options.count)
+        return text_format(self->arena, "this rewrite must give identical bits; %s", errors);
+    if (!extra_passes)
         return errors;
-    return text_format(arena, "%s; %s would accept it", errors, text_join(arena, options, " or "));
+    return text_format(self->arena, "with %s extra loop passes, %s",
+                       say_integer(self->arena, extra_passes), errors);
 }
 
 const char *findings_difference_text(const Findings *self, bool exact, int64_t extra_passes)
@@ -202,7 +194,7 @@ const char *findings_difference_text(const Findings *self, bool exact, int64_t e
     if (self->explanation)
         buffer_printf(&out, "\nit may start at %s", self->explanation);
     if (!self->has_other_than_numbers && isfinite(self->errors.absolute))
-        buffer_printf(&out, "\n%s", remedy(self, exact, extra_passes));
+        buffer_printf(&out, "\n%s", size_of_difference(self, exact, extra_passes));
     return buffer_text(&out);
 }
 

@@ -10,6 +10,7 @@ typedef struct {
     const char *name;
     const char *context; /* "after call 3 of solve()", or NULL */
     const char *place;   /* "sim.py:12", or NULL */
+    bool is_call;        /* calls are compared in the order in which they were made */
 } Topic;
 
 /* A number that differs in digits that are not printed. */
@@ -17,12 +18,6 @@ typedef struct {
     const char *owner; /* the place that prints it */
     const char *sentence;
 } HiddenDifference;
-
-/* How far the original's values move when only its rounding changes. */
-typedef struct {
-    Map moved;      /* a double by name and context; infinite if not by an amount */
-    double residue; /* the largest error that is small beside the program's data */
-} Leeway;
 
 typedef struct {
     Arena *arena;
@@ -34,7 +29,11 @@ typedef struct {
     const char *first_sentence;
     Difference first;
     bool has_other_than_numbers; /* no tolerance would accept some difference */
-    double rtol_needed;
+    bool starts_with_number;
+    bool has_far_difference;   /* which no further run with other rounding is likely to explain */
+    bool has_early_difference; /* from before rounding had time to grow */
+    bool is_nearly_explained;  /* some difference or doubt is, by the spread so far */
+    bool is_chaotic;
     const char *explanation; /* the first difference that decides nothing, or NULL */
     const char *doubt;       /* the first, or NULL */
 
@@ -45,12 +44,8 @@ typedef struct {
     StringSet unrounded_varying; /* owners */
 
     bool is_close;
-    double rtol_used;
     Errors errors;
-
-    Map moved;
-    const Leeway *leeway; /* may be NULL */
-    StringSet residues;   /* left out, as being nothing but rounding */
+    StringSet residues; /* left out, as being nothing but rounding */
 } Findings;
 
 void findings_add(Findings *self, const Mismatch *mismatch, Topic topic);
@@ -60,6 +55,9 @@ void findings_say(Findings *self, Match match, const char *name, const char *det
 void findings_hide(Findings *self, const char *owner, const Mismatch *mismatch, Topic topic);
 void findings_leave_out(Findings *self, const char *name, bool is_unsteady, bool is_suspect);
 void findings_note(Findings *self, const char *format, ...) PRINTF_LIKE(2);
+
+/* Once all is added: where rounding has grown large, later differences may be its work too. */
+void findings_allow_for_chaos(Findings *self);
 
 /* The first hidden difference in a number that the original repeats, or NULL. */
 const char *findings_rounded_away(const Findings *self);

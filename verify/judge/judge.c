@@ -2,19 +2,21 @@
 
 #include "base/files.h"
 #include "verify/account.h"
+#include "verify/judge/freedoms.h"
 #include "verify/judge/records.h"
 #include "verify/judge/streams.h"
 #include "verify/judge/written_files.h"
 
 static StringList stores_of(Arena *arena, const JudgeRequest *request)
 {
-    const Run *const runs[] = {request->new, request->old, request->repeat, request->partner,
-                               request->rounded};
+    const Run *const runs[] = {request->new, request->old, request->repeat, request->partner};
     StringList stores = {0};
 
     for (size_t i = 0; i < COUNT_OF(runs); i++)
         if (runs[i])
             vec_push(arena, &stores, path_join(arena, runs[i]->folder, "arrays"));
+    for (size_t i = 0; i < request->rounded_count; i++)
+        vec_push(arena, &stores, path_join(arena, request->rounded[i]->folder, "arrays"));
     return stores;
 }
 
@@ -69,6 +71,26 @@ static StringList called_alike(const Judge *self)
     return functions;
 }
 
+static void open_twins(Judge *self)
+{
+    size_t place = TWIN_ROUNDED;
+
+    self->twins[TWIN_REPEAT] = self->repeat == self->old ? NULL : self->repeat;
+    for (size_t i = 0; i < self->request.rounded_count; i++) {
+        SavedRun *run = saved_open(self->arena, self->request.rounded[i]);
+        /* Tests may well fail with other rounding, and have still made their calls. */
+        bool has_ended = !run->run->failure || (run->run->ran_tests && run->run->status == 1);
+        if (has_ended && saved_has(run, "rounded"))
+            self->twins[place++] = run;
+        else
+            saved_close(run);
+    }
+    self->comparer.scale = arena_one(self->arena, Scale);
+    *self->comparer.scale = (Scale){.original = self->old,
+                                    .rounded = self->twins[TWIN_ROUNDED],
+                                    .stores = self->comparer.stores};
+}
+
 Judge *judge_open(const JudgeRequest *request)
 {
     const RunOptions *options = &request->verifier->options;
@@ -95,6 +117,8 @@ Judge *judge_open(const JudgeRequest *request)
                                  .atol = options->atol,
                                  .across = request->across,
                                  .tf32 = request->across && saved_has(self->new, "tf32")}};
+    open_twins(self);
+    self->has_freedom = survey_has_freedom(arena, self->survey);
     self->called_alike = called_alike(self);
     self->called_by_changed_script = called_by_changed_script(self);
     return self;
@@ -104,7 +128,8 @@ void judge_close(Judge *self)
 {
     saved_close(self->old);
     saved_close(self->new);
-    saved_close(self->repeat);
+    for (size_t i = 0; i < TWINS; i++)
+        saved_close(self->twins[i]);
     arena_free(self->arena);
 }
 
@@ -120,10 +145,10 @@ bool judge_compare(Judge *self)
     if (self->old->is_damaged || self->new->is_damaged)
         findings_say(&self->findings, MATCH_UNKNOWN, "a saved value", "could not be read back");
     records_compare(self, has_failed);
-    if (has_failed)
-        return true;
-    if (!saved_has(self->old, "tests"))
+    if (!has_failed && !saved_has(self->old, "tests"))
         streams_compare(self);
     /* A run that is stopped early leaves its files half written. */
-    return saved_has(self->old, "stopped") || written_files_compare(self);
+    bool compared = has_failed || saved_has(self->old, "stopped") || written_files_compare(self);
+    findings_allow_for_chaos(&self->findings);
+    return compared;
 }

@@ -17,9 +17,11 @@ typedef struct {
     JudgeRequest request;
     const Survey *survey;
     SavedRun *old, *new;
-    SavedRun *repeat;  /* `old` itself, if there is none or it failed */
-    StringSet varying; /* what an earlier comparison of the same RUN had to leave out */
+    SavedRun *repeat;       /* `old` itself, if there is none or it failed */
+    SavedRun *twins[TWINS]; /* NULL for one that was not made, or shows nothing */
+    StringSet varying;      /* what an earlier comparison of the same RUN had to leave out */
     bool reads_clock;
+    bool has_freedom; /* see freedoms.h */
     Comparer comparer;
     /* Of the survey's functions: those that both sides called equally often, and those that changed
      * module-level code calls or wraps. */

@@ -25,11 +25,12 @@ static Mismatch compare_scalars(const Comparer *self, const Leaf *old, const Lea
     Mismatch worded = mismatch_of(self->arena, old->text, new->text);
     if (!leaf_has_floats(old))
         return worded;
-    Limits limits = {tolerance_relative(tolerance, old->dtype, 1),
-                     tolerance_absolute(tolerance, old->dtype, 1, 0)};
+    const char *dtype = text_equal(old->dtype, "float64")
+                            ? scale_dtype_of_numbers(self->scale, old->real, new->real)
+                            : old->dtype;
     Mismatch found = compare_floats(__builtin_complex(old->real, old->imaginary),
-                                    __builtin_complex(new->real, new->imaginary), old->dtype,
-                                    tolerance->exact, limits);
+                                    __builtin_complex(new->real, new->imaginary), dtype,
+                                    tolerance->exact, tolerance_limits(tolerance, dtype, 1));
     /* Long doubles, which differ beyond a double's digits or range. */
     if (!found.match && text_equal(old->dtype, new->dtype))
         found.match = tolerance->exact || !old->finite ? MATCH_DIFFERENT : MATCH_CLOSE;
@@ -67,8 +68,9 @@ static const char *without_spacing(Arena *arena, const char *text)
     return text_join(arena, words, " ");
 }
 
-static Mismatch compare_strings(const Comparer *self, const char *old, const char *new)
+static Mismatch compare_strings(const Comparer *self, const LineVersions *versions)
 {
+    const char *old = versions->old, *new = versions->new;
     Arena *arena = self->arena;
     size_t start = 0;
 
@@ -82,7 +84,7 @@ static Mismatch compare_strings(const Comparer *self, const char *old, const cha
     /* Unlike in what is printed, spaces are part of a string's value. */
     if (text_equal(without_spacing(arena, old), without_spacing(arena, new)))
         return worded;
-    Mismatch found = line_compare(self, old, new, 0, (Mask){0});
+    Mismatch found = line_compare(self, versions);
     found.detail = worded.detail;
     return found;
 }
@@ -106,8 +108,59 @@ Mismatch leaf_compare(const Comparer *self, const Leaf *old, const Leaf *new)
     case LEAF_ARRAY:
         return compare_array_leaves(self, old, new);
     case LEAF_TEXT:
-        return compare_strings(self, old->text, new->text);
+        return compare_strings(self, &(LineVersions){.old = old->text, .new = new->text});
     default:
         return compare_descriptions(self->arena, old, new);
     }
+}
+
+bool comparer_uses_spread(const Comparer *self)
+{
+    const Tolerance *tolerance = &self->tolerance;
+    bool is_strict =
+        tolerance->rtol >= 0 && tolerance->rtol < tolerance_rounding(tolerance, "float64", 1);
+
+    return !tolerance->exact && tolerance->atol < 0 && !is_strict;
+}
+
+static Mismatch weigh_strings(const Comparer *self, const Leaf *old, const Leaf *new,
+                              const Twins *twins)
+{
+    LineVersions versions = {.old = old->text, .new = new->text};
+
+    for (size_t i = 0; i < TWINS; i++)
+        if (twins->leaves[i] && twins->leaves[i]->kind == LEAF_TEXT)
+            versions.twins[i] = twins->leaves[i]->text;
+    return compare_strings(self, &versions);
+}
+
+static bool has_same_form(Arena *arena, const Leaf *old, const Leaf *other)
+{
+    if (old->kind != other->kind || old->kind > LEAF_ARRAY)
+        return leaf_equal(old, other);
+    if (old->kind == LEAF_SCALAR)
+        return text_equal(old->number, other->number);
+    return text_equal(leaf_describe(arena, old), leaf_describe(arena, other));
+}
+
+Mismatch leaf_weigh(const Comparer *self, const Leaf *old, const Leaf *new, const Twins *twins)
+{
+    Mismatch found = leaf_compare(self, old, new);
+    const Leaf *rounded = twins->leaves[TWIN_ROUNDED];
+    Twins alike = {0};
+
+    if (found.match != MATCH_DIFFERENT || !comparer_uses_spread(self))
+        return found;
+    if (old->kind == LEAF_TEXT && new->kind == LEAF_TEXT)
+        return weigh_strings(self, old, new, twins);
+    if (!has_same_form(self->arena, old, new)) {
+        if (rounded && !has_same_form(self->arena, old, rounded))
+            mismatch_put_down_to(&found, CAUSE_FLIP);
+        return found;
+    }
+    for (size_t i = 0; i < TWINS; i++)
+        if (twins->leaves[i] && has_same_form(self->arena, old, twins->leaves[i]))
+            alike.leaves[i] = twins->leaves[i];
+    arrays_weigh(self, old, new, &alike, &found);
+    return found;
 }

@@ -1,23 +1,46 @@
 #include "verify/judge/lines.h"
 
+#include "verify/judge/spread.h"
 #include "verify/judge/wording.h"
 
 #include <math.h>
 
 enum { QUOTED_WHOLE = 100 };
 
-Mask mask_between(Arena *arena, const char *line, const char *repeated)
+static bool are_numbers(const char *old, const char *new)
+{
+    return token_is_number(old) && token_is_number(new);
+}
+
+static bool are_floats(const char *old, const char *new)
+{
+    return are_numbers(old, new) && (token_is_float(old) || token_is_float(new));
+}
+
+static bool varies_beyond_rounding(const Comparer *self, const char *usual, const char *repeated)
+{
+    if (text_equal(usual, repeated))
+        return false;
+    if (!comparer_uses_spread(self) || !are_floats(usual, repeated))
+        return true;
+    double value = token_value(usual);
+    return distance_between(value, token_value(repeated)) >
+           scale_small_error(self->scale, fabs(value),
+                             dtype_epsilon(scale_dtype_of_tokens(self->scale, usual, repeated)));
+}
+
+Mask mask_between(const Comparer *comparer, const char *line, const char *repeated)
 {
     Mask self = {0};
 
     if (text_equal(line, repeated))
         return self;
-    StringList a = line_tokens(arena, line), b = line_tokens(arena, repeated);
+    StringList a = line_tokens(comparer->arena, line), b = line_tokens(comparer->arena, repeated);
     size_t shared = a.count < b.count ? a.count : b.count;
-    bool *varies = arena_array(arena, bool, shared);
+    bool *varies = arena_array(comparer->arena, bool, shared);
     self.first = shared;
     for (size_t i = shared; i-- > 0;) {
-        varies[i] = !text_equal(a.items[i], b.items[i]);
+        varies[i] = varies_beyond_rounding(comparer, a.items[i], b.items[i]);
         self.first = varies[i] ? i : self.first;
     }
     self.takes_rest = a.count != b.count;
@@ -42,16 +65,35 @@ StringList mask_steady_tokens(Arena *arena, Mask self, StringList tokens)
     return steady;
 }
 
-static Mismatch compare_tokens(const char *old, const char *new, bool exact, Limits limits)
+/* The steady tokens of each version. */
+typedef struct {
+    const Comparer *comparer;
+    StringList old, new;
+    StringList twins[TWINS]; /* none unless they can be paired with the original's */
+} Tokens;
+
+static double printed_value(const char *token, const char *dtype)
 {
-    if (!token_is_number(old) || !token_is_number(new) ||
-        (!token_is_float(old) && !token_is_float(new)))
-        return (Mismatch){.match = MATCH_DIFFERENT};
-    double place = fmin(token_last_place(old), token_last_place(new)), value = token_value(old);
+    return is_single_precision(dtype) ? (float)token_value(token) : token_value(token);
+}
+
+static Mismatch compare_tokens(const Comparer *self, const char *old, const char *new)
+{
+    if (text_equal(old, new))
+        return (Mismatch){0};
+    if (!are_floats(old, new))
+        return (Mismatch){.match = MATCH_DIFFERENT, .before = old, .after = new};
+    const char *dtype = scale_dtype_of_tokens(self->scale, old, new);
+    Limits limits = tolerance_limits(&self->tolerance, dtype, 1);
+    double place = fmin(token_last_place(old), token_last_place(new));
     /* A change within tolerance can tip the last digit, but hardly that of a short number. */
-    if (place <= fmin(1e5 * limits.rtol, 1e-3) * fabs(value))
+    if (place <= fmin(1e5 * limits.rtol, 1e-3) * fabs(token_value(old)))
         limits.atol += 1.01 * place;
-    return compare_floats(value, token_value(new), "float64", exact, limits);
+    Mismatch found = compare_floats(printed_value(old, dtype), printed_value(new, dtype), dtype,
+                                    self->tolerance.exact, limits);
+    found.before = old;
+    found.after = new;
+    return found;
 }
 
 static Mismatch merge(Mismatch first, Mismatch second)
@@ -61,44 +103,73 @@ static Mismatch merge(Mismatch first, Mismatch second)
     Mismatch merged = second.match > first.match ? second : first;
     merged.is_numeric = first.is_numeric && second.is_numeric;
     merged.errors = errors_largest(first.errors, second.errors);
-    if (first.match == second.match)
-        merged.rtol_needed = fmax(first.rtol_needed, second.rtol_needed);
     return merged;
 }
 
-static Limits limits_for(Arena *arena, const Tolerance *tolerance, StringList tokens,
-                         double least_rtol)
+static double distance_of_tokens(const char *a, const char *b)
 {
-    DoubleList sizes = {0};
+    if (text_equal(a, b))
+        return 0;
+    /* Integers may differ beyond a double's digits. */
+    double distance =
+        are_numbers(a, b) ? distance_between(token_value(a), token_value(b)) : INFINITY;
+    return distance > 0 || are_floats(a, b) ? distance : 1;
+}
 
-    vec_each(token, tokens)
-        if (token_is_float(*token))
-            vec_push(arena, &sizes, fabs(token_value(*token)));
-    return (Limits){fmax(tolerance_relative(tolerance, "float64", 1), least_rtol),
-                    tolerance_absolute(tolerance, "float64", tokens.count, typical_size(sizes))};
+static Movement movement_at(const Tokens *self, size_t place)
+{
+    const char *old = self->old.items[place], *new = self->new.items[place];
+    Movement movement = {.size = fabs(token_value(old))};
+
+    if (compare_tokens(self->comparer, old, new).match == MATCH_DIFFERENT)
+        movement.error = distance_of_tokens(old, new);
+    if (are_floats(old, new))
+        movement.epsilon = dtype_epsilon(scale_dtype_of_tokens(self->comparer->scale, old, new));
+    for (size_t i = 0; i < TWINS; i++)
+        if (self->twins[i].count)
+            movement.spreads[i] = distance_of_tokens(old, self->twins[i].items[place]);
+    return movement;
+}
+
+/* The numbers of a line may have nothing to do with one another, so each stands alone. */
+static void weigh(const Tokens *self, Mismatch *mismatch)
+{
+    Spread spread = {.scale = self->comparer->scale};
+
+    for (size_t i = 0; i < self->old.count; i++) {
+        Movement movement = movement_at(self, i);
+        spread_add(&spread, &movement, 1);
+    }
+    spread_apply(&spread, &self->comparer->tolerance, mismatch);
 }
 
 /* Leaves `before` and `after` NULL if the tokens cannot be paired. */
-static Mismatch compare_by_tokens(Arena *arena, const Tolerance *tolerance, const char *old,
-                                  const char *new, double least_rtol, Mask mask)
+static Mismatch compare_by_tokens(Arena *arena, const Comparer *comparer, const LineVersions *lines)
 {
-    StringList a = line_tokens(arena, old), b = line_tokens(arena, new);
+    StringList old = line_tokens(arena, lines->old), new = line_tokens(arena, lines->new);
+    Mask mask = lines->mask;
     Mismatch found = {0};
 
-    mask.takes_rest |= mask.varies && a.count != b.count;
-    a = mask_steady_tokens(arena, mask, a);
-    b = mask_steady_tokens(arena, mask, b);
-    if (a.count != b.count)
-        return (Mismatch){.match = MATCH_DIFFERENT};
-    Limits limits = limits_for(arena, tolerance, a, least_rtol);
-    for (size_t i = 0; i < a.count; i++) {
-        if (text_equal(a.items[i], b.items[i]))
-            continue;
-        Mismatch next = compare_tokens(a.items[i], b.items[i], tolerance->exact, limits);
-        next.before = a.items[i];
-        next.after = b.items[i];
-        found = merge(found, next);
+    mask.takes_rest |= mask.varies && old.count != new.count;
+    Tokens self = {.comparer = comparer,
+                   .old = mask_steady_tokens(arena, mask, old),
+                   .new = mask_steady_tokens(arena, mask, new)};
+    for (size_t i = 0; self.old.count == self.new.count &&i < self.old.count; i++)
+        found = merge(found, compare_tokens(comparer, self.old.items[i], self.new.items[i]));
+    if (self.old.count != self.new.count)
+        found.match = MATCH_DIFFERENT;
+    if (found.match != MATCH_DIFFERENT || !comparer_uses_spread(comparer))
+        return found;
+    for (size_t i = 0; i < TWINS; i++) {
+        StringList twin = lines->twins[i] ? line_tokens(arena, lines->twins[i]) : (StringList){0};
+        if (twin.count == old.count)
+            self.twins[i] = mask_steady_tokens(arena, mask, twin);
     }
+    /* NumPy lays an array out according to its values. */
+    if (lines->twins[TWIN_ROUNDED] && !self.twins[TWIN_ROUNDED].count && !lines->mask.takes_rest)
+        mismatch_put_down_to(&found, CAUSE_FLIP);
+    else if (self.old.count == self.new.count)
+        weigh(&self, &found);
     return found;
 }
 
@@ -115,15 +186,14 @@ static void put_in_words(Arena *arena, Mismatch *self, const char *old, const ch
     self->after = self->after ? text_copy(arena, self->after) : whole.after;
 }
 
-Mismatch line_compare(const Comparer *self, const char *old, const char *new, double least_rtol,
-                      Mask mask)
+Mismatch line_compare(const Comparer *self, const LineVersions *lines)
 {
-    if (text_equal(old, new))
+    if (text_equal(lines->old, lines->new))
         return (Mismatch){0};
     Arena *arena = arena_new();
-    Mismatch found = compare_by_tokens(arena, &self->tolerance, old, new, least_rtol, mask);
-    if (found.match == MATCH_DIFFERENT)
-        put_in_words(self->arena, &found, old, new);
+    Mismatch found = compare_by_tokens(arena, self, lines);
+    if (found.match > MATCH_CLOSE)
+        put_in_words(self->arena, &found, lines->old, lines->new);
     else
         found.before = found.after = NULL;
     arena_free(arena);

@@ -12,12 +12,17 @@ typedef struct {
     bool takes_rest; /* the line varies in length, so all from the first on count */
 } Mask;
 
-Mask mask_between(Arena *arena, const char *line, const char *repeated);
+typedef struct {
+    const char *old, *new;
+    const char *twins[TWINS]; /* NULL for a run that lacks the line */
+    Mask mask;
+} LineVersions;
+
+/* A number that varies only by rounding is not masked. */
+Mask mask_between(const Comparer *comparer, const char *line, const char *repeated);
 bool mask_is_empty(Mask self);
 StringList mask_steady_tokens(Arena *arena, Mask self, StringList tokens);
 
-/* Text does not tell its dtype, so `least_rtol` brings in that of the values compared. */
-Mismatch line_compare(const Comparer *self, const char *old, const char *new, double least_rtol,
-                      Mask mask);
+Mismatch line_compare(const Comparer *self, const LineVersions *lines);
 
 #endif

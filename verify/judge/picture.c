@@ -1,5 +1,6 @@
 #include "verify/judge/picture.h"
 
+#include "verify/judge/spread.h"
 #include "verify/judge/stored_array.h"
 #include "verify/judge/wording.h"
 
@@ -64,13 +65,9 @@ static size_t place_in(const Plane *self, size_t row, size_t column)
 /* 0 where they agree, and infinite where NaN or infinity is on one side. */
 static double error_of(double complex old, double complex new, Limits limits)
 {
-    double error = cabs(new - old);
+    double error = distance_between(old, new);
 
-    if (old == new || (isnan(cabs(old)) && isnan(cabs(new))))
-        return 0;
-    if (!isfinite(error))
-        return INFINITY;
-    return error <= limits.atol + limits.rtol * cabs(old) ? 0 : error;
+    return isfinite(error) && error <= limits.atol + limits.rtol * cabs(old) ? 0 : error;
 }
 
 /* The largest in each cell, so that one wrong element among millions still shows. */

@@ -2,6 +2,7 @@
 
 #include "verify/changes/locator.h"
 #include "verify/judge/arrays.h"
+#include "verify/judge/freedoms.h"
 
 static const char *const NOUNS[RECORD_KINDS] = {
     [RECORD_CALL] = "call",         [RECORD_INNER] = "call",    [RECORD_RESULT] = "--call result",
@@ -75,11 +76,31 @@ static bool is_suspect(const Leaf *usual, const Leaf *wild)
            !follows_clock(usual->real, wild->real);
 }
 
+static Mismatch weigh(const Judge *self, const Subject *subject, const Leaf *old, const Leaf *new)
+{
+    Twins twins = {0};
+
+    if (subject->repeat != subject->old)
+        twins.leaves[TWIN_REPEAT] = leaves_find(subject->repeat, old->path);
+    for (size_t i = 0; i < ROUNDED_RUNS; i++)
+        if (subject->rounded[i])
+            twins.leaves[TWIN_ROUNDED + i] = leaves_find(subject->rounded[i], old->path);
+    return leaf_weigh(&self->comparer, old, new, &twins);
+}
+
+/* Sums in another order, as on a GPU, only widen a value's tolerance. */
+static bool varies_beyond_rounding(const Judge *self, const Leaf *old, const Leaf *repeated)
+{
+    Twins twins = {.leaves[TWIN_REPEAT] = repeated};
+
+    return repeated && leaf_weigh(&self->comparer, old, repeated, &twins).match > MATCH_CLOSE;
+}
+
 /* Whether the original varies it, now or in an earlier comparison. */
 static bool leave_out(Judge *self, const Subject *subject, const Leaf *old)
 {
     const Leaf *repeated = leaves_find(subject->repeat, old->path);
-    bool varies = repeated && leaf_compare(&self->comparer, old, repeated).match > MATCH_CLOSE;
+    bool varies = varies_beyond_rounding(self, old, repeated);
 
     if (!varies && !self->varying.list.count)
         return false;
@@ -95,14 +116,19 @@ static bool leave_out(Judge *self, const Subject *subject, const Leaf *old)
 
 static void compare_leaf(Judge *self, const Subject *subject, const Leaf *old, const Leaf *new)
 {
-    Mismatch mismatch = leaf_compare(&self->comparer, old, new);
+    Mismatch mismatch = weigh(self, subject, old, new);
     const Record *record = subject->record;
 
     if (!mismatch.match)
         return;
-    Topic topic = {leaf_name(self->arena, old, subject->name), record ? record->context : NULL,
-                   NULL};
-    if (record && mismatch.match != MATCH_CLOSE && !self->findings.differences)
+    if (mismatch.match == MATCH_DIFFERENT && self->has_freedom && old->kind <= LEAF_ARRAY &&
+        differ_only_freely(&self->comparer, old, new))
+        mismatch_put_down_to(&mismatch, CAUSE_FREEDOM);
+    Topic topic = {.name = leaf_name(self->arena, old, subject->name),
+                   .context = record ? record->context : NULL,
+                   .is_call = is_call(record)};
+    if (record && mismatch.match != MATCH_CLOSE && !self->findings.differences &&
+        (mismatch.match == MATCH_DIFFERENT || !self->findings.doubt))
         topic.place = place_of(self, record, topic.name);
     findings_add(&self->findings, &mismatch, topic);
 }
@@ -138,19 +164,22 @@ static void explain(Judge *self, const Subject *subject)
             return;
         if (!new || !leaf_equal(old, leaves_find(subject->repeat, old->path)))
             continue;
-        Mismatch mismatch = leaf_compare(&self->comparer, old, new);
-        if (mismatch.match != MATCH_DIFFERENT)
+        Mismatch mismatch = weigh(self, subject, old, new);
+        /* No run is made to tell whether this is cancellation. */
+        bool is_slight = mismatch.is_numeric &&
+                         mismatch.errors.absolute <=
+                             scale_small_error(self->comparer.scale, 0, dtype_epsilon(old->dtype));
+        if (mismatch.match != MATCH_DIFFERENT || is_slight)
             continue;
         const char *name = leaf_name(self->arena, old, subject->name);
-        Topic topic = {name, subject->record->context, place_of(self, subject->record, name)};
+        Topic topic = {name, subject->record->context, place_of(self, subject->record, name), true};
         findings->explanation = mismatch_sentence(self->lasting, &mismatch, topic);
     }
 }
 
 static Mismatch compare_whole(const Judge *self, const Subject *subject)
 {
-    return leaf_compare(&self->comparer, leaves_find(subject->old, ""),
-                        leaves_find(subject->new, ""));
+    return weigh(self, subject, leaves_find(subject->old, ""), leaves_find(subject->new, ""));
 }
 
 static void compare_count(Judge *self, const Subject *subject, const Record *old)
@@ -160,7 +189,8 @@ static void compare_count(Judge *self, const Subject *subject, const Record *old
     if (!leaves_equal(subject->old, subject->repeat))
         findings_leave_out(&self->findings, old->name, true, false);
     else if (mismatch.match)
-        findings_add(&self->findings, &mismatch, (Topic){old->name, old->context, old->place});
+        findings_add(&self->findings, &mismatch,
+                     (Topic){old->name, old->context, old->place, false});
 }
 
 static void credit_record(Judge *self, Side side, const Record *record, const Shown *shown)
@@ -194,11 +224,12 @@ static void compare_printed(Walk *walk, const Subject *subject)
 {
     Judge *self = walk->judge;
     const Record *new = subject->record;
-    Topic topic = {new->name, "before rounding", new->place};
+    Topic topic = {new->name, "before rounding", new->place, false};
 
     if (set_count(&walk->printed_unevenly, new->owner) || set_has(&self->varying, new->owner))
         return;
-    if (!leaves_equal(subject->old, subject->repeat)) {
+    if (varies_beyond_rounding(self, leaves_find(subject->old, ""),
+                               leaves_find(subject->repeat, ""))) {
         set_add(self->lasting, &self->findings.unrounded_varying, new->owner);
         return;
     }
@@ -245,14 +276,28 @@ static bool is_passed_over(Judge *self, const Record *old, const Record *new)
            (saved_has(self->old, "tests") && belongs_to_tests(old->owner));
 }
 
+static Subject subject_of(const Judge *self, const Record *old, const Record *new)
+{
+    const Record *repeat = saved_record(self->repeat, old);
+    Subject subject = {.name = new->name,
+                       .record = new,
+                       .old = &old->leaves,
+                       .new = &new->leaves,
+                       .repeat = &(repeat ? repeat : old)->leaves};
+
+    for (size_t i = 0; i < ROUNDED_RUNS && self->twins[TWIN_ROUNDED + i]; i++) {
+        const Record *twin = saved_record(self->twins[TWIN_ROUNDED + i], old);
+        subject.rounded[i] = twin ? &twin->leaves : NULL;
+    }
+    return subject;
+}
+
 /* A rewrite that keeps every bit keeps its inner calls too. Any other change is free to make them
  * differently, so that they only explain. */
 static void compare_record(Walk *walk, const Record *old, const Record *new)
 {
     Judge *self = walk->judge;
-    const Record *repeat = saved_record(self->repeat, old);
-    Subject subject = {new->name, new, &old->leaves, &new->leaves,
-                       &(repeat ? repeat : old)->leaves};
+    Subject subject = subject_of(self, old, new);
     bool is_inner =
         old->kind == RECORD_INNER || set_has(&self->called_by_changed_script, old->owner);
 

@@ -9,6 +9,7 @@ typedef struct {
     const char *name;
     const Record *record; /* the new run's, if it is not a file's */
     const Leaves *old, *new, *repeat;
+    const Leaves *rounded[ROUNDED_RUNS]; /* NULL where there is none */
 } Subject;
 
 void records_compare(Judge *self, bool only_calls);

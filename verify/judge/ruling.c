@@ -2,20 +2,38 @@
 
 #include "verify/account.h"
 #include "verify/changes/anchors.h"
-#include "verify/judge/across.h"
 #include "verify/judge/results.h"
 #include "verify/judge/tallies.h"
 #include "verify/judge/wording.h"
 
-enum { LEFT_OUT_LIMIT = 12 };
+/* With fewer calls than this, the chaos is within them. */
+enum { LEFT_OUT_LIMIT = 12, LEAST_GUIDED_CALLS = 4 };
+
+/* A repeat comes first where it is the likelier to explain a difference, as one in words. */
+static bool wants_rounded_run(const Judge *self)
+{
+    const JudgeRequest *request = &self->request;
+    const Findings *findings = &self->findings;
+    bool is_open = findings->differences || findings_rounded_away(findings);
+
+    if (!comparer_uses_spread(&self->comparer) || request->rounded_count == ROUNDED_RUNS ||
+        findings->unsteady.list.count || (request->new->failure && !request->old->failure))
+        return false;
+    if (!request->rounded_count)
+        return is_open &&
+               (!findings->differences || findings->starts_with_number || request->repeat);
+    if (!self->twins[TWIN_ROUNDED])
+        return is_open && (findings->is_close || findings->starts_with_number) &&
+               request->rounded_count == 1;
+    return findings->is_nearly_explained && !findings->has_far_difference;
+}
 
 WantedRun judge_wanted_run(const Judge *self)
 {
     const JudgeRequest *request = &self->request;
     const Findings *findings = &self->findings;
-    bool differs = findings->differences || findings->hidden.count;
 
-    if (request->across && differs && !request->new->failure && !request->rounded)
+    if (wants_rounded_run(self))
         return WANTS_ROUNDED;
     if (request->repeat) {
         /* A program that stops by the clock goes wrong under a wild one. */
@@ -227,6 +245,19 @@ static void list_left_out(const Judge *self, Ruling *ruling)
         }
 }
 
+/* The new code can follow the original only if the two make the same calls. */
+static bool suits_a_guide(const Judge *self)
+{
+    bool has_many_calls = false;
+
+    vec_each(record, self->old->records)
+        has_many_calls |= (*record)->kind == RECORD_COUNT &&
+                          leaves_find(&(*record)->leaves, "")->real >= LEAST_GUIDED_CALLS &&
+                          list_contains(self->called_alike, (*record)->owner) &&
+                          !set_has(&self->called_by_changed_script, (*record)->owner);
+    return has_many_calls && !self->findings.unsteady.list.count;
+}
+
 static void conclude(Judge *self, Ruling *ruling)
 {
     const JudgeRequest *request = &self->request;
@@ -273,24 +304,45 @@ static bool rule(Judge *self, Ruling *ruling)
         ruling->wanted = WANTS_WILD_REPEAT;
         return true;
     }
-    if (!across_find_leeway(self, request->old) || !judge_compare(self))
+    if (!judge_compare(self))
         return false;
     ruling->wanted = judge_wanted_run(self);
-    if (!ruling->wanted)
+    ruling->is_chaotic = (self->findings.is_chaotic && !self->findings.differences) ||
+                         saved_has(self->new, "astray");
+    ruling->wants_guide = ruling->is_chaotic && suits_a_guide(self);
+    if (!ruling->wanted && !ruling->is_chaotic)
         ruling->wanted_calls = wanted_calls(self);
     if (!ruling->wanted && !ruling->wanted_calls)
         conclude(self, ruling);
     return true;
 }
 
+static const Ruling OPEN = {.verdict = {.outcome = INCONCLUSIVE, .noise = "not run"}};
+
+/* No rewrite can keep the bits of an original that adds in whatever order its threads finish. */
+static bool rule_without_bits(const JudgeRequest *request, Ruling *out)
+{
+    Judge *self = judge_open(request);
+    Ruling lenient = OPEN;
+
+    self->comparer.tolerance.exact = false;
+    bool ruled = rule(self, &lenient);
+    lenient.verdict.unordered = true;
+    if (!self->findings.unsteady.list.count)
+        *out = lenient;
+    judge_close(self);
+    return ruled;
+}
+
 bool judge_runs(const JudgeRequest *request, Ruling *out)
 {
     Judge *self = judge_open(request);
 
-    *out = (Ruling){.verdict = {.outcome = INCONCLUSIVE, .noise = "not run"}};
+    *out = OPEN;
     bool ruled = rule(self, out);
+    bool keeps_no_bits = self->comparer.tolerance.exact && self->findings.unsteady.list.count;
     judge_close(self);
-    return ruled;
+    return ruled && (!keeps_no_bits || out->wanted || rule_without_bits(request, out));
 }
 
 Reference ruling_as_reference(Arena *arena, const Ruling *self, const Run *original)

@@ -10,8 +10,9 @@ typedef struct {
     Verifier *verifier;
     const Survey *survey;
     const Run *old, *new;
-    const Run *repeat;  /* of the original, or NULL */
-    const Run *rounded; /* the original with other rounding, or NULL */
+    const Run *repeat;                /* of the original, or NULL */
+    const Run *rounded[ROUNDED_RUNS]; /* the original with other rounding */
+    size_t rounded_count;
     const Run *partner; /* another run that may hold arrays of these, or NULL */
     bool repeat_is_wild;
     bool across; /* the two sides ran on different backends */
@@ -29,6 +30,8 @@ typedef struct {
     Verdict verdict;         /* all but the backend and the cost */
     json_t *trial[2];        /* by side: the probes for a noise trial that is due; or NULL */
     const Verdict *standing; /* that of the trial before it, if it is to keep structure */
+    bool is_chaotic;         /* rounding grows too far for a verdict on the whole */
+    bool wants_guide;        /* and the calls may settle it: see verify/chaos.h */
 
     Outcome agreement;     /* of the values, whether or not they put the changes to the test */
     const char *errors;    /* "largest error ...", if they are merely close */

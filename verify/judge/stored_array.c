@@ -131,6 +131,11 @@ static StoredArray rearranged(const StoredArray *source, Bytes content, bool swa
 StoredArray stored_open(StringList stores, const Leaf *leaf)
 {
     StoredArray self = typed(leaf);
+
+    if (leaf->kind == LEAF_SCALAR) {
+        self.data = leaf->text;
+        return self;
+    }
     Bytes content = leaf->bytes.data ? leaf->bytes : map_file(&self, stores);
     bool swaps = self.is_numeric && *leaf->dtype == '>';
 
@@ -167,6 +172,8 @@ double complex stored_number(const StoredArray *self, size_t place)
 {
     const char *element = self->data + place * self->item_size;
 
+    if (self->leaf->kind == LEAF_SCALAR)
+        return __builtin_complex(self->leaf->real, self->leaf->imaginary);
     return __builtin_complex(read_double(self->type, element, 0),
                              self->is_complex ? read_double(self->type, element, 1) : 0.0);
 }

@@ -18,7 +18,7 @@ typedef struct {
     size_t mapped_size;
 } StoredArray;
 
-/* `stores` are the folders that may hold it. */
+/* `stores` are the folders that may hold it. A scalar has one element, to be read as a number. */
 StoredArray stored_open(StringList stores, const Leaf *leaf);
 void stored_close(StoredArray *self);
 /* Lets go of the memory behind what has been read, so that the array may be larger than that. */

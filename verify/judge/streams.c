@@ -148,16 +148,29 @@ static void credit(Judge *self, Side side, const char *file, TellingLines eviden
     }
 }
 
+static LineList lines_to_compare(const SavedRun *run, const char *file)
+{
+    LineList lines = programs_lines(run->arena, saved_output(run, file));
+    bool lacks = false;
+
+    if (run->ranks.count && !strchr(file, '-'))
+        lines = without_ranks(run, lines, file, &lacks);
+    return text_starts_with(file, "stderr") ? logged_numbers(run->arena, lines) : lines;
+}
+
 static void compare_stream(Judge *self, const char *file, const char *name,
                            LineList versions[VERSIONS])
 {
+    LineList rounded[ROUNDED_RUNS] = {0};
     bool thins = false;
 
     vec_each(change, self->survey->changes)
         thins |= change->thins_output;
     for (size_t i = 0; text_starts_with(file, "stderr") && i < VERSIONS; i++)
         versions[i] = logged_numbers(self->arena, versions[i]);
-    TellingLines evidence = texts_compare(self, name, versions, thins);
+    for (size_t i = 0; i < ROUNDED_RUNS && self->twins[TWIN_ROUNDED + i]; i++)
+        rounded[i] = lines_to_compare(self->twins[TWIN_ROUNDED + i], file);
+    TellingLines evidence = texts_compare(self, name, versions, rounded, thins);
     set_tally(self->lasting, &self->findings.compared, "printed line", (int64_t)evidence.count);
     credit(self, SIDE_OLD, file, evidence);
     credit(self, SIDE_NEW, file, evidence);

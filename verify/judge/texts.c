@@ -18,7 +18,8 @@ typedef struct {
     StringSet varying;  /* titles */
     StringSet suspects; /* those of them that do not look like timings */
     bool floats_vary;
-    double least_rtol;
+    size_t count, *places; /* of the original's lines as they were given, by number */
+    const LineList *rounded;
     TellingLines evidence;
 } Texts;
 
@@ -118,6 +119,18 @@ static void note_masked(Texts *self, const char *line, const char *wild, Mask ma
     }
 }
 
+static void number_lines(Texts *self, LineList old)
+{
+    size_t last = 0;
+
+    vec_each(line, old)
+        last = line->number > last ? line->number : last;
+    self->count = old.count;
+    self->places = arena_array(self->arena, size_t, last + 1);
+    for (size_t i = 0; i < old.count; i++)
+        self->places[old.items[i].number] = i;
+}
+
 static void align(Texts *self)
 {
     const LineList *old = &self->versions[VERSION_OLD], *repeat = &self->versions[VERSION_REPEAT];
@@ -128,7 +141,8 @@ static void align(Texts *self)
     sort_if_order_varies(self);
     self->masks = arena_array(self->arena, Mask, old->count);
     for (size_t i = 0; i < old->count; i++) {
-        self->masks[i] = mask_between(self->arena, old->items[i].text, repeat->items[i].text);
+        self->masks[i] =
+            mask_between(&self->judge->comparer, old->items[i].text, repeat->items[i].text);
         if (!mask_is_empty(self->masks[i]))
             note_masked(self, old->items[i].text, repeat->items[i].text, self->masks[i]);
     }
@@ -150,16 +164,36 @@ static void report(Texts *self, Line line, Mismatch mismatch)
 static void report_unpaired(Texts *self, Line line, const char *lead, const char *ending)
 {
     const char *quoted = say_line(self->arena, line.text);
+    Mismatch mismatch = {.match = MATCH_DIFFERENT,
+                         .detail = text_format(self->arena, "%s %s%s", lead, quoted, ending)};
 
-    report(self, line,
-           (Mismatch){.match = MATCH_DIFFERENT,
-                      .detail = text_format(self->arena, "%s %s%s", lead, quoted, ending)});
+    if (self->rounded[0].count && self->rounded[0].count != self->count)
+        mismatch_put_down_to(&mismatch, CAUSE_FLIP);
+    report(self, line, mismatch);
+}
+
+/* The line in the same place, counted from the end if that fits better: rounding may have given a
+ * loop that prints another number of passes. */
+static const char *twin_of(const Texts *self, LineList twin, Line old)
+{
+    size_t place = self->places[old.number], from_end = self->count - place;
+
+    if (twin.count != self->count && from_end <= twin.count &&
+        (place >= twin.count || !text_equal(line_template(self->arena, twin.items[place].text),
+                                            line_template(self->arena, old.text))))
+        place = twin.count - from_end;
+    return place < twin.count ? twin.items[place].text : NULL;
 }
 
 static Mismatch compare_at(const Texts *self, size_t place, Line new)
 {
-    return line_compare(&self->judge->comparer, self->versions[VERSION_OLD].items[place].text,
-                        new.text, self->least_rtol, self->masks[place]);
+    Line old = self->versions[VERSION_OLD].items[place];
+    LineVersions lines = {.old = old.text, .new = new.text, .mask = self->masks[place]};
+
+    lines.twins[TWIN_REPEAT] = self->versions[VERSION_REPEAT].items[place].text;
+    for (size_t i = 0; i < ROUNDED_RUNS; i++)
+        lines.twins[TWIN_ROUNDED + i] = twin_of(self, self->rounded[i], old);
+    return line_compare(&self->judge->comparer, &lines);
 }
 
 static void add_evidence(Texts *self, size_t place)
@@ -184,7 +218,7 @@ static void compare_in_step(Texts *self)
         Mismatch mismatch = compare_at(self, i, new.items[i]);
         add_evidence(self, i);
         report(self, new.items[i], mismatch);
-        if (mismatch.match && !mismatch.is_numeric)
+        if (mismatch.match > MATCH_CLOSE && !mismatch.is_numeric && mismatch.cause != CAUSE_FLIP)
             return;
     }
     if (old.count > new.count)
@@ -240,13 +274,11 @@ static void compare_thinned(Texts *self)
 }
 
 TellingLines texts_compare(Judge *judge, const char *name, const LineList versions[VERSIONS],
-                           bool thins)
+                           const LineList rounded[ROUNDED_RUNS], bool thins)
 {
-    Texts self = {.judge = judge,
-                  .arena = judge->arena,
-                  .name = name,
-                  .least_rtol = judge->findings.rtol_used};
+    Texts self = {.judge = judge, .arena = judge->arena, .name = name, .rounded = rounded};
 
+    number_lines(&self, versions[VERSION_OLD]);
     memcpy(self.versions, versions, sizeof self.versions);
     align(&self);
     vec_each(title, self.varying.list)

@@ -15,9 +15,10 @@ typedef struct {
 typedef Vec(TellingLine) TellingLines;
 
 const SavedRun *judge_version(const Judge *self, size_t version);
-/* With `thins`, the new lines may be any subsequence of the old. */
+/* `rounded` has the like lines of each run with other rounding. With `thins`, the new lines may be
+ * any subsequence of the old. */
 TellingLines texts_compare(Judge *self, const char *name, const LineList versions[VERSIONS],
-                           bool thins);
+                           const LineList rounded[ROUNDED_RUNS], bool thins);
 /* What the lines after number `after` hold. */
 Holding evidence_after(TellingLines evidence, size_t after);
 

@@ -22,11 +22,10 @@ double dtype_epsilon(const char *dtype)
 double tolerance_rounding(const Tolerance *self, const char *dtype, size_t count)
 {
     double epsilon = dtype_epsilon(dtype);
-    double slack = self->slack > 0 && epsilon == DBL_EPSILON && !self->across ? self->slack : 1;
 
     if (self->tf32 && is_single_precision(dtype))
         return TF32_RTOL;
-    return pow(epsilon, self->across ? 0.5 : 0.75) * (1 + log2(fmax((double)count, 1)) / 4) * slack;
+    return pow(epsilon, self->across ? 0.5 : 0.75) * (1 + log2(fmax((double)count, 1)) / 4);
 }
 
 double tolerance_relative(const Tolerance *self, const char *dtype, size_t count)
@@ -40,13 +39,10 @@ double tolerance_relative(const Tolerance *self, const char *dtype, size_t count
                                              : tolerance_rounding(self, dtype, count);
 }
 
-/* Where terms cancel, the error follows their size and not that of what is left. */
-double tolerance_absolute(const Tolerance *self, const char *dtype, size_t count, double typical)
+/* With no atol, a small element beside large ones is held to its own size. */
+Limits tolerance_limits(const Tolerance *self, const char *dtype, size_t count)
 {
-    if (self->atol >= 0)
-        return self->atol;
-    return typical * (self->across_counts ? tolerance_relative(self, dtype, count)
-                                          : tolerance_rounding(self, dtype, count) / 16);
+    return (Limits){tolerance_relative(self, dtype, count), fmax(self->atol, 0)};
 }
 
 static int order_doubles(const void *first, const void *second)
@@ -62,23 +58,6 @@ void doubles_sort(DoubleList values)
         qsort(values.items, values.count, sizeof *values.items, order_doubles);
 }
 
-/* The lower quartile of the distinct ones: fill values and huge fields must not raise it. */
-double typical_size(DoubleList magnitudes)
-{
-    double *sizes = magnitudes.items;
-    size_t usable = 0, distinct = 0;
-
-    for (size_t i = 0; i < magnitudes.count; i++)
-        if (sizes[i] > 0 && isfinite(sizes[i]))
-            sizes[usable++] = sizes[i];
-    magnitudes.count = usable;
-    doubles_sort(magnitudes);
-    for (size_t i = 0; i < usable; i++)
-        if (!distinct || sizes[i] != sizes[distinct - 1])
-            sizes[distinct++] = sizes[i];
-    return distinct >= 4 ? sizes[distinct / 4] : 0;
-}
-
 Errors errors_largest(Errors a, Errors b)
 {
     return (Errors){fmax(a.absolute, b.absolute), fmax(a.relative, b.relative),
@@ -91,6 +70,29 @@ Mismatch mismatch_of(Arena *arena, const char *before, const char *after)
                       .detail = text_format(arena, "was %s, is now %s", before, after),
                       .before = before,
                       .after = after};
+}
+
+static double share_of_error(const Mismatch *self)
+{
+    if (self->arrays[0])
+        return self->errors.normwise;
+    return self->errors.relative > 0 ? self->errors.relative : INFINITY;
+}
+
+bool mismatch_is_all_error(const Mismatch *self)
+{
+    return share_of_error(self) > 1e-2;
+}
+
+bool mismatch_is_close_in_norm(const Mismatch *self)
+{
+    return self->is_numeric && share_of_error(self) <= self->limits.rtol;
+}
+
+void mismatch_put_down_to(Mismatch *self, Cause cause)
+{
+    self->match = MATCH_UNKNOWN;
+    self->cause = cause;
 }
 
 static bool is_finite(double complex value)
@@ -111,7 +113,6 @@ Mismatch compare_floats(double complex old, double complex new, const char *dtyp
     Mismatch found = {.match = is_close ? MATCH_CLOSE : MATCH_DIFFERENT,
                       .is_numeric = true,
                       .errors.absolute = error,
-                      .rtol_needed = size > 0 ? (error - limits.atol) / size : INFINITY,
                       .limits = limits};
     if (size > 0) {
         found.errors.relative = error / size;

@@ -1,8 +1,9 @@
-/* When two numbers count as the same. docs/verification.md gives the rule and its reasons. */
+/* When two numbers count as the same without further runs. spread.h goes on from there. */
 #ifndef NUMLIFT_VERIFY_JUDGE_TOLERANCE_H
 #define NUMLIFT_VERIFY_JUDGE_TOLERANCE_H
 
 #include "verify/judge/values.h"
+#include "verify/runner.h"
 
 #include <complex.h>
 
@@ -13,7 +14,6 @@
 typedef struct {
     bool exact;
     double rtol, atol;  /* the user's; negative when not given */
-    double slack;       /* widens the default, for the types that have digits to spare; or 0 */
     bool across;        /* the two sides ran on different backends */
     bool across_counts; /* or on different numbers of processors */
     bool tf32;          /* and one of them multiplied float32 matrices in TF32 */
@@ -29,15 +29,32 @@ typedef struct {
 
 typedef enum { MATCH_SAME, MATCH_CLOSE, MATCH_UNKNOWN, MATCH_DIFFERENT } Match;
 
+/* What the original's own spread says of an error beyond the fixed tolerance. */
+typedef enum {
+    CAUSE_UNKNOWN,
+    CAUSE_ROUNDING, /* it is within the spread, and small: a close match */
+    /* Differences: */
+    CAUSE_NEARLY,  /* another run may well explain it */
+    CAUSE_MISTAKE, /* it comes before rounding has had time to grow */
+    /* Doubts: */
+    CAUSE_BAD_LUCK, /* a few elements among very many are nearly explained */
+    CAUSE_FLIP,     /* rounding too changes that integer, shape or word */
+    CAUSE_CHAOS,    /* rounding moves it as far, which is far */
+    CAUSE_FREEDOM,  /* see freedoms.h */
+} Cause;
+
+/* The runs that show the spread: the repeat, and those with other rounding. */
+enum { TWIN_REPEAT, TWIN_ROUNDED, TWINS = TWIN_ROUNDED + ROUNDED_RUNS };
+
 /* How two values fall short of being identical. A zeroed one says that they do not. */
 typedef struct {
     Match match;
+    Cause cause;
     const char *detail;   /* "was 0.25, is now 0.5" */
     const char *position; /* "[3, 4]", or NULL */
     const char *before, *after;
     bool is_numeric; /* some tolerance would accept it, and `errors` is filled in */
     Errors errors;
-    double rtol_needed;
     Limits limits;
     int64_t differing, elements;
     const Leaf *arrays[2]; /* for a picture; or NULL */
@@ -52,13 +69,17 @@ bool is_single_precision(const char *dtype);
 /* The share of a value that rounding may take, whatever the user has asked for. */
 double tolerance_rounding(const Tolerance *self, const char *dtype, size_t count);
 double tolerance_relative(const Tolerance *self, const char *dtype, size_t count);
-double tolerance_absolute(const Tolerance *self, const char *dtype, size_t count, double typical);
-/* It reorders them. */
-double typical_size(DoubleList magnitudes);
+Limits tolerance_limits(const Tolerance *self, const char *dtype, size_t count);
 void doubles_sort(DoubleList values);
 
 Errors errors_largest(Errors a, Errors b);
 Mismatch mismatch_of(Arena *arena, const char *before, const char *after);
+/* Whether the value has hardly a digit that is not rounding, as a solver's last residual. */
+bool mismatch_is_all_error(const Mismatch *self);
+/* Whether it is within the fixed tolerance as a whole, if not element by element. */
+bool mismatch_is_close_in_norm(const Mismatch *self);
+/* Makes a doubt of it. */
+void mismatch_put_down_to(Mismatch *self, Cause cause);
 /* It leaves the wording to the caller. */
 Mismatch compare_floats(double complex old, double complex new, const char *dtype, bool exact,
                         Limits limits);

@@ -1,12 +1,8 @@
 /* Amends a ruling with what the pair of runs with noise showed. */
-#include "verify/judge/across.h"
 #include "verify/judge/replays.h"
 #include "verify/judge/results.h"
 #include "verify/judge/stages.h"
 #include "verify/judge/wording.h"
-
-/* The user chose inputs on which the method behaves; on others its rounding may grow faster. */
-enum { SLACK = 256 };
 
 typedef struct {
     Judge *judge;
@@ -187,10 +183,11 @@ static bool weigh(const Trial *self)
 {
     const Judge *judge = self->judge;
     const Findings *findings = &judge->findings;
+    WantedRun wanted = judge_wanted_run(judge);
 
-    if (self->is_short && !shows_all(self))
+    if (self->is_short && wanted != WANTS_ROUNDED && !shows_all(self))
         return discard(self, "it was too short");
-    self->out->wanted = judge_wanted_run(judge);
+    self->out->wanted = wanted;
     if (self->out->wanted)
         return true;
     if (findings->doubt)
@@ -222,7 +219,7 @@ static bool hold(const Trial *self)
     vec_each(name, self->plain->varying)
         set_add(judge->arena, &judge->varying, *name);
     replays_compare_noisy(self->replays);
-    return across_find_leeway(judge, judge->request.old) && judge_compare(judge) && weigh(self);
+    return judge_compare(judge) && weigh(self);
 }
 
 bool judge_trial(const JudgeRequest *request, const Ruling *plain, Ruling *out)
@@ -234,7 +231,6 @@ bool judge_trial(const JudgeRequest *request, const Ruling *plain, Ruling *out)
     self.is_short = saved_has(self.judge->old, "cut") || saved_has(self.judge->old, "stopped");
     *out = *plain;
     out->trial[SIDE_OLD] = out->trial[SIDE_NEW] = NULL;
-    self.judge->comparer.tolerance.slack = SLACK;
     self.replays = replays_pair(self.judge);
     bool held = hold(&self);
     if (held && !out->wanted) {

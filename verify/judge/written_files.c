@@ -4,12 +4,15 @@
 #include "verify/judge/file_sets.h"
 #include "verify/judge/formats.h"
 #include "verify/judge/patterns.h"
+#include "verify/judge/raw_files.h"
 #include "verify/judge/records.h"
 #include "verify/judge/streams.h"
 
 #include <sys/stat.h>
 
 enum { READ_LIMIT = 1 << 30 };
+/* A file is read in each version, and then in each run with other rounding. */
+enum { READINGS = VERSIONS + ROUNDED_RUNS };
 
 /* These are opened even when their bytes agree, since they may hold nothing but NaN. */
 static Regex CONTAINER = {.source = "\\.(?:np[yz]|gz|bz2|xz)$"};
@@ -31,6 +34,17 @@ static const WrittenFile *version_to_read(const FileSet *set, size_t version)
     return set->versions[set->is_same ? VERSION_OLD : version];
 }
 
+static void find_rounded(const Judge *self, FileSet *set)
+{
+    const char *within = set->versions[VERSION_OLD]->path + strlen(self->request.old->folder);
+
+    for (size_t i = 0; i < ROUNDED_RUNS && self->twins[TWIN_ROUNDED + i]; i++) {
+        const Run *run = self->twins[TWIN_ROUNDED + i]->run;
+        WrittenFile file = {set->name, text_format(self->arena, "%s%s", run->folder, within), run};
+        set->rounded[i] = file_size(file.path) ? arena_copy(self->arena, &file, sizeof file) : NULL;
+    }
+}
+
 static bool decode_files(const Judge *self, FileSetList sets)
 {
     WrittenFileList wanted = {0};
@@ -46,6 +60,11 @@ static bool decode_files(const Judge *self, FileSetList sets)
         for (size_t i = 0; i < VERSIONS; i++)
             if (!file_is_text(version_to_read(set, i)->path))
                 vec_push(self->arena, &wanted, *version_to_read(set, i));
+        if (!set->is_same && !set->is_picture)
+            find_rounded(self, set);
+        for (size_t i = 0; i < ROUNDED_RUNS; i++)
+            if (set->rounded[i] && !file_is_text(set->rounded[i]->path))
+                vec_push(self->arena, &wanted, *set->rounded[i]);
     }
     return formats_decode(self->request.verifier, wanted, READ_LIMIT, self->request.error);
 }
@@ -69,14 +88,14 @@ static Shown shown_by_same_bytes(const Judge *self, const FileSet *set, const ch
     return shown_by_text(self->arena, holding);
 }
 
-static Shown compare_as_text(Judge *self, const char *name, const Decoded decoded[VERSIONS])
+static Shown compare_as_text(Judge *self, const char *name, const Decoded decoded[READINGS])
 {
-    LineList versions[VERSIONS];
+    LineList versions[READINGS];
     Error error;
 
-    for (size_t i = 0; i < VERSIONS; i++) {
-        Bytes content;
-        if (!file_read(self->arena, decoded[i].path, &content, &error)) {
+    for (size_t i = 0; i < READINGS; i++) {
+        Bytes content = {0};
+        if (decoded[i].path && !file_read(self->arena, decoded[i].path, &content, &error)) {
             findings_say(&self->findings, MATCH_UNKNOWN, name,
                          "has other bytes, and is unreadable");
             return (Shown){0};
@@ -84,8 +103,9 @@ static Shown compare_as_text(Judge *self, const char *name, const Decoded decode
         versions[i] = lines_split(self->arena, content);
     }
     streams_drop_from_log(self, versions);
-    return shown_by_text(self->arena,
-                         evidence_after(texts_compare(self, name, versions, false), 0));
+    return shown_by_text(
+        self->arena,
+        evidence_after(texts_compare(self, name, versions, versions + VERSIONS, false), 0));
 }
 
 static bool decoded_equal(const Decoded *a, const Decoded *b)
@@ -95,15 +115,20 @@ static bool decoded_equal(const Decoded *a, const Decoded *b)
     return files_have_same_bytes(a->path, b->path);
 }
 
-static Shown compare_by_value(Judge *self, const char *name, const Decoded decoded[VERSIONS])
+static Shown compare_by_value(Judge *self, const char *name, const Decoded decoded[READINGS])
 {
-    return subject_compare(self, &(Subject){.name = name,
-                                            .old = &decoded[VERSION_OLD].leaves,
-                                            .new = &decoded[VERSION_NEW].leaves,
-                                            .repeat = &decoded[VERSION_REPEAT].leaves});
+    Subject subject = {
+        .name = name,
+        .old = &decoded[VERSION_OLD].leaves,
+        .new = &decoded[VERSION_NEW].leaves,
+        .repeat = &decoded[self->twins[TWIN_REPEAT] ? VERSION_REPEAT : VERSION_OLD].leaves};
+
+    for (size_t i = 0; i < ROUNDED_RUNS; i++)
+        subject.rounded[i] = &decoded[VERSIONS + i].leaves;
+    return subject_compare(self, &subject);
 }
 
-static void report_other_bytes(Judge *self, const char *name, const Decoded decoded[VERSIONS])
+static void report_other_bytes(Judge *self, const char *name, const Decoded decoded[READINGS])
 {
     Leaf sides[2];
 
@@ -119,14 +144,28 @@ static void report_other_bytes(Judge *self, const char *name, const Decoded deco
     findings_add(&self->findings, &mismatch, (Topic){.name = name});
 }
 
+static bool compare_as_raw(Judge *self, const FileSet *set, const Decoded decoded[READINGS])
+{
+    const char *twins[TWINS] = {[TWIN_REPEAT] =
+                                    self->twins[TWIN_REPEAT] ? decoded[VERSION_REPEAT].path : NULL};
+
+    for (size_t i = 0; i < ROUNDED_RUNS; i++)
+        twins[TWIN_ROUNDED + i] = decoded[VERSIONS + i].path;
+    return !set->is_picture && !self->comparer.tolerance.exact &&
+           raw_files_compare(self, set->name, decoded[VERSION_OLD].path, decoded[VERSION_NEW].path,
+                             twins);
+}
+
 /* For pictures and unknown formats, in which rounding cannot be told from an error. */
-static Shown compare_rendering(Judge *self, const FileSet *set, const Decoded decoded[VERSIONS])
+static Shown compare_rendering(Judge *self, const FileSet *set, const Decoded decoded[READINGS])
 {
     Findings *findings = &self->findings;
 
     if (!decoded_equal(&decoded[VERSION_OLD], &decoded[VERSION_REPEAT]))
         findings_leave_out(findings, set->name, false, !set->is_picture);
     else if (decoded_equal(&decoded[VERSION_OLD], &decoded[VERSION_NEW]))
+        return (Shown){.telling = true};
+    else if (compare_as_raw(self, set, decoded))
         return (Shown){.telling = true};
     else if (!findings->is_close || findings->differences)
         report_other_bytes(self, set->name, decoded);
@@ -140,7 +179,7 @@ static Shown compare_rendering(Judge *self, const FileSet *set, const Decoded de
 
 static Shown compare_file(Judge *self, const FileSet *set)
 {
-    Decoded decoded[VERSIONS];
+    Decoded decoded[READINGS] = {0};
     bool has_values = !set->is_picture, is_text = !set->is_picture, is_large = false;
 
     for (size_t i = 0; i < VERSIONS; i++) {
@@ -149,6 +188,9 @@ static Shown compare_file(Judge *self, const FileSet *set)
         is_text = is_text && !set->is_same && file_is_text(decoded[i].path);
         is_large |= file_size(set->versions[i]->path) > READ_LIMIT;
     }
+    for (size_t i = 0; i < ROUNDED_RUNS; i++)
+        if (set->rounded[i])
+            decoded[VERSIONS + i] = formats_decoded(self->arena, set->rounded[i]);
     if (has_values)
         return compare_by_value(self, set->name, decoded);
     if (set->is_same)

@@ -16,16 +16,20 @@ static bool judge_again(Check *self, Variant before, Variant after, Verdict *out
     JudgeRequest request = comparison_request(comparison, old, new);
     Ruling ruling;
     request.across = !before.processors;
-    if (!judge_runs(&request, &ruling))
-        return false;
-    if (ruling.wanted) {
-        before.is_repeat = true;
-        request.repeat = study_run(&self->study, before);
-        if (!request.repeat || !judge_runs(&request, &ruling))
-            return false;
+    Variant repeat = before;
+    repeat.is_repeat = true;
+    while (judge_runs(&request, &ruling)) {
+        if (!ruling.wanted) {
+            *out = ruling.verdict;
+            return true;
+        }
+        if (ruling.wanted != WANTS_ROUNDED)
+            request.repeat = study_run(&self->study, repeat);
+        if (ruling.wanted == WANTS_ROUNDED ? !study_add_rounded(&self->study, before, &request)
+                                           : !request.repeat)
+            break;
     }
-    *out = ruling.verdict;
-    return true;
+    return false;
 }
 
 static void adopt(Verdict *self, const Verdict *other, const char *noise_text)

@@ -1,6 +1,7 @@
 #include "verify/reproducibility/study.h"
 
 #include "base/files.h"
+#include "verify/changes/rounding_plan.h"
 
 #include <string.h>
 
@@ -106,7 +107,7 @@ const char *study_emulation(const Study *self)
 
 static const char *activity_of(const Study *self, Variant variant)
 {
-    const char *draws = variant.is_rounded      ? ", with other rounding"
+    const char *draws = variant.rounding        ? ", with other rounding"
                         : variant.draws.shift   ? ", with other seeds"
                         : variant.draws.on_host ? ", with draws made on the host"
                                                 : "";
@@ -137,15 +138,20 @@ Run *study_fresh_run(const Study *self, Variant variant)
 
     if (verifier->options.counts.count)
         placement.processors = variant.processors;
-    RunRequest request = {.activity = activity_of(self, variant),
-                          .version = variant.original ? &verifier->original : comparison->changed,
-                          .probes = comparison->probes[variant.original ? SIDE_OLD : SIDE_NEW],
-                          .placement = variant.processors ? &placement : NULL,
-                          .draws = json_pooled(verifier->pool, draws),
-                          .wild_clocks = variant.is_repeat && self->facts.reads_clock,
-                          .other_rounding = variant.is_rounded,
-                          /* Each processor may take a turn on the same core. */
-                          .timeout = comparison_patience(comparison) * (variant.processors + 1)};
+    RunRequest request = {
+        .activity = activity_of(self, variant),
+        .version = variant.original ? &verifier->original : comparison->changed,
+        .probes = comparison->probes[variant.original ? SIDE_OLD : SIDE_NEW],
+        .placement = variant.processors ? &placement : NULL,
+        .draws = json_pooled(verifier->pool, draws),
+        .wild_clocks = variant.is_repeat && self->facts.reads_clock,
+        .rounding = variant.rounding
+                        ? json_pooled(verifier->pool,
+                                      rounding_plan(variant.original ? comparison->survey : NULL,
+                                                    variant.rounding - 1, true))
+                        : NULL,
+        /* Each processor may take a turn on the same core. */
+        .timeout = comparison_patience(comparison) * (variant.processors + 1)};
     Run *run = runner_run(verifier, &request, comparison->error);
     if (!run || study_check_count(self, run, variant.processors))
         return run;
@@ -156,7 +162,7 @@ Run *study_fresh_run(const Study *self, Variant variant)
 static bool is_same(Variant a, Variant b)
 {
     return a.original == b.original && a.processors == b.processors && a.is_repeat == b.is_repeat &&
-           a.is_rounded == b.is_rounded && a.draws.shift == b.draws.shift &&
+           a.rounding == b.rounding && a.draws.shift == b.draws.shift &&
            a.draws.on_host == b.draws.on_host;
 }
 
@@ -206,28 +212,17 @@ static bool take(Study *self, Variant variant, const Run **taken, Agreement *out
     return true;
 }
 
-/* A solver's last residual is nothing but rounding. Two more runs, on NumPy, tell such a number
- * from a result that has lost its digits. */
-static bool ask_with_leeway(Study *self, JudgeRequest request, Standard standard, Agreement *out)
+bool study_add_rounded(Study *self, Variant variant, JudgeRequest *request)
 {
-    const Run *plain = study_run(self, (Variant){0});
-    const Run *rounded = plain ? study_run(self, (Variant){.is_rounded = true}) : NULL;
-    Agreement lenient;
-
-    if (!rounded || plain->failure || rounded->failure)
-        return rounded != NULL;
-    request.rounded = rounded;
-    if (!judge_agreement(&request, standard, plain, &lenient))
-        return false;
-    *out = lenient.outcome < INCONCLUSIVE ? lenient : *out;
-    return true;
+    variant.rounding = ++request->rounded_count;
+    request->rounded[variant.rounding - 1] = study_run(self, variant);
+    return request->rounded[variant.rounding - 1] != NULL;
 }
 
 bool study_compare(Study *self, Standard standard, Variant first, Variant second, Agreement *out)
 {
     JudgeRequest request = comparison_request(&self->comparison, NULL, NULL);
     bool wants_repeat = self->facts.reads_clock || standard == HELD_TO_BITS;
-    bool may_round = standard == HELD_TO_COUNTS || standard == HELD_TO_ROUNDING;
     Variant repeat = first;
 
     repeat.is_repeat = true;
@@ -238,7 +233,11 @@ bool study_compare(Study *self, Standard standard, Variant first, Variant second
         return false;
     if (out->explanation)
         return true;
-    if (!judge_agreement(&request, standard, NULL, out))
-        return false;
-    return out->outcome != DIFFERENT || !may_round || ask_with_leeway(self, request, standard, out);
+    while (judge_agreement(&request, standard, out)) {
+        if (!out->wants_rounded)
+            return true;
+        if (!study_add_rounded(self, first, &request))
+            break;
+    }
+    return false;
 }

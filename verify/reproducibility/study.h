@@ -17,7 +17,7 @@ typedef struct {
     int processors; /* 0 for plain NumPy */
     bool is_repeat; /* of another: with no fences after draws, and under a wild clock if one is read
                      */
-    bool is_rounded; /* with NumPy's rounding disturbed */
+    size_t rounding; /* which of the runs with other rounding it is, from 1; or 0 */
     DrawSettings draws;
 } Variant;
 
@@ -68,6 +68,8 @@ const Run *study_run(Study *self, Variant variant);
 /* "running the new code on 4 GPUs failed with exit status 1: ValueError: ..." */
 const char *study_failure(const Study *self, Variant variant, const Run *run);
 
+/* Adds to the request the next run of that variant with other rounding. */
+bool study_add_rounded(Study *self, Variant variant, JudgeRequest *request);
 /* A run that fails makes them different. */
 bool study_compare(Study *self, Standard standard, Variant first, Variant second, Agreement *out);
 

@@ -207,7 +207,8 @@ class Calls:
         """With the arguments whose names have one of the prefixes."""
         kind, what = ("inner", "inner call") if _thread.depth else ("call", "call")
         blank = self._blank(kind, number, f"{what} {sampler.count}", sampler.count)
-        if not self._saver.run.project_path(sys._getframe(3).f_code.co_filename):
+        caller = sys._getframe(4 if self._saver.run.probes.get("guided") else 3)
+        if not self._saver.run.project_path(caller.f_code.co_filename):
             numbers = [fingerprint(value, True) for value in values if _is_numeric(value)]
             blank = blank._replace(callback_inputs=repr(numbers))
         pairs = zip(names, values, strict=True)

@@ -132,7 +132,9 @@ def _tile_sums(run: Run, count: int) -> None:
 
     def is_for_project() -> bool:
         frame: Any = sys._getframe(2)
-        while frame and str(frame.f_globals.get("__name__")).startswith(("numpy.", __name__)):
+        while frame and str(frame.f_globals.get("__name__")).startswith(
+            ("numpy.", "numlift_probe.")
+        ):
             frame = frame.f_back
         return bool(frame and run.project_path(frame.f_code.co_filename))
 

@@ -13,6 +13,7 @@ from numlift_probe.inside import (
     caches,
     clocks,
     draws,
+    guide,
     instrument,
     loading,
     notebook,
@@ -76,7 +77,7 @@ def _instrumented(run: Run, path: str, source: bytes) -> ast.Module | None:
         or is_mentioned
         or "profile" in probes
         or run.backend != "numpy"
-        or run.plan["rounds"]
+        or run.plan["rounding"]
     ):
         return None
     tree = Tree(source, path)
@@ -86,8 +87,6 @@ def _instrumented(run: Run, path: str, source: bytes) -> ast.Module | None:
         for number, watch in watches:
             watcher.add(number, watch)
         watcher.finish()
-    if run.plan["rounds"]:
-        rounding.add_probes(tree)
     if run.converts_arrays and not redirect.imports_backend(source, run.backend):
         boundary.add_probes(tree)
     if used:
@@ -102,6 +101,8 @@ def _instrumented(run: Run, path: str, source: bytes) -> ast.Module | None:
         instrument.add_marks(tree, _numbered(probes["marks"]), overridden)
         instrument.add_print_probes(tree)
         instrument.add_call_probes(tree, _numbered(probes["functions"]))
+    if is_changed and probes.get("guided"):
+        guide.add_probes(tree, probes["functions"])
     if "profile" in probes:
         profile.add_pauses(tree)
     instrument.fill_allocations(tree)
@@ -109,6 +110,8 @@ def _instrumented(run: Run, path: str, source: bytes) -> ast.Module | None:
         instrument.wrap_callees(tree, "__numlift__.cupy_callee(__hole__)")
     if is_notebook:
         notebook.prepare(probe, tree, source)
+    if run.plan["rounding"]:
+        rounding.add_probes(tree, run.plan["rounding"])
     return tree.finish()
 
 
@@ -153,6 +156,7 @@ def _start_comparing(run: Run) -> Callable[[], None]:
     probe.uses = uses.Uses(run)
     probe.passes = [0] * len(run.probes["loops"])
     probe.calls = Calls(saver, stop_early)
+    probe.guide = guide.Guide(saver, probe.calls.is_pooled)
     probe.noise = Noise(run, probe.calls.is_pooled)
     probe.replays = Replays(saver, probe.calls, probe.noise)
     figures = Figures(saver)
@@ -193,7 +197,7 @@ def start(plan_path: str, loading_seconds: float) -> None:
     probe.override = override
     vars(builtins)["__numlift__"] = probe
     probe.boundary = boundary.Boundary(run)
-    probe.rounding = rounding.Rounding()
+    probe.rounding = run.plan["rounding"] and rounding.Rounding(run, run.plan["rounding"])
     finish = _start_comparing(run) if "marks" in run.probes else _start_recording(run)
     probe.runtimes = runtimes.Runtimes(run, finish)
     probe.runtimes.install()
