@@ -8,6 +8,7 @@ MINUTES ?= 30
 
 VENV := .venv
 CUPYNUMERIC_VENV := .venv-cupynumeric
+CUPY_VENV := .venv-cupy
 SANITIZED := $(BUILD)-sanitize
 # This compiles in half the time of -O2 -g. Warnings are left to the ordinary build.
 SANITIZED_OPTIONS := -DNUMLIFT_SANITIZE=ON -DNUMLIFT_WERROR=OFF \
@@ -21,7 +22,7 @@ C_FILES = $(shell find assess base bench cli driver kernels recipes rewrite test
 # Only a new build folder takes its generator from here.
 export CMAKE_GENERATOR ?= Ninja
 
-.PHONY: all build venv demo test test-cupynumeric bench sanitize lint format clean
+.PHONY: all build venv demo test test-cupynumeric cupy-venv test-cupy bench sanitize lint format clean
 .PHONY: cuda test-cuda test-gpu test-install deps fuzz lint-quick lint-tidy
 .NOTPARALLEL:
 
@@ -37,7 +38,7 @@ define test_in
 	PATH="$(abspath $(VENV))/bin:$$PATH" \
 	  ctest --test-dir $(1) --output-on-failure --no-tests=error --parallel $(JOBS)
 	NUMLIFT="$(abspath $(1))/numlift" $(VENV)/bin/pytest -q -n $(JOBS) --maxprocesses 8 \
-	  --ignore tests/cupynumeric $(2)
+	  --ignore tests/cupynumeric --ignore tests/cupy $(2)
 endef
 
 build:
@@ -61,14 +62,22 @@ test-cupynumeric: build venv
 	NUMLIFT="$(abspath $(BUILD))/numlift" $(VENV)/bin/pytest -q -n $(JOBS) --maxprocesses 4 \
 	  tests/cupynumeric
 
+cupy-venv:
+	@PYTHON="$(PYTHON)" scripts/install-packages python
+	@scripts/install-packages cupy
+	@PYTHON="$(PYTHON)" scripts/make-cupy-venv $(CUPY_VENV)
+
+test-cupy: build venv cupy-venv
+	NUMLIFT="$(abspath $(BUILD))/numlift" $(VENV)/bin/pytest -q -n $(JOBS) --maxprocesses 8 tests/cupy
+
 cuda: venv
 	@scripts/install-packages build
 	@scripts/install-cuda $(VENV)/bin/python $(BUILD)/deps/cuda
 	$(call build_in,$(BUILD),-DNUMLIFT_CUDA=ON)
 
-test-cuda: cuda
+test-cuda: cuda cupy-venv
 	cmake --build $(BUILD) --parallel $(JOBS) --target simulated_cuda
-	$(VENV)/bin/python tests/gpu/run.py simulator $(BUILD)
+	$(CUPY_VENV)/bin/python tests/gpu/run.py simulator $(BUILD)
 
 # The one target that installs nothing: a machine with a GPU is often offline. See docs/gpu.md.
 test-gpu:
@@ -77,6 +86,7 @@ test-gpu:
 deps:
 	cmake -S . -B $(BUILD)/gather --log-level=WARNING -DNUMLIFT_GATHER=all \
 	  -DNUMLIFT_DEPS_DIR="$(abspath $(BUILD))/deps"
+	$(PYTHON) -m pip install --quiet --upgrade --target deps/python pytest
 
 test-install: build venv
 	@scripts/install-packages install

@@ -49,6 +49,7 @@ void account_read_event(Arena *arena, const json_t *event, Run *run)
                                    field_text(arena, event, "version"));
         run->processors = (int)field_number(event, "processors");
         run->gpus = (int)field_number(event, "gpus");
+        run->stand_in = field_is_true(event, "stand_in");
         run->ranks = (int)field_number(event, "ranks");
     } else if (text_equal(kind, "work")) {
         add_work(&run->work, event);
@@ -67,7 +68,7 @@ void account_read_event(Arena *arena, const json_t *event, Run *run)
 bool account_is_ordered(const Run *run)
 {
     /* Numba's simulator runs a block's threads side by side too. */
-    return run->processors <= 1 && !run->gpus && !run->kernels.launches;
+    return run->processors <= 1 && !run->gpus && !run->stand_in && !run->kernels.launches;
 }
 
 const char *account_backend(Arena *arena, const Run *run)
@@ -76,6 +77,8 @@ const char *account_backend(Arena *arena, const Run *run)
 
     if (!run->runtime)
         return run->numpy ? text_format(arena, "NumPy %s", run->numpy) : NULL;
+    if (run->stand_in)
+        return text_format(arena, "%s (a stand-in device)", run->runtime);
     return text_format(arena, "%s (%d %s%s%s)", run->runtime, count, run->gpus ? "GPU" : "CPU",
                        count == 1 ? "" : "s",
                        run->ranks > 1 ? text_format(arena, " in %d ranks", run->ranks) : "");

@@ -25,6 +25,7 @@ typedef struct {
     const char *numpy;   /* its version, or NULL if it was never imported */
     const char *runtime; /* "cuPyNumeric 26.06.01", or NULL if it imported no other backend */
     int processors, gpus, ranks;
+    bool stand_in; /* CuPy's device was no GPU */
     bool device_draws;
     bool installed[BACKEND_COUNT];
     Work work;

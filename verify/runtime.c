@@ -21,6 +21,7 @@ static Runtime runtime_of(Arena *arena, const json_t *answer, Target backend)
                      .python = field_text(arena, answer, "python"),
                      .installed = field_is_true(object, "installed"),
                      .gpus = (int)field_number(object, "gpus"),
+                     .stand_in = field_is_true(object, "stand_in"),
                      .settings = field_texts(arena, object, "settings")};
 }
 

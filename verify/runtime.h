@@ -10,6 +10,7 @@ typedef struct {
     const char *python;  /* the interpreter that was tried */
     bool installed;
     int gpus;            /* that it can use */
+    bool stand_in;       /* CuPy's device is no GPU */
     StringList settings; /* the environment that it started in: "NAME=VALUE" */
 } Runtime;
 

@@ -47,6 +47,8 @@ static const char *detail_of(Arena *arena, const Runtime *runtime)
         return runtime->problem + strcspn(runtime->problem, "`");
     if (runtime->problem)
         return runtime->problem;
+    if (runtime->stand_in)
+        return "on a stand-in device";
     return runtime->gpus ? text_format(arena, "on %s", counted(arena, (size_t)runtime->gpus, "GPU"))
                          : "on the CPU";
 }

@@ -135,11 +135,17 @@ static bool is_sequence(Location value)
     return location_only(value, H_LIST | H_TUPLE | H_ITERABLE);
 }
 
+static void wrap_in_array(Porter *self, const Node *node, const char *deed)
+{
+    if (node->kind != N_STARRED)
+        wrap(site_for(self, node, deed, brief_text(node)), node,
+             text_format(self->arena, "%s.asarray(", use_package(self, node)), ")");
+}
+
 static void make_array(Porter *self, const Node *node)
 {
-    if (is_sequence(location_at(self->locations, node)) && node->kind != N_STARRED)
-        wrap(site_for(self, node, "make %s an array, as CuPy takes no list", brief_text(node)),
-             node, text_format(self->arena, "%s.asarray(", use_package(self, node)), ")");
+    if (is_sequence(location_at(self->locations, node)))
+        wrap_in_array(self, node, "make %s an array, as CuPy takes no list");
 }
 
 /* How many of the first arguments must be arrays. */
@@ -161,6 +167,8 @@ static void give_cupy_arrays(Porter *self, const Node *call, const char *dotted,
                 make_array(self, piece);
         return;
     }
+    if (quirks_of(self->target, row->id) & QUIRK_WANTS_ARRAYS && location_only(items, H_NUMBER))
+        wrap_in_array(self, first, "make %s an array, as CuPy takes no number here");
     for (int place = 0; place < array_arguments(dotted, row); place++)
         if (call_argument(call, place, NULL))
             make_array(self, call_argument(call, place, NULL));

@@ -15,6 +15,7 @@ enum {
     QUIRK_TAKES_NO_MASK = 1 << 6,    /* a reduction without `where=`, which a helper can add */
     QUIRK_WANTS_NUMBERS = 1 << 7,    /* refuses an array of no axes where NumPy takes a scalar */
     QUIRK_FUSES = 1 << 8,            /* may be called within `fuse` */
+    QUIRK_WANTS_ARRAYS = 1 << 9,     /* refuses a Python number in place of an array */
 };
 
 unsigned quirks_of(Target target, FunctionId id);

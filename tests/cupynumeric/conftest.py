@@ -2,13 +2,12 @@
 It comes first on PATH, so a RUN's `python` is that one."""
 
 import os
-import subprocess
 from pathlib import Path
-from textwrap import dedent
 
 import pytest
 
 from tests.conftest import ROOT
+from tests.recipes import targets
 from tests.verify.conftest import pair, repo, scratch, verdict
 
 __all__ = ["pair", "repo", "scratch", "verdict"]
@@ -46,20 +45,8 @@ def on_cupynumeric(cupynumeric_python, tmp_path):
     """Runs a program's text, or the file at a Path, without numlift. Gives what it printed."""
 
     def run(source, *arguments, cpus=2, cwd=tmp_path, env=None):
-        program = [source] if isinstance(source, Path) else ["-c", dedent(source)]
-        done = subprocess.run(
-            [cupynumeric_python, *program, *map(str, arguments)],
-            cwd=cwd,
-            env={**os.environ, **legate_environment(cpus), **(env or {})},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            timeout=600,
-            check=False,
-        )
-        assert done.returncode == 0, done.stdout + done.stderr
-        return "".join(
-            line for line in done.stdout.splitlines(True) if not line.startswith("[0 - ")
-        )
+        env = {**legate_environment(cpus), **(env or {})}
+        printed = targets.output_of(cupynumeric_python, source, *arguments, cwd=cwd, env=env)
+        return "".join(line for line in printed.splitlines(True) if not line.startswith("[0 - "))
 
     return run

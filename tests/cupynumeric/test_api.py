@@ -1,42 +1,13 @@
 """The table of cuPyNumeric, RR-api and RR-rng, against the real package."""
 
 import json
-import pickle
-import re
 import sys
 
-import numpy as np
 import pytest
 
 from tests.conftest import ROOT
-from tests.recipes import forms
+from tests.recipes import forms, targets
 from tests.recipes.results import assert_same, result_of
-
-RUNNER = """
-import pickle, sys, warnings
-import cupynumeric, numpy
-
-def on_host(x):
-    if isinstance(x, (list, tuple)):
-        return type(x)(map(on_host, x))
-    return numpy.array(x) if isinstance(x, cupynumeric.ndarray) else x
-
-warnings.simplefilter("ignore")
-results = []
-for text in pickle.load(open("programs", "rb")):
-    scope = {}
-    exec(text, scope)
-    results.append(on_host(scope["result"]))
-pickle.dump(results, open("results", "wb"))
-"""
-
-DISTRIBUTIONS = """
-beta(2, 3) binomial(10, 0.3) chisquare(3) exponential(2.0) f(5, 9) gamma(0.4, 2.0) geometric(0.2)
-gumbel(1, 2) hypergeometric(20, 30, 10) laplace(1, 2) logistic(1, 2) lognormal(0.5, 0.4)
-logseries(0.6) noncentral_chisquare(3, 2) noncentral_f(4, 9, 2) normal(1, 2) pareto(3) poisson(200)
-power(3) rayleigh(2) standard_cauchy() standard_exponential() standard_gamma(2.5) standard_t(5)
-triangular(0, 1, 4) uniform(-1, 3) vonmises(1, 2) wald(2, 3) weibull(1.5) integers(-5, 7) random()
-"""
 
 # On three processors, one gets no part of four elements.
 WITH_EMPTY_PARTS = [
@@ -54,9 +25,7 @@ WITH_EMPTY_PARTS = [
 @pytest.fixture
 def results_of(on_cupynumeric, tmp_path):
     def run(programs, cpus):
-        (tmp_path / "programs").write_bytes(pickle.dumps(programs))
-        on_cupynumeric(RUNNER, cpus=cpus)
-        return pickle.loads((tmp_path / "results").read_bytes())
+        return targets.results_on(on_cupynumeric, "cupynumeric", tmp_path, programs, cpus=cpus)
 
     return run
 
@@ -92,24 +61,12 @@ def test_an_empty_result_survives_a_pending_sort(numlift, tmp_path, results_of, 
 
 
 def test_draws_repeat_and_have_numpys_distributions(numlift, tmp_path, results_of):
-    calls = re.findall(r"(\w+)\((.*?)\)", DISTRIBUTIONS)
-    draws = ", ".join(f"rng.{name}({given}{', ' * bool(given)}size=20000)" for name, given in calls)
-    inline = f"import numpy as np\nrng = np.random.default_rng(0)\nresult = [{draws}]\n"
-    olds = [inline, inline + "kept = [rng]\n"]
-    olds += [
-        case.preamble + case.source
+    cases = [
+        case
         for case in forms.port_cases("rng")
         if case.outcome == "proved" and "cupy" not in case.options
     ]
-    device = [forms.rewritten(numlift, tmp_path, old)[0] for old in olds]
-    host = [forms.rewritten(numlift, tmp_path, old, "--host-rng")[0] for old in olds]
-    results = results_of(device + device + host, cpus=3)
-    for k, old in enumerate(olds):
-        first, again, hosted = results[k :: len(olds)]
-        assert_same(first, again)
-        forms.assert_same_distributions(result_of(old), first)
-        assert_same(result_of(old), hosted)
-    assert not np.array_equal(results[1][0], result_of(inline)[0])
+    targets.assert_draws_are_sound(numlift, tmp_path, cases, lambda texts: results_of(texts, 3))
 
 
 def test_a_seed_reaches_the_draws_of_other_modules(numlift, tmp_path, on_cupynumeric):

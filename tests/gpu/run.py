@@ -1,6 +1,7 @@
 """Runs the tests of this folder. It needs no pytest, which a machine with a GPU may lack.
 
 Usage: run.py gpu|simulator BUILD_FOLDER [unittest's options]
+The simulator needs the interpreter that scripts/make-cupy-venv makes.
 """
 
 import os
@@ -16,12 +17,13 @@ HERE = Path(__file__).resolve().parent
 def use_simulator(build):
     from numlift_probe import nvidia
 
-    sys.path.insert(1, str(HERE / "simulator"))
     os.environ.update(
+        SIMULATOR_STRICT="1",
+        SIMULATOR_SHUFFLE="1",
         NUMLIFT_REAL_CURAND=nvidia.load("libcurand.so.10")._name,
         NUMLIFT_CUDA_LIBRARIES=f"{build}/simulator",
         NUMLIFT_CUDA_PLUGIN=f"{build}/simulator/libsimulated_cuda.so",
-        PYTHONPATH=str(HERE / "simulator"),
+        CUPY_CACHE_DIR=f"{sys.prefix}/cupy_cache",
     )
 
 

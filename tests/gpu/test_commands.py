@@ -23,21 +23,6 @@ u = np.arange(150_000.0) + 1
 result = relax(u, u * {source})
 """
 
-STENCIL = """\
-import numpy as np
-
-def smooth(u, steps):
-    for _ in range(steps):
-        new = np.zeros(u.shape)
-        for i in range(1, len(u) - 1):
-            new[i] = 0.25 * u[i - 1] + 0.5 * u[i] + 0.25 * u[i + 1]
-        u = new
-    return u
-
-result = smooth(np.sin(np.arange(40.0)), 5)
-print(float(result.sum()))
-"""
-
 BINNED = """\
 import numpy as np
 
@@ -81,13 +66,13 @@ class Commands(unittest.TestCase):
     def test_identical_arrays_are_compared_on_the_gpu(self):
         result, text = self.verify("u * 0.7 + source", "source + 0.7 * u")
         self.assertEqual(result, "identical", text)
-        self.assertIn("compared on the GPU", text)
+        self.assertIn(f"compared on the {machine.DEVICE}", text)
         self.assertIn("also agree with noise", text)
 
     def test_rounding_is_close(self):
         result, text = self.verify("/ 1.3", "* (1 / 1.3)", "--no-noise")
         self.assertEqual(result, "close", text)
-        self.assertIn("compared on the GPU", text)
+        self.assertIn(f"compared on the {machine.DEVICE}", text)
 
     def test_a_difference_is_found(self):
         result, text = self.verify("1.3", "1.3000001", "--no-noise")
@@ -135,20 +120,9 @@ class Commands(unittest.TestCase):
         (self.folder / "old.py").write_text(use + "v = u * 2\n")
         (self.folder / "new.py").write_text(use + "v = u + u\n")
         verdict = self.numlift("verify", "old.py", "new.py", "--run", "--no-noise")
-        self.assertEqual(verdict["backend"], f"CuPy {cupy.__version__} (1 GPU)")
+        device = "1 GPU" if machine.IS_REAL else "a stand-in device"
+        self.assertEqual(verdict["backend"], f"CuPy {cupy.__version__} ({device})")
 
     def test_counts_that_cupy_cannot_have_are_refused(self):
         with self.assertRaisesRegex(AssertionError, "does not split arrays between GPUs"):
             self.verify("0.7", "0.70", "--gpus", "1,2,4")
-
-    @machine.only_real
-    def test_a_port_runs_on_cupy(self):
-        script = self.folder / "sim.py"
-        script.write_text(STENCIL)
-        before = subprocess.check_output([sys.executable, script])
-        report = self.numlift("fix", "sim.py", "--run", "--in-place", "--port", "--target", "cupy")
-        self.assertIn("import cupy", script.read_text())
-        self.assertNotIn("for i in", script.read_text())
-        self.assertIn(f"CuPy {cupy.__version__}", json.dumps(report))
-        after = subprocess.check_output([sys.executable, script])
-        self.assertAlmostEqual(float(after), float(before), places=12)

@@ -107,7 +107,6 @@ class TwoRuns(unittest.TestCase):
         self.assertTrue(np.all(first.get() < self.values))
         self.assertFalse(self.old.device.perturb(machine.upload(np.ones(8)), 5, 1e-3))
 
-    @machine.only_real
     def test_a_view_is_compared_in_c_order(self):
         before = self.old.save(self.values.T)
         self.assertEqual(self.new.save(machine.upload(self.values).T), before)

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import tempfile
 import unittest
+from types import SimpleNamespace
 
 import cupy
 import machine
@@ -13,6 +14,7 @@ from array_cases import FLOATS, INTEGERS, expectation, generated, specials
 from machine import GPUS, LARGE, only_real, only_simulated, plugin, upload
 from numlift_probe.plugin import Plugin
 
+EVERY_GPU = -1
 GPU_FLOATS = [dtype for dtype in FLOATS if dtype != "longdouble"]
 
 
@@ -107,7 +109,6 @@ class Comparing(Case):
         new[-7:] = 1
         self.check(plugin.compare([(old, new)]), {"unequal": 7, "first_unequal": new.size - 7})
 
-    @only_real
     def test_work_on_the_callers_stream_is_waited_for(self):
         old, new = (cupy.zeros(LARGE) for _ in range(2))
         cupy.cuda.runtime.deviceSynchronize()
@@ -180,32 +181,39 @@ class Drawing(Case):
             plugin.perturb(values, 1, 0.1, 1.0)
 
 
+def resident(values, gpu=0):
+    """An array that is described without a call to CUDA, so that only the plug-in's calls fail."""
+    array = upload(values, gpu)
+    names = "__cuda_array_interface__", "dtype", "flags", "shape", "size"
+    return SimpleNamespace(array=array, **{name: getattr(array, name) for name in names})
+
+
 @only_simulated
 class Failing(Case):
     def fail_each_call(self, act):
         """Returns the names of the calls that were made to fail, one after another."""
         names = []
         while True:
-            cupy.simulator.simulator_fail_after(len(names) + 1)
+            machine.simulator.simulator_fail_after(len(names) + 1)
             try:
                 act()
                 cause = None
             except OSError as error:
                 cause = str(error)
-            name = cupy.simulator.simulator_failed_call()
-            cupy.simulator.simulator_fail_after(0)
-            cupy.simulator.cudaSetDevice(0)
+            name = machine.simulator.simulator_failed_call()
+            machine.simulator.simulator_fail_after(0)
+            machine.simulator.cudaSetDevice(0)
             if not name:
                 self.assertIsNone(cause)
-                self.assertFalse(cupy.simulator.simulator_is_busy())
+                self.assertFalse(machine.simulator.simulator_is_busy(EVERY_GPU))
                 return set(names)
             names.append(name.decode())
             self.assertIn(names[-1], cause or "", "a failure went unnoticed")
 
     def test_every_return_code_is_checked(self):
         old, new = generated(np.random.default_rng(9), "float64", 40)
-        values, last = upload(new, 2), upload(new[:20])
-        pairs = [(upload(old[:20]), last), (upload(old[20:], 1), upload(new[20:], 2))]
+        values, last = resident(new, 2), resident(new[:20])
+        pairs = [(resident(old[:20]), last), (resident(old[20:], 1), resident(new[20:], 2))]
         expected = expectation(old, new, 0, 0)
 
         def act():
@@ -226,16 +234,16 @@ class Failing(Case):
         self.assertLessEqual({"launch", "cublasDnrm2_v2", "ncclGroupEnd", "curandSetStream"}, names)
 
     def test_setting_up_goes_on_where_it_failed(self):
-        values = upload(np.arange(5.0))
+        values = resident(np.arange(5.0))
         names = []
         while "cublasDnrm2_v2" not in names:
             with tempfile.TemporaryDirectory() as folder:
                 # A copy has state of its own.
                 fresh = Plugin(shutil.copy(machine.PLUGIN, folder))
-            cupy.simulator.simulator_fail_after(len(names) + 1)
+            machine.simulator.simulator_fail_after(len(names) + 1)
             with self.assertRaisesRegex(OSError, "a simulated failure"):
                 fresh.compare([(np.arange(5.0), values)])
-            names.append(cupy.simulator.simulator_failed_call().decode())
+            names.append(machine.simulator.simulator_failed_call().decode())
             self.check(fresh.compare([(np.ones(5), values)]), {"unequal": 4, "absolute": 3})
         self.assertLessEqual(
             {"cudaMalloc", "cudaStreamCreateWithFlags", "cublasCreate_v2"}, {*names}

@@ -14,7 +14,7 @@ class Streams(unittest.TestCase):
         ballast = machine.upload(np.ones(machine.LARGE))
         with cupy.cuda.Stream(non_blocking=True):
             # Keeps a real stream busy until the probe has come.
-            for _ in range(200 if machine.IS_REAL else 0):
+            for _ in range(200 if machine.IS_REAL else 1):
                 cupy.sin(ballast, out=ballast)
             self.values[...] = 7
         self.addCleanup(ballast.device.synchronize)

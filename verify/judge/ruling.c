@@ -206,14 +206,18 @@ static void note_backend_events(Judge *self)
     int64_t compared = (int64_t)saved_events(self->new, "gpu compared").count;
     EventList failures = saved_events(self->new, "gpu failure");
     EventList crossings = saved_events(self->new, "boundary");
+    EventList runtimes = saved_events(self->new, "runtime");
+    bool stands_in = runtimes.count && field_is_true(runtimes.items[0], "stand_in");
+    const char *device = stands_in ? "stand-in device" : "GPU";
     StringList names = {0};
 
     if (compared)
-        findings_note(&self->findings, "%s %s compared on the GPU",
-                      say_count(self->arena, compared, "array"), compared == 1 ? "was" : "were");
+        findings_note(&self->findings, "%s %s compared on the %s",
+                      say_count(self->arena, compared, "array"), compared == 1 ? "was" : "were",
+                      device);
     if (failures.count)
-        findings_note(&self->findings, "arrays were compared on the host, not on the GPU: %s",
-                      field_text(self->arena, failures.items[0], "cause"));
+        findings_note(&self->findings, "arrays were compared on the host, not on the %s: %s",
+                      device, field_text(self->arena, failures.items[0], "cause"));
     vec_each(event, crossings)
         vec_push(self->arena, &names, field_text(self->arena, *event, "name"));
     if (names.count)

@@ -68,6 +68,8 @@ const char *study_place(const Study *self, int processors)
 
     if (!processors)
         return "NumPy";
+    if (self->comparison.after->stand_in)
+        return "a stand-in device";
     return text_format(self->arena, "%d %s%s", processors, on_gpus ? "GPU" : "CPU",
                        processors == 1 ? "" : "s");
 }
@@ -88,7 +90,7 @@ const char *study_emulation(const Study *self)
     const Comparison *comparison = &self->comparison;
     size_t first = 0;
 
-    if (!comparison->new_placement.on_gpus)
+    if (!comparison->new_placement.on_gpus || comparison->after->stand_in)
         return NULL;
     if (comparison->new_placement.emulated)
         return text_format(self->arena,

@@ -7,6 +7,7 @@
 #include <math.h>
 #include <nccl.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define MAY_FAIL(status)                                                                           \
@@ -198,16 +199,20 @@ static cudaStream_t curand_stream;
 
 #define REAL(name) ((__typeof__(name) *)dlsym(curand, #name))
 
-bool simulator_use_curand(const char *path)
+/* cuRAND's own host generators make the draws. */
+static bool open_curand(void)
 {
-    curand = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND);
+    const char *path = getenv("NUMLIFT_REAL_CURAND");
+
+    if (!curand && path)
+        curand = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND);
     return curand;
 }
 
 curandStatus_t curandCreateGenerator(curandGenerator_t *generator, curandRngType_t rng_type)
 {
     MAY_FAIL(CURAND_STATUS_INTERNAL_ERROR);
-    simulator_require(curand, "the real cuRAND was named");
+    simulator_require(open_curand(), "the real cuRAND was named");
     curand_stream = NULL;
     return REAL(curandCreateGeneratorHost)(generator, rng_type);
 }

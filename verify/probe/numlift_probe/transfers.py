@@ -1,5 +1,6 @@
 """Tells a backend's arrays from NumPy's, and copies between the two."""
 
+import os
 import sys
 from typing import Any
 
@@ -29,6 +30,12 @@ def backend_of(value: object) -> Any:
         if package and issubclass(type(value), vars(package).get("ndarray", ())):
             return package
     return None
+
+
+def cupy_is_on_stand_in() -> bool:
+    """What stands in for the driver says so itself. To ask CUDA would start it, and a program
+    could then no longer fork."""
+    return os.environ.get("NUMLIFT_STAND_IN_DEVICE") == "1"
 
 
 def dtype_kind(value: Any) -> str | None:

@@ -15,7 +15,7 @@ from typing import Any
 from numlift_probe.inside import work
 from numlift_probe.inside.patching import when_imported
 from numlift_probe.inside.run import Run
-from numlift_probe.transfers import BACKENDS, paused
+from numlift_probe.transfers import BACKENDS, cupy_is_on_stand_in, paused
 
 # Doctor reads the whole stack each time, and has made up its mind about a line long before this.
 _DOCTOR_VISITS = 100
@@ -79,7 +79,8 @@ class Runtimes:
         @functools.cache
         def start() -> None:
             if "cupynumeric" not in sys.modules:
-                self._start(package, processors=1, gpus=1)
+                stands_in = cupy_is_on_stand_in()
+                self._start(package, processors=1, gpus=int(not stands_in), stand_in=stands_in)
                 self._is_counting = is_watched
 
         is_watched = False

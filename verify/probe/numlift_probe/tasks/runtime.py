@@ -16,7 +16,7 @@ from typing import Any
 
 from numlift_probe import hardware
 from numlift_probe.hardware import MB
-from numlift_probe.transfers import BACKENDS
+from numlift_probe.transfers import BACKENDS, cupy_is_on_stand_in
 
 _PATIENCE = 180  # CuPy compiles its first kernel
 _DISTRIBUTIONS = {"numpy": "numpy", "cupynumeric": "nvidia-cupynumeric", "cupy": "cupy-cuda12x"}
@@ -117,6 +117,8 @@ def _start(name: str, settings: dict[str, str]) -> dict[str, Any]:
     if done.returncode or not reply:
         return {"problem": _cause(done)}
     version, gpus = json.loads(reply[1])
+    if name == "cupy" and cupy_is_on_stand_in():
+        return {"version": version, "gpus": 0, "stand_in": True}
     return {"version": version} | ({} if gpus is None else {"gpus": gpus})
 
 

@@ -1,0 +1,40 @@
+"""Whole programs, from NumPy to a branch that runs on CuPy, with no edit by hand."""
+
+import json
+import re
+
+import pytest
+
+from tests.cli.support import git
+from tests.recipes import ports, targets
+
+TARGET = "--target", "cupy"
+
+
+@pytest.mark.parametrize(("name", "options", "tolerance"), targets.PROGRAMS)
+def test_a_program_is_ported(repo, numlift, on_numpy, on_cupy, name, options, tolerance):
+    result = targets.port_program(numlift, repo, name, *TARGET, *options)
+    assert result["verification"]["backend"].startswith("CuPy")
+    expected = targets.outputs_in(repo, on_numpy)
+    git(repo, "switch", "--quiet", "numlift/main")
+    targets.assert_same_output(targets.outputs_in(repo, on_cupy), expected, tolerance)
+    assert numlift("diff", "--port", *TARGET, *options).stdout == ""
+
+
+def test_each_conversion_gives_numpys_output(tmp_path, numlift, on_numpy, on_cupy):
+    # A port does not yet mend `vectorize` for CuPy (docs/porting.md).
+    left_out = re.compile("numba|vectorize")
+    chosen = [case for case in ports.with_outcome("ported") if not left_out.search(case.source)]
+    targets.assert_conversions_keep_output(numlift, tmp_path, chosen, on_numpy, on_cupy, *TARGET)
+
+
+def test_no_report_calls_the_stand_in_a_gpu(only_stand_in, numlift, pair):
+    files = pair("print(np.arange(9.0) * 2)", "* 2", "+ np.arange(9.0)")
+    options = "--run", "--backend", "cupy", "--gpus", "1", "--no-noise"
+    report = json.loads(numlift("verify", *files, *options, "--format", "json").stdout)
+    assert re.fullmatch(r"CuPy \S+ \(a stand-in device\)", report["backend"])
+    assert report["cost"]["measured_on"] != "GPU"
+    text = numlift("verify", *files, *options).stdout
+    assert "a stand-in device" in text
+    assert not re.search(r"(1|the) GPU", text + json.dumps(report))
+    assert re.search(r"CuPy.*on a stand-in device", numlift("env").stdout)
