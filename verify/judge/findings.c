@@ -92,8 +92,19 @@ static void add_doubt(Findings *self, const Mismatch *mismatch, Topic topic)
     self->is_nearly_explained |= mismatch->cause == CAUSE_BAD_LUCK;
 }
 
+/* A clear difference stops the further runs that might have explained a residual, so that is then
+ * neither named nor counted. */
 static void add_difference(Findings *self, const Mismatch *mismatch, Topic topic)
 {
+    bool may_be_residual = mismatch->cause == CAUSE_NEARLY &&
+                           (mismatch_is_all_error(mismatch) || mismatch_is_close_in_norm(mismatch));
+
+    if (may_be_residual && self->has_far_difference)
+        return;
+    self->residual_differences += may_be_residual;
+    if (mismatch->cause != CAUSE_NEARLY && mismatch->is_numeric &&
+        self->differences == self->residual_differences)
+        self->differences = self->residual_differences = 0;
     if (!self->differences++) {
         keep_first(self, mismatch, topic);
         self->starts_with_number = mismatch->is_numeric;
@@ -212,7 +223,7 @@ const char *findings_agreement_text(const Findings *self)
     buffer_printf(&out, "compared %s", say_list(arena, parts, 10));
     if (unseen)
         buffer_printf(&out, "\nthe outputs agree, though %s", unseen);
-    if (self->is_close)
+    if (self->is_close && (self->errors.absolute > 0 || !self->residues.list.count))
         buffer_printf(&out, "\n%s", findings_errors_text(self));
     vec_each(note, self->notes.list)
         buffer_printf(&out, "\n%s", *note);

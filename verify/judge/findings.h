@@ -26,6 +26,7 @@ typedef struct {
     StringSet notes;
 
     size_t differences;
+    size_t residual_differences; /* those of them that may be nothing but cancellation */
     const char *first_sentence;
     Difference first;
     bool has_other_than_numbers; /* no tolerance would accept some difference */

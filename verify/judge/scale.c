@@ -82,7 +82,8 @@ double scale_small_error(Scale *self, double size, double epsilon)
     if (!measure(self))
         return share * size;
     /* A double may have been worked out from singles. */
-    return fmax(share * self->size, fmax(share, self->has_singles ? sqrt(FLT_EPSILON) : 0) * size);
+    return fmax(share * self->size,
+                fmax(share, self->has_singles ? sqrt((double)FLT_EPSILON) : 0) * size);
 }
 
 /* Whole numbers and short fractions are singles by chance. */

@@ -17,7 +17,7 @@ typedef Vec(TellingLine) TellingLines;
 const SavedRun *judge_version(const Judge *self, size_t version);
 /* `rounded` has the like lines of each run with other rounding. With `thins`, the new lines may be
  * any subsequence of the old. */
-TellingLines texts_compare(Judge *self, const char *name, const LineList versions[VERSIONS],
+TellingLines texts_compare(Judge *judge, const char *name, const LineList versions[VERSIONS],
                            const LineList rounded[ROUNDED_RUNS], bool thins);
 /* What the lines after number `after` hold. */
 Holding evidence_after(TellingLines evidence, size_t after);

@@ -163,9 +163,8 @@ static Shown compare_rendering(Judge *self, const FileSet *set, const Decoded de
 
     if (!decoded_equal(&decoded[VERSION_OLD], &decoded[VERSION_REPEAT]))
         findings_leave_out(findings, set->name, false, !set->is_picture);
-    else if (decoded_equal(&decoded[VERSION_OLD], &decoded[VERSION_NEW]))
-        return (Shown){.telling = true};
-    else if (compare_as_raw(self, set, decoded))
+    else if (decoded_equal(&decoded[VERSION_OLD], &decoded[VERSION_NEW]) ||
+             compare_as_raw(self, set, decoded))
         return (Shown){.telling = true};
     else if (!findings->is_close || findings->differences)
         report_other_bytes(self, set->name, decoded);
