@@ -122,21 +122,27 @@ def _contains_nan(size: int) -> Test:
     return test
 
 
-def _odd_elements(numbers: Numbers, names: list[str]) -> Iterator[Case]:
-    for_nan, for_signs = ([*filter(kind.fullmatch, names)] for kind in (_FOR_NAN, _FOR_SIGNS))
-    arrays = [(p, v) for p, v in _arrays(numbers, "f").items() if np.isfinite(v).all()]
-    for path, values in arrays[:_ARRAY_LIMIT]:
+def _finite_arrays(numbers: Numbers) -> list[tuple[str, Any]]:
+    arrays = _arrays(numbers, "f").items()
+    return [(path, values) for path, values in arrays if np.isfinite(values).all()][:_ARRAY_LIMIT]
+
+
+def _nans(numbers: Numbers, handlers: list[str]) -> Iterator[Case]:
+    for path, values in _finite_arrays(numbers):
         middle = tuple(extent // 2 for extent in values.shape)
         name, changes = f"a NaN in {path}", {path: _with(values, middle, np.nan)}
         is_handled = _contains_nan(values.size)
-        yield Case(name, [changes], {name: True}, is_handled=is_handled, handlers=for_nan)
-    for path, values in arrays[:_ARRAY_LIMIT]:
+        yield Case(name, [changes], {name: True}, is_handled=is_handled, handlers=handlers)
+
+
+def _zeros_and_negatives(numbers: Numbers, handlers: list[str]) -> Iterator[Case]:
+    for path, values in _finite_arrays(numbers):
         # In place of the smallest, so that what was sorted still is.
         least = np.unravel_index(np.abs(values).argmin(), values.shape)
         if values.min() >= 0 and values.any():
             name, element = f"a negative value in {path}", -np.median(values[values > 0])
             yield Case(
-                name, [{path: _with(values, least, element)}], {name: True}, handlers=for_signs
+                name, [{path: _with(values, least, element)}], {name: True}, handlers=handlers
             )
         if values.all():
             name = f"a zero in {path}"
@@ -251,8 +257,9 @@ def _unequal_sides(numbers: Numbers) -> Iterator[Case]:
 
 
 def cases(numbers: Numbers, names: list[str]) -> Iterator[Case]:
-    """`names` are those in the function's code. A control comes before the cases that need it."""
+    """The likeliest first, since time may run out. `names` are those in the function's code."""
     yield from _repeated_indices(numbers)
-    yield from _odd_elements(numbers, names)
-    yield from _repeated_points(numbers)
+    yield from _nans(numbers, [*filter(_FOR_NAN.fullmatch, names)])
     yield from _unequal_sides(numbers)
+    yield from _repeated_points(numbers)
+    yield from _zeros_and_negatives(numbers, [*filter(_FOR_SIGNS.fullmatch, names)])

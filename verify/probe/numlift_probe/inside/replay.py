@@ -118,7 +118,6 @@ class Replay:
         if isinstance(process, forks.Inside):
             try:
                 _bar_file_libraries()
-                np.seterr(all="ignore")
                 process.end(pickle.dumps(self._answer(changes, with_noise)))
             finally:
                 process.end()
@@ -145,8 +144,7 @@ class Replay:
             if not outcome.failure:
                 self._save(occasion, outcome, case.in_any_order)
         noise = [details["label"] for event, details in answers[0].events if event == "noise"]
-        with np.errstate(all="ignore"):
-            is_handled = not failure and (not control or case.is_handled(outcomes, control))
+        is_handled = not failure and (not control or case.is_handled(outcomes, control))
         self._saver.run.report(
             "replay",
             function=self._function,

@@ -60,7 +60,8 @@ class Replays:
         spent = _clock()
         left = min(_SECONDS_EACH - self._seconds[number], _SECONDS - sum(self._seconds))
         if left > 0 and forks.may_fork(self._saver.run):
-            replay.make(tries_inputs, lambda: spent() < left)
+            with contextlib.suppress(Exception), sys.modules["numpy"].errstate(all="ignore"):
+                replay.make(tries_inputs, lambda: spent() < left)
         self._seconds[number] += spent()
 
     def _copy_of_call(self, number: int, frame: FrameType) -> "Replay | None":
