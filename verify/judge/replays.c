@@ -10,13 +10,15 @@ static const char AS_GIVEN[] = "as given", WITH_NOISE[] = "with noise";
 
 /* Nobody chose these inputs for being well conditioned, and what they expose is seldom small. So a
  * difference must reach half of a double's digits or most of a single's, and stand clear of the
- * rounding of the largest number in the call. */
-static const double DOUBLE_SHARE = 1.5e-8, SINGLE_SHARE = 1.2e-5, ROUNDINGS = 16;
+ * rounding of the largest number in the call and of the control's own error. */
+static const double DOUBLE_SHARE = 1.5e-8, SINGLE_SHARE = 1.2e-5, ROUNDINGS = 16, MARGIN = 100;
 
 typedef Vec(const Record *) RecordList;
 
-typedef struct {
+typedef struct Case {
     const json_t *old, *new;
+    const struct Case *control; /* or NULL */
+    double share;               /* the largest error that is not clear, as a share of its value */
     const char *function, *name;
     Mismatch mismatch; /* the first clear one */
     Topic topic;
@@ -55,7 +57,7 @@ static void index_records(Replays *self)
     }
 }
 
-static bool is_clear(const Mismatch *mismatch, const Leaf *leaf, double largest)
+static bool is_clear(const Mismatch *mismatch, const Leaf *leaf, Case *one)
 {
     Errors errors = mismatch->errors;
 
@@ -63,11 +65,16 @@ static bool is_clear(const Mismatch *mismatch, const Leaf *leaf, double largest)
         return false;
     if (!mismatch->is_numeric || !leaf_has_floats(leaf) || !isfinite(errors.absolute))
         return true;
+    if (errors.absolute <=
+        ROUNDINGS * dtype_epsilon(leaf->dtype) * field_number(one->old, "largest"))
+        return false;
     double share = leaf->kind == LEAF_ARRAY ? errors.normwise : errors.relative;
     double least = is_single_precision(leaf->dtype) ? SINGLE_SHARE : DOUBLE_SHARE;
     /* No share can be taken of zero. */
-    return (share > least || share == 0) &&
-           errors.absolute > ROUNDINGS * dtype_epsilon(leaf->dtype) * largest;
+    if (share == 0 || share > fmax(least, one->control ? MARGIN * one->control->share : 0))
+        return true;
+    one->share = fmax(one->share, share);
+    return false;
 }
 
 static void compare_record(const Judge *judge, const Record *old, Case *out)
@@ -79,7 +86,7 @@ static void compare_record(const Judge *judge, const Record *old, Case *out)
     if (out->mismatch.match || !before || !after)
         return;
     Mismatch mismatch = leaf_compare(&judge->comparer, before, after);
-    if (is_clear(&mismatch, before, field_number(out->old, "largest"))) {
+    if (is_clear(&mismatch, before, out)) {
         out->mismatch = mismatch;
         out->topic = (Topic){.name = new->name, .context = new->context, .place = new->place};
     }
@@ -93,6 +100,7 @@ static void add_case(Replays *self, const json_t *old, const json_t *new)
 
     *one = (Case){.old = old,
                   .new = new,
+                  .control = map_get(&self->by_key, key_of(arena, old, "control")),
                   .function = field_text(arena, old, "function"),
                   .name = field_text(arena, old, "case")};
     vec_each(occasion, occasions) {

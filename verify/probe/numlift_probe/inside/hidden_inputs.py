@@ -149,6 +149,13 @@ def _zeros_and_negatives(numbers: Numbers, handlers: list[str]) -> Iterator[Case
             yield Case(name, [{path: _with(values, least, 0)}], {name: True}, handlers=[])
 
 
+def _negative_scalars(numbers: Numbers, handlers: list[str]) -> Iterator[Case]:
+    positive = [path for path, value in numbers.items() if isinstance(value, float) and value > 0]
+    for path in positive[:_ARRAY_LIMIT]:
+        name = f"{path} negative"
+        yield Case(name, [{path: -numbers[path]}], {name: False}, handlers=handlers)
+
+
 class _Side(NamedTuple):
     """An integer, or one axis of arrays that keep their shapes alike."""
 
@@ -262,4 +269,6 @@ def cases(numbers: Numbers, names: list[str]) -> Iterator[Case]:
     yield from _nans(numbers, [*filter(_FOR_NAN.fullmatch, names)])
     yield from _unequal_sides(numbers)
     yield from _repeated_points(numbers)
-    yield from _zeros_and_negatives(numbers, [*filter(_FOR_SIGNS.fullmatch, names)])
+    for_signs = [*filter(_FOR_SIGNS.fullmatch, names)]
+    yield from _zeros_and_negatives(numbers, for_signs)
+    yield from _negative_scalars(numbers, for_signs)
