@@ -98,26 +98,6 @@ static void keep_results(Session *session, const Verdict *verdict, bool of_port)
                     &verdict->changes.items[i]);
 }
 
-/* A name such as `errstate`, which only goes on being NumPy's, has no result of its own to
- * compare. All that it can show is that it runs, in a port whose results agree. */
-static void credit_respellings(const Draft *draft, Verdict *verdict)
-{
-    const ChangeResult *agreed = NULL;
-
-    vec_each(result, verdict->changes)
-        agreed = result->outcome <= CLOSE ? result : agreed;
-    for (size_t i = 0; agreed && i < verdict->changes.count; i++) {
-        ChangeResult *result = &verdict->changes.items[i];
-        const Site *site = draft->applied.items[i].site;
-        if (result->outcome == INCONCLUSIVE && result->ran.count && !result->missed.count &&
-            site->kind == SITE_NO_RESULT &&
-            text_starts_with(result->reason, "nothing was compared")) {
-            result->outcome = agreed->outcome;
-            result->reason = NULL;
-        }
-    }
-}
-
 static const Verdict *compare(Session *session, Error *error)
 {
     const Draft *draft = session->draft;
@@ -129,7 +109,6 @@ static const Verdict *compare(Session *session, Error *error)
         change->same_bits = false;
     if (!verifier_compare(session->verifier, draft->overlay, changes, verdict, error))
         return NULL;
-    credit_respellings(draft, verdict);
     vec_each(result, verdict->changes)
         if (result->outcome == INCONCLUSIVE && !result->reason)
             result->reason = verdict->explanation ? verdict->explanation : "";

@@ -14,6 +14,7 @@
 #include "verify/changes/dependencies.h"
 #include "verify/chaos.h"
 #include "verify/cost.h"
+#include "verify/experiment.h"
 #include "verify/notebooks.h"
 #include "verify/reference.h"
 #include "verify/reproducibility/reproducibility.h"
@@ -196,9 +197,14 @@ static bool conclude(Comparison *self, Verdict *out)
     if (self->new_placement.backend == TARGET_NUMPY && !self->new_placement.emulated)
         run_discard(self->after);
     /* One trial may ask for another: see judge/stages.h. */
-    while (ruling.trial[SIDE_OLD])
+    json_t *noisy[2] = {0};
+    while (ruling.trial[SIDE_OLD]) {
+        memcpy(noisy, ruling.trial, sizeof noisy);
         if (!compare_with_noise(self, &ruling))
             return false;
+    }
+    if (!experiment_check(self, text_equal(ruling.verdict.noise, "passed") ? noisy : NULL, &ruling))
+        return false;
     *out = ruling.verdict;
     notebooks_relabel(self->verifier->arena, self->survey, out);
     describe_backend(self, out);

@@ -156,7 +156,7 @@ void load_h5py_first(Porter *self)
             return;
         if (library)
             continue;
-        insert_before(site_of_kind(self, *node, SITE_NO_RESULT, "load h5py first", NULL),
+        insert_before(site_of_kind(self, *node, SITE_ORDINARY, "load h5py first", NULL),
                       (*node)->parent, "import h5py%s",
                       starts_line((*node)->parent) ? "  # it cannot be loaded after cuPyNumeric"
                                                    : "");
@@ -207,9 +207,7 @@ void mend_name(Porter *self, const Node *node)
         (node->parent->kind == N_ATTRIBUTE && target_name_at(self->locations, node->parent)))
         return;
     const char *deed = reason_for_host(self, node, dotted), *rest = dotted + strlen(NUMPY);
-    SiteKind kind = deed == AS_ASKED || deed == IN_FALLBACK ? SITE_ASKED_HOST
-                    : deed == FROM_NUMPY                    ? SITE_NO_RESULT
-                                                            : SITE_ORDINARY;
+    SiteKind kind = deed == AS_ASKED || deed == IN_FALLBACK ? SITE_ASKED_HOST : SITE_ORDINARY;
     if (deed && !is_numpys_already(self, node))
         replace(site_of_kind(self, node, kind, deed, rest + (*rest == '.')), node, "%s%s",
                 use_host_alias(self, node), rest);
@@ -242,7 +240,7 @@ static void mend_annotated_name(Porter *self, const Node *statement, Span span)
     if (is_numpys_name(self->locations, dotted) ||
         target_support(self->target, dotted) == SUPPORT_MISSING ||
         (text_equal(rest, ".ndarray") && tree->text.data[span.end] == '['))
-        replace_span(site_of_kind(self, statement, SITE_NO_RESULT, FROM_NUMPY, rest + 1), statement,
+        replace_span(site_of_kind(self, statement, SITE_ORDINARY, FROM_NUMPY, rest + 1), statement,
                      span, "%s%s", use_host_alias(self, statement), rest);
 }
 

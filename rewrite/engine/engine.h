@@ -59,7 +59,6 @@ typedef struct {
 /* For the few sites that the driver of a port treats apart. */
 typedef enum {
     SITE_ORDINARY,
-    SITE_NO_RESULT,  /* it computes nothing: a name stays NumPy's, or an import comes earlier */
     SITE_ASKED_HOST, /* work goes to NumPy, under --on-host */
     SITE_TARGET_GAP, /* declined, since the target lacks something */
 } SiteKind;

@@ -145,7 +145,7 @@ def test_a_fixed_point_shows_nothing_without_noise(verdict, pair, source):
     files = pair(source, "0.25 *", "(1 / 4) *")
     [change] = verdict(*files, *CALL, "--no-noise")["changes"]
     assert change["result"] == "inconclusive"
-    assert "cannot tell it from doing nothing" in change["reason"]
+    assert "is zero, NaN or empty every time" in change["reason"]
     assert verdict(*files, *CALL)["result"] == "identical"
 
 
@@ -341,7 +341,7 @@ def test_each_change_says_which_of_its_lines_ran(verdict, pair):
     [
         ("def main():\n    x = np.ones(3) * 2\nmain()\n", "nothing was compared"),
         ("import os\nx = np.frombuffer(os.urandom(32), 'u1') * 2\n", "does not repeat itself"),
-        ("x = np.ones(3)\nx[x < 0] = 2\n", "doing nothing"),
+        ("x = np.ones(3)\nx[x < 0] = 2\n", "no element has x < 0"),
         ("x = np.ones(3)\nif x.sum() < 2:\n    x += 1\n", "line 4 never ran"),
     ],
     ids=["no output", "unsteady", "empty mask", "untaken branch"],

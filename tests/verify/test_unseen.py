@@ -10,22 +10,6 @@ PROGRESS = """
             print("step", i)
     main()
 """
-LATE = """
-    class Model:
-        u = np.arange(1.0, 4.0)
-
-        def step(self, i):
-            self.u = self.u * 1.001
-            if i == 299:
-                self.saved = self.u * 2
-
-    def main():
-        model = Model()
-        for i in range(300):
-            model.step(i)
-        print(model.u)
-    main()
-"""
 DEFAULT = """
     def scale(v, k=2):
         return v * k
@@ -63,10 +47,9 @@ ANIMATION = """
 @pytest.mark.parametrize(
     ("source", "old", "reason"),
     [
-        (PROGRESS, "u * 2", "it computes floats, and none was compared"),
-        (LATE, "u * 2", "first ran after the last call that was compared"),
+        (PROGRESS, "u * 2", "nothing that is compared depends on it"),
         (DEFAULT, "k=2", "part of line 3 never ran"),
-        (UNREAD, "mu = 2", "nothing that reads the value"),
+        (UNREAD, "mu = 2", "nothing that is compared depends on it"),
     ],
 )
 def test_a_change_that_reaches_no_output_is_inconclusive(verdict, pair, source, old, reason):

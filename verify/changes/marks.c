@@ -1,6 +1,5 @@
 #include "verify/changes/marks.h"
 
-#include "rewrite/analysis/flow.h"
 #include "rewrite/analysis/guard_text.h"
 #include "verify/changes/canonical.h"
 
@@ -99,36 +98,6 @@ static void add_new_defaults(const Marker *self, MarkList *marks, const Statemen
     }
 }
 
-/* The marks of what may read the value, if the statement assigns one to a local. */
-static StringList readers_of(const Marker *self, const Node *statement)
-{
-    Arena *arena = self->survey->arena;
-    const Node *target = assignment_target(statement);
-    const Symbol *symbol = node_is(target, N_NAME) ? local_symbol(target) : NULL;
-    NameSet readers = {0};
-
-    if (!symbol || symbol->scope->node->kind != N_FUNCTION)
-        return readers.names;
-    NodeList reads = symbol->captured ? symbol->mentions : reads_of(target);
-    vec_each(read, reads)
-        if (is_loaded(*read) && !node_contains(statement, *read))
-            name_set_add(arena, &readers, mark_name(arena, place_of(*read)));
-    return name_set_sorted(arena, &readers);
-}
-
-static void add_readers(const Marker *self, MarkList marks)
-{
-    NameSet own = {0};
-
-    vec_each(mark, marks)
-        name_set_add(self->survey->trees, &own, mark->name);
-    vec_each(mark, marks) {
-        StringList readers = readers_of(self, mark->node);
-        if (!name_set_has_any(&own, readers))
-            mark->readers = readers;
-    }
-}
-
 MarkList marker_marks(const Marker *self, Hunk hunk, Side side)
 {
     Arena *arena = self->survey->arena;
@@ -148,8 +117,6 @@ MarkList marker_marks(const Marker *self, Hunk hunk, Side side)
         if ((*statement)->node->kind == N_FUNCTION)
             add_new_defaults(self, &marks, *statement);
     }
-    if (!self->survey->is_listed)
-        add_readers(self, marks);
     return marks;
 }
 

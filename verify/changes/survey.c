@@ -334,10 +334,8 @@ json_t *survey_probes(const Survey *self, Side side)
         if (belongs_to_tests(*path))
             vec_push(arena, &tests, *path);
     vec_each(change, self->changes) {
-        vec_each(mark, change->marks[side]) {
+        vec_each(mark, change->marks[side])
             name_set_add(arena, &marks, mark->name);
-            name_set_add_all(arena, &marks, mark->readers);
-        }
     }
     vec_each(loop, self->loops)
         vec_push(arena, &loops, loop->marks[side]);

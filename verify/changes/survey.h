@@ -16,9 +16,6 @@ typedef struct {
     LineRange lines; /* its own, without those of the statements nested in it */
     bool is_statement;
     bool computes; /* it does arithmetic or selects, unlike a copy or a boundary value */
-    /* For an assignment to a local: the marks of unchanged code, of which one must run for it to
-     * matter. None if nothing more is needed. */
-    StringList readers;
 } Mark;
 
 typedef Vec(Mark) MarkList;

@@ -42,7 +42,7 @@ static Agreement agreement_of(const Judge *self, Standard standard)
     const Tolerance *tolerance = &self->comparer.tolerance;
     Arena *arena = self->lasting;
     const char *limit = standard == HELD_TO_COUNTS ? limit_text(arena, tolerance) : NULL;
-    const char *obstacle = why_nothing_follows(self, NULL);
+    const char *obstacle = why_nothing_follows(self);
     StringList residues = findings->residues.list;
 
     if (findings->differences)

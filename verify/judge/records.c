@@ -141,8 +141,11 @@ Shown subject_compare(Judge *self, const Subject *subject)
         const Leaf *new = leaves_find(subject->new, old->path);
         /* Such as a generator, whose state only NumPy shows. */
         if (!new || (self->request.across && new->kind == LEAF_OPAQUE) ||
-            leave_out(self, subject, old))
+            leave_out(self, subject, old)) {
+            if (subject->record)
+                witnesses_add_record(&self->witnesses, subject->record, old->path);
             continue;
+        }
         shown.telling |= leaf_is_telling(old);
         if (leaf_has_floats(old))
             set_add(self->arena, leaf_is_telling(old) ? &shown.finite : &shown.lost,
@@ -186,6 +189,7 @@ static void compare_count(Judge *self, const Subject *subject, const Record *old
 {
     Mismatch mismatch = compare_whole(self, subject);
 
+    witnesses_add_record(&self->witnesses, old, NULL);
     if (!leaves_equal(subject->old, subject->repeat))
         findings_leave_out(&self->findings, old->name, true, false);
     else if (mismatch.match)
@@ -193,21 +197,13 @@ static void compare_count(Judge *self, const Subject *subject, const Record *old
                      (Topic){old->name, old->context, old->place, false});
 }
 
-static void credit_record(Judge *self, Side side, const Record *record, const Shown *shown)
-{
-    witnesses_credit(&self->witnesses, side, record->marks, shown);
-    if (record->kind != RECORD_TEST)
-        witnesses_credit(&self->witnesses, side,
-                         saved_reached_elsewhere(judge_side(self, side), record->process), shown);
-}
-
 static void compare_value(Judge *self, const Subject *subject, const Record *old)
 {
     Findings *findings = &self->findings;
     Shown shown = subject_compare(self, subject);
 
-    credit_record(self, SIDE_OLD, old, &shown);
-    credit_record(self, SIDE_NEW, subject->record, &shown);
+    witnesses_add(&self->witnesses, &shown);
+    witnesses_add_record(&self->witnesses, old, NULL);
     if (old->cut_short || subject->record->cut_short)
         findings_note(findings, "%s was compared only in part: up to 200,000 values, 60 deep",
                       old->name);
@@ -231,8 +227,10 @@ static void compare_printed(Walk *walk, const Subject *subject)
     if (varies_beyond_rounding(self, leaves_find(subject->old, ""),
                                leaves_find(subject->repeat, ""))) {
         set_add(self->lasting, &self->findings.unrounded_varying, new->owner);
+        witnesses_add_record(&self->witnesses, new, "");
         return;
     }
+    witnesses_add_record(&self->witnesses, new, NULL);
     Mismatch mismatch = compare_whole(self, subject);
     if (mismatch.match <= MATCH_CLOSE || self->comparer.tolerance.exact)
         findings_add(&self->findings, &mismatch, topic);
@@ -244,8 +242,7 @@ static void compare_printed(Walk *walk, const Subject *subject)
  * set follows addresses, which any edit moves. */
 static bool predates_rewrites(const SavedRun *run, const Record *record)
 {
-    return record->kind == RECORD_GLOBAL && leaves_find(&record->leaves, "")->kind == LEAF_TEXT &&
-           !record->marks.count && !saved_reached_elsewhere(run, record->process).count;
+    return record->is_early && !saved_reached_elsewhere(run, record->process).count;
 }
 
 bool record_is_dead(const Survey *survey, const Record *record)

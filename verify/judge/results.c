@@ -104,14 +104,6 @@ static const char *why_it_cannot_be_seen(const Judge *self, const SurveyedChange
     return NULL;
 }
 
-static bool is_never_read(const Judge *self, const Mark *mark)
-{
-    vec_each(reader, mark->readers)
-        if (has_reached(self, SIDE_NEW, *reader))
-            return false;
-    return mark->readers.count > 0;
-}
-
 const char *why_it_never_ran(const Judge *self, const SurveyedChange *change)
 {
     const char *unseen = why_it_cannot_be_seen(self, change);
@@ -127,64 +119,10 @@ const char *why_it_never_ran(const Judge *self, const SurveyedChange *change)
     if (missed.count)
         return text_format(self->lasting, "%s%s%s never ran", statements.count ? "" : "part of ",
                            lines_of(self, statements.count ? statements : missed), text);
-    vec_each(mark, change->marks[SIDE_NEW])
-        if (is_never_read(self, mark))
-            return text_format(self->lasting, "nothing that reads the value from %s ever ran",
-                               line_of(self, *mark));
     missed = missed_marks(self, change, SIDE_OLD);
     if (missed.count)
         return text_format(self->lasting, "%s of the original never ran", lines_of(self, missed));
     return why_not_on_backend(self, change);
-}
-
-/* A copy or a boundary value may well be idle beside statements that do the work. So may the
- * conversions of a port. */
-const char *why_it_was_idle(const Judge *self, const SurveyedChange *change)
-{
-    Side side = side_of(change);
-    MarkList marks = change->marks[side], idle = {0};
-    MarkList busy = marks_with_event(self, side, marks, "effect");
-    MarkList once_idle = marks_with_event(self, side, marks, "no effect");
-
-    vec_each(mark, once_idle)
-        if (!mark_named(busy, mark->name) && (mark->computes || !busy.count))
-            vec_push(self->arena, &idle, *mark);
-    if (!idle.count || self->survey->is_port)
-        return NULL;
-    return text_format(self->lasting,
-                       "%s left the data as it was, or made only zeros, NaN or empty arrays, on "
-                       "every visit, so these inputs cannot tell it from doing nothing",
-                       lines_of(self, idle));
-}
-
-static bool made_floats(const Judge *self, Side side, const char *mark)
-{
-    EventList effects = saved_events(judge_side(self, side), "effect");
-
-    vec_each(event, effects)
-        if (field_is_true(*event, "floats") &&
-            text_equal(field_text(self->arena, *event, "mark"), mark))
-            return true;
-    return false;
-}
-
-/* A step number or a shape says nothing of the floats that were worked out before it. */
-static const char *why_printing_falls_short(const Judge *self, Side side, MarkList marks)
-{
-    MarkList only_printed = {0};
-
-    vec_each(mark, marks)
-        if (!witnesses_after(&self->witnesses, side, mark->name)->vouched_by_values)
-            vec_push(self->arena, &only_printed, *mark);
-    MarkList unsaved = marks_with_event(self, side, only_printed, "unsaved");
-    if (unsaved.count)
-        return text_format(self->lasting, "%s first ran after the last call that was compared",
-                           lines_of(self, unsaved));
-    vec_each(mark, only_printed)
-        if (made_floats(self, side, mark->name) &&
-            !witnesses_after(&self->witnesses, side, mark->name)->finite.list.count)
-            return "it computes floats, and none was compared after it; return, print or save them";
-    return NULL;
 }
 
 static const char *not_repeated(const Judge *self, const StringSet *names)
@@ -193,56 +131,33 @@ static const char *not_repeated(const Judge *self, const StringSet *names)
                        say_list(self->arena, names->list, 3));
 }
 
-static const char *why_numbers_fall_short(const Judge *self, Side side, MarkList marks)
+const char *why_digits_fall_short(const Judge *self)
 {
-    const Findings *findings = &self->findings;
-    bool has_arrays = false;
+    const char *hidden = findings_rounded_away(&self->findings);
 
-    vec_each(mark, marks) {
-        const Testimony *testimony = witnesses_after(&self->witnesses, side, mark->name);
-        if (testimony_is_lost_in_nan(testimony))
-            return "the results after it are nothing but NaN or infinity, which any code could "
-                   "give";
-        has_arrays |= shapes_have_array(&testimony->finite);
-    }
-    /* Whole arrays that agree outweigh a doubt about a single number. */
-    if (has_arrays)
-        return NULL;
-    if (findings_rounded_away(findings))
-        return text_format(self->lasting, "the output has too few digits to tell: %s",
-                           findings_rounded_away(findings));
-    return findings->suspects.list.count ? not_repeated(self, &findings->suspects) : NULL;
+    return hidden ? text_format(self->lasting, "the output has too few digits to tell: %s", hidden)
+                  : NULL;
 }
 
-/* The statements that compute, or else the first. */
-static MarkList core_of(const Judge *self, MarkList marks)
-{
-    MarkList core = {0};
-
-    vec_each(mark, marks)
-        if (mark->computes)
-            vec_push(self->arena, &core, *mark);
-    marks.count = marks.count ? 1 : 0;
-    return core.count ? core : marks;
-}
-
-const char *why_nothing_follows(const Judge *self, const SurveyedChange *change)
+const char *why_nothing_follows(const Judge *self)
 {
     const Findings *findings = &self->findings;
-    Side side = change ? side_of(change) : SIDE_OLD;
-    MarkList marks = change ? change->marks[side] : (MarkList){0}, core = core_of(self, marks);
-    const char *reason = why_numbers_fall_short(self, side, marks);
-    bool vouched = marks.count || self->witnesses.anything_telling;
+    const Shown *shown = &self->witnesses.all;
 
     if (findings->unsteady.list.count)
         return not_repeated(self, &findings->unsteady);
-    if (findings->doubt || reason)
-        return findings->doubt ? findings->doubt : reason;
-    vec_each(mark, core)
-        vouched = vouched && witnesses_after(&self->witnesses, side, mark->name)->vouched;
-    if (!vouched)
-        return "nothing was compared that it could have affected; return, print or save a result";
-    return why_printing_falls_short(self, side, core);
+    if (findings->doubt)
+        return findings->doubt;
+    if (witnesses_are_lost_in_nan(&self->witnesses))
+        return "the results are nothing but NaN or infinity, which any code could give";
+    /* Whole arrays that agree outweigh a doubt about a single number. */
+    if (shapes_have_array(&shown->finite))
+        return NULL;
+    if (findings_rounded_away(findings))
+        return why_digits_fall_short(self);
+    if (findings->suspects.list.count)
+        return not_repeated(self, &findings->suspects);
+    return shown->telling ? NULL : "nothing was compared; return, print or save a result";
 }
 
 static bool cover(MarkList marks, int line)

@@ -11,9 +11,9 @@ typedef Vec(const SurveyedChange *) SurveyedChangeList;
 SurveyedChangeList counted_changes(const Judge *self);
 
 const char *why_it_never_ran(const Judge *self, const SurveyedChange *change);
-const char *why_it_was_idle(const Judge *self, const SurveyedChange *change);
-/* `change` is NULL for the comparison as a whole. */
-const char *why_nothing_follows(const Judge *self, const SurveyedChange *change);
+/* Of the comparison as a whole. */
+const char *why_nothing_follows(const Judge *self);
+const char *why_digits_fall_short(const Judge *self);
 
 /* Inconclusive if there is a reason. */
 ChangeResult change_result(const Judge *self, const SurveyedChange *change, Outcome outcome,

@@ -150,16 +150,12 @@ static const char *plan_trial(const Judge *self, Ruling *ruling)
 
 static void rule_on_change(const Judge *self, const SurveyedChange *change, Ruling *ruling)
 {
-    const Findings *findings = &self->findings;
-    const char *reason = why_it_never_ran(self, change), *idle = why_it_was_idle(self, change);
+    const char *reason = why_it_never_ran(self, change);
     Verdict *verdict = &ruling->verdict;
 
-    if (idle && !reason && !findings->doubt)
-        vec_push(self->lasting, &ruling->idle, (int64_t)verdict->changes.count);
-    if (!reason && !findings->doubt && !findings->unsteady.list.count)
-        reason = idle;
     if (!reason)
-        reason = why_nothing_follows(self, change);
+        reason = ruling->obstacle;
+    vec_push(self->lasting, &ruling->counted, change - self->survey->changes.items);
     vec_push(self->lasting, &verdict->changes,
              change_result(self, change, ruling->agreement, reason));
     if (reason)
@@ -175,7 +171,10 @@ static void rule_on_agreement(const Judge *self, Ruling *ruling)
     verdict->outcome = ruling->agreement = findings->is_close ? CLOSE : IDENTICAL;
     verdict->explanation = findings_agreement_text(findings);
     ruling->errors = findings->is_close ? findings_errors_text(findings) : NULL;
-    ruling->obstacle = why_nothing_follows(self, NULL);
+    ruling->obstacle = why_nothing_follows(self);
+    ruling->rounded_away = why_digits_fall_short(self);
+    ruling->witnesses = json_pooled(self->request.verifier->pool,
+                                    json_of_witnesses(&self->witnesses, !ruling->rounded_away));
     (void)count_passes(self, verdict);
     vec_each(change, changes)
         rule_on_change(self, *change, ruling);

@@ -33,13 +33,15 @@ typedef struct {
     bool is_chaotic;         /* rounding grows too far for a verdict on the whole */
     bool wants_guide;        /* and the calls may settle it: see verify/chaos.h */
 
-    Outcome agreement;     /* of the values, whether or not they put the changes to the test */
-    const char *errors;    /* "largest error ...", if they are merely close */
-    const char *obstacle;  /* why their agreement shows nothing, or NULL */
-    IntegerList idle;      /* the changes that noise may give something to do */
-    StringList varying;    /* all that was left out */
-    StringList residues;   /* what was nothing but rounding */
-    StringList not_finite; /* what held NaN or infinity in the original */
+    Outcome agreement;        /* of the values, whether or not they put the changes to the test */
+    const char *errors;       /* "largest error ...", if they are merely close */
+    const char *obstacle;     /* why their agreement shows nothing, or NULL */
+    const char *rounded_away; /* a difference in digits that are not printed, or NULL */
+    IntegerList counted; /* the survey's number for each of the verdict's changes, if they agree */
+    const json_t *witnesses; /* what was compared */
+    StringList varying;      /* all that was left out */
+    StringList residues;     /* what was nothing but rounding */
+    StringList not_finite;   /* what held NaN or infinity in the original */
 } Ruling;
 
 bool judge_runs(const JudgeRequest *request, Ruling *out);

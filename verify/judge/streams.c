@@ -25,19 +25,6 @@ static LineList programs_lines(Arena *arena, Bytes output)
     return lines;
 }
 
-/* How many of the program's lines were complete by then. */
-static size_t lines_before(Bytes output, size_t offset)
-{
-    Arena *arena = arena_new();
-    const char *end = memrchr(output.data, '\n', offset < output.size ? offset : output.size);
-    size_t count =
-        programs_lines(arena, (Bytes){output.data, end ? (size_t)(end - output.data) + 1 : 0})
-            .count;
-
-    arena_free(arena);
-    return count;
-}
-
 /* Of stderr. Warnings quote the source, and progress bars redraw as time allows. */
 static LineList logged_numbers(Arena *arena, LineList lines)
 {
@@ -130,24 +117,6 @@ static bool have_same_bytes_beyond_ranks(const Judge *self, const char *stream)
     return true;
 }
 
-static void credit(Judge *self, Side side, const char *file, TellingLines evidence)
-{
-    const SavedRun *run = judge_side(self, side);
-    EventList events = saved_events(run, "reached");
-    Bytes output = saved_output(run, file);
-
-    vec_each(event, events) {
-        const json_t *printed = json_object_get(json_object_get(*event, "printed"), file);
-        if (!printed)
-            continue;
-        const char *mark = field_text(self->arena, *event, "mark");
-        size_t before = lines_before(output, (size_t)json_integer_value(printed));
-        Shown shown = shown_by_text(self->arena, evidence_after(evidence, before));
-        shown.is_printed = true;
-        witnesses_credit(&self->witnesses, side, (StringList){&mark, 1, 1}, &shown);
-    }
-}
-
 static LineList lines_to_compare(const SavedRun *run, const char *file)
 {
     LineList lines = programs_lines(run->arena, saved_output(run, file));
@@ -162,6 +131,7 @@ static void compare_stream(Judge *self, const char *file, const char *name,
                            LineList versions[VERSIONS])
 {
     LineList rounded[ROUNDED_RUNS] = {0};
+    size_t left_out = self->findings.left_out.list.count;
     bool thins = false;
 
     vec_each(change, self->survey->changes)
@@ -172,10 +142,10 @@ static void compare_stream(Judge *self, const char *file, const char *name,
         rounded[i] = lines_to_compare(self->twins[TWIN_ROUNDED + i], file);
     TellingLines evidence = texts_compare(self, name, versions, rounded, thins);
     set_tally(self->lasting, &self->findings.compared, "printed line", (int64_t)evidence.count);
-    credit(self, SIDE_OLD, file, evidence);
-    credit(self, SIDE_NEW, file, evidence);
-    self->witnesses.anything_telling |=
-        shown_by_text(self->arena, evidence_after(evidence, 0)).telling;
+    Shown shown = shown_by_text(self->arena, evidence.holding);
+    witnesses_add(&self->witnesses, &shown);
+    if (text_equal(file, "stdout"))
+        self->witnesses.stdout_is_whole = self->findings.left_out.list.count == left_out;
 }
 
 static void read_versions(const Judge *self, const char *file, LineList versions[VERSIONS])

@@ -206,8 +206,8 @@ static void add_evidence(Texts *self, size_t place)
         line.text =
             text_join(arena, mask_steady_tokens(arena, mask, line_tokens(arena, line.text)), " ");
     Holding holding = line_holding(line.text);
-    if (holding)
-        vec_push(arena, &self->evidence, (TellingLine){line.number, holding});
+    self->evidence.count += holding != 0;
+    self->evidence.holding |= holding;
 }
 
 static void compare_in_step(Texts *self)
@@ -290,13 +290,4 @@ TellingLines texts_compare(Judge *judge, const char *name, const LineList versio
     else
         compare_in_step(&self);
     return self.evidence;
-}
-
-Holding evidence_after(TellingLines evidence, size_t after)
-{
-    Holding holding = 0;
-
-    vec_each(line, evidence)
-        holding |= line->number > after ? line->holding : 0;
-    return holding;
 }

@@ -6,20 +6,16 @@
 
 enum { VERSION_OLD, VERSION_NEW, VERSION_REPEAT, VERSIONS };
 
-/* One of the original's lines that was compared, and holds a steady number. */
+/* The original's lines that were compared, and hold a steady number. */
 typedef struct {
-    size_t number;
-    Holding holding;
-} TellingLine;
-
-typedef Vec(TellingLine) TellingLines;
+    size_t count;
+    Holding holding; /* among them all */
+} TellingLines;
 
 const SavedRun *judge_version(const Judge *self, size_t version);
 /* `rounded` has the like lines of each run with other rounding. With `thins`, the new lines may be
  * any subsequence of the old. */
 TellingLines texts_compare(Judge *judge, const char *name, const LineList versions[VERSIONS],
                            const LineList rounded[ROUNDED_RUNS], bool thins);
-/* What the lines after number `after` hold. */
-Holding evidence_after(TellingLines evidence, size_t after);
 
 #endif

@@ -98,44 +98,25 @@ static const char *why_unusable(const Trial *self)
     return NULL;
 }
 
-static bool has_shown(const Judge *judge, const SurveyedChange *change)
-{
-    return !why_it_never_ran(judge, change) && !why_it_was_idle(judge, change) &&
-           !why_nothing_follows(judge, change);
-}
-
-static bool was_idle(const Ruling *plain, size_t change)
-{
-    vec_each(number, plain->idle)
-        if ((size_t)*number == change)
-            return true;
-    return false;
-}
-
-/* Whether each change that ran on the RUN's own inputs has acted here too. */
+/* Whether each change that ran on the RUN's own inputs has run here too. */
 static bool shows_all(const Trial *self)
 {
     SurveyedChangeList changes = counted_changes(self->judge);
     const Verdict *plain = &self->plain->verdict;
 
     for (size_t i = 0; i < changes.count && i < plain->changes.count; i++)
-        if ((was_idle(self->plain, i) || !plain->changes.items[i].reason) &&
-            !has_shown(self->judge, changes.items[i]))
+        if (!plain->changes.items[i].reason &&
+            (why_it_never_ran(self->judge, changes.items[i]) || why_nothing_follows(self->judge)))
             return false;
     return true;
 }
 
-/* Noise may have given an idle change something to do. */
-static ChangeResult amended(const Trial *self, const SurveyedChange *change, size_t number)
+static ChangeResult amended(const Trial *self, size_t number)
 {
     const Judge *judge = self->judge;
     ChangeResult result = self->plain->verdict.changes.items[number];
-    const char *doubt = judge->findings.hidden.count ? why_nothing_follows(judge, change) : NULL;
+    const char *doubt = judge->findings.hidden.count ? why_nothing_follows(judge) : NULL;
 
-    if (was_idle(self->plain, number) && has_shown(judge, change)) {
-        result.outcome = self->plain->agreement;
-        result.reason = NULL;
-    }
     if (doubt && !result.reason) {
         result.outcome = INCONCLUSIVE;
         result.reason = text_format(judge->lasting, "with noise, %s", doubt);
@@ -148,14 +129,13 @@ static ChangeResult amended(const Trial *self, const SurveyedChange *change, siz
 static void pass(const Trial *self)
 {
     const Judge *judge = self->judge;
-    SurveyedChangeList changes = counted_changes(judge);
     Verdict *verdict = &self->out->verdict;
     Buffer text = {.arena = judge->lasting};
 
     verdict->outcome = IDENTICAL;
     verdict->changes = (__typeof__(verdict->changes)){0};
-    for (size_t i = 0; i < changes.count && i < self->plain->verdict.changes.count; i++) {
-        ChangeResult result = amended(self, changes.items[i], i);
+    for (size_t i = 0; i < self->plain->verdict.changes.count; i++) {
+        ChangeResult result = amended(self, i);
         vec_push(judge->lasting, &verdict->changes, result);
         verdict->outcome = result.outcome > verdict->outcome ? result.outcome : verdict->outcome;
     }

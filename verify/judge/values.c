@@ -126,7 +126,7 @@ Record *record_read(Arena *arena, const json_t *object)
         .context = text_or_empty(arena, json_object_get(object, "context")),
         .place = text_or_empty(arena, json_object_get(object, "place")),
         .leaves = leaves_read(arena, json_object_get(object, "leaves")),
-        .marks = field_texts(arena, object, "marks"),
+        .is_early = field_is_true(object, "is_early"),
         .cut_short = field_is_true(object, "cut_short"),
         .callback_inputs = text_or_empty(arena, json_object_get(object, "callback_inputs"))};
     for (size_t i = 0; i < json_array_size(callers); i++) {
@@ -242,4 +242,9 @@ bool leaf_has_floats(const Leaf *self)
         return text_among(self->number, "float complex");
     return self->kind == LEAF_ARRAY && leaf_size(self) &&
            (strchr(self->dtype, 'f') || strchr(self->dtype, 'c'));
+}
+
+const char *record_kind_name(RecordKind kind)
+{
+    return RECORD_NAMES[kind];
 }

@@ -70,7 +70,7 @@ typedef struct {
     const char *context;  /* for messages: "after call 3 of solve()" */
     const char *place;    /* "sim.py:12" */
     Leaves leaves;
-    StringList marks;    /* the changed statements that it can have been affected by */
+    bool is_early; /* a global string that was final before any changed line ran in its process */
     Vec(Caller) callers; /* the module-level lines on the stack */
     bool cut_short;
     const char
@@ -80,6 +80,7 @@ typedef struct {
 Leaves leaves_read(Arena *arena, const json_t *list);
 /* NULL if it is none. */
 Record *record_read(Arena *arena, const json_t *object);
+const char *record_kind_name(RecordKind kind);
 
 /* NULL if there is none. The path "" is that of the value itself. */
 const Leaf *leaves_find(const Leaves *self, const char *path);

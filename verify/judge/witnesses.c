@@ -18,44 +18,45 @@ bool shapes_have_array(const StringSet *shapes)
     return shapes->list.count > (set_has(shapes, NUMBER_SHAPE) ? 1U : 0U);
 }
 
-static void credit(Arena *arena, Testimony *self, const Shown *shown)
+void witnesses_add(Witnesses *self, const Shown *shown)
 {
+    self->all.telling |= shown->telling;
     vec_each(shape, shown->lost.list)
-        set_add(arena, &self->lost, *shape);
-    if (!shown->telling)
-        return;
-    self->vouched = true;
-    self->vouched_by_values |= !shown->is_printed;
+        set_add(self->arena, &self->all.lost, *shape);
     vec_each(shape, shown->finite.list)
-        set_add(arena, &self->finite, *shape);
+        set_add(self->arena, &self->all.finite, *shape);
 }
 
-void witnesses_credit(Witnesses *self, Side side, StringList marks, const Shown *shown)
+void witnesses_add_record(Witnesses *self, const Record *record, const char *left_out)
 {
-    self->anything_telling |= shown->telling;
-    vec_each(mark, marks) {
-        Testimony *testimony = map_get(&self->by_mark[side], *mark);
-        if (!testimony) {
-            testimony = arena_one(self->arena, Testimony);
-            map_put(self->arena, &self->by_mark[side], text_copy(self->arena, *mark), testimony);
-        }
-        credit(self->arena, testimony, shown);
-    }
+    const char *name = text_format(self->arena, "%s %s %s", record_kind_name(record->kind),
+                                   record->owner, record->name);
+
+    if (set_add(self->arena, &self->records, name) == 1)
+        map_put(self->arena, &self->left_out, name, arena_one(self->arena, StringSet));
+    if (left_out)
+        set_add(self->arena, map_get(&self->left_out, name), left_out);
 }
 
-const Testimony *witnesses_after(const Witnesses *self, Side side, const char *mark)
+bool witnesses_are_lost_in_nan(const Witnesses *self)
 {
-    static const Testimony NONE = {0};
-    const Testimony *found = map_get(&self->by_mark[side], mark);
+    const StringSet *finite = &self->all.finite;
 
-    return found ? found : &NONE;
-}
-
-bool testimony_is_lost_in_nan(const Testimony *self)
-{
-    vec_each(shape, self->lost.list)
-        if (text_equal(*shape, NUMBER_SHAPE) ? !self->finite.list.count
-                                             : !set_has(&self->finite, *shape))
+    vec_each(shape, self->all.lost.list)
+        if (text_equal(*shape, NUMBER_SHAPE) ? !finite->list.count : !set_has(finite, *shape))
             return true;
     return false;
+}
+
+json_t *json_of_witnesses(const Witnesses *self, bool text)
+{
+    json_t *records = json_object();
+
+    vec_each(name, self->records.list) {
+        const StringSet *paths = map_get(&self->left_out, *name);
+        if (text || !text_starts_with(*name, record_kind_name(RECORD_PRINTED)))
+            (void)json_object_set_new(records, *name, json_of_list(paths->list));
+    }
+    return json_pack("{s:o, s:b, s:b}", "records", records, "stdout", text && self->stdout_is_whole,
+                     "files", text && self->files_are_whole);
 }

@@ -8,8 +8,6 @@
 #include "verify/judge/records.h"
 #include "verify/judge/streams.h"
 
-#include <sys/stat.h>
-
 enum { READ_LIMIT = 1 << 30 };
 /* A file is read in each version, and then in each run with other rounding. */
 enum { READINGS = VERSIONS + ROUNDED_RUNS };
@@ -103,9 +101,8 @@ static Shown compare_as_text(Judge *self, const char *name, const Decoded decode
         versions[i] = lines_split(self->arena, content);
     }
     streams_drop_from_log(self, versions);
-    return shown_by_text(
-        self->arena,
-        evidence_after(texts_compare(self, name, versions, versions + VERSIONS, false), 0));
+    return shown_by_text(self->arena,
+                         texts_compare(self, name, versions, versions + VERSIONS, false).holding);
 }
 
 static bool decoded_equal(const Decoded *a, const Decoded *b)
@@ -203,21 +200,6 @@ static Shown compare_file(Judge *self, const FileSet *set)
     return (Shown){0};
 }
 
-static void credit_file(Judge *self, Side side, const char *path, const Shown *shown)
-{
-    EventList events = saved_events(judge_side(self, side), "reached");
-    StringList marks = {0};
-    struct stat status;
-
-    if (stat(path, &status) != 0)
-        return;
-    int64_t written = (int64_t)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
-    vec_each(event, events)
-        if (json_integer_value(json_object_get(*event, "time")) <= written)
-            vec_push(self->arena, &marks, field_text(self->arena, *event, "mark"));
-    witnesses_credit(&self->witnesses, side, marks, shown);
-}
-
 static void compare_set(Judge *self, const FileSet *set)
 {
     const WrittenFile *old = set->versions[VERSION_OLD], *new = set->versions[VERSION_NEW];
@@ -238,18 +220,19 @@ static void compare_set(Judge *self, const FileSet *set)
     } else {
         set_add(findings->arena, &findings->compared, "written file");
         Shown shown = compare_file(self, set);
-        credit_file(self, SIDE_OLD, old->path, &shown);
-        credit_file(self, SIDE_NEW, new->path, &shown);
+        witnesses_add(&self->witnesses, &shown);
     }
 }
 
 bool written_files_compare(Judge *self)
 {
     FileSetList sets = file_sets_pair(self);
+    size_t left_out = self->findings.left_out.list.count;
 
     if (!decode_files(self, sets))
         return false;
     vec_each(set, sets)
         compare_set(self, *set);
+    self->witnesses.files_are_whole = sets.count && self->findings.left_out.list.count == left_out;
     return true;
 }

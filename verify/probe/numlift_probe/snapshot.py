@@ -14,14 +14,13 @@ import mmap
 import numbers
 import os
 import sys
-import types
 import zlib
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from numlift_probe.contents import attributes, is_shown_as_text, reader_of
+from numlift_probe.contents import is_shown_as_text, reader_of
 from numlift_probe.device import DeviceArrays
-from numlift_probe.transfers import backend_of, gpu_sample, on_host
+from numlift_probe.transfers import backend_of, on_host
 from numlift_probe.values import Array, Form, Leaf, Leaves, Opaque, Scalar, Text
 
 LEAF_LIMIT = 200_000
@@ -309,28 +308,11 @@ def is_blank(values: Any) -> bool:
     return not finite(inside.flat[0]) and not any(finite(part).any() for part in _pieces(inside))
 
 
-def fingerprint(value: Any, thorough: bool, depth: int = 3) -> object:
-    """Cheaply tells whether a value has changed. Unless `thorough`, it can miss a change."""
-    if not thorough and (sample := gpu_sample(value)) is not None:
-        return value.shape, fingerprint(sample, True)
-    value = value._ary if type(value).__name__ == "FakeCUDAArray" else on_host(value)
-    cls, numpy = type(value), sys.modules.get("numpy")
-    if numpy and cls in (numpy.ndarray, numpy.memmap) and is_mapped(value):
+def fingerprint(value: Any) -> object:
+    """Of a number or an array: cheaply tells whether it has changed."""
+    value, numpy = on_host(value), sys.modules.get("numpy")
+    if not numpy or not isinstance(value, numpy.ndarray) or value.dtype.hasobject:
+        return repr(_scalar(value))
+    if is_mapped(value):
         return value.shape, value.dtype, value.strides, value.__array_interface__["data"]
-    if numpy and cls is numpy.ndarray and not value.dtype.hasobject:
-        sample = value if thorough else value.flat[:: value.size // 4099 + 1]
-        return value.shape, value.dtype, [zlib.crc32(chunk) for chunk in _chunks(sample)]
-    if scalar := _scalar(value):
-        return repr(scalar)
-    if value is None or cls is str:
-        return value
-    if thorough:
-        return object()
-    if depth == 0 or issubclass(cls, type | types.ModuleType | types.FunctionType):
-        return id(value)
-    if issubclass(cls, list | tuple):
-        members = value[:: len(value) // 16 + 1]
-    else:
-        members = list((value if cls is dict else attributes(value)).values())[:64]
-    size = len(value) if cls in (list, dict, set, collections.deque) else 0
-    return id(value), size, [fingerprint(member, False, depth - 1) for member in members]
+    return value.shape, value.dtype, [zlib.crc32(c) for c in _chunks(numpy.asarray(value))]

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Scope = Function | ast.ClassDef
 
-FILLERS = ("zeros", "ones", "empty", "full")
 _STORES_IN_FIRST_ARGUMENT = ("copyto", "putmask", "put", "place", "fill_diagonal")
 _COMPILERS = re.compile(r"n?jit|jitclass|guvectorize|cfunc|fuse|rawkernel|register_jitable")
 _COMPILER_PACKAGES = ("numba", "taichi", "triton", "warp")
@@ -146,24 +145,6 @@ def whole(target: ast.expr) -> ast.expr:
     while isinstance(target, ast.Subscript):
         target = target.value
     return target
-
-
-def computes(statement: ast.stmt) -> bool:
-    """Whether it does arithmetic or selects, unlike a copy or a boundary value."""
-    if isinstance(statement, ast.AugAssign):
-        return True
-    pending: list[ast.AST] = [statement]
-    while pending:
-        node = pending.pop()
-        if isinstance(node, ast.BinOp | ast.Compare) or getattr(node, "arg", None) == "out":
-            return True
-        if isinstance(node, ast.Subscript):
-            if any(isinstance(part, ast.Compare) for part in ast.walk(node.slice)):
-                return True
-            pending.append(node.value)
-        elif not (isinstance(node, ast.Call) and last_name(node.func).startswith(FILLERS)):
-            pending += ast.iter_child_nodes(node)
-    return False
 
 
 def parameters(function: Function) -> list[str]:

@@ -5,7 +5,6 @@ import sys
 from typing import Any
 
 BACKENDS = {"cupynumeric": "cuPyNumeric", "cupy": "CuPy"}
-_SAMPLE = 4099
 
 
 class _Pause:
@@ -64,16 +63,6 @@ def on_host(value: Any) -> Any:
         return value
     with paused:
         return download(value)
-
-
-def gpu_sample(value: Any) -> Any:
-    """Of a large CuPy array, picked on its GPU so that the rest need not be downloaded."""
-    backend = backend_of(value)
-    if not backend or backend.__name__ != "cupy" or value.size <= _SAMPLE:
-        return None
-    step = value.size // _SAMPLE + 1
-    with paused:
-        return settled(value).flat[::step].get() if hasattr(value, "flat") else None
 
 
 def overwrite(array: Any, values: Any) -> None:

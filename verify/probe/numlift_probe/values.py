@@ -62,7 +62,7 @@ class Record(NamedTuple):
     context: str  # for messages: "after call 3 of solve()"
     place: str  # "sim.py:12"
     leaves: Leaves
-    marks: frozenset[str]  # the changed statements that it can have been affected by
+    is_early: bool = False  # a global string that was final before any changed line ran
     callers: frozenset[tuple[str, int]] = frozenset()  # module-level lines on the stack
     cut_short: bool = False
     callback_inputs: str = ""  # for a call made by a library, stands for its numeric arguments
@@ -102,5 +102,5 @@ def json_line(value: object) -> bytes:
 
 def record_line(record: Record) -> bytes:
     fields = record._asdict()
-    fields.update(leaves=rows(record.leaves), marks=[*record.marks], callers=[*record.callers])
+    fields.update(leaves=rows(record.leaves), callers=[*record.callers])
     return json_line(fields)

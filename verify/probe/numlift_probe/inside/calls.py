@@ -29,8 +29,8 @@ class _Thread(threading.local):
 _thread = _Thread()
 
 
-def is_in_unsaved_call() -> bool:
-    return _thread.depth > 0 and not isinstance(_thread.call, _SavedCall)
+def is_in_saved_call() -> bool:
+    return isinstance(_thread.call, _SavedCall)
 
 
 class _PassedCall:
@@ -75,11 +75,7 @@ class _SavedCall(_TalliedCall):
         self._saver = saver
         self._blank = blank
         self._sampler = sampler
-        self._arguments = [
-            (name, value, fingerprint(value, False))
-            for name, value in arguments
-            if type(value) not in _IMMUTABLE
-        ]
+        self._arguments = [pair for pair in arguments if type(pair[1]) not in _IMMUTABLE]
         self._outer = _thread.call
         self.depth = _thread.depth + 1
         self.result = None
@@ -104,16 +100,14 @@ class _SavedCall(_TalliedCall):
 
     def _save(self, error: BaseException | None, trace: Any) -> None:
         saver = self._saver
-        blank = self._blank._replace(marks=frozenset(saver.reached))
+        blank = self._blank
         line = self.line if error is None else trace.tb_lineno
         place = f"{blank.place.rpartition(':')[0]}:{line}" if line else blank.place
         outcome = blank._replace(name="the result", place=place)
         result = self.result if error is None else f"raised {type(error).__name__}"
         records = [saver.record(outcome, result, self._sampler)]
-        for name, value, before in self._arguments:
-            # An argument that the call left alone is compared, but vouches for nothing.
-            marks = blank.marks if fingerprint(value, False) != before else frozenset()
-            argument = blank._replace(name=name, context="after" + blank.context[2:], marks=marks)
+        for name, value in self._arguments:
+            argument = blank._replace(name=name, context="after" + blank.context[2:])
             records.append(saver.record(argument, value, self._sampler))
         saver.run.save(records)
 
@@ -209,7 +203,7 @@ class Calls:
         blank = self._blank(kind, number, f"{what} {sampler.count}", sampler.count)
         caller = sys._getframe(4 if self._saver.run.probes.get("guided") else 3)
         if not self._saver.run.project_path(caller.f_code.co_filename):
-            numbers = [fingerprint(value, True) for value in values if _is_numeric(value)]
+            numbers = [fingerprint(value) for value in values if _is_numeric(value)]
             blank = blank._replace(callback_inputs=repr(numbers))
         pairs = zip(names, values, strict=True)
         arguments = [pair for pair in pairs if pair[0].startswith(prefixes)]

@@ -112,37 +112,14 @@ def _peeking(node: ast.expr | None, context: Context) -> str:
     return peek.translate(node, context.class_name, context.in_class)
 
 
-def _operands(statement: ast.stmt, outputs: list[ast.expr]) -> list[ast.expr]:
-    """The whole variables in the sum that it assigns or returns: `u` in `v = u + dt * f`."""
-    pending = [getattr(statement, "value", None)]
-    written = set(map(ast.unparse, outputs))
-    found: list[ast.expr] = []
-    while syntax.computes(statement) and not isinstance(statement, ast.AugAssign) and pending:
-        node = pending.pop()
-        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub):
-            pending += [node.left, node.right]
-        elif isinstance(node, ast.Name | ast.Attribute) and ast.unparse(node) not in written:
-            found.append(node)
-    return found[-4:]
-
-
-def _mark_statement(tree: Tree, statement: ast.stmt, context: Context, number: int) -> None:
-    def listed(nodes: list[ast.expr]) -> str:
-        return f"[{', '.join(_peeking(node, context) for node in nodes)}]"
-
-    mark = f"__numlift__.marks[{number}]"
-    outputs = list(map(syntax.whole, syntax.stored(statement)))
-    operands = listed(_operands(statement, outputs))
-    is_judged = bool(outputs) or (isinstance(statement, ast.Return) and bool(statement.value))
-    reach = f"reach({listed(outputs)}, {operands}, {is_judged})"
-    tree.add_before(statement, f"if {mark}.open: {mark}.{reach}")
-    computes = syntax.computes(statement)
-    if outputs:
-        tree.add_after(statement, f"if {mark}.open: {mark}.leave({listed(outputs)}, {computes})")
+def _mark_result(tree: Tree, statement: ast.stmt, mark: str) -> None:
+    if outputs := list(map(syntax.whole, syntax.stored(statement))):
+        peeks = ", ".join(_peeking(node, tree.statements[statement]) for node in outputs)
+        tree.add_after(statement, f"if {mark}.awaits_result: {mark}.stored([{peeks}])")
     elif isinstance(statement, ast.Return) and statement.value:
         parts = statement.value.elts if isinstance(statement.value, ast.Tuple) else []
         worked_out = (part for part in parts if isinstance(part, ast.BinOp | ast.Call))
-        tree.wrap(next(worked_out, statement.value), f"{mark}.returning(__hole__, {computes})")
+        tree.wrap(next(worked_out, statement.value), f"{mark}.made(__hole__)")
 
 
 def _mark_defaults(tree: Tree, function: syntax.Function, numbers: dict[str, int]) -> None:
@@ -154,15 +131,19 @@ def _mark_defaults(tree: Tree, function: syntax.Function, numbers: dict[str, int
             tree.add_before(first, f"if {mark}.open: {mark}.argument({name})")
 
 
-def add_marks(tree: Tree, numbers: dict[str, int], overridden: set[ast.stmt]) -> None:
+def add_marks(
+    tree: Tree, numbers: dict[str, int], overridden: set[ast.stmt], on_backend: bool
+) -> None:
     """`numbers` has the marks of the changed statements and expressions."""
-    for statement, context in tree.statements.items():
+    for statement in tree.statements:
         number = numbers.get(syntax.mark_of(tree.path, statement))
-        if number is not None:
-            if statement in overridden:
-                tree.add_before(statement, f"__numlift__.marks[{number}].overridden()")
-            else:
-                _mark_statement(tree, statement, context, number)
+        mark = f"__numlift__.marks[{number}]"
+        if number is not None and statement in overridden:
+            tree.add_before(statement, f"{mark}.overridden()")
+        elif number is not None:
+            tree.add_before(statement, f"if {mark}.open: {mark}.reach()")
+            if on_backend:
+                _mark_result(tree, statement, mark)
         if isinstance(statement, syntax.Function):
             _mark_defaults(tree, statement, numbers)
         for node in syntax.header_nodes(statement):

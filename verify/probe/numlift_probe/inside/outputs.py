@@ -1,6 +1,5 @@
-"""Saves what a user could observe of this process, and which changed statements came before it."""
+"""Saves what a user could observe of this process."""
 
-import os
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -13,7 +12,7 @@ from numlift_probe.inside import mapped
 from numlift_probe.inside.run import Run
 from numlift_probe.inside.tally import Sampler, Tallies
 from numlift_probe.paths import to_system
-from numlift_probe.snapshot import Snapshot, Store, fingerprint
+from numlift_probe.snapshot import Snapshot, Store
 from numlift_probe.transfers import dtype_kind
 from numlift_probe.values import Opaque, Record
 
@@ -31,7 +30,8 @@ def _is_code(value: Any) -> bool:
 class OutputSaver:
     def __init__(self, run: Run) -> None:
         self.run = run
-        self.reached: list[str] = []
+        # In an experiment, what would be saved goes here instead.
+        self.diversion: Callable[[Record, object, Callable[[type], bool]], None] | None = None
         self.seconds = 0.0  # spent here, and so no cost of the program's
         partner = run.plan["partner"] and to_system(run.plan["partner"]) + "/arrays"
         self._store = Store(run.folder + "/arrays", run.plan["array_budget"], partner)
@@ -39,7 +39,7 @@ class OutputSaver:
         plugin = run.plan["cuda_plugin"]
         self._store.device = DeviceArrays(plugin, self._store.folder, partner, run.report)
         self._namespaces: dict[str, dict[str, Any]] = {}
-        self._globals_at: dict[str, dict[tuple[str, str], object]] = {}
+        self._early_texts: dict[tuple[str, str], str] | None = None
         self._printed: dict[str, Sampler] = {}
         self._own_classes: dict[type, bool] = {}
         self.tallies = Tallies(run, self.is_own)
@@ -57,6 +57,9 @@ class OutputSaver:
         return self._own_classes[cls]
 
     def record(self, blank: Record, value: object, sampler: Sampler | None = None) -> Record:
+        if self.diversion:
+            self.diversion(blank, value, self.is_own)
+            return blank
         start, seen = self.clock(), self._store.bytes_seen
         snapshot = Snapshot(value, self._store, self.is_own)
         if sampler:
@@ -65,8 +68,7 @@ class OutputSaver:
         return blank._replace(leaves=snapshot.leaves, cut_short=snapshot.cut_short)
 
     def blank(self, kind: str, owner: str, occasion: object, place: str = "") -> Record:
-        when, marks = f"{self.run.test} {occasion}", frozenset(self.reached)
-        return Record(kind, owner, self.run.name, when, "", "", place, {}, marks)
+        return Record(kind, owner, self.run.name, f"{self.run.test} {occasion}", "", "", place, {})
 
     def project_frames(self) -> Iterator[tuple[str, FrameType]]:
         frame: FrameType | None = sys._getframe()
@@ -93,20 +95,10 @@ class OutputSaver:
                 if name.isidentifier() and not name.startswith("__") and not _is_code(value):
                     yield path, name, value
 
-    def _file_time(self) -> int:
-        """The time by the file system's clock, which is coarser than any other."""
-        os.utime(self.run.folder)
-        return os.stat(self.run.folder).st_mtime_ns
-
     def reach(self, mark: str) -> None:
-        """Notes how things stand, since what never changes after this says nothing about it."""
-        start = self.clock()
-        self.reached.append(mark)
-        printed = self.run.printed_so_far()
-        self.run.report("reached", mark=mark, printed=printed, time=self._file_time())
-        if not self.run.is_worker:
-            self._globals_at[mark] = {(p, n): fingerprint(v, False) for p, n, v in self._globals()}
-        self.seconds += self.clock() - start
+        self.run.report("reached", mark=mark)
+        if self._early_texts is None:
+            self._early_texts = {(p, n): v for p, n, v in self._globals() if type(v) is str}
 
     def printing(self, owner: str, place: str, value: Any) -> Any:
         """Saves floats on their way into a format, which may round a difference away."""
@@ -122,12 +114,12 @@ class OutputSaver:
 
     def _final_globals(self) -> Iterator[Record]:
         for path, name, value in self._globals():
-            now = fingerprint(value, False)
-            marks = (m for m, then in self._globals_at.items() if then.get((path, name), m) != now)
+            early = self._early_texts
+            is_early = type(value) is str and (early is None or early.get((path, name)) == value)
             blank = self.blank("global", path, "", path)
-            blank = blank._replace(name=name, context="at exit", marks=frozenset(marks))
+            blank = blank._replace(name=name, context="at exit", is_early=is_early)
             record = self.record(blank, value)
-            if not isinstance(record.leaves[""], Opaque):
+            if not isinstance(record.leaves.get(""), Opaque):
                 yield record
 
     def _uses_datetime(self) -> bool:

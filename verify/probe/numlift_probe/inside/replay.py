@@ -96,7 +96,7 @@ class Replay:
         inputs = Copy(self._inputs.values, is_own, changes)
         named = ((name, self._globals.get(name)) for name in _names_in(self._code))
         shared = {name: value for name, value in named if type(value) is np.ndarray}
-        before = {path: fingerprint(v, True) for path, v in (shared | inputs.numbers).items()}
+        before = {path: fingerprint(v) for path, v in (shared | inputs.numbers).items()}
         try:
             returned = self._call(inputs.values)
         except (OSError, ImportError, MemoryError):
@@ -104,7 +104,7 @@ class Replay:
         except Exception as error:
             return _Answer(Outcome(type(error).__name__, {}, {}, []), [], events)
         result, held = Copy({RESULT: returned}, is_own).found, Copy(inputs.values, is_own).found
-        changed = [p for p, v in (shared | held).items() if fingerprint(v, True) != before.get(p)]
+        changed = [p for p, v in (shared | held).items() if fingerprint(v) != before.get(p)]
         afterwards = {path: shared[path] for path in changed if path in shared} | held
         views = sorted(_views(result | held, inputs.numbers))
         return _Answer(Outcome(None, result, afterwards, changed), views, events)

@@ -50,7 +50,7 @@ class Replays:
         os.register_at_fork(after_in_child=self._start)
 
     def _start(self) -> None:
-        self.open = [True] * len(self._functions)
+        self.open = ["experiment" not in self._saver.run.probes] * len(self._functions)
         self._counts = [[0, 0] for _ in self._functions]  # by whether they are pooled
         self._seconds = [0.0] * len(self._functions)
         self._waiting: list[tuple[int, Replay, bool]] = []

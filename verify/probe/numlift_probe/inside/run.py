@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 import sys
+from collections.abc import Callable
 from typing import Any
 
 from numlift_probe.inside import ranks
@@ -49,6 +50,7 @@ class Run:
         self.is_redirected: bool = self.plan["redirected"]
         self.folder = os.path.dirname(plan_path)
         self.is_copy = False  # see forks.py
+        self.on_exception: Callable[[BaseException | None], None] = lambda _error: None
         self.rank = None if self.plan["launched"] else ranks.own_rank()
         if self.plan["launched"]:
             self._take_rank(int(os.environ.get("LEGATE_GLOBAL_RANK", "0")))
@@ -167,12 +169,6 @@ class Run:
             self._project_paths[filename] = found
         return found
 
-    def printed_so_far(self) -> dict[str, int]:
-        """The size of each file that this process's output goes to."""
-        own = [f"{stream}-{self.rank}" for stream in _STREAMS if self.rank is not None]
-        files = {name: f"{self.folder}/{name}" for name in (*_STREAMS, *own)}
-        return {name: os.path.getsize(f) if os.path.exists(f) else 0 for name, f in files.items()}
-
     def _append(self, name: str, data: bytes) -> None:
         if self.is_copy:
             return
@@ -199,6 +195,7 @@ class Run:
 
     def report_exception(self, error: BaseException | None) -> None:
         """With the last of the project's own lines that it passed through."""
+        self.on_exception(error)
         trace, place = error and error.__traceback__, None
         while trace:
             path = self.project_path(trace.tb_frame.f_code.co_filename)

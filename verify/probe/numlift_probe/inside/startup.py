@@ -13,6 +13,7 @@ from numlift_probe.inside import (
     caches,
     clocks,
     draws,
+    experiment,
     guide,
     instrument,
     loading,
@@ -98,7 +99,9 @@ def _instrumented(run: Run, path: str, source: bytes) -> ast.Module | None:
         instrument.add_noise(tree, probes.get("anchors", []))
         instrument.add_cuts(tree, _numbered(probes.get("cuts", [])))
         instrument.add_pass_counters(tree, _numbered(probes["loops"]))
-        instrument.add_marks(tree, _numbered(probes["marks"]), overridden)
+        instrument.add_marks(tree, _numbered(probes["marks"]), overridden, run.converts_arrays)
+        if "experiment" in probes:
+            experiment.add_probes(tree, probes["experiment"])
         instrument.add_print_probes(tree)
         instrument.add_call_probes(tree, _numbered(probes["functions"]))
     if is_changed and probes.get("guided"):
@@ -137,10 +140,15 @@ def _start_comparing(run: Run) -> Callable[[], None]:
         figures.finish()
         saver.finish()
         probe.replays.finish()
+        end_copy()
         tape.save()
         report_kernels()
         run.report("passes", counts=probe.passes)
         run.report_end(saver.seconds + saver.tallies.seconds())
+
+    def end_copy() -> None:
+        if "experiment" in run.probes and probe.experiment.copy:
+            probe.experiment.copy.finish(probe.passes)
 
     def stop_early() -> None:
         saver.save_callers()
@@ -159,6 +167,8 @@ def _start_comparing(run: Run) -> Callable[[], None]:
     probe.guide = guide.Guide(saver, probe.calls.is_pooled)
     probe.noise = Noise(run, probe.calls.is_pooled)
     probe.replays = Replays(saver, probe.calls, probe.noise)
+    if "experiment" in run.probes:
+        probe.experiment = experiment.Experiment(saver, probe.calls.is_pooled)
     figures = Figures(saver)
     plots.install(figures)
     temporary.install(run)

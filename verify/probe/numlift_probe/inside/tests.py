@@ -31,7 +31,7 @@ def install(saver: OutputSaver, calls: Calls, noise: Noise, figures: Figures) ->
         report = original(item, when, *args, **kwargs)
         if when == "call" and not is_changed:
             blank = saver.blank("test", "", "", path or "")
-            outcome = blank._replace(name=f"the outcome of {item.nodeid}", marks=frozenset())
+            outcome = blank._replace(name=f"the outcome of {item.nodeid}")
             output = blank._replace(name=f"what {item.nodeid} printed")
             run.save([saver.record(outcome, report.outcome)])
             run.save([saver.record(output, report.capstdout)] if report.capstdout else [])
