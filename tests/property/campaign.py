@@ -158,7 +158,8 @@ def examine(program, text, sites):
     if text == program.source:
         return report
     passed = []
-    for variation, found, is_fast in trials(program, text):
+    is_vectorised = not {"RR-loop", "RR-broadcast"}.isdisjoint(recipes)
+    for variation, found, is_fast in trials(program, text, is_vectorised=is_vectorised):
         report.counts["calls"] += 1
         passed += [is_fast] * (is_fast is not None)
         if found:

@@ -24,8 +24,8 @@ MAY_ROUND = re.compile(
     r"(sum|prod|dot|mean|matmul|bincount|power|square|sin|cos|tanh)\(| @ |\*\*|\.(linalg|fft|add)\."
     r"|\btotal\b"
 )
-# Of a complex number, this is a root of powers.
-MAY_ROUND_COMPLEX = re.compile(r"abs\(")
+# Of complex numbers these are sums of products, which NumPy fuses for arrays and not for scalars.
+MAY_ROUND_COMPLEX = re.compile(r"abs\(|\*")
 IMAGINARY = re.compile(r"\dj\b|complex")
 # The ways in which successive sums are moved.
 SIGNS = [(1,), (-1,), (1, -1), (-1, 1)]
@@ -154,7 +154,7 @@ def finishes(program):
     return outcome is not None and not is_runaway(outcome)
 
 
-def trials(program, rewritten):
+def trials(program, rewritten, *, is_vectorised):
     """Gives each variation with the difference that it shows, or None, and whether a guard passed,
     which is None in a program without guards."""
     old, new = Version(program, program.source, SECONDS), Version(program, rewritten, 8 * SECONDS)
@@ -163,7 +163,7 @@ def trials(program, rewritten):
         line.partition("#")[0] for line in rewritten.split("\n") if line.strip() not in known
     ]
     always_rounds = any(map(MAY_ROUND.search, written))
-    rounds_complex = any(map(MAY_ROUND_COMPLEX.search, written))
+    rounds_complex = is_vectorised and any(map(MAY_ROUND_COMPLEX.search, written))
     chosen = [Variation("as written", program.size)]
     if program.entry:
         chosen = variations(
