@@ -64,6 +64,16 @@ def test_the_first_wrong_call_is_named_and_not_one_that_inherits_it(verdict, pai
     assert difference["context"] == "in call 703 of step()"
 
 
+def test_a_wrong_call_stands_out_from_results_that_are_all_rounding(verdict, pair):
+    source = """
+        def defect(t):
+            return (t + 0.1) / 3 - t / 3 - 0.1 / 3 if t > 5000 else 1.0
+        print(sum(defect(t) for t in range(1, 9000)))
+    """
+    files = pair(source, "0.1) / 3", "0.1) * (1 / 3) + 1e-3 * (t == 7777)")
+    assert verdict(*files, "--run")["difference"]["context"] == "in call 7777 of defect()"
+
+
 def test_a_new_attribute_hides_no_wrong_call(verdict, pair):
     edits = "model.steps = t", "model.steps, model.last = t + (t == 23_456), x / t"
     assert verdict(*pair(LOOP, *edits), "--run")["difference"]["variable"] == "model.steps"

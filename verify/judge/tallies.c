@@ -46,7 +46,9 @@ typedef struct {
     Entries new, repeat;
     Map owners; /* by series */
     json_t *wanted;
-    const TallyEntry *earliest; /* in the series at hand, where the runs are known to differ */
+    /* Where the runs are known to differ: of the series at hand, the first block that does, and
+     * the worst of the same part. */
+    const TallyEntry *earliest, *worst;
 } TallyComparison;
 
 static int order_numbers(uint64_t a, uint64_t b)
@@ -280,14 +282,17 @@ static void review_part(TallyComparison *self, Entries part)
             want(self, review.suspects[i].entry, is_pooled);
     } else if (first && !is_pooled && (!self->earliest || first->block < self->earliest->block)) {
         self->earliest = first;
+        self->worst = review.suspects[LARGEST].entry;
     }
 }
 
 /* A difference that has been found may only be inherited from a call that was not saved. */
 static void end_series(TallyComparison *self)
 {
-    if (self->earliest && !is_saved(self->earliest))
+    if (self->earliest && !is_saved(self->earliest)) {
         want(self, self->earliest, false);
+        want(self, self->worst, false);
+    }
     self->earliest = NULL;
 }
 
