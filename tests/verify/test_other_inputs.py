@@ -133,29 +133,35 @@ def test_an_input_that_the_original_does_not_handle_is_no_evidence(functions, ki
     assert "calls were also tried on" in result["explanation"]
 
 
-def test_calling_again_leaves_no_trace(verdict, pair):
+@pytest.mark.parametrize(
+    ("setup", "effect"),
+    [
+        (
+            "mapped = np.memmap('mapped', float, 'w+', shape=3)",
+            "mapped[0] += odd; print(odd, file=open('log.txt', 'a'))",
+        ),
+        ("import h5py", "odd and h5py.File('odd.h5', 'w').close()"),
+    ],
+    ids=["files", "a library's files"],
+)
+def test_calling_again_leaves_no_trace(verdict, pair, setup, effect):
     """Only the new code looks for NaN, so the two sides' copies do other things."""
-    source = """
-        import h5py
-
+    source = f"""
+        {setup}
         calls = []
-        mapped = np.memmap("mapped", float, "w+", shape=3)
 
         def total(x):
-            calls.append(np.random.random())
             odd = False
+            calls.append(np.random.random(1 + odd))
             print("called", odd)
-            with open("log.txt", "a") as log:
-                log.write(f"{odd}\\n")
-            mapped[0] += 1 + odd
-            if odd:
-                h5py.File("odd.h5", "w").close()
+            {effect}
             return x.sum()
 
         result = total(np.sin(np.arange(1.0, 6.0)))
     """
     result = verdict(*pair(source, "odd = False", "odd = bool(x.max() != x.max())"), "--run")
     assert result["noise"]["result"] == "passed", result
+    assert "calls were also tried on" in result["explanation"]
 
 
 def test_a_copy_that_never_ends_is_no_difference(verdict, pair):
