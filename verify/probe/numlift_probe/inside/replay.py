@@ -1,6 +1,7 @@
 """One call of a changed function, made again on variants of its inputs, each in a copy of the
 process. The judge pairs what the two sides report by the digest of the real inputs."""
 
+import builtins
 import contextlib
 import inspect
 import math
@@ -19,6 +20,7 @@ from numlift_probe.inside.calls import Calls
 from numlift_probe.inside.hidden_inputs import AS_GIVEN, Case, Outcome
 from numlift_probe.inside.noise import Noise
 from numlift_probe.inside.outputs import OutputSaver
+from numlift_probe.inside.patching import replace_function
 from numlift_probe.snapshot import fingerprint
 
 RESULT = "the result"
@@ -42,8 +44,22 @@ def _names_in(code: types.CodeType) -> set[str]:
 
 def _bar_file_libraries() -> None:
     """They open files without Python's knowledge, and would write to the program's own."""
+    kind = resource.RLIMIT_NOFILE
+    usual = resource.getrlimit(kind)
+
+    def allowed(original: Any, *args: Any, **kwargs: Any) -> Any:
+        before = resource.getrlimit(kind)
+        resource.setrlimit(kind, usual)
+        try:
+            return original(*args, **kwargs)
+        finally:
+            resource.setrlimit(kind, before)
+
     if any(name in sys.modules for name in _FILE_LIBRARIES):
-        resource.setrlimit(resource.RLIMIT_NOFILE, (0, 0))
+        # NumPy imports parts of itself on first use.
+        replace_function(sys.modules["_frozen_importlib"], "_find_and_load", allowed)
+        replace_function(builtins, "open", allowed)
+        resource.setrlimit(kind, (0, usual[1]))
     for name in _FILE_LIBRARIES:
         sys.modules.setdefault(name, None)  # type: ignore[arg-type]
 
