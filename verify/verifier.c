@@ -133,5 +133,5 @@ bool verifier_has_run_original(const Verifier *self)
 
 void verifier_expect_comparison(Verifier *self)
 {
-    self->outlook.ahead = (RunCount){.whole = 2, .brief = self->options.without_noise ? 0 : 2};
+    self->outlook.ahead = (RunCount){.whole = 2, .brief = self->options.without_noise ? 1 : 3};
 }
