@@ -53,6 +53,7 @@ def test_what_the_inputs_leave_untried_is_named(verdict, pair, statement, old, n
         ("u = u + k * c**2", "c**2", "(c * c)"),
         ("u = u[1:] * c[:-1]", "c[:-1]", "c[:7]"),
         ("u = np.einsum('i,i->i', u, c)", "u, c)\n", "u, c, optimize=True)\n"),
+        ("u = np.argsort(u * 2), np.any(c > 1)", "u * 2), np.any(c > 1", "u + u), np.any(1 < c"),
         ("u = u * c", "u = u * c", "v = np.empty_like(u); np.multiply(u, c, out=v); u = v"),
         ("unused = u * 2; u = u + c", "unused = u * 2; u = u + c", "u = c + u"),
     ],

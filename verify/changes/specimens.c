@@ -94,8 +94,35 @@ static void add_to_change(Specimens *self, Specimen *specimen)
     vec_push(self->arena, self->current, specimen);
 }
 
+/* Such a call is meant to ignore most changes to its input. */
+static bool is_discrete(const Api *row)
+{
+    return row->dtype == TO_BOOL || row->dtype == TO_INDEX || row->kinds == K_BOOL ||
+           (row->traits & FN_ROUNDS) || row->id == NP_SIGN;
+}
+
+/* The call around it, if that would rightly hide any disturbance; or else itself. */
+static const Node *telling_whole(const Node *node)
+{
+    const Node *input = node->parent->kind == N_COMPREHENSION ? node->parent : node;
+    bool is_receiver = input->parent->kind == N_ATTRIBUTE;
+    const Node *call = is_receiver ? input->parent->parent : input->parent;
+    int64_t length;
+
+    if (call->kind != N_CALL || (is_receiver && call->kids[0] != input->parent))
+        return node;
+    const Api *row = called_row(call);
+    /* NumPy takes any negative length for -1. */
+    if (is_number(node))
+        return row->result == AS_RESHAPE && node_integer(tree_of(node), node, &length) && length < 0
+                   ? call
+                   : node;
+    return is_discrete(row) && (is_receiver || input == call->kids[1]) ? telling_whole(call) : node;
+}
+
 void specimens_add(Specimens *self, const Node *expression, unsigned flags)
 {
+    expression = telling_whole(expression);
     if (!has_value(expression))
         return;
     if (is_number(expression))

@@ -71,7 +71,8 @@ static const char *why_unmoved(const Sensitivity *self, const Specimen *specimen
         if (response == RESPONSE_UNMOVED)
             inner = node;
     }
-    return "nothing that is compared depends on it; return, print or save its result";
+    return "nothing that is compared depends on it; give inputs on which it matters, or "
+           "return, print or save its result";
 }
 
 static const char *cause(const Sensitivity *self, const Specimen *specimen)

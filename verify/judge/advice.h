@@ -4,6 +4,6 @@
 #include "verify/judge/sensitivity.h"
 
 /* Why a mistake in it would not have shown, and so what input would put it to the test. */
-const char *advice_on(const Sensitivity *sensitivity, const Specimen *specimen);
+const char *advice_on(const Sensitivity *self, const Specimen *specimen);
 
 #endif
