@@ -34,8 +34,8 @@ static const Node *outer_expression(const Node *node)
             return at;
     }
     const Node *target = node == statement_value(at) ? assignment_target(at) : NULL;
-    return node_is(target, N_SUBSCRIPT) && target->kids[1]->kind == N_COMPARE ? target->kids[1]
-                                                                              : NULL;
+    const Node *index = target && target->kind == N_SUBSCRIPT ? target->kids[1] : NULL;
+    return node_is(index, N_COMPARE) ? index : NULL;
 }
 
 static bool feeds_test(const Node *statement, int reach)

@@ -130,7 +130,8 @@ class Experiment:
     def settle(self, number: int) -> None:
         self.due.discard(number)
         self._unsettled.discard(number)
-        if not self._unsettled and not self._run.is_worker:
+        # A launcher takes a rank that stops short for one that has failed.
+        if not self._unsettled and not self._run.is_worker and self._run.rank is None:
             os._exit(0)
 
     def _is_mine(self, number: int) -> bool:
