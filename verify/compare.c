@@ -1,7 +1,7 @@
 /* The runs that one comparison takes:
  *
  *     the original, and the new code
- *     the original again, if it reads a clock or the two differ, to see what varies by itself
+ *     the original again, if it reads the date or the two differ, to see what varies by itself
  *     these again, if calls that were not saved seem to differ, to save those
  *     the original with other rounding, if floats differ, to see how far that moves them
  *     both on the original's path, if it turns out to be chaotic

@@ -75,6 +75,7 @@ bool events_read(Verifier *verifier, const char *activity, Run *run, Error *erro
         account_read_event(arena, event, run);
         run->had_noise |= text_equal(kind, "noise") || text_equal(kind, "replay");
         run->kept_structure |= text_equal(kind, "kept");
+        run->reads_clock |= text_equal(kind, "clock");
         run->ran_tests |= text_equal(kind, "tests");
         run->processes += text_equal(kind, "started");
         if (text_equal(kind, "other copy"))

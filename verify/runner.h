@@ -13,9 +13,10 @@ typedef struct {
     const char *output;  /* with a failure: the end of what it printed */
     int status;
     bool timed_out;
-    bool ended_early;    /* at its own request, and with no failure */
-    int processes;       /* of Python, under the probe */
-    bool was_watched;    /* the probe started */
+    bool ended_early; /* at its own request, and with no failure */
+    int processes;    /* of Python, under the probe */
+    bool was_watched; /* the probe started */
+    bool reads_clock;
     bool ran_tests;      /* under pytest */
     bool had_noise;      /* on at least one variable, or made a call again */
     bool kept_structure; /* that its noise would otherwise have broken */

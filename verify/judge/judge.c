@@ -108,7 +108,7 @@ Judge *judge_open(const JudgeRequest *request)
                     .witnesses = {.arena = arena}};
     self->repeat = request->repeat && !request->repeat->failure ? saved_open(arena, request->repeat)
                                                                 : self->old;
-    self->reads_clock = saved_has(self->old, "clock");
+    self->reads_clock = request->old->reads_clock;
     self->comparer =
         (Comparer){.arena = arena,
                    .stores = stores,

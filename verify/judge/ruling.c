@@ -302,8 +302,8 @@ static bool rule(Judge *self, Ruling *ruling)
         rule_on_other_draws(self, ruling);
         return true;
     }
-    /* Two honest timings may both print as 0.01 s, and would then seem to vouch for the code. */
-    if (self->reads_clock && !request->repeat && !request->new->failure) {
+    /* Two dates may agree by chance, and would later seem to move when the code is disturbed. */
+    if (saved_has(self->old, "own clock") && !request->repeat && !request->new->failure) {
         ruling->wanted = WANTS_WILD_REPEAT;
         return true;
     }

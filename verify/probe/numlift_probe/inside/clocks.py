@@ -26,19 +26,20 @@ class _Clocks:
     def __init__(self, run: Run) -> None:
         self._run = run
         self._wild: bool = run.plan["wild_clocks"]
-        self._noticed = False
+        self._reported: set[str] = set()
         self._readings = 0
         self.tape = ClockTape(run)
 
-    def _is_for_output(self) -> bool:
+    def _is_for_output(self, is_taped: bool) -> bool:
         caller = sys._getframe(3)
         package = str(caller.f_globals.get("__name__")).partition(".")[0]
         if package not in _REPORTERS and not self._run.project_path(caller.f_code.co_filename):
             return False
         # Importing logging, as many libraries do, reads the clock for nobody's benefit.
-        if not self._noticed and (package, caller.f_code.co_name) != ("logging", "<module>"):
-            self._noticed = True
-            self._run.report("clock")
+        if (package, caller.f_code.co_name) != ("logging", "<module>"):
+            for event in {"clock", "clock" if is_taped else "own clock"} - self._reported:
+                self._reported.add(event)
+                self._run.report(event)
         return True
 
     def replace_clock(self, name: str, unit: float) -> None:
@@ -46,7 +47,7 @@ class _Clocks:
 
         def read(original: Any) -> Any:
             now = original()
-            if not self._is_for_output():
+            if not self._is_for_output(not self._run.is_worker):
                 return now
             if not self._wild:
                 return self.tape.read(name, now)
@@ -58,7 +59,7 @@ class _Clocks:
 
     def read_calendar(self, original: Any, *args: Any) -> Any:
         """The wild run's time zone moves these, and `datetime` with them."""
-        self._is_for_output()
+        self._is_for_output(False)
         return original(*args)
 
 

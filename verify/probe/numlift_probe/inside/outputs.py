@@ -134,6 +134,7 @@ class OutputSaver:
             self.run.save(list(self._final_globals()))
             if self._uses_datetime():
                 self.run.report("clock")
+                self.run.report("own clock")
 
     def save_callers(self) -> None:
         """For a run that stops early: what the functions on the stack have gathered so far."""
