@@ -120,12 +120,23 @@ static const Node *telling_whole(const Node *node)
     return is_discrete(row) && (is_receiver || input == call->kids[1]) ? telling_whole(call) : node;
 }
 
+/* As `x[0]` in `x[1] - x[0]`. Grids start at zero, and that hides no factor. */
+static bool is_origin(const Node *node)
+{
+    const Node *parent = node->parent;
+    int64_t index;
+
+    return node->kind == N_SUBSCRIPT && node->count == 2 &&
+           node_integer(tree_of(node), node->kids[1], &index) && index == 0 &&
+           parent->kind == N_BINARY && parent->op == OP_SUBTRACT && parent->kids[1] == node;
+}
+
 void specimens_add(Specimens *self, const Node *expression, unsigned flags)
 {
     expression = telling_whole(expression);
     if (!has_value(expression))
         return;
-    if (is_number(expression))
+    if (is_number(expression) || is_origin(expression))
         flags |= MOVES_ZEROS;
     if (!(flags & MAY_BE_BOUND) && feeds_test(node_statement((Node *)expression), FARTHEST_TEST))
         flags |= FEEDS_TEST;
