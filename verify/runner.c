@@ -2,12 +2,11 @@
 
 #include "base/files.h"
 #include "base/process.h"
-#include "kernels/plugin.h"
 #include "verify/events.h"
+#include "verify/launch.h"
 #include "verify/notebooks.h"
 #include "verify/output.h"
 #include "verify/overlap.h"
-#include "verify/reproducibility/draw_service.h"
 #include "verify/run/environment.h"
 #include "verify/run/interference.h"
 #include "verify/scratch.h"
@@ -17,127 +16,12 @@
 
 enum { OUTPUT_LIMIT_MB = 64, PROMPT_PATIENCE = 10 };
 
-/* One attempt at a run. */
-typedef struct {
-    Verifier *verifier;
-    const RunRequest *request;
-    Version version; /* with its notebooks as scripts */
-    Placement placement;
-    Arena *arena;
-    Isolation *isolation;
-    double prompted; /* the time at which it was first seen to wait in input(), or 0 */
-    bool again;      /* its isolation has been changed, and it is to be repeated */
-    int number;      /* for the progress line */
-    bool is_shown;   /* there, which has room for one run */
-    Run *run;
-    Error *error;
-} Launch;
-
-static const char *in_folder(const Launch *self, const char *name)
-{
-    return path_join(self->arena, self->run->folder, name);
-}
-
-static bool is_launched(const Launch *self)
-{
-    return self->verifier->options.launcher && self->placement.backend == TARGET_CUPYNUMERIC;
-}
-
-static const char *as_seen(const Launch *self, const char *real)
-{
-    return isolation_path(self->isolation, self->arena, real);
-}
-
-static json_t *json_of_places(const Launch *self)
-{
-    const Verifier *verifier = self->verifier;
-    StringList replaced = {0};
-
-    vec_each(file, self->version.overlay)
-        vec_push(self->arena, &replaced, file->path);
-    return json_pack(
-        "{s:o, s:o, s:o, s:[o,o], s:o, s:o, s:o, s:o, s:o}", "scratch",
-        json_of_path(verifier->scratch), "mirror", json_of_path(self->isolation->space.mirror.top),
-        "project", json_of_path(as_seen(self, verifier->root)), "roots",
-        json_of_path(verifier->root), json_of_path(verifier->original.folder), "source",
-        json_of_path(self->version.folder), "replaced", json_of_paths(replaced), "alias",
-        json_of_path(verifier->alias), "aliased", json_of_path(verifier->aliased), "module",
-        json_of_path(verifier->options.module));
-}
-
-static bool write_plan(const Launch *self)
-{
-    const Verifier *verifier = self->verifier;
-    const RunRequest *request = self->request;
-    /* An isolated process may not look into this one. */
-    const char *program = path_real(self->arena, "/proc/self/exe");
-    json_t *plan = json_pack(
-        "{s:o, s:o, s:b, s:s?, s:f, s:O?}", "calls", json_of_list(verifier->options.calls),
-        "settings", json_of_list(verifier->options.settings), "wild_clocks", request->wild_clocks,
-        "partner", request->partner ? request->partner->folder : NULL, "array_budget",
-        verifier->array_budget, "probes", request->probes);
-
-    (void)json_object_update_new(plan, json_of_places(self));
-    (void)json_object_update_new(plan, json_pack("{s:s, s:b, s:O?, s:b, s:O?}", "backend",
-                                                 backend_package(self->placement.backend),
-                                                 "redirected", !self->placement.as_written,
-                                                 "rounding", request->rounding, "launched",
-                                                 is_launched(self), "draws", request->draws));
-    (void)json_object_update_new(
-        plan, json_pack("{s:i, s:[o,s]}", "emulated_gpus",
-                        self->placement.emulated ? self->placement.processors : 0, "draw_service",
-                        json_of_path(program ? program : "numlift"), DRAW_SERVICE_COMMAND));
-    /* cuPyNumeric hands out only host memory. */
-    const char *plugin = self->placement.backend == TARGET_CUPY ? plugin_path(self->arena) : NULL;
-    (void)json_object_set_new(plan, "cuda_plugin", plugin ? json_of_text(plugin) : json_null());
-    const char *text = json_text(self->arena, plan);
-    json_decref(plan);
-    return file_write(in_folder(self, "plan.json"), bytes_of(text), self->error);
-}
-
-static StringList command_line(const Launch *self, const char *cwd)
-{
-    const RunOptions *options = &self->verifier->options;
-    Arena *arena = self->arena;
-    StringList words = {0};
-
-    vec_each(word, options->command)
-        vec_push(arena, &words, isolation_relocate(self->isolation, arena, *word));
-    if (words.count) {
-        /* A copy, or two folders that are compared, need not hold the environment that runs. */
-        const char *program = words.items[0], *here = path_real(arena, ".");
-        if (here && strchr(program, '/') && access(path_join(arena, cwd, program), F_OK) != 0)
-            words.items[0] = access(program, F_OK) == 0 ? path_join(arena, here, program) : program;
-        return words;
-    }
-    vec_push(arena, &words, options->python);
-    if (options->kind == RUN_CALL) {
-        vec_push(arena, &words, "-c");
-        vec_push(arena, &words, "from numlift_probe.inside.call import main; main()");
-    } else {
-        vec_push(arena, &words,
-                 as_seen(self, path_join(arena, self->verifier->root, options->module)));
-    }
-    return words;
-}
-
-static StringList environment(const Launch *self)
-{
-    StringList settings = environment_for(self->isolation, self->arena);
-
-    /* Moves every field of a date that the probe cannot reach, as in datetime.now(). */
-    if (self->request->wild_clocks)
-        vec_push(self->arena, &settings, "TZ=WILD-22:37:29");
-    placement_environment(self->arena, &self->placement, &self->verifier->runtime, &settings);
-    return settings;
-}
-
 /* An editor or a CI job may leave us a pipe on which nothing will ever come. */
 static void watch_prompt(Launch *self, double seconds)
 {
     Verifier *verifier = self->verifier;
 
-    if (self->prompted == 0 && access(in_folder(self, "prompted"), F_OK) == 0)
+    if (self->prompted == 0 && access(launch_file(self, "prompted"), F_OK) == 0)
         self->prompted = seconds;
     if (self->prompted > 0 && seconds > self->prompted + PROMPT_PATIENCE &&
         feed_give_up(verifier->feed))
@@ -167,7 +51,7 @@ static bool tick(double seconds, void *data)
         watch_prompt(self, seconds);
     if (self->is_shown)
         show_progress(self, seconds);
-    return access(in_folder(self, "enough"), F_OK) != 0;
+    return access(launch_file(self, "enough"), F_OK) != 0;
 }
 
 static bool enter(void *data, Error *error)
@@ -193,7 +77,7 @@ static const char *failure_of(Arena *arena, const Process *process, const Proces
 static void describe_failure(const Launch *self, const char *tail)
 {
     Arena *arena = self->verifier->arena;
-    const char *project = as_seen(self, self->verifier->root);
+    const char *project = launch_path(self, self->verifier->root);
     Run *run = self->run;
 
     run->output = notebooks_relabel_traceback(
@@ -246,23 +130,23 @@ static bool prepare(Launch *self, Process *process)
     *self->run = (Run){
         .folder = text_format(verifier->arena, "%s/run-%d", verifier->scratch, ++verifier->runs)};
     self->prompted = 0;
-    if (!folder_create(self->arena, in_folder(self, "arrays"), self->error) ||
+    if (!folder_create(self->arena, launch_file(self, "arrays"), self->error) ||
         !isolation_begin(self->isolation, &self->version, self->run->folder, self->error) ||
-        !write_plan(self))
+        !launch_write_plan(self))
         return false;
-    const char *cwd = as_seen(self, verifier->cwd);
-    *process = (Process){.argv = command_line(self, cwd),
+    const char *cwd = launch_path(self, verifier->cwd);
+    *process = (Process){.argv = launch_command(self, cwd),
                          .cwd = cwd,
-                         .environment = environment(self),
+                         .environment = launch_environment(self),
                          .feed = verifier->feed,
-                         .out_path = in_folder(self, "stdout"),
-                         .err_path = in_folder(self, "stderr"),
+                         .out_path = launch_file(self, "stdout"),
+                         .err_path = launch_file(self, "stderr"),
                          .output_limit = (size_t)OUTPUT_LIMIT_MB << 20,
                          .timeout = time_limit(self),
                          .tick = tick,
                          .prepare = enter,
                          .data = self};
-    if (!is_launched(self))
+    if (!launch_has_launcher(self))
         return environment_export(self->isolation, self->arena, &process->environment, self->error);
     process->argv = launcher_command(self->arena, &verifier->options, &verifier->runtime,
                                      process->argv, &process->environment);

@@ -2,19 +2,19 @@
 
 #include "base/files.h"
 
-static void add_module_name(Arena *arena, NameSet *names, const char *path)
+static void add_module_name(Arena *arena, StringSet *names, const char *path)
 {
     if (text_equal(path_name(path), "__init__.py"))
         path = path_folder(arena, path);
-    name_set_add(arena, names, text_slice(arena, path_name(path), strcspn(path_name(path), ".")));
+    set_borrow(arena, names, text_slice(arena, path_name(path), strcspn(path_name(path), ".")));
 }
 
-static void add_members(Arena *arena, NameSet *names, const Node *class)
+static void add_members(Arena *arena, StringSet *names, const Node *class)
 {
     NodeList members = class_members(class);
 
     vec_each(member, members)
-        name_set_add(arena, names, last_name(*member));
+        set_borrow(arena, names, last_name(*member));
 }
 
 /* Whether what it binds is worth more than its value: a definition, an import or an alias. */
@@ -26,22 +26,22 @@ static bool gives_meaning(const Node *statement)
 }
 
 /* With what a star import or a base class brings. */
-static void add_bound_by(Resolver resolver, NameSet *names, const Statement *statement)
+static void add_bound_by(Resolver resolver, StringSet *names, const Statement *statement)
 {
     Arena *arena = resolver.survey->trees;
     const Node *node = statement->node, *around = node->scope->node;
 
     /* A constructor and a class's fields are reached through the class's name. */
     if (around->kind == N_CLASS)
-        name_set_add(arena, names, last_name(around->kids[TARGET]));
+        set_borrow(arena, names, last_name(around->kids[TARGET]));
     if (around->kind == N_FUNCTION || !gives_meaning(node))
         return;
     each_child(child, node, 0) {
         if (child->kind == N_IMPORTED && !child->count)
-            name_set_add_all(arena, names, names_starred_by(resolver, child));
+            set_borrow_all(arena, names, names_starred_by(resolver, child));
         const Node *name = child->kind == N_IMPORTED && child->count ? child->kids[0] : child;
         if (name->kind == N_NAME && (name->flags & IS_STORE))
-            name_set_add(arena, names, last_name(name));
+            set_borrow(arena, names, last_name(name));
     }
     if (node->kind != N_CLASS || !node->kids[HEAD])
         return;
@@ -52,7 +52,7 @@ static void add_bound_by(Resolver resolver, NameSet *names, const Statement *sta
     }
 }
 
-static void add_lost_names(Resolver resolver, NameSet *names, const FilePair *pair)
+static void add_lost_names(Resolver resolver, StringSet *names, const FilePair *pair)
 {
     Arena *arena = resolver.survey->trees;
 
@@ -61,53 +61,53 @@ static void add_lost_names(Resolver resolver, NameSet *names, const FilePair *pa
     vec_each(symbol, pair->sides[SIDE_OLD].module->scope->variables) {
         const Symbol *kept = scope_lookup(pair->sides[SIDE_NEW].module->scope, (*symbol)->name);
         if (!(*symbol)->scope->parent && !(kept && kept->bindings.count))
-            name_set_add(arena, names, (*symbol)->name);
+            set_borrow(arena, names, (*symbol)->name);
     }
     vec_each(statement, pair->sides[SIDE_OLD].outline.all) {
         const Node *class = (*statement)->node;
         const Node *new = class->kind == N_CLASS ? counterpart_of(resolver, class) : NULL;
-        NameSet members[2] = {0};
+        StringSet members[2] = {0};
         if (!new)
             continue;
         add_members(arena, &members[SIDE_OLD], class);
         add_members(arena, &members[SIDE_NEW], new);
-        if (!text_equal(text_join(arena, members[SIDE_OLD].names, " "),
-                        text_join(arena, members[SIDE_NEW].names, " ")))
-            name_set_add(arena, names, last_name(class->kids[TARGET]));
-        vec_each(name, members[SIDE_OLD].names)
-            if (!name_set_has(&members[SIDE_NEW], *name))
-                name_set_add(arena, names, *name);
+        if (!text_equal(text_join(arena, members[SIDE_OLD].list, " "),
+                        text_join(arena, members[SIDE_NEW].list, " ")))
+            set_borrow(arena, names, last_name(class->kids[TARGET]));
+        vec_each(name, members[SIDE_OLD].list)
+            if (!set_has(&members[SIDE_NEW], *name))
+                set_borrow(arena, names, *name);
     }
 }
 
-static void add_redefined_names(const Resolver resolvers[2], NameSet *names, const FilePair *pair)
+static void add_redefined_names(const Resolver resolvers[2], StringSet *names, const FilePair *pair)
 {
-    NameSet kept[2] = {0};
+    StringSet kept[2] = {0};
 
     each_side(side)
         vec_each(statement, pair->sides[side].outline.all)
-            name_set_add(resolvers->survey->trees, &kept[side], statement_scoped_form(*statement));
+            set_borrow(resolvers->survey->trees, &kept[side], statement_scoped_form(*statement));
     each_side(side)
         vec_each(statement, pair->sides[side].outline.all)
-            if (!name_set_has(&kept[!side], statement_scoped_form(*statement)))
+            if (!set_has(&kept[!side], statement_scoped_form(*statement)))
                 add_bound_by(resolvers[side], names, *statement);
 }
 
-static void add_derived_names(Arena *arena, NameSet *names, const FileVersion *file)
+static void add_derived_names(Arena *arena, StringSet *names, const FileVersion *file)
 {
     vec_each(item, file->module->imports) {
         const char *dot = strrchr((*item)->name, '.');
-        if ((*item)->count && name_set_has(names, dot ? dot + 1 : (*item)->name))
-            name_set_add(arena, names, last_name((*item)->kids[0]));
+        if ((*item)->count && set_has(names, dot ? dot + 1 : (*item)->name))
+            set_borrow(arena, names, last_name((*item)->kids[0]));
     }
     vec_each(statement, file->outline.all) {
         const Node *node = (*statement)->node, *target = assignment_target(node);
         if (node->kind == N_CLASS && node->kids[HEAD])
             each_child(base, node->kids[HEAD], 0)
-                if (name_set_has(names, last_name(base)))
-                    name_set_add(arena, names, last_name(node->kids[TARGET]));
-        if (target && !*(*statement)->scope && name_set_has(names, last_name(node->kids[0])))
-            name_set_add(arena, names, last_name(target));
+                if (set_has(names, last_name(base)))
+                    set_borrow(arena, names, last_name(node->kids[TARGET]));
+        if (target && !*(*statement)->scope && set_has(names, last_name(node->kids[0])))
+            set_borrow(arena, names, last_name(target));
     }
 }
 
@@ -124,10 +124,10 @@ AffectedNames affected_names(const Resolver resolvers[2])
         }
     }
     do {
-        known = self.names.names.count;
-        self.files = files_with_words(survey, self.names.names);
+        known = self.names.list.count;
+        self.files = files_with_words(survey, self.names.list);
         vec_each(file, self.files)
             add_derived_names(survey->trees, &self.names, *file);
-    } while (known < self.names.names.count);
+    } while (known < self.names.list.count);
     return self;
 }

@@ -5,7 +5,7 @@
 #include "verify/changes/references.h"
 
 typedef struct {
-    NameSet names; /* whose meaning may have changed, and those that are imported or derived from
+    StringSet names; /* whose meaning may have changed, and those that are imported or derived from
                       them */
     FileVersionList files;
 } AffectedNames;

@@ -7,8 +7,8 @@
 typedef struct {
     Arena *arena;
     const Lineage *lineage;
-    NameSet changed;   /* the last names of the changed functions */
-    NameSet reordered; /* likewise, of those whose parameters have changed places */
+    StringSet changed;   /* the last names of the changed functions */
+    StringSet reordered; /* likewise, of those whose parameters have changed places */
     json_t *anchors[2], *cuts[2];
 } Planner;
 
@@ -28,10 +28,10 @@ static bool is_reordered(const Statement *old, const Statement *new)
     return false;
 }
 
-static bool names_any(const Node *root, const NameSet *names, bool as_callee)
+static bool names_any(const Node *root, const StringSet *names, bool as_callee)
 {
     each_node(node, tree_of(root), root)
-        if (name_set_has(names, last_name(node)) &&
+        if (set_has(names, last_name(node)) &&
             (!as_callee || (node->parent->kind == N_CALL && node == node->parent->kids[0])))
             return true;
     return false;
@@ -155,7 +155,7 @@ static void plan_scope(const Planner *self, const FilePair *pair, const char *sc
 /* The names of the functions that both sides have with parameters that correspond. */
 static StringList corresponding_functions(Planner *self, const FilePair *pair)
 {
-    NameSet names = {0};
+    StringSet names = {0};
 
     vec_each(function, pair->sides[SIDE_NEW].outline.functions) {
         const char *name = (*function)->defined;
@@ -164,11 +164,11 @@ static StringList corresponding_functions(Planner *self, const FilePair *pair)
         if (!old || !new)
             continue;
         if (is_reordered(old, new))
-            name_set_add(self->arena, &self->reordered, label_last_name(name));
+            set_borrow(self->arena, &self->reordered, label_last_name(name));
         else if (old->node->kids[HEAD]->count == new->node->kids[HEAD]->count)
-            name_set_add(self->arena, &names, name);
+            set_borrow(self->arena, &names, name);
     }
-    return name_set_sorted(self->arena, &names);
+    return set_sorted(self->arena, &names);
 }
 
 bool anchors_add(const Survey *survey, StringList called_alike, json_t *const probes[2])
@@ -182,7 +182,7 @@ bool anchors_add(const Survey *survey, StringList called_alike, json_t *const pr
         (void)json_object_set_new(probes[side], "cuts", self.cuts[side] = json_array());
     }
     vec_each(label, survey->functions)
-        name_set_add(arena, &self.changed, label_last_name(*label));
+        set_borrow(arena, &self.changed, label_last_name(*label));
     for (size_t i = 0; i < survey->files.count; i++)
         functions[i] = corresponding_functions(&self, &survey->files.items[i]);
     for (size_t i = 0; i < survey->files.count; i++) {

@@ -8,7 +8,7 @@
 typedef struct {
     Specimens *specimens;
     const FilePair *pair;
-    NameSet forms[2]; /* by side: of the file's changed statements, and each expression in them */
+    StringSet forms[2]; /* by side: of the file's changed statements, and each expression in them */
 } Chooser;
 
 static NodeList statements_of(Arena *arena, MarkList marks)
@@ -92,11 +92,11 @@ static bool only_names_a_value(const Node *statement)
 static void choose_in_lone(const Chooser *self, const Node *statement)
 {
     Specimens *specimens = self->specimens;
-    const NameSet *known = &self->forms[!specimens->side];
+    const StringSet *known = &self->forms[!specimens->side];
     const Node *head = head_of(statement), *value = stored_value(statement);
     NodeList stores = statement_stores(statement);
 
-    if (!head || only_names_a_value(statement) || name_set_has(known, canonical_form(statement)))
+    if (!head || only_names_a_value(statement) || set_has(known, canonical_form(statement)))
         return;
     bool is_read = statement->kind != N_UPDATE && value && is_plain_value(value);
     if (node_is(head, N_CHOICE) && is_guard(head))
@@ -116,7 +116,7 @@ static bool binds_what_is_gone(const Chooser *self, const Node *statement)
 
     if (!node_is(target, N_NAME))
         return false;
-    if (name_set_has(&self->forms[SIDE_NEW], canonical_form(target)))
+    if (set_has(&self->forms[SIDE_NEW], canonical_form(target)))
         return true;
     vec_each(scope, self->pair->sides[SIDE_NEW].module->frames)
         if ((*scope)->node->kind == frame->kind && map_get(&(*scope)->symbols, target->name) &&
@@ -132,7 +132,7 @@ static bool calls_what_remains(const Chooser *self, const Node *statement)
 
     return node_is(call, N_CALL) &&
            map_get(&self->pair->sides[SIDE_NEW].module->functions, last_name(call->kids[0])) &&
-           !name_set_has(&self->forms[SIDE_NEW], canonical_form(call->kids[0]));
+           !set_has(&self->forms[SIDE_NEW], canonical_form(call->kids[0]));
 }
 
 static void choose_in_removed(const Chooser *self, const Node *statement)
@@ -222,15 +222,15 @@ static void choose_in_change(const Chooser *self, const SurveyedChange *change)
             choose_in_removed(self, *statement);
 }
 
-static void note_forms(Arena *arena, NameSet *forms, const Node *statement)
+static void note_forms(Arena *arena, StringSet *forms, const Node *statement)
 {
-    name_set_add(arena, forms, canonical_form(statement));
+    set_borrow(arena, forms, canonical_form(statement));
     each_child(child, statement, 0) {
         if (holds_statements(child))
             continue;
         each_node(node, tree_of(child), child)
             if (!is_sum(node))
-                name_set_add(arena, forms, canonical_form(node));
+                set_borrow(arena, forms, canonical_form(node));
     }
 }
 

@@ -2,7 +2,7 @@
 
 /* By how they are used, and going by spelling alone. */
 typedef struct {
-    NameSet bound, read;
+    StringSet bound, read;
 } Names;
 
 static void add_names(Arena *arena, Names *names, NodeList nodes)
@@ -12,7 +12,7 @@ static void add_names(Arena *arena, Names *names, NodeList nodes)
         if (node->kind != N_NAME || is_definition(parent) ||
             (parent->kind == N_PARAMETER && node == parent->kids[0]))
             continue;
-        name_set_add(arena, node->flags & IS_STORE ? &names->bound : &names->read, last_name(node));
+        set_borrow(arena, node->flags & IS_STORE ? &names->bound : &names->read, last_name(node));
     }
 }
 
@@ -31,10 +31,11 @@ static const Node *exit_test(const Node *node, const Node *loop)
 }
 
 /* Its indices, its temporaries, and the value that only decides when it ends. */
-static void add_loop_scratch(Arena *arena, NameSet *dead, const FileVersion *old, const Node *loop)
+static void add_loop_scratch(Arena *arena, StringSet *dead, const FileVersion *old,
+                             const Node *loop)
 {
     Names inside = {0}, outside = {0}, indices = {0};
-    NameSet tested = {0};
+    StringSet tested = {0};
 
     vec_each(statement, old->outline.all) {
         if (node_contains(loop, (*statement)->node))
@@ -49,18 +50,19 @@ static void add_loop_scratch(Arena *arena, NameSet *dead, const FileVersion *old
         if (test)
             each_node(part, tree_of(loop), test)
                 if (part->kind == N_COMPARE && part->kids[0]->kind == N_NAME)
-                    name_set_add(arena, &tested, last_name(part->kids[0]));
+                    set_borrow(arena, &tested, last_name(part->kids[0]));
     }
-    name_set_add_all(arena, dead, indices.bound.names);
-    vec_each(name, inside.bound.names)
-        if (name_set_has(&inside.read, *name) && !name_set_has(&outside.read, *name) &&
-            (name_set_has(&tested, *name) || !name_set_has(&outside.bound, *name)))
-            name_set_add(arena, dead, *name);
+    set_borrow_all(arena, dead, indices.bound.list);
+    vec_each(name, inside.bound.list)
+        if (set_has(&inside.read, *name) && !set_has(&outside.read, *name) &&
+            (set_has(&tested, *name) || !set_has(&outside.bound, *name)))
+            set_borrow(arena, dead, *name);
 }
 
-static void add_mere_indices(Arena *arena, NameSet *dead, const FileVersion *old, StringList names)
+static void add_mere_indices(Arena *arena, StringSet *dead, const FileVersion *old,
+                             StringList names)
 {
-    NameSet indices = {0}, others = {0};
+    StringSet indices = {0}, others = {0};
 
     vec_each(at, old->module->tree->nodes) {
         const Node *node = *at, *parent = node->parent;
@@ -68,11 +70,11 @@ static void add_mere_indices(Arena *arena, NameSet *dead, const FileVersion *old
             continue;
         bool is_index = parent->kind == N_SUBSCRIPT && !(parent->flags & IS_TUPLE_INDEX) &&
                         node != parent->kids[0];
-        name_set_add(arena, is_index ? &indices : &others, last_name(node));
+        set_borrow(arena, is_index ? &indices : &others, last_name(node));
     }
     vec_each(name, names)
-        if (name_set_has(&indices, *name) && !name_set_has(&others, *name))
-            name_set_add(arena, dead, *name);
+        if (set_has(&indices, *name) && !set_has(&others, *name))
+            set_borrow(arena, dead, *name);
 }
 
 static bool holds_removed(const Node *loop, HunkList hunks)
@@ -87,16 +89,16 @@ static bool holds_removed(const Node *loop, HunkList hunks)
 StringList find_dead_names(Arena *arena, const FileVersion *old, HunkList hunks)
 {
     Names changed = {0};
-    NameSet dead = {0};
+    StringSet dead = {0};
 
     vec_each(hunk, hunks)
         each_side(side)
             vec_each(statement, hunk->sides[side])
                 if (!*(*statement)->scope)
                     add_names(arena, &changed, (*statement)->parts);
-    add_mere_indices(arena, &dead, old, changed.bound.names);
+    add_mere_indices(arena, &dead, old, changed.bound.list);
     vec_each(loop, old->module->scope->loops)
         if (holds_removed(*loop, hunks))
             add_loop_scratch(arena, &dead, old, *loop);
-    return name_set_sorted(arena, &dead);
+    return set_sorted(arena, &dead);
 }

@@ -41,23 +41,23 @@ void dependency_add_use(const Survey *survey, Dependency *self, const Node *node
 
 void dependencies_add_probes(const Survey *survey, json_t *probes)
 {
-    NameSet marks = {0}, files = {0};
+    StringSet marks = {0}, files = {0};
 
     vec_each(dependency, survey->dependencies)
         vec_each(use, (*dependency)->uses)
             if (use->sign)
-                name_set_add(survey->trees, (*dependency)->data_file ? &files : &marks, use->sign);
-    (void)json_object_set_new(probes, "uses", json_of_paths(marks.names));
-    (void)json_object_set_new(probes, "data_files", json_of_paths(files.names));
+                set_borrow(survey->trees, (*dependency)->data_file ? &files : &marks, use->sign);
+    (void)json_object_set_new(probes, "uses", json_of_paths(marks.list));
+    (void)json_object_set_new(probes, "data_files", json_of_paths(files.list));
 }
 
-static void judge_one(Arena *arena, const Dependency *self, const NameSet *seen, Verdict *verdict)
+static void judge_one(Arena *arena, const Dependency *self, const StringSet *seen, Verdict *verdict)
 {
     const Use *first = NULL;
     size_t unseen = 0;
 
     vec_each(use, self->uses) {
-        if (use->sign && name_set_has(seen, use->sign))
+        if (use->sign && set_has(seen, use->sign))
             continue;
         first = first ? first : use;
         unseen++;
@@ -74,11 +74,11 @@ static void judge_one(Arena *arena, const Dependency *self, const NameSet *seen,
 
 void dependencies_judge(const Survey *survey, StringList signs, Verdict *verdict)
 {
-    NameSet seen = {0};
+    StringSet seen = {0};
 
     if (verdict->outcome == DIFFERENT)
         return;
-    name_set_add_all(survey->arena, &seen, signs);
+    set_borrow_all(survey->arena, &seen, signs);
     vec_each(dependency, survey->dependencies)
         judge_one(survey->arena, *dependency, &seen, verdict);
 }

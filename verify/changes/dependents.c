@@ -12,7 +12,7 @@ typedef struct {
     Survey *survey;
     const Resolver *resolvers;
     AffectedNames affected;
-    NameSet changed; /* the marks that have to run anyway */
+    StringSet changed; /* the marks that have to run anyway */
     Map owners; /* a member's name to the NodeList * of the original's classes that no longer have
                    it as it was */
 } Search;
@@ -98,8 +98,8 @@ static void compare_referents(const Search *self, Mention use, const Referent re
         fate = use.place ? "is gone, and this use of it never ran" : "is gone, but is still listed";
     else if (old.definition)
         old.binding = old.definition;
-    bool runs_anyway = fate && use.place &&
-                       name_set_has(&self->changed, mark_name(self->survey->trees, use.place));
+    bool runs_anyway =
+        fate && use.place && set_has(&self->changed, mark_name(self->survey->trees, use.place));
     /* To have run is not enough, since equal values would hide it. */
     if (fit == CALL_MISPLACES && use.call) {
         fate = "takes its arguments in another order, and this call has not been changed";
@@ -235,9 +235,9 @@ static bool is_affected(const Search *self, const char *dotted)
     StringList parts = {0};
 
     if (!strchr(dotted, '.'))
-        return *dotted && name_set_has(&self->affected.names, dotted);
+        return *dotted && set_has(&self->affected.names, dotted);
     text_split(self->survey->trees, dotted, ".", &parts);
-    return name_set_has_any(&self->affected.names, parts);
+    return set_has_any(&self->affected.names, parts);
 }
 
 static const char *name_in(const Node *node)
@@ -384,7 +384,7 @@ void find_dependents(Survey *survey)
 
     vec_each(change, survey->changes)
         vec_each(mark, change->marks[SIDE_NEW])
-            name_set_add(survey->trees, &self.changed, mark->name);
+            set_borrow(survey->trees, &self.changed, mark->name);
     vec_each(pair, survey->files) {
         vec_each(statement, pair->sides[SIDE_OLD].outline.all) {
             if ((*statement)->node->kind == N_CLASS)

@@ -6,7 +6,7 @@
 
 typedef struct {
     Specimens *specimens;
-    const NameSet *forms;
+    const StringSet *forms;
 } Differ;
 
 static bool has_same_form(const Node *old, const Node *new)
@@ -200,7 +200,8 @@ static void add_defaults(const Differ *self, const Node *old, const Node *new)
     }
 }
 
-void differences_add(Specimens *specimens, const Node *old, const Node *new, const NameSet forms[2])
+void differences_add(Specimens *specimens, const Node *old, const Node *new,
+                     const StringSet forms[2])
 {
     const Differ self = {specimens, forms};
     const Node *value = statement_value(new);

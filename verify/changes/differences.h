@@ -2,12 +2,12 @@
 #ifndef NUMLIFT_VERIFY_CHANGES_DIFFERENCES_H
 #define NUMLIFT_VERIFY_CHANGES_DIFFERENCES_H
 
-#include "verify/changes/name_set.h"
+#include "base/string_set.h"
 #include "verify/changes/specimens.h"
 
 /* `forms` has, by side, the canonical form of each expression in a file's changed statements. */
 void differences_add(Specimens *specimens, const Node *old, const Node *new,
-                     const NameSet forms[2]);
+                     const StringSet forms[2]);
 
 /* For two expressions, either of which may be NULL. A variable that was renamed is the same. */
 bool is_same_expression(const Node *old, const Node *new);

@@ -18,16 +18,15 @@ static bool is_in_new_guard_helper(const Statement *statement, const FileVersion
 static void add_by_scope(Arena *arena, Map *scopes, const FilePair *pair, Side side)
 {
     const FileVersion *version = &pair->sides[side], *other = &pair->sides[!side];
-    NameSet known = {0};
+    StringSet known = {0};
 
     if (has_guards(version->module))
         vec_each(statement, other->outline.all)
-            name_set_add(arena, &known, statement_scoped_form(*statement));
+            set_borrow(arena, &known, statement_scoped_form(*statement));
     vec_each(at, version->outline.all) {
         const Statement *statement = *at;
         if (is_in_new_guard_helper(statement, other) ||
-            (is_fallback(statement->node) &&
-             name_set_has(&known, statement_scoped_form(statement))))
+            (is_fallback(statement->node) && set_has(&known, statement_scoped_form(statement))))
             continue;
         Hunk *scope = map_get(scopes, statement->scope);
         if (!scope) {
@@ -53,17 +52,17 @@ static bool is_override(const Statement *function)
 static StringList compared_scopes(Arena *arena, const FilePair *pair)
 {
     const FileVersion *new = &pair->sides[SIDE_NEW];
-    NameSet scopes = {0};
+    StringSet scopes = {0};
 
     if (new->exists)
-        name_set_add(arena, &scopes, "");
+        set_borrow(arena, &scopes, "");
     vec_each(statement, new->outline.all)
         if ((*statement)->defined)
-            name_set_add(arena, &scopes, (*statement)->defined);
+            set_borrow(arena, &scopes, (*statement)->defined);
     vec_each(function, pair->sides[SIDE_OLD].outline.functions)
-        if (is_override(*function) && name_set_has(&scopes, (*function)->scope))
-            name_set_add(arena, &scopes, (*function)->defined);
-    return name_set_sorted(arena, &scopes);
+        if (is_override(*function) && set_has(&scopes, (*function)->scope))
+            set_borrow(arena, &scopes, (*function)->defined);
+    return set_sorted(arena, &scopes);
 }
 
 static const char *plain_key(Arena *arena, const Statement *statement)
@@ -75,7 +74,7 @@ static const char *plain_key(Arena *arena, const Statement *statement)
 typedef struct {
     Arena *arena;
     const Hunk *scope;
-    NameSet keys[2];
+    StringSet keys[2];
     Map places[2]; /* a key to the last statement that has it */
 } Keys;
 
@@ -86,7 +85,7 @@ static Keys keys_of(Arena *arena, const Hunk *scope)
     each_side(side) {
         vec_each(statement, scope->sides[side]) {
             const char *key = plain_key(arena, *statement);
-            name_set_add(arena, &self.keys[side], key);
+            set_borrow(arena, &self.keys[side], key);
             map_put(arena, &self.places[side], key, (void *)*statement);
         }
     }
@@ -98,8 +97,8 @@ static Keys keys_of(Arena *arena, const Hunk *scope)
 static const char *full_key(const Keys *self, const Statement *statement)
 {
     const char *around = *statement->nesting ? plain_key(self->arena, statement->parent) : "";
-    bool is_kept = name_set_count(&self->keys[SIDE_OLD], around) ==
-                   name_set_count(&self->keys[SIDE_NEW], around);
+    bool is_kept =
+        set_count(&self->keys[SIDE_OLD], around) == set_count(&self->keys[SIDE_NEW], around);
 
     return text_format(self->arena, "%s%s", is_kept ? around : "",
                        plain_key(self->arena, statement));
@@ -130,7 +129,7 @@ static bool may_call_own_code(const Statement *statement)
 /* Whether it has changed places with a statement that it depends on, or that may need it. */
 static bool has_moved_tellingly(const Keys *self, const Statement *old, const Statement *new)
 {
-    vec_each(key, self->keys[SIDE_NEW].names) {
+    vec_each(key, self->keys[SIDE_NEW].list) {
         const Statement *before = map_get(&self->places[SIDE_OLD], *key);
         const Statement *other = map_get(&self->places[SIDE_NEW], *key);
         bool is_earlier = other->node->span.start < new->node->span.start;
@@ -163,21 +162,21 @@ static bool is_in_same_order(const Keys *self)
 static Hunk without_settled_definitions(const Keys *self)
 {
     bool has_moves = !is_in_same_order(self);
-    NameSet known = {0};
+    StringSet known = {0};
     Hunk kept = {0};
 
     vec_each(statement, self->scope->sides[SIDE_OLD]) {
         if (!(*statement)->defined)
             vec_push(self->arena, &kept.sides[SIDE_OLD], *statement);
-        else if (!name_set_has(&self->keys[SIDE_NEW], plain_key(self->arena, *statement)))
-            name_set_add(self->arena, &known, (*statement)->defined);
+        else if (!set_has(&self->keys[SIDE_NEW], plain_key(self->arena, *statement)))
+            set_borrow(self->arena, &known, (*statement)->defined);
     }
     vec_each(at, self->scope->sides[SIDE_NEW]) {
         const Statement *new = *at;
         const Statement *old = map_get(&self->places[SIDE_OLD], plain_key(self->arena, new));
         bool is_settled = old ? new->defined && !(has_moves && has_moved_tellingly(self, old, new))
                               : new->node->kind == N_FUNCTION &&new->children.count &&
-                                    !name_set_has(&known, new->defined);
+                                    !set_has(&known, new->defined);
         if (!is_settled)
             vec_push(self->arena, &kept.sides[SIDE_NEW], new);
     }

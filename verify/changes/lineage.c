@@ -14,16 +14,16 @@ typedef struct {
 /* What a call of one of the files' own functions gives a parameter. */
 typedef struct {
     const char *callee, *parameter;
-    NameSet read;
+    StringSet read;
 } Argument;
 
 struct Lineage {
-    NameSet surplus[2]; /* by side: the words that its changed code reads more than the other's */
+    StringSet surplus[2]; /* by side: the words that its changed code reads more than the other's */
     Vec(Source) sources;
     Vec(Argument) arguments;
 };
 
-/* From each word to those that it was worked out from. The maps lead to NameSets. */
+/* From each word to those that it was worked out from. The maps lead to StringSets. */
 typedef struct {
     Arena *arena;
     Map parents, formulas, ancestors;
@@ -34,7 +34,7 @@ static void add_argument(Arena *arena, Lineage *self, const Node *call, const ch
 {
     Argument argument = {.callee = last_name(call->kids[0]), .parameter = parameter};
 
-    name_set_add_all(arena, &argument.read, words_read(value));
+    set_borrow_all(arena, &argument.read, words_read(value));
     vec_push(arena, &self->arguments, argument);
 }
 
@@ -75,7 +75,7 @@ const Lineage *lineage_of(const Survey *survey)
     Arena *arena = survey->trees;
     Lineage *self = arena_one(arena, Lineage);
     StatementList all[2] = {0};
-    NameSet read[2] = {0};
+    StringSet read[2] = {0};
     Map functions = {0};
 
     each_side(side) {
@@ -90,7 +90,7 @@ const Lineage *lineage_of(const Survey *survey)
     each_side(side) {
         StatementList changed = only_in(arena, all[side], all[!side]);
         vec_each(statement, changed)
-            name_set_add_all(arena, &read[side], words_read((*statement)->node));
+            set_borrow_all(arena, &read[side], words_read((*statement)->node));
         add_sources(arena, self, all[side], changed);
         vec_each(statement, all[side]) {
             vec_each(part, (*statement)->parts) {
@@ -103,9 +103,9 @@ const Lineage *lineage_of(const Survey *survey)
         }
     }
     each_side(side)
-        vec_each(word, read[side].names)
-            if (name_set_count(&read[side], *word) > name_set_count(&read[!side], *word))
-                name_set_add(arena, &self->surplus[side], *word);
+        vec_each(word, read[side].list)
+            if (set_count(&read[side], *word) > set_count(&read[!side], *word))
+                set_borrow(arena, &self->surplus[side], *word);
     return self;
 }
 
@@ -113,42 +113,42 @@ static void add_parents(Graph *self, const char *word, StringList read)
 {
     vec_each(parent, read)
         if (!text_equal(*parent, word))
-            name_set_add(self->arena, name_set_under(self->arena, &self->parents, word), *parent);
+            set_borrow(self->arena, set_under(self->arena, &self->parents, word), *parent);
 }
 
 /* The variables behind it, numbers and modules aside. */
-static const NameSet *ancestors_of(Graph *self, const char *word)
+static const StringSet *ancestors_of(Graph *self, const char *word)
 {
     Arena *arena = self->arena;
-    NameSet *found = map_get(&self->ancestors, word), seen = {0};
+    StringSet *found = map_get(&self->ancestors, word), seen = {0};
 
     if (found)
         return found;
-    found = name_set_under(arena, &self->ancestors, word);
-    name_set_add(arena, &seen, word);
-    for (size_t i = 0; i < seen.names.count; i++) {
-        const char *next = seen.names.items[i];
-        name_set_add_all(arena, &seen, name_set_under(arena, &self->parents, next)->names);
+    found = set_under(arena, &self->ancestors, word);
+    set_borrow(arena, &seen, word);
+    for (size_t i = 0; i < seen.list.count; i++) {
+        const char *next = seen.list.items[i];
+        set_borrow_all(arena, &seen, set_under(arena, &self->parents, next)->list);
         if (i > 0 && *next != '#' && !text_among(next, MODULES))
-            name_set_add(arena, found, next);
+            set_borrow(arena, found, next);
     }
     return found;
 }
 
-static bool have_same_names(const NameSet *a, const NameSet *b)
+static bool have_same_names(const StringSet *a, const StringSet *b)
 {
-    vec_each(name, a->names)
-        if (!name_set_has(b, *name))
+    vec_each(name, a->list)
+        if (!set_has(b, *name))
             return false;
-    return a->names.count == b->names.count;
+    return a->list.count == b->list.count;
 }
 
-static bool is_inlined(Graph *self, const char *word, const NameSet *others)
+static bool is_inlined(Graph *self, const char *word, const StringSet *others)
 {
-    StringList parents = name_set_under(self->arena, &self->parents, word)->names;
+    StringList parents = set_under(self->arena, &self->parents, word)->list;
 
     vec_each(parent, parents)
-        if (!text_among(*parent, MODULES) && !name_set_has(others, *parent))
+        if (!text_among(*parent, MODULES) && !set_has(others, *parent))
             return false;
     return parents.count > 0;
 }
@@ -157,23 +157,23 @@ static bool is_inlined(Graph *self, const char *word, const NameSet *others)
  *
  * Two variables with one formula, such as `dx` and `dy`, are two settings that happen to be equal.
  * Two with different formulas in the same terms, such as `dx` and `1 / dx`, are one. */
-static void add_equals(Graph *self, NameSet *frozen, const char *word, const NameSet *others)
+static void add_equals(Graph *self, StringSet *frozen, const char *word, const StringSet *others)
 {
     Arena *arena = self->arena;
-    const NameSet *ancestors = ancestors_of(self, word);
-    bool has_equal = name_set_has_any(others, ancestors->names) || is_inlined(self, word, others);
+    const StringSet *ancestors = ancestors_of(self, word);
+    bool has_equal = set_has_any(others, ancestors->list) || is_inlined(self, word, others);
 
-    vec_each(other, others->names) {
-        if (ancestors->names.count && have_same_names(ancestors, ancestors_of(self, *other)) &&
-            !have_same_names(name_set_under(arena, &self->formulas, word),
-                             name_set_under(arena, &self->formulas, *other))) {
-            name_set_add(arena, frozen, *other);
+    vec_each(other, others->list) {
+        if (ancestors->list.count && have_same_names(ancestors, ancestors_of(self, *other)) &&
+            !have_same_names(set_under(arena, &self->formulas, word),
+                             set_under(arena, &self->formulas, *other))) {
+            set_borrow(arena, frozen, *other);
             has_equal = true;
         }
     }
     if (has_equal) {
-        name_set_add(arena, frozen, word);
-        name_set_add_all(arena, frozen, ancestors->names);
+        set_borrow(arena, frozen, word);
+        set_borrow_all(arena, frozen, ancestors->list);
     }
 }
 
@@ -204,12 +204,12 @@ static Graph graph_of(const Lineage *self, Arena *arena, const char *function,
                        binding->target->kind == N_NAME;
         if (is_onwards(binding->statement, onwards) || (is_copy && !source->is_changed))
             continue;
-        add_parents(&graph, binding->word, binding->read.names);
-        name_set_add(arena, name_set_under(arena, &graph.formulas, binding->word), source->formula);
+        add_parents(&graph, binding->word, binding->read.list);
+        set_borrow(arena, set_under(arena, &graph.formulas, binding->word), source->formula);
     }
     vec_each(argument, self->arguments)
-        if (text_equal(argument->callee, function) && argument->read.names.count > 1)
-            add_parents(&graph, argument->parameter, argument->read.names);
+        if (text_equal(argument->callee, function) && argument->read.list.count > 1)
+            add_parents(&graph, argument->parameter, argument->read.list);
     return graph;
 }
 
@@ -229,40 +229,38 @@ static bool reaches(const Binding *binding, const char *scope)
 static StringList remade_words(const Lineage *self, Arena *arena, const char *scope,
                                const StatementList onwards[2])
 {
-    NameSet found = {0}, hoisted = {0};
+    StringSet found = {0}, hoisted = {0};
 
     vec_each(source, self->sources) {
         const Binding *binding = &source->binding;
         if (!source->is_changed || is_onwards(binding->statement, onwards) ||
-            name_set_has(&binding->read, binding->word))
+            set_has(&binding->read, binding->word))
             continue;
         if (reaches(binding, scope))
-            name_set_add(arena, &found, binding->word);
-        if (binding->target->kind == N_NAME &&
-            name_set_has(&self->surplus[SIDE_NEW], binding->word))
-            name_set_add(arena, &hoisted, binding->word);
+            set_borrow(arena, &found, binding->word);
+        if (binding->target->kind == N_NAME && set_has(&self->surplus[SIDE_NEW], binding->word))
+            set_borrow(arena, &hoisted, binding->word);
     }
     vec_each(argument, self->arguments)
         if (text_equal(argument->callee, label_last_name(scope)) &&
-            name_set_has_any(&hoisted, argument->read.names))
-            name_set_add(arena, &found, argument->parameter);
-    return found.names;
+            set_has_any(&hoisted, argument->read.list))
+            set_borrow(arena, &found, argument->parameter);
+    return found.list;
 }
 
 void lineage_add_frozen(const Lineage *self, Arena *arena, const char *scope,
-                        const StatementList onwards[2], NameSet *frozen)
+                        const StatementList onwards[2], StringSet *frozen)
 {
     Graph graph = graph_of(self, arena, label_last_name(scope), onwards);
     StringList remade = remade_words(self, arena, scope, onwards);
 
     vec_each(word, remade) {
-        if (name_set_has(&self->surplus[SIDE_OLD], *word) ||
-            name_set_has(&self->surplus[SIDE_NEW], *word)) {
-            name_set_add(arena, frozen, *word);
-            name_set_add_all(arena, frozen, ancestors_of(&graph, *word)->names);
+        if (set_has(&self->surplus[SIDE_OLD], *word) || set_has(&self->surplus[SIDE_NEW], *word)) {
+            set_borrow(arena, frozen, *word);
+            set_borrow_all(arena, frozen, ancestors_of(&graph, *word)->list);
         }
     }
     each_side(side)
-        vec_each(word, self->surplus[side].names)
+        vec_each(word, self->surplus[side].list)
             add_equals(&graph, frozen, *word, &self->surplus[!side]);
 }

@@ -16,6 +16,6 @@ const Lineage *lineage_of(const Survey *survey);
 /* Adds the words that must go without noise at a point of a scope where, on each side, the
  * statements `onwards` have yet to run. */
 void lineage_add_frozen(const Lineage *self, Arena *arena, const char *scope,
-                        const StatementList onwards[2], NameSet *frozen);
+                        const StatementList onwards[2], StringSet *frozen);
 
 #endif

@@ -8,7 +8,7 @@ enum { MOST_TERMS = 24 };
 
 typedef struct {
     Specimens *specimens;
-    const NameSet *known;
+    const StringSet *known;
     int terms;
 } TermFinder;
 
@@ -92,7 +92,7 @@ static bool within(TermFinder *self, const Node *node);
 
 static bool is_known(const TermFinder *self, const Node *node)
 {
-    return !is_sum(node) && name_set_has(self->known, canonical_form(node));
+    return !is_sum(node) && set_has(self->known, canonical_form(node));
 }
 
 static bool within_new(TermFinder *self, const Node *node)
@@ -188,12 +188,12 @@ static bool within(TermFinder *self, const Node *node)
     }
 }
 
-bool lone_parts_add_within(Specimens *specimens, const Node *expression, const NameSet *known)
+bool lone_parts_add_within(Specimens *specimens, const Node *expression, const StringSet *known)
 {
     return within_new(&(TermFinder){specimens, known, 0}, expression);
 }
 
-void lone_parts_add(Specimens *specimens, const Node *expression, const NameSet *known,
+void lone_parts_add(Specimens *specimens, const Node *expression, const StringSet *known,
                     unsigned flags)
 {
     if (!lone_parts_add_within(specimens, expression, known))

@@ -4,15 +4,15 @@
 #ifndef NUMLIFT_VERIFY_CHANGES_LONE_PARTS_H
 #define NUMLIFT_VERIFY_CHANGES_LONE_PARTS_H
 
+#include "base/string_set.h"
 #include "rewrite/library/api.h"
-#include "verify/changes/name_set.h"
 #include "verify/changes/specimens.h"
 
 /* `known` has the canonical forms of what the other version has too, and so is no specimen. Returns
  * whether it found any within the expression. */
-bool lone_parts_add_within(Specimens *specimens, const Node *expression, const NameSet *known);
+bool lone_parts_add_within(Specimens *specimens, const Node *expression, const StringSet *known);
 /* Those within it, or else the whole. */
-void lone_parts_add(Specimens *specimens, const Node *expression, const NameSet *known,
+void lone_parts_add(Specimens *specimens, const Node *expression, const StringSet *known,
                     unsigned flags);
 void lone_parts_add_comparison(Specimens *specimens, const Node *comparison);
 

@@ -25,7 +25,7 @@ Marker marker_of(Survey *survey, const FilePair *pair)
         vec_each(statement, pair->sides[side].outline.all)
             vec_each(part, (*statement)->parts)
                 if (is_own_deferred(*part))
-                    name_set_add(survey->trees, &self.deferred[side], deferred_key(*part));
+                    set_borrow(survey->trees, &self.deferred[side], deferred_key(*part));
     return self;
 }
 
@@ -79,8 +79,8 @@ static void add_new_deferred(const Marker *self, MarkList *marks, const Statemen
 {
     vec_each(part, statement->parts) {
         const char *key = is_own_deferred(*part) ? deferred_key(*part) : NULL;
-        if (key && name_set_count(&self->deferred[SIDE_NEW], key) >
-                       name_set_count(&self->deferred[SIDE_OLD], key))
+        if (key &&
+            set_count(&self->deferred[SIDE_NEW], key) > set_count(&self->deferred[SIDE_OLD], key))
             add_expression(self, marks, *part);
     }
 }

@@ -7,7 +7,7 @@
 typedef struct {
     Survey *survey;
     const FilePair *pair;
-    NameSet deferred[2]; /* by side: the conditional parts of expressions */
+    StringSet deferred[2]; /* by side: the conditional parts of expressions */
 } Marker;
 
 Marker marker_of(Survey *survey, const FilePair *pair);

@@ -7,12 +7,12 @@ enum { MAX_VARIABLES = 64 };
 typedef struct {
     Arena *arena;
     const Block *block;
-    NameSet frozen;   /* words that must go without noise */
-    NameSet touched;  /* those of the earlier blocks */
-    Map new_names;    /* of renamed parameters, by their old ones */
-    NameSet renamed;  /* their new names */
-    NameSet divisors; /* words */
-    NameSet labels;
+    StringSet frozen;   /* words that must go without noise */
+    StringSet touched;  /* those of the earlier blocks */
+    Map new_names;      /* of renamed parameters, by their old ones */
+    StringSet renamed;  /* their new names */
+    StringSet divisors; /* words */
+    StringSet labels;
     NoisyVariableList out;
 } Chooser;
 
@@ -27,10 +27,10 @@ static bool is_constant(const Node *value)
            value->kind == N_NOT || value->kind == N_TUPLE;
 }
 
-static NameSet constant_starts(const Chooser *self)
+static StringSet constant_starts(const Chooser *self)
 {
     Arena *arena = self->arena;
-    NameSet starts = {0};
+    StringSet starts = {0};
 
     each_side(side) {
         BindingList bindings =
@@ -39,7 +39,7 @@ static NameSet constant_starts(const Chooser *self)
             const Node *node = binding->statement->node;
             if (node->kind == N_ASSIGN && is_constant(node->kids[0]) &&
                 (binding->target->parent == node || node->kids[0]->kind == N_TUPLE))
-                name_set_add(arena, &starts, binding->word);
+                set_borrow(arena, &starts, binding->word);
         }
     }
     return starts;
@@ -49,21 +49,21 @@ static NameSet constant_starts(const Chooser *self)
 static void freeze_known_starts(Chooser *self)
 {
     Arena *arena = self->arena;
-    NameSet starts = constant_starts(self);
+    StringSet starts = constant_starts(self);
 
     each_side(side) {
         StatementList changed =
             only_in(arena, statements_within(arena, block_body(self->block, side)),
                     statements_within(arena, block_body(self->block, !side)));
-        NameSet read = {0};
+        StringSet read = {0};
         vec_each(statement, changed) {
             const Node *node = (*statement)->node, *value = statement_value(node);
             BindingList bindings = bindings_in(arena, (StatementList){statement, 1, 1});
             bool overwrites = value && bindings.count && node->kind != N_UPDATE;
-            name_set_add_all(arena, &read, words_read(overwrites ? value : node));
+            set_borrow_all(arena, &read, words_read(overwrites ? value : node));
             vec_each(binding, bindings)
-                if (!name_set_has(&read, binding->word) && name_set_has(&starts, binding->word))
-                    name_set_add(arena, &self->frozen, binding->word);
+                if (!set_has(&read, binding->word) && set_has(&starts, binding->word))
+                    set_borrow(arena, &self->frozen, binding->word);
         }
     }
 }
@@ -73,9 +73,9 @@ static void note_earlier_blocks(Chooser *self)
     each_side(side) {
         BindingList bindings = bindings_in(self->arena, self->block->earlier[side]);
         vec_each(statement, self->block->earlier[side])
-            name_set_add_all(self->arena, &self->touched, words_read((*statement)->node));
+            set_borrow_all(self->arena, &self->touched, words_read((*statement)->node));
         vec_each(binding, bindings)
-            name_set_add(self->arena, &self->touched, binding->word);
+            set_borrow(self->arena, &self->touched, binding->word);
     }
 }
 
@@ -90,7 +90,7 @@ static void note_renamed_parameters(Chooser *self)
     for (size_t i = 0; i < old.count && i < new.count; i++) {
         if (!list_contains(new, old.items[i]) && !list_contains(old, new.items[i])) {
             map_put(self->arena, &self->new_names, old.items[i], (void *)new.items[i]);
-            name_set_add(self->arena, &self->renamed, new.items[i]);
+            set_borrow(self->arena, &self->renamed, new.items[i]);
         }
     }
 }
@@ -106,42 +106,42 @@ static bool takes_counts(const Node *node)
 static void note_divisors(Chooser *self)
 {
     Arena *arena = self->arena;
-    NameSet below = {0}, counts = {0};
+    StringSet below = {0}, counts = {0};
 
     each_side(side) {
         StatementList body = block_body(self->block, side);
         vec_each(statement, body)
             each_node(node, tree_of((*statement)->node), (*statement)->node)
                 if (node->kind == N_BINARY && node->op == OP_DIVIDE)
-                    name_set_add_all(arena, &below, words_read(node->kids[1]));
+                    set_borrow_all(arena, &below, words_read(node->kids[1]));
     }
-    if (!below.names.count)
+    if (!below.list.count)
         return;
     vec_each(node, self->block->pair->sides[SIDE_OLD].module->tree->nodes) {
         if (takes_counts(*node))
-            name_set_add_all(arena, &counts, words_read(*node));
+            set_borrow_all(arena, &counts, words_read(*node));
         else if ((*node)->kind == N_SUBSCRIPT)
             each_child(index, *node, 1)
-                name_set_add_all(arena, &counts, words_read(index));
+                set_borrow_all(arena, &counts, words_read(index));
     }
-    vec_each(word, below.names)
-        if (!name_set_has(&counts, *word))
-            name_set_add(arena, &self->divisors, *word);
+    vec_each(word, below.list)
+        if (!set_has(&counts, *word))
+            set_borrow(arena, &self->divisors, *word);
 }
 
 static void choose(Chooser *self, const char *label, const char *old, const char *word)
 {
     const char *new = map_get(&self->new_names, old);
 
-    if (self->out.count < MAX_VARIABLES && name_set_add(self->arena, &self->labels, label))
-        vec_push(self->arena, &self->out,
-                 (NoisyVariable){
-                     label, word, {old, new ? new : old}, name_set_has(&self->divisors, word)});
+    if (self->out.count < MAX_VARIABLES && set_borrow(self->arena, &self->labels, label))
+        vec_push(
+            self->arena, &self->out,
+            (NoisyVariable){label, word, {old, new ? new : old}, set_has(&self->divisors, word)});
 }
 
 static bool is_held_back(const Chooser *self, const char *word)
 {
-    return name_set_has(&self->frozen, word) || name_set_has(&self->touched, word);
+    return set_has(&self->frozen, word) || set_has(&self->touched, word);
 }
 
 /* The variables that the block reads, and the old scope's copies of them, as `self.dx = dx`.
@@ -150,7 +150,7 @@ static StringList candidates(const Chooser *self, Map *nodes)
 {
     Arena *arena = self->arena;
     NodeList found = {0};
-    NameSet words = {0}, texts = {0};
+    StringSet words = {0}, texts = {0};
 
     each_side(side) {
         StatementList body = block_body(self->block, side);
@@ -159,7 +159,7 @@ static StringList candidates(const Chooser *self, Map *nodes)
             vec_each(read, reads) {
                 if (is_variable(*read)) {
                     vec_push(arena, &found, *read);
-                    name_set_add(arena, &words, variable_word(*read));
+                    set_borrow(arena, &words, variable_word(*read));
                 }
             }
         }
@@ -167,22 +167,22 @@ static StringList candidates(const Chooser *self, Map *nodes)
     BindingList bindings =
         bindings_in(arena, statements_within(arena, self->block->outermost[SIDE_OLD]));
     vec_each(binding, bindings)
-        if (is_variable(binding->target) && name_set_has(&words, binding->word) &&
-            binding->read.names.count == 1 && name_set_has(&binding->read, binding->word))
+        if (is_variable(binding->target) && set_has(&words, binding->word) &&
+            binding->read.list.count == 1 && set_has(&binding->read, binding->word))
             vec_push(arena, &found, (Node *)binding->target);
     vec_each(node, found) {
         const char *text = variable_text(*node);
-        name_set_add(arena, &texts, text);
+        set_borrow(arena, &texts, text);
         map_put(arena, nodes, text, *node);
     }
-    return name_set_sorted(arena, &texts);
+    return set_sorted(arena, &texts);
 }
 
 /* A named tuple can only be replaced as a whole. */
 static void choose_owners(Chooser *self, StringList texts, const Map *nodes)
 {
     Arena *arena = self->arena;
-    NameSet owners = {0}, barred = {0};
+    StringSet owners = {0}, barred = {0};
     Map words = {0};
 
     vec_each(text, texts) {
@@ -190,13 +190,13 @@ static void choose_owners(Chooser *self, StringList texts, const Map *nodes)
         if (field->kind != N_ATTRIBUTE)
             continue;
         const char *owner = variable_text(field->kids[0]), *word = variable_word(field->kids[0]);
-        bool is_barred = is_held_back(self, last_name(field)) || name_set_has(&self->frozen, word);
-        name_set_add(arena, is_barred ? &barred : &owners, owner);
+        bool is_barred = is_held_back(self, last_name(field)) || set_has(&self->frozen, word);
+        set_borrow(arena, is_barred ? &barred : &owners, owner);
         map_put(arena, &words, owner, (void *)word);
     }
-    StringList sorted = name_set_sorted(arena, &owners);
+    StringList sorted = set_sorted(arena, &owners);
     vec_each(owner, sorted)
-        if (!name_set_has(&barred, *owner) && !name_set_has(&self->renamed, *owner) &&
+        if (!set_has(&barred, *owner) && !set_has(&self->renamed, *owner) &&
             !map_get(&self->new_names, *owner) && !text_equal(*owner, "np"))
             choose(self, text_format(arena, "%s.", *owner), *owner, map_get(&words, *owner));
 }
@@ -214,33 +214,33 @@ static bool is_local_of_block(const Block *block, const char *name)
 
 static void choose_globals_of(Chooser *self, const Statement *function)
 {
-    NameSet names = {0};
+    StringSet names = {0};
 
     vec_each(statement, function->children) {
         NodeList reads = reads_in((*statement)->node, true);
         vec_each(read, reads)
             if ((*read)->kind == N_NAME && !((*read)->symbol && (*read)->symbol->scope->parent))
-                name_set_add(self->arena, &names, last_name(*read));
+                set_borrow(self->arena, &names, last_name(*read));
     }
-    StringList sorted = name_set_sorted(self->arena, &names);
+    StringList sorted = set_sorted(self->arena, &names);
     vec_each(name, sorted)
-        if (!is_local_of_block(self->block, *name) && !name_set_has(&self->frozen, *name))
+        if (!is_local_of_block(self->block, *name) && !set_has(&self->frozen, *name))
             choose(self, *name, *name, *name);
 }
 
 /* The globals of the functions that it calls, as in a script's `step()`. */
 static void choose_called_globals(Chooser *self)
 {
-    NameSet called = {0};
+    StringSet called = {0};
 
     each_side(side) {
         StatementList body = block_body(self->block, side);
         vec_each(statement, body)
             each_node(node, tree_of((*statement)->node), (*statement)->node)
                 if (node->kind == N_CALL && node->kids[0]->kind == N_NAME)
-                    name_set_add(self->arena, &called, last_name(node->kids[0]));
+                    set_borrow(self->arena, &called, last_name(node->kids[0]));
     }
-    StringList sorted = name_set_sorted(self->arena, &called);
+    StringList sorted = set_sorted(self->arena, &called);
     vec_each(name, sorted) {
         const Statement *function =
             outline_function(&self->block->pair->sides[SIDE_OLD].outline, *name);
@@ -266,7 +266,7 @@ NoisyVariableList noisy_variables(Arena *arena, const Block *block, const Lineag
     StringList texts = candidates(&self, &nodes);
     vec_each(text, texts) {
         const char *word = variable_word(map_get(&nodes, *text));
-        if (!name_set_has(&self.renamed, *text) && !is_held_back(&self, word))
+        if (!set_has(&self.renamed, *text) && !is_held_back(&self, word))
             choose(&self, *text, *text, word);
     }
     choose_owners(&self, texts, &nodes);

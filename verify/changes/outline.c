@@ -1,14 +1,14 @@
 #include "verify/changes/outline.h"
 
+#include "base/string_set.h"
 #include "verify/changes/canonical.h"
-#include "verify/changes/name_set.h"
 
 #include <stdlib.h>
 
 typedef struct {
     Arena *arena;
     StatementOutline out;
-    NameSet compiled; /* the names that are passed to a compiler */
+    StringSet compiled; /* the names that are passed to a compiler */
 } Outliner;
 
 static bool names_compiler(const Node *callee)
@@ -34,7 +34,7 @@ static bool is_handed_to_compiler(const Outliner *self, const Node *definition)
         each_child(decorator, definition->kids[DECORATORS], 0)
             if (names_compiler(decorator))
                 return true;
-    return name_set_has(&self->compiled, last_name(definition->kids[TARGET]));
+    return set_has(&self->compiled, last_name(definition->kids[TARGET]));
 }
 
 static void add_parts(Arena *arena, Statement *statement, const Node *node)
@@ -132,7 +132,7 @@ StatementOutline outline_statements(const Module *module)
     vec_each(node, module->tree->nodes) {
         const Node *first = (*node)->kind == N_CALL ? call_argument(*node, 0, NULL) : NULL;
         if (first && first->kind == N_NAME && names_compiler((*node)->kids[0]))
-            name_set_add(self.arena, &self.compiled, last_name(first));
+            set_borrow(self.arena, &self.compiled, last_name(first));
     }
     add_block(&self, module->tree->root->kids[0], NULL,
               (Statement){.scope = "", .function = "", .nesting = ""});

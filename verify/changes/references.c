@@ -87,16 +87,16 @@ const Resolver *resolvers_of(const Survey *survey)
     Resolver *both = arena_array(arena, Resolver, 2);
     Resolved *known = arena_array(arena, Resolved, 2);
     StringList folders = {0};
-    NameSet roots = {0};
+    StringSet roots = {0};
 
-    name_set_add(arena, &roots, "src");
+    set_borrow(arena, &roots, "src");
     vec_each(pair, survey->files)
         if (pair->sides[SIDE_OLD].exists)
             add_roots_above(survey, &folders, pair->path);
-    name_set_add_all(arena, &roots, folders);
+    set_borrow_all(arena, &roots, folders);
     each_side(side) {
         both[side] = (Resolver){survey, side, known, 0};
-        known[side].added_roots = roots.names;
+        known[side].added_roots = roots.list;
     }
     return both;
 }
@@ -256,7 +256,7 @@ static Referent global_of(Resolver self, const FileVersion *file, const char *na
 {
     Arena *arena = self.survey->trees;
     FileVersionList pending = {0};
-    NameSet seen = {0};
+    StringSet seen = {0};
 
     vec_push(arena, &pending, file);
     while (pending.count) {
@@ -266,7 +266,7 @@ static Referent global_of(Resolver self, const FileVersion *file, const char *na
             return symbol ? held_by(self, symbol->bindings) : ANYTHING;
         vec_each(star, file->module->scope->star_imports) {
             Referent source = module_named(self, file->module->path, *star);
-            if (source.kind == REFERS_TO_MODULE && name_set_add(arena, &seen, source.name))
+            if (source.kind == REFERS_TO_MODULE && set_borrow(arena, &seen, source.name))
                 vec_push(arena, &pending, file_of_module(self, source.name));
         }
     }

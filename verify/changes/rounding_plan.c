@@ -18,10 +18,10 @@ static bool is_marked(const Survey *survey, const Statement *statement)
 }
 
 /* A loop that takes its items in another order changes the rounding of its body. */
-static bool is_changed(const Survey *survey, const NameSet *kept, const Statement *statement)
+static bool is_changed(const Survey *survey, const StringSet *kept, const Statement *statement)
 {
     for (; statement && !statement->defined; statement = statement->parent)
-        if (is_marked(survey, statement) || !name_set_has(kept, key_of(survey->trees, statement)))
+        if (is_marked(survey, statement) || !set_has(kept, key_of(survey->trees, statement)))
             return true;
     return false;
 }
@@ -29,10 +29,10 @@ static bool is_changed(const Survey *survey, const NameSet *kept, const Statemen
 /* `fix` lists its changes by the new text alone, so the original's are found here. */
 static void add_lines(const Survey *survey, const FilePair *pair, json_t *lines)
 {
-    NameSet kept = {0};
+    StringSet kept = {0};
 
     vec_each(statement, pair->sides[SIDE_NEW].outline.all)
-        name_set_add(survey->trees, &kept, key_of(survey->trees, *statement));
+        set_borrow(survey->trees, &kept, key_of(survey->trees, *statement));
     vec_each(statement, pair->sides[SIDE_OLD].outline.all)
         if (is_changed(survey, &kept, *statement))
             (void)json_array_append_new(

@@ -13,9 +13,9 @@
 
 typedef struct {
     Survey *out;
-    NameSet functions;
-    NameSet handed_on; /* names in changed code that is in no call of its own */
-    Map scopes;        /* a path to the NameSet of its changed scopes */
+    StringSet functions;
+    StringSet handed_on; /* names in changed code that is in no call of its own */
+    Map scopes;          /* a path to the StringSet of its changed scopes */
 } Surveyor;
 
 static bool suspends(const Statement *function)
@@ -31,13 +31,13 @@ static void note_statement(Surveyor *self, const FileVersion *version, const Sta
     const char *path = version->module->path;
     const Statement *function = outline_function(&version->outline, statement->function);
 
-    name_set_add(out->trees, name_set_under(out->trees, &self->scopes, path), statement->scope);
+    set_borrow(out->trees, set_under(out->trees, &self->scopes, path), statement->scope);
     if (*statement->function)
-        name_set_add(out->trees, &self->functions,
-                     function_label(out->arena, path, statement->function));
+        set_borrow(out->trees, &self->functions,
+                   function_label(out->arena, path, statement->function));
     if (!statement->defined && (!function || suspends(function)))
         vec_each(part, statement->parts)
-            name_set_add(out->trees, &self->handed_on, last_name(*part));
+            set_borrow(out->trees, &self->handed_on, last_name(*part));
 }
 
 static void add_change(Surveyor *self, const Marker *marker, Hunk hunk, SurveyedChange change)
@@ -143,7 +143,7 @@ static bool imports(const FileVersion *version, Target backend, bool always)
 static void note_backends(Survey *self)
 {
     const RunOptions *options = self->request.options;
-    NameSet required = {0};
+    StringSet required = {0};
 
     self->is_port = options->port;
     vec_each(pair, self->files) {
@@ -154,9 +154,9 @@ static void note_backends(Survey *self)
         }
         for (Target backend = 0; backend < TARGET_NUMPY; backend++)
             if (imports(new, backend, true) && !imports(old, backend, true))
-                name_set_add(self->arena, &required, backend_package(backend));
+                set_borrow(self->arena, &required, backend_package(backend));
     }
-    self->new_backends = required.names;
+    self->new_backends = required.list;
 }
 
 /* One that takes and gives nothing, such as `main`, has no results of its own, and would make the
@@ -186,18 +186,18 @@ static void note_functions(Surveyor *self, const FilePair *pair)
     Survey *out = self->out;
     const StatementOutline *old = &pair->sides[SIDE_OLD].outline;
     const StatementOutline *new = &pair->sides[SIDE_NEW].outline;
-    NameSet seen = {0};
+    StringSet seen = {0};
 
     each_side(side) {
         vec_each(function, pair->sides[side].outline.functions) {
             const char *name = (*function)->defined;
             const char *label = function_label(out->arena, pair->path, name);
-            if (name_set_add(out->trees, &seen, name) &&
+            if (set_borrow(out->trees, &seen, name) &&
                 !are_called_alike(outline_function(old, name), outline_function(new, name)))
                 vec_push(out->arena, &out->unpaired, label);
             /* A new import changes every function. */
             if (out->is_port && side == SIDE_NEW && passes_data(*function))
-                name_set_add(out->trees, &self->functions, label);
+                set_borrow(out->trees, &self->functions, label);
         }
     }
 }
@@ -205,16 +205,16 @@ static void note_functions(Surveyor *self, const FilePair *pair)
 static void settle_functions(Surveyor *self)
 {
     Survey *out = self->out;
-    NameSet known = {0};
+    StringSet known = {0};
 
-    name_set_add_all(out->trees, &known, out->request.known_functions);
-    const NameSet *chosen = &known;
-    vec_each(label, self->functions.names)
-        if (!name_set_has(&known, *label))
+    set_borrow_all(out->trees, &known, out->request.known_functions);
+    const StringSet *chosen = &known;
+    vec_each(label, self->functions.list)
+        if (!set_has(&known, *label))
             chosen = &self->functions;
-    out->functions = name_set_sorted(out->arena, chosen);
+    out->functions = set_sorted(out->arena, chosen);
     vec_each(label, out->functions)
-        if (name_set_has(&self->handed_on, label_last_name(*label)))
+        if (set_has(&self->handed_on, label_last_name(*label)))
             vec_push(out->arena, &out->rewired, *label);
 }
 
@@ -262,8 +262,7 @@ static void add_counted_loops(Survey *self, const FilePair *pair, const char *sc
 static void note_loops(Surveyor *self, const FilePair *pair)
 {
     Survey *out = self->out;
-    StringList scopes =
-        name_set_sorted(out->trees, name_set_under(out->trees, &self->scopes, pair->path));
+    StringList scopes = set_sorted(out->trees, set_under(out->trees, &self->scopes, pair->path));
     bool counted = !out->is_listed;
 
     vec_each(change, out->changes)
@@ -274,12 +273,12 @@ static void note_loops(Surveyor *self, const FilePair *pair)
 
 static void note_top_level(Survey *self, const FilePair *pair, Side side)
 {
-    NameSet kept = {0};
+    StringSet kept = {0};
 
     vec_each(statement, pair->sides[!side].outline.top)
-        name_set_add(self->trees, &kept, statement_whole_form(*statement));
+        set_borrow(self->trees, &kept, statement_whole_form(*statement));
     vec_each(statement, pair->sides[side].outline.top)
-        if (!(*statement)->defined && !name_set_has(&kept, statement_whole_form(*statement)))
+        if (!(*statement)->defined && !set_has(&kept, statement_whole_form(*statement)))
             vec_push(self->arena, &self->top_level[side],
                      (FileLines){pair->path, lines_of((*statement)->node)});
 }
@@ -321,28 +320,28 @@ void survey_close(const Survey *self)
 json_t *survey_probes(const Survey *self, Side side)
 {
     Arena *arena = self->trees;
-    NameSet paths = {0}, marks = {0};
+    StringSet paths = {0}, marks = {0};
     StringList tests = {0}, loops = {0};
 
     vec_each(pair, self->files)
-        name_set_add(arena, &paths, pair->path);
+        set_borrow(arena, &paths, pair->path);
     vec_each(label, self->functions)
-        name_set_add(arena, &paths,
-                     text_slice(arena, *label, (size_t)(strrchr(*label, ':') - *label)));
-    StringList sorted_paths = name_set_sorted(arena, &paths);
+        set_borrow(arena, &paths,
+                   text_slice(arena, *label, (size_t)(strrchr(*label, ':') - *label)));
+    StringList sorted_paths = set_sorted(arena, &paths);
     vec_each(path, sorted_paths)
         if (belongs_to_tests(*path))
             vec_push(arena, &tests, *path);
     vec_each(change, self->changes) {
         vec_each(mark, change->marks[side])
-            name_set_add(arena, &marks, mark->name);
+            set_borrow(arena, &marks, mark->name);
     }
     vec_each(loop, self->loops)
         vec_push(arena, &loops, loop->marks[side]);
     json_t *probes =
         json_pack("{s:o, s:o, s:o, s:o, s:o}", "paths", json_of_paths(sorted_paths), "functions",
                   json_of_paths(self->functions), "test_files", json_of_paths(tests), "marks",
-                  json_of_paths(name_set_sorted(arena, &marks)), "loops", json_of_paths(loops));
+                  json_of_paths(set_sorted(arena, &marks)), "loops", json_of_paths(loops));
     if (side == SIDE_NEW)
         dependencies_add_probes(self, probes);
     return probes;

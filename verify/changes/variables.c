@@ -87,7 +87,7 @@ static Binding binding_of(const Statement *statement, const Node *target, const 
 {
     Binding binding = {.statement = statement, .target = target, .word = word};
 
-    name_set_add_all(arena_of(target), &binding.read, words_read(source));
+    set_borrow_all(arena_of(target), &binding.read, words_read(source));
     return binding;
 }
 
@@ -113,7 +113,7 @@ static void add_imports(Arena *arena, BindingList *bindings, const Statement *st
         const char *dot = strrchr(item->name, '.');
         Binding binding =
             binding_of(statement, item, item->count ? last_name(item->kids[0]) : "*", item);
-        name_set_add(arena, &binding.read, dot ? dot + 1 : item->name);
+        set_borrow(arena, &binding.read, dot ? dot + 1 : item->name);
         vec_push(arena, bindings, binding);
     }
 }
@@ -144,15 +144,15 @@ BindingList bindings_in(Arena *arena, StatementList statements)
 
 StatementList only_in(Arena *arena, StatementList statements, StatementList others)
 {
-    NameSet spare = {0}, taken = {0};
+    StringSet spare = {0}, taken = {0};
     StatementList found = {0};
 
     vec_each(other, others)
-        name_set_add(arena, &spare, (*other)->form);
+        set_borrow(arena, &spare, (*other)->form);
     vec_each(statement, statements) {
         const char *form = (*statement)->form;
-        name_set_add(arena, &taken, form);
-        if (name_set_count(&taken, form) > name_set_count(&spare, form))
+        set_borrow(arena, &taken, form);
+        if (set_count(&taken, form) > set_count(&spare, form))
             vec_push(arena, &found, *statement);
     }
     return found;

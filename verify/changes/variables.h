@@ -3,7 +3,7 @@
 #ifndef NUMLIFT_VERIFY_CHANGES_VARIABLES_H
 #define NUMLIFT_VERIFY_CHANGES_VARIABLES_H
 
-#include "verify/changes/name_set.h"
+#include "base/string_set.h"
 #include "verify/changes/outline.h"
 
 /* A name, with any attributes and string keys: `self.params["dx"]`. */
@@ -23,7 +23,7 @@ typedef struct {
     const Node *target; /* an expression, an N_IMPORTED or an N_PARAMETER */
     const Node *value;  /* or NULL */
     const char *word;
-    NameSet read;
+    StringSet read;
 } Binding;
 
 typedef Vec(Binding) BindingList;

@@ -2,7 +2,7 @@
 #ifndef NUMLIFT_VERIFY_CHANGES_VERSIONS_H
 #define NUMLIFT_VERIFY_CHANGES_VERSIONS_H
 
-#include "verify/changes/name_set.h"
+#include "base/string_set.h"
 #include "verify/changes/outline.h"
 #include "verify/changes/survey.h"
 

@@ -2,7 +2,7 @@
 #ifndef NUMLIFT_VERIFY_JUDGE_FINDINGS_H
 #define NUMLIFT_VERIFY_JUDGE_FINDINGS_H
 
-#include "verify/judge/string_set.h"
+#include "base/string_set.h"
 #include "verify/judge/tolerance.h"
 
 /* What a mismatch is of. */

@@ -2,7 +2,7 @@
 #ifndef NUMLIFT_VERIFY_JUDGE_WITNESSES_H
 #define NUMLIFT_VERIFY_JUDGE_WITNESSES_H
 
-#include "verify/judge/string_set.h"
+#include "base/string_set.h"
 #include "verify/judge/tokens.h"
 #include "verify/judge/values.h"
 
