@@ -103,14 +103,11 @@ def test_a_small_exact_component_gets_none(verdict, pair, shown):
     assert float(found["difference"]["after"]) == pytest.approx(1e-16)
 
 
-def test_no_run_is_added_while_every_element_agrees(verdict, pair, tmp_path_factory):
-    log = tmp_path_factory.mktemp("shared")
-    source = f"""
-        open({str(log / "runs")!r}, "a").write("x")
-        y = np.arange(1.0, 99.0) / 3
-    """
-    found = verdict(*pair(source, "/ 3", "* (1 / 3)"), *QUICK, "--share", log)
-    assert (found["result"], (log / "runs").read_text()) == ("close", "xx")
+@pytest.mark.parametrize(("shift", "is_needed"), [("+ 1", False), ("- 5 / 3", True)])
+def test_rounding_is_tried_only_if_an_element_needs_it(numlift, pair, shift, is_needed):
+    files = pair(f"y = np.arange(1.0, 99.0) / 3 {shift}", "99.0) / 3", "99.0) * (1 / 3)")
+    done = numlift("verify", *files, *QUICK)
+    assert (done.returncode, "with other rounding" in done.stderr) == (0, is_needed)
 
 
 def test_sums_in_any_order_widen_the_tolerance(verdict, pair):
