@@ -205,12 +205,12 @@ def test_a_file_of_bare_numbers(verdict, pair, written, edit, result):
 @pytest.mark.parametrize("shown", ["total", "float(total)", "f'{total:.9g}'"])
 def test_a_printed_float32_is_judged_as_one(verdict, pair, shown):
     source = f"""
-        x = np.float32([1.2345678, 2.5])
+        x = np.float32([1.0345678, 2.5])
         def main():
             total = x[0]
             print({shown})
         main()
     """
-    found = verdict(*pair(source, "= x[0]", "= x[0] + 3 * np.spacing(x[0])"), *QUICK)
+    found = verdict(*pair(source, "= x[0]", "= x[0] * np.float32(1.0000003)"), *QUICK)
     assert found["result"] == "close"
     assert ", 3 ULP" in found["explanation"]
