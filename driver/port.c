@@ -245,8 +245,9 @@ static bool try_on_target(Session *session, Error *error)
 static bool changes_random_stream(const Session *session)
 {
     vec_each(placed, session->draft->applied)
-        if (text_equal(recipe_name(placed->site), "RR-rng"))
-            return !session->job->settings->host_rng;
+        if (text_equal(recipe_name(placed->site), "RR-rng") &&
+            text_ends_with(placed->site->summary, "changes the random stream"))
+            return true;
     return false;
 }
 

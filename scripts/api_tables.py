@@ -185,6 +185,9 @@ def is_stub(package: ModuleType, name: str) -> bool:
     """There, but only to raise NotImplementedError; or a class with none of its methods."""
     if name in CLASSES:
         return not any(has(package, member) for member in members(name))
+    # CuPy's compiles the function's source, and knows only a small part of Python.
+    if (package.__name__, name) == ("cupy", "vectorize"):
+        return True
     found = find(package, name)
     try:
         source = inspect.getsource(getattr(found, "fget", found))

@@ -10,6 +10,28 @@
 #include "recipes/recipes.h"
 #include "rewrite/engine/proposal.h"
 
+/* What the target has, but with another result. */
+static void mend_difference(RecipeContext *context, const Node *node)
+{
+    if (node->kind == N_SUBSCRIPT)
+        mend_grid(context, node);
+    /* A port's conversions hide what is known of values, so a ported file is not gone over. */
+    if (imports_runtime(context->module, context->options->target))
+        return;
+    if (node->kind == N_CALL)
+        mend_call_difference(context, node);
+    else if (node->kind == N_ATTRIBUTE && context->options->target == TARGET_CUPYNUMERIC)
+        watch_attribute(context, node);
+    if (context->options->only_weighs || is_compiled(node))
+        return;
+    if (node->kind == N_BINARY || node->kind == N_COMPARE || node->kind == N_UPDATE)
+        mend_operator(context, node);
+    else if (node->kind == N_SUBSCRIPT && node->flags & IS_STORE)
+        order_stores(context, node);
+    if (context->options->target == TARGET_CUPY && !(node->flags & IS_STORE))
+        copy_elements(context, node);
+}
+
 static void mend(RecipeContext *context, const Node *node)
 {
     Gap gap = gap_at(context->options->target, node);
@@ -25,22 +47,25 @@ static void mend(RecipeContext *context, const Node *node)
         mend_missing(context, node, gap);
     else if (gap.kind == GAP_KEYWORD)
         mend_keyword(context, node, gap);
-    else if (context->options->target != TARGET_CUPYNUMERIC)
-        return;
-    else if (node->kind == N_CALL)
+    else
         mend_difference(context, node);
-    else if (node->kind == N_SUBSCRIPT)
-        mend_grid(context, node);
-    else if (node->kind == N_ATTRIBUTE)
-        watch_attribute(context, node);
 }
 
 static void visit(RecipeContext *context, Node *statement)
 {
     NodeList nodes = nodes_evaluated_by(statement);
+    bool spells_out = false;
 
-    for (size_t i = 0; context->options->target != TARGET_NUMPY && i < nodes.count; i++)
-        mend(context, nodes.items[i]);
+    if (context->options->target == TARGET_NUMPY)
+        return;
+    vec_each(node, nodes)
+        spells_out |= (*node)->parent->kind == N_STRING && spell_out_field(context, *node);
+    if (spells_out)
+        return;
+    if (statement->kind == N_UPDATE)
+        mend_difference(context, statement);
+    vec_each(node, nodes)
+        mend(context, *node);
 }
 
 const char *recipe_for_gap(Target target, const Node *node)

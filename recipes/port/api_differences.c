@@ -1,8 +1,9 @@
-/* Calls that cuPyNumeric has, but that give another result than NumPy's, most of them in silence.
+/* Calls that the target has, but that give another result than NumPy's, most of them in silence.
  * Each is left as it is where the source rules the difference out. */
 #include "recipes/common/conditions.h"
 #include "recipes/port/api_forms.h"
 #include "recipes/port/api_views.h"
+#include "recipes/port/operands.h"
 #include "rewrite/library/quirks.h"
 
 #include <string.h>
@@ -12,16 +13,12 @@ typedef struct {
     const Node *node, *array;
     bool is_method;
     FunctionId id;
+    Target target;
 } Call;
 
 static const Node *argument(Call call, int place, const char *keyword)
 {
     return call_argument(call.node, place - call.is_method, keyword);
-}
-
-static bool has_dtype(const Node *node, Dtypes dtypes)
-{
-    return node && value_has_dtype(value_of(node), dtypes) == YES;
 }
 
 /* Floats or complex numbers, whatever the operands are. */
@@ -31,13 +28,6 @@ static bool is_inexact(const Node *node)
         return node->op == OP_DIVIDE || is_inexact(node->kids[0]) || is_inexact(node->kids[1]);
     return has_dtype(node, DT_FLOAT | DT_COMPLEX | DT_WEAK_FLOAT) ||
            api_of(node)->dtype == TO_INEXACT || api_of(node)->dtype == TO_QUOTIENT;
-}
-
-static bool file_has(const Node *node, const char *text)
-{
-    Bytes whole = tree_of(node)->text;
-
-    return bytes_find(whole, whole.data, text);
 }
 
 static bool always(Call call)
@@ -107,17 +97,14 @@ static bool may_widen(Call call)
 /* Passing a NaN on costs another pass over the data, which only a file that looks for one pays. */
 static bool may_hide_nan(Call call)
 {
-    return (file_has(call.node, "isnan") || file_has(call.node, "isfinite") ||
-            file_has(call.node, ".nan") || file_has(call.node, "NaN")) &&
-           !has_dtype(call.array, DT_BOOL | DT_INTEGER | DT_WEAK_INT) &&
-           !surely(value_of(call.array), K_NUMBER);
+    return may_have_nan(call.array);
 }
 
 static bool may_hide_second_nan(Call call)
 {
     const Node *second = argument(call, 1, NULL);
 
-    return second && may_hide_nan((Call){call.node, second, false, call.id});
+    return second && may_hide_nan((Call){call.node, second, false, call.id, call.target});
 }
 
 /* Along an axis, equal floats are too rare to pay for. */
@@ -127,37 +114,114 @@ static bool may_tie(Call call)
            has_dtype(call.array, DT_BOOL | DT_INTEGER) || may_hide_nan(call);
 }
 
-/* For one function, or for all that have a quirk. */
+static bool may_order_nan(Call call)
+{
+    return may_hide_nan(call) || (call.id == NP_SEARCHSORTED && may_hide_second_nan(call));
+}
+
+static bool may_round(Call call)
+{
+    const Node *divisor = argument(call, 1, NULL);
+
+    return divisor && may_round_quotient(call.array, divisor);
+}
+
+/* They take one axis or all, and look at only a part of a complex number. */
+static bool is_awkward_test(Call call)
+{
+    return node_is(argument(call, 1, "axis"), N_TUPLE) || likely_has_dtype(call.array, DT_COMPLEX);
+}
+
+static bool fills_with_array(Call call)
+{
+    const Node *value = argument(call, 1, "fill_value");
+
+    return value && likely_has_axes(value);
+}
+
+static bool may_have_one_pair(Call call)
+{
+    const Node *widths = argument(call, 1, "pad_width");
+
+    return widths && value_is_integer(value_of(widths)) != YES &&
+           !(widths->kind == N_TUPLE && widths->count && widths->kids[0]->kind == N_TUPLE);
+}
+
+/* CuPy casts `left` and `right` to the dtype of the values. */
+static bool may_interpolate_integers(Call call)
+{
+    const Node *values = argument(call, 2, "fp");
+
+    return values && !is_inexact(values) &&
+           (call.node->count > 4 || likely_has_dtype(values, DT_BOOL));
+}
+
+static bool may_repeat_places(Call call)
+{
+    const Node *places = argument(call, 1, "ind");
+
+    return places && likely_has_axes(places);
+}
+
+static bool may_be_no_array(Call call)
+{
+    return !surely(value_of(call.array), K_ARRAY);
+}
+
+/* CuPy's atomic operations are on real numbers of 32 bits or more. */
+static bool lacks_atomics(Call call)
+{
+    return text_equal(qualified_name(call.node->kids[0]), "numpy.add.at") &&
+           likely_has_dtype(call.array,
+                            DT_COMPLEX | DT_BOOL | DT_INT8 | DT_INT16 | DT_UINT8 | DT_UINT16);
+}
+
+/* For one function of one target, or for all that have a quirk. The helper is the function's
+ * namesake, unless one is given. */
 static const struct {
     FunctionId id;
     unsigned quirk;
     bool (*differs)(Call);
+    const char *helper;
+    Target target;
 } DIFFERENCES[] = {
-    {NP_VAR, 0, is_awkward_variance},
-    {NP_CONVOLVE, 0, is_awkward_convolution},
-    {NP_CLIP, 0, has_awkward_bound},
-    {NP_ROUND, 0, rounds_to_tens},
-    {NP_WHERE, 0, may_widen},
+    {NP_VAR, .differs = is_awkward_variance},
+    {NP_CONVOLVE, .differs = is_awkward_convolution},
+    {NP_CLIP, .differs = has_awkward_bound},
+    {NP_ROUND, .differs = rounds_to_tens},
+    {NP_WHERE, .differs = may_widen, "_either"},
+    {NP_ANY, .differs = is_awkward_test},
+    {NP_ALL, .differs = is_awkward_test},
+    {NP_FULL, .differs = fills_with_array},
+    {NP_PAD, .differs = may_have_one_pair},
+    {NP_SORT, .differs = may_order_nan, "_sorted"},
+    {UFUNC_AT, .differs = lacks_atomics, "_add_at", TARGET_CUPY},
+    {NP_INTERP, .differs = may_interpolate_integers, .target = TARGET_CUPY},
+    {NP_SIZE, .differs = may_be_no_array, .target = TARGET_CUPY},
+    {.quirk = QUIRK_RACES, may_repeat_places},
+    {.quirk = QUIRK_MISPLACES_NAN, may_order_nan},
+    {.quirk = QUIRK_ROUNDS_QUOTIENT, may_round},
     {.quirk = QUIRK_STAYS_NARROW, may_be_narrow},
     {.quirk = QUIRK_ALWAYS_DIFFERS, always},
     {.quirk = QUIRK_BREAKS_TIES, may_tie},
-    {.quirk = QUIRK_HIDES_NAN, may_hide_nan},
+    {.quirk = QUIRK_HIDES_NAN | QUIRK_SPREADS_NAN, may_hide_nan},
     {.quirk = QUIRK_HIDES_SECOND_NAN, may_hide_second_nan},
 };
 
 static bool has_quirk(Call call, unsigned quirk)
 {
-    return quirks_of(TARGET_CUPYNUMERIC, call.id) & quirk;
+    return quirks_of(call.target, call.id) & quirk;
 }
 
 static bool use_helper(RecipeContext *context, Call call, const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(DIFFERENCES); i++) {
-        if (DIFFERENCES[i].id != call.id && !has_quirk(call, DIFFERENCES[i].quirk))
+        if ((DIFFERENCES[i].id != call.id || DIFFERENCES[i].target != call.target) &&
+            !has_quirk(call, DIFFERENCES[i].quirk))
             continue;
-        /* `_where` stands for the keyword. */
-        const char *helper =
-            call.id == NP_WHERE ? "_either" : text_format(context->arena, "_%s", api_name(call.id));
+        const char *helper = DIFFERENCES[i].helper
+                                 ? DIFFERENCES[i].helper
+                                 : text_format(context->arena, "_%s", api_name(call.id));
         if (helper_refuses(helper, call.node, call.is_method) || !DIFFERENCES[i].differs(call) ||
             stays_on_host(context, call.array))
             return false;
@@ -241,11 +305,59 @@ static void sort_a_copy(RecipeContext *context, Call call)
     wrap_in_call(rw, call.array, library_array_name(&library, call.node, "copy"));
 }
 
-static void mend_call(RecipeContext *context, Call call, const char *name)
+static bool is_zero(const Node *start)
 {
-    if (use_helper(context, call, name))
-        return;
-    if (call.is_method && call.id == NP_ASTYPE)
+    return !start || text_among(text_of(start), "0 0. 0.0");
+}
+
+bool may_move_points(const Node *start, const Node *step)
+{
+    return !is_zero(start) && step && !likely_has_dtype(step, DT_INTEGER | DT_WEAK_INT);
+}
+
+void take_from_host(RecipeContext *context, const Node *node, const char *name)
+{
+    Rewrite *rw =
+        propose(context, node, "take the points of `%s` from NumPy, which rounds them otherwise",
+                brief_text(node));
+    Library library = {.rw = rw, .where = node};
+
+    wrap_in_call(rw, node, library_array_name(&library, node, "asarray"));
+    replace(rw, node->kids[0], "%s", library_host_name(&library, name));
+}
+
+static void mend_points(RecipeContext *context, Call call)
+{
+    if (call.id == NP_ARANGE) {
+        if (argument(call, 1, "stop") && may_move_points(call.array, argument(call, 2, "step")))
+            take_from_host(context, call.node, "arange");
+    } else if (!is_zero(call.array) && argument(call, 4, "retstep")) {
+        write_helper_call(context, call.node, "numpy.linspace", "_points_and_step", NULL);
+    } else if (!is_zero(call.array)) {
+        take_from_host(context, call.node, "linspace");
+    }
+}
+
+static void mend_cupy_call(RecipeContext *context, Call call, const char *name)
+{
+    const Node *kind = argument(call, 2, "kind");
+
+    if (call.id == UFUNC_AT && text_equal(name, "numpy.subtract.at"))
+        write_helper_call(context, call.node, name, "_subtract_at", NULL);
+    else if (call.id == UFUNC_AT && !text_equal(name, "numpy.add.at") &&
+             !likely_has_dtype(call.array, DT_COMPLEX))
+        write_helper_call(context, call.node, name, "_extreme_at",
+                          api_name(text_starts_with(name, "numpy.max") ? NP_MAXIMUM : NP_MINIMUM));
+    else if (has_quirk(call, QUIRK_ONLY_STABLE) && node_is(kind, N_STRING) &&
+             !is_text(kind, "stable") && !stays_on_host(context, call.array))
+        ask_for_stable_sort(context, call.node, kind);
+}
+
+static void mend_cupynumeric_call(RecipeContext *context, Call call, const char *name)
+{
+    if (has_quirk(call, QUIRK_NEEDS_GPU))
+        write_helper_call(context, call.node, name, "_transform", name + strlen("numpy."));
+    else if (call.is_method && call.id == NP_ASTYPE)
         keep_copy(context, call);
     else if (call.is_method && call.id == NP_TRANSPOSE)
         bracket_axes(context, call);
@@ -261,18 +373,35 @@ static void mend_call(RecipeContext *context, Call call, const char *name)
         watch_copy(context, call.node, call.array, call.id);
 }
 
-void mend_difference(RecipeContext *context, const Node *node)
+static void mend_divmod(RecipeContext *context, const Node *call)
+{
+    if (call->count == 3 && call_positional_count(call) == 2 && step_of(call) &&
+        (is_likely_on_target(context, call->kids[1]) ||
+         is_likely_on_target(context, call->kids[2])))
+        write_helper_call(context, call, "divmod", "_divmod", NULL);
+}
+
+void mend_call_difference(RecipeContext *context, const Node *node)
 {
     const Node *doubt, *receiver = method_receiver(node);
     const char *name = table_name(node->kids[0], &doubt);
     const Api *row = receiver ? api_method(node->kids[0]->name, NULL) : api_function(name);
-    Call call = {node, receiver ? receiver : call_argument(node, 0, "a"), receiver != NULL,
-                 row->id};
+    Target target = context->options->target;
+    const Node *first =
+        receiver ? receiver
+                 : call_argument(node, 0, row->id ? api_parameter(context->arena, row, 0) : NULL);
+    Call call = {node, first, receiver != NULL, row->id, target};
 
-    /* A port's conversions hide what is known of values, so a ported file is not gone over. */
-    if (row->id && text_starts_with(name, receiver ? "numpy.ndarray." : "numpy.") && call.array &&
-        !call_has_splat(node) && step_of(node) &&
-        !imports_runtime(context->module, TARGET_CUPYNUMERIC) &&
-        !is_host_name(TARGET_CUPYNUMERIC, node->kids[0]))
-        mend_call(context, call, name);
+    if (row_of(node)->id == PY_DIVMOD || text_equal(name, "numpy.divmod"))
+        mend_divmod(context, node);
+    if (!row->id || !text_starts_with(name, receiver ? "numpy.ndarray." : "numpy.") || !first ||
+        call_has_splat(node) || !step_of(node) || is_host_name(target, node->kids[0]) ||
+        is_compiled(node) || use_helper(context, call, name))
+        return;
+    if (has_quirk(call, QUIRK_MOVES_POINTS))
+        mend_points(context, call);
+    else if (target == TARGET_CUPY)
+        mend_cupy_call(context, call, name);
+    else
+        mend_cupynumeric_call(context, call, name);
 }

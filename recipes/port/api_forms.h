@@ -10,8 +10,23 @@ void mend_missing(RecipeContext *context, const Node *node, Gap gap);
 void mend_keyword(RecipeContext *context, const Node *call, Gap gap);
 /* `order=`, and the functions that only choose a layout. Whether the call is one of those. */
 bool mend_layout(RecipeContext *context, const Node *call);
-/* Calls that cuPyNumeric has, but with another result or in some modes only. */
-void mend_difference(RecipeContext *context, const Node *node);
+/* Calls that the target has, but with another result or in some modes only. */
+void mend_call_difference(RecipeContext *context, const Node *node);
+/* Whether the runtime may round such a range's points otherwise. Either may be NULL. */
+bool may_move_points(const Node *start, const Node *step);
+/* Has NumPy's own `name` make this call's or subscript's array. */
+void take_from_host(RecipeContext *context, const Node *node, const char *name);
+void ask_for_stable_sort(RecipeContext *context, const Node *call, const Node *argument);
+/* A binary operation, a comparison or an `op=`. */
+void mend_operator(RecipeContext *context, const Node *node);
+/* Whether the quotient of these two may be one that the runtime rounds otherwise. */
+bool may_round_quotient(const Node *dividend, const Node *divisor);
+/* A store whose indices may repeat. */
+void order_stores(RecipeContext *context, const Node *target);
+/* A subscript or an iterable whose elements, which are views on CuPy, may outlive a store. */
+void copy_elements(RecipeContext *context, const Node *node);
+/* `f"{x=}"`, ahead of any edit to its expression. Whether the field is one of those. */
+bool spell_out_field(RecipeContext *context, const Node *field);
 /* `np.mgrid[0:1:5j]` */
 void mend_grid(RecipeContext *context, const Node *subscript);
 /* What counts on a view that is a copy on cuPyNumeric, and stores to an array's attributes. */
@@ -21,6 +36,8 @@ void watch_attribute(RecipeContext *context, const Node *attribute);
 bool is_plain_array(const RecipeContext *context, const Node *node);
 /* Whether an array is known to get there, perhaps among other things. */
 bool may_be_array(const RecipeContext *context, const Node *node);
+/* The same, or the source suggests one where none can be followed. */
+bool is_likely_on_target(const RecipeContext *context, const Node *node);
 /* A data frame, a masked array or the like, whose calls RR-import leaves to NumPy. */
 bool stays_on_host(const RecipeContext *context, const Node *node);
 

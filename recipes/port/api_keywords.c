@@ -54,11 +54,36 @@ static void mask_reduction(RecipeContext *context, const Node *call, const char 
                           text_format(context->arena, "_%s", api_name(row->id)), NULL);
 }
 
+void ask_for_stable_sort(RecipeContext *context, const Node *call, const Node *argument)
+{
+    const Node *whole = argument->parent->kind == N_KEYWORD ? argument->parent : argument;
+
+    replace(propose(context, call, "ask for a stable sort by its `kind`"), whole, "%s%s",
+            whole == argument ? "" : "kind=",
+            whole->parent->parent->kind == N_STRING ? "'stable'" : "\"stable\"");
+}
+
+/* Both runtimes want both bounds. */
+static bool add_missing_bound(RecipeContext *context, const Node *call, const char *keyword)
+{
+    const Node *bound = call_argument(call, -1, keyword);
+
+    if (call->count != 3 || call_positional_count(call) != 1 || !bound)
+        return false;
+    replace(propose(context, call, "give both bounds by place"), bound->parent,
+            text_equal(keyword, "min") ? "%s, None" : "None, %s", argument_text(bound));
+    return true;
+}
+
 void mend_keyword(RecipeContext *context, const Node *call, Gap gap)
 {
     const Api *api = api_function(gap.name);
     int place = renamed_place(api->id, gap.keyword);
 
+    if (api->id == NP_CLIP && place >= 0 && add_missing_bound(context, call, gap.keyword))
+        return;
+    if (text_equal(gap.keyword, "stable"))
+        ask_for_stable_sort(context, call, call_argument(call, -1, "stable"));
     if (place >= 0)
         give_by_place(context, call, gap.keyword, place);
     if (text_equal(gap.keyword, "where") && api_is_ufunc(api)) {

@@ -55,12 +55,14 @@ const Node *helper_refuses(const char *name, const Node *call, int leading)
     Arena *arena = arena_of(call);
     StringList keywords = {0};
     int places = 0;
-    bool by_place = true, variadic = false;
+    bool by_place = true, variadic = false, takes_any = false;
 
     for (const char *at = strchr(definition_of(name), '('); *at != ')'; at += strcspn(at, ",)")) {
         at += strspn(at, "(, ");
         if (*at == '/') {
             keywords.count = 0;
+        } else if (text_starts_with(at, "**")) {
+            takes_any = true;
         } else if (*at == '*') {
             variadic = is_word_byte(at[1]);
             by_place = false;
@@ -71,7 +73,7 @@ const Node *helper_refuses(const char *name, const Node *call, int leading)
     }
     each_child(argument, call, 1)
         if (argument->kind == N_KEYWORD
-                ? !argument->name || !list_contains(keywords, argument->name)
+                ? !takes_any && (!argument->name || !list_contains(keywords, argument->name))
                 : !variadic && (argument->kind == N_STARRED || ++leading > places))
             return argument;
     return NULL;

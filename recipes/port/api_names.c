@@ -22,11 +22,6 @@ static Truth test_not_special(const OperandValues *self)
     return value_is(self->values[0], ~(unsigned)K_OTHER);
 }
 
-static Truth test_real(const OperandValues *self)
-{
-    return value_has_dtype(self->values[0], ~(unsigned)DT_COMPLEX);
-}
-
 static Truth test_number(const OperandValues *self)
 {
     return value_is(self->values[0], K_NUMBER | K_NUMPY_SCALAR);
@@ -111,8 +106,6 @@ static void require_helper_fits(Rewrite *rw, const Node *call, const char *helpe
 
     if (text_equal(helper, "_insert") && second)
         require_integer(rw, node_statement((Node *)call), IN_PLACE(second));
-    if (text_equal(helper, "_add_at"))
-        veto(rw, first, test_real, "real");
     if (text_equal(helper, "_geomspace")) {
         veto(rw, first, test_number, "a number");
         veto(rw, second, test_number, "a number");
@@ -245,15 +238,40 @@ static void join_parts(RecipeContext *context, const Node *subscript, const char
 
 void mend_grid(RecipeContext *context, const Node *subscript)
 {
-    bool counts = false;
+    const char *name = qualified_name(subscript->kids[0]);
+    Target target = context->options->target;
+    bool counts = false, has_range = false, moves = false;
 
-    if (!text_equal(qualified_name(subscript->kids[0]), "numpy.mgrid") ||
-        is_host_name(TARGET_CUPYNUMERIC, subscript->kids[0]))
+    if (!name || is_host_name(target, subscript->kids[0]))
         return;
-    each_child(part, subscript, 1)
+    each_child(part, subscript, 1) {
+        has_range |= part->kind == N_SLICE;
+        moves |= part->kind == N_SLICE && !count_of_points(part->kids[2]) &&
+                 may_move_points(part->kids[0], part->kids[2]);
         counts |= part->kind == N_SLICE && count_of_points(part->kids[2]);
-    if (counts)
+    }
+    if (moves && text_equal(name, "numpy.mgrid") &&
+        (target == TARGET_CUPYNUMERIC || !(subscript->flags & IS_TUPLE_INDEX)))
+        take_from_host(context, subscript, "mgrid");
+    else if (target == TARGET_CUPYNUMERIC && counts && text_equal(name, "numpy.mgrid"))
         join_parts(context, subscript, subscript->flags & IS_TUPLE_INDEX ? "_mgrid" : "_r");
+    else if (target == TARGET_CUPY && has_range && text_equal(name, "numpy.r_"))
+        join_parts(context, subscript, "_r");
+    else if (target == TARGET_CUPY && has_range && text_equal(name, "numpy.c_"))
+        join_parts(context, subscript, "_c");
+}
+
+/* `freq = np.fft.fftfreq` */
+static void name_helper(RecipeContext *context, const Node *node, Substitute substitute)
+{
+    if (!substitute.helper || substitute.leading)
+        return;
+    Rewrite *rw = propose(context, node, "work out `%s` with what %s has", brief_text(node),
+                          runtime_name(context->options->target));
+    Library library = {.rw = rw, .where = node};
+    mark(rw, ROUNDS_DIFFERENTLY);
+    replace(rw, node, "%s", library_helper(&library, substitute.helper));
+    library_close(&library);
 }
 
 static void mend_call(RecipeContext *context, const Node *call, const char *name)
@@ -287,6 +305,8 @@ void mend_missing(RecipeContext *context, const Node *node, Gap gap)
         else if (text_equal(name, "ogrid") && (parent->flags & IS_TUPLE_INDEX))
             join_parts(context, parent, "_ogrid");
     }
+    if (!call && !text_starts_with(name, "ndarray.") && parent->kind != N_ATTRIBUTE)
+        name_helper(context, node, substitute_for(context->arena, name));
     /* `np.ndarray.std(a)` has no receiver. */
     if (call && text_starts_with(name, "ndarray.") == (method_receiver(call) != NULL))
         mend_call(context, call, gap.name);

@@ -3,6 +3,7 @@
 #include "recipes/port/api_forms.h"
 #include "recipes/port/api_views.h"
 #include "recipes/port/locations.h"
+#include "rewrite/analysis/likely/guess.h"
 
 static Location held_by(const RecipeContext *context, const Node *node)
 {
@@ -18,6 +19,13 @@ bool is_plain_array(const RecipeContext *context, const Node *node)
 bool may_be_array(const RecipeContext *context, const Node *node)
 {
     return surely(value_of(node), K_ARRAY) || held_by(context, node).kinds & H_DEVICE;
+}
+
+bool is_likely_on_target(const RecipeContext *context, const Node *node)
+{
+    unsigned kinds = held_by(context, node).kinds;
+
+    return kinds & H_DEVICE || (kinds & H_UNKNOWN && guess_of(node).form == FORM_ARRAY);
 }
 
 bool stays_on_host(const RecipeContext *context, const Node *node)
@@ -126,8 +134,7 @@ void watch_attribute(RecipeContext *context, const Node *attribute)
     const Node *array = attribute->kids[0];
 
     if (!(member_traits(attribute->name) & MEMBER_PART || text_equal(attribute->name, "shape")) ||
-        !step_of(attribute) || qualified_name(attribute) ||
-        imports_runtime(context->module, TARGET_CUPYNUMERIC))
+        !step_of(attribute) || qualified_name(attribute))
         return;
     if (!(attribute->flags & IS_STORE)) {
         if (!text_equal(attribute->name, "shape"))

@@ -5,13 +5,16 @@
  *     v = v - dt * np.sin(x)           ->         return v - dt * np.sin(x)
  *                                             v = fused_v(v, dt, x)
  *
- * cupy.fuse has promotion rules of its own. They agree with NumPy's where every array is float64
- * and every scalar a float64 or an integer, so that is all that is fused.
+ * cupy.fuse has promotion rules of its own. They agree with NumPy's where every array is float64,
+ * every scalar a float64 or an integer, and every operation has an array. So that is all that is
+ * fused.
  */
 #include "recipes/port/fuse.h"
 
 #include "recipes/common/conditions.h"
 #include "recipes/recipes.h"
+#include "rewrite/analysis/likely/guess.h"
+#include "rewrite/engine/proposal.h"
 #include "rewrite/library/quirks.h"
 
 enum { MAX_INPUTS = 24 };
@@ -20,6 +23,12 @@ static bool is_literal(const Node *node)
 {
     return node->kind == N_INT || node->kind == N_FLOAT ||
            (node->kind == N_UNARY && is_literal(node->kids[0]));
+}
+
+/* A kernel works out `dt / dx` in float16, so that is done before the call. */
+static bool is_on_numbers(const Node *node)
+{
+    return surely(value_of(node), K_SCALAR) || guess_of(node).form == FORM_NUMBER;
 }
 
 static bool is_operation(const Node *node)
@@ -32,8 +41,7 @@ static bool is_operation(const Node *node)
     if (node->kind == N_CALL)
         return !callee_of(node)->out && call_keywords_among(node, "") &&
                node->kids[0]->kind == N_ATTRIBUTE &&
-               quirks_of(TARGET_CUPY, api_of(node)->id) & QUIRK_FUSES &&
-               !surely(value_of(node), K_SCALAR);
+               quirks_of(TARGET_CUPY, api_of(node)->id) & QUIRK_FUSES && !is_on_numbers(node);
     /* What stands for an array in a kernel has no unary plus. */
     if (node->kind == N_UNARY && *text_of(node) == '+')
         return false;
@@ -42,7 +50,7 @@ static bool is_operation(const Node *node)
         node->op == OP_POWER &&
         (node->kids[1]->kind == N_FLOAT ||
          (node_integer(tree_of(node), node->kids[1], &exponent) && exponent >= 0));
-    return (node->op <= OP_DIVIDE || is_plain_power) && !surely(value_of(node), K_SCALAR);
+    return (node->op <= OP_DIVIDE || is_plain_power) && !is_on_numbers(node);
 }
 
 static void gather(const Node *node, Chain *chain)
@@ -71,7 +79,6 @@ static Truth test_inputs(const OperandValues *self)
 {
     const Chain *chain = self->data;
     Truth plain = YES;
-    size_t sure = 0, possible = 0;
 
     for (size_t i = 0; i < self->count; i++) {
         Value value = self->values[i];
@@ -86,10 +93,9 @@ static Truth test_inputs(const OperandValues *self)
         for (size_t i = 0; i < self->count; i++)
             if (node_contains(*operation, chain->inputs.items[i]))
                 best = truth_or(best, value_is_array(self->values[i]));
-        sure += best == YES;
-        possible += best != NO;
+        plain = truth_and(plain, best);
     }
-    return truth_and(plain, sure >= WORTH_FUSING ? YES : possible >= WORTH_FUSING ? MAYBE : NO);
+    return plain;
 }
 
 static const char *stem_of(const Node *node)
@@ -213,13 +219,16 @@ static void fuse(RecipeContext *context, const Node *statement, const Node *top,
     require_array(rw, statement, IN_PLACE(root), FACT_GATE);
     require_fact(
         rw, (Predicate){statement, operands, chain->inputs.count, test_inputs, chain, FACT_NEEDED},
-        "at least %d operations are on float64 arrays, and the rest on real numbers", WORTH_FUSING);
+        "every operation is on float64 arrays, or on one and a real number");
     require(rw, !effects_of(root), "the operands have no side effects");
     Kernel kernel = kernel_of(arena, chain);
     const char *name = kernel_name(rw, statement, top), *newline = newline_near(top);
     insert_above(rw, top, "%s@%s.fuse()%sdef %s(%s):%s%sreturn %s%s%s", gap_above(top), cupy->name,
                  newline, name, text_join(arena, kernel.parameters, ", "), newline,
                  indent_step(statement), kernel.body, newline, newline);
+    /* No line of a kernel can be seen to run. The call stands for it, and has its value. */
+    vec_each(edit, rw->edits)
+        edit->is_code = false;
     replace(rw, root, "%s(%s)", name, text_join(arena, kernel.arguments, ", "));
 }
 

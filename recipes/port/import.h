@@ -63,6 +63,20 @@ void mend_boundary(Porter *self, const Node *node);
 /* import_scalars.c */
 
 void mend_scalars(Porter *self, const Node *node);
+extern const char AS_NUMBER[]; /* a deed */
+/* Has it reach the host, if it may be an array of no axes. `node` may be NULL. */
+void make_number(Porter *self, const Node *node);
+
+/* import_arguments.c */
+
+void mend_arguments(Porter *self, const Node *node);
+/* The row of the target's function or method that the call is of, or that a helper stands for.
+ * `receiver` is set for a method. */
+const Api *array_call_row(const Porter *self, const Node *call, const Node **receiver);
+
+/* import_failures.c */
+
+void find_failure(Porter *self, const Node *node);
 
 /* import_overlaps.c */
 

@@ -1,57 +1,124 @@
-/* RR-import: operations on two views of one array that cuPyNumeric 26.06 gets wrong, with no error.
+/* RR-import: operations on two views of one array that a runtime gets wrong, with no error.
  * A copy of one view mends each. */
 #include "recipes/port/import.h"
 
+#include "recipes/common/conditions.h"
+#include "recipes/port/operands.h"
 #include "rewrite/library/api.h"
 
-/* On cuPyNumeric, `a[:] = a.T` does nothing and `a += a.T` aborts. */
-static void copy_own_transpose(Porter *self, const Node *statement)
+typedef struct {
+    const Node *array; /* that it is a view of */
+    const Node *turn;  /* the last step that lays it along other axes, or NULL */
+} View;
+
+static bool turns_axes(const Node *member)
 {
-    const Node *value = statement->kids[0], *target = statement->kids[1];
-    const Node *turned = value->kind == N_CALL ? value->kids[0] : value;
+    const Api *row = api_namesake(member->name);
 
-    bool transposes =
-        turned->kind == N_ATTRIBUTE && (member_traits(turned->name) & MEMBER_TRANSPOSES ||
-                                        api_namesake(turned->name)->traits & FN_TRANSPOSES);
-
-    if (!transposes || (statement->kind == N_ASSIGN && target->kind != N_SUBSCRIPT))
-        return;
-    const Node *source =
-        target_name_at(self->locations, turned) ? call_argument(value, 0, NULL) : turned->kids[0];
-    while (node_is(source, N_SUBSCRIPT))
-        source = source->kids[0];
-    while (target->kind == N_SUBSCRIPT)
-        target = target->kids[0];
-    if (source && location_at(self->locations, source).kinds & (H_DEVICE | H_UNKNOWN) &&
-        node_equal(self->module->tree, source, target))
-        wrap(site_for(self, value, "copy %s, which overlaps its destination", brief_text(value)),
-             value, "", ".copy()");
+    return member_traits(member->name) & MEMBER_TRANSPOSES || row->traits & FN_TRANSPOSES ||
+           row->id == NP_RESHAPE || row->id == NP_EXPAND_DIMS;
 }
 
-/* The array that the operand is a view of. Sets `turned` if the view lays it along other axes. */
-static const Node *viewed_array(const Node *operand, bool *turned)
+/* By way of variables too. */
+static View view_of(const Porter *self, const Node *operand)
 {
-    for (;; operand = operand->kids[0]) {
-        if (operand->kind == N_SUBSCRIPT)
-            each_child(index, operand, 1)
-                *turned |= index->kind == N_NONE || text_equal(index->name, "newaxis");
-        else if (operand->kind == N_ATTRIBUTE && text_equal(operand->name, "T"))
-            *turned = true;
-        else
-            return operand;
+    const Node *member = operand->kind == N_CALL ? operand->kids[0] : operand;
+    const Node *source = earlier_value(operand);
+    bool turns = member->kind == N_ATTRIBUTE && turns_axes(member);
+
+    if (turns) {
+        source = operand->kind == N_CALL && target_name_at(self->locations, member)
+                     ? call_argument(operand, 0, NULL)
+                     : member->kids[0];
+    } else if (operand->kind == N_SUBSCRIPT) {
+        source = operand->kids[0];
+        each_child(index, operand, 1)
+            turns |= index->kind == N_NONE || text_equal(index->name, "newaxis");
     }
+    View view = source ? view_of(self, source) : (View){operand, NULL};
+    if (operand->kind == N_NAME && !is_reference(view.array))
+        return (View){operand, NULL};
+    return (View){view.array, turns ? operand : view.turn};
+}
+
+static const Node *parameter_of(const Node *name)
+{
+    const Node *binding = local_symbol(name) && name->symbol->bindings.count
+                              ? name->symbol->bindings.items[0]->parent
+                              : NULL;
+
+    return node_is(binding, N_PARAMETER) ? binding : NULL;
+}
+
+/* By their names, or as two parameters to which some call gives one array. */
+static bool are_one_array(const Porter *self, const Node *a, const Node *b, int depth)
+{
+    const Node *first = parameter_of(a), *second = parameter_of(b);
+
+    if (is_reference(a) && node_equal(tree_of(a), a, b))
+        return true;
+    if (!first || !second || depth > 2 || frame_of(a)->node->kind != N_FUNCTION)
+        return false;
+    const Node *function = frame_of(a)->node;
+    NodeList calls = calls_of(function);
+    vec_each(call, calls) {
+        Node **given = match_arguments(*call, callee_of(*call)->receiver, function);
+        const Node *x = given ? given[node_index(first)] : NULL;
+        const Node *y = given ? given[node_index(second)] : NULL;
+        if (!x || !y || tree_of(x) != tree_of(y))
+            continue;
+        if (tree_of(x) == tree_of(a)
+                ? are_one_array(self, view_of(self, x).array, view_of(self, y).array, depth + 1)
+                : node_equal(tree_of(x), x, y))
+            return true;
+    }
+    return false;
+}
+
+static bool are_views_of_one(const Porter *self, const Node *a, const Node *b, bool *turned)
+{
+    View first = view_of(self, a), second = view_of(self, b);
+
+    *turned |= first.turn != second.turn;
+    return (*turned || self->target == TARGET_CUPY) &&
+           location_at(self->locations, b).kinds & (H_DEVICE | H_UNKNOWN) &&
+           are_one_array(self, first.array, second.array, 0);
+}
+
+/* `u[0, :] = u[1, :]`, where the two are either apart or the same. */
+static bool picks_places(const Porter *self, const Node *target, const Node *value)
+{
+    for (uint32_t i = 1; value->kind == N_SUBSCRIPT &&
+                         node_equal(tree_of(value), value->kids[0], target->kids[0]) &&
+                         i < target->count && i < value->count;
+         i++)
+        if (target->kids[i]->kind != N_SLICE && target->kids[i]->kind != N_ELLIPSIS &&
+            value->kids[i]->kind != N_SLICE && value->kids[i]->kind != N_ELLIPSIS)
+            return true;
+    return is_scalar(location_at(self->locations, value));
+}
+
+/* On cuPyNumeric, `a[:] = a.T` does nothing and `a += a.T` aborts. CuPy hands `a[1:] = a[:-1]` to
+ * cudaMemcpy, whose areas may not overlap. */
+static void copy_own_view(Porter *self, const Node *statement)
+{
+    const Node *value = statement->kids[0], *target = statement->kids[1];
+    bool turned = false, stores = statement->kind == N_ASSIGN;
+
+    if ((stores && target->kind != N_SUBSCRIPT) || !are_views_of_one(self, target, value, &turned))
+        return;
+    if (self->target != TARGET_CUPY || (stores && !picks_places(self, target, value)))
+        wrap(site_for(self, value, "copy %s, which overlaps its destination", brief_text(value)),
+             value, "", ".copy()");
 }
 
 /* On several processors, `x[:, None] - x` now and then reads a part of `x` before it is written. */
 static void copy_crossed_view(Porter *self, const Node *left, const Node *right, bool is_outer)
 {
-    const Tree *tree = self->module->tree;
     bool turned = is_outer;
-    const Node *array = viewed_array(left, &turned), *other = viewed_array(right, &turned);
 
-    if (turned && (array->kind == N_NAME || array->kind == N_ATTRIBUTE) &&
-        node_equal(tree, array, other) && (is_outer || !node_equal(tree, left, right)) &&
-        location_at(self->locations, right).kinds & (H_DEVICE | H_UNKNOWN))
+    if (are_views_of_one(self, left, right, &turned) &&
+        (is_outer || !node_equal(self->module->tree, left, right)))
         wrap(
             site_for(self, right, "copy %s, which meets another view of itself", brief_text(right)),
             right, "", ".copy()");
@@ -68,10 +135,12 @@ static void mend_call(Porter *self, const Node *call)
 
 void mend_overlaps(Porter *self, const Node *node)
 {
-    if (self->target != TARGET_CUPYNUMERIC || residency_of(self->locations, node)->library)
+    if (residency_of(self->locations, node)->library)
         return;
     if (node->kind == N_UPDATE || node->kind == N_ASSIGN)
-        copy_own_transpose(self, node);
+        copy_own_view(self, node);
+    else if (self->target != TARGET_CUPYNUMERIC)
+        return;
     else if ((node->kind == N_BINARY || node->kind == N_COMPARE) && node->count == 2 &&
              node->op != OP_MATMUL && node->op < OP_IN)
         copy_crossed_view(self, node->kids[0], node->kids[1], false);

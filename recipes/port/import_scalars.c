@@ -1,43 +1,19 @@
 /* RR-import: where the target's values are not stand-ins for NumPy's.
  *
  * Both runtimes give an array with no axes where NumPy gives a scalar. It is mutable, it has no
- * hash, and it prints otherwise inside a list. CuPy also takes no list in place of an array. */
+ * hash, and it prints otherwise inside a list. */
 #include "recipes/port/import.h"
+#include "recipes/port/operands.h"
 #include "rewrite/library/quirks.h"
 
 #include <string.h>
 
-static const char AS_NUMBER[] = "use %s as a number";
+const char AS_NUMBER[] = "use %s as a number";
 
-static bool may_be_scalar(Location value)
-{
-    return (value.kinds & H_DEVICE && !value.shape->has_axes) ||
-           (value.kinds & H_TUPLE && value.item && may_be_scalar(*value.item));
-}
-
-static bool is_scalar(Location value)
-{
-    return location_has_rank(value, 0) &&
-           location_only(value, H_DEVICE | H_NUMBER | H_NONE | H_NAMED | H_INERT);
-}
-
-static void make_number(Porter *self, const Node *node)
+void make_number(Porter *self, const Node *node)
 {
     if (node && may_be_scalar(location_at(self->locations, node)))
         send_to_host(self, node, AS_NUMBER);
-}
-
-/* Whether the object itself lives on under another name, or in a container. */
-static bool is_kept(const Node *node)
-{
-    const Node *parent = node->parent;
-
-    if (parent->kind == N_TUPLE || parent->kind == N_LIST || parent->kind == N_MAPPING)
-        return is_kept(parent);
-    if (parent->kind == N_CALL)
-        return parent->kids[0] != node && parent->kids[0]->kind == N_ATTRIBUTE &&
-               api_method(parent->kids[0]->name, NULL)->traits & FN_ADDS_ITEM;
-    return parent->kind == N_YIELD || (parent->kind == N_ASSIGN && parent->kids[0] == node);
 }
 
 /* A total that starts as a number, and may stay one. */
@@ -70,6 +46,17 @@ static bool has_call(const Node *root)
     return false;
 }
 
+/* NumPy works `counts[0] /= 2` out as a number, and cuts that off as it is stored. */
+static bool may_be_cast_back(const Node *update)
+{
+    const Node *array = update->kids[1]->kids[0];
+
+    if (update->op == OP_DIVIDE)
+        return !likely_has_dtype(array, DT_FLOAT | DT_COMPLEX);
+    return likely_has_dtype(array, DT_INTEGER) &&
+           !likely_has_dtype(update->kids[0], DT_BOOL | DT_INTEGER | DT_WEAK_INT);
+}
+
 /* `t += dt` would change every earlier `t` that was kept, and could not widen its dtype. */
 static void rebind_scalar(Porter *self, const Node *update)
 {
@@ -77,7 +64,7 @@ static void rebind_scalar(Porter *self, const Node *update)
     Location old = location_at(self->locations, update);
 
     if (has_call(target) || !(is_scalar(old) || is_shared_total(target, old)) ||
-        (target->kind == N_SUBSCRIPT &&
+        (target->kind == N_SUBSCRIPT && !may_be_cast_back(update) &&
          !location_only(location_at(self->locations, target->kids[0]), H_CONTAINER)))
         return;
     bool enclose = value->outer.start == value->span.start &&
@@ -130,64 +117,6 @@ static void mend_builtin(Porter *self, const Node *call, const char *name)
     }
 }
 
-static bool is_sequence(Location value)
-{
-    return location_only(value, H_LIST | H_TUPLE | H_ITERABLE);
-}
-
-static void wrap_in_array(Porter *self, const Node *node, const char *deed)
-{
-    if (node->kind != N_STARRED)
-        wrap(site_for(self, node, deed, brief_text(node)), node,
-             text_format(self->arena, "%s.asarray(", use_package(self, node)), ")");
-}
-
-static void make_array(Porter *self, const Node *node)
-{
-    if (is_sequence(location_at(self->locations, node)))
-        wrap_in_array(self, node, "make %s an array, as CuPy takes no list");
-}
-
-/* How many of the first arguments must be arrays. */
-static int array_arguments(const char *dotted, const Api *row)
-{
-    if (!row->id)
-        return text_starts_with(dotted, "numpy.linalg.");
-    return row->traits & (FN_BUILDS | FN_CASTS) || row->id == NP_ISSCALAR ? 0 : row->inputs;
-}
-
-static void give_cupy_arrays(Porter *self, const Node *call, const char *dotted, const Api *row)
-{
-    const Node *first = call_argument(call, 0, NULL);
-    Location items = location_at(self->locations, first);
-
-    if (row->result == AS_JOIN) {
-        if (node_is(first, N_LIST) || node_is(first, N_TUPLE))
-            each_child(piece, first, 0)
-                make_array(self, piece);
-        return;
-    }
-    if (quirks_of(self->target, row->id) & QUIRK_WANTS_ARRAYS && location_only(items, H_NUMBER))
-        wrap_in_array(self, first, "make %s an array, as CuPy takes no number here");
-    for (int place = 0; place < array_arguments(dotted, row); place++)
-        if (call_argument(call, place, NULL))
-            make_array(self, call_argument(call, place, NULL));
-    if (row->traits & FN_BUILDS && items.item && location_has(items, H_DEVICE) &&
-        location_has(items, H_NUMBER))
-        send_to_host(self, first, "gather %s on the host, as it mixes numbers and arrays");
-}
-
-static void mend_array_call(Porter *self, const Node *call, const char *dotted)
-{
-    const Api *row = api_function(dotted);
-
-    if (quirks_of(self->target, row->id) & QUIRK_WANTS_NUMBERS)
-        each_child(argument, call, 1)
-            make_number(self, argument);
-    if (self->target == TARGET_CUPY)
-        give_cupy_arrays(self, call, dotted, row);
-}
-
 static void mend_method(Porter *self, const Node *call)
 {
     const Node *method = call->kids[0];
@@ -196,6 +125,8 @@ static void mend_method(Porter *self, const Node *call)
     if (text_among(method->name, "is_integer as_integer_ratio hex"))
         make_number(self, method->kids[0]);
     else if ((receiver.kinds & H_DICT && text_among(method->name, "get setdefault pop")) ||
+             (receiver.kinds & H_LIST && self->target == TARGET_CUPY &&
+              text_among(method->name, "insert pop")) ||
              (receiver.kinds & H_ITERABLE && text_among(method->name, "add discard")))
         make_number(self, call_argument(call, 0, NULL));
     else if (receiver.kinds & H_TEXT && text_equal(method->name, "format"))
@@ -208,12 +139,12 @@ static void mend_call(Porter *self, const Node *call)
 {
     Location function = location_at(self->locations, call->kids[0]);
     const char *builtin = location_name(function, NAMES_BUILTIN);
-    const char *dotted = target_name_at(self->locations, call->kids[0]);
 
-    if (builtin)
+    if (self->target == TARGET_CUPY && wants_integers(qualified_name(call->kids[0])))
+        each_child(argument, call, 1)
+            make_number(self, argument);
+    else if (builtin)
         mend_builtin(self, call, builtin);
-    else if (dotted)
-        mend_array_call(self, call, dotted);
     else if (call->count > 1 &&
              (text_equal(location_name(function, NAMES_LIBRARY), "collections.Counter") ||
               text_equal(text_of(call->kids[0]), "dict.fromkeys")))
@@ -226,16 +157,24 @@ static void mend_subscript(Porter *self, const Node *node)
 {
     Location owner = location_at(self->locations, node->kids[0]);
     bool on_cupy = self->target == TARGET_CUPY;
+    bool is_flat = node->kids[0]->kind == N_ATTRIBUTE && text_equal(node->kids[0]->name, "flat");
 
-    if (location_only(owner, H_DICT) ||
-        (on_cupy && location_only(owner, H_LIST | H_TUPLE | H_TEXT)))
-        each_child(index, node, 1)
+    each_child(index, node, 1) {
+        if (index->kind == N_SLICE) {
+            each_child(bound, index, 0)
+                make_number(self, on_cupy && owner.kinds & (H_CONTAINER | H_TEXT) ? bound : NULL);
+        } else if (index->kind == N_LIST && owner.kinds & H_DEVICE) {
+            each_child(item, index, 0)
+                make_number(self, item);
+        } else if (location_only(owner, H_DICT) || is_flat ||
+                   (on_cupy && location_only(owner, H_LIST | H_TUPLE | H_TEXT))) {
             make_number(self, index);
-    /* An element of CuPy's is a view, and would follow later stores. */
-    if (on_cupy && owner.kinds & H_DEVICE && !(node->flags & IS_STORE) && is_kept(node) &&
-        is_scalar(location_at(self->locations, node)))
-        wrap(site_for(self, node, "copy %s, which is a view on CuPy", brief_text(node)), node, "",
-             ".copy()");
+        } else if (on_cupy && owner.kinds & H_DEVICE &&
+                   location_only(location_at(self->locations, index), H_LIST) &&
+                   location_has(location_at(self->locations, index), H_DEVICE)) {
+            send_to_host(self, index, AS_NUMBER);
+        }
+    }
 }
 
 static void mend_format(Porter *self, const Node *node)
@@ -264,40 +203,13 @@ static void mend_operation(Porter *self, const Node *node)
         bool looks_up = node->op >= OP_IN && !side && location_only(other, H_DICT | H_ITERABLE);
         if ((repeats && is_scalar(own)) || looks_up)
             make_number(self, operand);
-        else if (self->target == TARGET_CUPY && node->op < OP_IN && other.kinds == H_DEVICE &&
-                 !is_scalar(other))
-            make_array(self, operand);
     }
-}
-
-/* f"{x=}" prints the expression's text too, so that has to be spelled out first. */
-static void mend_field(Porter *self, const Node *node)
-{
-    const char *text = self->module->tree->text.data;
-    uint32_t start = node->outer.start, end = node->outer.end;
-
-    end += (uint32_t)strspn(text + end, " ");
-    if (text[end] != '=') {
-        print_as_numpy(self, node);
-        return;
-    }
-    end += 1 + (uint32_t)strspn(text + end + 1, " ");
-    while (text[start - 1] == ' ')
-        start--;
-    const char *label = tree_text(self->module->tree, (Span){start, end});
-    if (text[start - 1] != '{' || text[end] != '}' || strpbrk(label, "{}\\\n") ||
-        !location_has(location_at(self->locations, node), H_DEVICE))
-        return;
-    Rewrite *rewrite = site_for(self, node, "spell out %s", label);
-    const Node *statement = node_statement((Node *)node);
-    replace_span(rewrite, statement, (Span){start - 1, start}, "%s{", label);
-    replace_span(rewrite, statement, (Span){node->outer.end, end}, "!r");
 }
 
 void mend_scalars(Porter *self, const Node *node)
 {
     if (node_is(node->parent, N_STRING))
-        mend_field(self, node);
+        print_as_numpy(self, node);
     if (residency_of(self->locations, node)->library)
         return;
     if (node->kind == N_UPDATE)

@@ -5,7 +5,8 @@
  *
  * A stream is rewritten whole. When all of its uses are in sight and simple, they are written on
  * the target's own generator. Otherwise NumPy's stream is wrapped where it is made, in a class that
- * settles each draw at run time. With --host-rng the draws stay NumPy's, and only the arrays move.
+ * settles each draw at run time. With --host-rng the draws stay NumPy's, and only the arrays move;
+ * likewise for a seeded starting state.
  */
 #include "recipes/common/conditions.h"
 #include "recipes/port/rng_draws.h"
@@ -101,6 +102,28 @@ static bool draws_no_array(const Stream *stream)
             return false;
     }
     return !stream->escapes;
+}
+
+/* A seeded starting state keeps its numbers: to draw it on the host costs one transfer. */
+static bool is_seeded_start(const Stream *stream)
+{
+    bool seeded = stream->origin && seed_of(stream->origin);
+
+    vec_each(use, stream->uses) {
+        if (is_hot(*use))
+            return false;
+        seeded |= is_seeding(*use) && use_call(*use) && seed_of(use_call(*use));
+    }
+    return seeded && !stream->escapes;
+}
+
+static bool is_seeded_with_sequence(const Stream *stream)
+{
+    vec_each(use, stream->uses)
+        if (is_seeding(*use) && seed_of(use_call(*use)) &&
+            surely(value_of(seed_of(use_call(*use))), K_HOLDER | K_ARRAY))
+            return true;
+    return false;
 }
 
 static bool write_draws(const Stream *stream, Library *library, Target target, const char *name)
@@ -306,13 +329,14 @@ static void visit_global(RecipeContext *context, const Node *use)
         if (is_global_draw(options->target, context->module->tree->nodes.items[id]))
             return;
     Stream stream = global_stream(context);
-    if (options->host_rng || draws_no_array(&stream)) {
+    if (options->host_rng || draws_no_array(&stream) || is_seeded_start(&stream)) {
         keep_on_host(context, &stream);
         return;
     }
     if (all_suit_device(&stream, options->target)) {
-        /* CuPy honours `seed`, and has all of the legacy draws. */
-        if (options->target == TARGET_CUPY && !libraries_may_draw(context->module))
+        /* CuPy honours an integer `seed`, and has all of the legacy draws. */
+        if (options->target == TARGET_CUPY && !libraries_may_draw(context->module) &&
+            !is_seeded_with_sequence(&stream))
             return;
         if (seeding_comes_first(&stream))
             replace_global(context, &stream);
@@ -329,7 +353,8 @@ static void visit_generator(RecipeContext *context, const Node *origin, const ch
     if (origin->parent->kind == N_CALL &&
         text_equal(helper_named_by(origin->parent->kids[0]), "helper._InOrder"))
         return;
-    if (!stream.escapes && (options->host_rng || stream.library_call || draws_no_array(&stream))) {
+    if (!stream.escapes && (options->host_rng || stream.library_call || draws_no_array(&stream) ||
+                            is_seeded_start(&stream))) {
         keep_on_host(context, &stream);
         return;
     }
@@ -381,11 +406,14 @@ const Recipe RR_RNG = {
      .needs_port = true,
      .why = "cuPyNumeric ignores `np.random.seed` and a seed of 0, and each runtime lacks some of "
             "NumPy's draws. The new draws have the same distributions, but are other numbers. "
-            "With --host-rng they are NumPy's own, whatever the number of GPUs.",
-     .before = "np.random.seed(7)\n"
-               "z = np.random.standard_normal(1000)\n",
-     .after = "rng = np.random.default_rng(7)\n"
-              "z = rng.normal(size=1000)\n",
+            "With --host-rng they are NumPy's own, whatever the number of GPUs, as are those of a "
+            "seeded stream that no loop draws from.",
+     .before = "for trial in range(3):\n"
+               "    np.random.seed(trial)\n"
+               "    z = np.random.randn(1000)\n",
+     .after = "for trial in range(3):\n"
+              "    rng = np.random.default_rng(trial or 2**32)\n"
+              "    z = rng.normal(size=1000)\n",
      .needs = "--port\n"
               "a generator that is used out of sight goes to no library, and no `isinstance` "
               "tests for it"},

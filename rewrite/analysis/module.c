@@ -163,10 +163,19 @@ static bool runs_later(const Scope *scope)
            !(traits_in(scope->module->arena, "builtins", call->kids[0]->name) & FN_CONSUMES);
 }
 
+/* A class body reads the global variable until it has bound its own. */
+static bool precedes_class_binding(const Node *name, const Symbol *symbol)
+{
+    return symbol && symbol->scope->node->kind == N_CLASS && !(name->flags & IS_STORE) &&
+           !symbol->bindings.count && !node_loop(name);
+}
+
 static void resolve(Module *self, Node *name)
 {
     Symbol *symbol = symbol_of(name);
 
+    if (precedes_class_binding(name, symbol))
+        symbol = scope_lookup(self->scope, name->name);
     if (!symbol || is_declaration(name))
         return;
     name->symbol = symbol;
@@ -177,8 +186,9 @@ static void resolve(Module *self, Node *name)
         vec_push(self->arena, &symbol->bindings, name);
         symbol->rebound_elsewhere |= name->scope->frame != symbol->scope->frame;
     }
-    /* A class body reads the outer variable until it has bound its own. */
-    if (symbol->scope->node->kind == N_CLASS) {
+    /* Any other read in a class body may be of either. */
+    if (symbol->scope->node->kind == N_CLASS &&
+        (!(name->flags & IS_STORE) || name->parent->kind == N_UPDATE)) {
         Symbol *outer = scope_lookup(symbol->scope->parent, name->name);
         if (outer)
             outer->captured = outer->rebound_elsewhere = true;

@@ -148,6 +148,19 @@ int api_place(const Api *self, const char *parameter)
     return NO_SUCH_PARAMETER;
 }
 
+const char *api_parameter(Arena *arena, const Api *self, int place)
+{
+    for (const char *at = self->parameters; at && *at; at += *at == ' ') {
+        size_t length = strcspn(at, " ");
+        if (*at == '*')
+            return length > 1 ? text_slice(arena, at + 1, length - 1) : NULL;
+        if (*at != '|' && !place--)
+            return text_slice(arena, at, length);
+        at += length;
+    }
+    return NULL;
+}
+
 int api_arity(const Api *self)
 {
     int place = api_place(self, "|");

@@ -132,6 +132,8 @@ enum { BY_KEYWORD_ONLY = -1, NO_SUCH_PARAMETER = -2 };
 
 /* The place of a parameter, or one of the two above. */
 int api_place(const Api *self, const char *parameter);
+/* The name of the parameter that takes the argument at this place, or NULL. */
+const char *api_parameter(Arena *arena, const Api *self, int place);
 /* How many arguments a call that the row describes may give by place; -1 for any number. */
 int api_arity(const Api *self);
 /* The effects that giving this keyword adds to a call. */

@@ -24,9 +24,27 @@ static const unsigned CUPYNUMERIC[FUNCTION_COUNT] = {
     [NP_FMIN] = QUIRK_ALWAYS_DIFFERS,
     [NP_SUM] = QUIRK_TAKES_NO_MASK,
     [NP_MEAN] = QUIRK_TAKES_NO_MASK,
-    [NP_ARANGE] = QUIRK_WANTS_NUMBERS,
+    [NP_ARANGE] = QUIRK_WANTS_NUMBERS | QUIRK_MOVES_POINTS,
     [NP_ISSCALAR] = QUIRK_WANTS_NUMBERS,
-    [NP_UNRAVEL_INDEX] = QUIRK_WANTS_ARRAYS,
+    [NP_NANCUMSUM] = QUIRK_STAYS_NARROW,
+    [NP_NANCUMPROD] = QUIRK_STAYS_NARROW,
+    [NP_BLOCK] = QUIRK_ALWAYS_DIFFERS,
+    [NP_CHOOSE] = QUIRK_ALWAYS_DIFFERS,
+    [NP_HSPLIT] = QUIRK_ALWAYS_DIFFERS,
+    [NP_HISTOGRAM2D] = QUIRK_ALWAYS_DIFFERS,
+    [NP_SORT] = QUIRK_MISPLACES_NAN,
+    [NP_ARGSORT] = QUIRK_MISPLACES_NAN,
+    [NP_UNIQUE] = QUIRK_MISPLACES_NAN,
+    [NP_GEOMSPACE] = QUIRK_WANTS_NUMBERS,
+    [NP_SEARCHSORTED] = QUIRK_MISPLACES_NAN,
+    [NP_PERCENTILE] = QUIRK_MISPLACES_NAN,
+    [NP_QUANTILE] = QUIRK_MISPLACES_NAN,
+    [NP_FLOOR_DIVIDE] = QUIRK_ROUNDS_QUOTIENT,
+    [NP_RECIPROCAL] = QUIRK_ALWAYS_DIFFERS,
+    [LINALG_PINV] = QUIRK_ALWAYS_DIFFERS,
+    [NP_PUT] = QUIRK_RACES,
+    [NP_PLACE] = QUIRK_ALWAYS_DIFFERS,
+    [NP_COMPRESS] = QUIRK_TAKES_NO_LIST,
 };
 
 static const unsigned CUPY[FUNCTION_COUNT] = {
@@ -34,16 +52,41 @@ static const unsigned CUPY[FUNCTION_COUNT] = {
     [NP_MEAN] = QUIRK_TAKES_NO_MASK,
     [NP_MAX] = QUIRK_TAKES_NO_MASK,
     [NP_MIN] = QUIRK_TAKES_NO_MASK,
-    [NP_ARANGE] = QUIRK_WANTS_NUMBERS,
+    [NP_ARANGE] = QUIRK_WANTS_NUMBERS | QUIRK_MOVES_POINTS,
     [NP_ISSCALAR] = QUIRK_WANTS_NUMBERS,
-    [NP_UNRAVEL_INDEX] = QUIRK_WANTS_ARRAYS,
-    [NP_ZEROS] = QUIRK_WANTS_NUMBERS,
-    [NP_ONES] = QUIRK_WANTS_NUMBERS,
-    [NP_EMPTY] = QUIRK_WANTS_NUMBERS,
-    [NP_EYE] = QUIRK_WANTS_NUMBERS,
-    [NP_IDENTITY] = QUIRK_WANTS_NUMBERS,
-    [NP_LINSPACE] = QUIRK_WANTS_NUMBERS,
+    [NP_LINSPACE] = QUIRK_WANTS_NUMBERS | QUIRK_MOVES_POINTS,
     [NP_LOGSPACE] = QUIRK_WANTS_NUMBERS,
+    [NP_GEOMSPACE] = QUIRK_WANTS_NUMBERS,
+    [NP_FLOOR_DIVIDE] = QUIRK_ROUNDS_QUOTIENT,
+    [NP_REMAINDER] = QUIRK_ROUNDS_QUOTIENT,
+    [NP_SELECT] = QUIRK_ALWAYS_DIFFERS,
+    [NP_PERCENTILE] = QUIRK_MISPLACES_NAN,
+    [NP_QUANTILE] = QUIRK_MISPLACES_NAN,
+    [NP_HISTOGRAM] = QUIRK_MISPLACES_NAN,
+    [NP_PUT] = QUIRK_RACES,
+    [NP_SINC] = QUIRK_HIDES_NAN,
+    [NP_ANGLE] = QUIRK_HIDES_NAN,
+    [NP_POLYVAL] = QUIRK_HIDES_SECOND_NAN,
+    [NP_CONVOLVE] = QUIRK_SPREADS_NAN | QUIRK_TAKES_NO_NUMBER,
+    [NP_CORRELATE] = QUIRK_SPREADS_NAN | QUIRK_TAKES_NO_NUMBER,
+    [NP_ISIN] = QUIRK_TAKES_NO_NUMBER,
+    [NP_DOT] = QUIRK_TAKES_NO_NUMBER,
+    [NP_INNER] = QUIRK_TAKES_NO_NUMBER,
+    [NP_OUTER] = QUIRK_TAKES_NO_NUMBER,
+    [NP_KRON] = QUIRK_TAKES_NO_NUMBER,
+    [NP_ARRAY_EQUAL] = QUIRK_TAKES_NO_NUMBER,
+    [NP_MESHGRID] = QUIRK_TAKES_NO_NUMBER,
+    [NP_UNION1D] = QUIRK_TAKES_NO_NUMBER,
+    [NP_SETDIFF1D] = QUIRK_TAKES_NO_NUMBER,
+    [NP_SETXOR1D] = QUIRK_TAKES_NO_NUMBER,
+    [NP_INTERSECT1D] = QUIRK_TAKES_NO_NUMBER,
+    [NP_BROADCAST_ARRAYS] = QUIRK_TAKES_NO_NUMBER,
+    [NP_CHOOSE] = QUIRK_ALWAYS_DIFFERS,
+    [NP_PIECEWISE] = QUIRK_ALWAYS_DIFFERS,
+    [NP_SORT] = QUIRK_ONLY_STABLE,
+    [NP_ARGSORT] = QUIRK_ONLY_STABLE,
+    [ARRAY_SORT] = QUIRK_ONLY_STABLE,
+    [NP_NDINDEX] = QUIRK_WANTS_NUMBERS,
     [PY_RANGE] = QUIRK_WANTS_NUMBERS,
     [PY_ROUND] = QUIRK_WANTS_NUMBERS,
     [NP_SQRT] = QUIRK_FUSES,
@@ -64,6 +107,55 @@ static const unsigned CUPY[FUNCTION_COUNT] = {
     [NP_MAXIMUM] = QUIRK_FUSES,
     [NP_MINIMUM] = QUIRK_FUSES,
 };
+
+static const unsigned CUPYNUMERIC_FAILURES[FUNCTION_COUNT] = {
+    [NP_CLIP] = FAILS_ON_COMPLEX,
+    [NP_PROD] = FAILS_ON_COMPLEX,
+    [NP_NANPROD] = FAILS_ON_COMPLEX,
+    [NP_MAX] = FAILS_ON_COMPLEX,
+    [NP_MIN] = FAILS_ON_COMPLEX,
+    [NP_NANMAX] = FAILS_ON_COMPLEX,
+    [NP_NANMIN] = FAILS_ON_COMPLEX,
+    [NP_PTP] = FAILS_ON_COMPLEX,
+    [NP_MEDIAN] = FAILS_ON_COMPLEX | FAILS_ON_EMPTY,
+    [NP_NANMEDIAN] = FAILS_ON_COMPLEX | FAILS_ON_INTEGERS | FAILS_ON_MASK | FAILS_ON_NUMBER,
+    [NP_ARGMAX] = FAILS_ON_COMPLEX,
+    [NP_ARGMIN] = FAILS_ON_COMPLEX,
+    [NP_NANARGMAX] = FAILS_ON_COMPLEX,
+    [NP_NANARGMIN] = FAILS_ON_COMPLEX,
+    [NP_HISTOGRAM] = FAILS_ON_COMPLEX | FAILS_ON_NUMBER | FAILS_ON_EMPTY,
+    [NP_HISTOGRAM2D] = FAILS_ON_COMPLEX | FAILS_ON_EMPTY,
+    [NP_LOG2] = FAILS_ON_COMPLEX,
+    [NP_LOGICAL_NOT] = FAILS_ON_COMPLEX,
+    [NP_DOT] = FAILS_ON_INTEGERS | FAILS_ON_MASK,
+    [NP_MATMUL] = FAILS_ON_INTEGERS | FAILS_ON_MASK,
+    [NP_TENSORDOT] = FAILS_ON_INTEGERS | FAILS_ON_MASK,
+    [NP_EINSUM] = FAILS_ON_INTEGERS | FAILS_ON_MASK,
+    [LINALG_MATRIX_POWER] = FAILS_ON_INTEGERS | FAILS_ON_MASK,
+    [NP_TRACE] = FAILS_ON_MASK,
+    [NP_ARGSORT] = FAILS_ON_NUMBER,
+    [NP_PAD] = FAILS_ON_NUMBER,
+    [NP_TRIM_ZEROS] = FAILS_ON_NUMBER,
+    [LINALG_SVD] = FAILS_ON_WIDE,
+};
+
+static const unsigned CUPY_FAILURES[FUNCTION_COUNT] = {
+    [NP_TRIM_ZEROS] = FAILS_ON_NUMBER,   [UFUNC_AT] = FAILS_ON_COMPLEX | FAILS_ON_MASK,
+    [NP_LOGICAL_AND] = FAILS_ON_COMPLEX, [NP_LOGICAL_OR] = FAILS_ON_COMPLEX,
+    [NP_LOGICAL_XOR] = FAILS_ON_COMPLEX, [NP_LOGICAL_NOT] = FAILS_ON_COMPLEX,
+    [NP_INNER] = FAILS_ON_EMPTY,         [NP_HISTOGRAM] = FAILS_ON_COMPLEX | FAILS_ON_EMPTY,
+    [NP_MESHGRID] = FAILS_ON_NUMBER,     [NP_CLIP] = FAILS_ON_COMPLEX,
+};
+
+/* Parameters that count or place things, whichever function has them. */
+static const char COUNTS[] =
+    "shape new_shape dimensions size axis axes axis1 axis2 source destination n N M k kth num reps "
+    "shift offset decimals deg minlength pad_width indices_or_sections bins repeats obj";
+/* Those that take other plain numbers. */
+static const char NUMBERS[] = "start range ord ddof constant_values fill_value default value";
+/* Those that take data, beyond the leading ones that a row counts. */
+static const char DATA[] =
+    "weights values vals src dst arr a b mask indices ind x xp fp y varargs prepend append";
 
 static const struct {
     FunctionId id;
@@ -122,7 +214,7 @@ static const char NAMESAKES[] =
     "std nanstd nanvar ptp corrcoef size asarray_chkfinite fromfunction resize interp polyval "
     "trapezoid correlate kron fft.fftfreq fft.rfftfreq sinc heaviside spacing divmod setdiff1d "
     "intersect1d union1d trim_zeros vecdot geomspace block insert linalg.multi_dot ndarray.std "
-    "ndarray.ptp apply_along_axis linalg.det linalg.slogdet";
+    "ndarray.ptp apply_along_axis linalg.det linalg.slogdet piecewise";
 
 static const struct {
     const char *name, *helper, *leading;
@@ -130,6 +222,8 @@ static const struct {
     {"trapz", "_trapezoid", NULL},
     {"linalg.vecdot", "_vecdot", NULL},
     {"add.at", "_add_at", NULL},
+    {"subtract.at", "_subtract_at", NULL},
+    {"add.reduceat", "_add_reduceat", NULL},
     {"add.accumulate", "_accumulate", "cumsum"},
     {"multiply.accumulate", "_accumulate", "cumprod"},
     {"maximum.accumulate", "_running", "maximum"},
@@ -142,7 +236,49 @@ static const struct {
 
 unsigned quirks_of(Target target, FunctionId id)
 {
-    return target == TARGET_CUPYNUMERIC ? CUPYNUMERIC[id] : target == TARGET_CUPY ? CUPY[id] : 0;
+    if (target != TARGET_CUPYNUMERIC)
+        return target == TARGET_CUPY ? CUPY[id] : 0;
+    return CUPYNUMERIC[id] | (api_row(id)->traits & FN_TRANSFORMS ? QUIRK_NEEDS_GPU : 0);
+}
+
+unsigned failures_of(Target target, FunctionId id)
+{
+    return target == TARGET_CUPY ? CUPY_FAILURES[id] : CUPYNUMERIC_FAILURES[id];
+}
+
+Want wanted_for(Target target, const Api *row, const char *parameter, int place)
+{
+    bool is_input = place >= 0 && place < row->inputs;
+
+    if ((!is_input && text_among(parameter, COUNTS)) || row->id == ARRAY_ITEM)
+        return WANTS_INTEGERS;
+    if (quirks_of(target, row->id) & QUIRK_WANTS_NUMBERS)
+        return WANTS_NUMBERS;
+    if (is_input)
+        return row->traits & (FN_BUILDS | FN_CASTS) ? WANTS_ANYTHING : WANTS_ARRAY;
+    /* A tuple of indices is no array of them. */
+    if (row->id == UFUNC_AT && place == 1)
+        return WANTS_ANYTHING;
+    if (row->id == NP_BROADCAST_ARRAYS || text_among(parameter, DATA))
+        return WANTS_ARRAY;
+    return text_among(parameter, NUMBERS) ? WANTS_NUMBERS : WANTS_ANYTHING;
+}
+
+bool wants_integers(const char *dotted)
+{
+    return text_among(dotted,
+                      "math.factorial math.comb math.perm math.gcd math.lcm math.isqrt "
+                      "math.trunc math.ldexp operator.index itertools.islice "
+                      "itertools.repeat itertools.combinations itertools.permutations "
+                      "random.randint random.randrange random.sample random.seed tqdm.trange "
+                      "builtins.chr builtins.bin builtins.hex builtins.oct");
+}
+
+bool gives_distinct_places(FunctionId id)
+{
+    return text_among(id ? api_name(id) : "",
+                      "arange argsort argpartition where nonzero flatnonzero unique "
+                      "setdiff1d intersect1d union1d triu_indices tril_indices permutation");
 }
 
 int renamed_place(FunctionId id, const char *keyword)

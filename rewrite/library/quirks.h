@@ -15,10 +15,43 @@ enum {
     QUIRK_TAKES_NO_MASK = 1 << 6,    /* a reduction without `where=`, which a helper can add */
     QUIRK_WANTS_NUMBERS = 1 << 7,    /* refuses an array of no axes where NumPy takes a scalar */
     QUIRK_FUSES = 1 << 8,            /* may be called within `fuse` */
-    QUIRK_WANTS_ARRAYS = 1 << 9,     /* refuses a Python number in place of an array */
+    QUIRK_MISPLACES_NAN = 1 << 9,    /* does not order a NaN last */
+    QUIRK_NEEDS_GPU = 1 << 10,
+    QUIRK_MOVES_POINTS = 1 << 11,    /* rounds `start + i * step` otherwise, so a point misses 0 */
+    QUIRK_ROUNDS_QUOTIENT = 1 << 12, /* of floats: `1 // 0.1` is 10, where NumPy's is 9 */
+    QUIRK_ONLY_STABLE = 1 << 13,     /* refuses any other `kind` of sort */
+    QUIRK_TAKES_NO_LIST = 1 << 14,   /* as is true of all of CuPy's */
+    QUIRK_TAKES_NO_NUMBER = 1 << 15, /* for any input, as only CuPy's ufuncs do for the first */
+    QUIRK_SPREADS_NAN = 1 << 16,     /* to every element, by way of a transform */
+    QUIRK_RACES = 1 << 17,           /* of several stores to one place, any may count */
 };
 
 unsigned quirks_of(Target target, FunctionId id);
+
+/* The first operands that a function refuses or gets wrong, and that a port has no mend for. */
+enum {
+    FAILS_ON_COMPLEX = 1 << 0,
+    FAILS_ON_INTEGERS = 1 << 1,
+    FAILS_ON_MASK = 1 << 2,
+    FAILS_ON_NUMBER = 1 << 3,
+    FAILS_ON_EMPTY = 1 << 4,
+    FAILS_ON_WIDE = 1 << 5, /* a matrix with more columns than rows */
+};
+
+unsigned failures_of(Target target, FunctionId id);
+
+/* What the runtimes want for a parameter, where NumPy takes arrays, lists and numbers alike. */
+typedef enum { WANTS_ANYTHING, WANTS_ARRAY, WANTS_NUMBERS, WANTS_INTEGERS } Want;
+
+/* `parameter` may be NULL, and `place` negative. */
+Want wanted_for(Target target, const Api *row, const char *parameter, int place);
+
+/* Whether this function of Python's library takes only what has `__index__`, as CuPy's arrays do
+ * not. */
+bool wants_integers(const char *dotted);
+
+/* Whether no index that it gives occurs twice. */
+bool gives_distinct_places(FunctionId id);
 
 /* The place at which the targets take this keyword of NumPy's under another name, or -1. */
 int renamed_place(FunctionId id, const char *keyword);

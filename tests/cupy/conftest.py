@@ -54,13 +54,17 @@ def on_numpy(cupy_python, tmp_path):
     return functools.partial(targets.output_of, cupy_python, cwd=tmp_path)
 
 
+def cupy_environment(shuffle=True):
+    """Precompiled headers halve the cost of each new kernel."""
+    return {"CUPY_NVRTC_USE_PCH": "1", "SIMULATOR_SHUFFLE": str(int(shuffle))}
+
+
 @pytest.fixture
 def on_cupy(cupy_python, tmp_path):
     """Runs a program's text, or the file at a Path, without numlift. Gives what it printed."""
 
     def run(source, *arguments, shuffle=True, cwd=tmp_path, env=None):
-        # Precompiled headers halve the cost of each new kernel.
-        settings = {"CUPY_NVRTC_USE_PCH": "1", "SIMULATOR_SHUFFLE": str(int(shuffle))}
+        settings = cupy_environment(shuffle)
         return targets.output_of(
             cupy_python, source, *arguments, cwd=cwd, env=settings | (env or {})
         )

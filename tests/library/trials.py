@@ -79,7 +79,7 @@ REQUIRED = {
     "shape new_shape": ["(3, 3)", "3", "()"],
     "N n repeats reps shift kth indices_or_sections pad_width window_shape a_min a_max": ["1", "0"],
     "axis axis1 source obj ind fill_value val value values v src vals low lam start b": ["0", "2"],
-    "axis2 destination stop": ["1"],
+    "axis2 destination stop deg": ["1"],
     "indices mask": ["np.array([1, 0, 1])", "0"],
     "q p": ["0.5", "[0.25, 0.5]"],
     "dtype": ["'float32'", "'float64'"],

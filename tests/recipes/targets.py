@@ -95,10 +95,7 @@ def port_program(numlift, repo, name, *options):
     done = numlift("fix", "--port", "--format", "json", *options, *RUN)
     assert done.returncode == 0, done.stderr
     result = json.loads(done.stdout)
-    # The probe cannot see the lines of a fused function run.
-    doubted = {site["recipe"] for site in result["sites"] if site["result"] == "inconclusive"}
-    status = "partly_verified" if doubted == {"RR-fuse"} else "verified"
-    assert result["port"]["status"] == status, json.dumps(result, indent=1)
+    assert result["port"]["status"] == "verified", json.dumps(result, indent=1)
     return result
 
 
@@ -127,7 +124,8 @@ def assert_draws_are_sound(numlift, folder, cases, results_of, *options):
     """They repeat and have NumPy's distributions, and with --host-rng its numbers."""
     calls = re.findall(r"(\w+)\((.*?)\)", DISTRIBUTIONS)
     draws = ", ".join(f"rng.{name}({given}{', ' * bool(given)}size=20000)" for name, given in calls)
-    inline = f"import numpy as np\nrng = np.random.default_rng(0)\nresult = [{draws}]\n"
+    inline = "import numpy as np\nrng = np.random.default_rng(0)\nfor _ in range(1):\n"
+    inline += f"    result = [{draws}]\n"
     olds = [inline, inline + "kept = [rng]\n"]
     olds += [case.preamble + case.source for case in cases]
     device = [forms.rewritten(numlift, folder, old, *options)[0] for old in olds]

@@ -53,7 +53,7 @@ def test_rewritten(numlift, tmp_path, case):
         assert_same(before, after)
     outline = HELPER.sub(r"\1 \2...\n", new)
     if os.environ.get("NUMLIFT_BLESS"):
-        case.bless(outline)
+        case.bless(case.outcome, outline)
     else:
         assert outline == case.expected
     assert forms.rewritten(numlift, tmp_path, new, *case.options)[0] == new

@@ -114,13 +114,21 @@ Location call_helper(LocationAnalysis *self, Node *node, const char *name)
 
     each_child(argument, node, 1)
         let_escape(self, location_at(self, argument));
-    if (text_equal(name, "stepped"))
+    if (text_among(name, "stepped element elements rows in_order"))
         return call.first;
     if (text_equal(name, "Random"))
         return location_kind(H_GENERATOR);
     if (api_function(text_format(self->arena, "helper._%s", name))->kinds == K_INT)
         return location_kind(H_NUMBER);
-    return awaits_operands(&call) ? (Location){0} : device_result(&call);
+    if (text_equal(name, "contains"))
+        return location_kind(H_NUMBER);
+    if (awaits_operands(&call))
+        return (Location){0};
+    Location result = device_result(&call), second = argument_value(self, node, 1, NULL);
+    /* These stand for operators, and so for Python's own too. */
+    if (call.api->id == NP_FLOOR_DIVIDE || call.api->id == NP_REMAINDER)
+        result.kinds |= call.first.kinds & second.kinds & H_NUMBER;
+    return result;
 }
 
 static bool holds_numbers(Location value)

@@ -123,6 +123,8 @@ ROW(NP_ISIN, NP, "isin", "element test_elements assume_unique invert * kind", .i
     .result = AS_FIRST, .dtype = TO_BOOL, .extent = EXTENT_FIRST)
 ROW(NP_SELECT, NP, "select", "condlist choicelist default", .inputs = 2, .extent = EXTENT_ANY,
     .traits = FN_SELECTS)
+ROW(NP_PIECEWISE, NP, "piecewise", NULL, .effects = ANYTHING)
+ROW(NP_POLYFIT, NP, "polyfit", "x y deg rcond full w cov", .inputs = 2)
 ROW(NP_CHOOSE, NP, "choose", "a choices | out mode", .inputs = 2, .extent = EXTENT_ANY,
     .traits = FN_SELECTS)
 
@@ -519,7 +521,7 @@ ROW(NP_NDARRAY, NP, "ndarray", "shape dtype buffer offset strides order", .effec
 /* Those that run Python's code. */
 ROW(NP_VECTORIZE, NP, "vectorize", NULL, .effects = ANYTHING, .traits = FN_CALLS_BACK)
 ROW(NP_FROMPYFUNC, NP, "frompyfunc", NULL, .effects = ANYTHING, .traits = FN_CALLS_BACK)
-ROW(NP_APPLY_ALONG_AXIS, NP, "apply_along_axis", NULL, .effects = ANYTHING | WRITES,
+ROW(NP_APPLY_ALONG_AXIS, NP, "apply_along_axis", "func1d axis arr *args", .effects = ANYTHING | WRITES,
     .traits = FN_CALLS_BACK)
 ROW(NP_FROMITER, NP, "fromiter", "iter dtype count * like", .effects = ANYTHING,
     .extent = EXTENT_ANY)

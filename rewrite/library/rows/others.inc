@@ -22,8 +22,8 @@ ROW(PYPLOT_KEEPING, "matplotlib.pyplot",
 
 /* What a port has added to the file: see recipes/port/api_helpers.py.in. */
 ROW(HELPER_STEPPED, "helper", "_stepped", NULL, .effects = SHARES)
-ROW(HELPER_VIEW, "helper", "_asarray_chkfinite _trim_zeros", NULL, .effects = SHARES)
-ROW(HELPER_WRITER, "helper", "_add_at _sort", NULL, .effects = WRITES, .result = AS_KINDS,
+ROW(HELPER_VIEW, "helper", "_asarray_chkfinite _trim_zeros _element _elements _rows _in_order _hsplit", NULL, .effects = SHARES)
+ROW(HELPER_WRITER, "helper", "_add_at _subtract_at _sort _place _put", NULL, .effects = WRITES, .result = AS_KINDS,
     .kinds = K_INERT)
 ROW(HELPER_SEED, "helper", "_seed", NULL, .result = AS_KINDS, .kinds = K_INT)
 ROW(HELPER_SIZE, "helper", "_size", NULL, .result = AS_KINDS, .kinds = K_INT)
@@ -35,4 +35,6 @@ ROW(HELPER_PURE, "helper",
     "_heaviside _spacing _divmod _setdiff1d _intersect1d _union1d _vecdot _geomspace _block "
     "_ogrid _det _slogdet _insert _multi_dot _sum _mean _extreme _mgrid _either _cumsum _cumprod "
     "_clip _round _count_nonzero _unique _max _min _argmax _argmin _sign _maximum _minimum _fmax "
-    "_fmin _method", NULL, .effects = 0)
+    "_fmin _method _floor_divide _remainder _transform _select _choose _full _pad "
+    "_add_reduceat _sorted _argsort _searchsorted _quantile _percentile _nancumsum _nancumprod "
+    "_histogram _histogram2d _any _all _contains _reciprocal _pinv _angle", NULL, .effects = 0)

@@ -1,0 +1,200 @@
+/* An element of a CuPy array is a view, where NumPy's is a number. One that may still be in use
+ * when the array changes is copied.
+ *
+ *     old = u[0]               ->   old = u[0].copy()
+ *     x, v = state             ->   x, v = _elements(state)
+ */
+#include "recipes/common/conditions.h"
+#include "recipes/port/api_forms.h"
+#include "recipes/port/api_imports.h"
+#include "recipes/port/locations.h"
+#include "recipes/port/operands.h"
+
+static const Node *first_write(const Module *module)
+{
+    vec_each(at, module->tree->nodes) {
+        const Node *node = *at;
+        if (node->kind == N_UPDATE || (node->kind == N_SUBSCRIPT && node->flags & IS_STORE) ||
+            (node->kind == N_KEYWORD && text_equal(node->name, "out")) ||
+            (node->kind == N_CALL && api_namesake(node->kids[0]->name)->effects & WRITES &&
+             !(api_namesake(node->kids[0]->name)->effects & COLLECTS)))
+            return node;
+    }
+    return NULL;
+}
+
+static const Node *whole_of(const Node *node)
+{
+    while (node->parent->kind == N_TUPLE || node->parent->kind == N_LIST ||
+           node->parent->kind == N_MAPPING || node->parent->kind == N_CHOICE ||
+           node->parent->kind == N_COMPREHENSION || node->parent->kind == N_KEYWORD)
+        node = node->parent;
+    return node;
+}
+
+static bool is_returned(const Node *node)
+{
+    const Node *parent = whole_of(node)->parent;
+
+    return parent->kind == N_RETURN || parent->kind == N_LAMBDA;
+}
+
+/* To one of the project's own functions or classes. */
+static bool is_passed(const LocationAnalysis *locations, const Node *node)
+{
+    const Node *call = whole_of(node)->parent;
+
+    if (call->kind != N_CALL || call->kids[0] == node)
+        return false;
+    Location callee = location_at(locations, call->kids[0]);
+    return location_name(callee, NAMES_FUNCTION) || location_name(callee, NAMES_CLASS);
+}
+
+static bool outlives_frame(const Node *node, int depth);
+
+static bool holder_outlives_frame(const Node *target, int depth)
+{
+    each_node(name, tree_of(target), target) {
+        if (!(name->flags & IS_STORE) || name->kind == N_TUPLE || name->kind == N_LIST)
+            continue;
+        if (!local_symbol(name) || name->symbol->captured || depth > 2)
+            return true;
+        vec_each(mention, name->symbol->mentions)
+            if (!((*mention)->flags & IS_STORE) && outlives_frame(*mention, depth + 1))
+                return true;
+    }
+    return false;
+}
+
+static bool outlives_frame(const Node *node, int depth)
+{
+    const Node *parent = whole_of(node)->parent;
+
+    if (parent->kind == N_ASSIGN)
+        return holder_outlives_frame(parent->kids[1], depth);
+    if (parent->kind == N_FOR)
+        return holder_outlives_frame(parent->kids[TARGET], depth);
+    return is_returned(node) || is_kept(node);
+}
+
+static bool is_written_later(const Node *use, const Node *array)
+{
+    const Node *outermost = NULL;
+
+    if (!step_of(use) || is_too_large(frame_of(use)))
+        return true;
+    for (const Node *loop = node_loop(use); loop; loop = node_loop(loop))
+        outermost = loop;
+    uint32_t first = step_of(outermost ? outermost : use)->id;
+    vec_each(step, flow_of(frame_of(use))->steps)
+        if ((*step)->id >= first && may_write(*step, array))
+            return true;
+    return false;
+}
+
+/* Whether the array may change while what `use` takes from it is still there. */
+static bool may_change(const RecipeContext *context, const Node *use, const Node *array)
+{
+    while (array->kind == N_SUBSCRIPT)
+        array = array->kids[0];
+    if (is_computed(array) ||
+        (!module_search(context->module, first_write) && !has_company(context->module)))
+        return false;
+    bool is_own = local_symbol(array) && array->symbol->bindings.count &&
+                  array->symbol->bindings.items[0]->parent->kind != N_PARAMETER;
+    return (frame_of(use)->parent && !is_own && outlives_frame(use, 0)) ||
+           is_written_later(use, array);
+}
+
+static void wrap_in_helper(RecipeContext *context, const Node *node, const char *helper)
+{
+    Rewrite *rw =
+        propose(context, node, "copy what `%s` gives, which is a view on CuPy", brief_text(node));
+    Library library = {.rw = rw, .where = node};
+
+    wrap_in_call(rw, node, library_helper(&library, helper));
+    library_close(&library);
+}
+
+static void copy_element(RecipeContext *context, const Node *node)
+{
+    const LocationAnalysis *locations = port_locations(context, node_statement((Node *)node));
+    const Node *target = assignment_target(node->parent), *array = node->kids[0];
+    Location element = location_at(locations, node);
+
+    each_child(index, node, 1)
+        if (index->kind == N_SLICE || index->kind == N_STRING || likely_has_axes(index))
+            return;
+    if (!(is_kept(node) || is_returned(node) || is_passed(locations, node)) ||
+        (node_is(target, N_SUBSCRIPT) && is_plain_array(context, target->kids[0])) ||
+        !is_likely_on_target(context, array) || (element.shape && element.shape->has_axes) ||
+        !may_change(context, node, array))
+        return;
+    if (!is_scalar(element) || !is_plain_array(context, array))
+        wrap_in_helper(context, node, "_element");
+    else
+        replace(propose(context, node, "copy `%s`, which is a view on CuPy", brief_text(node)),
+                node, "%s.copy()", text_of(node));
+}
+
+/* What stands for the elements once the node has been taken apart; NULL if it is not. */
+static const Node *taken_apart_by(const Node *node)
+{
+    const Node *parent = node->parent, *target = assignment_target(parent);
+
+    if (parent->kids[0] == node &&
+        (parent->kind == N_FOR || node_is(target, N_TUPLE) || node_is(target, N_LIST)))
+        return node;
+    if (parent->kind == N_CLAUSE)
+        return is_kept(parent->parent) || is_returned(parent->parent) ? parent->parent : NULL;
+    if (parent->kind == N_STARRED)
+        return parent;
+    if (parent->kind != N_CALL || parent->kids[0] == node)
+        return NULL;
+    if (parent->kids[0]->kind == N_ATTRIBUTE && text_equal(parent->kids[0]->name, "extend"))
+        return parent;
+    if (!text_starts_with(qualified_name(parent->kids[0]), "builtins."))
+        return NULL;
+    Traits traits = row_of(parent)->traits;
+    if (traits & FN_PAIRS)
+        return taken_apart_by(parent);
+    return traits & FN_GATHERS || (traits & FN_EXTREME && parent->count == 2) ? parent : NULL;
+}
+
+/* What each of its items is bound to, or NULL. */
+static const Node *target_of_items(const Node *node)
+{
+    const Node *parent = node->parent;
+
+    if (parent->kind == N_FOR || parent->kind == N_CLAUSE)
+        return parent->kids[parent->kind == N_FOR ? TARGET : 1];
+    if (parent->kind == N_ASSIGN) {
+        each_child(part, parent->kids[1], 0)
+            if (part->kind != N_TUPLE)
+                return NULL;
+        return parent->kids[1]->count ? parent->kids[1]->kids[0] : NULL;
+    }
+    const Node *pair = parent->kind == N_CALL && row_of(parent)->traits & FN_PAIRS
+                           ? target_of_items(parent)
+                           : NULL;
+    uint32_t place = node_index(node) - !calls(parent, PY_ENUMERATE);
+    return node_is(pair, N_TUPLE) && place < pair->count ? pair->kids[place] : NULL;
+}
+
+void copy_elements(RecipeContext *context, const Node *node)
+{
+    const Node *array = calls(node, PY_REVERSED) && node->count == 2 ? node->kids[1] : node;
+
+    if ((!is_reference(array) && array->kind != N_SUBSCRIPT) || !step_of(node))
+        return;
+    const Node *use = taken_apart_by(node);
+    if (use && is_likely_on_target(context, array)) {
+        const Shape *shape = location_at(port_locations(context, node), array).shape;
+        bool has_rows = node_is(target_of_items(node), N_TUPLE);
+        if ((!shape || !shape->ranked || shape->rank == 1 + has_rows) &&
+            may_change(context, use, array))
+            wrap_in_helper(context, node, has_rows ? "_rows" : "_elements");
+    } else if (node->kind == N_SUBSCRIPT) {
+        copy_element(context, node);
+    }
+}

@@ -1,0 +1,126 @@
+/* Operators that give another result on the target.
+ *
+ *     cell = x // width        ->   cell = _floor_divide(x, width)
+ *     x %= box                 ->   x = _remainder(x, box, out=x)
+ *     moles = n / 10**23       ->   moles = n / float(10**23)
+ *     3 in grid                ->   _contains(grid, 3)
+ */
+#include "recipes/common/conditions.h"
+#include "recipes/port/api_forms.h"
+#include "recipes/port/locations.h"
+#include "recipes/port/operands.h"
+#include "rewrite/library/quirks.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static const Dtypes WHOLE = DT_BOOL | DT_INTEGER | DT_WEAK_INT;
+
+static bool is_short(const Node *node)
+{
+    return node->last_id - node->id < 8;
+}
+
+/* About how large an expression of number literals is; NaN for any other. */
+static double constant_of(const Node *node, int depth)
+{
+    if (node->kind == N_INT || node->kind == N_FLOAT) {
+        Buffer digits = {.arena = arena_of(node)};
+        for (const char *at = text_of(node); *at; at++)
+            buffer_add(&digits, at, *at != '_');
+        return strtod(buffer_text(&digits), NULL);
+    }
+    if (node->kind == N_UNARY)
+        return constant_of(node->kids[0], depth);
+    if (node->kind == N_BINARY && node->op == OP_MULTIPLY)
+        return constant_of(node->kids[1], depth) * constant_of(node->kids[0], depth);
+    if (node->kind == N_BINARY && node->op == OP_POWER && node->kids[1]->kind == N_INT)
+        return pow(constant_of(node->kids[0], depth), constant_of(node->kids[1], depth));
+    const Node *value = earlier_value(node);
+    return value && is_short(value) && depth < 4 ? constant_of(value, depth + 1) : NAN;
+}
+
+bool may_round_quotient(const Node *dividend, const Node *divisor)
+{
+    int exponent;
+
+    /* To divide by a power of two is exact. */
+    return frexp(constant_of(divisor, 0), &exponent) != 0.5 &&
+           !(likely_has_dtype(dividend, WHOLE) && likely_has_dtype(divisor, WHOLE));
+}
+
+static void divide_exactly(RecipeContext *context, const Node *node, FunctionId id)
+{
+    bool updates = node->kind == N_UPDATE;
+    const Node *left = node->kids[updates], *right = node->kids[!updates];
+    const LocationAnalysis *locations = port_locations(context, node);
+
+    if (location_at(locations, left).kinds & H_TEXT || residency_of(locations, node)->library ||
+        !(is_likely_on_target(context, updates ? node : left) ||
+          is_likely_on_target(context, right)) ||
+        !may_round_quotient(left, right))
+        return;
+    Rewrite *rw =
+        propose(context, node, "work out `%s` as NumPy does for floats", brief_text(node));
+    Library library = {.rw = rw, .where = node};
+    const char *helper = library_helper(&library, text_format(context->arena, "_%s", api_name(id)));
+    if (updates) {
+        require(rw, !calls_unlisted_code(left), "`%s` can be worked out again", brief_text(left));
+        replace(rw, node, "%s = %s(%s, %s, out=%s)", text_of(left), helper, text_of(left),
+                text_as(right, BINDS_ARGUMENT), text_of(left));
+    } else {
+        insert_at(rw, node, node->span.start, text_format(context->arena, "%s(", helper));
+        replace_span(rw, node_statement((Node *)node), (Span){left->outer.end, right->outer.start},
+                     ", ");
+        insert_at(rw, node, node->span.end, ")");
+    }
+    library_close(&library);
+}
+
+/* NumPy takes any of Python's integers beside an array of floats, and refuses these beside others.
+ */
+static void make_float(RecipeContext *context, const Node *number, const Node *other)
+{
+    if (is_short(number) && constant_of(number, 0) >= 0x1p64 && surely(value_of(number), K_INT) &&
+        is_likely_on_target(context, other))
+        wrap_in_call(propose(context, number, "make `%s` a float, since it is beyond 64 bits",
+                             brief_text(number)),
+                     number, "float");
+}
+
+/* CuPy has no `in` of its own, so Python would go through the rows. cuPyNumeric's casts the item.
+ */
+static void test_all_elements(RecipeContext *context, const Node *node)
+{
+    const Node *item = node->kids[0], *array = node->kids[1];
+
+    if (!may_be_array(context, array) || item->kind == N_STRING ||
+        (effects_of(item) && effects_of(array)))
+        return;
+    Rewrite *rw = propose(context, node, "look for `%s` in all elements at once", brief_text(item));
+    Library library = {.rw = rw, .where = node};
+    replace(rw, node, "%s%s(%s, %s)", node->op == OP_IN ? "" : "not ",
+            library_helper(&library, "_contains"), text_as(array, BINDS_ARGUMENT),
+            text_as(item, BINDS_ARGUMENT));
+    library_close(&library);
+}
+
+void mend_operator(RecipeContext *context, const Node *node)
+{
+    Target target = context->options->target;
+    FunctionId id = node->op == OP_MODULO         ? NP_REMAINDER
+                    : node->op == OP_FLOOR_DIVIDE ? NP_FLOOR_DIVIDE
+                                                  : NO_FUNCTION;
+
+    if (node->count != 2 || !step_of(node))
+        return;
+    if (quirks_of(target, id) & QUIRK_ROUNDS_QUOTIENT && node->kids[0]->kind != N_STRING)
+        divide_exactly(context, node, id);
+    if (node->op == OP_IN || node->op == OP_NOT_IN)
+        test_all_elements(context, node);
+    if (node->op > OP_DIVIDE)
+        return;
+    make_float(context, node->kids[0], node->kind == N_UPDATE ? node : node->kids[1]);
+    if (node->kind != N_UPDATE)
+        make_float(context, node->kids[1], node->kids[0]);
+}
