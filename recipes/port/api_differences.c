@@ -147,13 +147,13 @@ static bool may_have_one_pair(Call call)
            !(widths->kind == N_TUPLE && widths->count && widths->kids[0]->kind == N_TUPLE);
 }
 
-/* CuPy casts `left` and `right` to the dtype of the values. */
-static bool may_interpolate_integers(Call call)
+/* CuPy stays in the dtype of the values, even for `left` and `right`. */
+static bool may_interpolate_narrowly(Call call)
 {
     const Node *values = argument(call, 2, "fp");
 
-    return values && !is_inexact(values) &&
-           (call.node->count > 4 || likely_has_dtype(values, DT_BOOL));
+    return values && (likely_has_dtype(values, DT_BOOL | DT_FLOAT32) ||
+                      (!is_inexact(values) && call.node->count > 4));
 }
 
 static bool may_repeat_places(Call call)
@@ -196,7 +196,7 @@ static const struct {
     {NP_PAD, .differs = may_have_one_pair},
     {NP_SORT, .differs = may_order_nan, "_sorted"},
     {UFUNC_AT, .differs = lacks_atomics, "_add_at", TARGET_CUPY},
-    {NP_INTERP, .differs = may_interpolate_integers, .target = TARGET_CUPY},
+    {NP_INTERP, .differs = may_interpolate_narrowly, .target = TARGET_CUPY},
     {NP_SIZE, .differs = may_be_no_array, .target = TARGET_CUPY},
     {.quirk = QUIRK_RACES, may_repeat_places},
     {.quirk = QUIRK_MISPLACES_NAN, may_order_nan},

@@ -9,6 +9,7 @@
 #include "recipes/port/api_imports.h"
 #include "recipes/port/locations.h"
 #include "recipes/port/operands.h"
+#include "rewrite/analysis/likely/guess.h"
 
 static const Node *first_write(const Module *module)
 {
@@ -77,17 +78,45 @@ static bool outlives_frame(const Node *node, int depth)
     return is_returned(node) || is_kept(node);
 }
 
-static bool is_written_later(const Node *use, const Node *array)
+/* Whether the items of a loop's pass are done with when the pass ends. */
+static bool ends_with_pass(const Node *loop)
 {
-    const Node *outermost = NULL;
+    each_node(name, tree_of(loop), loop->kids[TARGET]) {
+        if (name->kind == N_TUPLE)
+            continue;
+        if (!local_symbol(name) || name->symbol->captured)
+            return false;
+        NodeList reads = reads_of(name);
+        vec_each(read, reads)
+            if (!node_contains(loop, *read) || is_kept(*read))
+                return false;
+    }
+    return true;
+}
 
+/* The loop or statement within which the elements are used, if they are kept no longer. */
+static const Node *extent_of(const LocationAnalysis *locations, const Node *use)
+{
+    const Node *parent = whole_of(use)->parent;
+
+    if (parent->kind == N_FOR)
+        return ends_with_pass(parent) ? parent : NULL;
+    return parent->kind == N_CALL && !is_kept(parent) && !is_kept(use) &&
+                   location_name(location_at(locations, parent->kids[0]), NAMES_FUNCTION)
+               ? node_statement((Node *)use)
+               : NULL;
+}
+
+static bool is_written_later(const LocationAnalysis *locations, const Node *use, const Node *array)
+{
     if (!step_of(use) || is_too_large(frame_of(use)))
         return true;
-    for (const Node *loop = node_loop(use); loop; loop = node_loop(loop))
-        outermost = loop;
-    uint32_t first = step_of(outermost ? outermost : use)->id;
+    const Node *extent = extent_of(locations, use), *first = use;
+    for (const Node *loop = node_loop(use); loop && !extent; loop = node_loop(loop))
+        first = loop;
     vec_each(step, flow_of(frame_of(use))->steps)
-        if ((*step)->id >= first && may_write(*step, array))
+        if ((*step)->id >= step_of(first)->id &&
+            (!extent || node_contains(extent, (*step)->owner)) && may_write(*step, array))
             return true;
     return false;
 }
@@ -103,7 +132,7 @@ static bool may_change(const RecipeContext *context, const Node *use, const Node
     bool is_own = local_symbol(array) && array->symbol->bindings.count &&
                   array->symbol->bindings.items[0]->parent->kind != N_PARAMETER;
     return (frame_of(use)->parent && !is_own && outlives_frame(use, 0)) ||
-           is_written_later(use, array);
+           is_written_later(port_locations(context, node_statement((Node *)use)), use, array);
 }
 
 static void wrap_in_helper(RecipeContext *context, const Node *node, const char *helper)
@@ -123,9 +152,12 @@ static void copy_element(RecipeContext *context, const Node *node)
     Location element = location_at(locations, node);
 
     each_child(index, node, 1)
-        if (index->kind == N_SLICE || index->kind == N_STRING || likely_has_axes(index))
+        if (index->kind == N_SLICE || index->kind == N_STRING || likely_has_axes(index) ||
+            (index->kind == N_CALL && target_name_at(locations, index->kids[0])))
             return;
-    if (!(is_kept(node) || is_returned(node) || is_passed(locations, node)) ||
+    Guess guess = guess_of(node);
+    if ((guess.form == FORM_ARRAY && guess.rank) ||
+        !(is_kept(node) || is_returned(node) || is_passed(locations, node)) ||
         (node_is(target, N_SUBSCRIPT) && is_plain_array(context, target->kids[0])) ||
         !is_likely_on_target(context, array) || (element.shape && element.shape->has_axes) ||
         !may_change(context, node, array))
@@ -138,7 +170,7 @@ static void copy_element(RecipeContext *context, const Node *node)
 }
 
 /* What stands for the elements once the node has been taken apart; NULL if it is not. */
-static const Node *taken_apart_by(const Node *node)
+static const Node *taken_apart_by(const LocationAnalysis *locations, const Node *node)
 {
     const Node *parent = node->parent, *target = assignment_target(parent);
 
@@ -146,9 +178,12 @@ static const Node *taken_apart_by(const Node *node)
         (parent->kind == N_FOR || node_is(target, N_TUPLE) || node_is(target, N_LIST)))
         return node;
     if (parent->kind == N_CLAUSE)
-        return is_kept(parent->parent) || is_returned(parent->parent) ? parent->parent : NULL;
+        return !is_computed(parent->parent->kids[0]) &&
+                       (is_kept(parent->parent) || is_returned(parent->parent))
+                   ? parent->parent
+                   : NULL;
     if (parent->kind == N_STARRED)
-        return parent;
+        return is_kept(parent) || is_passed(locations, parent) ? parent : NULL;
     if (parent->kind != N_CALL || parent->kids[0] == node)
         return NULL;
     if (parent->kids[0]->kind == N_ATTRIBUTE && text_equal(parent->kids[0]->name, "extend"))
@@ -157,7 +192,7 @@ static const Node *taken_apart_by(const Node *node)
         return NULL;
     Traits traits = row_of(parent)->traits;
     if (traits & FN_PAIRS)
-        return taken_apart_by(parent);
+        return taken_apart_by(locations, parent);
     return traits & FN_GATHERS || (traits & FN_EXTREME && parent->count == 2) ? parent : NULL;
 }
 
@@ -183,16 +218,17 @@ static const Node *target_of_items(const Node *node)
 
 void copy_elements(RecipeContext *context, const Node *node)
 {
-    const Node *array = calls(node, PY_REVERSED) && node->count == 2 ? node->kids[1] : node;
+    const Node *array = node->count == 2 && calls(node, PY_REVERSED) ? node->kids[1] : node;
 
     if ((!is_reference(array) && array->kind != N_SUBSCRIPT) || !step_of(node))
         return;
-    const Node *use = taken_apart_by(node);
+    const LocationAnalysis *locations = port_locations(context, node_statement((Node *)node));
+    const Node *use = taken_apart_by(locations, node);
     if (use && is_likely_on_target(context, array)) {
-        const Shape *shape = location_at(port_locations(context, node), array).shape;
+        const Shape *shape = location_at(locations, array).shape;
+        int rank = shape && shape->ranked ? shape->rank : guess_of(array).rank;
         bool has_rows = node_is(target_of_items(node), N_TUPLE);
-        if ((!shape || !shape->ranked || shape->rank == 1 + has_rows) &&
-            may_change(context, use, array))
+        if ((!rank || rank == 1 + has_rows) && may_change(context, use, array))
             wrap_in_helper(context, node, has_rows ? "_rows" : "_elements");
     } else if (node->kind == N_SUBSCRIPT) {
         copy_element(context, node);

@@ -49,6 +49,12 @@ bool may_round_quotient(const Node *dividend, const Node *divisor)
            !(likely_has_dtype(dividend, WHOLE) && likely_has_dtype(divisor, WHOLE));
 }
 
+/* Without the parentheses that only the operator needed. */
+static Span as_argument(const Node *operand)
+{
+    return operand->kind == N_BINARY || operand->kind == N_UNARY ? operand->span : operand->outer;
+}
+
 static void divide_exactly(RecipeContext *context, const Node *node, FunctionId id)
 {
     bool updates = node->kind == N_UPDATE;
@@ -69,10 +75,11 @@ static void divide_exactly(RecipeContext *context, const Node *node, FunctionId 
         replace(rw, node, "%s = %s(%s, %s, out=%s)", text_of(left), helper, text_of(left),
                 text_as(right, BINDS_ARGUMENT), text_of(left));
     } else {
-        insert_at(rw, node, node->span.start, text_format(context->arena, "%s(", helper));
-        replace_span(rw, node_statement((Node *)node), (Span){left->outer.end, right->outer.start},
-                     ", ");
-        insert_at(rw, node, node->span.end, ")");
+        const Node *statement = node_statement((Node *)node);
+        Span first = as_argument(left), second = as_argument(right);
+        replace_span(rw, statement, (Span){node->span.start, first.start}, "%s(", helper);
+        replace_span(rw, statement, (Span){first.end, second.start}, ", ");
+        replace_span(rw, statement, (Span){second.end, node->span.end}, ")");
     }
     library_close(&library);
 }
