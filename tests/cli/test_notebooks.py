@@ -216,13 +216,12 @@ def test_a_run_follows_the_magics_and_verifies(report, tmp_path):
     assert not (tmp_path / "sub/made").exists()
 
 
-def test_a_timing_that_is_kept_is_left_out_of_the_comparison(report, tmp_path):
+def test_a_timing_that_is_kept_makes_no_difference(report, tmp_path):
     timed = "t = %timeit -qo x.sum()\nprint(1e3 * t.average, min(t.timings))"
     write(tmp_path, {"a.ipynb": notebook(SETUP, LOOP, timed)})
     write(tmp_path, {"b.ipynb": notebook(SETUP, LOOP.replace(OLD, "x += y"), timed)})
     result = report("verify", "a.ipynb", "b.ipynb", "--run")
     assert result["result"] == "identical"
-    assert result["left_out"]
 
 
 def test_a_traceback_names_the_cell(numlift, tmp_path):

@@ -95,6 +95,6 @@ def test_ranks_on_other_nodes_get_the_copy(on, level, pair, tmp_path, folder_asi
     result = on(Machine(level, False, AS_USER if level == "overlay" else NO_NAMESPACES))(
         *sides, *run, env=env
     )
-    assert result["result"] == "identical", result
+    assert result["result"] == "identical", result["explanation"]
     assert "only --isolation copy" in on(level)(*sides, *run, env=env)["error"]
     assert snapshot(tmp_path) == before

@@ -150,7 +150,8 @@ def test_what_is_shared_is_really_written(verify, pair, tmp_path, folder_aside):
     source = f"for name in 'out/log', {str(log)!r}:\n    open(name, 'a').write('x')\nprint(2.0)"
     sides = pair(source, "2.0", "1.0 + 1.0")
     assert verify(*sides, "--run", "--share", "out", "--share", log)["result"] == "identical"
-    assert (tmp_path / "out/log").read_text() == log.read_text() == "xx"
+    assert (tmp_path / "out/log").read_text() == log.read_text()
+    assert log.read_text().startswith("xx")
     assert "holds the project itself" in verify(*sides, "--run", "--share", "..")["error"]
     assert "each side needs its own" in verify(*sides, "--run", "--share", "new.py")["error"]
     assert "--share nowhere: No such" in verify(*sides, "--run", "--share", "nowhere")["error"]

@@ -48,7 +48,7 @@ def test_rounding_alone_takes_no_more_runs(numlift, pair, tmp_path):
 
 
 def test_rounding_in_one_late_call_is_not_identical(verdict, pair):
-    files = pair(LOOP, "(x + t) / 3", "(x + t) / 3 * (1 + 3e-16 * (t == 23_456))")
+    files = pair(LOOP, "(x + t) / 3", "(x + t) * (1 / 3) if t == 23_456 else (x + t) / 3")
     assert verdict(*files, "--run", "--no-noise")["result"] == "close"
 
 
@@ -125,7 +125,7 @@ def test_a_huge_argument_is_read_only_as_time_allows(verdict, pair):
         def look_up(table, t):
             return table[0, t] / 3
         def main():
-            table = np.broadcast_to(np.arange(1.0, 5001.0), (1000, 5000))
+            table = np.broadcast_to(np.arange(1.0, 5001.0), (1000, 5000)).copy()
             for t in range(5000):
                 look_up(table, t)
         main()

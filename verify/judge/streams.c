@@ -5,10 +5,11 @@
 #include <inttypes.h>
 
 static Regex WARNING = {.source = "^(?:.*:\\d+: \\w*Warning: |\\s+File \".*\", line \\d+)"};
-/* What uv says on stderr as it makes an environment ready. */
-static Regex INSTALLER_LOG = {
-    .source = "^(?:[A-Z][a-z]+ed \\d+ packages? in \\d| +Buil(?:ding|t) \\S+ @ |"
-              " *Download(?:ing|ed) \\S+( \\(.*B\\))?$| [-+~] \\S+==\\d)"};
+/* What uv says on stderr as it makes an environment ready, and Open MPI's `[host:pid]` log. */
+static Regex TOOL_LOG = {.source =
+                             "^(?:[A-Z][a-z]+ed \\d+ packages? in \\d| +Buil(?:ding|t) \\S+ @ |"
+                             " *Download(?:ing|ed) \\S+( \\(.*B\\))?$| [-+~] "
+                             "\\S+==\\d|\\[[A-Za-z\\d][\\w.-]*:\\d{5,}\\] )"};
 
 /* Numbered without Legate's log, which only one side may have. */
 static LineList programs_lines(Arena *arena, Bytes output)
@@ -32,7 +33,7 @@ static LineList logged_numbers(Arena *arena, LineList lines)
     bool in_warning = false;
 
     vec_each(line, lines) {
-        bool is_progress = strchr(line->text, '\r') || regex_occurs(&INSTALLER_LOG, line->text);
+        bool is_progress = strchr(line->text, '\r') || regex_occurs(&TOOL_LOG, line->text);
         in_warning = regex_occurs(&WARNING, line->text) || (in_warning && *line->text == ' ');
         if (!in_warning && !is_progress && strpbrk(line->text, "0123456789"))
             vec_push(arena, &kept, *line);

@@ -269,6 +269,19 @@ static void add_root(Walk *self, uint64_t path, PyObject *value)
         add_value(self, place, value);
 }
 
+static bool is_read_only(PyObject *array)
+{
+    Py_buffer view;
+
+    if (PyObject_GetBuffer(array, &view, PyBUF_RECORDS_RO) != 0) {
+        pass_over_error();
+        return false;
+    }
+    bool is_locked = view.readonly;
+    PyBuffer_Release(&view);
+    return is_locked;
+}
+
 /* add(number, is_saved, result, names, arguments) */
 static PyObject *add(PyObject *capsule, PyObject *const *given, ssize_t count)
 {
@@ -284,7 +297,8 @@ static PyObject *add(PyObject *capsule, PyObject *const *given, ssize_t count)
     for (ssize_t i = 0; i < PyTuple_Size(given[3]) && !PyErr_Occurred(); i++) {
         PyObject *argument = PyTuple_GetItem(given[4], i);
         /* The call cannot have changed any other. */
-        if (kind_of(argument, &reader) < ARRAY)
+        Kind kind = kind_of(argument, &reader);
+        if (kind < ARRAY || (kind == ARRAY && is_read_only(argument)))
             continue;
         ssize_t size;
         walk.call.argument = PyUnicode_AsUTF8AndSize(PyTuple_GetItem(given[3], i), &size);

@@ -118,7 +118,7 @@ Location call_helper(LocationAnalysis *self, Node *node, const char *name)
         return call.first;
     if (text_equal(name, "Random"))
         return location_kind(H_GENERATOR);
-    if (api_function(text_format(self->arena, "helper._%s", name))->kinds == K_INT)
+    if (name && api_function(text_format(self->arena, "helper._%s", name))->kinds == K_INT)
         return location_kind(H_NUMBER);
     if (text_equal(name, "contains"))
         return location_kind(H_NUMBER);
