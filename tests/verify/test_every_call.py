@@ -48,7 +48,8 @@ def test_rounding_alone_takes_no_more_runs(numlift, pair, tmp_path):
 
 
 def test_rounding_in_one_late_call_is_not_identical(verdict, pair):
-    files = pair(LOOP, "(x + t) / 3", "(x + t) * (1 / 3) if t == 23_456 else (x + t) / 3")
+    source = LOOP.replace("(x + t) / 3", "(x + t) / 7 if t == 23_456 else (x + t) / 3")
+    files = pair(source, "/ 7", "* (1 / 7)")
     assert verdict(*files, "--run", "--no-noise")["result"] == "close"
 
 
