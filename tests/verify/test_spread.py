@@ -214,3 +214,27 @@ def test_a_printed_float32_is_judged_as_one(verdict, pair, shown):
     found = verdict(*pair(source, "= x[0]", "= x[0] * np.float32(1.0000003)"), *QUICK)
     assert found["result"] == "close"
     assert ", 3 ULP" in found["explanation"]
+
+
+@pytest.mark.parametrize(
+    ("data", "old", "new"),
+    [
+        (
+            "np.float32(101325 + 5 * np.sin(np.arange(30.0)))",
+            "x - 101325 - 0.05",
+            "x - 101325 + 0.05",
+        ),
+        ("1.7e9 + 0.0137 * np.arange(12.0) ** 2", "x[1:] - x[:-1]", "x[1:] - x[:-1] + 1e-4"),
+    ],
+    ids=["pressures", "time stamps"],
+)
+def test_an_offset_that_cancels_hides_no_mistake(verdict, pair, data, old, new):
+    found = verdict(*pair(f"x = {data}\ny = {old}", old, new), *QUICK)
+    assert found["result"] in ("inconclusive", "different")
+
+
+def test_rounding_where_the_original_is_exact_is_not_blamed(verdict, pair):
+    direct = "((p[:, None] - p) ** 2).sum(-1)"
+    source = f"p = np.random.default_rng(1).normal(size=(30, 3))\nsquares = {direct}"
+    by_products = "(p * p).sum(1)[:, None] + (p * p).sum(1) - 2 * p @ p.T"
+    assert verdict(*pair(source, direct, by_products), *QUICK)["result"] != "different"

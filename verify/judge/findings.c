@@ -71,6 +71,10 @@ static const char *excuse_for(Cause cause)
     switch (cause) {
     case CAUSE_BAD_LUCK:
         return ", but rounding explains nearly all of its other errors";
+    case CAUSE_MARGINAL:
+        return ", which the rounding of much larger terms could explain, but only just";
+    case CAUSE_BURIED:
+        return ", which is no more than a rounding error of its larger elements";
     case CAUSE_FLIP:
         return ", but rounding alone changes it too";
     case CAUSE_CHAOS:
@@ -89,7 +93,8 @@ static void add_doubt(Findings *self, const Mismatch *mismatch, Topic topic)
             text_format(self->arena, "%s%s", mismatch_sentence(self->arena, mismatch, topic),
                         excuse_for(mismatch->cause));
     self->is_chaotic |= mismatch->cause == CAUSE_CHAOS;
-    self->is_nearly_explained |= mismatch->cause == CAUSE_BAD_LUCK;
+    self->is_nearly_explained |=
+        mismatch->cause >= CAUSE_BAD_LUCK && mismatch->cause <= CAUSE_BURIED;
 }
 
 /* A clear difference stops the further runs that might have explained a residual, so that is then

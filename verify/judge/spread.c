@@ -5,6 +5,8 @@
 
 /* One run's spread is a single draw, and may be small by chance. */
 enum { BAD_LUCK = 32, WORST_LUCK = 1000, LEAST_CROWD = 8 };
+/* Multiples of the spread. */
+enum { MARGINAL = 8, SIGNAL = 16 };
 
 double distance_between(double complex a, double complex b)
 {
@@ -48,6 +50,16 @@ static bool cancels(const Movement *element, double spread)
     return element->epsilon > 0 && spread > WORST_LUCK * element->epsilon * element->size;
 }
 
+/* Where an offset cancels, as in time stamps or pressures, the full margin would hide a mistake in
+ * what is left. A residual is no signal, and keeps it. */
+static bool is_marginal(const Movement *element, double spread)
+{
+    bool is_signal = element->size > SIGNAL * spread;
+
+    return is_signal && element->error > sqrt(element->epsilon) * element->size &&
+           element->error > (element->error > element->size / 100 ? 1 : MARGINAL) * spread;
+}
+
 static void count_unexplained(Spread *self, const Movement *element, double room)
 {
     if (!self->unexplained++)
@@ -62,6 +74,7 @@ static void add_element(Spread *self, const Movement *element, double spread)
     bool is_early = !self->sensitive && room > 0 && room <= small;
 
     self->largest_room = fmax(self->largest_room, room);
+    self->epsilon = fmax(self->epsilon, element->epsilon);
     self->early += is_early;
     if (element->error > room) {
         count_unexplained(self, element, room);
@@ -70,6 +83,7 @@ static void add_element(Spread *self, const Movement *element, double spread)
         ++*(element->epsilon > 0 ? &self->sensitive : &self->flipped);
     } else {
         self->rounded += element->error > 0;
+        self->marginal += is_marginal(element, spread);
     }
     self->elements++;
 }
@@ -121,9 +135,21 @@ static Cause cause_of(const Spread *self)
                                                                       : CAUSE_NEARLY;
 }
 
+/* The new code's own sums, or its FFT, may err where the original's did not. So may a constant. */
+static bool is_buried(const Spread *self, const Mismatch *mismatch)
+{
+    return self->scale && self->scale->rounded && mismatch->arrays[0] && self->unexplained > 2 &&
+           mismatch->errors.normwise <= 4 * self->epsilon;
+}
+
 void spread_apply(const Spread *self, const Tolerance *tolerance, Mismatch *mismatch)
 {
     mismatch->cause = cause_of(self);
+    if (mismatch->cause == CAUSE_ROUNDING && self->marginal &&
+        !(mismatch->arrays[0] && mismatch->errors.normwise <= sqrt(self->epsilon)))
+        mismatch->cause = CAUSE_MARGINAL;
+    if (mismatch->cause == CAUSE_NEARLY && is_buried(self, mismatch))
+        mismatch->cause = CAUSE_BURIED;
     /* Across counts, a result that has lost its digits fails, whatever the reason. */
     if (mismatch->cause == CAUSE_ROUNDING && tolerance->across_counts &&
         !mismatch_is_all_error(mismatch) && !mismatch_is_close_in_norm(mismatch))

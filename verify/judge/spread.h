@@ -20,12 +20,14 @@ typedef struct {
     Scale *scale;
     size_t elements;
     size_t rounded;     /* errors that are within the spread, and small */
+    size_t marginal;    /* those of them that are small only beside other data, and barely within */
     size_t sensitive;   /* within the spread, and too large to be dismissed */
     size_t flipped;     /* likewise, in integers */
     size_t unexplained; /* beyond the spread */
     size_t far;         /* those of them that no further run is likely to explain */
     size_t first_unexplained;
     double largest_unexplained, largest_room;
+    double epsilon; /* the largest among its elements */
     /* Before the first sensitive element: those that moved a little, and how many are unexplained.
      */
     size_t early, early_unexplained;

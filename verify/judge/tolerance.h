@@ -38,6 +38,8 @@ typedef enum {
     CAUSE_MISTAKE, /* it comes before rounding has had time to grow */
     /* Doubts: */
     CAUSE_BAD_LUCK, /* a few elements among very many are nearly explained */
+    CAUSE_MARGINAL, /* it is at the edge of the spread, and takes digits from a real signal */
+    CAUSE_BURIED,   /* many small elements are off by a rounding error of the large ones */
     CAUSE_FLIP,     /* rounding too changes that integer, shape or word */
     CAUSE_CHAOS,    /* rounding moves it as far, which is far */
     CAUSE_FREEDOM,  /* see freedoms.h */
