@@ -92,6 +92,8 @@ FIGURE = """
         "plt.fill_between(x, y); plt.close()",
         "plt.tricontour(x, x**2, y, levels=[1.0])",
         "Figure().subplots().stairs(y)",
+        "plt.bar(x, x, tick_label=[f'{value:.1f}' for value in y])",
+        "plt.plot(x, x); plt.xticks(y[2:], minor=True)",
         "plt.plot(x); plt.savefig('a.png'); plt.title(f'{y[0]:.2f}')",
         "plt.gca().inset_axes((0, 0, 0.5, 0.5)).scatter(x, x, y); plt.plot(x)",
     ],

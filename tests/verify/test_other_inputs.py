@@ -55,6 +55,7 @@ HIDDEN = {
         "sign": ("x", "return np.abs(x).sum()", "return x.sum()", "weights"),
         "speed": ("x, c", "return x * abs(c)", "return x * c", "row, 0.3"),
         "zero": ("p", "return np.log(p[p > 0]).sum()", "return np.log(p).sum()", "weights"),
+        "root": ("x", "return np.sqrt(x * x)", "return np.sqrt(x) ** 2", "weights"),
         "view": ("a", "return a.flatten() * 1", "return a.ravel()", "square[:5]"),
     },
     "indices": {
@@ -67,6 +68,15 @@ HIDDEN = {
             "cells + 0.5, weights",
         ),
     },
+    "accidents": {
+        "peak": ("x", "return abs(x).max()", "return x.max()", "weights - weights.min() * 1.1"),
+        "phase": ("x", "return np.arctan2(0.5, x)", "return np.arctan(0.5 / x)", "weights"),
+        "two": ("at, q", DEPOSIT, SCATTER, "cells[:2], weights[:2]"),
+        "small": ("a", "return a.mean(axis=1)", "return a.sum(axis=1) / len(a)", "square[:2, :2]"),
+        "norm": ("z", "return np.vdot(z, z)", "return z @ z", "row + 0j"),
+        "middle": ("x", "return np.median(x)", "return np.sort(x)[len(x) // 2]", "row[:5]"),
+        "share": ("k", "return k.sum() / 3 / 2", "return k.sum() // 3 / 2", "cells"),
+    },
 }
 NAMED = {
     "flat": "with nx and ny unequal",
@@ -75,13 +85,21 @@ NAMED = {
     "pairs": "with x and y of unequal length",
     "gaps": "with a NaN in x",
     "count": "with a NaN in x",
-    "sign": "with a negative value in x",
+    "sign": "with x negated",
+    "root": "with a negative value in x",
     "speed": "with c negative",
     "zero": "with a zero in p",
     "view": "the result shares memory with a",
     "listed": "with a repeated index in at",
     "permuted": "with a repeated index in at",
     "placed": "with a repeated value in",
+    "peak": "with x negated",
+    "phase": "with x negated",
+    "two": "with a repeated index in at",
+    "small": "with axes 0 and 1 of a of unequal length",
+    "norm": "with an imaginary part in z",
+    "middle": "with an even length of 4 in x",
+    "share": "with an element of k larger by one",
 }
 
 
@@ -122,6 +140,26 @@ SOUND = {
         "order": ("x", "return np.argsort(-x)", "return np.argsort(x)[::-1]", "row"),
         "added": ("at, q", DEPOSIT, "return np.bincount(at, q, 10)", "cells, weights"),
         "logs": ("p", "return np.log(p).sum()", "return np.log(p.prod())", "weights"),
+    },
+    "accidents": {
+        "peak": ("x", "return abs(x).max()", "return np.sqrt((x * x).max())", "row"),
+        "zipped": (
+            "x, y",
+            "return sum(map(np.multiply, x, y))",
+            "return (x * y).sum()",
+            "row[:2], row[2:4]",
+        ),
+        "swap": ("p", INVERSE, "return np.argsort(p)", "np.array([1, 0])"),
+        "turn": (
+            "a, x",
+            "return a @ x",
+            "return a[:, 0] * x[0] + a[:, 1] * x[1]",
+            "square[:2, :2], row[:2]",
+        ),
+        "norm": ("z", "return np.vdot(z, z).real", "return (abs(z) ** 2).sum()", "row + 0j"),
+        "middle": ("x", "return np.median(x)", "return np.quantile(x, 0.5)", "row[:5]"),
+        "counted": ("x", "return x.mean()", "return x.sum() / len(ONES)", "row"),
+        "half": ("k", "return int(k.sum() / 3)", "return int(k.sum() // 3)", "cells"),
     },
 }
 
@@ -243,6 +281,12 @@ def test_structure_that_may_be_an_accident_leaves_a_doubt(functions):
     [change] = functions({"slope": ("u", old, new, "np.linspace(1, 2, 9)")})["changes"]
     assert change["result"] == "inconclusive"
     assert "may agree only because u is evenly spaced" in change["reason"]
+
+
+def test_an_offset_gives_timestamps_no_structure(functions):
+    old, new = "return np.diff(t)", "return np.diff(t) * 1.01"
+    result = functions({"gaps": ("t", old, new, "1.7e9 + np.cumsum(weights) / 1000")})
+    assert result["result"] == "different"
 
 
 WORKERS = """

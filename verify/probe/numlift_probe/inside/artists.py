@@ -84,6 +84,19 @@ def _table(table: Any) -> Data:
     return {str(at): cell.get_text().get_text() for at, cell in table.get_celld().items()}
 
 
+def _ticks(ticker: Any) -> Data:
+    """Those that the program listed. Matplotlib's own choice depends on the size of the page."""
+    numpy, formatter = sys.modules["numpy"], ticker.formatter
+    # Polar axes wrap their locators.
+    places = getattr(getattr(ticker.locator, "base", ticker.locator), "locs", None)
+    labels = getattr(formatter, "seq", ())
+    # Labels for listed places are kept in a dictionary, bound to the function that formats.
+    bound = getattr(getattr(formatter, "func", None), "args", ())
+    if bound and isinstance(bound[0], dict):
+        labels = bound[0].values()
+    return {"at": None if places is None else numpy.array(places, float), "labels": list(labels)}
+
+
 def _axis(axis: Any, axes: Any) -> Data:
     name = axis.axis_name if axis.axis_name in ("x", "y", "z") else ""
     is_chosen = name and not getattr(axes, f"get_autoscale{name}_on")()
@@ -92,6 +105,8 @@ def _axis(axis: Any, axes: Any) -> Data:
         "scale": axis.get_scale(),
         "limits": getattr(axes, f"get_{name}lim")() if is_chosen else None,
         "categories": list(getattr(axis.units, "_mapping", ())),
+        "ticks": _ticks(axis.major),
+        "minor ticks": _ticks(axis.minor),
     }
 
 

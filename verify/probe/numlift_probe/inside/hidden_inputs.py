@@ -20,7 +20,9 @@ _SIDE_LIMIT = 6
 _GHOSTS = (0, 1, -1, 2, -2)
 _GROWTH_LIMIT = 1e4
 _FOR_NAN = re.compile(r"nan.+|isnan|isfinite|masked_invalid")
-_FOR_SIGNS = re.compile(r"f?abs(olute)?|(copy)?sign|floor|where|maximum|clip")
+_FOR_SIGNS = re.compile(r"f?abs(olute)?|(copy)?sign|floor|where|maximum|clip|arctan2|angle")
+_FOR_PARITY = re.compile(r"(nan)?(median|percentile|quantile)|i?fftshift")
+_DIVISION_LIMIT = 16
 
 
 class Outcome(NamedTuple):
@@ -69,7 +71,9 @@ class Case(NamedTuple):
 
 
 def _arrays(numbers: Numbers, kinds: str) -> Numbers:
-    arrays = ((p, v) for p, v in numbers.items() if type(v) is np.ndarray and v.size > 2)
+    """Pairs come last, since they are more often settings than data."""
+    arrays = [(p, v) for p, v in numbers.items() if type(v) is np.ndarray and v.size > 1]
+    arrays.sort(key=lambda item: item[1].size == 2)
     return {path: values for path, values in arrays if values.dtype.kind in kinds}
 
 
@@ -83,7 +87,7 @@ def _by_length(arrays: Numbers) -> list[Numbers]:
     groups: dict[int, Numbers] = defaultdict(dict)
     for path, values in arrays.items():
         groups[len(values)][path] = values
-    return [group for length, group in groups.items() if length > 2][:_ARRAY_LIMIT]
+    return [group for length, group in groups.items() if length > 1][:_ARRAY_LIMIT]
 
 
 def _repeated(trait: str, group: Numbers, is_handled: Test) -> Case:
@@ -102,7 +106,8 @@ def _accumulates(outcomes: list[Outcome], control: Outcome) -> bool:
 def _repeated_indices(numbers: Numbers) -> Iterator[Case]:
     for group in _by_length(_arrays(numbers, "iu")):
         # Code may count on a permutation or a range being one, unless it adds up whatever it gets.
-        is_range = any(v.ndim == 1 and is_even(np.sort(v).astype(float)) for v in group.values())
+        lists = [np.sort(v).astype(float) for v in group.values() if v.ndim == 1]
+        is_range = any(len(values) == 2 or is_even(values) for values in lists)
         yield _repeated("a repeated index", group, _accumulates if is_range else _stays_finite)
 
 
@@ -156,6 +161,54 @@ def _negative_scalars(numbers: Numbers, handlers: list[str]) -> Iterator[Case]:
         yield Case(name, [{path: -numbers[path]}], {name: False}, handlers=handlers)
 
 
+def _for_handlers(name: str, changes: Numbers, handlers: list[str]) -> Case:
+    """An input so far from the real one that it counts only if the original provides for it."""
+
+    def is_handled(outcomes: list[Outcome], control: Outcome) -> bool:
+        return bool(handlers) and _stays_finite(outcomes, control)
+
+    return Case(name, [changes], {name: False}, is_handled=is_handled, handlers=handlers)
+
+
+def _negated_arrays(numbers: Numbers, handlers: list[str]) -> Iterator[Case]:
+    for path, values in _finite_arrays(numbers):
+        is_sorted = values.ndim == 1 and any((s * np.diff(values) >= 0).all() for s in (1, -1))
+        if values.any():
+            negated = -(values[::-1] if is_sorted else values)
+            yield _for_handlers(f"{path} negated", {path: negated}, handlers)
+
+
+def _imaginary_parts(numbers: Numbers) -> Iterator[Case]:
+    """Turning the phases keeps norms and zeros, and leaves a matrix Hermitian or unitary."""
+    real = [(p, v) for p, v in _arrays(numbers, "c").items() if v.any() and not v.imag.any()]
+    for path, values in real[:_ARRAY_LIMIT]:
+        phases: Any = np.arange(1.0, values.shape[-1] + 1)
+        if values.shape[-2:] == (len(phases),) * 2:
+            phases = np.subtract.outer(phases, phases)
+        name, turned = f"an imaginary part in {path}", values * np.exp(1j * phases)
+        yield Case(name, [{path: turned.astype(values.dtype)}], {name: True})
+
+
+def _integers(numbers: Numbers) -> Numbers:
+    return {p: v for p, v in numbers.items() if type(v) is int or isinstance(v, np.integer)}
+
+
+def _remainders(numbers: Numbers, divisions: list[str]) -> Iterator[Case]:
+    """For integers that happen to divide. A change that adds a `//` drops one of these handlers."""
+    floors = divisions.count("//")
+    bounds = [f"at most {count} of //" for count in range(floors, _DIVISION_LIMIT)]
+    handlers = bounds if "/" in divisions else []
+    whole = [*(_arrays(numbers, "iu") | _integers(numbers)).items()]
+    for path, value in whole[:_ARRAY_LIMIT] if floors or handlers else ():
+        if np.ndim(value):
+            # The last of the largest, so that what was sorted or distinct still is.
+            place = tuple(np.argwhere(value == value.max())[-1])
+            name, larger = f"an element of {path}", _with(value, place, value[place] + 1)
+        else:
+            name, larger = path, value + 1
+        yield _for_handlers(f"{name} larger by one", {path: larger}, handlers)
+
+
 class _Side(NamedTuple):
     """An integer, or one axis of arrays that keep their shapes alike."""
 
@@ -165,11 +218,10 @@ class _Side(NamedTuple):
 
 
 def _sides(numbers: Numbers) -> list[_Side]:
-    whole = [(p, v) for p, v in numbers.items() if type(v) is int or isinstance(v, np.integer)]
     arrays = _arrays(numbers, "biufc").items()
-    found = [_Side((path,), None, int(value)) for path, value in whole]
+    found = [_Side((path,), None, int(value)) for path, value in _integers(numbers).items()]
     found += [_Side((p,), axis, extent) for p, v in arrays for axis, extent in enumerate(v.shape)]
-    return [side for side in found if side.extent > 2]
+    return [side for side in found if side.extent > 1]
 
 
 def _joined(sides: list[_Side], numbers: Numbers, least_rank: int) -> list[_Side]:
@@ -189,6 +241,8 @@ def _inequality(first: _Side, second: _Side, numbers: Numbers) -> dict[str, bool
     if a == b:
         return {f"axes {first.axis} and {second.axis} of {a} of unequal length": True}
     # Right code may count on two arrays having one shape, and then fails loudly without.
+    if first.extent == 2:  # but a side of one would broadcast
+        return {}
     is_alike = first.axis == second.axis and np.shape(numbers[a]) == np.shape(numbers[b])
     return {f"{a} and {b} of unequal length": False} if is_alike else {}
 
@@ -196,7 +250,7 @@ def _inequality(first: _Side, second: _Side, numbers: Numbers) -> dict[str, bool
 def _flattened(extent: int, shortened: int, counts: int, length: int) -> int:
     """The length of an axis that holds a whole grid of `counts` sides, once some are shorter."""
     for side in (extent + ghosts for ghosts in _GHOSTS):
-        if length % side**counts == 0:
+        if side > 1 and length % side**counts == 0:
             return int(length // side**shortened * (side - 1) ** shortened)
     return length
 
@@ -254,8 +308,10 @@ def _splits(numbers: Numbers, sides: list[_Side], extent: int) -> Iterator[Case]
 def _unequal_sides(numbers: Numbers) -> Iterator[Case]:
     left = _sides(numbers)
     tally = Counter((side.extent, side.axis is None) for side in left)
-    for extent in sorted({extent for (extent, _), count in tally.items() if count > 1}):
-        sides = [side for side in left if side.extent - extent in _GHOSTS]
+    shared = {extent for (extent, _), count in tally.items() if count > 1}
+    # A side of two is seldom a grid's, so it comes last and has no ghosts.
+    for extent in sorted(shared, key=lambda extent: (extent == 2, extent)):
+        sides = [s for s in left if s.extent - extent in _GHOSTS and (s.extent > 2) == (extent > 2)]
         left = [side for side in left if side not in sides]
         for least_rank in (2, 1):
             sides = _joined(sides, numbers, least_rank) if len(sides) > 4 else sides
@@ -263,8 +319,17 @@ def _unequal_sides(numbers: Numbers) -> Iterator[Case]:
             yield from _splits(numbers, sides, extent)
 
 
-def cases(numbers: Numbers, names: list[str]) -> Iterator[Case]:
-    """The likeliest first, since time may run out. `names` are those in the function's code."""
+def _other_parities(numbers: Numbers, handlers: list[str]) -> Iterator[Case]:
+    sides = _sides(numbers)
+    axes = {side.extent: side.paths[0] for side in sides if side.axis is not None}
+    for extent, path in [*axes.items()][:_ARRAY_LIMIT]:
+        alike = [side for side in sides if side.extent == extent]
+        name = f"an {'even' if extent % 2 else 'odd'} length of {extent - 1} in {path}"
+        yield _for_handlers(name, _shortened(numbers, alike, alike, extent), handlers)
+
+
+def cases(numbers: Numbers, names: list[str], divisions: list[str]) -> Iterator[Case]:
+    """The likeliest first, since time may run out. `names` and `divisions` are the function's."""
     yield from _repeated_indices(numbers)
     yield from _nans(numbers, [*filter(_FOR_NAN.fullmatch, names)])
     yield from _unequal_sides(numbers)
@@ -272,3 +337,7 @@ def cases(numbers: Numbers, names: list[str]) -> Iterator[Case]:
     for_signs = [*filter(_FOR_SIGNS.fullmatch, names)]
     yield from _zeros_and_negatives(numbers, for_signs)
     yield from _negative_scalars(numbers, for_signs)
+    yield from _imaginary_parts(numbers)
+    yield from _negated_arrays(numbers, for_signs)
+    yield from _remainders(numbers, divisions)
+    yield from _other_parities(numbers, [*filter(_FOR_PARITY.fullmatch, names)])

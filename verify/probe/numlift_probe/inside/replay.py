@@ -3,6 +3,7 @@ process. The judge pairs what the two sides report by the digest of the real inp
 
 import builtins
 import contextlib
+import dis
 import inspect
 import math
 import pickle
@@ -29,6 +30,11 @@ WITH_NOISE = "with noise"
 _CALL_SECONDS = 1  # of processor time
 _SECONDS_TO_READ = 60
 _FILE_LIBRARIES = ("h5py", "netCDF4", "tables", "pyarrow", "fitsio", "osgeo", "rasterio", "vtk")
+# Python 3.10 has an instruction for each operator.
+_DIVISIONS = {
+    **dict.fromkeys(("/", "/=", "BINARY_TRUE_DIVIDE", "INPLACE_TRUE_DIVIDE"), "/"),
+    **dict.fromkeys(("//", "//=", "BINARY_FLOOR_DIVIDE", "INPLACE_FLOOR_DIVIDE"), "//"),
+}
 
 
 class _Answer(NamedTuple):
@@ -37,9 +43,19 @@ class _Answer(NamedTuple):
     events: list[tuple[str, dict[str, object]]]  # that the noise would have reported
 
 
-def _names_in(code: types.CodeType) -> set[str]:
+def _with_inner(code: types.CodeType) -> list[types.CodeType]:
     inner = (part for part in code.co_consts if isinstance(part, types.CodeType))
-    return set(code.co_names).union(*map(_names_in, inner))
+    return [code, *(each for part in inner for each in _with_inner(part))]
+
+
+def _names_in(code: types.CodeType) -> set[str]:
+    return {name for part in _with_inner(code) for name in part.co_names}
+
+
+def _divisions_in(code: types.CodeType) -> list[str]:
+    steps = (step for part in _with_inner(code) for step in dis.get_instructions(part))
+    names = (step.argrepr if step.opname == "BINARY_OP" else step.opname for step in steps)
+    return [_DIVISIONS[name] for name in names if name in _DIVISIONS]
 
 
 def _bar_file_libraries() -> None:
@@ -188,7 +204,8 @@ class Replay:
         if self._is_pooled:
             yield Case(WITH_NOISE, [{}], {})
         if tries_inputs and self._saver.run.probes["replay"] == "inputs":
-            yield from hidden_inputs.cases(self._inputs.numbers, sorted(_names_in(self._code)))
+            names, divisions = sorted(_names_in(self._code)), _divisions_in(self._code)
+            yield from hidden_inputs.cases(self._inputs.numbers, names, divisions)
 
     def make(self, tries_inputs: bool, has_time: Callable[[], bool]) -> None:
         controls: dict[str, Outcome] = {}

@@ -18,6 +18,10 @@ WHOLE = "holds whole numbers"
 _ROUNDS = 25
 _LARGEST_FACTORISED = 4000
 _WIDEST_KERNEL = 7
+_SHARE_OF_SPREAD = 1e-4
+# In steps from one float to the next.
+_ROUNDING_STEPS = 16
+_CONSTANT_STEPS = 256
 
 
 class Structure(NamedTuple):
@@ -32,7 +36,12 @@ def _rounding(values: Any) -> float:
 
 
 def _is_close(values: Any, others: Any) -> bool:
-    return bool(np.abs(values - others).max() <= _rounding(values) * np.abs(values).max())
+    size, spread = np.abs(values).max(), np.abs(values - values.flat[0]).max()
+    tolerance, step = _rounding(values) * size, np.finfo(values.dtype).eps * size
+    # A large offset, as timestamps have, must not drown what varies on top of it.
+    if spread > _CONSTANT_STEPS * step:
+        tolerance = min(tolerance, max(_SHARE_OF_SPREAD * spread, _ROUNDING_STEPS * step))
+    return bool(np.abs(values - others).max() <= tolerance)
 
 
 def _projection(phrase: str, mend: Mend, is_accident: bool = False) -> Structure:
