@@ -126,7 +126,7 @@ static void require_valid_size(Rewrite *self, const Node *loop, const Node *call
         require_none(self, statement, "does not run on every pass, and that may be why",
                      "`%s` is a valid size before the loop", brief_text(size));
     /* Other functions take a bool for a length. */
-    else if (api_of(source)->result != AS_FILLED ||
+    else if (!precedent || api_of(source)->result != AS_FILLED ||
              precedent->symbol->bindings.items[0]->id > loop->id)
         require_lengths(self, loop, size, precedent != NULL);
 }

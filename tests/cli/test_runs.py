@@ -160,6 +160,13 @@ def test_a_solver_s_tolerance_hides_nothing_at_an_exact_site(report, tmp_path, s
     assert sites["a.py"]["result"] == ("identical" if status == "rewritten" else "different")
 
 
+def test_a_loop_that_ends_on_a_tested_pass_is_verified(report, tmp_path):
+    solver = SOLVER.replace("0.5 * (old[2:] + old[:-2])", "old[:-2]")
+    write(tmp_path, {"main.py": solver + "print(solve(7))\n"})
+    sites = report("diff", "--select", "RR-sync,RR-converge", "--check-every", "5", *RUN)["sites"]
+    assert [site["result"] for site in sites if site["status"] == "rewritten"] == ["identical"]
+
+
 def test_the_run_sees_the_committed_code(numlift, repo):
     main = "import edited, deleted\n" + PROVED
     commit(repo, {"main.py": main, "edited.py": "", "deleted.py": ""})

@@ -51,16 +51,27 @@ static const Node *stored_value(const Node *statement)
     return called_row(value)->effects & (WRITES | COLLECTS) ? last : NULL;
 }
 
-/* They are proved or guarded, so it is enough that each statement's result counts. A copy or a
- * boundary value may well be idle beside statements that do the work. */
+static bool is_counter(const Node *statement)
+{
+    return statement->kind == N_UPDATE && statement->kids[1]->kind == N_NAME &&
+           is_number(statement_value(statement));
+}
+
+/* They are proved or guarded, so it is enough that each statement's result counts. A copy, a
+ * boundary value or a counter may well be idle beside statements that do the work. */
 static void choose_in_rewrite(Specimens *specimens, const SurveyedChange *change)
 {
     NodeList others = {0};
 
     vec_each(mark, change->marks[SIDE_NEW]) {
-        const Node *value = mark->is_statement ? stored_value(mark->node) : NULL;
-        if (value && mark->computes)
-            specimens_add(specimens, value, mark->node->kind == N_ASSIGN ? MOVES_ZEROS : 0);
+        if (!mark->is_statement)
+            continue;
+        const Node *statement = mark->node;
+        bool ends_loop =
+            change->adds_passes && (statement->kind == N_IF || statement->kind == N_WHILE);
+        const Node *value = ends_loop ? head_of(statement) : stored_value(statement);
+        if (value && mark->computes && !is_counter(statement))
+            specimens_add(specimens, value, statement->kind == N_ASSIGN ? MOVES_ZEROS : 0);
         else if (value)
             vec_push(specimens->arena, &others, (Node *)value);
     }
