@@ -243,6 +243,29 @@ static void keep_copy(RecipeContext *context, Call call)
     insert_at(rw, call.node, call.node->span.end, ".copy()");
 }
 
+static bool may_hold_one_number(const Node *node)
+{
+    if (node->kind != N_LIST && node->kind != N_TUPLE)
+        return node->kind != N_STRING;
+    return node->count == 1 && may_hold_one_number(node->kids[0]);
+}
+
+/* After `x = np.array(3.0); x += 1`, every `3.0` in the program's array arithmetic is 4. */
+static void unshare_number(RecipeContext *context, Call call)
+{
+    /* The others give an array itself back, which a copy would part from it. */
+    bool is_new = call.id == NP_ARRAY ? !is_plain_array(context, call.array)
+                                      : value_is_array(value_of(call.array)) == NO;
+
+    if (!is_new || call_argument(call.node, -1, "copy") || !may_hold_one_number(call.array) ||
+        (call.id != NP_ARRAY && call.node->count > 2) || stays_on_host(context, call.array) ||
+        !hazard_of_constant(call.node).culprit)
+        return;
+    Rewrite *rw = propose(context, call.node, "give `%s` its own memory, in case it is one number",
+                          brief_text(call.node));
+    insert_at(rw, call.node, call.node->span.end, ".copy()");
+}
+
 /* `maximum` and `minimum` pass on a NaN only from their first operand. */
 static void put_number_last(RecipeContext *context, Call call)
 {
@@ -359,6 +382,8 @@ static void mend_cupynumeric_call(RecipeContext *context, Call call, const char 
         write_helper_call(context, call.node, name, "_transform", name + strlen("numpy."));
     else if (call.is_method && call.id == NP_ASTYPE)
         keep_copy(context, call);
+    else if (has_quirk(call, QUIRK_SHARES_NUMBERS))
+        unshare_number(context, call);
     else if (call.is_method && call.id == NP_TRANSPOSE)
         bracket_axes(context, call);
     /* In place, it gives the array new memory, which its views and its base do not share. */

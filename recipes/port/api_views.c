@@ -342,6 +342,11 @@ Hazard hazard_of_view(const Node *view, const Node *base)
     return is_last_use(root) ? NONE : follow(&search, view, root);
 }
 
+Hazard hazard_of_constant(const Node *array)
+{
+    return step_of(array) ? follow(&(Search){0}, array, array) : lost(array);
+}
+
 void require_no_hazard(Rewrite *rw, Hazard hazard, const Node *view, const Node *base)
 {
     (hazard.certain ? require_none : doubt_unless_none)(

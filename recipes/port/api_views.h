@@ -13,6 +13,8 @@ typedef struct {
 
 /* What may change either array while the other is still in use, `view` being made from `base`. */
 Hazard hazard_of_view(const Node *view, const Node *base);
+/* What may write to this new array. */
+Hazard hazard_of_constant(const Node *array);
 /* That there is no such thing. */
 void require_no_hazard(Rewrite *rw, Hazard hazard, const Node *view, const Node *base);
 

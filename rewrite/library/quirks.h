@@ -24,6 +24,7 @@ enum {
     QUIRK_TAKES_NO_NUMBER = 1 << 15, /* for any input, as only CuPy's ufuncs do for the first */
     QUIRK_SPREADS_NAN = 1 << 16,     /* to every element, by way of a transform */
     QUIRK_RACES = 1 << 17,           /* of several stores to one place, any may count */
+    QUIRK_SHARES_NUMBERS = 1 << 18,  /* gives one array to all who ask for the same single number */
 };
 
 unsigned quirks_of(Target target, FunctionId id);

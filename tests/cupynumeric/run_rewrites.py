@@ -10,6 +10,7 @@ import warnings
 
 import cupynumeric
 import numpy as np
+from cupynumeric.runtime import cached_thunk_from_scalar
 
 
 def import_cupynumeric(name, scope, local_scope, names, level):
@@ -39,6 +40,8 @@ def result_of(source, importer):
 
 def fault(source, expected, tolerance):
     """Why the program does not give NumPy's result on cuPyNumeric, or None."""
+    # A program that writes to `array(3)` changes every later 3. Only a port mends that.
+    cached_thunk_from_scalar.cache_clear()
     try:
         found = result_of(source, import_cupynumeric)
         assert len(found) == len(expected)

@@ -17,8 +17,9 @@ UNSUPPORTED = (
 
 def is_for_cupynumeric(case):
     is_rewritten = case.outcome == "proved"
-    has_other_package = any(name in case.preamble + case.source for name in ("cupy", "numba"))
-    return is_rewritten and not has_other_package and not {"--target", "--port"} & {*case.options}
+    # cuPyNumeric's arrays never say that they own their data.
+    is_foreign = any(name in case.preamble + case.source for name in ("cupy", "numba", "owndata"))
+    return is_rewritten and not is_foreign and not {"--target", "--port"} & {*case.options}
 
 
 def test_rewritten_fixtures_give_numpys_results(on_cupynumeric, tmp_path):
