@@ -15,8 +15,10 @@ SANITIZED_OPTIONS := -DNUMLIFT_SANITIZE=ON -DNUMLIFT_WERROR=OFF \
   -DCMAKE_C_FLAGS_RELWITHDEBINFO="-O1 -g1 -DNDEBUG"
 # Those that spend their time in Python are left out, which keeps CI short.
 SANITIZED_TESTS ?= tests/check tests/cli tests/recipes tests/rules \
-  $(addprefix tests/verify/test_,faults.py kernels.py reports.py) tests/run/test_writes.py \
-  $(addprefix --ignore=tests/,cli/test_kills.py cli/test_runs.py recipes/test_api.py)
+  $(addprefix tests/verify/test_,faults.py kernels.py reports.py) \
+  tests/run/test_writes.py::test_every_route_is_private_and_compared \
+  $(addprefix --ignore=tests/,check/test_runs.py cli/test_kills.py cli/test_runs.py) \
+  $(addprefix --ignore=tests/recipes/test_,answers.py api.py guards.py)
 C_FILES = $(shell find assess base bench cli driver kernels recipes rewrite tests verify -name '*.[ch]' | sort)
 
 # Only a new build folder takes its generator from here.

@@ -46,6 +46,8 @@ def isolated_environment(monkeypatch, tmp_path_factory, folder_aside):
     )
     # A run may start numlift itself, with the probe's libraries preloaded.
     monkeypatch.setenv("ASAN_OPTIONS", "verify_asan_link_order=0")
+    # Its idle threads would spin for a tenth of a second in every process.
+    monkeypatch.setenv("OPENBLAS_THREAD_TIMEOUT", "16")
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(base))
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
