@@ -1,7 +1,7 @@
 """Times `numlift fix` against the RUN that it is given. `make bench` runs it.
 
-Each program prints a timing, which costs one more run of the original, and takes its arrays from
-where the source cannot show them, so that facts must be recorded.
+Each program prints a timing, and takes its arrays from where the source cannot show them, so that
+facts must be recorded.
 """
 
 import json
@@ -38,7 +38,7 @@ PROGRAMS = {
     "one long call": STEP.format(shape=[512, 512]) + "advance(u, source, 1800)\n",
     "many calls": STEP.format(shape=[512, 512])
     + "for _ in range(1800):\n    advance(u, source, 1)\n",
-    "small arrays": STEP.format(shape=[64]) + "advance(u, source, 1_000_000)\n",
+    "small arrays": STEP.format(shape=[64]) + "advance(u, source, 1_500_000)\n",
 }
 
 

@@ -65,11 +65,13 @@ def compare(numlift: str, folder: Path, rounds: int) -> None:
         )
 
 
-def port(numlift: str, folder: Path) -> None:
-    cost = measure([numlift, "diff", "--port"], folder)
+def port(numlift: str, folder: Path, rounds: int) -> None:
+    costs = [measure([numlift, "diff", "--port"], folder) for _ in range(rounds)]
+    costs.sort(key=lambda cost: cost.wall)
+    cost = costs[rounds // 2]
     print(
-        f"\n`diff --port`, one run: {cost.wall:.1f} s, {cost.cpu:.1f} s of CPU time, "
-        f"{cost.megabytes:.0f} MB"
+        f"\n`diff --port`: median {cost.wall:.1f} s ({costs[0].wall:.1f} to {costs[-1].wall:.1f}), "
+        f"{cost.cpu:.1f} s of CPU time, {cost.megabytes:.0f} MB"
     )
 
 
@@ -102,7 +104,7 @@ def main() -> None:
         sources = copy_sources(Path(name))
         print(f"{len(sources)} files, {sum(p.stat().st_size for p in sources) / 1e6:.0f} MB\n")
         compare(numlift, Path(name), options.rounds)
-        port(numlift, Path(name))
+        port(numlift, Path(name), options.rounds)
         single_files(numlift, Path(name), sources, options.rounds)
 
 
