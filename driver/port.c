@@ -128,7 +128,7 @@ static bool drop_tuning(Session *session, const Verdict *verdict)
             continue;
         if (verdict->outcome == DIFFERENT && !session->port.left.count)
             session_drop(session, placed, DROP_DIFFERENT,
-                         "the port did not pass with it, so it was tried without");
+                         "the port passes only without the rewrites that tune it");
         else if (i < verdict->changes.count && verdict->changes.items[i].outcome == INCONCLUSIVE &&
                  (placed.site->guard_is_from_run || site_rests_on(placed.site, OBSERVED)))
             session_drop(session, placed, DROP_INCONCLUSIVE, verdict->changes.items[i].reason);
@@ -231,6 +231,16 @@ static bool redraft_without_runs(Session *session, Error *error)
     return drafted;
 }
 
+static void acquit_tuning(Session *session)
+{
+    vec_each(drop, session->drops) {
+        if (drop->cause != DROP_DIFFERENT || !is_port_site(drop->placed.site))
+            continue;
+        drop->cause = DROP_INCONCLUSIVE;
+        drop->reason = "the port fails without it too";
+    }
+}
+
 static bool try_on_target(Session *session, Error *error)
 {
     Port *port = &session->port;
@@ -239,6 +249,8 @@ static bool try_on_target(Session *session, Error *error)
         if (!redraft(session, error) || !(port->on_target = compare(session, error)))
             return false;
     } while (drop_tuning(session, port->on_target));
+    if (port->on_target->outcome == DIFFERENT)
+        acquit_tuning(session);
     return true;
 }
 

@@ -66,7 +66,7 @@ def compare(numlift: str, folder: Path, rounds: int) -> None:
 
 
 def port(numlift: str, folder: Path, rounds: int) -> None:
-    costs = [measure([numlift, "diff", "--port"], folder) for _ in range(rounds)]
+    costs = [measure([numlift, "diff", "--port"], folder, (0, 3)) for _ in range(rounds)]
     costs.sort(key=lambda cost: cost.wall)
     cost = costs[rounds // 2]
     print(

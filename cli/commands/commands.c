@@ -17,3 +17,10 @@ bool command_open_job(Arena *arena, const Options *options, Job *out, Error *err
         return false;
     return job_open(arena, settings, out, error);
 }
+
+int command_status_after(const Port *port)
+{
+    if (port->status == PORT_FAILED)
+        return STATUS_PORT_FAILED;
+    return port->status == PORT_UNFINISHED ? STATUS_PORT_UNFINISHED : STATUS_DONE;
+}

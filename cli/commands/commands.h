@@ -4,6 +4,7 @@
 
 #include "cli/options/options.h"
 #include "driver/job.h"
+#include "driver/port.h"
 
 int command_check(Arena *arena, const Options *options);
 int command_diff(Arena *arena, const Options *options);
@@ -14,5 +15,7 @@ int command_env(Arena *arena, const Options *options);
 
 /* job_open, for what the options ask. Call job_close afterwards, even if this fails. */
 bool command_open_job(Arena *arena, const Options *options, Job *out, Error *error);
+/* Of `diff` or `fix`, once it has made its result. */
+int command_status_after(const Port *port);
 
 #endif

@@ -87,7 +87,8 @@ int command_diff(Arena *arena, const Options *options)
     bool done =
         command_open_job(arena, options, &job, &error) && diff(options, &job, &session, &error);
 
+    int status = command_status_after(&session.port);
     session_close(&session);
     job_close(&job);
-    return done ? STATUS_DONE : terminal_fail(&error);
+    return done ? status : terminal_fail(&error);
 }

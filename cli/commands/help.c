@@ -86,8 +86,8 @@ void help_print(Arena *arena, Command command)
         if (covers(command, i))
             terminal_print(stdout, STYLE_PLAIN, "%s", command_info(i)->examples);
     print_heading("Exit status");
-    terminal_print(
-        stdout, STYLE_PLAIN,
-        "  0 done, READY or equivalent; 1 not READY, or different; 2 bad usage or input,\n"
-        "  or a backend that will not start; 3 inconclusive\n");
+    terminal_print(stdout, STYLE_PLAIN,
+                   "  0 done, READY or equivalent; 1 not READY, different, or a failed port;\n"
+                   "  2 bad usage or input, or a backend that will not start;\n"
+                   "  3 inconclusive, or an unfinished port\n");
 }

@@ -19,9 +19,9 @@ static const char DESCRIPTION[] =
 static const char ENDING[] =
     ".SH EXIT STATUS\n"
     ".TP\n.B 0\ndone, READY or equivalent\n"
-    ".TP\n.B 1\nnot READY, or different\n"
+    ".TP\n.B 1\nnot READY, different, or a port that fails\n"
     ".TP\n.B 2\nbad usage or input, or a backend that will not start\n"
-    ".TP\n.B 3\ninconclusive\n"
+    ".TP\n.B 3\ninconclusive, or a port that is unfinished\n"
     ".SH ENVIRONMENT\n"
     ".TP\n.B NO_COLOR\nturns colour off\n"
     ".TP\n.B TMPDIR\nholds what runs write\n"

@@ -5,11 +5,13 @@
 #include "verify/verify.h"
 
 typedef enum {
-    STATUS_DONE = 0,         /* or equivalent */
-    STATUS_DIFFERENT = 1,    /* `verify` found a difference */
-    STATUS_NOT_READY = 1,    /* or `check` has another verdict than READY */
+    STATUS_DONE = 0,      /* or equivalent */
+    STATUS_DIFFERENT = 1, /* `verify` found a difference */
+    STATUS_NOT_READY = 1, /* or `check` has another verdict than READY */
+    STATUS_PORT_FAILED = 1,
     STATUS_BAD_INPUT = 2,    /* bad usage, bad input, or a backend that will not start */
     STATUS_INCONCLUSIVE = 3, /* `verify` could not tell */
+    STATUS_PORT_UNFINISHED = 3,
 } Status;
 
 typedef enum {

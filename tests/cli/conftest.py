@@ -16,11 +16,11 @@ def repo(tmp_path):
 
 @pytest.fixture
 def report(numlift):
-    """Runs a command that must succeed, and gives its JSON."""
+    """Runs a command that must end with `status`, and gives its JSON."""
 
-    def run(command, *arguments, **keywords):
+    def run(command, *arguments, status=0, **keywords):
         done = numlift(command, "--format", "json", *arguments, **keywords)
-        assert done.returncode == 0, done.stderr
+        assert done.returncode == status, done.stderr
         return json.loads(done.stdout)
 
     return run

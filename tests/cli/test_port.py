@@ -55,7 +55,7 @@ def test_an_unfinished_port_says_what_is_left(repo, numlift):
     commit(repo, {"sim.py": FITTED})
     done = numlift("fix", "--port")
     message = git(repo, "log", "-1", "--format=%B", "numlift/main")
-    assert done.returncode == 0
+    assert done.returncode == numlift("diff", "--port").returncode == 3
     assert message.startswith("Unfinished: ")
     for text in (done.stdout, message):
         words = " ".join(text.split())
@@ -68,7 +68,7 @@ def test_an_unfinished_port_says_what_is_left(repo, numlift):
 def test_a_port_that_gives_other_results_is_not_written_in_place(tmp_path, report):
     write(tmp_path, {"sim.py": "import numpy as np\nprint(open(__file__).read().split()[1], np.e)"})
     before = snapshot(tmp_path)
-    port = report("fix", "--port", "--in-place", *RUN)["port"]
+    port = report("fix", "--port", "--in-place", *RUN, status=1)["port"]
     assert (port["status"], port["written"]) == ("failed", False)
     assert snapshot(tmp_path) == before
 
@@ -76,7 +76,7 @@ def test_a_port_that_gives_other_results_is_not_written_in_place(tmp_path, repor
 def test_a_file_with_uncommitted_changes_leaves_the_port_unfinished(repo, report):
     commit(repo, {"sim.py": PROVED, "other.py": PROVED})
     write(repo, {"other.py": PROVED + "# more\n", "scratch.py": PROVED})
-    port = report("fix", "--port")["port"]
+    port = report("fix", "--port", status=3)["port"]
     assert [left["path"] for left in port["left"]] == ["other.py"]
 
 

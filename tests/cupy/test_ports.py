@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests.cli.support import git
+from tests.cli.support import commit, git
 from tests.recipes import ports, targets
 
 TARGET = "--target", "cupy"
@@ -38,3 +38,18 @@ def test_no_report_calls_the_stand_in_a_gpu(only_stand_in, numlift, pair):
     assert "a stand-in device" in text
     assert not re.search(r"(1|the) GPU", text + json.dumps(report))
     assert re.search(r"CuPy.*on a stand-in device", numlift("env").stdout)
+
+
+def test_tuning_is_not_blamed_for_a_port_that_fails_without_it(repo, numlift):
+    program = """\
+import numpy as np
+u, v = np.linspace(0, 1, 9), np.ones(9)
+for _ in range(3):
+    u = u * v + 0.5 * u * u - v / 3
+print(u, getattr(np, "ma" + "trix"))
+"""
+    commit(repo, {"main.py": program})
+    done = numlift("fix", "--port", *TARGET, "--format", "json", *targets.RUN)
+    dropped = [site for site in json.loads(done.stdout)["sites"] if site["status"] == "dropped"]
+    assert done.returncode == 1
+    assert [(site["recipe"], site["result"]) for site in dropped] == [("RR-fuse", "inconclusive")]

@@ -40,7 +40,9 @@ def test_each_conversion_gives_numpys_output(tmp_path, numlift, on_numpy, on_cup
 def test_a_port_that_fails_on_the_target_says_where(repo, numlift):
     program = "import numpy as np\nprint(getattr(np, 'poly' + 'fit')([0, 1], [0, 1], 1))\n"
     commit(repo, {"main.py": program})
-    result = json.loads(numlift("fix", "--port", "--format", "json", *targets.RUN).stdout)
+    done = numlift("fix", "--port", "--format", "json", *targets.RUN)
+    result = json.loads(done.stdout)
+    assert done.returncode == 1
     assert (result["port"]["status"], result["verification"]["result"]) == ("failed", "different")
     assert "main.py:2: AttributeError" in result["port"]["details"][0]
     assert not any(site["verified"] for site in result["sites"])

@@ -65,7 +65,7 @@ def rewritten(numlift, folder: Path, text, *options):
         cwd=folder,
         env={"NUMLIFT_TEST_SKIP_VERIFICATION": "1"},
     )
-    assert done.returncode == 0, done.stderr
+    assert done.returncode in (0, 3), done.stderr
     return (folder / "program.py").read_text(), json.loads(done.stdout)["sites"]
 
 

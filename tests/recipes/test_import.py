@@ -23,9 +23,11 @@ def port(numlift, tmp_path):
     def run(files, *options):
         write(tmp_path, files)
         done = numlift("fix", "--port", "--in-place", "--format", "json", *options)
-        assert done.returncode == 0, done.stderr
+        assert done.returncode in (0, 3), done.stderr
         texts = {name: (tmp_path / name).read_bytes().decode() for name in files}
-        return texts, json.loads(done.stdout)["port"]
+        report = json.loads(done.stdout)["port"]
+        assert bool(done.returncode) == bool(report["left"])
+        return texts, report
 
     return run
 
