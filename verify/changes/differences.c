@@ -123,6 +123,32 @@ static bool is_part_of(const Node *part, const Node *whole)
     return false;
 }
 
+/* `None` and infinity bound nothing. */
+static bool is_real_choice(const Node *node)
+{
+    const Node *size = node->kind == N_UNARY ? node->kids[0] : node;
+
+    return is_choice(node) && node->kind != N_NONE &&
+           !text_among(qualified_name(size), "numpy.inf math.inf");
+}
+
+static size_t choices_in(const Node *whole)
+{
+    size_t count = 0;
+
+    each_node(node, tree_of(whole), whole)
+        count += is_real_choice(node);
+    return count;
+}
+
+/* As from `clip(x, 0, top)` to `maximum(x, 0)`. */
+static void add_lost_choices(const Differ *self, const Node *old, const Node *new)
+{
+    each_node(node, tree_of(old), old)
+        if (is_real_choice(node) && !is_part_of(node, new))
+            lone_parts_add(self->specimens, node, &self->forms[SIDE_NEW], MAY_BE_BOUND);
+}
+
 static void add_replacement(const Differ *self, const Node *old, const Node *new)
 {
     Specimens *specimens = self->specimens;
@@ -135,11 +161,12 @@ static void add_replacement(const Differ *self, const Node *old, const Node *new
     if (!is_buffer(new))
         lone_parts_add(specimens, new, &self->forms[SIDE_OLD], is_choice(new) ? MAY_BE_BOUND : 0);
     /* A term or a bound was taken away, and only the original can show what it did. */
-    if (is_part_of(new, old)) {
-        specimens->side = SIDE_OLD;
+    specimens->side = SIDE_OLD;
+    if (is_part_of(new, old))
         (void)lone_parts_add_within(specimens, old, &self->forms[SIDE_NEW]);
-        specimens->side = SIDE_NEW;
-    }
+    else if (choices_in(new) < choices_in(old))
+        add_lost_choices(self, old, new);
+    specimens->side = SIDE_NEW;
 }
 
 static bool is_option(const Node *argument)
