@@ -66,7 +66,9 @@ def rewritten(numlift, folder: Path, text, *options):
         env={"NUMLIFT_TEST_SKIP_VERIFICATION": "1"},
     )
     assert done.returncode in (0, 3), done.stderr
-    return (folder / "program.py").read_text(), json.loads(done.stdout)["sites"]
+    report = json.loads(done.stdout)
+    assert bool(done.returncode) == bool(report["port"]["left"])
+    return (folder / "program.py").read_text(), report["sites"]
 
 
 def assert_each_same(target, old, new):

@@ -1,8 +1,11 @@
 #include "verify/changes/differences.h"
 
+#include "rewrite/library/members.h"
 #include "verify/changes/canonical.h"
 #include "verify/changes/lone_parts.h"
 #include "verify/changes/nodes.h"
+
+#include <math.h>
 
 typedef struct {
     Specimens *specimens;
@@ -126,10 +129,11 @@ static bool is_part_of(const Node *part, const Node *whole)
 /* `None` and infinity bound nothing. */
 static bool is_real_choice(const Node *node)
 {
-    const Node *size = node->kind == N_UNARY ? node->kids[0] : node;
-
-    return is_choice(node) && node->kind != N_NONE &&
-           !text_among(qualified_name(size), "numpy.inf math.inf");
+    if (!is_choice(node) || node->kind == N_NONE)
+        return false;
+    const double *size =
+        constant_named(qualified_name(node->kind == N_UNARY ? node->kids[0] : node));
+    return !size || !isinf(*size);
 }
 
 static size_t choices_in(const Node *whole)
