@@ -161,3 +161,15 @@ def test_a_value_that_only_ends_a_loop_is_tried(verdict, pair):
     """
     files = pair(source, "np.sqrt(np.sum((v - u) ** 2))", "np.linalg.norm(v - u)")
     assert verdict(*files, *CALL)["result"] == "identical"
+
+
+@pytest.mark.parametrize("shown", ["", ".tolist()", ".astype(float)"])
+def test_a_float32_s_last_digit_vouches_for_no_constant(verdict, pair, shown):
+    program = f"""
+        def f(x):
+            return (x - 1e-7 * x * x){shown}
+
+        print(f(np.linspace(1, 2, 70, dtype=np.float32)))
+    """
+    result = verdict(*pair(program, "1e-7", "1e-6"), "--no-noise", "--", "python", "old.py")
+    assert result["result"] == "inconclusive"

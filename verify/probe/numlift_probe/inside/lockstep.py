@@ -20,6 +20,7 @@ SHOWN, UNMOVED, BLANK, CRASHED = "shown", "unmoved", "blank", "crashed"
 
 _SLOW_LOOP = 0.025  # seconds
 _LARGEST_ARRAY = 1 << 28
+_FLOAT32_DIGITS = 9
 _NUMBER = re.compile(r"(-?\d+\.\d*(?:[eE][-+]?\d+)?)")
 # How the formats start that hold the time of writing.
 _DATED = (b"\x1f\x8b", b"%PDF", b"%!PS", b"<?xml", b"MATLAB", b"\x89PNG")
@@ -36,6 +37,12 @@ def _content(path: str) -> bytes:
     with contextlib.suppress(OSError), open(path, "rb") as file:
         return file.read(_LARGEST_ARRAY)
     return b""
+
+
+def _dtype_of_printed(number: str) -> str:
+    """The narrowest that may have printed it."""
+    digits = number.lower().partition("e")[0].replace(".", "").lstrip("-0")
+    return "float32" if len(digits) <= _FLOAT32_DIGITS else "float64"
 
 
 class _Copy:
@@ -147,16 +154,21 @@ class Disturbed(_Copy):
 
         old, new = numpy.asarray(old), numpy.asarray(new)
         finite = numpy.isfinite(old)
-        share = max(float(numpy.finfo(dtype).eps) ** 0.6, 2 * self._plan["rtol"])
         with numpy.errstate(all="ignore"):
+            # The judge gives what was widened from a float32 that type's tolerance.
+            if dtype == "float64" and all((v == v.astype("f"))[finite].all() for v in (old, new)):
+                dtype = "float32"
+            share = max(float(numpy.finfo(dtype).eps) ** 0.6, 2 * self._plan["rtol"])
             limit = share * abs(old).max(where=finite, initial=0) + 2 * self._plan["atol"]
             return bool((finite & ~(abs(new - old) <= limit)).any())
 
     def _text_moved(self, old: str, new: str) -> bool:
         before, after = _NUMBER.split(old), _NUMBER.split(new)
         pairs = zip(before[1::2], after[1::2], strict=False)
-        numbers = ((float(a), float(b)) for a, b in pairs if a != b)
-        return before[::2] != after[::2] or any(self._floats_moved(*n, "float64") for n in numbers)
+        numbers = ((float(a), float(b), _dtype_of_printed(a)) for a, b in pairs if a != b)
+        # NumPy pads a number whose last digit happens to be zero.
+        words = [[part.split() for part in parts[::2]] for parts in (before, after)]
+        return words[0] != words[1] or any(self._floats_moved(*n) for n in numbers)
 
     def _moved(self, old: Leaf, new: Leaf | None) -> bool:
         if old == new:
