@@ -264,23 +264,6 @@ static bool may_miss(Rewrite *self, const Step *step, const Node *expression)
     return true;
 }
 
-static Truth test_known_type(const OperandValues *self)
-{
-    return self->values[0].kinds & (K_UNKNOWN | K_OTHER) ? MAYBE : YES;
-}
-
-static void require_known_operands(Rewrite *self, const Step *step, const Node *expression)
-{
-    NodeList operands = unknown_operands(step, expression);
-
-    vec_each(operand, operands)
-        require_fact(self,
-                     (Predicate){node_statement(*operand), OPERANDS(IN_PLACE(*operand)),
-                                 .test = test_known_type},
-                     "using `%s` runs no code that may change `%s`", brief_text(*operand),
-                     brief_text(expression));
-}
-
 void require_unchanged(Rewrite *self, StepList steps, const Node *expression, const char *when)
 {
     const char *sentence =

@@ -133,7 +133,7 @@ bool may_be_altered(const Node *reference, const Step *before)
     const Symbol *symbol = reference->symbol;
     const Node *place = before && before->owner ? before->owner : reference;
 
-    if (is_script(module->root ? module->root : module))
+    if (!may_run_strange_code(module))
         return false;
     if (!symbol || symbol->scope->frame != frame_of(place))
         return module_test(module, has_alterations);
@@ -157,6 +157,6 @@ bool may_be_altered_since(const Node *first, const Node *reference, const Step *
 {
     Module *module = reference->scope->module;
 
-    return (module->alters_arrays || !is_script(module)) &&
+    return (module->alters_arrays || may_run_strange_code(module)) &&
            is_altered_after(first->id, reference, before);
 }

@@ -1,6 +1,6 @@
 /* Code that cannot be seen may set the shape, dtype or flags of an array that it can reach, which
- * changes a value without a new binding. A script runs only the project's code and the packages
- * that it names, so Module.alters_arrays answers for it. A library may be handed any function. */
+ * changes a value without a new binding. Where only the project's code and known libraries run,
+ * Module.alters_arrays answers for it. A library may be handed any function. */
 #ifndef NUMLIFT_ANALYSIS_ALTERATION_H
 #define NUMLIFT_ANALYSIS_ALTERATION_H
 

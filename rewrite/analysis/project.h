@@ -9,6 +9,9 @@
 /* Whether the file does work when it is run, and nothing shows that it is used in any other way.
  * All that uses its names is then within it. */
 bool is_script(Module *module);
+/* Whether it may be handed, or may import, code that is neither the project's nor that of a known
+ * library. Only a script may not. */
+bool may_run_strange_code(Module *module);
 bool is_in_package(const Module *module);
 /* Whether another file imports this one, names it and has the means to load it by name, or loads
  * a file whose name it computes. */

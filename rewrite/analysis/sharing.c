@@ -211,7 +211,21 @@ static bool dispatches(const Node *node)
            node->kind == N_SUBSCRIPT || (node->kind == N_COMPARE && node->op < OP_IS);
 }
 
-static void add_unknown_operands(Transfer *transfer, const Node *node, NodeList *found)
+bool is_rebindable(const Node *expression)
+{
+    each_node(node, tree_of(expression), expression)
+        if (!qualified_name(node) &&
+            (node->kind == N_ATTRIBUTE
+                 ? !is_array_attribute(node) &&
+                       !(node->parent->kind == N_CALL && node == node->parent->kids[0])
+                 : node->symbol &&
+                       (node->symbol->rebound_elsewhere || is_set_by_others(node->symbol))))
+            return true;
+    return false;
+}
+
+static void add_unknown_operands(Transfer *transfer, const Node *node, bool is_exposed,
+                                 NodeList *found)
 {
     bool is_property = node->kind == N_ATTRIBUTE && is_of_unknown_type(node->kids[0]) &&
                        !(node->parent->kind == N_CALL && node == node->parent->kids[0]);
@@ -219,7 +233,7 @@ static void add_unknown_operands(Transfer *transfer, const Node *node, NodeList 
 
     if (!is_property && !dispatches(node))
         return;
-    transfer->hit = false;
+    transfer->hit = is_exposed;
     each_child(operand, node, node->kind == N_CALL) {
         const Node *value = operand->kind == N_KEYWORD ? operand->kids[0] : operand;
         transfer_write(transfer, transfer_expression(transfer, value));
@@ -238,10 +252,12 @@ NodeList unknown_operands(const Step *step, const Node *expression)
     NodeList found = {0};
 
     ask_about(&transfer, expression);
+    transfer_unknown_code(&transfer);
+    bool is_exposed = transfer.hit || is_rebindable(expression);
     vec_each(part, step->parts)
         each_node(node, tree_of(*part), *part)
             if (frame_of(node) == step->frame)
-                add_unknown_operands(&transfer, node, &found);
+                add_unknown_operands(&transfer, node, is_exposed, &found);
     arena_free(scratch);
     return found;
 }

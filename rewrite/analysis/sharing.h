@@ -38,6 +38,8 @@ bool may_write(const Step *step, const Node *expression);
 NodeList unknown_operands(const Step *step, const Node *expression);
 /* Whether it may make a name or attribute in the expression refer to something else. */
 bool may_rebind(const Step *step, const Node *expression);
+/* Whether code that is not given the expression may still do that. */
+bool is_rebindable(const Node *expression);
 /* `.shape`, `.T` and so on, of what may well be an array. */
 bool is_array_attribute(const Node *attribute);
 /* The first of the steps that may do either, or NULL. */

@@ -495,17 +495,15 @@ static void watch_guard_inputs(Rewrite *self)
         add_watch(self, inquiry.watch);
 }
 
-void weigh(Rewrite *self)
+/* From `first` on. Gives their number. */
+static size_t answer_questions(Rewrite *self, size_t first)
 {
     bool refuted_already = is_refuted(self);
     const Node *anchor = NULL;
     Inquiry inquiry = {0};
 
-    if (self->guard.first && (refuted_already || !can_write_guard(self)))
-        self->guard.first = NULL;
-    if (self->guard.first)
-        list_guard_inputs(self);
-    vec_each(question, self->questions) {
+    for (size_t i = first; i < self->questions.count; i++) {
+        const Question *question = &self->questions.items[i];
         /* `check` only says what first rules a rewrite out. */
         bool is_moot =
             refuted_already || (self->context->options->only_weighs && is_hopeless(self));
@@ -516,6 +514,47 @@ void weigh(Rewrite *self)
             inquiry = inquiry_at(self, anchor);
         }
         record(self, question, settle(self, question, inferred_answer(self, question), &inquiry));
+    }
+    return self->questions.count;
+}
+
+/* An attribute or global that is read before a loop, for all its passes; and that loop. */
+static const Node *read_ahead(const Rewrite *self, const Node **loop)
+{
+    *loop = self->guard.first;
+    for (size_t i = 0; self->guard.open.count && i < self->guard.inputs.count; i++)
+        if (is_rebindable(self->guard.inputs.items[i].reference))
+            return self->guard.inputs.items[i].reference;
+    vec_each(question, self->questions)
+        for (size_t i = 0; i < question->fact.count; i++) {
+            Operand operand = question->fact.operands[i];
+            *loop = question->fact.anchor;
+            if (operand.on_entry && node_is_loop(*loop) && is_rebindable(operand.node))
+                return operand.node;
+        }
+    return NULL;
+}
+
+/* Recipes look for calls and stores that could replace it. An operator may run code too. */
+static void require_quiet_loop(Rewrite *self)
+{
+    const Node *loop, *reference = read_ahead(self, &loop);
+    StepList steps = reference ? steps_of_loop(loop) : (StepList){0};
+
+    vec_each(step, steps)
+        require_known_operands(self, *step, reference);
+}
+
+void weigh(Rewrite *self)
+{
+    if (self->guard.first && (is_refuted(self) || !can_write_guard(self)))
+        self->guard.first = NULL;
+    if (self->guard.first)
+        list_guard_inputs(self);
+    size_t answered = answer_questions(self, 0);
+    if ((self->traits & SHARES_GUARD) && !self->is_no_site && !is_hopeless(self)) {
+        require_quiet_loop(self);
+        answer_questions(self, answered);
     }
     if (self->guard.first && self->guard.open.count && self->guard.inputs.count)
         watch_guard_inputs(self);

@@ -149,6 +149,23 @@ void require_fact(Rewrite *self, Predicate fact, const char *format, ...)
     ask(self, question);
 }
 
+static Truth test_known_type(const OperandValues *self)
+{
+    return self->values[0].kinds & (K_UNKNOWN | K_OTHER) ? MAYBE : YES;
+}
+
+void require_known_operands(Rewrite *self, const Step *step, const Node *expression)
+{
+    NodeList operands = unknown_operands(step, expression);
+
+    vec_each(operand, operands)
+        require_fact(self,
+                     (Predicate){node_statement(*operand), OPERANDS(IN_PLACE(*operand)),
+                                 .test = test_known_type},
+                     "using `%s` runs no code that may change `%s`", brief_text(*operand),
+                     brief_text(expression));
+}
+
 void require_apart(Rewrite *self, const Node *anchor, Operand a, Operand b, Overlap allowed,
                    const char *format, ...)
 {

@@ -70,6 +70,10 @@ bool is_refuted(const Rewrite *self);
 
 void require_fact(Rewrite *self, Predicate fact, const char *format, ...) PRINTF_LIKE(3);
 
+/* That no operator, subscript or attribute in the step runs unknown code that could change what
+ * the expression reads. */
+void require_known_operands(Rewrite *self, const Step *step, const Node *expression);
+
 typedef enum { NO_SHARING, SAME_VIEW_ALLOWED } Overlap;
 
 /* That two operands have no memory in common. The first is one that is written. */
