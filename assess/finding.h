@@ -52,10 +52,10 @@ typedef struct {
 
 typedef struct {
     const RuleInfo *rule;
-    RuleClass class;     /* the rule's, except that a gap which a recipe mends is RULE_REFACTOR */
-    const Node *node;    /* for a loop, the loop */
-    Position position;   /* what to mark; for a loop, its header */
-    LineRange lines;     /* where its time is spent: the whole of its loop or simple statement */
+    RuleClass class;   /* the rule's, or RULE_REFACTOR where its text says that it counts as one */
+    const Node *node;  /* for a loop, the loop */
+    Position position; /* what to mark; for a loop, its header */
+    LineRange lines;   /* where its time is spent: the whole of its loop or simple statement */
     const char *message; /* about this place: "`tmp` is allocated on every pass" */
     const char *api;     /* for a finding about a library call, its name: "numpy.interp" */
     bool is_gap;         /* the target lacks this, so the program would stop here */

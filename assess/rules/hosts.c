@@ -153,17 +153,21 @@ static void check_host_library(Assessor *self, const Node *call)
 
     if (!package || !array_given(call))
         return;
-    if (is_repeated(call))
-        report_host_call(self, call, text_format(self->arena, " %s", how_often(call)));
-    else if (!text_among(package, "matplotlib seaborn") && self->options->target != TARGET_CUPY &&
-             first_of(self, call, "cold %s", qualified_name(call->kids[0])) == call)
+    if (is_repeated(call)) {
+        Finding *finding =
+            report_host_call(self, call, text_format(self->arena, " %s", how_often(call)));
+        finding->class = guess_of(array_given(call)).home >= HOME_CUPY ? RULE_REFACTOR : RULE_INFO;
+    } else if (!text_among(package, "matplotlib seaborn") && self->options->target != TARGET_CUPY &&
+               first_of(self, call, "cold %s", qualified_name(call->kids[0])) == call) {
         report_host_call(self, call, ", which is cheap if it happens seldom");
+    }
 }
 
 const Rule RULE_HOST_LIBRARY = {
     {"R301", "host-library", RULE_INFO, FOR_GPUS, "SciPy or another host library",
      .why = "The array is gathered from every GPU, worked on by the CPU and sent back. That is "
-            "fine at the start or the end, and costly in a loop.",
+            "fine at the start or the end, and costly in a loop. In a loop of ported code it "
+            "counts as a refactor finding.",
      .advice = "In a loop, use array operations instead, or keep the array on the host throughout. "
                "Import h5py before cupynumeric, since the other order fails.",
      .fine = "Calls that get only numbers, and plots outside of loops.",
@@ -185,7 +189,8 @@ const Rule RULE_HOST_LIBRARY = {
 
 static void check_boundary(Assessor *self, const Node *call)
 {
-    if (outside_library(self, call) && array_given(call) && !is_repeated(call))
+    if (outside_library(self, call) && array_given(call) && !is_repeated(call) &&
+        !filled_on_host(self, call))
         report_host_call(self, call, ", and CuPy will not send it there unasked")->fix =
             (Fix){FIX_NOW, "RR-import", "--port", "convert it at the call"};
 }
@@ -207,48 +212,4 @@ const Rule RULE_BOUNDARY = {
               "print(stats.skew(np.asnumpy(x)))\n"},
     ON(N_CALL),
     check_boundary,
-    false};
-
-static void check_transfer(Assessor *self, const Node *call)
-{
-    const Callee *callee = callee_of(call);
-
-    if (!is_ported(self->module))
-        return;
-    bool leaves =
-        callee->row->id == CUPY_ASNUMPY || (text_equal(callee->name, "get") && !callee->function &&
-                                            callee->receiver && holds_array(callee->receiver));
-    if (!leaves && !(callee->row->traits & FN_BUILDS))
-        return;
-    const Node *source = api_argument(call, 0, NULL);
-    Guess from = source ? guess_of(source) : (Guess){0};
-
-    bool moves = leaves
-                     ? from.home != HOME_HOST && (is_data(from) || from.form == FORM_UNKNOWN)
-                     : is_data(from) && from.home == HOME_HOST && guess_of(call).home == HOME_CUPY;
-    if (moves && is_repeated(call))
-        report(self, call, "`%s` is copied to the %s %s", brief_text(source),
-               leaves ? "host" : "device", how_often(call));
-}
-
-const Rule RULE_TRANSFER = {
-    {"N102", "hot-transfer", RULE_REFACTOR, FOR_CUPY, "Transfer between host and device in a loop",
-     .why = "The bus is tens of times slower than the GPU's own memory, and the host waits for "
-            "each copy.",
-     .advice = "Send the array once before the loop and fetch it once after, or every N-th pass.",
-     .fine = "`asarray` of what is on the device already, and a dict's `get`.",
-     .before = "import cupy as cp\n"
-               "import numpy as np\n"
-               "u, source = cp.zeros(1000), np.ones(1000)\n"
-               "for step in range(100):\n"
-               "    u += cp.asarray(source)\n"
-               "print(u.sum())\n",
-     .after = "import cupy as cp\n"
-              "import numpy as np\n"
-              "u, source = cp.zeros(1000), cp.asarray(np.ones(1000))\n"
-              "for step in range(100):\n"
-              "    u += source\n"
-              "print(u.sum())\n"},
-    ON(N_CALL),
-    check_transfer,
     false};

@@ -14,7 +14,14 @@ extern const Rule RULE_CONVERSION, RULE_BRANCH, RULE_HIDDEN_WAIT;
 /* gaps.c */
 extern const Rule RULE_STEP, RULE_OTHER_DTYPE, RULE_ORDER, RULE_GAP;
 /* hosts.c */
-extern const Rule RULE_MPI, RULE_MIXING, RULE_HOST_LIBRARY, RULE_BOUNDARY, RULE_TRANSFER;
+extern const Rule RULE_MPI, RULE_MIXING, RULE_HOST_LIBRARY, RULE_BOUNDARY;
+/* transfers.c */
+extern const Rule RULE_TRANSFER;
+/* operands.c */
+extern const Rule RULE_OPERAND;
+/* leftovers.c */
+extern const Rule RULE_SUBCLASS, RULE_TRAP, RULE_HOST_WRITE, RULE_WRAPPED_INDEX,
+    RULE_IMPORT_BY_NAME;
 /* allocations.c */
 extern const Rule RULE_ALLOCATION, RULE_REBINDING, RULE_JOIN, RULE_RESHAPE;
 /* indexing.c */
@@ -37,5 +44,9 @@ bool is_first_in_piecemeal_loop(Assessor *self, const Node *node);
 const Node *mask_in(const Node *subscript);
 /* A cheap test to put before table_name: an import, or a member of an array or a generator. */
 bool may_be_numpy(const Node *name);
+/* Whether a comment takes the node off a port's list of what is left for a person. */
+bool is_excused_from_port(const Assessor *self, const Node *node);
+/* The array that a host library or a compiled function writes to in this call, or NULL. */
+const Node *filled_on_host(const Assessor *self, const Node *call);
 
 #endif
