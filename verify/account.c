@@ -34,6 +34,16 @@ static void add_finding(Arena *arena, Work *work, Remark finding)
     vec_push(arena, &work->doctor, finding);
 }
 
+static void add_failure(Arena *arena, FailureList *failures, const json_t *event)
+{
+    Remark remark = remark_of(arena, event, "message");
+
+    failures_add(arena, failures,
+                 (Failure){.quote = {.path = remark.path, .line = remark.line},
+                           .message = remark.message,
+                           .is_recovered = field_is_true(event, "recovered")});
+}
+
 static void note_installed(Run *run, StringList names)
 {
     for (size_t i = 0; i < BACKEND_COUNT; i++)
@@ -59,6 +69,10 @@ void account_read_event(Arena *arena, const json_t *event, Run *run)
         add_finding(arena, &run->work, remark_of(arena, event, "description"));
     } else if (text_equal(kind, "raised") && !run->raised.path) {
         run->raised = remark_of(arena, event, "message");
+    } else if (text_equal(kind, "traffic")) {
+        ledger_add(arena, &run->ledger, event);
+    } else if (text_equal(kind, "failing line")) {
+        add_failure(arena, &run->failures, event);
     } else if (text_equal(kind, "installed")) {
         note_installed(run, field_texts(arena, event, "backends"));
     }

@@ -7,6 +7,7 @@
  *     both on the original's path, if it turns out to be chaotic
  *     both with noise on the changed code's inputs, unless a difference has been found
  *     the original on NumPy, if those ran on another backend
+ *     ported code that has failed, with NumPy doing what fails, to find every failure
  *
  * The survey says where the probes go, and the judge reads what they saved. */
 #include "rewrite/library/target.h"
@@ -16,6 +17,7 @@
 #include "verify/cost.h"
 #include "verify/experiment.h"
 #include "verify/notebooks.h"
+#include "verify/port_findings.h"
 #include "verify/reference.h"
 #include "verify/reproducibility/reproducibility.h"
 #include "verify/scratch.h"
@@ -208,7 +210,8 @@ static bool conclude(Comparison *self, Verdict *out)
     *out = ruling.verdict;
     notebooks_relabel(self->verifier->arena, self->survey, out);
     describe_backend(self, out);
-    if (!reference_check(self, out) || !reproducibility_check(self, out))
+    if (!port_findings_add(self, out) || !reference_check(self, out) ||
+        !reproducibility_check(self, out))
         return false;
     dependencies_judge(self->survey, self->after->used, out);
     return cost_measure(self, out);

@@ -15,6 +15,12 @@ bool comparison_is_across(const Comparison *self)
            self->old_placement.emulated != self->new_placement.emulated;
 }
 
+bool comparison_is_of_port(const Comparison *self)
+{
+    return self->new_placement.backend != TARGET_NUMPY &&
+           (self->survey->is_port || self->survey->is_ported);
+}
+
 void comparison_move_original_to_numpy(Comparison *self)
 {
     self->old_placement = (Placement){.backend = TARGET_NUMPY};
@@ -85,6 +91,7 @@ Run *comparison_run_new(const Comparison *self, const char *activity, const json
                           .placement = &self->new_placement,
                           .probes = probes,
                           .partner = partner,
+                          .counts_traffic = partner == self->before && comparison_is_of_port(self),
                           .is_brief = partner != self->before,
                           .timeout = comparison_patience(self)};
 

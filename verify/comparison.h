@@ -20,6 +20,8 @@ typedef struct {
 
 /* Whether the two sides run on different backends. */
 bool comparison_is_across(const Comparison *self);
+/* Whether the new code has been ported, and runs on its backend. */
+bool comparison_is_of_port(const Comparison *self);
 /* From now on, the original runs on NumPy. */
 void comparison_move_original_to_numpy(Comparison *self);
 /* The time after which the new code counts as hanging. */

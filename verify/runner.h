@@ -6,6 +6,7 @@
 #include "verify/messages.h"
 #include "verify/placement.h"
 #include "verify/run/isolation.h"
+#include "verify/traffic.h"
 
 typedef struct {
     const char *folder;  /* holds its output, its records and the files that it wrote */
@@ -31,8 +32,10 @@ typedef struct {
     bool installed[BACKEND_COUNT];
     Work work;
     Kernels kernels;
-    StringList used; /* the signs of dependencies that it reported */
-    Remark raised;   /* its first uncaught exception */
+    StringList used;      /* the signs of dependencies that it reported */
+    Remark raised;        /* its first uncaught exception */
+    Ledger ledger;        /* if it counted its traffic */
+    FailureList failures; /* if it recovered from them */
 } Run;
 
 typedef struct {
@@ -44,6 +47,8 @@ typedef struct {
     const Run *partner;   /* arrays that it has stored need not be stored again; may be NULL */
     const json_t *rounding; /* see changes/rounding_plan.h; may be NULL */
     bool wild_clocks;
+    bool counts_traffic;
+    bool recovers;  /* NumPy does what fails on the backend */
     bool is_brief;  /* it is expected to stop early */
     double timeout; /* 0 for none; the user's own outranks it */
 } RunRequest;

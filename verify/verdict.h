@@ -65,6 +65,42 @@ typedef struct {
     Vec(Remark) doctor; /* cuPyNumeric Doctor's findings */
 } Work;
 
+/* A line of the new code. */
+typedef struct {
+    const char *path;   /* from the project's root */
+    int line, cell;     /* as in ChangeResult */
+    const char *source; /* without its indentation */
+} Quote;
+
+/* A transfer is of more than one element. One to the host is also a wait. */
+typedef struct {
+    int64_t operations, to_host, to_host_bytes, to_device, to_device_bytes, waits;
+} Traffic;
+
+typedef struct {
+    Quote quote;
+    Traffic traffic;
+} LineTraffic;
+
+/* The loop in which ported code does its work. The counts are of all its steps together. */
+typedef struct {
+    Quote header;
+    int64_t steps;             /* 0 if there is no such loop, or nothing was counted */
+    int64_t steps_with_arrays; /* on which more than a handful of elements were transferred */
+    bool goes_through_host;    /* as that is most of them */
+    Traffic traffic;
+    Vec(LineTraffic) lines; /* those that involve the host, the worst first */
+} HotLoop;
+
+/* A line at which ported code fails on its backend. */
+typedef struct {
+    Quote quote;
+    const char *message;
+    bool is_recovered; /* NumPy did its work, and the run went on */
+} Failure;
+
+typedef Vec(Failure) FailureList;
+
 /* What one side had Numba's CUDA target do. */
 typedef struct {
     const char *version; /* Numba's; NULL if it did nothing */
@@ -107,10 +143,21 @@ typedef struct {
     bool unordered;                /* the new code added its sums in no fixed order, as on a GPU */
     bool installed[BACKEND_COUNT]; /* by Target, for the RUN's interpreter */
     RuleResults rules;
+
+    /* Only of ported code, on its backend. */
+    HotLoop hot_loop;
+    FailureList failures;    /* in the order in which they were met */
+    bool may_fail_elsewhere; /* the run that looked for them failed too */
 } Verdict;
 
 /* Whether a rewrite that keeps every bit could be expected to give identical results. */
 bool verdict_holds_to_bits(const Verdict *self);
+
+/* Whether both are of one line. */
+bool quote_is_of(Quote self, Quote other);
+bool traffic_involves_host(Traffic self);
+/* A line keeps its first error. */
+void failures_add(Arena *arena, FailureList *self, Failure failure);
 
 const char *outcome_name(Outcome outcome);
 Outcome outcome_of_rule(RuleState state);

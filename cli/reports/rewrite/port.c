@@ -1,6 +1,8 @@
 #include "cli/reports/rewrite/port.h"
 
+#include "cli/reports/verify/failures.h"
 #include "cli/reports/verify/review.h"
+#include "cli/reports/verify/traffic.h"
 #include "rewrite/library/target.h"
 
 const char *port_status_name(PortStatus status)
@@ -62,7 +64,7 @@ static const char *agreement(const Report *report)
                        outcome_name(outcome_where_run(verdict)));
 }
 
-const char *port_sentence(const Report *report)
+static const char *status_sentence(const Report *report)
 {
     Arena *arena = report->arena;
     const Port *port = report->port;
@@ -94,6 +96,15 @@ const char *port_sentence(const Report *report)
     }
 }
 
+const char *port_sentence(const Report *report)
+{
+    const Verdict *verdict = report->port->on_target;
+    const char *sentence = status_sentence(report);
+    const char *warning = verdict ? traffic_warning(report->arena, &verdict->hot_loop) : NULL;
+
+    return warning ? text_format(report->arena, "%s Its %s.", sentence, warning) : sentence;
+}
+
 static void add_all(Arena *arena, StringList *lines, StringList more)
 {
     vec_each(line, more)
@@ -106,16 +117,20 @@ static void add_comparison(const Report *report, const Verdict *verdict, StringL
     const Port *port = report->port;
     const Remark *failure = &verdict->failure;
 
-    if (failure->message && failure->path) {
+    if (verdict->failures.count) {
+        failures_add_lines(arena, verdict, lines);
+    } else if (failure->message && failure->path) {
         vec_push(arena, lines,
                  text_format(arena, "the ported code stops at %s:%d: %s", failure->path,
                              failure->line, failure->message));
     } else if (verdict->outcome == DIFFERENT) {
         add_all(arena, lines, verdict_evidence(arena, verdict));
+        traffic_add_lines(arena, &verdict->hot_loop, lines);
     } else if (port->left.count || verdict == port->standing_in) {
         vec_push(
             arena, lines,
             text_format(arena, "the RUN found no difference on %s", backend_of(report, verdict)));
+        traffic_add_lines(arena, &verdict->hot_loop, lines);
     } else {
         add_all(arena, lines, verdict_evidence(arena, verdict));
         add_all(arena, lines, verdict_costs(arena, verdict));

@@ -1,7 +1,9 @@
 #include "cli/reports/verify/backend.h"
 
 #include "cli/reports/rewrite/report.h"
+#include "cli/reports/verify/failures.h"
 #include "cli/reports/verify/reproducibility.h"
+#include "cli/reports/verify/traffic.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -14,6 +16,7 @@ void backend_evidence(Arena *arena, const Verdict *verdict, StringList *lines)
     Reference reference = verdict->reference;
     Remark obstacle = verdict->obstacle;
 
+    failures_add_lines(arena, verdict, lines);
     if (verdict->across)
         vec_push(arena, lines,
                  obstacle.path
@@ -66,6 +69,7 @@ void backend_costs(Arena *arena, const Verdict *verdict, StringList *lines)
                                                  tally->name, tally->before, tally->after)
                                    : text_format(arena, "%s in the new code: %" PRId64, tally->name,
                                                  tally->after));
+    traffic_add_lines(arena, &verdict->hot_loop, lines);
     vec_each(finding, findings)
         vec_push(arena, lines, *finding);
 }
@@ -137,6 +141,8 @@ void verdict_add_backend_json(json_t *object, const Verdict *verdict)
                           "reference", reference_of(verdict->reference), "failure",
                           remark_of(verdict->failure), "work", "before",
                           work_of(&verdict->work_before), "after", work_of(&verdict->work_after)));
+    (void)json_object_set_new(object, "failures", failures_json(verdict));
+    (void)json_object_set_new(object, "hot_loop", traffic_json(&verdict->hot_loop));
     (void)json_object_set_new(object, "reproducibility", reproducibility_json(&verdict->rules));
     (void)json_object_set_new(object, "kernels",
                               json_pack("{s:o, s:o}", "before", kernels_of(verdict->kernels_before),

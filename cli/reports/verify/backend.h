@@ -5,7 +5,7 @@
 #include "cli/options/options.h"
 #include "verify/messages.h"
 
-/* Adds the comparison with NumPy. */
+/* Adds the lines that fail there, and the comparison with NumPy. */
 void backend_evidence(Arena *arena, const Verdict *verdict, StringList *lines);
 
 /* Something that was counted on each side. */
@@ -19,7 +19,7 @@ typedef Vec(Tally) TallyList;
 
 /* Operations, allocations and host syncs, and the launches and transfers of Numba's kernels. */
 TallyList backend_tallies(Arena *arena, const Verdict *verdict);
-/* Adds a line for each of those, and Doctor's. */
+/* Adds a line for each of those, the hot loop's traffic, and Doctor's findings. */
 void backend_costs(Arena *arena, const Verdict *verdict, StringList *lines);
 /* What cuPyNumeric Doctor found in the new code, and how much of what it found before is gone. */
 StringList doctor_lines(Arena *arena, const Verdict *verdict);

@@ -3,6 +3,7 @@
 #include "cli/reports/page.h"
 #include "cli/reports/verify/backend.h"
 #include "cli/reports/verify/review.h"
+#include "cli/reports/verify/traffic.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -152,6 +153,11 @@ static void add_cost(Buffer *out, const Verdict *verdict)
             ? text_format(arena, "The median of %d runs each, and their range.", after.runs)
             : "One run each; --repeat N gives a spread.",
         verdict->on_gpu ? "GPU, start-up included" : "CPU, which is no guide to a GPU");
+    StringList traffic = {0};
+    traffic_add_lines(arena, &verdict->hot_loop, &traffic);
+    if (traffic.count)
+        buffer_printf(out, "<pre>%s</pre>\n",
+                      markup_escaped(arena, text_join(arena, traffic, "\n")));
     StringList findings = doctor_lines(arena, verdict);
     vec_each(finding, findings)
         buffer_printf(out, "<p>%s</p>\n", markup_escaped(arena, *finding));
@@ -225,8 +231,9 @@ const char *review_html(const Review *self)
     buffer_printf(
         &out,
         "%s%s<title>numlift verify: %s</title>\n"
-        "<h1>numlift verify: <span class=\"%s\">%s</span></h1>\n<p>%s.</p>\n<pre>%s</pre>\n",
+        "<h1>numlift verify: <span class=\"%s\">%s</span></h1>\n<p>%s.%s</p>\n<pre>%s</pre>\n",
         PAGE_HEAD, STYLES, outcome, outcome, outcome, markup_escaped(arena, review_claim(self)),
+        review_warning(self),
         markup_escaped(arena, text_join(arena, verdict_evidence(arena, verdict), "\n")));
     vec_each(note, self->notes)
         buffer_printf(&out, "<p class=\"dim\">Note: %s.</p>\n", markup_escaped(arena, *note));

@@ -31,8 +31,8 @@ const char *review_markdown(const Review *self)
     StringList costs = verdict_costs(arena, verdict);
     Buffer out = {.arena = arena};
 
-    buffer_printf(&out, "### numlift verify: %s\n\n%s.\n", outcome_name(verdict->outcome),
-                  markdown_escaped(arena, review_claim(self)));
+    buffer_printf(&out, "### numlift verify: %s\n\n%s.%s\n", outcome_name(verdict->outcome),
+                  markdown_escaped(arena, review_claim(self)), review_warning(self));
     markdown_add_fenced(&out, "text", text_join(arena, verdict_evidence(arena, verdict), "\n"));
     add_changes(&out, self);
     buffer_puts(&out, costs.count ? "\n" : "");

@@ -3,6 +3,7 @@
 #include "cli/reports/rewrite/report.h"
 #include "cli/reports/terminal.h"
 #include "cli/reports/verify/backend.h"
+#include "cli/reports/verify/traffic.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -25,6 +26,13 @@ const char *review_claim(const Review *self)
                                                    : "agree, but could not be shown reproducible";
     return text_format(self->arena, "%s and %s %s on %s", self->before, self->after, claim,
                        self->verdict.backend);
+}
+
+const char *review_warning(const Review *self)
+{
+    const char *warning = traffic_warning(self->arena, &self->verdict.hot_loop);
+
+    return warning ? text_format(self->arena, " The ported code's %s.", warning) : "";
 }
 
 const char *review_coverage(const Review *self)
@@ -185,8 +193,8 @@ void review_print_text(const Review *self, bool verbose)
     StringList evidence = verdict_evidence(self->arena, verdict), command = {0};
 
     terminal_print(stdout, outcome_style(verdict->outcome), "%s", outcome_name(verdict->outcome));
-    terminal_print(stdout, STYLE_PLAIN, ": %s, with %s.\n%s", review_claim(self),
-                   run_with_settings(self->arena, &self->run),
+    terminal_print(stdout, STYLE_PLAIN, ": %s, with %s.%s\n%s", review_claim(self),
+                   run_with_settings(self->arena, &self->run), review_warning(self),
                    indented(self->arena, "  ", text_join(self->arena, evidence, "\n")));
     print_changes(self, verbose);
     print_section(self, "Cost", verdict_costs(self->arena, verdict));

@@ -16,6 +16,8 @@ typedef struct {
 
 /* "old.py and new.py give the same bits on NumPy 2.4.6" */
 const char *review_claim(const Review *self);
+/* A sentence to follow that, with the space before it; or nothing. */
+const char *review_warning(const Review *self);
 /* "3 of 4 changed lines ran" */
 const char *review_coverage(const Review *self);
 

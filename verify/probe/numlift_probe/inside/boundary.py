@@ -10,6 +10,7 @@ from types import FrameType
 from typing import Any
 
 from numlift_probe import syntax, transfers
+from numlift_probe.inside.copies import Copies, mapped
 from numlift_probe.inside.instrument import wrap_callees
 from numlift_probe.inside.run import Run
 from numlift_probe.inside.trees import Tree
@@ -20,7 +21,6 @@ _HOST_PACKAGES = frozenset(
     PIL imageio numba
     """.split()  # noqa: SIM905
 )
-_LONGEST_SEQUENCE = 1000
 
 
 def add_probes(tree: Tree) -> None:
@@ -44,64 +44,6 @@ def _add_entry(tree: Tree, function: ast.FunctionDef) -> None:
             tree.wrap(node.value, "__numlift__.boundary.returns(__hole__)")
 
 
-def _mapped(value: Any, convert: Callable[[Any], Any], depth: int = 4) -> Any:
-    """Through plain containers. One with nothing to convert stays the same object."""
-    is_named = isinstance(value, tuple) and hasattr(type(value), "_make")
-    if not depth or not (is_named or type(value) in (tuple, list, dict)):
-        return convert(value)
-    if len(value) > _LONGEST_SEQUENCE and not transfers.backend_of(next(iter(value))):
-        return value
-    members = list(value.values() if type(value) is dict else value)
-    converted = [_mapped(member, convert, depth - 1) for member in members]
-    if all(new is old for new, old in zip(converted, members, strict=True)):
-        return value
-    if type(value) is dict:
-        return dict(zip(value, converted, strict=True))
-    return getattr(type(value), "_make", type(value))(converted)
-
-
-class _Copies:
-    """The arrays that one call took across. What it writes to a copy must reach the original."""
-
-    def __init__(self, backend: Any) -> None:
-        self._backend = backend
-        self._pairs: list[tuple[Any, Any, bytes]] = []  # with the bytes that both began with
-        self._twins: dict[int, Any] = {}
-
-    def __bool__(self) -> bool:
-        return bool(self._pairs)
-
-    def _pair(self, host: Any, device: Any) -> None:
-        self._pairs.append((host, device, host.tobytes()))
-        self._twins.update({id(host): device, id(device): host})
-
-    def to_host(self, value: Any) -> Any:
-        if not transfers.backend_of(value):
-            return value
-        if not value.ndim:
-            return transfers.download(value)[()]
-        if id(value) not in self._twins:
-            self._pair(transfers.download(value), value)
-        return self._twins[id(value)]
-
-    def to_backend(self, value: Any) -> Any:
-        if not transfers.can_upload(value) or not value.ndim:
-            return value
-        if id(value) not in self._twins:
-            self._pair(value, self._backend.array(value))
-        return self._twins[id(value)]
-
-    def update_backend(self) -> None:
-        for host, device, start in self._pairs:
-            if host.tobytes() != start:
-                transfers.overwrite(device, host)
-
-    def update_host(self) -> None:
-        for host, device, start in self._pairs:
-            if (now := transfers.on_host(device)).tobytes() != start:
-                host[...] = now
-
-
 class _Entry:
     def __init__(self, arguments: tuple[Any, ...]) -> None:
         self.arguments = arguments
@@ -117,7 +59,7 @@ class _HostEntry(_Entry):
     """A call that was given some of NumPy's arrays."""
 
     def __init__(self, arguments: tuple[Any, ...], backend: Any, end: Callable[[], object]) -> None:
-        self.copies = _Copies(backend)
+        self.copies = Copies(backend)
         self._end = end
         super().__init__(tuple(map(self.copies.to_backend, arguments)))
 
@@ -162,10 +104,10 @@ class Boundary:
             return function
 
         def call(*args: Any, **kwargs: Any) -> Any:
-            copies = _Copies(self._backend())
-            result = function(*_mapped(args, copies.to_host), **_mapped(kwargs, copies.to_host))
+            copies = Copies(self._backend())
+            result = function(*mapped(args, copies.to_host), **mapped(kwargs, copies.to_host))
             copies.update_backend()
-            result = _mapped(result, copies.to_backend)
+            result = mapped(result, copies.to_backend)
             if copies:
                 name = getattr(function, "__name__", type(function).__name__)
                 self._report(f"{package}'s {name}()" if package else f"{name}()")
@@ -180,7 +122,7 @@ class Boundary:
             return owner
 
         def convert(value: Any) -> Any:
-            copies = _Copies(self._backend())
+            copies = Copies(self._backend())
             value = copies.to_backend(value)
             if copies:
                 self._report(f"{cls.__name__}'s arrays")
@@ -206,4 +148,4 @@ class Boundary:
         entry = self._entries.get(frame)
         if not entry or not frame.f_back or self._run.project_path(frame.f_back.f_code.co_filename):
             return value
-        return _mapped(value, entry.copies.to_host)
+        return mapped(value, entry.copies.to_host)

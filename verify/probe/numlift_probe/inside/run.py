@@ -35,6 +35,13 @@ def _kernel_figure(name: str, lead: bytes) -> int:
         return 0
 
 
+def summary_of(error: BaseException | None) -> str:
+    text = str(error).strip()
+    # Legate's own errors begin with a banner.
+    summary = (text.partition("LEGATE ERROR: #0 ")[2] or text).partition("\n")[0][:300]
+    return f"{type(error).__name__}: {summary}"
+
+
 class Run:
     """Its folders are as Python spells them. A path from the project's root is as in paths.py."""
 
@@ -204,10 +211,7 @@ class Run:
                 place = {"path": path, "line": trace.tb_lineno}
             trace = trace.tb_next
         if place:
-            text = str(error).strip()
-            # Legate's own errors begin with a banner.
-            summary = (text.partition("LEGATE ERROR: #0 ")[2] or text).partition("\n")[0][:300]
-            self.report("raised", message=f"{type(error).__name__}: {summary}", **place)
+            self.report("raised", message=summary_of(error), **place)
 
     def ask_to_be_ended(self) -> None:
         """numlift then ends the whole RUN, of which a shell might otherwise start the next step."""

@@ -101,6 +101,8 @@ class Runtimes:
         if self._is_counting:
             self._run.report("work", **work.counts)
             self._report_doctor()
+            if work.traffic:
+                work.traffic.report()
 
     def finish(self) -> None:
         self._report_work()

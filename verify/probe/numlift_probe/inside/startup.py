@@ -35,13 +35,16 @@ from numlift_probe.inside import (
 )
 from numlift_probe.inside.calls import Calls
 from numlift_probe.inside.figures import Figures
+from numlift_probe.inside.helpers import Helpers
 from numlift_probe.inside.marks import Mark
 from numlift_probe.inside.noise import Noise
 from numlift_probe.inside.outputs import OutputSaver
 from numlift_probe.inside.patching import replace_builtin, when_imported
 from numlift_probe.inside.patience import Patience
+from numlift_probe.inside.recovery import Recovery
 from numlift_probe.inside.replays import Replays
 from numlift_probe.inside.run import Run
+from numlift_probe.inside.traffic import Traffic
 from numlift_probe.inside.trees import Tree
 from numlift_probe.paths import from_system
 
@@ -83,6 +86,12 @@ def _instrumented(run: Run, path: str, source: bytes) -> ast.Module | None:
         return None
     tree = Tree(source, path)
     overridden = settings.add_overrides(tree, run.plan["settings"])
+    if run.plan["counts_traffic"]:
+        probe.helpers.find_in(tree, source)
+        probe.traffic.add_probes(tree)
+    if run.plan["recovers"]:
+        probe.helpers.find_in(tree, source)
+        probe.recovery.add_probes(tree)
     if watches:
         watcher = instrument.Watcher(tree)
         for number, watch in watches:
@@ -207,6 +216,12 @@ def start(plan_path: str, loading_seconds: float) -> None:
     probe.override = override
     vars(builtins)["__numlift__"] = probe
     probe.boundary = boundary.Boundary(run)
+    probe.helpers = Helpers(run)
+    if run.plan["counts_traffic"]:
+        probe.traffic = work.traffic = Traffic(run, probe.helpers)
+    if run.plan["recovers"]:
+        probe.recovery = Recovery(run, probe.helpers)
+        probe.recovery.install()
     probe.rounding = run.plan["rounding"] and rounding.Rounding(run, run.plan["rounding"])
     finish = _start_comparing(run) if "marks" in run.probes else _start_recording(run)
     probe.runtimes = runtimes.Runtimes(run, finish)

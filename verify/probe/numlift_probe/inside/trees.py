@@ -71,6 +71,7 @@ class Tree:
         self.statements = dict(self._walk(self.module, Context(self.module, "", "")))
         self._before: dict[ast.stmt, list[ast.stmt]] = {}
         self._after: dict[ast.stmt, list[ast.stmt]] = {}
+        self._replacements: dict[ast.AugAssign, str] = {}
         self._wrappers: dict[ast.expr, list[str]] = {}
         self._enclosures: list[tuple[syntax.Function, str]] = []
 
@@ -92,6 +93,22 @@ class Tree:
     def is_compiled(self, node: ast.AST) -> bool:
         return node in self._compiled
 
+    def bodies_by_line(self) -> dict[int, tuple[ast.stmt, ...]]:
+        """The statements of its own function that have a line in their header or first block, from
+        the innermost outwards."""
+        around: dict[ast.stmt, tuple[ast.stmt, ...]] = {}
+        lines: dict[int, tuple[ast.stmt, ...]] = {}
+        for statement in self.statements:
+            outer = () if isinstance(statement, syntax.Function) else around.get(statement, ())
+            body = getattr(statement, "body", None)
+            own = (statement, *outer) if body else outer
+            for block in syntax.blocks(statement):
+                around.update(dict.fromkeys(block, own if block is body else outer))
+            lines.update(
+                dict.fromkeys(range(statement.lineno, (statement.end_lineno or 0) + 1), own)
+            )
+        return lines
+
     def add_before(self, statement: ast.stmt, source: str) -> None:
         self._before.setdefault(statement, []).extend(statements(source, statement))
 
@@ -100,6 +117,10 @@ class Tree:
 
     def wrap(self, node: ast.expr, source: str) -> None:
         self._wrappers.setdefault(node, []).append(source)
+
+    def replace(self, update: ast.AugAssign, source: str) -> None:
+        """By one statement, in which `__hole__` is the update's right side."""
+        self._replacements[update] = source
 
     def enclose(self, function: syntax.Function, source: str) -> None:
         """Puts the function's body in place of the `pass` in the last statement of `source`."""
@@ -110,6 +131,11 @@ class Tree:
             node = around(source, node)
         return node
 
+    def _replaced(self, node: ast.stmt) -> ast.stmt:
+        if isinstance(node, ast.AugAssign) and node in self._replacements:
+            return statements(self._replacements[node], node, node.value)[0]
+        return node
+
     def finish(self) -> ast.Module:
         if self._wrappers:
             replace_nodes(self.module, self._wrapped)
@@ -118,7 +144,11 @@ class Tree:
                 block[:] = [
                     part
                     for node in block
-                    for part in (*self._before.get(node, ()), node, *self._after.get(node, ()))
+                    for part in (
+                        *self._before.get(node, ()),
+                        self._replaced(node),
+                        *self._after.get(node, ()),
+                    )
                 ]
         for function, source in self._enclosures:
             start = syntax.preamble_length(function.body)

@@ -1,4 +1,4 @@
-"""Counts what the program has a backend do: operations, allocations and waits for a result."""
+"""Counts what the program has a backend do: operations, allocations, transfers and waits."""
 
 import functools
 import math
@@ -8,7 +8,8 @@ from collections.abc import Callable
 from typing import Any
 
 from numlift_probe.inside.patching import replace_function
-from numlift_probe.transfers import paused
+from numlift_probe.inside.traffic import Traffic
+from numlift_probe.transfers import backend_of, paused
 
 _LAUNCHES = (
     "create_auto_task",
@@ -30,24 +31,36 @@ _CUPY_OPERATIONS = (
 _CUPY_SYNC = "get"
 
 counts: Counter[str] = Counter()
+traffic: Traffic | None = None
 
 
-def _add(name: str, amount: int = 1) -> None:
+def _add(name: str) -> None:
     if not paused.depth:
-        counts[name] += amount
+        counts[name] += 1
+        if traffic:
+            traffic.count(name)
 
 
-def _counting(name: str) -> Callable[..., Any]:
-    def call(original: Any, /, *args: Any, **kwargs: Any) -> Any:
-        _add(name)
-        return original(*args, **kwargs)
+def _add_transfer(direction: str, elements: int, dtype_size: int) -> None:
+    """A single number travels with its operation, or costs only the wait."""
+    if traffic and not paused.depth and elements > 1:
+        traffic.count_transfer(direction, elements, elements * dtype_size)
 
-    return call
+
+def _download(original: Any, array: Any, /, *args: Any, **kwargs: Any) -> Any:
+    _add("syncs")
+    _add_transfer("to_host", array.size, array.dtype.itemsize)
+    return original(array, *args, **kwargs)
+
+
+def _launch(original: Any, /, *args: Any, **kwargs: Any) -> Any:
+    _add("operations")
+    return original(*args, **kwargs)
 
 
 def _add_allocation(size: int) -> None:
-    _add("allocations")
-    _add("allocated_bytes", size)
+    if not paused.depth:
+        counts.update(allocations=1, allocated_bytes=size)
 
 
 class _CountingRuntime:
@@ -56,7 +69,7 @@ class _CountingRuntime:
     def __init__(self, runtime: Any) -> None:
         self._runtime = runtime
         for name in filter(functools.partial(hasattr, runtime), _LAUNCHES):
-            setattr(self, name, functools.partial(_counting("operations"), getattr(runtime, name)))
+            setattr(self, name, functools.partial(_launch, getattr(runtime, name)))
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._runtime, name)
@@ -70,11 +83,15 @@ class _CountingRuntime:
             _add_allocation(elements * dtype.size)
         return self._runtime.create_store(dtype, shape, *args, **kwargs)
 
+    def create_store_from_buffer(self, dtype: Any, shape: Any, *args: Any, **kwargs: Any) -> Any:
+        _add_transfer("to_device", math.prod(shape), dtype.size)
+        return self._runtime.create_store_from_buffer(dtype, shape, *args, **kwargs)
+
 
 def watch_cupynumeric() -> None:
     deferred = sys.modules["cupynumeric._thunk.deferred"]
     counting = _CountingRuntime(deferred.legate_runtime)
-    replace_function(deferred.DeferredArray, "__numpy_array__", _counting("syncs"))
+    replace_function(deferred.DeferredArray, "__numpy_array__", _download)
     for name, module in list(sys.modules.items()):
         names = vars(module) if name.startswith("cupynumeric.") else {}
         if "legate_runtime" in names:
@@ -112,6 +129,21 @@ def cupy_callee(function: Any) -> Any:
     return function
 
 
+def _cupy_array(original: Any, source: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """`array`, `asarray` and the like all come here."""
+    array = original(source, *args, **kwargs)
+    while isinstance(source, list | tuple) and source:
+        source = source[0]
+    if not backend_of(source) and not hasattr(source, "__cuda_array_interface__"):
+        _add_transfer("to_device", array.size, array.dtype.itemsize)
+    return array
+
+
+def _cupy_set(original: Any, array: Any, /, *args: Any, **kwargs: Any) -> Any:
+    _add_transfer("to_device", array.size, array.dtype.itemsize)
+    return original(array, *args, **kwargs)
+
+
 def watch_cupy(cupy: Any, on_allocation: Callable[[], None] = lambda: None) -> None:
     class Allocations(cupy.cuda.MemoryHook):  # type: ignore[misc]
         name = "numlift"
@@ -124,4 +156,7 @@ def watch_cupy(cupy: Any, on_allocation: Callable[[], None] = lambda: None) -> N
     Allocations().__enter__()
     for name in filter(functools.partial(hasattr, cupy.ndarray), _CUPY_OPERATIONS):
         replace_function(cupy.ndarray, name, _cupy_operation)
-    replace_function(cupy.ndarray, _CUPY_SYNC, _counting("syncs"))
+    replace_function(cupy.ndarray, _CUPY_SYNC, _download)
+    if traffic:
+        replace_function(cupy.ndarray, "set", _cupy_set)
+        replace_function(cupy._core, "array", _cupy_array)
