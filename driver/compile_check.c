@@ -95,7 +95,7 @@ static void remember(Session *session, CheckedText subject, Bytes raw)
 
 static bool skip_file(Session *session, FilePlan *plan, const char *message, Error *error)
 {
-    draft_abandon(session->draft, plan);
+    draft_abandon(session->draft, session->job, plan);
     return job_skip(session->job, plan->file, SKIP_UNPARSABLE, message, error);
 }
 

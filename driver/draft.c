@@ -1,6 +1,7 @@
 #include "driver/draft.h"
 
 #include "base/parallel.h"
+#include "driver/backend.h"
 #include "recipes/registry.h"
 #include "rewrite/analysis/digest.h"
 #include "rewrite/analysis/project.h"
@@ -156,10 +157,11 @@ static void gather_applied(Draft *self)
     }
 }
 
-static void gather(Draft *self)
+static void gather(Draft *self, const Job *job)
 {
     self->applied.count = self->overlay.count = self->watches.count = 0;
     gather_applied(self);
+    draft_add_backends(self, job);
     vec_each(file, self->plans) {
         if (file->plan.stages.count)
             vec_push(self->arena, &self->overlay,
@@ -177,7 +179,7 @@ static Draft *new_draft(size_t count)
 
     self->arena = arena;
     self->plans.items = arena_array(arena, FilePlan, count);
-    self->plans.count = self->plans.capacity = count;
+    self->plans.count = self->plans.capacity = self->planned = count;
     return self;
 }
 
@@ -203,7 +205,7 @@ static Draft *run_batch(Draft *self, const Job *job, const Observations *observa
     if (is_worth_skimming(job))
         batch->skimming = source_list_skimming(self->arena, &job->context);
     parallel_for(batch->todo.count, settings->threads, plan_one, batch);
-    gather(self);
+    gather(self, job);
     return self;
 }
 
@@ -234,10 +236,10 @@ static bool may_turn_out_otherwise(const Job *job, const Plan *plan, SiteFilter 
 Draft *draft_again(const Job *job, const Draft *first, const Observations *observations,
                    SiteFilter filter)
 {
-    Draft *self = new_draft(first->plans.count);
+    Draft *self = new_draft(first->planned);
     Batch batch = {.filter = filter};
 
-    for (size_t i = 0; i < first->plans.count; i++) {
+    for (size_t i = 0; i < first->planned; i++) {
         const FilePlan *before = &first->plans.items[i];
         FilePlan *plan = &self->plans.items[i];
         plan->file = before->file;
@@ -249,10 +251,10 @@ Draft *draft_again(const Job *job, const Draft *first, const Observations *obser
     return run_batch(self, job, job->run.kind == RUN_NONE ? NULL : observations, &batch);
 }
 
-void draft_abandon(Draft *self, FilePlan *plan)
+void draft_abandon(Draft *self, const Job *job, FilePlan *plan)
 {
     plan->plan = (Plan){.text = plan->file->text};
-    gather(self);
+    gather(self, job);
 }
 
 void draft_free(Draft *self)

@@ -21,7 +21,8 @@ typedef Vec(FileSite) FileSiteList;
 
 typedef struct {
     Arena *arena;
-    Vec(FilePlan) plans;  /* by path */
+    Vec(FilePlan) plans;  /* of the job's files, by path; then of the backend modules */
+    size_t planned;       /* how many of them are the job's */
     FileSiteList applied; /* by recipe, so that a site comes after those that make it possible */
     Overlay overlay;      /* the files that change */
     WatchList watches;
@@ -45,6 +46,6 @@ Bytes plan_bytes(Arena *arena, const FilePlan *self, Bytes text);
 /* NULL if the recipe changes nothing in the file. */
 const Stage *plan_stage(const FilePlan *plan, size_t recipe);
 /* Forgets the plan, so that later drafts leave the file alone. */
-void draft_abandon(Draft *self, FilePlan *plan);
+void draft_abandon(Draft *self, const Job *job, FilePlan *plan);
 
 #endif

@@ -1,6 +1,7 @@
 #include "driver/job.h"
 
 #include "base/files.h"
+#include "rewrite/analysis/backend_imports.h"
 #include "rewrite/git/branch.h"
 #include "rewrite/source/store.h"
 
@@ -25,6 +26,12 @@ const FileSettings *job_file_settings(const Job *self, const SourceFile *file)
 bool job_commits(const Job *self)
 {
     return self->settings->goal == GOAL_BRANCH;
+}
+
+bool job_starts_from(const Job *self, const SourceFile *file)
+{
+    return !job_commits(self) ||
+           repository_file_state(self->project.repository, file->path, file->raw) == FILE_COMMITTED;
 }
 
 const char *job_relabel(const Job *self, Arena *arena, const SourceFile *file, const char *sentence)
@@ -61,6 +68,20 @@ bool job_skip(Job *self, const SourceFile *file, SkipKind kind, const char *mess
         return fail(error, "%s", message);
     vec_push(self->arena, &self->skips, (Skip){file, kind, text_copy(self->arena, message)});
     return true;
+}
+
+void job_forget_skipped(Job *self)
+{
+    size_t kept = 0;
+
+    vec_each(file, self->files) {
+        bool is_skipped = false;
+        vec_each(skip, self->skips)
+            is_skipped |= skip->file == *file;
+        if (!is_skipped)
+            self->files.items[kept++] = *file;
+    }
+    self->files.count = kept;
 }
 
 static bool skip_because(Job *self, const SourceFile *file, SkipKind kind, const char *reason,
@@ -143,6 +164,8 @@ static bool admit(Job *self, const SourceFile *file, Error *error)
 
     if (file->problem)
         return job_skip(self, file, SKIP_UNPARSABLE, file->problem, error);
+    if (backend_target((SourceText){file->path, file->text}) != TARGET_NUMPY)
+        return true;
     if (outside && job_commits(self))
         return skip_because(self, file, SKIP_OUTSIDE,
                             "is outside this repository: run numlift from its own folder", error);

@@ -14,6 +14,11 @@ typedef struct {
     const char *message; /* starts with its name */
 } Skip;
 
+/* A variable of the project's that stands for NumPy or for the target. */
+typedef struct {
+    const char *path, *name;
+} Switch;
+
 typedef struct {
     Arena *arena;
     const JobSettings *settings;
@@ -24,6 +29,8 @@ typedef struct {
     Overlay base;                  /* turns the work tree into what a branch starts from */
     Map file_settings;             /* for job_file_settings */
     uint32_t held_back;            /* recipes that no draft may use yet */
+    StringList kept;               /* the paths that a port leaves on NumPy by design */
+    Switch own_switch;             /* for a port; its path is NULL if there is none */
     Vec(Skip) skips;
     StringList notes;
 } Job;
@@ -38,6 +45,9 @@ const FileSettings *job_file_settings(const Job *self, const SourceFile *file);
 /* Whether the result goes to a branch, and so must start from committed code. */
 bool job_commits(const Job *self);
 
+/* Whether the file, as it is on disk, is part of what the result starts from. */
+bool job_starts_from(const Job *self, const SourceFile *file);
+
 /* As source_relabel, and also for the places that it names in the project's other notebooks. */
 const char *job_relabel(const Job *self, Arena *arena, const SourceFile *file,
                         const char *sentence);
@@ -46,5 +56,7 @@ void job_note(Job *self, const char *format, ...) PRINTF_LIKE(2);
 void job_note_each(Job *self, StringList notes);
 /* For a file that was named as a PATH this is a failure; any other is listed and passed over. */
 bool job_skip(Job *self, const SourceFile *file, SkipKind kind, const char *message, Error *error);
+/* Takes those out of Job.files. */
+void job_forget_skipped(Job *self);
 
 #endif

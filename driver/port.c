@@ -1,8 +1,11 @@
 #include "driver/port.h"
 
 #include "base/process.h"
+#include "driver/scope.h"
+#include "driver/switch.h"
 #include "driver/verify.h"
 #include "recipes/registry.h"
+#include "rewrite/analysis/digest.h"
 #include "rewrite/analysis/location/analysis.h"
 
 #include <string.h>
@@ -19,21 +22,50 @@ bool is_port_site(const Site *site)
 
 bool is_needed_by_port(const Site *site)
 {
-    return text_among(recipe_name(site), "RR-import RR-api RR-rng");
+    return text_among(recipe_name(site), "RR-import RR-api RR-rng RR-backend");
+}
+
+/* `rewritten` may be NULL. Otherwise its texts are followed in place of the originals. */
+static void survey(Job *job, const Draft *rewritten)
+{
+    const JobSettings *settings = job->settings;
+    SourceList *project = &job->context;
+    StringList paths = {0};
+    Map texts = {0};
+
+    vec_each(file, job->files)
+        vec_push(job->arena, &paths, (*file)->path);
+    for (size_t i = 0; rewritten && i < rewritten->planned; i++) {
+        const FilePlan *plan = &rewritten->plans.items[i];
+        if (plan->plan.stages.count)
+            map_put(job->arena, &texts, plan->file->path, (void *)&plan->plan.text);
+    }
+    if (texts.count)
+        project = source_list_with(job->arena, &job->context, &texts);
+    job->context.survey =
+        survey_project(job->arena, paths,
+                       &(LocationOptions){settings->defaults.target, settings->on_host, project,
+                                          job->kept, settings->threads});
+    job->context.survey_target = settings->defaults.target;
+}
+
+static uint32_t recipes_after(Phase last)
+{
+    uint32_t recipes = 0;
+
+    for (Phase phase = last + 1; phase < PHASE_COUNT; phase++)
+        recipes |= registry_phase(&ALL_RECIPES, phase);
+    return recipes;
 }
 
 void port_prepare(Job *job)
 {
-    LocationOptions options = {job->settings->defaults.target, job->settings->on_host,
-                               &job->context, job->settings->threads};
-    StringList paths = {0};
-
     if (!job->settings->port)
         return;
     job->run.port = true;
-    vec_each(file, job->files)
-        vec_push(job->arena, &paths, (*file)->path);
-    job->context.survey = survey_project(job->arena, paths, &options);
+    scope_by_source(job);
+    switch_find(job);
+    job->held_back = recipes_after(PHASE_PLACE);
 }
 
 static RunOptions *without_hardware(const Job *job)
@@ -77,7 +109,7 @@ bool port_hold_back(Session *session, Error *error)
 
     if (job->run.kind == RUN_NONE)
         return true;
-    job->held_back = ~registry_phase(&ALL_RECIPES, PHASE_NUMPY);
+    job->held_back = recipes_after(PHASE_NUMPY);
     if (!insists_on_target(job))
         return true;
     /* Now, and not after the runs on NumPy, which may take hours. */
@@ -331,12 +363,23 @@ bool port_settle(Session *session, Error *error)
     }
     port->started = true;
     session->recordings = 0;
+    job->held_back = recipes_after(PHASE_PLACE);
+    if (job->run.kind != RUN_NONE &&
+        !(session_start_over(session, error) && session_redraft(session, error)))
+        return false;
+    /* What the earlier recipes have moved to the host, or taken out of loops, is known by now. */
+    survey(job, session->draft);
+    job->held_back = 0;
+    if (!session_start_over(session, error))
+        return false;
     if (job->run.kind == RUN_NONE) {
+        if (!session_finish_draft(session, error))
+            return false;
         collect_manual_tasks(session);
         conclude(session);
         return true;
     }
-    job->held_back = registry_phase(&ALL_RECIPES, PHASE_TARGET);
+    job->held_back = recipes_after(PHASE_MEND);
     if (!session_redraft(session, error))
         return false;
     job->held_back = 0;
@@ -350,7 +393,7 @@ bool port_settle(Session *session, Error *error)
     port->withheld = job->settings->goal == GOAL_IN_PLACE && has_failed(port);
     if (!port->withheld)
         return true;
-    job->held_back = ~registry_phase(&ALL_RECIPES, PHASE_NUMPY);
+    job->held_back = recipes_after(PHASE_NUMPY);
     verifier_close(session->verifier);
     session->verifier = NULL;
     return session_redraft(session, error);

@@ -41,7 +41,8 @@ typedef struct {
     Map results;          /* Site.id to ChangeResult * */
 } Port;
 
-/* Before the first draft: follows the arrays through the project. Does nothing without --port. */
+/* Before the first draft: chooses the files, and keeps out the recipes that have to know where the
+ * arrays go. Does nothing without --port. */
 void port_prepare(Job *job);
 /* With a RUN, keeps the port out of the drafts for now. Fails if a backend was asked for that will
  * not start. */

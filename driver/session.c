@@ -3,6 +3,9 @@
 #include "driver/bisect.h"
 #include "driver/compile_check.h"
 #include "driver/record.h"
+#include "driver/scope.h"
+#include "rewrite/analysis/backend_imports.h"
+#include "rewrite/analysis/location/analysis.h"
 
 bool site_rests_on(const Site *site, Evidence evidence)
 {
@@ -57,24 +60,50 @@ bool session_open(Job *job, Session *out, Error *error)
 {
     *out = (Session){.job = job, .arena = job->arena};
     port_prepare(job);
-    out->draft = out->first = draft_first(job);
-    return compile_check_originals(out, error);
+    return session_start_over(out, error);
+}
+
+static void free_drafts(Session *self)
+{
+    if (self->draft != self->first)
+        draft_free(self->draft);
+    draft_free(self->first);
+    self->draft = self->first = NULL;
+}
+
+bool session_start_over(Session *self, Error *error)
+{
+    Job *job = self->job;
+
+    job_forget_skipped(job);
+    free_drafts(self);
+    self->draft = self->first = draft_first(job);
+    return compile_check_originals(self, error);
 }
 
 void session_close(Session *self)
 {
     if (self->verifier)
         verifier_close(self->verifier);
-    if (self->draft != self->first)
-        draft_free(self->draft);
-    draft_free(self->first);
     self->verifier = NULL;
-    self->draft = self->first = NULL;
+    free_drafts(self);
+}
+
+static bool may_port(const Job *job)
+{
+    const char *target = target_package(job->settings->defaults.target);
+
+    vec_each(file, job->files)
+        if (text_imports(job->arena, (*file)->text, "numpy") &&
+            !text_imports(job->arena, (*file)->text, target) &&
+            !strstr((*file)->text.data, DEVICE_FLAG))
+            return true;
+    return false;
 }
 
 bool session_may_rewrite(const Session *self)
 {
-    return self->first->applied.count ||
+    return self->first->applied.count || (self->job->settings->port && may_port(self->job)) ||
            (self->job->run.kind != RUN_NONE && self->first->watches.count);
 }
 
@@ -181,16 +210,28 @@ bool session_redraft(Session *self, Error *error)
     return take_steps(self, error);
 }
 
+bool session_finish_draft(Session *self, Error *error)
+{
+    /* Compiling the originals may have dropped sites of the first draft. */
+    if (self->drops.count)
+        replan(self);
+    return take_steps(self, error);
+}
+
+static bool narrow_port(Session *self, Error *error)
+{
+    return !self->verifier ||
+           (scope_by_run(self->job, self->verifier, error) && session_start_over(self, error));
+}
+
 bool session_settle(Session *self, Error *error)
 {
     bool ports = self->job->settings->port;
 
     if ((ports && !port_hold_back(self, error)) || !open_verifier(self, error))
         return false;
-    /* Compiling the originals may have dropped sites of the first draft. */
-    if (self->drops.count || self->job->held_back)
-        replan(self);
-    bool settled = take_steps(self, error) && (!ports || port_settle(self, error));
+    bool settled = (!ports || narrow_port(self, error)) && session_finish_draft(self, error) &&
+                   (!ports || port_settle(self, error));
     if (!self->verifier)
         return settled;
     settled = settled && check_original_runs(self, error);

@@ -61,6 +61,11 @@ bool session_settle(Session *self, Error *error);
  * verifier, it records the facts that they need, but compares nothing. */
 bool session_redraft(Session *self, Error *error);
 
+/* Makes the first draft anew, for other files or recipes. */
+bool session_start_over(Session *self, Error *error);
+/* Takes that through the steps of session_redraft. */
+bool session_finish_draft(Session *self, Error *error);
+
 /* Keeps the site out of every later draft. */
 void session_drop(Session *self, FileSite placed, DropCause cause, const char *reason);
 

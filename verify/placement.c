@@ -18,6 +18,11 @@ static const char *count_flags(Arena *arena, const Placement *self, const Runtim
 void placement_environment(Arena *arena, const Placement *self, const Runtime *runtime,
                            StringList *environment)
 {
+    /* For a port's backend module. On NumPy as written, the user's own setting holds. */
+    if (self->backend != TARGET_NUMPY || !self->as_written)
+        vec_push(arena, environment,
+                 text_format(arena, "ARRAY_BACKEND=%s",
+                             backend_package(self->emulated ? TARGET_CUPYNUMERIC : self->backend)));
     if (self->backend == TARGET_NUMPY)
         return;
     vec_each(setting, runtime->settings) {

@@ -45,7 +45,15 @@ static void add_stack(Reader *self, const json_t *object)
     profile->samples += (size_t)field_number(object, "count");
 }
 
-static bool read_profile(Arena *arena, const Run *run, Profile *out, Error *error)
+static void add_reached(Arena *arena, Reach *reach, const json_t *event)
+{
+    StringList *paths = field_is_true(event, "repeats") ? &reach->repeated : &reach->ran;
+
+    if (text_equal(field_text(arena, event, "event"), "reached"))
+        vec_push(arena, paths, field_text(arena, event, "path"));
+}
+
+static bool read_profile(Arena *arena, const Run *run, Profile *out, Reach *reach, Error *error)
 {
     json_t *events = json_read_lines(path_join(arena, run->folder, "events.jsonl"));
 
@@ -56,22 +64,36 @@ static bool read_profile(Arena *arena, const Run *run, Profile *out, Error *erro
         const json_t *stacks = json_object_get(json_array_get(events, i), "stacks");
         for (size_t j = 0; j < json_array_size(stacks); j++)
             add_stack(&reader, json_array_get(stacks, j));
+        if (reach)
+            add_reached(arena, reach, json_array_get(events, i));
     }
     arena_free(reader.scratch);
     json_decref(events);
     return true;
 }
 
-bool verifier_profile(Verifier *self, Profile *out, Error *error)
+static bool take_profile(Verifier *self, Profile *out, Reach *reach, Error *error)
 {
     RunRequest request = {.activity = "timing the program",
                           .version = &self->original,
-                          .probes = json_pooled(self->pool, json_pack("{s:b}", "profile", true))};
+                          .probes = json_pooled(self->pool, json_pack("{s:b, s:b}", "profile", true,
+                                                                      "reach", reach != NULL))};
     const Run *run = runner_run(self, &request, error);
 
     *out = (Profile){0};
-    bool done =
-        run && run_check(run, "the RUN", error) && read_profile(self->arena, run, out, error);
+    bool done = run && run_check(run, "the RUN", error) &&
+                read_profile(self->arena, run, out, reach, error);
     run_discard(run);
     return done;
+}
+
+bool verifier_profile(Verifier *self, Profile *out, Error *error)
+{
+    return take_profile(self, out, NULL, error);
+}
+
+bool verifier_reach(Verifier *self, Profile *profile, Reach *out, Error *error)
+{
+    *out = (Reach){0};
+    return take_profile(self, profile, out, error);
 }

@@ -9,4 +9,13 @@
 /* Runs the original once, with no other probe to slow it. A RUN that fails is an error. */
 bool verifier_profile(Verifier *self, Profile *out, Error *error);
 
+/* Paths from the project's root. */
+typedef struct {
+    StringList ran;
+    StringList repeated; /* the files with a line that ran several times */
+} Reach;
+
+/* The same, but it also traces the project's files, which adds a little to each call. */
+bool verifier_reach(Verifier *self, Profile *profile, Reach *out, Error *error);
+
 #endif

@@ -52,7 +52,7 @@ static bool make_patch(Job *job, Report *report, Error *error)
         if (!plan->plan.stages.count)
             continue;
         vec_push(job->arena, &files,
-                 (PatchFile){plan->file->path, plan->file->raw,
+                 (PatchFile){plan->file->path, plan->file->is_new ? (Bytes){0} : plan->file->raw,
                              plan_bytes(job->arena, plan, plan->plan.text)});
         note_how_to_apply(job, plan->file);
     }

@@ -1,5 +1,6 @@
 #include "recipes/port/api_library.h"
 
+#include "rewrite/analysis/backend_imports.h"
 #include "rewrite/analysis/gaps.h"
 #include "rewrite/engine/proposal.h"
 #include "rewrite/library/api.h"
@@ -9,7 +10,7 @@
 #include <pthread.h>
 #include <string.h>
 
-/* api_helpers.py.in and rng_helpers.py.in. */
+/* The files *_helpers.py.in. */
 extern const char PORT_HELPERS[];
 
 /* What goes to the top of a file, in its order there. */
@@ -271,6 +272,35 @@ static size_t token_length(const char *at)
     return length ? length : 1;
 }
 
+static void add_with_needs(Arena *arena, const char *text, StringList *names, StringList *texts)
+{
+    vec_push(arena, texts, text);
+    for (const char *at = text, *end; *at; at = end) {
+        end = at + token_length(at);
+        const char *word = is_word_byte(*at) && (at == text || at[-1] != '.')
+                               ? text_slice(arena, at, (size_t)(end - at))
+                               : NULL;
+        if (word && *word == '_' && definition_of(word) && !list_contains(*names, word)) {
+            vec_push(arena, names, word);
+            add_with_needs(arena, definition_of(word), names, texts);
+        }
+    }
+}
+
+StringList helper_with_needs(Arena *arena, const char *name, const char *methods)
+{
+    StringList names = {0}, texts = {0};
+
+    /* The one helper that calls others by public names. */
+    if (text_equal(name, "host_callback")) {
+        vec_push(arena, &texts, definition_of("to_host"));
+        vec_push(arena, &texts, definition_of("to_device"));
+    }
+    vec_push(arena, &names, name);
+    add_with_needs(arena, text_format(arena, "%s%s", definition_of(name), methods), &names, &texts);
+    return texts;
+}
+
 /* With the file's own names, for which it adds what is needed. */
 static const char *localised(Library *self, const char *text)
 {
@@ -281,7 +311,10 @@ static const char *localised(Library *self, const char *text)
         end = at + token_length(at);
         if (at == first_break)
             buffer_puts(&out, "  " HELPER_MARK);
-        if (is_word_byte(*at) && (at == text || at[-1] != '.'))
+        if (*at == ' ' && at[-1] == '\n')
+            for (const char *level = at; level < end; level += strlen("    "))
+                buffer_puts(&out, indent_step(self->where));
+        else if (is_word_byte(*at) && (at == text || at[-1] != '.'))
             buffer_puts(&out, local_word(self, text_slice(out.arena, at, (size_t)(end - at))));
         else
             buffer_add(&out, at, (size_t)(end - at));
@@ -295,6 +328,9 @@ const char *library_class(Library *self, const char *name, const char *methods)
     const Node *existing = existing_helper(module, name);
     const char *local = existing ? existing->kids[TARGET]->name : map_get(&self->names, name);
 
+    for (size_t i = 0; module->backend && i < module->scope->variables.count; i++)
+        if (text_equal(imported_helper(module->scope->variables.items[i]), name))
+            local = module->scope->variables.items[i]->name;
     if (local)
         return local;
     local = library_fresh_name(module, name);

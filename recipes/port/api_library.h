@@ -27,6 +27,8 @@ void library_close(Library *self);
 /* A name like `wanted` that the file does not have. */
 const char *library_fresh_name(const Module *module, const char *wanted);
 
+/* Its text as it stands in the backend module, and those of the helpers that it calls. */
+StringList helper_with_needs(Arena *arena, const char *name, const char *methods);
 /* The text of a method, after a blank line; NULL if there is none. */
 const char *helper_method(Arena *arena, const char *name);
 /* An argument of the call that the helper does not take after `leading` others, or NULL. */

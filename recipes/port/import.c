@@ -124,6 +124,7 @@ static void port_node(Porter *self, const Node *node, bool runs_compiled)
     if (!runs_compiled) {
         find_leftover(self, node);
         mend_boundary(self, node);
+        mend_cupyx_call(self, node);
         find_failure(self, node);
         mend_scalars(self, node);
         mend_arguments(self, node);

@@ -24,6 +24,7 @@ typedef struct {
     const Node *first_user; /* the first top-level statement that does */
     bool uses[CONVERTER_COUNT];
     bool uses_host_alias, uses_package;
+    StringList cupyx_modules;
     Rewrite *first_swap;
 } Porter;
 
@@ -46,6 +47,8 @@ void wrap(Rewrite *rewrite, const Node *node, const char *opening, const char *c
 /* import_swap.c */
 
 void swap_import(Porter *self, const Node *statement);
+/* A line break, or else what keeps a second statement in the same block. */
+const char *separator_after(const Node *statement);
 void load_h5py_first(Porter *self);
 /* Whether the import binds a name that the host's NumPy will go on providing. */
 bool stays_on_numpy(const Porter *self, const Node *imported);
@@ -74,6 +77,14 @@ void mend_arguments(Porter *self, const Node *node);
  * `receiver` is set for a method. */
 const Api *array_call_row(const Porter *self, const Node *call, const Node **receiver);
 
+/* Makes an array of what may be a list. */
+void give_as_array(Porter *self, const Node *value);
+
+/* import_cupyx.c */
+
+void swap_scipy_import(Porter *self, const Node *statement);
+void mend_cupyx_call(Porter *self, const Node *call);
+
 /* import_failures.c */
 
 void find_failure(Porter *self, const Node *node);
@@ -91,6 +102,8 @@ void find_leftover(Porter *self, const Node *node);
 const char *use_converter(Porter *self, const Node *where, Converter converter);
 const char *use_host_alias(Porter *self, const Node *where);
 const char *use_package(Porter *self, const Node *where);
+/* For "ndimage", CuPy's module of that name. */
+const char *use_cupyx(Porter *self, const Node *where, const char *module);
 void add_preamble(Porter *self);
 
 #endif

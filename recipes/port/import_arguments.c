@@ -35,6 +35,11 @@ static void make_array(Porter *self, const Node *node, unsigned kinds)
     gather_mixture(self, node);
 }
 
+void give_as_array(Porter *self, const Node *value)
+{
+    make_array(self, value, SEQUENCES);
+}
+
 const Api *array_call_row(const Porter *self, const Node *call, const Node **receiver)
 {
     const Node *function = call->kids[0];

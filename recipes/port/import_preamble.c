@@ -2,6 +2,7 @@
  * carries its own, so that it depends on nothing of numlift's, and can be moved or run alone. */
 #include "recipes/port/import.h"
 
+#include "recipes/port/api_library.h"
 #include "rewrite/engine/proposal.h"
 #include "rewrite/syntax/cells.h"
 
@@ -107,6 +108,21 @@ const char *use_package(Porter *self, const Node *where)
             return (*symbol)->name;
     self->uses_package = true;
     return target_package(self->target);
+}
+
+static const char *cupyx_name(const Porter *self, const char *module)
+{
+    return map_get(spellings_in(self->module), module)
+               ? library_fresh_name(self->module, text_format(self->arena, "device_%s", module))
+               : module;
+}
+
+const char *use_cupyx(Porter *self, const Node *where, const char *module)
+{
+    note_user(self, where);
+    if (!list_contains(self->cupyx_modules, module))
+        vec_push(self->arena, &self->cupyx_modules, module);
+    return cupyx_name(self, module);
 }
 
 static const char *placeholder(Porter *self, char letter)
@@ -223,6 +239,12 @@ void add_preamble(Porter *self)
                  text_format(self->arena, "import %s\n", target_package(self->target)));
     if (self->uses_host_alias)
         add_text(self, &imports, "import numpy as $h\n");
+    vec_each(module, self->cupyx_modules) {
+        const char *name = cupyx_name(self, *module);
+        add_text(self, &imports,
+                 text_format(self->arena, "from cupyx.scipy import %s%s%s\n", *module,
+                             name == *module ? "" : " as ", name == *module ? "" : name));
+    }
     Rewrite *carrier = self->first_swap;
     vec_each(rewrite, self->context->rewrites)
         carrier = carrier || !(*rewrite)->edits.count || is_refuted(*rewrite) ? carrier : *rewrite;

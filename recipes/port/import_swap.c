@@ -62,8 +62,7 @@ static void swap_modules(Porter *self, const Node *statement)
     }
 }
 
-/* A line break, or else what keeps a second statement in the same block. */
-static const char *separator_after(const Node *statement)
+const char *separator_after(const Node *statement)
 {
     if (!starts_line(statement))
         return "; ";
@@ -136,6 +135,9 @@ void swap_import(Porter *self, const Node *statement)
     const Node *first = statement->kids[0];
     if (!first->count && text_among(first->name, "pylab matplotlib.pylab"))
         override_pylab(self, statement);
+    else if (text_within(first->name, "scipy") &&
+             (statement->count == 1 || *text_of(statement) == 'f'))
+        swap_scipy_import(self, statement);
     else if (text_starts_with(text_of(statement), "import"))
         swap_modules(self, statement);
     else

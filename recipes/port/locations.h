@@ -10,7 +10,8 @@ static inline LocationAnalysis *port_locations(const RecipeContext *context, con
     const PlanOptions *options = context->options;
 
     return locations_within(
-        context->module, &(LocationOptions){options->target, options->on_host, options->project, 1},
+        context->module,
+        &(LocationOptions){options->target, options->on_host, options->project, .threads = 1},
         within->span);
 }
 

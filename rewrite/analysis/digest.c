@@ -124,6 +124,30 @@ SourceList source_list_skimming(Arena *arena, const SourceList *project)
     return copy;
 }
 
+SourceList *source_list_with(Arena *arena, const SourceList *project, const Map *texts)
+{
+    SourceList *copy = arena_one(arena, SourceList);
+
+    copy->importers = project->importers;
+    copy->digests = arena_one(arena, Digests);
+    for (size_t i = 0; i < project->files.count; i++) {
+        SourceText file = project->files.items[i];
+        const Bytes *text = map_get(texts, file.path);
+        if (text)
+            file.text = (Bytes){text_slice(arena, text->data, text->size), text->size};
+        vec_push(arena, &copy->files, file);
+        if (text) {
+            digest_add(arena, copy);
+            continue;
+        }
+        vec_push(arena, &copy->digests->files, digest_at(project, i));
+        if (!digest_find(copy, file.path))
+            map_put(arena, &copy->digests->by_path, file.path, digest_at(project, i));
+    }
+    copy->digests->findings = project->digests->findings;
+    return copy;
+}
+
 /* NULL when the file cannot be cut up. */
 static const Mentions *mentions_in(Digest *self)
 {
@@ -138,7 +162,8 @@ static const Mentions *mentions_in(Digest *self)
 static bool names_runtime(Digest *self)
 {
     return digest_uses(self, word_of("cupynumeric")) || digest_uses(self, word_of("cunumeric")) ||
-           digest_uses(self, word_of("cupy")) || digest_uses(self, word_of("numba"));
+           digest_uses(self, word_of("cupy")) || digest_uses(self, word_of("numba")) ||
+           digest_uses(self, word_of("_ON_DEVICE"));
 }
 
 Tree *source_tree(Arena *arena, const SourceList *project, SourceText source, Error *error)

@@ -39,6 +39,10 @@ Tree *source_tree(Arena *arena, const SourceList *project, SourceText source, Er
  * recipe could find a site. A plan made with it tells whether a real one would rewrite anything. */
 SourceList source_list_skimming(Arena *arena, const SourceList *project);
 
+/* The same project with other texts for some files: `texts` maps their paths to Bytes *. What is
+ * known of the project as a whole, such as who imports whom, is taken to hold still. */
+SourceList *source_list_with(Arena *arena, const SourceList *project, const Map *texts);
+
 /* The functions that bear on the calls of `name`: the ones that make one, their callers in turn,
  * and what all of those call. False if there is no such call. */
 bool digest_slice_calling(Arena *arena, Digest *self, const char *name, Among among, Slice *out);

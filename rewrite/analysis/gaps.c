@@ -1,5 +1,6 @@
 #include "rewrite/analysis/gaps.h"
 
+#include "rewrite/analysis/backend_imports.h"
 #include "rewrite/analysis/calls.h"
 #include "rewrite/analysis/guard_text.h"
 #include "rewrite/analysis/value_analysis.h"
@@ -157,7 +158,8 @@ static bool imports_cupynumeric(const Module *module)
 
 bool imports_runtime(const Module *module, Target target)
 {
-    return module_test(module, target == TARGET_CUPY ? imports_cupy : imports_cupynumeric);
+    return module->backend ||
+           module_test(module, target == TARGET_CUPY ? imports_cupy : imports_cupynumeric);
 }
 
 bool is_host_name(Target target, const Node *node)
@@ -187,6 +189,8 @@ const char *helper_named_by(const Node *name)
 {
     const Symbol *symbol = name->kind == N_NAME && name->name[0] == '_' ? name->symbol : NULL;
 
+    if (imported_helper(symbol))
+        return symbol->bindings.items[0]->parent->name;
     if (!symbol || symbol->bindings.count != 1)
         return NULL;
     if (guard_helper_named_by(name))

@@ -141,7 +141,8 @@ static bool compiles(const Node *decorator)
         const char *package =
             source ? text_slice(arena_of(node), source, strcspn(source, ".")) : "";
         if (text_among(package, "numba jax cython taichi dace autograd") ||
-            text_among(node->name, "jit njit guvectorize fuse"))
+            text_among(node->name, "jit njit guvectorize fuse") ||
+            text_equal(source, "helper.fuse"))
             return true;
     }
     return false;

@@ -1,6 +1,7 @@
 /* Builds the scopes and resolves every name, by Python's rules. */
 #include "rewrite/analysis/module.h"
 
+#include "rewrite/analysis/backend_imports.h"
 #include "rewrite/analysis/digest.h"
 #include "rewrite/analysis/interactive.h"
 #include "rewrite/analysis/project.h"
@@ -318,7 +319,7 @@ Module *module_parse(Arena *arena, SourceText source, const SourceList *project,
     return tree ? module_of_tree(tree, source.path, project) : NULL;
 }
 
-Module *module_of_tree(Tree *tree, const char *path, const SourceList *project)
+Module *module_of_part(Tree *tree, const char *path, const SourceList *project)
 {
     Module *self = arena_one(tree->arena, Module);
 
@@ -326,6 +327,7 @@ Module *module_of_tree(Tree *tree, const char *path, const SourceList *project)
     self->spellings = arena_one(self->arena, Map);
     self->answers = arena_one(self->arena, Answers);
     self->is_notebook = path_is_notebook(path);
+    resolve_backend_imports(self);
     self->scope = add_scope(self, self->tree->root, NULL);
     assign_scopes(self->tree->root, self->scope);
     vec_each(frame, self->frames)
@@ -333,6 +335,13 @@ Module *module_of_tree(Tree *tree, const char *path, const SourceList *project)
     vec_each(node, self->tree->nodes)
         note(self, *node);
     note_interactive_uses(self);
+    return self;
+}
+
+Module *module_of_tree(Tree *tree, const char *path, const SourceList *project)
+{
+    Module *self = module_of_part(tree, path, project);
+
     if (!self->alters_arrays)
         self->alters_arrays = import_that_alters_arrays(self);
     self->traps_floats = self->traps_floats || is_trapped_by_others(self);

@@ -67,6 +67,7 @@ struct Module {
     NodeList imports;          /* every N_IMPORTED */
     Map functions;             /* name to NodeList * of the functions and methods defined with it */
     const Node *alters_arrays; /* what sets the shape, dtype or flags of something, or NULL */
+    const char *backend;       /* a port's module as the file imports it, or NULL */
     bool is_notebook;          /* the text is a notebook's script: see syntax/cells.h */
     bool has_cells;            /* it is one, or has `# %%` lines: its parts may be run again */
     bool traps_floats;         /* floating-point warnings may be exceptions while it runs */
@@ -95,6 +96,9 @@ struct Module {
 Module *module_parse(Arena *arena, SourceText source, const SourceList *project, Error *error);
 /* For a tree that was made some other way. */
 Module *module_of_tree(Tree *tree, const char *path, const SourceList *project);
+
+/* The same without what takes a search of the project, and so is not enough for a proof. */
+Module *module_of_part(Tree *tree, const char *path, const SourceList *project);
 
 static inline Scope *frame_of(const Node *node)
 {

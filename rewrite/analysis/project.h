@@ -9,6 +9,7 @@
 /* Whether the file does work when it is run, and nothing shows that it is used in any other way.
  * All that uses its names is then within it. */
 bool is_script(Module *module);
+bool works_when_run(Module *module);
 /* Whether it may be handed, or may import, code that is neither the project's nor that of a known
  * library. Only a script may not. */
 bool may_run_strange_code(Module *module);

@@ -102,13 +102,17 @@ static bool offers_definition(const Module *module)
     return false;
 }
 
+bool works_when_run(Module *module)
+{
+    return module->has_cells || is_work(module->tree->root, false);
+}
+
 /* Editors' cell marks also serve as the headings of a library. */
 static bool test_script(const Module *module)
 {
-    if (!module->is_notebook &&
-        (is_in_package(module) || is_test_file(module->path) ||
-         scope_lookup(module->scope, "__all__") || offers_definition(module) ||
-         !(module->has_cells || is_work(module->tree->root, false))))
+    if (!module->is_notebook && (is_in_package(module) || is_test_file(module->path) ||
+                                 scope_lookup(module->scope, "__all__") ||
+                                 offers_definition(module) || !works_when_run((Module *)module)))
         return false;
     return !is_loaded_by_others((Module *)module);
 }

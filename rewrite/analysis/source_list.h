@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "rewrite/library/target.h"
 
 /* Python text as UTF-8, with a NUL after it and no BOM. Line endings are as in the file. */
 typedef struct {
@@ -19,7 +20,8 @@ typedef struct {
     Vec(SourceText) files;
     Map importers; /* a word to the FileNumbers * that have it in an import */
     const struct ProjectLocations
-        *survey;             /* for a port: where the project's arrays flow; or NULL */
+        *survey; /* for a port: where the project's arrays flow; or NULL */
+    Target survey_target;
     struct Digests *digests; /* what is worked out once for each file, and shared by threads */
 } SourceList;
 

@@ -3,6 +3,7 @@
 #include "rewrite/analysis/project.h"
 
 #include "base/files.h"
+#include "rewrite/analysis/backend_imports.h"
 #include "rewrite/analysis/digest.h"
 #include "rewrite/library/host_libraries.h"
 
@@ -48,7 +49,7 @@ static bool follow(Reach *self, const char *package)
             return false;
         is_own = true;
     }
-    return is_own || text_equal(package, "numpy") || is_known_library(package);
+    return is_own || text_among(package, "numpy " HELPER_PACKAGE) || is_known_library(package);
 }
 
 /* A pickle may hold an object of any class. */

@@ -31,8 +31,8 @@
     "\t\"\"\"Whether a store to one element would change no other, here or in "                    \
     "`apart_from`.\"\"\"\n"
 
-#define NO_SELF_OVERLAP                                                                            \
-    "\tif not array.flags.c_contiguous:\n"                                                         \
+#define NO_SELF_OVERLAP(first)                                                                     \
+    "\tif " first "not array.flags.c_contiguous:\n"                                                \
     "\t\treach, steps = array.itemsize, [s if s > 0 else -s for s in array.strides]\n"             \
     "\t\tfor step, length in @sorted(@zip(steps, array.shape)):\n"                                 \
     "\t\t\tif length > 1 and step < reach:\n"                                                      \
@@ -44,6 +44,14 @@
     "\t\tif " test ":\n"                                                                           \
     "\t\t\treturn False\n"                                                                         \
     "\treturn " rest "\n"
+
+#define DEFINED_HEAD                                                                               \
+    "def &6(function, name):  " GUARD_MARK "\n"                                                    \
+    "\t\"\"\"Whether it is still the function of that name in this file.\"\"\"\n"
+
+#define DEFINED_TESTS                                                                              \
+    "\tis_ours = @getattr(function, \"__globals__\", None) is &6.__globals__\n"                    \
+    "\treturn is_ours and function.__code__.co_name == name\n"
 
 static const char *const ON_NUMPY[] = {
     [GUARD_LENIENT] = LENIENT_HEAD "\treturn \"raise\" not in $geterr().values()\n",
@@ -59,8 +67,8 @@ static const char *const ON_NUMPY[] = {
         "\t\t\treturn False  # an empty view has an order that its flags do not show\n"
         "\treturn &1()\n",
     [GUARD_NUMBER] = NUMBER_HEAD NUMBER_TESTS,
-    [GUARD_WRITABLE] = WRITABLE_HEAD NO_SELF_OVERLAP APART_UNLESS(
-        "$may_share_memory(array, other, max_work=1000)", "array.flags.writeable"),
+    [GUARD_WRITABLE] = WRITABLE_HEAD NO_SELF_OVERLAP("")
+        APART_UNLESS("$may_share_memory(array, other, max_work=1000)", "array.flags.writeable"),
     [GUARD_STORED] =
         "def &5(owner, *names):  " GUARD_MARK "\n"
         "\t\"\"\"Whether these attributes exist, and run no code when they are read.\"\"\"\n"
@@ -75,27 +83,39 @@ static const char *const ON_NUMPY[] = {
         "\t\telif @hasattr(shared, \"__get__\"):\n"
         "\t\t\treturn False\n"
         "\treturn not @hasattr(@type(owner).__getattribute__, \"__code__\")\n",
-    [GUARD_DEFINED] = "def &6(function, name):  " GUARD_MARK "\n"
-                      "\t\"\"\"Whether it is still the function of that name in this file.\"\"\"\n"
-                      "\tis_ours = @getattr(function, \"__globals__\", None) is &6.__globals__\n"
-                      "\treturn is_ours and function.__code__.co_name == name\n",
+    [GUARD_DEFINED] = DEFINED_HEAD DEFINED_TESTS,
 };
 
-/* Neither runtime traps floating-point errors. */
+/* A port may run on NumPy too. Neither runtime traps floating-point errors. */
+#define DEVICE_LENIENT                                                                             \
+    LENIENT_HEAD                                                                                   \
+        "\treturn $ndarray.__module__ != \"numpy\" or \"raise\" not in $geterr().values()\n"
+
+#define DEVICE_DEFINED                                                                             \
+    DEFINED_HEAD "\tif @getattr(@getattr(function, \"__code__\", None), \"co_name\", 0) == "       \
+                 "\"on_either_side\":\n"                                                           \
+                 "\t\tfunction = function.__wrapped__\n" DEFINED_TESTS
+
 static const char *const ON_CUPY[GUARD_HELPER_COUNT] = {
-    [GUARD_LENIENT] = LENIENT_HEAD "\treturn True\n",
+    [GUARD_LENIENT] = DEVICE_LENIENT,
     [GUARD_NUMBER] = DEVICE_NUMBER,
-    [GUARD_WRITABLE] = WRITABLE_HEAD NO_SELF_OVERLAP APART_UNLESS(
-        "@type(other) is $ndarray and $may_share_memory(array, other)", "True"),
+    [GUARD_WRITABLE] = WRITABLE_HEAD NO_SELF_OVERLAP("")
+        APART_UNLESS("@type(other) is $ndarray and $may_share_memory(array, other)",
+                     "@getattr(array.flags, \"writeable\", True)"),
+    [GUARD_DEFINED] = DEVICE_DEFINED,
 };
 
 /* It has no may_share_memory, and no strides without a copy to the host. */
 static const char *const ON_CUPYNUMERIC[GUARD_HELPER_COUNT] = {
-    [GUARD_LENIENT] = LENIENT_HEAD "\treturn True\n",
+    [GUARD_LENIENT] = DEVICE_LENIENT,
     [GUARD_NUMBER] = DEVICE_NUMBER,
-    [GUARD_WRITABLE] = WRITABLE_HEAD APART_UNLESS(
-        "@type(other) is $ndarray and array._thunk.base.overlaps(other._thunk.base)",
-        "array.flags.writeable"),
+    [GUARD_WRITABLE] = WRITABLE_HEAD
+    "\tstore = @getattr(array, \"_thunk\", None)\n" NO_SELF_OVERLAP("store is None and ")
+        APART_UNLESS("@type(other) is $ndarray and (\n"
+                     "\t\t\t$may_share_memory(array, other) if store is None else "
+                     "store.base.overlaps(other._thunk.base)\n\t\t)",
+                     "array.flags.writeable"),
+    [GUARD_DEFINED] = DEVICE_DEFINED,
 };
 
 static const char *template_of(GuardHelper helper, Target runtime)

@@ -71,14 +71,19 @@ static void indent_lines(Rewrite *self, EditList edits, uint32_t start, const No
     }
 }
 
-void wrap_in_if(Rewrite *self, const Node *first, const Node *last, const char *condition)
+void wrap_in_block(Rewrite *self, const Node *first, const Node *last, const char *header)
 {
     if (!can_indent(first, last)) {
         require(self, false, "the statement has its line to itself");
         return;
     }
-    insert_before(self, first, "if %s:", condition);
+    insert_before(self, first, "%s:", header);
     indent_lines(self, (EditList){0}, first->span.start, last);
+}
+
+void wrap_in_if(Rewrite *self, const Node *first, const Node *last, const char *condition)
+{
+    wrap_in_block(self, first, last, text_format(arena_of(first), "if %s", condition));
 }
 
 bool can_write_guard(const Rewrite *self)

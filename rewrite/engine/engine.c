@@ -122,6 +122,8 @@ static Site site_of(const Engine *self, const Rewrite *rewrite, size_t recipe)
         .adds_passes = rewrite->traits & ADDS_PASSES,
         .thins_output = rewrite->traits & THINS_OUTPUT,
         .dead_names = rewrite->dead_names,
+        .backend = rewrite->backend,
+        .shared = rewrite->shared,
     };
 
     site.conditions.items = rewrite->conditions.items;
@@ -140,7 +142,10 @@ static void keep_site(Engine *self, Site site)
     copy.summary = keep_text(self, site.summary);
     copy.guard = keep_text(self, site.guard);
     memset(&copy.conditions, 0, sizeof copy.conditions);
-    copy.dead_names = (StringList){0};
+    copy.backend = keep_text(self, site.backend);
+    copy.dead_names = copy.shared = (StringList){0};
+    vec_each(paragraph, site.shared)
+        vec_push(self->arena, &copy.shared, keep_text(self, *paragraph));
     vec_each(condition, site.conditions)
         vec_push(self->arena, &copy.conditions,
                  (Condition){keep_text(self, condition->sentence), condition->evidence,

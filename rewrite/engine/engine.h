@@ -18,8 +18,10 @@ typedef enum { PROVED, OBSERVED, UNKNOWN, REFUTED } Evidence;
  * stage, as the plan without it. */
 typedef enum {
     PHASE_NUMPY,  /* rewrites that stand by themselves */
+    PHASE_PLACE,  /* of work that is to stay on the host */
     PHASE_MEND,   /* of what the target lacks, while the code still imports NumPy */
     PHASE_TARGET, /* the swap of the import, and what builds on it */
+    PHASE_GATHER, /* what the files share moves to one module */
     PHASE_COUNT,
 } Phase;
 
@@ -81,6 +83,8 @@ typedef struct {
     bool thins_output; /* some of the lines that the original prints are left out, on purpose */
     Vec(LineRange) changed; /* if applied: the statements that it wrote, in the final text */
     StringList dead_names;  /* module-level names that nothing reads, whose last value may change */
+    const char *backend;    /* the path of the module that the file comes to import, or NULL */
+    StringList shared;      /* the paragraphs that it needs there */
 } Site;
 
 /* One commit's worth. The sites include any rewrite by an earlier recipe that they made possible.

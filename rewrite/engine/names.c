@@ -223,10 +223,13 @@ static const char *add_import(Rewrite *self, const Node *where)
 
     for (int suffix = 1; map_get(spellings_in(module), name); suffix++)
         name = as_global(self, suffix == 1 ? "numpy" : text_format(module->arena, "np%d", suffix));
-    add_import_line(self, where,
-                    text_equal(package, name)
-                        ? "import numpy"
-                        : text_format(module->arena, "import %s as %s", package, name));
+    add_import_line(
+        self, where,
+        module->backend
+            ? text_format(module->arena, "from %s import np%s%s", module->backend,
+                          text_equal(name, "np") ? "" : " as ", text_equal(name, "np") ? "" : name)
+        : text_equal(package, name) ? "import numpy"
+                                    : text_format(module->arena, "import %s as %s", package, name));
     return name;
 }
 

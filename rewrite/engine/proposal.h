@@ -60,6 +60,8 @@ struct Rewrite {
     bool has_doubt;        /* a condition is unknown that is not about values */
     StringList host_names; /* that its edits import one by one */
     const char *imported;  /* the name under which one of its edits imports NumPy */
+    const char *backend;   /* as in Site */
+    StringList shared;
     /* Set by weigh(). */
     Evidence evidence;
     bool is_no_site;

@@ -120,7 +120,8 @@ void insert_after(Rewrite *self, const Node *statement, const char *format, ...)
 void insert_above(Rewrite *self, const Node *statement, const char *format, ...) PRINTF_LIKE(3);
 /* Its comment stays, unless an earlier edit has taken it along. */
 void delete_statement(Rewrite *self, const Node *statement);
-/* Puts a run of statements of one block under `if condition:`. */
+/* These put a run of statements of one block under `header:`, or under `if condition:`. */
+void wrap_in_block(Rewrite *self, const Node *first, const Node *last, const char *header);
 void wrap_in_if(Rewrite *self, const Node *first, const Node *last, const char *condition);
 
 /* A name like `wanted` that means nothing yet where the node stands. */

@@ -141,15 +141,14 @@ StringList branch_caveats(const Repository *repository)
 static bool store_file(Repository *repository, const CommitFile *file, git_tree_update *out)
 {
     git_tree_entry *entry = NULL;
-    Bytes stored;
-
-    if (git_tree_entry_bypath(&entry, repository->tree, file->path) != 0)
-        return false;
-    *out = (git_tree_update){.action = GIT_TREE_UPDATE_UPSERT,
-                             .filemode = git_tree_entry_filemode(entry),
-                             .path = file->path};
+    Bytes stored = file->content;
+    bool is_new = git_tree_entry_bypath(&entry, repository->tree, file->path) != 0;
+    *out =
+        (git_tree_update){.action = GIT_TREE_UPDATE_UPSERT,
+                          .filemode = is_new ? GIT_FILEMODE_BLOB : git_tree_entry_filemode(entry),
+                          .path = file->path};
     git_tree_entry_free(entry);
-    return repository_stored_form(repository, file->path, file->content, &stored) &&
+    return (is_new || repository_stored_form(repository, file->path, file->content, &stored)) &&
            git_blob_create_from_buffer(&out->id, repository->git, stored.data, stored.size) == 0;
 }
 

@@ -10,6 +10,8 @@ static void add_without_index_line(Buffer *out, const git_buf *text)
     const char *newline = memchr(text->ptr, '\n', text->size);
     const char *rest = text->ptr;
 
+    if (newline && text_starts_with(newline + 1, "new file "))
+        newline = strchr(newline + 1, '\n');
     if (newline && text_starts_with(newline + 1, "index ")) {
         buffer_add(out, text->ptr, (size_t)(newline - text->ptr));
         rest = strchrnul(newline + 1, '\n');
@@ -48,7 +50,7 @@ bool patch_make(Arena *arena, PatchFileList files, Bytes *out, Error *error)
         return true;
     git_libgit2_init();
     vec_each(file, files)
-        if (made && !bytes_equal(file->before, file->after))
+        if (made && (!file->before.data || !bytes_equal(file->before, file->after)))
             made = add_file(&patch, file, error);
     git_libgit2_shutdown();
     *out = buffer_bytes(&patch);

@@ -5,8 +5,8 @@
 #include "base/error.h"
 
 typedef struct {
-    const char *path; /* from the root of the repository, if there is one */
-    Bytes before, after;
+    const char *path;    /* from the root of the repository, if there is one */
+    Bytes before, after; /* a new file has NULL for the data before */
 } PatchFile;
 
 typedef Vec(PatchFile) PatchFileList;

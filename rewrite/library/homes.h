@@ -26,6 +26,7 @@ enum {
     H_INSTANCE = 1 << 17, /* of one of the project's classes */
     H_NAMED = 1 << 18,    /* one of Location.names */
     H_UNKNOWN = 1 << 19,
+    H_CELLS = 1 << 20, /* on the host, to be taken one element at a time */
 
     H_FOREIGN = H_SINK | H_STORE | H_TABLE | H_SPARSE | H_RESULT,
     H_CONTAINER = H_LIST | H_TUPLE | H_DICT | H_ITERABLE,

@@ -18,6 +18,7 @@ typedef struct {
     const char *problem; /* why it cannot be read or decoded, starting with its name; or NULL */
     bool requested;      /* it is to be rewritten */
     bool named;          /* it was given as a PATH itself */
+    bool is_new;         /* numlift is to create it */
     bool foreign;        /* outside the project, or in an environment or an ignored folder */
 } SourceFile;
 

@@ -46,7 +46,8 @@ static bool copy_permissions(const char *from, int to)
     if (fchown(to, status.st_uid, status.st_gid) != 0 &&
         fchown(to, (uid_t)-1, status.st_gid) != 0 && errno != EPERM && errno != EINVAL)
         return false;
-    return fchmod(to, status.st_mode & ALLPERMS) == 0;
+    /* A new file is as open as its folder. */
+    return fchmod(to, status.st_mode & (S_ISDIR(status.st_mode) ? DEFFILEMODE : ALLPERMS)) == 0;
 }
 
 static bool prepare(Arena *arena, const Update *update, Swap *out, Error *error)
@@ -56,8 +57,11 @@ static bool prepare(Arena *arena, const Update *update, Swap *out, Error *error)
     int descriptor = mkostemp(spare, O_CLOEXEC);
 
     *out = (Swap){.file = file, .spare = descriptor >= 0 ? spare : NULL};
-    bool written = descriptor >= 0 && write_all(descriptor, update->content) &&
-                   copy_permissions(file->absolute, descriptor) && fsync(descriptor) == 0;
+    bool written =
+        descriptor >= 0 && write_all(descriptor, update->content) &&
+        copy_permissions(file->is_new ? path_folder(arena, file->absolute) : file->absolute,
+                         descriptor) &&
+        fsync(descriptor) == 0;
     if (descriptor >= 0 && close(descriptor) != 0)
         written = false;
     return written || fail(error, "cannot write %s: %s", file->shown, strerror(errno));
@@ -66,7 +70,11 @@ static bool prepare(Arena *arena, const Update *update, Swap *out, Error *error)
 static bool check_unchanged(Arena *arena, const SourceFile *file, const char *path, Error *error)
 {
     Bytes now;
+    struct stat status;
 
+    if (file->is_new)
+        return lstat(path, &status) != 0 ||
+               fail(error, "%s is in the way of the file that the port adds: move it", file->shown);
     return (file_read(arena, path, &now, error) && bytes_equal(now, file->raw)) ||
            fail(error, "%s changed while numlift was working: run numlift again", file->shown);
 }
@@ -80,6 +88,13 @@ static bool exchange(const Swap *swap)
  * Network file systems have only rename. */
 static bool replace(Arena *arena, Swap *swap, Error *error)
 {
+    /* A link, unlike a rename, replaces nothing. Some file systems have none. */
+    if (swap->file->is_new) {
+        swap->replaced = link(swap->spare, swap->file->absolute) == 0 ||
+                         (errno != EEXIST && rename(swap->spare, swap->file->absolute) == 0);
+        return swap->replaced ||
+               fail(error, "cannot create %s: %s", swap->file->shown, strerror(errno));
+    }
     swap->exchanged = exchange(swap);
     swap->replaced = swap->exchanged || rename(swap->spare, swap->file->absolute) == 0;
     if (!swap->replaced)
@@ -92,6 +107,8 @@ static bool restore(Arena *arena, Swap *swap)
     Update original = {swap->file, swap->file->raw};
     Error ignored;
 
+    if (swap->file->is_new)
+        return unlink(swap->file->absolute) == 0;
     if (swap->exchanged)
         return exchange(swap);
     return prepare(arena, &original, swap, &ignored) &&

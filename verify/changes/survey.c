@@ -1,6 +1,7 @@
 #include "verify/changes/survey.h"
 
 #include "base/files.h"
+#include "rewrite/analysis/backend_imports.h"
 #include "rewrite/analysis/project.h"
 #include "verify/changes/canonical.h"
 #include "verify/changes/data_files.h"
@@ -133,6 +134,12 @@ static void add_listed_changes(Surveyor *self, ChangeList changes)
 /* With `always`, not under `try` or `if`. */
 static bool imports(const FileVersion *version, Target backend, bool always)
 {
+    const Module *module = version->module;
+    Target chosen = backend_target((SourceText){module->path, module->tree->text});
+
+    /* A backend module can import any, and does import its target unless it is told otherwise. */
+    if (chosen != TARGET_NUMPY || module->backend)
+        return !always || chosen == backend;
     vec_each(item, version->module->imports)
         if (text_within((*item)->name, backend_package(backend)) &&
             (!always || (*item)->parent->parent->parent->kind == N_MODULE))
@@ -172,13 +179,22 @@ static bool passes_data(const Statement *function)
 
 /* Functions */
 
+/* A port's adapter changes no call, as seen from within. */
+static const char *decorators_of(const Statement *function)
+{
+    Buffer forms = {.arena = arena_of(function->node)};
+
+    if (function->node->kids[DECORATORS])
+        each_child(decorator, function->node->kids[DECORATORS], 0)
+            if (!imported_helper(decorator->symbol))
+                buffer_printf(&forms, "@%s", canonical_form(decorator));
+    return buffer_text(&forms);
+}
+
 static bool are_called_alike(const Statement *old, const Statement *new)
 {
-    if (!old || !new || suspends(old) != suspends(new))
-        return false;
-    const Node *before = old->node->kids[DECORATORS], *after = new->node->kids[DECORATORS];
-    return before && after ? text_equal(canonical_form(before), canonical_form(after))
-                           : before == after;
+    return old && new &&suspends(old) == suspends(new) &&
+           text_equal(decorators_of(old), decorators_of(new));
 }
 
 static void note_functions(Surveyor *self, const FilePair *pair)
@@ -186,8 +202,11 @@ static void note_functions(Surveyor *self, const FilePair *pair)
     Survey *out = self->out;
     const StatementOutline *old = &pair->sides[SIDE_OLD].outline;
     const StatementOutline *new = &pair->sides[SIDE_NEW].outline;
+    const Module *module = pair->sides[SIDE_NEW].module;
     StringSet seen = {0};
 
+    if (backend_target((SourceText){module->path, module->tree->text}) != TARGET_NUMPY)
+        return;
     each_side(side) {
         vec_each(function, pair->sides[side].outline.functions) {
             const char *name = (*function)->defined;

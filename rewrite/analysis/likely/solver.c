@@ -21,7 +21,7 @@ Guesses *guesses_of(Module *module)
         const char *source = (*at)->name;
         const char *package = text_slice(module->arena, source, strcspn(source, "."));
         self->has_numpy |= text_equal(package, "numpy");
-        self->is_ported |= text_among(package, "cupy cupynumeric cunumeric");
+        self->is_ported |= module->backend || text_among(package, "cupy cupynumeric cunumeric");
         self->has_tensors |= text_among(package, "torch jax tensorflow keras dask sympy");
         self->has_frames |= text_among(package, "pandas xarray polars");
     }

@@ -1,4 +1,5 @@
 /* What the analysis can be asked, and the names that a port adds to a file. */
+#include "rewrite/analysis/backend_imports.h"
 #include "rewrite/analysis/guard_text.h"
 #include "rewrite/analysis/location/parts.h"
 
@@ -38,11 +39,20 @@ Location location_at(const LocationAnalysis *self, const Node *node)
 
 bool is_asked_on_host(const LocationAnalysis *self, const char *dotted)
 {
-    const char *rest = dotted + strlen("numpy.");
+    return is_among_on_host(self->on_host, dotted);
+}
 
-    vec_each(name, self->on_host) {
+bool is_among_on_host(StringList on_host, const char *dotted)
+{
+    const char *rest = strchrnul(dotted, '.') + (strchr(dotted, '.') != NULL);
+
+    vec_each(name, on_host) {
         const char *wanted = *name;
-        if (text_starts_with(wanted, "np.") || text_starts_with(wanted, "numpy."))
+        if (text_within(dotted, "scipy") && text_equal(wanted, "scipy"))
+            return true;
+        if (text_within(dotted, "scipy")
+                ? text_starts_with(wanted, "scipy.")
+                : text_starts_with(wanted, "np.") || text_starts_with(wanted, "numpy."))
             wanted = strchr(wanted, '.') + 1;
         if (text_starts_with(rest, wanted) && strchr(".", rest[strlen(wanted)]))
             return true;
@@ -131,7 +141,7 @@ static bool is_taken(const Module *module, const char *name)
 {
     vec_each(frame, module->frames) {
         const Symbol *symbol = map_get(&(*frame)->symbols, name);
-        if (symbol && (*frame)->node->kind != N_CLASS &&
+        if (symbol && (*frame)->node->kind != N_CLASS && !imported_helper(symbol) &&
             !(symbol->bindings.count && is_added_definition(symbol->bindings.items[0]->parent)))
             return true;
     }
@@ -149,6 +159,14 @@ const char *converter_name(Module *module, Converter converter)
     for (int suffix = 2; is_taken(module, *name); suffix++)
         *name = text_format(module->arena, "%s_%d", CONVERTERS[converter], suffix);
     return *name;
+}
+
+const char *converter_called(Module *module, const char *name)
+{
+    for (Converter converter = 0; converter < CONVERTER_COUNT; converter++)
+        if (text_equal(name, converter_name(module, converter)))
+            return CONVERTERS[converter];
+    return NULL;
 }
 
 bool is_converter_call(const Node *node, Converter converter)

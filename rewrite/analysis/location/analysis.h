@@ -17,6 +17,7 @@ typedef struct {
     Target target;
     StringList on_host;        /* calls that a port may leave to NumPy, or "ALL" */
     const SourceList *project; /* may be NULL for locations_within */
+    StringList kept;           /* the paths of files that stay on NumPy by design */
     size_t threads;            /* as for parallel_for */
 } LocationOptions;
 
@@ -38,6 +39,7 @@ typedef struct {
     /* The host library that does this call, operation or subscript, or is given this store; so its
      * operands must be on the host. NULL for anything else. */
     const char *library;
+    const char *cupyx;  /* of a call of SciPy's that CuPy is to do, or of CuPy's twin: its name */
     bool arrives;       /* it comes from the host, and array work awaits it */
     bool moves_to_host; /* a call of the target's function that only NumPy's can stand for */
     bool calls_back;    /* a function that a host library will call, and that does array work */
@@ -63,8 +65,15 @@ bool is_numpys_at(const LocationAnalysis *self, const Node *node, const char *do
 bool is_swapped_import(const LocationAnalysis *self, const Node *imported);
 /* Whether the user gave this name, or the module that it is in, with --on-host. */
 bool is_asked_on_host(const LocationAnalysis *self, const char *dotted);
+/* The same for any list of them. SciPy's names may do without their "scipy.". */
+bool is_among_on_host(StringList on_host, const char *dotted);
 /* The project's module that the import is from, if it uses NumPy and is not being ported. */
 const char *unported_source(const LocationAnalysis *self, const Node *imported);
+/* The path, without its ending, of the ported module or folder that an import of this name finds;
+ * or NULL. */
+const char *ported_stem(const LocationAnalysis *self, const char *name);
+/* Whether any ported file imports NumPy or the target. */
+bool survey_has_arrays(const LocationAnalysis *self);
 /* Whether no ported file need import this one, and it leads to an import of h5py. */
 bool starts_program_with_h5py(const LocationAnalysis *self);
 /* Within a function that Numba or the like compiles for the host. */
@@ -74,6 +83,8 @@ bool is_compiled_for_host(const Node *node);
 typedef enum { TO_HOST, TO_DEVICE, HOST_CALLBACK, CONVERTER_COUNT } Converter;
 
 const char *converter_name(Module *module, Converter converter);
+/* The usual name of the one that has this name in the file, or NULL. */
+const char *converter_called(Module *module, const char *name);
 /* Whether it is one of those, or a helper of another recipe of the port. */
 bool is_added_definition(const Node *statement);
 bool is_converter_call(const Node *node, Converter converter);

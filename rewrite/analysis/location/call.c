@@ -1,6 +1,7 @@
 /* Follows values into calls and out again: the project's functions, and host libraries. */
 #include "rewrite/analysis/location/parts.h"
 #include "rewrite/library/python_names.h"
+#include "rewrite/library/scipy_twins.h"
 #include "rewrite/syntax/names.h"
 
 #include <string.h>
@@ -141,10 +142,47 @@ static Location call_transparent(LocationAnalysis *self, Node *call, const char 
     return location_kind(gives);
 }
 
+bool goes_to_cupyx(const LocationAnalysis *self, const Node *call, const char *dotted)
+{
+    if (self->target != TARGET_CUPY || !has_cupyx_twin(dotted, call))
+        return false;
+    return text_starts_with(dotted, "cupyx.") ||
+           (!self->imports_target && !is_asked_on_host(self, dotted) &&
+            text_equal(qualified_name(call->kids[0]), dotted));
+}
+
+static Location call_cupyx(LocationAnalysis *self, Node *call, const char *dotted)
+{
+    Location all = location_kind(H_NUMBER);
+
+    self->nodes[call->id].cupyx = dotted;
+    if (!cupyx_is_elementwise(dotted))
+        return location_device(strstr(dotted, "special") ? &ANY_SHAPE : &SOME_AXES);
+    each_child(argument, call, 1) {
+        if (!location_at(self, argument).kinds)
+            return (Location){0};
+        all =
+            location_device(operation_shape(self->arena, OP_ADD, all, location_at(self, argument)));
+    }
+    return all;
+}
+
+/* A data frame goes to SciPy, which hands it on to its own methods. */
+static bool has_table(const LocationAnalysis *self, const Node *call)
+{
+    each_child(argument, call, 1)
+        if (location_at(self, argument).kinds & (H_TABLE | H_SPARSE | H_HOST))
+            return true;
+    return false;
+}
+
 static Location call_library(LocationAnalysis *self, Node *call, const char *dotted)
 {
     LibraryCall library = library_call(self->arena, dotted);
 
+    if (goes_to_cupyx(self, call, dotted) &&
+        (!library.title || !(has_only_numbers(self, call) || has_table(self, call))))
+        return call_cupyx(self, call, dotted);
     if (!library.title)
         return call_transparent(self, call, dotted, library.gives);
     if (has_only_numbers(self, call) && keeps_numbers(dotted, called_name(self, call)))

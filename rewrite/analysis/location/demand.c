@@ -70,6 +70,9 @@ static Purpose purpose_in_call(const LocationAnalysis *self, const Node *call, i
     if ((row->traits & (FN_ITERATES | FN_GATHERS) && !(row->traits & FN_HASHES)) ||
         row->id == PY_ABS)
         return purpose_of(self, call, depth) == FOR_ARRAY_WORK ? FOR_ARRAY_WORK : FOR_NOTHING;
+    const char *library = location_name(function, NAMES_LIBRARY);
+    if (library && goes_to_cupyx(self, call, library))
+        return FOR_ARRAY_WORK;
     /* These bring it over themselves. */
     if (api_function(dotted)->traits & FN_BUILDS)
         return FOR_NOTHING;

@@ -94,6 +94,14 @@ static Location container_part(const LocationAnalysis *self, const Node *subscri
     return owner.item ? *owner.item : (Location){0};
 }
 
+static bool picks_one(const Node *subscript)
+{
+    each_child(index, subscript, 1)
+        if (index->kind == N_SLICE || index->kind == N_ELLIPSIS || index->kind == N_NONE)
+            return false;
+    return true;
+}
+
 static Location foreign_part(LocationAnalysis *self, const Node *subscript, Location owner)
 {
     Location key = location_at(self, subscript->kids[1]);
@@ -104,6 +112,11 @@ static Location foreign_part(LocationAnalysis *self, const Node *subscript, Loca
     if (owner.kinds & H_DEVICE && !(key.kinds & H_TEXT))
         return (Location){0};
     self->nodes[subscript->id].library = owner.library ? owner.library : "NumPy";
+    if (owner.kinds & H_CELLS && !(owner.kinds & H_FOREIGN) && picks_one(subscript))
+        return location_kind(node_is(subscript->parent, N_SUBSCRIPT) &&
+                                     subscript->parent->kids[0] == subscript
+                                 ? H_HOST | H_CELLS
+                                 : H_NUMBER);
     if (kinds & H_STORE && !by_name)
         kinds = H_RESULT;
     return location_foreign(kinds, owner.library);
@@ -378,7 +391,7 @@ Location follow_expression(LocationAnalysis *self, Node *node)
 {
     Residency *known = &self->nodes[node->id];
 
-    known->library = NULL;
+    known->library = known->cupyx = NULL;
     known->moves_to_host = known->calls_back = known->fills = known->from_pylab = false;
     Location value = own_value(self, node);
     bool starts_here = is_source(self, node, value);

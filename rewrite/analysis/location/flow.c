@@ -172,7 +172,9 @@ static void unpack(LocationAnalysis *self, Node *target, Location value)
         by_place &= child->kind != N_STARRED;
     if (by_place)
         rest.item = NULL;
-    Location item = location_item(self->arena, rest);
+    Location item = target->parent->kind == N_ITEM && value.kinds & H_CELLS
+                        ? value
+                        : location_item(self->arena, rest);
     for (uint32_t i = 0; i < target->count; i++)
         bind_target(self, target->kids[i],
                     by_place ? location_join(self->arena, item, value.parts[i]) : item);

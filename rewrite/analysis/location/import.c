@@ -33,7 +33,7 @@ bool imports_package(const Module *module, const char *package)
     vec_each(node, module->imports)
         if (is_from((*node)->name, package))
             return true;
-    return false;
+    return module->backend && !text_equal(package, "numpy");
 }
 
 bool is_swapped_import(const LocationAnalysis *self, const Node *imported)
@@ -93,6 +93,16 @@ static Location top_module(LocationAnalysis *self, const char *name)
     return stem ? project_module(self, stem) : location_named(arena, NAMES_LIBRARY, name);
 }
 
+const char *ported_stem(const LocationAnalysis *self, const char *name)
+{
+    return location_name(top_module((LocationAnalysis *)self, name), NAMES_MODULE);
+}
+
+bool survey_has_arrays(const LocationAnalysis *self)
+{
+    return self->survey->base && self->survey->base->has_arrays;
+}
+
 static Location member_of_each(LocationAnalysis *self, Location owners, const char *name)
 {
     Location all = location_kind(owners.kinds & H_UNKNOWN);
@@ -131,6 +141,8 @@ Location imported_value(LocationAnalysis *self, const Node *imported)
 {
     const char *dotted = imported->name, *dot = strrchr(dotted, '.');
 
+    if (self->module->backend && text_starts_with(dotted, "helper."))
+        return location_kind(H_INERT);
     if (is_from(dotted, "numpy") && !is_swapped_import(self, imported))
         return location_named(self->arena, NAMES_NUMPY, dotted);
     if (is_from(dotted, "h5py") && !handler_around(imported))

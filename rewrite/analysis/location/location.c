@@ -254,7 +254,9 @@ Location location_item(Arena *arena, Location self)
         item.kinds |= H_INERT;
     if (self.kinds & H_INSTANCE)
         item.kinds |= H_UNKNOWN;
-    if (self.kinds & H_HOST)
+    if (self.kinds & H_CELLS)
+        item.kinds |= H_NUMBER;
+    else if (self.kinds & H_HOST)
         item.kinds |= H_HOST | H_NUMBER;
     if (self.kinds & H_DEVICE)
         item = location_join(arena, item, location_device(element_shape(arena, self.shape)));

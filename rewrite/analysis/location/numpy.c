@@ -116,6 +116,12 @@ Location call_helper(LocationAnalysis *self, Node *node, const char *name)
         let_escape(self, location_at(self, argument));
     if (text_among(name, "stepped element elements rows in_order"))
         return call.first;
+    if (text_among(name, "host_copy OnHost"))
+        return location_kind(H_HOST | H_CELLS);
+    if (text_equal(name, "host_number"))
+        return location_kind(H_NUMBER);
+    if (text_equal(name, "copy_back"))
+        return location_kind(H_NONE);
     if (text_equal(name, "Random"))
         return location_kind(H_GENERATOR);
     if (name && api_function(text_format(self->arena, "helper._%s", name))->kinds == K_INT)
@@ -218,7 +224,8 @@ static Location call_host_numpy(const ArrayCall *call, const char *dotted, bool 
                                 foreign.kinds & H_FOREIGN, false};
     else if (as_written && role == ROLE_ARRAY_WORK &&
              target_support(self->target, dotted) != SUPPORT_MISSING)
-        library.gives = H_HOST;
+        library.gives =
+            call->api->traits & FN_BUILDS || call->api->id == NP_ARANGE ? H_HOST | H_CELLS : H_HOST;
     if (foreign.kinds && role == ROLE_ARRAY_WORK && !api_is_ufunc(call->api))
         library.gives |= H_RESULT;
     return call_on_host(self, call->node, library);

@@ -25,6 +25,7 @@ struct ProjectLocations {
     Map modules; /* a file's or folder's path, without the ending, to ModuleState * */
     Map stems;   /* the last part of such a path to the first path that has it */
     Guessing phase;
+    bool has_arrays;
 };
 
 /* What is followed as one: an outermost function, or the rest of a file. */
@@ -146,6 +147,8 @@ void publish_demand(LocationAnalysis *self);
 /* call.c */
 Location follow_call(LocationAnalysis *self, Node *call);
 Location call_on_host(LocationAnalysis *self, Node *call, LibraryCall library);
+/* Whether CuPy does this call of that library function, if it is given arrays. */
+bool goes_to_cupyx(const LocationAnalysis *self, const Node *call, const char *dotted);
 /* Something that cannot be seen may call it, with anything. */
 void let_escape(LocationAnalysis *self, Location value);
 /* Of an argument as in call_argument; no kinds when it is absent. */

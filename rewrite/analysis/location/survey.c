@@ -7,6 +7,7 @@
 #include "rewrite/analysis/location/fixed_point.h"
 
 #include "base/parallel.h"
+#include "rewrite/analysis/backend_imports.h"
 #include "rewrite/analysis/digest.h"
 #include "rewrite/analysis/flow.h"
 #include "rewrite/analysis/sharing.h"
@@ -30,15 +31,18 @@ static void add_module(ProjectLocations *self, const char *stem, ModuleState sta
         map_put(self->arena, &self->stems, slash + 1, (void *)stem);
 }
 
-static void list_module(ProjectLocations *self, SourceText file, bool ported, Target target)
+static void list_module(ProjectLocations *self, SourceText file, bool ported, bool is_kept,
+                        Target target)
 {
     const char *stem = module_stem(self->arena, file.path);
     ModuleState state = MODULE_ON_HOST;
 
-    if (text_imports(self->arena, file.text, target_package(target)))
+    if (text_imports(self->arena, file.text, target_package(target)) ||
+        bytes_find(file.text, file.text.data, "\n" DEVICE_FLAG " = "))
         state = MODULE_ON_TARGET;
-    else if (text_imports(self->arena, file.text, "numpy"))
+    else if (!is_kept && text_imports(self->arena, file.text, "numpy"))
         state = MODULE_ON_NUMPY;
+    self->has_arrays |= ported && state != MODULE_ON_HOST;
     for (;;) {
         add_module(self, stem, ported ? MODULE_PORTED : state);
         const char *slash = strrchr(stem, '/');
@@ -94,7 +98,8 @@ static void read_file(size_t index, void *data)
         file->parts = file_parts_new(file->arena, module);
         file->imports_target = imports_package(module, target_package(self->options->target));
         /* A converter's name depends on every other in the file. */
-        file->is_whole = bytes_find(file->source.text, file->source.text.data, HELPER_MARK);
+        file->is_whole =
+            module->backend || bytes_find(file->source.text, file->source.text.data, HELPER_MARK);
         vec_each(symbol, module->scope->variables)
             map_put(file->arena, &file->parts->globals, (*symbol)->name, file);
     }
@@ -141,10 +146,8 @@ static void prepare(const ProjectSurvey *self, FileVisit *visit)
 {
     const SurveyedFile *file = visit->file;
     Tree *tree = digest_slice_tree(visit->arena, file->digest, visit->slice);
-    /* Given the project, it would search that for floating-point traps on every visit. */
-    Module *module = module_of_tree(tree, file->source.path, NULL);
+    Module *module = module_of_part(tree, file->source.path, self->options->project);
 
-    module->project = self->options->project;
     visit->analysis = location_analysis_new(self->locations, module, file->parts, self->options);
     visit->analysis->imports_target = file->imports_target;
     visit->analysis->is_partial = visit->slice.wanted != NULL;
@@ -244,9 +247,11 @@ const ProjectLocations *survey_project(Arena *arena, StringList ported,
 {
     ProjectSurvey self = {.locations = arena_one(arena, ProjectLocations), .options = options};
     Arena *scratch = arena_new();
-    Map chosen = {0};
+    Map chosen = {0}, kept = {0};
 
     self.locations->arena = arena;
+    vec_each(path, options->kept)
+        map_put(scratch, &kept, *path, &self);
     vec_each(path, ported)
         map_put(scratch, &chosen, *path, &self);
     vec_each(file, options->project->files)
@@ -258,7 +263,8 @@ const ProjectLocations *survey_project(Arena *arena, StringList ported,
     vec_each(file, self.files)
         map_put(scratch, &chosen, file->source.path, file->parts);
     vec_each(file, options->project->files)
-        list_module(self.locations, *file, map_get(&chosen, file->path), options->target);
+        list_module(self.locations, *file, map_get(&chosen, file->path), map_get(&kept, file->path),
+                    options->target);
     /* Other threads may be adding parsed functions to the caller's arena. */
     self.locations->arena = scratch;
     /* Imports first, or every function would be followed once for nothing. */

@@ -22,8 +22,8 @@ ROW(PYPLOT_KEEPING, "matplotlib.pyplot",
 
 /* What a port has added to the file: see recipes/port/api_helpers.py.in. */
 ROW(HELPER_STEPPED, "helper", "_stepped", NULL, .effects = SHARES)
-ROW(HELPER_VIEW, "helper", "_asarray_chkfinite _trim_zeros _element _elements _rows _in_order _hsplit", NULL, .effects = SHARES)
-ROW(HELPER_WRITER, "helper", "_add_at _subtract_at _sort _place _put", NULL, .effects = WRITES, .result = AS_KINDS,
+ROW(HELPER_VIEW, "helper", "_host_copy _host_number _asarray_chkfinite _trim_zeros _element _elements _rows _in_order _hsplit", NULL, .effects = SHARES)
+ROW(HELPER_WRITER, "helper", "_copy_back _add_at _subtract_at _sort _place _put", NULL, .effects = WRITES, .result = AS_KINDS,
     .kinds = K_INERT)
 ROW(HELPER_SEED, "helper", "_seed", NULL, .result = AS_KINDS, .kinds = K_INT)
 ROW(HELPER_SIZE, "helper", "_size", NULL, .result = AS_KINDS, .kinds = K_INT)

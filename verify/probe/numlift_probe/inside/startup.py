@@ -22,6 +22,7 @@ from numlift_probe.inside import (
     peek,
     plots,
     profile,
+    reach,
     recorder,
     redirect,
     rounding,
@@ -234,4 +235,6 @@ def start(plan_path: str, loading_seconds: float) -> None:
     caches.install(run)
     if "profile" in run.probes:
         profile.install(run)
+    if run.probes.get("reach"):
+        reach.install(run)
     run.report("started", rank=run.rank)
