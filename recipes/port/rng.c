@@ -3,13 +3,16 @@
  *     np.random.seed(7)                  rng = np.random.default_rng(7)
  *     z = np.random.randn(n)       ->    z = rng.normal(size=n)
  *
- * A stream is rewritten whole. When all of its uses are in sight and simple, they are written on
- * the target's own generator. Otherwise NumPy's stream is wrapped where it is made, in a class that
- * settles each draw at run time. With --host-rng the draws stay NumPy's, and only the arrays move;
- * likewise for a seeded starting state.
+ * Only arrays that loops draw are worth the device. A stream with none stays NumPy's, as all do
+ * with
+ * --host-rng, and so does the starting state of one that moves. When the moving draws are all in
+ * sight and simple, they are written on the target's own generator. Otherwise NumPy's stream is
+ * wrapped where it is made, in a class that settles each draw at run time.
  */
 #include "recipes/common/conditions.h"
 #include "recipes/port/rng_draws.h"
+#include "recipes/port/rng_heat.h"
+#include "recipes/port/rng_host.h"
 #include "recipes/recipes.h"
 #include "rewrite/analysis/gaps.h"
 
@@ -30,21 +33,28 @@ static const Node *seed_of(const Node *call)
     return node_is(seed, N_NONE) ? NULL : seed;
 }
 
-/* cuPyNumeric takes a seed of 0 from the clock. None of NumPy's legacy seeds is as large as 2**32.
- * NULL if the seed may stay as it is. */
-static const char *honoured_seed(Library *library, const Node *seed, Target target)
+/* cuPyNumeric takes a seed of 0 from the clock. */
+static bool is_honoured(const Node *seed, Target target)
 {
-    Arena *arena = arena_of(seed);
     Value value = value_of(seed);
 
     if (calls(seed, HELPER_SEED) ||
         text_equal(text_of(seed->kind == N_LOGICAL ? seed->kids[1] : seed), "2**32"))
+        return true;
+    return value_is_integer(value) == YES &&
+           (target == TARGET_CUPY || (dim_is_constant(value.number) && value.number.offset &&
+                                      (seed->kind == N_INT || seed->kind == N_NAME)));
+}
+
+/* None of NumPy's legacy seeds is as large as 2**32. NULL if the seed may stay as it is. */
+static const char *honoured_seed(Library *library, const Node *seed, Target target)
+{
+    Arena *arena = arena_of(seed);
+
+    if (is_honoured(seed, target))
         return NULL;
-    if (value_is_integer(value) != YES)
+    if (value_is_integer(value_of(seed)) != YES)
         return text_format(arena, "%s(%s)", library_helper(library, "_seed"), argument_text(seed));
-    if (target == TARGET_CUPY || (dim_is_constant(value.number) && value.number.offset &&
-                                  (seed->kind == N_INT || seed->kind == N_NAME)))
-        return NULL;
     return seed->kind == N_INT ? "2**32"
                                : text_format(arena, "%s or 2**32", text_as(seed, BINDS_OR));
 }
@@ -94,27 +104,46 @@ static bool all_suit_device(const Stream *stream, Target target)
     return !stream->escapes && !stream->library_call;
 }
 
-static bool draws_no_array(const Stream *stream)
+static bool any_is_worth_device(const Stream *stream)
 {
-    vec_each(use, stream->uses) {
-        Draw draw = draw_of(*use);
-        if (!is_seeding(*use) && (!draw_takes_only(&draw, K_SCALAR) || draw.size || draw.out))
-            return false;
-    }
-    return !stream->escapes;
+    vec_each(use, stream->uses)
+        if (is_worth_device(*use))
+            return true;
+    return false;
 }
 
-/* A seeded starting state keeps its numbers: to draw it on the host costs one transfer. */
-static bool is_seeded_start(const Stream *stream)
+/* Where a stream is started again, a draw outside a loop may be meant to repeat one within. */
+static bool starts_once(const Stream *stream)
 {
-    bool seeded = stream->origin && seed_of(stream->origin);
+    size_t starts = stream->origin != NULL;
 
+    vec_each(use, stream->uses)
+        if (touches_state(*use))
+            starts += is_seeding(*use) && !is_hot(*use) ? 1 : 2;
+    return starts <= 1;
+}
+
+static bool may_stay_behind(const Stream *stream, const Node *use)
+{
+    if (!stream->origin)
+        return !touches_state(use) && !is_worth_device(use);
+    return seed_of(stream->origin) && frame_of(use) == frame_of(stream->origin) &&
+           is_starting_draw(use);
+}
+
+/* Takes out of a stream that moves the draws that keep NumPy's numbers all the same. */
+static NodeList take_host_draws(Arena *arena, Stream *stream)
+{
+    NodeList moving = {0}, staying = {0};
+
+    if (!starts_once(stream))
+        return staying;
     vec_each(use, stream->uses) {
-        if (is_hot(*use))
-            return false;
-        seeded |= is_seeding(*use) && use_call(*use) && seed_of(use_call(*use));
+        NodeList *side = may_stay_behind(stream, *use) ? &staying : &moving;
+        vec_push(arena, side, *use);
     }
-    return seeded && !stream->escapes;
+    stream->uses = moving;
+    return staying;
 }
 
 static bool is_seeded_with_sequence(const Stream *stream)
@@ -138,30 +167,41 @@ static bool write_draws(const Stream *stream, Library *library, Target target, c
     return changed;
 }
 
-/* A function that draws may stand above the line that makes its generator. */
-static const Node *earliest(const Stream *stream, const Node *node)
+/* NumPy's generator is made beside the target's, with the same seed. */
+static void keep_start(Library *library, const Node *origin, NodeList start)
 {
-    uint32_t id = node->id;
+    Rewrite *rw = library->rw;
+    const Node *target = assignment_target(origin->parent);
 
-    vec_each(use, stream->uses)
-        id = (*use)->id < id ? (*use)->id : id;
-    return tree_of(node)->nodes.items[id];
+    if (!require(rw, node_is(target, N_NAME) && !effects_of(seed_of(origin)),
+                 "the generator can be made a second time, on the host"))
+        return;
+    const char *name =
+        fresh_name(rw, origin, text_format(arena_of(origin), "host_%s", target->name));
+    insert_after(rw, origin->parent, "%s = %s(%s)", name, host_spelling(library, origin->kids[0]),
+                 argument_text(seed_of(origin)));
+    vec_each(use, start) {
+        draw_on_host(library, *use, false);
+        replace(rw, (*use)->kids[0], "%s", name);
+    }
 }
 
-static void use_own_generator(RecipeContext *context, const Stream *stream)
+static void use_own_generator(RecipeContext *context, const Stream *stream, NodeList start)
 {
     const Node *origin = stream->origin, *seed = seed_of(origin);
     Target target = context->options->target;
     Rewrite *rw = propose(context, origin, "seed and draw from `%s` as %s can, %s",
                           brief_text(origin), runtime_name(target), CHANGES);
-    Library library = {.rw = rw, .where = earliest(stream, origin)};
+    Library library = {.rw = rw, .where = earliest_use(stream, origin)};
 
     mark(rw, ROUNDS_DIFFERENTLY);
+    if (start.count)
+        keep_start(&library, origin, start);
     bool changed = write_draws(stream, &library, target, NULL);
     if (stream->is_legacy ||
         (seed && (needs_order(stream, target) || honoured_seed(&library, seed, target))))
         replace(rw, origin, "%s", new_generator(&library, stream, origin, target));
-    else if (!changed)
+    else if (!changed && !start.count)
         context->rewrites.count--;
     library_close(&library);
 }
@@ -195,82 +235,65 @@ static bool seeding_comes_first(const Stream *stream)
     return true;
 }
 
-static void replace_global(RecipeContext *context, const Stream *stream)
+static void seed_host_too(Library *library, const Node *call)
+{
+    const Node *seed = seed_of(call);
+
+    if (!seed)
+        return;
+    require(library->rw, !effects_of(seed), "working out the seed has no effect");
+    insert_after(library->rw, call->parent, "%s(%s)", library_host_name(library, "random.seed"),
+                 argument_text(seed));
+}
+
+/* Beside CuPy's global stream, whose uses stay as they are written. */
+static void divide_global(RecipeContext *context, const Node *first, const Stream *stream,
+                          NodeList staying)
+{
+    Rewrite *rw =
+        propose(context, first, "leave to CuPy only the arrays that loops draw, %s", CHANGES);
+    Library library = {.rw = rw, .where = first};
+
+    mark(rw, ROUNDS_DIFFERENTLY);
+    vec_each(use, stream->uses)
+        if (is_seeding(*use))
+            seed_host_too(&library, use_call(*use));
+    vec_each(use, staying)
+        draw_on_host(&library, *use, true);
+    library_close(&library);
+}
+
+static void replace_global(RecipeContext *context, const Node *first, const Stream *stream,
+                           NodeList staying)
 {
     Target target = context->options->target;
-    Rewrite *rw = propose(context, stream->uses.items[0], "draw from a generator of %s's own, %s",
+    Rewrite *rw = propose(context, first, "draw from a generator of %s's own, %s",
                           runtime_name(target), CHANGES);
-    Library library = {.rw = rw, .where = stream->uses.items[0]};
+    Library library = {.rw = rw, .where = first};
     const char *name = library_fresh_name(context->module, "rng");
     bool seeded = false;
 
     mark(rw, ROUNDS_DIFFERENTLY);
+    vec_each(use, staying)
+        draw_on_host(&library, *use, true);
     vec_each(use, stream->uses) {
         if (!is_seeding(*use))
             continue;
-        const Node *call = use_call(*use), *seed = seed_of(call);
+        const Node *call = use_call(*use);
         /* SciPy and the like go on drawing from NumPy's stream. */
-        if (seed && libraries_may_draw(context->module)) {
-            require(rw, !effects_of(seed), "working out the seed has no effect");
-            insert_before(rw, call->parent, "%s(%s)", library_host_name(&library, "random.seed"),
-                          argument_text(seed));
-        }
+        if (staying.count || libraries_may_draw(context->module))
+            seed_host_too(&library, call);
         replace(rw, call, "%s = %s", name, new_generator(&library, stream, call, target));
         seeded = true;
     }
+    if (staying.count)
+        keep_unseeded(&library, stream);
     if (!seeded)
         library_add_variable(
             &library, name,
             text_format(context->arena, "%s()",
                         library_array_name(&library, library.where, "random.default_rng")));
     write_draws(stream, &library, target, name);
-    library_close(&library);
-}
-
-static const char *host_spelling(Library *library, const Node *node)
-{
-    const char *name = use_name(node);
-
-    return library_host_name(library,
-                             text_format(arena_of(node), "random%s%s", *name ? "." : "", name));
-}
-
-static void move_to_device(Library *library, const Node *use, bool is_global)
-{
-    Draw draw = draw_of(use);
-    Rewrite *rw = library->rw;
-    const char *name = use_name(use);
-    bool is_plain = draw_takes_only(&draw, K_NUMBER) && !draw.out;
-
-    if (is_global && !draw.call) {
-        replace(rw, use, "%s(%s)%s%s", library_helper(library, "_Random"),
-                library_host_name(library, "random"), *name ? "." : "", name);
-        return;
-    }
-    if (is_plain && draw.size) {
-        wrap_in_call(rw, draw.call, library_array_name(library, use, "asarray"));
-    } else if (!is_plain && !(api_in("numpy.random", name)->traits & FN_STREAM_STATE)) {
-        insert_at(rw, use, draw.call->span.start,
-                  text_format(arena_of(use), "%s(", library_helper(library, "_host_draw")));
-        replace_span(rw, node_statement((Node *)use),
-                     (Span){use->outer.end, arguments_start(draw.call)}, "%s",
-                     draw.call->count > 1 ? ", " : "");
-    }
-    if (is_global)
-        replace(rw, use, "%s", host_spelling(library, use));
-}
-
-static void keep_on_host(RecipeContext *context, const Stream *stream)
-{
-    const Node *first = stream->origin ? stream->origin : stream->uses.items[0];
-    Rewrite *rw = propose(context, first, "keep NumPy's own stream, and move its draws to %s",
-                          runtime_name(context->options->target));
-    Library library = {.rw = rw, .where = earliest(stream, first)};
-
-    vec_each(use, stream->uses)
-        move_to_device(&library, *use, !stream->origin);
-    if (stream->origin)
-        replace(rw, first->kids[0], "%s", host_spelling(&library, first->kids[0]));
     library_close(&library);
 }
 
@@ -289,10 +312,10 @@ static const Node *handed_to_library(const Stream *stream)
     return NULL;
 }
 
-static void wrap_stream(RecipeContext *context, const Stream *stream)
+static void wrap_stream(RecipeContext *context, const Node *first, const Stream *stream,
+                        NodeList staying)
 {
     const PlanOptions *options = context->options;
-    const Node *first = stream->origin ? stream->origin : stream->uses.items[0];
     const char *methods = options->host_rng ? "" : device_methods(context->module, options->target);
     bool on_device = *methods;
     Rewrite *rw = propose(context, first,
@@ -309,16 +332,35 @@ static void wrap_stream(RecipeContext *context, const Stream *stream)
         require_none(rw, handed_to_library(stream), "gives it to one",
                      "a generator whose other uses are out of sight goes to no library");
         wrap_in_call(rw, first, class);
+        for (size_t i = 0; on_device && i < staying.count; i++)
+            draw_through_helper(&library, staying.items[i]);
         replace(rw, first->kids[0], "%s", host_spelling(&library, first->kids[0]));
     } else {
         const char *name = library_fresh_name(context->module, "_random");
+        keep_unseeded(&library, stream);
         library_add_variable(&library, name,
                              text_format(context->arena, "%s(%s, shared=True)", class,
                                          library_host_name(&library, "random")));
+        vec_each(use, staying)
+            draw_on_host(&library, *use, true);
         vec_each(use, stream->uses)
             replace(rw, *use, "%s%s%s", name, *use_name(*use) ? "." : "", use_name(*use));
     }
     library_close(&library);
+}
+
+/* A seed must reach the device's generator, whichever file draws from that. */
+static bool global_stays_on_host(RecipeContext *context, const Stream *stream)
+{
+    bool seeds = false;
+
+    vec_each(use, stream->uses)
+        seeds |= touches_state(*use);
+    if (context->options->host_rng)
+        return true;
+    if (stream->escapes && !project_repeats_global_draw(context->module))
+        return true;
+    return !any_is_worth_device(stream) && !(stream->escapes && seeds);
 }
 
 static void visit_global(RecipeContext *context, const Node *use)
@@ -329,42 +371,70 @@ static void visit_global(RecipeContext *context, const Node *use)
         if (is_global_draw(options->target, context->module->tree->nodes.items[id]))
             return;
     Stream stream = global_stream(context);
-    if (options->host_rng || draws_no_array(&stream) || is_seeded_start(&stream)) {
+    if (global_stays_on_host(context, &stream)) {
         keep_on_host(context, &stream);
         return;
     }
-    if (all_suit_device(&stream, options->target)) {
-        /* CuPy honours an integer `seed`, and has all of the legacy draws. */
-        if (options->target == TARGET_CUPY && !libraries_may_draw(context->module) &&
-            !is_seeded_with_sequence(&stream))
+    NodeList staying = take_host_draws(context->arena, &stream);
+    bool is_simple = all_suit_device(&stream, options->target);
+    /* CuPy honours an integer `seed`, and has all of the legacy draws. */
+    if (is_simple && options->target == TARGET_CUPY && !libraries_may_draw(context->module) &&
+        !is_seeded_with_sequence(&stream)) {
+        if (!staying.count)
             return;
-        if (seeding_comes_first(&stream))
-            replace_global(context, &stream);
+        divide_global(context, use, &stream, staying);
+    } else if (is_simple && !may_run_on_numpy(context->module) && seeding_comes_first(&stream)) {
+        replace_global(context, use, &stream, staying);
     }
-    wrap_stream(context, &stream);
+    wrap_stream(context, use, &stream, staying);
 }
 
-static void visit_generator(RecipeContext *context, const Node *origin, const char *name)
+/* Whether the target's own generator would give other numbers with NumPy for the target. */
+static bool changes_numpys_numbers(const Stream *stream, NodeList start, Target target)
 {
-    const PlanOptions *options = context->options;
-    Stream stream = stream_made_by(context, origin);
+    const Node *seed = seed_of(stream->origin);
+    bool changes = stream->is_legacy || start.count || (seed && !is_honoured(seed, target));
+
+    vec_each(use, stream->uses)
+        changes |= target == TARGET_CUPYNUMERIC && draw_of(*use).dtype;
+    return changes;
+}
+
+static bool suits_own_generator(RecipeContext *context, const Stream *stream, NodeList start)
+{
+    const Node *origin = stream->origin;
+    Target target = context->options->target;
+
+    /* An object that held the target's generator could not be copied or pickled. */
+    if (context->options->host_rng || stream->is_in_attribute ||
+        text_equal(use_name(origin->kids[0]), "Generator") || call_has_splat(origin) ||
+        !step_of(origin) || !all_suit_device(stream, target))
+        return false;
+    return !may_run_on_numpy(context->module) || !changes_numpys_numbers(stream, start, target);
+}
+
+static void visit_generator(RecipeContext *context, const Node *origin)
+{
+    Stream whole = stream_made_by(context, origin), stream = whole;
     size_t proposed = context->rewrites.count;
 
     if (origin->parent->kind == N_CALL &&
         text_equal(helper_named_by(origin->parent->kids[0]), "helper._InOrder"))
         return;
-    if (!stream.escapes && (options->host_rng || stream.library_call || draws_no_array(&stream) ||
-                            is_seeded_start(&stream))) {
-        keep_on_host(context, &stream);
+    NodeList start = take_host_draws(context->arena, &stream);
+    bool suits = suits_own_generator(context, &stream, start);
+    if (!whole.escapes &&
+        (context->options->host_rng || whole.library_call || !any_is_worth_device(&whole) ||
+         (!suits && module_test(context->module, project_tests_generators)))) {
+        keep_on_host(context, &whole);
         return;
     }
-    if (!options->host_rng && !text_equal(name, "Generator") && !call_has_splat(origin) &&
-        step_of(origin) && all_suit_device(&stream, options->target)) {
-        use_own_generator(context, &stream);
+    if (suits) {
+        use_own_generator(context, &stream, start);
         if (context->rewrites.count == proposed)
             return;
     }
-    wrap_stream(context, &stream);
+    wrap_stream(context, origin, &stream, start);
 }
 
 /* Seed sequences and bit generators only ever feed a generator of NumPy's, or `_seed`. */
@@ -385,7 +455,7 @@ static void visit_node(RecipeContext *context, const Node *node)
     if (is_global_draw(context->options->target, node))
         visit_global(context, node);
     else if (api_in("numpy.random", name)->traits & FN_MAKES_STREAM && use_call(node))
-        visit_generator(context, use_call(node), name);
+        visit_generator(context, use_call(node));
     else if (isupper((unsigned char)*name) && !text_equal(name, "Generator"))
         keep_source_on_host(context, node);
 }
@@ -407,7 +477,7 @@ const Recipe RR_RNG = {
      .why = "cuPyNumeric ignores `np.random.seed` and a seed of 0, and each runtime lacks some of "
             "NumPy's draws. The new draws have the same distributions, but are other numbers. "
             "With --host-rng they are NumPy's own, whatever the number of GPUs, as are those of a "
-            "seeded stream that no loop draws from.",
+            "stream from which no loop draws an array.",
      .before = "for trial in range(3):\n"
                "    np.random.seed(trial)\n"
                "    z = np.random.randn(1000)\n",

@@ -1,6 +1,7 @@
 #include "recipes/port/rng_draws.h"
 
 #include "recipes/common/conditions.h"
+#include "recipes/port/rng_heat.h"
 
 #include <string.h>
 
@@ -273,9 +274,9 @@ static void copy_method(Buffer *methods, const char *name)
     }
 }
 
-static bool is_drawn_on_device(const Module *module, Target target, const Distribution *one)
+static bool is_drawn_on_device(Module *module, Target target, const Distribution *one)
 {
-    return project_calls(module, one->name) &&
+    return project_repeats_draw(module, one->name) &&
            ((one->traits & HAS_METHOD) || (!one->modern && !(one->traits & TAKES_DTYPE) &&
                                            is_on_device(module->arena, target, one->name)));
 }
@@ -288,7 +289,7 @@ const char *device_methods(Module *module, Target target)
         return module->draw_methods;
 
     for (size_t i = 0; i < SHUFFLE_COUNT; i++)
-        if (project_calls(module, SHUFFLES[i]))
+        if (project_repeats_draw(module, SHUFFLES[i]))
             copy_method(&methods, SHUFFLES[i]);
     for (size_t i = 0; distribution_at(i); i++) {
         const Distribution *one = distribution_at(i);
@@ -298,5 +299,7 @@ const char *device_methods(Module *module, Target target)
             add_method(&methods, one);
         copy_method(&methods, one->traits & HAS_METHOD ? one->name : "_draw");
     }
+    if (methods.size && may_run_on_numpy(module))
+        copy_method(&methods, "__new__");
     return module->draw_methods = buffer_text(&methods);
 }

@@ -5,12 +5,9 @@
 #include "rewrite/analysis/gaps.h"
 #include "rewrite/analysis/location/analysis.h"
 #include "rewrite/analysis/project.h"
-#include "rewrite/library/distributions.h"
 
 #include <ctype.h>
 #include <string.h>
-
-enum { MAX_SEARCHED = 200 };
 
 static bool is_in_helper(const Node *node)
 {
@@ -60,6 +57,20 @@ const char *use_name(const Node *use)
 const Node *use_call(const Node *use)
 {
     return node_is(use->parent, N_CALL) && use->parent->kids[0] == use ? use->parent : NULL;
+}
+
+bool touches_state(const Node *use)
+{
+    return api_in("numpy.random", use_name(use))->traits & FN_STREAM_STATE;
+}
+
+const Node *earliest_use(const Stream *stream, const Node *node)
+{
+    uint32_t id = node->id;
+
+    vec_each(use, stream->uses)
+        id = (*use)->id < id ? (*use)->id : id;
+    return tree_of(node)->nodes.items[id];
 }
 
 static bool may_draw(Bytes text)
@@ -120,6 +131,46 @@ static void trace_variable(Trace *self, const Node *name)
             trace_value(self, *mention);
 }
 
+/* By another file, by `getattr` and the like, or as a field that a class declares. */
+static bool is_reached_otherwise(Module *module, const char *name)
+{
+    const SourceList *project = has_company(module) ? module->project : NULL;
+    Bytes text = module->tree->text;
+    const char *const signs[] = {"__dict__", "vars(", text_format(module->arena, "'%s'", name),
+                                 text_format(module->arena, "\"%s\"", name)};
+
+    for (size_t i = 0; project && i < project->files.count; i++)
+        if (!text_equal(project->files.items[i].path, module->path) &&
+            digest_uses(digest_at(project, i), word_of(name)))
+            return true;
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (bytes_find(text, text.data, signs[i]))
+            return true;
+    vec_each(frame, module->frames)
+        if ((*frame)->node->kind == N_CLASS && map_get(&(*frame)->symbols, name))
+            return true;
+    return false;
+}
+
+/* By its name alone, on whatever object. */
+static void trace_attribute(Trace *self, const Node *target)
+{
+    Module *module = target->scope->module;
+    NodeList mentions = attributes_named(module, target->name);
+
+    if (self->stream.is_in_attribute) {
+        self->stream.escapes = true;
+        return;
+    }
+    self->stream.is_in_attribute = true;
+    self->stream.escapes |= is_reached_otherwise(module, target->name);
+    vec_each(mention, mentions)
+        if ((*mention)->flags & IS_STORE)
+            self->stream.escapes |= *mention != target;
+        else
+            trace_value(self, *mention);
+}
+
 static void trace_argument(Trace *self, const Node *call, const Node *argument)
 {
     const Callee *callee = callee_of(call);
@@ -151,6 +202,8 @@ static void trace_value(Trace *self, const Node *node)
         self->stream.library_call = parent;
     else if (parent->kind == N_ATTRIBUTE && use_call(parent))
         vec_push(arena_of(node), &self->stream.uses, parent);
+    else if (parent->kind == N_ASSIGN && node_is(assignment_target(parent), N_ATTRIBUTE))
+        trace_attribute(self, assignment_target(parent));
     else if (parent->kind == N_ASSIGN)
         trace_variable(self, assignment_target(parent));
     else if (parent->kind == N_CALL)
@@ -199,40 +252,17 @@ bool libraries_may_draw(const Module *module)
     return false;
 }
 
-/* `np.power(` and `math.gamma(` are no draws. */
-static bool calls_method(const char *text, const char *pattern)
-{
-    for (const char *at = text; (at = strstr(at, pattern)); at++) {
-        const char *start = at;
-        while (start > text && is_word_byte(start[-1]))
-            start--;
-        if (strncmp(start, "np.", 3) != 0 && strncmp(start, "numpy.", 6) != 0 &&
-            strncmp(start, "math.", 5) != 0 && strncmp(start, "special.", 8) != 0)
-            return true;
-    }
-    return false;
-}
-
 bool project_calls(const Module *module, const char *name)
 {
-    const char *pattern = text_format(module->arena, ".%s(", name);
-    const Distribution *distribution = distribution_named(name);
-    bool is_large = module->project && module->project->files.count > MAX_SEARCHED;
+    for (size_t i = 0; has_company(module) && i < module->project->files.count; i++)
+        if (digest_uses(digest_at(module->project, i), word_of(name)) & WORD_CALLED)
+            return true;
+    return map_get(&module->calls, name);
+}
 
-    /* A draw that is overlooked is made on the host, so a large project is not worth searching. */
-    if (is_large && distribution && distribution->traits & IS_EVERYDAY)
-        return true;
-    if (module->project && !is_large && has_company(module))
-        for (size_t i = 0; i < module->project->files.count; i++)
-            if (digest_uses(digest_at(module->project, i), word_of(name)) &&
-                calls_method(module->project->files.items[i].text.data, pattern))
-                return true;
-    if (map_get(spellings_in(module), name))
-        vec_each(node, module->tree->nodes)
-            if ((*node)->kind == N_NAME && text_equal((*node)->name, name) &&
-                text_starts_with(qualified_name(*node), "numpy.random."))
-                return true;
-    return map_get(&module->calls, name) && calls_method(module->tree->text.data, pattern);
+bool may_run_on_numpy(Module *module)
+{
+    return module->project && (has_company(module) || !works_when_run(module));
 }
 
 static bool tests_generators(Bytes text)

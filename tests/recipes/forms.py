@@ -124,7 +124,7 @@ def write_package(folder):
         "for seed in (0, 1, 0):\n"
         "    np.random.seed(seed)\n"
         "    state = np.random.RandomState(seed + 2)\n"
-        "    draws = np.random.randn(4), noise.shared(4), noise.private(state, 4)\n"
+        "    draws = np.random.randn(40), noise.shared(40), noise.private(state, 40)\n"
         "    rows.append([x.tolist() for x in draws])\n"
         "print(json.dumps(rows))\n"
     )

@@ -90,18 +90,38 @@ def test_a_view_is_followed_into_another_module(numlift, tmp_path, body, status)
     assert [site["status"] for site in own(forms.rewritten(numlift, tmp_path, text)[1])] == [status]
 
 
-@pytest.mark.parametrize("options", [[], ["--host-rng"]])
-def test_a_seed_reaches_the_draws_of_other_modules(numlift, tmp_path, options):
+def draws_of_project(folder, **settings):
+    command, env = [sys.executable, "main.py"], os.environ | settings
+    return json.loads(subprocess.check_output(command, cwd=folder, env=env))
+
+
+@pytest.mark.parametrize("options", [[], ["--host-rng"], ["--target", "cupy"]])
+def test_a_project_keeps_its_numbers_on_numpy(numlift, tmp_path, options):
     forms.write_package(tmp_path)
-
-    def run():
-        command = [sys.executable, "main.py"]
-        return json.loads(subprocess.check_output(command, cwd=tmp_path))
-
-    before = run()
+    (tmp_path / "noise.py").write_text(
+        (tmp_path / "noise.py").read_text().replace("randn(n)", "randn(n) + own(n)[0]")
+        + "def own(n):\n"
+        + "    old, new = np.random.RandomState(1), np.random.default_rng(0)\n"
+        + "    return [old.rand(n) + new.standard_normal(n, np.float32) for _ in range(2)]\n"
+    )
+    before = draws_of_project(tmp_path)
     assert numlift("fix", "--in-place", "--port", *options).returncode == 0
-    for path in tmp_path.glob("*.py"):
-        path.write_text(forms.on_numpy(path.read_text()))
-    after = run()
-    assert (after == before) == bool(options)
-    forms.assert_package_repeats(after)
+    has_device_draws = "def _device(" in (tmp_path / "array_backend.py").read_text()
+    assert has_device_draws == ("--host-rng" not in options)
+    assert draws_of_project(tmp_path, ARRAY_BACKEND="numpy") == before
+
+
+@pytest.mark.parametrize("steps", ["x = model.step(x)", "for _ in range(3): x = model.step(x)"])
+def test_a_shared_stream_moves_only_if_a_loop_of_some_file_draws(numlift, tmp_path, steps):
+    (tmp_path / "model.py").write_text(
+        "import numpy as np\n\n\ndef step(x):\n    return x + np.random.randn(len(x))\n"
+    )
+    (tmp_path / "main.py").write_text(
+        "import numpy as np\nimport model\nnp.random.seed(1)\nx = np.random.rand(99)\n"
+        f"{steps}\nprint(x.sum())\n"
+    )
+    assert numlift("fix", "--in-place", "--port").returncode == 0
+    main, model = ((tmp_path / name).read_text() for name in ("main.py", "model.py"))
+    owner = "_random" if "for" in steps else "host_np.random"
+    assert f"\n{owner}.seed(1)" in main and f"{owner}.randn(" in model
+    assert "host_np.random.rand(99)" in main
