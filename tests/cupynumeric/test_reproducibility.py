@@ -1,10 +1,12 @@
 """The four rules on the real cuPyNumeric. Each run costs a start, so each test covers several."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+from tests.verify import ported_draws
 from tests.verify.reproducibility import CANCELLING, PRICER, explanation, probe_module, results
 
 PORT = "import numpy as np", "import cupynumeric as np"
@@ -25,13 +27,36 @@ def test_a_ported_pricer_passes_every_rule(pair, verdict):
 def test_an_ignored_seed_and_a_bias_of_one_percent_fail(pair, verdict):
     source = PRICER.replace("rng = np.random.default_rng(7)", "rng = np.random; rng.seed(7)")
     files = pair(source, *PORT, "np.exp(-0.05)", "np.exp(-0.04)")
-    found = verdict(*files, "--run", "--gpus", "2")
+    found = verdict(*files, "--run", "--gpus", "2", "--seeds", "6")
     assert found["result"] == "different"
-    assert results(found)[:2] == ["failed", "failed"]
+    assert results(found)[:3] == ["failed"] * 3
     assert "new.py:2: random.seed() is ignored" in explanation(found, 1)
     assert "price" in explanation(found, 2)
     if "CPU" in found["backend"]:
         assert "2 GPUs emulated" in found["reproducibility"]["emulation"]
+
+
+def test_a_noisy_port_is_verified(numlift, repo, on_cupynumeric):
+    ported_draws.assert_noisy_port_is_verified(numlift, repo, on_cupynumeric, on_cupynumeric)
+
+
+def test_every_distribution_is_verified(numlift, repo):
+    ported_draws.assert_every_distribution_is_verified(numlift, repo, 31, "--cpus", "3")
+
+
+def test_unseeded_draws_stay_on_the_host_and_unseeded(numlift, repo, on_cupynumeric):
+    program = """\
+import random
+import numpy as np
+x = np.random.rand(50)
+print(float(x.sum()))
+for _ in range(3):
+    x = x + np.random.default_rng().normal() + random.random()
+print(float(x.sum()))
+"""
+    assert results(ported_draws.port(numlift, repo, program))[1:3] == ["not applicable", "passed"]
+    first, second = (on_cupynumeric(Path("main.py")).split()[0] for _ in range(2))
+    assert first != second
 
 
 def test_a_port_with_host_draws_gives_numpys_results_without_seeds(pair, verdict):

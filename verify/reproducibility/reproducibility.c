@@ -2,6 +2,7 @@
 
 #include "verify/reproducibility/rule_check.h"
 #include "verify/reproducibility/sampling.h"
+#include "verify/reproducibility/statistics.h"
 #include "verify/same_draws.h"
 
 /* The ordinary verdict on two of the study's runs. `out` stays as it is if one of them fails. */
@@ -30,17 +31,6 @@ static bool judge_again(Check *self, Variant before, Variant after, Verdict *out
             break;
     }
     return false;
-}
-
-static void adopt(Verdict *self, const Verdict *other, const char *noise_text)
-{
-    self->outcome = other->outcome;
-    self->explanation = other->explanation;
-    self->left_out = other->left_out;
-    self->changes = other->changes;
-    self->difference = other->difference;
-    self->noise = "not run";
-    self->noise_text = noise_text;
 }
 
 /* Two versions that ask the device for other draws are bound to differ there. */
@@ -117,15 +107,6 @@ static bool check_across_counts(Check *self)
     return true;
 }
 
-/* A change that never ran leaves the verdict open, though the results that there are agree. */
-static bool shows_agreement(const Verdict *verdict)
-{
-    vec_each(change, verdict->changes)
-        if (change->outcome < INCONCLUSIVE)
-            return verdict->outcome != DIFFERENT;
-    return verdict->outcome < INCONCLUSIVE;
-}
-
 /* What the ordinary comparison has shown of rule 3. */
 static void credit_host_draws(Check *self)
 {
@@ -158,29 +139,43 @@ static void explain_the_rest(Check *self)
     record(self, RULE_REDUCTIONS, RULE_NOT_APPLICABLE, single);
 }
 
-/* Statistics pass a stencil that is one cell out, and a program that draws on the device has had no
- * other comparison with NumPy. No rewrite is to blame for what both versions do. */
-static bool check_same_draws(Check *self)
+/* A program that draws on the device has had no comparison with NumPy. No rewrite is to blame for
+ * what both versions do. */
+static bool check_against_numpy(Check *self)
 {
-    const char *difference = NULL;
+    SameDraws same;
 
     if (!self->study.facts.on_device || self->study.comparison.new_placement.emulated)
         return true;
-    if (!same_draws_check(&self->study, self->verdict, &difference))
-        return false;
-    if (!difference)
-        return true;
+    bool ran = same_draws_run(&self->study, (DrawSettings){.on_host = true}, &same);
+    bool is_compared = ran && !same.match.obstacle;
+    bool judged = is_compared ? same_draws_judge(&same, self->verdict) : ran;
+    same_draws_close(&same);
+    if (!judged || !is_compared || same.ruling.verdict.outcome != DIFFERENT)
+        return judged;
     record(self, RULE_HOST_DRAWS, RULE_FAILED,
            "with the same draws, made on the host, the results are not NumPy's");
-    Outcome outcome = self->is_port || !self->is_rewrite ? DIFFERENT : INCONCLUSIVE;
+    self->verdict->difference = same.ruling.verdict.difference;
+    Outcome outcome = self->is_rewrite ? INCONCLUSIVE : DIFFERENT;
     if (outcome > self->change) {
         self->change = outcome;
-        self->verdict->reference.decides = !self->is_port;
+        self->verdict->reference.decides = true;
         self->change_text = text_format(
-            self->arena, "given the same draws, %s from the original on NumPy:\n%s",
-            self->is_port ? "the new code differs" : "both versions differ", difference);
+            self->arena,
+            "given the same draws, both versions differ from the original on NumPy:\n%s",
+            same.ruling.verdict.explanation);
     }
     return true;
+}
+
+static bool check_draws(Check *self)
+{
+    bool wants_seeds = self->study.facts.on_device && self->compares_counts;
+
+    if (self->stream == STREAM_PORTED)
+        return check_ported_draws(self);
+    return (!wants_seeds || sampling_check(&self->study, USUAL_MOST_SEEDS, &self->rules)) &&
+           check_against_numpy(self);
 }
 
 /* More runs would only find the same difference again. */
@@ -203,9 +198,8 @@ static bool check_rules(Check *self)
         stop_at_difference(self);
         return true;
     }
-    bool wants_seeds = self->study.facts.on_device && self->compares_counts;
     if (!check_same_seed(self) || (self->study.counts.count > 1 && !check_across_counts(self)) ||
-        (wants_seeds && !sampling_check(&self->study, &self->rules)) || !check_same_draws(self))
+        !check_draws(self))
         return false;
     credit_host_draws(self);
     explain_the_rest(self);
@@ -289,7 +283,8 @@ bool reproducibility_check(const Comparison *comparison, Verdict *verdict)
     if (!has_counts && !facts->on_device && !(self.is_port && facts->on_host))
         return true;
     self.compares_counts = has_counts || self.is_port;
-    self.stream = self.is_port && facts->on_device ? STREAM_REPLACED : STREAM_KEPT;
+    if (self.is_port && facts->on_device)
+        self.stream = comparison->new_placement.emulated ? STREAM_REPLACED : STREAM_PORTED;
     bool checked =
         study_check_count(&self.study, comparison->after, count_at(&self, 0)) && check_rules(&self);
     if (checked)

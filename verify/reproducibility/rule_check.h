@@ -8,7 +8,8 @@
 typedef enum {
     STREAM_KEPT,
     STREAM_REGROUPED, /* merged or split, so that they agree only when made on the host */
-    STREAM_REPLACED,  /* by a port, or by mending an ignored seed */
+    STREAM_REPLACED,  /* by mending an ignored seed, or by a port to the emulation */
+    STREAM_PORTED,
 } Stream;
 
 typedef struct {
@@ -52,7 +53,29 @@ static inline void record(Check *self, ReproducibilityRule rule, RuleState state
         *result = (RuleResult){state, explanation};
 }
 
+/* A change that never ran leaves the verdict open, though the results that there are agree. */
+static inline bool shows_agreement(const Verdict *verdict)
+{
+    vec_each(change, verdict->changes)
+        if (change->outcome < INCONCLUSIVE)
+            return verdict->outcome != DIFFERENT;
+    return verdict->outcome < INCONCLUSIVE;
+}
+
+static inline void adopt(Verdict *self, const Verdict *other, const char *noise_text)
+{
+    self->outcome = other->outcome;
+    self->explanation = other->explanation;
+    self->left_out = other->left_out;
+    self->changes = other->changes;
+    self->difference = other->difference;
+    self->noise = "not run";
+    self->noise_text = noise_text;
+}
+
 /* Rule 1. */
 bool check_same_seed(Check *self);
+/* Rules 2 and 3, and the verdict, for a port that draws on the device. */
+bool check_ported_draws(Check *self);
 
 #endif

@@ -279,19 +279,19 @@ static bool choose_groups(Sampler *self)
     return true;
 }
 
-static Sampling sampling_for(const RunOptions *options)
+static Sampling sampling_for(const RunOptions *options, size_t usual_seeds)
 {
-    return (Sampling){.most_seeds = options->seeds ? (size_t)options->seeds : USUAL_MOST_SEEDS,
+    return (Sampling){.most_seeds = options->seeds ? (size_t)options->seeds : usual_seeds,
                       .max_bias = options->max_bias > 0 ? options->max_bias : USUAL_MAX_BIAS,
                       .atol = fmax(options->atol, 0)};
 }
 
-bool sampling_check(Study *study, RuleResults *rules)
+bool sampling_check(Study *study, size_t usual_seeds, RuleResults *rules)
 {
     Sampler self = {.study = study,
                     .arena = study->arena,
                     .groups = arena_array(study->arena, Variant, study->counts.count + 1),
-                    .sampling = sampling_for(&study->comparison.verifier->options)};
+                    .sampling = sampling_for(&study->comparison.verifier->options, usual_seeds)};
     SampleVerdict verdict = {.outcome = SAMPLES_TOO_FEW};
     Table table = {0};
 

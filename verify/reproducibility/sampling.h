@@ -5,6 +5,7 @@
 #include "verify/reproducibility/study.h"
 
 /* The groups are the original on NumPy, if it runs there, and the new code at each count. */
-bool sampling_check(Study *study, RuleResults *rules);
+/* It tries at most `usual_seeds`, unless --seeds is given. */
+bool sampling_check(Study *study, size_t usual_seeds, RuleResults *rules);
 
 #endif

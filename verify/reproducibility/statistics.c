@@ -6,8 +6,7 @@
 #include <math.h>
 #include <stdbool.h>
 
-/* With fewer seeds, a result that has two modes too often takes one in each group. */
-enum { FIRST_LOOK = 3, FIRST_ALARM = 6 };
+enum { FIRST_LOOK = 3 };
 /* The chance, at each look, that a bias of the size allowed passes. */
 static const double MISS_RATE = 0.005;
 /* A corrected p below this is followed up, even if the bias is small. */

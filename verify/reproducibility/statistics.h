@@ -8,6 +8,8 @@
 #define FALSE_ALARM_RATE 0.001
 #define USUAL_MAX_BIAS 0.01
 enum { USUAL_MOST_SEEDS = 24 };
+/* With fewer seeds, a result that has two modes too often takes one in each group. */
+enum { FIRST_ALARM = 6 };
 
 /* Every series can raise an alarm. Its role says whether a pass needs it to be precise. */
 typedef enum {

@@ -20,6 +20,20 @@ static void note_event(Arena *arena, const json_t *event, DrawFacts *facts)
                                           field_text(arena, event, "call"));
 }
 
+json_t *study_events(const Study *self, const Run *run, const char *kind)
+{
+    json_t *events = json_read_lines(path_join(self->arena, run->folder, "events.jsonl"));
+    json_t *found = json_pooled(self->comparison.verifier->pool, json_array());
+
+    for (size_t i = 0; i < json_array_size(events); i++) {
+        json_t *event = json_array_get(events, i);
+        if (text_equal(json_string_value(json_object_get(event, "event")), kind))
+            (void)json_array_append(found, event);
+    }
+    json_decref(events);
+    return found;
+}
+
 DrawFacts study_facts(const Study *self, const Run *run)
 {
     json_t *events = json_read_lines(path_join(self->arena, run->folder, "events.jsonl"));
@@ -109,10 +123,11 @@ const char *study_emulation(const Study *self)
 
 static const char *activity_of(const Study *self, Variant variant)
 {
-    const char *draws = variant.rounding        ? ", with other rounding"
-                        : variant.draws.shift   ? ", with other seeds"
-                        : variant.draws.on_host ? ", with draws made on the host"
-                                                : "";
+    const char *draws = variant.rounding         ? ", with other rounding"
+                        : variant.draws.shift    ? ", with other seeds"
+                        : variant.draws.on_host  ? ", with draws made on the host"
+                        : variant.draws.numbered ? ", to test its draws"
+                                                 : "";
 
     return text_format(self->arena, "running the %s on %s%s",
                        variant.original ? "original" : "new code",
@@ -134,9 +149,10 @@ Run *study_fresh_run(const Study *self, Variant variant)
     const Comparison *comparison = &self->comparison;
     Verifier *verifier = comparison->verifier;
     Placement placement = comparison->new_placement;
-    json_t *draws = json_pack("{s:I, s:b, s:b, s:b}", "shift", (json_int_t)variant.draws.shift,
-                              "shift_host", variant.draws.shift_host, "on_host",
-                              variant.draws.on_host, "unordered", variant.is_repeat);
+    json_t *draws =
+        json_pack("{s:I, s:b, s:b, s:b, s:b}", "shift", (json_int_t)variant.draws.shift,
+                  "shift_host", variant.draws.shift_host, "on_host", variant.draws.on_host,
+                  "numbered", variant.draws.numbered, "unordered", variant.is_repeat);
 
     if (verifier->options.counts.count)
         placement.processors = variant.processors;
@@ -165,7 +181,7 @@ static bool is_same(Variant a, Variant b)
 {
     return a.original == b.original && a.processors == b.processors && a.is_repeat == b.is_repeat &&
            a.rounding == b.rounding && a.draws.shift == b.draws.shift &&
-           a.draws.on_host == b.draws.on_host;
+           a.draws.on_host == b.draws.on_host && a.draws.numbered == b.draws.numbered;
 }
 
 const Run *study_run(Study *self, Variant variant)

@@ -9,7 +9,7 @@
 /* As in the probe's inside/draws.py. */
 typedef struct {
     size_t shift;
-    bool shift_host, on_host;
+    bool shift_host, on_host, numbered;
 } DrawSettings;
 
 typedef struct {
@@ -49,6 +49,8 @@ typedef struct {
 Study study_open(const Comparison *comparison);
 void study_close(Study *self);
 
+/* The run's events of one kind. They last as long as the verifier. */
+json_t *study_events(const Study *self, const Run *run, const char *kind);
 DrawFacts study_facts(const Study *self, const Run *run);
 /* "4 GPUs", or "NumPy". */
 const char *study_place(const Study *self, int processors);

@@ -34,8 +34,33 @@ def _draws_of(cls: type) -> list[str]:
     return [name for name in public if callable(getattr(cls, name))]
 
 
+def intercept(random: Any, draw: Callable[..., Any]) -> None:
+    """Has `draw` take every call of a generator's method, with that method and the generator
+    first. `random` is NumPy's module."""
+
+    def method(original: Any) -> Any:
+        return functools.wraps(original)(lambda *args, **kwargs: draw(original, *args, **kwargs))
+
+    def on_shared(original: Any, /, *args: Any, **kwargs: Any) -> Any:
+        return getattr(random.mtrand._rand, original.__name__)(*args, **kwargs)
+
+    def default_rng(original: Any, seed: Any = None) -> Any:
+        made = original(seed)
+        return made if made is seed else random.Generator(made.bit_generator)
+
+    for cls in (random.Generator, random.RandomState):
+        methods = {name: method(getattr(cls, name)) for name in _draws_of(cls)}
+        setattr(random, cls.__name__, look_alike(cls, methods))
+        # For copies of a generator.
+        setattr(random._pickle, cls.__name__, getattr(random, cls.__name__))
+    # SciPy and scikit-learn draw from this object, and not through the module's functions.
+    random.mtrand._rand = random.RandomState(random.mtrand._rand._bit_generator)
+    for name in set(_draws_of(random.RandomState)).intersection(random.__all__):
+        replace_builtin(random, name, on_shared)
+    replace_builtin(random, "default_rng", default_rng)
+
+
 def watch(random: Any, see: Callable[[bytes], None]) -> None:
-    """`random` is NumPy's module."""
     drawing: set[int] = set()  # threads, since one method may be written in terms of another
 
     def draw(original: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -50,16 +75,4 @@ def watch(random: Any, see: Callable[[bytes], None]) -> None:
         see(_bytes_of(kwargs.get("x", args and args[-1]) if values is None else values))
         return values
 
-    def method(original: Any) -> Any:
-        return functools.wraps(original)(lambda *args, **kwargs: draw(original, *args, **kwargs))
-
-    def default_rng(original: Any, seed: Any = None) -> Any:
-        made = original(seed)
-        return made if made is seed else random.Generator(made.bit_generator)
-
-    for name in set(_draws_of(random.RandomState)).intersection(random.__all__):
-        replace_builtin(random, name, draw)
-    for cls in (random.Generator, random.RandomState):
-        methods = {name: method(getattr(cls, name)) for name in _draws_of(cls)}
-        setattr(random, cls.__name__, look_alike(cls, methods))
-    replace_builtin(random, "default_rng", default_rng)
+    intercept(random, draw)

@@ -1,11 +1,12 @@
 """Watches and steers the program's random draws, for the reproducibility rules.
 
-The plan's `draws` may hold:
+The `draws` of the plan, or else of its probes, may hold:
 
     shift        a number that moves every device generator's seed; 0 leaves them alone
     shift_host   whether it moves NumPy's seeds too
     on_host      whether NumPy's generators take the place of the device's; the draw sequence then
                  stands for the values that they gave
+    numbered     whether all draws get the values that numbered_draws.py describes
     unordered    whether cuPyNumeric is left to make one generator's draws in any order
 """
 
@@ -16,10 +17,12 @@ import sys
 from types import SimpleNamespace
 from typing import Any
 
-from numlift_probe.inside import drawn_values, host_draws
+from numlift_probe.inside import drawn_values, host_draws, numbered_draws, unseeded_draws
+from numlift_probe.inside.device_draws import DeviceDraws
 from numlift_probe.inside.patching import replace_function, when_imported
 from numlift_probe.inside.run import Run
 from numlift_probe.inside.steady import entropy
+from numlift_probe.transfers import BACKENDS
 
 _TF32_SWITCHES = ("CUPYNUMERIC_FAST_MATH", "CUPY_TF32")
 _OFF = ("", "0", "false", "no", "off")
@@ -32,7 +35,7 @@ def _public_methods(cls: type) -> list[str]:
 class Draws:
     def __init__(self, run: Run) -> None:
         self._run = run
-        self.settings: dict[str, Any] = run.plan.get("draws") or {}
+        self.settings: dict[str, Any] = run.plan.get("draws") or run.probes.get("draws") or {}
         self._entropy = entropy(run, "device")
         self._sequence = hashlib.sha256()
         self._has_drawn = False
@@ -78,6 +81,8 @@ class Draws:
         self._sequence.update(data)
 
     def note_draw(self, kind: str, shape: object, seed: object, is_global: bool = False) -> None:
+        if self.settings.get("numbered"):
+            return
         self._report_once("device draws")
         self.note_values(repr((kind, shape, seed)).encode())
         if seed not in self._clock_seeds:
@@ -153,11 +158,23 @@ def _watch_cupy(draws: Draws, random: Any) -> None:
     when_imported("cupy.random._generator_api", watch_generator)
 
 
+def _number(run: Run) -> None:
+    numbering = numbered_draws.Numbering(run)
+    device = DeviceDraws(run, numbering)
+    atexit.register(numbering.finish)
+    atexit.register(device.finish)
+    when_imported("numpy.random", lambda random: numbered_draws.watch_host(numbering, random))
+    for package in BACKENDS:
+        when_imported(package, device.watch)
+
+
 def install(run: Run) -> Draws:
     draws = Draws(run)
     atexit.register(draws.finish)
     if draws.settings or run.backend != "numpy" or run.plan["emulated_gpus"]:
         host_draws.watch(run, draws.shifted if draws.settings.get("shift_host") else None)
+    if run.backend == "cupynumeric" or (run.backend == "numpy" and run.is_redirected):
+        unseeded_draws.install()
     if draws.settings.get("on_host"):
         when_imported("numpy.random", lambda random: drawn_values.watch(random, draws.note_values))
     for package, watch in (("cupynumeric", _watch_cupynumeric), ("cupy", _watch_cupy)):
@@ -169,4 +186,6 @@ def install(run: Run) -> Draws:
                 watch(draws, module.random)
 
         when_imported(package, prepare)
+    if draws.settings.get("numbered"):
+        _number(run)
     return draws
