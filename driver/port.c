@@ -160,7 +160,11 @@ static bool drop_tuning(Session *session, const Verdict *verdict)
             continue;
         if (verdict->outcome == DIFFERENT && !session->port.left.count)
             session_drop(session, placed, DROP_DIFFERENT,
-                         "the port passes only without the rewrites that tune it");
+                         text_format(session->arena,
+                                     "with the rewrites that tune it, the port %s: %s",
+                                     verdict->failure.message ? "fails" : "differs",
+                                     verdict->failure.message ? verdict->failure.message
+                                                              : verdict->explanation));
         else if (i < verdict->changes.count && verdict->changes.items[i].outcome == INCONCLUSIVE &&
                  (placed.site->guard_is_from_run || site_rests_on(placed.site, OBSERVED)))
             session_drop(session, placed, DROP_INCONCLUSIVE, verdict->changes.items[i].reason);
@@ -298,11 +302,38 @@ static bool changes_random_stream(const Session *session)
 /* That verifies nothing about the target, but it does find a rewrite that is wrong anywhere. */
 static bool try_standing_in(Session *session, Error *error)
 {
-    session->verifier = open_on(session->job, without_hardware(session->job), error);
+    RunOptions *run = without_hardware(session->job);
+
+    run->without_noise |= session->port.on_target != NULL;
+    session->verifier = open_on(session->job, run, error);
     if (!session->verifier)
         return false;
     return changes_random_stream(session) ||
            (session->port.standing_in = compare(session, error)) != NULL;
+}
+
+static bool has_backend_module(const Session *session)
+{
+    vec_each(placed, session->draft->applied)
+        if (placed->site->backend)
+            return true;
+    return false;
+}
+
+/* Such a branch has to work where the target is not installed, too. */
+static bool try_without_target(Session *session, Error *error)
+{
+    Port *port = &session->port;
+
+    if (port->on_target->outcome == DIFFERENT || !has_backend_module(session))
+        return true;
+    job_note_each(session->job, verifier_notes(session->verifier));
+    verifier_close(session->verifier);
+    if (!try_standing_in(session, error))
+        return false;
+    if (port->standing_in && port->standing_in->outcome == DIFFERENT)
+        port->on_target = NULL;
+    return true;
 }
 
 static bool try_port(Session *session, Error *error)
@@ -312,7 +343,7 @@ static bool try_port(Session *session, Error *error)
     verifier_close(session->verifier);
     session->verifier = open_on(job, &job->run, error);
     if (session->verifier)
-        return try_on_target(session, error);
+        return try_on_target(session, error) && try_without_target(session, error);
     if (interrupt_pending() || insists_on_target(job))
         return false;
     session->port.obstacle = text_copy(session->arena, error->message);

@@ -136,6 +136,9 @@ static bool opens_with_array_import(const Library *self)
 /* That the lines run says nothing about the rewrite, so they do not count as its code. */
 static void add_lines(Library *self, const Node *after, Tier tier, const char *lines)
 {
+    for (const Node *next; after && !ends_line(after) && (next = node_sibling(after, 1)) &&
+                           next->last_id < self->where->id;)
+        after = next;
     const Tree *tree = module_of(self)->tree;
     const Node *first = tree->root->kids[0]->kids[0];
     uint32_t offset = after ? next_line_start(tree, statement_end(after))
@@ -280,7 +283,8 @@ static void add_with_needs(Arena *arena, const char *text, StringList *names, St
         const char *word = is_word_byte(*at) && (at == text || at[-1] != '.')
                                ? text_slice(arena, at, (size_t)(end - at))
                                : NULL;
-        if (word && *word == '_' && definition_of(word) && !list_contains(*names, word)) {
+        if (word && (*word == '_' || *end == '(') && definition_of(word) &&
+            !list_contains(*names, word)) {
             vec_push(arena, names, word);
             add_with_needs(arena, definition_of(word), names, texts);
         }
@@ -291,11 +295,6 @@ StringList helper_with_needs(Arena *arena, const char *name, const char *methods
 {
     StringList names = {0}, texts = {0};
 
-    /* The one helper that calls others by public names. */
-    if (text_equal(name, "host_callback")) {
-        vec_push(arena, &texts, definition_of("to_host"));
-        vec_push(arena, &texts, definition_of("to_device"));
-    }
     vec_push(arena, &names, name);
     add_with_needs(arena, text_format(arena, "%s%s", definition_of(name), methods), &names, &texts);
     return texts;

@@ -48,10 +48,21 @@ static void define(Gatherer *self, const char *name)
         share(self, *paragraph);
 }
 
-void take_helper(Gatherer *self, const char *name, const char *local)
+static void take_helper(Gatherer *self, const char *name, const char *local)
 {
+    map_put(self->arena, &self->names, name, (void *)local);
     define(self, name);
     vec_push(self->arena, &self->helpers, as_named(self->arena, name, local));
+}
+
+const char *helper_name(Gatherer *self, const char *name)
+{
+    vec_each(symbol, self->module->scope->variables)
+        if (text_equal(imported_helper(*symbol), name))
+            return (*symbol)->name;
+    if (!map_get(&self->names, name))
+        take_helper(self, name, library_fresh_name(self->module, name));
+    return map_get(&self->names, name);
 }
 
 static bool is_read_by_file(const Gatherer *self, const Symbol *symbol)
@@ -106,15 +117,11 @@ static void move_definitions(Gatherer *self)
 static void share_fuse(Gatherer *self)
 {
     const NodeList *calls = map_get(&self->module->calls, "fuse");
-    const char *local = NULL;
 
     for (size_t i = 0; calls && i < calls->count; i++) {
         const Node *called = calls->items[i]->kids[0];
-        if (!text_equal(qualified_name(called), "numpy.fuse"))
-            continue;
-        if (!local)
-            take_helper(self, "fuse", local = library_fresh_name(self->module, "fuse"));
-        edit_quietly(self, called->span, local);
+        if (text_equal(qualified_name(called), "numpy.fuse"))
+            edit_quietly(self, called->span, helper_name(self, "fuse"));
     }
 }
 
@@ -324,10 +331,14 @@ static void add_preamble(Gatherer *self, uint32_t limit, bool has_flag)
     if (lines.count)
         buffer_printf(&text, "%s%s", imports_text(self, beside, lines), newline);
     if (has_flag)
-        buffer_printf(&text, "%s" DEVICE_FLAG " = True  # calls from this file keep arrays there%s",
+        buffer_printf(&text, "%s" DEVICE_FLAG " = True  # this file passes the backend's arrays%s",
                       place || lines.count ? newline : "", newline);
+    if (has_flag && line_end(self->module->tree, place) != place)
+        buffer_puts(&text, newline);
+    /* It goes above a decorator that is added at the same place. */
     if (lines.count || has_flag)
-        replace_span(self->rw, beside, (Span){place, place}, "%s", buffer_text(&text));
+        add_edit(self->rw,
+                 (Edit){{place, place}, buffer_text(&text), .is_code = true, .trails = true});
 }
 
 static bool imports_runtime_itself(const Module *module)
@@ -390,7 +401,7 @@ const Recipe RR_BACKEND = {
                "    return np.sqrt(np.sum(u * u))\n",
      .after = "from array_backend import np, accepts_numpy\n"
               "\n"
-              "_ON_DEVICE = True  # calls from this file keep arrays there\n"
+              "_ON_DEVICE = True  # this file passes the backend's arrays\n"
               "\n"
               "@accepts_numpy\n"
               "def norm(u):\n"

@@ -15,6 +15,23 @@ static bool calls_project(const Gatherer *self, const Node *node)
     return location_name(called, NAMES_FUNCTION) || location_name(called, NAMES_CLASS);
 }
 
+/* A file may have nothing to do with arrays, and still call its own functions. */
+static bool has_arrays(const Gatherer *self)
+{
+    const char *own = text_format(self->arena, "%s:", own_stem(self->locations));
+
+    vec_each(node, self->module->tree->nodes) {
+        Location value = location_at(self->locations, *node);
+        const char *called = location_name(value, NAMES_FUNCTION);
+        called = called ? called : location_name(value, NAMES_CLASS);
+        if (location_has(value, H_DEVICE) || location_name(value, NAMES_TARGET) ||
+            (called && (*node)->kind == N_NAME && !text_starts_with(called, own) &&
+             survey_has_arrays(self->locations)))
+            return true;
+    }
+    return false;
+}
+
 static bool may_meet_device(const Gatherer *self, const Node *definition)
 {
     each_node(node, self->module->tree, definition) {
@@ -70,32 +87,24 @@ static void adapt(Gatherer *self, const Node *definition, const char *adapter)
                              newline_near(definition)));
 }
 
-static const char *adapter_name(Gatherer *self)
-{
-    vec_each(symbol, self->module->scope->variables)
-        if (text_equal(imported_helper(*symbol), ADAPTER))
-            return (*symbol)->name;
-    const char *name = library_fresh_name(self->module, ADAPTER);
-    take_helper(self, ADAPTER, name);
-    return name;
-}
-
 void adapt_public_definitions(Gatherer *self)
 {
-    const char *adapter = NULL;
-
-    if (is_script(self->module) || (works_when_run(self->module) && !is_in_package(self->module) &&
-                                    !is_loaded_by_others(self->module)))
+    if (is_script(self->module) ||
+        (works_when_run(self->module) && !is_in_package(self->module) &&
+         !is_loaded_by_others(self->module)) ||
+        !has_arrays(self))
         return;
     vec_each(frame, self->module->frames) {
         const Node *definition = (*frame)->node;
         if ((definition->kind != N_FUNCTION && definition->kind != N_CLASS) ||
             (*frame)->parent != self->module->scope || is_added_definition(definition) ||
-            is_compiled(definition) || (definition->flags & IS_LAZY) || is_adapted(definition) ||
-            !is_public(definition) || !may_meet_device(self, definition))
+            is_compiled(definition) || is_compiled_for_host(definition) ||
+            (definition->flags & IS_LAZY) || is_adapted(definition) || !is_public(definition) ||
+            !may_meet_device(self, definition))
             continue;
-        adapter = adapter ? adapter : adapter_name(self);
-        adapt(self, definition, adapter);
+        adapt(self, definition, helper_name(self, ADAPTER));
+        if (self->rw->context->options->target == TARGET_CUPY)
+            accept_lists(self, definition);
     }
 }
 
@@ -106,16 +115,13 @@ bool needs_device_flag(const Gatherer *self)
     bool is_edited = self->rw->edits.count || self->helpers.count || self->module->backend;
     bool is_imported = is_in_package(self->module) || is_loaded_by_others(self->module);
 
-    if (scope_lookup(self->module->scope, DEVICE_FLAG))
+    if (scope_lookup(self->module->scope, DEVICE_FLAG) || !has_arrays(self))
         return false;
     vec_each(node, self->module->tree->nodes) {
-        if ((*node)->kind == N_CLASS && (is_edited || is_imported) &&
-            (is_edited || may_meet_device(self, *node)))
-            return true;
-        if (calls_project(self, *node) &&
-            (is_edited || ((is_imported || is_hot(*node)) && survey_has_arrays(self->locations))))
-            return true;
-        if (((*node)->kind == N_FUNCTION || (*node)->kind == N_LAMBDA) && is_edited)
+        bool defines =
+            (*node)->kind == N_CLASS || (*node)->kind == N_FUNCTION || (*node)->kind == N_LAMBDA;
+        if ((defines && is_edited) ||
+            (calls_project(self, *node) && (is_edited || is_imported || is_hot(*node))))
             return true;
     }
     return false;

@@ -181,6 +181,8 @@ static BackendPlace place_in_package(Module *module, const char *top)
         return place;
     if (!has_company(module))
         return (BackendPlace){0};
+    if (!strstr(module->tree->text.data, "__main__"))
+        return place;
     place.is_also_run = true;
     return text_equal(own, top) ? place : place_by_name(module, top);
 }
@@ -215,7 +217,7 @@ BackendPlace backend_place(Module *module, const LocationAnalysis *locations)
     const char *package = imported_package(module, locations);
     if (package)
         return place_by_name(module, package);
-    if (!has_company(module) && works_when_run(module))
+    if (!has_company(module) && (works_when_run(module) || !module->functions.count))
         return (BackendPlace){0};
     const char *folder = folder_on_path(module);
     if (imports_relatively(module) && text_equal(folder, folder_of(module->arena, module->path)))

@@ -67,8 +67,8 @@ StringList backend_offers(Arena *arena, const char *rest)
 
     if (text_equal(rest, ".*"))
         vec_push(arena, &paragraphs,
-                 "__all__ = getattr(np, \"__all__\", [name for name in vars(np) if name[0] != "
-                 "\"_\"])\n");
+                 "__all__ = [name for name in getattr(np, \"__all__\", vars(np)) if name[0] != "
+                 "\"_\"]\n");
     if (*rest && !strchr(rest + 1, '.'))
         vec_push(arena, &paragraphs,
                  "def __getattr__(name):\n"

@@ -11,16 +11,18 @@ bool is_iterated(const Node *expression)
     const Node *user = expression->parent;
 
     if (user->kind == N_FOR || user->kind == N_CLAUSE)
-        return user->kids[0] == expression;
+        return user->kids[0] == expression &&
+               (user->kind == N_FOR || !(user->parent->flags & IS_LAZY) ||
+                is_iterated(user->parent));
     if (user->kind != N_CALL || user->kids[0] == expression ||
         !text_equal(callee_of(user)->owner, "builtins"))
         return false;
     const Api *row = row_of(user);
-    return (row->traits & FN_PAIRS) ||
-           (((row->traits & (FN_GATHERS | FN_ITERATES)) || row->id == PY_SUM ||
-             text_among(callee_of(user)->name, "any all") ||
-             ((row->traits & FN_EXTREME) && call_positional_count(user) == 1)) &&
-            user->kids[1] == expression);
+    /* These only go through it as they are gone through themselves. */
+    if (row->traits & (FN_PAIRS | FN_ITERATES) && !(row->traits & FN_GATHERS))
+        return is_iterated(user);
+    return (row->traits & (FN_GATHERS | FN_CONSUMES)) && user->kids[1] == expression &&
+           (!(row->traits & FN_EXTREME) || call_positional_count(user) == 1);
 }
 
 static bool is_unpacked(const Node *expression)

@@ -14,6 +14,7 @@
 #include "recipes/recipes.h"
 #include "rewrite/analysis/gaps.h"
 #include "rewrite/analysis/guard_text.h"
+#include "rewrite/analysis/location/analysis.h"
 #include "rewrite/engine/proposal.h"
 
 /* A name or attribute, and what one loop does with it. */
@@ -100,13 +101,23 @@ static bool is_repeated(const Region *self, const Subject *subject)
     return false;
 }
 
+/* What is presumed to be an element may be a row, which must then meet nothing on the device. */
+static bool is_closed_off(const Region *self)
+{
+    each_node(node, tree_of(self->statement), self->statement)
+        if ((node->kind == N_CALL && !row_of(node)->id && !helper_named_by(node->kids[0])) ||
+            node->kind == N_SLICE || (node->kind == N_ATTRIBUTE && (node->flags & IS_STORE)))
+            return false;
+    return !self->has_array_work;
+}
+
 static bool is_taken_by_element(const Region *self, const Subject *subject)
 {
     const Node *first = subject->mentions.items[0];
 
-    return guess_of(first).form == FORM_ARRAY && !(subject->uses & TAKES_WHOLE) &&
-           is_repeated(self, subject) && !is_copy(first) && is_steady(self, first) &&
-           !(self->has_array_work && (subject->uses & STORES_ELEMENTS));
+    return guess_of(first).form == FORM_ARRAY && (guess_of(first).rank || is_closed_off(self)) &&
+           !(subject->uses & TAKES_WHOLE) && is_repeated(self, subject) && !is_copy(first) &&
+           is_steady(self, first) && !(self->has_array_work && (subject->uses & STORES_ELEMENTS));
 }
 
 /* Whether code that the region runs may get at the array under another name. */
@@ -161,7 +172,8 @@ static bool may_leave_early(const Region *self, const Node *array)
     each_node(node, tree_of(array), self->statement)
         if (node->kind == N_RETURN)
             return true;
-    return is_seen_after_error(self->statement, array, false);
+    return (node_is_loop(self->statement) && self->statement->kids[ELSE]) ||
+           is_seen_after_error(self->statement, array, false);
 }
 
 static void use_copy(Rewrite *rw, const Region *self, Subject *subject)
@@ -170,6 +182,8 @@ static void use_copy(Rewrite *rw, const Region *self, Subject *subject)
 
     subject->copy =
         fresh_name(rw, self->statement, text_format(self->context->arena, "%s_host", first->name));
+    if (first->symbol)
+        claim(rw, first->symbol);
     vec_each(mention, subject->mentions)
         replace(rw, *mention, "%s", subject->copy);
 }
@@ -292,7 +306,15 @@ static void iterate_on_host(RecipeContext *context, const Node *array)
     Library library = {.rw = rw, .where = array};
     wrap_in_call(rw, array, library_helper(&library, "_host_copy"));
     library_close(&library);
-    claim(rw, frame_of(array));
+    if (array->symbol)
+        claim(rw, array->symbol);
+}
+
+static bool is_in_helper(const Node *node)
+{
+    while (node && !is_added_definition(node))
+        node = node->parent;
+    return node;
 }
 
 static void visit(RecipeContext *context, Node *statement)
@@ -300,8 +322,11 @@ static void visit(RecipeContext *context, Node *statement)
     size_t earlier = context->rewrites.count;
 
     if (context->options->target == TARGET_NUMPY ||
-        imports_runtime(context->module, context->options->target) || is_fallback(statement))
+        imports_runtime(context->module, context->options->target) || is_fallback(statement) ||
+        is_in_helper(statement))
         return;
+    if (statement->kind == N_FUNCTION && statement->scope->node->kind != N_CLASS)
+        keep_callback_on_host(context, statement);
     keep_table_on_host(context, statement);
     if (context->rewrites.count > earlier)
         return;
@@ -309,7 +334,7 @@ static void visit(RecipeContext *context, Node *statement)
         move_region(context, statement);
     NodeList nodes = nodes_evaluated_by(statement);
     vec_each(node, nodes)
-        if ((*node)->kind >= N_NAME && step_of(*node) && is_iterated(*node))
+        if ((*node)->kind >= N_NAME && step_of(*node) && is_iterated(*node) && !is_fallback(*node))
             iterate_on_host(context, *node);
 }
 

@@ -12,6 +12,10 @@ bool is_in_reach_of_calls(const Node *code, const Node *array, bool is_written);
 /* By the loop's own stores, or by what it calls. */
 bool is_written_in(const Node *loop, const Node *array);
 
+/* elements_callbacks.c */
+
+void keep_callback_on_host(RecipeContext *context, const Node *function);
+
 /* elements_tables.c */
 
 void keep_table_on_host(RecipeContext *context, const Node *statement);

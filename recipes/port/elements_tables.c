@@ -29,9 +29,8 @@ static bool makes_table(const Node *call)
         return false;
     if (row->id == NP_ARANGE)
         return call->count == 2 && holds_plain_numbers(call->kids[1]) && has_few_items(call);
-    return text_among(qualified_name(call->kids[0]), "numpy.array numpy.asarray") &&
-           call->kids[1]->kind != N_NAME && holds_plain_numbers(call->kids[1]) &&
-           guess_of(call->kids[1]).form != FORM_NUMBER;
+    return (row->id == NP_ARRAY || row->id == NP_ASARRAY) && call->kids[1]->kind != N_NAME &&
+           holds_plain_numbers(call->kids[1]) && guess_of(call->kids[1]).form != FORM_NUMBER;
 }
 
 /* With the arithmetic that is done on it by plain numbers. */
@@ -45,15 +44,14 @@ static const Node *whole_table(const Node *table)
     return table;
 }
 
-static bool is_only_looked_up(const Node *table)
+static bool is_only_looked_up(const Node *table, bool is_vector)
 {
     const Node *target = assignment_target(table->parent);
     Symbol *symbol = target ? target->symbol : NULL;
     unsigned uses = 0;
 
     if (!symbol)
-        return node_is(target, N_TUPLE) ? guess_of(table).rank == 1
-                                        : is_iterated(table) && guess_of(table).rank == 1;
+        return is_vector && (node_is(target, N_TUPLE) || is_iterated(table));
     if (symbol->bindings.count != 1 || symbol->scope->node->kind == N_CLASS ||
         (!symbol->scope->parent && is_read_in_project(symbol)))
         return false;
@@ -71,11 +69,13 @@ void keep_table_on_host(RecipeContext *context, const Node *statement)
         const Node *call = *at;
         if (call->kind != N_CALL || !step_of(call) || !makes_table(call) ||
             is_host_name(context->options->target, call->kids[0]) ||
-            !is_only_looked_up(whole_table(call)))
+            !is_only_looked_up(whole_table(call), guess_of(call).rank < 2))
             continue;
         Rewrite *rw = propose(context, call, "keep the table `%s` on the host", brief_text(call));
         Library library = {.rw = rw, .where = call};
         replace(rw, call->kids[0], "%s", library_host_name(&library, call->kids[0]->name));
-        claim(rw, frame_of(call));
+        const Node *target = assignment_target(statement);
+        if (target && target->symbol)
+            claim(rw, target->symbol);
     }
 }

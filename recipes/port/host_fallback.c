@@ -287,7 +287,7 @@ static void visit(RecipeContext *context, Node *statement)
 #define EXAMPLE_START                                                                              \
     "import cupynumeric as np\n"                                                                   \
     "import numpy as host_np\n"                                                                    \
-    "from scipy.linalg import solve\n"                                                             \
+    "from scipy.linalg import solve_triangular\n"                                                  \
     "\n"                                                                                           \
     "def to_host(value):  " HELPER_MARK "\n"                                                       \
     "    return host_np.array(value)\n"                                                            \
@@ -306,9 +306,9 @@ const Recipe RR_HOST_FALLBACK = {
               "The loop does no other array work on a value that the library updates.\n"
               "Nothing in the loop changes a value that the library only reads.\n",
      .before = EXAMPLE_START "for load in range(3):\n"
-                             "    print(solve(to_host(A), [load, 1.0]))\n",
+                             "    print(solve_triangular(to_host(A), [load, 1.0]))\n",
      .after = EXAMPLE_START "A_host = to_host(A)\n"
                             "for load in range(3):\n"
-                            "    print(solve(A_host, [load, 1.0]))\n"},
+                            "    print(solve_triangular(A_host, [load, 1.0]))\n"},
     visit,
 };

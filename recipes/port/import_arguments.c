@@ -18,8 +18,13 @@ static bool may_be(Location value, unsigned kinds)
 static void gather_mixture(Porter *self, const Node *node)
 {
     Location items = location_at(self->locations, node);
+    bool is_display = node->kind == N_LIST || node->kind == N_TUPLE;
 
-    if (items.item && location_has(items, H_DEVICE) && location_has(items, H_NUMBER))
+    /* What cannot be followed may be elements of a caller's array. */
+    if (items.item &&
+        location_has(items,
+                     is_display && self->target == TARGET_CUPY ? H_DEVICE | H_UNKNOWN : H_DEVICE) &&
+        location_has(items, H_NUMBER))
         send_to_host(self, node, "gather %s on the host, as it mixes numbers and arrays");
 }
 

@@ -64,9 +64,27 @@ static bool is_bare_tuple(const Node *node)
     return node->kind == N_TUPLE && node->count && node->kids[0]->outer.start == node->span.start;
 }
 
+/* An array that is made from numbers only to be sent there. */
+static bool make_on_host(Porter *self, const Node *call)
+{
+    const char *dotted =
+        call->kind == N_CALL ? target_name_at(self->locations, call->kids[0]) : NULL;
+    const Api *row = api_function(dotted);
+
+    if (!(row->traits & FN_SPACED) && row->result != AS_FILLED)
+        return false;
+    each_child(argument, call, 1)
+        if (location_has(location_at(self->locations, argument), H_DEVICE | H_UNKNOWN))
+            return false;
+    replace(site_for(self, call, "make %s on the host, where it is needed", short_text(call)),
+            call->kids[0], "%s%s", use_host_alias(self, call), strchr(dotted, '.'));
+    return self->converted[call->id] = true;
+}
+
 void send_to_host(Porter *self, const Node *node, const char *deed)
 {
-    if (!may_be_on_target(self, node) || self->converted[node->id] || send_parts(self, node, deed))
+    if (!may_be_on_target(self, node) || self->converted[node->id] ||
+        send_parts(self, node, deed) || make_on_host(self, node))
         return;
     bool is_lazy = location_only(location_at(self->locations, node), H_ITERABLE);
     const char *inner = is_lazy ? "list(" : is_bare_tuple(node) ? "(" : "";

@@ -123,6 +123,15 @@ static void check_traps(Porter *self, const Node *call)
             "this setting reaches only the host's NumPy");
 }
 
+/* As in `xp = numpy`, beside `xp = cupy`. */
+static bool is_one_choice(const Symbol *symbol)
+{
+    vec_each(mention, symbol->mentions)
+        if (assignment_target((*mention)->parent) && (*mention)->parent->kids[0] == *mention)
+            return true;
+    return false;
+}
+
 static void check_import(Porter *self, const Node *imported)
 {
     Arena *arena = self->arena;
@@ -140,7 +149,8 @@ static void check_import(Porter *self, const Node *imported)
                   "the file uses one GPU runtime", NULL);
     else if (text_equal(imported->name, "numpy") && location_name(bound, NAMES_NUMPY) &&
              !text_starts_with(imported->kids[0]->name, HOST_ALIAS) &&
-             imported->kids[0]->symbol->bindings.count == 1)
+             imported->kids[0]->symbol->bindings.count == 1 &&
+             !is_one_choice(imported->kids[0]->symbol))
         leave(self, imported,
               text_format(arena, "choose what `%s` is for", imported->kids[0]->name),
               text_format(arena, "the file does not import %s already", runtime_name(self->target)),

@@ -5,6 +5,7 @@
 
 static const char NUMPY[] = "numpy";
 static const char FROM_NUMPY[] = "take %s from NumPy", AS_ASKED[] = "run %s on the host, as asked";
+static const char BY_ELEMENT[] = "run %s on the host, since it goes element by element";
 static const char IN_FALLBACK[] = "run %s on the host, for a guard's fallback";
 
 static bool is_read(const Node *name)
@@ -186,7 +187,9 @@ static const char *reason_for_host(const Porter *self, const Node *node, const c
     bool is_work = numpy_role(dotted) == ROLE_ARRAY_WORK;
 
     if (is_compiled_for_host(node))
-        return "keep NumPy's %s in compiled code";
+        return "keep NumPy's %s in code that runs on the host";
+    if (api_function(dotted)->id == NP_VECTORIZE)
+        return BY_ELEMENT;
     if (is_numpys_name(self->locations, dotted))
         return is_work ? AS_ASKED : FROM_NUMPY;
     if (is_numpys_at(self->locations, node, dotted))
@@ -209,7 +212,8 @@ void mend_name(Porter *self, const Node *node)
         (node->parent->kind == N_ATTRIBUTE && target_name_at(self->locations, node->parent)))
         return;
     const char *deed = reason_for_host(self, node, dotted), *rest = dotted + strlen(NUMPY);
-    SiteKind kind = deed == AS_ASKED || deed == IN_FALLBACK ? SITE_ASKED_HOST : SITE_ORDINARY;
+    SiteKind kind = deed == AS_ASKED || deed == BY_ELEMENT || deed == IN_FALLBACK ? SITE_ASKED_HOST
+                                                                                  : SITE_ORDINARY;
     if (deed && !is_numpys_already(self, node))
         replace(site_of_kind(self, node, kind, deed, rest + (*rest == '.')), node, "%s%s",
                 use_host_alias(self, node), rest);

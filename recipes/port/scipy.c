@@ -5,6 +5,7 @@
  *     spectrum = fft2(u)            ->    spectrum = np.fft.fft2(u)
  */
 #include "recipes/port/api_forms.h"
+#include "recipes/port/scipy_sparse.h"
 #include "recipes/recipes.h"
 #include "rewrite/analysis/digest.h"
 #include "rewrite/library/quirks.h"
@@ -86,6 +87,8 @@ static void visit(RecipeContext *context, Node *statement)
         trim_import(context, statement);
         return;
     }
+    if (statement->kind == N_ASSIGN && context->options->target == TARGET_CUPY)
+        move_sparse_matrix(context, statement);
     NodeList nodes = nodes_evaluated_by(statement);
     vec_each(node, nodes)
         if ((*node)->kind == N_CALL)

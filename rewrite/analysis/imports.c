@@ -148,10 +148,24 @@ static bool compiles(const Node *decorator)
     return false;
 }
 
+static bool has_host_mark(const Module *module)
+{
+    return bytes_find(module->tree->text, module->tree->text.data, HOST_MARK);
+}
+
+bool is_kept_on_host(const Node *function)
+{
+    const char *line = tree_of(function)->text.data + function->kids[TARGET]->span.start;
+
+    return module_test(function->scope->module, has_host_mark) &&
+           memmem(line, strcspn(line, "\n"), HOST_MARK, strlen(HOST_MARK));
+}
+
 bool is_compiled(const Node *node)
 {
     for (; node; node = node->parent)
-        if (node->kind == N_FUNCTION && node->kids[DECORATORS] && compiles(node->kids[DECORATORS]))
+        if (node->kind == N_FUNCTION &&
+            (node->kids[DECORATORS] ? compiles(node->kids[DECORATORS]) : is_kept_on_host(node)))
             return true;
     return false;
 }

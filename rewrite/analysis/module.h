@@ -150,7 +150,11 @@ const char *unbound_source(const Module *module, const char *name);
 /* The scope's variables that stand for an import. */
 SymbolList imported_symbols(Scope *scope);
 
-/* Inside a function that Numba, JAX or the like compiles or traces. */
+/* Ends the first line of a function that a port leaves to the host's NumPy. */
+#define HOST_MARK "# stays on NumPy: a host library calls it"
+
+bool is_kept_on_host(const Node *function);
+/* Inside such a function, or one that Numba, JAX or the like compiles or traces. */
 bool is_compiled(const Node *node);
 
 #endif

@@ -23,7 +23,8 @@ static const struct {
      {NULL, H_INERT, false}},
     {"asyncio atexit attr attrs bisect builtins cProfile collections concurrent contextlib copy "
      "cupy cupynumeric cupyx dataclasses functools heapq itertools legate multiprocessing numbers "
-     "nvmath operator queue random threading timeit tqdm types typing typing_extensions unittest "
+     "nvmath operator progressbar queue random threading timeit tqdm types typing "
+     "typing_extensions unittest "
      "weakref",
      NULL,
      {NULL, H_UNKNOWN, false}},
@@ -52,6 +53,7 @@ static const struct {
     {"scipy.sparse.linalg scipy.sparse.csgraph", NULL, {"SciPy", H_RESULT, false}},
     {"scipy.sparse", NULL, {"SciPy", H_SPARSE, false}},
     {"scipy", NULL, {"SciPy", H_RESULT, false}},
+    {"__host__", NULL, {"a function that stays on NumPy", H_RESULT, false}},
     {"numba", NULL, {"compiled code", H_RESULT, false}},
     {"sklearn skimage PIL cv2 imageio torch jax mpi4py astropy", NULL, {"", H_RESULT, false}},
 };
@@ -77,7 +79,8 @@ static const struct {
      "character bool bool_ byte ubyte short ushort intc uintc int_ uint intp uintp long ulong "
      "longlong ulonglong int8 int16 int32 int64 uint8 uint16 uint32 uint64 half single double "
      "longdouble float16 float32 float64 float128 csingle cdouble clongdouble complex64 "
-     "complex128 complex256 str_ bytes_ object_ void float_ complex_ Inf NaN NAN PINF NINF infty",
+     "complex128 complex256 str_ bytes_ object_ void float_ complex_ int float complex Inf NaN NAN "
+     "PINF NINF infty",
      ROLE_SETTING},
 };
 

@@ -218,7 +218,8 @@ static const char NAMESAKES[] =
     "std nanstd nanvar ptp corrcoef size asarray_chkfinite fromfunction resize interp polyval "
     "trapezoid correlate kron fft.fftfreq fft.rfftfreq sinc heaviside spacing divmod setdiff1d "
     "intersect1d union1d trim_zeros vecdot geomspace block insert linalg.multi_dot ndarray.std "
-    "ndarray.ptp apply_along_axis linalg.det linalg.slogdet piecewise";
+    "ndarray.ptp apply_along_axis linalg.det linalg.slogdet piecewise linalg.lstsq "
+    "linalg.cond linalg.matrix_rank linalg.svdvals vander ediff1d unwrap fromiter ndenumerate";
 
 static const struct {
     const char *name, *helper, *leading;

@@ -1,6 +1,6 @@
 #include "rewrite/library/scipy_twins.h"
 
-/* tests/recipes/test_scipy.py reads both tables, and runs every name against SciPy's. */
+/* tests/recipes/scipy_twins.py reads both tables, and runs every name against SciPy's. */
 
 typedef struct {
     const char *modules, *names;
@@ -54,7 +54,7 @@ static const struct {
     {{"scipy.ndimage", "map_coordinates", 2, "coordinates order mode cval prefilter"}, 2},
     {{"scipy.ndimage", "shift zoom", 2, "shift zoom order mode cval prefilter"}, 1},
     {{"scipy.ndimage", "rotate", 2, "angle axes reshape order mode cval prefilter"}, 1},
-    {{"scipy.signal", "convolve correlate fftconvolve oaconvolve", 3, "mode"}, 2},
+    {{"scipy.signal", "fftconvolve oaconvolve", 3, "mode"}, 2},
     {{"scipy.signal", "convolve2d correlate2d", 5, "mode boundary fillvalue"}, 2},
     {{"scipy.signal", "hilbert", 1, "axis"}, 1},
     {{"scipy.signal", "medfilt medfilt2d", 2, "kernel_size"}, 1},

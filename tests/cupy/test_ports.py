@@ -6,7 +6,7 @@ import re
 import pytest
 
 from tests.cli.support import commit, git
-from tests.recipes import ports, targets
+from tests.recipes import ports, scipy_twins, targets
 
 TARGET = "--target", "cupy"
 
@@ -22,9 +22,7 @@ def test_a_program_is_ported(repo, numlift, on_numpy, on_cupy, name, options, to
 
 
 def test_each_conversion_gives_numpys_output(tmp_path, numlift, on_numpy, on_cupy):
-    # A port does not yet mend `vectorize` for CuPy (docs/porting.md).
-    left_out = re.compile("numba|vectorize")
-    chosen = [case for case in ports.with_outcome("ported") if not left_out.search(case.source)]
+    chosen = [case for case in ports.with_outcome("ported") if "numba" not in case.source]
     targets.assert_conversions_keep_output(numlift, tmp_path, chosen, on_numpy, on_cupy, *TARGET)
 
 
@@ -53,3 +51,13 @@ print(u, getattr(np, "ma" + "trix"))
     dropped = [site for site in json.loads(done.stdout)["sites"] if site["status"] == "dropped"]
     assert done.returncode == 1
     assert [(site["recipe"], site["result"]) for site in dropped] == [("RR-fuse", "inconclusive")]
+
+
+def test_a_library_keeps_its_callers(numlift, tmp_path, on_cupy):
+    targets.assert_library_keeps_its_callers(numlift, tmp_path, "cupy", on_cupy)
+    on_cupy("import numpy, rods\nu = numpy.ones(3)\nrods.tail(u)[0] = 5\nassert u[1] == 5")
+
+
+def test_the_twins_of_scipys_functions(numlift, tmp_path, results_of):
+    lines = scipy_twins.calls("IN_NUMPY") + scipy_twins.calls("IN_CUPYX")
+    targets.assert_twins_agree(numlift, tmp_path, "cupy", lines, results_of)

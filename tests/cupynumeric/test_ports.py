@@ -6,7 +6,7 @@ import json
 import pytest
 
 from tests.cli.support import commit, git
-from tests.recipes import ports, targets
+from tests.recipes import ports, scipy_twins, targets
 
 
 @pytest.fixture
@@ -47,3 +47,13 @@ def test_a_port_that_fails_on_the_target_says_where(repo, numlift):
     assert "main.py:2: AttributeError" in result["port"]["details"][0]
     assert not any(site["verified"] for site in result["sites"])
     assert git(repo, "log", "-1", "--format=%s", "numlift/main").startswith("Unfinished: ")
+
+
+def test_a_library_keeps_its_callers(numlift, tmp_path, on_cupynumeric):
+    targets.assert_library_keeps_its_callers(numlift, tmp_path, "cupynumeric", on_cupynumeric)
+
+
+def test_the_twins_of_scipys_functions(numlift, tmp_path, on_cupynumeric):
+    results_of = functools.partial(targets.results_on, on_cupynumeric, "cupynumeric", tmp_path)
+    lines = scipy_twins.calls("IN_NUMPY")
+    targets.assert_twins_agree(numlift, tmp_path, "cupynumeric", lines, results_of)

@@ -1,25 +1,30 @@
-"""Follows docs/tutorial.md: saves its program, runs its commands, and looks for its output."""
+"""Follows docs/tutorial.md: saves its files, runs its commands, and looks for its output."""
 
 import os
 import re
 import subprocess
 
+import pytest
+
+from tests.cli.support import write
 from tests.conftest import ROOT
 
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.M | re.S)
+PARTS = (ROOT / "docs" / "tutorial.md").read_text().split("\n## Port a library\n")
 
 
-def test_the_tutorial(tmp_path, numlift_path, monkeypatch):
+@pytest.mark.parametrize("part", PARTS, ids=["a script", "a library"])
+def test_the_tutorial(tmp_path, numlift_path, monkeypatch, part):
     monkeypatch.setenv("PATH", f"{numlift_path.parent}{os.pathsep}{os.environ['PATH']}")
     for role in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{role}_NAME", "Test User")
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "user@example.com")
-    blocks = BLOCK.findall((ROOT / "docs" / "tutorial.md").read_text())
+    blocks = BLOCK.findall(part)
     assert {kind for kind, _ in blocks} == {"python", "sh", "text"}
     output = ""
     for kind, text in blocks:
         if kind == "python":
-            (tmp_path / "rod.py").write_text(text)
+            write(tmp_path, {text.split()[1]: text})
         elif kind == "sh":
             done = subprocess.run(
                 ["sh", "-ec", text],

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 from tests.cli.support import commit, git, write
-from tests.recipes import forms, ports
+from tests.recipes import forms, ports, scipy_twins
 from tests.recipes.results import assert_same, result_of
 
 NUMBER = re.compile(r"[-+]?\d+\.?\d*(?:e[-+]?\d+)?")
@@ -137,3 +137,25 @@ def assert_draws_are_sound(numlift, folder, cases, results_of, *options):
         forms.assert_same_distributions(result_of(old), first)
         assert_same(result_of(old), hosted)
     assert not np.array_equal(results[1][0], result_of(inline)[0])
+
+
+def assert_library_keeps_its_callers(numlift, folder, target, on_target):
+    """The package does its work on the target, and its own checks pass as they are."""
+    shutil.copytree(ports.FOLDER / "library", folder, dirs_exist_ok=True)
+    checks = (folder / "tests/checks.py").read_text()
+    on_target(checks, "numpy")
+    done = numlift("fix", "--port", "--in-place", "--target", target)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert (folder / "tests/checks.py").read_text() == checks
+    on_target(checks, target)
+    on_target(checks, "numpy", env={"ARRAY_BACKEND": "numpy"})
+
+
+def assert_twins_agree(numlift, folder, target, lines, results_of):
+    """Each call stays on the device, and gives SciPy's result."""
+    old = scipy_twins.program(lines)
+    new = forms.rewritten(numlift, folder, old, "--target", target)[0]
+    assert "to_host(" not in new
+    for line, before, after in zip(lines, result_of(old), results_of([new])[0], strict=True):
+        assert np.asarray(after).dtype == np.asarray(before).dtype, line
+        np.testing.assert_allclose(after, before, 1e-9, 1e-12, err_msg=line)

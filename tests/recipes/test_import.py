@@ -68,7 +68,7 @@ def test_numpy_is_followed_through_other_modules(port):
             "u, n = model.run(3)\nshow.show(u, n)\nnp.save('u', u)\nnp.polyfit(u, u, 1)\n",
         }
     )
-    assert new["lab/common.py"].startswith("import cupynumeric as np\n")
+    assert new["lab/common.py"].startswith("from .array_backend import np\n")
     assert "common.plt.plot(to_host(u), n)" in new["lab/show.py"]
     assert "host_np.save('u', to_host(u))" in new["main.py"]
     assert [(left["path"], left["line"]) for left in report["left"]] == [("main.py", 7)]
@@ -77,11 +77,11 @@ def test_numpy_is_followed_through_other_modules(port):
 def test_a_module_that_is_not_ported_is_a_host_library_and_is_named(port):
     files = {
         "solver.py": "import numpy as np\n\ndef solve(u):\n    return np.cumsum(u)\n",
-        "main.py": "import numpy as np\nfrom solver import solve\n\nu = 2 * solve(np.ones(3))\n",
+        "main.py": "import numpy as np\nfrom solver import solve\n\nu = 2 * solve(-np.ones(3))\n",
     }
     new, report = port(files, "main.py")
     assert new["solver.py"] == files["solver.py"]
-    assert "2 * to_device(solve(to_host(np.ones(3))))" in new["main.py"]
+    assert "2 * to_device(solve(to_host(-np.ones(3))))" in new["main.py"]
     assert [left["task"] for left in report["left"]] == ["port `solver` too"]
 
 
@@ -100,11 +100,11 @@ def test_h5py_is_loaded_before_anything_that_leads_to_cupynumeric(port):
 def test_added_code_keeps_the_files_layout(port):
     old = (
         '#!/usr/bin/env python\r\n"""A script."""\r\nimport os\r\nos.environ["A"] = "1"\r\n'
-        "import numpy as np; n = 2\r\ndef main():\r\n\tnp.save('u', np.ones(n))"
+        "import numpy as np; n = 2\r\ndef main():\r\n\tnp.save('u', np.kron(n, n))\r\nmain()"
     )
     new = port({"program.py": old})[0]["program.py"]
     assert "\n" not in new.replace("\r\n", "")
     assert "\r\n " not in new
     assert new.startswith('#!/usr/bin/env python\r\n"""A script."""\r\nimport os\r\n')
     assert new.index("os.environ") < min(new.index("import cupynumeric"), new.index("import numpy"))
-    assert new.endswith("\thost_np.save('u', to_host(np.ones(n)))")
+    assert new.endswith("\thost_np.save('u', to_host(_kron(n, n)))\r\nmain()")

@@ -19,7 +19,14 @@ class Hook:
     __mul__ = __rmul__ = __getitem__ = __neg__ = __lt__ = run
     level = property(run)
 """
-FOLDED = "a = np.arange(600.0)\n{}\ntotal = 0.0\nfor i in range(len(a)):\n    total += a[i]\nprint(total)\n"
+FOLDED = """\
+a = np.arange(600.0)
+{}
+total = 0.0
+for i in range(len(a)):
+    total += a[i]
+print(total)
+"""
 SCRIPTS = {
     "directly": {"a.py": "import numpy as np, other\n" + FOLDED.format("other.fold(a)")},
     "through a file": {
@@ -64,12 +71,14 @@ LIBRARIES = {
     ),
     "or between its statements": (
         "grid.u = grid.u.astype('i2')",
-        "    for _ in range(300):\n        w = np.zeros_like(grid.u)\n        w[1:] = grid.v[1:] + 0.5\n"
+        "    for _ in range(300):\n        w = np.zeros_like(grid.u)\n"
+        "        w[1:] = grid.v[1:] + 0.5\n"
         "        k = USE\n        grid.v[:] = w\n",
     ),
     "a size changes": (
         "grid.n -= 1",
-        "    for _ in range(30):\n        w = np.ones(grid.n)\n        w[0] = 2.0\n        k = USE\n"
+        "    for _ in range(30):\n        w = np.ones(grid.n)\n        w[0] = 2.0\n"
+        "        k = USE\n"
         "        grid.v[0] += w.sum()\n",
     ),
     "within a loop over elements": (

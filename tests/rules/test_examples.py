@@ -8,10 +8,13 @@ import pytest
 
 NUMBER = re.compile(r"-?\d+\.?\d*(?:e[-+]?\d+)?")
 # These need a GPU or MPI, so their examples are only compiled. The tests of the port run its own.
-OTHER_RUNTIME = re.compile(r"\b(?:import|from) (?:cupy|cupynumeric|mpi4py|numba)\b")
+OTHER_RUNTIME = re.compile(r"\b(?:import|from) (?:cupy|cupynumeric|array_backend|mpi4py|numba)\b")
 RECIPE_FLAGS = {
     "RR-converge": ["--check-every", "10"],
     "RR-fuse": ["--target", "cupy"],
+    "RR-scipy": ["--port"],
+    "RR-elements": ["--port"],
+    "RR-backend": ["--port"],
     "RR-rng": ["--port"],
     "RR-api": ["--port"],
     "RR-import": ["--port"],

@@ -426,8 +426,11 @@ static Guess member(Guess base, const Node *attribute)
                                      .few = true,
                                      .short_axes = base.form == FORM_ARRAY ? base.short_axes : 0},
                              value, attribute);
-    if (traits & MEMBER_PART)
+    if (traits & MEMBER_PART) {
+        base.dtype &= ~(Dtypes)DT_COMPLEX;
+        base.detail = NULL;
         return base;
+    }
     if (base.form != FORM_ARRAY || !(traits & MEMBER_VIEWS))
         return guess_form(base.form == FORM_NOTHING ? FORM_NOTHING : FORM_UNKNOWN);
     return traits & MEMBER_TRANSPOSES ? guess_refined(guess_any_shape(base), value, attribute)

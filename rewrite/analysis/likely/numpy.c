@@ -109,7 +109,8 @@ Guess guess_elementwise(const Node *call)
         bool listed = guess.form == FORM_PYTHON || guess.form == FORM_ARRAYS;
         result = guess_combine(result, listed ? guess_converted(*operand) : guess);
     }
-    result.dtype = result.dtype == DT_BOOL ? 0 : result.dtype;
+    /* Some functions make real numbers of complex ones, which only their own rule can tell. */
+    result.dtype = result.dtype & (DT_BOOL | DT_COMPLEX) ? 0 : result.dtype;
     result = by_own_rule(result, call);
     if (row_of(call)->dtype == TO_BOOL)
         result.dtype = DT_BOOL;

@@ -68,7 +68,9 @@ bool is_numpys_name(const LocationAnalysis *self, const char *dotted)
     Support support = target_support(self->target, dotted);
     if (role == ROLE_SETTING)
         return support == SUPPORT_MISSING || support == SUPPORT_UNLISTED;
-    return role != ROLE_ARRAY_WORK || is_asked_on_host(self, dotted) ||
+    /* `vectorize` is a Python loop over elements, which is best done on a host copy. */
+    return role != ROLE_ARRAY_WORK || api_function(dotted)->id == NP_VECTORIZE ||
+           is_asked_on_host(self, dotted) ||
            (support == SUPPORT_MISSING && list_contains(self->on_host, "ALL") &&
             !text_starts_with(dotted, "numpy.random."));
 }
@@ -87,18 +89,11 @@ static bool is_read_only_in_fallbacks(const Node *name)
     return reads;
 }
 
-static bool serves_fallback(const Node *node, const char *dotted)
+static bool serves_fallback(const Node *node)
 {
     if (node->kind == N_IMPORTED)
         return node->count && is_read_only_in_fallbacks(node->kids[0]);
-    if (is_fallback(node))
-        return true;
-    if (api_function(dotted)->id != NP_VECTORIZE)
-        return false;
-    /* RR-where guards the calls, and leaves the function where it was made. */
-    const Node *maker = node_statement((Node *)node);
-    return is_read_only_in_fallbacks(maker->kind == N_FUNCTION ? maker->kids[TARGET]
-                                                               : assignment_target(maker));
+    return is_fallback(node);
 }
 
 bool is_numpys_at(const LocationAnalysis *self, const Node *node, const char *dotted)
@@ -108,17 +103,26 @@ bool is_numpys_at(const LocationAnalysis *self, const Node *node, const char *do
     if (is_numpys_name(self, dotted))
         return true;
     if (!module_test(self->module, has_guards) || !text_starts_with(dotted, "numpy.") ||
-        text_starts_with(dotted, "numpy.random.") || !serves_fallback(node, dotted))
+        text_starts_with(dotted, "numpy.random.") || !serves_fallback(node))
         return false;
     return target_support(self->target, dotted) == SUPPORT_MISSING ||
            (call->kind == N_CALL && call->kids[0] == node &&
             gap_at(self->target, call).kind == GAP_KEYWORD);
 }
 
+static bool is_vectorised(const Node *node)
+{
+    for (; node; node = node_above(node))
+        if (node->kind == N_FUNCTION && node->kids[DECORATORS] &&
+            api_function(qualified_name(node->kids[DECORATORS]->kids[0]))->id == NP_VECTORIZE)
+            return true;
+    return false;
+}
+
 bool is_compiled_for_host(const Node *node)
 {
     if (!is_compiled(node))
-        return false;
+        return is_vectorised(node);
     for (; node; node = node->parent)
         if (node->kind == N_FUNCTION && node->kids[DECORATORS] &&
             strstr(text_of(node->kids[DECORATORS]), "fuse"))

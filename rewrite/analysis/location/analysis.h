@@ -72,11 +72,13 @@ const char *unported_source(const LocationAnalysis *self, const Node *imported);
 /* The path, without its ending, of the ported module or folder that an import of this name finds;
  * or NULL. */
 const char *ported_stem(const LocationAnalysis *self, const char *name);
+/* That of the file itself, with which the names of its functions start. */
+const char *own_stem(const LocationAnalysis *self);
 /* Whether any ported file imports NumPy or the target. */
 bool survey_has_arrays(const LocationAnalysis *self);
 /* Whether no ported file need import this one, and it leads to an import of h5py. */
 bool starts_program_with_h5py(const LocationAnalysis *self);
-/* Within a function that Numba or the like compiles for the host. */
+/* Within a function that Numba or the like compiles for the host, or that NumPy runs there. */
 bool is_compiled_for_host(const Node *node);
 
 /* The functions that a port adds to a file. */

@@ -137,18 +137,20 @@ static Location call_transparent(LocationAnalysis *self, Node *call, const char 
         return location_container(self->arena, H_ITERABLE, location_item(self->arena, first));
     each_child(argument, call, 1)
         let_escape(self, location_at(self, argument));
-    if (hands_on == HANDS_ON_FUNCTION && location_name(first, NAMES_FUNCTION))
+    if (hands_on == HANDS_ON_FUNCTION &&
+        (location_name(first, NAMES_FUNCTION) || location_name(first, NAMES_LIBRARY)))
         return first;
     return location_kind(gives);
 }
 
 bool goes_to_cupyx(const LocationAnalysis *self, const Node *call, const char *dotted)
 {
-    if (self->target != TARGET_CUPY || !has_cupyx_twin(dotted, call))
-        return false;
-    return text_starts_with(dotted, "cupyx.") ||
-           (!self->imports_target && !is_asked_on_host(self, dotted) &&
-            text_equal(qualified_name(call->kids[0]), dotted));
+    const char *spelled = self->target == TARGET_CUPY ? qualified_name(call->kids[0]) : NULL;
+
+    if (text_starts_with(spelled, "cupyx."))
+        return has_cupyx_twin(spelled, call);
+    return text_equal(spelled, dotted) && has_cupyx_twin(dotted, call) && !self->imports_target &&
+           !is_asked_on_host(self, dotted);
 }
 
 static Location call_cupyx(LocationAnalysis *self, Node *call, const char *dotted)
@@ -181,8 +183,8 @@ static Location call_library(LocationAnalysis *self, Node *call, const char *dot
     LibraryCall library = library_call(self->arena, dotted);
 
     if (goes_to_cupyx(self, call, dotted) &&
-        (!library.title || !(has_only_numbers(self, call) || has_table(self, call))))
-        return call_cupyx(self, call, dotted);
+        (self->imports_target || !(has_only_numbers(self, call) || has_table(self, call))))
+        return call_cupyx(self, call, qualified_name(call->kids[0]));
     if (!library.title)
         return call_transparent(self, call, dotted, library.gives);
     if (has_only_numbers(self, call) && keeps_numbers(dotted, called_name(self, call)))

@@ -263,7 +263,10 @@ static Location function_value(const LocationAnalysis *self, const Node *functio
 {
     if (function->kind == N_FUNCTION && is_compiled_for_host(function))
         return location_named(self->arena, NAMES_LIBRARY,
-                              writes_to_parameter(function) ? "numba.put" : "numba.function");
+                              writes_to_parameter(function) ? "numba.put"
+                              : is_kept_on_host(function) || !is_compiled(function)
+                                  ? "__host__.function"
+                                  : "numba.function");
     if (is_property(function))
         return (Location){0};
     return location_of_id(self->arena, definition_id(self, function));

@@ -98,6 +98,11 @@ const char *ported_stem(const LocationAnalysis *self, const char *name)
     return location_name(top_module((LocationAnalysis *)self, name), NAMES_MODULE);
 }
 
+const char *own_stem(const LocationAnalysis *self)
+{
+    return self->stem;
+}
+
 bool survey_has_arrays(const LocationAnalysis *self)
 {
     return self->survey->base && self->survey->base->has_arrays;

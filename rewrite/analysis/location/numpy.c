@@ -120,6 +120,12 @@ Location call_helper(LocationAnalysis *self, Node *node, const char *name)
         return location_kind(H_HOST | H_CELLS);
     if (text_equal(name, "host_number"))
         return location_kind(H_NUMBER);
+    if (text_equal(name, "Sparse"))
+        return location_device(&SOME_AXES);
+    if (text_equal(name, "ndenumerate"))
+        return location_container(self->arena, H_ITERABLE, location_kind(H_INERT | H_NUMBER));
+    if (text_equal(name, "matrix_rank"))
+        return location_kind(H_NUMBER);
     if (text_equal(name, "copy_back"))
         return location_kind(H_NONE);
     if (text_equal(name, "Random"))

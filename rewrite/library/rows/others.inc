@@ -37,4 +37,5 @@ ROW(HELPER_PURE, "helper",
     "_clip _round _count_nonzero _unique _max _min _argmax _argmin _sign _maximum _minimum _fmax "
     "_fmin _method _floor_divide _remainder _transform _select _choose _full _pad "
     "_add_reduceat _sorted _argsort _searchsorted _quantile _percentile _nancumsum _nancumprod "
-    "_histogram _histogram2d _any _all _contains _reciprocal _pinv _angle", NULL, .effects = 0)
+    "_histogram _histogram2d _any _all _contains _reciprocal _pinv _angle _lstsq _cond "
+    "_matrix_rank _svdvals _vander _ediff1d _unwrap _ndenumerate", NULL, .effects = 0)

@@ -20,6 +20,7 @@ _ADAPTERS = {
     "nvmath.bindings.cycusolverDn": "solver.bind",
     "nvmath.bindings.cycurand": "draws.bind_curand",
     "cupy.random._generator_api": "draws.adapt_generator",
+    "cupyx.cusparse": "sparse.adapt",
     "cupy.cuda.thrust": "sorting.adapt",
 }
 

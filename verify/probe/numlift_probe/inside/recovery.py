@@ -173,6 +173,11 @@ class Recovery:
         # What came through the project's code has had its chance there, and must not run twice.
         if self._lines_passed(error) or any(self._handlers.catch(error, *at) for at in frames):
             raise error
+        # That is how `__getattr__` answers `hasattr`. Any other asker gets its own turn.
+        if isinstance(error, AttributeError) and any(
+            frame.f_code.co_name == "__getattr__" for frame, _ in frames[:1]
+        ):
+            raise error
         with contextlib.suppress(Exception):
             result = compute()
             self._report(error, [line for _, line in frames], is_recovered=True)
