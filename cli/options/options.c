@@ -253,7 +253,7 @@ static void note_unknown_names(const Parser *self)
         bool is_whole = text_starts_with(*name, "np.") || text_starts_with(*name, "numpy.");
         const char *dotted =
             text_format(self->arena, "numpy.%s", is_whole ? strchr(*name, '.') + 1 : *name);
-        if (!text_equal(*name, "ALL") &&
+        if (!text_equal(*name, "ALL") && !text_within(*name, "scipy") &&
             target_support(options->target, dotted) == SUPPORT_UNLISTED)
             vec_push(self->arena, &self->options->notes,
                      text_format(self->arena,

@@ -44,17 +44,11 @@ bool is_asked_on_host(const LocationAnalysis *self, const char *dotted)
 
 bool is_among_on_host(StringList on_host, const char *dotted)
 {
-    const char *rest = strchrnul(dotted, '.') + (strchr(dotted, '.') != NULL);
-
     vec_each(name, on_host) {
-        const char *wanted = *name;
-        if (text_within(dotted, "scipy") && text_equal(wanted, "scipy"))
-            return true;
+        bool is_whole = text_starts_with(*name, "np.") || text_starts_with(*name, "numpy.");
         if (text_within(dotted, "scipy")
-                ? text_starts_with(wanted, "scipy.")
-                : text_starts_with(wanted, "np.") || text_starts_with(wanted, "numpy."))
-            wanted = strchr(wanted, '.') + 1;
-        if (text_starts_with(rest, wanted) && strchr(".", rest[strlen(wanted)]))
+                ? text_within(*name, "scipy") && text_within(dotted, *name)
+                : text_within(dotted + strlen("numpy."), is_whole ? strchr(*name, '.') + 1 : *name))
             return true;
     }
     return false;

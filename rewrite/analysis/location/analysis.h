@@ -65,7 +65,7 @@ bool is_numpys_at(const LocationAnalysis *self, const Node *node, const char *do
 bool is_swapped_import(const LocationAnalysis *self, const Node *imported);
 /* Whether the user gave this name, or the module that it is in, with --on-host. */
 bool is_asked_on_host(const LocationAnalysis *self, const char *dotted);
-/* The same for any list of them. SciPy's names may do without their "scipy.". */
+/* The same for any list of them. SciPy's names are given in full. */
 bool is_among_on_host(StringList on_host, const char *dotted);
 /* The project's module that the import is from, if it uses NumPy and is not being ported. */
 const char *unported_source(const LocationAnalysis *self, const Node *imported);
