@@ -206,6 +206,11 @@ static BackendPlace place_in_use(const Module *module)
     return (BackendPlace){.path = text_format(arena, "%s%s", folder, name), .module = spelled};
 }
 
+bool is_lone_script(Module *module)
+{
+    return !has_company(module) && (works_when_run(module) || !module->functions.count);
+}
+
 BackendPlace backend_place(Module *module, const LocationAnalysis *locations)
 {
     const char *top = top_package(module);
@@ -217,7 +222,7 @@ BackendPlace backend_place(Module *module, const LocationAnalysis *locations)
     const char *package = imported_package(module, locations);
     if (package)
         return place_by_name(module, package);
-    if (!has_company(module) && (works_when_run(module) || !module->functions.count))
+    if (is_lone_script(module))
         return (BackendPlace){0};
     const char *folder = folder_on_path(module);
     if (imports_relatively(module) && text_equal(folder, folder_of(module->arena, module->path)))

@@ -10,6 +10,7 @@ typedef struct {
     bool is_also_run;   /* as a script, which then finds it by its bare name */
 } BackendPlace;
 
+bool is_lone_script(Module *module);
 BackendPlace backend_place(Module *module, const LocationAnalysis *locations);
 
 #endif

@@ -464,6 +464,8 @@ static void visit(RecipeContext *context, Node *statement)
 {
     NodeList nodes = nodes_evaluated_by(statement);
 
+    if (statement->kind == N_IMPORT)
+        unseed_python(context, statement);
     for (size_t i = 0; context->options->target != TARGET_NUMPY && i < nodes.count; i++)
         visit_node(context, nodes.items[i]);
 }

@@ -2,6 +2,7 @@
 
 #include "recipes/port/rng_draws.h"
 #include "rewrite/analysis/gaps.h"
+#include "rewrite/analysis/location/analysis.h"
 #include "rewrite/engine/proposal.h"
 
 const char *host_spelling(Library *library, const Node *node)
@@ -42,6 +43,15 @@ void draw_on_host(Library *library, const Node *use, bool is_global)
         replace(rw, use, "%s", host_spelling(library, use));
 }
 
+static void add_unseeding(Library *library, const char *module)
+{
+    Arena *arena = library->rw->context->arena;
+    const char *call = text_format(arena, "%s(\"%s\")  " HELPER_MARK "\n",
+                                   library_helper(library, "_unseed"), module);
+
+    vec_push(arena, &library->paragraphs, call);
+}
+
 /* A module of a project must not do this, since its importer may have set a seed. */
 void keep_unseeded(Library *library, const Stream *stream)
 {
@@ -53,12 +63,31 @@ void keep_unseeded(Library *library, const Stream *stream)
     if (stream->origin || context->options->target != TARGET_CUPYNUMERIC ||
         may_run_on_numpy(context->module))
         return;
-    const char *seed = library_host_name(library, "random.seed");
-    vec_push(context->arena, &library->paragraphs,
-             text_format(context->arena,
-                         "# Importing cuPyNumeric seeds NumPy with a constant.\n"
-                         "%s()  " HELPER_MARK "\n",
-                         seed));
+    add_unseeding(library, "numpy.random");
+}
+
+void unseed_python(RecipeContext *context, const Node *statement)
+{
+    Module *module = context->module;
+    const NodeList *seedings = map_get(&module->calls, "seed");
+    const Node *next = node_sibling(statement, 1);
+    bool draws = false;
+
+    each_child(imported, statement, 0)
+        draws |= text_within(imported->name, "random");
+    for (size_t i = 0; seedings && i < seedings->count; i++)
+        draws &= !text_equal(qualified_name(seedings->items[i]->kids[0]), "random.seed");
+    while (node_is(next, N_IMPORT))
+        next = node_sibling(next, 1);
+    if (!draws || !next || context->options->target != TARGET_CUPYNUMERIC ||
+        may_run_on_numpy(module) || imports_runtime(module, TARGET_CUPYNUMERIC) ||
+        !text_imports(module->arena, module->tree->text, "numpy") ||
+        strstr(module->tree->text.data, "_unseed(\"random\")"))
+        return;
+    Rewrite *rw = propose(context, statement, "keep `random` from repeating itself in every run");
+    Library library = {.rw = rw, .where = module->tree->nodes.items[module->tree->root->last_id]};
+    add_unseeding(&library, "random");
+    library_close(&library);
 }
 
 void keep_on_host(RecipeContext *context, const Stream *stream)

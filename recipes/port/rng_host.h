@@ -13,6 +13,8 @@ void draw_on_host(Library *library, const Node *use, bool is_global);
 void draw_through_helper(Library *library, const Node *use);
 /* For a script that draws from NumPy's global stream, and never seeds it. */
 void keep_unseeded(Library *library, const Stream *stream);
+/* The same for an import of Python's `random`. */
+void unseed_python(RecipeContext *context, const Node *statement);
 /* Proposes that for all of a stream. */
 void keep_on_host(RecipeContext *context, const Stream *stream);
 

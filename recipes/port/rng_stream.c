@@ -1,6 +1,7 @@
 #include "recipes/port/rng_stream.h"
 
 #include "recipes/port/api_imports.h"
+#include "recipes/port/backend_place.h"
 #include "rewrite/analysis/digest.h"
 #include "rewrite/analysis/gaps.h"
 #include "rewrite/analysis/location/analysis.h"
@@ -262,7 +263,7 @@ bool project_calls(const Module *module, const char *name)
 
 bool may_run_on_numpy(Module *module)
 {
-    return module->project && (has_company(module) || !works_when_run(module));
+    return module->project && !is_lone_script(module);
 }
 
 static bool tests_generators(Bytes text)

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from tests.cli.support import commit, git
+from tests.cli.support import commit, git, write
 from tests.recipes import ports, scipy_twins, targets
 
 
@@ -57,3 +57,12 @@ def test_the_twins_of_scipys_functions(numlift, tmp_path, on_cupynumeric):
     results_of = functools.partial(targets.results_on, on_cupynumeric, "cupynumeric", tmp_path)
     lines = scipy_twins.calls("IN_NUMPY")
     targets.assert_twins_agree(numlift, tmp_path, "cupynumeric", lines, results_of)
+
+
+@pytest.mark.parametrize("company", ["", "import other\n"])
+def test_an_unseeded_program_does_not_repeat_itself(numlift, tmp_path, on_cupynumeric, company):
+    text = f"import random\nimport numpy as np\n{company}print(random.random(), np.random.rand())\n"
+    write(tmp_path, {"main.py": text, "other.py": ""})
+    assert numlift("fix", "--port", "--in-place").returncode == 0
+    first, second = (on_cupynumeric(tmp_path / "main.py").split() for _ in range(2))
+    assert first[0] != second[0] and first[1] != second[1]
