@@ -37,10 +37,26 @@ static bool is_new(Search *self, const Node *node)
     return true;
 }
 
+/* Also of `show = partial(plt.imshow, origin="lower")`. */
+static const char *called_name(const Node *call)
+{
+    const Symbol *symbol = call->kids[0]->kind == N_NAME ? call->kids[0]->symbol : NULL;
+    const Node *binding = symbol && symbol->bindings.count == 1 ? symbol->bindings.items[0] : NULL;
+    const Node *made =
+        binding && node_is(binding->parent, N_ASSIGN) ? binding->parent->kids[0] : NULL;
+
+    if (node_is(made, N_CALL) && made->count > 1 && qualified_name(made->kids[0]) &&
+        text_equal(qualified_name(made->kids[0]), "functools.partial")) {
+        const char *dotted = qualified_name(made->kids[1]);
+        return dotted && text_starts_with(dotted, "matplotlib.") ? dotted : NULL;
+    }
+    return qualified_name(call->kids[0]);
+}
+
 /* Plots, fits, files and the like, which change no argument unless a keyword says so. */
 static bool only_reads(const Node *call)
 {
-    const char *dotted = qualified_name(call->kids[0]), *name = call->kids[0]->name;
+    const char *dotted = called_name(call), *name = call->kids[0]->name;
 
     each_child(argument, call, 1)
         if (argument->kind == N_KEYWORD &&

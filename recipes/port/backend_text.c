@@ -21,13 +21,13 @@ static const char CHOICE[] =
     "if _choice == \"cupy\":\n"
     "    import cupy as np\n"
     "elif _choice == \"cupynumeric\":\n"
-    "    _states = random.getstate(), host_np.random.get_state()\n"
+    "    _states = getstate(), host_np.random.get_state()\n"
     "    import cupynumeric as np\n"
     "    from legate.core import get_legate_runtime\n"
     "\n"
     "    # That has set constant seeds, which only a run on several ranks needs.\n"
     "    if get_legate_runtime().node_count == 1:\n"
-    "        random.setstate(_states[0])\n"
+    "        setstate(_states[0])\n"
     "        host_np.random.set_state(_states[1])\n"
     "elif _choice == \"numpy\":\n"
     "    np = host_np\n"
@@ -53,8 +53,8 @@ Bytes backend_opening(Arena *arena, Target target, const char *chooser)
         "installed, and else NumPy.\n"
         "\"\"\"\n"
         "\n"
-        "import importlib.util\nimport logging\nimport os\nimport random\nimport sys\n" IMPORTS_END
-            SETTINGS "%s",
+        "import importlib.util\nimport logging\nimport os\nimport sys\n"
+        "from random import getstate, setstate\n" IMPORTS_END SETTINGS "%s",
         runtime_name(target), package, CHOICE));
 }
 

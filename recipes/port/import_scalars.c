@@ -163,7 +163,7 @@ static void mend_subscript(Porter *self, const Node *node)
         if (index->kind == N_SLICE) {
             each_child(bound, index, 0)
                 make_number(self, on_cupy && owner.kinds & (H_CONTAINER | H_TEXT) ? bound : NULL);
-        } else if (index->kind == N_LIST && owner.kinds & H_DEVICE) {
+        } else if (index->kind == N_LIST && owner.kinds & (H_DEVICE | H_UNKNOWN)) {
             each_child(item, index, 0)
                 make_number(self, item);
         } else if (location_only(owner, H_DICT) || is_flat ||

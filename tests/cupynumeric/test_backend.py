@@ -285,3 +285,8 @@ def test_the_gpus_are_those_of_the_ranks_and_not_of_the_login_node(numlift, pair
     assert "--launcher 'srun --launcher-extra=--gpus-per-node=2'" in refusal("srun")
     told = refusal("srun --launcher-extra=--gpus-per-node=2")
     assert re.search("--gpus[ =]2", told) and re.search("--fbmem[ =]30000", told), told
+
+
+def test_a_fault_of_doctors_is_not_the_programs(verdict, pair):
+    files = pair("print((np.mgrid[:3, :4] * 2).sum())", "* 2", "<< 1")
+    assert verdict(*files, "--run", "--no-noise", *ON_BACKEND)["result"] == "identical"

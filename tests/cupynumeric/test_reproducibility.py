@@ -175,3 +175,13 @@ def test_a_port_that_draws_nothing_has_no_rules_to_keep(pair, verdict):
     files = pair("print(float(np.arange(5.0).sum()))", *PORT)
     found = verdict(*files, "--run", "--backend", "cupynumeric", "--no-noise")
     assert found["result"] == "identical" and found["reproducibility"] is None
+
+
+def test_unseeded_draws_are_compared_number_by_number(numlift, repo):
+    program = """\
+import random
+import numpy as np
+x = np.random.rand(50) + random.random()
+print(x * 2)
+"""
+    assert results(ported_draws.port(numlift, repo, program))[0] == "passed"

@@ -66,6 +66,7 @@ LAYOUTS = {
             "import numpy.fft as f\ndef run(n):\n\timport numpy\n"
             "\treturn norm(f.fftshift(ones(n))) + numpy.pi\n",
             "main.py": "import os, numpy as np; from model import run\n"
+            "from numpy import linalg, random\nprint(linalg.__name__, random.__name__)\n"
             "print(run(np.size(os.sep)))\n",
         },
         ["main.py"],

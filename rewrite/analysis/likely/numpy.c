@@ -226,6 +226,7 @@ static bool is_peculiar(const Node *call, Guess *out)
     case LINALG_SOLVE:
         *out = is_data(guess_converted(first)) ? guess_converted(api_argument(call, 1, "b"))
                                                : guess_any_shape(guess_converted(first));
+        out->dtype &= ~(DT_INTEGER | DT_BOOL);
         return true;
     case NP_VECTORIZE:
     case NP_POLY1D:

@@ -21,7 +21,11 @@ def note_contoured(original: Any, contours: Any, *args: Any, **kwargs: Any) -> A
 
 
 def _depth(artist: Any) -> Data:
-    return {name: vars(artist)[name] for name in _SOLID if name in vars(artist)}
+    data: dict[str, Any] = {name: vars(artist)[name] for name in _SOLID if name in vars(artist)}
+    # Faces with fewer corners than the others are padded with whatever the memory held.
+    if "_faces" in data and (padding := vars(artist).get("_invalid_vertices", False)) is not False:
+        data["_faces"] = sys.modules["numpy"].where(padding[..., None], 0.0, data["_faces"])
+    return data
 
 
 def _outlines(paths: list[Any]) -> Data:

@@ -13,7 +13,7 @@ from types import FrameType
 from typing import Any
 
 from numlift_probe.inside import work
-from numlift_probe.inside.patching import when_imported
+from numlift_probe.inside.patching import replace_function, when_imported
 from numlift_probe.inside.run import Run
 from numlift_probe.transfers import BACKENDS, cupy_is_on_stand_in, paused
 
@@ -25,6 +25,12 @@ def installed() -> list[str]:
     with contextlib.suppress(ImportError, ValueError):
         return [name for name in BACKENDS if importlib.util.find_spec(name)]
     return []
+
+
+def _diagnose(original: Any, *args: Any, **kwargs: Any) -> None:
+    """Doctor takes whatever is indexed for an array, and so fails on `mgrid`."""
+    with contextlib.suppress(Exception):
+        original(*args, **kwargs)
 
 
 class Runtimes:
@@ -69,6 +75,7 @@ class Runtimes:
             self._is_counting = True
         if self._wants_doctor and (doctor := sys.modules.get("cupynumeric._array.doctor")):
             vars(doctor)["find_last_user_frame"] = self._users_frame
+            replace_function(type(doctor.doctor), "diagnose", _diagnose)
 
     def _follow_cupy(self, package: Any) -> None:
         """To be imported is not to be the backend: cuPyNumeric imports CuPy for its own tasks, and

@@ -4,15 +4,12 @@ Legate seeds `random` and `numpy.random` with a constant as it starts, and a por
 """
 
 import functools
-import linecache
 import pickle
 import sys
 from collections.abc import Callable
 from typing import Any
 
 from numlift_probe.inside.patching import replace_function, when_imported
-
-_PORTS_MARK = "(added by the port)"
 
 
 def _watch(random: Any, state: Callable[[], Any]) -> None:
@@ -25,7 +22,7 @@ def _watch(random: Any, state: Callable[[], Any]) -> None:
             if frame.f_code.co_name == "<module>" and pickle.dumps(state()) == start:
                 return
             frame = frame.f_back
-        if _PORTS_MARK not in linecache.getline(frame.f_code.co_filename, frame.f_lineno):
+        if not frame.f_code.co_name.startswith("_unseed"):
             original(*args, **kwargs)
 
     replace_function(random, "seed", seed)
