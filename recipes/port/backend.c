@@ -149,7 +149,7 @@ static bool is_spare(const Gatherer *self, const Node *imported)
 
 static bool is_of_runtime(const Node *imported)
 {
-    return text_within(imported->name, "cupy cupynumeric cupyx.scipy") &&
+    return text_within(imported->name, "cupy cupynumeric cupyx.scipy") && !is_in_helper(imported) &&
            !strstr(text_of(imported->parent), backend_name(imported->scope->module->project));
 }
 

@@ -63,10 +63,12 @@ static const char *registration(Arena *arena, const char *module)
     if (!text_within(module + 1, "scipy"))
         return text_format(arena, "sys.modules[__name__ + \"%s\"] = np%s\n", module, module);
     return text_format(arena,
-                       "sys.modules[__name__ + \"%s\"] = importlib.import_module(\n"
-                       "    \"cupyx%s\" if np.__name__ == \"cupy\" else \"%s\"\n"
-                       ")\n",
-                       module, module, module + 1);
+                       "if np.__name__ == \"cupy\":\n"
+                       "    import cupyx%s as _module\n"
+                       "else:\n"
+                       "    import %s as _module\n"
+                       "sys.modules[__name__ + \"%s\"] = _module\n",
+                       module, module + 1, module);
 }
 
 StringList backend_offers(Arena *arena, const char *rest)
@@ -113,7 +115,7 @@ static const char *with_import(Arena *arena, const char *text, const char *modul
 
 Bytes backend_extended(Arena *arena, Bytes text, StringList paragraphs)
 {
-    static const char *const MODULES[] = {"functools", "importlib", "types"};
+    static const char *const MODULES[] = {"functools", "threading", "types", "weakref"};
     const char *whole = text.data;
 
     vec_each(paragraph, paragraphs)

@@ -131,11 +131,10 @@ static bool is_reached_otherwise(const Region *self, const Subject *subject)
         Form form = guess_of(first).form;
         if (other == subject || other->copy || form == FORM_NUMBER || form == FORM_SCALAR)
             continue;
-        bool may_change = false;
+        bool matters = false;
         vec_each(mention, other->mentions)
-            may_change |= use_of(*mention) != USE_READS;
-        if ((is_written ? form == FORM_ARRAY || form == FORM_ARRAYS : may_change) &&
-            may_share_memory(step_of(first), array, first))
+            matters |= is_written ? may_show_array(*mention) : use_of(*mention) != USE_READS;
+        if (matters && may_share_memory(step_of(first), array, first))
             return true;
     }
     return is_in_reach_of_calls(self->statement, array, is_written);
@@ -308,13 +307,6 @@ static void iterate_on_host(RecipeContext *context, const Node *array)
     library_close(&library);
     if (array->symbol)
         claim(rw, array->symbol);
-}
-
-static bool is_in_helper(const Node *node)
-{
-    while (node && !is_added_definition(node))
-        node = node->parent;
-    return node;
 }
 
 static void visit(RecipeContext *context, Node *statement)

@@ -1,8 +1,10 @@
 /* RR-elements: what else may see an array while a loop works on its copy. */
 #include "recipes/common/conditions.h"
+#include "recipes/port/element_uses.h"
 #include "recipes/port/elements.h"
 #include "rewrite/analysis/gaps.h"
 #include "rewrite/analysis/likely/guess.h"
+#include "rewrite/analysis/project.h"
 #include "rewrite/library/host_libraries.h"
 
 enum { MAX_CALL_DEPTH = 4 };
@@ -19,6 +21,30 @@ static bool is_only_here(const Question *self)
     return symbol && !symbol->captured && is_unshared(self->code, symbol);
 }
 
+bool may_show_array(const Node *reference)
+{
+    Form form = guess_of(reference).form;
+    const Node *user = reference->parent;
+
+    if (form == FORM_NUMBER || form == FORM_SCALAR)
+        return false;
+    if (form == FORM_ARRAY || form == FORM_ARRAYS || is_iterated(reference))
+        return true;
+    if (user->kind == N_CALL)
+        return user->kids[0] != reference &&
+               !(row_of(user)->traits & (FN_ELEMENTWISE | FN_MEASURES)) &&
+               !text_within(qualified_name(user->kids[0]), "builtins math cmath");
+    return user->kind == N_SUBSCRIPT && user->kids[0] == reference;
+}
+
+static bool may_be_property(const Node *node)
+{
+    return node->kind == N_ATTRIBUTE && !qualified_name(node) &&
+           !(node->parent->kind == N_CALL && node->parent->kids[0] == node) &&
+           (map_get(&node->scope->module->functions, node->name) ||
+            is_property_elsewhere(node->scope->module, node->name));
+}
+
 /* A global or attribute that a called function names. */
 static bool may_stand_for(const Question *self, const Node *other)
 {
@@ -30,7 +56,7 @@ static bool may_stand_for(const Question *self, const Node *other)
         (other->kind == N_NAME ? other->symbol == array->symbol
                                : text_equal(other->name, array->name)))
         return true;
-    if (guess_of(other).form != FORM_ARRAY || is_only_here(self))
+    if (!may_show_array(other) || is_only_here(self))
         return false;
     bool is_in_frame = other->symbol && other->symbol->scope->frame == frame_of(self->code) &&
                        other->symbol->bindings.count;
@@ -56,6 +82,8 @@ static bool reaches(const Question *self, const Node *code, int depth)
                         (node->kind == N_NAME && node->symbol && !local_symbol(node));
         if (depth && is_outer && step_of(node) && !qualified_name(node) &&
             may_stand_for(self, node))
+            return true;
+        if (may_be_property(node) && !is_only_here(self))
             return true;
         if (node->kind != N_CALL)
             continue;

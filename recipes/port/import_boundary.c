@@ -1,4 +1,6 @@
 /* RR-import: conversions where arrays enter a host library, and where they come back. */
+#include "recipes/common/conditions.h"
+#include "recipes/port/api_views.h"
 #include "recipes/port/import.h"
 
 #include <string.h>
@@ -178,10 +180,27 @@ static void mend_operands(Porter *self, const Node *node, const char *library)
         send_if_array(self, statement->kids[0], deed);
 }
 
+/* `d = matrix.data; d *= 2` would change a copy. */
+static void check_part_of_object(Porter *self, const Node *arrival)
+{
+    const Node *part = call_argument(arrival, 0, NULL);
+
+    if (!node_is(part, N_ATTRIBUTE) || !is_reference(part) || !step_of(part))
+        return;
+    const Node *owner = part->kids[0];
+    if (hazard_of_constant(arrival).certain &&
+        (!local_symbol(owner) || is_live_after(step_of(part), owner->symbol)))
+        leave(self, part, text_format(self->arena, "write to `%s` itself", brief_text(part)),
+              text_format(self->arena, "the store reaches `%s`", brief_text(owner)),
+              "the device has a copy");
+}
+
 void mend_boundary(Porter *self, const Node *node)
 {
     const Residency *known = residency_of(self->locations, node);
 
+    if (is_converter_call(node, TO_DEVICE))
+        check_part_of_object(self, node);
     if (known->library && !may_get_arrays(self, node, known->library))
         return;
     if (known->arrives && !self->converted[node->id])

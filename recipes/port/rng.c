@@ -377,9 +377,10 @@ static void visit_global(RecipeContext *context, const Node *use)
     }
     NodeList staying = take_host_draws(context->arena, &stream);
     bool is_simple = all_suit_device(&stream, options->target);
-    /* CuPy honours an integer `seed`, and has all of the legacy draws. */
+    /* CuPy honours an integer `seed`, and has all of the legacy draws. A module's callers may
+     * seed NumPy, though. */
     if (is_simple && options->target == TARGET_CUPY && !libraries_may_draw(context->module) &&
-        !is_seeded_with_sequence(&stream)) {
+        !may_run_on_numpy(context->module) && !is_seeded_with_sequence(&stream)) {
         if (!staying.count)
             return;
         divide_global(context, use, &stream, staying);

@@ -10,13 +10,6 @@
 #include <ctype.h>
 #include <string.h>
 
-static bool is_in_helper(const Node *node)
-{
-    while (node && !(node_is_statement(node) && is_added_definition(node)))
-        node = node->parent;
-    return node != NULL;
-}
-
 const char *random_name(Target target, const Node *node)
 {
     if ((node->kind != N_NAME && node->kind != N_ATTRIBUTE) || (node->flags & IS_STORE))

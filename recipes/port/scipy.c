@@ -24,7 +24,7 @@ static void replace_call(RecipeContext *context, const Node *call)
     const char *dotted = qualified_name(call->kids[0]);
     const char *twin = numpy_twin(context->arena, dotted, call);
 
-    if (!twin || !target_can_do(context, twin) ||
+    if (!twin || !target_can_do(context, twin) || may_raise_to_handler(context->module, dotted) ||
         is_among_on_host(context->options->on_host, dotted))
         return;
     Rewrite *rw = propose(context, call, "have %s work out `%s`",

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import pytest
 
@@ -61,3 +62,10 @@ def test_a_library_keeps_its_callers(numlift, tmp_path, on_cupy):
 def test_the_twins_of_scipys_functions(numlift, tmp_path, results_of):
     lines = scipy_twins.calls("IN_NUMPY") + scipy_twins.calls("IN_CUPYX")
     targets.assert_twins_agree(numlift, tmp_path, "cupy", lines, results_of)
+
+
+def test_an_array_that_crosses_to_a_caller_and_back_gets_its_noise_once(repo, numlift):
+    shutil.copytree(ports.FOLDER / "package", repo, dirs_exist_ok=True)
+    commit(repo, {})
+    done = numlift("diff", "--port", *TARGET, "--", "python", "main.py")
+    assert "noise trial passed" in done.stderr, done.stderr

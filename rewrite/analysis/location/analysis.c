@@ -1,5 +1,7 @@
 /* What the analysis can be asked, and the names that a port adds to a file. */
 #include "rewrite/analysis/backend_imports.h"
+#include "rewrite/analysis/digest.h"
+#include "rewrite/analysis/flow.h"
 #include "rewrite/analysis/guard_text.h"
 #include "rewrite/analysis/location/parts.h"
 
@@ -54,6 +56,34 @@ bool is_among_on_host(StringList on_host, const char *dotted)
     return false;
 }
 
+static bool needs_regular_matrix(const char *dotted)
+{
+    return text_within(dotted, "numpy.linalg scipy.linalg") &&
+           text_among(strrchr(dotted, '.') + 1, "solve inv cholesky matrix_power tensorsolve "
+                                                "tensorinv solve_triangular");
+}
+
+static bool names_linalg_error(Bytes text)
+{
+    return bytes_find(text, text.data, "LinAlgError");
+}
+
+static bool catches_singular(const Module *module)
+{
+    vec_each(node, module->tree->nodes)
+        if ((*node)->kind == N_CALL && needs_regular_matrix(qualified_name((*node)->kids[0])) &&
+            node_is(handler_around(*node), N_TRY))
+            return true;
+    return names_linalg_error(module->tree->text) ||
+           (module->project &&
+            source_list_any(module->project, "names LinAlgError", names_linalg_error));
+}
+
+bool may_raise_to_handler(const Module *module, const char *dotted)
+{
+    return needs_regular_matrix(dotted) && module_test(module, catches_singular);
+}
+
 bool is_numpys_name(const LocationAnalysis *self, const char *dotted)
 {
     if (!text_starts_with(dotted, "numpy."))
@@ -62,6 +92,9 @@ bool is_numpys_name(const LocationAnalysis *self, const char *dotted)
     Support support = target_support(self->target, dotted);
     if (role == ROLE_SETTING)
         return support == SUPPORT_MISSING || support == SUPPORT_UNLISTED;
+    /* CuPy raises no `LinAlgError`, and goes on with whatever its solver left. */
+    if (self->target == TARGET_CUPY && may_raise_to_handler(self->module, dotted))
+        return true;
     /* `vectorize` is a Python loop over elements, which is best done on a host copy. */
     return role != ROLE_ARRAY_WORK || api_function(dotted)->id == NP_VECTORIZE ||
            is_asked_on_host(self, dotted) ||
@@ -173,4 +206,11 @@ bool is_converter_call(const Node *node, Converter converter)
 
     return node_is(function, N_NAME) && text_starts_with(function->name, CONVERTERS[converter]) &&
            text_equal(function->name, converter_name(node->scope->module, converter));
+}
+
+bool is_in_helper(const Node *node)
+{
+    while (node && !(node_is_statement(node) && is_added_definition(node)))
+        node = node->parent;
+    return node;
 }

@@ -164,10 +164,8 @@ static Location foreign_arithmetic(LocationAnalysis *self, const Node *operation
 
     self->nodes[operation->id].library = own.library;
     if (other.kinds & (H_DEVICE | H_UNKNOWN | H_HOST | H_RESULT) && !location_has_rank(other, 0)) {
-        bool may_scale = operation->op == OP_DIVIDE && operation->kind != N_CALL &&
-                         !(other.kinds & (H_DEVICE | H_HOST | H_RESULT));
         if (kinds & H_SPARSE)
-            kinds = may_scale ? H_SPARSE : H_RESULT;
+            kinds = operation->kind != N_CALL && operation->op == OP_DIVIDE ? H_SPARSE : H_RESULT;
         else if (kinds & H_TABLE)
             kinds |= H_RESULT;
     }

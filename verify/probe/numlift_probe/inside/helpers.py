@@ -8,7 +8,7 @@ from types import FrameType
 from numlift_probe.inside.run import Run
 from numlift_probe.inside.trees import Tree
 
-_MODULES = ("array_backend.py", "numlift_backend.py")
+BACKEND_MODULES = ("array_backend.py", "numlift_backend.py")
 _MARKS = (b"# numlift: ignore (added by the port)", b"# numlift: ignore (added for guards)")
 
 Line = tuple[str, int]
@@ -26,7 +26,7 @@ class Helpers:
 
     def find_in(self, tree: Tree, source: bytes) -> None:
         text = source.splitlines()
-        is_all_helpers = os.path.basename(tree.path) in _MODULES
+        is_all_helpers = os.path.basename(tree.path) in BACKEND_MODULES
         lines = self._lines[tree.path] = set()
         for statement in tree.module.body:
             first = _first_line(statement)

@@ -4,7 +4,6 @@ import contextlib
 import hashlib
 import re
 import sys
-import weakref
 from collections import Counter
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from numlift_probe import transfers
 from numlift_probe.device import DeviceArrays
 from numlift_probe.inside import peek
+from numlift_probe.inside.identities import Identities
 from numlift_probe.inside.run import Run
 
 if TYPE_CHECKING:
@@ -91,8 +91,7 @@ class Noise:
         self._due = [True] * self._count
         self._passes = [0] * len(run.probes.get("cuts", ()))
         self._has_cut = False
-        # Weak references to the arrays that have had their noise, and to which part of each.
-        self._arrays: list[tuple[Any, object]] = []
+        self._arrays = Identities()
         self._stored: set[tuple[int, object]] = set()
         self._owners: list[object] = []  # held, so that their ids stay theirs
 
@@ -124,13 +123,6 @@ class Noise:
         self._due[number] = False
         return True
 
-    def _is_first_visit(self, array: Any, part: object = None) -> bool:
-        self._arrays = [known for known in self._arrays if known[0]() is not None]
-        if any(known() is array and theirs == part for known, theirs in self._arrays):
-            return False
-        self._arrays.append((weakref.ref(array), part))
-        return True
-
     def _perturb(self, values: Any, label: str) -> None:
         noisy = values.copy() if self._keeper else values
         _perturb_array(sys.modules["numpy"], noisy, label)
@@ -143,7 +135,7 @@ class Noise:
             return False
         if not getattr(value.flags, "writeable", True):
             return False
-        if not self._is_first_visit(value):
+        if not self._arrays.is_first_visit(value):
             return True
         if self._keeper or not self._device.perturb(value, _seed(label), SIZE):
             self._perturb(values := transfers.on_host(value), label)
@@ -168,7 +160,7 @@ class Noise:
             owner = value
         # The structure is that of the view: a matrix may be a reshaped vector.
         part = (value.ctypes.data, value.shape, value.strides) if self._keeper else None
-        if self._is_first_visit(owner, part):
+        if self._arrays.is_first_visit(owner, part):
             self._perturb(value if part or not owner.flags.writeable else owner, label)
         return True
 
