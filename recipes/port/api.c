@@ -28,6 +28,8 @@ static void mend_difference(RecipeContext *context, const Node *node)
         mend_operator(context, node);
     else if (node->kind == N_SUBSCRIPT && node->flags & IS_STORE)
         order_stores(context, node);
+    if (node->kind == N_SUBSCRIPT && context->options->target == TARGET_CUPYNUMERIC)
+        mend_cut(context, node);
     if (context->options->target == TARGET_CUPY && !(node->flags & IS_STORE))
         copy_elements(context, node);
 }

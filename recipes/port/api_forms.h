@@ -5,6 +5,7 @@
 #include "recipes/port/api_library.h"
 #include "rewrite/analysis/location/analysis.h"
 
+void mend_cut(RecipeContext *context, const Node *subscript);
 void mend_step(RecipeContext *context, const Node *subscript, Gap gap);
 void mend_missing(RecipeContext *context, const Node *node, Gap gap);
 void mend_keyword(RecipeContext *context, const Node *call, Gap gap);

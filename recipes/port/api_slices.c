@@ -1,4 +1,4 @@
-/* Slices with a step.
+/* Slices with a step, or beside an array of indices.
  *
  *     np.sort(a)[::-1]              ->   np.flip(np.sort(a), 0)
  *     u[1:-1:2, ::2] += r[::2]      ->   _stepped(u)[1:-1:2, ::2] += _stepped(r)[::2]
@@ -6,6 +6,7 @@
 #include "recipes/common/conditions.h"
 #include "recipes/port/api_forms.h"
 #include "recipes/port/api_views.h"
+#include "recipes/port/locations.h"
 
 /* "0" or "(0, -1)", if the subscript does nothing but reverse those axes; else NULL. */
 static const char *reversed_axes(const Node *subscript)
@@ -84,5 +85,41 @@ void mend_step(RecipeContext *context, const Node *subscript, Gap gap)
     } else {
         wrap_in_call(rw, base, library_helper(&library, "_stepped"));
     }
+    library_close(&library);
+}
+
+static bool may_lose_its_end(const Node *index)
+{
+    int64_t start;
+
+    return index->kind == N_SLICE && index->kids[1] &&
+           !(index->kids[0] && node_integer(tree_of(index), index->kids[0], &start) && start > 0);
+}
+
+static bool is_plain_index(const Node *index)
+{
+    return index->kind == N_SLICE || index->kind == N_ELLIPSIS || index->kind == N_NONE;
+}
+
+/* `x[rows, :2]` to `_cut(x)[rows, :2]`. */
+void mend_cut(RecipeContext *context, const Node *subscript)
+{
+    const Node *base = subscript->kids[0];
+    bool has_end = false, has_array = false;
+
+    each_child(index, subscript, 1)
+        has_end |= may_lose_its_end(index);
+    if (!has_end || subscript->count < 3 || calls(base, HELPER_STEPPED) || qualified_name(base))
+        return;
+    each_child(index, subscript, 1)
+        has_array =
+            has_array || (!is_plain_index(index) &&
+                          !location_only(location_at(port_locations(context, subscript), index),
+                                         H_NUMBER | H_NONE | H_NAMED | H_INERT));
+    if (!has_array || !(location_at(port_locations(context, subscript), base).kinds & H_DEVICE))
+        return;
+    Rewrite *rw = propose(context, subscript, "slice `%s` before indexing it", brief_text(base));
+    Library library = {.rw = rw, .where = subscript};
+    wrap_in_call(rw, base, library_helper(&library, "_cut"));
     library_close(&library);
 }

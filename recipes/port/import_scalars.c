@@ -2,6 +2,7 @@
  *
  * Both runtimes give an array with no axes where NumPy gives a scalar. It is mutable, it has no
  * hash, and it prints otherwise inside a list. */
+#include "recipes/port/api_views.h"
 #include "recipes/port/import.h"
 #include "recipes/port/operands.h"
 #include "rewrite/library/quirks.h"
@@ -153,6 +154,18 @@ static void mend_call(Porter *self, const Node *call)
         mend_method(self, call);
 }
 
+/* An index of no axes picks a copy of a row, where NumPy's integer gives a view. */
+static bool must_give_view(const Porter *self, const Node *subscript, const Node *index)
+{
+    Location number = location_at(self->locations, index);
+
+    if (subscript->flags & IS_STORE || !may_be_scalar(number) ||
+        is_scalar(location_at(self->locations, subscript)))
+        return false;
+    Hazard hazard = hazard_of_view(subscript, subscript->kids[0]);
+    return hazard.certain || (hazard.culprit && is_scalar(number));
+}
+
 static void mend_subscript(Porter *self, const Node *node)
 {
     Location owner = location_at(self->locations, node->kids[0]);
@@ -167,6 +180,7 @@ static void mend_subscript(Porter *self, const Node *node)
             each_child(item, index, 0)
                 make_number(self, item);
         } else if (location_only(owner, H_DICT) || is_flat ||
+                   (owner.kinds & H_DEVICE && must_give_view(self, node, index)) ||
                    (on_cupy && location_only(owner, H_LIST | H_TUPLE | H_TEXT))) {
             make_number(self, index);
         } else if (on_cupy && owner.kinds & H_DEVICE &&

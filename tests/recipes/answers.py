@@ -1,7 +1,8 @@
 """The differential test of ports: small programs run on NumPy, and once ported on a real runtime.
 
 Each must give NumPy's result there, or have a site that the port lists as left for a person. They
-are the lines of fixtures/port/answers.txt and a call of each ufunc, with each operand varied.
+are the lines of fixtures/port/answers.txt and a call of each ufunc, with each operand varied,
+and each pair of kinds of index.
 """
 
 import ast
@@ -43,6 +44,8 @@ RETYPED = {
     "complex": "np.array({}) * (1 + 0.5j)",
     "mask": "np.array({}) > 0.6",
 }
+INDICES = ["1", "-1", "r.argmax()", "j[1:]", "[2, 0]", "j > 0", "None", "..."]
+INDICES += [":", ":2", "1:", "1:2", ":-1", ":r.argmax()", "::2", "::-1"]
 UFUNC_ROW = re.compile(r'^UFUNC\(\w+, "(\w+)[^"]*", (\d)', re.M)
 ROWS = FOLDER.parents[1] / "rewrite" / "library" / "rows"
 
@@ -54,6 +57,13 @@ def sections() -> dict[str, list[str]]:
             lines = found[line[1:-1]] = []
         elif line and not line.startswith("#"):
             lines.append(line.replace("\\n", "\n"))
+    found["indices"] = [
+        form.format(f"{first}, {second}")
+        for first in INDICES
+        for second in INDICES
+        for form in ("q[{}]", "q[{}] = 9.5; q", "q[{}] *= 2; q")
+        if second != "None" or "*=" not in form  # cuPyNumeric raises
+    ]
     found["ufuncs"] = []
     for name, count in UFUNC_ROW.findall((ROWS / "numpy.inc").read_text()):
         takes_floats = any(types[0] == "d" for types in getattr(np, name).types)
@@ -111,7 +121,7 @@ def programs() -> Iterator[tuple[str, str, str]]:
     for section, lines in sections().items():
         for line in lines:
             yield section, "plain", program(line)
-            for kind, text in variations(line) if section != "programs" else ():
+            for kind, text in variations(line) if section not in ("programs", "indices") else ():
                 if makes_sense(section, kind, text):
                     yield section, kind, text
 

@@ -32,6 +32,7 @@ def outcome(text: str, on_warnings: Any = "ignore") -> Any:
 
 
 def main() -> None:
+    sys.path.insert(0, str(Path(sys.argv[1]).resolve().parent))  # for the backend module
     with open("results", "ab", buffering=0) as results:
         for name in sys.argv[1:]:
             results.write(pickle.dumps(outcome(Path(name).read_text())))

@@ -21,7 +21,7 @@ ROW(PYPLOT_KEEPING, "matplotlib.pyplot",
     .effects = EMITS | KEEPS)
 
 /* What a port has added to the file: see recipes/port/api_helpers.py.in. */
-ROW(HELPER_STEPPED, "helper", "_stepped", NULL, .effects = SHARES)
+ROW(HELPER_STEPPED, "helper", "_stepped _cut", NULL, .effects = SHARES)
 ROW(HELPER_VIEW, "helper", "_host_copy _host_number _asarray_chkfinite _trim_zeros _element _elements _rows _in_order _hsplit", NULL, .effects = SHARES)
 ROW(HELPER_WRITER, "helper", "_copy_back _add_at _subtract_at _sort _place _put", NULL, .effects = WRITES, .result = AS_KINDS,
     .kinds = K_INERT)
