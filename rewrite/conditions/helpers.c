@@ -88,8 +88,8 @@ static const char *const ON_NUMPY[] = {
 
 /* A port may run on NumPy too. Neither runtime traps floating-point errors. */
 #define DEVICE_LENIENT                                                                             \
-    LENIENT_HEAD                                                                                   \
-        "\treturn $ndarray.__module__ != \"numpy\" or \"raise\" not in $geterr().values()\n"
+    LENIENT_HEAD "\treturn $ndarray.__module__ != \"numpy\" or \"raise\" not in "                  \
+                 "$geterr().values()\n"
 
 #define DEVICE_DEFINED                                                                             \
     DEFINED_HEAD "\tif @getattr(@getattr(function, \"__code__\", None), \"co_name\", 0) == "       \
