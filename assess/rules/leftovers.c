@@ -1,6 +1,7 @@
 /* What means something else on the target, and a port leaves for a person. */
 #include "assess/rules/rules.h"
 #include "base/files.h"
+#include "recipes/port/api_views.h"
 #include "rewrite/analysis/flow.h"
 #include "rewrite/analysis/location/analysis.h"
 #include "rewrite/library/host_libraries.h"
@@ -157,8 +158,23 @@ const Node *filled_on_host(const Assessor *self, const Node *call)
     return out && host_library(call) && is_on_device(out) ? out : NULL;
 }
 
+static void check_written_part(Assessor *self, const Node *part)
+{
+    const Node *owner = part->kids[0];
+
+    if (part->parent->kind == N_ASSIGN && !(part->flags & IS_STORE) &&
+        text_among(part->name, "data values") && guess_of(owner).form == FORM_FOREIGN &&
+        is_written_part(part, part) && !is_excused_from_port(self, part))
+        report(self, part, "`%s` stays on the host, and a later store is meant to reach `%s`",
+               brief_text(owner), brief_text(part));
+}
+
 static void check_host_write(Assessor *self, const Node *call)
 {
+    if (call->kind == N_ATTRIBUTE) {
+        check_written_part(self, call);
+        return;
+    }
     const Node *filled = filled_on_host(self, call);
 
     if (!filled || is_excused_from_port(self, call))
@@ -171,8 +187,10 @@ static void check_host_write(Assessor *self, const Node *call)
 
 const Rule RULE_HOST_WRITE = {
     {"N010", "host-write", RULE_REFACTOR, FOR_GPUS, "Host code that writes to its argument",
-     .why = "A host library or a function that Numba compiles would get a copy of the array, and "
-            "the write would be lost. `fix --port` leaves it for a person.",
+     .why =
+         "A host library or a function that Numba compiles would get a copy of the array, and "
+         "the write would be lost. So would a store to a device copy of a sparse matrix's `data` "
+         "or a frame's `values`. `fix --port` leaves it for a person.",
      .advice = "Have it return the result, and assign that; or give it a host array, and copy "
                "that back.",
      .fine = "NumPy's own `out=`, a dtype given as `output=`, and compiled functions that only "
@@ -187,7 +205,7 @@ const Rule RULE_HOST_WRITE = {
               "u, v = np.linspace(0.0, 1.0, 1000) ** 2, np.zeros(1000)\n"
               "v[:] = ndimage.uniform_filter1d(u, 3)\n"
               "print(v.max())\n"},
-    ON(N_CALL),
+    ON(N_CALL) | ON(N_ATTRIBUTE),
     check_host_write,
     false};
 

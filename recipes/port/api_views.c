@@ -363,6 +363,15 @@ Hazard hazard_of_constant(const Node *array)
     return step_of(array) ? follow(&(Search){0}, array, array) : lost(array);
 }
 
+bool is_written_part(const Node *part, const Node *value)
+{
+    if (!node_is(part, N_ATTRIBUTE) || !is_reference(part) || !step_of(part))
+        return false;
+    const Node *owner = part->kids[0];
+    return hazard_of_constant(value).certain &&
+           (!local_symbol(owner) || is_live_after(step_of(part), owner->symbol));
+}
+
 void require_no_hazard(Rewrite *rw, Hazard hazard, const Node *view, const Node *base)
 {
     (hazard.certain ? require_none : doubt_unless_none)(

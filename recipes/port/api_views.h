@@ -15,6 +15,9 @@ typedef struct {
 Hazard hazard_of_view(const Node *view, const Node *base);
 /* What may write to this new array. */
 Hazard hazard_of_constant(const Node *array);
+/* Whether `part` is an attribute of an object that stays in use, and a store goes through `value`,
+ * which is the part or a copy of it. */
+bool is_written_part(const Node *part, const Node *value);
 /* That there is no such thing. */
 void require_no_hazard(Rewrite *rw, Hazard hazard, const Node *view, const Node *base);
 

@@ -1,5 +1,4 @@
 /* RR-import: conversions where arrays enter a host library, and where they come back. */
-#include "recipes/common/conditions.h"
 #include "recipes/port/api_views.h"
 #include "recipes/port/import.h"
 
@@ -185,13 +184,9 @@ static void check_part_of_object(Porter *self, const Node *arrival)
 {
     const Node *part = call_argument(arrival, 0, NULL);
 
-    if (!node_is(part, N_ATTRIBUTE) || !is_reference(part) || !step_of(part))
-        return;
-    const Node *owner = part->kids[0];
-    if (hazard_of_constant(arrival).certain &&
-        (!local_symbol(owner) || is_live_after(step_of(part), owner->symbol)))
+    if (is_written_part(part, arrival))
         leave(self, part, text_format(self->arena, "write to `%s` itself", brief_text(part)),
-              text_format(self->arena, "the store reaches `%s`", brief_text(owner)),
+              text_format(self->arena, "the store reaches `%s`", brief_text(part->kids[0])),
               "the device has a copy");
 }
 

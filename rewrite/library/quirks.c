@@ -315,3 +315,10 @@ Substitute substitute_for(Arena *arena, const char *name)
             return (Substitute){HELPERS[i].helper, HELPERS[i].leading};
     return (Substitute){0};
 }
+
+bool needs_regular_matrix(const char *dotted)
+{
+    return text_within(dotted, "numpy.linalg scipy.linalg") &&
+           text_among(strrchr(dotted, '.') + 1, "solve inv cholesky matrix_power tensorsolve "
+                                                "tensorinv solve_triangular");
+}

@@ -40,6 +40,8 @@ enum {
 };
 
 unsigned failures_of(Target target, FunctionId id);
+/* A function of NumPy's or SciPy's that raises `LinAlgError` for a singular matrix. */
+bool needs_regular_matrix(const char *dotted);
 
 /* What the runtimes want for a parameter, where NumPy takes arrays, lists and numbers alike. */
 typedef enum { WANTS_ANYTHING, WANTS_ARRAY, WANTS_NUMBERS, WANTS_INTEGERS } Want;

@@ -17,7 +17,7 @@ report = json.dumps([fast, len(fell_back), [result.tolist() for result in result
 
 def test_guards_survive_a_port(numlift, tmp_path, on_cupynumeric):
     ported = forms.rewritten(numlift, tmp_path, LIBRARY)[0]
-    assert "import cupynumeric as np" in ported
+    assert "from array_backend import np" in ported
     counting = ported.replace(FALLBACK, "elif not fell_back.append(1):")
     fast, slow, results = json.loads(
         on_cupynumeric(f"fell_back = []\n{counting}{USE}print(report)")

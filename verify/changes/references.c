@@ -161,9 +161,11 @@ static bool is_from_import(const Node *item)
 /* What it binds. */
 static Referent imported(Resolver self, const Node *item)
 {
-    if (!item->count || !is_from_import(item))
-        return module_named(self, path_of(item), item->name);
+    /* There is none where a backend module's `np` stands for the target. */
     const char *dot = strrchr(item->name, '.');
+
+    if (!item->count || !dot || !is_from_import(item))
+        return module_named(self, path_of(item), item->name);
     const char *module = text_slice(self.survey->trees, item->name, (size_t)(dot - item->name));
     Referent source = module_named(self, path_of(item), module);
     /* A package's own `from . import a` means the file. */

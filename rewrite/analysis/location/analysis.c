@@ -6,6 +6,7 @@
 #include "rewrite/analysis/location/parts.h"
 
 #include "rewrite/library/api.h"
+#include "rewrite/library/quirks.h"
 #include "rewrite/library/target.h"
 #include "rewrite/syntax/names.h"
 
@@ -54,13 +55,6 @@ bool is_among_on_host(StringList on_host, const char *dotted)
             return true;
     }
     return false;
-}
-
-static bool needs_regular_matrix(const char *dotted)
-{
-    return text_within(dotted, "numpy.linalg scipy.linalg") &&
-           text_among(strrchr(dotted, '.') + 1, "solve inv cholesky matrix_power tensorsolve "
-                                                "tensorinv solve_triangular");
 }
 
 static bool names_linalg_error(Bytes text)
