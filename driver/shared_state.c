@@ -38,7 +38,7 @@ static const Node *array_written_at(const Node *node)
                                                  : call_argument(node, -1, "out");
     else if ((node->flags & IS_STORE) && (node->kind != N_NAME || node->parent->kind == N_UPDATE))
         written = node->kind == N_TUPLE || node->kind == N_LIST ? NULL : node;
-    while (node_is(written, N_SUBSCRIPT) || node_is(written, N_ATTRIBUTE))
+    while (written && (written->kind == N_SUBSCRIPT || written->kind == N_ATTRIBUTE))
         written = written->kids[0];
     return written && !qualified_name(written) ? written : NULL;
 }

@@ -40,7 +40,7 @@ static bool is_copy(const Node *node)
 
     if (binding && (binding->parent->kind == N_ITEM || binding->parent->parent->kind == N_ITEM))
         return true;
-    return node_is(value, N_CALL) &&
+    return value && value->kind == N_CALL &&
            (text_equal(helper_named_by(value->kids[0]), "helper._host_copy") ||
             is_host_name(TARGET_CUPY, value->kids[0]));
 }

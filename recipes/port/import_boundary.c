@@ -72,7 +72,7 @@ static bool make_on_host(Porter *self, const Node *call)
         call->kind == N_CALL ? target_name_at(self->locations, call->kids[0]) : NULL;
     const Api *row = api_function(dotted);
 
-    if (!(row->traits & FN_SPACED) && row->result != AS_FILLED)
+    if (!dotted || (!(row->traits & FN_SPACED) && row->result != AS_FILLED))
         return false;
     each_child(argument, call, 1)
         if (location_has(location_at(self->locations, argument), H_DEVICE | H_UNKNOWN))

@@ -189,7 +189,7 @@ const char *helper_named_by(const Node *name)
 {
     const Symbol *symbol = name->kind == N_NAME && name->name[0] == '_' ? name->symbol : NULL;
 
-    if (imported_helper(symbol))
+    if (symbol && imported_helper(symbol))
         return symbol->bindings.items[0]->parent->name;
     if (!symbol || symbol->bindings.count != 1)
         return NULL;

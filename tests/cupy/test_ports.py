@@ -67,5 +67,7 @@ def test_the_twins_of_scipys_functions(numlift, tmp_path, results_of):
 def test_an_array_that_crosses_to_a_caller_and_back_gets_its_noise_once(repo, numlift):
     shutil.copytree(ports.FOLDER / "package", repo, dirs_exist_ok=True)
     commit(repo, {})
-    done = numlift("diff", "--port", *TARGET, "--", "python", "main.py")
-    assert "noise trial passed" in done.stderr, done.stderr
+    done = numlift("fix", "--port", *TARGET, "--", "python", "main.py")
+    assert "noise trial passed" in done.stdout + done.stderr, done.stdout + done.stderr
+    done = numlift("verify", "main", "numlift/main", "--backend", "cupy", "--", "python", "main.py")
+    assert done.returncode == 0 and "array_backend.py" not in done.stdout, done.stdout

@@ -73,6 +73,16 @@ static const char *why_unreadable(Arena *arena, const FilePair *pair)
     return NULL;
 }
 
+/* It holds a port's helpers, which are judged through the code that calls them. */
+static bool adds_backend_module(const FilePair *pair)
+{
+    const Module *module = pair->sides[SIDE_NEW].module;
+
+    return module && !pair->sides[SIDE_OLD].outline.all.count &&
+           backend_target((SourceText){.path = pair->path, .text = module->tree->text}) !=
+               TARGET_NUMPY;
+}
+
 static void add_found_changes(Surveyor *self, const FilePair *pair)
 {
     Survey *out = self->out;
@@ -84,6 +94,8 @@ static void add_found_changes(Surveyor *self, const FilePair *pair)
                      .path = pair->path, .function = "", .obstacle = obstacle, .is_foreign = true});
         return;
     }
+    if (adds_backend_module(pair))
+        return;
     Marker marker = marker_of(out, pair);
     HunkList hunks = find_hunks(out->trees, pair);
     StringList dead_names = find_dead_names(out->arena, &pair->sides[SIDE_OLD], hunks);

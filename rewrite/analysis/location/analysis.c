@@ -48,6 +48,8 @@ bool is_asked_on_host(const LocationAnalysis *self, const char *dotted)
 bool is_among_on_host(StringList on_host, const char *dotted)
 {
     vec_each(name, on_host) {
+        if (!*name)
+            continue;
         bool is_whole = text_starts_with(*name, "np.") || text_starts_with(*name, "numpy.");
         if (text_within(dotted, "scipy")
                 ? text_within(*name, "scipy") && text_within(dotted, *name)
