@@ -2,6 +2,7 @@
 
 #include "driver/bisect.h"
 #include "driver/compile_check.h"
+#include "driver/compiled.h"
 #include "driver/record.h"
 #include "driver/scope.h"
 #include "rewrite/analysis/backend_imports.h"
@@ -181,7 +182,7 @@ static bool open_verifier(Session *self, Error *error)
         return true;
     self->verifier = verifier_open(self->arena, job->project.root, job->base,
                                    job->settings->port ? port_run_on_numpy(job) : &job->run, error);
-    return self->verifier != NULL;
+    return self->verifier && (!job_compiles(job) || verifier_require_numba(self->verifier, error));
 }
 
 /* A RUN that fails must be reported even when there is nothing to rewrite. */

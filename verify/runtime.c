@@ -100,6 +100,20 @@ bool runtime_require(Verifier *verifier, Error *error)
                 runtime_name(backend), runtime->python, runtime->problem);
 }
 
+bool verifier_require_numba(Verifier *self, Error *error)
+{
+    if (!runner_find_python(self, error))
+        return false;
+    const json_t *answer =
+        runner_ask(self, "compiler", json_pooled(self->pool, json_object()), error);
+    const char *problem = field_text(self->arena, answer, "problem");
+
+    if (problem)
+        return fail(error, "--compile needs Numba, which %s cannot import: %s",
+                    field_text(self->arena, answer, "python"), problem);
+    return answer != NULL;
+}
+
 bool runtime_probe(Arena *arena, const RunOptions *run, Target backend, Runtime *out, Error *error)
 {
     Verifier *verifier = runner_open(arena, "/", (Overlay){0}, run, error);

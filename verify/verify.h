@@ -68,6 +68,9 @@ void verifier_close(Verifier *self);
 /* Why the runs so far may have missed the project's code, for the user to read. */
 StringList verifier_notes(const Verifier *self);
 
+/* Fails unless the RUN's interpreter can import Numba. */
+bool verifier_require_numba(Verifier *self, Error *error);
+
 /* Whether the original is known to run to its end. */
 bool verifier_has_run_original(const Verifier *self);
 /* Has the progress line count on the runs of one comparison. */

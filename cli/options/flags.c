@@ -33,6 +33,8 @@ static const Flag FLAGS[FLAG_COUNT] = {
                           "let loops test and print only every N passes", true},
     [FLAG_ASSUME] = {"--assume", NULL, NULL, REWRITING, NULL,
                      "also rewrite where a condition is unknown", false},
+    [FLAG_COMPILE] = {"--compile", NULL, NULL, REWRITING, NULL,
+                      "compile the hot loops that stay; the result needs Numba", true},
     [FLAG_PORT] = {"--port", NULL, NULL, REWRITING, NULL,
                    "also swap the import, and mend what the target lacks", false},
     [FLAG_HOST_RNG] = {"--host-rng", NULL, NULL, REWRITING, NULL,

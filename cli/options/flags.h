@@ -18,6 +18,7 @@ typedef enum {
     FLAG_ISOLATED,
     FLAG_CHECK_EVERY,
     FLAG_ASSUME,
+    FLAG_COMPILE,
     FLAG_PORT,
     FLAG_HOST_RNG,
     FLAG_ON_HOST,

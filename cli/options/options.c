@@ -288,6 +288,7 @@ static bool read_rewriting(const Parser *self)
 
     options->target = (Target)flag_choice(self, FLAG_TARGET);
     options->assume = flag_value(self, FLAG_ASSUME) != NULL;
+    options->compile = flag_value(self, FLAG_COMPILE) != NULL;
     options->branch = flag_value(self, FLAG_BRANCH);
     options->in_place = flag_value(self, FLAG_IN_PLACE) != NULL;
     options->exclude = self->values[FLAG_EXCLUDE];

@@ -52,6 +52,7 @@ typedef struct {
     StringList selected_rules, ignored_rules; /* for selection_rules */
     int check_every;
     bool assume;
+    bool compile; /* the flag; `recipes` says what came of it */
     bool port, host_rng;
     StringList on_host; /* calls that a port may leave to NumPy, or "ALL" */
     const char *config; /* the pyproject.toml that gave settings, or NULL */

@@ -2,6 +2,7 @@
 
 #include "assess/finding.h"
 #include "cli/options/suggest.h"
+#include "driver/compiled.h"
 #include "recipes/registry.h"
 #include "rewrite/engine/engine.h"
 
@@ -46,7 +47,8 @@ static uint32_t recipes_named(const char *name, bool selecting)
             (by_code && !(selecting && recipe->opt_in)))
             recipes |= 1U << i;
     }
-    return recipes;
+    /* A new dependency has to be asked for. */
+    return selecting && text_equal(name, "ALL") ? recipes & ~compiling_recipe() : recipes;
 }
 
 static uint32_t port_recipes(void)
@@ -122,6 +124,8 @@ bool selection_resolve(Arena *arena, StringList select, StringList ignore, Optio
         return false;
     for (size_t i = 0; !select.count && i < recipe_count(); i++)
         selected.recipes |= recipe_info(i)->opt_in ? 0 : 1U << i;
+    if (options->compile)
+        selected.recipes |= compiling_recipe();
     /* A port needs all of its recipes, whichever of the others go with them. */
     selected.recipes =
         options->port ? selected.recipes | port_recipes() : selected.recipes & ~port_recipes();

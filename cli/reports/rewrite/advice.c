@@ -1,6 +1,7 @@
 #include "cli/reports/rewrite/advice.h"
 
 #include "cli/reports/verify/backend.h"
+#include "driver/compiled.h"
 #include "recipes/registry.h"
 #include "rewrite/library/target.h"
 
@@ -187,8 +188,8 @@ static void advise_on_flags(AdviceBuilder *self)
                                  counted(self->arena, waiting, "site")),
                      "--check-every 10");
     for (size_t i = 0; i < recipe_count(); i++)
-        if (recipe_info(i)->opt_in && !options->chose_recipes && !options->port &&
-            self->job->files.count)
+        if (recipe_info(i)->opt_in && 1U << i != compiling_recipe() && !options->chose_recipes &&
+            !options->port && self->job->files.count)
             advise_again(self,
                          text_format(self->arena, "To try %s too, which is off by default",
                                      recipe_info(i)->name),
