@@ -2,7 +2,7 @@
 #ifndef NUMLIFT_ASSESS_PROFILE_H
 #define NUMLIFT_ASSESS_PROFILE_H
 
-#include "base/text.h"
+#include "rewrite/engine/engine.h"
 
 typedef struct {
     const char *path; /* from the project's root */
@@ -20,5 +20,7 @@ typedef struct {
     double seconds;
     size_t samples;
 } Profile;
+
+bool stack_passes_through(const Stack *self, const char *path, LineRange lines);
 
 #endif

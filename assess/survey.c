@@ -172,14 +172,6 @@ static WorkKind work_of_stack(const FileAssessment *survey, const Stack *stack)
     return work_suits_arrays(written) ? WORK_OTHER : written;
 }
 
-static bool passes_through(const Stack *stack, const char *path, LineRange lines)
-{
-    vec_each(place, stack->lines)
-        if (covers(lines, place->line) && text_equal(place->path, path))
-            return true;
-    return false;
-}
-
 typedef Vec(HostLine) HostLines;
 
 static void charge_host_line(Arena *arena, HostLines *lines, const Stack *stack)
@@ -200,10 +192,10 @@ void survey_charge(Arena *arena, FileAssessment *self, const Profile *profile)
     HostLines lines = {0};
 
     vec_each(stack, profile->stacks) {
-        if (!passes_through(stack, self->path, (LineRange){0, INT32_MAX}))
+        if (!stack_passes_through(stack, self->path, (LineRange){0, INT32_MAX}))
             continue;
         vec_each(timed, self->findings)
-            if (passes_through(stack, self->path, timed->finding.lines))
+            if (stack_passes_through(stack, self->path, timed->finding.lines))
                 timed->seconds += stack->seconds;
         if (!text_equal(stack->lines.items[0].path, self->path))
             continue;

@@ -1,5 +1,6 @@
 #include "driver/bisect.h"
 
+#include "driver/slower.h"
 #include "driver/verify.h"
 
 static bool is_failure(const Verdict *verdict)
@@ -40,7 +41,7 @@ typedef struct {
 static bool compare_adding(Bisection *self, FileSiteList sites, Verdict *out)
 {
     Draft *draft = draft_of_only(self->session, joined(self->session->arena, self->sound, sites));
-    bool compared = verify_draft(self->session, draft, out, self->error);
+    bool compared = verify_draft(self->session, draft, NULL, out, self->error);
 
     draft_free(draft);
     return compared;
@@ -138,7 +139,7 @@ static bool verify_exact_sites(Session *session, const Draft *draft, Verdict *ve
         if (placed->site->same_bits)
             vec_push(session->arena, &sites, *placed);
     Draft *exact = draft_of_only(session, sites);
-    bool sifted = verify_draft(session, exact, &strict, error);
+    bool sifted = verify_draft(session, exact, NULL, &strict, error);
     if (sifted && verdict_has_outcome(&strict, DIFFERENT))
         sifted = drop_failing(session, exact, &strict, error);
     else if (sifted)
@@ -149,8 +150,12 @@ static bool verify_exact_sites(Session *session, const Draft *draft, Verdict *ve
 
 bool bisect_draft(Session *session, const Draft *draft, Verdict *out, Error *error)
 {
-    if (!verify_draft(session, draft, out, error))
+    size_t earlier_drops = session->drops.count;
+
+    if (!verify_unless_slower(session, draft, out, error))
         return false;
+    if (session->drops.count > earlier_drops)
+        return true;
     if (is_failure(out))
         return drop_failing(session, draft, out, error);
     bool hides_errors = verdict_has_outcome(out, CLOSE) && verdict_holds_to_bits(out);

@@ -139,7 +139,7 @@ static const Verdict *compare(Session *session, Error *error)
     /* Another backend rounds in its own way. */
     vec_each(change, changes)
         change->same_bits = false;
-    if (!verifier_compare(session->verifier, draft->overlay, changes, verdict, error))
+    if (!verifier_compare(session->verifier, draft->overlay, changes, NULL, verdict, error))
         return NULL;
     vec_each(result, verdict->changes)
         if (result->outcome == INCONCLUSIVE && !result->reason)

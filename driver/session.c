@@ -5,8 +5,10 @@
 #include "driver/compiled.h"
 #include "driver/record.h"
 #include "driver/scope.h"
+#include "driver/slower.h"
 #include "rewrite/analysis/backend_imports.h"
 #include "rewrite/analysis/location/analysis.h"
+#include "verify/profile.h"
 
 bool site_rests_on(const Site *site, Evidence evidence)
 {
@@ -59,7 +61,8 @@ void session_drop(Session *self, FileSite placed, DropCause cause, const char *r
 
 bool session_open(Job *job, Session *out, Error *error)
 {
-    *out = (Session){.job = job, .arena = job->arena};
+    *out =
+        (Session){.job = job, .arena = job->arena, .originals = {.arena = job->arena, .job = job}};
     port_prepare(job);
     return session_start_over(out, error);
 }
@@ -162,7 +165,7 @@ static Step step(Session *self, Error *error)
 
     if (!check_draft(self, error) || !compile_check_stages(self, error))
         return STEP_FAILED;
-    if (self->drops.count > earlier_drops)
+    if (self->drops.count > earlier_drops || exclude_forms_of_slower_sites(self))
         return STEP_AGAIN;
     if (!self->verifier)
         return STEP_DONE;
@@ -236,6 +239,7 @@ bool session_settle(Session *self, Error *error)
     if (!self->verifier)
         return settled;
     settled = settled && check_original_runs(self, error);
+    self->original_profile = verifier_original_profile(self->verifier);
     job_note_each(self->job, verifier_notes(self->verifier));
     /* Closing delivers a deferred Ctrl-C, which must come before anything is written. */
     verifier_close(self->verifier);

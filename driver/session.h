@@ -4,8 +4,15 @@
 
 #include "driver/draft.h"
 #include "driver/port.h"
+#include "driver/timing.h"
 
-typedef enum { DROP_DIFFERENT, DROP_TOO_COSTLY, DROP_INCONCLUSIVE, DROP_INVALID } DropCause;
+typedef enum {
+    DROP_DIFFERENT,
+    DROP_TOO_COSTLY,
+    DROP_INCONCLUSIVE,
+    DROP_INVALID,
+    DROP_SLOWER
+} DropCause;
 
 /* A site that the analysis accepted and a later check did not. */
 typedef struct {
@@ -41,6 +48,9 @@ typedef struct Session {
 
     bool compared;   /* whether `verdict` is about `draft` */
     Verdict verdict; /* its `changes` go with draft->applied */
+
+    Originals originals;
+    Profile original_profile; /* of its latest whole run; may be empty */
 
     Port port; /* under --port. Its draft is the session's, unless it is withheld */
 } Session;

@@ -80,7 +80,8 @@ static void complete(Arena *arena, const Draft *draft, Verdict *verdict)
         verdict->outcome = DIFFERENT;
 }
 
-bool verify_draft(Session *session, const Draft *draft, Verdict *out, Error *error)
+bool verify_draft(Session *session, const Draft *draft, const Weighing *weighing, Verdict *out,
+                  Error *error)
 {
     *out = (Verdict){.outcome = IDENTICAL};
     if (!draft->applied.count)
@@ -88,15 +89,18 @@ bool verify_draft(Session *session, const Draft *draft, Verdict *out, Error *err
     vec_each(earlier, session->verdicts) {
         if (is_verdict_of(*earlier, draft)) {
             *out = (*earlier)->verdict;
-            return true;
+            return !weighing || out->outcome == DIFFERENT ||
+                   weighing->weigh(weighing->data, &out->profile_before, &out->profile_after,
+                                   error);
         }
     }
     CachedVerdict *cached = new_cached_verdict(session->arena, draft);
-    if (!verifier_compare(session->verifier, cached->overlay, draft_changes(draft),
+    if (!verifier_compare(session->verifier, cached->overlay, draft_changes(draft), weighing,
                           &cached->verdict, error))
         return false;
     complete(session->arena, draft, &cached->verdict);
-    vec_push(session->arena, &session->verdicts, cached);
+    if (!weighing || !weighing->gives_up)
+        vec_push(session->arena, &session->verdicts, cached);
     *out = cached->verdict;
     return true;
 }

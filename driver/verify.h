@@ -4,8 +4,10 @@
 
 #include "driver/session.h"
 
-/* `out` has a result for each of the draft's applied sites. No comparison is run twice. */
-bool verify_draft(Session *session, const Draft *draft, Verdict *out, Error *error);
+/* `out` has a result for each of the draft's applied sites. No comparison is run twice.
+ * `weighing` is as for verifier_compare. */
+bool verify_draft(Session *session, const Draft *draft, const Weighing *weighing, Verdict *out,
+                  Error *error);
 
 /* One for each applied site, in the draft's arena. */
 ChangeList draft_changes(const Draft *draft);

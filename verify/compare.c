@@ -74,7 +74,9 @@ static bool wants_calls(const Comparison *self)
 static bool run_original(Comparison *self)
 {
     Target backend = self->old_placement.backend;
-    RunRequest request = {.activity = "running the original", .probes = self->probes[SIDE_OLD]};
+    RunRequest request = {.activity = "running the original",
+                          .probes = self->probes[SIDE_OLD],
+                          .is_sampled = comparison_is_sampled(self)};
 
     if (self->verifier->options.backend != TARGET_NUMPY)
         request.activity =
@@ -191,10 +193,19 @@ static void describe_backend(const Comparison *self, Verdict *out)
 
 static bool conclude(Comparison *self, Verdict *out)
 {
+    const Weighing *weighing = self->weighing;
     Ruling ruling;
 
     if (!compare_plainly(self, &ruling))
         return false;
+    if (weighing && ruling.verdict.outcome != DIFFERENT &&
+        !weighing->weigh(weighing->data, &self->before->profile, &self->after->profile,
+                         self->error))
+        return false;
+    if (weighing && weighing->gives_up) {
+        *out = (Verdict){.outcome = INCONCLUSIVE};
+        return true;
+    }
     /* On NumPy nothing looks at the new code's run again, and the disk is better spent. */
     if (self->new_placement.backend == TARGET_NUMPY && !self->new_placement.emulated)
         run_discard(self->after);
@@ -246,11 +257,12 @@ static bool compare(Comparison *self, ChangedFileList files, const ChangeList *l
     return concluded;
 }
 
-bool verifier_compare(Verifier *self, Overlay changed, ChangeList changes, Verdict *out,
-                      Error *error)
+bool verifier_compare(Verifier *self, Overlay changed, ChangeList changes, const Weighing *weighing,
+                      Verdict *out, Error *error)
 {
     Version version = runner_version(self, changed);
-    Comparison comparison = {.verifier = self, .changed = &version, .error = error};
+    Comparison comparison = {
+        .verifier = self, .changed = &version, .weighing = weighing, .error = error};
     ChangedFileList files = {0};
 
     vec_each(file, changed)

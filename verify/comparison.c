@@ -21,6 +21,12 @@ bool comparison_is_of_port(const Comparison *self)
            (self->survey->is_port || self->survey->is_ported);
 }
 
+bool comparison_is_sampled(const Comparison *self)
+{
+    return self->survey->is_listed && self->new_placement.backend == TARGET_NUMPY &&
+           !self->new_placement.emulated;
+}
+
 void comparison_move_original_to_numpy(Comparison *self)
 {
     self->old_placement = (Placement){.backend = TARGET_NUMPY};
@@ -92,6 +98,7 @@ Run *comparison_run_new(const Comparison *self, const char *activity, const json
                           .probes = probes,
                           .partner = partner,
                           .counts_traffic = partner == self->before && comparison_is_of_port(self),
+                          .is_sampled = partner == self->before && comparison_is_sampled(self),
                           .is_brief = partner != self->before,
                           .timeout = comparison_patience(self)};
 

@@ -15,6 +15,7 @@ typedef struct {
     /* The first run of the original. The new code's first did not store what it shares with that.
      */
     const Run *partner;
+    const Weighing *weighing; /* or NULL */
     Error *error;
 } Comparison;
 
@@ -22,6 +23,8 @@ typedef struct {
 bool comparison_is_across(const Comparison *self);
 /* Whether the new code has been ported, and runs on its backend. */
 bool comparison_is_of_port(const Comparison *self);
+/* Whether its first two runs are sampled, for the caller to see what each change gains. */
+bool comparison_is_sampled(const Comparison *self);
 /* From now on, the original runs on NumPy. */
 void comparison_move_original_to_numpy(Comparison *self);
 /* The time after which the new code counts as hanging. */

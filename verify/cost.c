@@ -26,11 +26,12 @@ static Cost cost_of(const Run **runs, size_t count)
 }
 
 /* Other work on the machine only ever adds time, so the fastest runs decide. */
-static const char *excess(Arena *arena, Cost before, Cost after)
+static const char *excess(Arena *arena, Cost before, Cost after, bool time_counts)
 {
     double old_size = (double)before.peak_bytes / MB, new_size = (double)after.peak_bytes / MB;
 
-    if (after.fastest >= 1.5 * before.fastest && after.fastest >= before.fastest + 0.2)
+    if (time_counts && after.fastest >= 1.5 * before.fastest &&
+        after.fastest >= before.fastest + 0.2)
         return text_format(arena, "the RUN took %.2f s instead of %.2f s", after.fastest,
                            before.fastest);
     if (new_size >= 4 * old_size && new_size >= old_size + 64)
@@ -69,9 +70,12 @@ static bool time_both(const Comparison *comparison, size_t count, Verdict *verdi
 /* On a RUN of a test's size, any backend is slower than NumPy. */
 static const char *too_costly(const Comparison *comparison, const Verdict *verdict)
 {
+    const Verifier *verifier = comparison->verifier;
+
     if (comparison_is_across(comparison))
         return NULL;
-    return excess(comparison->verifier->arena, verdict->before, verdict->after);
+    return excess(verifier->arena, verdict->before, verdict->after,
+                  !verifier->options.prepares_for_gpu || verifier->options.backend != TARGET_NUMPY);
 }
 
 bool cost_measure(const Comparison *comparison, Verdict *verdict)
@@ -82,13 +86,16 @@ bool cost_measure(const Comparison *comparison, Verdict *verdict)
     if (after->failure)
         return true;
     verdict->after = cost_of(&after, 1);
+    verdict->profile_before = before->profile;
+    verdict->profile_after = after->profile;
     size_t repeats = (size_t)comparison->verifier->options.repeats;
-    if (!repeats && verdict->outcome != DIFFERENT && too_costly(comparison, verdict))
+    bool is_suspect = verdict->outcome != DIFFERENT && too_costly(comparison, verdict);
+    if (!repeats && is_suspect &&
+        !is_surely_slower(before->profile.seconds, after->profile.seconds))
         repeats = before->seconds < 1 ? 5 : 2; /* a short run is more easily disturbed */
-    if (!repeats)
-        return true;
-    if (!time_both(comparison, repeats, verdict))
+    if (repeats && !time_both(comparison, repeats, verdict))
         return false;
-    verdict->too_costly = too_costly(comparison, verdict);
+    if (repeats || is_suspect)
+        verdict->too_costly = too_costly(comparison, verdict);
     return true;
 }

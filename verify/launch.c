@@ -62,9 +62,9 @@ bool launch_write_plan(const Launch *self)
         plan, json_pack("{s:i, s:[o,s]}", "emulated_gpus",
                         self->placement.emulated ? self->placement.processors : 0, "draw_service",
                         json_of_path(program ? program : "numlift"), DRAW_SERVICE_COMMAND));
-    (void)json_object_update_new(plan,
-                                 json_pack("{s:b, s:b}", "counts_traffic", request->counts_traffic,
-                                           "recovers", request->recovers));
+    (void)json_object_update_new(
+        plan, json_pack("{s:b, s:b, s:b}", "is_sampled", request->is_sampled, "counts_traffic",
+                        request->counts_traffic, "recovers", request->recovers));
     /* cuPyNumeric hands out only host memory. */
     const char *plugin = self->placement.backend == TARGET_CUPY ? plugin_path(self->arena) : NULL;
     (void)json_object_set_new(plan, "cuda_plugin", plugin ? json_of_text(plugin) : json_null());

@@ -53,13 +53,13 @@ static void add_reached(Arena *arena, Reach *reach, const json_t *event)
         vec_push(arena, paths, field_text(arena, event, "path"));
 }
 
-static bool read_profile(Arena *arena, const Run *run, Profile *out, Reach *reach, Error *error)
+static bool read_profile(Arena *arena, Run *run, Reach *reach)
 {
     json_t *events = json_read_lines(path_join(arena, run->folder, "events.jsonl"));
 
     if (!events)
-        return fail(error, "the RUN ended one of its processes while that was reporting its times");
-    Reader reader = {.arena = arena, .scratch = arena_new(), .profile = out};
+        return false;
+    Reader reader = {.arena = arena, .scratch = arena_new(), .profile = &run->profile};
     for (size_t i = 0; i < json_array_size(events); i++) {
         const json_t *stacks = json_object_get(json_array_get(events, i), "stacks");
         for (size_t j = 0; j < json_array_size(stacks); j++)
@@ -72,17 +72,25 @@ static bool read_profile(Arena *arena, const Run *run, Profile *out, Reach *reac
     return true;
 }
 
+bool run_read_profile(Arena *arena, Run *run)
+{
+    return read_profile(arena, run, NULL);
+}
+
 static bool take_profile(Verifier *self, Profile *out, Reach *reach, Error *error)
 {
     RunRequest request = {.activity = "timing the program",
                           .version = &self->original,
-                          .probes = json_pooled(self->pool, json_pack("{s:b, s:b}", "profile", true,
-                                                                      "reach", reach != NULL))};
-    const Run *run = runner_run(self, &request, error);
+                          .probes =
+                              json_pooled(self->pool, json_pack("{s:s, s:b}", "profile", "elapsed",
+                                                                "reach", reach != NULL))};
+    Run *run = runner_run(self, &request, error);
+    bool done =
+        run && run_check(run, "the RUN", error) &&
+        (read_profile(self->arena, run, reach) ||
+         fail(error, "the RUN ended one of its processes while that was reporting its times"));
 
-    *out = (Profile){0};
-    bool done = run && run_check(run, "the RUN", error) &&
-                read_profile(self->arena, run, out, reach, error);
+    *out = done ? run->profile : (Profile){0};
     run_discard(run);
     return done;
 }
@@ -96,4 +104,26 @@ bool verifier_reach(Verifier *self, Profile *profile, Reach *out, Error *error)
 {
     *out = (Reach){0};
     return take_profile(self, profile, out, error);
+}
+
+bool verifier_time(Verifier *self, Overlay changed, Profile *out, Error *error)
+{
+    Version version = runner_version(self, changed);
+    RunRequest request = {.activity = changed.count ? "timing the new code" : "timing the original",
+                          .version = &version,
+                          .probes =
+                              json_pooled(self->pool, json_pack("{s:s}", "profile", "processor")),
+                          .timeout = changed.count ? runner_patience(self) : 0};
+    Run *run = runner_run(self, &request, error);
+
+    *out = run && !run->failure && run_read_profile(self->arena, run) ? run->profile : (Profile){0};
+    if (run && !run->failure && !changed.count && !self->original_run)
+        self->original_run = run;
+    run_discard(run);
+    return run != NULL;
+}
+
+Profile verifier_original_profile(const Verifier *self)
+{
+    return self->original_run ? self->original_run->profile : (Profile){0};
 }

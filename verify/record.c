@@ -132,6 +132,7 @@ bool verifier_record(Verifier *self, Overlay changed, WatchList watches, Thoroug
                           .version = &version,
                           .probes = json_pooled(self->pool, json_pack("{s:o, s:b}", "watches", list,
                                                                       "samples", samples)),
+                          .is_sampled = !changed.count,
                           /* Watching an element loop can slow it many times over. */
                           .timeout = changed.count ? 10 * runner_patience(self) : 0};
     /* It is not among the runs of the comparison that follows. */

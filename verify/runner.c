@@ -111,6 +111,8 @@ static bool conclude(Launch *self)
         run->output = text_format(verifier->arena, "%s\nNote: %s", run->output, interference.note);
     else if (interference.note)
         runner_note(verifier, interference.note);
+    if (self->request->is_sampled)
+        (void)run_read_profile(verifier->arena, run);
     return events_read(verifier, self->request->activity, run, self->error);
 }
 

@@ -36,6 +36,7 @@ typedef struct {
     Remark raised;        /* its first uncaught exception */
     Ledger ledger;        /* if it counted its traffic */
     FailureList failures; /* if it recovered from them */
+    Profile profile;      /* if it was sampled */
 } Run;
 
 typedef struct {
@@ -48,9 +49,10 @@ typedef struct {
     const json_t *rounding; /* see changes/rounding_plan.h; may be NULL */
     bool wild_clocks;
     bool counts_traffic;
-    bool recovers;  /* NumPy does what fails on the backend */
-    bool is_brief;  /* it is expected to stop early */
-    double timeout; /* 0 for none; the user's own outranks it */
+    bool is_sampled; /* lightly enough for a run that is compared, and on its main threads only */
+    bool recovers;   /* NumPy does what fails on the backend */
+    bool is_brief;   /* it is expected to stop early */
+    double timeout;  /* 0 for none; the user's own outranks it */
 } RunRequest;
 
 /* A run of the original, and what it was asked to do. */
@@ -115,6 +117,9 @@ bool run_check(const Run *run, const char *who, Error *error);
 double runner_original_seconds(const Verifier *self);
 /* The time after which changed code counts as hanging; 0 while the original's is not known. */
 double runner_patience(const Verifier *self);
+
+/* Fills in the run's profile. Returns false if a process was ended in the middle of a report. */
+bool run_read_profile(Arena *arena, Run *run);
 
 /* For verifier_notes. The text is borrowed. */
 void runner_note(Verifier *self, const char *note);

@@ -7,6 +7,11 @@ bool verdict_holds_to_bits(const Verdict *self)
     return !self->across && !self->unordered;
 }
 
+bool is_surely_slower(double before, double after)
+{
+    return after >= 2 * before && after >= before + 0.3;
+}
+
 bool quote_is_of(Quote self, Quote other)
 {
     return self.line == other.line && self.cell == other.cell && text_equal(self.path, other.path);

@@ -2,6 +2,7 @@
 #ifndef NUMLIFT_VERIFY_VERDICT_H
 #define NUMLIFT_VERIFY_VERDICT_H
 
+#include "assess/profile.h"
 #include "verify/reproducibility/rules.h"
 
 typedef enum { IDENTICAL, CLOSE, INCONCLUSIVE, DIFFERENT } Outcome;
@@ -130,6 +131,8 @@ typedef struct {
     const char *noise;      /* the noise trial: "passed", "failed", "discarded" or "not run" */
     const char *noise_text; /* what it perturbed, or why it did not count */
     Cost before, after;
+    /* Processor time, each by its own lines. Empty except for listed changes on NumPy. */
+    Profile profile_before, profile_after;
     Vec(Passes) passes;
 
     Work work_before, work_after;
@@ -152,6 +155,9 @@ typedef struct {
 
 /* Whether a rewrite that keeps every bit could be expected to give identical results. */
 bool verdict_holds_to_bits(const Verdict *self);
+
+/* Whether two processor times are too far apart for a busy machine to be the cause. */
+bool is_surely_slower(double before, double after);
 
 /* Whether both are of one line. */
 bool quote_is_of(Quote self, Quote other);

@@ -29,6 +29,7 @@ typedef struct {
     StringList shared; /* paths at which its writes are real, as the user gave them */
     Target backend;
     bool port;             /* the original runs on NumPy, and the new code imports the backend */
+    bool prepares_for_gpu; /* so the time that the new code takes on NumPy is no cause to drop it */
     IntegerList counts;    /* of processors, ascending; empty when none were asked for */
     bool on_gpus;          /* whether those are GPUs or CPUs */
     bool may_emulate;      /* those GPUs on NumPy, if cuPyNumeric will not start */
@@ -84,10 +85,18 @@ typedef enum { RECORD_ALL, RECORD_A_SAMPLE } Thoroughness;
 bool verifier_record(Verifier *self, Overlay changed, WatchList watches, Thoroughness thoroughness,
                      Observations *into, Error *error);
 
+/* Lets the caller see the two sides' times as soon as their results agree, and spare the other runs
+ * of a comparison that it has no more use for. `weigh` returns false on an error. */
+typedef struct {
+    bool (*weigh)(void *data, const Profile *before, const Profile *after, Error *error);
+    void *data;
+    bool gives_up; /* for `weigh` to set. The verdict then says nothing */
+} Weighing;
+
 /* An error means that the original fails, or that nothing could be run. New code that fails is
- * merely DIFFERENT. */
-bool verifier_compare(Verifier *self, Overlay changed, ChangeList changes, Verdict *out,
-                      Error *error);
+ * merely DIFFERENT. `weighing` may be NULL. */
+bool verifier_compare(Verifier *self, Overlay changed, ChangeList changes, const Weighing *weighing,
+                      Verdict *out, Error *error);
 
 /* Likewise for changes that nobody has listed: the verdict has one for each run of changed
  * statements. It adds to `notes` what verifier_notes would give. */

@@ -300,6 +300,9 @@ static bool read_rewriting(const Parser *self)
         !read_count(self, FLAG_CHECK_EVERY, 2, &options->check_every) || !read_port(self))
         return false;
     options->threads = (size_t)threads;
+    options->run.prepares_for_gpu = options->command != COMMAND_VERIFY &&
+                                    options->target != TARGET_NUMPY &&
+                                    (options->port || flag_value(self, FLAG_TARGET));
     return selection_resolve(self->arena, self->values[FLAG_SELECT], self->values[FLAG_IGNORE],
                              options, self->error);
 }

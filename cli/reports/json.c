@@ -2,6 +2,7 @@
 
 #include "cli/reports/rewrite/advice.h"
 #include "cli/reports/rewrite/port.h"
+#include "cli/reports/rewrite/time.h"
 #include "cli/reports/terminal.h"
 #include "cli/reports/verify/backend.h"
 #include "recipes/registry.h"
@@ -11,6 +12,7 @@ static const char *const DROP_CAUSES[] = {
     [DROP_TOO_COSTLY] = "too_costly",
     [DROP_INCONCLUSIVE] = "inconclusive",
     [DROP_INVALID] = "invalid",
+    [DROP_SLOWER] = "slower",
 };
 
 static const char *const SKIP_CAUSES[] = {
@@ -54,17 +56,23 @@ static json_t *conditions_of(const Site *site)
     return array;
 }
 
-static void add_sites(json_t *array, EntryList entries, const char *status)
+static void set_place(json_t *object, const SourceFile *file, int line)
+{
+    Place place = source_place(file, line);
+
+    set_text(object, "path", file->shown);
+    set(object, "line", json_integer(place.line));
+    set(object, "cell", place.cell ? json_integer(place.cell) : json_null());
+}
+
+static void add_sites(json_t *array, const TimeSpent *time, EntryList entries, const char *status)
 {
     vec_each(entry, entries) {
         const Site *site = entry->site;
         const char *outcome = entry->result ? outcome_name(entry->result->outcome) : NULL;
         const char *reason = entry->result ? entry->result->reason : NULL;
         json_t *object = append_object(array);
-        set_text(object, "path", entry->file->shown);
-        Place place = source_place(entry->file, site->line);
-        set(object, "line", json_integer(place.line));
-        set(object, "cell", place.cell ? json_integer(place.cell) : json_null());
+        set_place(object, entry->file, site->line);
         set_text(object, "recipe", recipe_info(site->recipe)->name);
         set_text(object, "summary", site->summary);
         set_text(object, "status", status);
@@ -74,6 +82,7 @@ static void add_sites(json_t *array, EntryList entries, const char *status)
         set_text(object, "result", entry->drop ? DROP_CAUSES[entry->drop->cause] : outcome);
         set_text(object, "reason", entry->drop ? entry->drop->reason : reason);
         set(object, "needs_check_every", json_boolean(site->needs_flag));
+        set(object, "share", time ? json_real(entry->seconds / time->before.seconds) : json_null());
         set(object, "conditions", conditions_of(site));
     }
 }
@@ -82,10 +91,34 @@ static json_t *sites_of(const Report *report)
 {
     json_t *array = json_array();
 
-    add_sites(array, report->rewritten, "rewritten");
-    add_sites(array, report->dropped, "dropped");
-    add_sites(array, report->declined, "declined");
+    add_sites(array, report->time, report->rewritten, "rewritten");
+    add_sites(array, report->time, report->dropped, "dropped");
+    add_sites(array, report->time, report->declined, "declined");
     return array;
+}
+
+static json_t *hottest_loop_of(const Report *report)
+{
+    const SlowestLoop *left = &report->time->left;
+
+    if (!left->file)
+        return json_null();
+    json_t *object = json_object();
+    set_place(object, left->file, left->line);
+    set(object, "seconds", json_real(left->seconds));
+    set(object, "share", json_real(left->share));
+    set_text(object, "obstacle", hottest_loop_obstacle(report));
+    return object;
+}
+
+static json_t *time_of(const Report *report)
+{
+    if (!report->time)
+        return json_null();
+    double gain = time_gain(report);
+    return json_pack("{s:f, s:o, s:o}", "rewritten_share", report->time->rewritten_share, "gain",
+                     gain > 0 ? json_real(gain) : json_null(), "hottest_loop_left",
+                     hottest_loop_of(report));
 }
 
 static json_t *cost_of(Cost cost)
@@ -150,11 +183,8 @@ static json_t *leftovers_of(const Port *port)
     json_t *array = json_array();
 
     vec_each(left, port->left) {
-        Place place = source_place(left->file, left->line);
         json_t *object = append_object(array);
-        set_text(object, "path", left->file->shown);
-        set(object, "line", json_integer(place.line));
-        set(object, "cell", place.cell ? json_integer(place.cell) : json_null());
+        set_place(object, left->file, left->line);
         set_text(object, "task", left->task);
         set(object, "needs", json_of_list(left->reasons));
     }
@@ -260,6 +290,7 @@ void report_print_json(const Report *report)
     set_text(result, "run",
              job->run.kind == RUN_NONE ? NULL : run_description(report->arena, &job->run));
     set(result, "verification", verification_of(report));
+    set(result, "time", time_of(report));
     set(result, "port", port_of(report));
     set(result, "changed_files", changed_files_of(report));
     set(result, "skipped_files", skipped_files_of(job));

@@ -171,7 +171,7 @@ static Outcome outcome_of(Fixture *self, const char *old, const char *new, Chang
     change.path = "sim.py";
     change.lines = &lines;
     change.line_count = 1;
-    if (!verifier_compare(self->verifier, (Overlay){&file, 1, 1}, (ChangeList){&change, 1, 1},
+    if (!verifier_compare(self->verifier, (Overlay){&file, 1, 1}, (ChangeList){&change, 1, 1}, NULL,
                           &verdict, &error))
         fail_msg("%s", error.message);
     assert_int_equal(verdict.changes.count, 1);

@@ -77,8 +77,10 @@ const char *report_verification(const Report *self)
 static int compare_entries(const void *first, const void *second)
 {
     const Entry *a = first, *b = second;
-    int order = strcmp(a->file->path, b->file->path);
+    int order = (a->seconds < b->seconds) - (a->seconds > b->seconds);
 
+    if (order == 0)
+        order = strcmp(a->file->path, b->file->path);
     if (order == 0)
         order = a->site->line - b->site->line;
     if (order == 0)
@@ -86,8 +88,18 @@ static int compare_entries(const void *first, const void *second)
     return order ? order : strverscmp(a->site->id, b->site->id);
 }
 
-static void sort_entries(EntryList entries)
+/* A few samples are chance, and would shuffle the list from one run to the next. */
+static void time_entry(Session *session, const Profile *profile, Entry *entry)
 {
+    entry->region = region_of_site(&session->originals, (FileSite){entry->file, entry->site});
+    double seconds = seconds_within(profile, entry->region);
+    entry->seconds = seconds >= 0.05 && seconds >= 0.01 * profile->seconds ? seconds : 0;
+}
+
+static void sort_entries(Session *session, const TimeSpent *time, EntryList entries)
+{
+    for (size_t i = 0; time && i < entries.count; i++)
+        time_entry(session, &time->before, &entries.items[i]);
     if (entries.count)
         qsort(entries.items, entries.count, sizeof(Entry), compare_entries);
 }
@@ -125,7 +137,7 @@ static void add_file(Report *self, const FilePlan *file, const Map *dropped)
                      : *note);
 }
 
-Report report_of(const Session *session, const Options *options)
+Report report_of(Session *session, const Options *options)
 {
     Report self = {.arena = session->arena,
                    .options = options,
@@ -143,8 +155,10 @@ Report report_of(const Session *session, const Options *options)
                  (Entry){.file = drop->placed.file, .site = drop->placed.site, .drop = drop});
     vec_each(file, self.draft->plans)
         add_file(&self, file, &session->dropped);
-    sort_entries(self.rewritten);
-    sort_entries(self.dropped);
-    sort_entries(self.declined);
+    /* A port's text is not the one that was timed. */
+    self.time = self.port ? NULL : time_spent(session, self.verdict);
+    sort_entries(session, self.time, self.rewritten);
+    sort_entries(session, self.time, self.dropped);
+    sort_entries(session, self.time, self.declined);
     return self;
 }

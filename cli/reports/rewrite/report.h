@@ -5,7 +5,7 @@
 
 #include "cli/options/options.h"
 #include "driver/commit.h"
-#include "driver/session.h"
+#include "driver/time_spent.h"
 
 typedef struct {
     const SourceFile *file;
@@ -13,6 +13,8 @@ typedef struct {
     const ChangeResult *result; /* of a rewritten site, when a comparison was made; or NULL */
     const Drop *drop;           /* or NULL */
     bool on_numpy;              /* `result` is from before a port, and so of NumPy alone */
+    Region region;              /* these two only with Report.time */
+    double seconds;             /* that the original spent there */
 } Entry;
 
 typedef Vec(Entry) EntryList;
@@ -22,10 +24,11 @@ typedef struct {
     const Options *options;
     const Job *job;
     const Draft *draft;
-    EntryList rewritten, dropped, declined; /* each by path and line */
+    EntryList rewritten, dropped, declined; /* each by time, path and line */
     const Verdict *verdict;                 /* NULL when nothing was compared */
     Outcome outcome;                        /* the worst of the rewritten sites' */
     size_t verified;                        /* how many of them ran, and are identical or close */
+    const TimeSpent *time;                  /* NULL when that was not measured */
     StringList notes;
     const Port *port; /* NULL without --port */
 
@@ -35,7 +38,7 @@ typedef struct {
     Bytes patch;
 } Report;
 
-Report report_of(const Session *session, const Options *options);
+Report report_of(Session *session, const Options *options);
 
 bool entry_is_verified(const Entry *self);
 /* "proved", "observed" or "assumed" for a rewrite; "unknown" or "refuted" otherwise. */

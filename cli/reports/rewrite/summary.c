@@ -2,6 +2,7 @@
 
 #include "cli/reports/rewrite/advice.h"
 #include "cli/reports/rewrite/port.h"
+#include "cli/reports/rewrite/time.h"
 #include "cli/reports/terminal.h"
 #include "cli/reports/verify/review.h"
 #include "recipes/registry.h"
@@ -23,6 +24,7 @@ static const char *const DROP_HEADINGS[] = {
     [DROP_TOO_COSTLY] = "it costs too much",
     [DROP_INCONCLUSIVE] = "the RUN could not confirm it",
     [DROP_INVALID] = "it is invalid",
+    [DROP_SLOWER] = "it is slower",
 };
 
 static void print_line(const Printer *self, Style style, const char *text)
@@ -43,6 +45,9 @@ static void print_site(const Printer *self, const Entry *entry)
                    source_label(self->arena, entry->file, entry->file->shown, entry->site->line));
     terminal_print(self->stream, STYLE_PLAIN, "  %s  %s", recipe_info(entry->site->recipe)->name,
                    entry->site->summary);
+    if (entry->seconds > 0)
+        terminal_print(self->stream, STYLE_DIM, "  (%s of the RUN)",
+                       percent(self->arena, entry->seconds / self->report->time->before.seconds));
 }
 
 static void print_reason(const Printer *self, Style style, const char *label, const char *text)
@@ -236,10 +241,12 @@ static void print_declined_site(const Printer *self, const Entry *entry)
         print_reason(self, STYLE_WARNING, "needs", "--check-every N");
 }
 
-/* Lower for the sites that the user can do most about. */
-static int urgency(const Site *site)
+/* Lower for the sites that take time, or that the user can do most about. */
+static int urgency(const Entry *entry)
 {
-    if (site->needs_flag)
+    const Site *site = entry->site;
+
+    if (entry->seconds > 0 || site->needs_flag)
         return 0;
     if (site_awaits_run(site))
         return 1;
@@ -261,7 +268,7 @@ static void print_declined(const Printer *self)
 
     for (int level = 0; level < URGENCIES; level++) {
         for (size_t i = 0; room && i < declined.count; i++) {
-            if (urgency(declined.items[i].site) == level) {
+            if (urgency(&declined.items[i]) == level) {
                 listed[i] = true;
                 room--;
             }
@@ -302,6 +309,19 @@ static const char *headline(const Printer *self)
     return buffer_text(&out);
 }
 
+static void print_time(const Printer *self)
+{
+    const Report *report = self->report;
+    const char *sentence = time_sentence(report);
+
+    if (sentence)
+        print_line(self, STYLE_BOLD, sentence);
+    if (!report->time->left.file)
+        return;
+    print_line(self, STYLE_PLAIN, hottest_loop_sentence(report));
+    print_reason(self, STYLE_WARNING, "in the way", hottest_loop_obstacle(report));
+}
+
 static void print_destination(const Printer *self)
 {
     const Report *report = self->report;
@@ -332,6 +352,8 @@ void summary_print(const Report *report, FILE *stream)
     Printer self = {report, report->arena, stream, report->options->verbose};
 
     print_line(&self, STYLE_PLAIN, headline(&self));
+    if (report->time)
+        print_time(&self);
     if (report->rewritten.count) {
         print_rewritten(&self);
         print_verification(&self);

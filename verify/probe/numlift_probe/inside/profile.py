@@ -1,8 +1,11 @@
-"""Samples where the program spends its time, for `numlift check`.
+"""Samples where the program spends its time.
 
-A thread looks at the other threads' stacks, whenever they let go of the interpreter's lock. NumPy
-does that during an operation on large arrays. Python itself does it only at a call or at the end
-of a pass, so `a = b + c` on small ones would be charged to some later line, were no call added.
+In a run that is made for that, a thread looks at the other threads' stacks, whenever they let go of
+the interpreter's lock. A run that is compared must not be disturbed by a thread, so there a timer
+interrupts the main thread, and only that is seen.
+
+Python allows either only at a call or at the end of a pass, so `a = b + c` on small arrays would be
+charged to some later line, were no call added.
 """
 
 import _thread
@@ -10,17 +13,24 @@ import ast
 import atexit
 import builtins
 import collections
+import contextlib
+import functools
 import os
+import signal
 import sys
-from time import monotonic, sleep  # bound before the program, or the probe, can replace them
-from types import FrameType
+from collections.abc import Iterable
+from time import monotonic, process_time, sleep, thread_time  # before anyone can replace them
+from types import CodeType, FrameType
 
 from numlift_probe import syntax
 from numlift_probe.inside.run import Run
+from numlift_probe.inside.thread_timer import ThreadTimer
 from numlift_probe.inside.trees import Tree
 
 _PAUSE = "__numlift_pause__"
 _INTERVAL = 0.001
+_TIMER_INTERVAL = 0.004
+_SIGNAL = signal.SIGURG  # which does nothing if the program takes the handler away
 # The sampler waits this long for the interpreter's lock. NumPy gives the lock up by itself, so a
 # longer wait would charge the Python before an array operation to that operation.
 _SWITCH_INTERVAL = 2e-5
@@ -30,9 +40,19 @@ _FLUSH_SECONDS = 0.05
 _IMPORTING = ("importlib._bootstrap", "_frozen_importlib")
 # Whoever is waited for is sampled too.
 _WAITING = ("threading", "queue", "multiprocessing", "concurrent", "joblib")
+_PROBE = "numlift_probe"
+# Through it, the program calls the library functions that the probe has replaced.
+_STAND_INS = "numlift_probe.inside.patching"
 
 # The project's lines from the innermost outwards, and the module that the innermost has called.
 Stack = tuple[tuple[tuple[str, int], ...], str]
+
+
+@functools.cache
+def _line_before(code: CodeType, offset: int) -> int:
+    """The jump that ends a pass has no line of its own where several paths meet at it."""
+    lines = [line for start, _, line in code.co_lines() if line and start <= offset]
+    return lines[-1] if lines else code.co_firstlineno
 
 
 class _Sampler:
@@ -43,47 +63,37 @@ class _Sampler:
     def start(self) -> None:
         self._seconds: dict[Stack, float] = collections.defaultdict(float)
         self._samples: collections.Counter[Stack] = collections.Counter()
-        self._lock = _thread.allocate_lock()
+        self._flushed = monotonic()
         self._stopped = False
-        # Not through `threading`, where the program would see it and might wait for it.
-        _thread.start_new_thread(self._keep_sampling, ())
+
+    def stop(self) -> None:
+        self._stopped = True
+        self._flush()
 
     def _stack(self, frame: FrameType | None) -> Stack | None:
         lines: list[tuple[str, int]] = []
-        library = ""
+        called: list[str] = []
         while frame:
             if path := self._run.project_path(frame.f_code.co_filename):
-                lines.append((path, frame.f_lineno or frame.f_code.co_firstlineno))
+                lines.append((path, frame.f_lineno or _line_before(frame.f_code, frame.f_lasti)))
             elif not lines:
-                name = str(frame.f_globals.get("__name__"))
-                if name.startswith(_IMPORTING):
-                    return None
-                library = library if name.startswith("numlift_probe") else name
+                called.append(str(frame.f_globals.get("__name__")))
             frame = frame.f_back
-        if not lines or library.startswith(_WAITING):
+        if not lines or any(name.startswith(_IMPORTING) for name in called):
             return None
-        return tuple(lines), library
+        if called and called[-1].startswith(_PROBE) and called[-1] != _STAND_INS:
+            return tuple(lines), _PROBE
+        library = next((name for name in reversed(called) if not name.startswith(_PROBE)), "")
+        return None if library.startswith(_WAITING) else (tuple(lines), library)
 
-    def _sample(self, seconds: float) -> None:
-        frames = sys._current_frames()
-        del frames[_thread.get_ident()]
-        for frame in frames.values():
-            if stack := self._stack(frame):
-                self._seconds[stack] += seconds
-                self._samples[stack] += 1
-
-    def _keep_sampling(self) -> None:
-        flushed = before = monotonic()
-        while True:
-            sleep(_INTERVAL)
-            with self._lock:
-                if self._stopped:
-                    return
-                self._sample(monotonic() - before)
-                if before - flushed > _FLUSH_SECONDS:
-                    self._flush()
-                    flushed = before
-            before = monotonic()
+    def _charge(self, stack: Stack, seconds: float) -> None:
+        if stack[1] == _PROBE:
+            self._run.sampled_probe_seconds += seconds
+            return
+        self._seconds[stack] += seconds
+        self._samples[stack] += 1
+        if monotonic() - self._flushed > _FLUSH_SECONDS:
+            self._flush()
 
     def _flush(self) -> None:
         stacks = [
@@ -94,11 +104,63 @@ class _Sampler:
             self._run.report("profile", stacks=stacks)
         self._seconds.clear()
         self._samples.clear()
+        self._flushed = monotonic()
+
+
+class _ThreadSampler(_Sampler):
+    def start(self) -> None:
+        super().start()
+        self._lock = _thread.allocate_lock()
+        # Not through `threading`, where the program would see it and might wait for it.
+        _thread.start_new_thread(self._keep_sampling, ())
 
     def stop(self) -> None:
         with self._lock:
-            self._stopped = True
-            self._flush()
+            super().stop()
+
+    def _sample(self, elapsed: float, computed: float) -> None:
+        frames = sys._current_frames()
+        del frames[_thread.get_ident()]
+        stacks = list(filter(None, map(self._stack, frames.values())))
+        if stacks and self._run.probes["profile"] == "processor":
+            elapsed = min(elapsed, max(computed, 0) / len(stacks))
+        for stack in stacks:
+            self._charge(stack, elapsed)
+
+    def _keep_sampling(self) -> None:
+        others = process_time() - thread_time()
+        while True:
+            before = monotonic()
+            sleep(_INTERVAL)
+            with self._lock:
+                if self._stopped:
+                    return
+                earlier, others = others, process_time() - thread_time()
+                self._sample(monotonic() - before, others - earlier)
+
+
+class _TimerSampler(_Sampler):
+    def start(self) -> None:
+        super().start()
+        with contextlib.suppress(OSError):
+            self._timer = ThreadTimer(_SIGNAL, _TIMER_INTERVAL)
+            signal.signal(_SIGNAL, self._interrupt)
+            signal.siginterrupt(_SIGNAL, False)
+            self._wind()
+
+    def _wind(self) -> None:
+        """Each time anew, so that a long call of a library is interrupted once at most."""
+        self._wound = thread_time()
+        self._timer.wind()
+
+    def _interrupt(self, _signal: int, frame: FrameType | None) -> None:
+        if self._stopped:
+            return
+        now = thread_time()
+        if stack := self._stack(frame):
+            self._charge(stack, now - self._wound)
+        self._run.sampled_probe_seconds += thread_time() - now
+        self._wind()
 
 
 def _may_compute(statement: ast.stmt) -> bool:
@@ -108,9 +170,9 @@ def _may_compute(statement: ast.stmt) -> bool:
     )
 
 
-def add_pauses(tree: Tree) -> None:
-    """Ends each statement that may be array work with the quickest call there is."""
-    for statement in filter(_may_compute, tree.statements):
+def add_pauses(tree: Tree, statements: Iterable[ast.stmt]) -> None:
+    """Ends each of them that may be array work with the quickest call there is."""
+    for statement in filter(_may_compute, statements):
         if isinstance(statement, ast.Assign | ast.AugAssign | ast.AnnAssign):
             tree.add_after(statement, f"{_PAUSE}()")
         elif isinstance(statement, ast.Return) and statement.value:
@@ -119,7 +181,8 @@ def add_pauses(tree: Tree) -> None:
 
 def install(run: Run) -> None:
     vars(builtins)[_PAUSE] = sys.gettrace
-    sys.setswitchinterval(_SWITCH_INTERVAL)
-    sampler = _Sampler(run)
+    if "profile" in run.probes:
+        sys.setswitchinterval(_SWITCH_INTERVAL)
+    sampler = _ThreadSampler(run) if "profile" in run.probes else _TimerSampler(run)
     atexit.register(sampler.stop)
     os.register_at_fork(after_in_child=sampler.start)

@@ -70,6 +70,7 @@ class Run:
         os.environ["NUMLIFT_PARENT"] = self.name
         self.test = ""  # the one that this process is running, under pytest
         self.loading_seconds = 0.0  # the probe's own, which the first run has to compile
+        self.sampled_probe_seconds = 0.0  # the rest of its own, if the run is sampled
         self.is_test_changed = False
         self._forks = 0
         self._project_paths: dict[str, str | None] = {}
@@ -193,6 +194,7 @@ class Run:
 
     def report_end(self, probe_seconds: float) -> None:
         """The time that it spent waiting for a processor is no cost of the program's either."""
+        probe_seconds = max(probe_seconds, self.sampled_probe_seconds)
         self.report(
             "ended",
             peak_bytes=_kernel_figure("status", b"VmHWM:") * 1024,

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
 
+from numlift_probe import syntax
 from numlift_probe.inside import (
     boundary,
     caches,
@@ -117,7 +118,10 @@ def _instrumented(run: Run, path: str, source: bytes) -> ast.Module | None:
     if is_changed and probes.get("guided"):
         guide.add_probes(tree, probes["functions"])
     if "profile" in probes:
-        profile.add_pauses(tree)
+        profile.add_pauses(tree, tree.statements)
+    elif run.plan["is_sampled"] and is_changed:
+        marks = set(probes["marks"])
+        profile.add_pauses(tree, (s for s in tree.statements if syntax.mark_of(path, s) in marks))
     instrument.fill_allocations(tree)
     if run.backend == "cupy":
         instrument.wrap_callees(tree, "__numlift__.cupy_callee(__hole__)")
@@ -233,7 +237,7 @@ def start(plan_path: str, loading_seconds: float) -> None:
     redirect.install(run, draws.install(run))
     loading.install(run, lambda path, source: _instrumented(run, path, source))
     caches.install(run)
-    if "profile" in run.probes:
+    if "profile" in run.probes or run.plan["is_sampled"]:
         profile.install(run)
     if run.probes.get("reach"):
         reach.install(run)

@@ -1,0 +1,131 @@
+#include "driver/slower.h"
+
+#include "driver/verify.h"
+#include "verify/profile.h"
+
+/* A loss counts if it is this long, this share of the RUN, and this much of the loop's own time. */
+static const double LEAST_SECONDS = 0.15, LEAST_SHARE = 0.03, LEAST_RATIO = 1.25;
+
+/* A loop that was rewritten as a whole, perhaps in several steps. */
+typedef struct {
+    Region region;
+    double before, after;
+} Suspect;
+
+typedef Vec(Suspect) SuspectList;
+
+static RegionList outermost_loops(Session *session, const Draft *draft)
+{
+    RegionList all = {0}, outermost = {0};
+
+    vec_each(placed, draft->applied)
+        if (site_replaces_loop(placed->site))
+            vec_push(session->arena, &all, region_of_site(&session->originals, *placed));
+    vec_each(region, all) {
+        bool is_inner = false;
+        vec_each(other, all)
+            is_inner |= region_contains(*other, *region) &&
+                        (other < region || !region_contains(*region, *other));
+        if (!is_inner)
+            vec_push(session->arena, &outermost, *region);
+    }
+    return outermost;
+}
+
+static SuspectList slower_among(Session *session, const Draft *draft, RegionList regions,
+                                const Profile *before, const Profile *new)
+{
+    Profile after = profile_by_original_lines(session->arena, draft, new);
+    SuspectList found = {0};
+
+    vec_each(region, regions) {
+        Suspect loop = {*region, seconds_within(before, *region), seconds_within(&after, *region)};
+        double loss = loop.after - loop.before;
+        if (loss >= LEAST_SECONDS && loss >= LEAST_SHARE * before->seconds &&
+            loop.after >= LEAST_RATIO * loop.before)
+            vec_push(session->arena, &found, loop);
+    }
+    return found;
+}
+
+static void drop_loop(Session *session, const Draft *draft, Suspect loop)
+{
+    const char *reason =
+        text_format(session->arena, "on the RUN's sizes it took %.2f s, and the original %.2f s",
+                    loop.after, loop.before);
+
+    vec_each(placed, draft->applied)
+        if (site_replaces_loop(placed->site) &&
+            region_contains(loop.region, region_of_site(&session->originals, *placed)))
+            session_drop(session, *placed, DROP_SLOWER, reason);
+}
+
+static bool drop_slower_sites(Session *session, const Draft *draft, const Profile *old,
+                              const Profile *new, Error *error)
+{
+    RegionList doubtful = {0};
+    Profile before, after;
+
+    if (new->seconds < LEAST_SECONDS || !old->samples)
+        return true;
+    SuspectList suspects = slower_among(session, draft, outermost_loops(session, draft), old, new);
+    vec_each(loop, suspects) {
+        if (is_surely_slower(loop->before, loop->after))
+            drop_loop(session, draft, *loop);
+        else
+            vec_push(session->arena, &doubtful, loop->region);
+    }
+    if (!doubtful.count)
+        return true;
+    /* The new code goes first, so that a load which drifts meets the two in the other order. */
+    if (!verifier_time(session->verifier, draft->overlay, &after, error) ||
+        !verifier_time(session->verifier, (Overlay){0}, &before, error))
+        return false;
+    suspects =
+        before.samples ? slower_among(session, draft, doubtful, &before, &after) : (SuspectList){0};
+    vec_each(loop, suspects)
+        drop_loop(session, draft, *loop);
+    return true;
+}
+
+typedef struct {
+    Weighing weighing;
+    Session *session;
+    const Draft *draft;
+} Scales;
+
+static bool weigh(void *data, const Profile *before, const Profile *after, Error *error)
+{
+    Scales *self = data;
+    size_t earlier_drops = self->session->drops.count;
+    bool weighed = drop_slower_sites(self->session, self->draft, before, after, error);
+
+    self->weighing.gives_up = self->session->drops.count > earlier_drops;
+    return weighed;
+}
+
+bool verify_unless_slower(Session *session, const Draft *draft, Verdict *out, Error *error)
+{
+    Scales scales = {.weighing = {weigh, &scales}, .session = session, .draft = draft};
+
+    return verify_draft(session, draft,
+                        session->job->run.prepares_for_gpu ? NULL : &scales.weighing, out, error);
+}
+
+static bool is_form_of(const Drop *drop, FileSite placed)
+{
+    return drop->placed.file == placed.file && drop->placed.site->line == placed.site->line &&
+           drop->placed.site->recipe == placed.site->recipe;
+}
+
+bool exclude_forms_of_slower_sites(Session *session)
+{
+    size_t earlier = session->dropped.count;
+
+    vec_each(drop, session->drops)
+        vec_each(placed, session->draft->applied)
+            if (drop->cause == DROP_SLOWER && is_form_of(drop, *placed))
+                map_put(session->arena, &session->dropped,
+                        text_copy(session->arena, placed->site->id), session);
+    return session->dropped.count > earlier;
+}
