@@ -13,6 +13,7 @@ typedef struct {
     Vec(StackLine) lines; /* the project's own, from the innermost outwards; at least one */
     const char *library;  /* the Python module that the innermost had called, or "" */
     double seconds;
+    size_t processes; /* that were caught in it */
 } Stack;
 
 typedef struct {

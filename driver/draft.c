@@ -22,7 +22,8 @@ static bool allows(const char *site, void *data)
     const SiteFilter *filter = data;
 
     return (!filter->only || map_get(filter->only, site)) &&
-           !(filter->except && map_get(filter->except, site));
+           !(filter->except && map_get(filter->except, site)) &&
+           !(filter->withheld && map_get(filter->withheld, site));
 }
 
 Bytes plan_bytes(Arena *arena, const FilePlan *self, Bytes text)

@@ -30,8 +30,8 @@ typedef struct {
 
 /* Which sites a draft may apply. The keys are Site.id. */
 typedef struct {
-    const Map *only;   /* NULL for all */
-    const Map *except; /* NULL for none */
+    const Map *only;              /* NULL for all */
+    const Map *except, *withheld; /* NULL for none */
 } SiteFilter;
 
 /* Plans every file of the job, with no observations. */

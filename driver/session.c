@@ -2,7 +2,6 @@
 
 #include "driver/bisect.h"
 #include "driver/compile_check.h"
-#include "driver/compiled.h"
 #include "driver/record.h"
 #include "driver/scope.h"
 #include "driver/slower.h"
@@ -115,18 +114,22 @@ static void replan(Session *self)
 {
     if (self->draft != self->first)
         draft_free(self->draft);
-    self->draft = draft_again(self->job, self->first, &self->observations,
-                              (SiteFilter){.except = &self->dropped});
+    self->draft =
+        draft_again(self->job, self->first, &self->observations,
+                    (SiteFilter){.except = &self->dropped, .withheld = &self->kernels.withheld});
     self->compared = false;
 }
 
-/* A guard that was chosen for the RUN is only clutter if the RUN then shows nothing behind it. */
+/* A guard that was chosen for the RUN is only clutter if the RUN then shows nothing behind it. So
+ * is a kernel that never runs. */
 static void drop_inconclusive(Session *self, const Verdict *verdict)
 {
     for (size_t i = 0; i < self->draft->applied.count; i++) {
         FileSite placed = self->draft->applied.items[i];
         ChangeResult result = verdict->changes.items[i];
-        if (result.outcome == INCONCLUSIVE && placed.site->guard_is_from_run)
+        bool is_idle =
+            site_is_compiled(placed.site) ? result.fell_back : placed.site->guard_is_from_run;
+        if (result.outcome == INCONCLUSIVE && is_idle)
             session_drop(self, placed, DROP_INCONCLUSIVE, result.reason);
     }
 }
@@ -134,7 +137,12 @@ static void drop_inconclusive(Session *self, const Verdict *verdict)
 static Step verify(Session *self, Error *error)
 {
     size_t earlier_drops = self->drops.count;
+    bool has_chosen_anew;
 
+    if (!kernel_choice_advance(self, &has_chosen_anew, error))
+        return STEP_FAILED;
+    if (has_chosen_anew)
+        return STEP_AGAIN;
     if (!self->draft->applied.count || self->job->settings->skip_verification)
         return STEP_DONE;
     if (!bisect_draft(self, self->draft, &self->verdict, error))
@@ -163,9 +171,13 @@ static Step step(Session *self, Error *error)
 {
     size_t earlier_drops = self->drops.count;
 
-    if (!check_draft(self, error) || !compile_check_stages(self, error))
+    if (!check_draft(self, error))
         return STEP_FAILED;
-    if (self->drops.count > earlier_drops || exclude_forms_of_slower_sites(self))
+    if (kernel_choice_withhold(self) || exclude_forms_of_slower_sites(self))
+        return STEP_AGAIN;
+    if (!compile_check_stages(self, error))
+        return STEP_FAILED;
+    if (self->drops.count > earlier_drops)
         return STEP_AGAIN;
     if (!self->verifier)
         return STEP_DONE;
@@ -198,7 +210,8 @@ static bool check_original_runs(Session *self, Error *error)
            verifier_record(self->verifier, (Overlay){0}, (WatchList){0}, RECORD_ALL, &none, error);
 }
 
-/* This ends: each round drops a site for good, or uses up one of the recordings. */
+/* This ends: each round drops a site for good, or uses up one of the recordings. A site that is
+ * withheld comes back once at most. */
 static bool take_steps(Session *self, Error *error)
 {
     Step result = step(self, error);
@@ -217,7 +230,7 @@ bool session_redraft(Session *self, Error *error)
 bool session_finish_draft(Session *self, Error *error)
 {
     /* Compiling the originals may have dropped sites of the first draft. */
-    if (self->drops.count)
+    if (self->drops.count || self->kernels.withheld.count)
         replan(self);
     return take_steps(self, error);
 }

@@ -2,9 +2,8 @@
 #ifndef NUMLIFT_DRIVER_SESSION_H
 #define NUMLIFT_DRIVER_SESSION_H
 
-#include "driver/draft.h"
+#include "driver/compiled.h"
 #include "driver/port.h"
-#include "driver/timing.h"
 
 typedef enum {
     DROP_DIFFERENT,
@@ -49,6 +48,7 @@ typedef struct Session {
     bool compared;   /* whether `verdict` is about `draft` */
     Verdict verdict; /* its `changes` go with draft->applied */
 
+    KernelChoice kernels;
     Originals originals;
     Profile original_profile; /* of its latest whole run; may be empty */
 

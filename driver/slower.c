@@ -4,7 +4,7 @@
 #include "verify/profile.h"
 
 /* A loss counts if it is this long, this share of the RUN, and this much of the loop's own time. */
-static const double LEAST_SECONDS = 0.15, LEAST_SHARE = 0.03, LEAST_RATIO = 1.25;
+static const double LEAST_SECONDS = 0.08, LEAST_SHARE = 0.05, LEAST_RATIO = 1.25;
 
 /* A loop that was rewritten as a whole, perhaps in several steps. */
 typedef struct {
@@ -64,7 +64,7 @@ static bool drop_slower_sites(Session *session, const Draft *draft, const Profil
                               const Profile *new, Error *error)
 {
     RegionList doubtful = {0};
-    Profile before, after;
+    Timed before, after;
 
     if (new->seconds < LEAST_SECONDS || !old->samples)
         return true;
@@ -78,11 +78,12 @@ static bool drop_slower_sites(Session *session, const Draft *draft, const Profil
     if (!doubtful.count)
         return true;
     /* The new code goes first, so that a load which drifts meets the two in the other order. */
-    if (!verifier_time(session->verifier, draft->overlay, &after, error) ||
-        !verifier_time(session->verifier, (Overlay){0}, &before, error))
+    if (!verifier_time(session->verifier, draft->overlay, draft_changes(draft), &after, error) ||
+        !verifier_time(session->verifier, (Overlay){0}, (ChangeList){0}, &before, error))
         return false;
-    suspects =
-        before.samples ? slower_among(session, draft, doubtful, &before, &after) : (SuspectList){0};
+    suspects = !before.failure
+                   ? slower_among(session, draft, doubtful, &before.profile, &after.profile)
+                   : (SuspectList){0};
     vec_each(loop, suspects)
         drop_loop(session, draft, *loop);
     return true;

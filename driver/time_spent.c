@@ -72,10 +72,12 @@ static SlowestLoop slowest_loop(Session *session, const Profile *profile)
         slowest.seconds < LEAST_LOOP_SHARE * profile->seconds)
         return (SlowestLoop){0};
     Region region = region_of_node(&session->originals, slowest.file, slowest.loop);
+    Region nest = region_widened(&session->originals, slowest.file, region);
     slowest.line = region.lines.first;
     slowest.seconds = seconds_within(profile, region);
     slowest.share = slowest.seconds / profile->seconds;
     slowest.library = main_library(session->arena, profile, region, slowest.seconds);
+    slowest.repays_numba = !slowest.library && repays_numba(profile, (RegionList){&nest, 1, 1});
     return slowest;
 }
 

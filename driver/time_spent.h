@@ -11,6 +11,7 @@ typedef struct {
     int line;
     double seconds, share; /* of the result's time, with all that it calls */
     const char *library;   /* a package other than NumPy that takes most of that, or NULL */
+    bool repays_numba;
 } SlowestLoop;
 
 typedef struct {

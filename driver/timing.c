@@ -92,14 +92,12 @@ Region region_of_site(Originals *originals, FileSite placed)
     return (Region){placed.file->path, {line, line}};
 }
 
-Region region_around_site(Originals *originals, FileSite placed)
+Region region_widened(Originals *originals, const SourceFile *file, Region region)
 {
-    Region region = region_of_site(originals, placed);
-
-    for (const Node *loop = originals_loop_at(originals, placed.file, placed.site->line); loop;
+    for (const Node *loop = originals_loop_at(originals, file, region.lines.first); loop;
          loop = loop_around(loop->parent))
         if (node_is_loop(loop))
-            region = region_of_node(originals, placed.file, loop);
+            region = region_of_node(originals, file, loop);
     return region;
 }
 

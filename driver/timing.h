@@ -28,8 +28,8 @@ typedef Vec(Region) RegionList;
 Region region_of_node(Originals *originals, const SourceFile *file, const Node *node);
 /* The statement, with its block if the site replaces a loop. */
 Region region_of_site(Originals *originals, FileSite placed);
-/* Likewise, widened to the outermost loop of its function. */
-Region region_around_site(Originals *originals, FileSite placed);
+/* The outermost loop around it in its function, or else itself. */
+Region region_widened(Originals *originals, const SourceFile *file, Region region);
 bool region_contains(Region self, Region inner);
 
 /* Whether its recipe puts other code in the place of a Python loop. */

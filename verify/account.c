@@ -65,6 +65,9 @@ void account_read_event(Arena *arena, const json_t *event, Run *run)
         add_work(&run->work, event);
     } else if (text_equal(kind, "numba")) {
         add_kernels(arena, &run->kernels, event);
+    } else if (text_equal(kind, "kernel")) {
+        run->compiler = field_text(arena, event, "version");
+        run->has_compiled |= field_is_true(event, "is_new");
     } else if (text_equal(kind, "doctor")) {
         add_finding(arena, &run->work, remark_of(arena, event, "description"));
     } else if (text_equal(kind, "raised") && !run->raised.path) {
@@ -101,7 +104,8 @@ const char *account_backend(Arena *arena, const Run *run)
 const char *account_with_numba(Arena *arena, const char *backend, const Run *run)
 {
     if (!run->kernels.version)
-        return backend;
+        return run->compiler ? text_format(arena, "%s and Numba %s", backend, run->compiler)
+                             : backend;
     return text_format(arena, "%s and Numba %s (%s)", backend, run->kernels.version,
                        run->kernels.simulated ? "its CUDA simulator" : "GPU");
 }

@@ -1,6 +1,7 @@
 /* The runs that one comparison takes:
  *
  *     the original, and the new code
+ *     the new code again, if it had kernels to compile; and once with those uncompiled
  *     the original again, if it reads the date or the two differ, to see what varies by itself
  *     these again, if calls that were not saved seem to differ, to save those
  *     the original with other rounding, if floats differ, to see how far that moves them
@@ -21,6 +22,7 @@
 #include "verify/reference.h"
 #include "verify/reproducibility/reproducibility.h"
 #include "verify/scratch.h"
+#include "verify/uncompiled.h"
 
 #include <string.h>
 
@@ -119,7 +121,13 @@ static bool compare_plainly(Comparison *self, Ruling *out)
     self->partner = self->verifier->original_run = self->before;
     self->after =
         comparison_run_new(self, "running the new code", self->probes[SIDE_NEW], self->before);
-    if (!self->after || (self->stranded && self->after->failure && !fail_on_backend(self)))
+    if (self->after && self->after->has_compiled && !self->after->failure) {
+        run_discard(self->after);
+        self->after = comparison_run_new(self, "running the new code again, from Numba's cache",
+                                         self->probes[SIDE_NEW], self->before);
+    }
+    if (!self->after || (self->stranded && self->after->failure && !fail_on_backend(self)) ||
+        !uncompiled_reach(self))
         return false;
     JudgeRequest request = comparison_request(self, self->before, self->after);
     request.wants_noise = !self->verifier->options.without_noise;
@@ -177,7 +185,8 @@ static void describe_backend(const Comparison *self, Verdict *out)
     out->backend = name;
     if (self->new_placement.emulated)
         out->backend = text_format(arena, "%s (GPUs emulated)", out->backend);
-    out->backend = account_with_numba(arena, out->backend, after->kernels.version ? after : before);
+    out->backend = account_with_numba(arena, out->backend,
+                                      after->kernels.version || after->compiler ? after : before);
     out->kernels_before = before->kernels;
     out->kernels_after = after->kernels;
     out->across = comparison_is_across(self);

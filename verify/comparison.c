@@ -112,6 +112,7 @@ JudgeRequest comparison_request(const Comparison *self, const Run *old, const Ru
                           .old = old,
                           .new = new,
                           .partner = self->partner,
+                          .reached_uncompiled = self->reached_uncompiled,
                           .across = comparison_is_across(self),
                           .error = self->error};
 }

@@ -15,7 +15,8 @@ typedef struct {
     /* The first run of the original. The new code's first did not store what it shares with that.
      */
     const Run *partner;
-    const Weighing *weighing; /* or NULL */
+    StringList reached_uncompiled; /* the marks in kernels: see uncompiled.h */
+    const Weighing *weighing;      /* or NULL */
     Error *error;
 } Comparison;
 

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 static const double MB = 1024 * 1024;
+/* What a process pays for loading Numba, however small its arrays. */
+static const size_t NUMBA_BYTES = (size_t)256 << 20;
 
 static int compare_times(const void *first, const void *second)
 {
@@ -71,10 +73,13 @@ static bool time_both(const Comparison *comparison, size_t count, Verdict *verdi
 static const char *too_costly(const Comparison *comparison, const Verdict *verdict)
 {
     const Verifier *verifier = comparison->verifier;
+    Cost before = verdict->before;
 
+    if (comparison->after->compiler && !comparison->before->compiler)
+        before.peak_bytes += NUMBA_BYTES;
     if (comparison_is_across(comparison))
         return NULL;
-    return excess(verifier->arena, verdict->before, verdict->after,
+    return excess(verifier->arena, before, verdict->after,
                   !verifier->options.prepares_for_gpu || verifier->options.backend != TARGET_NUMPY);
 }
 

@@ -7,6 +7,7 @@
  * A copy can only find that a mistake would show. That it would not takes a whole run. */
 #include "verify/experiment.h"
 
+#include "verify/changes/kernels.h"
 #include "verify/judge/sensitivity.h"
 
 typedef struct {
@@ -17,8 +18,16 @@ typedef struct {
     double whole_seconds;
 } Experiment;
 
-static Run *run_with(const Experiment *self, const json_t *probes, json_t *plan,
-                     const Placement *placement)
+static bool has_any_in_kernel(SpecimenList specimens)
+{
+    vec_each(specimen, specimens)
+        if (is_in_kernel((*specimen)->parts.items[0]))
+            return true;
+    return false;
+}
+
+static Run *run_with(const Experiment *self, const json_t *probes, SpecimenList specimens,
+                     json_t *plan, const Placement *placement)
 {
     const Comparison *comparison = self->comparison;
     Verifier *verifier = comparison->verifier;
@@ -36,6 +45,7 @@ static Run *run_with(const Experiment *self, const json_t *probes, json_t *plan,
                             : comparison_patience(comparison) + 2 * field_number(plan, "budget")};
 
     (void)json_object_set_new(all, "experiment", plan);
+    (void)json_object_set_new(all, "uncompiled", json_boolean(has_any_in_kernel(specimens)));
     return runner_run(verifier, &request, comparison->error);
 }
 
@@ -59,7 +69,8 @@ static bool try_in_copies(const Experiment *self, const json_t *probes)
     (void)json_object_update_new(
         plan, json_pack("{s:f, s:f}", "seconds", 2 + seconds / 4, "budget", budget));
     bool is_on_numpy = own_placement(self)->backend == TARGET_NUMPY;
-    const Run *run = run_with(self, probes, plan, is_on_numpy ? own_placement(self) : &ON_NUMPY);
+    const Run *run =
+        run_with(self, probes, due, plan, is_on_numpy ? own_placement(self) : &ON_NUMPY);
     if (!run)
         return false;
     sensitivity_read(&self->sensitivity, due, run);
@@ -91,7 +102,8 @@ static bool run_whole(Experiment *self, SpecimenList specimens, Response *out)
 {
     const Comparison *comparison = self->comparison;
     json_t *plan = sensitivity_plan(&self->sensitivity, specimens, true);
-    const Run *run = run_with(self, comparison->probes[self->side], plan, own_placement(self));
+    const Run *run =
+        run_with(self, comparison->probes[self->side], specimens, plan, own_placement(self));
     Ruling ruling;
 
     if (!run)

@@ -5,7 +5,8 @@
 
 typedef struct {
     Arena *arena, *scratch;
-    Map places; /* a stack's text to its size_t place in the profile */
+    Map places; /* a stack's text, also with each process's name, to its size_t place in the profile
+                 */
     Profile *profile;
 } Reader;
 
@@ -25,7 +26,7 @@ static Stack stack_of(Arena *arena, const json_t *object)
 }
 
 /* Each process reports many times, so that little is lost when it ends without warning. */
-static void add_stack(Reader *self, const json_t *object)
+static void add_stack(Reader *self, const json_t *object, const char *process)
 {
     const json_t *lines = json_object_get(object, "lines");
     Profile *profile = self->profile;
@@ -40,6 +41,9 @@ static void add_stack(Reader *self, const json_t *object)
         map_put(self->scratch, &self->places, key, place);
         vec_push(self->arena, &profile->stacks, stack_of(self->arena, object));
     }
+    const char *own = text_format(self->scratch, "%s %s", process, key);
+    profile->stacks.items[*place].processes += !map_get(&self->places, own);
+    map_put(self->scratch, &self->places, own, place);
     profile->stacks.items[*place].seconds += field_number(object, "seconds");
     profile->seconds += field_number(object, "seconds");
     profile->samples += (size_t)field_number(object, "count");
@@ -63,7 +67,8 @@ static bool read_profile(Arena *arena, Run *run, Reach *reach)
     for (size_t i = 0; i < json_array_size(events); i++) {
         const json_t *stacks = json_object_get(json_array_get(events, i), "stacks");
         for (size_t j = 0; j < json_array_size(stacks); j++)
-            add_stack(&reader, json_array_get(stacks, j));
+            add_stack(&reader, json_array_get(stacks, j),
+                      field_text(reader.scratch, json_array_get(events, i), "process"));
         if (reach)
             add_reached(arena, reach, json_array_get(events, i));
     }
@@ -81,9 +86,8 @@ static bool take_profile(Verifier *self, Profile *out, Reach *reach, Error *erro
 {
     RunRequest request = {.activity = "timing the program",
                           .version = &self->original,
-                          .probes =
-                              json_pooled(self->pool, json_pack("{s:s, s:b}", "profile", "elapsed",
-                                                                "reach", reach != NULL))};
+                          .probes = json_pooled(self->pool, json_pack("{s:b, s:b}", "profile", true,
+                                                                      "reach", reach != NULL))};
     Run *run = runner_run(self, &request, error);
     bool done =
         run && run_check(run, "the RUN", error) &&
@@ -106,21 +110,39 @@ bool verifier_reach(Verifier *self, Profile *profile, Reach *out, Error *error)
     return take_profile(self, profile, out, error);
 }
 
-bool verifier_time(Verifier *self, Overlay changed, Profile *out, Error *error)
+static json_t *json_of_lines(ChangeList changes)
+{
+    json_t *lines = json_array();
+
+    vec_each(change, changes)
+        for (size_t i = 0; i < change->line_count; i++)
+            (void)json_array_append_new(lines,
+                                        json_pack("[o,i,i]", json_of_path(change->path),
+                                                  change->lines[i].first, change->lines[i].last));
+    return lines;
+}
+
+bool verifier_time(Verifier *self, Overlay changed, ChangeList changes, Timed *out, Error *error)
 {
     Version version = runner_version(self, changed);
     RunRequest request = {.activity = changed.count ? "timing the new code" : "timing the original",
                           .version = &version,
                           .probes =
-                              json_pooled(self->pool, json_pack("{s:s}", "profile", "processor")),
+                              json_pooled(self->pool, json_pack("{s:b, s:o}", "profile", true,
+                                                                "changed", json_of_lines(changes))),
                           .timeout = changed.count ? runner_patience(self) : 0};
-    Run *run = runner_run(self, &request, error);
 
-    *out = run && !run->failure && run_read_profile(self->arena, run) ? run->profile : (Profile){0};
-    if (run && !run->failure && !changed.count && !self->original_run)
+    self->outlook.ahead.whole++;
+    Run *run = runner_run(self, &request, error);
+    if (!run)
+        return false;
+    if (!run->failure)
+        (void)run_read_profile(self->arena, run);
+    *out = (Timed){run->profile, run->failure, run->has_compiled};
+    if (!run->failure && !changed.count && !self->original_run)
         self->original_run = run;
     run_discard(run);
-    return run != NULL;
+    return true;
 }
 
 Profile verifier_original_profile(const Verifier *self)

@@ -9,9 +9,15 @@
 /* Runs the original once, with no other probe to slow it. A RUN that fails is an error. */
 bool verifier_profile(Verifier *self, Profile *out, Error *error);
 
-/* The processor time of the original with `changed` laid over it. It is empty if that fails. */
-bool verifier_time(Verifier *self, Overlay changed, Profile *out, Error *error);
-/* Likewise, from a run of the original that was made anyway; empty if there is none. */
+typedef struct {
+    Profile profile;     /* of processor time; empty with a failure */
+    const char *failure; /* or NULL */
+    bool has_compiled;   /* a kernel that was not yet in the cache */
+} Timed;
+
+/* Runs the original with `changed` laid over it. */
+bool verifier_time(Verifier *self, Overlay changed, ChangeList changes, Timed *out, Error *error);
+/* From a run of the original that was made anyway; empty if there is none. */
 Profile verifier_original_profile(const Verifier *self);
 
 /* Paths from the project's root. */

@@ -32,6 +32,8 @@ typedef struct {
     bool installed[BACKEND_COUNT];
     Work work;
     Kernels kernels;
+    const char *compiler; /* Numba's version, if one of RR-compile's kernels ran compiled */
+    bool has_compiled;    /* such a kernel, which was not yet in the cache */
     StringList used;      /* the signs of dependencies that it reported */
     Remark raised;        /* its first uncaught exception */
     Ledger ledger;        /* if it counted its traffic */

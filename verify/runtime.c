@@ -109,7 +109,7 @@ bool verifier_require_numba(Verifier *self, Error *error)
     const char *problem = field_text(self->arena, answer, "problem");
 
     if (problem)
-        return fail(error, "--compile needs Numba, which %s cannot import: %s",
+        return fail(error, "--compile needs Numba, which %s cannot use: %s",
                     field_text(self->arena, answer, "python"), problem);
     return answer != NULL;
 }

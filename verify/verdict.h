@@ -17,6 +17,7 @@ typedef struct {
     int line;                /* its first; 0 for a whole file */
     int cell;                /* of a notebook, within which its lines count; else 0 */
     bool removal;            /* it only takes statements away, so its lines are the original's */
+    bool fell_back;          /* it has a kernel, which never ran to its end as compiled code */
     IntegerList ran, missed; /* the lines of its statements */
 } ChangeResult;
 

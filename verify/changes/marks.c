@@ -2,6 +2,7 @@
 
 #include "rewrite/analysis/guard_text.h"
 #include "verify/changes/canonical.h"
+#include "verify/changes/kernels.h"
 
 #include <stdlib.h>
 
@@ -104,12 +105,13 @@ MarkList marker_marks(const Marker *self, Hunk hunk, Side side)
     MarkList marks = {0};
 
     vec_each(statement, hunk.sides[side])
-        vec_push(arena, &marks,
-                 (Mark){.name = mark_name(arena, (*statement)->node),
-                        .node = (*statement)->node,
-                        .lines = (*statement)->lines,
-                        .is_statement = true,
-                        .computes = statement_computes((*statement)->node)});
+        if (!is_kernel_exit((*statement)->node))
+            vec_push(arena, &marks,
+                     (Mark){.name = mark_name(arena, (*statement)->node),
+                            .node = (*statement)->node,
+                            .lines = (*statement)->lines,
+                            .is_statement = true,
+                            .computes = statement_computes((*statement)->node)});
     if (side == SIDE_OLD)
         return marks;
     vec_each(statement, hunk.sides[side]) {

@@ -8,6 +8,7 @@
 #include "verify/changes/dead_names.h"
 #include "verify/changes/dependencies.h"
 #include "verify/changes/dependents.h"
+#include "verify/changes/kernels.h"
 #include "verify/changes/marks.h"
 #include "verify/messages.h"
 #include "verify/runtime.h"
@@ -32,6 +33,9 @@ static void note_statement(Surveyor *self, const FileVersion *version, const Sta
     const char *path = version->module->path;
     const Statement *function = outline_function(&version->outline, statement->function);
 
+    /* Its calls are not seen, and its caller's are compared. */
+    if (is_in_kernel(statement->node))
+        return;
     set_borrow(out->trees, set_under(out->trees, &self->scopes, path), statement->scope);
     if (*statement->function)
         set_borrow(out->trees, &self->functions,

@@ -1,6 +1,7 @@
 #include "verify/judge/results.h"
 
 #include "rewrite/library/target.h"
+#include "verify/changes/kernels.h"
 #include "verify/judge/wording.h"
 
 /* The side whose statements stand for the change. */
@@ -11,7 +12,8 @@ static Side side_of(const SurveyedChange *change)
 
 static bool has_reached(const Judge *self, Side side, const char *mark)
 {
-    return set_has(&judge_side(self, side)->reached, mark);
+    return set_has(&judge_side(self, side)->reached, mark) ||
+           (side == SIDE_NEW && list_contains(self->request.reached_uncompiled, mark));
 }
 
 /* "lines 3 and 7". Marks come in the order of the text. */
@@ -104,6 +106,25 @@ static const char *why_it_cannot_be_seen(const Judge *self, const SurveyedChange
     return NULL;
 }
 
+static bool has_kernel(const SurveyedChange *change)
+{
+    vec_each(mark, change->marks[SIDE_NEW])
+        if (is_in_kernel(mark->node))
+            return true;
+    return false;
+}
+
+/* What stands outside of its kernels takes their results, and is seen in the compiled run. */
+static bool falls_back(const Judge *self, const SurveyedChange *change)
+{
+    MarkList missed = missed_marks(self, change, SIDE_NEW);
+    bool misses_call = !self->request.new->compiler;
+
+    vec_each(mark, missed)
+        misses_call |= mark->is_statement && !is_in_kernel(mark->node);
+    return misses_call && has_kernel(change);
+}
+
 const char *why_it_never_ran(const Judge *self, const SurveyedChange *change)
 {
     const char *unseen = why_it_cannot_be_seen(self, change);
@@ -113,12 +134,15 @@ const char *why_it_never_ran(const Judge *self, const SurveyedChange *change)
 
     if (unseen)
         return unseen;
+    if (falls_back(self, change))
+        return "its kernel never ran to its end as compiled code";
     vec_each(mark, missed)
         if (mark->is_statement)
             vec_push(self->arena, &statements, *mark);
     if (missed.count)
-        return text_format(self->lasting, "%s%s%s never ran", statements.count ? "" : "part of ",
-                           lines_of(self, statements.count ? statements : missed), text);
+        return text_format(self->lasting, "%s%s%s never ran%s", statements.count ? "" : "part of ",
+                           lines_of(self, statements.count ? statements : missed), text,
+                           has_kernel(change) ? " in the run that was not compiled" : "");
     missed = missed_marks(self, change, SIDE_OLD);
     if (missed.count)
         return text_format(self->lasting, "%s of the original never ran", lines_of(self, missed));
@@ -178,6 +202,7 @@ ChangeResult change_result(const Judge *self, const SurveyedChange *change, Outc
                            .path = change->path,
                            .function = change->function,
                            .line = change->line,
+                           .fell_back = falls_back(self, change),
                            .removal = marks.count && side == SIDE_OLD};
     int first = INT32_MAX, last = 0;
 
@@ -223,7 +248,7 @@ static bool may_have_run(const Judge *self, const SurveyedChange *change)
     for (Side side = SIDE_OLD; side <= SIDE_NEW; side++)
         if (missed_marks(self, change, side).count < change->marks[side].count)
             return true;
-    return change->is_compiled || change->is_foreign ||
+    return change->is_compiled || has_kernel(change) || change->is_foreign ||
            (change->obstacle && !change->marks[side_of(change)].count);
 }
 

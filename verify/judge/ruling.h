@@ -13,7 +13,8 @@ typedef struct {
     const Run *repeat;                /* of the original, or NULL */
     const Run *rounded[ROUNDED_RUNS]; /* the original with other rounding */
     size_t rounded_count;
-    const Run *partner; /* another run that may hold arrays of these, or NULL */
+    const Run *partner;            /* another run that may hold arrays of these, or NULL */
+    StringList reached_uncompiled; /* the marks in the new code's kernels */
     bool repeat_is_wild;
     bool across; /* the two sides ran on different backends */
     bool wants_noise;

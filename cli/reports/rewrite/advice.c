@@ -196,6 +196,20 @@ static void advise_on_flags(AdviceBuilder *self)
                          "--select ALL");
 }
 
+static void advise_on_time(AdviceBuilder *self)
+{
+    const Report *report = self->report;
+    const SlowestLoop *left = report->time ? &report->time->left : NULL;
+
+    if (left && left->repays_numba && compiling_recipe() && !report->options->compile &&
+        !job_compiles(self->job))
+        advise_again(
+            self,
+            text_format(self->arena, "To try compiling the loop at %s, which needs Numba",
+                        source_label(self->arena, left->file, left->file->shown, left->line)),
+            "--compile");
+}
+
 static void advise_on_skips(AdviceBuilder *self)
 {
     vec_each(skip, self->job->skips) {
@@ -214,6 +228,7 @@ AdviceList advice_for(const Report *report)
     advise_on_result(&self);
     advise_on_run(&self);
     advise_on_backend(&self);
+    advise_on_time(&self);
     advise_on_flags(&self);
     advise_on_skips(&self);
     return self.list;

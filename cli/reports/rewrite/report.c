@@ -122,13 +122,28 @@ static void add_rewritten(Report *self)
     }
 }
 
-static void add_file(Report *self, const FilePlan *file, const Map *dropped)
+/* With the condition that the RUN's timing has refuted, if there is one. */
+static const Site *as_declined(const Session *session, const Site *site)
+{
+    const Condition *failed = map_get(&session->kernels.withheld, site->id);
+
+    if (!failed)
+        return site;
+    Site *copy = arena_copy(session->arena, site, sizeof *site);
+    copy->conditions.capacity = copy->conditions.count;
+    vec_push(session->arena, &copy->conditions, *failed);
+    copy->evidence = REFUTED;
+    return copy;
+}
+
+static void add_file(Report *self, const FilePlan *file, const Session *session)
 {
     const char *path = file->file->path;
 
     vec_each(site, file->plan.sites)
-        if (!site->applied && !map_get(dropped, site->id))
-            vec_push(self->arena, &self->declined, (Entry){.file = file->file, .site = site});
+        if (!site->applied && !map_get(&session->dropped, site->id))
+            vec_push(self->arena, &self->declined,
+                     (Entry){.file = file->file, .site = as_declined(session, site)});
     /* The engine names files from the root, and the user is in the current folder. */
     vec_each(note, file->plan.notes)
         vec_push(self->arena, &self->notes,
@@ -154,7 +169,7 @@ Report report_of(Session *session, const Options *options)
         vec_push(self.arena, &self.dropped,
                  (Entry){.file = drop->placed.file, .site = drop->placed.site, .drop = drop});
     vec_each(file, self.draft->plans)
-        add_file(&self, file, &session->dropped);
+        add_file(&self, file, session);
     /* A port's text is not the one that was timed. */
     self.time = self.port ? NULL : time_spent(session, self.verdict);
     sort_entries(session, self.time, self.rewritten);

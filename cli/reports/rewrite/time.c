@@ -32,11 +32,12 @@ const char *time_sentence(const Report *report)
         change = text_format(arena, "%.*f times as fast", gain < 10, gain);
     else if (gain < 1 / SAME_SPEED)
         change = text_format(arena, "%.1f times as slow", 1 / gain);
-    return text_format(arena,
-                       "The rewritten code took %s of the RUN's time. The RUN is now %s on this "
-                       "CPU: %.2f s instead of %.2f s.",
-                       percent(arena, report->time->rewritten_share), change,
-                       report->verdict->after.seconds, report->verdict->before.seconds);
+    return text_format(
+        arena,
+        "The rewritten code took %s of the RUN's time, imports aside. The RUN is now %s on this "
+        "CPU: %.2f s instead of %.2f s.",
+        percent(arena, report->time->rewritten_share), change, report->verdict->after.seconds,
+        report->verdict->before.seconds);
 }
 
 const char *hottest_loop_sentence(const Report *report)

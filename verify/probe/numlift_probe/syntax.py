@@ -10,6 +10,7 @@ Scope = Function | ast.ClassDef
 
 _STORES_IN_FIRST_ARGUMENT = ("copyto", "putmask", "put", "place", "fill_diagonal")
 _COMPILERS = re.compile(r"n?jit|jitclass|guvectorize|cfunc|fuse|rawkernel|register_jitable")
+_KERNEL_HELPERS = re.compile(r"_(kernel|compiled)[_\d]*")
 _COMPILER_PACKAGES = ("numba", "taichi", "triton", "warp")
 
 
@@ -96,6 +97,19 @@ def compiled_definitions(tree: ast.Module) -> set[ast.AST]:
         if isinstance(node, Scope)
         and (node.name in passed or any(map(compiles, node.decorator_list)))
     }
+
+
+def kernels(tree: ast.Module) -> list[ast.FunctionDef]:
+    """The functions that RR-compile's helpers, in the same file, hand to Numba."""
+    functions = [node for node in tree.body if isinstance(node, ast.FunctionDef)]
+    helpers = {function.name for function in functions if _KERNEL_HELPERS.fullmatch(function.name)}
+    if not helpers or not any(last_name(node) == "njit" for node in ast.walk(tree)):
+        return []
+    return [
+        function
+        for function in functions
+        if any(last_name(getattr(d, "func", d)) in helpers for d in function.decorator_list)
+    ]
 
 
 def mark_of(path: str, node: ast.stmt | ast.expr) -> str:

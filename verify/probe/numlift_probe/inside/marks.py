@@ -11,18 +11,24 @@ _NO_DEFAULT = object()
 
 
 class Mark:
-    """Costs a test of `open` once it has been reached."""
+    """Costs a test of `open` once it has been reached. The RUN ends with the last of those that
+    are `awaited`."""
 
-    def __init__(self, saver: OutputSaver, name: str) -> None:
+    def __init__(self, saver: OutputSaver, name: str, awaited: set[str]) -> None:
         self.open = True
         self.awaits_result = True
         self._saver = saver
         self._name = name
+        self._awaited = awaited
         self._default: object = _NO_DEFAULT
 
     def reach(self) -> None:
         self.open = False
         self._saver.reach(self._name)
+        if self._name in self._awaited:
+            self._awaited.remove(self._name)
+            if not self._awaited and self._saver.run.may_be_ended:
+                self._saver.run.ask_to_be_ended()
 
     def made(self, value: Any) -> Any:
         """On another backend, a statement that makes NumPy's arrays has not been tried there."""

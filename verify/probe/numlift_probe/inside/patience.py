@@ -1,6 +1,5 @@
 """Ends a recording that only wants examples, once it has stopped finding new ones."""
 
-import threading
 import time
 from collections.abc import Callable
 
@@ -27,15 +26,10 @@ class Patience:
         now = self._clock()
         self._deadline = now + max(now, _LEAST_WAIT)
 
-    def _is_alone(self) -> bool:
-        """Processes that work together leave shared memory behind when they are ended."""
-        run = self._run
-        return not run.is_worker and run.rank is None and threading.active_count() == 1
-
     def check(self) -> None:
         if self._has_ended or self._clock() < self._deadline:
             return
-        if self._is_alone() and self._has_examples():
+        if self._run.may_be_ended and self._has_examples():
             self._has_ended = True
             self._finish()
             self._run.ask_to_be_ended()

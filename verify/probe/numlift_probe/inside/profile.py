@@ -18,9 +18,9 @@ import functools
 import os
 import signal
 import sys
-from collections.abc import Iterable
 from time import monotonic, process_time, sleep, thread_time  # before anyone can replace them
 from types import CodeType, FrameType
+from typing import Any
 
 from numlift_probe import syntax
 from numlift_probe.inside.run import Run
@@ -79,6 +79,8 @@ class _Sampler:
             elif not lines:
                 called.append(str(frame.f_globals.get("__name__")))
             frame = frame.f_back
+        if lines and self._run.has_kernels and any(name.startswith("numba.") for name in called):
+            return tuple(lines), "numba"
         if not lines or any(name.startswith(_IMPORTING) for name in called):
             return None
         if called and called[-1].startswith(_PROBE) and called[-1] != _STAND_INS:
@@ -122,7 +124,7 @@ class _ThreadSampler(_Sampler):
         frames = sys._current_frames()
         del frames[_thread.get_ident()]
         stacks = list(filter(None, map(self._stack, frames.values())))
-        if stacks and self._run.probes["profile"] == "processor":
+        if stacks and "changed" in self._run.probes:
             elapsed = min(elapsed, max(computed, 0) / len(stacks))
         for stack in stacks:
             self._charge(stack, elapsed)
@@ -170,9 +172,19 @@ def _may_compute(statement: ast.stmt) -> bool:
     )
 
 
-def add_pauses(tree: Tree, statements: Iterable[ast.stmt]) -> None:
-    """Ends each of them that may be array work with the quickest call there is."""
-    for statement in filter(_may_compute, statements):
+def _is_timed(path: str, statement: ast.stmt, probes: dict[str, Any]) -> bool:
+    """A call adds to the time of a Python loop, so where two versions are to be compared, only the
+    changed statements get one."""
+    if "changed" in probes:
+        return any(p == path and a <= statement.lineno <= b for p, a, b in probes["changed"])
+    return "profile" in probes or syntax.mark_of(path, statement) in probes.get("marks", ())
+
+
+def add_pauses(tree: Tree, probes: dict[str, Any]) -> None:
+    """Ends each statement that may be array work with the quickest call there is."""
+    for statement in tree.statements:
+        if not _is_timed(tree.path, statement, probes) or not _may_compute(statement):
+            continue
         if isinstance(statement, ast.Assign | ast.AugAssign | ast.AnnAssign):
             tree.add_after(statement, f"{_PAUSE}()")
         elif isinstance(statement, ast.Return) and statement.value:

@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 import sys
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -71,6 +72,7 @@ class Run:
         self.test = ""  # the one that this process is running, under pytest
         self.loading_seconds = 0.0  # the probe's own, which the first run has to compile
         self.sampled_probe_seconds = 0.0  # the rest of its own, if the run is sampled
+        self.has_kernels = False  # see kernels.py
         self.is_test_changed = False
         self._forks = 0
         self._project_paths: dict[str, str | None] = {}
@@ -115,6 +117,11 @@ class Run:
     def is_unordered(self) -> bool:
         """Whether it may do other work in another run. A test is the same in any worker."""
         return self.is_worker and not self.test
+
+    @property
+    def may_be_ended(self) -> bool:
+        """Processes that work together leave shared memory behind when they are ended."""
+        return not self.is_worker and self.rank is None and threading.active_count() == 1
 
     @property
     def converts_arrays(self) -> bool:

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
 
-from numlift_probe import syntax
 from numlift_probe.inside import (
     boundary,
     caches,
@@ -17,6 +16,7 @@ from numlift_probe.inside import (
     experiment,
     guide,
     instrument,
+    kernels,
     loading,
     notebook,
     numba_cuda,
@@ -81,12 +81,14 @@ def _instrumented(run: Run, path: str, source: bytes) -> ast.Module | None:
         or is_changed
         or is_notebook
         or is_mentioned
+        or b"njit" in source
         or "profile" in probes
         or run.backend != "numpy"
         or run.plan["rounding"]
     ):
         return None
-    tree = Tree(source, path)
+    tree = Tree(source, path, enters_kernels=bool(probes.get("uncompiled")))
+    kernels.add_probes(tree)
     overridden = settings.add_overrides(tree, run.plan["settings"])
     if run.plan["counts_traffic"]:
         probe.helpers.find_in(tree, source)
@@ -117,11 +119,8 @@ def _instrumented(run: Run, path: str, source: bytes) -> ast.Module | None:
         instrument.add_call_probes(tree, _numbered(probes["functions"]))
     if is_changed and probes.get("guided"):
         guide.add_probes(tree, probes["functions"])
-    if "profile" in probes:
-        profile.add_pauses(tree, tree.statements)
-    elif run.plan["is_sampled"] and is_changed:
-        marks = set(probes["marks"])
-        profile.add_pauses(tree, (s for s in tree.statements if syntax.mark_of(path, s) in marks))
+    if "profile" in probes or run.plan["is_sampled"]:
+        profile.add_pauses(tree, probes)
     instrument.fill_allocations(tree)
     if run.backend == "cupy":
         instrument.wrap_callees(tree, "__numlift__.cupy_callee(__hole__)")
@@ -174,7 +173,8 @@ def _start_comparing(run: Run) -> Callable[[], None]:
     report_kernels = numba_cuda.install(run)
     probe.saver = saver = OutputSaver(run)
     probe.register = saver.register
-    probe.marks = [Mark(saver, name) for name in run.probes["marks"]]
+    awaited = set(run.probes.get("awaited", ()))
+    probe.marks = [Mark(saver, name, awaited) for name in run.probes["marks"]]
     probe.uses = uses.Uses(run)
     probe.passes = [0] * len(run.probes["loops"])
     probe.calls = Calls(saver, stop_early)
@@ -236,7 +236,9 @@ def start(plan_path: str, loading_seconds: float) -> None:
     steady.install(run)
     redirect.install(run, draws.install(run))
     loading.install(run, lambda path, source: _instrumented(run, path, source))
-    caches.install(run)
+    probe.kernels = kernels.Kernels(run)
+    probe.kernels.install()
+    caches.install(run, probe.kernels)
     if "profile" in run.probes or run.plan["is_sampled"]:
         profile.install(run)
     if run.probes.get("reach"):

@@ -64,10 +64,12 @@ def _declare_first(scope: Any, declaration: ast.stmt) -> None:
 class Tree:
     """Collects probes against the untouched tree, and adds them all in `finish`."""
 
-    def __init__(self, source: bytes, path: str) -> None:
+    def __init__(self, source: bytes, path: str, *, enters_kernels: bool = False) -> None:
         self.module = ast.parse(source, path)
         self.path = path
+        self.kernels = syntax.kernels(self.module)
         self._compiled = syntax.compiled_definitions(self.module)
+        self._compiled.update(() if enters_kernels else self.kernels)
         self.statements = dict(self._walk(self.module, Context(self.module, "", "")))
         self._before: dict[ast.stmt, list[ast.stmt]] = {}
         self._after: dict[ast.stmt, list[ast.stmt]] = {}

@@ -1,4 +1,4 @@
-"""Finds out whether this interpreter can import Numba."""
+"""Finds out whether this interpreter can compile with Numba."""
 
 import importlib
 import importlib.util
@@ -10,10 +10,10 @@ def _problem() -> str | None:
     if not importlib.util.find_spec("numba"):
         return f"it is not installed. `{sys.executable} -m pip install numba` installs it"
     try:
-        importlib.import_module("numba")
+        numba = importlib.import_module("numba")
     except ImportError as error:  # as when NumPy is too new for it
         return str(error).rstrip(".")
-    return None
+    return "NUMBA_DISABLE_JIT turns it off" if numba.config.DISABLE_JIT else None
 
 
 def answer(_request: dict[str, Any]) -> dict[str, Any]:
