@@ -4,7 +4,7 @@
 #include "verify/profile.h"
 
 /* A loss counts if it is this long, this share of the RUN, and this much of the loop's own time. */
-static const double LEAST_SECONDS = 0.08, LEAST_SHARE = 0.05, LEAST_RATIO = 1.25;
+static const double LEAST_SECONDS = 0.06, LEAST_SHARE = 0.04, LEAST_RATIO = 1.15;
 
 /* A loop that was rewritten as a whole, perhaps in several steps. */
 typedef struct {
@@ -32,20 +32,12 @@ static RegionList outermost_loops(Session *session, const Draft *draft)
     return outermost;
 }
 
-static SuspectList slower_among(Session *session, const Draft *draft, RegionList regions,
-                                const Profile *before, const Profile *new)
+static bool has_lost(Suspect loop, double whole_seconds)
 {
-    Profile after = profile_by_original_lines(session->arena, draft, new);
-    SuspectList found = {0};
+    double loss = loop.after - loop.before;
 
-    vec_each(region, regions) {
-        Suspect loop = {*region, seconds_within(before, *region), seconds_within(&after, *region)};
-        double loss = loop.after - loop.before;
-        if (loss >= LEAST_SECONDS && loss >= LEAST_SHARE * before->seconds &&
-            loop.after >= LEAST_RATIO * loop.before)
-            vec_push(session->arena, &found, loop);
-    }
-    return found;
+    return loss >= LEAST_SECONDS && loss >= LEAST_SHARE * whole_seconds &&
+           loop.after >= LEAST_RATIO * loop.before;
 }
 
 static void drop_loop(Session *session, const Draft *draft, Suspect loop)
@@ -60,33 +52,48 @@ static void drop_loop(Session *session, const Draft *draft, Suspect loop)
             session_drop(session, *placed, DROP_SLOWER, reason);
 }
 
-static bool drop_slower_sites(Session *session, const Draft *draft, const Profile *old,
+/* The new code goes first, so that a load which drifts meets the two in the other order. */
+static bool confirm(Session *session, const Draft *draft, SuspectList suspects, Error *error)
+{
+    Timed old, new;
+
+    if (!verifier_time(session->verifier, draft->overlay, draft_changes(draft), &new, error) ||
+        !verifier_time(session->verifier, (Overlay){0}, (ChangeList){0}, &old, error))
+        return false;
+    if (old.failure || new.failure)
+        return true;
+    Profile after = profile_by_original_lines(session->arena, draft, &new.profile);
+    vec_each(first, suspects) {
+        Region region = first->region;
+        Suspect second = {region, seconds_within(&old.profile, region),
+                          seconds_within(&after, region)};
+        Suspect mean = {region, (first->before + second.before) / 2,
+                        (first->after + second.after) / 2};
+        if (second.after > second.before && has_lost(mean, old.profile.seconds))
+            drop_loop(session, draft, mean);
+    }
+    return true;
+}
+
+static bool drop_slower_sites(Session *session, const Draft *draft, const Profile *before,
                               const Profile *new, Error *error)
 {
-    RegionList doubtful = {0};
-    Timed before, after;
+    SuspectList doubtful = {0};
 
-    if (new->seconds < LEAST_SECONDS || !old->samples)
+    if (new->seconds < LEAST_SECONDS || !before->samples)
         return true;
-    SuspectList suspects = slower_among(session, draft, outermost_loops(session, draft), old, new);
-    vec_each(loop, suspects) {
-        if (is_surely_slower(loop->before, loop->after))
-            drop_loop(session, draft, *loop);
+    Profile after = profile_by_original_lines(session->arena, draft, new);
+    RegionList regions = outermost_loops(session, draft);
+    vec_each(region, regions) {
+        Suspect loop = {*region, seconds_within(before, *region), seconds_within(&after, *region)};
+        if (!has_lost(loop, before->seconds))
+            continue;
+        if (is_surely_slower(loop.before, loop.after))
+            drop_loop(session, draft, loop);
         else
-            vec_push(session->arena, &doubtful, loop->region);
+            vec_push(session->arena, &doubtful, loop);
     }
-    if (!doubtful.count)
-        return true;
-    /* The new code goes first, so that a load which drifts meets the two in the other order. */
-    if (!verifier_time(session->verifier, draft->overlay, draft_changes(draft), &after, error) ||
-        !verifier_time(session->verifier, (Overlay){0}, (ChangeList){0}, &before, error))
-        return false;
-    suspects = !before.failure
-                   ? slower_among(session, draft, doubtful, &before.profile, &after.profile)
-                   : (SuspectList){0};
-    vec_each(loop, suspects)
-        drop_loop(session, draft, *loop);
-    return true;
+    return !doubtful.count || confirm(session, draft, doubtful, error);
 }
 
 typedef struct {

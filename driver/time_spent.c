@@ -92,8 +92,10 @@ const TimeSpent *time_spent(Session *session, const Verdict *verdict)
     if (verdict)
         self->after =
             profile_by_original_lines(session->arena, session->draft, &verdict->profile_after);
-    self->rewritten_share =
-        seconds_within_any(&before, rewritten_regions(session, false)) / before.seconds;
+    RegionList rewritten = rewritten_regions(session, false);
+    self->rewritten_share = seconds_within_any(&before, rewritten) / before.seconds;
+    self->saved_share =
+        self->rewritten_share - seconds_within_any(&self->after, rewritten) / before.seconds;
     self->left = slowest_loop(session, &self->after);
     return self;
 }

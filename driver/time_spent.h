@@ -15,8 +15,9 @@ typedef struct {
 } SlowestLoop;
 
 typedef struct {
-    Profile before, after; /* see timing.h */
-    double rewritten_share;
+    Profile before, after;  /* see timing.h */
+    double rewritten_share; /* of `before` */
+    double saved_share;     /* likewise: what the rewritten code has gained; negative for a loss */
     SlowestLoop left;
 } TimeSpent;
 

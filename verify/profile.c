@@ -125,19 +125,17 @@ static json_t *json_of_lines(ChangeList changes)
 bool verifier_time(Verifier *self, Overlay changed, ChangeList changes, Timed *out, Error *error)
 {
     Version version = runner_version(self, changed);
-    RunRequest request = {.activity = changed.count ? "timing the new code" : "timing the original",
-                          .version = &version,
-                          .probes =
-                              json_pooled(self->pool, json_pack("{s:b, s:o}", "profile", true,
-                                                                "changed", json_of_lines(changes))),
-                          .timeout = changed.count ? runner_patience(self) : 0};
+    RunRequest request = {
+        .activity = changed.count ? "timing the new code" : "timing the original",
+        .version = &version,
+        .probes = json_pooled(self->pool, json_pack("{s:o}", "changed", json_of_lines(changes))),
+        .is_sampled = true,
+        .timeout = changed.count ? runner_patience(self) : 0};
 
     self->outlook.ahead.whole++;
     Run *run = runner_run(self, &request, error);
     if (!run)
         return false;
-    if (!run->failure)
-        (void)run_read_profile(self->arena, run);
     *out = (Timed){run->profile, run->failure, run->has_compiled};
     if (!run->failure && !changed.count && !self->original_run)
         self->original_run = run;

@@ -10,7 +10,7 @@
 bool verifier_profile(Verifier *self, Profile *out, Error *error);
 
 typedef struct {
-    Profile profile;     /* of processor time; empty with a failure */
+    Profile profile;     /* of processor time */
     const char *failure; /* or NULL */
     bool has_compiled;   /* a kernel that was not yet in the cache */
 } Timed;

@@ -51,7 +51,7 @@ typedef struct {
     const json_t *rounding; /* see changes/rounding_plan.h; may be NULL */
     bool wild_clocks;
     bool counts_traffic;
-    bool is_sampled; /* lightly enough for a run that is compared, and on its main threads only */
+    bool is_sampled; /* by processor time, and lightly enough for a run that is compared */
     bool recovers;   /* NumPy does what fails on the backend */
     bool is_brief;   /* it is expected to stop early */
     double timeout;  /* 0 for none; the user's own outranks it */

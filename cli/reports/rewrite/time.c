@@ -2,8 +2,9 @@
 
 #include "recipes/registry.h"
 
-/* Two runs of one program may be this far apart. */
-static const double SAME_SPEED = 1.15;
+/* Two runs of one program may be this far apart, and further where the rewritten code has gained or
+ * lost less than this share of the time. */
+static const double SAME_SPEED = 1.15, LEAST_SHARE = 0.05;
 
 const char *percent(Arena *arena, double share)
 {
@@ -28,9 +29,9 @@ const char *time_sentence(const Report *report)
 
     if (gain <= 0)
         return NULL;
-    if (gain > SAME_SPEED)
+    if (gain > SAME_SPEED && report->time->saved_share > LEAST_SHARE)
         change = text_format(arena, "%.*f times as fast", gain < 10, gain);
-    else if (gain < 1 / SAME_SPEED)
+    else if (gain < 1 / SAME_SPEED && report->time->saved_share < -LEAST_SHARE)
         change = text_format(arena, "%.1f times as slow", 1 / gain);
     return text_format(
         arena,

@@ -1,8 +1,9 @@
 """Samples where the program spends its time.
 
-In a run that is made for that, a thread looks at the other threads' stacks, whenever they let go of
-the interpreter's lock. A run that is compared must not be disturbed by a thread, so there a timer
-interrupts the main thread, and only that is seen.
+For `check`, a thread looks at the other threads' stacks, whenever they let go of the interpreter's
+lock. That would disturb a run that is compared, and favours the calls that give the lock up. So
+where versions are set against each other, a timer interrupts the main thread instead. Only a run
+that is made for its times then follows the other threads too.
 
 Python allows either only at a call or at the end of a pass, so `a = b + c` on small arrays would be
 charged to some later line, were no call added.
@@ -18,18 +19,19 @@ import functools
 import os
 import signal
 import sys
+import threading
 from time import monotonic, process_time, sleep, thread_time  # before anyone can replace them
 from types import CodeType, FrameType
 from typing import Any
 
 from numlift_probe import syntax
+from numlift_probe.inside.patching import replace_function
 from numlift_probe.inside.run import Run
 from numlift_probe.inside.thread_timer import ThreadTimer
 from numlift_probe.inside.trees import Tree
 
 _PAUSE = "__numlift_pause__"
 _INTERVAL = 0.001
-_TIMER_INTERVAL = 0.004
 _SIGNAL = signal.SIGURG  # which does nothing if the program takes the handler away
 # The sampler waits this long for the interpreter's lock. NumPy gives the lock up by itself, so a
 # longer wait would charge the Python before an array operation to that operation.
@@ -59,6 +61,8 @@ class _Sampler:
     def __init__(self, run: Run) -> None:
         self._run = run
         self.start()
+        atexit.register(self.stop)
+        os.register_at_fork(after_in_child=self.start)
 
     def start(self) -> None:
         self._seconds: dict[Stack, float] = collections.defaultdict(float)
@@ -112,6 +116,7 @@ class _Sampler:
 class _ThreadSampler(_Sampler):
     def start(self) -> None:
         super().start()
+        sys.setswitchinterval(_SWITCH_INTERVAL)
         self._lock = _thread.allocate_lock()
         # Not through `threading`, where the program would see it and might wait for it.
         _thread.start_new_thread(self._keep_sampling, ())
@@ -123,8 +128,11 @@ class _ThreadSampler(_Sampler):
     def _sample(self, elapsed: float, computed: float) -> None:
         frames = sys._current_frames()
         del frames[_thread.get_ident()]
+        has_timer = self._run.plan["is_sampled"]
+        if has_timer:
+            frames.pop(threading.main_thread().ident or 0, None)
         stacks = list(filter(None, map(self._stack, frames.values())))
-        if stacks and "changed" in self._run.probes:
+        if stacks and has_timer:
             elapsed = min(elapsed, max(computed, 0) / len(stacks))
         for stack in stacks:
             self._charge(stack, elapsed)
@@ -145,7 +153,7 @@ class _TimerSampler(_Sampler):
     def start(self) -> None:
         super().start()
         with contextlib.suppress(OSError):
-            self._timer = ThreadTimer(_SIGNAL, _TIMER_INTERVAL)
+            self._timer = ThreadTimer(_SIGNAL, _INTERVAL)
             signal.signal(_SIGNAL, self._interrupt)
             signal.siginterrupt(_SIGNAL, False)
             self._wind()
@@ -193,8 +201,15 @@ def add_pauses(tree: Tree, probes: dict[str, Any]) -> None:
 
 def install(run: Run) -> None:
     vars(builtins)[_PAUSE] = sys.gettrace
-    if "profile" in run.probes:
-        sys.setswitchinterval(_SWITCH_INTERVAL)
-    sampler = _ThreadSampler(run) if "profile" in run.probes else _TimerSampler(run)
-    atexit.register(sampler.stop)
-    os.register_at_fork(after_in_child=sampler.start)
+    if not run.plan["is_sampled"]:
+        _ThreadSampler(run)
+        return
+    _TimerSampler(run)
+    follow_threads = functools.cache(lambda: _ThreadSampler(run))
+
+    def start(original: Any, thread: threading.Thread) -> None:
+        follow_threads()
+        original(thread)
+
+    if "changed" in run.probes:
+        replace_function(threading.Thread, "start", start)

@@ -83,6 +83,7 @@ def _instrumented(run: Run, path: str, source: bytes) -> ast.Module | None:
         or is_mentioned
         or b"njit" in source
         or "profile" in probes
+        or any(changed == path for changed, _, _ in probes.get("changed", ()))
         or run.backend != "numpy"
         or run.plan["rounding"]
     ):
