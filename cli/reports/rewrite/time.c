@@ -2,9 +2,9 @@
 
 #include "recipes/registry.h"
 
-/* Two runs of one program may be this far apart, and further where the rewritten code has gained or
- * lost less than this share of the time. */
-static const double SAME_SPEED = 1.15, LEAST_SHARE = 0.05;
+/* Two runs of one program may be this far apart, and on a busy machine this far. The lesser change
+ * counts if the rewritten code has itself gained or lost this share of the time. */
+static const double USUAL_SCATTER = 1.15, WORST_SCATTER = 1.6, LEAST_SHARE = 0.05;
 
 const char *percent(Arena *arena, double share)
 {
@@ -24,14 +24,14 @@ double time_gain(const Report *report)
 const char *time_sentence(const Report *report)
 {
     Arena *arena = report->arena;
-    double gain = time_gain(report);
+    double gain = time_gain(report), saved = report->time->saved_share;
     const char *change = "about as fast";
 
     if (gain <= 0)
         return NULL;
-    if (gain > SAME_SPEED && report->time->saved_share > LEAST_SHARE)
+    if (gain > (saved > LEAST_SHARE ? USUAL_SCATTER : WORST_SCATTER))
         change = text_format(arena, "%.*f times as fast", gain < 10, gain);
-    else if (gain < 1 / SAME_SPEED && report->time->saved_share < -LEAST_SHARE)
+    else if (1 / gain > (saved < -LEAST_SHARE ? USUAL_SCATTER : WORST_SCATTER))
         change = text_format(arena, "%.1f times as slow", 1 / gain);
     return text_format(
         arena,
