@@ -198,7 +198,8 @@ static Watch watch_of(const Node *node, const char *key)
     /* To look on every pass of a loop over elements would take far longer than the loop. */
     const Node *loop = piecemeal_loop_around(node);
     const Node *anchor = node_is_loop(loop) ? loop : node_statement((Node *)node);
-    Watch watch = {key, node->scope->module->path, span_position(tree_of(node), anchor->span), {0}};
+    Watch watch = {key, node->scope->module->path, span_position(tree_of(node), anchor->span),
+                   .operands = {0}};
 
     vec_push(arena_of(node), &watch.operands,
              (WatchOperand){.key = key,

@@ -20,8 +20,10 @@ static size_t operand_count(const Watch *watch)
 
 static json_t *json_of_watch(const Watch *watch)
 {
-    json_t *operands = json_array();
+    json_t *operands = json_array(), *words = json_array();
 
+    vec_each(word, watch->words)
+        (void)json_array_append_new(words, json_of_text(*word));
     for (size_t i = 0; i < operand_count(watch); i++) {
         const WatchOperand *operand = &watch->operands.items[i];
         Position at = operand->position;
@@ -32,8 +34,9 @@ static json_t *json_of_watch(const Watch *watch)
                       operand->wants_number, "wants_overlap", operand->wants_overlap,
                       "must_be_array", operand->must_be_array));
     }
-    return json_pack("{s:o, s:[i,i], s:o}", "path", json_of_path(watch->path), "anchor",
-                     watch->anchor.line, watch->anchor.column, "operands", operands);
+    return json_pack("{s:o, s:[i,i], s:o, s:o, s:o}", "path", json_of_path(watch->path), "anchor",
+                     watch->anchor.line, watch->anchor.column, "operands", operands, "words", words,
+                     "tools", json_of_text(watch->tools));
 }
 
 static uint64_t bits_of(Arena *arena, const json_t *object, const char *key)
@@ -77,6 +80,25 @@ static void add_visit(Arena *arena, Observed *observed, const json_t *operands)
     vec_push(arena, &observed->visits, (Visit){seen});
 }
 
+static void add_kinds(Arena *arena, Observed *observed, json_t *paths)
+{
+    const char *path;
+    const json_t *kinds;
+
+    json_object_foreach(paths, path, kinds)
+    {
+        StringList *known = map_get(&observed->kinds, path);
+        if (!known)
+            map_put(arena, &observed->kinds, text_copy(arena, path),
+                    known = arena_one(arena, StringList));
+        for (size_t i = 0; i < json_array_size(kinds); i++) {
+            const char *kind = json_string_value(json_array_get(kinds, i));
+            if (kind && !list_contains(*known, kind))
+                vec_push(arena, known, text_copy(arena, kind));
+        }
+    }
+}
+
 static void add_reports(Arena *arena, const json_t *reports, Observed *observed, size_t count)
 {
     Arena *scratch = arena_new();
@@ -92,6 +114,8 @@ static void add_reports(Arena *arena, const json_t *reports, Observed *observed,
         map_put(scratch, &known, text, observed);
         if (field_is_true(report, "incomplete"))
             observed[number].incomplete = true;
+        else if (json_object_get(report, "kinds"))
+            add_kinds(arena, &observed[number], json_object_get(report, "kinds"));
         else
             add_visit(arena, &observed[number], json_object_get(report, "operands"));
     }

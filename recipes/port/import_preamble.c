@@ -41,13 +41,6 @@ static const char *const DEFINITIONS[] = {
                       "\treturn call\n",
 };
 
-static const Node *top_statement(const Node *node)
-{
-    while (node->parent->parent->kind != N_MODULE)
-        node = node->parent;
-    return node;
-}
-
 static void note_user(Porter *self, const Node *where)
 {
     const Node *statement = top_statement(where);

@@ -10,14 +10,32 @@ const char *guard_helper_name(GuardHelper helper)
     return NAMES[helper];
 }
 
+static bool has_mark(const Node *definition, const char *mark)
+{
+    const char *line = tree_of(definition)->text.data + definition->span.start;
+    /* A formatter may have given the parameters lines of their own. */
+    size_t size = definition->kids[BODY]->kids[0]->span.start - definition->span.start;
+
+    return definition->kids[TARGET]->name[0] == '_' && memmem(line, size, mark, strlen(mark));
+}
+
+bool defines_kernel_helper(const Node *statement)
+{
+    return (statement->kind == N_FUNCTION || statement->kind == N_CLASS) &&
+           has_mark(statement, KERNEL_MARK);
+}
+
+bool is_kernel_helper(const Node *name)
+{
+    const Symbol *symbol = name->kind == N_NAME ? name->symbol : NULL;
+
+    return symbol && symbol->bindings.count == 1 &&
+           defines_kernel_helper(symbol->bindings.items[0]->parent);
+}
+
 GuardHelper guard_helper_defined_by(const Node *statement)
 {
-    if (statement->kind != N_FUNCTION || statement->kids[TARGET]->name[0] != '_')
-        return GUARD_NONE;
-    const char *line = tree_of(statement)->text.data + statement->span.start;
-    /* A formatter may have given the parameters lines of their own. */
-    size_t size = statement->kids[BODY]->kids[0]->span.start - statement->span.start;
-    if (!memmem(line, size, GUARD_MARK, strlen(GUARD_MARK)))
+    if (statement->kind != N_FUNCTION || !has_mark(statement, GUARD_MARK))
         return GUARD_NONE;
     for (GuardHelper helper = GUARD_NONE + 1; helper < GUARD_HELPER_COUNT; helper++)
         if (text_starts_with(statement->kids[TARGET]->name, NAMES[helper]))

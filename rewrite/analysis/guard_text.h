@@ -6,6 +6,8 @@
 
 /* Ends the first line of each function that guards call. */
 #define GUARD_MARK "# numlift: ignore (added for guards)"
+/* The same for the functions and classes that kernels need. */
+#define KERNEL_MARK "# numlift: ignore (added for kernels)"
 /* Follows a guard's `else:`, or stands above a statement with a guarded expression. */
 #define FALLBACK_MARK "# numlift: the original, for other inputs"
 
@@ -27,6 +29,10 @@ GuardHelper guard_helper_defined_by(const Node *statement);
 GuardHelper guard_helper_named_by(const Node *name);
 /* Its definition in the file, or NULL. */
 const Node *guard_helper_in(const Module *module, GuardHelper helper);
+
+/* Whether it is a name for one of those with KERNEL_MARK. */
+bool is_kernel_helper(const Node *name);
+bool defines_kernel_helper(const Node *statement);
 
 bool has_guards(const Module *module);
 /* Whether an `if` or a conditional expression is one, with the original code on its other side. */

@@ -1,4 +1,5 @@
 /* Follows names through imports and plain renamings to the library objects that they stand for. */
+#include "rewrite/analysis/guard_text.h"
 #include "rewrite/analysis/module.h"
 #include "rewrite/library/api.h"
 #include "rewrite/library/python_names.h"
@@ -141,7 +142,7 @@ static bool compiles(const Node *decorator)
         const char *package =
             source ? text_slice(arena_of(node), source, strcspn(source, ".")) : "";
         if (text_among(package, "numba jax cython taichi dace autograd") ||
-            text_among(node->name, "jit njit guvectorize fuse") ||
+            text_among(node->name, "jit njit guvectorize fuse") || is_kernel_helper(node) ||
             text_equal(source, "helper.fuse"))
             return true;
     }

@@ -29,6 +29,10 @@ typedef struct {
     const char *path; /* from the project's root */
     Position anchor;  /* only the start is set */
     Vec(WatchOperand) operands;
+    /* Instead of operands: the kinds of all that these words lead to, as variables, attributes or
+     * keys. `tools` is the Python that names them: see recipes/compile/runtime/kinds.py.in. */
+    StringList words;
+    const char *tools;
 } Watch;
 
 typedef Vec(Watch) WatchList;
@@ -70,6 +74,7 @@ typedef struct {
     StringList operand_keys; /* at most 64 */
     Vec(Visit) visits;       /* distinct ones; none if the anchor was never reached */
     bool incomplete;         /* the watch stopped early, so there were visits beyond these */
+    Map kinds;               /* for `words`: a path to the StringList * of those of all visits */
 } Observed;
 
 /* Watch.key to Observed *. Every watch that was part of a recording has an entry. */

@@ -162,6 +162,23 @@ static void guard_statements(Rewrite *self, StringList tests)
     add_fallback(self);
 }
 
+void guard_by_hand(Rewrite *self, const Node *first, const Node *last, const char *test,
+                   StringList lines)
+{
+    StringList tests = {0};
+
+    allow_guard(self, first, last);
+    if (!require(self, can_write_guard(self), "the loop has its lines to itself"))
+        return;
+    const char *gap = text_format(arena_of(first), "%s%s", newline_near(first), indent_of(first));
+    Span span = {first->span.start, line_end(tree_of(first), statement_end(last))};
+    add_edit(self,
+             (Edit){.span = span, .text = text_join(arena_of(first), lines, gap), .is_code = true});
+    vec_push(arena_of(first), &tests, test);
+    write_guard(self, tests);
+    self->guard.is_from_run = self->context->options->observations;
+}
+
 static bool is_whole_operand(const Node *node)
 {
     const Node *parent = node->parent;

@@ -458,7 +458,10 @@ static void keep_watches(Engine *self)
         if (map_get(&kept, watch->key))
             continue;
         map_put(self->scratch, &kept, watch->key, watch);
-        Watch copy = {keep_text(self, watch->key), self->source.path, watch->anchor, {0}};
+        Watch copy = {keep_text(self, watch->key), self->source.path, watch->anchor,
+                      .tools = keep_text(self, watch->tools)};
+        vec_each(word, watch->words)
+            vec_push(self->arena, &copy.words, keep_text(self, *word));
         vec_each(operand, watch->operands) {
             WatchOperand own = *operand;
             own.key = keep_text(self, own.key);

@@ -405,6 +405,24 @@ static void add_watch(Rewrite *self, Watch watch)
     vec_push(self->context->arena, &self->watches, watch);
 }
 
+const Observed *observed_kinds(Rewrite *self, const Node *anchor, StringList words,
+                               const char *tools)
+{
+    const RecipeContext *context = self->context;
+    Origin origin = history_origin(context->history, anchor->span.start);
+    const char *key = text_format(context->arena, "%s:%d:kinds:%llx", context->module->path,
+                                  origin.line, (unsigned long long)origin.identity);
+    const Observed *observed = map_get(&context->options->observations->by_watch, key);
+
+    if (observed)
+        return observed;
+    add_watch(self, (Watch){key, context->module->path, position_of(anchor), .words = words,
+                            .tools = tools});
+    add_condition(self,
+                  (Condition){"the types of its inputs are known", UNKNOWN, .observable = true});
+    return NULL;
+}
+
 /* A RUN proves nothing. It chooses a guard, shows an edit's worth, or refutes an assumption. */
 static bool is_beyond_any_run(const Rewrite *self)
 {

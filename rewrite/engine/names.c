@@ -181,7 +181,8 @@ static const Node *end_of_preamble(const Node *where, bool with_helpers, const N
     const Node *body = tree_of(where)->root->kids[0], *last = NULL;
 
     each_child(statement, body, 0) {
-        bool is_helper = with_helpers && guard_helper_defined_by(statement);
+        bool is_helper = with_helpers &&
+                         (guard_helper_defined_by(statement) || defines_kernel_helper(statement));
         *next = statement;
         if (!(is_preamble(statement) || is_helper) || node_contains(statement, where))
             break;
@@ -200,7 +201,7 @@ static void move_to_preamble(Rewrite *self, size_t first)
     claim(self, self->context->module);
 }
 
-static void add_import_line(Rewrite *self, const Node *where, const char *line)
+void add_import_line(Rewrite *self, const Node *where, const char *line)
 {
     const Node *next = NULL, *last = end_of_preamble(where, false, &next);
     size_t first = self->edits.count;
@@ -304,7 +305,7 @@ static Spelling spelling_at(Rewrite *self, const Node *where)
     return (Spelling){self->context->arena, place, spell_helper, spell_numpy, spell_builtin};
 }
 
-static const Node *top_statement(const Node *node)
+const Node *top_statement(const Node *node)
 {
     while (node->parent->parent->kind != N_MODULE)
         node = node->parent;
@@ -352,14 +353,29 @@ static void define_helper(Rewrite *self, const Node *where, GuardHelper helper)
     if (array_type && strchr(array_type, '.') && !import_of_arrays(top))
         spelling.numpy = spell_through_new_import;
     const char *text = guard_helper_text(helper, runtime_at(top), &spelling);
+
+    if (text)
+        add_definitions(self, where, text);
+    else
+        require(self, false, "the builtins that a guard needs are not hidden");
+}
+
+void add_definitions(Rewrite *self, const Node *where, const char *text)
+{
     const Node *next = NULL, *last = end_of_preamble(where, true, &next);
     size_t first = self->edits.count;
 
-    if (text)
-        insert_definition(self, last, next, text);
-    else
-        require(self, false, "the builtins that a guard needs are not hidden");
+    insert_definition(self, last, next, text);
     move_to_preamble(self, first);
+}
+
+void define_above(Rewrite *self, const Node *statement, const char *text)
+{
+    size_t first = self->edits.count;
+
+    insert_definition(self, node_sibling(statement, -1), statement, text);
+    move_to_preamble(self, first);
+    self->edits.items[first].is_code = true;
 }
 
 static const char *spell_helper(void *data, GuardHelper helper)

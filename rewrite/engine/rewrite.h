@@ -101,6 +101,15 @@ Truth given_test(const Rewrite *self, const OperandValues *values, const Node *s
  * or visible call tells. With none of these, the guard may test all that its code reads. */
 void expect(Rewrite *self, const Node *reference, Value likely);
 
+/* For a rewrite that tests its own inputs, in a plan with a RUN: what that saw of them before the
+ * anchor. See Watch.words. NULL if it has yet to be asked, and the rewrite then waits. */
+const Observed *observed_kinds(Rewrite *self, const Node *anchor, StringList words,
+                               const char *tools);
+/* Such a rewrite's guard, for statements that stay as its fallback. `test` may span lines, and each
+ * of `lines` is run if it holds. */
+void guard_by_hand(Rewrite *self, const Node *first, const Node *last, const char *test,
+                   StringList lines);
+
 /* For a port: a function that guards call, as it must be once `np` is the runtime. */
 void retarget_guard_helper(Rewrite *self, const Node *definition, Target runtime);
 
@@ -123,6 +132,15 @@ void delete_statement(Rewrite *self, const Node *statement);
 /* These put a run of statements of one block under `header:`, or under `if condition:`. */
 void wrap_in_block(Rewrite *self, const Node *first, const Node *last, const char *header);
 void wrap_in_if(Rewrite *self, const Node *first, const Node *last, const char *condition);
+
+/* The module's own statement that the node is part of. */
+const Node *top_statement(const Node *node);
+/* These add to the top of the file, for use by `where`. In a definition, a tab stands for one level
+ * of indentation. */
+void add_import_line(Rewrite *self, const Node *where, const char *line);
+void add_definitions(Rewrite *self, const Node *where, const char *text);
+/* Definitions that are part of the new code, and stand above such a statement. */
+void define_above(Rewrite *self, const Node *statement, const char *text);
 
 /* A name like `wanted` that means nothing yet where the node stands. */
 const char *fresh_name(Rewrite *self, const Node *where, const char *wanted);

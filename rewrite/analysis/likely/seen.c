@@ -59,7 +59,7 @@ static void ask(Guesses *self, const Node *anchor, const char *key, const char *
         place = arena_copy(arena, &self->wanted->count, sizeof *place);
         map_put(arena, &self->watches, key, place);
         vec_push(arena, self->wanted,
-                 (Watch){key, anchor->scope->module->path, start_of(anchor), {0}});
+                 (Watch){key, anchor->scope->module->path, start_of(anchor), .operands = {0}});
     }
     Watch *watch = &self->wanted->items[*place];
     vec_each(operand, watch->operands)

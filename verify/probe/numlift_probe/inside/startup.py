@@ -15,6 +15,7 @@ from numlift_probe.inside import (
     draws,
     experiment,
     guide,
+    input_kinds,
     instrument,
     kernels,
     loading,
@@ -143,7 +144,12 @@ def _start_recording(run: Run) -> Callable[[], None]:
 
     patience = Patience(run, has_examples, finish) if run.probes.get("samples") else None
     watches = enumerate(run.probes.get("watches", ()))
-    probe.watches = [recorder.Watch(run, i, watch["operands"], patience) for i, watch in watches]
+    probe.watches = [
+        input_kinds.KindsWatch(run, number, watch, patience)
+        if watch.get("tools")
+        else recorder.Watch(run, number, watch["operands"], patience)
+        for number, watch in watches
+    ]
     plots.install(None)
     return finish
 

@@ -1,0 +1,11 @@
+/* The loops of a file that could be worth compiling. */
+#ifndef NUMLIFT_RECIPES_COMPILE_CANDIDATES_H
+#define NUMLIFT_RECIPES_COMPILE_CANDIDATES_H
+
+#include "rewrite/analysis/module.h"
+
+bool is_candidate_loop(const Node *statement);
+/* Callers come first, since a kernel takes in the functions that it calls. */
+NodeList candidate_loops(const Module *module);
+
+#endif

@@ -1,0 +1,290 @@
+/* A loop on its way to Numba.
+ *
+ * Inference follows the loop, and each function that it calls for each set of argument types, and
+ * leaves a Note on every node: its type, and how to write it so that Numba does as Python does, or
+ * else raises. The printer copies the author's text and applies the notes. A kernel that raises is
+ * undone and the original runs, so it need only be right when it finishes. */
+#ifndef NUMLIFT_RECIPES_COMPILE_KERNEL_H
+#define NUMLIFT_RECIPES_COMPILE_KERNEL_H
+
+#include "recipes/compile/types.h"
+#include "rewrite/engine/rewrite.h"
+#include "rewrite/library/compiled.h"
+
+typedef struct Instance Instance;
+
+typedef enum {
+    AT_VARIABLE, /* of the loop's own function or file */
+    AT_PATH,     /* anything else that the program holds */
+    AT_STREAM,   /* of np.random or Python's random */
+    AT_LOG,      /* a list of the kernel's own, of what it would print */
+} Whereabouts;
+
+/* Something that exists outside the kernel. See runtime/crossing.py.in for paths. */
+typedef struct Place {
+    Whereabouts at;
+    const char *path;
+    const char *name; /* a wish, for the variable that holds it */
+    Symbol *symbol;
+    const Node *mention;
+    StringList kinds; /* that it was seen to have; none if it was not */
+    Type entry;       /* those, as a type */
+    Type held;        /* by a cell, at any time */
+    Type result;      /* as the kernel ends */
+    uint64_t bit;
+    bool is_field;    /* of each object in a list */
+    bool is_assigned; /* by the kernel */
+    bool is_shared;   /* with a function that it calls. If it is both, it is kept in a *cell* */
+    bool is_needed;   /* read before anything can have been assigned */
+    bool is_withheld; /* its value on entry does not fit, so the kernel stops if it needs that */
+    bool is_filled;   /* a list whose items on entry count */
+    /* These hold for the last round of inference. */
+    bool is_given, is_checked, is_result;
+    bool is_tracked; /* see shadow.c */
+} Place;
+
+typedef Vec(Place *) PlaceList;
+
+/* A variable of one function of the kernel. */
+typedef struct {
+    const char *name;
+    const Symbol *symbol;
+    Place *place;
+    bool may_be_unset; /* where it is read, so a flag goes with it */
+    bool is_tracked;   /* see shadow.c */
+    const char *flag, *shadow;
+    const char *first; /* a second name for the list that it came in with */
+} Variable;
+
+typedef Vec(Variable *) VariableList;
+
+/* In `form` and `wrap`: `{}` is the text that there would be without it, `{0}` an argument, `{+}`
+ * all of those, `{-}` all but the first, `{*}` the children, `{s}` the variable, `{f}` its flag,
+ * `{b}` what the node is a subscript of, `{i}` a spare variable, `$name` NumPy's, `@name` a builtin
+ * and `&name` a helper. */
+typedef struct {
+    Type type;
+    const char *form;
+    const char *wrap; /* what the parent needs around that */
+    NodeList arguments;
+    Variable *variable;
+    Instance *callee;
+    Truth settled; /* of a test */
+    bool is_reached, is_pure;
+    bool is_flagged;   /* a read that checks the variable's flag */
+    bool has_receiver; /* as the first of its arguments */
+    bool is_operator;  /* pow() */
+    bool stops;        /* a block that only leads to an error */
+} Note;
+
+typedef struct {
+    Variable *variable;
+    Type type;
+    bool may_be_entry; /* it may still be as it was at the start */
+} Binding;
+
+/* What the variables hold at one point. Those that are not listed are as at the start. */
+typedef struct {
+    Vec(Binding) bindings;
+    bool is_dead;
+} State;
+
+typedef struct Exits {
+    State broken, continued;
+    struct Exits *outer;
+} Exits;
+
+/* The kernel itself, or a copy of a function for one set of argument types. */
+struct Instance {
+    const Node *function; /* NULL for the kernel */
+    Place *source;        /* where the function was found, unless the text tells */
+    Type *arguments;
+    Type result;
+    Note *notes; /* by node, from `first_id` */
+    List **lists;
+    uint32_t first_id, last_id;
+    Scope *frame;
+    VariableList variables;
+    PlaceList places; /* that it is given besides its arguments */
+    StringList names;
+    State state;
+    Exits *exits;
+    int round;
+    bool is_active, has_effects, writes_arrays;
+    /* For the printer. */
+    const char *name;
+    bool gives_kind;
+    const char *spare;
+    int pass;
+};
+
+typedef struct {
+    const Node *statement;
+    Instance *instance;
+    Place *order, *values;
+    NodeList operands;
+} Printing;
+
+typedef struct {
+    Arena *arena;
+    Lattice lattice;
+    Rewrite *rewrite;
+    const Node *first, *last; /* the loop, and the last statement that is compiled with it */
+    const Observed *observed; /* NULL without a RUN */
+    bool returns;             /* it runs to the end of its function */
+    PlaceList places;
+    Vec(Instance *) instances;
+    Instance *top, *current;
+    Vec(Printing) printings;
+    uint64_t written; /* the places whose arrays it stores into */
+    int round;
+    unsigned effects, writes; /* counters, which tell whether an expression has any */
+    bool rounds_differently;
+    struct {
+        const Node *culprit;
+        const char *does;
+    } obstacle;
+} Kernel;
+
+/* infer.c */
+
+/* False if the loop cannot be compiled, and `obstacle` then says why. */
+bool deduce_kernel(Kernel *self);
+/* Notes why, unless there is a reason already: "line 9 <does>". Gives T_NOTHING. */
+Type reject(Kernel *self, const Node *culprit, const char *format, ...) PRINTF_LIKE(3);
+Type reject_operand(Kernel *self, const Node *user, const Node *operand);
+Note *note_in(const Instance *instance, const Node *node);
+Note *note_of(const Kernel *self, const Node *node);
+Type type_at(const Kernel *self, const Node *node);
+void set_form(Kernel *self, const Node *node, const char *format, ...) PRINTF_LIKE(3);
+void add_argument(Kernel *self, const Node *node, const Node *argument);
+void wrap_node(Kernel *self, const Node *node, const char *format, ...) PRINTF_LIKE(3);
+/* Has Numba hold the expression's value as it holds `wanted`, of which its type is a part. */
+void convert_node(Kernel *self, const Node *node, Type wanted);
+/* How a form writes a conversion to that dtype: "@float", "$uint8". */
+const char *cast_name(Arena *arena, Dtypes storage);
+/* The lists that this node makes. */
+List *list_made_at(Kernel *self, const Node *node);
+void note_write(Kernel *self, Type array);
+Instance *new_instance(Kernel *self, const Node *function, const Node *first, const Node *last);
+
+/* places.c */
+
+Place *place_at(Kernel *self, Whereabouts at, const char *path, const char *name,
+                const Node *mention);
+/* The place that a name stands for, or NULL for a variable of the function's own. */
+Place *place_named(Kernel *self, const Node *name);
+/* An attribute or key of an object. */
+Place *place_within(Kernel *self, Type owner, const char *step, const Node *mention);
+/* As the compiler spells it within a class. */
+const char *mangled_name(const Node *attribute);
+bool is_cell(const Place *place);
+/* Whether the kernel starts with a list of its own for it, and adds that to the real one. */
+bool starts_empty(const Place *place);
+void note_list_read(Kernel *self, Type list);
+
+/* kinds.c */
+
+/* Sets the kinds and the type that the place has on entry. */
+void describe_place(Kernel *self, Place *place);
+/* Of the items that a list has on entry. */
+Type entry_items(Kernel *self, Place *place);
+/* The function that a name certainly stands for, or NULL. */
+const Node *sure_function(const Kernel *self, const Node *name);
+
+/* variables.c */
+
+Variable *variable_for(Kernel *self, const Symbol *symbol, Place *place);
+const char *unique_name(Kernel *self, Instance *instance, const char *wish);
+/* `node` gets the note; it may be NULL for a read that is not in the text. */
+Type read_variable(Kernel *self, const Node *node, Variable *variable);
+Type read_place(Kernel *self, const Node *node, Place *place);
+void write_variable(Kernel *self, const Node *node, Variable *variable, Type type);
+State copy_state(Kernel *self, State state);
+/* Returns whether `into` grew. */
+bool join_states(Kernel *self, State *into, State other, bool widens);
+
+/* statements.c */
+
+void deduce_statements(Kernel *self, const Node *first, const Node *last);
+void deduce_block(Kernel *self, const Node *block);
+/* The block that stands for a statement which is only a wrapper to the kernel; or NULL. */
+const Node *essence_of(const Node *statement);
+/* `source` is the expression that gives the value, if there is one. */
+void deduce_store(Kernel *self, const Node *target, Type value, const Node *source);
+/* What iterating over it gives. */
+Type deduce_items(Kernel *self, const Node *iterable);
+
+/* results.c */
+
+/* Where the kernel ends: reads all that outlives it. */
+void deduce_results(Kernel *self, const Node *where);
+void check_results(Kernel *self);
+
+/* expressions.c */
+
+/* Whether a dotted name, which may be NULL, is in a library and not the project. */
+bool is_library_name(const char *dotted);
+Type deduce_expression(Kernel *self, const Node *node);
+/* Where only its truth matters. */
+Truth deduce_test(Kernel *self, const Node *node);
+/* Of an expression that has been inferred: an array, which a list or tuple is turned into. */
+Type as_array(Kernel *self, const Node *node);
+/* With a `dtype` of 0, NumPy chooses. */
+Type as_array_of(Kernel *self, const Node *node, Dtypes dtype);
+/* The same for a list display or tuple, which becomes a tuple of one type. Gives an item's. */
+Type as_uniform_tuple(Kernel *self, const Node *node);
+
+/* arithmetic.c */
+
+/* For operands that have been inferred. The form goes on `node`. */
+Type deduce_operation(Kernel *self, const Node *node, Operator op, const Node *left,
+                      const Node *right);
+Type deduce_unary(Kernel *self, const Node *node);
+Type deduce_comparison(Kernel *self, const Node *node);
+/* The result of NumPy's broadcasting, for numbers and arrays. */
+Type elementwise_type(Kernel *self, const Node *node, NodeList operands, Dtypes dtypes);
+Dtypes promoted_kinds(Dtypes a, Dtypes b);
+void require_exact(Kernel *self, const Node *node);
+
+/* subscripts.c */
+
+Type deduce_subscript(Kernel *self, const Node *node);
+Type deduce_attribute(Kernel *self, const Node *node);
+/* An attribute or key of an object that has been inferred. */
+Type deduce_part(Kernel *self, const Node *node, Type owner);
+/* For a subscript or attribute. */
+void deduce_part_store(Kernel *self, const Node *target, Type value, const Node *source);
+/* What NumPy checks of a number or array that is stored into an array of that dtype. */
+void require_storable(Kernel *self, const Node *where, const Node *source, Type value,
+                      Dtypes dtype);
+void put_in_list(Kernel *self, List *list, Type value, const Node *source);
+
+/* calls.c */
+
+Type deduce_call(Kernel *self, const Node *call);
+/* `node` is a call, or the attribute that is a property. */
+Type deduce_invocation(Kernel *self, const Node *node, Type function);
+/* Gives a call's arguments by the space-separated `parameters`, with a method's receiver first if
+ * `receiver` is set, or rejects it. They become the arguments of its note, NULL where absent. */
+bool bind_arguments(Kernel *self, const Node *call, const Node *receiver, const char *parameters);
+const Node *argument_at(const Kernel *self, const Node *call, size_t place);
+Type reject_call(Kernel *self, const Node *call);
+
+/* builtins.c, numpy.c, arrangements.c, draws.c and printing.c. A receiver has been inferred. */
+
+Type deduce_builtin(Kernel *self, const Node *call);
+Type deduce_math(Kernel *self, const Node *call);
+Type deduce_list_method(Kernel *self, const Node *call, const Node *receiver);
+Type deduce_numpy(Kernel *self, const Node *call, const Node *receiver, const Api *row);
+/* Infers one of the arguments that have been bound, as a number or an array. */
+Type deduce_operand(Kernel *self, const Node *call, size_t place);
+Type deduce_arrangement(Kernel *self, const Node *call, const Node *receiver, const Api *row);
+Type deduce_product(Kernel *self, const Node *node, const Node *left, const Node *right);
+/* The rank that a shape gives; 0 after rejecting it. */
+int deduce_shape(Kernel *self, const Node *shape);
+StreamKind stream_kind(const Place *stream);
+Type deduce_draw(Kernel *self, const Node *call, Place *stream);
+void deduce_printing(Kernel *self, const Node *statement);
+
+#endif
