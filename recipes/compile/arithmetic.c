@@ -388,6 +388,9 @@ Type deduce_comparison(Kernel *self, const Node *node)
     }
     if (node->count == 2 && node->kids[1]->kind == N_NONE)
         return compare_with_none(self, node, node->kids[0]);
+    if (node->count == 2 && type_at(self, node->kids[0]).form == T_NONE &&
+        note_of(self, node->kids[0])->is_pure)
+        return compare_with_none(self, node, node->kids[1]);
     if (has_nothing)
         return (Type){.form = T_NOTHING};
     if (node->count == 2 && (node->op == OP_IN || node->op == OP_NOT_IN))

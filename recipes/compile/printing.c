@@ -13,6 +13,17 @@ static bool is_text(const Node *node)
            (function_row_of(node)->traits & FN_FORMATS && api_of(node)->id);
 }
 
+/* The text is made at the top level of the kernel's file. */
+static void require_in_sight(Kernel *self, const Node *called)
+{
+    while (called->kind == N_ATTRIBUTE)
+        called = called->kids[0];
+    if (!text_equal(qualified_name(called),
+                    qualified_name_in(self->first->scope->module->scope, called->name)))
+        reject(self, called, "prints by `%s`, which means something else beside the loop",
+               called->name);
+}
+
 /* The largest parts that are computed, and not made into text. */
 static void find_operands(Kernel *self, const Node *node, NodeList *operands)
 {
@@ -20,6 +31,8 @@ static void find_operands(Kernel *self, const Node *node, NodeList *operands)
 
     if (node->kind >= N_INT && node->kind <= N_NONE && node->kind != N_STRING)
         return;
+    if (node->kind == N_CALL && !callee_of(node)->receiver && (is_text(node) || is_rounded))
+        require_in_sight(self, node->kids[0]);
     if (is_text(node) || node->kind == N_KEYWORD || node->kind == N_TUPLE ||
         (is_rounded && !callee_of(node)->receiver)) {
         if (node->kind == N_CALL && callee_of(node)->receiver)
@@ -56,8 +69,7 @@ void deduce_printing(Kernel *self, const Node *statement)
     Printing printing = {.statement = statement, self->current};
     size_t place = 0;
 
-    if (!call_keywords_among(call, "sep end flush") ||
-        statement->scope->module != self->first->scope->module) {
+    if (!call_keywords_among(call, "sep end flush")) {
         reject_call(self, call);
         return;
     }

@@ -90,6 +90,7 @@ static void deduce_update(Kernel *self, const Node *statement)
     unsigned writes = self->writes;
 
     deduce_expression(self, source);
+    bool is_disturbed = old.form == T_ARRAY && writes != self->writes;
     if (old.form == T_LIST && statement->op == OP_ADD) {
         reject(self, statement, "adds to a list with `+=`");
         return;
@@ -107,8 +108,7 @@ static void deduce_update(Kernel *self, const Node *statement)
         *note_of(self, target) = read;
     }
     bool is_spelled_out = old.form == T_ARRAY || note->form || note->wrap || read.wrap;
-    if (old.form == T_LIST || (is_spelled_out && !has_pure_parts(self, target)) ||
-        (old.form == T_ARRAY && writes != self->writes))
+    if (old.form == T_LIST || (is_spelled_out && !has_pure_parts(self, target)) || is_disturbed)
         reject(self, statement, "updates `%s` in a way that would have to read it twice",
                brief_text(target));
 }
