@@ -2,6 +2,8 @@
 #ifndef NUMLIFT_LOOPS_LINEAR_H
 #define NUMLIFT_LOOPS_LINEAR_H
 
+#include "base/vec.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -19,6 +21,8 @@ typedef struct {
     int64_t constant;
     LinearTerm terms[MAX_TERMS];
 } Linear;
+
+typedef Vec(Linear) LinearList;
 
 Linear linear_constant(int64_t value);
 Linear linear_variable(int variable);

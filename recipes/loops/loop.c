@@ -9,7 +9,9 @@
 
 static void visit(RecipeContext *context, Node *statement)
 {
-    if (statement->kind == N_FOR && !is_row_loop(statement))
+    if (statement->kind != N_FOR)
+        vectorise_comprehension(context, statement);
+    else if (!is_row_loop(statement))
         vectorise(context, statement);
 }
 

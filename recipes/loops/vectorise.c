@@ -3,7 +3,7 @@
 #include "recipes/loops/vectorise.h"
 
 #include "recipes/common/conditions.h"
-#include "recipes/loops/ir/lower.h"
+#include "recipes/loops/idioms/idiom.h"
 
 /* The search is exponential in the first two. */
 enum { MAX_FREE_LOOPS = 5, MAX_GUESSED = 6, MAX_PROPOSALS = 24, MAX_SPLIT = 24 };
@@ -71,7 +71,7 @@ static void check_worth(Nest *nest)
         keeps_long_loop |= !(*loop)->is_vector && !is_handful((*loop)->node);
     vec_each(touch, nest->touches)
         stores_along |= touch->writes && (touch->access->axes & axis_of(nest->top->loop));
-    if (keeps_long_loop && !stores_along && nest->touches.count)
+    if (keeps_long_loop && !stores_along && !nest->collectors.count && nest->touches.count)
         refuse(nest, OVER_ELEMENTS, nest->root,
                "starts a loop that only repeats the one inside it");
 }
@@ -104,8 +104,13 @@ static const char *summary_of_scheme(const Search *self, const Nest *nest)
         if (nest->scheme.rows >> i & 1)
             vec_push(arena, &rows,
                      text_format(arena, "`%s`", brief_text(self->survey.open.items[i])));
-    buffer_printf(&out, "vectorise %sthe loop%s over %s", nest->kept.count ? "part of " : "",
-                  loops.count > 1 ? "s" : "", text_join(arena, loops, " and "));
+    const char *what = nest->comprehension ? "comprehension" : loops.count > 1 ? "loops" : "loop";
+    buffer_printf(&out, "vectorise %sthe %s over %s", nest->kept.count ? "part of " : "", what,
+                  text_join(arena, loops, " and "));
+    if (nest->scheme.is_bare)
+        buffer_puts(&out, ", with no list");
+    if (nest->scheme.doubts_items)
+        buffer_puts(&out, ", with other numbers in the list");
     if (rows.count)
         buffer_printf(&out, ", with rows in %s", text_join(arena, rows, " and "));
     if (nest->scheme.has_lists)
@@ -113,6 +118,9 @@ static const char *summary_of_scheme(const Search *self, const Nest *nest)
     if (nest->scheme.summation)
         buffer_puts(&out,
                     nest->scheme.summation == SUM_AS_FLOAT ? ", adding floats" : ", term by term");
+    if (nest->scheme.bounding)
+        buffer_puts(&out, nest->is_narrowed ? ", over the passes that the test lets through"
+                                            : ", with subscripts clipped");
     if (nest->is_peeled)
         buffer_puts(&out, ", with the ends apart");
     if (nest->has_guessed_lengths)
@@ -140,8 +148,11 @@ static Rewrite *propose_nest(Search *self, Nest *nest)
     }
     require(rewrite, true, "%s", INDEPENDENT);
     /* A guard would turn away the longer arrays that the plain form takes. */
-    if (!nest->has_guessed_lengths && !nest->scheme.is_guarded)
+    if (!nest->has_guessed_lengths && !nest->scheme.is_guarded && !nest->scheme.is_bare)
         allow_guard(rewrite, root, root);
+    vec_each(collector, nest->collectors)
+        if ((*collector)->emptied_by && (nest->scheme.is_bare || nest->has_guessed_lengths))
+            delete_statement(rewrite, (*collector)->emptied_by);
     if (nest->scheme.rows || nest->scheme.has_lists)
         mark(rewrite, IS_GUESS);
     require_values(nest, rewrite);
@@ -179,6 +190,17 @@ static void try_equal_lengths(Search *self, Scheme scheme)
         mark(propose_nest(self, nest), IS_LONG_SHOT);
 }
 
+static void try_without_lists(Search *self, const Nest *nest)
+{
+    Scheme scheme = nest->scheme;
+
+    vec_each(collector, nest->collectors)
+        scheme.is_bare |= (*collector)->emptied_by != NULL;
+    Nest *bare = scheme.is_bare ? analyse(self, scheme) : NULL;
+    if (bare)
+        mark(propose_nest(self, bare), IS_LONG_SHOT);
+}
+
 static void try_other_sums(Search *self, Scheme scheme)
 {
     const bool is_likely[] = {
@@ -199,19 +221,27 @@ static bool try_scheme(Search *self, Scheme scheme)
     Nest *nest = self->proposals < MAX_PROPOSALS ? analyse(self, scheme) : NULL;
     bool must_run = false;
 
-    if (!nest || scheme.peels != nest->is_peeled)
+    if (!nest || scheme.peels != nest->is_peeled ||
+        (scheme.bounding && !nest->is_narrowed && !nest->is_clipped))
         return false;
     if (!scheme.rows && has_open_lengths(nest))
         try_equal_lengths(self, scheme);
+    try_without_lists(self, nest);
     propose_nest(self, nest);
+    if (nest->has_items && !scheme.doubts_items) {
+        Scheme other = scheme;
+        other.doubts_items = true;
+        try_scheme(self, other);
+    }
     if (nest->has_total && !scheme.rows)
         try_other_sums(self, scheme);
     vec_each(loop, nest->loops)
         must_run |= (*loop)->must_run;
     scheme.is_guarded = true;
-    Nest *guarded = !is_refused(nest) && !scheme.peels && (must_run || !scheme.rows)
-                        ? analyse(self, scheme)
-                        : NULL;
+    Nest *guarded =
+        !is_refused(nest) && !scheme.peels && !nest->comprehension && (must_run || !scheme.rows)
+            ? analyse(self, scheme)
+            : NULL;
     if (guarded)
         propose_nest(self, guarded);
     return !is_refused(nest);
@@ -243,6 +273,15 @@ static bool compares(const Node *root)
     return false;
 }
 
+/* Whether it has a `<` or `>` that may be between positions. */
+static bool orders_positions(const Node *root)
+{
+    each_node(node, tree_of(root), root)
+        if (node->kind == N_COMPARE && node->op < OP_EQUAL && is_about_positions(node))
+            return true;
+    return false;
+}
+
 /* Peeling repeats whatever no test covers, so it comes first only where that is nothing. */
 static void try_whole(Search *self)
 {
@@ -252,10 +291,17 @@ static void try_whole(Search *self)
         statement = statement->kids[BODY]->kids[0];
     if (statement->kind == N_IF)
         try_loops(self, (Scheme){.peels = true});
+    bool orders = orders_positions(self->root);
+    if (orders)
+        try_loops(self, (Scheme){.bounding = BY_NARROWING});
     self->refusal = (Refusal){0};
     try_loops(self, (Scheme){0});
+    if (self->survey.has_unlike_draws)
+        try_loops(self, (Scheme){.scales_draws = true});
     if (statement->kind != N_IF && compares(self->root))
         try_loops(self, (Scheme){.peels = true});
+    if (orders)
+        try_loops(self, (Scheme){.bounding = BY_CLIPPING});
 }
 
 /* `out[i] = a[i] * w[i]` reads the same whether `a[i]` is a number or a row, but its array form
@@ -362,7 +408,7 @@ static bool counts(const Node *root)
     const Node *source = root->kids[HEAD];
 
     return calls(source, PY_RANGE) || calls(source, PY_REVERSED) || calls(source, PY_ENUMERATE) ||
-           calls(source, ITERTOOLS_PRODUCT) || plain_range(root) ||
+           calls(source, ITERTOOLS_PRODUCT) || counts_passes(source) ||
            row_of(source)->id == NP_NDINDEX;
 }
 
@@ -387,6 +433,7 @@ static bool is_candidate(const Node *root)
 
     each_node(node, tree_of(root), root->kids[BODY]) {
         has_subscript |= node->kind == N_SUBSCRIPT;
+        stores |= calls(node, LIST_APPEND) && is_reference(root->kids[HEAD]) && imports_numpy(root);
         stores |= (node->flags & IS_STORE) &&
                   (node->kind == N_SUBSCRIPT ||
                    (node->symbol && node->symbol == root->kids[TARGET]->symbol));
@@ -429,10 +476,23 @@ static bool is_hopeless(const Node *loop)
     each_node(node, tree_of(loop), loop->kids[BODY])
         if (node->kind == N_RETURN || node->kind == N_RAISE || node->kind == N_YIELD ||
             node->kind == N_ASSERT || node->kind == N_TRY || node->kind == N_WITH ||
-            (node->kind == N_CALL && !callee_of(node)->api && !callee_of(node)->function &&
-             row_of(node)->id != NP_NDINDEX))
+            (node->kind == N_CALL && !may_be_lowered(node)))
             return true;
     return false;
+}
+
+void vectorise_comprehension(RecipeContext *context, const Node *statement)
+{
+    Search search = {context, statement, .survey.comprehension = comprehension_in(statement)};
+
+    if (!search.survey.comprehension || (statement->flags & IS_MISREAD) ||
+        !imports_numpy(statement))
+        return;
+    try_loops(&search, (Scheme){0});
+    if (search.survey.has_unlike_draws)
+        try_loops(&search, (Scheme){.scales_draws = true});
+    if (context->options->observations)
+        try_rows(&search);
 }
 
 void vectorise(RecipeContext *context, const Node *loop)

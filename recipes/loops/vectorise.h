@@ -9,5 +9,7 @@ bool has_inner_loop(const Node *loop);
 bool is_row_loop(const Node *loop);
 /* Proposes the ways to run the loop's passes at once, best first, or says why there is none. */
 void vectorise(RecipeContext *context, const Node *loop);
+/* The same for a comprehension in any other statement. It says nothing of one that has no way. */
+void vectorise_comprehension(RecipeContext *context, const Node *statement);
 
 #endif

@@ -119,6 +119,10 @@ static const char *item_text(TermPrinter *self, const Term *term)
     if (strchr("\"'", term->other[strlen(term->other) - 1]))
         return text_format(self->arena, "%s is %s and %s in %s", type, builtin(self, "dict"),
                            term->other, term->subject);
+    if (!strchr("-0123456789", *term->other))
+        return text_format(self->arena, "%s in (%s, %s) and type(%s) is %s and 0 <= %s < %s(%s)",
+                           type, builtin(self, "list"), builtin(self, "tuple"), term->other,
+                           builtin(self, "int"), term->other, builtin(self, "len"), term->subject);
     long place = strtol(term->other, NULL, 0);
     return text_format(self->arena, "%s in (%s, %s) and %s(%s) > %ld", type, builtin(self, "list"),
                        builtin(self, "tuple"), builtin(self, "len"), term->subject,

@@ -8,7 +8,7 @@
 /* In the order in which they are tested: each may rely on those before it, and none raises. */
 typedef enum {
     TERM_STORED,     /* `other` is an attribute of `subject` that runs no code when it is read */
-    TERM_ITEM,       /* `subject` is a list, tuple or dict with the literal index `other` */
+    TERM_ITEM,       /* `subject` is a list, tuple or dict with the index `other` */
     TERM_ARRAY,      /* a plain array with axes: `rank` of them unless 0, and `dtypes` if single */
     TERM_NUMBER,     /* of one of the classes of `dtypes` in analysis/refinement.h */
     TERM_TYPE,       /* exactly the type `other` */

@@ -26,6 +26,8 @@ typedef uint64_t Traits;
 #define FN_TRANSFORMS TRAIT(12)   /* a Fourier transform */
 #define FN_FACTORISES TRAIT(13)   /* an orthogonal factorisation */
 #define FN_SOLVES TRAIT(14)       /* works by triangular factors */
+/* Gives a float64 for each element of real inputs of 64 bits, and raises for none. */
+#define FN_OF_DOUBLES TRAIT(54)
 
 /* Signs of an array, where the type of a value is not known. */
 #define FN_MARKS_RECEIVER TRAIT(60) /* few other things have a method of this name */

@@ -56,6 +56,8 @@ def found_in(owner, name):
         holders = CLASSES[owner]
     elif isinstance(getattr(np, owner.removeprefix("numpy."), None), np.ufunc):
         holders = [getattr(np, owner.removeprefix("numpy."))]
+    elif owner.startswith("scipy.stats."):
+        holders = [getattr(importlib.import_module("scipy.stats"), owner.rpartition(".")[2])]
     else:
         holders = [importlib.import_module(owner)]
     return [getattr(holder, name) for holder in holders if hasattr(holder, name)]

@@ -12,7 +12,8 @@ PYTHON_KINDS |= {tuple: Kind.TUPLE, np.ndarray: Kind.ARRAY, np.random.Generator:
 
 
 def is_tried(row):
-    return not row.effects & (Effect.ANYTHING | Effect.EMITS) and row.owner != "text"
+    is_pure = not row.effects & (Effect.ANYTHING | Effect.EMITS)
+    return is_pure and row.owner != "text" and not row.traits & Trait.OF_DOUBLES
 
 
 @pytest.fixture(scope="module")

@@ -62,6 +62,8 @@ def test_parameters(functions):
     """A row that serves a function and a method may list more than one of them has."""
     wrong = []
     for row in (row for row in functions if row.parameters and row.label not in UNTRUE_SIGNATURES):
+        if row.owner.startswith("scipy.stats."):
+            continue
         listed = [name for name in row.parameters.split() if name != "|"]
         star = next((i for i, name in enumerate(listed) if name[0] == "*"), len(listed))
         for function in found_in(row.owner, row.name):
@@ -166,6 +168,24 @@ def test_an_exact_ufunc_gives_the_same_bits_in_every_inner_loop(functions, dtype
             if dtype is np.float32 and row.name not in ("nextafter", "spacing"):
                 wide = function(*given.astype(float)).astype(whole.dtype)
                 np.testing.assert_array_equal(whole, wide, row.label)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_function_of_doubles_does_to_an_array_what_it_does_to_each_number(functions):
+    floats = [math.nan, -math.inf, -2.0, 0.0, 0.3, 1.0, 2.0, 40.7]
+    for row in (row for row in functions if row.traits & Trait.OF_DOUBLES):
+        names = row.parameters.partition("|")[0].split()
+        if row.owner.startswith("scipy.stats."):
+            shapes = real(row).__self__.shapes
+            assert names[1 : row.inputs] == (shapes.split(", ") if shapes else []), row.label
+        for name, numbers in itertools.product(row.names.split(), [floats, [-1, 0, 1, 5]]):
+            (function,) = found_in(row.owner, name)
+            columns = np.random.default_rng(0).choice(numbers, (len(names), 6))
+            columns[1:, :3] = 1
+            whole = function(*columns)
+            alone = [function(*given) for given in columns.T.tolist()]
+            assert {whole.dtype.type, *map(type, alone)} == {np.float64}, (row.owner, name)
+            np.testing.assert_allclose(whole, alone, rtol=1e-14, err_msg=f"{row.owner}.{name}")
 
 
 def test_a_stack_gives_what_its_items_give(functions):

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import itertools
+import random
 import re
 import resource
 import signal
@@ -22,7 +23,7 @@ from tests.property.variations import CONSTANTS, OTHER_SIZES, Variation, variati
 FALLBACK = re.compile(r"^( *)else: *# numlift: the original", re.MULTILINE)
 MAY_ROUND = re.compile(
     r"(sum|prod|dot|mean|matmul|bincount|power|square|sin|cos|tanh)\(| @ |\*\*|\.(linalg|fft|add)\."
-    r"|\btotal\b"
+    r"|\btotal\b|(std|trace|cross|exp|erf|xlogy|cdf|median)\(|\.subtract\."
 )
 # Of complex numbers these are sums of products, which NumPy fuses for arrays and not for scalars.
 MAY_ROUND_COMPLEX = re.compile(r"abs\(|\*")
@@ -135,7 +136,16 @@ class Version:
         return Outcome(error, values)
 
     def outcome(self, variation):
-        return self.call_entry(variation) if self.program.entry else self.run_script(variation)
+        """It includes where the random streams have got to."""
+        draws = "random" in self.program.source
+        if draws:
+            np.random.seed(1)
+            random.seed(1)
+        outcome = self.call_entry(variation) if self.program.entry else self.run_script(variation)
+        # A script that raises has ended.
+        if draws and outcome and (self.program.entry or not outcome.error):
+            outcome.values["streams"] = np.random.randn(), np.random.rand(), random.gauss(0, 1)
+        return outcome
 
 
 def is_huge(value):

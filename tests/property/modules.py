@@ -5,20 +5,75 @@ import re
 from dataclasses import dataclass
 from random import Random
 
-from tests.property import array_programs, loop_nests
+from tests.property import array_programs, idiom_nests, loop_nests
 from tests.property.programs import indented
 from tests.property.variations import OF_ARRAYS, assignments
 
 # A file gets those that it mentions. Each mentions only those above it.
 DEFINITIONS = {
+    "functools": "import functools",
     "itertools": "import itertools",
+    "random": "import random",
     "math": "import math",
     "sys": "import sys",
     "np": "import numpy as np",
     "pd": "import pandas as pd",
+    "special": "from scipy import special",
+    "norm": "from scipy.stats import norm",
     "recorder": "import recorder",
     "GAIN": "GAIN = 1.5",
     "EDGE": "EDGE = 1",
+    "STEPS": "STEPS = ((1, 2), (-1, 0.25))",
+    "TABLE": "TABLE = np.arange(12) / 4",
+    "_KNOWN": "_KNOWN = {}",
+    "_odds": """
+def _odds(k):
+    if k not in _KNOWN:
+        _KNOWN[k] = 0.5**k
+    return _KNOWN[k]
+""",
+    "_cached": """
+@functools.lru_cache(maxsize=None)
+def _cached(k):
+    return 1 / (k + 2) if k % 2 else 0.0
+""",
+    "lookup": """
+def lookup(k):
+    return TABLE[k] * GAIN
+""",
+    "around": """
+def around(line, k):
+    near = (k - 1, k + 1)
+    return [line[near[0]], line[near[1]], line[k]]
+""",
+    "settle": """
+def settle(drag, steps):
+    v = 0.0
+    for _ in range(steps):
+        v = v + 0.25 * (1 - drag * v)
+    return v
+""",
+    "bounce": """
+def bounce(x, steps):
+    v = 0.5
+    for step in range(steps):
+        x += v * step
+        if x > 1:
+            excess = x - 1
+            v = -v
+            x -= excess
+    return x
+""",
+    "nudge": """
+def nudge(line, k, by):
+    line[k] += by
+    if by > 0:
+        line[k] *= by
+""",
+    "kick": """
+def kick(x):
+    return x + np.random.randn()
+""",
     "limiter": """
 def limiter(p, q):
     if p * q <= 0:
@@ -48,6 +103,7 @@ def smooth(x, w):
     return w * square + np.cos(x)
 """,
 }
+NAME = re.compile(r"(?<![\w.])\w+")
 GETTERS = [["return self._X"]] * 3 + [
     ["return self._X * 1"],
     ["self._X = -self._X", "return self._X"],
@@ -99,11 +155,11 @@ def model(rng: Random, name, names, computation):
 
 def with_definitions(lines):
     text = "\n".join(line.rstrip() for line in lines) + "\n"
-    words = {"np", *re.findall(r"\w+", text)}
+    words = {"np", *re.findall(NAME, text)}
     for name, definition in reversed(DEFINITIONS.items()):
         if name in words:
             text = f"{definition}\n{text}"
-            words.update(re.findall(r"\w+", definition))
+            words.update(re.findall(NAME, definition))
     return text
 
 
@@ -174,6 +230,6 @@ def script(rng: Random, seed, size, computation):
 
 def generate(seed, *, is_script):
     rng = Random(seed)
-    computation = (array_programs if seed % 3 == 2 else loop_nests).generate(rng)
+    computation = (loop_nests, idiom_nests, array_programs)[seed % 3].generate(rng)
     size = rng.randint(4, 9), rng.randint(4, 7)
     return (script if is_script else library)(rng, seed, size, computation)

@@ -6,8 +6,10 @@
 
 const char *index_name(Printer *self, Loop *loop)
 {
-    if (!loop->name)
-        loop->name = fresh_name(self->rewrite, self->nest->root, "i");
+    if (!loop->name || loop->is_new)
+        loop->name = fresh_name(self->rewrite, self->nest->root,
+                                loop->name && *loop->name != '_' ? loop->name : "i");
+    loop->is_new = false;
     return loop->name;
 }
 
@@ -19,6 +21,25 @@ const char *temp_name(Printer *self, Temp *temp)
     return temp->name;
 }
 
+static const char *variable_text(Printer *self, int number, Precedence needed);
+
+const char *print_step(Printer *self, const Loop *loop, Precedence needed)
+{
+    return loop->named_step ? variable_text(self, loop->step_variable, needed)
+                            : text_format(self->arena, "%" PRId64, loop->step);
+}
+
+const char *print_end(Printer *self, const Loop *loop, int which)
+{
+    StringList ends = {0};
+
+    vec_each(end, loop->ends[which])
+        vec_push(self->arena, &ends, print_linear(self, *end));
+    const char *name = which ? "min" : "max";
+    return text_format(self->arena, "%s(%s)", builtin_name(self, name),
+                       text_join(self->arena, ends, ", "));
+}
+
 const char *print_indices(Printer *self, const Loop *loop)
 {
     Buffer bounds = {.arena = self->arena};
@@ -27,7 +48,7 @@ const char *print_indices(Printer *self, const Loop *loop)
         buffer_printf(&bounds, "%s, ", print_linear(self, loop->start));
     buffer_puts(&bounds, print_linear(self, loop->stop));
     if (loop->step > 1)
-        buffer_printf(&bounds, ", %" PRId64, loop->step);
+        buffer_printf(&bounds, ", %s", print_step(self, loop, BINDS_ARGUMENT));
     return text_format(self->arena, "%s(%s)", numpy_name(self->rewrite, loop->node, "arange"),
                        buffer_text(&bounds));
 }
@@ -36,8 +57,9 @@ static const char *last_index(Printer *self, const Loop *loop)
 {
     const char *stop = print_linear(self, linear_shift(loop->stop, -1));
 
-    return text_format(self->arena, "(%s - (%s) %% %" PRId64 ")", stop,
-                       print_linear(self, linear_shift(trip_span(loop), -1)), loop->step);
+    return text_format(self->arena, "(%s - (%s) %% %s)", stop,
+                       print_linear(self, linear_shift(trip_span(loop), -1)),
+                       print_step(self, loop, BINDS_UNARY));
 }
 
 static const char *variable_text(Printer *self, int number, Precedence needed)
@@ -48,6 +70,10 @@ static const char *variable_text(Printer *self, int number, Precedence needed)
         return index_name(self, variable.loop);
     if (variable.kind == V_LAST)
         return last_index(self, variable.loop);
+    if (variable.kind == V_END)
+        return self->rewrite && !self->is_on_entry && variable.narrowed->end_names[variable.axis]
+                   ? variable.narrowed->end_names[variable.axis]
+                   : print_end(self, variable.narrowed, variable.axis);
     if (variable.kind == V_NUMBER)
         return unbroken(self->arena, text_as(variable.node, needed));
     const char *array = text_of(variable.array->node);
@@ -113,9 +139,23 @@ static const char *sweep_text(Printer *self, const Subscript *subscript)
         buffer_puts(&out, print_linear(self, sweep.stop));
     else if (subscript->margin)
         buffer_printf(&out, "-%" PRId64, subscript->margin);
-    if (sweep.step > 1)
+    if (subscript->loop->named_step)
+        buffer_printf(&out, ":%s", print_step(self, subscript->loop, BINDS_OR));
+    else if (sweep.step > 1)
         buffer_printf(&out, ":%" PRId64, sweep.step);
     return buffer_text(&out);
+}
+
+/* From the start of the first window to the end of the last. */
+static const char *covered_text(Printer *self, const Subscript *subscript)
+{
+    const Loop *loop = subscript->loop;
+    Linear start = linear_substitute(subscript->least, loop->variable, loop->start);
+    Linear last = linear_substitute(subscript->least, loop->variable, linear_shift(loop->stop, -1));
+    const char *stop = print_linear(self, linear_add(last, subscript->form, 1));
+
+    return text_format(self->arena, "%s:%s",
+                       start.count || start.constant ? print_linear(self, start) : "", stop);
 }
 
 static const char *scalar_text(Printer *self, const Expr *value)
@@ -123,7 +163,22 @@ static const char *scalar_text(Printer *self, const Expr *value)
     return value ? at_least(self, print_expression(self, value, (Layout){0}), BINDS_OR) : "";
 }
 
-static const char *subscript_text(Printer *self, const Subscript *subscript, Layout gathered)
+static const char *gather_text(Printer *self, const Expr *access, const Subscript *subscript,
+                               Layout gathered)
+{
+    const char *index =
+        at_least(self, print_expression(self, subscript->index, gathered), BINDS_OR);
+
+    if (!subscript->is_clipped)
+        return index;
+    Linear last = linear_shift(length_of(self->nest, access->input, subscript->axis), -1);
+    return print_numpy(self, "clip",
+                       text_format(self->arena, "%s, 0, %s", index, print_linear(self, last)))
+        .text;
+}
+
+static const char *subscript_text(Printer *self, const Expr *access, const Subscript *subscript,
+                                  Layout gathered)
 {
     Expr *const *limits = subscript->limits;
 
@@ -135,8 +190,10 @@ static const char *subscript_text(Printer *self, const Subscript *subscript, Lay
     case SUB_SWEEP:
         return sweep_text(self, subscript);
     case SUB_GATHER:
-        return at_least(self, print_expression(self, subscript->index, gathered), BINDS_OR);
+        return gather_text(self, access, subscript, gathered);
     case SUB_SLICE:
+        if (subscript->is_window)
+            return covered_text(self, subscript);
         return text_format(self->arena, "%s:%s%s%s", scalar_text(self, limits[0]),
                            scalar_text(self, limits[1]), limits[2] ? ":" : "",
                            scalar_text(self, limits[2]));
@@ -162,6 +219,9 @@ static StringList subscript_texts(Printer *self, const Expr *access, Layout has,
 
     vec_each(subscript, access->subscripts)
         gathered |= subscript->kind == SUB_GATHER ? subscript->index->axes : 0;
+    Layout positions = layout_within(has, gathered & LOOP_AXES);
+    if (inner_rank(gathered))
+        positions.axes[positions.count++] = inner_axes(1);
     vec_each(subscript, access->subscripts) {
         if (subscript->kind != SUB_FIXED && !gathered) {
             for (; wanted.axes[place] != has.axes[axis]; place++)
@@ -169,8 +229,7 @@ static StringList subscript_texts(Printer *self, const Expr *access, Layout has,
             axis++;
             place++;
         }
-        vec_push(self->arena, &parts,
-                 subscript_text(self, subscript, layout_within(has, gathered)));
+        vec_push(self->arena, &parts, subscript_text(self, access, subscript, positions));
     }
     for (; !gathered && place < wanted.count; place++)
         vec_push(self->arena, &parts, "None");
@@ -225,7 +284,7 @@ static const char *rolled(Printer *self, const Expr *access, Layout has, const c
                : text_format(arena, "%s(%s, (%s), axis=(%s))", roll, array, by, along);
 }
 
-PrintedExpression print_access(Printer *self, const Expr *access, Layout wanted, bool is_target)
+PrintedExpression print_access(Printer *self, const Expr *access, Layout wanted, bool stores)
 {
     Layout has = natural_layout(self, access);
     const char *backwards = reversal(self, access, has);
@@ -236,9 +295,9 @@ PrintedExpression print_access(Printer *self, const Expr *access, Layout wanted,
         bracketed(self->arena, subscript_texts(self, access, has, fits_itself ? wanted : has));
 
     /* That would store into the copy which the gathering makes. */
-    if (is_target && *backwards && is_gathered(access))
+    if (stores && *backwards && is_gathered(access))
         refuse(self->nest, HAS_ARRAY_FORM, self->statement, "mixes slices and computed subscripts");
-    if (is_target && !*subscripts && !*backwards)
+    if (stores && !*subscripts && !*backwards)
         subscripts = "[:]";
     PrintedExpression array = {text_format(self->arena, "%s%s%s",
                                            unbroken(self->arena, text_of(access->input->node)),

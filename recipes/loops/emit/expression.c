@@ -1,9 +1,9 @@
 /* Expressions. The author's text is kept between the operands wherever the operation is. */
-#include "recipes/loops/emit/print.h"
+#include "recipes/loops/idioms/idiom.h"
 
 #include <string.h>
 
-static PrintedExpression atom(const char *text)
+PrintedExpression atom(const char *text)
 {
     return (PrintedExpression){text, BINDS_ATOM};
 }
@@ -13,19 +13,19 @@ const char *at_least(Printer *self, PrintedExpression phrase, Precedence needed)
     return phrase.binds >= needed ? phrase.text : text_format(self->arena, "(%s)", phrase.text);
 }
 
-static const char *kid_text(Printer *self, const Expr *value, size_t place, Layout layout,
-                            Precedence needed)
+const char *kid_text(Printer *self, const Expr *value, size_t place, Layout layout,
+                     Precedence needed)
 {
     return at_least(self, print_expression(self, value->kids.items[place], layout), needed);
 }
 
-static PrintedExpression numpy_call(Printer *self, const char *name, const char *arguments)
+PrintedExpression print_numpy(Printer *self, const char *name, const char *arguments)
 {
     return atom(text_format(self->arena, "%s(%s)",
                             numpy_name(self->rewrite, self->nest->root, name), arguments));
 }
 
-static const char *all_kids(Printer *self, const Expr *value, Layout layout)
+const char *all_kids(Printer *self, const Expr *value, Layout layout)
 {
     StringList arguments = {0};
 
@@ -34,7 +34,7 @@ static const char *all_kids(Printer *self, const Expr *value, Layout layout)
     return text_join(self->arena, arguments, ", ");
 }
 
-static const char *builtin(Printer *self, const char *name)
+const char *builtin_name(Printer *self, const char *name)
 {
     if (!text_starts_with(qualified_name_in(self->nest->root->scope, name), "builtins."))
         refuse(self->nest, HAS_ARRAY_FORM, self->statement, "needs Python's `%s`, which is hidden",
@@ -111,8 +111,8 @@ static PrintedExpression print_logical(Printer *self, const Expr *value, Layout 
         return infix(self, value, N_LOGICAL, value->op, layout);
     bool is_and = value->op == OP_AND;
     if (!is_truth_value(value->kids.items[0]) || !is_truth_value(value->kids.items[1]))
-        return numpy_call(self, is_and ? "logical_and" : "logical_or",
-                          all_kids(self, value, layout));
+        return print_numpy(self, is_and ? "logical_and" : "logical_or",
+                           all_kids(self, value, layout));
     /* Few readers know which of `&` and `|` binds more tightly. */
     Precedence binds = is_and ? BINDS_BIT_AND : BINDS_BIT_OR;
     PrintedExpression left = print_expression(self, value->kids.items[0], layout);
@@ -130,7 +130,7 @@ static PrintedExpression print_not(Printer *self, const Expr *value, Layout layo
             BINDS_NOT};
     /* On one of Python's own bools, `~` gives -1 or -2. */
     if (!value->firm || !is_truth_value(value->kids.items[0]))
-        return numpy_call(self, "logical_not", all_kids(self, value, layout));
+        return print_numpy(self, "logical_not", all_kids(self, value, layout));
     return (PrintedExpression){
         text_format(self->arena, "~%s", kid_text(self, value, 0, layout, BINDS_UNARY)),
         BINDS_UNARY};
@@ -139,7 +139,7 @@ static PrintedExpression print_not(Printer *self, const Expr *value, Layout layo
 static PrintedExpression print_select(Printer *self, const Expr *value, Layout layout)
 {
     if (value->name || value->kids.items[0]->axes)
-        return numpy_call(self, "where", all_kids(self, value, layout));
+        return print_numpy(self, "where", all_kids(self, value, layout));
     const char *chosen = kid_text(self, value, 1, layout, BINDS_OR);
     const char *test = kid_text(self, value, 0, layout, BINDS_OR);
     return (PrintedExpression){text_format(self->arena, "%s if %s else %s", chosen, test,
@@ -152,9 +152,10 @@ static PrintedExpression print_extreme(Printer *self, const Expr *value, Layout 
     const char *arguments = all_kids(self, value, layout);
 
     if (value->axes)
-        return numpy_call(self, value->name, arguments);
+        return print_numpy(self, value->name, arguments);
     return atom(text_format(self->arena, "%s(%s)",
-                            builtin(self, value->op == OP_GREATER ? "max" : "min"), arguments));
+                            builtin_name(self, value->op == OP_GREATER ? "max" : "min"),
+                            arguments));
 }
 
 static PrintedExpression print_call(Printer *self, const Expr *value, Layout layout)
@@ -164,17 +165,17 @@ static PrintedExpression print_call(Printer *self, const Expr *value, Layout lay
     if (!value->name && !converts)
         return as_written(self, value, layout);
     PrintedExpression result = value->name
-                                   ? numpy_call(self, value->name, all_kids(self, value, layout))
+                                   ? print_numpy(self, value->name, all_kids(self, value, layout))
                                    : print_expression(self, value->kids.items[0], layout);
     if (!converts)
         return result;
     if (!value->firm)
         refuse(self->nest, HAS_ARRAY_FORM, self->statement, "converts what may not be an array");
     return atom(text_format(self->arena, "%s.astype(%s)", at_least(self, result, BINDS_ATOM),
-                            builtin(self, value->function == F_FLOAT ? "float" : "int")));
+                            builtin_name(self, value->function == F_FLOAT ? "float" : "int")));
 }
 
-static const char *axis_argument(Printer *self, Layout layout, Axes over)
+const char *axis_argument(Printer *self, Layout layout, Axes over)
 {
     StringList places = {0};
 
@@ -204,23 +205,29 @@ static PrintedExpression to_python(Printer *self, const Expr *total, PrintedExpr
     return atom(text_format(self->arena, "%s.item()", at_least(self, phrase, BINDS_ATOM)));
 }
 
+static Layout stack_layout(const Printer *self, const Expr *value);
+
 static PrintedExpression print_reduction(Printer *self, const Expr *value, Layout wanted)
 {
     const Expr *operand = value->kids.items[0];
-    Layout layout = natural_layout(self, operand);
+    Layout layout =
+        operand->kind == E_STACK ? stack_layout(self, operand) : natural_layout(self, operand);
 
     if (is_count(value, operand)) {
         PrintedExpression count =
-            numpy_call(self, "count_nonzero", kid_text(self, operand, 0, layout, BINDS_ARGUMENT));
-        return atom(text_format(self->arena, "%s(%s)", builtin(self, "int"), count.text));
+            print_numpy(self, "count_nonzero", kid_text(self, operand, 0, layout, BINDS_ARGUMENT));
+        return atom(text_format(self->arena, "%s(%s)", builtin_name(self, "int"), count.text));
     }
     const char *arguments =
         text_format(self->arena, "%s%s", kid_text(self, value, 0, layout, BINDS_ARGUMENT),
                     axis_argument(self, layout, value->over));
     if (value->is_as_float)
-        arguments = text_format(self->arena, "%s, dtype=%s", arguments, builtin(self, "float"));
-    const char *name = value->row->id == LINALG_NORM ? "linalg.norm" : api_name(value->row->id);
-    return fit(self, to_python(self, value, numpy_call(self, name, arguments)), value,
+        arguments =
+            text_format(self->arena, "%s, dtype=%s", arguments, builtin_name(self, "float"));
+    const char *name = value->name                     ? value->name
+                       : value->row->id == LINALG_NORM ? "linalg.norm"
+                                                       : api_name(value->row->id);
+    return fit(self, to_python(self, value, print_numpy(self, name, arguments)), value,
                layout_within(layout, value->axes), wanted);
 }
 
@@ -246,6 +253,28 @@ static bool prefers_swap(const Printer *self, const Expr *product, Layout wanted
     return (natural_layout(self, rows ? left : right).axes[0] == product->over) == (rows != 0);
 }
 
+static const char *letters_of(Printer *self, Layout layout)
+{
+    Buffer letters = {.arena = self->arena};
+
+    for (int i = 0; i < layout.count; i++)
+        buffer_add(&letters, &"ijkmnopqrstudcba"[__builtin_ctz(layout.axes[i])], 1);
+    return buffer_text(&letters);
+}
+
+static PrintedExpression print_einsum(Printer *self, const Expr *value, Layout wanted)
+{
+    Layout left = natural_layout(self, value->kids.items[0]),
+           right = natural_layout(self, value->kids.items[1]);
+    Layout result = natural_layout(self, value);
+    const char *arguments = text_format(
+        self->arena, "\"%s,%s->%s\", %s, %s", letters_of(self, left), letters_of(self, right),
+        letters_of(self, result), kid_text(self, value, 0, left, BINDS_ARGUMENT),
+        kid_text(self, value, 1, right, BINDS_ARGUMENT));
+
+    return fit(self, print_numpy(self, "einsum", arguments), value, result, wanted);
+}
+
 static PrintedExpression print_dot(Printer *self, const Expr *value, Layout wanted)
 {
     size_t first = prefers_swap(self, value, wanted);
@@ -261,18 +290,20 @@ static PrintedExpression print_dot(Printer *self, const Expr *value, Layout want
     const char *b = kid_text(self, value, !first, right, is_scalar ? BINDS_ARGUMENT : BINDS_UNARY);
     if (is_scalar)
         return to_python(self, value,
-                         numpy_call(self, "dot", text_format(self->arena, "%s, %s", a, b)));
+                         print_numpy(self, "dot", text_format(self->arena, "%s, %s", a, b)));
     return fit(self, (PrintedExpression){text_format(self->arena, "%s @ %s", a, b), BINDS_PRODUCT},
                value, result, wanted);
 }
 
-static const char *trip_count(Printer *self, const Loop *loop)
+const char *trip_count(Printer *self, const Loop *loop)
 {
     if (loop->step == 1)
         return print_linear(self, trip_span(loop));
-    return text_format(self->arena, "(%s) // %lld",
-                       print_linear(self, linear_shift(trip_span(loop), loop->step - 1)),
-                       (long long)loop->step);
+    Linear step =
+        loop->named_step ? linear_variable(loop->step_variable) : linear_constant(loop->step);
+    return text_format(self->arena, "(%s) // %s",
+                       print_linear(self, linear_shift(linear_add(trip_span(loop), step, 1), -1)),
+                       print_step(self, loop, BINDS_UNARY));
 }
 
 static PrintedExpression print_filled(Printer *self, const Expr *value, Layout wanted)
@@ -287,17 +318,37 @@ static PrintedExpression print_filled(Printer *self, const Expr *value, Layout w
                      ? kid_text(self, value, next++, (Layout){0}, BINDS_ARGUMENT)
                      : trip_count(self, self->nest->loops.items[__builtin_ctz(layout.axes[i])]));
     const char *shape = text_format(self->arena, "(%s)", text_join(self->arena, extents, ", "));
-    return fit(self, numpy_call(self, value->name, shape), value, layout, wanted);
+    return fit(self, print_numpy(self, value->name, shape), value, layout, wanted);
+}
+
+/* The inner axes, and then the loops'. */
+static Layout stack_layout(const Printer *self, const Expr *value)
+{
+    Layout layout = layout_within(self->order, value->axes & INNER_AXES);
+    Layout loops = layout_within(self->order, value->axes & LOOP_AXES);
+
+    for (int i = 0; i < loops.count; i++)
+        layout.axes[layout.count++] = loops.axes[i];
+    return layout;
+}
+
+static const char *listed_items(Printer *self, const Expr *stack)
+{
+    StringList items = {0};
+
+    vec_each(item, stack->kids)
+        vec_push(self->arena, &items,
+                 (*item)->kind == E_STACK
+                     ? listed_items(self, *item)
+                     : at_least(self, print_expression(self, *item, stack_layout(self, *item)),
+                                BINDS_ARGUMENT));
+    return text_format(self->arena, "[%s]", text_join(self->arena, items, ", "));
 }
 
 static PrintedExpression print_stack(Printer *self, const Expr *value, Layout wanted)
 {
-    Layout items = layout_within(self->order, value->axes & LOOP_AXES),
-           layout = {1, {inner_axes(1)}};
-
-    for (int i = 0; i < items.count; i++)
-        layout.axes[layout.count++] = items.axes[i];
-    return fit(self, as_written(self, value, items), value, layout, wanted);
+    return fit(self, print_numpy(self, "array", listed_items(self, value)), value,
+               stack_layout(self, value), wanted);
 }
 
 static PrintedExpression print_leaf(Printer *self, const Expr *value)
@@ -336,18 +387,21 @@ static PrintedExpression print_shared_call(Printer *self, const Expr *value, Lay
                natural_layout(self, value), wanted);
 }
 
-/* `start + cumsum(terms)`, rounded as one step after another. */
+/* `start + cumsum(terms)` or `start * prod(terms)`, rounded as one step after another. */
 static PrintedExpression print_running(Printer *self, const Expr *sums, Layout wanted)
 {
     const Expr *scan = sums->kids.items[1];
-    Layout layout = natural_layout(self, scan);
+    Layout layout = natural_layout(self, scan->kids.items[0]);
     bool is_negated = sums->op == OP_SUBTRACT;
     const char *pieces =
         text_format(self->arena, "%s, %s%s", kid_text(self, sums, 0, (Layout){0}, BINDS_ARGUMENT),
                     is_negated ? "-" : "",
                     kid_text(self, scan, 0, layout, is_negated ? BINDS_POWER : BINDS_ARGUMENT));
-    PrintedExpression all = numpy_call(self, "cumsum", numpy_call(self, "append", pieces).text);
+    PrintedExpression all =
+        print_numpy(self, api_name(scan->row->id), print_numpy(self, "append", pieces).text);
 
+    if (scan->kind == E_REDUCE)
+        return to_python(self, scan, all);
     return fit(self, atom(text_format(self->arena, "%s[1:]", all.text)), sums, layout, wanted);
 }
 
@@ -381,7 +435,7 @@ PrintedExpression print_expression(Printer *self, const Expr *value, Layout layo
     case E_COMPARE:
         if (value->starts_afresh)
             return print_expression(self, value->kids.items[1], layout);
-        if (is_running_sum(value))
+        if (is_running_sum(value) || is_product_fold(value))
             return print_running(self, value, layout);
         if (value->source)
             return as_written(self, value, layout);
@@ -406,11 +460,15 @@ PrintedExpression print_expression(Printer *self, const Expr *value, Layout layo
     case E_SCAN:
         return print_reduction(self, value, layout);
     case E_DOT:
-        return print_dot(self, value, layout);
+        return value->name ? print_einsum(self, value, layout) : print_dot(self, value, layout);
     case E_MATVEC:
         return print_matvec(self, value, layout);
     case E_FILLED:
         return print_filled(self, value, layout);
+    case E_IDIOM:
+        return value->idiom->print
+                   ? value->idiom->print(self, value, layout)
+                   : print_expression(self, value->kids.items[value->kids.count - 1], layout);
     case E_STACK:
         return print_stack(self, value, layout);
     default:

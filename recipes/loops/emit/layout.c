@@ -48,8 +48,9 @@ static Layout access_layout(const Printer *self, const Expr *access)
         if (subscript->kind == SUB_SWEEP)
             insert_axis(&layout, layout.count, axis_of(subscript->loop));
         else if (subscript->kind == SUB_GATHER)
-            append_all(&layout, layout_within(self->order, gathered));
-        else if (subscript->kind != SUB_FIXED)
+            append_all(&layout, layout_within(self->order, gathered & LOOP_AXES));
+        if (subscript->kind >= SUB_SLICE ||
+            (subscript->index && inner_rank(subscript->index->axes)))
             insert_axis(&layout, layout.count, 1U << (MAX_LOOPS + --inner));
     }
     return layout;
@@ -120,6 +121,11 @@ void choose_order(Printer *self)
         insert_axis(&order, place, 1U << (MAX_LOOPS + inner));
     }
     sort_inner_axes(&order);
+    if (self->nest->has_stacks || self->nest->allowances.count) {
+        Layout inner = layout_within(order, INNER_AXES);
+        order = layout_within(order, LOOP_AXES);
+        append_all(&order, inner);
+    }
     self->order = order;
 }
 

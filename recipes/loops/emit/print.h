@@ -45,16 +45,29 @@ PrintedExpression fit(Printer *self, PrintedExpression array, const Expr *value,
 
 const char *print_linear(Printer *self, Linear form);
 const char *index_name(Printer *self, Loop *loop);
+const char *print_step(Printer *self, const Loop *loop, Precedence needed);
+/* `max(0, -k)`: see Loop.ends. */
+const char *print_end(Printer *self, const Loop *loop, int which);
 /* `np.arange(1, n)` */
 const char *print_indices(Printer *self, const Loop *loop);
 const char *temp_name(Printer *self, Temp *temp);
-/* With `is_target`, never the bare name. */
-PrintedExpression print_access(Printer *self, const Expr *access, Layout wanted, bool is_target);
+/* With `stores`, never the bare name. */
+PrintedExpression print_access(Printer *self, const Expr *access, Layout wanted, bool stores);
 PrintedExpression print_part(Printer *self, const Expr *part);
 
 /* expression.c */
 
 const char *at_least(Printer *self, PrintedExpression phrase, Precedence needed);
+PrintedExpression atom(const char *text);
+PrintedExpression print_numpy(Printer *self, const char *name, const char *arguments);
+/* Refuses the nest if the file hides it. */
+const char *builtin_name(Printer *self, const char *name);
+const char *kid_text(Printer *self, const Expr *value, size_t place, Layout layout,
+                     Precedence needed);
+const char *all_kids(Printer *self, const Expr *value, Layout layout);
+/* `, axis=1`, or nothing for all of them. */
+const char *axis_argument(Printer *self, Layout layout, Axes over);
+const char *trip_count(Printer *self, const Loop *loop);
 PrintedExpression print_expression(Printer *self, const Expr *value, Layout layout);
 /* The source of `value` with each of its slots printed anew. */
 const char *splice_operands(Printer *self, const Expr *value, Span span, Layout layout);

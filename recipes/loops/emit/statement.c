@@ -1,5 +1,5 @@
 /* Statements, with the author's comments and blank lines where they belong. */
-#include "recipes/loops/emit/print.h"
+#include "recipes/loops/idioms/idiom.h"
 
 #include <string.h>
 
@@ -162,6 +162,20 @@ static const char *assignment_text(Writer *self, const Statement *statement)
     return wrap_statement(printer->arena, self->indent, self->step, self->newline, head, text);
 }
 
+static const char *statement_text(Writer *self, const Statement *statement)
+{
+    Printer *printer = &self->printer;
+    const char *head, *value;
+
+    if (statement->kind == S_COLLECT)
+        value = (statement->list ? print_append : print_comprehension)(printer, statement, &head);
+    else if (statement->is_scatter)
+        value = print_scatter(printer, statement, &head);
+    else
+        return assignment_text(self, statement);
+    return wrap_statement(printer->arena, self->indent, self->step, self->newline, head, value);
+}
+
 static void write_assignment(Writer *self, const Statement *statement)
 {
     const Node *source = statement->source;
@@ -169,7 +183,7 @@ static void write_assignment(Writer *self, const Statement *statement)
     bool is_whole = !statement->is_auxiliary;
 
     begin(self, source);
-    const char *text = assignment_text(self, statement), *trailer = "";
+    const char *text = statement_text(self, statement), *trailer = "";
     if (is_whole)
         write_comments(self, end, text);
     const Span *comment =
@@ -253,14 +267,14 @@ static void write_if(Writer *self, const Statement *statement, const char *keywo
 static void write_kept_loop(Writer *self, const Statement *statement)
 {
     Printer *printer = &self->printer;
-    const Node *node = statement->source, *source = node->kids[HEAD];
-    const Node *range = calls(source, PY_REVERSED) ? source->kids[1] : source;
+    const Node *source = statement->loop->node->kids[HEAD];
+    const Node *range = statement->loop->range;
     Expr header = {.source = source,
                    .kids = statement->loop->bounds,
                    .slots = {.items = range->kids + 1, .count = statement->loop->bounds.count}};
 
     write_under(self,
-                text_format(printer->arena, "for %s in %s:", statement->loop->name,
+                text_format(printer->arena, "for %s in %s:", index_name(printer, statement->loop),
                             splice_operands(printer, &header, source->span, (Layout){0})),
                 statement->body);
 }
@@ -286,6 +300,49 @@ static void write_index(Writer *self, Loop *loop)
     add_line(self, text_format(printer->arena, "%s = %s", index_name(printer, loop), indices));
 }
 
+static void write_ends(Writer *self, Loop *loop)
+{
+    Printer *printer = &self->printer;
+
+    for (int which = 0; which < 2; which++) {
+        if (!loop->ends[which].count)
+            continue;
+        loop->end_names[which] =
+            fresh_name(printer->rewrite, printer->nest->root,
+                       text_format(printer->arena, "%s_%s", index_name(printer, loop),
+                                   which ? "stop" : "start"));
+        add_line(self, text_format(printer->arena, "%s = %s", loop->end_names[which],
+                                   print_end(printer, loop, which)));
+    }
+}
+
+/* What the loop left in the variables that outlive it. */
+static void write_last_values(Writer *self)
+{
+    Printer *printer = &self->printer;
+    const Nest *nest = printer->nest;
+
+    vec_each(sums, nest->running)
+        add_line(self, text_format(printer->arena, "%s = %s[-1]", (*sums)->name, (*sums)->name));
+    vec_each(counter, nest->counters) {
+        Linear steps =
+            linear_add(linear_constant(0), trip_span(nest->top->loop), llabs(counter->step));
+        const char *text = print_linear(printer, steps);
+        if (!counter->is_needed)
+            continue;
+        /* A bound may be one of NumPy's integers, which the counter was not. */
+        for (int i = 0; i < steps.count; i++) {
+            const Node *number = nest->variables.items[steps.terms[i].variable].node;
+            if (number && !is_size(number) && value_of(number).kinds != K_INT) {
+                text = text_format(printer->arena, "%s(%s)", builtin_name(printer, "int"), text);
+                break;
+            }
+        }
+        add_line(self, text_format(printer->arena, "%s %c= %s", counter->name->name,
+                                   counter->step > 0 ? '+' : '-', text));
+    }
+}
+
 /* With the vector loops that are all that it holds. */
 static void write_vector_loop(Writer *self, const Statement *statement)
 {
@@ -296,6 +353,7 @@ static void write_vector_loop(Writer *self, const Statement *statement)
 
     for (;; last = last->body.items[0]) {
         Linear span = trip_span(last->loop);
+        write_ends(self, last->loop);
         if (printer->nest->scheme.is_guarded && !(linear_is_constant(span) && span.constant > 0))
             vec_push(printer->arena, &tests, entry_test(printer, last->loop));
         if (last->body.count != 1 || last->body.items[0]->kind != S_LOOP ||
@@ -311,9 +369,7 @@ static void write_vector_loop(Writer *self, const Statement *statement)
             write_index(self, at->loop);
     write_block(self, last->body);
     if (statement == printer->nest->top)
-        vec_each(sums, printer->nest->running)
-            add_line(self,
-                     text_format(printer->arena, "%s = %s[-1]", (*sums)->name, (*sums)->name));
+        write_last_values(self);
     if (tests.count && self->statements == before)
         add_line(self, "pass");
     self->indent = outer;
@@ -338,7 +394,9 @@ static void write_statement(Writer *self, const Statement *statement)
 
 static bool warns(const Statement *statement)
 {
-    return statement->kind <= S_STORE && statement->value->may_warn;
+    return statement->kind <= S_COLLECT &&
+           (statement->value->may_warn || (statement->mask && statement->mask->may_warn) ||
+            (statement->is_scatter && statement->target->may_warn));
 }
 
 static void write_block(Writer *self, StatementList list)
@@ -348,8 +406,8 @@ static void write_block(Writer *self, StatementList list)
 
     vec_each(item, list) {
         const Statement *statement = *item;
-        if (statement->kind == S_SET &&
-            (statement->is_dropped || !statement->target->temp->is_read))
+        if (statement->is_hidden || (statement->kind == S_SET &&
+                                     (statement->is_dropped || !statement->target->temp->is_read)))
             continue;
         bool is_between = self->indent != outer && statement->kind <= S_STORE &&
                           item + 1 < list.items + list.count && warns(item[1]);

@@ -1,5 +1,5 @@
 /* Subscripts: their affine forms, and whether each can become a slice. */
-#include "recipes/loops/ir/lower.h"
+#include "recipes/loops/idioms/idiom.h"
 #include "rewrite/library/target.h"
 
 static bool may_raise(const Node *number)
@@ -16,12 +16,11 @@ static bool may_raise(const Node *number)
 /* A guard or a slice evaluates it whether or not the loop makes a pass, as only the header did. */
 static bool as_number(Lowering *self, const Expr *value, Linear *out)
 {
-    const Node *root = self->nest->root;
     const Node *node =
         value->kind == E_ACCESS && !value->input->rank ? value->input->node : value->source;
 
-    if (!value->is_closed || value->axes || !node || frame_of(node) != frame_of(root) ||
-        (may_raise(node) && !node_contains(root->kids[HEAD], node)))
+    if (!value->is_closed || value->axes || !node ||
+        (may_raise(node) && !node_contains(header_of(self->nest), node)))
         return false;
     *out = linear_variable(nest_variable(self->nest, (Variable){V_NUMBER, .node = node}));
     return true;
@@ -66,6 +65,9 @@ bool affine_form(Lowering *self, Expr *value, Linear *out)
         return true;
     case E_TEMP:
         return value->definition && affine_form(self, value->definition, out);
+    case E_IDIOM:
+        return !value->idiom->print && value->idiom != &WITHIN &&
+               affine_form(self, value->kids.items[value->kids.count - 1], out);
     case E_BINARY:
     case E_UNARY:
         return affine_operation(self, value, out) || as_number(self, value, out);
@@ -89,8 +91,9 @@ static SubscriptKind kind_of(Lowering *self, Subscript *subscript)
 {
     subscript->loop = NULL;
     subscript->shift = 0;
+    subscript->is_clipped = false;
     subscript->is_affine = affine_form(self, subscript->index, &subscript->form);
-    if (!varies(subscript->index))
+    if (!subscript->index->axes)
         return SUB_FIXED;
     for (int i = 0; subscript->is_affine && i < subscript->form.count; i++) {
         Loop *loop = self->nest->variables.items[subscript->form.terms[i].variable].loop;
@@ -107,11 +110,13 @@ static SubscriptKind kind_of(Lowering *self, Subscript *subscript)
     int64_t factor = linear_factor(subscript->form, subscript->loop->variable);
     if (factor * subscript->loop->step != 1 && !target_takes_steps(self->nest->target))
         return SUB_GATHER;
+    if (subscript->loop->named_step && factor != 1)
+        return SUB_GATHER;
     return factor > 0 || (factor == -1 && subscript->loop->step == 1) ? SUB_SWEEP : SUB_GATHER;
 }
 
 /* `u[(i + 1) % n]` or `u[i - 1]`, for every i of an axis that is n long. */
-static bool is_roll(Lowering *self, Input *array, Subscript *subscript)
+static bool find_roll(Lowering *self, Input *array, Subscript *subscript)
 {
     Expr *index = subscript->index;
     Linear place = subscript->form, modulus;
@@ -126,7 +131,8 @@ static bool is_roll(Lowering *self, Input *array, Subscript *subscript)
     if (place.count != 1 || place.terms[0].factor != 1 || !place.constant)
         return false;
     Loop *loop = self->nest->variables.items[place.terms[0].variable].loop;
-    if (!loop || !loop->is_vector || loop->step != 1 || loop->start.count || loop->start.constant)
+    if (!loop || !loop->is_vector || loop->step != 1 || self->nest->scheme.bounding ||
+        loop->start.count || loop->start.constant)
         return false;
     if (has_modulus && !(affine_form(self, index->kids.items[1], &modulus) &&
                          linear_distance(modulus, loop->stop, &distance) && !distance))
@@ -157,15 +163,27 @@ static bool is_one_block(const Expr *access)
     return blocks == 1;
 }
 
-static void check_index(Lowering *self, const Subscript *subscript)
+bool is_target(const Lowering *self, const Expr *access)
+{
+    const Node *at = self->target;
+
+    while (node_is(at, N_SUBSCRIPT) && at != access->source)
+        at = at->kids[0];
+    return at && at == access->source;
+}
+
+static void check_index(Lowering *self, const Expr *access, const Subscript *subscript)
 {
     const Expr *index = subscript->index;
 
-    if (inner_rank(index->axes) || (subscript->kind == SUB_GATHER && index->firm != index->axes))
+    /* An array of positions may only come first, so that its axis does. */
+    if ((inner_rank(index->axes) && (inner_rank(index->axes) > 1 || is_target(self, access) ||
+                                     subscript != access->subscripts.items)) ||
+        (subscript->kind == SUB_GATHER && index->firm != index->axes))
         refuse(self->nest, HAS_ARRAY_FORM, self->statement, "has an array for a subscript");
     if (subscript->is_affine || subscript->kind == SUB_SWEEP)
         return;
-    if (self->speculation)
+    if (self->speculation && !subscript->is_masked && !(is_target(self, access) && varies(index)))
         refuse(self->nest, "both branches are safe on every element", self->statement,
                "has a computed subscript under a test, which may be what keeps it in range");
     if (axes_around(self->loop) & ~index->axes)
@@ -183,8 +201,10 @@ Expr *classify(Lowering *self, Expr *access)
             continue;
         }
         subscript->kind = kind_of(self, subscript);
-        if (subscript->kind == SUB_SWEEP ||
-            (subscript->kind == SUB_GATHER && is_roll(self, access->input, subscript))) {
+        if (subscript->kind == SUB_GATHER && !is_target(self, access))
+            find_roll(self, access->input, subscript);
+        make_harmless(self, access, subscript);
+        if (subscript->kind == SUB_SWEEP) {
             repeated |= swept & axis_of(subscript->loop);
             swept |= axis_of(subscript->loop);
         } else {
@@ -192,15 +212,16 @@ Expr *classify(Lowering *self, Expr *access)
         }
     }
     bool mixes = !repeated && !(swept & gathered) && (!gathered || is_one_block(access));
+    inner += has_array_index(access);
     access->axes = inner_axes(inner);
     vec_each(subscript, access->subscripts) {
         if (subscript->kind == SUB_SWEEP && !mixes)
             subscript->kind = SUB_GATHER;
         if (!subscript->index)
             continue;
-        access->axes |=
-            subscript->kind == SUB_SWEEP ? axis_of(subscript->loop) : subscript->index->axes;
-        check_index(self, subscript);
+        access->axes |= subscript->kind == SUB_SWEEP ? axis_of(subscript->loop)
+                                                     : subscript->index->axes & LOOP_AXES;
+        check_index(self, access, subscript);
     }
     if (inner > MAX_INNER || (is_gathered(access) && !is_one_block(access)))
         refuse(self->nest, HAS_ARRAY_FORM, self->statement, "mixes slices and computed subscripts");
@@ -240,9 +261,41 @@ static void set_slice(Lowering *self, Expr *access, Subscript *subscript, const 
             continue;
         subscript->limits[i] = lower_scalar(self, slice->kids[i]);
         access->is_closed &= subscript->limits[i]->is_closed;
-        if (varies(subscript->limits[i]))
-            refuse(self->nest, HAS_ARRAY_FORM, slice, "takes a different slice on each pass");
     }
+}
+
+/* `a[place]`, where that is a tuple of positions. */
+static Expr *index_by_tuple(Lowering *self, const Expr *base, const Node *node)
+{
+    Expr *places = lower_display(self, node->kids[1]), *access = expr_copy(self->nest, base);
+    size_t next = 0;
+
+    access->source = node;
+    access->is_closed = false;
+    vec_each(subscript, access->subscripts) {
+        if (subscript->index || next == places->kids.count)
+            continue;
+        Expr *place = places->kids.items[next++];
+        if (!is_whole_slice(subscript) || place->kind == E_TUPLE || inner_rank(place->axes))
+            return unsupported(self, node);
+        set_index(subscript, place);
+    }
+    return places->is_list || next < places->kids.count ? unsupported(self, node)
+                                                        : classify(self, access);
+}
+
+Expr *take_rows(Lowering *self, const Node *call, const Node *array, const Node *places)
+{
+    Expr *access = expr_copy(self->nest, lower_factor(self, array));
+    Expr *index = lower_expression(self, places);
+
+    if (access->kind != E_ACCESS || !is_whole_slice(access->subscripts.items) || varies(access) ||
+        inner_rank(index->axes) != 1)
+        return unsupported(self, call);
+    access->source = call;
+    access->is_closed = false;
+    set_index(access->subscripts.items, index);
+    return classify(self, access);
 }
 
 /* Applies one pair of square brackets to the inner axes. */
@@ -274,7 +327,19 @@ static Expr *index_access(Lowering *self, const Expr *base, const Node *node)
     }
     while (next < base->subscripts.count)
         vec_push(self->arena, &access->subscripts, base->subscripts.items[next++]);
-    return classify(self, access);
+    classify(self, access);
+    vec_each(subscript, access->subscripts)
+        if (has_moving_limits(subscript))
+            return as_windows(self, access);
+    return access;
+}
+
+static bool has_slice(const Node *node)
+{
+    each_child(index, node, 1)
+        if (index->kind == N_SLICE)
+            return true;
+    return false;
 }
 
 static Expr *index_temp(Lowering *self, Expr *array, const Node *node)
@@ -299,19 +364,26 @@ static Expr *subscript_of(Lowering *self, const Node *node, int later)
     int indices = 0;
     Expr *array;
 
-    each_child(index, node, 1) {
-        indices += index->kind != N_ELLIPSIS && !is_new_axis(index);
-        later = index->kind == N_SLICE ? 0 : later;
-    }
+    if (base->kind == N_NAME && display_length(self, base))
+        return item_of_display(self, node);
+    uint32_t places =
+        node->count == 2 && !(node->flags & IS_TUPLE_INDEX) && node->kids[1]->kind == N_NAME
+            ? display_length(self, node->kids[1])
+            : 0;
+    each_child(index, node, 1)
+        indices += places ? (int)places : index->kind != N_ELLIPSIS && !is_new_axis(index);
+    later = has_slice(node) ? 0 : later;
     if (is_input(self, base))
         array = whole_input(self, base, indices + later);
     else if (base->kind == N_SUBSCRIPT)
         array = subscript_of(self, base, indices + later);
     else
         array = lower_expression(self, base);
-    if (array->kind == E_ACCESS)
-        return index_access(self, array, node);
-    return array->kind == E_TEMP ? index_temp(self, array, node) : unsupported(self, node);
+    if (array->kind == E_ACCESS && !has_array_index(array))
+        return places ? index_by_tuple(self, array, node) : index_access(self, array, node);
+    if (array->kind == E_TEMP && !has_slice(node) && inner_rank(array->axes) == indices)
+        return index_temp(self, array, node);
+    return section_of(self, array, node);
 }
 
 Expr *lower_subscript(Lowering *self, const Node *node)

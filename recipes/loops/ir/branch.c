@@ -1,5 +1,5 @@
 /* Branches. One that all passes take alike stays an `if`; one on elements becomes selections. */
-#include "recipes/loops/ir/lower.h"
+#include "recipes/loops/idioms/idiom.h"
 
 Expr *select_between(Lowering *self, Expr *test, Expr *value, Expr *alternative)
 {
@@ -70,7 +70,7 @@ static bool depends_on_pass(Lowering *self, const Node *test)
         if (meaning && (!meaning->value || varies(meaning->value) ||
                         (meaning->value->kind != E_TEMP && meaning->value->kind != E_INDEX)))
             return true;
-        if (node->kind == N_CALL && !callee_of(node)->api)
+        if (node->kind == N_CALL && (!callee_of(node)->api || (callee_of(node)->effects & DRAWS)))
             return true;
     }
     return false;
@@ -105,8 +105,10 @@ static void keep_if(Lowering *self, Expr *test, NodeList taken, NodeList otherwi
 /* The one thing that a statement assigns to on all its paths, if it does nothing else. */
 static const Node *common_target(Lowering *self, const Node *statement)
 {
-    if (is_fold(self, statement))
+    if (is_fold(self, statement) || is_scatter(self, statement))
         return NULL;
+    if (appended_to(statement))
+        return appended_to(statement);
     if (statement->kind != N_IF) {
         const Node *target = sole_target(statement);
         bool is_plain = target && !row_named(self, target) && !is_fill(statement->kids[0]);
@@ -117,8 +119,9 @@ static const Node *common_target(Lowering *self, const Node *statement)
     if (taken.count != 1 || otherwise.count > 1 || !depends_on_pass(self, statement->kids[HEAD]))
         return NULL;
     const Node *target = common_target(self, taken.items[0]);
-    if (otherwise.count &&
-        !node_equal(tree_of(statement), target, common_target(self, otherwise.items[0])))
+    if (otherwise.count
+            ? !node_equal(tree_of(statement), target, common_target(self, otherwise.items[0]))
+            : target && target->parent->kind == N_CALL)
         return NULL;
     return target;
 }
@@ -240,15 +243,18 @@ static bool tests_a_position(Lowering *self, const Node *statement)
 void lower_if(Lowering *self, const Node *node, NodeList taken, NodeList otherwise)
 {
     bool ends_pass = taken.count < node->kids[BODY]->count;
-    /* Where peeling may settle the tests, they are taken one at a time. */
-    const Node *target =
-        ends_pass || tests_a_position(self, node) ? NULL : common_target(self, node);
 
+    if (ends_pass ? !taken.count : !otherwise.count)
+        narrow_loops(self, node, !ends_pass);
+    /* Where peeling or narrowing may settle the tests, they are taken one at a time. */
+    const Node *target = ends_pass || self->nest->is_narrowed || tests_a_position(self, node)
+                             ? NULL
+                             : common_target(self, node);
     if (target) {
         assign_choice(self, target, common_value(self, node, target));
         return;
     }
-    bool is_shared = !depends_on_pass(self, node->kids[HEAD]);
+    bool is_shared = !self->helper_depth && !depends_on_pass(self, node->kids[HEAD]);
     Expr *test =
         is_shared ? lower_opaque(self, node->kids[HEAD], NULL) : lower_test(self, node->kids[HEAD]);
     if (settled(test) != MAYBE) {
@@ -262,7 +268,7 @@ void lower_if(Lowering *self, const Node *node, NodeList taken, NodeList otherwi
     }
     const Node *only =
         taken.count + otherwise.count == 1 ? (taken.count ? taken : otherwise).items[0] : NULL;
-    if (!only || !sole_target(only) || needs_mask_twice(self, only)) {
+    if (!only || !sole_target(only) || needs_mask_twice(self, only) || is_scatter(self, only)) {
         test = snapshot(self, test, "mask");
         test->temp->is_read = true;
     }

@@ -1,5 +1,5 @@
 /* Calls of library functions, and what does the same for a whole array. */
-#include "recipes/loops/ir/lower.h"
+#include "recipes/loops/idioms/idiom.h"
 
 #include <string.h>
 
@@ -62,8 +62,9 @@ static Expr *lower_function(Lowering *self, const Node *call, FunctionKind kind)
 
     each_child(argument, call, 1)
         add_operand(self, result, argument,
-                    kind < F_PART ? lower_scalar(self, argument)
-                                  : lower_expression(self, argument));
+                    kind < F_PART   ? lower_scalar(self, argument)
+                    : kind == F_ABS ? lower_expression(self, argument)
+                                    : lower_as_array(self, argument));
     result->function = kind == F_WHOLE ? whole_kind(self, call, result) : kind;
     result->is_boolean = kind == F_TEST || kind == F_BOOL;
     if (kind != F_FLOAT && kind != F_ABS && !domain_has_every_finite(row->domain))
@@ -122,7 +123,11 @@ Expr *extreme_of(Lowering *self, bool is_max, Expr *first, Expr *second)
 static Expr *as_written(Lowering *self, const Node *node, NodeList slots, ExprList kids,
                         Expr *meaning)
 {
-    if (varies(meaning))
+    bool has_display = false;
+
+    vec_each(slot, slots)
+        has_display |= display_length(self, *slot) > 0;
+    if (varies(meaning) || has_display)
         return meaning;
     Expr *kept = like_source(self, E_HELPER, node);
     for (size_t i = 0; i < kids.count && i < slots.count; i++)
@@ -149,9 +154,9 @@ static Expr *lower_extreme(Lowering *self, const Node *call)
                   : unsupported(self, call);
 }
 
-static Expr *lower_factor(Lowering *self, const Node *node)
+Expr *lower_factor(Lowering *self, const Node *node)
 {
-    return is_input(self, node) ? whole_input(self, node, 1) : lower_expression(self, node);
+    return is_input(self, node) ? whole_input(self, node, 1) : lower_as_array(self, node);
 }
 
 /* One matrix times the vector of each pass. */
@@ -175,9 +180,17 @@ static Expr *matvec(Lowering *self, const Node *node, Expr *first, Expr *second)
 Expr *lower_product(Lowering *self, const Node *node, const Node *left, const Node *right)
 {
     Expr *first = lower_factor(self, left), *second = lower_factor(self, right);
+    int ranks[] = {inner_rank(first->axes), inner_rank(second->axes)};
     Expr *term = expr_pair(self->nest, E_BINARY, OP_MULTIPLY, first, second);
     Node *slots[] = {(Node *)left, (Node *)right};
 
+    /* Only a list on one side of `@` is made an array. */
+    if (node->kind == N_BINARY && display_length(self, left) && display_length(self, right))
+        return unsupported(self, node);
+    if (ranks[0] && ranks[1] && ranks[0] <= 2 && ranks[1] <= 2 && !calls(node, NP_INNER) &&
+        (ranks[0] + ranks[1] == 4 ||
+         (ranks[0] != ranks[1] && varies(ranks[0] == 2 ? first : second))))
+        return matrix_product(self, first, second);
     if (inner_rank(first->firm) + inner_rank(second->firm) == 3)
         return as_written(self, node, (NodeList){.items = slots, .count = 2}, term->kids,
                           matvec(self, node, first, second));
@@ -197,6 +210,7 @@ static bool is_reduction(const Api *row)
     case NP_SUM:
     case NP_PROD:
     case NP_MEAN:
+    case NP_MEDIAN:
     case NP_STD:
     case NP_VAR:
     case NP_MAX:
@@ -215,7 +229,8 @@ static bool is_reduction(const Api *row)
 static Expr *lower_reduction(Lowering *self, const Node *call)
 {
     const Callee *callee = callee_of(call);
-    Expr *operand = lower_expression(self, callee->arguments.items[0]);
+    Expr *operand = callee->receiver ? lower_expression(self, callee->receiver)
+                                     : lower_as_array(self, callee->arguments.items[0]);
     const Api *row = api_row(calls(call, PY_SUM) ? NP_SUM : callee->api->id);
     int rank = inner_rank(operand->axes);
 
@@ -239,24 +254,26 @@ static Expr *lower_where(Lowering *self, const Node *call)
     return choice;
 }
 
-static Expr *lower_stack(Lowering *self, const Node *call)
+/* np.array() of a display, or a copy of a row. */
+static Expr *lower_copy(Lowering *self, const Node *call, const Node *source)
 {
-    Expr *stack = like_source(self, E_STACK, call);
+    Expr *array =
+        callee_of(call)->receiver ? lower_expression(self, source) : lower_as_array(self, source);
 
-    each_child(item, call->kids[1], 0)
-        add_operand(self, stack, item, lower_scalar(self, item));
-    vec_each(item, stack->kids)
-        if ((*item)->firm != stack->axes)
-            return unsupported(self, call);
-    is_in_sight(self, call->kids[0]);
-    stack->axes = stack->firm = stack->axes | inner_axes(1);
-    return stack->kids.count ? stack : unsupported(self, call);
+    if (!inner_rank(array->axes) || array->firm != array->axes)
+        return unsupported(self, call);
+    return may_alias(array) ? copy_of(self, array) : array;
 }
 
 static Expr *lower_length(Lowering *self, const Node *call)
 {
-    Expr *row = lower_expression(self, call->kids[1]);
+    if (call->kids[1]->kind == N_NAME && display_length(self, call->kids[1]))
+        return position_at(
+            self->nest, linear_constant((int64_t)lower_display(self, call->kids[1])->kids.count));
+    Expr *row = lower_factor(self, call->kids[1]);
 
+    if (row->kind != E_ACCESS || has_array_index(row))
+        return unsupported(self, call);
     vec_each(subscript, row->subscripts) {
         if (subscript->index)
             continue;
@@ -310,25 +327,79 @@ static Expr *lower_library_call(Lowering *self, const Node *call)
         return lower_where(self, call);
     if (count == 2 && (api_of(call)->result == AS_PRODUCT || calls(call, NP_INNER)))
         return lower_product(self, call, arguments[0], arguments[1]);
+    Expr *of_matrices = lower_matrix_call(self, call);
+    if (of_matrices)
+        return of_matrices;
+    int64_t decimals;
+    if (calls(call, NP_ROUND) && !callee_of(call)->receiver &&
+        (count == 1 || (count == 2 && node_integer(tree_of(call), arguments[1], &decimals))))
+        return lower_function(self, call, F_OF_FLOAT);
     if (count != 1)
         return unsupported(self, call);
+    if (calls_any_that(call, FN_FOLDS) && !calls(call, PY_ANY) && !calls(call, PY_ALL) &&
+        display_length(self, arguments[0]))
+        return fold_display(self, call);
+    if (calls(call, NP_TRANSPOSE))
+        return lower_transposed(self, call, arguments[0]);
     if (is_reduction(api_of(call)))
         return lower_reduction(self, call);
-    if (calls(call, NP_ARRAY) && (arguments[0]->kind == N_LIST || arguments[0]->kind == N_TUPLE))
-        return lower_stack(self, call);
+    if (calls(call, NP_ARRAY) || calls(call, NP_COPY))
+        return lower_copy(self, call, arguments[0]);
     if (calls(call, PY_LEN))
         return lower_length(self, call);
     Expr *filled = lower_filled(self, call);
     return filled ? filled : unsupported(self, call);
 }
 
+const Node *helper_called(const Node *call)
+{
+    if (!callee_of(call)->function)
+        return callee_of(call)->api ? NULL : cached_function(call);
+    /* A guard sees to a helper that may be patched. */
+    return (may_be_patched(call->kids[0]) ? invocation_of(call, NULL) : sure_invocation(call))
+                   .function
+               ? callee_of(call)->function
+               : NULL;
+}
+
+static bool is_power(const Node *call)
+{
+    return row_of(call)->id == PY_POW && call->count == 3 && call_keywords_among(call, "");
+}
+
+bool may_be_lowered(const Node *call)
+{
+    return callee_of(call)->api || callee_of(call)->function || row_of(call)->id == NP_NDINDEX ||
+           is_power(call) || cached_function(call);
+}
+
+static Expr *lower_power(Lowering *self, const Node *call)
+{
+    Expr *base = lower_scalar(self, call->kids[1]);
+    Expr *power =
+        expr_pair(self->nest, E_BINARY, OP_POWER, base, lower_scalar(self, call->kids[2]));
+
+    self->nest->rounds_differently |= varies(power);
+    note_partial(self, power);
+    return power;
+}
+
 Expr *lower_call(Lowering *self, const Node *call)
 {
-    /* A guard sees to a helper that may be patched. */
-    if (callee_of(call)->function &&
-        (may_be_patched(call->kids[0]) ? invocation_of(call, NULL) : sure_invocation(call))
-            .function)
+    int64_t axis;
+
+    if (helper_called(call))
         return lower_helper(self, call, 0);
+    if (is_power(call))
+        return lower_power(self, call);
+    if (calls(call, NP_TAKE) && call->count + (callee_of(call)->receiver != NULL) == 4 &&
+        named_argument(call, "axis") && named_argument(call, "a") &&
+        named_argument(call, "indices") &&
+        node_integer(tree_of(call), named_argument(call, "axis"), &axis) && !axis)
+        return take_rows(self, call, named_argument(call, "a"), named_argument(call, "indices"));
+    Expr *idiom = is_known_draw(call) ? lower_draw(self, call) : lower_special(self, call);
+    if (idiom)
+        return idiom;
     if (!call_keywords_among(call, ""))
         return unsupported(self, call);
     const Api *row = api_of(call);

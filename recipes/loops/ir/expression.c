@@ -1,5 +1,5 @@
 /* Operators, comparisons and conditional expressions. */
-#include "recipes/loops/ir/lower.h"
+#include "recipes/loops/idioms/idiom.h"
 
 #include <string.h>
 
@@ -204,6 +204,8 @@ static Expr *lower_literal(Lowering *self, const Node *node)
 /* `z.real`, which an array has too. */
 static Expr *lower_attribute(Lowering *self, const Node *node)
 {
+    if (text_equal(node->name, "T"))
+        return lower_transposed(self, node, node->kids[0]);
     if (!(member_traits(node->name) & MEMBER_PART))
         return unsupported(self, node);
     Expr *part = like_source(self, E_CALL, node), *whole = lower_scalar(self, node->kids[0]);

@@ -1,6 +1,5 @@
 /* Totals, products, extremes and running sums: the recurrences that have a whole-array form. */
-#include "recipes/loops/ir/lower.h"
-#include "rewrite/analysis/intervals.h"
+#include "recipes/loops/idioms/idiom.h"
 
 typedef enum { FOLD_NONE, FOLD_SUM, FOLD_PRODUCT, FOLD_MAX, FOLD_MIN } FoldKind;
 
@@ -67,6 +66,14 @@ static Fold match_fold(const Node *statement)
     return (Fold){0};
 }
 
+const Node *added_term(const Node *statement, Operator *op)
+{
+    Fold fold = match_fold(statement);
+
+    *op = fold.op;
+    return fold.kind == FOLD_SUM ? fold.term : NULL;
+}
+
 /* The fold that a binding is the target of, if any. */
 static Fold fold_at(const Node *binding)
 {
@@ -118,11 +125,14 @@ bool is_fold(Lowering *self, const Node *statement)
            shared_axes(self, target);
 }
 
-/* Whether each pass's value was probably one of NumPy's. follow_types.c checks the guess. */
-static bool comes_from_arrays(const Expr *value)
+bool comes_from_arrays(const Expr *value)
 {
     bool found = false;
 
+    if (value->kind == E_IDIOM && value->call)
+        return inner_rank(value->axes) || calls(value->call, RANDOM_INTEGERS);
+    if (value->kind == E_IDIOM && value->source)
+        return true;
     if (value->kind == E_TEMP || value->kind == E_HELPER)
         return !value->definition || comes_from_arrays(value->definition);
     if (value->kind == E_CALL && value->function != F_ABS && value->function != F_PART)
@@ -149,6 +159,17 @@ static bool is_matrix_product(const Expr *term, Axes over)
            ((over & LOOP_AXES) || term->keeps_dtype);
 }
 
+/* Likewise for einsum(), where the product would be many times the array's size. */
+static bool weighs_windows(const Expr *term, Axes over)
+{
+    if (term->kind != E_BINARY || term->op != OP_MULTIPLY || (over & LOOP_AXES) ||
+        term->keeps_dtype)
+        return false;
+    const Expr *left = term->kids.items[0], *right = term->kids.items[1];
+    return (is_windows(left) || is_windows(right)) && left->firm == left->axes &&
+           right->firm == right->axes && !(over & ~(left->axes & right->axes));
+}
+
 Expr *reduce(Lowering *self, FunctionId function, Expr *operand, Axes over)
 {
     Nest *nest = self->nest;
@@ -159,11 +180,12 @@ Expr *reduce(Lowering *self, FunctionId function, Expr *operand, Axes over)
     bool is_total = function == NP_SUM && (over & LOOP_AXES);
     nest->has_total |= is_total;
     if (function == NP_SUM && !(is_total && nest->scheme.summation) &&
-        is_matrix_product(operand, over))
+        (is_matrix_product(operand, over) || weighs_windows(operand, over)))
         result =
             expr_pair(nest, E_DOT, OP_MULTIPLY, operand->kids.items[0], operand->kids.items[1]);
     else
         result = expr_add(nest, expr_new(nest, E_REDUCE, NULL), operand);
+    result->name = result->kind == E_DOT && !is_matrix_product(operand, over) ? "einsum" : NULL;
     result->row = api_row(function);
     result->over = over;
     result->is_as_float = is_total && nest->scheme.summation == SUM_AS_FLOAT;
@@ -173,13 +195,18 @@ Expr *reduce(Lowering *self, FunctionId function, Expr *operand, Axes over)
     return result;
 }
 
-static Expr *scan(Lowering *self, Expr *term, const Loop *loop)
+static Expr *scan(Lowering *self, FoldKind kind, Expr *term, const Loop *loop)
 {
     Expr *result = expr_add(self->nest, expr_new(self->nest, E_SCAN, NULL), term);
 
-    if (term->firm != term->axes || !(term->firm & axis_of(loop)) || loop->descends)
+    static const FunctionId functions[] = {NO_FUNCTION, NP_CUMSUM, NP_CUMPROD, NP_MAX, NP_MIN};
+
+    if (term->firm != term->axes || loop->descends)
         refuse(self->nest, INDEPENDENT, self->statement, "builds on the previous pass's result");
-    result->row = api_row(NP_CUMSUM);
+    result->row = api_row(functions[kind]);
+    if (kind >= FOLD_MAX)
+        result->name = kind == FOLD_MAX ? "maximum.accumulate" : "minimum.accumulate";
+    result->axes = result->firm = term->axes | axis_of(loop);
     result->over = axis_of(loop);
     result->is_fold = self->nest->rounds_differently = true;
     return result;
@@ -207,9 +234,10 @@ static Expr *spread_term(Lowering *self, const Node *old, const Node *statement)
 
 static Expr *lower_term(Lowering *self, const Node *statement, Fold fold, Expr *old)
 {
+    self->is_out_of_order = statement->kind == N_IF;
     Expr *term =
         fold.term ? lower_expression(self, fold.term) : spread_term(self, fold.old, statement);
-
+    self->is_out_of_order = false;
     if (fold.kind >= FOLD_MAX && inner_rank(term->axes | old->axes))
         return unsupported(self, statement);
     if (fold.kind >= FOLD_MAX)
@@ -268,16 +296,23 @@ static void lower_running(Lowering *self, const Node *statement, Fold fold, Expr
                *read = other_read(outermost_of(self->loop, over)->node, symbol);
     size_t bindings = nodes_within(symbol->bindings, loop).count;
     Expr *term = lower_term(self, statement, fold, old);
-    if (fold.kind >= FOLD_MAX || over != axis_of(self->loop) || bindings != 1 ||
+    if (!term->axes)
+        term = repeated(self, term, over);
+    if (!(term->firm & over) || over != axis_of(self->loop) || bindings != 1 ||
         read->id <= statement->last_id || statement->parent != loop->kids[BODY] ||
         inner_rank(old->axes | term->axes) || self->nest->scheme.left || self->nest->scheme.peels)
         refuse(self->nest, INDEPENDENT, read, "reads the `%s` of earlier passes", symbol->name);
-    Expr *sums = combine(self, fold.op, old, scan(self, term, self->loop));
+    /* With the start in the place of each term that does not beat it, no NaN gets in. */
+    Expr *sums =
+        fold.kind >= FOLD_MAX
+            ? scan(self, fold.kind, extreme_of(self, fold.kind == FOLD_MAX, old, term), self->loop)
+            : combine(self, fold.op, old, scan(self, fold.kind, term, self->loop));
     /* Any other start has to go inside the sum, since it changes how each step rounds. */
     sums->starts_afresh = fold.op == OP_ADD && is_zero(self, old);
-    if (!sums->starts_afresh && axis_count(sums->axes) > 1)
+    if (fold.kind < FOLD_MAX && !sums->starts_afresh && axis_count(sums->axes) > 1)
         refuse(self->nest, INDEPENDENT, read, "reads the `%s` of earlier passes", symbol->name);
     set_variable(self, fold.target, sums);
+    meaning_of(self, symbol)->is_current = true;
     if (!is_live_before(step_of(loop)->after, symbol)) {
         vec_push(self->arena, &self->nest->dead, symbol);
     } else if (self->loop->parent || self->kept_ifs || !comes_from_arrays(term)) {
@@ -295,7 +330,7 @@ static Expr *starting_value(Lowering *self, const Node *target, Axes over)
         return whole_input(self, target, 0);
     if (target->kind != N_NAME || row_named(self, target))
         return lower_expression(self, target);
-    if (is_total_of(self->nest->root, target->symbol))
+    if (!self->helper_depth && is_total_of(self->nest->root, target->symbol))
         return whole_input(self, target, 0);
     const Meaning *meaning = meaning_of(self, target->symbol);
     if (meaning && meaning->value && meaning->value->kind == E_TEMP &&
@@ -323,8 +358,8 @@ bool needs_mask_twice(Lowering *self, const Node *statement)
 {
     Fold fold = match_fold(statement);
 
-    return fold.kind == FOLD_SUM && fold.target->kind != N_SUBSCRIPT && is_fold(self, statement) &&
-           !node_is(fold.term, N_INT);
+    return fold.kind && fold.kind <= FOLD_PRODUCT && fold.target->kind != N_SUBSCRIPT &&
+           is_fold(self, statement) && !node_is(fold.term, N_INT);
 }
 
 static Expr *leads_into(Nest *nest, const Branch *branch)
@@ -333,6 +368,11 @@ static Expr *leads_into(Nest *nest, const Branch *branch)
 
     return branch->outer ? expr_pair(nest, E_LOGICAL, OP_AND, leads_into(nest, branch->outer), test)
                          : test;
+}
+
+Expr *branches_taken(Lowering *self)
+{
+    return leads_into(self->nest, self->branch);
 }
 
 /* With no pass that adds to it, a total stays the kind of number that it was. */
@@ -374,9 +414,6 @@ void lower_fold(Lowering *self, const Node *statement)
 
     if (!fold.target)
         return;
-    if (fold.kind == FOLD_PRODUCT)
-        refuse(self->nest, INDEPENDENT, statement,
-               "builds a product, which may overflow in another order");
     Axes over = shared_axes(self, fold.target);
     /* A copy, to tell it from any other use of the same row. */
     Expr *old = expr_copy(self->nest, starting_value(self, fold.target, over));
@@ -394,6 +431,13 @@ void lower_fold(Lowering *self, const Node *statement)
     }
     Expr *term = lower_term(self, statement, fold, old);
     Expr *value = folded_value(self, fold, old, term, over);
+    /* Only one line of factors, with the start among them, is multiplied in the same order. */
+    if (fold.kind == FOLD_PRODUCT &&
+        (value->axes || !fold.term || over != axis_of(self->loop) || self->loop->descends ||
+         !is_variable || self->unrollings ||
+         nodes_within(fold.target->symbol->bindings, self->nest->root).count != 1))
+        refuse(self->nest, INDEPENDENT, statement,
+               "builds a product, which may overflow in another order");
     if (old->kind == E_TEMP) {
         Statement *set = set_variable(self, fold.target, value);
         set->is_in_place = statement->kind == N_UPDATE && inner_rank(value->axes);
@@ -407,14 +451,14 @@ void lower_fold(Lowering *self, const Node *statement)
     bool rebinds = is_variable || fold.target->kind == N_ATTRIBUTE;
     /* With no term, `a = a + x` leaves an array the same object. */
     bool would_copy = statement->kind != N_UPDATE && !(value->axes & LOOP_AXES);
-    bool is_tested = self->branch && rebinds && fold.kind == FOLD_SUM &&
+    bool is_tested = self->branch && rebinds && fold.kind <= FOLD_PRODUCT &&
                      (!value->axes || would_copy) &&
                      !(value->kids.items[1]->to_python && node_is(fold.term, N_INT));
     Statement *store = is_tested ? emit_if_any(self, expr_copy(self->nest, old), value)
                                  : emit(self, S_STORE, expr_copy(self->nest, old), value);
     store->folds = over;
     store->total = old;
-    store->is_update = statement->kind == N_UPDATE;
+    store->is_update = statement->kind == N_UPDATE && fold.kind != FOLD_PRODUCT;
     store->rebinds = rebinds;
     store->is_masked = self->branch != NULL;
     store->is_tested = is_tested;
@@ -456,15 +500,14 @@ static const Loop *lag_of(const Expr *target, const Expr *earlier, size_t *place
 
 Expr *as_running_total(Lowering *self, Expr *target, Expr *value)
 {
-    if (value->kind != E_BINARY || kind_of(value->op) != FOLD_SUM || is_gathered(target))
+    if (value->kind != E_BINARY || !kind_of(value->op) || is_gathered(target))
         return value;
     for (int side = 0; side < (value->op == OP_SUBTRACT ? 1 : 2); side++) {
         size_t place = 0;
         const Loop *loop = lag_of(target, value->kids.items[side], &place), *at = self->loop;
         while (loop && at != loop && at->is_vector)
             at = at->parent;
-        if (!loop || at != loop || self->statement->parent != self->loop->node->kids[BODY] ||
-            !(value->kids.items[!side]->firm & axis_of(loop)))
+        if (!loop || at != loop || self->statement->parent != self->loop->node->kids[BODY])
             continue;
         Expr *first = expr_copy(self->nest, target);
         Subscript *subscript = &first->subscripts.items[place];
@@ -476,7 +519,8 @@ Expr *as_running_total(Lowering *self, Expr *target, Expr *value)
         first->source = NULL;
         if (linear_is_constant(subscript->form) && subscript->form.constant < 0)
             return value;
-        return combine(self, value->op, first, scan(self, value->kids.items[!side], loop));
+        return combine(self, value->op, first,
+                       scan(self, kind_of(value->op), value->kids.items[!side], loop));
     }
     return value;
 }

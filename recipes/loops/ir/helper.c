@@ -1,6 +1,6 @@
 /* Calls of a small pure function in the same file. One that would work on arrays as it stands is
  * still called. Any other is written out, with its branches as selections. */
-#include "recipes/loops/ir/lower.h"
+#include "recipes/loops/idioms/idiom.h"
 
 enum { MAX_DEPTH = 3, MAX_STATEMENTS = 24, MAX_BRANCHES = 6 };
 
@@ -14,6 +14,7 @@ typedef struct Rest {
 typedef struct {
     const Node *function;
     uint32_t results; /* in a tuple; 0 for a single one */
+    const Node *memo; /* its test for a result that it remembers, which is taken to find none */
 } Helper;
 
 static bool is_small(const Node *function)
@@ -30,8 +31,15 @@ static bool is_small(const Node *function)
 /* Whether it is nothing but arithmetic and ufuncs. */
 static bool works_on_arrays(const Node *function, int depth)
 {
+    if (function->kids[DECORATORS] && !function->scope->parent)
+        return false;
     each_node(node, tree_of(function), function->kids[BODY]) {
         NodeKind kind = node->kind;
+        if (kind == N_LIST || (kind == N_TUPLE && node->parent->kind != N_ASSIGN) ||
+            kind == N_COMPREHENSION || (kind == N_FOR && depth < MAX_DEPTH))
+            return false;
+        if (calls(node, PY_RANGE) && node->parent->kind == N_FOR)
+            continue;
         if (kind == N_IF || kind == N_UPDATE || kind == N_SUBSCRIPT || kind == N_NOT ||
             kind == N_LOGICAL || kind == N_CHOICE || node->op == OP_MATMUL ||
             (kind == N_COMPARE && node->count > 2))
@@ -51,24 +59,28 @@ static void bind(Lowering *self, const Node *name, Expr *value)
 {
     size_t reads = 0;
 
+    if (value->kind == E_TUPLE) {
+        define(self, (Meaning){name->symbol, .value = held(self, value, name->name)});
+        return;
+    }
     vec_each(mention, name->symbol->mentions)
         reads += !((*mention)->flags & IS_STORE) && (*mention)->id > name->id;
     /* Writing the function out would leave it out, and with it whatever it raises. */
     if (!reads && (value->kind > E_TEMP || (value->kind == E_ACCESS && value->input->rank)))
         refuse(self->nest, HAS_ARRAY_FORM, name, "computes `%s`, which nothing reads", name->name);
-    define(self,
-           (Meaning){name->symbol, reads > 1 ? name_value(self, value, name->name) : value, NULL});
+    define(self, (Meaning){name->symbol,
+                           .value = reads > 1 ? name_value(self, value, name->name) : value});
 }
 
 /* `x, y, z = position[i]` */
-static Expr *unpack_row(Lowering *self, const Node *node, uint32_t count)
+Expr *unpack_row(Lowering *self, const Node *node, const Expr *row, uint32_t count)
 {
-    Expr *row = lower_expression(self, node), *tuple = expr_new(self->nest, E_TUPLE, NULL);
+    Expr *tuple = expr_new(self->nest, E_TUPLE, NULL);
     const Subscript *axis = NULL;
 
     vec_each(subscript, row->subscripts)
         axis = is_whole_slice(subscript) ? subscript : axis;
-    if (row->kind != E_ACCESS || inner_rank(row->axes) != 1 || !axis)
+    if (row->kind != E_ACCESS || inner_rank(row->axes) != 1 || !axis || has_array_index(row))
         return unsupported(self, node);
     vec_push(self->arena, &self->nest->equalities,
              (Equality){length_of(self->nest, row->input, axis->axis), linear_constant(count)});
@@ -82,17 +94,13 @@ static Expr *unpack_row(Lowering *self, const Node *node, uint32_t count)
 
 Expr *lower_tuple(Lowering *self, const Node *node, uint32_t count)
 {
-    Expr *tuple = expr_new(self->nest, E_TUPLE, NULL);
-
-    if (node->kind == N_CALL && callee_of(node)->function)
+    if (node->kind == N_CALL && helper_called(node))
         return lower_helper(self, node, count);
-    if (node->kind == N_TUPLE && node->count == count) {
-        each_child(item, node, 0)
-            expr_add(self->nest, tuple, lower_expression(self, item));
-        return tuple;
-    }
-    return node->kind == N_SUBSCRIPT || node->kind == N_NAME ? unpack_row(self, node, count)
-                                                             : unsupported(self, node);
+    if (display_length(self, node) == count)
+        return lower_display(self, node);
+    return node->kind == N_SUBSCRIPT || node->kind == N_NAME
+               ? unpack_row(self, node, lower_expression(self, node), count)
+               : unsupported(self, node);
 }
 
 static void run_assignment(Lowering *self, const Node *node)
@@ -100,7 +108,10 @@ static void run_assignment(Lowering *self, const Node *node)
     const Node *target = sole_target(node), *targets = assignment_target(node);
 
     if (local_symbol(target)) {
-        Expr *value = assigned_value(self, node);
+        Expr *value = node->kind == N_ASSIGN && node->kids[0]->kind != N_NAME &&
+                              display_length(self, node->kids[0])
+                          ? lower_display(self, node->kids[0])
+                          : assigned_value(self, node);
         /* That would change the caller's array. */
         if (node->kind == N_UPDATE && inner_rank(value->axes))
             unsupported(self, node);
@@ -124,7 +135,8 @@ static Expr *result_of(Lowering *self, Rest rest, Helper helper);
 
 static Expr *result_of_branches(Lowering *self, const Node *node, const Rest *rest, Helper helper)
 {
-    Expr *test = lower_test(self, node->kids[HEAD]);
+    Expr *test = node->kids[HEAD] == helper.memo ? truth_literal(self, helper.memo->op == OP_NOT_IN)
+                                                 : lower_test(self, node->kids[HEAD]);
     MeaningList before = copy_meanings(self);
 
     if (settled(test) != MAYBE)
@@ -142,6 +154,10 @@ static Expr *result_of_branches(Lowering *self, const Node *node, const Rest *re
         return select_between(self, test, value, alternative);
     Expr *tuple = expr_new(self->nest, E_TUPLE, NULL);
     test = name_value(self, test, "mask");
+    tuple->is_list = value->is_list || alternative->is_list;
+    for (uint32_t i = 0; i < helper.results; i++)
+        if (value->kids.items[i]->kind == E_TUPLE || alternative->kids.items[i]->kind == E_TUPLE)
+            return unsupported(self, node);
     for (uint32_t i = 0; i < helper.results; i++)
         expr_add(self->nest, tuple,
                  select_between(self, test, value->kids.items[i], alternative->kids.items[i]));
@@ -156,6 +172,14 @@ static Expr *result_of(Lowering *self, Rest rest, Helper helper)
             continue;
         }
         const Node *node = rest.statements.items[rest.next++];
+        const Node *target = helper.memo ? assignment_target(node) : NULL;
+        if (node_is(target, N_SUBSCRIPT) && target->kids[0]->symbol == helper.memo->kids[1]->symbol)
+            return lower_scalar(self, node->kids[0]);
+        if (helper.memo &&
+            (node->kind == N_GLOBAL ||
+             (target && target->symbol && target->symbol == helper.memo->kids[0]->symbol &&
+              node->kids[0]->kind == N_TUPLE)))
+            continue;
         if (node->kind == N_RETURN && node->count && node->kids[0])
             return helper.results ? lower_tuple(self, node->kids[0], helper.results)
                                   : lower_expression(self, node->kids[0]);
@@ -183,15 +207,28 @@ static const Node *passed_variable(Lowering *self, const Node *argument)
 static MeaningList lower_arguments(Lowering *self, const Node *call, Expr *kept)
 {
     const Callee *callee = callee_of(call);
-    Node **given = match_arguments(call, callee->receiver, callee->function);
+    const Node *function = helper_called(call);
+    Node **given = match_arguments(call, callee->receiver, function);
     MeaningList meanings = {0};
+    bool was_out_of_order = self->is_out_of_order;
 
-    each_child(parameter, callee->function->kids[HEAD], 0) {
+    vec_push(self->arena, &self->nest->helpers, call->kids[0]);
+    if (!given || self->helper_depth == MAX_DEPTH || !is_small(function) ||
+        node_contains(function, self->nest->root)) {
+        unsupported(self, call);
+        return meanings;
+    }
+    self->is_out_of_order |= !call_keywords_among(call, "");
+    each_child(parameter, function->kids[HEAD], 0) {
         const Node *argument = given[meanings.count], *fallback = parameter->kids[1];
-        Meaning meaning = {parameter->kids[0]->symbol, NULL, NULL};
+        Meaning meaning = {parameter->kids[0]->symbol, .value = NULL};
         if (argument)
             meaning.argument = passed_variable(self, argument);
-        if (argument && !meaning.argument)
+        if (argument && !meaning.argument && argument->kind != N_LIST &&
+            display_length(self, argument)) {
+            add_operand(self, kept, argument, meaning.value = lower_display(self, argument));
+            kept->is_list = true;
+        } else if (argument && !meaning.argument)
             add_operand(self, kept, argument, meaning.value = lower_expression(self, argument));
         else if (argument && self->helper_depth && argument != callee->receiver)
             add_operand(self, kept, argument, whole_input(self, argument, 0));
@@ -201,6 +238,7 @@ static MeaningList lower_arguments(Lowering *self, const Node *call, Expr *kept)
             unsupported(self, call);
         vec_push(self->arena, &meanings, meaning);
     }
+    self->is_out_of_order = was_out_of_order;
     return meanings;
 }
 
@@ -228,23 +266,50 @@ static bool lines_up(const Expr *call, const Expr *result)
     return call->axes == result->axes && !inner_rank(result->axes);
 }
 
+void lower_procedure(Lowering *self, const Node *call)
+{
+    MeaningList arguments = lower_arguments(self, call, like_source(self, E_HELPER, call));
+
+    if (!is_refused(self->nest))
+        run_statements(self, call, arguments, -1);
+}
+
+static bool draws(const Node *function, int depth)
+{
+    each_node(node, tree_of(function), function)
+        if (node->kind == N_CALL &&
+            (callee_of(node)->function ? depth && draws(callee_of(node)->function, depth - 1)
+                                       : is_known_draw(node)))
+            return true;
+    return false;
+}
+
 Expr *lower_helper(Lowering *self, const Node *call, uint32_t count)
 {
-    const Node *function = callee_of(call)->function;
-    Expr *kept = like_source(self, E_HELPER, call);
-
-    if (self->helper_depth == MAX_DEPTH || !is_small(function) ||
-        node_contains(function, self->nest->root))
-        return unsupported(self, call);
-    vec_push(self->arena, &self->nest->helpers, call->kids[0]);
+    const Node *function = helper_called(call);
+    Expr *kept = like_source(self, E_HELPER, call), *result;
     MeaningList arguments = lower_arguments(self, call, kept);
+
     if (is_refused(self->nest))
-        return kept->kids.count ? kept->kids.items[0] : expr_literal(self->nest, "0");
-    bool kept_text = self->keeps_text;
-    bool stays = !count && (!varies(kept) || works_on_arrays(function, MAX_DEPTH));
-    self->keeps_text |= stays;
-    Expr *result = run_helper(self, (Helper){function, count}, arguments);
+        return expr_literal(self->nest, "0");
+    bool kept_text = self->keeps_text, hid = self->hides;
+    bool stays =
+        !count && !kept->is_list &&
+        ((!varies(kept) && !draws(function, MAX_DEPTH)) || works_on_arrays(function, MAX_DEPTH));
+    if (has_statements(function)) {
+        self->hides |= stays;
+        result = run_statements(self, call, arguments, (int)count);
+        if (stays && varies(kept) && !lines_up(kept, result))
+            unsupported(self, call);
+    } else {
+        self->keeps_text |= stays;
+        result = run_helper(self, (Helper){function, count, memo_test_of(function)}, arguments);
+    }
     self->keeps_text = kept_text;
+    self->hides = hid;
+    /* Every call would have given the same array. */
+    if (!callee_of(call)->function && inner_rank(result->axes))
+        return unsupported(self, call);
     if (!stays || (varies(kept) && !lines_up(kept, result))) {
         if (!self->helper_depth)
             self->remark = function->kids[TARGET]->name;

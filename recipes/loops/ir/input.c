@@ -43,18 +43,26 @@ static Value hinted_value(const Nest *nest, const Node *node)
     return value_unknown();
 }
 
-/* Whether `c[0]` is taken as a thing of its own, and not as part of an array. */
-static bool is_list(Nest *nest, const Node *container)
+/* A literal, or a variable that the nest leaves alone. */
+static bool is_fixed_place(const Nest *nest, const Node *index)
 {
     int64_t place;
 
+    return node_integer(tree_of(index), index, &place) ||
+           (local_symbol(index) && frame_of(index) == frame_of(nest->root) &&
+            !is_set_by(nest, index->symbol) && !may_be_undefined(index, nest->root));
+}
+
+/* Whether `c[0]` is taken as a thing of its own, and not as part of an array. */
+static bool is_list(Nest *nest, const Node *container)
+{
     if (!node_contains(nest->root, container))
         return false;
     each_node(node, tree_of(container), nest->root) {
         const Node *item = node->parent;
         if (node->kind == container->kind && node_equal(tree_of(node), node, container) &&
             (item->kind != N_SUBSCRIPT || (item->flags & IS_STORE) || item->count != 2 ||
-             !node_integer(tree_of(node), item->kids[1], &place)))
+             item->kids[0] != node || !is_fixed_place(nest, item->kids[1])))
             return false;
     }
     Value hint = hinted_value(nest, container);
@@ -73,17 +81,19 @@ bool is_input(Lowering *self, const Node *node)
         const Meaning *meaning = node->symbol ? meaning_of(self, node->symbol) : NULL;
         if (meaning)
             return meaning->argument != NULL;
-        return !node->symbol || !binds_symbol(self->nest->root, node->symbol);
+        return !node->symbol || !is_set_by(self->nest, node->symbol);
     }
     case N_ATTRIBUTE:
         return is_input(self, node->kids[0]);
     case N_SUBSCRIPT:
         return node->count == 2 && is_input(self, node->kids[0]) &&
                ((node->kids[1]->kind == N_STRING && !node->kids[1]->count) ||
-                (node_integer(tree_of(node), node->kids[1], &place) &&
-                 (is_size(node) || is_list(self->nest, node->kids[0]))));
+                (is_size(node) ? node_integer(tree_of(node), node->kids[1], &place)
+                               : is_fixed_place(self->nest, node->kids[1]) &&
+                                     is_list(self->nest, node->kids[0])));
     default:
-        return is_size(node) && node->count == 2 && is_measurable(self, node->kids[1]);
+        return is_size(node) && node->count == 2 && is_measurable(self, node->kids[1]) &&
+               !(node->kids[1]->symbol && meaning_of(self, node->kids[1]->symbol));
     }
 }
 
@@ -160,7 +170,7 @@ static Input *input_for(Lowering *self, const Node *node, int indices, bool is_s
     Input *input = arena_one(self->arena, Input);
     input->node = local_spelling(nest->root, node);
     input->rank = is_scalar ? 0 : assumed_rank(nest, input->node, indices);
-    if (input->rank > MAX_RANK || (input->rank && frame_of(input->node) != frame_of(nest->root))) {
+    if (input->rank > MAX_RANK) {
         unsupported(self, node);
         input->rank = 0;
     }
@@ -168,9 +178,18 @@ static Input *input_for(Lowering *self, const Node *node, int indices, bool is_s
          at = at->kids[0])
         if (at->kind == N_SUBSCRIPT && !is_size(at) && at->kids[1]->kind != N_STRING &&
             at->kids[1]->kind != N_SLICE)
-            vec_push(self->arena, &nest->lists, at->kids[0]);
+            vec_push(self->arena, &nest->items, (Node *)at);
     vec_push(self->arena, &nest->inputs, input);
     return input;
+}
+
+/* Whether it reads all its names whenever it is evaluated. */
+static bool is_plain_header(const Nest *nest)
+{
+    each_node(node, tree_of(nest->root), header_of(nest))
+        if (node->kind == N_CHOICE || node->kind == N_LOGICAL)
+            return false;
+    return true;
 }
 
 Expr *whole_input(Lowering *self, const Node *node, int indices)
@@ -181,7 +200,8 @@ Expr *whole_input(Lowering *self, const Node *node, int indices)
         node = meaning->argument;
     is_in_sight(self, node->kind == N_CALL ? node->kids[1] : node);
     if (local_symbol(node) && node_contains(self->nest->root, node) &&
-        !is_bound_before(step_of(self->nest->root), node->symbol)) {
+        !is_bound_before(step_of(self->nest->root), node->symbol) &&
+        !(mentions_symbol(header_of(self->nest), node->symbol) && is_plain_header(self->nest))) {
         if (self->speculation)
             refuse(self->nest, "both branches are safe on every element", node,
                    "reads `%s`, which may have no value", node->name);

@@ -1,6 +1,7 @@
 /* The headers of loops, in each of their spellings, as ranges of integers. */
 #include "recipes/common/conditions.h"
-#include "recipes/loops/ir/lower.h"
+#include "recipes/loops/idioms/idiom.h"
+#include "rewrite/analysis/project.h"
 
 /* Each restart widens a variable, so only a long chain of them needs as many. */
 enum { MAX_RESTARTS = 8 };
@@ -82,6 +83,20 @@ static Expr *enter(Header *header, Loop *loop)
     return index;
 }
 
+/* Whether the variable of a comprehension could be one of the frame without meeting another. */
+static bool is_unused_outside(const Nest *nest, const Node *name)
+{
+    Scope *frame = frame_of(nest->root);
+
+    if (scope_lookup(nest->root->scope, name->name) || frame->dynamic ||
+        (!frame->parent && !is_script(frame->module)))
+        return false;
+    each_node(node, tree_of(name), frame->node)
+        if (node->kind == N_NAME && text_equal(node->name, name->name) && !node->symbol)
+            return false;
+    return true;
+}
+
 static void name_index(Header *header, const Node *target, Expr *index)
 {
     Lowering *self = header->lowering;
@@ -90,9 +105,13 @@ static void name_index(Header *header, const Node *target, Expr *index)
         refuse(self->nest, HAS_ARRAY_FORM, target, "has an index that the body also sets");
         return;
     }
-    if (index->kind == E_INDEX)
+    const Node *comprehension = self->nest->comprehension;
+    if (index->kind == E_INDEX) {
         index->loop->name = target->name;
-    define(self, (Meaning){target->symbol, index, NULL});
+        index->loop->is_new =
+            self->helper_depth || (comprehension && !is_unused_outside(self->nest, target));
+    }
+    define(self, (Meaning){target->symbol, index, .is_current = comprehension != NULL});
 }
 
 static Linear bound_of(Lowering *self, Loop *loop, const Node *node)
@@ -109,19 +128,80 @@ static Linear bound_of(Lowering *self, Loop *loop, const Node *node)
     return form;
 }
 
-static void open_range(Header *header, const Node *range, const Node *target, bool is_reversed)
+static void name_step(Lowering *self, Loop *loop, const Node *node)
+{
+    Linear form = bound_of(self, loop, node);
+    Dim known = value_of(node).number;
+
+    loop->named_step = loop->bounds.items[loop->bounds.count - 1];
+    if (loop->named_step->is_closed && node->kind == N_BINARY && form.count && !self->loop)
+        form = linear_variable(nest_variable(self->nest, (Variable){V_NUMBER, .node = node}));
+    if (form.count != 1 || form.constant || form.terms[0].factor != 1 ||
+        has_index(self->nest, form) || (dim_is_constant(known) && known.offset < 1)) {
+        refuse(self->nest, HAS_ARRAY_FORM, node, "has a step that cannot be followed");
+        return;
+    }
+    loop->step_variable = form.terms[0].variable;
+    loop->knows_step = dim_is_constant(known) && known.offset > 1 && !self->helper_depth;
+    loop->step = loop->knows_step ? known.offset : 2;
+    vec_push(self->arena, &self->nest->inequalities, (Equality){linear_constant(1), form});
+}
+
+/* `range(n)[1:-1]` or `range(n)[::-1]`: the same range without its ends, or backwards. */
+static bool match_cut(const Node *node, int64_t limits[3])
+{
+    const Node *slice = node->kind == N_SUBSCRIPT && node->count == 2 ? node->kids[1] : NULL;
+
+    if (!node_is(slice, N_SLICE) || !is_range(node->kids[0]) || node->kids[0]->count == 4)
+        return false;
+    for (size_t i = 0; i < 3; i++) {
+        limits[i] = i == 2;
+        if (slice->kids[i] && !node_integer(tree_of(node), slice->kids[i], &limits[i]))
+            return false;
+    }
+    if (limits[2] < 1)
+        return limits[2] == -1 && !slice->kids[0] && !slice->kids[1];
+    return limits[0] >= 0 && (!slice->kids[1] || limits[1] < 0);
+}
+
+static const Node *range_in(const Node *source)
+{
+    int64_t limits[3];
+
+    if (is_plain_call(source, PY_REVERSED) && source->count == 2)
+        source = source->kids[1];
+    else if (match_cut(source, limits))
+        source = source->kids[0];
+    return is_range(source) ? source : NULL;
+}
+
+bool counts_passes(const Node *source)
+{
+    return range_in(source) != NULL;
+}
+
+static void open_range(Header *header, const Node *source, const Node *target)
 {
     Lowering *self = header->lowering;
     Loop *loop = new_loop(header);
+    const Node *range = loop->range = range_in(source);
+    bool is_reversed = source != range && source->kind == N_CALL;
+    int64_t cut[3];
 
     if (range->count > 2)
         loop->start = bound_of(self, loop, range->kids[1]);
     loop->stop = bound_of(self, loop, range->kids[range->count > 2 ? 2 : 1]);
-    if (range->count == 4 && (!node_integer(tree_of(range), range->kids[3], &loop->step) ||
-                              loop->step < -1 || !loop->step || (is_reversed && loop->step != 1))) {
-        refuse(self->nest, HAS_ARRAY_FORM, range,
-               "has a step that is not -1 or a positive literal");
+    if (range->count == 4 && !node_integer(tree_of(range), range->kids[3], &loop->step))
+        name_step(self, loop, range->kids[3]);
+    if (loop->step < -1 || !loop->step || (is_reversed && loop->step != 1)) {
+        refuse(self->nest, HAS_ARRAY_FORM, range, "has a step that is neither -1 nor positive");
         loop->step = 1;
+    }
+    if (match_cut(source, cut)) {
+        loop->start = linear_shift(loop->start, cut[0]);
+        loop->stop = linear_shift(loop->stop, cut[1]);
+        loop->step = llabs(cut[2]);
+        is_reversed = cut[2] < 0;
     }
     loop->descends = is_reversed || loop->step < 0;
     if (loop->step < 0) {
@@ -148,12 +228,14 @@ static bool is_literal_slice(Lowering *self, const Node *node)
 }
 
 /* An array whose first inner axis is whole, and that axis's length. */
-static Expr *iterable(Lowering *self, const Node *node, Linear *length)
+static Expr *iterable(Lowering *self, const Node *node, bool has_rows, Linear *length)
 {
     Expr *array = is_input(self, node) || is_literal_slice(self, node)
-                      ? whole_input(self, node, 1)
+                      ? whole_input(self, node, 1 + has_rows)
                       : lower_expression(self, node);
 
+    if (array->kind != E_ACCESS || has_array_index(array))
+        return unsupported(self, node);
     vec_each(subscript, array->subscripts) {
         if (subscript->kind < SUB_SLICE)
             continue;
@@ -163,6 +245,20 @@ static Expr *iterable(Lowering *self, const Node *node, Linear *length)
         return array;
     }
     return unsupported(self, node);
+}
+
+static void add_element(Header *header, const Node *target, Expr *element)
+{
+    Lowering *self = header->lowering;
+
+    if (target->kind == N_NAME) {
+        vec_push(self->arena, &header->elements, (Element){target, element});
+        return;
+    }
+    const Expr *tuple = target->kind == N_TUPLE ? unpack_row(self, target, element, target->count)
+                                                : unsupported(self, target);
+    for (size_t i = 0; i < tuple->kids.count; i++)
+        add_element(header, target->kids[i], tuple->kids.items[i]);
 }
 
 /* `for x in a`, or `for x, y in zip(a, b)`. Returns the index that they share. */
@@ -177,7 +273,8 @@ static Expr *open_elements(Header *header, const Node *source, const Node *targe
     for (uint32_t i = 0; i < (is_zip ? target->count : 1); i++) {
         Linear length = {0};
         vec_push(self->arena, &arrays,
-                 iterable(self, is_zip ? source->kids[i + 1] : source, &length));
+                 iterable(self, is_zip ? source->kids[i + 1] : source,
+                          (is_zip ? target->kids[i] : target)->kind == N_TUPLE, &length));
         if (i)
             vec_push(self->arena, &self->nest->equalities, (Equality){length, loop->stop});
         else
@@ -187,10 +284,8 @@ static Expr *open_elements(Header *header, const Node *source, const Node *targe
     for (size_t i = 0; i < arrays.count && !is_refused(self->nest); i++) {
         const Node *name = is_zip ? target->kids[i] : target;
         Expr *element = element_of(self, arrays.items[i], index);
-        if (name->kind != N_NAME)
-            unsupported(self, name);
         vec_push(self->arena, &loop->bounds, element);
-        vec_push(self->arena, &header->elements, (Element){name, element});
+        add_element(header, name, element);
     }
     return index;
 }
@@ -237,7 +332,7 @@ static void open_product(Header *header, const Node *call, const Node *target)
         if (!is_range(call->kids[i + 1]) || mentions_symbol(call, target->kids[i]->symbol))
             unsupported(header->lowering, call);
         else
-            open_range(header, call->kids[i + 1], target->kids[i], false);
+            open_range(header, call->kids[i + 1], target->kids[i]);
     }
 }
 
@@ -246,10 +341,8 @@ static void open_header(Header *header)
     const Node *source = header->node->kids[HEAD], *target = header->node->kids[TARGET];
     uint32_t names = target->kind == N_TUPLE ? target->count : 0;
 
-    if (is_range(source))
-        open_range(header, source, target, false);
-    else if (is_plain_call(source, PY_REVERSED) && is_range(source->kids[1]))
-        open_range(header, source->kids[1], target, true);
+    if (range_in(source))
+        open_range(header, source, target);
     else if (!header->is_vector)
         unsupported(header->lowering, source);
     else if (is_plain_call(source, ITERTOOLS_PRODUCT) && names == source->count - 1)
@@ -278,14 +371,28 @@ static void name_elements(Header *header)
 
     vec_each(element, header->elements) {
         const Symbol *symbol = element->name->symbol;
+        if (self->nest->comprehension) {
+            define(self, (Meaning){symbol, element->value, .is_current = true});
+            continue;
+        }
         bool may_change = binds_symbol(header->node->kids[BODY], symbol) ||
                           is_mentioned_in(self->nest->root->kids[BODY], element->value->input) ||
                           element->value->subscripts.count > 1;
         if (inner_rank(element->value->axes) || !may_change)
-            define(self, (Meaning){symbol, element->value, NULL});
+            define(self, (Meaning){symbol, .value = element->value});
         else
             set_variable(self, element->name, element->value)->is_auxiliary = true;
     }
+}
+
+void enter_loop(Lowering *self, const Node *node)
+{
+    Header header = {self, node, .is_vector = true};
+
+    if (is_handful(node) && !self->loop)
+        refuse(self->nest, OVER_ELEMENTS, node, "makes only a handful of passes");
+    open_header(&header);
+    name_elements(&header);
 }
 
 static bool stays_a_loop(const Nest *nest, const Node *node)
@@ -324,7 +431,7 @@ static void retire_variables(Lowering *self, const Node *node)
         if (!local_symbol(name) || is_live_before(step_of(node)->after, name->symbol))
             refuse(nest, text_format(self->arena, "`%s` is not read after the loop", name->name),
                    name, "sets it, and its last value is needed");
-        define(self, (Meaning){name->symbol, NULL, NULL});
+        define(self, (Meaning){name->symbol, .value = NULL});
         vec_push(self->arena, &nest->dead, name->symbol);
     }
 }
@@ -358,6 +465,7 @@ static void lower_body(Header *header)
             !is_total_of(header->node, meaning->symbol))
             meaning->value = NULL;
     name_elements(header);
+    open_counters(self, header->node);
     if (header->node == self->nest->root && self->nest->scheme.left)
         lower_split_body(self, body);
     else
@@ -398,7 +506,7 @@ static void allow_for_no_pass(Lowering *self, const Node *node, MeaningList befo
     MeaningList after = copy_meanings(self);
 
     join_meanings(self, before);
-    for (size_t i = 0; i < after.count && is_always_entered(node); i++) {
+    for (size_t i = 0; i < after.count && (self->helper_depth || is_always_entered(node)); i++) {
         Expr *value = self->meanings.items[i].value;
         if (value && value != after.items[i].value)
             value->firm = after.items[i].value->firm;
@@ -407,7 +515,8 @@ static void allow_for_no_pass(Lowering *self, const Node *node, MeaningList befo
 
 void lower_loop(Lowering *self, const Node *node)
 {
-    Header header = {self, node, !stays_a_loop(self->nest, node), {0}};
+    Header header = {self, node,
+                     .is_vector = !self->helper_depth && !stays_a_loop(self->nest, node)};
     Loop *outer = self->loop;
     StatementList *out = self->out;
 
@@ -415,10 +524,15 @@ void lower_loop(Lowering *self, const Node *node)
         refuse(self->nest, HAS_ARRAY_FORM, node, "is a loop with `else` or `async`");
         return;
     }
+    if (node != self->nest->root && (header.is_vector || self->helper_depth) && unroll(self, node))
+        return;
     if (!header.is_vector)
         blur_meanings(self, node->kids[BODY]);
     MeaningList before = copy_meanings(self);
     open_header(&header);
+    /* Otherwise its result may lack the loops' axes. */
+    if (self->helper_depth && !is_refused(self->nest))
+        self->loop->must_run = is_in_sight(self, self->loop->range->kids[0]);
     Ends ends = is_refused(self->nest) ? 0 : ends_to_peel(self);
     if (ends)
         lower_peeled(&header, ends, out);
@@ -441,13 +555,17 @@ Nest *lower_nest(const RecipeContext *context, const Node *root, Scheme scheme, 
     for (int attempt = 0; attempt < MAX_RESTARTS; attempt++) {
         *nest = (Nest){.arena = arena,
                        .root = root,
+                       .comprehension = survey->comprehension,
                        .scheme = scheme,
                        .survey = survey,
                        .target = context->options->target};
         Lowering self = {nest, arena, .statement = root, .out = &nest->statements,
                          .widenings = &widenings};
-        lower_loop(&self, root);
-
+        if (nest->comprehension)
+            lower_comprehension(&self);
+        else
+            lower_loop(&self, root);
+        finish_draws(&self);
         if (!self.must_restart)
             return nest;
     }

@@ -13,6 +13,7 @@ typedef struct {
     const Symbol *symbol;
     Expr *value;          /* a temporary, an index, a row or a helper's argument; NULL if unset */
     const Node *argument; /* instead, for a helper's parameter: the caller's variable */
+    bool is_current;      /* the value is this pass's, whichever pass last set the variable */
 } Meaning;
 
 typedef Vec(Meaning) MeaningList;
@@ -49,7 +50,13 @@ typedef struct {
     int shared_tests;      /* how many conditional expressions guard it, and must go on doing so */
     int kept_ifs;          /* around the statement */
     int helper_depth;      /* how many helpers are being inlined */
+    int unrollings;        /* how many loops over displays are being written out */
+    int instance;          /* of the helper whose statements these are, or 0 */
+    const Node *site;      /* the nest's own statement that calls it */
+    bool hides;            /* that call stays */
     bool keeps_text;       /* the expression is only for analysis, so it adds no statements */
+    const Node *target;    /* that is being lowered */
+    bool is_out_of_order;  /* the original evaluated it at another point of the pass, or twice */
     const char *remark;    /* for the next statement */
 } Lowering;
 
@@ -57,8 +64,12 @@ typedef struct {
 
 Nest *lower_nest(const RecipeContext *context, const Node *root, Scheme scheme, LoopSurvey *survey);
 void lower_loop(Lowering *self, const Node *node);
+/* Makes it a vector loop, around all that is lowered from here on. */
+void enter_loop(Lowering *self, const Node *node);
 /* The range(), and not reversed(), enumerate() or the like, that a loop runs over; else NULL. */
 const Node *plain_range(const Node *loop);
+/* Whether it is a range, perhaps reversed or without its ends. */
+bool counts_passes(const Node *source);
 /* Whether the bounds are literals that give no more than a handful of passes. */
 bool is_handful(const Node *loop);
 /* For what the new code does even when the loops around it would have made no pass. */
@@ -87,6 +98,8 @@ void join_meanings(Lowering *self, MeaningList other);
 /* Forgets the values, though not the axes, of the variables that `node` assigns. */
 void blur_meanings(Lowering *self, const Node *node);
 Expr *lower_name(Lowering *self, const Node *name);
+/* The same for a variable of the pass, which may be an E_TUPLE. */
+Expr *pass_value(Lowering *self, const Node *name);
 /* Whether a helper's text means the same where the loop stands. Refuses if not. */
 bool is_in_sight(Lowering *self, const Node *reference);
 Statement *emit(Lowering *self, StatementKind kind, Expr *target, Expr *value);
@@ -107,6 +120,11 @@ const Node *sole_target(const Node *statement);
 Expr *assigned_value(Lowering *self, const Node *statement);
 /* Stores or sets, under the present branches. NULL if that needs no statement. */
 Statement *assign(Lowering *self, const Node *target, Expr *value);
+/* Whether it may be, or be a view of, an array that has another name. */
+bool may_alias(const Expr *value);
+/* Whether the nest neither updates the variable nor stores into it. */
+bool is_only_read(const Lowering *self, const Symbol *symbol);
+Expr *lower_target(Lowering *self, const Node *node);
 /* The row that a name stands for, or NULL. */
 Expr *row_named(Lowering *self, const Node *name);
 
@@ -116,6 +134,8 @@ void lower_if(Lowering *self, const Node *node, NodeList taken, NodeList otherwi
 Expr *select_between(Lowering *self, Expr *test, Expr *value, Expr *alternative);
 /* `value` where the present branches are taken, and `old` elsewhere. */
 Expr *blend(Lowering *self, Expr *value, Expr *old, bool is_neutral);
+/* The test that the present branches are all taken. */
+Expr *branches_taken(Lowering *self);
 /* Around the lowering of what a test guards. With `is_eager`, the new code evaluates that even if
  * all passes share the test. */
 void enter_side(Lowering *self, Expr *test, bool is_taken, bool is_eager);
@@ -128,9 +148,13 @@ bool is_fold(Lowering *self, const Node *statement);
 /* Whether it is such a total of NumPy's numbers, which is left alone unless some pass adds to it.
  */
 bool needs_mask_twice(Lowering *self, const Node *statement);
+/* What the statement adds to its target or takes from it, or NULL. */
+const Node *added_term(const Node *statement, Operator *op);
 void lower_fold(Lowering *self, const Node *statement);
 /* Whether every assignment to the variable within the loop is of that form. */
 bool is_total_of(const Node *loop, const Symbol *symbol);
+/* Whether each pass's value was probably one of NumPy's. follow_types.c checks the guess. */
+bool comes_from_arrays(const Expr *value);
 /* Turns `c[i - 1] + x[i]`, as the value for `c[i]`, into a running sum. Else returns it. */
 Expr *as_running_total(Lowering *self, Expr *target, Expr *value);
 Expr *reduce(Lowering *self, FunctionId function, Expr *operand, Axes over);
@@ -159,8 +183,12 @@ bool is_input(Lowering *self, const Node *node);
 /* All of an input that is about to be given `indices` subscripts. */
 Expr *whole_input(Lowering *self, const Node *node, int indices);
 Expr *lower_subscript(Lowering *self, const Node *node);
+/* `np.take(array, places, axis=0)` */
+Expr *take_rows(Lowering *self, const Node *call, const Node *array, const Node *places);
 /* The access with its first inner axis indexed. */
 Expr *element_of(Lowering *self, const Expr *access, Expr *index);
+/* Whether the access is the target that is being lowered, or the row that it is in. */
+bool is_target(const Lowering *self, const Expr *access);
 /* Decides anew how each subscript is written. */
 Expr *classify(Lowering *self, Expr *access);
 bool affine_form(Lowering *self, Expr *value, Linear *out);
@@ -170,6 +198,16 @@ Expr *lower_opaque(Lowering *self, const Node *node, ExprList *stores);
 /* call.c and helper.c */
 
 Expr *lower_call(Lowering *self, const Node *call);
+/* Whether that could succeed, by the function alone. */
+bool may_be_lowered(const Node *call);
+/* The function of this file that it runs, or NULL. */
+const Node *helper_called(const Node *call);
+/* An operand that has axes. */
+Expr *lower_factor(Lowering *self, const Node *node);
+/* The elements of a row of that length, as an E_TUPLE. */
+Expr *unpack_row(Lowering *self, const Node *node, const Expr *row, uint32_t count);
+/* A call that is a statement of its own. */
+void lower_procedure(Lowering *self, const Node *call);
 /* Python's own max or min of two values. */
 Expr *extreme_of(Lowering *self, bool is_max, Expr *first, Expr *second);
 bool is_fill(const Node *node);
@@ -181,5 +219,13 @@ Expr *lower_product(Lowering *self, const Node *node, const Node *left, const No
 Expr *lower_tuple(Lowering *self, const Node *node, uint32_t count);
 /* With `count` above zero, an E_TUPLE of that many results. */
 Expr *lower_helper(Lowering *self, const Node *call, uint32_t count);
+
+/* procedure.c */
+
+bool has_statements(const Node *function);
+/* All that may mention the variable while the nest runs. */
+const Node *region_of_variable(const Lowering *self, const Symbol *symbol);
+/* `results` is as for lower_helper, or -1 for none. */
+Expr *run_statements(Lowering *self, const Node *call, MeaningList arguments, int results);
 
 #endif

@@ -152,17 +152,25 @@ bool is_in_sight(Lowering *self, const Node *reference)
 
 Expr *lower_name(Lowering *self, const Node *name)
 {
+    if (is_input(self, name))
+        return whole_input(self, name, 0);
+    Expr *value = pass_value(self, name);
+    return value->kind == E_TUPLE ? unsupported(self, name) : value;
+}
+
+Expr *pass_value(Lowering *self, const Node *name)
+{
     const Meaning *meaning = name->symbol ? meaning_of(self, name->symbol) : NULL;
     const Loop *loop = self->loop;
 
-    if (meaning && meaning->argument)
-        return whole_input(self, meaning->argument, 0);
-    if (is_input(self, name))
-        return whole_input(self, name, 0);
+    if (self->instance && local_symbol(name) && !is_bound_before(step_of(name), name->symbol) &&
+        !(meaning && meaning->is_current))
+        return unsupported(self, name);
     while (loop && !(loop->is_vector && binds_symbol(loop->node, name->symbol)))
         loop = loop->parent;
     bool in_loop = loop && node_contains(loop->node->kids[BODY], name);
-    if (meaning && meaning->value && !(in_loop && is_carried(self->arena, name, loop->node)))
+    if (meaning && meaning->value &&
+        (meaning->is_current || !(in_loop && is_carried(self->arena, name, loop->node))))
         return meaning->value;
     refuse(self->nest, INDEPENDENT, name, "may read the `%s` of an earlier pass", name->name);
     return expr_literal(self->nest, "0");
@@ -172,19 +180,26 @@ Statement *emit(Lowering *self, StatementKind kind, Expr *target, Expr *value)
 {
     Statement *statement = arena_one(self->arena, Statement);
 
-    *statement =
-        (Statement){kind, self->statement, self->loop, target, value, .path = self->nest->path};
+    *statement = (Statement){kind,
+                             self->site ? self->site : self->statement,
+                             self->loop,
+                             target,
+                             value,
+                             .path = self->nest->path,
+                             .is_auxiliary = self->site != NULL,
+                             .is_hidden = self->hides};
     vec_push(self->arena, self->out, statement);
     return statement;
 }
 
-static Temp *temp_named(Nest *nest, const char *name, bool is_new)
+static Temp *temp_named(Nest *nest, const char *name, bool is_new, int instance)
 {
     vec_each(known, nest->temps)
-        if (!is_new && !(*known)->is_new && text_equal((*known)->name, name))
+        if (!is_new && (*known)->is_new == (instance != 0) && (*known)->instance == instance &&
+            text_equal((*known)->name, name))
             return *known;
     Temp *temp = arena_one(nest->arena, Temp);
-    *temp = (Temp){.name = name, .is_new = is_new, .place = nest->temps.count};
+    *temp = (Temp){name, is_new || instance, .instance = instance, .place = nest->temps.count};
     vec_push(nest->arena, &nest->temps, temp);
     return temp;
 }
@@ -216,7 +231,8 @@ bool reads_elements(const Expr *value)
 
 Statement *set_variable(Lowering *self, const Node *name, Expr *value)
 {
-    Expr *variable = holding(self, temp_named(self->nest, name->name, false), value);
+    Expr *variable =
+        holding(self, temp_named(self->nest, name->name, false, self->instance), value);
 
     if (!local_symbol(name))
         refuse(self->nest, HAS_ARRAY_FORM, name, "sets `%s`, which outlives the call", name->name);
@@ -226,14 +242,14 @@ Statement *set_variable(Lowering *self, const Node *name, Expr *value)
     if (self->statement->kind != N_FOR && local_symbol(name) &&
         (!reads_of(name).count || reads_elements(value)))
         variable->temp->is_read = true;
-    define(self, (Meaning){name->symbol, variable, NULL});
+    define(self, (Meaning){name->symbol, .value = variable});
     variable->setter = emit(self, S_SET, variable, value);
     return variable->setter;
 }
 
 Expr *snapshot(Lowering *self, Expr *value, const char *wish)
 {
-    Expr *variable = holding(self, temp_named(self->nest, wish, true), value);
+    Expr *variable = holding(self, temp_named(self->nest, wish, true, 0), value);
 
     variable->setter = emit(self, S_SET, variable, value);
     variable->setter->is_auxiliary = true;

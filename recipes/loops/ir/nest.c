@@ -25,6 +25,16 @@ bool is_refused(const Nest *self)
     return self->refusal.sentence != NULL;
 }
 
+const Node *header_of(const Nest *self)
+{
+    return (self->comprehension ? self->comprehension->kids[1] : self->root)->kids[HEAD];
+}
+
+bool is_set_by(const Nest *self, const Symbol *symbol)
+{
+    return binds_symbol(self->comprehension ? self->comprehension : self->root, symbol);
+}
+
 Axes axis_of(const Loop *loop)
 {
     return loop->is_vector ? 1U << loop->id : 0;
@@ -33,6 +43,13 @@ Axes axis_of(const Loop *loop)
 Axes axes_around(const Loop *loop)
 {
     return loop ? axis_of(loop) | axes_around(loop->parent) : 0;
+}
+
+bool is_around(const Loop *outer, const Loop *loop)
+{
+    while (loop && loop != outer)
+        loop = loop->parent;
+    return loop != NULL;
 }
 
 Axes inner_axes(int rank)
@@ -127,10 +144,24 @@ bool is_running_sum(const Expr *self)
     return self->kind == E_BINARY && self->is_fold && self->kids.items[1]->kind == E_SCAN;
 }
 
+bool is_product_fold(const Expr *self)
+{
+    return self->kind == E_BINARY && self->is_fold && self->op == OP_MULTIPLY &&
+           self->kids.items[1]->kind == E_REDUCE && self->kids.items[1]->is_fold;
+}
+
 bool is_whole_slice(const Subscript *subscript)
 {
     return subscript->kind == SUB_SLICE && !subscript->limits[0] && !subscript->limits[1] &&
            !subscript->limits[2];
+}
+
+bool has_moving_limits(const Subscript *subscript)
+{
+    for (size_t i = 0; i < COUNT_OF(subscript->limits); i++)
+        if (subscript->limits[i] && varies(subscript->limits[i]))
+            return true;
+    return false;
 }
 
 bool is_gathered(const Expr *access)
@@ -149,6 +180,14 @@ bool is_rolled(const Expr *access)
     return false;
 }
 
+bool has_array_index(const Expr *access)
+{
+    vec_each(subscript, access->subscripts)
+        if (subscript->index && inner_rank(subscript->index->axes))
+            return true;
+    return false;
+}
+
 bool is_speculative(const Path *path)
 {
     return path && (path->is_speculative || is_speculative(path->outer));
@@ -156,8 +195,11 @@ bool is_speculative(const Path *path)
 
 bool may_raise_in(const Nest *self, const Statement *statement)
 {
-    if (self->kept.count)
+    if (self->kept.count || (self->draws && self->is_exposed))
         return false;
+    vec_each(collector, self->collectors)
+        if (self->is_exposed && (*collector)->position < statement->position)
+            return false;
     vec_each(touch, self->touches)
         if (self->is_exposed && touch->writes && touch->statement->position < statement->position)
             return false;
@@ -168,7 +210,8 @@ int nest_variable(Nest *self, Variable variable)
 {
     vec_each(known, self->variables)
         if (known->kind == variable.kind && known->loop == variable.loop &&
-            known->array == variable.array && known->axis == variable.axis &&
+            known->narrowed == variable.narrowed && known->array == variable.array &&
+            known->axis == variable.axis &&
             node_equal(tree_of(self->root), known->node, variable.node))
             return (int)(known - self->variables.items);
     vec_push(self->arena, &self->variables, variable);
@@ -183,6 +226,22 @@ Linear length_of(Nest *self, Input *array, int axis)
 Linear trip_span(const Loop *loop)
 {
     return linear_add(loop->stop, loop->start, -1);
+}
+
+Bounds number_bounds(const Nest *self, const Node *number)
+{
+    bool is_as_on_entry =
+        node_contains(self->root, number) && !(number->symbol && is_set_by(self, number->symbol));
+
+    return is_as_on_entry ? integer_bounds(number) : (Bounds){INT64_MIN, INT64_MAX};
+}
+
+bool has_index(const Nest *self, Linear form)
+{
+    for (int i = 0; i < form.count; i++)
+        if (self->variables.items[form.terms[i].variable].kind == V_INDEX)
+            return true;
+    return false;
 }
 
 Linear rename_indices(const Nest *self, Linear form, int rename)
@@ -200,7 +259,11 @@ void constrain_to_loop(const Nest *self, System *system, const Loop *loop, int r
 
     system_at_most(system, start, index);
     system_below(system, index, rename_indices(self, loop->stop, rename));
-    if (loop->step > 1)
+    vec_each(least, loop->ends[0])
+        system_at_most(system, *least, index);
+    vec_each(beyond, loop->ends[1])
+        system_below(system, index, *beyond);
+    if (loop->step > 1 && (!loop->named_step || loop->knows_step))
         system_equate(
             system, index,
             linear_add(start, linear_variable(loop->variable + rename + STEPS_MADE), loop->step));

@@ -8,6 +8,8 @@
 #define NUMLIFT_RECIPES_LOOPS_IR_NEST_H
 
 #include "recipes/loops/linear.h"
+#include "rewrite/analysis/bounds.h"
+#include "rewrite/analysis/intervals.h"
 #include "rewrite/engine/rewrite.h"
 
 /* A bit for each axis of a value. The low ones are loops, by Loop.id. The others are the inner
@@ -26,6 +28,8 @@ enum {
 
 typedef struct Expr Expr;
 typedef struct Statement Statement;
+typedef struct Idiom Idiom;
+typedef struct Draws Draws;
 typedef Vec(Expr *) ExprList;
 typedef Vec(Statement *) StatementList;
 
@@ -47,9 +51,19 @@ typedef struct Loop {
     struct Loop *parent;
     int id, variable;
     const char *name; /* of its index, if it has one */
+    bool is_new;      /* the name is only a wish, until it is printed */
     /* As an ascending range, whichever way it runs. */
     Linear start, stop;
     int64_t step;
+    /* A step that has a name. Unless `knows_step`, all that `step` says is that it may exceed 1. */
+    Expr *named_step;
+    int step_variable;
+    bool knows_step;
+    /* Where tests narrow it: its start is the largest of the first, and its stop the least of the
+     * second. */
+    LinearList ends[2];
+    const char *end_names[2];
+    const Node *range; /* whose arguments the bounds are */
     ExprList bounds;
     bool descends;
     bool is_vector;
@@ -58,7 +72,7 @@ typedef struct Loop {
     bool index_is_value;
 } Loop;
 
-typedef enum { V_INDEX, V_NUMBER, V_LENGTH, V_LAST } VariableKind;
+typedef enum { V_INDEX, V_NUMBER, V_LENGTH, V_LAST, V_END } VariableKind;
 
 /* What the variables of a Linear stand for. */
 typedef struct {
@@ -66,7 +80,8 @@ typedef struct {
     Loop *loop;       /* V_INDEX, or V_LAST: the last index of one that has a step */
     const Node *node; /* V_NUMBER: an expression that the nest does not change */
     Input *array;     /* V_LENGTH */
-    int axis;
+    int axis;         /* or of V_END, which of Loop.ends */
+    Loop *narrowed;   /* V_END */
 } Variable;
 
 typedef enum {
@@ -91,6 +106,11 @@ typedef struct {
     bool counts_from_end;
     bool is_guessed;
     int64_t margin;
+    /* Under a test. It is out of range only on passes that used it, or else is clipped to the axis,
+     * and on those passes is within these. */
+    bool is_masked, is_clipped;
+    Linear least, most;
+    bool is_window; /* a slice that starts at `least`, which follows `loop`, and is `form` long */
 } Subscript;
 
 /* A variable that each pass sets before reading it. */
@@ -99,6 +119,7 @@ typedef struct {
     bool is_new;   /* the name is only a wish, until it is printed */
     bool is_owned; /* a small array that each pass makes and then stores into */
     bool is_read;
+    int instance; /* of a helper's variable: which call it belongs to */
     size_t place;
 } Temp;
 
@@ -141,8 +162,9 @@ typedef enum {
     E_FILLED,   /* extents, whose forms are in `subscripts`: np.zeros and the like */
     E_STACK,    /* items: np.array([x, y]) */
     E_HELPER,   /* arguments: a call that stays; `definition` is what it computes */
-    E_TUPLE,    /* items: only on its way from a helper to the names that unpack it */
+    E_TUPLE,    /* items: a list or tuple, which is gone once the nest is lowered */
     E_OPAQUE,   /* what it reads: code that stays as it is */
+    E_IDIOM,    /* what `idiom` says */
 } ExprKind;
 
 /* A test that the original passed on its way to an operation. */
@@ -169,6 +191,7 @@ struct Expr {
     bool may_warn;      /* on elements for which the original skipped it */
     bool is_neutral;    /* a selection in which one side only leaves a total as it is */
     bool keeps_dtype;   /* a sum that the original did not widen */
+    bool is_list;       /* an E_TUPLE that may be a list */
     bool is_as_float;   /* see SUM_AS_FLOAT */
     bool is_fold;       /* stands for one operation on each pass */
     bool starts_afresh; /* `0 + total`, which is written without the zero */
@@ -176,6 +199,9 @@ struct Expr {
     const char *name;
     const Api *row; /* of a call, reduction or scan: the original's function */
     const Path *path;
+    const Idiom *idiom;
+    const Node *call; /* that an idiom stands for */
+    Interval domain;  /* see kept_within */
     FunctionKind function;
     Input *input;
     Vec(Subscript) subscripts;
@@ -187,12 +213,21 @@ struct Expr {
 };
 
 typedef enum {
-    S_SET,   /* a temporary */
-    S_STORE, /* elements of an array, or a total that outlives the nest */
+    S_SET,     /* a temporary */
+    S_STORE,   /* elements of an array, or a total that outlives the nest */
+    S_COLLECT, /* an item of a list */
     S_LOOP,
     S_IF,   /* with the same outcome for all passes */
     S_KEPT, /* stays behind in the loop, when that is split */
 } StatementKind;
+
+/* What the rest of the program can tell of a list. Each tells more than the one before. */
+typedef enum {
+    READ_AS_REALS, /* only by a mean or the like */
+    READ_AS_ARRAY,
+    READ_BY_ITEMS, /* by Python's sum, max or min, which show the items' types */
+    READ_AS_LIST,
+} Reading;
 
 struct Statement {
     StatementKind kind;
@@ -200,16 +235,24 @@ struct Statement {
     Loop *loop; /* the innermost around it; of S_LOOP, itself */
     Expr *target, *value;
     StatementList body, otherwise;
-    ExprList stores;   /* of S_KEPT */
-    const Expr *total; /* where a store that totals reads its own target */
-    Axes folds;        /* the loops that it totals over */
-    bool is_update;    /* may be written `target op= ...` */
-    bool is_in_place;  /* the original updated a small array, which kept its dtype */
-    bool rebinds;      /* the target is a variable, and not its elements */
-    bool is_auxiliary; /* only prepares for the statement that its source became */
-    bool is_masked;    /* a total that only some passes add to */
-    bool is_tested;    /* a total that is left alone unless some pass adds to it */
-    bool keeps_value;  /* a store that converts nothing, with the types last followed */
+    ExprList stores;        /* of S_KEPT */
+    const Expr *total;      /* where a store that totals reads its own target */
+    Axes folds;             /* the loops that it totals over */
+    bool is_update;         /* may be written `target op= ...` */
+    bool is_in_place;       /* the original updated a small array, which kept its dtype */
+    bool rebinds;           /* the target is a variable, and not its elements */
+    bool is_auxiliary;      /* only prepares for the statement that its source became */
+    bool is_masked;         /* a total that only some passes add to */
+    bool is_tested;         /* a total that is left alone unless some pass adds to it */
+    bool keeps_value;       /* a store that converts nothing, with the types last followed */
+    bool is_scatter;        /* its target may name a place twice */
+    bool is_alone;          /* it works on a whole array, which no other statement may touch */
+    Expr *mask;             /* of a scatter or S_COLLECT: the passes that make it */
+    const Node *list;       /* of S_COLLECT, unless that is a comprehension's */
+    const Node *emptied_by; /* the `list = []`, if the array takes the list's place */
+    Reading reading;
+    bool as_python; /* its items were Python's numbers */
+    bool is_hidden; /* part of a helper that is still called */
     bool is_dropped;
     bool needs_copy;    /* of a view whose array changes while it is needed */
     const char *remark; /* the helper that it inlines */
@@ -234,7 +277,9 @@ typedef struct {
     NodeList open; /* inputs whose rank the source leaves open, as they are met */
     uint32_t subscripted;
     bool has_literal_items; /* so that Scheme.has_lists makes a difference */
+    bool has_unlike_draws;  /* likewise for Scheme.scales_draws */
     bool has_complex, has_integers;
+    const Node *comprehension;
     bool is_hopeless; /* no scheme will do, so only a reason is wanted, and no caller is read */
 } LoopSurvey;
 
@@ -245,8 +290,15 @@ typedef enum {
     SUM_AS_FLOAT,   /* integers, which did not wrap on joining a float */
 } Summation;
 
+/* What becomes of a test that keeps an index in bounds. */
+typedef enum { BY_SELECTING, BY_NARROWING, BY_CLIPPING } Bounding;
+
 typedef struct {
     Summation summation;
+    Bounding bounding;
+    bool doubts_items;    /* a list's items were not the kind of number that they look to be */
+    bool is_bare;         /* with no guard, so that a list need not be made first */
+    bool scales_draws;    /* standard numbers are drawn, and then shifted and scaled */
     uint32_t kept_loops;  /* a bit for each `for`, in source order, that stays a loop */
     uint32_t rows;        /* a bit for each of Survey.open that has one more axis than is indexed */
     uint64_t left;        /* a bit for each statement of the body that stays behind in the loop */
@@ -261,9 +313,24 @@ typedef struct {
     Linear a, b;
 } Equality;
 
+/* Axes that temporaries may have though no input does, if the product of the lengths is small. */
+typedef struct {
+    Axes axes;
+    LinearList lengths;
+    bool is_free; /* or that is seen to already */
+} Allowance;
+
+/* An integer that each pass of the outermost loop steps. */
+typedef struct {
+    const Node *statement, *name;
+    int64_t step;
+    bool is_needed; /* after the loop */
+} Counter;
+
 typedef struct {
     Arena *arena;
-    const Node *root;
+    const Node *root;          /* a `for`, or the statement that has the comprehension */
+    const Node *comprehension; /* or NULL */
     Scheme scheme;
     LoopSurvey *survey;
     Refusal refusal; /* the first, if any */
@@ -274,16 +341,28 @@ typedef struct {
     Vec(Input *) inputs;
     Vec(Temp *) temps;
     Vec(Variable) variables;
-    Vec(Equality) equalities; /* between lengths and bounds, which the new code relies on */
-    NodeList lists;           /* whose items are inputs */
-    NodeList helpers;         /* the names by which it calls functions of the file */
+    Vec(Equality) equalities;   /* between lengths and bounds, which the new code relies on */
+    Vec(Equality) inequalities; /* likewise, a <= b */
+    Vec(LinearList) tables;     /* the lengths of temporaries that no input is as large as */
+    Vec(Counter) counters;
+    Draws *draws;
+    const Expr *drawn; /* their block */
+    Vec(Allowance) allowances;
+    StatementList collectors;
+    ExprList viewed; /* accesses whose arrays must not be written, since a view outlasts them */
+    int instances;
+    bool is_table;  /* the comprehension is of lists */
+    bool has_items; /* so that Scheme.doubts_items makes a difference */
+    bool has_stacks, may_be_singular;
+    NodeList items;   /* of lists, that are inputs */
+    NodeList helpers; /* the names by which it calls functions of the file */
     SymbolList dead;
     Vec(Temp *) running; /* partial sums, of which the last is needed after the nest */
     Vec(Touch) touches;
     ExprList oversized; /* values with more axes than any array that they come from */
     bool has_guessed_lengths;
     Target target;
-    bool is_peeled;
+    bool is_peeled, is_narrowed, is_clipped;
     bool rounds_differently;
     bool speculates, has_total;
     bool is_exposed;  /* what it has stored could be seen after it raises */
@@ -297,9 +376,14 @@ void refuse(Nest *self, const char *sentence, const Node *culprit, const char *f
     PRINTF_LIKE(4);
 bool is_refused(const Nest *self);
 
+/* What the outermost loop runs over. */
+const Node *header_of(const Nest *self);
+bool is_set_by(const Nest *self, const Symbol *symbol);
+
 Axes axis_of(const Loop *loop);
 /* The axes of the vector loops at and around `loop`, which may be NULL. */
 Axes axes_around(const Loop *loop);
+bool is_around(const Loop *outer, const Loop *loop);
 Axes inner_axes(int rank);
 int inner_rank(Axes axes);
 int axis_count(Axes axes);
@@ -318,9 +402,14 @@ bool expr_integer(const Expr *self, int64_t *out);
 bool is_truth_value(const Expr *self);
 /* `start + cumsum(terms)`, or with a minus. */
 bool is_running_sum(const Expr *self);
+/* `start * prod(terms)` */
+bool is_product_fold(const Expr *self);
 bool is_whole_slice(const Subscript *subscript);
+bool has_moving_limits(const Subscript *subscript);
 bool is_gathered(const Expr *access);
 bool is_rolled(const Expr *access);
+/* Whether one of its subscripts was an array within each pass. */
+bool has_array_index(const Expr *access);
 /* `value` may be NULL. */
 bool reads_temp(const Expr *value, const Temp *temp);
 
@@ -332,6 +421,9 @@ bool may_raise_in(const Nest *self, const Statement *statement);
 int nest_variable(Nest *self, Variable variable);
 Linear length_of(Nest *self, Input *array, int axis);
 Linear trip_span(const Loop *loop);
+/* What the source proves of a V_NUMBER's node, which may be NULL. */
+Bounds number_bounds(const Nest *self, const Node *number);
+bool has_index(const Nest *self, Linear form);
 
 /* The slice that a sweep becomes, to be read backwards if `is_reversed`. */
 typedef struct {
@@ -369,6 +461,7 @@ void require_in_bounds(Nest *self, Rewrite *rewrite);
 typedef struct {
     Linear a, b;
     const Statement *statement;
+    bool is_silent; /* the new code would not raise */
 } RowCondition;
 
 typedef Vec(RowCondition) RowConditionList;

@@ -1,6 +1,6 @@
 /* Code that is not rewritten, of which only the reads and writes matter: a test that all passes
  * share, or a statement that stays behind when a loop is split. */
-#include "recipes/loops/ir/lower.h"
+#include "recipes/loops/idioms/idiom.h"
 
 typedef struct {
     Lowering *lowering;
@@ -21,19 +21,13 @@ static void note(Scan *self, const Node *node, Expr *access)
 /* As precisely as its subscripts allow, and else the whole array. */
 static Expr *footprint(Lowering *self, const Node *node, const Node *array)
 {
-    Refusal before = self->nest->refusal;
-    bool must_run = self->loop && self->loop->must_run;
-    bool kept_text = self->keeps_text;
+    Expr *access = lower_on_trial(self, node, lower_subscript);
 
-    self->nest->refusal = (Refusal){0};
-    self->keeps_text = true;
-    Expr *access = lower_subscript(self, node);
-    bool is_precise = !is_refused(self->nest) && access->kind == E_ACCESS;
-    self->nest->refusal = before;
-    if (self->loop)
-        self->loop->must_run = must_run;
-    self->keeps_text = kept_text;
-    return is_precise ? access : whole_input(self, array, 1);
+    /* It stays as it is, and so reads what the test was to keep it from. */
+    for (size_t i = 0; access && i < access->subscripts.count; i++)
+        if (access->subscripts.items[i].is_masked)
+            access = NULL;
+    return access && access->kind == E_ACCESS ? access : whole_input(self, array, 1);
 }
 
 static void scan_subscript(Scan *self, const Node *node)

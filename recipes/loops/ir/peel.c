@@ -73,7 +73,9 @@ Truth settled(const Expr *test)
 Expr *settle(Lowering *self, Expr *comparison)
 {
     Expr **sides = comparison->kids.items;
-    Truth truth = self->interiors.count && !self->keeps_text
+    Truth truth = (self->interiors.count || self->nest->is_narrowed ||
+                   (self->unrollings && !varies(comparison) && !comparison->is_closed)) &&
+                          !self->keeps_text
                       ? outcome_of(self, comparison->op, sides[0], sides[1])
                       : MAYBE;
 
@@ -136,8 +138,8 @@ Ends ends_to_peel(Lowering *self)
     const Loop *loop = self->loop;
     Ends ends = 0;
 
-    if (!self->nest->scheme.peels || !loop->is_vector || !plain_range(loop->node) ||
-        loop->descends || loop->step != 1 || loop->is_numpy_range)
+    if (!self->nest->scheme.peels || self->helper_depth || !loop->is_vector ||
+        !plain_range(loop->node) || loop->descends || loop->step != 1 || loop->is_numpy_range)
         return 0;
     each_node(node, tree_of(loop->node), loop->node->kids[BODY])
         for (uint32_t i = 0; node->kind == N_COMPARE && i + 1 < node->count; i++)
@@ -150,6 +152,6 @@ void lower_one_pass(Lowering *self, const Node *loop, Linear index)
     Expr *position = expr_new(self->nest, E_POSITION, NULL);
 
     position->form = index;
-    define(self, (Meaning){loop->kids[TARGET]->symbol, position, NULL});
+    define(self, (Meaning){loop->kids[TARGET]->symbol, position, .argument = NULL});
     lower_block(self, statements_of(loop->kids[BODY]), true);
 }

@@ -1,5 +1,5 @@
 /* Assignments, and the blocks that hold them. */
-#include "recipes/loops/ir/lower.h"
+#include "recipes/loops/idioms/idiom.h"
 
 NodeList statements_of(const Node *block)
 {
@@ -32,13 +32,14 @@ Expr *row_named(Lowering *self, const Node *name)
 
 Expr *assigned_value(Lowering *self, const Node *statement)
 {
-    Expr *value = lower_expression(self, statement->kids[0]);
+    Expr *value = lower_expression(self, appended_to(statement) ? statement->kids[0]->kids[1]
+                                                                : statement->kids[0]);
 
     if (statement->kind != N_UPDATE)
         return value;
     if (statement->op == OP_MATMUL)
         return unsupported(self, statement);
-    Expr *old = lower_expression(self, statement->kids[1]);
+    Expr *old = lower_target(self, statement->kids[1]);
     /* np.where() of numbers is an array, which an update changes under all its names. */
     if (old->kind == E_TEMP && old->definition && old->definition->kind == E_SELECT &&
         old->definition->name)
@@ -54,7 +55,7 @@ Expr *assigned_value(Lowering *self, const Node *statement)
 static bool is_local_to_branch(const Lowering *self, const Symbol *symbol)
 {
     NodeList statements = self->branch->statements;
-    NodeList mentions = nodes_within(symbol->mentions, self->nest->root);
+    NodeList mentions = nodes_within(symbol->mentions, region_of_variable(self, symbol));
 
     vec_each(mention, mentions)
         if (!statements.count || (*mention)->id < statements.items[0]->id ||
@@ -63,8 +64,7 @@ static bool is_local_to_branch(const Lowering *self, const Symbol *symbol)
     return true;
 }
 
-/* Whether it may be, or be a view of, an array that has another name. */
-static bool may_alias(const Expr *value)
+bool may_alias(const Expr *value)
 {
     if (!inner_rank(value->axes))
         return false;
@@ -72,7 +72,41 @@ static bool may_alias(const Expr *value)
         return !value->name && (may_alias(value->kids.items[1]) || may_alias(value->kids.items[2]));
     if (value->kind == E_HELPER)
         return may_alias(value->definition);
-    return value->kind == E_ACCESS || value->kind == E_TEMP;
+    if (value->kind == E_IDIOM)
+        return value->idiom->is_view;
+    return (value->kind == E_ACCESS && !has_array_index(value)) || value->kind == E_TEMP;
+}
+
+static bool is_modified(const Lowering *self, const Symbol *symbol)
+{
+    NodeList mentions = nodes_within(symbol->mentions, region_of_variable(self, symbol));
+
+    vec_each(mention, mentions)
+        for (const Node *at = *mention;
+             at->parent->kind == N_SUBSCRIPT && at->parent->kids[0] == at; at = at->parent)
+            if (at->parent->flags & IS_STORE)
+                return true;
+    return false;
+}
+
+bool is_only_read(const Lowering *self, const Symbol *symbol)
+{
+    NodeList bindings = nodes_within(symbol->bindings, region_of_variable(self, symbol));
+
+    vec_each(binding, bindings)
+        if ((*binding)->parent->kind == N_UPDATE)
+            return false;
+    return !is_modified(self, symbol);
+}
+
+/* A view that cannot be written out at each use is as good as a copy, if nothing changes it. */
+static bool is_harmless_view(Lowering *self, const Node *name, Expr *value)
+{
+    bool is_view = value->kind == E_IDIOM ||
+                   (value->kind == E_ACCESS && (is_gathered(value) || is_rolled(value)));
+
+    return is_view && local_symbol(name) && is_only_read(self, name->symbol) &&
+           note_view(self, name, value);
 }
 
 /* `row = a[i]` makes a view, so the name is replaced by what it stands for. */
@@ -80,7 +114,7 @@ static void name_row(Lowering *self, const Node *name, Expr *value)
 {
     size_t bindings = 0;
     bool is_stable = value->kind == E_ACCESS && !is_gathered(value) && !is_rolled(value);
-    NodeList in_nest = nodes_within(name->symbol->bindings, self->nest->root);
+    NodeList in_nest = nodes_within(name->symbol->bindings, region_of_variable(self, name->symbol));
 
     vec_each(binding, in_nest)
         bindings += (*binding)->parent->kind != N_UPDATE;
@@ -99,7 +133,7 @@ static void name_row(Lowering *self, const Node *name, Expr *value)
         refuse(self->nest, HAS_ARRAY_FORM, name, "sets `%s`, which nothing reads", name->name);
     value = expr_copy(self->nest, value);
     value->is_closed = false;
-    define(self, (Meaning){name->symbol, value, NULL});
+    define(self, (Meaning){name->symbol, .value = value});
 }
 
 static Statement *assign_variable(Lowering *self, const Node *name, Expr *value)
@@ -107,7 +141,7 @@ static Statement *assign_variable(Lowering *self, const Node *name, Expr *value)
     const Meaning *meaning = meaning_of(self, name->symbol);
     Expr *old = meaning ? meaning->value : NULL;
 
-    if (may_alias(value) || row_named(self, name)) {
+    if (row_named(self, name) || (may_alias(value) && !is_harmless_view(self, name, value))) {
         name_row(self, name, value);
         return NULL;
     }
@@ -141,9 +175,19 @@ static void check_target(Lowering *self, const Node *node, const Expr *target, c
         demand_a_pass(self);
 }
 
+Expr *lower_target(Lowering *self, const Node *node)
+{
+    const Node *outer = self->target;
+
+    self->target = node;
+    Expr *target = lower_expression(self, node);
+    self->target = outer;
+    return target;
+}
+
 static Statement *assign_elements(Lowering *self, const Node *node, Expr *value)
 {
-    Expr *target = lower_expression(self, node);
+    Expr *target = lower_target(self, node);
 
     value = self->branch ? blend(self, value, expr_copy(self->nest, target), false)
                          : as_running_total(self, target, value);
@@ -159,10 +203,14 @@ Statement *assign(Lowering *self, const Node *target, Expr *value)
     bool is_update = target->parent->kind == N_UPDATE;
     Statement *statement = NULL;
 
-    if (value->size > MAX_SIZE)
+    if (value->kind == E_TUPLE)
+        unsupported(self, target);
+    else if (value->size > MAX_SIZE)
         refuse(self->nest, HAS_ARRAY_FORM, target, "would become too long to read");
     else if (target->kind == N_SUBSCRIPT || (is_update && row_named(self, target)))
         statement = assign_elements(self, target, value);
+    else if (target->parent->kind == N_CALL)
+        statement = lower_append(self, target, value);
     else if (target->kind == N_NAME)
         statement = assign_variable(self, target, value);
     else
@@ -192,7 +240,8 @@ static void lower_unpacking(Lowering *self, const Node *targets, const Node *val
     ExprList lowered = {0};
 
     for (uint32_t i = 0; i < targets->count && !is_refused(self->nest); i++) {
-        const Node *source = values->kind == N_TUPLE ? values->kids[i] : values;
+        const Node *source =
+            values->kind == N_TUPLE || values->kind == N_LIST ? values->kids[i] : values;
         Expr *value = tuple->kids.items[i];
         bool is_affected = false;
         for (uint32_t earlier = 0; earlier < i; earlier++)
@@ -218,23 +267,10 @@ static void lower_chain(Lowering *self, const Node *node)
         assign(self, target, value);
 }
 
-static bool is_modified(const Node *root, const Symbol *symbol)
-{
-    NodeList mentions = nodes_within(symbol->mentions, root);
-
-    vec_each(mention, mentions) {
-        const Node *parent = (*mention)->parent;
-        if (parent->kind == N_SUBSCRIPT && (parent->flags & IS_STORE) &&
-            parent->kids[0] == *mention)
-            return true;
-    }
-    return false;
-}
-
 /* A small array that the pass stores into needs room for every pass. */
 static bool lower_scratch(Lowering *self, const Node *target, const Node *value)
 {
-    if (target->kind != N_NAME || !is_modified(self->nest->root, target->symbol))
+    if (target->kind != N_NAME || !is_modified(self, target->symbol))
         return false;
     Expr *filled = lower_filled(self, value);
     if (!filled)
@@ -252,7 +288,8 @@ static void lower_assignment(Lowering *self, const Node *node)
     const Node *target = sole_target(node), *value = node->kids[0];
 
     if (target) {
-        if (node->kind == N_UPDATE || !lower_scratch(self, target, value))
+        if (node->kind == N_UPDATE ||
+            !(lower_scratch(self, target, value) || name_display(self, target, value)))
             assign(self, target, assigned_value(self, node));
     } else if (node->kind == N_ASSIGN && node->count > 2) {
         lower_chain(self, node);
@@ -266,12 +303,22 @@ static void lower_assignment(Lowering *self, const Node *node)
 void lower_statement(Lowering *self, const Node *node)
 {
     self->statement = node;
-    if (is_refused(self->nest) || node->kind == N_PASS)
+    if (is_refused(self->nest) || node->kind == N_PASS ||
+        (node->kind == N_EXPRESSION && node->kids[0]->kind == N_STRING && !node->kids[0]->count))
         return;
-    if (is_fold(self, node))
+    if (step_counter(self, node) || lower_intervals(self, node))
+        return;
+    if (is_scatter(self, node))
+        lower_scatter(self, node);
+    else if (is_fold(self, node))
         lower_fold(self, node);
     else if (node->kind == N_ASSIGN || node->kind == N_UPDATE)
         lower_assignment(self, node);
+    else if (appended_to(node))
+        assign(self, appended_to(node), assigned_value(self, node));
+    else if (node->kind == N_EXPRESSION && node->kids[0]->kind == N_CALL &&
+             callee_of(node->kids[0])->function && helper_called(node->kids[0]))
+        lower_procedure(self, node->kids[0]);
     else if (node->kind == N_IF)
         lower_if(self, node, statements_of(node->kids[BODY]), statements_of(node->kids[ELSE]));
     else if (node->kind == N_FOR)

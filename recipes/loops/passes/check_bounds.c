@@ -1,8 +1,9 @@
 /* Whether each slice takes exactly the elements that the loop did. An index that is out of range
  * raises and a negative one wraps, but a slice is clipped without a word. */
+#include "recipes/loops/idioms/idiom.h"
 #include "recipes/loops/passes/proof.h"
 
-enum { MOST_PASSES = 1 << 24 };
+enum { MOST_PASSES = 1 << 24, LARGEST_TABLE = 1 << 25 };
 
 /* With no passes, `a[1:n - 1]` is empty only if its stop does not count from the end. */
 static void prove_empty(Proof *self, const Subscript *subscript, Linear length, const Loop *around)
@@ -41,6 +42,11 @@ static void prove_in_range(Proof *self, const Touch *touch, const Subscript *sub
     bool may_wrap = !is_sweep && (!touch->access->input->is_written || linear_is_constant(form));
 
     proof_assume_inside(self, touch->statement->loop, stays ? LOOP_AXES : axes_in(nest, form));
+    if (subscript->is_clipped) {
+        proof_require(self, linear_constant(0), subscript->least);
+        proof_require(self, subscript->most, linear_shift(length, -1));
+        return;
+    }
     if (!stays || !may_wrap)
         proof_require(self, linear_add(linear_constant(0), length, -may_wrap), form);
     if (!stays)
@@ -53,7 +59,7 @@ static void prove_in_range(Proof *self, const Touch *touch, const Subscript *sub
 static void prove_a_pass(Proof *self, const Loop *loop)
 {
     proof_assume_inside(self, loop->parent, 0);
-    if (!self->geometry->nest->scheme.is_guarded)
+    if (!loop->is_vector || !self->geometry->nest->scheme.is_guarded)
         proof_require(self, linear_constant(1), trip_span(loop));
 }
 
@@ -71,12 +77,12 @@ static bool has_computed_gather(const Nest *nest)
 static void prove_row(Proof *self, const RowCondition *row)
 {
     const Nest *nest = self->geometry->nest;
-    bool may_raise =
-        !nest->speculates && may_raise_in(nest, row->statement) && !has_computed_gather(nest);
+    bool may_raise = !row->is_silent && !nest->speculates && may_raise_in(nest, row->statement) &&
+                     !has_computed_gather(nest) && !nest->may_be_singular;
 
     for (const Loop *loop = row->statement->loop; loop; loop = loop->parent)
         may_raise &= loop->is_vector || !nest->is_exposed;
-    proof_assume_inside(self, row->statement->loop, 0);
+    proof_assume_inside(self, row->statement->loop, row->is_silent ? LOOP_AXES : 0);
     if (proof_is_at_most(self, row->a, row->b) == YES)
         return;
     if (!may_raise)
@@ -92,6 +98,10 @@ static Truth test_bounds(const OperandValues *values)
 
     proof_begin(&proof, values);
     const Nest *nest = proof.geometry->nest;
+    proof_assume_inside(&proof, NULL, 0);
+    /* These come first, since a step is a divisor in what follows. */
+    vec_each(inequality, nest->inequalities)
+        proof_require(&proof, inequality->a, inequality->b);
     vec_each(loop, nest->loops)
         if ((*loop)->must_run)
             prove_a_pass(&proof, *loop);
@@ -109,6 +119,35 @@ static Truth test_bounds(const OperandValues *values)
     return proof_end(&proof);
 }
 
+static Truth is_small_table(const Proof *proof, LinearList lengths)
+{
+    Nest *nest = proof->geometry->nest;
+    StringList factors = {0};
+    double most = 1;
+    bool is_known = true;
+
+    vec_each(length, lengths) {
+        Linear known = proof_resolve(proof, *length);
+        Expr *position = position_at(nest, *length);
+        is_known &= linear_is_constant(known);
+        most *= (double)known.constant;
+        bool is_name = length->count == 1 && !length->constant && length->terms[0].factor == 1;
+        const char *text =
+            proof->inputs->terms && !has_index(nest, *length)
+                ? print_on_entry(nest, NULL, position, is_name ? BINDS_SUM : BINDS_UNARY)
+                : NULL;
+        if (text)
+            vec_push(nest->arena, &factors, text);
+    }
+    if (is_known)
+        return truth_of(most <= LARGEST_TABLE);
+    if (factors.count < lengths.count)
+        return MAYBE;
+    const char *product = text_join(nest->arena, factors, " * ");
+    return given_term(proof->inputs, (Term){TERM_DOMAIN, .subject = text_format(
+                                                             nest->arena, "%s <= 2**25", product)});
+}
+
 static Truth test_small(const OperandValues *values)
 {
     Proof proof;
@@ -124,10 +163,21 @@ static Truth test_small(const OperandValues *values)
                 proof_assume_inside(&proof, (*loop)->parent, 0);
                 proof_require(&proof, trip_span(*loop), linear_constant(MOST_PASSES));
             }
+    vec_each(table, nest->tables)
+        proof.truth = truth_and(proof.truth, is_small_table(&proof, *table));
     return proof_end(&proof);
 }
 
-/* A long loop of operations on short arrays is slower than one on numbers. */
+/* So that one short visit says nothing of the others. */
+static bool has_changing_bounds(const Nest *nest)
+{
+    vec_each(variable, nest->variables)
+        if (variable->node && !dim_is_constant(value_of(variable->node).number))
+            return true;
+    return false;
+}
+
+/* A long loop of operations on short arrays is slower than one on numbers, as is a short list. */
 static Truth test_worthwhile(const OperandValues *values)
 {
     enum { FEW = 8, MANY = 64 };
@@ -136,7 +186,10 @@ static Truth test_worthwhile(const OperandValues *values)
     proof_begin(&proof, values);
     vec_each(kept, proof.geometry->nest->loops) {
         Linear passes = proof_resolve(&proof, trip_span(*kept));
-        bool is_long = !(*kept)->is_vector && linear_is_constant(passes) && passes.constant > MANY;
+        bool is_long =
+            (proof.geometry->nest->collectors.count && !values->seen &&
+             !has_changing_bounds(proof.geometry->nest)) ||
+            (!(*kept)->is_vector && linear_is_constant(passes) && passes.constant > MANY);
         double elements = 1;
         vec_each(loop, proof.geometry->nest->loops) {
             Linear span = proof_resolve(&proof, trip_span(*loop));
@@ -170,8 +223,8 @@ void require_in_bounds(Nest *self, Rewrite *rewrite)
     require_of(geometry, rewrite, test_bounds, FACT_NEEDED,
                text_format(self->arena, "%s%s", must_run ? "the range is not empty and " : "",
                            self->has_guessed_lengths ? "lengths match" : "indices stay in bounds"));
-    if (self->oversized.count)
+    if (self->oversized.count || self->tables.count)
         require_of(geometry, rewrite, test_small, FACT_NEEDED, STAYS_SMALL);
-    if (keeps_loops)
+    if (keeps_loops || self->collectors.count)
         require_of(geometry, rewrite, test_worthwhile, FACT_VETO, OVER_ELEMENTS);
 }

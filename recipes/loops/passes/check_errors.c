@@ -4,6 +4,7 @@
  * array must stay within its domain. One that still raises may do so at another time: it must not
  * be one that a test kept from running, nor come after a store that others can see. Where ranges do
  * not prove that an operand is harmless, the guard tests it. */
+#include "recipes/loops/idioms/idiom.h"
 #include "recipes/loops/passes/follow_types.h"
 #include "rewrite/analysis/project.h"
 
@@ -65,7 +66,11 @@ static bool may_raise(ErrorCheck *self, bool is_on_any_pass)
 
     for (const Loop *loop = statement->loop; loop; loop = loop->parent)
         is_on_any_pass |= !loop->is_vector && nest->is_exposed;
-    if (is_speculative(path_of(self->at)) || !may_raise_in(nest, statement) ||
+    /* Which of two kinds of error came first would depend on the passes. */
+    if (nest->may_be_singular && !(self->at->value && self->at->value->idiom == &INVERSION))
+        return false;
+    bool is_masked = self->at->subscript && self->at->subscript->is_masked;
+    if ((is_speculative(path_of(self->at)) && !is_masked) || !may_raise_in(nest, statement) ||
         (is_on_any_pass ? nest->is_exposed : self->may_fail_late))
         return false;
     self->may_fail_late |= is_on_any_pass;
@@ -330,6 +335,16 @@ static void see_subscript(ErrorCheck *self)
     note(self, test_on_entry(self, failure, success));
 }
 
+static void see_inversion(ErrorCheck *self)
+{
+    Nest *nest = self->nest;
+    Expr *determinant = determinant_of(nest, operand_of(self, 0)), *zero = expr_literal(nest, "0");
+
+    if (!may_raise(self, true))
+        note(self, test_on_entry(self, expr_pair(nest, E_COMPARE, OP_EQUAL, determinant, zero),
+                                 expr_pair(nest, E_COMPARE, OP_NOT_EQUAL, determinant, zero)));
+}
+
 /* Truth, identity and equality raise for no number or text, and order for no real number. */
 static bool is_harmless_test(const Node *test, bool *compares_order)
 {
@@ -402,6 +417,10 @@ static void see(void *data, const TypedOperation *at)
         return;
     if (at->subscript)
         see_subscript(self);
+    else if (value->idiom == &INVERSION)
+        see_inversion(self);
+    else if (value->idiom == &WITHIN)
+        need_within(self, 0, value->domain, true);
     else if (value->kind == E_OPAQUE)
         see_shared_test(self);
     else if (value->kind == E_CALL)

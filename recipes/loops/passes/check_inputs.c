@@ -1,14 +1,14 @@
 /* The conditions on what a nest takes from outside. */
 #include "recipes/common/conditions.h"
 #include "recipes/common/guards.h"
-#include "recipes/loops/ir/nest.h"
+#include "recipes/loops/idioms/idiom.h"
 #include "rewrite/analysis/bounds.h"
 #include "rewrite/analysis/refinement.h"
 
 static Truth test_input(const OperandValues *values)
 {
     const Input *input = values->data;
-    Value value = values->values[values->count - 1];
+    Value value = values->values[0];
     Truth truth = value_has_dtype(value, ~(Dtypes)DT_OTHER);
 
     if (!input->rank)
@@ -52,21 +52,44 @@ static void require_ranks(Nest *self, Rewrite *rewrite)
     if (local && local->rank)
         require_array(rewrite, self->root, ON_ENTRY(local->node), FACT_GATE);
     vec_each(input, self->inputs) {
-        if (!(*input)->is_used || !local)
-            continue;
-        /* A predicate is inferred in the frame of its first operand. */
-        Operand operands[] = {ON_ENTRY(local->node), ON_ENTRY((*input)->node)};
-        size_t first = frame_of((*input)->node) == frame_of(self->root);
-        require_fact(
-            rewrite,
-            (Predicate){self->root, operands + first, 2 - first, test_input, .data = *input}, "%s",
-            sentence);
+        if ((*input)->is_used)
+            require_fact(rewrite,
+                         (Predicate){self->root, OPERANDS(ON_ENTRY((*input)->node)),
+                                     .test = test_input, .data = *input},
+                         "%s", sentence);
     }
 }
 
 static Truth test_list(const OperandValues *values)
 {
     return value_is(values->values[0], K_LIST | K_TUPLE);
+}
+
+/* The new code reads it even if the loop makes no pass. */
+static Truth test_item(const OperandValues *values)
+{
+    const Node *item = values->data;
+
+    return given_term(values, (Term){TERM_ITEM, text_as(item->kids[0], BINDS_ATOM),
+                                     .other = text_of(item->kids[1])});
+}
+
+static void require_item(const Nest *self, Rewrite *rewrite, const Node *item)
+{
+    const Node *list = item->kids[0], *header = header_of(self);
+    bool is_read_anyway = item->kids[1]->kind != N_NAME;
+
+    require_fact(
+        rewrite,
+        (Predicate){self->root, OPERANDS(ON_ENTRY(list)), .test = test_list, .role = FACT_VETO},
+        "`%s` is a list or tuple", brief_text(list));
+    each_node(node, tree_of(header), header)
+        is_read_anyway |= node_equal(tree_of(node), node, item);
+    if (!is_read_anyway)
+        require_fact(
+            rewrite,
+            (Predicate){self->root, OPERANDS(ON_ENTRY(list)), .test = test_item, .data = item},
+            "`%s` exists", brief_text(item));
 }
 
 static bool may_be_array(const Input *input)
@@ -100,7 +123,8 @@ static void require_no_overlap(Nest *self, Rewrite *rewrite)
 
 static const Node *without_indices(const Node *node)
 {
-    while (node->kind == N_SUBSCRIPT && node->kids[1]->kind != N_STRING)
+    while (node->kind == N_SUBSCRIPT && node->kids[1]->kind != N_STRING &&
+           node->kids[1]->kind != N_NAME)
         node = node->kids[0];
     return node;
 }
@@ -141,7 +165,7 @@ static void require_readable(Nest *self, Rewrite *rewrite, const Input *input)
 
     if (is_size(node)) {
         const Node *measured = measured_by(node);
-        if (measured->kind != N_NAME || !node_contains(self->root->kids[HEAD], node))
+        if (measured->kind != N_NAME || !node_contains(header_of(self), node))
             require_fact(rewrite,
                          (Predicate){self->root, OPERANDS(ON_ENTRY(without_indices(measured))),
                                      .test = test_measurable, .data = node},
@@ -194,7 +218,7 @@ static void expect_inputs(Nest *self, Rewrite *rewrite)
             expect(rewrite, without_indices(measured_by((*input)->node)), value_unknown());
     const Loop *root = self->top->loop;
     Linear span = linear_shift(trip_span(root), -1);
-    if (span.count && !self->is_peeled) {
+    if (span.count && !self->is_peeled && !self->is_narrowed && !self->comprehension) {
         Term test = comparison_term(self, span, false);
         guard_entered_if(rewrite, text_format(self->arena, "%s %s %s", test.subject,
                                               operator_text(test.op), test.other));
@@ -203,6 +227,11 @@ static void expect_inputs(Nest *self, Rewrite *rewrite)
 
 static void find_exposure(Nest *self)
 {
+    /* A random stream outlives any error but the one that ends a script. */
+    self->is_exposed = self->draws && is_named_after_error(self->root, self->drawn->call);
+    vec_each(collector, self->collectors)
+        self->is_exposed |=
+            (*collector)->list && is_seen_after_error(self->root, (*collector)->list, false);
     vec_each(touch, self->touches)
         self->is_exposed |=
             touch->writes && touch->statement->kind != S_KEPT &&
@@ -218,11 +247,10 @@ void require_values(Nest *self, Rewrite *rewrite)
                 "nothing sees its arrays if the part that stays raises");
     expect_inputs(self, rewrite);
     require_ranks(self, rewrite);
-    vec_each(list, self->lists)
-        require_fact(rewrite,
-                     (Predicate){self->root, OPERANDS(ON_ENTRY(*list)), .test = test_list,
-                                 .role = FACT_VETO},
-                     "`%s` is a list or tuple", brief_text(*list));
+    vec_each(item, self->items)
+        require_item(self, rewrite, *item);
+    require_streams(self, rewrite);
+    require_lists(self, rewrite);
     vec_each(input, self->inputs)
         if ((*input)->is_mentioned)
             require_readable(self, rewrite, *input);

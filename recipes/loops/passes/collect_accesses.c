@@ -1,6 +1,6 @@
 /* Takes stock of a lowered nest: what it reads and writes, which of its variables are still needed,
  * and which values would outgrow the arrays that they come from. */
-#include "recipes/loops/ir/nest.h"
+#include "recipes/loops/idioms/idiom.h"
 
 typedef enum {
     AS_VALUE,
@@ -45,7 +45,7 @@ static void touch(Walk *self, Expr *access, Role role, bool writes)
         if (subscript->kind != SUB_SWEEP && self->statement->kind != S_KEPT)
             walk_index(self, subscript->index, role);
         for (size_t i = 0; i < COUNT_OF(subscript->limits); i++)
-            walk_index(self, subscript->limits[i], role);
+            walk_index(self, subscript->limits[i], subscript->is_window ? AS_POSITION : role);
     }
 }
 
@@ -95,6 +95,8 @@ static void walk_statement(Statement *statement, void *data)
         walk_bounds(self, statement->loop);
     else
         walk(self, statement->value, AS_VALUE);
+    if (statement->mask)
+        walk(self, statement->mask, AS_VALUE);
     vec_each(store, statement->stores)
         touch(self, *store, AS_IT_IS, true);
     if (statement->kind != S_STORE)
@@ -136,6 +138,9 @@ static bool may_view(const Expr *value, ViewTest *test, const Expr *other)
     if (value->kind == E_SELECT && !value->kids.items[0]->axes && !value->name)
         return may_view(value->kids.items[1], test, other) ||
                may_view(value->kids.items[2], test, other);
+    if (value->kind == E_IDIOM && (value->idiom->is_view || !value->idiom->print))
+        return may_view(value->kids.items[value->idiom->is_view ? 0 : value->kids.count - 1], test,
+                        other);
     if (value->kind == E_CALL && value->function == F_PART)
         return may_view(value->kids.items[0], test, other);
     return test(value, other);
@@ -158,6 +163,8 @@ static bool is_same_variable(const Expr *viewed, const Expr *variable)
 static bool steps_alike(const Subscript *a, const Subscript *b)
 {
     if (a->kind != b->kind)
+        return false;
+    if (a->kind == SUB_SWEEP && a->loop != b->loop && (a->loop->named_step || b->loop->named_step))
         return false;
     if (a->kind == SUB_SWEEP)
         return linear_factor(a->form, a->loop->variable) * a->loop->step ==
@@ -199,7 +206,8 @@ static void follow_view(Statement *statement, void *data)
         statement->kind <= S_STORE && may_view(statement->value, is_same_variable, set->target);
     self->is_handed_on |= takes_view && !is_store;
     if (self->is_stale &&
-        (reads_temp(statement->value, temp) || (is_store && reads_temp(statement->target, temp))))
+        (reads_temp(statement->value, temp) || reads_temp(statement->mask, temp) ||
+         (is_store && reads_temp(statement->target, temp))))
         set->needs_copy = true;
     if (is_store && may_view(set->value, is_same_array, statement->target)) {
         self->is_stale = true;
@@ -218,25 +226,45 @@ static void decide_copy(Statement *statement, void *data)
         statement->needs_copy = may_view(statement->value, may_overtake, statement->target);
     else if (statement->kind == S_SET && statement->target->temp->is_read)
         each_statement(self->statements, follow_view, &view);
-    if (statement->needs_copy && statement->value->firm != statement->value->axes)
+    if (statement->needs_copy &&
+        (statement->is_hidden || statement->value->firm != statement->value->axes))
         refuse(self, HAS_ARRAY_FORM, statement->source, "may or may not make a view");
 }
 
-static bool is_covered(const Nest *self, Axes axes)
+static bool is_covered(Nest *self, Axes axes)
 {
     vec_each(known, self->touches)
-        if (!(axes & ~known->access->axes))
+        if (!(axes & ~known->access->axes) &&
+            axis_count(known->access->axes) <= known->access->input->rank)
             return true;
+    vec_each(allowance, self->allowances)
+        if (!(axes & ~allowance->axes)) {
+            if (!allowance->is_free)
+                vec_push(self->arena, &self->tables, allowance->lengths);
+            return allowance->is_free = true;
+        }
     return false;
+}
+
+/* The rest make a copy of their operand. */
+static bool reads_in_place(const Api *reduction)
+{
+    return reduction->id == NP_SUM || reduction->id == NP_MEAN || reduction->id == NP_MAX ||
+           reduction->id == NP_MIN;
 }
 
 static void find_oversized(Nest *self, const Statement *statement, Expr *value)
 {
+    if (is_windows(value))
+        return;
+    if (value->kind == E_REDUCE && is_windows(value->kids.items[0]) && !reads_in_place(value->row))
+        is_covered(self, value->kids.items[0]->axes);
     if (value->kind == E_HELPER)
         find_oversized(self, statement, value->definition);
     vec_each(kid, value->kids)
         find_oversized(self, statement, *kid);
-    if (!varies(value) || is_covered(self, value->axes))
+    /* A stack is as large as its items together. */
+    if (!varies(value) || value->kind == E_STACK || is_covered(self, value->axes))
         return;
     Axes loops = value->axes & LOOP_AXES;
     if (axis_count(loops) > 1 && !is_covered(self, loops))
@@ -251,7 +279,7 @@ static void find_oversized(Nest *self, const Statement *statement, Expr *value)
 
 static void check_size(Statement *statement, void *data)
 {
-    if (statement->kind == S_STORE ||
+    if (statement->kind == S_STORE || statement->kind == S_COLLECT ||
         (statement->kind == S_SET && statement->target->temp->is_read))
         find_oversized(data, statement, statement->value);
 }
@@ -301,6 +329,9 @@ static void check_inputs(Nest *self)
         stores |= total->writes && total->statement->kind != S_KEPT;
         if (!total->writes)
             continue;
+        if (frame_of(input->node) != frame_of(self->root))
+            refuse(self, HAS_ARRAY_FORM, total->statement->source, "changes a helper's `%s`",
+                   brief_text(input->node));
         if (input->is_index || (!input->is_used && is_measured(self, input)))
             refuse(self, INDEPENDENT, total->statement->source,
                    "changes `%s`, which a bound or subscript reads", brief_text(input->node));
@@ -310,7 +341,15 @@ static void check_inputs(Nest *self)
                 refuse(self, INDEPENDENT, other->statement->source,
                        "reads the `%s` of earlier passes", brief_text(input->node));
     }
-    if (!stores && !self->running.count)
+    /* The block of draws is made before any store. */
+    vec_each(read, self->touches)
+        if (self->draws && read->statement->value == self->drawn && read->access->input->is_written)
+            refuse(self, INDEPENDENT, read->access->source, "draws from what an earlier pass set");
+    vec_each(access, self->viewed)
+        if ((*access)->input->is_written)
+            refuse(self, INDEPENDENT, (*access)->source, "views `%s`, which the loop changes",
+                   brief_text((*access)->input->node));
+    if (!stores && !self->running.count && !self->collectors.count)
         refuse(self, HAS_ARRAY_FORM, self->root, "starts a loop that stores nothing");
 }
 

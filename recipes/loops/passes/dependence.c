@@ -5,6 +5,7 @@
  * write, change places. For each way in which they could, the subscripts and bounds make an affine
  * system, which must have no solution whatever the sizes are. */
 #include "recipes/loops/ir/nest.h"
+#include "rewrite/analysis/bounds.h"
 
 /* Added to the numbers of the later touch's indices. */
 enum { LATER = 1 << 16 };
@@ -38,11 +39,16 @@ static void equate_elements(Pair *self)
                               rename_indices(self->nest, element_at(self->nest, b, theirs), LATER));
 }
 
-static bool is_around(const Loop *outer, const Loop *loop)
+/* `a[0, 0]` is not `a[i, k]` where the source keeps `k` above zero. */
+static void bound_numbers(Pair *self)
 {
-    while (loop && loop != outer)
-        loop = loop->parent;
-    return loop != NULL;
+    const Nest *nest = self->nest;
+
+    for (size_t i = 0; i < nest->variables.count; i++) {
+        Bounds bounds = number_bounds(nest, nest->variables.items[i].node);
+        if (bounds.least > INT64_MIN)
+            system_at_most(&self->system, linear_constant(bounds.least), linear_variable((int)i));
+    }
 }
 
 static void set_up(Pair *self)
@@ -51,6 +57,7 @@ static void set_up(Pair *self)
 
     self->system.count = self->depth = 0;
     equate_elements(self);
+    bound_numbers(self);
     vec_each(loop, self->nest->loops) {
         if (is_around(*loop, mine))
             constrain_to_loop(self->nest, &self->system, *loop, 0);
@@ -169,6 +176,20 @@ static void report(const Pair *self)
                self->first->writes ? "set" : "read", earlier);
 }
 
+static bool is_own_scatter(const Touch *touch)
+{
+    return (touch->statement->is_scatter || touch->statement->is_alone) &&
+           (touch->writes || touch->access == touch->statement->total);
+}
+
+static bool scatter_in_any_order(const Pair *self)
+{
+    const Statement *first = self->first->statement, *second = self->second->statement;
+
+    return is_own_scatter(self->first) && is_own_scatter(self->second) &&
+           (first == second || (first->is_update && second->is_update));
+}
+
 static void check_pair(Pair *self)
 {
     bool first_stays = self->first->statement->kind == S_KEPT;
@@ -177,8 +198,11 @@ static void check_pair(Pair *self)
     if (first_stays ? second_stays || self->nest->scheme.moves_after
                     : second_stays && !self->nest->scheme.moves_after)
         return;
+    if (scatter_in_any_order(self))
+        return;
     set_up(self);
-    if (first_stays != second_stays ? may_cross_split(self) : may_swap(self))
+    if (self->first->statement->is_alone || self->second->statement->is_alone ||
+        (first_stays != second_stays ? may_cross_split(self) : may_swap(self)))
         report(self);
 }
 

@@ -5,6 +5,8 @@
  * each, and now share one. So each value is followed as pairs: what it was, and what it is now. */
 #include "recipes/loops/passes/follow_types.h"
 
+#include "recipes/common/conditions.h"
+#include "recipes/loops/idioms/idiom.h"
 #include "rewrite/analysis/refinement.h"
 
 #include <math.h>
@@ -116,7 +118,8 @@ static Type literal_type(const Expr *literal)
         node = node->kids[0];
     if (literal->is_boolean)
         return integer_type(DT_WEAK_INT, DT_BOOL, interval_between(0, 1));
-    Interval range = node ? interval_before(literal->source, NULL) : interval_between(0, 1);
+    Interval range = node ? interval_before(literal->source, NULL)
+                          : interval_between(0, !text_equal(literal->name, "0"));
     if (node && node->kind != N_INT) {
         Dtypes dtype = node->kind == N_IMAGINARY ? DT_WEAK_COMPLEX : DT_WEAK_FLOAT;
         Type real = type_single(dtype, dtype);
@@ -160,6 +163,13 @@ static Type binary_type(Checker *self, const Expr *value)
         demand(self, type_is_within(result, DT_INTEGER), result);
     if (value->starts_afresh)
         demand(self, type_is_exactly(result, right), result);
+    /* Factors are rounded one by one, and Python's integers would outgrow any dtype. */
+    if (value->is_fold && value->op == OP_MULTIPLY)
+        demand(self,
+               !type_may_be(right, DT_INTEGER | DT_WEAK_INT | DT_BOOL) &&
+                   (!value->kids.items[1]->to_python || type_is_within(left, WEAK)) &&
+                   (!type_was(left, DT_WEAK_INT) || left.size <= 0x1p53),
+               result);
     /* Its terms are negated, and its start joins them in one array. */
     if (is_running_sum(value) && !value->starts_afresh)
         demand(self,
@@ -282,6 +292,18 @@ static Type access_type(Checker *self, const Expr *value)
     return input_type(self, value->input);
 }
 
+static Type idiom_type(Checker *self, const Expr *value)
+{
+    Type operands[MAX_OPERANDS] = {0};
+
+    for (size_t i = 0; i < value->kids.count; i++)
+        operands[i] = operand_type(self, value, i);
+    Type result =
+        value->idiom->type ? value->idiom->type(value, operands) : operands[value->kids.count - 1];
+    show(self, (TypedOperation){.value = value, .operands = {operands[0]}, .result = result});
+    return result;
+}
+
 static Type unchecked_type(Checker *self, const Expr *value)
 {
     switch (value->kind) {
@@ -321,6 +343,8 @@ static Type unchecked_type(Checker *self, const Expr *value)
         return type_single(DT_FLOAT64, DT_FLOAT64);
     case E_STACK:
         return stack_type(self, value);
+    case E_IDIOM:
+        return idiom_type(self, value);
     case E_HELPER:
         return type_of(self, value->definition);
     case E_NOT:
@@ -353,6 +377,8 @@ static void check_store(Checker *self, Statement *statement)
         statement->folds || (statement->value->kind == E_BINARY && statement->value->is_fold);
 
     value.is_vague |= target.is_vague;
+    if (statement->mask)
+        type_of(self, statement->mask);
     if (statement->rebinds && !statement->target->input->rank) {
         demand(self, type_keeps_its_kind(value), value);
         /* With nothing added, it would have stayed as it was. */
@@ -361,6 +387,12 @@ static void check_store(Checker *self, Statement *statement)
                    type_is_exactly(value, target) &&
                        type_may_be(value, WEAK) == type_may_be(target, WEAK),
                    value);
+    } else if (statement->total && !totals && statement->is_update) {
+        /* The additions come in another order, and np.add.at() casts in a way of its own. */
+        demand(self,
+               type_is_exactly(value, target) &&
+                   type_is_within(target, DT_FLOAT64 | DT_COMPLEX128 | DT_SIGNED),
+               value);
     } else if (totals) {
         demand(self, type_is_exactly(value, target), value);
     } else {
@@ -419,6 +451,9 @@ static void check_kept_loop(Checker *self, const Statement *statement)
                         : INFINITY;
         }
     }
+    /* What only held before the first pass is then gone. */
+    if (statement->loop->must_run || is_always_entered(statement->loop->node))
+        check_block(self, statement->body);
 }
 
 static void check_statement(Checker *self, Statement *statement)
@@ -426,6 +461,9 @@ static void check_statement(Checker *self, Statement *statement)
     self->statement = statement;
     if (statement->kind == S_STORE) {
         check_store(self, statement);
+    } else if (statement->kind == S_COLLECT) {
+        Type value = type_of(self, statement->value);
+        demand(self, collects_the_same(statement, value), value);
     } else if (statement->kind == S_SET && statement->target->temp->is_read) {
         Type *temp = &self->temps[statement->target->temp->place],
              value = type_of(self, statement->value);

@@ -8,12 +8,16 @@ static void find_extents(Geometry *self, const Expr *value)
         return;
     vec_each(subscript, value->subscripts) {
         int64_t stop;
+        if (subscript->index)
+            find_extents(self, subscript->index);
         if (subscript->kind != SUB_SLICE ||
             (subscript->limits[1] && expr_integer(subscript->limits[1], &stop) && stop >= 0 &&
              stop <= SHORT_ROW))
             continue;
         vec_push(nest->arena, &self->extents,
-                 value->input ? length_of(nest, value->input, subscript->axis) : subscript->form);
+                 value->input && !subscript->is_window
+                     ? length_of(nest, value->input, subscript->axis)
+                     : subscript->form);
     }
     if (value->definition)
         find_extents(self, value->definition);
@@ -74,7 +78,7 @@ static int sole_changing(const Geometry *self, const Node *loop)
 
     for (size_t i = 0; i < self->nest->variables.count; i++) {
         Variable variable = self->nest->variables.items[i];
-        if (variable.loop || is_outer_index(self, i))
+        if (variable.loop || variable.narrowed || is_outer_index(self, i))
             continue;
         if (node_is(variable.node, N_NAME) && variable.node->symbol == index)
             found = (int)i;

@@ -1,6 +1,6 @@
 /* Rewrites a value of the body in terms of what holds before the nest, so that a guard can test it:
  * variables give way to their definitions, and elements to what was just stored in them. */
-#include "recipes/loops/ir/nest.h"
+#include "recipes/loops/idioms/idiom.h"
 
 /* Beyond this, a guard is neither readable nor much cheaper than the statement. */
 enum { MAX_NODES = 60 };
@@ -72,7 +72,7 @@ static const Statement *store_before(const Nest *nest, const Input *array,
 static Expr *stored_value(Unfolding *self, const Expr *access, const Statement *store)
 {
     if (store->kind != S_STORE || !store->keeps_value || store->path || store->folds ||
-        is_in_kept_loop(store) || is_running_sum(store->value) ||
+        store->total || is_in_kept_loop(store) || is_running_sum(store->value) ||
         !is_same_element(store->target, access) || store->value->firm != access->axes)
         return NULL;
     return unfold(self, store->value, store);
@@ -123,6 +123,10 @@ static Expr *unfold(Unfolding *self, Expr *value, const Statement *statement)
                 (*read)->subscripts.count)
                 return NULL;
         return value;
+    case E_IDIOM:
+        if (value->idiom->is_unrepeatable)
+            return NULL;
+        break;
     case E_PART:
     case E_FILLED:
         return NULL;

@@ -54,8 +54,28 @@ static void bind_number(Proof *self, size_t variable, Value value, Atom *atoms)
     self->values[variable] = from_dim(value.number, atoms, variable);
     constrain_by_bounds(self, self->values[variable],
                         dim_bounds(node->scope->module, value.number));
-    if (!self->inputs->seen && node_contains(geometry->nest->root, node))
-        constrain_by_bounds(self, self->values[variable], integer_bounds(node));
+    if (!self->inputs->seen)
+        constrain_by_bounds(self, self->values[variable], number_bounds(geometry->nest, node));
+}
+
+/* The largest or the least of its forms, which is known if they are a known distance apart. */
+static void bind_end(Proof *self, size_t place, Variable variable)
+{
+    LinearList ends = variable.narrowed->ends[variable.axis];
+    Linear best = proof_resolve(self, ends.items[0]);
+    bool is_known = true;
+
+    vec_each(end, ends) {
+        int64_t distance = 0;
+        is_known &= linear_distance(proof_resolve(self, *end), best, &distance);
+        best = (distance < 0) == variable.axis ? proof_resolve(self, *end) : best;
+    }
+    self->values[place] = is_known ? best : linear_variable(UNKNOWNS + (int)place);
+    vec_each(end, ends) {
+        Linear sides[] = {*end, linear_variable((int)place)};
+        if (!is_known)
+            proof_assume_at_most(self, sides[variable.axis], sides[!variable.axis]);
+    }
 }
 
 void proof_begin(Proof *self, const OperandValues *values)
@@ -87,6 +107,9 @@ void proof_begin(Proof *self, const OperandValues *values)
         self->values[i] = from_dim(length, atoms, i);
         constrain_by_bounds(self, self->values[i], length_bounds(module, length));
     }
+    for (size_t i = 0; i < count; i++)
+        if (geometry->nest->variables.items[i].kind == V_END)
+            bind_end(self, i, geometry->nest->variables.items[i]);
     for (size_t i = 0; self->knows_outer && i < geometry->quotients.count; i++) {
         Quotient quotient = geometry->quotients.items[i];
         Linear dividend = proof_resolve(self, quotient.dividend);
@@ -103,6 +126,20 @@ void proof_assume_at_most(Proof *self, Linear a, Linear b)
     system_at_most(&self->system, proof_resolve(self, a), proof_resolve(self, b));
 }
 
+/* A named step may be known for these values, and not for all. */
+static void constrain_by_step(Proof *self, const Loop *loop)
+{
+    Loop known = *loop;
+
+    if (loop->named_step && linear_is_constant(self->values[loop->step_variable])) {
+        known.step = self->values[loop->step_variable].constant;
+        known.knows_step = true;
+    } else if (loop->named_step) {
+        system_at_most(&self->system, linear_constant(1), linear_variable(loop->step_variable));
+    }
+    constrain_to_loop(self->geometry->nest, &self->system, &known, 0);
+}
+
 void proof_assume_inside(Proof *self, const Loop *loop, Axes running)
 {
     self->system.count = self->given;
@@ -117,7 +154,7 @@ void proof_assume_inside(Proof *self, const Loop *loop, Axes running)
     for (; loop; loop = loop->parent) {
         int first = self->system.count;
         if (!loop->is_vector || (running & axis_of(loop)))
-            constrain_to_loop(self->geometry->nest, &self->system, loop, 0);
+            constrain_by_step(self, loop);
         for (Constraint *at = self->system.constraints + first;
              at < self->system.constraints + self->system.count; at++)
             at->form = proof_resolve(self, at->form);
@@ -140,7 +177,7 @@ static Linear last_index(const Proof *self, const Loop *loop)
     const Nest *nest = self->geometry->nest;
     Linear before_stop = linear_shift(loop->stop, -1), span = trip_span(loop);
 
-    if (loop->step > 1 && linear_is_constant(span) && span.constant > 0)
+    if (loop->step > 1 && !loop->named_step && linear_is_constant(span) && span.constant > 0)
         return linear_shift(before_stop, -((span.constant - 1) % loop->step));
     for (int i = 0; i < span.count; i++)
         if (nest->variables.items[span.terms[i].variable].kind == V_INDEX)
@@ -193,10 +230,14 @@ void proof_require(Proof *self, Linear a, Linear b)
         self->truth = truth_and(self->truth, truth);
 }
 
-static bool loads_an_element(const Nest *nest, Linear form)
+/* Whether it loads an element, or divides by a named step. */
+static bool may_raise(const Nest *nest, Linear form)
 {
     for (int i = 0; i < form.count; i++) {
-        const Node *number = nest->variables.items[form.terms[i].variable].node;
+        Variable variable = nest->variables.items[form.terms[i].variable];
+        const Node *number = variable.node;
+        if (variable.kind == V_LAST && variable.loop->named_step)
+            return true;
         if (number && !is_size(number))
             each_node(node, tree_of(number), number)
                 if (node->kind == N_SUBSCRIPT && !is_size(node))
@@ -212,7 +253,7 @@ static void drop_implied(Proof *self)
     for (size_t i = self->wanted.count; i-- > 0;) {
         proof_assume_inside(self, NULL, 0);
         for (size_t other = 0; other < self->wanted.count; other++)
-            if (other != i && !loads_an_element(self->geometry->nest, wanted[other]))
+            if (other != i && !may_raise(self->geometry->nest, wanted[other]))
                 proof_assume_at_most(self, linear_constant(0), wanted[other]);
         if (proof_is_at_most(self, linear_constant(0), wanted[i]) == YES)
             memmove(wanted + i, wanted + i + 1, sizeof *wanted * (--self->wanted.count - i));
@@ -235,7 +276,7 @@ Truth proof_end(Proof *self)
         if (opposite && opposite < form)
             continue;
         Term term = comparison_term(nest, *form, opposite != NULL);
-        if (loads_an_element(nest, *form))
+        if (may_raise(nest, *form))
             term = (Term){TERM_DOMAIN, .subject = text_format(nest->arena, "%s %s %s", term.subject,
                                                               operator_text(term.op), term.other)};
         given_term(self->inputs, term);

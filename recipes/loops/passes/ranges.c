@@ -86,6 +86,16 @@ static Interval variable_range(const Ranges *self, Variable variable)
 
     if (variable.loop)
         return index_range(self, variable.loop);
+    if (variable.kind == V_END) {
+        LinearList ends = variable.narrowed->ends[variable.axis];
+        double (*pick)(double, double) = variable.axis ? fmin : fmax;
+        Interval range = linear_range(self, ends.items[0]);
+        vec_each(end, ends) {
+            Interval other = linear_range(self, *end);
+            range = interval_between(pick(range.low, other.low), pick(range.high, other.high));
+        }
+        return range;
+    }
     if (variable.kind == V_LENGTH) {
         Value array = value_of_input(self, variable.array);
         if (array.kinds != K_ARRAY || !shape_has_rank(array.shape, variable.array->rank))
@@ -142,7 +152,7 @@ static Interval uncapped_index(const Ranges *self, const Loop *loop)
 
     range.high = fmax(range.low, range.high);
     /* An array of the indices has to fit in memory too. */
-    if (isfinite(swept.high) && loop->index_is_value)
+    if (isfinite(swept.high) && loop->index_is_value && !loop->named_step)
         range.high = fmin(range.high, linear_range(self, loop->start).high +
                                           MOST_ELEMENTS * (double)loop->step);
     return interval_meet(swept, range);

@@ -1,33 +1,42 @@
 /* When a pass works on rows, NumPy raises if their lengths do not agree, and the array form raises
  * in the same way. These are the conditions under which neither does. */
-#include "recipes/loops/ir/lower.h"
+#include "recipes/loops/idioms/idiom.h"
 
 static const Linear UNTOLD = {.broken = true};
 
-/* By inner axis, from the last. */
-typedef struct {
-    Linear lengths[MAX_INNER];
-    bool has[MAX_INNER]; /* false for an axis that it lacks, or that broadcasts */
-} Extents;
-
-typedef struct {
+struct RowWalk {
     Nest *nest;
     const Statement *statement;
     Extents *temps;
     RowConditionList found;
-} RowWalk;
+};
 
 static Extents extents_of(RowWalk *self, const Expr *value);
 
-static void at_most(RowWalk *self, Linear a, Linear b)
+Linear extent_at(Extents self, int axis)
+{
+    return self.has[axis] ? self.lengths[axis] : linear_constant(1);
+}
+
+static void add_condition(RowWalk *self, Linear a, Linear b, bool is_silent)
 {
     int64_t distance;
 
     if (!linear_distance(a, b, &distance) || distance > 0)
-        vec_push(self->nest->arena, &self->found, (RowCondition){a, b, self->statement});
+        vec_push(self->nest->arena, &self->found, (RowCondition){a, b, self->statement, is_silent});
 }
 
-static void equate(RowWalk *self, Linear a, Linear b)
+static void at_most(RowWalk *self, Linear a, Linear b)
+{
+    add_condition(self, a, b, false);
+}
+
+void rows_demand(RowWalk *self, Linear small, Linear large)
+{
+    add_condition(self, small, large, true);
+}
+
+void rows_equate(RowWalk *self, Linear a, Linear b)
 {
     at_most(self, a, b);
     at_most(self, b, a);
@@ -37,7 +46,7 @@ static Extents broadcast(RowWalk *self, Extents a, Extents b)
 {
     for (int axis = 0; axis < MAX_INNER; axis++) {
         if (a.has[axis] && b.has[axis])
-            equate(self, a.lengths[axis], b.lengths[axis]);
+            rows_equate(self, a.lengths[axis], b.lengths[axis]);
         else if (b.has[axis])
             a.lengths[axis] = b.lengths[axis];
         a.has[axis] |= b.has[axis];
@@ -67,26 +76,54 @@ static Linear limit_of(RowWalk *self, Expr *limit, Linear otherwise, Linear leng
     return form;
 }
 
+Linear rows_cut(RowWalk *self, Expr *start, Expr *stop, Linear length)
+{
+    Linear first = limit_of(self, start, linear_constant(0), length);
+    Linear beyond = limit_of(self, stop, length, length);
+
+    if (start || stop) {
+        at_most(self, linear_constant(0), first);
+        at_most(self, first, beyond);
+    }
+    return linear_add(beyond, first, -1);
+}
+
+void rows_index(RowWalk *self, Expr *index, Linear length)
+{
+    Linear place = form_of(self, index);
+
+    at_most(self, linear_add(linear_constant(0), length, -1), place);
+    at_most(self, linear_shift(place, 1), length);
+}
+
+static Linear window_width(RowWalk *self, const Subscript *window, Linear length)
+{
+    rows_demand(self, linear_constant(1), window->form);
+    rows_demand(self, linear_constant(0), window->least);
+    rows_demand(self, linear_add(window->least, window->form, 1), length);
+    return window->form;
+}
+
 static Extents access_extents(RowWalk *self, const Expr *access)
 {
     Extents extents = {0};
     int axis = inner_rank(access->axes);
 
     vec_each(subscript, access->subscripts) {
-        if (subscript->index)
-            extents_of(self, subscript->index);
+        Extents positions = subscript->index ? extents_of(self, subscript->index) : (Extents){0};
+        if (subscript->index && inner_rank(subscript->index->axes)) {
+            extents.lengths[--axis] = extent_at(positions, 0);
+            extents.has[axis] = true;
+        }
         axis -= subscript->kind >= SUB_SLICE;
         if (subscript->kind != SUB_SLICE || axis < 0 || !access->input->is_used)
             continue;
         Linear length = length_of(self->nest, access->input, subscript->axis);
-        Linear start = limit_of(self, subscript->limits[0], linear_constant(0), length);
-        Linear stop = limit_of(self, subscript->limits[1], length, length);
-        extents.lengths[axis] = subscript->limits[2] ? UNTOLD : linear_add(stop, start, -1);
+        length = subscript->is_window
+                     ? window_width(self, subscript, length)
+                     : rows_cut(self, subscript->limits[0], subscript->limits[1], length);
+        extents.lengths[axis] = subscript->limits[2] ? UNTOLD : length;
         extents.has[axis] = true;
-        if (is_whole_slice(subscript))
-            continue;
-        at_most(self, linear_constant(0), start);
-        at_most(self, start, stop);
     }
     return extents;
 }
@@ -95,13 +132,8 @@ static void check_part(RowWalk *self, const Expr *part)
 {
     Extents whole = extents_of(self, part->kids.items[0]);
 
-    for (size_t i = 1; i < part->kids.count; i++) {
-        size_t axis = part->kids.count - 1 - i;
-        Linear place = form_of(self, part->kids.items[i]);
-        Linear length = whole.has[axis] ? whole.lengths[axis] : linear_constant(1);
-        at_most(self, linear_add(linear_constant(0), length, -1), place);
-        at_most(self, linear_shift(place, 1), length);
-    }
+    for (size_t i = 1; i < part->kids.count; i++)
+        rows_index(self, part->kids.items[i], extent_at(whole, (int)(part->kids.count - 1 - i)));
 }
 
 static Extents product_extents(RowWalk *self, const Expr *product)
@@ -110,8 +142,8 @@ static Extents product_extents(RowWalk *self, const Expr *product)
     Extents matrix = extents_of(self, product->kids.items[1]);
     int inner = product->op != OP_MATMUL;
 
-    equate(self, vector.has[0] ? vector.lengths[0] : UNTOLD,
-           matrix.has[inner] ? matrix.lengths[inner] : UNTOLD);
+    rows_equate(self, vector.has[0] ? vector.lengths[0] : UNTOLD,
+                matrix.has[inner] ? matrix.lengths[inner] : UNTOLD);
     return (Extents){{matrix.lengths[!inner]}, {matrix.has[!inner]}};
 }
 
@@ -146,6 +178,14 @@ static Extents extents_of(RowWalk *self, const Expr *value)
         return product_extents(self, value);
     case E_FILLED:
         return filled_extents(self, value);
+    case E_IDIOM:
+        if (value->idiom->extents) {
+            Extents operands[MAX_OPERANDS];
+            for (size_t i = 0; i < value->kids.count; i++)
+                operands[i] = extents_of(self, value->kids.items[i]);
+            return value->idiom->extents(self, value, operands);
+        }
+        break;
     case E_POSITION:
     case E_OPAQUE:
         return extents;
@@ -154,9 +194,11 @@ static Extents extents_of(RowWalk *self, const Expr *value)
     }
     vec_each(kid, value->kids)
         extents = broadcast(self, extents, extents_of(self, *kid));
-    if (value->kind == E_STACK)
-        return (Extents){{linear_constant((int64_t)value->kids.count)}, {true}};
-    if (!(value->over & INNER_AXES))
+    if (value->kind == E_STACK) {
+        extents.lengths[inner_rank(value->axes) - 1] = linear_constant((int64_t)value->kids.count);
+        extents.has[inner_rank(value->axes) - 1] = true;
+    }
+    if (value->kind == E_IDIOM || !(value->over & INNER_AXES))
         return extents;
     /* The largest of no elements raises, and the builtin sum() of none is Python's 0. */
     for (int axis = 0; axis < MAX_INNER; axis++)

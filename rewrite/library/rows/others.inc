@@ -8,6 +8,31 @@ ROW(TQDM_RANGE, "tqdm tqdm.auto", "trange", NULL, .effects = SHARES, .result = A
 ROW(NUMBA_PRANGE, "numba", "prange", NULL, .effects = ANYTHING, .traits = FN_COUNTS)
 ROW(H5PY_FILE, "h5py", "File", NULL, .effects = ANYTHING, .traits = FN_PASSES_EXCEPTIONS)
 
+/* SciPy's functions of numbers, and the methods of its distributions. */
+#define OF_DOUBLES(id, owners, names, parameters, count)                                           \
+    ROW(id, owners, names, parameters, .inputs = (count), .traits = FN_OF_DOUBLES)
+#define STATS(name) "scipy.stats." #name " "
+OF_DOUBLES(SPECIAL_OF_ONE, "scipy.special",
+    "erf erfc erfcx erfi erfinv erfcinv ndtr ndtri log_ndtr expit logit gamma gammaln rgamma "
+    "digamma psi j0 j1 y0 y1 i0 i1 k0 k1 i0e i1e k0e k1e expi exp1 exprel ellipk ellipe dawsn entr",
+    "x | out", 1)
+OF_DOUBLES(SPECIAL_OF_TWO, "scipy.special",
+    "jv yv iv kv ive kve beta betaln binom gammainc gammaincc xlogy rel_entr eval_legendre "
+    "eval_chebyt eval_laguerre", "x1 x2 | out", 2)
+OF_DOUBLES(STATS_PLAIN,
+    STATS(norm) STATS(logistic) STATS(expon) STATS(uniform) STATS(laplace) STATS(cauchy)
+    STATS(rayleigh) STATS(maxwell) STATS(gumbel_r) STATS(halfnorm),
+    "pdf logpdf cdf logcdf sf logsf ppf isf", "value loc scale", 1)
+OF_DOUBLES(STATS_OF_FREEDOM, STATS(t) STATS(chi2), "pdf logpdf cdf sf", "value df loc scale", 2)
+OF_DOUBLES(STATS_GAMMA, STATS(gamma), "pdf logpdf cdf sf", "value a loc scale", 2)
+OF_DOUBLES(STATS_LOGNORM, STATS(lognorm), "pdf logpdf cdf sf", "value s loc scale", 2)
+OF_DOUBLES(STATS_WEIBULL, STATS(weibull_min), "pdf logpdf cdf sf", "value c loc scale", 2)
+OF_DOUBLES(STATS_BETA, STATS(beta), "logpdf cdf sf", "value a b loc scale", 3)
+OF_DOUBLES(STATS_POISSON, STATS(poisson), "pmf logpmf cdf sf", "value mu loc", 2)
+OF_DOUBLES(STATS_BINOM, STATS(binom), "pmf logpmf cdf sf", "value n p loc", 3)
+#undef OF_DOUBLES
+#undef STATS
+
 /* What the runtimes add to NumPy's interface. */
 ROW(CUPY_ASNUMPY, "numpy", "asnumpy", NULL, .effects = ANYTHING)
 ROW(CUPY_FUSE, "numpy", "fuse", NULL, .effects = ANYTHING)

@@ -126,7 +126,13 @@ ROW(ITERTOOLS_PRODUCT, "itertools", "product", NULL, .effects = SHARES, .result 
     .kinds = K_CONTAINER, .traits = FN_ITERATES)
 ROW(TIME_CLOCK, "time", "time perf_counter process_time monotonic", NULL, .effects = EMITS,
     .result = AS_KINDS, .kinds = K_FLOAT)
-ROW(PY_RANDOM_NUMBER, "random", "random uniform gauss randint randrange", NULL, .effects = DRAWS,
+ROW(PY_RANDOM_FRACTION, "random", "random", NULL, .effects = DRAWS, .result = AS_KINDS,
+    .kinds = K_FLOAT)
+ROW(PY_RANDOM_REAL, "random", "gauss normalvariate", "mu sigma", .effects = DRAWS,
+    .result = AS_KINDS, .kinds = K_NUMBER)
+VARIANT(PY_RANDOM_REAL, "random", "uniform", "a b", .effects = DRAWS, .result = AS_KINDS,
+    .kinds = K_NUMBER)
+ROW(PY_RANDOM_NUMBER, "random", "randint randrange", NULL, .effects = DRAWS,
     .result = AS_KINDS, .kinds = K_NUMBER)
 ROW(PY_RANDOM_PICK, "random", "choice shuffle", NULL, .effects = DRAWS | SHARES | WRITES)
 VARIANT(PY_RANDOM_PICK, "random", "sample", NULL, .effects = ANYTHING | DRAWS)
