@@ -4,10 +4,12 @@
 #include "recipes/registry.h"
 #include "verify/profile.h"
 
+#include <math.h>
+
 /* To import Numba and load a kernel from its cache, in each process. */
 static const double USUAL_START_SECONDS = 0.5;
-/* What is saved must exceed the start-up by this factor, which also pays for unloading. */
-static const double MARGIN = 1.2;
+/* What is saved must exceed the start-up by this factor. */
+static const double MARGIN = 1.1;
 /* One more kernel is worth its lines if it saves this long, and this share of its loop's time. */
 static const double LEAST_SECONDS = 0.05, LEAST_SAVING = 0.2;
 /* Of the RUN's time, for a loop to be tried at all. */
@@ -158,6 +160,7 @@ static bool time_uncompiled(Session *session, bool *changed, Error *error)
     if (timed.failure)
         return true;
     self->uncompiled = timed.profile;
+    self->uncompiled_seconds = timed.seconds;
     self->is_timed = *changed = true;
     vec_each(id, self->waiting)
         map_put(session->arena, &self->withheld, *id, NULL);
@@ -192,13 +195,24 @@ static bool bring_rivals_back(Session *session, RegionList kernels)
     return any;
 }
 
-static double start_seconds(const Profile *profile)
+static double numba_seconds(const Profile *profile)
 {
     double seconds = 0;
 
     vec_each(stack, profile->stacks)
         seconds += text_within(stack->library, "numba") ? stack->seconds : 0;
     return seconds;
+}
+
+/* Python takes longer to exit with Numba loaded, which no sample sees. It takes less than to start.
+ */
+static double start_seconds(const KernelChoice *self, const Timed *warm)
+{
+    double start = numba_seconds(&warm->profile) - numba_seconds(&self->uncompiled);
+    double unseen = (warm->seconds - warm->profile.seconds) -
+                    (self->uncompiled_seconds - self->uncompiled.seconds);
+
+    return start + fmin(fmax(unseen, 0), start);
 }
 
 typedef struct {
@@ -246,12 +260,13 @@ static bool drop_unless_repaid(Session *session, KernelList kernels, Timed *time
         return true;
     if (timed->has_compiled && !time_draft(session, timed, error))
         return false;
-    double start = start_seconds(&timed->profile) - start_seconds(uncompiled);
+    double start = start_seconds(&session->kernels, timed);
     for (size_t i = 0; saved < MARGIN * start && i < kernels.sites.count; i++)
-        session_drop(session, kernels.sites.items[i], DROP_SLOWER,
-                     text_format(session->arena,
-                                 "compiling saves the RUN %.2f s, and Numba takes %.2f s to start",
-                                 saved, start));
+        session_drop(
+            session, kernels.sites.items[i], DROP_SLOWER,
+            text_format(session->arena,
+                        "compiling saves the RUN %.2f s, and Numba takes %.2f s to start and end",
+                        saved, start));
     return true;
 }
 

@@ -15,9 +15,10 @@ typedef struct {
 typedef struct {
     bool is_timed;
     Profile uncompiled; /* once it is: of the draft without kernels, by the original's lines */
-    Map withheld;       /* by Site.id: the Condition that the site fails, or NULL */
-    Map approved;       /* by Site.id: the kernels that have been timed */
-    StringList waiting; /* the ids that are withheld until `uncompiled` is known */
+    double uncompiled_seconds; /* of that whole run */
+    Map withheld;              /* by Site.id: the Condition that the site fails, or NULL */
+    Map approved;              /* by Site.id: the kernels that have been timed */
+    StringList waiting;        /* the ids that are withheld until `uncompiled` is known */
     Vec(Rival) rivals;
 } KernelChoice;
 

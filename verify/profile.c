@@ -136,7 +136,7 @@ bool verifier_time(Verifier *self, Overlay changed, ChangeList changes, Timed *o
     Run *run = runner_run(self, &request, error);
     if (!run)
         return false;
-    *out = (Timed){run->profile, run->failure, run->has_compiled};
+    *out = (Timed){run->profile, run->seconds, run->failure, run->has_compiled};
     if (!run->failure && !changed.count && !self->original_run)
         self->original_run = run;
     run_discard(run);

@@ -11,6 +11,7 @@ bool verifier_profile(Verifier *self, Profile *out, Error *error);
 
 typedef struct {
     Profile profile;     /* of processor time */
+    double seconds;      /* of the whole run */
     const char *failure; /* or NULL */
     bool has_compiled;   /* a kernel that was not yet in the cache */
 } Timed;

@@ -9,8 +9,8 @@ static bool is_in_new_guard_helper(const Statement *statement, const FileVersion
 {
     while (statement->parent)
         statement = statement->parent;
-    return guard_helper_defined_by(statement->node) &&
-           !outline_function(&other->outline, statement->defined);
+    return (guard_helper_defined_by(statement->node) || defines_kernel_helper(statement->node)) &&
+           !map_get(&other->outline.defined, statement->defined);
 }
 
 /* Files the side's statements under their scopes, without what only a guard's coming or going

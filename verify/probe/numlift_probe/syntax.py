@@ -10,7 +10,7 @@ Scope = Function | ast.ClassDef
 
 _STORES_IN_FIRST_ARGUMENT = ("copyto", "putmask", "put", "place", "fill_diagonal")
 _COMPILERS = re.compile(r"n?jit|jitclass|guvectorize|cfunc|fuse|rawkernel|register_jitable")
-_KERNEL_HELPERS = re.compile(r"_(kernel|compiled)[_\d]*")
+KERNEL_MARK = b"# numlift: ignore (added for kernels)"
 _COMPILER_PACKAGES = ("numba", "taichi", "triton", "warp")
 
 
@@ -99,16 +99,25 @@ def compiled_definitions(tree: ast.Module) -> set[ast.AST]:
     }
 
 
-def kernels(tree: ast.Module) -> list[ast.FunctionDef]:
-    """The functions that RR-compile's helpers, in the same file, hand to Numba."""
-    functions = [node for node in tree.body if isinstance(node, ast.FunctionDef)]
-    helpers = {function.name for function in functions if _KERNEL_HELPERS.fullmatch(function.name)}
-    if not helpers or not any(last_name(node) == "njit" for node in ast.walk(tree)):
-        return []
+def kernel_helpers(tree: ast.Module, source: bytes) -> list[Scope]:
+    """What RR-compile has added for its kernels to stand on."""
+    lines = source.splitlines() if KERNEL_MARK in source else []
     return [
-        function
-        for function in functions
-        if any(last_name(getattr(d, "func", d)) in helpers for d in function.decorator_list)
+        node
+        for node in tree.body
+        if isinstance(node, Scope)
+        and any(KERNEL_MARK in line for line in lines[node.lineno - 1 : node.body[0].lineno])
+    ]
+
+
+def kernels(tree: ast.Module, helpers: list[Scope]) -> list[ast.FunctionDef]:
+    """The functions that those hand to Numba."""
+    names = {helper.name for helper in helpers}
+    return [
+        node
+        for node in tree.body
+        if isinstance(node, ast.FunctionDef)
+        and any(last_name(getattr(d, "func", d)) in names for d in node.decorator_list)
     ]
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
 
+from numlift_probe import syntax
 from numlift_probe.inside import (
     boundary,
     caches,
@@ -82,7 +83,7 @@ def _instrumented(run: Run, path: str, source: bytes) -> ast.Module | None:
         or is_changed
         or is_notebook
         or is_mentioned
-        or b"njit" in source
+        or syntax.KERNEL_MARK in source
         or "profile" in probes
         or any(changed == path for changed, _, _ in probes.get("changed", ()))
         or run.backend != "numpy"

@@ -67,8 +67,9 @@ class Tree:
     def __init__(self, source: bytes, path: str, *, enters_kernels: bool = False) -> None:
         self.module = ast.parse(source, path)
         self.path = path
-        self.kernels = syntax.kernels(self.module)
-        self._compiled = syntax.compiled_definitions(self.module)
+        helpers = syntax.kernel_helpers(self.module, source)
+        self.kernels = syntax.kernels(self.module, helpers)
+        self._compiled = syntax.compiled_definitions(self.module).union(helpers)
         self._compiled.update(() if enters_kernels else self.kernels)
         self.statements = dict(self._walk(self.module, Context(self.module, "", "")))
         self._before: dict[ast.stmt, list[ast.stmt]] = {}
