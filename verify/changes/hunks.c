@@ -13,6 +13,18 @@ static bool is_in_new_guard_helper(const Statement *statement, const FileVersion
            !map_get(&other->outline.defined, statement->defined);
 }
 
+const Statement *fast_twin(const FileVersion *version, const Statement *statement)
+{
+    if (!is_fallback(statement->node))
+        return NULL;
+    const char *form = statement_scoped_form(statement);
+    vec_each(other, version->outline.all)
+        if (text_equal((*other)->scope, statement->scope) && !is_fallback((*other)->node) &&
+            text_equal(statement_scoped_form(*other), form))
+            return *other;
+    return NULL;
+}
+
 /* Files the side's statements under their scopes, without what only a guard's coming or going
  * accounts for. */
 static void add_by_scope(Arena *arena, Map *scopes, const FilePair *pair, Side side)
@@ -25,7 +37,7 @@ static void add_by_scope(Arena *arena, Map *scopes, const FilePair *pair, Side s
             set_borrow(arena, &known, statement_scoped_form(*statement));
     vec_each(at, version->outline.all) {
         const Statement *statement = *at;
-        if (is_in_new_guard_helper(statement, other) ||
+        if (is_in_new_guard_helper(statement, other) || fast_twin(version, statement) ||
             (is_fallback(statement->node) && set_has(&known, statement_scoped_form(statement))))
             continue;
         Hunk *scope = map_get(scopes, statement->scope);

@@ -13,5 +13,8 @@ typedef Vec(Hunk) HunkList;
 
 /* By their lines. */
 HunkList find_hunks(Arena *arena, const FilePair *pair);
+/* For a statement of a guard's fallback: the same one outside of it, or NULL. A port mends both
+ * alike, and a RUN need reach only that one. */
+const Statement *fast_twin(const FileVersion *version, const Statement *statement);
 
 #endif

@@ -135,8 +135,10 @@ static void add_listed_changes(Surveyor *self, ChangeList changes)
         if (!marker.pair || marker.pair != pair)
             marker = marker_of(out, pair);
         vec_each(statement, pair->sides[SIDE_NEW].outline.all)
-            if (is_on_lines(*statement, change))
-                vec_push(out->trees, &hunk.sides[SIDE_NEW], *statement);
+            if (is_on_lines(*statement, change)) {
+                const Statement *twin = fast_twin(&pair->sides[SIDE_NEW], *statement);
+                vec_push(out->trees, &hunk.sides[SIDE_NEW], twin ? twin : *statement);
+            }
         add_change(self, &marker, hunk,
                    (SurveyedChange){.same_bits = change->same_bits,
                                     .adds_passes = change->adds_passes,
