@@ -2,6 +2,7 @@
 #include "assess/rules/rules.h"
 #include "recipes/common/conditions.h"
 #include "recipes/common/coordinates.h"
+#include "recipes/port/api_views.h"
 #include "rewrite/analysis/flow.h"
 #include "rewrite/analysis/project.h"
 #include "rewrite/library/quirks.h"
@@ -143,10 +144,14 @@ static void check_write_through(Assessor *self, const Node *call)
     const Node *source = api_argument(call, 0, NULL), *root = source;
     while (node_is(root, N_SUBSCRIPT))
         root = root->kids[0];
-    if (!root || !is_reference(root) || guess_of(source).form > FORM_ARRAY ||
-        guess_of(call).home == HOME_HOST)
+    if (!root || guess_of(source).form > FORM_ARRAY || guess_of(call).home == HOME_HOST)
         return;
-    const Node *write = write_through(call, root);
+    const Node *write = is_reference(root) ? write_through(call, root) : NULL;
+    if (!write && row->id != NP_DIAG && is_handed_out(call, source) &&
+        !(row->id == NP_RESHAPE && may_only_add_axes(call, source)))
+        report(self, call,
+               "callers get the result of `%s`, a copy on cuPyNumeric, as a view of `%s`",
+               callee_of(call)->name, brief_text(source));
     /* Of a vector, diag builds a new matrix. */
     if (!write || (numpy_row_of(call)->id == NP_DIAG && guess_of(source).rank != 2 &&
                    (guess_of(source).rank || write->parent->count != 2 || write != call)))

@@ -1,8 +1,8 @@
 /* What means something else on the target, and a port leaves for a person. */
 #include "assess/rules/rules.h"
-#include "base/files.h"
 #include "recipes/port/api_views.h"
-#include "rewrite/analysis/flow.h"
+#include "recipes/port/operands.h"
+#include "rewrite/analysis/backend_imports.h"
 #include "rewrite/analysis/location/analysis.h"
 #include "rewrite/library/host_libraries.h"
 
@@ -50,19 +50,9 @@ const Rule RULE_SUBCLASS = {
     check_subclass,
     false};
 
-static bool asks_to_raise(const Node *call)
-{
-    each_child(argument, call, 1)
-        if (text_among(text_of(argument->kind == N_KEYWORD ? argument->kids[0] : argument),
-                       "'raise' \"raise\""))
-            return true;
-    return false;
-}
-
 static void check_trap(Assessor *self, const Node *call)
 {
-    if (function_row_of(call)->traits & FN_SETS_TRAPS && asks_to_raise(call) &&
-        !is_excused_from_port(self, call))
+    if (asks_for_float_errors(call) && !is_excused_from_port(self, call))
         report(self, call, "`%s` asks for floating-point errors, which %s never raises",
                brief_text(call->kids[0]), runtime_of(self));
 }
@@ -209,17 +199,6 @@ const Rule RULE_HOST_WRITE = {
     check_host_write,
     false};
 
-static bool catches_index_errors(const Node *node)
-{
-    const Node *handler = handler_around(node);
-
-    if (node_is(handler, N_TRY))
-        each_child(clause, handler, 3)
-            if (clause->kids[0] && strstr(text_of(clause->kids[0]), "IndexError"))
-                return true;
-    return false;
-}
-
 static void check_wrapped_index(Assessor *self, const Node *subscript)
 {
     if (!catches_index_errors(subscript) || !is_on_device(subscript->kids[0]))
@@ -236,7 +215,7 @@ static void check_wrapped_index(Assessor *self, const Node *subscript)
 const Rule RULE_WRAPPED_INDEX = {
     {"N011", "wrapped-index", RULE_REFACTOR, FOR_CUPY, "Array of indices under `except IndexError`",
      .why = "CuPy wraps indices that are out of range around, so the handler never runs. `fix "
-            "--port` leaves it for a person.",
+            "--port` adds a test of the bounds.",
      .advice = "Test the bounds of the indices yourself.",
      .fine = "Single indices, slices and masks, which do raise.",
      .before = "import numpy as np\n"
@@ -254,11 +233,11 @@ const Rule RULE_WRAPPED_INDEX = {
 
 static void check_import_by_name(Assessor *self, const Node *call)
 {
-    const Node *name = call->count > 1 ? call->kids[1] : NULL;
+    const Module *module = self->module;
 
-    if (node_is(name, N_STRING) && text_among(call->kids[0]->name, "import_module __import__") &&
-        text_among(text_of(name), "'numpy' \"numpy\"") && !is_ported(self->module) &&
-        !text_among(path_name(self->module->path), "array_backend.py numlift_backend.py") &&
+    if (imports_numpy_by_name(call) && !is_ported(self->module) &&
+        backend_target((SourceText){.path = module->path, .text = module->tree->text}) ==
+            TARGET_NUMPY &&
         !is_excused_from_port(self, call))
         report(self, call, "`%s` imports NumPy where a port cannot swap it", brief_text(call));
 }

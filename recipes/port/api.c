@@ -32,6 +32,10 @@ static void mend_difference(RecipeContext *context, const Node *node)
         mend_cut(context, node);
     if (context->options->target == TARGET_CUPY && !(node->flags & IS_STORE))
         copy_elements(context, node);
+    if (context->options->target == TARGET_CUPY)
+        heed_singular_matrix(context, node);
+    if (node->kind == N_UPDATE)
+        unshare_total(context, node);
 }
 
 static void mend(RecipeContext *context, const Node *node)
@@ -56,6 +60,7 @@ static void mend(RecipeContext *context, const Node *node)
 static void visit(RecipeContext *context, Node *statement)
 {
     NodeList nodes = nodes_evaluated_by(statement);
+    size_t proposed = context->rewrites.count;
     bool spells_out = false;
 
     if (context->options->target == TARGET_NUMPY)
@@ -68,6 +73,12 @@ static void visit(RecipeContext *context, Node *statement)
         mend_difference(context, statement);
     vec_each(node, nodes)
         mend(context, *node);
+    /* These go last, since they hide the array from the other mends. */
+    if (context->rewrites.count == proposed && context->options->target == TARGET_CUPY &&
+        !context->options->only_weighs && !imports_runtime(context->module, TARGET_CUPY))
+        vec_each(node, nodes)
+            if ((*node)->kind == N_SUBSCRIPT)
+                check_bounds(context, *node);
 }
 
 const char *recipe_for_gap(Target target, const Node *node)

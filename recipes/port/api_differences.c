@@ -94,7 +94,11 @@ static bool may_widen(Call call)
     return x && y && (may_be_widened(x, y) || may_be_widened(y, x));
 }
 
-/* Passing a NaN on costs another pass over the data, which only a file that looks for one pays. */
+static bool is_literal(const Node *node)
+{
+    return node->kind == N_INT || node->kind == N_FLOAT;
+}
+
 static bool may_hide_nan(Call call)
 {
     return may_have_nan(call.array);
@@ -104,14 +108,10 @@ static bool may_hide_second_nan(Call call)
 {
     const Node *second = argument(call, 1, NULL);
 
-    return second && may_hide_nan((Call){call.node, second, false, call.id, call.target});
-}
-
-/* Along an axis, equal floats are too rare to pay for. */
-static bool may_tie(Call call)
-{
-    return !argument(call, 1, "axis") || call.array->kind == N_COMPARE ||
-           has_dtype(call.array, DT_BOOL | DT_INTEGER) || may_hide_nan(call);
+    /* put_number_last() has a plainer mend. */
+    return second && may_have_nan(second) &&
+           !(call.target == TARGET_CUPYNUMERIC && call.id != NP_SEARCHSORTED &&
+             is_literal(call.array));
 }
 
 static bool may_order_nan(Call call)
@@ -160,7 +160,14 @@ static bool may_repeat_places(Call call)
 {
     const Node *places = argument(call, 1, "ind");
 
-    return places && likely_has_axes(places);
+    return call.id == NP_PUT_ALONG_AXIS || (places && likely_has_axes(places));
+}
+
+static bool has_whole_operands(Call call)
+{
+    const Node *second = argument(call, 1, NULL);
+
+    return second && are_likely_whole(call.array, second) && !surely(value_of(call.node), K_NUMBER);
 }
 
 static bool may_be_no_array(Call call)
@@ -202,8 +209,8 @@ static const struct {
     {.quirk = QUIRK_MISPLACES_NAN, may_order_nan},
     {.quirk = QUIRK_ROUNDS_QUOTIENT, may_round},
     {.quirk = QUIRK_STAYS_NARROW, may_be_narrow},
-    {.quirk = QUIRK_ALWAYS_DIFFERS, always},
-    {.quirk = QUIRK_BREAKS_TIES, may_tie},
+    {.quirk = QUIRK_ALWAYS_DIFFERS | QUIRK_BREAKS_TIES, always},
+    {.quirk = QUIRK_ROUNDS_INTEGERS, has_whole_operands},
     {.quirk = QUIRK_HIDES_NAN | QUIRK_SPREADS_NAN, may_hide_nan},
     {.quirk = QUIRK_HIDES_SECOND_NAN, may_hide_second_nan},
 };
@@ -223,7 +230,7 @@ static bool use_helper(RecipeContext *context, Call call, const char *name)
                                  ? DIFFERENCES[i].helper
                                  : text_format(context->arena, "_%s", api_name(call.id));
         if (helper_refuses(helper, call.node, call.is_method) || !DIFFERENCES[i].differs(call) ||
-            stays_on_host(context, call.array))
+            stays_on_host(context, call.array) || is_left_to_numpy(context, call.node))
             return false;
         return write_helper_call(context, call.node, name, helper, NULL);
     }
@@ -271,9 +278,8 @@ static void put_number_last(RecipeContext *context, Call call)
 {
     const Node *number = call.array, *other = argument(call, 1, NULL);
 
-    if (!other || (number->kind != N_INT && number->kind != N_FLOAT) ||
-        surely(value_of(other), K_NUMBER) || has_dtype(other, DT_BOOL | DT_INTEGER) ||
-        stays_on_host(context, other))
+    if (!other || !is_literal(number) || surely(value_of(other), K_NUMBER) ||
+        has_dtype(other, DT_BOOL | DT_INTEGER) || stays_on_host(context, other))
         return;
     Rewrite *rw = propose(context, call.node, "put `%s` first, so that its NaNs are passed on",
                           brief_text(other));
@@ -341,7 +347,7 @@ bool may_move_points(const Node *start, const Node *step)
 void take_from_host(RecipeContext *context, const Node *node, const char *name)
 {
     Rewrite *rw =
-        propose(context, node, "take the points of `%s` from NumPy, which rounds them otherwise",
+        propose(context, node, "take the values of `%s` from NumPy, which rounds them otherwise",
                 brief_text(node));
     Library library = {.rw = rw, .where = node};
 
@@ -361,11 +367,25 @@ static void mend_points(RecipeContext *context, Call call)
     }
 }
 
+static void mend_take(RecipeContext *context, Call call, const char *name)
+{
+    const char *helper = text_format(context->arena, "_%s", api_name(call.id));
+    const Node *indices = argument(call, 1, "indices");
+
+    if (indices && !context->options->only_weighs && may_be_out_of_range(context, indices) &&
+        !helper_refuses(helper, call.node, call.is_method) && !stays_on_host(context, call.array))
+        write_helper_call(context, call.node, name, helper, NULL);
+}
+
 static void mend_cupy_call(RecipeContext *context, Call call, const char *name)
 {
     const Node *kind = argument(call, 2, "kind");
 
-    if (call.id == UFUNC_AT && text_equal(name, "numpy.subtract.at"))
+    if (has_quirk(call, QUIRK_WRAPS_INDICES))
+        mend_take(context, call, name);
+    else if (has_quirk(call, QUIRK_LOSES_SMALL_TERMS))
+        take_from_host(context, call.node, api_name(call.id));
+    else if (call.id == UFUNC_AT && text_equal(name, "numpy.subtract.at"))
         write_helper_call(context, call.node, name, "_subtract_at", NULL);
     else if (call.id == UFUNC_AT && !text_equal(name, "numpy.add.at") &&
              !likely_has_dtype(call.array, DT_COMPLEX))
@@ -421,7 +441,9 @@ void mend_call_difference(RecipeContext *context, const Node *node)
         mend_divmod(context, node);
     if (!row->id || !text_starts_with(name, receiver ? "numpy.ndarray." : "numpy.") || !first ||
         call_has_splat(node) || !step_of(node) || is_host_name(target, node->kids[0]) ||
-        is_compiled(node) || use_helper(context, call, name))
+        is_compiled(node) ||
+        (target == TARGET_CUPY && row->id == UFUNC_AT && check_scatter(context, node)) ||
+        use_helper(context, call, name))
         return;
     if (has_quirk(call, QUIRK_MOVES_POINTS))
         mend_points(context, call);

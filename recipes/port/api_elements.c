@@ -234,3 +234,43 @@ void copy_elements(RecipeContext *context, const Node *node)
         copy_element(context, node);
     }
 }
+
+static bool is_kept_somewhere(const Node *target)
+{
+    if (target->kind == N_NAME) {
+        vec_each(mention, target->symbol->mentions)
+            if (!((*mention)->flags & IS_STORE) && is_kept(*mention))
+                return true;
+        return false;
+    }
+    vec_each(node, tree_of(target)->nodes)
+        if ((*node)->kind == N_ATTRIBUTE && !((*node)->flags & IS_STORE) &&
+            text_equal((*node)->name, target->name) && is_kept(*node))
+            return true;
+    return false;
+}
+
+/* Where the source does not show whether it is a scalar, that is settled at run time. */
+void unshare_total(RecipeContext *context, const Node *update)
+{
+    const Node *target = update->kids[1], *above = node_sibling(update, -1);
+    const Node *copied = above && assignment_target(above) ? above->kids[0] : NULL;
+
+    if (!is_reference(target) || (target->kind == N_NAME && !target->symbol) || !step_of(update) ||
+        (node_is(copied, N_CALL) &&
+         text_equal(helper_named_by(copied->kids[0]), "helper._element")) ||
+        !starts_line(update) || !is_kept_somewhere(target))
+        return;
+    const LocationAnalysis *locations = port_locations(context, update);
+    Location old = location_at(locations, update);
+    if (!may_be_scalar(old) || is_scalar(old) || is_shared_total(target, old) ||
+        (guess_of(target).form == FORM_ARRAY && guess_of(target).rank) ||
+        residency_of(locations, update)->library)
+        return;
+    Rewrite *rw = propose(context, update, "copy `%s` if it is a number that others hold too",
+                          brief_text(target));
+    Library library = {.rw = rw, .where = update};
+    insert_before(rw, update, "%s = %s(%s)", text_of(target), library_helper(&library, "_element"),
+                  text_of(target));
+    library_close(&library);
+}

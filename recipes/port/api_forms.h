@@ -13,6 +13,8 @@ void mend_keyword(RecipeContext *context, const Node *call, Gap gap);
 bool mend_layout(RecipeContext *context, const Node *call);
 /* Calls that the target has, but with another result or in some modes only. */
 void mend_call_difference(RecipeContext *context, const Node *node);
+/* A name of one of CuPy's solvers, which raise no `LinAlgError` by themselves. */
+void heed_singular_matrix(RecipeContext *context, const Node *node);
 /* Whether the runtime may round such a range's points otherwise. Either may be NULL. */
 bool may_move_points(const Node *start, const Node *step);
 /* Has NumPy's own `name` make this call's or subscript's array. */
@@ -20,10 +22,19 @@ void take_from_host(RecipeContext *context, const Node *node, const char *name);
 void ask_for_stable_sort(RecipeContext *context, const Node *call, const Node *argument);
 /* A binary operation, a comparison or an `op=`. */
 void mend_operator(RecipeContext *context, const Node *node);
+bool are_likely_whole(const Node *a, const Node *b);
 /* Whether the quotient of these two may be one that the runtime rounds otherwise. */
 bool may_round_quotient(const Node *dividend, const Node *divisor);
 /* A store whose indices may repeat. */
 void order_stores(RecipeContext *context, const Node *target);
+/* A subscript whose array of indices CuPy would wrap around. */
+void check_bounds(RecipeContext *context, const Node *subscript);
+/* The same for a ufunc's `at`. Whether it proposed anything. */
+bool check_scatter(RecipeContext *context, const Node *call);
+/* Whether it may be an array or list of integers of which some are out of range. */
+bool may_be_out_of_range(const RecipeContext *context, const Node *index);
+/* An `op=` whose target may be an array of no axes that others hold too. */
+void unshare_total(RecipeContext *context, const Node *update);
 /* A subscript or an iterable whose elements, which are views on CuPy, may outlive a store. */
 void copy_elements(RecipeContext *context, const Node *node);
 /* `f"{x=}"`, ahead of any edit to its expression. Whether the field is one of those. */
@@ -41,6 +52,8 @@ bool may_be_array(const RecipeContext *context, const Node *node);
 bool is_likely_on_target(const RecipeContext *context, const Node *node);
 /* A data frame, a masked array or the like, whose calls RR-import leaves to NumPy. */
 bool stays_on_host(const RecipeContext *context, const Node *node);
+/* A call on text or plain numbers, which it leaves there too. */
+bool is_left_to_numpy(const RecipeContext *context, const Node *call);
 
 /* Rewrites a call as one of the helper, which is first given NumPy's `leading` unless that is NULL.
  * `name` is the table's. */

@@ -274,6 +274,22 @@ static void name_helper(RecipeContext *context, const Node *node, Substitute sub
     library_close(&library);
 }
 
+void heed_singular_matrix(RecipeContext *context, const Node *node)
+{
+    const Node *doubt, *parent = node->parent;
+    const char *name = table_name(node, &doubt);
+    const Node *call = parent->kind == N_CALL && parent->kids[0] == node ? parent : NULL;
+    const Node *power = call ? call_argument(call, 1, "n") : NULL;
+
+    if (!needs_regular_matrix(name) || is_host_name(TARGET_CUPY, node) ||
+        is_among_on_host(context->options->on_host, name) || is_compiled_for_host(node) ||
+        (api_function(name)->id == LINALG_MATRIX_POWER && node_is(power, N_INT)) ||
+        (call && stays_on_host(context, call_argument(call, 0, NULL))))
+        return;
+    name_helper(context, node,
+                (Substitute){text_format(context->arena, "_%s", strrchr(name, '.') + 1), NULL});
+}
+
 static void mend_call(RecipeContext *context, const Node *call, const char *name)
 {
     const char *short_name = name + strlen("numpy."), *last = strrchr(name, '.') + 1;

@@ -34,13 +34,10 @@ bool stays_on_host(const RecipeContext *context, const Node *node)
            location_only(held_by(context, node), H_TABLE | H_SPARSE | H_SINK | H_HOST | H_INSTANCE);
 }
 
-static bool may_only_add_axes(const Node *view, const Node *base)
+bool is_left_to_numpy(const RecipeContext *context, const Node *call)
 {
-    each_node(node, tree_of(view), view)
-        if (node->kind == N_INT && text_equal(text_of(node), "1") && !node_contains(base, node) &&
-            node->parent->kind != N_UNARY && node->parent->kind != N_BINARY)
-            return true;
-    return false;
+    return !context->options->only_weighs &&
+           residency_of(port_locations(context, call), call)->moves_to_host;
 }
 
 static bool is_store_to(const Node *culprit, const Node *base)
@@ -99,15 +96,21 @@ void watch_copy(RecipeContext *context, const Node *view, const Node *base, Func
 {
     Value value = value_of(base);
     bool is_part = member_traits(api_name(id)) & MEMBER_PART;
+    bool is_for_callers = is_handed_out(view, base);
 
-    if (!is_reference(base) || (is_part && value_has_dtype(value, DT_COMPLEX) == NO) ||
+    if ((!is_reference(base) && !is_for_callers) ||
+        (is_part && value_has_dtype(value, DT_COMPLEX) == NO) ||
         (id == NP_RAVEL && shape_has_rank(value.shape, 1)) ||
         (id == NP_DIAG && !shape_has_rank(value.shape, 2)) ||
         (id == NP_RESHAPE && may_only_add_axes(view, base)))
         return;
     Hazard hazard = sure_hazard(view, base, is_part);
-    if (!hazard.certain || !may_be_array(context, base))
+    /* A plain number has parts too. */
+    if (!(hazard.certain && may_be_array(context, base)) &&
+        !(is_for_callers && (is_part ? is_likely_on_target(context, base)
+                                     : held_by(context, base).kinds & (H_DEVICE | H_UNKNOWN))))
         return;
+    hazard.certain = true;
     require_no_hazard(propose(context, view,
                               "do not count on `%s` being a view, since cuPyNumeric "
                               "copies it",

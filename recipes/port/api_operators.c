@@ -40,13 +40,17 @@ static double constant_of(const Node *node, int depth)
     return value && is_short(value) && depth < 4 ? constant_of(value, depth + 1) : NAN;
 }
 
+bool are_likely_whole(const Node *a, const Node *b)
+{
+    return likely_has_dtype(a, WHOLE) && likely_has_dtype(b, WHOLE);
+}
+
 bool may_round_quotient(const Node *dividend, const Node *divisor)
 {
     int exponent;
 
     /* To divide by a power of two is exact. */
-    return frexp(constant_of(divisor, 0), &exponent) != 0.5 &&
-           !(likely_has_dtype(dividend, WHOLE) && likely_has_dtype(divisor, WHOLE));
+    return frexp(constant_of(divisor, 0), &exponent) != 0.5 && !are_likely_whole(dividend, divisor);
 }
 
 /* Without the parentheses that only the operator needed. */
@@ -55,7 +59,7 @@ static Span as_argument(const Node *operand)
     return operand->kind == N_BINARY || operand->kind == N_UNARY ? operand->span : operand->outer;
 }
 
-static void divide_exactly(RecipeContext *context, const Node *node, FunctionId id)
+static void work_out_exactly(RecipeContext *context, const Node *node, FunctionId id)
 {
     bool updates = node->kind == N_UPDATE;
     const Node *left = node->kids[updates], *right = node->kids[!updates];
@@ -64,10 +68,10 @@ static void divide_exactly(RecipeContext *context, const Node *node, FunctionId 
     if (location_at(locations, left).kinds & H_TEXT || residency_of(locations, node)->library ||
         !(is_likely_on_target(context, updates ? node : left) ||
           is_likely_on_target(context, right)) ||
-        !may_round_quotient(left, right))
+        !(id == NP_POWER ? are_likely_whole(left, right) : may_round_quotient(left, right)))
         return;
-    Rewrite *rw =
-        propose(context, node, "work out `%s` as NumPy does for floats", brief_text(node));
+    Rewrite *rw = propose(context, node, "work out `%s` as NumPy does for %s", brief_text(node),
+                          id == NP_POWER ? "integers" : "floats");
     Library library = {.rw = rw, .where = node};
     const char *helper = library_helper(&library, text_format(context->arena, "_%s", api_name(id)));
     if (updates) {
@@ -117,12 +121,14 @@ void mend_operator(RecipeContext *context, const Node *node)
     Target target = context->options->target;
     FunctionId id = node->op == OP_MODULO         ? NP_REMAINDER
                     : node->op == OP_FLOOR_DIVIDE ? NP_FLOOR_DIVIDE
+                    : node->op == OP_POWER        ? NP_POWER
                                                   : NO_FUNCTION;
 
     if (node->count != 2 || !step_of(node))
         return;
-    if (quirks_of(target, id) & QUIRK_ROUNDS_QUOTIENT && node->kids[0]->kind != N_STRING)
-        divide_exactly(context, node, id);
+    if (quirks_of(target, id) & (QUIRK_ROUNDS_QUOTIENT | QUIRK_ROUNDS_INTEGERS) &&
+        node->kids[0]->kind != N_STRING)
+        work_out_exactly(context, node, id);
     if (node->op == OP_IN || node->op == OP_NOT_IN)
         test_all_elements(context, node);
     if (node->op > OP_DIVIDE)

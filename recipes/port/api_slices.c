@@ -101,22 +101,36 @@ static bool is_plain_index(const Node *index)
     return index->kind == N_SLICE || index->kind == N_ELLIPSIS || index->kind == N_NONE;
 }
 
-/* `x[rows, :2]` to `_cut(x)[rows, :2]`. */
-void mend_cut(RecipeContext *context, const Node *subscript)
+static bool cuts_beside_array(const RecipeContext *context, const Node *subscript)
 {
-    const Node *base = subscript->kids[0];
     bool has_end = false, has_array = false;
 
     each_child(index, subscript, 1)
         has_end |= may_lose_its_end(index);
-    if (!has_end || subscript->count < 3 || calls(base, HELPER_STEPPED) || qualified_name(base))
-        return;
     each_child(index, subscript, 1)
         has_array =
-            has_array || (!is_plain_index(index) &&
+            has_array || (has_end && !is_plain_index(index) &&
                           !location_only(location_at(port_locations(context, subscript), index),
                                          H_NUMBER | H_NONE | H_NAMED | H_INERT));
-    if (!has_array || !(location_at(port_locations(context, subscript), base).kinds & H_DEVICE))
+    return has_array;
+}
+
+static bool stores_to_new_axis(const Node *subscript)
+{
+    const Node *last = subscript->kids[subscript->count - 1];
+
+    return subscript->flags & IS_STORE &&
+           (last->kind == N_NONE || text_equal(qualified_name(last), "numpy.newaxis"));
+}
+
+/* `x[rows, :2]` to `_cut(x)[rows, :2]`, and `x[:, None] *= 2` likewise. */
+void mend_cut(RecipeContext *context, const Node *subscript)
+{
+    const Node *base = subscript->kids[0];
+
+    if (subscript->count < 3 || calls(base, HELPER_STEPPED) || qualified_name(base) ||
+        !(stores_to_new_axis(subscript) || cuts_beside_array(context, subscript)) ||
+        !is_likely_on_target(context, base))
         return;
     Rewrite *rw = propose(context, subscript, "slice `%s` before indexing it", brief_text(base));
     Library library = {.rw = rw, .where = subscript};

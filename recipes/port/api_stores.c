@@ -22,17 +22,13 @@ static bool is_distinct(const Node *index)
 {
     const Node *value = earlier_value(index);
 
-    if (index->kind == N_COMPARE || likely_has_dtype(index, DT_BOOL))
+    if (is_mask(index))
         return true;
     if (index->kind == N_LIST)
         return index->count <= 8 && is_distinct_list(index);
     if (index->kind == N_CALL)
         return gives_distinct_places(api_namesake(index->kids[0]->name)->id) &&
                (api_namesake(index->kids[0]->name)->id != NP_WHERE || index->count == 2);
-    if (index->kind == N_UNARY)
-        return index->op == OP_INVERT;
-    if (index->kind == N_BINARY && index->op >= OP_BIT_AND && index->op <= OP_BIT_XOR)
-        return is_distinct(index->kids[1]);
     if (index->kind == N_BINARY)
         return index->op <= OP_SUBTRACT && surely(value_of(index->kids[1]), K_INT) &&
                is_distinct(index->kids[0]);
@@ -48,11 +44,7 @@ static bool may_repeat(const LocationAnalysis *locations, const Node *target)
     bool picks = false;
 
     each_child(index, target, 1) {
-        Location value = location_at(locations, index);
-        if (index->kind == N_SLICE ||
-            !(value.kinds & H_LIST ||
-              (value.kinds & (H_DEVICE | H_UNKNOWN) && !location_has_rank(value, 0) &&
-               (likely_has_axes(index) || (value.shape && value.shape->has_axes)))))
+        if (!may_be_index_array(locations, index))
             continue;
         if (is_distinct(index))
             return false;

@@ -372,6 +372,44 @@ bool is_written_part(const Node *part, const Node *value)
            (!local_symbol(owner) || is_live_after(step_of(part), owner->symbol));
 }
 
+/* A parameter, or a view or an attribute of one. */
+static bool is_callers(const Node *node)
+{
+    if (node->kind == N_ATTRIBUTE || (node->kind == N_SUBSCRIPT && node->kids[1]->kind == N_SLICE))
+        return is_callers(node->kids[0]);
+    if (node->kind == N_CALL)
+        return callee_of(node)->api && callee_of(node)->effects & SHARES &&
+               callee_of(node)->arguments.count && is_callers(callee_of(node)->arguments.items[0]);
+    if (!local_symbol(node) || is_too_large(frame_of(node)))
+        return false;
+    NodeList bindings = bindings_of(node);
+    vec_each(binding, bindings) {
+        const Node *source = (*binding)->parent;
+        if (source->kind == N_PARAMETER ||
+            (assignment_target(source) == *binding && source->last_id < node->id &&
+             is_callers(source->kids[0])))
+            return true;
+    }
+    return false;
+}
+
+bool may_only_add_axes(const Node *view, const Node *base)
+{
+    each_node(node, tree_of(view), view)
+        if (node->kind == N_INT && text_equal(text_of(node), "1") && !node_contains(base, node) &&
+            node->parent->kind != N_UNARY && node->parent->kind != N_BINARY)
+            return true;
+    return false;
+}
+
+bool is_handed_out(const Node *view, const Node *base)
+{
+    Module *module = view->scope->module;
+
+    return step_of(view) && is_callers(base) && !is_script(module) && !works_when_run(module) &&
+           node_is(hazard_of_view(view, base).culprit, N_RETURN);
+}
+
 void require_no_hazard(Rewrite *rw, Hazard hazard, const Node *view, const Node *base)
 {
     (hazard.certain ? require_none : doubt_unless_none)(

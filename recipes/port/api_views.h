@@ -18,6 +18,10 @@ Hazard hazard_of_constant(const Node *array);
 /* Whether `part` is an attribute of an object that stays in use, and a store goes through `value`,
  * which is the part or a copy of it. */
 bool is_written_part(const Node *part, const Node *value);
+/* Of a reshape: whether it may be one that cuPyNumeric does by a view. */
+bool may_only_add_axes(const Node *view, const Node *base);
+/* Whether a library returns this view of an array that its callers hold, and may write to. */
+bool is_handed_out(const Node *view, const Node *base);
 /* That there is no such thing. */
 void require_no_hazard(Rewrite *rw, Hazard hazard, const Node *view, const Node *base);
 

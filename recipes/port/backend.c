@@ -16,6 +16,7 @@
 #include "rewrite/analysis/digest.h"
 #include "rewrite/analysis/guard_text.h"
 #include "rewrite/engine/proposal.h"
+#include "rewrite/library/quirks.h"
 #include "rewrite/syntax/cells.h"
 
 enum { LINE_WIDTH = 100 };
@@ -46,6 +47,10 @@ static void define(Gatherer *self, const char *name)
 
     vec_each(paragraph, paragraphs)
         share(self, *paragraph);
+    if (has_numpys_meaning(name)) {
+        define(self, "_or_numpys");
+        share(self, text_format(self->arena, "%s = _or_numpys(%s)\n", name, name));
+    }
 }
 
 static void take_helper(Gatherer *self, const char *name, const char *local)

@@ -55,7 +55,7 @@ const Api *array_call_row(const Porter *self, const Node *call, const Node **rec
     if (dotted)
         return api_function(dotted);
     if (helper)
-        return api_in(api_in("numpy.fft", helper)->id ? "numpy.fft" : "numpy", helper);
+        return helper_row(helper);
     if (function->kind != N_ATTRIBUTE ||
         !(location_at(self->locations, function->kids[0]).kinds & H_DEVICE))
         return api_row(NO_FUNCTION);

@@ -86,39 +86,12 @@ static void check_call(Porter *self, const Node *call)
                   what ? what : failing_mode(self, row->id, first, call, receiver));
 }
 
-static bool catches_index_errors(const Node *node)
-{
-    const Node *handler = handler_around(node);
-
-    if (node_is(handler, N_TRY))
-        each_child(clause, handler, 3)
-            if (clause->kids[0] && strstr(text_of(clause->kids[0]), "IndexError"))
-                return true;
-    return false;
-}
-
-static void check_bounds(Porter *self, const Node *subscript)
-{
-    if (self->target != TARGET_CUPY ||
-        !(location_at(self->locations, subscript->kids[0]).kinds & H_DEVICE))
-        return;
-    each_child(index, subscript, 1)
-        if (location_at(self->locations, index).kinds & (H_DEVICE | H_LIST) &&
-            catches_index_errors(subscript)) {
-            leave(self, subscript, "test the bounds of the indices yourself",
-                  "CuPy raises `IndexError` for an array of indices", "it wraps them around");
-            return;
-        }
-}
-
 void find_failure(Porter *self, const Node *node)
 {
     if (residency_of(self->locations, node)->library)
         return;
     if (node->kind == N_CALL)
         check_call(self, node);
-    else if (node->kind == N_SUBSCRIPT)
-        check_bounds(self, node);
     else if (node->kind == N_BINARY && node->op == OP_MATMUL &&
              location_at(self->locations, node).kinds & H_DEVICE)
         leave_failure(self, node, NP_MATMUL,

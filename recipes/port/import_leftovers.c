@@ -1,5 +1,6 @@
 /* RR-import: what no edit can port, and is left for a person. */
 #include "recipes/port/import.h"
+#include "recipes/port/operands.h"
 #include "rewrite/library/quirks.h"
 
 #include <string.h>
@@ -116,7 +117,7 @@ static void check_host_work(Porter *self, const Node *node, const char *library)
 
 static void check_traps(Porter *self, const Node *call)
 {
-    if (api_namesake(call->kids[0]->name)->traits & FN_SETS_TRAPS && strstr(text_of(call), "raise"))
+    if (asks_for_float_errors(call))
         leave(
             self, call, "test for infinities and NaNs with `isfinite`",
             text_format(self->arena, "%s raises floating-point errors", runtime_name(self->target)),
@@ -159,11 +160,7 @@ static void check_import(Porter *self, const Node *imported)
 
 static void check_dynamic_import(Porter *self, const Node *call)
 {
-    const Node *name = call_argument(call, 0, NULL);
-
-    if (node_is(name, N_STRING) && call->kids[0]->name &&
-        text_among(call->kids[0]->name, "import_module __import__") &&
-        text_among(text_of(name), "'numpy' \"numpy\""))
+    if (imports_numpy_by_name(call))
         leave(self, call, "import NumPy with a statement", "every import of NumPy can be followed",
               NULL);
 }

@@ -19,7 +19,22 @@ static bool turns_axes(const Node *member)
            row->id == NP_RESHAPE || row->id == NP_EXPAND_DIMS;
 }
 
-/* By way of variables too. */
+/* What the file's one store to an attribute of that name gives it, if that is a slice. */
+static const Node *stored_slice(const Node *attribute)
+{
+    const Node *value = NULL;
+
+    vec_each(store, attribute->scope->module->attribute_stores) {
+        if (!text_equal((*store)->name, attribute->name) || (*store)->parent->kind == N_UPDATE)
+            continue;
+        if (value || assignment_target((*store)->parent) != *store)
+            return NULL;
+        value = (*store)->parent->kids[0];
+    }
+    return value && value->kind == N_SUBSCRIPT && value->last_id < attribute->id ? value : NULL;
+}
+
+/* By way of variables and attributes too. */
 static View view_of(const Porter *self, const Node *operand)
 {
     const Node *member = operand->kind == N_CALL ? operand->kids[0] : operand;
@@ -30,13 +45,15 @@ static View view_of(const Porter *self, const Node *operand)
         source = operand->kind == N_CALL && target_name_at(self->locations, member)
                      ? call_argument(operand, 0, NULL)
                      : member->kids[0];
+    } else if (operand->kind == N_ATTRIBUTE) {
+        source = stored_slice(operand);
     } else if (operand->kind == N_SUBSCRIPT) {
         source = operand->kids[0];
         each_child(index, operand, 1)
             turns |= index->kind == N_NONE || text_equal(index->name, "newaxis");
     }
     View view = source ? view_of(self, source) : (View){operand, NULL};
-    if (operand->kind == N_NAME && !is_reference(view.array))
+    if (is_reference(operand) && !is_reference(view.array))
         return (View){operand, NULL};
     return (View){view.array, turns ? operand : view.turn};
 }
@@ -128,8 +145,9 @@ static void mend_call(Porter *self, const Node *call)
 {
     const char *dotted = target_name_at(self->locations, call->kids[0]);
     bool is_outer = text_equal(dotted, "numpy.outer");
+    const Node *receiver;
 
-    if (is_outer || api_is_ufunc(api_function(dotted)))
+    if (is_outer || (api_is_ufunc(array_call_row(self, call, &receiver)) && !receiver))
         copy_crossed_view(self, call->kids[1], call->kids[2], is_outer);
 }
 

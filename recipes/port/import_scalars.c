@@ -17,21 +17,6 @@ void make_number(Porter *self, const Node *node)
         send_to_host(self, node, AS_NUMBER);
 }
 
-/* A total that starts as a number, and may stay one. */
-static bool is_shared_total(const Node *target, Location old)
-{
-    bool shared = false;
-
-    if (!(old.kinds & H_NUMBER) || !may_be_scalar(old) || !target->symbol)
-        return false;
-    vec_each(mention, target->symbol->mentions) {
-        if ((*mention)->parent->kind == N_PARAMETER)
-            return false;
-        shared |= !((*mention)->flags & IS_STORE) && is_kept(*mention);
-    }
-    return shared;
-}
-
 static Precedence right_operand_needs(Operator op)
 {
     if (op == OP_ADD || op == OP_SUBTRACT)
@@ -181,6 +166,8 @@ static void mend_subscript(Porter *self, const Node *node)
                 make_number(self, item);
         } else if (location_only(owner, H_DICT) || is_flat ||
                    (owner.kinds & H_DEVICE && must_give_view(self, node, index)) ||
+                   (on_cupy && owner.kinds & H_DEVICE &&
+                    is_scalar(location_at(self->locations, index)) && may_wrap_around(index)) ||
                    (on_cupy && location_only(owner, H_LIST | H_TUPLE | H_TEXT))) {
             make_number(self, index);
         } else if (on_cupy && owner.kinds & H_DEVICE &&

@@ -1,8 +1,10 @@
 #include "recipes/port/operands.h"
 
+#include "recipes/common/conditions.h"
 #include "rewrite/analysis/flow.h"
 #include "rewrite/analysis/likely/guess.h"
 #include "rewrite/analysis/value_analysis.h"
+#include "rewrite/library/quirks.h"
 
 bool has_dtype(const Node *node, Dtypes dtypes)
 {
@@ -31,10 +33,92 @@ bool file_has(const Node *node, const char *text)
 
 bool may_have_nan(const Node *node)
 {
-    return (file_has(node, "isnan") || file_has(node, "isfinite") || file_has(node, ".nan") ||
-            file_has(node, "NaN")) &&
-           !has_dtype(node, DT_BOOL | DT_INTEGER | DT_WEAK_INT) &&
+    return !has_dtype(node, DT_BOOL | DT_INTEGER | DT_WEAK_INT) &&
            !surely(value_of(node), K_NUMBER);
+}
+
+bool is_mask(const Node *index)
+{
+    const Node *value = earlier_value(index);
+
+    if (index->kind == N_COMPARE || likely_has_dtype(index, DT_BOOL))
+        return true;
+    if (index->kind == N_UNARY)
+        return index->op == OP_INVERT;
+    if (index->kind == N_BINARY)
+        return index->op >= OP_BIT_AND && index->op <= OP_BIT_XOR && is_mask(index->kids[1]);
+    return value && is_mask(value);
+}
+
+bool may_be_index_array(const LocationAnalysis *locations, const Node *index)
+{
+    Location value = location_at(locations, index);
+
+    return index->kind != N_SLICE &&
+           (value.kinds & H_LIST ||
+            (value.kinds & (H_DEVICE | H_UNKNOWN) && !location_has_rank(value, 0) &&
+             (likely_has_axes(index) || (value.shape && value.shape->has_axes))));
+}
+
+bool catches_index_errors(const Node *node)
+{
+    const Node *handler = handler_around(node);
+
+    if (node_is(handler, N_TRY))
+        each_child(clause, handler, 3)
+            if (clause->kids[0] && strstr(text_of(clause->kids[0]), "IndexError"))
+                return true;
+    return false;
+}
+
+static bool is_literal_list(const Node *list)
+{
+    each_child(item, list, 0)
+        if (item->kind != N_INT && !(item->kind == N_UNARY && item->kids[0]->kind == N_INT))
+            return false;
+    return true;
+}
+
+/* Positions that were found in an array, or that the program itself holds within one. */
+static bool is_held_in_range(const Node *index)
+{
+    const Node *value = earlier_value(index);
+
+    if (index->kind == N_LIST)
+        return is_literal_list(index);
+    if (index->kind == N_BINARY)
+        return index->op == OP_MODULO;
+    if (index->kind == N_SUBSCRIPT)
+        return is_held_in_range(index->kids[0]);
+    if (index->kind != N_CALL)
+        return value && is_held_in_range(value);
+    const char *name = index->kids[0]->name;
+    FunctionId id = api_namesake(helper_named_by(index->kids[0]) ? name + 1 : name)->id;
+    return gives_places_within(id) && (id != NP_WHERE || index->count == 2);
+}
+
+bool may_wrap_around(const Node *index)
+{
+    return !is_mask(index) && (!is_held_in_range(index) || catches_index_errors(index));
+}
+
+bool asks_for_float_errors(const Node *call)
+{
+    if ((api_namesake(call->kids[0]->name)->traits | function_row_of(call)->traits) & FN_SETS_TRAPS)
+        each_child(argument, call, 1)
+            if (text_among(text_of(argument->kind == N_KEYWORD ? argument->kids[0] : argument),
+                           "'raise' \"raise\""))
+                return true;
+    return false;
+}
+
+bool imports_numpy_by_name(const Node *call)
+{
+    const Node *name = call_argument(call, 0, NULL);
+
+    return node_is(name, N_STRING) && call->kids[0]->name &&
+           text_among(call->kids[0]->name, "import_module __import__") &&
+           text_among(text_of(name), "'numpy' \"numpy\"");
 }
 
 const Node *earlier_value(const Node *name)
@@ -73,4 +157,18 @@ bool is_scalar(Location value)
 {
     return location_has_rank(value, 0) &&
            location_only(value, H_DEVICE | H_NUMBER | H_NONE | H_NAMED | H_INERT);
+}
+
+bool is_shared_total(const Node *target, Location old)
+{
+    bool shared = false;
+
+    if (!(old.kinds & H_NUMBER) || !may_be_scalar(old) || !target->symbol)
+        return false;
+    vec_each(mention, target->symbol->mentions) {
+        if ((*mention)->parent->kind == N_PARAMETER)
+            return false;
+        shared |= !((*mention)->flags & IS_STORE) && is_kept(*mention);
+    }
+    return shared;
 }

@@ -3,7 +3,7 @@
 #ifndef NUMLIFT_RECIPES_PORT_OPERANDS_H
 #define NUMLIFT_RECIPES_PORT_OPERANDS_H
 
-#include "rewrite/analysis/location/location.h"
+#include "rewrite/analysis/location/analysis.h"
 #include "rewrite/analysis/module.h"
 #include "rewrite/library/dtype.h"
 
@@ -11,9 +11,19 @@
 bool has_dtype(const Node *node, Dtypes dtypes);
 bool likely_has_dtype(const Node *node, Dtypes dtypes);
 bool likely_has_axes(const Node *node);
-/* Only in a file that looks for NaNs, since heeding them costs more passes over the data. */
 bool may_have_nan(const Node *node);
 bool file_has(const Node *node, const char *text);
+
+bool is_mask(const Node *index);
+/* Whether CuPy's way with indices that are out of range may show, if this is an array. */
+bool may_wrap_around(const Node *index);
+/* A list or an array with axes, which may be a mask. */
+bool may_be_index_array(const LocationAnalysis *locations, const Node *index);
+
+/* Those that `check` and a port both ask. */
+bool catches_index_errors(const Node *node);
+bool asks_for_float_errors(const Node *call);
+bool imports_numpy_by_name(const Node *call);
 
 /* The sole_value of a name if that stands above it, so that following these comes to an end. */
 const Node *earlier_value(const Node *name);
@@ -23,5 +33,7 @@ bool is_kept(const Node *node);
 /* An array of no axes on the target, where NumPy has a scalar. */
 bool may_be_scalar(Location value);
 bool is_scalar(Location value);
+/* A variable that starts as a number, may stay one, and is kept. `old` is its value. */
+bool is_shared_total(const Node *target, Location old);
 
 #endif

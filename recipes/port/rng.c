@@ -4,9 +4,8 @@
  *     z = np.random.randn(n)       ->    z = rng.normal(size=n)
  *
  * Only arrays that loops draw are worth the device. A stream with none stays NumPy's, as all do
- * with
- * --host-rng, and so does the starting state of one that moves. When the moving draws are all in
- * sight and simple, they are written on the target's own generator. Otherwise NumPy's stream is
+ * under --host-rng, and so does the starting state of one that moves. When the moving draws are all
+ * in sight and simple, they are written on the target's own generator. Otherwise NumPy's stream is
  * wrapped where it is made, in a class that settles each draw at run time.
  */
 #include "recipes/common/conditions.h"
@@ -376,15 +375,16 @@ static void visit_global(RecipeContext *context, const Node *use)
         return;
     }
     NodeList staying = take_host_draws(context->arena, &stream);
-    bool is_simple = all_suit_device(&stream, options->target);
-    /* CuPy honours an integer `seed`, and has all of the legacy draws. A module's callers may
-     * seed NumPy, though. */
+    /* A module's callers may seed NumPy. */
+    bool is_simple =
+        all_suit_device(&stream, options->target) && !may_run_on_numpy(context->module);
+    /* CuPy honours an integer `seed`, and has all of the legacy draws. */
     if (is_simple && options->target == TARGET_CUPY && !libraries_may_draw(context->module) &&
-        !may_run_on_numpy(context->module) && !is_seeded_with_sequence(&stream)) {
+        !is_seeded_with_sequence(&stream)) {
         if (!staying.count)
             return;
         divide_global(context, use, &stream, staying);
-    } else if (is_simple && !may_run_on_numpy(context->module) && seeding_comes_first(&stream)) {
+    } else if (is_simple && seeding_comes_first(&stream)) {
         replace_global(context, use, &stream, staying);
     }
     wrap_stream(context, use, &stream, staying);

@@ -48,6 +48,11 @@ static bool is_sparse(const Node *value, int depth)
            (right && guess_of(value->kids[0]).form == FORM_NUMBER);
 }
 
+bool is_sparse_matrix(const Node *value)
+{
+    return is_sparse(value, 0);
+}
+
 typedef struct {
     bool has_other_use, is_hot;
 } Uses;
@@ -92,6 +97,8 @@ static void note_uses(Uses *self, const Symbol *symbol, int depth)
         if (factor && step_of(factor) && !is_sparse(factor, 0) &&
             guess_of(factor).form != FORM_NUMBER && guess_of(factor).form != FORM_SCALAR)
             self->is_hot |= is_hot(mention);
+        else if (user->kind == N_CALL && text_equal(helper_named_by(user->kids[0]), "helper._cg"))
+            self->is_hot = true;
         else if (user->kind == N_CALL || user->kind == N_KEYWORD)
             note_argument(self, mention, user->kind == N_CALL ? user : user->parent, depth);
         else

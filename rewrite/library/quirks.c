@@ -43,6 +43,8 @@ static const unsigned CUPYNUMERIC[FUNCTION_COUNT] = {
     [NP_RECIPROCAL] = QUIRK_ALWAYS_DIFFERS,
     [LINALG_PINV] = QUIRK_ALWAYS_DIFFERS,
     [NP_PUT] = QUIRK_RACES,
+    [NP_PUT_ALONG_AXIS] = QUIRK_RACES,
+    [NP_POWER] = QUIRK_ROUNDS_INTEGERS,
     [NP_PLACE] = QUIRK_ALWAYS_DIFFERS,
     [NP_COMPRESS] = QUIRK_TAKES_NO_LIST,
     [NP_ARRAY] = QUIRK_SHARES_NUMBERS,
@@ -68,6 +70,10 @@ static const unsigned CUPY[FUNCTION_COUNT] = {
     [NP_QUANTILE] = QUIRK_MISPLACES_NAN,
     [NP_HISTOGRAM] = QUIRK_MISPLACES_NAN,
     [NP_PUT] = QUIRK_RACES,
+    [NP_PUT_ALONG_AXIS] = QUIRK_RACES,
+    [NP_TAKE] = QUIRK_WRAPS_INDICES,
+    [NP_TAKE_ALONG_AXIS] = QUIRK_WRAPS_INDICES,
+    [NP_POLY] = QUIRK_LOSES_SMALL_TERMS,
     [NP_SINC] = QUIRK_HIDES_NAN,
     [NP_ANGLE] = QUIRK_HIDES_NAN,
     [NP_POLYVAL] = QUIRK_HIDES_SECOND_NAN,
@@ -286,6 +292,13 @@ bool gives_distinct_places(FunctionId id)
                       "setdiff1d intersect1d union1d triu_indices tril_indices permutation");
 }
 
+bool gives_places_within(FunctionId id)
+{
+    return (gives_distinct_places(id) && id != NP_ARANGE && id != NP_UNIQUE) ||
+           text_among(id ? api_name(id) : "", "argmax argmin nanargmax nanargmin argwhere lexsort "
+                                              "unravel_index clip remainder");
+}
+
 int renamed_place(FunctionId id, const char *keyword)
 {
     for (size_t i = 0; i < COUNT_OF(RENAMED); i++)
@@ -314,6 +327,12 @@ Substitute substitute_for(Arena *arena, const char *name)
         if (text_equal(name, HELPERS[i].name))
             return (Substitute){HELPERS[i].helper, HELPERS[i].leading};
     return (Substitute){0};
+}
+
+bool has_numpys_meaning(const char *helper)
+{
+    return *helper == '_' && api_in("numpy", helper + 1)->id &&
+           !text_among(helper, "_where _outer _sort _floor_divide _remainder _divmod _power");
 }
 
 bool needs_regular_matrix(const char *dotted)

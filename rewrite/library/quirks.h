@@ -25,6 +25,9 @@ enum {
     QUIRK_SPREADS_NAN = 1 << 16,     /* to every element, by way of a transform */
     QUIRK_RACES = 1 << 17,           /* of several stores to one place, any may count */
     QUIRK_SHARES_NUMBERS = 1 << 18,  /* gives one array to all who ask for the same single number */
+    QUIRK_ROUNDS_INTEGERS = 1 << 19, /* works in floats, which are exact only up to 2**53 */
+    QUIRK_WRAPS_INDICES = 1 << 20,   /* that are out of range, where NumPy raises */
+    QUIRK_LOSES_SMALL_TERMS = 1 << 21, /* a transform leaves each with the error of the largest */
 };
 
 unsigned quirks_of(Target target, FunctionId id);
@@ -56,6 +59,9 @@ bool wants_integers(const char *dotted);
 /* Whether no index that it gives occurs twice. */
 bool gives_distinct_places(FunctionId id);
 
+/* Whether it finds places in an array, or is the usual way to hold indices within one. */
+bool gives_places_within(FunctionId id);
+
 /* The place at which the targets take this keyword of NumPy's under another name, or -1. */
 int renamed_place(FunctionId id, const char *keyword);
 
@@ -69,5 +75,7 @@ typedef struct {
 
 /* For the same sort of name. `helper` is NULL if there is none. */
 Substitute substitute_for(Arena *arena, const char *name);
+/* Whether NumPy's function of that name, without the underscore, takes all the helper's calls. */
+bool has_numpys_meaning(const char *helper);
 
 #endif

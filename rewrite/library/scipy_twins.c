@@ -1,6 +1,6 @@
 #include "rewrite/library/scipy_twins.h"
 
-/* tests/recipes/scipy_twins.py reads both tables, and runs every name against SciPy's. */
+/* tests/recipes/scipy_twins.py reads the tables, and runs every name against SciPy's. */
 
 typedef struct {
     const char *modules, *names;
@@ -60,7 +60,6 @@ static const struct {
     {{"scipy.signal", "medfilt medfilt2d", 2, "kernel_size"}, 1},
     {{"scipy.linalg", "expm circulant", 1, ""}, 1},
     {{"scipy.linalg", "toeplitz hankel", 2, ""}, 2},
-    {{"scipy.linalg", "solve_triangular", 2, "lower trans unit_diagonal"}, 2},
     {{"scipy.special", "logsumexp softmax log_softmax", 2, "axis"}, 1},
     {{"scipy.special",
       "erf erfc erfcx erfinv erfcinv ndtr log_ndtr ndtri expit logit log_expit exprel gamma "
@@ -71,6 +70,21 @@ static const struct {
     {{"scipy.special", "gammainc gammaincc beta betaln binom xlogy xlog1py rel_entr kl_div", 2, ""},
      -1},
 };
+
+/* CuPy has these too, but with other results for some operands. */
+static const struct {
+    Signature signature;
+    const char *prefix; /* of the helper in recipes/port/scipy_helpers.py.in */
+} IN_HELPERS[] = {
+    {{"scipy.signal", "convolve correlate", 4, "mode method"}, "_signal_"},
+    {{"scipy.linalg", "solve_triangular", 5, "lower trans unit_diagonal check_finite"}, "_"},
+    {{"scipy.sparse.linalg", "cg", 3, "x0 rtol atol maxiter"}, "_"},
+};
+
+bool refuses_infinities(const char *dotted)
+{
+    return text_within(dotted, "scipy.linalg");
+}
 
 bool is_tuning_keyword(const char *keyword)
 {
@@ -102,6 +116,14 @@ const char *numpy_twin(Arena *arena, const char *dotted, const Node *call)
     for (size_t i = 0; i < COUNT_OF(IN_NUMPY); i++)
         if (names(&IN_NUMPY[i].signature, dotted) && fits(&IN_NUMPY[i].signature, call, true))
             return text_format(arena, "%s%s", IN_NUMPY[i].module, strrchr(dotted, '.'));
+    return NULL;
+}
+
+const char *helper_twin(Arena *arena, const char *dotted, const Node *call)
+{
+    for (size_t i = 0; i < COUNT_OF(IN_HELPERS); i++)
+        if (names(&IN_HELPERS[i].signature, dotted) && fits(&IN_HELPERS[i].signature, call, false))
+            return text_format(arena, "%s%s", IN_HELPERS[i].prefix, strrchr(dotted, '.') + 1);
     return NULL;
 }
 

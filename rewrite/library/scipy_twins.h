@@ -9,6 +9,12 @@
 const char *numpy_twin(Arena *arena, const char *dotted, const Node *call);
 /* Whether that keyword only tunes SciPy's own, so that the twin does without it. */
 bool is_tuning_keyword(const char *keyword);
+/* Of a function that has such a twin: whether it raises for a NaN or an infinity, unless its
+ * `check_finite` is false. */
+bool refuses_infinities(const char *dotted);
+
+/* The port's helper that does on CuPy what this call does, or NULL. */
+const char *helper_twin(Arena *arena, const char *dotted, const Node *call);
 
 /* Whether `cupyx.scipy` has the function, with the parameters that the call gives. */
 bool has_cupyx_twin(const char *dotted, const Node *call);

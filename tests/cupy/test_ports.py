@@ -56,11 +56,11 @@ print(u, getattr(np, "ma" + "trix"))
 
 def test_a_library_keeps_its_callers(numlift, tmp_path, on_cupy):
     targets.assert_library_keeps_its_callers(numlift, tmp_path, "cupy", on_cupy)
-    on_cupy("import numpy, rods\nu = numpy.ones(3)\nrods.tail(u)[0] = 5\nassert u[1] == 5")
 
 
 def test_the_twins_of_scipys_functions(numlift, tmp_path, results_of):
     lines = scipy_twins.calls("IN_NUMPY") + scipy_twins.calls("IN_CUPYX")
+    lines += scipy_twins.HELPER_CALLS
     targets.assert_twins_agree(numlift, tmp_path, "cupy", lines, results_of)
 
 

@@ -62,7 +62,6 @@ def sections() -> dict[str, list[str]]:
         for first in INDICES
         for second in INDICES
         for form in ("q[{}]", "q[{}] = 9.5; q", "q[{}] *= 2; q")
-        if second != "None" or "*=" not in form  # cuPyNumeric raises
     ]
     found["ufuncs"] = []
     for name, count in UFUNC_ROW.findall((ROWS / "numpy.inc").read_text()):

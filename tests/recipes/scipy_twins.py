@@ -7,15 +7,16 @@ from tests.conftest import ROOT
 ROW = re.compile(r'\{\{"(scipy[\w. ]+)",\s*((?:"[\w ]+"\s*)+),')
 OPERANDS = """\
 import numpy as np
-from scipy import fft, fftpack, linalg, ndimage, signal, special
+from scipy import fft, fftpack, linalg, ndimage, signal, sparse, special
+from scipy.sparse.linalg import cg
 m = np.asarray(np.arange(36.0).reshape(6, 6) ** 1.5 % 7 / 8 + 0.05)
 v, k, q = m[1].copy(), m[:3, :3].copy(), m @ m.T + np.eye(6)
+s = sparse.diags([-1.0, 3.0, -1.0], [-1, 0, 1], shape=(6, 6))
 result = []
 """
 ARGUMENTS = {
     "fftfreq rfftfreq": "6, 0.5",
     "solve": "q, v",
-    "solve_triangular": "q, v, lower=True",
     "inv det eigvalsh expm": "q",
     "convolve correlate convolve2d correlate2d fftconvolve oaconvolve": "m, k",
     "convolve1d correlate1d": "m, [1.0, 2.0, 4.0], 0",
@@ -29,6 +30,27 @@ ARGUMENTS = {
     "toeplitz hankel": "v, k[0]",
     "gammainc gammaincc beta betaln binom xlogy xlog1py rel_entr kl_div": "m, v",
 }
+HELPER_CALLS = [
+    *(
+        f"signal.{name}({operands})"
+        for name in ("convolve", "correlate")
+        for operands in (
+            "v, k[0]",
+            "v[:2], 1j * v, 'same'",
+            "v[:4], v, 'valid', 'fft'",
+            "m, k, mode='same'",
+            "np.arange(5), [1, 2]",
+            "np.append(v, np.nan), [0.0, 1.0]",
+        )
+    ),
+    "linalg.solve_triangular(q, v, lower=True)",
+    "linalg.solve_triangular(q, 1j * m, 'T')",
+    "cg(s, v)[0]",
+    "cg(s, v, rtol=0.05)[0]",
+    "cg(s, 1j * v, v, maxiter=2)[0]",
+    "cg(s, v, maxiter=2)[1]",
+    "cg(s, s @ np.ones(6), x0=np.ones(6))[0]",
+]
 # Their vectors may have either sign.
 PARTS = {"eigh": "(q)[0]", "svd": "(m)[1]"}
 

@@ -90,6 +90,21 @@ def test_a_view_is_followed_into_another_module(numlift, tmp_path, body, status)
     assert [site["status"] for site in own(forms.rewritten(numlift, tmp_path, text)[1])] == [status]
 
 
+@pytest.mark.parametrize(
+    ("result", "statuses"),
+    [
+        ("u.ravel()", ["declined"]),
+        ("np.flip(u)", ["declined"]),
+        ("np.asarray(u).reshape(2, 3)", ["declined"]),
+        ("(2 * u).ravel()", []),
+    ],
+)
+def test_a_library_hands_out_no_copy_for_a_view(numlift, tmp_path, result, statuses):
+    text = f"import numpy as np\ndef shaped(u):\n    return {result}\n"
+    sites = own(forms.rewritten(numlift, tmp_path, text)[1])
+    assert [site["status"] for site in sites] == statuses
+
+
 def draws_of_project(folder, **settings):
     command, env = [sys.executable, "main.py"], os.environ | settings
     return json.loads(subprocess.check_output(command, cwd=folder, env=env))

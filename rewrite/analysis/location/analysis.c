@@ -6,7 +6,6 @@
 #include "rewrite/analysis/location/parts.h"
 
 #include "rewrite/library/api.h"
-#include "rewrite/library/quirks.h"
 #include "rewrite/library/target.h"
 #include "rewrite/syntax/names.h"
 
@@ -45,39 +44,22 @@ bool is_asked_on_host(const LocationAnalysis *self, const char *dotted)
     return is_among_on_host(self->on_host, dotted);
 }
 
+static const char *without_numpy(const char *name)
+{
+    return name + (text_starts_with(name, "np.")      ? strlen("np.")
+                   : text_starts_with(name, "numpy.") ? strlen("numpy.")
+                                                      : 0);
+}
+
 bool is_among_on_host(StringList on_host, const char *dotted)
 {
-    vec_each(name, on_host) {
-        if (!*name)
-            continue;
-        bool is_whole = text_starts_with(*name, "np.") || text_starts_with(*name, "numpy.");
-        if (text_within(dotted, "scipy")
-                ? text_within(*name, "scipy") && text_within(dotted, *name)
-                : text_within(dotted + strlen("numpy."), is_whole ? strchr(*name, '.') + 1 : *name))
+    bool is_scipys = text_within(dotted, "scipy");
+
+    vec_each(name, on_host)
+        if (is_scipys ? text_within(*name, "scipy") && text_within(dotted, *name)
+                      : text_within(dotted + strlen("numpy."), without_numpy(*name)))
             return true;
-    }
     return false;
-}
-
-static bool names_linalg_error(Bytes text)
-{
-    return bytes_find(text, text.data, "LinAlgError");
-}
-
-static bool catches_singular(const Module *module)
-{
-    vec_each(node, module->tree->nodes)
-        if ((*node)->kind == N_CALL && needs_regular_matrix(qualified_name((*node)->kids[0])) &&
-            node_is(handler_around(*node), N_TRY))
-            return true;
-    return names_linalg_error(module->tree->text) ||
-           (module->project &&
-            source_list_any(module->project, "names LinAlgError", names_linalg_error));
-}
-
-bool may_raise_to_handler(const Module *module, const char *dotted)
-{
-    return needs_regular_matrix(dotted) && module_test(module, catches_singular);
 }
 
 bool is_numpys_name(const LocationAnalysis *self, const char *dotted)
@@ -88,9 +70,6 @@ bool is_numpys_name(const LocationAnalysis *self, const char *dotted)
     Support support = target_support(self->target, dotted);
     if (role == ROLE_SETTING)
         return support == SUPPORT_MISSING || support == SUPPORT_UNLISTED;
-    /* CuPy raises no `LinAlgError`, and goes on with whatever its solver left. */
-    if (self->target == TARGET_CUPY && may_raise_to_handler(self->module, dotted))
-        return true;
     /* `vectorize` is a Python loop over elements, which is best done on a host copy. */
     return role != ROLE_ARRAY_WORK || api_function(dotted)->id == NP_VECTORIZE ||
            is_asked_on_host(self, dotted) ||

@@ -11,6 +11,7 @@
 #include "rewrite/analysis/gaps.h"
 #include "rewrite/analysis/location/location.h"
 #include "rewrite/analysis/source_list.h"
+#include "rewrite/library/api.h"
 #include "rewrite/library/target.h"
 
 typedef struct {
@@ -56,8 +57,6 @@ Location location_at(const LocationAnalysis *self, const Node *node);
 /* "numpy.linalg.det" if the node spells that name out, by way of an import that is to be the
  * target's. A variable that merely holds the function does not. */
 const char *target_name_at(const LocationAnalysis *self, const Node *node);
-/* Whether it reports a singular matrix with an error, which the program may count on. */
-bool may_raise_to_handler(const Module *module, const char *dotted);
 /* Whether that name has to come from the host's NumPy, whatever it is applied to. */
 bool is_numpys_name(const LocationAnalysis *self, const char *dotted);
 /* The same for the name or import at that node. What the target lacks is NumPy's too where only
@@ -93,6 +92,8 @@ const char *converter_called(Module *module, const char *name);
 bool is_added_definition(const Node *statement);
 /* Whether the node is part of one. */
 bool is_in_helper(const Node *node);
+/* The row of the function that a helper stands for, by its name in a Location. */
+const Api *helper_row(const char *name);
 bool is_converter_call(const Node *node, Converter converter);
 /* Whether a file seems to import the package, without parsing it. */
 bool text_imports(Arena *arena, Bytes text, const char *package);

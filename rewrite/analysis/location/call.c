@@ -150,7 +150,7 @@ bool goes_to_cupyx(const LocationAnalysis *self, const Node *call, const char *d
     if (text_starts_with(spelled, "cupyx."))
         return has_cupyx_twin(spelled, call);
     return text_equal(spelled, dotted) && has_cupyx_twin(dotted, call) && !self->imports_target &&
-           !is_asked_on_host(self, dotted) && !may_raise_to_handler(self->module, dotted);
+           !is_asked_on_host(self, dotted);
 }
 
 static Location call_cupyx(LocationAnalysis *self, Node *call, const char *dotted)

@@ -108,20 +108,36 @@ Location call_array_method(LocationAnalysis *self, Node *node, Location receiver
     return text_equal(owner, "array") ? device_result(&call) : location_device(&ANY_SHAPE);
 }
 
+const Api *helper_row(const char *name)
+{
+    static const char *const MODULES[] = {"numpy.fft", "numpy"};
+
+    for (size_t i = 0; i < COUNT_OF(MODULES); i++)
+        if (api_in(MODULES[i], name)->id)
+            return api_in(MODULES[i], name);
+    return api_in("numpy.linalg", name);
+}
+
 Location call_helper(LocationAnalysis *self, Node *node, const char *name)
 {
-    ArrayCall call = {self, node, api_in("numpy", name), argument_value(self, node, 0, NULL), 0};
+    ArrayCall call = {self, node, helper_row(name), argument_value(self, node, 0, NULL), 0};
 
     each_child(argument, node, 1)
         let_escape(self, location_at(self, argument));
-    if (text_among(name, "stepped element elements rows in_order"))
+    if (text_among(name, "stepped cut bounded element elements rows in_order"))
         return call.first;
+    if (text_equal(name, "checked"))
+        return argument_value(self, node, 1, NULL);
     if (text_among(name, "host_copy OnHost"))
         return location_kind(H_HOST | H_CELLS);
     if (text_equal(name, "host_number"))
         return location_kind(H_NUMBER);
-    if (text_equal(name, "Sparse"))
+    if (text_among(name, "Sparse signal_convolve signal_correlate solve_triangular"))
         return location_device(&SOME_AXES);
+    if (text_equal(name, "cg"))
+        return location_tuple(
+            self->arena,
+            (const Location[]){location_device(shape_of_rank(1)), location_kind(H_NUMBER)}, 2);
     if (text_equal(name, "ndenumerate"))
         return location_container(self->arena, H_ITERABLE, location_kind(H_INERT | H_NUMBER));
     if (text_equal(name, "matrix_rank"))
@@ -138,7 +154,7 @@ Location call_helper(LocationAnalysis *self, Node *node, const char *name)
         return (Location){0};
     Location result = device_result(&call), second = argument_value(self, node, 1, NULL);
     /* These stand for operators, and so for Python's own too. */
-    if (call.api->id == NP_FLOOR_DIVIDE || call.api->id == NP_REMAINDER)
+    if (call.api->id == NP_FLOOR_DIVIDE || call.api->id == NP_REMAINDER || call.api->id == NP_POWER)
         result.kinds |= call.first.kinds & second.kinds & H_NUMBER;
     return result;
 }

@@ -124,6 +124,7 @@ ROW(NP_ISIN, NP, "isin", "element test_elements assume_unique invert * kind", .i
 ROW(NP_SELECT, NP, "select", "condlist choicelist default", .inputs = 2, .extent = EXTENT_ANY,
     .traits = FN_SELECTS)
 ROW(NP_PIECEWISE, NP, "piecewise", NULL, .effects = ANYTHING)
+ROW(NP_POLY, NP, "poly", "seq_of_zeros", .inputs = 1)
 ROW(NP_POLYFIT, NP, "polyfit", "x y deg rcond full w cov", .inputs = 2)
 ROW(NP_CHOOSE, NP, "choose", "a choices | out mode", .inputs = 2, .extent = EXTENT_ANY,
     .traits = FN_SELECTS)
