@@ -36,7 +36,7 @@ const char *print_end(Printer *self, const Loop *loop, int which)
     vec_each(end, loop->ends[which])
         vec_push(self->arena, &ends, print_linear(self, *end));
     const char *name = which ? "min" : "max";
-    return text_format(self->arena, "%s(%s)", builtin_name(self, name),
+    return text_format(self->arena, "%s(%s)", print_builtin(self, name),
                        text_join(self->arena, ends, ", "));
 }
 

@@ -34,7 +34,7 @@ const char *all_kids(Printer *self, const Expr *value, Layout layout)
     return text_join(self->arena, arguments, ", ");
 }
 
-const char *builtin_name(Printer *self, const char *name)
+const char *print_builtin(Printer *self, const char *name)
 {
     if (!text_starts_with(qualified_name_in(self->nest->root->scope, name), "builtins."))
         refuse(self->nest, HAS_ARRAY_FORM, self->statement, "needs Python's `%s`, which is hidden",
@@ -154,7 +154,7 @@ static PrintedExpression print_extreme(Printer *self, const Expr *value, Layout 
     if (value->axes)
         return print_numpy(self, value->name, arguments);
     return atom(text_format(self->arena, "%s(%s)",
-                            builtin_name(self, value->op == OP_GREATER ? "max" : "min"),
+                            print_builtin(self, value->op == OP_GREATER ? "max" : "min"),
                             arguments));
 }
 
@@ -172,7 +172,7 @@ static PrintedExpression print_call(Printer *self, const Expr *value, Layout lay
     if (!value->firm)
         refuse(self->nest, HAS_ARRAY_FORM, self->statement, "converts what may not be an array");
     return atom(text_format(self->arena, "%s.astype(%s)", at_least(self, result, BINDS_ATOM),
-                            builtin_name(self, value->function == F_FLOAT ? "float" : "int")));
+                            print_builtin(self, value->function == F_FLOAT ? "float" : "int")));
 }
 
 const char *axis_argument(Printer *self, Layout layout, Axes over)
@@ -216,14 +216,14 @@ static PrintedExpression print_reduction(Printer *self, const Expr *value, Layou
     if (is_count(value, operand)) {
         PrintedExpression count =
             print_numpy(self, "count_nonzero", kid_text(self, operand, 0, layout, BINDS_ARGUMENT));
-        return atom(text_format(self->arena, "%s(%s)", builtin_name(self, "int"), count.text));
+        return atom(text_format(self->arena, "%s(%s)", print_builtin(self, "int"), count.text));
     }
     const char *arguments =
         text_format(self->arena, "%s%s", kid_text(self, value, 0, layout, BINDS_ARGUMENT),
                     axis_argument(self, layout, value->over));
     if (value->is_as_float)
         arguments =
-            text_format(self->arena, "%s, dtype=%s", arguments, builtin_name(self, "float"));
+            text_format(self->arena, "%s, dtype=%s", arguments, print_builtin(self, "float"));
     const char *name = value->name                     ? value->name
                        : value->row->id == LINALG_NORM ? "linalg.norm"
                                                        : api_name(value->row->id);

@@ -61,7 +61,7 @@ const char *at_least(Printer *self, PrintedExpression phrase, Precedence needed)
 PrintedExpression atom(const char *text);
 PrintedExpression print_numpy(Printer *self, const char *name, const char *arguments);
 /* Refuses the nest if the file hides it. */
-const char *builtin_name(Printer *self, const char *name);
+const char *print_builtin(Printer *self, const char *name);
 const char *kid_text(Printer *self, const Expr *value, size_t place, Layout layout,
                      Precedence needed);
 const char *all_kids(Printer *self, const Expr *value, Layout layout);

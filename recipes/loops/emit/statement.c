@@ -334,7 +334,7 @@ static void write_last_values(Writer *self)
         for (int i = 0; i < steps.count; i++) {
             const Node *number = nest->variables.items[steps.terms[i].variable].node;
             if (number && !is_size(number) && value_of(number).kinds != K_INT) {
-                text = text_format(printer->arena, "%s(%s)", builtin_name(printer, "int"), text);
+                text = text_format(printer->arena, "%s(%s)", print_builtin(printer, "int"), text);
                 break;
             }
         }

@@ -207,7 +207,7 @@ const char *print_items(Printer *printer, const Statement *statement, bool is_it
     const char *text = text_format(
         arena, "%s%s", at_least(printer, items, *suffix ? BINDS_ATOM : BINDS_ARGUMENT), suffix);
     if (statement->reading == READ_AS_LIST && !statement->as_python && !is_iterated)
-        return text_format(arena, "%s(%s)", builtin_name(printer, "list"), text);
+        return text_format(arena, "%s(%s)", print_builtin(printer, "list"), text);
     return text;
 }
 

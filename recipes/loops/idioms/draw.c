@@ -151,7 +151,7 @@ static PrintedExpression print_one_by_one(Printer *printer, const Expr *self, St
 
     while (shape.count)
         text = text_format(printer->arena, "[%s for _ in %s(%s)]", text,
-                           builtin_name(printer, "range"), shape.items[--shape.count]);
+                           print_builtin(printer, "range"), shape.items[--shape.count]);
     each_node(node, tree_of(self->call), printer->nest->root)
         if (node->kind == N_NAME && text_equal(node->name, "_") && !(node->flags & IS_STORE))
             refuse(printer->nest, HAS_ARRAY_FORM, node, "reads `_`, which the draws would hide");
