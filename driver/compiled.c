@@ -67,7 +67,8 @@ static void withhold_as_cold(Session *session, FileSite placed)
         seconds_within(&session->kernels.uncompiled, region_of_site(&session->originals, placed));
 
     withhold(session, placed.site, REPAYS,
-             text_format(session->arena, "it takes %.2f s of the RUN", seconds));
+             seconds < 0.01 ? "the RUN spends next to no time there"
+                            : text_format(session->arena, "it takes %.2f s of the RUN", seconds));
 }
 
 static bool is_worth_trying(const KernelChoice *self, Region region)
@@ -88,7 +89,7 @@ static bool may_give_way(Session *session, FileSite placed)
     vec_each(rival, self->rivals)
         if (rival->is_back && region_contains(rival->region, region))
             return false;
-    return !session->job->run.prepares_for_gpu &&
+    return !self->unrepaid && !session->job->run.prepares_for_gpu &&
            (job_file_settings(session->job, placed.file)->recipes & compiling_recipe()) &&
            is_worth_trying(self, region_widened(&session->originals, placed.file, region));
 }
@@ -107,10 +108,12 @@ static bool withhold_site(Session *session, FileSite placed)
     } else if (!self->is_timed) {
         vec_push(session->arena, &self->waiting, id);
         withhold(session, placed.site, REPAYS, "the RUN could not be timed");
-    } else if (is_worth_trying(self, region)) {
-        return false;
-    } else {
+    } else if (!is_worth_trying(self, region)) {
         withhold_as_cold(session, placed);
+    } else if (self->unrepaid) {
+        withhold(session, placed.site, REPAYS, self->unrepaid);
+    } else {
+        return false;
     }
     return true;
 }
@@ -149,13 +152,15 @@ static bool time_uncompiled(Session *session, bool *changed, Error *error)
 {
     KernelChoice *self = &session->kernels;
     bool has_loops = self->waiting.count > 0;
-    Timed timed;
+    Timed timed = verifier_original_times(session->verifier);
+    /* A recording may have run this very text, and seen most of its time. */
+    bool is_known = !session->draft->overlay.count && timed.profile.seconds > timed.seconds / 2;
 
     vec_each(placed, session->draft->applied)
         has_loops |= site_replaces_loop(placed->site);
     if (!has_loops)
         return true;
-    if (!time_draft(session, &timed, error))
+    if (!is_known && !time_draft(session, &timed, error))
         return false;
     if (timed.failure)
         return true;
@@ -195,7 +200,7 @@ static bool bring_rivals_back(Session *session, RegionList kernels)
     return any;
 }
 
-static double numba_seconds(const Profile *profile)
+double numba_seconds(const Profile *profile)
 {
     double seconds = 0;
 
@@ -233,6 +238,16 @@ static KernelList kernels_of(Session *session)
     return kernels;
 }
 
+static const char *why_it_fell_back(FileSite placed, const Timed *timed)
+{
+    vec_each(fallback, timed->fallbacks)
+        vec_each(range, placed.site->changed)
+            if (range->first <= fallback->line && fallback->line <= range->last &&
+                text_equal(fallback->path, placed.file->path))
+                return fallback->message;
+    return NULL;
+}
+
 static bool drop_idle_kernels(Session *session, KernelList kernels, const Timed *timed)
 {
     size_t earlier_drops = session->drops.count;
@@ -242,15 +257,21 @@ static bool drop_idle_kernels(Session *session, KernelList kernels, const Timed 
         double after = seconds_within(&timed->profile, kernels.regions.items[i]);
         if (before - after >= LEAST_SAVING * before)
             continue;
-        session_drop(
-            session, kernels.sites.items[i], DROP_SLOWER,
-            text_format(session->arena, "it took %.2f s, and %.2f s without Numba", after, before));
+        const char *cause = why_it_fell_back(kernels.sites.items[i], timed);
+        if (cause)
+            session_drop(
+                session, kernels.sites.items[i], DROP_INCONCLUSIVE,
+                text_format(session->arena, "the original ran in place of its kernel: %s", cause));
+        else
+            session_drop(session, kernels.sites.items[i], DROP_SLOWER,
+                         text_format(session->arena, "it took %.2f s, and %.2f s without Numba",
+                                     after, before));
     }
     return session->drops.count > earlier_drops;
 }
 
 /* Where the usual start-up leaves no doubt, it need not be measured, on a cache that is warm. */
-static bool drop_unless_repaid(Session *session, KernelList kernels, Timed *timed, Error *error)
+static bool check_repaid(Session *session, KernelList kernels, Timed *timed, Error *error)
 {
     const Profile *uncompiled = &session->kernels.uncompiled;
     double saved = seconds_within_any(uncompiled, kernels.regions) -
@@ -261,12 +282,9 @@ static bool drop_unless_repaid(Session *session, KernelList kernels, Timed *time
     if (timed->has_compiled && !time_draft(session, timed, error))
         return false;
     double start = start_seconds(&session->kernels, timed);
-    for (size_t i = 0; saved < MARGIN * start && i < kernels.sites.count; i++)
-        session_drop(
-            session, kernels.sites.items[i], DROP_SLOWER,
-            text_format(session->arena,
-                        "compiling saves the RUN %.2f s, and Numba takes %.2f s to start and end",
-                        saved, start));
+    if (saved < MARGIN * start)
+        session->kernels.unrepaid = text_format(
+            session->arena, "compiling saves the RUN %.2f s, and Numba adds %.2f s", saved, start);
     return true;
 }
 
@@ -278,9 +296,9 @@ static bool try_kernels(Session *session, KernelList kernels, bool *changed, Err
     if (!time_draft(session, &timed, error))
         return false;
     if (!timed.failure && !drop_idle_kernels(session, kernels, &timed) &&
-        !drop_unless_repaid(session, kernels, &timed, error))
+        !check_repaid(session, kernels, &timed, error))
         return false;
-    *changed = session->drops.count > earlier_drops;
+    *changed = session->drops.count > earlier_drops || session->kernels.unrepaid;
     for (size_t i = 0; !*changed && i < kernels.sites.count; i++)
         map_put(session->arena, &session->kernels.approved,
                 text_copy(session->arena, kernels.sites.items[i].site->id), session);

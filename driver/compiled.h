@@ -20,6 +20,7 @@ typedef struct {
     Map approved;              /* by Site.id: the kernels that have been timed */
     StringList waiting;        /* the ids that are withheld until `uncompiled` is known */
     Vec(Rival) rivals;
+    const char *unrepaid; /* the figures, once a trial has shown that Numba does not pay; or NULL */
 } KernelChoice;
 
 /* RR-compile's bit, as in PlanOptions. */
@@ -29,6 +30,9 @@ bool site_is_compiled(const Site *site);
 bool job_compiles(const Job *job);
 /* Whether the time in these regions is enough to make up for loading Numba. */
 bool repays_numba(const Profile *profile, RegionList regions);
+
+/* What the profile has of loading Numba and its kernels. */
+double numba_seconds(const Profile *profile);
 
 struct Session;
 

@@ -75,6 +75,29 @@ static bool confirm(Session *session, const Draft *draft, SuspectList suspects, 
     return true;
 }
 
+/* The kernels have been set against array forms, which may themselves be slower than the original.
+ */
+static void drop_unrepaid_kernels(Session *session, const Draft *draft, const Profile *before,
+                                  const Profile *after)
+{
+    RegionList kernels = {0};
+
+    vec_each(placed, draft->applied)
+        if (site_is_compiled(placed->site))
+            vec_push(session->arena, &kernels, region_of_site(&session->originals, *placed));
+    Suspect all = {.before = seconds_within_any(before, kernels),
+                   .after = seconds_within_any(after, kernels) + numba_seconds(after) -
+                            numba_seconds(before)};
+    if (!kernels.count || !has_lost(all, before->seconds))
+        return;
+    session->kernels.unrepaid = text_format(
+        session->arena, "with Numba's start-up the loops took %.2f s, and the original %.2f s",
+        all.after, all.before);
+    vec_each(placed, draft->applied)
+        if (site_is_compiled(placed->site))
+            session_drop(session, *placed, DROP_SLOWER, session->kernels.unrepaid);
+}
+
 static bool drop_slower_sites(Session *session, const Draft *draft, const Profile *before,
                               const Profile *new, Error *error)
 {
@@ -84,6 +107,7 @@ static bool drop_slower_sites(Session *session, const Draft *draft, const Profil
         return true;
     Profile after = profile_by_original_lines(session->arena, draft, new);
     RegionList regions = outermost_loops(session, draft);
+    drop_unrepaid_kernels(session, draft, before, &after);
     vec_each(region, regions) {
         Suspect loop = {*region, seconds_within(before, *region), seconds_within(&after, *region)};
         if (!has_lost(loop, before->seconds))

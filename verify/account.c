@@ -68,6 +68,8 @@ void account_read_event(Arena *arena, const json_t *event, Run *run)
     } else if (text_equal(kind, "kernel")) {
         run->compiler = field_text(arena, event, "version");
         run->has_compiled |= field_is_true(event, "is_new");
+    } else if (text_equal(kind, "fallback")) {
+        vec_push(arena, &run->fallbacks, remark_of(arena, event, "message"));
     } else if (text_equal(kind, "doctor")) {
         add_finding(arena, &run->work, remark_of(arena, event, "description"));
     } else if (text_equal(kind, "raised") && !run->raised.path) {

@@ -3,7 +3,8 @@
 #include <stdlib.h>
 
 static const double MB = 1024 * 1024;
-/* What a process pays for loading Numba, however small its arrays. */
+/* What a process pays for loading Numba, however small its arrays. `fix` weighs the time itself. */
+static const double NUMBA_SECONDS = 2;
 static const size_t NUMBA_BYTES = (size_t)256 << 20;
 
 static int compare_times(const void *first, const void *second)
@@ -75,8 +76,10 @@ static const char *too_costly(const Comparison *comparison, const Verdict *verdi
     const Verifier *verifier = comparison->verifier;
     Cost before = verdict->before;
 
-    if (comparison->after->compiler && !comparison->before->compiler)
+    if (comparison->after->compiler && !comparison->before->compiler) {
+        before.fastest += NUMBA_SECONDS;
         before.peak_bytes += NUMBA_BYTES;
+    }
     if (comparison_is_across(comparison))
         return NULL;
     return excess(verifier->arena, before, verdict->after,

@@ -136,14 +136,16 @@ bool verifier_time(Verifier *self, Overlay changed, ChangeList changes, Timed *o
     Run *run = runner_run(self, &request, error);
     if (!run)
         return false;
-    *out = (Timed){run->profile, run->seconds, run->failure, run->has_compiled};
+    *out = (Timed){run->profile, run->seconds, run->failure, run->has_compiled, run->fallbacks};
     if (!run->failure && !changed.count && !self->original_run)
         self->original_run = run;
     run_discard(run);
     return true;
 }
 
-Profile verifier_original_profile(const Verifier *self)
+Timed verifier_original_times(const Verifier *self)
 {
-    return self->original_run ? self->original_run->profile : (Profile){0};
+    const Run *run = self->original_run;
+
+    return run ? (Timed){.profile = run->profile, .seconds = run->seconds} : (Timed){0};
 }

@@ -10,16 +10,17 @@
 bool verifier_profile(Verifier *self, Profile *out, Error *error);
 
 typedef struct {
-    Profile profile;     /* of processor time */
-    double seconds;      /* of the whole run */
-    const char *failure; /* or NULL */
-    bool has_compiled;   /* a kernel that was not yet in the cache */
+    Profile profile;      /* of processor time */
+    double seconds;       /* of the whole run */
+    const char *failure;  /* or NULL */
+    bool has_compiled;    /* a kernel that was not yet in the cache */
+    RemarkList fallbacks; /* the calls at which a kernel gave up, and why */
 } Timed;
 
 /* Runs the original with `changed` laid over it. */
 bool verifier_time(Verifier *self, Overlay changed, ChangeList changes, Timed *out, Error *error);
 /* From a run of the original that was made anyway; empty if there is none. */
-Profile verifier_original_profile(const Verifier *self);
+Timed verifier_original_times(const Verifier *self);
 
 /* Paths from the project's root. */
 typedef struct {

@@ -34,6 +34,7 @@ typedef struct {
     Kernels kernels;
     const char *compiler; /* Numba's version, if one of RR-compile's kernels ran compiled */
     bool has_compiled;    /* such a kernel, which was not yet in the cache */
+    RemarkList fallbacks; /* the first call at which each such kernel gave up, and why */
     StringList used;      /* the signs of dependencies that it reported */
     Remark raised;        /* its first uncaught exception */
     Ledger ledger;        /* if it counted its traffic */

@@ -60,11 +60,13 @@ typedef struct {
     const char *message;
 } Remark;
 
+typedef Vec(Remark) RemarkList;
+
 /* What one side had its backend do. NumPy's work is not counted. */
 typedef struct {
     bool counted;
     int64_t operations, allocations, allocated_bytes, syncs;
-    Vec(Remark) doctor; /* cuPyNumeric Doctor's findings */
+    RemarkList doctor; /* cuPyNumeric Doctor's findings */
 } Work;
 
 /* A line of the new code. */

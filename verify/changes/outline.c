@@ -1,6 +1,7 @@
 #include "verify/changes/outline.h"
 
 #include "base/string_set.h"
+#include "rewrite/analysis/guard_text.h"
 #include "verify/changes/canonical.h"
 
 #include <stdlib.h>
@@ -120,8 +121,9 @@ static void add_block(Outliner *self, const Node *block, Statement *parent, Stat
     each_child(node, block, 0)
         if (!is_inert(node))
             add_statement(self, node, parent, at);
-    /* `except KeyError: pass` is not nothing. */
-    if (self->out.all.count == known && holds_statements(block->parent))
+    /* `except KeyError: pass` is not nothing, and a guard's `pass` shows that its kernel ran. */
+    if (self->out.all.count == known &&
+        (holds_statements(block->parent) || is_guard(block->parent)))
         add_statement(self, block->kids[0], parent, at);
 }
 

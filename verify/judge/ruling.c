@@ -224,6 +224,15 @@ static void note_backend_events(Judge *self)
                       say_list(self->arena, names, 6));
 }
 
+static void note_fallbacks(Judge *self)
+{
+    vec_each(call, self->request.new->fallbacks)
+        findings_note(&self->findings,
+                      "at %s:%d of the new code, the original loop ran in place of a kernel at "
+                      "least once: %s",
+                      call->path, call->line, call->message);
+}
+
 static void list_left_out(const Judge *self, Ruling *ruling)
 {
     const Findings *findings = &self->findings;
@@ -267,6 +276,7 @@ static void conclude(Judge *self, Ruling *ruling)
     Findings *findings = &self->findings;
 
     note_backend_events(self);
+    note_fallbacks(self);
     if (request->repeat && request->repeat->failure) {
         findings_leave_out(
             findings,

@@ -4,12 +4,16 @@ once. A run that has to see their lines keeps them from Numba instead."""
 import ast
 import hashlib
 import os
+import sys
+import warnings
 from collections.abc import Callable
 from typing import Any
 
 from numlift_probe.inside.patching import replace_function, when_imported
 from numlift_probe.inside.run import Run
 from numlift_probe.inside.trees import Tree, around
+
+_GIVING_UP = "this loop ran uncompiled: "  # as the kernels' helper warns
 
 
 class _KernelError(BaseException):
@@ -43,10 +47,19 @@ class Kernels:
     def note(self, digest: str) -> Callable[[Any], Any]:
         def decorate(function: Any) -> Any:
             self._digests[function] = digest
-            self._run.has_kernels = True
+            if not self._run.has_kernels:
+                self._run.has_kernels = True
+                replace_function(warnings, "_showwarnmsg_impl", self._show)
             return function
 
         return decorate
+
+    def _show(self, original: Any, warning: Any) -> None:
+        text, path = str(warning.message), self._run.project_path(warning.filename)
+        if path and text.startswith(_GIVING_UP):
+            cause = text.removeprefix(_GIVING_UP)
+            self._run.report("fallback", path=path, line=warning.lineno, message=cause)
+        original(warning)
 
     def move_cache(self, cache: Any, function: Any) -> bool:
         """Returns whether the function is a kernel."""
@@ -61,7 +74,7 @@ class Kernels:
 
     def _load(self, original: Any, *args: Any) -> Any:
         loaded = original(*args)
-        version = __import__("numba").__version__
+        version = sys.modules["numba"].__version__
         self._run.report("kernel", version=version, is_new=loaded is None)
         return loaded
 
