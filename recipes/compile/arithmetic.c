@@ -225,16 +225,11 @@ static Type operate_on_lists(Kernel *self, const Operation *it)
 {
     Type list = it->a.form == T_LIST ? it->a : it->b, other = it->a.form == T_LIST ? it->b : it->a;
 
-    note_list_read(self, list);
-    if (it->op == OP_ADD && other.form == T_LIST) {
-        note_list_read(self, other);
-        list = join_types(&self->lattice, list, other);
-    } else if (it->op != OP_MULTIPLY || !is_number_of(other, DT_WEAK_INT | DT_INT64)) {
+    if (it->op == OP_ADD && other.form == T_LIST)
+        copy_of_list(self, it->node, other);
+    else if (it->op != OP_MULTIPLY || !is_number_of(other, DT_WEAK_INT | DT_INT64))
         return reject_operation(self, it);
-    }
-    if (list.form == T_LIST && list_of(list)->item.form == T_LIST)
-        raise_flag(&self->lattice, &list_of(list_of(list)->item)->is_shared);
-    return list;
+    return copy_of_list(self, it->node, list);
 }
 
 Type deduce_operation(Kernel *self, const Node *node, Operator op, const Node *left,

@@ -222,17 +222,22 @@ static Type deduce_quantifier(Kernel *self, const Node *call, FunctionId id)
     return number_type(DT_PYTHON_BOOL, 1);
 }
 
-static Type copy_of_list(Kernel *self, const Node *call, const Node *source, Type item)
+static Type deduce_list(Kernel *self, const Node *call)
 {
-    put_in_list(self, list_made_at(self, call), item, NULL);
-    Type list = list_type(list_made_at(self, call));
-
-    if (type_at(self, source).form == T_LIST && source->kind != N_LIST)
-        return join_types(&self->lattice, list, type_at(self, source));
-    if (item.form != T_NOTHING && (!is_stored_alike(item, list_of(list)->item) ||
-                                   item.is_strided != list_of(list)->item.is_strided))
+    if (call->count != 2 || call->kids[1]->kind == N_KEYWORD)
+        return reject_call(self, call);
+    const Node *source = call->kids[1];
+    Type item = deduce_items(self, source);
+    add_argument(self, call, source);
+    set_form(self, call, "@list({0})");
+    if (type_at(self, source).form == T_LIST)
+        return copy_of_list(self, call, type_at(self, source));
+    List *list = list_made_at(self, call);
+    put_in_list(self, list, item, NULL);
+    if (item.form != T_NOTHING &&
+        (!is_stored_alike(item, list->item) || item.is_strided != list->item.is_strided))
         return reject(self, call, "makes a list whose items change their type");
-    return list;
+    return list_type(list);
 }
 
 static Type deduce_length(Kernel *self, const Node *call)
@@ -285,11 +290,7 @@ Type deduce_builtin(Kernel *self, const Node *call)
         note_of(self, call)->is_operator = true;
         return deduce_operation(self, call, OP_POWER, call->kids[1], call->kids[2]);
     case PY_LIST:
-        if (call->count != 2 || call->kids[1]->kind == N_KEYWORD)
-            return reject_call(self, call);
-        add_argument(self, call, call->kids[1]);
-        set_form(self, call, "@list({0})");
-        return copy_of_list(self, call, call->kids[1], deduce_items(self, call->kids[1]));
+        return deduce_list(self, call);
     default:
         return reject(self, call, "calls `%s`, which compiled code cannot",
                       brief_text(call->kids[0]));
@@ -342,7 +343,7 @@ Type deduce_list_method(Kernel *self, const Node *call, const Node *receiver)
     note_list_read(self, list);
     Type item = list_of(list)->item;
     if (!is_pop && !is_search)
-        return copy_of_list(self, call, receiver, item);
+        return copy_of_list(self, call, list);
     if (item.form != T_NOTHING && call->count > 1 &&
         (is_pop ? !is_number_of(given, DT_WHOLE)
                 : item.form != T_NUMBER || !is_stored_alike(item, given)))

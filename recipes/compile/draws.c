@@ -104,7 +104,7 @@ static const char *drawn_place(Kernel *self, StreamKind stream, const char *coun
         return text_format(self->arena, "&weighted(%s, {3}, %s)",
                            stream == STREAM_LEGACY ? "&random({s})" : "{s}.random()", count);
     if (stream == STREAM_GENERATOR)
-        return text_format(self->arena, "{s}.integers(0, %s)", count);
+        return text_format(self->arena, "&integer_of({s}, 0, %s)", count);
     return text_format(self->arena, "&%sinteger({s}, 0, %s)",
                        stream == STREAM_PYTHON ? "python_" : "", count);
 }

@@ -246,7 +246,7 @@ static void take_place(Writer *self, Interface *interface, Place *place)
     if (variable && is_cell(place))
         open_cell(self, variable);
     else if (variable && has_flag(variable))
-        write_line(self, "%s = False", flag_name(self, variable));
+        write_unset(self, variable);
 }
 
 static const char *printing_text(Writer *self, const Printing *printing)
@@ -282,7 +282,7 @@ static void take_inputs(Writer *self, Interface *interface)
             take_place(self, interface, *place);
     vec_each(variable, self->page->instance->variables)
         if (!(*variable)->place && has_flag(*variable))
-            write_line(self, "%s = False", flag_name(self, *variable));
+            write_unset(self, *variable);
     vec_each(printing, self->kernel->printings)
         vec_push(self->arena, &printings, printing_text(self, printing));
     if (printings.count)

@@ -51,6 +51,7 @@ typedef struct {
     const Symbol *symbol;
     Place *place;
     bool may_be_unset; /* where it is read, so a flag goes with it */
+    Type start;        /* of a value for Numba to start it with, in that case */
     bool is_tracked;   /* see shadow.c */
     const char *flag, *shadow;
     const char *first; /* a second name for the list that it came in with */
@@ -258,6 +259,8 @@ void deduce_part_store(Kernel *self, const Node *target, Type value, const Node 
 /* What NumPy checks of a number or array that is stored into an array of that dtype. */
 void require_storable(Kernel *self, const Node *where, const Node *source, Type value,
                       Dtypes dtype);
+/* The list that `node` makes of the items of another. Numba gives the two one type. */
+Type copy_of_list(Kernel *self, const Node *node, Type source);
 void put_in_list(Kernel *self, List *list, Type value, const Node *source);
 
 /* calls.c */

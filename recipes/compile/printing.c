@@ -27,7 +27,7 @@ static void require_in_sight(Kernel *self, const Node *called)
 /* The largest parts that are computed, and not made into text. */
 static void find_operands(Kernel *self, const Node *node, NodeList *operands)
 {
-    bool is_rounded = calls(node, PY_ROUND) || calls(node, NP_ROUND);
+    bool is_rounded = row_of(node)->id == PY_ROUND || row_of(node)->id == NP_ROUND;
 
     if (node->kind >= N_INT && node->kind <= N_NONE && node->kind != N_STRING)
         return;

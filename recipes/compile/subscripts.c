@@ -175,9 +175,9 @@ Type deduce_subscript(Kernel *self, const Node *node)
     if (base.form == T_LIST)
         note_list_read(self, base);
     if (index->kind == N_SLICE && base.form != T_TUPLE) {
-        if (base.form == T_LIST && list_of(base)->item.form == T_LIST)
-            raise_flag(&self->lattice, &list_of(list_of(base)->item)->is_shared);
-        return deduce_slice(self, index) ? base : (Type){.form = T_NOTHING};
+        if (!deduce_slice(self, index))
+            return (Type){.form = T_NOTHING};
+        return base.form == T_LIST ? copy_of_list(self, node, base) : base;
     }
     if (index->kind == N_SLICE)
         return reject(self, node, "slices a tuple");
@@ -281,6 +281,16 @@ void put_in_list(Kernel *self, List *list, Type value, const Node *source)
     if (list_of(list_type(list))->item.form == T_MIXED)
         reject(self, source, "puts %s in a list that cannot hold it",
                type_phrase(self->arena, value));
+}
+
+Type copy_of_list(Kernel *self, const Node *node, Type source)
+{
+    note_list_read(self, source);
+    if (list_of(source)->item.form != T_NOTHING)
+        put_in_list(self, list_made_at(self, node), list_of(source)->item, NULL);
+    if (list_made_at(self, node)->item.form != T_NOTHING)
+        add_list_item(&self->lattice, list_of(source), list_made_at(self, node)->item);
+    return list_type(list_made_at(self, node));
 }
 
 static void store_in_list(Kernel *self, List *list, Type value, const Node *source)

@@ -123,6 +123,9 @@ Type read_variable(Kernel *self, const Node *node, Variable *variable)
         variable->may_be_unset = true;
         note_of(self, node)->is_flagged = true;
     }
+    /* An integer joins a float as Python's would, but not the other way round. */
+    if (variable->may_be_unset && (!variable->start.form || is_number_of(type, DT_WHOLE)))
+        variable->start = type;
     if (type.form == T_MIXED)
         return reject(self, node, "uses `%s`, which has more than one type",
                       node ? brief_text(node) : variable->name);

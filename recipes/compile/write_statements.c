@@ -23,6 +23,15 @@ void forget_names(Arena *arena, Instance *instance)
     }
 }
 
+void write_unset(Writer *self, Variable *variable)
+{
+    write_line(self, "%s, %s = %s, False", variable->name, flag_name(self, variable),
+               sample_of(self, variable->start));
+    if (is_tracked(variable))
+        write_line(self, "%s = %s", shadow_name(self, variable),
+                   sample_kind(self, variable->start));
+}
+
 Variable *variable_of(const Writer *self, const Place *place)
 {
     vec_each(variable, self->page->instance->variables)
@@ -311,7 +320,7 @@ static const char *write_parameters(Writer *self)
         list_with_companions(self, variable_of(self, *place), &names);
     vec_each(variable, instance->variables)
         if (!(*variable)->place && has_flag(*variable))
-            write_line(self, "%s = False", flag_name(self, *variable));
+            write_unset(self, *variable);
     return text_join(self->arena, names, ", ");
 }
 

@@ -59,6 +59,8 @@ void write_statements(Writer *self, const Node *first, const Node *last);
 const char *write_instance(Writer *self, Instance *instance);
 /* A variable's name with those of its flag and shadow, as parameters or arguments. */
 void list_with_companions(Writer *self, Variable *variable, StringList *names);
+/* For a variable with a flag that is no cell, at the start of its function. */
+void write_unset(Writer *self, Variable *variable);
 /* Drops the names that an earlier pass gave out. */
 void forget_names(Arena *arena, Instance *instance);
 Variable *variable_of(const Writer *self, const Place *place);

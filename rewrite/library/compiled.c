@@ -42,7 +42,7 @@ static const CompiledDraw COMPILED_DRAWS[] = {
      .gives = DT_WEAK_FLOAT},
     {STREAM_GENERATOR, "gamma", "shape scale=1.0 size", "{s}.gamma(&scale({0}), &scale({1}))",
      .gives = DT_WEAK_FLOAT},
-    {STREAM_GENERATOR, "integers", "low high size", "{s}.integers({0}, {1})", .gives = DT_INT64,
+    {STREAM_GENERATOR, "integers", "low high size", "&integer_of({s}, {0}, {1})", .gives = DT_INT64,
      true},
     {STREAM_GENERATOR, "poisson", "lam=1.0 size", "{s}.poisson(&ranged({0}, 0, 1e12))",
      .gives = DT_WEAK_INT},

@@ -1,0 +1,110 @@
+"""Has RR-compile rewrite a module, and calls a function of it before and after."""
+
+import itertools
+import json
+import os
+import random
+import subprocess
+import sys
+import warnings
+from types import ModuleType
+
+import numpy as np
+
+from tests.property.comparison import Outcome, difference, parts_of
+
+
+def compile_module(numlift_path, folder, source, calls):
+    """The new text and the sites. The RUN is the statements in `calls`."""
+    (folder / "model.py").write_text(source)
+    (folder / "run.py").write_text(
+        f"import numpy as np\nimport model\nfrom model import *\n{calls}\n"
+    )
+    command = [
+        numlift_path,
+        "fix",
+        "model.py",
+        "--in-place",
+        "--format",
+        "json",
+        "--target",
+        "numpy",
+    ]
+    done = subprocess.run(
+        [*command, "--select", "RR-compile", "--", sys.executable, "-W", "ignore", "run.py"],
+        cwd=folder,
+        env={**os.environ, "NUMLIFT_TEST_SKIP_VERIFICATION": "1"},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert done.returncode == 0, done.stderr
+    return (folder / "model.py").read_text(), json.loads(done.stdout)["sites"]
+
+
+def reasons(sites):
+    conditions = [condition for site in sites for condition in site["conditions"]]
+    return [c.get("detail") or c["sentence"] for c in conditions if c["evidence"] != "proved"]
+
+
+def loaded(source, name):
+    module = ModuleType(name)
+    exec(compile(source, name, "exec"), vars(module))
+    return module
+
+
+def visible(value):
+    """With each object of the program as its fields."""
+    if type(value) in (list, tuple) and any(visible(item) is not item for item in value):
+        return type(value)(map(visible, value))
+    if isinstance(value, np.random.Generator | np.random.RandomState | random.Random):
+        return value.random()
+    if type(value) is dict:
+        return [(key, visible(item)) for key, item in value.items()]
+    if type(value).__module__ in ("old", "new"):
+        return value.__name__ if callable(value) else visible(vars(value))
+    return value
+
+
+def outcome(module, statements, capsys):
+    """What they leave in their own variables and the module's, print and draw; and why any kernel
+    fell back."""
+    scope, error = dict(vars(module)), None
+    np.random.seed(1)
+    random.seed(1)
+    kernels = [value for value in scope.values() if type(value).__name__ == "_Kernel"]
+    for kernel in kernels:
+        kernel.has_warned, kernel.is_usable = False, True
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        try:
+            exec(statements, scope)
+        except Exception as raised:
+            error = raised
+    values = {name: visible(scope[name]) for name in scope.keys() - vars(module).keys()}
+    values |= {name: visible(value) for name, value in vars(module).items() if name.isupper()}
+    values["printed"] = capsys.readouterr().out
+    values["draws"] = [np.random.randn(), np.random.rand(), random.gauss(0, 1), random.random()]
+    stops = [str(warning.message) for warning in caught if "uncompiled" in str(warning.message)]
+    return Outcome(error, dict(sorted(values.items()))), stops
+
+
+def sharing(outcome):
+    """An array that has been through Numba shares the same memory, but is another object."""
+    found = [(path, part) for path, part in parts_of(outcome) if type(part) in (list, np.ndarray)]
+    return {
+        (path, other)
+        for (path, a), (other, b) in itertools.combinations(found, 2)
+        if (np.shares_memory(a, b) if type(a) is type(b) is np.ndarray else a is b)
+    }
+
+
+def fault(old, new, statements, capsys, *, may_round, must_run):
+    before, _ = outcome(old, statements, capsys)
+    after, stops = outcome(new, statements, capsys)
+    if must_run and (stops or before.error):
+        return stops[0] if stops else repr(before.error)
+    found = difference(before, after, may_round=may_round)
+    if found and found.kind != "alias":
+        return f"{found.kind}: {found.detail}"
+    return sharing(before) ^ sharing(after)

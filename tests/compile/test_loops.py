@@ -1,0 +1,42 @@
+"""The programs of fixtures/compile/loops.cases, each of which is one module.
+
+=== what the case shows
+its functions
+--- compiled, or `declined: words` for a reason with those words
+the RUN's statements, which must run compiled
+! statements that may fall back, and must still do what they did
+"""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.compile.harness import compile_module, fault, loaded, reasons
+
+TEXT = (Path(__file__).resolve().parents[2] / "fixtures/compile/loops.cases").read_text()
+CASE = re.compile(r"^=== (.*)\n((?s:.*?))^--- (.*)\n((?s:.*?))(?=^=== |\Z)", re.M)
+CASES = {title: rest for title, *rest in CASE.findall(TEXT)}
+
+
+@pytest.mark.parametrize("title", CASES)
+def test_loop(title, numlift_path, tmp_path, capsys):
+    source, expected, calls = CASES[title]
+    source = f"import math\nimport random\nimport numpy as np\n{source}"
+    calls = calls.strip().split("\n")
+    usual = [call for call in calls if not call.startswith("!")]
+    text, sites = compile_module(numlift_path, tmp_path, source, "\n".join(usual))
+    if expected.startswith("declined"):
+        assert text == source
+        assert any(expected.partition(": ")[2] in reason for reason in reasons(sites)), reasons(
+            sites
+        )
+        return
+    assert not reasons(sites)
+    assert text != source
+    old, new = loaded(source, "old"), loaded(text, "new")
+    faults = {
+        call: fault(old, new, call.lstrip("! "), capsys, may_round=False, must_run=call in usual)
+        for call in calls
+    }
+    assert not any(faults.values()), "\n".join(f"{k}: {v}" for k, v in faults.items() if v)
