@@ -1,6 +1,5 @@
 """Has RR-compile rewrite a module, and calls a function of it before and after."""
 
-import itertools
 import json
 import os
 import random
@@ -11,7 +10,7 @@ from types import ModuleType
 
 import numpy as np
 
-from tests.property.comparison import Outcome, difference, parts_of
+from tests.property.comparison import Outcome, difference
 
 
 def compile_module(numlift_path, folder, source, calls):
@@ -89,22 +88,10 @@ def outcome(module, statements, capsys):
     return Outcome(error, dict(sorted(values.items()))), stops
 
 
-def sharing(outcome):
-    """An array that has been through Numba shares the same memory, but is another object."""
-    found = [(path, part) for path, part in parts_of(outcome) if type(part) in (list, np.ndarray)]
-    return {
-        (path, other)
-        for (path, a), (other, b) in itertools.combinations(found, 2)
-        if (np.shares_memory(a, b) if type(a) is type(b) is np.ndarray else a is b)
-    }
-
-
 def fault(old, new, statements, capsys, *, may_round, must_run):
     before, _ = outcome(old, statements, capsys)
     after, stops = outcome(new, statements, capsys)
     if must_run and (stops or before.error):
         return stops[0] if stops else repr(before.error)
-    found = difference(before, after, may_round=may_round)
-    if found and found.kind != "alias":
-        return f"{found.kind}: {found.detail}"
-    return sharing(before) ^ sharing(after)
+    found = difference(before, after, may_round=may_round, is_compiled=True)
+    return found and f"{found.kind}: {found.detail}"

@@ -19,7 +19,7 @@ rng, state = np.random.default_rng(3), np.random.RandomState(4)
 """
 EDGES = [
     "either = 3",
-    "i, j, x, y, t, z, I, X, T, u8, either = 0, 0, 0.0, 0.0, False, 0j, I * 0, X * 0, ~T, u8 * 0, 0",
+    "i, j, x, y, t, z, I, X, T, u8, either = 0, 0, 0.0, 0.0, False, 0j, I - I, X - X, ~T, u8^u8, 0",
     "i, j, big, x, y, I, X, either, v, k = -7, -2, -big, -0.5, -2.5, -I, -X, -2, -v, k - 3",
     "i, j, big, x, y, I, X, either = 2**31, 40, 2**62, 1e200, 800.0, I << 58, X * 1e300, 2**31",
     "x = y = either = v[1] = xs[0] = float('nan'); X = X * x",

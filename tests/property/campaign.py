@@ -3,6 +3,8 @@
     python -m tests.property.campaign --first 0 --count 50000 --jobs 2
 
 A program is a function of its seed. `--show SEED` prints one, its rewrite and all its faults.
+With NUMLIFT_CAMPAIGN=compile the one recipe is RR-compile. NUMBA_DISABLE_JIT=1 then runs its kernels
+as Python, which tries all but Numba itself in a hundredth of the time.
 """
 
 import argparse
@@ -110,6 +112,9 @@ def listed(counts):
 
 def options_of(batch):
     """The periods, and that of scripts, have no common factor, so every combination occurs."""
+    if os.environ.get("NUMLIFT_CAMPAIGN") == "compile":
+        run = ["--", sys.executable, "-W", "ignore", "driver.py"] * (batch % 4 != 3)
+        return ["--target", "numpy", "--select", "RR-compile", *run]
     options = ["--target", "cupynumeric" if batch % 5 == 4 else "numpy"]
     options += ["--select", "ALL"] * (batch % 2)
     return options + ["--", sys.executable, "-W", "ignore", "driver.py"] * (batch % 7 == 0)
@@ -119,7 +124,7 @@ def rewrite(numlift, programs, batch):
     """Each program's new text, and its sites."""
     command = [numlift, "fix", "--in-place", "--format", "json", "--threads", "1"]
     command += ["--python", sys.executable, *options_of(batch)]
-    environment = {**os.environ, "NUMLIFT_TEST_SKIP_VERIFICATION": "1"}
+    environment = {**os.environ, "NUMLIFT_TEST_SKIP_VERIFICATION": "1", "NUMBA_DISABLE_JIT": "0"}
     with tempfile.TemporaryDirectory() as folder:
         paths = [Path(folder, f"{program.module}.py") for program in programs]
         for path, program in zip(paths, programs, strict=True):
@@ -158,7 +163,7 @@ def examine(program, text, sites):
     if text == program.source:
         return report
     passed = []
-    is_vectorised = not {"RR-loop", "RR-broadcast"}.isdisjoint(recipes)
+    is_vectorised = not {"RR-loop", "RR-broadcast", "RR-compile"}.isdisjoint(recipes)
     for variation, found, is_fast in trials(program, text, is_vectorised=is_vectorised):
         report.counts["calls"] += 1
         passed += [is_fast] * (is_fast is not None)

@@ -118,7 +118,17 @@ def aliases(found):
     }
 
 
-def state_difference(old, new, may_round, nearby):
+def shared_memory(found):
+    """The same for what has been through Numba, which gives an array back as another object."""
+    found = [(path, part) for path, part in found if type(part) in (list, np.ndarray)]
+    return {
+        f"{path} overlaps {other}"
+        for (path, a), (other, b) in itertools.combinations(found, 2)
+        if (np.shares_memory(a, b) if type(a) is type(b) is np.ndarray else a is b)
+    }
+
+
+def state_difference(old, new, may_round, nearby, sharing):
     if old.values.keys() != new.values.keys():
         return Difference("names", str(sorted(old.values.keys() ^ new.values.keys())))
     before, after = parts_of(old), parts_of(new)
@@ -133,7 +143,7 @@ def state_difference(old, new, may_round, nearby):
             found := form_difference(a, b) or value_difference(a, b, tolerance, near)
         ):
             return Difference(found.kind, f"{path}: {found.detail}")
-    were, are = aliases(before), aliases(after)
+    were, are = sharing(before), sharing(after)
     if were != are:
         return Difference(
             "alias", f"no longer {min(were - are)}" if were - are else min(are - were)
@@ -141,12 +151,14 @@ def state_difference(old, new, may_round, nearby):
     return None
 
 
-def difference(old: Outcome, new: Outcome, *, may_round=False, nearby=()):
+def difference(old: Outcome, new: Outcome, *, may_round=False, nearby=(), is_compiled=False):
     if type(old.error) is not type(new.error):
         change = "new" if old.error is None else "lost" if new.error is None else "changed"
         return Difference(f"{change} exception", f"{old.error!r:.70} became {new.error!r:.70}")
     with np.errstate(all="ignore"):
-        found = state_difference(old, new, may_round, nearby)
+        found = state_difference(
+            old, new, may_round, nearby, shared_memory if is_compiled else aliases
+        )
     if found and old.error is not None:
         return Difference("partial results", f"after {type(old.error).__name__}, {found.detail}")
     return found

@@ -32,6 +32,7 @@ IMAGINARY = re.compile(r"\dj\b|complex")
 SIGNS = [(1,), (-1,), (1, -1), (-1, 1)]
 # Of processor time. Lists and Python's integers can double on every pass of a loop.
 SECONDS = 0.25
+SECONDS_TO_COMPILE = 60
 SPARE_BYTES = 1 << 30
 
 
@@ -167,11 +168,16 @@ def finishes(program):
 def trials(program, rewritten, *, is_vectorised):
     """Gives each variation with the difference that it shows, or None, and whether a guard passed,
     which is None in a program without guards."""
-    old, new = Version(program, program.source, SECONDS), Version(program, rewritten, 8 * SECONDS)
+    is_compiled = "(added for kernels)" in rewritten
+    old = Version(program, program.source, SECONDS)
+    new = Version(program, rewritten, SECONDS_TO_COMPILE if is_compiled else 8 * SECONDS)
+    differ = functools.partial(difference, is_compiled=is_compiled)
     known = lines_of(program.source)
     written = [
         line.partition("#")[0] for line in rewritten.split("\n") if line.strip() not in known
     ]
+    if is_compiled:
+        written = program.source.split("\n")
     always_rounds = any(map(MAY_ROUND.search, written))
     rounds_complex = is_vectorised and any(map(MAY_ROUND_COMPLEX.search, written))
     chosen = [Variation("as written", program.size)]
@@ -192,9 +198,9 @@ def trials(program, rewritten, *, is_vectorised):
         is_complex = rounds_complex and IMAGINARY.search(
             f"{program.source} {program.setup} {variation}"
         )
-        found = difference(before, after, may_round=always_rounds or bool(is_complex))
-        if found and always_rounds:
+        found = differ(before, after, may_round=always_rounds or bool(is_complex))
+        if found and always_rounds and not is_compiled:
             moved = [Version(program, rewritten, new.seconds, signs) for signs in SIGNS]
             nearby = [version.outcome(variation) for version in moved]
-            found = difference(before, after, may_round=True, nearby=nearby)
+            found = differ(before, after, may_round=True, nearby=nearby)
         yield variation, found, new.fast_runs > 0 if new.guards else None
