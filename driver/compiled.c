@@ -238,13 +238,13 @@ static KernelList kernels_of(Session *session)
     return kernels;
 }
 
-static const char *why_it_fell_back(FileSite placed, const Timed *timed)
+static const char *why_it_fell_back(const Session *session, FileSite placed, const Timed *timed)
 {
-    vec_each(fallback, timed->fallbacks)
-        vec_each(range, placed.site->changed)
-            if (range->first <= fallback->line && fallback->line <= range->last &&
-                text_equal(fallback->path, placed.file->path))
-                return fallback->message;
+    vec_each(call, timed->fallbacks)
+        if (text_equal(call->path, placed.file->path) &&
+            line_in_original(session->arena, session->draft, call->path, call->line) ==
+                placed.site->line)
+            return call->message;
     return NULL;
 }
 
@@ -257,7 +257,7 @@ static bool drop_idle_kernels(Session *session, KernelList kernels, const Timed 
         double after = seconds_within(&timed->profile, kernels.regions.items[i]);
         if (before - after >= LEAST_SAVING * before)
             continue;
-        const char *cause = why_it_fell_back(kernels.sites.items[i], timed);
+        const char *cause = why_it_fell_back(session, kernels.sites.items[i], timed);
         if (cause)
             session_drop(
                 session, kernels.sites.items[i], DROP_INCONCLUSIVE,

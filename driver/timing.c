@@ -121,6 +121,23 @@ static StringList bare_lines(Arena *arena, Bytes text)
     return lines;
 }
 
+static void spread(IntegerList origins, StringList lines, int from, int step, int origin)
+{
+    for (int i = from; i >= 0 && (size_t)i < origins.count && !origins.items[i] && *lines.items[i];
+         i += step)
+        origins.items[i] = origin;
+}
+
+/* A guard's test, and what it has only indented, are not among the lines that its site has changed.
+ * They are the new text around those. */
+static void charge_guard(IntegerList origins, StringList lines, const Site *site)
+{
+    vec_each(range, site->changed) {
+        spread(origins, lines, range->first - 2, -1, site->line);
+        spread(origins, lines, range->last, 1, site->line);
+    }
+}
+
 /* For each line of the plan's text, from 0: the original's, or 0 for one that it lacks. */
 static IntegerList origins_of(Arena *arena, const FilePlan *plan)
 {
@@ -144,6 +161,9 @@ static IntegerList origins_of(Arena *arena, const FilePlan *plan)
         old = stretch->end[0];
         new = stretch->end[1];
     }
+    vec_each(site, plan->plan.sites)
+        if (site->guard)
+            charge_guard(origins, texts[1], site);
     return origins;
 }
 
@@ -152,6 +172,17 @@ static int original_line(const IntegerList *origins, int line)
     if (!origins)
         return line;
     return line >= 1 && (size_t)line <= origins->count ? (int)origins->items[line - 1] : 0;
+}
+
+int line_in_original(Arena *arena, const Draft *draft, const char *path, int line)
+{
+    vec_each(plan, draft->plans) {
+        if (!text_equal(plan->file->path, path))
+            continue;
+        IntegerList origins = origins_of(arena, plan);
+        return original_line(&origins, line);
+    }
+    return line;
 }
 
 Profile profile_by_original_lines(Arena *arena, const Draft *draft, const Profile *profile)

@@ -35,7 +35,9 @@ bool region_contains(Region self, Region inner);
 /* Whether its recipe puts other code in the place of a Python loop. */
 bool site_replaces_loop(const Site *site);
 
-/* A profile of the draft, with each line that a site wrote charged to that site's own. */
+/* For a line of the draft. One that a site wrote has that site's own, and a helper's has 0. */
+int line_in_original(Arena *arena, const Draft *draft, const char *path, int line);
+/* Likewise for all of a profile of the draft. */
 Profile profile_by_original_lines(Arena *arena, const Draft *draft, const Profile *profile);
 bool stack_enters(const Stack *stack, RegionList regions);
 /* Of the stacks that pass through any of them, so calls are included. Numba's start-up is not. */

@@ -131,6 +131,16 @@ def _scalar(value: Any) -> Scalar | None:
     return None
 
 
+def _packable_types(plain: type) -> set[type]:
+    """Those that `array` reads as it does the plain int or float, with no conversion in Python."""
+    if not (numpy := sys.modules.get("numpy")):
+        return {plain}
+    return {
+        plain,
+        *(numpy.dtype(code).type for code in ("efd" if plain is float else "bhilqBHILQ")),
+    }
+
+
 def key_text(key: object) -> str:
     if scalar := _scalar(key):
         return repr(scalar.value)
@@ -243,7 +253,7 @@ class Snapshot:
         first = _scalar(members[0])
         if not first or first.kind not in ("int", "float"):
             return None
-        if set(map(type, members)) != {type(first.value)}:
+        if not set(map(type, members)) <= _packable_types(type(first.value)):
             scalars = list(map(_scalar, members))
             if not all(s and type(s.value) is type(first.value) for s in scalars):
                 return None
