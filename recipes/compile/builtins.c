@@ -83,6 +83,24 @@ static Type deduce_pairs(Kernel *self, const Node *call, bool is_numbered)
     return iterator_type(self->arena, tuple_type(self->arena, parts, count));
 }
 
+/* itertools.product, which also takes in all of its inputs first. */
+Type deduce_combinations(Kernel *self, const Node *call)
+{
+    Type parts[3];
+    size_t count = 0;
+
+    if (!call_keywords_among(call, "") || call->count < 3 || call->count > 1 + COUNT_OF(parts))
+        return reject_call(self, call);
+    each_child(argument, call, 1) {
+        add_argument(self, call, argument);
+        parts[count++] = deduce_items(self, argument);
+        if (type_at(self, argument).form == T_ITERATOR && !calls(argument, PY_RANGE))
+            return reject_operand(self, call, argument);
+    }
+    set_form(self, call, "&%s({+})", count == 2 ? "pairs" : "triples");
+    return iterator_type(self->arena, tuple_type(self->arena, parts, count));
+}
+
 static Type deduce_reversed(Kernel *self, const Node *call)
 {
     if (!deduce_positional(self, call, 1, 1))
@@ -301,8 +319,9 @@ Type deduce_builtin(Kernel *self, const Node *call)
 Type deduce_math(Kernel *self, const Node *call)
 {
     const Api *row = row_of(call);
+    bool is_error_function = row->id == MATH_ERF || row->id == MATH_ERFC;
 
-    if (!row->twin || !is_compilable(row->twin))
+    if (!is_error_function && (!row->twin || !is_compilable(row->twin)))
         return reject(self, call, "calls `%s`, which compiled code cannot",
                       brief_text(call->kids[0]));
     if (!deduce_numbers(self, call, (uint32_t)row->inputs, (uint32_t)row->inputs, REAL))
@@ -314,8 +333,11 @@ Type deduce_math(Kernel *self, const Node *call)
             wrap_node(self, argument, "$float64({})");
         else
             convert_node(self, argument, number_type(DT_WEAK_FLOAT, 0));
-    set_form(self, call, row->domain == DOMAIN_ALL ? "$%s({+})" : "&finite($%s({+}))",
-             api_name(row->twin));
+    if (is_error_function)
+        set_form(self, call, "{m}.%s({+})", api_name(row->id));
+    else
+        set_form(self, call, row->domain == DOMAIN_ALL ? "$%s({+})" : "&finite($%s({+}))",
+                 api_name(row->twin));
     self->rounds_differently |= !(row->traits & FN_EXACT);
     return number_type(row->kinds == K_BOOL ? DT_PYTHON_BOOL : DT_WEAK_FLOAT, 1);
 }

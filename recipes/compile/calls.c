@@ -176,6 +176,8 @@ static Type *argument_types(Kernel *self, const Node *node, Type function, Node 
                    parameters->kids[i]->kids[0]->name);
         if (type.form == T_NOTHING || type.form == T_MIXED)
             return NULL;
+        if (given[i] && type.form == T_NUMBER)
+            convert_node(self, given[i], type);
         /* So that a growing integer makes few instances. */
         if (type.size > SMALL_SIZE)
             type = widen_type(&self->lattice, number_type(type.dtypes, 0), type);
@@ -222,6 +224,8 @@ static Type deduce_library_call(Kernel *self, const Node *call, const char *dott
         return deduce_builtin(self, call);
     if (text_equal(module, "math"))
         return deduce_math(self, call);
+    if (row->id == ITERTOOLS_PRODUCT)
+        return deduce_combinations(self, call);
     if (row->id && text_within(dotted, "numpy"))
         return deduce_numpy(self, call, NULL, row);
     return reject(self, call, "calls `%s`, which compiled code cannot", brief_text(call->kids[0]));

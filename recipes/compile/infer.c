@@ -93,7 +93,7 @@ void convert_node(Kernel *self, const Node *node, Type wanted)
     int64_t value;
 
     if (note->type.form == T_NOTHING || wanted.form == T_NOTHING ||
-        is_stored_alike(note->type, wanted))
+        is_always_stored_as(note->type, wanted))
         return;
     if (note->type.form == T_NUMBER && wanted.form == T_NUMBER) {
         if (storage & (DT_FLOAT | DT_COMPLEX))
@@ -105,7 +105,7 @@ void convert_node(Kernel *self, const Node *node, Type wanted)
     } else if (node->kind == N_TUPLE && wanted.form == T_TUPLE && wanted.count == node->count) {
         for (uint32_t i = 0; i < node->count; i++)
             convert_node(self, node->kids[i], wanted.parts[i]);
-    } else {
+    } else if (!is_stored_alike(note->type, wanted)) {
         reject(self, node, "has `%s`, whose type is not that of the values beside it",
                brief_text(node));
     }

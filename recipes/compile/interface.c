@@ -182,10 +182,7 @@ static void take_value(Writer *self, Interface *interface, Variable *variable)
     if (place->is_tracked)
         take_shadow(self, interface, variable, entry);
     Dtypes storage = storage_of(held.dtypes);
-    bool is_stored_so = true;
-    for (Dtypes kinds = entry.dtypes; kinds; kinds &= kinds - 1)
-        is_stored_so &= storage_of(kinds & -kinds) == storage;
-    if (entry.form == T_NUMBER && !is_stored_so)
+    if (entry.form == T_NUMBER && !is_always_stored_as(entry, held))
         write_line(self, "%s = %s", name,
                    expand_form(self, NULL,
                                text_format(self->arena, "%s({})", cast_name(self->arena, storage)),

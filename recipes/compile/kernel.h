@@ -59,10 +59,15 @@ typedef struct {
 
 typedef Vec(Variable *) VariableList;
 
-/* In `form` and `wrap`: `{}` is the text that there would be without it, `{0}` an argument, `{+}`
- * all of those, `{-}` all but the first, `{*}` the children, `{s}` the variable, `{f}` its flag,
- * `{b}` what the node is a subscript of, `{i}` a spare variable, `$name` NumPy's, `@name` a builtin
- * and `&name` a helper. */
+/* In `form` and `wrap`:
+ *
+ *     {}   the text that there would be without it      {s}    the variable
+ *     {0}  an argument                                  {f}    its flag
+ *     {+}  all of those                                 {i}    a spare variable
+ *     {-}  all but the first                            {m}    the module `math`
+ *     {*}  the node's children                          $name  NumPy's
+ *     {b}  what it is a subscript of                    @name  a builtin, and &name a helper
+ */
 typedef struct {
     Type type;
     const char *form;
@@ -277,6 +282,7 @@ Type reject_call(Kernel *self, const Node *call);
 /* builtins.c, numpy.c, arrangements.c, draws.c and printing.c. A receiver has been inferred. */
 
 Type deduce_builtin(Kernel *self, const Node *call);
+Type deduce_combinations(Kernel *self, const Node *call);
 Type deduce_math(Kernel *self, const Node *call);
 Type deduce_list_method(Kernel *self, const Node *call, const Node *receiver);
 Type deduce_numpy(Kernel *self, const Node *call, const Node *receiver, const Api *row);

@@ -134,6 +134,7 @@ static Dtypes reduced_dtype(FunctionId id, Dtypes dtype)
     case NP_SUM:
     case NP_CUMSUM:
         return is_wide ? dtype_total(dtype) : 0;
+    case NP_TRACE:
     case NP_PROD:
         return dtype & (DT_INT64 | DT_FLOAT64) ? dtype : 0;
     case NP_MEAN:
@@ -187,7 +188,8 @@ static Type deduce_reduction(Kernel *self, const Node *call, const Node *receive
     Type array = deduce_operand(self, call, 0);
     Dtypes dtype = array.form == T_ARRAY ? reduced_dtype(id, array.dtypes) : 0;
     bool keeps_axis = id == NP_CUMSUM || id == NP_SORT;
-    if (!dtype || (keeps_axis && (axis || array.rank > 1)))
+    if (!dtype || (id == NP_TRACE && (axis || array.rank != 2)) ||
+        (keeps_axis && (axis || array.rank > 1)))
         return operand ? reject_operand(self, call, operand) : NOTHING;
     self->rounds_differently |=
         dtype & (DT_FLOAT | DT_COMPLEX) && !keeps_axis && id != NP_MAX && id != NP_MIN;
@@ -301,6 +303,7 @@ Type deduce_numpy(Kernel *self, const Node *call, const Node *receiver, const Ap
     case NP_ARGMIN:
     case NP_ANY:
     case NP_ALL:
+    case NP_TRACE:
     case LINALG_NORM:
         return deduce_reduction(self, call, receiver, row->id);
     case NP_DOT:

@@ -32,6 +32,8 @@ static void check_value(Kernel *self, const Node *where, const char *name, Type 
 {
     const List *list = type.form == T_LIST ? list_of(type) : NULL;
 
+    /* A read-only array comes in as a copy, of which no view may go out. */
+    self->written |= type.origins;
     if (type.form > T_TEXT)
         reject(self, where, "leaves %s in `%s`", type_phrase(self->arena, type), name);
     if (type.form == T_ARRAY && type.is_turned && !type.origins)

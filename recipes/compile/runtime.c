@@ -115,19 +115,29 @@ const char *builtin_name(Writer *self, const char *name)
     return text_format(self->arena, "%s.%s", own_import(self, "builtins", &self->builtins), name);
 }
 
-static const char *numpy_alias(Writer *self)
+static const char *module_name(Writer *self, const char *module, const char **own)
 {
     each_child(statement, tree_of(self->top)->root->kids[0], 0) {
         if (statement == self->top)
             break;
         for (uint32_t i = 0; statement->kind == N_IMPORT && i < statement->count; i++) {
             const Node *imported = statement->kids[i];
-            if (imported->count && text_equal(imported->name, "numpy") &&
-                means(self, imported->kids[0]->name, "numpy"))
+            if (imported->count && text_equal(imported->name, module) &&
+                means(self, imported->kids[0]->name, module))
                 return imported->kids[0]->name;
         }
     }
-    return own_import(self, "numpy", &self->numpy);
+    return own_import(self, module, own);
+}
+
+static const char *numpy_alias(Writer *self)
+{
+    return module_name(self, "numpy", &self->numpy);
+}
+
+const char *math_name(Writer *self)
+{
+    return module_name(self, "math", &self->math);
 }
 
 const char *array_name(Writer *self, const char *name)

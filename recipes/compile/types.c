@@ -126,6 +126,17 @@ bool is_stored_alike(Type a, Type b)
     return storage_of(a.dtypes) == storage_of(b.dtypes);
 }
 
+bool is_always_stored_as(Type self, Type wanted)
+{
+    bool holds = is_stored_alike(self, wanted);
+
+    for (size_t i = 0; holds && i < self.count; i++)
+        holds = is_always_stored_as(self.parts[i], wanted.parts[i]);
+    for (Dtypes kinds = self.dtypes; kinds; kinds &= kinds - 1)
+        holds &= storage_of(kinds & -kinds) == storage_of(wanted.dtypes);
+    return holds;
+}
+
 bool types_equal(Type a, Type b)
 {
     if (a.form != b.form || a.dtypes != b.dtypes || a.size != b.size || a.rank != b.rank ||

@@ -97,6 +97,8 @@ Type as_foreign(Arena *arena, Type self);
 
 /* The one dtype in which Numba holds numbers of these kinds. */
 Dtypes storage_of(Dtypes dtypes);
+/* Whether Numba holds each kind of number in it as it does `wanted`, even before they have met. */
+bool is_always_stored_as(Type self, Type wanted);
 bool is_stored_alike(Type a, Type b);
 bool types_equal(Type a, Type b);
 Type join_types(Lattice *lattice, Type a, Type b);

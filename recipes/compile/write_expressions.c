@@ -272,6 +272,8 @@ static const char *expand_brace(Writer *self, const Node *node, char key, bool i
         return note->variable->name;
     case 'f':
         return flag_text(self, note->variable);
+    case 'm':
+        return math_name(self);
     case 'b':
         return write_operand(self, node->parent->kids[0]);
     case 'i':

@@ -30,10 +30,10 @@ typedef struct {
     const Node *top; /* the module's statement above which the kernel goes */
     Page *page;
     Vec(Copy) copies;
-    StringList helpers;   /* that the text needs, by their own names */
-    StringList globals;   /* the names that it adds to the file */
-    const char *numpy;    /* the name under which it imports NumPy, if it has to */
-    const char *builtins; /* likewise */
+    StringList helpers;          /* that the text needs, by their own names */
+    StringList globals;          /* the names that it adds to the file */
+    const char *numpy;           /* the name under which it imports NumPy, if it has to */
+    const char *builtins, *math; /* likewise */
     int pass;
     bool has_grown; /* more is tracked than when this pass began, so it must be made again */
 } Writer;
@@ -110,6 +110,7 @@ void shadow_targets(Writer *self, const Node *target);
 /* How the file spells a helper, a builtin and one of NumPy's names. */
 const char *helper_spelling(Writer *self, const char *name);
 const char *builtin_name(Writer *self, const char *name);
+const char *math_name(Writer *self);
 const char *array_name(Writer *self, const char *name);
 /* A new name for the top of the file. */
 const char *global_name(Writer *self, const char *wish);

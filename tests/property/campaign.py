@@ -3,8 +3,8 @@
     python -m tests.property.campaign --first 0 --count 50000 --jobs 2
 
 A program is a function of its seed. `--show SEED` prints one, its rewrite and all its faults.
-With NUMLIFT_CAMPAIGN=compile the one recipe is RR-compile. NUMBA_DISABLE_JIT=1 then runs its kernels
-as Python, which tries all but Numba itself in a hundredth of the time.
+With NUMLIFT_CAMPAIGN=compile the one recipe is RR-compile. NUMBA_DISABLE_JIT=1 then runs its
+kernels as Python, which tries all but Numba itself in far less time.
 """
 
 import argparse
