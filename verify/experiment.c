@@ -114,7 +114,10 @@ static bool run_whole(Experiment *self, SpecimenList specimens, Response *out)
     request.across &= self->side == SIDE_NEW;
     request.may_want_calls = true;
     bool judged = run->failure || comparison_judge(comparison, request, NULL, &ruling);
-    if (run->failure)
+    /* Kernels may be that slow uncompiled, whatever the disturbance does. */
+    if (run->timed_out && has_any_in_kernel(specimens))
+        *out = RESPONSE_OPEN;
+    else if (run->failure)
         *out = text_starts_with(run->raised.message, "AssertionError") ? RESPONSE_SHOWN
                                                                        : RESPONSE_CRASHED;
     else if (judged)
@@ -139,7 +142,7 @@ static bool settle(Experiment *self, SpecimenList specimens, bool may_share)
         return true;
     if (!run_whole(self, specimens, &response))
         return false;
-    if (specimens.count == 1 || response == RESPONSE_UNMOVED ||
+    if (specimens.count == 1 || response == RESPONSE_UNMOVED || response == RESPONSE_OPEN ||
         (may_share && response == RESPONSE_SHOWN)) {
         vec_each(specimen, specimens)
             sensitivity_note(&self->sensitivity, *specimen, response);
