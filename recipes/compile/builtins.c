@@ -342,6 +342,27 @@ Type deduce_math(Kernel *self, const Node *call)
     return number_type(row->kinds == K_BOOL ? DT_PYTHON_BOOL : DT_WEAK_FLOAT, 1);
 }
 
+Type deduce_extension(Kernel *self, const Node *node, const Node *list, const Node *items)
+{
+    Type own = type_at(self, list), added = type_at(self, items);
+
+    if (added.form != T_LIST)
+        return reject_operand(self, node, items);
+    note_list_read(self, added);
+    if (items->kind == N_LIST && list_of(added)->item.form != T_LIST)
+        add_list_item(&self->lattice, list_of(own), list_of(added)->item);
+    else
+        put_in_list(self, list_of(own), list_of(added)->item, NULL);
+    add_list_item(&self->lattice, list_of(added), list_of(own)->item);
+    raise_flag(&self->lattice, &list_of(own)->is_appended);
+    self->effects++;
+    note_of(self, node)->arguments.count = 0;
+    add_argument(self, node, list);
+    add_argument(self, node, items);
+    set_form(self, node, "{0}.extend({1})");
+    return note_of(self, node)->type = (Type){.form = T_NONE};
+}
+
 Type deduce_list_method(Kernel *self, const Node *call, const Node *receiver)
 {
     Type list = type_at(self, receiver);
@@ -349,6 +370,8 @@ Type deduce_list_method(Kernel *self, const Node *call, const Node *receiver)
     bool is_append = text_equal(name, api_name(LIST_APPEND)), is_pop = text_equal(name, "pop");
     bool is_search = text_equal(name, "index"), takes_one = is_append || is_search;
 
+    if (row_of(call)->id == LIST_EXTEND && deduce_positional(self, call, 1, 1))
+        return deduce_extension(self, call, receiver, call->kids[1]);
     if (!takes_one && !is_pop && row_of(call)->id != NP_COPY)
         return reject_call(self, call);
     add_argument(self, call, receiver);
@@ -372,6 +395,9 @@ Type deduce_list_method(Kernel *self, const Node *call, const Node *receiver)
         return reject_operand(self, call, call->kids[1]);
     if (is_search)
         return number_type(DT_WEAK_INT, LENGTH_SIZE);
+    /* A shadow would have to lose the same item. */
+    if (is_ambiguous(list))
+        return reject(self, call, "takes from a list whose items are of several kinds");
     raise_flag(&self->lattice, &list_of(list)->is_changed);
     return item;
 }

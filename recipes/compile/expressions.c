@@ -175,6 +175,8 @@ static Type deduce_by_kind(Kernel *self, const Node *node)
         return deduce_list(self, node);
     case N_COMPREHENSION:
         return deduce_comprehension(self, node);
+    case N_LAMBDA:
+        return (Type){.form = T_FUNCTION, .place = self->current->source, .function = node};
     case N_CHOICE:
         return deduce_choice(self, node);
     case N_LOGICAL:

@@ -284,6 +284,8 @@ Type reject_call(Kernel *self, const Node *call);
 Type deduce_builtin(Kernel *self, const Node *call);
 Type deduce_combinations(Kernel *self, const Node *call);
 Type deduce_math(Kernel *self, const Node *call);
+/* `list += items` or `list.extend(items)`, once both have been inferred. */
+Type deduce_extension(Kernel *self, const Node *node, const Node *list, const Node *items);
 Type deduce_list_method(Kernel *self, const Node *call, const Node *receiver);
 Type deduce_numpy(Kernel *self, const Node *call, const Node *receiver, const Api *row);
 /* Infers one of the arguments that have been bound, as a number or an array. */

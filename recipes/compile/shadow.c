@@ -379,20 +379,20 @@ void shadow_assignment(Writer *self, const Node *target, const Node *source)
     vec_push(self->arena, &self->page->pending, text_format(self->arena, "%s = %s", shadow, kind));
 }
 
-void shadow_mutation(Writer *self, const Node *call)
+void shadow_mutation(Writer *self, const Node *node)
 {
-    NodeList arguments = note_here(self, call)->arguments;
+    const Note *note = note_here(self, node);
+    const Node *list = note->arguments.count ? note->arguments.items[0] : NULL;
+    FunctionId id = node->kind == N_UPDATE ? LIST_EXTEND : row_of(node)->id;
 
-    if (call->kind != N_CALL || note_here(self, call)->callee || !arguments.count ||
-        !arguments.items[0] || !is_shadowed_list(note_here(self, arguments.items[0])->type) ||
-        note_here(self, call)->is_pure)
+    if (note->callee || note->is_pure || !list || !is_shadowed_list(note_here(self, list)->type))
         return;
-    if (row_of(call)->id != LIST_APPEND) {
-        lose_track(self, call);
+    if (id != LIST_APPEND && id != LIST_EXTEND) {
+        lose_track(self, node);
         return;
     }
-    const char *kind = kind_of(self, call->kids[1]);
-    write_line(self, "%s.append(%s)", kind_of(self, arguments.items[0]), kind);
+    const char *kind = kind_of(self, note->arguments.items[1]);
+    write_line(self, "%s.%s(%s)", kind_of(self, list), api_name(id), kind);
 }
 
 static bool has_ambiguous_target(const Writer *self, const Node *target)

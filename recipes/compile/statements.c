@@ -92,7 +92,7 @@ static void deduce_update(Kernel *self, const Node *statement)
     deduce_expression(self, source);
     bool is_disturbed = old.form == T_ARRAY && writes != self->writes;
     if (old.form == T_LIST && statement->op == OP_ADD) {
-        reject(self, statement, "adds to a list with `+=`");
+        deduce_extension(self, statement, target, source);
         return;
     }
     Type result = deduce_operation(self, statement, statement->op, target, source);

@@ -106,6 +106,11 @@ static void write_update(Writer *self, const Node *statement)
     const Note *note = note_here(self, statement), *read = note_here(self, target);
     bool is_array = read->type.form == T_ARRAY;
 
+    if (read->type.form == T_LIST) {
+        shadow_mutation(self, statement);
+        write_line(self, "%s", write_expression(self, statement));
+        return;
+    }
     if (!is_array)
         shadow_assignment(self, target, statement);
     if (is_array && target->kind == N_SUBSCRIPT &&
