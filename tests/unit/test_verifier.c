@@ -81,7 +81,8 @@ static WatchOperand on_entry(const char *expression)
 static const Observed *record(Fixture *self, const char *anchor, WatchOperand *operands,
                               size_t count)
 {
-    Watch watch = {"key", "sim.py", position_of(self->text, anchor), {operands, count, count}};
+    Watch watch = {"key", "sim.py", position_of(self->text, anchor),
+                   .operands = {operands, count, count}};
     Observations observations = {0};
     Error error;
 

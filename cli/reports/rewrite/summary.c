@@ -45,7 +45,7 @@ static void print_site(const Printer *self, const Entry *entry)
                    source_label(self->arena, entry->file, entry->file->shown, entry->site->line));
     terminal_print(self->stream, STYLE_PLAIN, "  %s  %s", recipe_info(entry->site->recipe)->name,
                    entry->site->summary);
-    if (entry->seconds > 0)
+    if (self->report->time && entry->seconds > 0)
         terminal_print(self->stream, STYLE_DIM, "  (%s of the RUN)",
                        percent(self->arena, entry->seconds / self->report->time->before.seconds));
 }
