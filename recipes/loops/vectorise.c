@@ -427,12 +427,24 @@ static bool imports_numpy(const Node *root)
     return false;
 }
 
+/* Neither the part that moves nor one that stays may run unknown code or leave the loop. */
+static bool is_hopeless(const Node *loop)
+{
+    each_node(node, tree_of(loop), loop->kids[BODY])
+        if (node->kind == N_RETURN || node->kind == N_RAISE || node->kind == N_YIELD ||
+            node->kind == N_ASSERT || node->kind == N_TRY || node->kind == N_WITH ||
+            (node->kind == N_CALL && !may_be_lowered(node)))
+            return true;
+    return false;
+}
+
 static bool is_candidate(const Node *root)
 {
-    bool has_subscript = false, stores = false;
+    bool has_subscript = false, has_arithmetic = false, stores = false;
 
     each_node(node, tree_of(root), root->kids[BODY]) {
         has_subscript |= node->kind == N_SUBSCRIPT;
+        has_arithmetic |= node->kind == N_BINARY;
         stores |= calls(node, LIST_APPEND) && is_reference(root->kids[HEAD]) && imports_numpy(root);
         stores |= (node->flags & IS_STORE) &&
                   (node->kind == N_SUBSCRIPT ||
@@ -440,7 +452,9 @@ static bool is_candidate(const Node *root)
     }
     /* A mere total over `for x in array` is RR-builtin's. */
     if (!counts(root))
-        return stores || calls(root->kids[HEAD], PY_ZIP);
+        return stores || calls(root->kids[HEAD], PY_ZIP) || is_line_of_reals(root->kids[HEAD]) ||
+               (root->kids[BODY]->count > 1 && has_arithmetic && is_reference(root->kids[HEAD]) &&
+                imports_numpy(root) && !is_hopeless(root));
     return has_subscript || imports_numpy(root);
 }
 
@@ -468,17 +482,6 @@ static bool explain(const Search *self)
     require_array(rewrite, self->root, ON_ENTRY(array), FACT_GATE);
     state_refusal(rewrite, self->refusal);
     return true;
-}
-
-/* Neither the part that moves nor one that stays may run unknown code or leave the loop. */
-static bool is_hopeless(const Node *loop)
-{
-    each_node(node, tree_of(loop), loop->kids[BODY])
-        if (node->kind == N_RETURN || node->kind == N_RAISE || node->kind == N_YIELD ||
-            node->kind == N_ASSERT || node->kind == N_TRY || node->kind == N_WITH ||
-            (node->kind == N_CALL && !may_be_lowered(node)))
-            return true;
-    return false;
 }
 
 void vectorise_comprehension(RecipeContext *context, const Node *statement)

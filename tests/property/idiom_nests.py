@@ -13,6 +13,10 @@ CALLS = [
     "pow({}, 2)",
     "settle({}, m)",
     "bounce({}, 3)",
+    "_half({})",
+    "_twice(smooth, {})",
+    "_SPRING.force({})",
+    "_SPRING.pull({})",
     "settle({}, 2) + settle(0.5, 1)",
 ]
 FOLDS = ["sum", "max", "min", "np.sum", "np.mean", "np.min", "np.linalg.norm"]
@@ -32,6 +36,11 @@ DRAWS = [
     "np.random.poisson(2)",
     "np.sum(np.random.randn(2))",
     "np.random.permutation(w)[0]",
+    "np.random.choice([-1, 1])",
+    "np.mean(np.random.choice(w, size=3))",
+    "gen.choice(w)",
+    "random.randint(1, 3)",
+    "math.exp(random.uniform(-1, 1))",
     "gen.normal()",
     "gen.random()",
     "gen.integers(0, 4)",
@@ -49,6 +58,7 @@ class IdiomNest(Nest):
         self.starts, self.ends = {}, []
         kinds = [self.scatter, self.intervals, self.bounded, self.counter, self.running, self.draw]
         kinds += [self.window, self.matrices, self.display, self.unrolled, self.append, self.call]
+        kinds += [self.search, self.stepped, self.call]
         self.kinds = rng.sample(kinds, self.pick(1, 1, 2))
         self.draws = rng.sample(DRAWS, self.pick(1, 1, 2))
 
@@ -114,6 +124,18 @@ class IdiomNest(Nest):
         forms += [[f"a[{index}] = a[{index} - 1] {self.pick(*'*+')} {self.pick(value, 's')}"]]
         return self.pick(*forms) + self.stored(f"peak - {self.operand()}") * self.chance(0.7)
 
+    def search(self):
+        self.starts["best"] = self.pick("c[0]", "0.0", "0", "s", 'float("-inf")', "np.inf")
+        self.starts["place"] = "-1"
+        score, kept = self.value(1), self.pick(self.index(), self.value(1))
+        test = self.pick(f"{score} > best", f"{score} < best", f"best < {score}")
+        return self.tested([f"if {test}:", f"    best = {score}", f"    place = {kept}"], 0.2)
+
+    def stepped(self):
+        self.starts["now"] = self.pick("0.0", "0", "s", "c[0]")
+        step = self.pick("now += 0.1", "now -= s", "now = now + GAIN")
+        return [*self.stored(f"now * {self.operand()}"), step]
+
     def draw(self):
         one, other = self.pick(*self.draws), self.pick(*self.draws)
         if "gen." in one + other:
@@ -153,6 +175,8 @@ class IdiomNest(Nest):
         uses = ["np.linalg.det(mat)", "np.trace(mat @ mat.T)", f"np.sum(mat @ {vector})"]
         uses += [f"np.linalg.solve(mat, {vector})[1]", f"np.dot({vector}, np.linalg.inv(mat))[0]"]
         uses += ["(Q[:2, :2] @ mat)[0, 1]", "np.sum(mat[:, 1] - mat[0])"]
+        uses += ["np.sum(mat, axis=1)[0]", "mat.max(axis=0)[1]", "np.mean(mat.flatten())"]
+        uses += ["np.argmin(np.linalg.norm(mat - w[:2], axis=-1))"]
         uses += [f"mat[0, 0] * np.cross(R[{index}, :3], w[:3])[2]"]
         uses += [f"mat[1][0] * np.take(R, pairs[{index}], axis=0).max()"]
         return [f"mat = {self.pick(*made)}", *self.stored(self.pick(*uses))]
@@ -209,6 +233,13 @@ class IdiomNest(Nest):
         cuts = ["range(n)[1:-1]", "range(1, n)[::-1]", "np.arange(n)[1::2]"]
         return self.pick(*cuts, "range(1, n, EDGE + 1)", "range(0, n, m)", "range(1, n, EDGE)")
 
+    def header(self, index):
+        if self.indices or self.chance(0.93):
+            return super().header(index)
+        self.temporaries.append("x")
+        line = self.pick("np.linspace(0, 1, n)", "np.arange(0, 1, 0.25)", "np.linspace(s, 2, 5)")
+        return f"for i, x in enumerate({line}):", ["i"]
+
     def comprehension(self):
         self.indices = ["i"]
         clauses = f"for i in {self.bounds()}"
@@ -247,8 +278,13 @@ def generate(rng: Random):
             lambda: nest.loop(lambda: nest.block(1, 1)) if is_nested else nest.block(1, 2)
         )
         nest.starts |= dict.fromkeys(nest.totals, rng.choice(["0.0", "0"]))
-        kept = [name for name in nest.starts if name not in ("gen", "found") and rng.random() < 0.7]
+        kept = [
+            name
+            for name in nest.starts
+            if name not in ("gen", "found", "now") and rng.random() < 0.7
+        ]
         results = [*kept, *nest.ends, *["gen.random()"] * ("gen" in nest.starts)]
+        results += [rng.choice("ij" if is_nested else "i")] * (rng.random() < 0.1)
         body = [f"{name} = {value}" for name, value in nest.starts.items()] + body
     text = "\n".join(body)
     if "held[" in text:

@@ -70,6 +70,24 @@ def nudge(line, k, by):
     if by > 0:
         line[k] *= by
 """,
+    "_half": "_half = lambda x: x / 2 if x > 0 else GAIN",
+    "_SPRING": """
+class _Spring:
+    def __init__(self, k):
+        self.k = k
+
+    def force(self, x):
+        return -self.k * x
+
+    def pull(self, x):
+        return self.force(x) if x > self.k else 0.0
+
+_SPRING = _Spring(0.5)
+""",
+    "_twice": """
+def _twice(function, x):
+    return function(x, 2) * 2
+""",
     "kick": """
 def kick(x):
     return x + np.random.randn()

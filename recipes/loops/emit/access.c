@@ -4,6 +4,13 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+const char *input_text(Printer *self, const Input *input)
+{
+    return input->name && self->rewrite && !self->is_on_entry
+               ? input->name
+               : unbroken(self->arena, text_of(input->node));
+}
+
 const char *index_name(Printer *self, Loop *loop)
 {
     if (!loop->name || loop->is_new)
@@ -76,7 +83,7 @@ static const char *variable_text(Printer *self, int number, Precedence needed)
                    : print_end(self, variable.narrowed, variable.axis);
     if (variable.kind == V_NUMBER)
         return unbroken(self->arena, text_as(variable.node, needed));
-    const char *array = text_of(variable.array->node);
+    const char *array = input_text(self, variable.array);
     if (!variable.axis &&
         text_equal(qualified_name_in(self->nest->root->scope, "len"), "builtins.len"))
         return text_format(self->arena, "len(%s)", array);
@@ -299,10 +306,9 @@ PrintedExpression print_access(Printer *self, const Expr *access, Layout wanted,
         refuse(self->nest, HAS_ARRAY_FORM, self->statement, "mixes slices and computed subscripts");
     if (stores && !*subscripts && !*backwards)
         subscripts = "[:]";
-    PrintedExpression array = {text_format(self->arena, "%s%s%s",
-                                           unbroken(self->arena, text_of(access->input->node)),
-                                           subscripts, backwards),
-                               BINDS_ATOM};
+    PrintedExpression array = {
+        text_format(self->arena, "%s%s%s", input_text(self, access->input), subscripts, backwards),
+        BINDS_ATOM};
     if (is_rolled(access))
         array.text = rolled(self, access, has, array.text);
     return fits_itself ? array : fit(self, array, access, has, wanted);

@@ -44,6 +44,7 @@ PrintedExpression fit(Printer *self, PrintedExpression array, const Expr *value,
 /* access.c */
 
 const char *print_linear(Printer *self, Linear form);
+const char *input_text(Printer *self, const Input *input);
 const char *index_name(Printer *self, Loop *loop);
 const char *print_step(Printer *self, const Loop *loop, Precedence needed);
 /* `max(0, -k)`: see Loop.ends. */

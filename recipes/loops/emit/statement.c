@@ -316,6 +316,19 @@ static void write_ends(Writer *self, Loop *loop)
     }
 }
 
+/* A bound may be one of NumPy's integers, where an index or a count of passes is Python's. */
+static const char *as_python_integer(Printer *printer, Linear form)
+{
+    const char *text = print_linear(printer, form);
+
+    for (int i = 0; i < form.count; i++) {
+        const Node *number = printer->nest->variables.items[form.terms[i].variable].node;
+        if (number && !is_size(number) && value_of(number).kinds != K_INT)
+            return text_format(printer->arena, "%s(%s)", print_builtin(printer, "int"), text);
+    }
+    return text;
+}
+
 /* What the loop left in the variables that outlive it. */
 static void write_last_values(Writer *self)
 {
@@ -327,19 +340,16 @@ static void write_last_values(Writer *self)
     vec_each(counter, nest->counters) {
         Linear steps =
             linear_add(linear_constant(0), trip_span(nest->top->loop), llabs(counter->step));
-        const char *text = print_linear(printer, steps);
-        if (!counter->is_needed)
-            continue;
-        /* A bound may be one of NumPy's integers, which the counter was not. */
-        for (int i = 0; i < steps.count; i++) {
-            const Node *number = nest->variables.items[steps.terms[i].variable].node;
-            if (number && !is_size(number) && value_of(number).kinds != K_INT) {
-                text = text_format(printer->arena, "%s(%s)", print_builtin(printer, "int"), text);
-                break;
-            }
-        }
-        add_line(self, text_format(printer->arena, "%s %c= %s", counter->name->name,
-                                   counter->step > 0 ? '+' : '-', text));
+        if (counter->is_needed)
+            add_line(self,
+                     text_format(printer->arena, "%s %c= %s", counter->name->name,
+                                 counter->step > 0 ? '+' : '-', as_python_integer(printer, steps)));
+    }
+    vec_each(loop, nest->loops) {
+        Linear last = (*loop)->descends ? (*loop)->start : linear_shift((*loop)->stop, -1);
+        if ((*loop)->is_needed)
+            add_line(self, text_format(printer->arena, "%s = %s", (*loop)->name,
+                                       as_python_integer(printer, last)));
     }
 }
 
@@ -438,6 +448,20 @@ static void write_remainder(Writer *self)
     add_line(self, buffer_text(&out));
 }
 
+/* What the header computes is computed once. */
+static void name_lines(Writer *self)
+{
+    Printer *printer = &self->printer;
+
+    vec_each(input, printer->nest->inputs) {
+        if (!is_line_of_reals((*input)->node))
+            continue;
+        const char *text = input_text(printer, *input);
+        (*input)->name = fresh_name(printer->rewrite, printer->nest->root, "points");
+        add_line(self, text_format(printer->arena, "%s = %s", (*input)->name, text));
+    }
+}
+
 const char *print_nest(Nest *self, Rewrite *rewrite)
 {
     const Node *root = self->root;
@@ -454,6 +478,7 @@ const char *print_nest(Nest *self, Rewrite *rewrite)
         writer.next_comment++;
     if (self->kept.count && self->scheme.moves_after)
         write_remainder(&writer);
+    name_lines(&writer);
     write_block(&writer, self->statements);
     write_comments(&writer, line_end(writer.tree, statement_end(root)), "");
     if (self->kept.count && !self->scheme.moves_after)

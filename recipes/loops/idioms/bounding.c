@@ -57,7 +57,8 @@ static bool fills_the_pass(const Node *statement, const Loop *loop, bool is_last
     for (const Node *at = node_sibling(statement, -1); at; at = node_sibling(at, -1)) {
         const Node *target = assignment_target(at);
         if (!target || target->kind == N_ATTRIBUTE || !is_about_positions(target) ||
-            !is_about_positions(at->kids[0]))
+            !is_about_positions(at->kids[0]) ||
+            (target->symbol && mentions_symbol(at->kids[0], target->symbol)))
             return false;
     }
     return true;

@@ -95,23 +95,13 @@ static const Node *emptied_by(const Node *root, const Node *list)
     return NULL;
 }
 
-static bool is_filled_in_order(const Lowering *self)
-{
-    const Scheme *scheme = &self->nest->scheme;
-
-    for (const Loop *loop = self->loop; loop; loop = loop->parent)
-        if (!loop->is_vector || loop->descends)
-            return false;
-    return !scheme->peels && !scheme->left && !self->unrollings && !self->helper_depth;
-}
-
 Statement *collect(Lowering *self, Expr *value, Reading reading, const Node *culprit)
 {
     Nest *nest = self->nest;
     Axes around = axes_around(self->loop);
     bool has_rows = inner_rank(value->axes);
 
-    if (!is_filled_in_order(self) || (value->firm & INNER_AXES) != (value->axes & INNER_AXES) ||
+    if (!runs_in_order(self) || (value->firm & INNER_AXES) != (value->axes & INNER_AXES) ||
         (has_rows && (reading >= READ_BY_ITEMS || self->branch || may_alias(value) ||
                       (axis_count(around) > 1 && !nest->is_table))))
         unsupported(self, culprit);

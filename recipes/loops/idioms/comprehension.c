@@ -66,6 +66,16 @@ static bool does_arithmetic(const Node *element)
     return found && !is_drawn_one_by_one(element);
 }
 
+/* As opposed to a conversion, or a function of `math`. */
+static bool calls_something(const Node *element)
+{
+    each_node(node, tree_of(element), element)
+        if (node->kind == N_CALL &&
+            (helper_called(node) || calls_any_that(node, FN_OF_DOUBLES | FN_UFUNC)))
+            return true;
+    return false;
+}
+
 const Node *comprehension_in(const Node *statement)
 {
     if (statement->kind != N_ASSIGN && statement->kind != N_UPDATE && statement->kind != N_RETURN &&
@@ -81,7 +91,10 @@ const Node *comprehension_in(const Node *statement)
             !comes_first(node))
             return NULL;
         /* A list that stays one gains less, and most are short. */
-        return reading_of(node) < READ_AS_LIST || is_hot(statement) ? node : NULL;
+        return reading_of(node) < READ_AS_LIST || is_hot(statement) ||
+                       calls_something(node->kids[0])
+                   ? node
+                   : NULL;
     }
     return NULL;
 }

@@ -47,6 +47,8 @@ static const Kind KINDS[] = {
     {RANDOM_RANDINT, WHOLE_ENDS, NO_FUNCTION, ON_RANDOM_STATE},
     {RANDOM_INTEGERS, WHOLE_ENDS, NO_FUNCTION, ON_GENERATOR},
     {RANDOM_PERMUTATION, ITEMS, NO_FUNCTION, ON_EITHER},
+    {RANDOM_CHOICE, ITEMS, NO_FUNCTION, ON_EITHER},
+    {PY_RANDOM_INTEGER, WHOLE_ENDS, NO_FUNCTION, ON_EITHER},
     {PY_RANDOM_FRACTION, NOTHING, NO_FUNCTION, ON_EITHER},
     {PY_RANDOM_REAL, ANY_TWO, NO_FUNCTION, ON_EITHER},
 };
@@ -69,7 +71,7 @@ static const Kind *kind_of(const Node *call)
 static bool is_one_by_one(const Kind *kind)
 {
     return kind->id == PY_RANDOM_FRACTION || kind->id == PY_RANDOM_REAL ||
-           kind->parameters == ITEMS;
+           kind->id == PY_RANDOM_INTEGER || kind->id == RANDOM_PERMUTATION;
 }
 
 bool is_known_draw(const Node *call)
@@ -98,6 +100,47 @@ static Type with_operands(Type type, const Expr *self, const Type *operands, Dty
     return type;
 }
 
+/* The operand for one of the call's parameters, or the range of its default. */
+static Interval parameter_range(const Expr *self, const Type *operands, int place, double otherwise)
+{
+    const char *name = api_parameter(arena_of(self->call), api_of(self->call), place);
+
+    for (size_t i = 0; name && i < self->slots.count; i++)
+        if (self->slots.items[i] == named_argument(self->call, name))
+            return operands[i].range;
+    return interval_between(otherwise, otherwise);
+}
+
+static Interval drawn_range(const Expr *self, const Type *operands)
+{
+    /* No method gets further than this from 53 random bits. */
+    static const Interval NORMAL = {-14, 14, false}, EXPONENTIAL = {0, 45, false};
+    const Kind *kind = kind_of(self->call);
+    Interval first = parameter_range(self, operands, 0, kind->parameters == SCALE);
+    Interval second = parameter_range(self, operands, 1, kind->parameters != WHOLE_ENDS);
+    bool is_normal =
+        kind->standard == RANDOM_STANDARD_NORMAL || self->row == api_row(PY_RANDOM_REAL);
+
+    if (is_normal)
+        return interval_of_operation(OP_ADD, first,
+                                     interval_of_operation(OP_MULTIPLY, second, NORMAL));
+    if (kind->parameters == SCALE || kind->id == RANDOM_STANDARD_EXPONENTIAL)
+        return interval_of_operation(OP_MULTIPLY, kind->parameters ? first : second, EXPONENTIAL);
+    if (kind->parameters == NOTHING || (kind->standard && !self->slots.count))
+        return interval_between(0, nextafter(1, 0));
+    if (kind->parameters == MEAN)
+        return interval_between(0, 0x1p32);
+    if (kind->parameters == CENTRE_AND_SCALE)
+        return ANY_NUMBER;
+    Interval both = interval_join(first, second);
+    /* A sum of floats may round past the end. */
+    return kind->parameters == WHOLE_ENDS
+               ? both
+               : interval_of_operation(OP_ADD, both,
+                                       interval_between(-1e-9 * interval_magnitude(both),
+                                                        1e-9 * interval_magnitude(both)));
+}
+
 /* As each pass had it: one of Python's numbers, unless it had a size or came from `integers`. */
 static Type block_type(const Expr *self, const Type *operands)
 {
@@ -114,20 +157,7 @@ static Type block_type(const Expr *self, const Type *operands)
         if (type_may_be(operands[i], ~WEAK))
             type_add(&type, DT_FLOAT64, DT_FLOAT64);
     }
-    type.range = interval_between(-DBL_MAX, DBL_MAX);
-    type.range.has_nan = self->kids.count > 0;
-    if (self->row->id == RANDOM_RANDOM || self->row->id == PY_RANDOM_FRACTION ||
-        (kind->standard == RANDOM_RANDOM && kind->parameters == NOTHING))
-        type.range = interval_between(0, nextafter(1, 0));
-    else if (self->row->id == RANDOM_STANDARD_NORMAL || kind->id == RANDOM_RANDN)
-        type.range = interval_between(-40, 40);
-    else if (kind->parameters == WHOLE_ENDS)
-        type.range = interval_between(self->slots.count > 1 ? operands[0].range.low : 0,
-                                      operands[self->slots.count - 1].range.high - 1);
-    else if (kind->parameters == MEAN)
-        type.range = interval_between(0, 0x1p32);
-    else if (self->kids.count)
-        type.range = ANY_NUMBER;
+    type.range = drawn_range(self, operands);
     type.size = interval_magnitude(type.range);
     return with_operands(type, self, operands,
                          kind->parameters == WHOLE_ENDS ? TESTED_INT : TESTED_REAL);
@@ -172,7 +202,7 @@ static PrintedExpression print_block(Printer *printer, const Expr *self, Layout 
         vec_push(arena, &shape, print_expression(printer, draws->size, (Layout){0}).text);
     for (size_t i = 0; i < self->slots.count; i++) {
         const Node *keyword = self->slots.items[i]->parent;
-        const char *text = kid_text(printer, self, i, (Layout){0}, BINDS_ARGUMENT);
+        const char *text = kid_text(printer, self, i, in_pass_order(INNER_AXES), BINDS_ARGUMENT);
         vec_push(arena, &arguments,
                  keyword->kind == N_KEYWORD ? text_format(arena, "%s=%s", keyword->name, text)
                                             : text);
@@ -193,9 +223,10 @@ static PrintedExpression print_block(Printer *printer, const Expr *self, Layout 
 
 static Extents block_extents(RowWalk *walk, const Expr *self, const Extents *operands)
 {
-    (void)walk;
-    if (kind_of(self->call)->parameters == ITEMS)
+    if (calls(self->call, RANDOM_PERMUTATION))
         return operands[0];
+    if (calls(self->call, RANDOM_CHOICE))
+        rows_demand(walk, linear_constant(1), extent_at(operands[0], 0));
     return (Extents){{self->form}, {self->keeps_dtype}};
 }
 
@@ -251,8 +282,8 @@ static Expr *parameter_of(Lowering *self, const Node *call, int place, Expr *blo
 
     if (!node)
         return NULL;
-    Expr *value = kind_of(call)->parameters == ITEMS ? lower_expression(self, node)
-                                                     : lower_scalar(self, node);
+    Expr *value =
+        kind_of(call)->parameters == ITEMS ? lower_factor(self, node) : lower_scalar(self, node);
     add_operand(self, block, node, value);
     return value;
 }
@@ -295,7 +326,7 @@ static Expr *block_for(Lowering *self, const Node *call, Expr **start, Expr **wi
     else if (parameters == ITEMS ? !given[0] || given[0]->firm != inner_axes(1)
                                  : parameters >= ANY_TWO && parameters != MEAN && !given[1])
         unsupported(self, call);
-    if (parameters == ANY_TWO && !given[0])
+    if ((parameters == ANY_TWO && !given[0]) || (calls(call, PY_RANDOM_INTEGER) && !given[1]))
         unsupported(self, call);
     return block;
 }
@@ -374,9 +405,11 @@ Expr *lower_draw(Lowering *self, const Node *call)
     Expr *block = block_for(self, call, &start, &width);
     bool is_standard = nest->scheme.scales_draws;
 
-    block->keeps_dtype = size || kind->parameters == ITEMS;
+    const Node *replaces = kind->id == RANDOM_CHOICE ? call_argument(call, -1, "replace") : NULL;
+
+    block->keeps_dtype = size || kind->id == RANDOM_PERMUTATION;
     if (!is_made_by_every_pass(self, call) ||
-        call->count != 1 + block->slots.count + (size != NULL) ||
+        call->count != 1 + block->slots.count + (size != NULL) + node_is(replaces, N_TRUE) ||
         (receiver &&
          (!is_input(self, receiver) || !is_reference(receiver) || self->helper_depth)) ||
         (size && (is_one_by_one(kind) || !stays_the_same(length) ||

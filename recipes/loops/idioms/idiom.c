@@ -55,6 +55,16 @@ Expr *repeated(Lowering *self, Expr *value, Axes loops)
     return all;
 }
 
+bool runs_in_order(const Lowering *self)
+{
+    const Scheme *scheme = &self->nest->scheme;
+
+    for (const Loop *loop = self->loop; loop; loop = loop->parent)
+        if (!loop->is_vector || loop->descends)
+            return false;
+    return !scheme->peels && !scheme->left && !self->unrollings && !self->helper_depth;
+}
+
 Expr *mask_of_branches(Lowering *self)
 {
     Expr *mask = branches_taken(self);

@@ -30,6 +30,9 @@ Expr *kept_within(Lowering *self, Expr *value, Interval domain);
 extern const Idiom WITHIN;
 /* With each of those loops' axes at its full length. */
 Expr *repeated(Lowering *self, Expr *value, Axes loops);
+/* Whether the loops around are all vector loops that count up, and the statement is lowered once.
+ */
+bool runs_in_order(const Lowering *self);
 /* The present branches as an array of truth values, with an axis for each loop. */
 Expr *mask_of_branches(Lowering *self);
 /* For a view of the array, which `node` is the source of. False if the array may be changed. */
@@ -45,6 +48,11 @@ Expr *lower_on_trial(Lowering *self, const Node *node, Expr *(*lower)(Lowering *
 Layout in_pass_order(Axes axes);
 /* The same with the loops in the printer's order. */
 Layout loops_first(const Printer *printer, Axes axes);
+
+/* best.c */
+
+/* Whether the statement keeps the best pass so far, in which case it is lowered. */
+bool lower_search(Lowering *self, const Node *statement);
 
 /* bounding.c */
 
@@ -111,6 +119,12 @@ Expr *lower_draw(Lowering *self, const Node *call);
 void finish_draws(Lowering *self);
 void require_streams(Nest *self, Rewrite *rewrite);
 
+/* field.c */
+
+/* In a method: what the loop calls the attribute's object, if that is another name; else NULL. */
+const Node *renamed_object(Lowering *self, const Node *attribute);
+Expr *lower_field(Lowering *self, const Node *attribute);
+
 /* intervals.c */
 
 /* `a[first[i]:last[i]] = value`, if the statement is one. */
@@ -124,6 +138,7 @@ Expr *determinant_of(Nest *nest, Expr *matrix);
 Expr *matrix_product(Lowering *self, Expr *left, Expr *right);
 /* NULL for a function that is not one of matrices or vectors. */
 Expr *lower_matrix_call(Lowering *self, const Node *call);
+Expr *transposed(Lowering *self, Expr *matrix);
 Expr *lower_transposed(Lowering *self, const Node *node, const Node *operand);
 
 /* memo.c */

@@ -238,9 +238,15 @@ static Extents transposed_extents(RowWalk *walk, const Expr *self, const Extents
     return (Extents){{extent_at(operands[0], 1), extent_at(operands[0], 0)}, {true, true}};
 }
 
-Expr *lower_transposed(Lowering *self, const Node *node, const Node *operand)
+Expr *transposed(Lowering *self, Expr *matrix)
 {
     static const Idiom TRANSPOSED = {NULL, print_transposed, transposed_extents, .is_view = true};
+
+    return expr_add(self->nest, idiom_new(self, &TRANSPOSED), matrix);
+}
+
+Expr *lower_transposed(Lowering *self, const Node *node, const Node *operand)
+{
     Expr *array = lower_expression(self, operand);
 
     if (inner_rank(array->firm) == 1 && inner_rank(array->axes) == 1)
@@ -248,5 +254,5 @@ Expr *lower_transposed(Lowering *self, const Node *node, const Node *operand)
     if (array->firm != array->axes || inner_rank(array->axes) != 2 ||
         !note_view(self, operand, array))
         return unsupported(self, node);
-    return expr_add(self->nest, idiom_new(self, &TRANSPOSED), array);
+    return transposed(self, array);
 }

@@ -225,21 +225,43 @@ static bool is_reduction(const Api *row)
     }
 }
 
-/* Over all that one pass had of it. */
+/* `a.flatten()`, where the order of the elements does not matter, is `a`. */
+static const Node *unflattened(const Node *node, const Api *reduction)
+{
+    bool flattens = api_of(node)->result == AS_FLAT && callee_of(node)->arguments.count == 1 &&
+                    call_keywords_among(node, "");
+
+    return flattens && reduction->dtype != TO_INDEX && reduction->id != LINALG_NORM
+               ? callee_of(node)->arguments.items[0]
+               : node;
+}
+
+/* Over all that one pass had of it, or over one of its two axes. */
 static Expr *lower_reduction(Lowering *self, const Node *call)
 {
     const Callee *callee = callee_of(call);
-    Expr *operand = callee->receiver ? lower_expression(self, callee->receiver)
-                                     : lower_as_array(self, callee->arguments.items[0]);
     const Api *row = api_row(calls(call, PY_SUM) ? NP_SUM : callee->api->id);
+    const Node *along = call_argument(call, -1, "axis"), *whole = callee->arguments.items[0];
+    const Node *source = along || calls(call, PY_SUM) ? whole : unflattened(whole, row);
+    Expr *operand = callee->receiver || source != whole ? lower_expression(self, source)
+                                                        : lower_as_array(self, source);
     int rank = inner_rank(operand->axes);
+    int64_t axis = 0;
 
-    if (!rank ||
-        (rank > 1 && (calls(call, PY_SUM) || row->id == LINALG_NORM || row->dtype == TO_INDEX)))
+    if (!rank || (along ? !node_integer(tree_of(call), along, &axis) || axis < -rank ||
+                              axis >= rank || rank > 2 || callee->api != row
+                        : rank > 1 && (calls(call, PY_SUM) || row->id == LINALG_NORM ||
+                                       row->dtype == TO_INDEX)))
         return unsupported(self, call);
-    Expr *result = reduce(self, row->id, operand, operand->axes & INNER_AXES);
+    bool keeps_axis = along && rank == 2;
+    /* The axis that is left has to be the last. */
+    Expr *turned = keeps_axis && axis % 2 ? transposed(self, operand) : operand;
+    Expr *result =
+        reduce(self, row->id, turned, turned->axes & INNER_AXES & ~inner_axes(keeps_axis));
     result->keeps_dtype = calls(call, PY_SUM);
     result->is_boolean = row->dtype == TO_BOOL;
+    if (keeps_axis || source != whole)
+        return result;
     return as_written(self, call, callee->arguments, (ExprList){.items = &operand, .count = 1},
                       result);
 }
@@ -336,30 +358,16 @@ static Expr *lower_library_call(Lowering *self, const Node *call)
         return lower_function(self, call, F_OF_FLOAT);
     if (count != 1)
         return unsupported(self, call);
-    if (calls_any_that(call, FN_FOLDS) && !calls(call, PY_ANY) && !calls(call, PY_ALL) &&
-        display_length(self, arguments[0]))
-        return fold_display(self, call);
+
     if (calls(call, NP_TRANSPOSE))
         return lower_transposed(self, call, arguments[0]);
-    if (is_reduction(api_of(call)))
-        return lower_reduction(self, call);
+
     if (calls(call, NP_ARRAY) || calls(call, NP_COPY))
         return lower_copy(self, call, arguments[0]);
     if (calls(call, PY_LEN))
         return lower_length(self, call);
     Expr *filled = lower_filled(self, call);
     return filled ? filled : unsupported(self, call);
-}
-
-const Node *helper_called(const Node *call)
-{
-    if (!callee_of(call)->function)
-        return callee_of(call)->api ? NULL : cached_function(call);
-    /* A guard sees to a helper that may be patched. */
-    return (may_be_patched(call->kids[0]) ? invocation_of(call, NULL) : sure_invocation(call))
-                   .function
-               ? callee_of(call)->function
-               : NULL;
 }
 
 static bool is_power(const Node *call)
@@ -370,7 +378,7 @@ static bool is_power(const Node *call)
 bool may_be_lowered(const Node *call)
 {
     return callee_of(call)->api || callee_of(call)->function || row_of(call)->id == NP_NDINDEX ||
-           is_power(call) || cached_function(call);
+           is_power(call) || helper_called(call);
 }
 
 static Expr *lower_power(Lowering *self, const Node *call)
@@ -400,6 +408,12 @@ Expr *lower_call(Lowering *self, const Node *call)
     Expr *idiom = is_known_draw(call) ? lower_draw(self, call) : lower_special(self, call);
     if (idiom)
         return idiom;
+    if ((calls(call, PY_SUM) || calls(call, PY_MAX) || calls(call, PY_MIN)) && call->count == 2 &&
+        display_length(self, call->kids[1]))
+        return fold_display(self, call);
+    if (is_reduction(api_of(call)) && callee_of(call)->arguments.count == 1 &&
+        call_keywords_among(call, "axis"))
+        return lower_reduction(self, call);
     if (!call_keywords_among(call, ""))
         return unsupported(self, call);
     const Api *row = api_of(call);

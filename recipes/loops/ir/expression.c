@@ -194,7 +194,7 @@ static Expr *lower_literal(Lowering *self, const Node *node)
 {
     Expr *literal = expr_new(self->nest, E_LITERAL, node);
 
-    if (node->kind == N_NAME || node->kind == N_ATTRIBUTE)
+    if (node->kind == N_NAME || node->kind == N_ATTRIBUTE || node->kind == N_CALL)
         is_in_sight(self, node);
     literal->is_boolean = node->kind == N_TRUE || node->kind == N_FALSE;
     self->nest->survey->has_complex |= node->kind == N_IMAGINARY;
@@ -213,6 +213,16 @@ static Expr *lower_attribute(Lowering *self, const Node *node)
     return add_operand(self, part, node->kids[0], whole);
 }
 
+/* `float("inf")` */
+static bool is_infinity(const Node *node)
+{
+    const char *text = calls(node, PY_FLOAT) && node->count == 2 && node->kids[1]->kind == N_STRING
+                           ? text_of(node->kids[1])
+                           : "";
+
+    return text_among(text, "'inf' '-inf' \"inf\" \"-inf\"");
+}
+
 Expr *lower_expression(Lowering *self, const Node *node)
 {
     if (is_refused(self->nest) || (node->flags & IS_MISREAD))
@@ -220,6 +230,10 @@ Expr *lower_expression(Lowering *self, const Node *node)
     if ((node->kind >= N_INT && node->kind <= N_FALSE && node->kind != N_STRING) ||
         (qualified_name(node) && surely(value_of(node), K_FLOAT)))
         return lower_literal(self, node);
+    if (is_infinity(node))
+        return lower_literal(self, node);
+    if (renamed_object(self, node))
+        return lower_field(self, node);
     if (is_input(self, node))
         return whole_input(self, node, 0);
     switch (node->kind) {

@@ -129,8 +129,11 @@ bool comes_from_arrays(const Expr *value)
 {
     bool found = false;
 
-    if (value->kind == E_IDIOM && value->call)
-        return inner_rank(value->axes) || calls(value->call, RANDOM_INTEGERS);
+    if (value->kind == E_IDIOM && node_is(value->call, N_ATTRIBUTE))
+        return value_of(value->call).kinds & K_NUMPY_SCALAR;
+    if (value->kind == E_IDIOM && node_is(value->call, N_CALL))
+        return inner_rank(value->axes) || calls(value->call, RANDOM_INTEGERS) ||
+               calls(value->call, RANDOM_CHOICE);
     if (value->kind == E_IDIOM && value->source)
         return true;
     if (value->kind == E_TEMP || value->kind == E_HELPER)

@@ -31,7 +31,7 @@ static bool is_small(const Node *function)
 /* Whether it is nothing but arithmetic and ufuncs. */
 static bool works_on_arrays(const Node *function, int depth)
 {
-    if (function->kids[DECORATORS] && !function->scope->parent)
+    if (function->kind == N_FUNCTION && function->kids[DECORATORS] && !function->scope->parent)
         return false;
     each_node(node, tree_of(function), function->kids[BODY]) {
         NodeKind kind = node->kind;
@@ -47,8 +47,8 @@ static bool works_on_arrays(const Node *function, int depth)
         if (kind != N_CALL || calls(node, PY_ABS))
             continue;
         const Callee *callee = callee_of(node);
-        if (callee->function
-                ? !depth || !works_on_arrays(callee->function, depth - 1)
+        if (helper_called(node)
+                ? !depth || !works_on_arrays(helper_called(node), depth - 1)
                 : !callee->api || callee->api->result != AS_ELEMENTS || callee->receiver)
             return false;
     }
@@ -198,9 +198,12 @@ static const Node *passed_variable(Lowering *self, const Node *argument)
 {
     const Meaning *meaning = argument->kind == N_NAME ? meaning_of(self, argument->symbol) : NULL;
 
-    if (!is_input(self, argument) || qualified_name(argument) || !is_in_sight(self, argument))
-        return NULL;
-    return meaning ? meaning->argument : argument;
+    if (meaning)
+        return meaning->argument;
+    return is_input(self, argument) && !qualified_name(argument) &&
+                   !renamed_object(self, argument) && is_in_sight(self, argument)
+               ? argument
+               : NULL;
 }
 
 /* All the arguments are evaluated before any parameter is bound. */
@@ -254,7 +257,11 @@ static Expr *run_helper(Lowering *self, Helper helper, MeaningList arguments)
         else
             define(self, arguments.items[i]);
     }
-    Expr *result = result_of(self, (Rest){statements_of(function->kids[BODY]), 0, NULL}, helper);
+    Expr *result =
+        function->kind == N_FUNCTION
+            ? result_of(self, (Rest){statements_of(function->kids[BODY]), 0, NULL}, helper)
+        : helper.results ? lower_tuple(self, function->kids[BODY], helper.results)
+                         : lower_expression(self, function->kids[BODY]);
     self->helper_depth--;
     self->meanings = before;
     return result;
@@ -278,8 +285,8 @@ static bool draws(const Node *function, int depth)
 {
     each_node(node, tree_of(function), function)
         if (node->kind == N_CALL &&
-            (callee_of(node)->function ? depth && draws(callee_of(node)->function, depth - 1)
-                                       : is_known_draw(node)))
+            (helper_called(node) ? depth && draws(helper_called(node), depth - 1)
+                                 : is_known_draw(node)))
             return true;
     return false;
 }
@@ -294,7 +301,7 @@ Expr *lower_helper(Lowering *self, const Node *call, uint32_t count)
         return expr_literal(self->nest, "0");
     bool kept_text = self->keeps_text, hid = self->hides;
     bool stays =
-        !count && !kept->is_list &&
+        !count && !kept->is_list && !renamed_object(self, call->kids[0]) &&
         ((!varies(kept) && !draws(function, MAX_DEPTH)) || works_on_arrays(function, MAX_DEPTH));
     if (has_statements(function)) {
         self->hides |= stays;
@@ -303,16 +310,19 @@ Expr *lower_helper(Lowering *self, const Node *call, uint32_t count)
             unsupported(self, call);
     } else {
         self->keeps_text |= stays;
-        result = run_helper(self, (Helper){function, count, memo_test_of(function)}, arguments);
+        result = run_helper(
+            self,
+            (Helper){function, count, function->kind == N_FUNCTION ? memo_test_of(function) : NULL},
+            arguments);
     }
     self->keeps_text = kept_text;
     self->hides = hid;
     /* Every call would have given the same array. */
-    if (!callee_of(call)->function && inner_rank(result->axes))
+    if (inner_rank(result->axes) && cached_function(call))
         return unsupported(self, call);
     if (!stays || (varies(kept) && !lines_up(kept, result))) {
         if (!self->helper_depth)
-            self->remark = function->kids[TARGET]->name;
+            self->remark = call->kids[0]->name;
         return result;
     }
     is_in_sight(self, call->kids[0]);

@@ -11,6 +11,21 @@ bool is_size(const Node *node)
            (node->kind == N_ATTRIBUTE && member_traits(node->name) & MEMBER_COUNTS);
 }
 
+bool is_line_of_reals(const Node *node)
+{
+    bool has_real = calls(node, NP_LINSPACE);
+
+    if (api_of(node)->result != AS_LINE)
+        return false;
+    each_child(argument, node, 1) {
+        if (!is_plain_arithmetic(argument))
+            return false;
+        has_real |= argument->kind != N_KEYWORD &&
+                    value_has_dtype(value_of(argument), DT_FLOAT64 | DT_WEAK_FLOAT) == YES;
+    }
+    return has_real;
+}
+
 const Node *measured_by(const Node *size)
 {
     if (size->kind == N_CALL)
@@ -198,7 +213,7 @@ Expr *whole_input(Lowering *self, const Node *node, int indices)
 
     if (meaning && meaning->argument)
         node = meaning->argument;
-    is_in_sight(self, node->kind == N_CALL ? node->kids[1] : node);
+    is_in_sight(self, calls(node, PY_LEN) ? node->kids[1] : node);
     if (local_symbol(node) && node_contains(self->nest->root, node) &&
         !is_bound_before(step_of(self->nest->root), node->symbol) &&
         !(mentions_symbol(header_of(self->nest), node->symbol) && is_plain_header(self->nest))) {

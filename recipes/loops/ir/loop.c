@@ -26,7 +26,9 @@ static bool is_plain_call(const Node *node, FunctionId function)
 
 static bool is_range(const Node *node)
 {
-    return (is_plain_call(node, PY_RANGE) || is_plain_call(node, NP_ARANGE)) && node->count <= 4;
+    return (is_plain_call(node, PY_RANGE) ||
+            (is_plain_call(node, NP_ARANGE) && !is_line_of_reals(node))) &&
+           node->count <= 4;
 }
 
 const Node *plain_range(const Node *loop)
@@ -230,7 +232,8 @@ static bool is_literal_slice(Lowering *self, const Node *node)
 /* An array whose first inner axis is whole, and that axis's length. */
 static Expr *iterable(Lowering *self, const Node *node, bool has_rows, Linear *length)
 {
-    Expr *array = is_input(self, node) || is_literal_slice(self, node)
+    bool is_line = !self->loop && is_line_of_reals(node);
+    Expr *array = is_line || is_input(self, node) || is_literal_slice(self, node)
                       ? whole_input(self, node, 1 + has_rows)
                       : lower_expression(self, node);
 
@@ -413,6 +416,45 @@ static bool is_moved(const Nest *nest, const Node *node)
     return !nest->scheme.left || (node && !(nest->scheme.left >> node_index(node) & 1));
 }
 
+/* Whether the variable is an index whose last value the new code can set. */
+static bool keeps_last_index(Lowering *self, const Node *name)
+{
+    Nest *nest = self->nest;
+    const Node *node = name->parent;
+
+    if (!local_symbol(name) || name->symbol->captured || is_named_after_error(nest->root, name) ||
+        nest->scheme.left || nest->scheme.peels || nest->scheme.bounding ||
+        nest->scheme.is_guarded || nodes_within(name->symbol->bindings, nest->root).count != 1)
+        return false;
+    NodeList mentions = nodes_within(name->symbol->mentions, nest->root);
+    vec_each(mention, mentions)
+        if (!node_contains(node, *mention))
+            return false;
+    for (const Node *at = node; at != nest->root; at = at->parent->parent)
+        if (at->parent->parent->kind != N_FOR || jump_in(at->parent, at->parent->parent))
+            return false;
+    vec_each(own, nest->loops) {
+        Loop *loop = *own;
+        if (loop->node != node || !loop->range || loop->is_numpy_range || loop->step != 1)
+            continue;
+        for (loop->is_needed = true; loop; loop = loop->parent) {
+            loop->must_run = true;
+            if (has_index(nest, loop->start) || has_index(nest, loop->stop))
+                return false;
+        }
+        return true;
+    }
+    return false;
+}
+
+static bool is_result(const Nest *nest, const Symbol *symbol)
+{
+    vec_each(result, nest->results)
+        if (*result == symbol)
+            return true;
+    return false;
+}
+
 /* After a vector loop, its variables hold all passes' values, and not the last one's. */
 static void retire_variables(Lowering *self, const Node *node)
 {
@@ -423,12 +465,18 @@ static void retire_variables(Lowering *self, const Node *node)
         return;
     each_node(name, tree_of(node), node) {
         if (name->kind != N_NAME || !(name->flags & IS_STORE) || !name->symbol ||
-            name->parent->kind == N_UPDATE || is_total_of(node, name->symbol))
+            name->parent->kind == N_UPDATE || is_total_of(node, name->symbol) ||
+            is_result(nest, name->symbol))
             continue;
         bool is_index = node_contains(nest->root->kids[TARGET], name);
         if (!is_index && !is_moved(nest, name))
             continue;
-        if (!local_symbol(name) || is_live_before(step_of(node)->after, name->symbol))
+        bool is_live = !local_symbol(name) || is_live_before(step_of(node)->after, name->symbol);
+        if (is_live && name->parent->kind == N_FOR && keeps_last_index(self, name)) {
+            define(self, (Meaning){name->symbol, .value = NULL});
+            continue;
+        }
+        if (is_live)
             refuse(nest, text_format(self->arena, "`%s` is not read after the loop", name->name),
                    name, "sets it, and its last value is needed");
         define(self, (Meaning){name->symbol, .value = NULL});

@@ -40,6 +40,7 @@ typedef struct {
     bool is_used;      /* by what is rewritten, so that its rank and dtype matter */
     bool is_mentioned; /* at all */
     bool may_be_array; /* whatever its rank says, since code that stays uses it */
+    const char *name;  /* of one that the header computes, once it is printed */
     bool is_written;
     bool is_index;     /* a bound or subscript reads it */
     bool size_matters; /* Python's integers do not overflow */
@@ -69,6 +70,7 @@ typedef struct Loop {
     bool is_vector;
     bool is_numpy_range; /* its index is an int64, and no Python integer */
     bool must_run;       /* the new code is wrong, or may raise, if it makes no pass */
+    bool is_needed;      /* its last index is read after the nest */
     bool index_is_value;
 } Loop;
 
@@ -323,7 +325,7 @@ typedef struct {
 /* An integer that each pass of the outermost loop steps. */
 typedef struct {
     const Node *statement, *name;
-    int64_t step;
+    int64_t step;   /* 0 for a real number */
     bool is_needed; /* after the loop */
 } Counter;
 
@@ -357,6 +359,7 @@ typedef struct {
     NodeList items;   /* of lists, that are inputs */
     NodeList helpers; /* the names by which it calls functions of the file */
     SymbolList dead;
+    SymbolList results;  /* that the new code sets as the loop did */
     Vec(Temp *) running; /* partial sums, of which the last is needed after the nest */
     Vec(Touch) touches;
     ExprList oversized; /* values with more axes than any array that they come from */
@@ -478,6 +481,8 @@ Term comparison_term(Nest *self, Linear form, bool is_equality);
 
 /* Whether a RUN can evaluate the number on entry, without calling anything. */
 bool is_plain_arithmetic(const Node *number);
+/* `np.linspace(0, 1, n)` or `np.arange(0, 1, 0.1)`, which a header may compute. */
+bool is_line_of_reals(const Node *node);
 /* `len(a)`, `a.shape[0]` or `a.size` */
 bool is_size(const Node *node);
 /* What such a size measures. */

@@ -306,7 +306,7 @@ void lower_statement(Lowering *self, const Node *node)
     if (is_refused(self->nest) || node->kind == N_PASS ||
         (node->kind == N_EXPRESSION && node->kids[0]->kind == N_STRING && !node->kids[0]->count))
         return;
-    if (step_counter(self, node) || lower_intervals(self, node))
+    if (step_counter(self, node) || lower_intervals(self, node) || lower_search(self, node))
         return;
     if (is_scatter(self, node))
         lower_scatter(self, node);

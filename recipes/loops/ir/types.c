@@ -401,8 +401,10 @@ static bool can_store(DtypePair value, Dtypes target, bool in_place)
     /* Unlike `a[i] *= 0.5`, `a[:] *= 0.5` will not truncate. */
     if (in_place)
         return kind_rank(value.now) <= kind_rank(target);
-    /* A NaN or a number out of range raised, where an array of them is cast in silence. */
+    /* A NaN or a number out of range raised, where an array of them is cast in silence. A condition
+     * keeps Python's integers and doubles in range. */
     return !(target & DT_INTEGER) || value.was == DT_WEAK_INT ||
+           (value.now == DT_FLOAT64 && !(value.was & (DT_INT64 | DT_UINT64))) ||
            dtype_promote(value.now, target) == target;
 }
 

@@ -258,6 +258,20 @@ static void need_fit(ErrorCheck *self, size_t place, Type other, bool is_silent)
     }
 }
 
+static void see_store(ErrorCheck *self)
+{
+    const TypedOperation *at = self->at;
+
+    need_fit(self, 0, at->operands[1], is_silenced(self));
+    vec_each(place, at->operands[1])
+        if ((place->now & DT_INTEGER) && type_may_be(at->operands[0], DT_FLOAT64) &&
+            type_was(at->operands[0], DT_FLOAT | DT_WEAK_FLOAT)) {
+            Interval allowed =
+                interval_meet(interval_of_dtype(place->now), interval_between(-0x1p53, 0x1p53));
+            need_within(self, 0, allowed, true);
+        }
+}
+
 static void see_binary(ErrorCheck *self)
 {
     const TypedOperation *at = self->at;
@@ -412,7 +426,7 @@ static void see(void *data, const TypedOperation *at)
 
     self->at = at;
     if (!value && !at->statement->rebinds && !at->statement->value->is_fold)
-        need_fit(self, 0, at->operands[1], is_silenced(self));
+        see_store(self);
     if (!value)
         return;
     if (at->subscript)

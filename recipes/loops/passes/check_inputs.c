@@ -112,7 +112,8 @@ static void require_no_overlap(Nest *self, Rewrite *rewrite)
 
     for (size_t i = 0; i < self->inputs.count; i++)
         for (size_t j = 0; j < i; j++)
-            if (may_be_array(inputs[i]) && may_be_array(inputs[j]) &&
+            if (!is_line_of_reals(inputs[i]->node) && !is_line_of_reals(inputs[j]->node) &&
+                may_be_array(inputs[i]) && may_be_array(inputs[j]) &&
                 (inputs[i]->is_written || inputs[j]->is_written) &&
                 (is_moved(self, inputs[i]) || is_moved(self, inputs[j])))
                 require_apart(rewrite, self->root,
@@ -183,7 +184,8 @@ static void require_own_helpers(const Nest *self, Rewrite *rewrite)
 {
     vec_each(name, self->helpers) {
         const Symbol *symbol = (*name)->symbol;
-        if (!symbol || symbol->scope->parent || is_script(symbol->scope->module))
+        if (!symbol || symbol->scope->parent || !function_named_by(*name) ||
+            is_script(symbol->scope->module))
             continue;
         require_own_function(rewrite, self->root, symbol, symbol->name);
     }
@@ -198,6 +200,14 @@ static bool is_gathered_by(const Nest *self, const Input *input)
     return false;
 }
 
+static void expect_within(Rewrite *rewrite, const Node *line)
+{
+    NodeList references = references_in(line);
+
+    vec_each(reference, references)
+        expect(rewrite, *reference, value_unknown());
+}
+
 static void expect_inputs(Nest *self, Rewrite *rewrite)
 {
     vec_each(input, self->inputs) {
@@ -208,7 +218,9 @@ static void expect_inputs(Nest *self, Rewrite *rewrite)
                                       : value_of_kind(is_whole ? K_INT : K_FLOAT);
         if (node->kind == N_SUBSCRIPT && node->kids[1]->kind == N_SLICE)
             node = node->kids[0];
-        if ((*input)->is_mentioned && !is_size(node))
+        if (is_line_of_reals(node))
+            expect_within(rewrite, node);
+        else if ((*input)->is_mentioned && !is_size(node))
             expect(rewrite, node,
                    (*input)->is_used || (*input)->is_index || (*input)->rank ? likely
                                                                              : value_unknown());

@@ -345,11 +345,14 @@ static void check_inputs(Nest *self)
     vec_each(read, self->touches)
         if (self->draws && read->statement->value == self->drawn && read->access->input->is_written)
             refuse(self, INDEPENDENT, read->access->source, "draws from what an earlier pass set");
+    vec_each(input, self->inputs)
+        if ((*input)->is_written && is_line_of_reals((*input)->node))
+            refuse(self, HAS_ARRAY_FORM, (*input)->node, "stores into what the header computes");
     vec_each(access, self->viewed)
         if ((*access)->input->is_written)
             refuse(self, INDEPENDENT, (*access)->source, "views `%s`, which the loop changes",
                    brief_text((*access)->input->node));
-    if (!stores && !self->running.count && !self->collectors.count)
+    if (!stores && !self->running.count && !self->collectors.count && !self->results.count)
         refuse(self, HAS_ARRAY_FORM, self->root, "starts a loop that stores nothing");
 }
 

@@ -201,11 +201,11 @@ static Extents extents_of(RowWalk *self, const Expr *value)
     if (value->kind == E_IDIOM || !(value->over & INNER_AXES))
         return extents;
     /* The largest of no elements raises, and the builtin sum() of none is Python's 0. */
-    for (int axis = 0; axis < MAX_INNER; axis++)
+    for (int axis = inner_rank(value->axes); axis < MAX_INNER; axis++)
         if (extents.has[axis] &&
             ((value->row->traits & FN_EXTREME) || (value->kind == E_REDUCE && value->keeps_dtype)))
             at_most(self, linear_constant(1), extents.lengths[axis]);
-    return (Extents){0};
+    return (Extents){{extents.lengths[0]}, {extents.has[0] && inner_rank(value->axes)}};
 }
 
 static void walk_statement(Statement *statement, void *data)

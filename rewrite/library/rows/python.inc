@@ -132,7 +132,9 @@ ROW(PY_RANDOM_REAL, "random", "gauss normalvariate", "mu sigma", .effects = DRAW
     .result = AS_KINDS, .kinds = K_NUMBER)
 VARIANT(PY_RANDOM_REAL, "random", "uniform", "a b", .effects = DRAWS, .result = AS_KINDS,
     .kinds = K_NUMBER)
-ROW(PY_RANDOM_NUMBER, "random", "randint randrange", NULL, .effects = DRAWS,
+ROW(PY_RANDOM_INTEGER, "random", "randint", "a b", .effects = DRAWS, .result = AS_KINDS,
+    .kinds = K_INT)
+ROW(PY_RANDOM_NUMBER, "random", "randrange", NULL, .effects = DRAWS,
     .result = AS_KINDS, .kinds = K_NUMBER)
 ROW(PY_RANDOM_PICK, "random", "choice shuffle", NULL, .effects = DRAWS | SHARES | WRITES)
 VARIANT(PY_RANDOM_PICK, "random", "sample", NULL, .effects = ANYTHING | DRAWS)
