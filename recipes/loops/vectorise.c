@@ -79,8 +79,8 @@ static void check_worth(Nest *nest)
 static Nest *analyse(Search *self, Scheme scheme)
 {
     Nest *nest = lower_nest(self->context, self->root, scheme, &self->survey);
-    void (*const stages[])(Nest *) = {collect_accesses, check_worth, check_dependences,
-                                      count_from_ends};
+    void (*const stages[])(Nest *) = {check_wavefront, collect_accesses, check_worth,
+                                      check_dependences, count_from_ends};
 
     for (size_t i = 0; i < COUNT_OF(stages) && !is_refused(nest); i++)
         stages[i](nest);
@@ -121,6 +121,8 @@ static const char *summary_of_scheme(const Search *self, const Nest *nest)
     if (nest->scheme.bounding)
         buffer_puts(&out, nest->is_narrowed ? ", over the passes that the test lets through"
                                             : ", with subscripts clipped");
+    if (nest->scheme.is_wavefront)
+        buffer_puts(&out, ", a diagonal at a time");
     if (nest->is_peeled)
         buffer_puts(&out, ", with the ends apart");
     if (nest->has_guessed_lengths)
@@ -389,6 +391,18 @@ static void try_splits(Search *self)
         }
 }
 
+/* Only where the rows are recurrences too, since a whole row at once is faster. */
+static void try_wavefront(Search *self)
+{
+    Search rows = {self->context, .root = inner_loop_of_table(self->root)};
+
+    if (!rows.root || self->refusal.sentence != INDEPENDENT || has_inner_loop(rows.root))
+        return;
+    Nest *nest = analyse(self, (Scheme){.is_wavefront = true});
+    if (nest && !analyse(&rows, (Scheme){0}))
+        propose_nest(self, nest);
+}
+
 /* The first array that the loop's own variables subscript. */
 static const Node *indexed_array(const Node *root)
 {
@@ -529,6 +543,8 @@ void vectorise(RecipeContext *context, const Node *loop)
     /* With nothing to tell them apart, --assume would take the first guess that can be written. */
     if (!context->options->assume || context->options->observations)
         try_rows(&search);
-    if (is_stuck)
+    if (is_stuck) {
+        try_wavefront(&search);
         try_splits(&search);
+    }
 }

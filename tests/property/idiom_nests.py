@@ -268,8 +268,26 @@ class IdiomNest(Nest):
         )
 
 
+def table(rng: Random, nest: IdiomNest):
+    """Only one with long sides is taken a diagonal at a time."""
+    nest.indices, side = ["i", "j"], "80"
+    near = ["P[i - 1, j]", "P[i, j - 1]"]
+    near.append(nest.pick("P[i - 1, j - 1]", "P[i + 1, j]", "P[i, j + 1]", "P[i - 1, j + 1]"))
+    value = nest.pick("min({}, {}, {})", "({} + {} + {}) / 4", "max({}, {}) if c[i] > d[j] else {}")
+    cell = [f"P[i, j] = {value.format(*near)} + {nest.pick('s', 'c[i - 1] * d[j]', 'i - j')}"]
+    cell = nest.pick(cell, nest.tested(cell, 1), ["t = P[i, j]", *cell, "total = max(total, t)"])
+    loops = [f"for i in range(1, n + {side}):", f"    for j in range(1, m + {side}):"]
+    body = ["total = 0.0", *loops, *indented(indented(cell))]
+    inputs = inputs_for(rng, "\n".join(body))
+    for name in inputs.keys() - {"s", "pair"}:
+        inputs[name] = array(rng, *[f"n + m + {side}"] * (1 + name.isupper()))
+    return Computation(inputs, body, ["total"])
+
+
 def generate(rng: Random):
     nest = IdiomNest(rng)
+    if rng.random() < 0.005:
+        return table(rng, nest)
     if rng.random() < 0.15:
         body, results = nest.comprehension(), ["made"]
     else:

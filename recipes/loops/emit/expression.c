@@ -297,6 +297,8 @@ static PrintedExpression print_dot(Printer *self, const Expr *value, Layout want
 
 const char *trip_count(Printer *self, const Loop *loop)
 {
+    if (self->nest->scheme.is_wavefront)
+        refuse(self->nest, HAS_ARRAY_FORM, self->statement, "needs the length of each diagonal");
     if (loop->step == 1)
         return print_linear(self, trip_span(loop));
     Linear step =

@@ -385,6 +385,18 @@ static void write_vector_loop(Writer *self, const Statement *statement)
     self->indent = outer;
 }
 
+static void write_wavefront(Writer *self, const Statement *statement)
+{
+    StringList lines = print_diagonals(&self->printer);
+    const char *outer = open_block(self, lines.items[0]);
+
+    for (size_t i = 1; i < lines.count; i++)
+        add_line(self, lines.items[i]);
+    write_block(self, statement->body.items[0]->body);
+    self->indent = outer;
+    write_last_values(self);
+}
+
 static void write_statement(Writer *self, const Statement *statement)
 {
     if (statement->kind == S_IF) {
@@ -395,7 +407,9 @@ static void write_statement(Writer *self, const Statement *statement)
         write_assignment(self, statement);
     } else {
         begin(self, statement->source);
-        if (statement->loop->is_vector)
+        if (self->printer.nest->scheme.is_wavefront)
+            write_wavefront(self, statement);
+        else if (statement->loop->is_vector)
             write_vector_loop(self, statement);
         else
             write_kept_loop(self, statement);

@@ -164,6 +164,14 @@ Expr *copy_of(Lowering *self, Expr *array);
 /* A call of a library function that takes arrays as it stands; NULL for any other. */
 Expr *lower_special(Lowering *self, const Node *call);
 
+/* wavefront.c */
+
+/* The loop that is all of the root's body, if both are over ranges; else NULL. */
+const Node *inner_loop_of_table(const Node *root);
+void check_wavefront(Nest *self);
+/* The header of the loop over them, and the lines that set the indices. */
+StringList print_diagonals(Printer *printer);
+
 /* window.c */
 
 /* The access has slices that differ between passes. */

@@ -95,6 +95,8 @@ static SubscriptKind kind_of(Lowering *self, Subscript *subscript)
     subscript->is_affine = affine_form(self, subscript->index, &subscript->form);
     if (!subscript->index->axes)
         return SUB_FIXED;
+    if (self->nest->scheme.is_wavefront)
+        return SUB_GATHER;
     for (int i = 0; subscript->is_affine && i < subscript->form.count; i++) {
         Loop *loop = self->nest->variables.items[subscript->form.terms[i].variable].loop;
         if (!loop || !loop->is_vector)
@@ -201,7 +203,8 @@ Expr *classify(Lowering *self, Expr *access)
             continue;
         }
         subscript->kind = kind_of(self, subscript);
-        if (subscript->kind == SUB_GATHER && !is_target(self, access))
+        if (subscript->kind == SUB_GATHER && !is_target(self, access) &&
+            !self->nest->scheme.is_wavefront)
             find_roll(self, access->input, subscript);
         make_harmless(self, access, subscript);
         if (subscript->kind == SUB_SWEEP) {

@@ -418,6 +418,10 @@ void lower_fold(Lowering *self, const Node *statement)
     if (!fold.target)
         return;
     Axes over = shared_axes(self, fold.target);
+    if (self->nest->scheme.is_wavefront &&
+        (fold.kind == FOLD_PRODUCT || fold.target->kind != N_NAME ||
+         other_read(self->nest->root, fold.target->symbol)))
+        refuse(self->nest, INDEPENDENT, statement, "builds on the previous pass's result");
     /* A copy, to tell it from any other use of the same row. */
     Expr *old = expr_copy(self->nest, starting_value(self, fold.target, over));
     bool is_variable = fold.target->kind == N_NAME && !row_named(self, fold.target);

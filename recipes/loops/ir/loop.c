@@ -64,7 +64,7 @@ static Loop *new_loop(Header *header)
         refuse(nest, HAS_ARRAY_FORM, header->node, "is one loop too many");
         return loop;
     }
-    loop->id = (int)nest->loops.count;
+    loop->id = nest->scheme.is_wavefront ? 0 : (int)nest->loops.count;
     loop->is_vector = header->is_vector;
     loop->variable = nest_variable(nest, (Variable){V_INDEX, .loop = loop});
     vec_push(self->arena, &nest->loops, loop);

@@ -195,7 +195,7 @@ bool is_speculative(const Path *path)
 
 bool may_raise_in(const Nest *self, const Statement *statement)
 {
-    if (self->kept.count || (self->draws && self->is_exposed))
+    if (self->kept.count || ((self->draws || self->scheme.is_wavefront) && self->is_exposed))
         return false;
     vec_each(collector, self->collectors)
         if (self->is_exposed && (*collector)->position < statement->position)

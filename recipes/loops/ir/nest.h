@@ -50,7 +50,7 @@ typedef struct {
 typedef struct Loop {
     const Node *node;
     struct Loop *parent;
-    int id, variable;
+    int id, variable; /* the loops of a wavefront have one id */
     const char *name; /* of its index, if it has one */
     bool is_new;      /* the name is only a wish, until it is printed */
     /* As an ascending range, whichever way it runs. */
@@ -299,6 +299,7 @@ typedef struct {
     Summation summation;
     Bounding bounding;
     bool doubts_items;    /* a list's items were not the kind of number that they look to be */
+    bool is_wavefront;    /* the two loops become one over diagonals, around one axis */
     bool is_bare;         /* with no guard, so that a list need not be made first */
     bool scales_draws;    /* standard numbers are drawn, and then shifted and scaled */
     uint32_t kept_loops;  /* a bit for each `for`, in source order, that stays a loop */

@@ -128,6 +128,17 @@ static void collect_touches(Nest *self)
     }
 }
 
+/* A test that has become a bound is gone from the statements, but what it read is still read. */
+static void mention_numbers(Nest *self)
+{
+    vec_each(variable, self->variables)
+        vec_each(input, self->inputs)
+            if (variable->node && !(*input)->rank && !(*input)->is_mentioned)
+                each_node(node, tree_of(self->root), variable->node)
+                    if (node_equal(tree_of(node), node, (*input)->node))
+                        (*input)->is_mentioned = (*input)->is_index = true;
+}
+
 typedef bool ViewTest(const Expr *viewed, const Expr *other);
 
 /* Whether the test holds of anything that the value may be, or be a view of. */
@@ -361,6 +372,7 @@ void collect_accesses(Nest *self)
     vec_each(temp, self->running)
         (*temp)->is_read = true;
     collect_touches(self);
+    mention_numbers(self);
     check_inputs(self);
     each_statement(self->statements, decide_copy, self);
     each_statement(self->statements, check_size, self);

@@ -131,8 +131,20 @@ static bool may_swap_within(Pair *self, int level)
            system_may_hold(&self->system);
 }
 
+/* Whether the first may be in an earlier row, and yet not on an earlier diagonal. */
+static bool may_cross_diagonals(Pair *self)
+{
+    Linear diagonal = linear_add(linear_variable(self->common[0]->variable),
+                                 linear_variable(self->common[1]->variable), 1);
+
+    system_at_most(&self->system, rename_indices(self->nest, diagonal, LATER), diagonal);
+    return allows_order(self, self->common[0], -1);
+}
+
 static bool may_swap(Pair *self)
 {
+    if (self->nest->scheme.is_wavefront)
+        return self->depth == 2 && may_cross_diagonals(self);
     for (int level = 0; level < self->depth; level++) {
         const Loop *loop = self->common[level];
         int count = self->system.count;

@@ -32,7 +32,7 @@ static bool is_in_kept_loop(const Statement *statement)
 
 static bool has_fixed_bounds(const Nest *nest, const Loop *loop)
 {
-    return loop->is_vector && !follows_kept_loop(nest, loop->start) &&
+    return loop->is_vector && !nest->scheme.is_wavefront && !follows_kept_loop(nest, loop->start) &&
            !follows_kept_loop(nest, loop->stop);
 }
 
@@ -82,6 +82,8 @@ static Expr *unfold_access(Unfolding *self, Expr *access, const Statement *state
 {
     const Statement *store = store_before(self->nest, access->input, statement);
 
+    if (self->nest->scheme.is_wavefront && access->input->is_written)
+        return NULL;
     if (store)
         return stored_value(self, access, store);
     Expr *copy = expr_copy(self->nest, access);
