@@ -296,7 +296,7 @@ static Type compare_with_none(Kernel *self, const Node *node, const Node *operan
         (node->op <= OP_NOT_EQUAL && (form == T_ARRAY || form == T_OBJECT || form == T_MEMBER)))
         return reject_operand(self, node, operand);
     if (!test_flag(self, node, operand, is_equal) && form != T_NOTHING) {
-        if (note->is_flagged)
+        if (!can_drop(self->current, operand))
             return reject_operand(self, node, operand);
         note_of(self, node)->settled = (form == T_NONE) == is_equal ? YES : NO;
         set_form(self, node, (form == T_NONE) == is_equal ? "True" : "False");
@@ -384,7 +384,7 @@ Type deduce_comparison(Kernel *self, const Node *node)
     if (node->count == 2 && node->kids[1]->kind == N_NONE)
         return compare_with_none(self, node, node->kids[0]);
     if (node->count == 2 && type_at(self, node->kids[0]).form == T_NONE &&
-        note_of(self, node->kids[0])->is_pure)
+        can_drop(self->current, node->kids[0]))
         return compare_with_none(self, node, node->kids[1]);
     if (has_nothing)
         return (Type){.form = T_NOTHING};

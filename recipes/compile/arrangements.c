@@ -32,7 +32,7 @@ static Dtypes dtype_given_by(Kernel *self, const Node *node, Dtypes otherwise)
         dtype = dtype_named(text_slice(self->arena, text + 1, strlen(text) - 2));
     else if (node->kind == N_ATTRIBUTE && text_equal(node->name, "dtype") &&
              deduce_expression(self, node->kids[0]).form == T_ARRAY &&
-             note_of(self, node->kids[0])->is_pure)
+             can_drop(self->current, node->kids[0]))
         dtype = type_at(self, node->kids[0]).dtypes;
     return dtype && !(dtype & DT_UNSUPPORTED)
                ? dtype
@@ -148,7 +148,7 @@ static Type deduce_conversion(Kernel *self, const Node *call, const Node *receiv
         return array;
     }
     if (is_cut)
-        wrap_node(self, source, "&all_whole({})");
+        wrap_node(self, source, "&all_ranged({}, -(2**52), 2**52)");
     set_form(self, call, dtype == array.dtypes ? "({0}).copy()" : "({0}).astype(%s)",
              dtype_text(self, dtype));
     Type copy = array_type(dtype, array.rank);

@@ -235,6 +235,12 @@ static Type deduce_quantifier(Kernel *self, const Node *call, FunctionId id)
         return reject_call(self, call);
     if (deduce_items(self, call->kids[1]).form != T_NUMBER)
         return reject_operand(self, call, call->kids[1]);
+    /* It is made in full, which only data that exist keep within bounds. */
+    if (call->kids[1]->flags & IS_LAZY)
+        each_child(clause, call->kids[1], 1)
+            if (clause->kind == N_CLAUSE &&
+                (calls(clause->kids[0], PY_RANGE) || node_index(clause) > 1))
+                return reject(self, call, "may stop a generator early");
     add_argument(self, call, call->kids[1]);
     set_form(self, call, "&%s_true({0})", api_name(id));
     return number_type(DT_PYTHON_BOOL, 1);

@@ -17,20 +17,20 @@ const Node *argument_at(const Kernel *self, const Node *call, size_t place)
 }
 
 /* Keywords may come in any order, and are written by place. */
-static bool keeps_order(const Node *call)
+static bool keeps_order(const Node *call, Node *const *given, size_t count)
 {
-    int calls = 0;
-    bool has_keyword = false;
+    uint32_t start = 0;
+    bool is_moved = false;
 
-    each_child(argument, call, 1) {
-        bool has_call = false;
-        each_node(node, tree_of(call), argument)
-            has_call |=
-                node->kind == N_CALL && !(callee_of(node)->api && !callee_of(node)->effects);
-        calls += has_call;
-        has_keyword |= argument->kind == N_KEYWORD;
+    for (size_t i = 0; i < count; i++) {
+        is_moved |= given[i] && given[i]->span.start < start;
+        start = given[i] ? given[i]->span.start : start;
     }
-    return !has_keyword || calls < 2;
+    each_node(node, tree_of(call), call)
+        if (is_moved && node != call && node->kind == N_CALL &&
+            (!callee_of(node)->api || callee_of(node)->effects))
+            return false;
+    return true;
 }
 
 bool bind_arguments(Kernel *self, const Node *call, const Node *receiver, const char *parameters)
@@ -48,7 +48,8 @@ bool bind_arguments(Kernel *self, const Node *call, const Node *receiver, const 
         add_argument(self, call, receiver && !i ? receiver : given);
         used += given != NULL;
     }
-    if (used == call->count - 1 && !call_has_splat(call) && keeps_order(call))
+    if (used == call->count - 1 && !call_has_splat(call) &&
+        keeps_order(call, note_of(self, call)->arguments.items, names.count))
         return true;
     reject_call(self, call);
     return false;
@@ -141,6 +142,17 @@ static bool is_being_inferred(const Kernel *self, const Node *function)
     return function == frame_of(self->first)->node;
 }
 
+/* A method that was taken from its object before the loop. */
+static bool is_bound(Type function)
+{
+    for (size_t i = 0;
+         function.place && function.function->kind != N_LAMBDA && i < function.place->kinds.count;
+         i++)
+        if (text_starts_with(function.place->kinds.items[i], "method"))
+            return true;
+    return false;
+}
+
 /* For each parameter, or NULL if they do not match. */
 static Node **given_for(Kernel *self, const Node *node, Type function)
 {
@@ -149,11 +161,14 @@ static Node **given_for(Kernel *self, const Node *node, Type function)
                      : called->kind == N_ATTRIBUTE ? called->kids[0]
                                                    : (Node *)called;
 
-    if (!is_plain_definition(function.function) ||
+    if (!is_plain_definition(function.function) || (!receiver && is_bound(function)) ||
         (function.count && function.parts[0].form == T_MEMBER && called->kind != N_ATTRIBUTE))
         return NULL;
-    if (node->kind == N_CALL)
-        return keeps_order(node) ? match_arguments(node, receiver, function.function) : NULL;
+    if (node->kind == N_CALL) {
+        Node **given = match_arguments(node, receiver, function.function);
+        return given && keeps_order(node, given, function.function->kids[HEAD]->count) ? given
+                                                                                       : NULL;
+    }
     return function.function->kids[HEAD]->count == 1
                ? (Node **)arena_copy(self->arena, (const void *)&receiver, sizeof(Node *))
                : NULL;
@@ -171,7 +186,7 @@ static Type *argument_types(Kernel *self, const Node *node, Type function, Node 
                                          : default_type(self, parameters->kids[i]);
         add_argument(self, node, given[i]);
         if (type.form == T_MIXED || type.form == T_ITERATOR ||
-            (is_static_type(type) && given[i] && !note_of(self, given[i])->is_pure))
+            (is_static_type(type) && given[i] && !can_drop(self->current, given[i])))
             reject(self, node, "gives `%s` a value that compiled code cannot",
                    parameters->kids[i]->kids[0]->name);
         if (type.form == T_NOTHING || type.form == T_MIXED)

@@ -21,6 +21,16 @@ static int call_depth(const Node *function, int limit)
     return calls.count ? depth : 0;
 }
 
+static bool is_copied(const Node *function)
+{
+    Bytes text = tree_of(function)->text;
+
+    return function->kind == N_FUNCTION &&
+           bytes_find(
+               text, text.data,
+               text_format(arena_of(function), COPY_MARK "%s()", function->kids[TARGET]->name));
+}
+
 bool is_candidate_loop(const Node *loop)
 {
     if (!node_is_loop(loop) || !node_is_statement(loop) || loop->flags & IS_MISREAD ||
@@ -36,7 +46,9 @@ NodeList candidate_loops(const Module *module)
     NodeList by_depth[MAX_DEPTH + 1] = {0}, all = {0};
 
     vec_each(frame, module->frames) {
-        int depth = (*frame)->loops.count ? call_depth((*frame)->node, MAX_DEPTH) : -1;
+        int depth = (*frame)->loops.count && !is_copied((*frame)->node)
+                        ? call_depth((*frame)->node, MAX_DEPTH)
+                        : -1;
         for (size_t i = 0; depth >= 0 && i < (*frame)->loops.count; i++)
             if (is_candidate_loop((*frame)->loops.items[i]))
                 vec_push(module->arena, &by_depth[depth], (*frame)->loops.items[i]);

@@ -26,10 +26,13 @@ bool is_library_name(const char *dotted)
 static Type deduce_name(Kernel *self, const Node *name)
 {
     const Node *function = sure_function(self, name);
-
-    if (function)
-        return (Type){.form = T_FUNCTION, .function = function};
     Place *place = place_named(self, name);
+
+    if (function && place) {
+        place->function = function;
+        place->is_checked = true;
+        return (Type){.form = T_FUNCTION, .function = function};
+    }
     if (place)
         return read_place(self, name, place);
     if (!name->symbol || name->symbol->scope->frame != self->current->frame)
@@ -225,6 +228,19 @@ Type deduce_expression(Kernel *self, const Node *node)
     return note_of(self, node)->type = type;
 }
 
+bool can_drop(const Instance *instance, const Node *node)
+{
+    const Note *note = note_in(instance, node);
+    bool is_key =
+        node->kind == N_SUBSCRIPT && note_in(instance, node->kids[0])->type.form == T_OBJECT;
+
+    if (note->callee || note->is_flagged)
+        return false;
+    if (node->kind == N_ATTRIBUTE || is_key)
+        return can_drop(instance, node->kids[0]);
+    return node->kind == N_LAMBDA || (node->kind >= N_NAME && node->kind <= N_NONE);
+}
+
 static Truth deduce_connective(Kernel *self, const Node *node)
 {
     Truth first = deduce_test(self, node->kids[0]), decisive = node->op == OP_AND ? NO : YES;
@@ -248,7 +264,8 @@ Truth deduce_test(Kernel *self, const Node *node)
         note->is_pure = effects == self->effects;
     } else {
         Type type = deduce_expression(self, node);
-        if (node->kind == N_TRUE || node->kind == N_FALSE || (type.form == T_NONE && note->is_pure))
+        if (node->kind == N_TRUE || node->kind == N_FALSE ||
+            (type.form == T_NONE && can_drop(self->current, node)))
             note->settled = node->kind == N_TRUE ? YES : NO;
         else if (type.form == T_LIST)
             wrap_node(self, node, "(@len({}) > 0)");
@@ -327,7 +344,10 @@ static Type array_of_items(Kernel *self, const Node *node, Type item, Dtypes dty
         return (Type){.form = T_NOTHING};
     if (leaf.form != T_NUMBER || !dtype_is_single(dtype))
         return reject(self, node, "makes an array of `%s`, whose dtype may vary", brief_text(node));
-    wrap_node(self, node, "$array(%s, $%s)", is_display || dtype == DT_FLOAT64 ? "{}" : "&some({})",
+    wrap_node(self, node, "$array(%s, $%s)",
+              is_display            ? "{}"
+              : dtype == DT_FLOAT64 ? "&listed({})"
+                                    : "&some({})",
               dtype == DT_BOOL ? "bool_" : dtype_name(dtype));
     return array_type(dtype, rank);
 }

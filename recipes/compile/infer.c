@@ -99,7 +99,7 @@ void convert_node(Kernel *self, const Node *node, Type wanted)
         if (storage & (DT_FLOAT | DT_COMPLEX))
             require_exact(self, node);
         if (storage == DT_FLOAT64 && !note->wrap && node_integer(tree_of(node), node, &value))
-            set_form(self, node, "%lld.0", (long long)value);
+            set_form(self, node, value < 0 ? "(%lld.0)" : "%lld.0", (long long)value);
         else
             wrap_node(self, node, "%s({})", cast_name(self->arena, storage));
     } else if (node->kind == N_TUPLE && wanted.form == T_TUPLE && wanted.count == node->count) {

@@ -81,6 +81,43 @@ static const char *options_of(Writer *self, const Place *place)
             : "");
 }
 
+/* As `_stamp` computes it, of the lines that Python's `inspect` gives. */
+static uint64_t stamp_of(const Node *function)
+{
+    const uint64_t modulus = 999999937;
+    const Tree *tree = tree_of(function);
+    const Node *first = function->kind == N_FUNCTION && function->kids[DECORATORS]
+                            ? function->kids[DECORATORS]->kids[0]
+                            : function;
+    int last = tree_line(tree, statement_end(node_statement((Node *)function)));
+    uint64_t stamp = 0;
+
+    for (int line = tree_line(tree, first->span.start); line <= last; line++) {
+        const char *text = tree->text.data + tree->line_starts.items[line - 1];
+        size_t size = strcspn(text, "\r\n");
+        while (size && strchr(" \t", text[size - 1]))
+            size--;
+        for (size_t i = 0; size && text[strspn(text, " \t")] != '#' && i <= size; i++)
+            stamp = (stamp * 256 + (i < size ? (unsigned char)text[i] : '\n')) % modulus;
+    }
+    return stamp;
+}
+
+static void check_place(Writer *self, Interface *interface, const Place *place)
+{
+    Type type = place->entry.form == T_LIST ? list_of(place->entry)->item : place->entry;
+    const Node *function = place->function ? place->function : type.function;
+    const char *arguments = text_format(self->arena, "%s, %s", quoted_path(self, interface, place),
+                                        place->function ? "None" : accepted_kinds(self, place));
+
+    if (function)
+        add_input(self, interface, "copied",
+                  text_format(self->arena, "%s, %llu", arguments,
+                              (unsigned long long)stamp_of(function)));
+    else
+        add_input(self, interface, "checked", arguments);
+}
+
 static void take_stream(Writer *self, Interface *interface, const Place *place)
 {
     StreamKind kind = stream_kind(place);
@@ -216,9 +253,7 @@ static void take_place(Writer *self, Interface *interface, Place *place)
         place->is_given && (place->entry.form == T_STREAM || !is_static_type(place->entry));
 
     if (!is_held && (place->is_checked || place->is_given))
-        add_input(self, interface, "checked",
-                  text_format(self->arena, "%s, %s", quoted_path(self, interface, place),
-                              accepted_kinds(self, place)));
+        check_place(self, interface, place);
     if (is_held && place->entry.form == T_STREAM) {
         take_stream(self, interface, place);
         vec_push(self->arena, &interface->parameters, variable->name);
@@ -446,10 +481,8 @@ bool write_kernel(Writer *self, KernelText *out)
         return reject(kernel, kernel->first, "starts a loop whose results cannot be followed").form;
     Buffer text = {.arena = self->arena};
     vec_each(copy, self->copies)
-        buffer_printf(
-            &text,
-            "@%s\n# numlift: a copy of %s(), which must be changed along with it\ndef %s%s\n\n",
-            helper_spelling(self, "compiled"), copy->original, copy->name, copy->text);
+        buffer_printf(&text, COPY_MARK "%s().\n@%s\ndef %s%s\n\n", copy->original,
+                      helper_spelling(self, "compiled"), copy->name, copy->text);
     const char *name = kernel_name(self), *decorator = helper_spelling(self, "kernel");
     buffer_printf(&text, "@%s(%s)\ndef %s(%s):\n%s", decorator,
                   listed(self, interface.inputs, strlen(decorator), "\n", "\t"), name,

@@ -27,10 +27,12 @@ typedef struct Place {
     const char *name; /* a wish, for the variable that holds it */
     Symbol *symbol;
     const Node *mention;
-    StringList kinds; /* that it was seen to have; none if it was not */
-    Type entry;       /* those, as a type */
-    Type held;        /* by a cell, at any time */
-    Type result;      /* as the kernel ends */
+    const Node *function;   /* that it certainly is, whatever the kinds say */
+    const Symbol *enclosed; /* the variable that a path through a closure leads to */
+    StringList kinds;       /* that it was seen to have; none if it was not */
+    Type entry;             /* those, as a type */
+    Type held;              /* by a cell, at any time */
+    Type result;            /* as the kernel ends */
     uint64_t bit;
     bool is_field;    /* of each object in a list */
     bool is_assigned; /* by the kernel */
@@ -232,6 +234,8 @@ void check_results(Kernel *self);
 /* Whether a dotted name, which may be NULL, is in a library and not the project. */
 bool is_library_name(const char *dotted);
 Type deduce_expression(Kernel *self, const Node *node);
+/* Whether an expression that has been inferred can neither raise nor change anything. */
+bool can_drop(const Instance *instance, const Node *node);
 /* Where only its truth matters. */
 Truth deduce_test(Kernel *self, const Node *node);
 /* Of an expression that has been inferred: an array, which a list or tuple is turned into. */

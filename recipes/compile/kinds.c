@@ -12,6 +12,8 @@ static const char *qualified_name_of(const Node *function)
 
     for (const Scope *scope = function->scope; scope->parent; scope = scope->parent) {
         const Node *owner = scope->node;
+        if (scope != scope->frame)
+            continue;
         if (owner->kind != N_CLASS && owner->kind != N_FUNCTION)
             return NULL;
         name = text_format(arena_of(function), "%s%s.%s", owner->kids[TARGET]->name,
@@ -32,12 +34,14 @@ static const Node *function_bound_to(const Symbol *symbol)
 
 static const Node *function_called(Module *module, const char *name)
 {
-    const Node *found = function_bound_to(scope_lookup(module->scope, name));
+    const char *holder = text_starts_with(name, "<lambda>") ? name + strlen("<lambda>") : "";
+    const Node *found = NULL;
 
     /* Two lambdas differ only in the names that hold them, which others could exchange. */
-    if (node_is(found, N_LAMBDA))
-        return is_script(module) ? found : NULL;
-    found = NULL;
+    if (*holder) {
+        found = function_bound_to(scope_lookup(module->scope, holder));
+        return node_is(found, N_LAMBDA) && is_script(module) ? found : NULL;
+    }
     vec_each(frame, module->frames) {
         const Node *function = (*frame)->node;
         if ((function->kind != N_FUNCTION && function->kind != N_LAMBDA) ||

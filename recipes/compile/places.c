@@ -44,12 +44,6 @@ Place *place_at(Kernel *self, Whereabouts at, const char *path, const char *name
     return add_place(self, (Place){.at = at, path, name, .mention = mention});
 }
 
-static bool is_within(const Kernel *self, const Node *node)
-{
-    return node->scope->module == self->first->scope->module && node->id >= self->first->id &&
-           node->id <= self->last->last_id;
-}
-
 /* A variable of some other call of an enclosing function, or of another file. */
 static Place *place_seen_by(Kernel *self, const Place *function, const Node *name)
 {
@@ -57,11 +51,11 @@ static Place *place_seen_by(Kernel *self, const Place *function, const Node *nam
         reject(self, name, "reads `%s`, which belongs to another function or file", name->name);
         return NULL;
     }
-    for (size_t i = 0; name->symbol && i < name->symbol->bindings.count; i++)
-        if (is_within(self, name->symbol->bindings.items[i]))
-            reject(self, name, "reads `%s`, which the loop may assign", name->name);
-    return place_at(self, AT_PATH, text_format(self->arena, "%s.^%s", function->path, name->name),
-                    name->name, name);
+    Place *place =
+        place_at(self, AT_PATH, text_format(self->arena, "%s.^%s", function->path, name->name),
+                 name->name, name);
+    place->enclosed = name->symbol;
+    return place;
 }
 
 Place *place_named(Kernel *self, const Node *name)

@@ -103,6 +103,9 @@ void check_results(Kernel *self)
         Place *place = *at;
         if (place->is_given && place->entry.form == T_LIST)
             check_given_list(self, place);
+        vec_each(other, self->places)
+            if (place->enclosed && (*other)->symbol == place->enclosed && (*other)->is_assigned)
+                reject(self, place->mention, "reads `%s`, which the loop may assign", place->name);
         if (!place->is_result)
             continue;
         check_value(self, place->mention, place->name, place->result, 0);
@@ -114,5 +117,12 @@ void check_results(Kernel *self)
     for (size_t i = 0; i < (result.form == T_TUPLE ? result.count : 1); i++) {
         Type part = result.form == T_TUPLE ? result.parts[i] : result;
         check_value(self, self->last, "its result", part, part.form == T_LIST);
+        bool is_repeated = false;
+        for (size_t j = 0; part.form == T_LIST && j < i; j++)
+            is_repeated |= holds_list(result.parts[j], list_of(part));
+        vec_each(place, self->places)
+            is_repeated |= part.form == T_LIST && holds_list((*place)->result, list_of(part));
+        if (is_repeated)
+            reject(self, self->last, "returns a list that may have other names");
     }
 }

@@ -52,7 +52,7 @@ static void deduce_assignment(Kernel *self, const Node *statement)
 
     if (value.form == T_ITERATOR && !calls(source, PY_RANGE))
         reject_operand(self, source, source);
-    if (is_static_type(value) && !note_of(self, source)->is_pure)
+    if (is_static_type(value) && !can_drop(self->current, source))
         reject_operand(self, source, source);
     each_child(target, statement, 1) {
         if (is_static_type(value) && target->kind != N_NAME)

@@ -305,8 +305,14 @@ static void store_in_array(Kernel *self, const Node *target, Type array, Type va
 {
     Selection selection = select_from_array(self, target, array);
 
-    if (source && source->kind != N_UPDATE)
+    if (source && source->kind != N_UPDATE && (value.form == T_LIST || value.form == T_TUPLE)) {
+        double low, high;
         value = as_array(self, source);
+        range_of(array.dtypes, &low, &high);
+        /* NumPy checks Python's integers, where it would wrap those of an array. */
+        if (array.dtypes & DT_NARROW & DT_INTEGER)
+            wrap_node(self, source, "&all_ranged({}, %.0f, %.0f)", low, high);
+    }
     if (selection.type.form == T_NOTHING || value.form == T_NOTHING)
         return;
     if ((value.form != T_NUMBER && value.form != T_ARRAY) || value.rank > selection.type.rank ||
@@ -322,6 +328,9 @@ static void store_in_object(Kernel *self, const Node *target, Type owner, Type v
 {
     Place *place = place_of_part(self, target, owner);
 
+    /* Python may spell the name otherwise than the source does. */
+    if (place && !place->kinds.count && !bytes_are_ascii(bytes_of(place->path)))
+        reject(self, target, "assigns to `%s`, which the RUN did not show", brief_text(target));
     if (place && !place->is_field) {
         write_variable(self, target, variable_for(self, NULL, place), value);
     } else if (place && read_field(self, target, place).form > T_NOTHING) {

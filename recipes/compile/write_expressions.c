@@ -295,12 +295,14 @@ const char *expand_form(Writer *self, const Node *node, const char *form, const 
         /* Parentheses that only guard against a loose argument are left out for a tight one. */
         bool is_enclosed = at[0] == '(' && at[1] == '{' && strchr("0123", at[2]) &&
                            text_starts_with(at + 3, "})") && (at == form || !is_word_byte(at[-1]));
+        bool is_bare = at[0] == '{' && at[1] != '}' && strchr(".[", at[3]) && (at[3] || at == form);
         size_t size = 1;
         if (text_starts_with(at, "{}")) {
             buffer_puts(&out, inner ? inner : write_plainly(self, node));
             size = 2;
         } else if (*at == '{' || is_enclosed) {
-            buffer_puts(&out, expand_brace(self, node, at[1 + is_enclosed], is_enclosed));
+            buffer_puts(&out,
+                        expand_brace(self, node, at[1 + is_enclosed], is_enclosed || is_bare));
             size = is_enclosed ? 5 : 3;
         } else if (strchr("$@&", *at)) {
             while (is_word_byte(at[size]))

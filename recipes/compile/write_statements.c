@@ -204,7 +204,8 @@ static void write_return(Writer *self, const Node *value)
     Instance *instance = self->page->instance;
 
     if (value && note_here(self, value)->type.form == T_NONE) {
-        if (!note_here(self, value)->is_pure)
+        shadow_mutation(self, value);
+        if (!can_drop(instance, value))
             write_line(self, "%s", write_whole(self, value));
         value = NULL;
     }

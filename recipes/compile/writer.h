@@ -2,6 +2,7 @@
 #ifndef NUMLIFT_RECIPES_COMPILE_WRITER_H
 #define NUMLIFT_RECIPES_COMPILE_WRITER_H
 
+#include "recipes/compile/candidates.h"
 #include "recipes/compile/kernel.h"
 
 typedef struct {

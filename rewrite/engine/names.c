@@ -373,7 +373,9 @@ void define_above(Rewrite *self, const Node *statement, const char *text)
 {
     size_t first = self->edits.count;
 
-    insert_definition(self, node_sibling(statement, -1), statement, text);
+    /* What follows a cell's last expression would keep it from being shown. */
+    insert_definition(self, self->context->module->has_cells ? NULL : node_sibling(statement, -1),
+                      statement, text);
     move_to_preamble(self, first);
     self->edits.items[first].is_code = true;
 }

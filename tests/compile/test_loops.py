@@ -7,7 +7,10 @@ the RUN's statements, which must run compiled
 ! statements that may fall back, and must still do what they did
 """
 
+import os
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -40,3 +43,31 @@ def test_loop(title, numlift_path, tmp_path, capsys):
         for call in calls
     }
     assert not any(faults.values()), "\n".join(f"{k}: {v}" for k, v in faults.items() if v)
+
+
+def test_an_edit_to_a_copied_function_takes_effect(numlift_path, tmp_path):
+    source = (
+        "import numpy as np\n"
+        "class Spring:\n"
+        "    @staticmethod\n"
+        "    def force(x):  \n"
+        "        # Hooke\n\n"
+        "        return -2 * x\n"
+        "def f(spring, x):\n"
+        "    for _ in range(9):\n"
+        "        x += spring.force(x)\n"
+        "    return x\n"
+    )
+    text, _ = compile_module(numlift_path, tmp_path, source, "print(f(Spring(), 1.0))")
+
+    def run():
+        command = [sys.executable, "-B", "run.py"]
+        environment = {**os.environ, "NUMBA_DISABLE_JIT": "1"}
+        done = subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=True
+        )
+        return done.stdout, "has been edited" in done.stderr
+
+    assert run() == ("-1.0\n", False)
+    (tmp_path / "model.py").write_text(text.replace("        return -2 * x", "        return x"))
+    assert run() == ("512.0\n", True)
