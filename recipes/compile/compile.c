@@ -80,6 +80,7 @@ static void compile_loop(RecipeContext *context, const Node *loop)
     if (!require(rewrite, !context->options->port, "it is not part of a port") ||
         !require(rewrite, kernel.last,
                  "a `return` in it leaves a function that the loop is directly in") ||
+        !kernel.last ||
         !require(rewrite, !frame_of(loop)->dynamic, "no variable is reached by its name as text"))
         return;
     kernel.returns = has_return(loop);

@@ -77,7 +77,7 @@ static Type draw_numbers(Kernel *self, const Node *call, const CompiledDraw *dra
     if (!bind_arguments(self, call, NULL, text_join(self->arena, names, " ")))
         return NOTHING;
     size_t count = parameters.count - (list_contains(names, "size") ? 1 : 0);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count && parameters.items && names.items; i++) {
         const Node *argument = argument_at(self, call, i);
         const char *otherwise = strchr(parameters.items[i], '=');
         /* randint(n) is randint(0, n). */

@@ -1,18 +1,14 @@
 /* Runs inference until what lists and cells hold is settled, and keeps its notes. */
 #include "recipes/compile/kernel.h"
+#include "rewrite/engine/proposal.h"
 
 enum { MAX_ROUNDS = 40 };
-
-#define FORMATTED(arena, format, into)                                                             \
-    va_list arguments;                                                                             \
-    va_start(arguments, format);                                                                   \
-    const char *into = text_vformat((arena), (format), arguments);                                 \
-    va_end(arguments)
 
 Type reject(Kernel *self, const Node *culprit, const char *format, ...)
 {
     if (!self->obstacle.culprit) {
-        FORMATTED(self->arena, format, does);
+        const char *does;
+        FORMAT_ARGUMENTS(self->arena, format, does);
         self->obstacle.culprit = culprit ? culprit : self->first;
         self->obstacle.does = does;
     }
@@ -50,7 +46,8 @@ Type type_at(const Kernel *self, const Node *node)
 
 void set_form(Kernel *self, const Node *node, const char *format, ...)
 {
-    FORMATTED(self->arena, format, form);
+    const char *form;
+    FORMAT_ARGUMENTS(self->arena, format, form);
     note_of(self, node)->form = form;
 }
 
@@ -61,7 +58,8 @@ void add_argument(Kernel *self, const Node *node, const Node *argument)
 
 void wrap_node(Kernel *self, const Node *node, const char *format, ...)
 {
-    FORMATTED(self->arena, format, wrap);
+    const char *wrap;
+    FORMAT_ARGUMENTS(self->arena, format, wrap);
     Note *note = note_of(self, node);
     const char *hole = strstr(wrap, "{}");
 

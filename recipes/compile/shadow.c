@@ -212,9 +212,9 @@ static const char *kind_of_call(Writer *self, const Node *call)
         return kind_of_operation(self, call, OP_POWER);
     if (id == PY_MAX || id == PY_MIN)
         return kind_of_extreme(self, call, id);
-    if (id == PY_ABS && !(given.dtypes & DT_IMAGINARY))
+    if (id == PY_ABS && first && !(given.dtypes & DT_IMAGINARY))
         return kind_of(self, first);
-    if ((id == PY_LIST || id == NP_COPY) && given.form == T_LIST)
+    if ((id == PY_LIST || id == NP_COPY) && first && given.form == T_LIST)
         return text_format(self->arena, "%s.copy()", kind_of(self, first));
     /* A ufunc that keeps integers gives NumPy's kind of the wider operand. */
     if (row_of(call)->traits & (FN_UFUNC | FN_ELEMENTWISE) && row_of(call)->dtype == TO_PROMOTED &&

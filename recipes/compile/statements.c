@@ -8,7 +8,7 @@ static const State DEAD = {.is_dead = true};
 
 static void unpack(Kernel *self, const Node *target, Type value, const Node *source)
 {
-    bool is_display = node_is(source, N_TUPLE) && source->count == target->count;
+    bool is_display = source && source->kind == N_TUPLE && source->count == target->count;
 
     if (value.form == T_LIST)
         note_list_read(self, value);

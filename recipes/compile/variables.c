@@ -113,7 +113,9 @@ Type read_variable(Kernel *self, const Node *node, Variable *variable)
 {
     Place *place = variable->place;
     const Binding *binding = binding_in(&self->current->state, variable);
-    Type type = is_cell(place) ? place->held : binding ? binding->type : (Type){.form = T_NOTHING};
+    Type type = place && is_cell(place) ? place->held
+                : binding               ? binding->type
+                                        : (Type){.form = T_NOTHING};
 
     if (node)
         note_of(self, node)->variable = variable;
@@ -155,7 +157,7 @@ void write_variable(Kernel *self, const Node *node, Variable *variable, Type typ
             reject(self, node, "assigns to `%s`, which compiled code cannot reach",
                    brief_text(node));
     }
-    if (is_cell(place)) {
+    if (place && is_cell(place)) {
         Type held = widen_type(&self->lattice, place->held, as_foreign(self->arena, type));
         self->lattice.has_grown |= !types_equal(held, place->held);
         place->held = held;

@@ -1,13 +1,12 @@
 /* The statements of a kernel and of the functions that it calls, with the author's comments. */
 #include "recipes/compile/writer.h"
+#include "rewrite/engine/proposal.h"
 
 void write_line(Writer *self, const char *format, ...)
 {
-    va_list arguments;
+    const char *line;
 
-    va_start(arguments, format);
-    const char *line = text_vformat(self->arena, format, arguments);
-    va_end(arguments);
+    FORMAT_ARGUMENTS(self->arena, format, line);
     for (int level = 0; level < self->page->depth; level++)
         buffer_puts(&self->page->text, "\t");
     buffer_printf(&self->page->text, "%s\n", line);
@@ -113,13 +112,11 @@ static void write_update(Writer *self, const Node *statement)
     }
     if (!is_array)
         shadow_assignment(self, target, statement);
-    if (is_array && target->kind == N_SUBSCRIPT &&
-        note_here(self, target->kids[0])->type.form == T_ARRAY)
-        write_line(self, "%s = %s", write_target(self, target), write_expression(self, statement));
-    else if (is_array)
+    if (is_array &&
+        (target->kind != N_SUBSCRIPT || note_here(self, target->kids[0])->type.form != T_ARRAY))
         write_line(self, "%s[:] = %s", write_expression(self, target),
                    write_expression(self, statement));
-    else if (note->form || note->wrap || read->wrap || read->is_flagged ||
+    else if (is_array || note->form || note->wrap || read->wrap || read->is_flagged ||
              note->type.form == T_NOTHING)
         write_line(self, "%s = %s", write_target(self, target), write_expression(self, statement));
     else
@@ -245,7 +242,7 @@ static void write_printing(Writer *self, const Node *statement)
 
 static void write_simple(Writer *self, const Node *statement)
 {
-    const Node *value = statement->count ? statement->kids[0] : NULL;
+    const Node *value = statement->count ? statement->kids[0] : statement;
 
     switch (statement->kind) {
     case N_EXPRESSION:
@@ -263,7 +260,7 @@ static void write_simple(Writer *self, const Node *statement)
         write_update(self, statement);
         break;
     case N_RETURN:
-        write_return(self, value);
+        write_return(self, statement->count ? value : NULL);
         break;
     case N_ASSERT:
         write_line(self, "assert %s", write_whole(self, value));

@@ -45,10 +45,21 @@ typedef struct {
     StringList lines;        /* take up its results */
 } KernelText;
 
-/* interface.c */
+typedef struct {
+    StringList inputs;     /* of the decorator */
+    StringList parameters; /* of the kernel */
+    StringList arguments;  /* of the call */
+} Interface;
+
+enum { LINE_WIDTH = 96 };
+
+/* write_kernel.c, write_inputs.c and write_results.c */
 
 /* False if it has rejected the kernel. */
 bool write_kernel(Writer *self, KernelText *out);
+void take_inputs(Writer *self, Interface *interface);
+/* Whether a list that came in goes out again, itself or its rows. */
+bool is_refilled(const Place *place);
 /* Ends the kernel. `value` is what it returns from the author's function, or NULL. */
 void write_results(Writer *self, const Node *value);
 
@@ -100,7 +111,7 @@ const char *kind_of_variable(Writer *self, Variable *variable, Type type);
 const char *sample_kind(Writer *self, Type type);
 /* These write what keeps the shadows in step, ahead of the statement itself. */
 void shadow_assignment(Writer *self, const Node *target, const Node *source);
-void shadow_mutation(Writer *self, const Node *call);
+void shadow_mutation(Writer *self, const Node *node);
 /* The header of a loop or clause, from its target on. */
 const char *shadowed_iteration(Writer *self, const Node *target, const Node *iterable);
 /* After that, for targets whose kind is the same on each pass. */

@@ -1,13 +1,5 @@
-/* The edge of a kernel: what its decorator tests and passes in, how its first lines take that up,
- * what it gives back, and the call that stands in for the loop. */
+/* What a kernel's decorator tests and passes in, and how its first lines take that up. */
 #include "recipes/compile/writer.h"
-#include "rewrite/analysis/guard_text.h"
-
-enum { MAX_PASSES = 40, LINE_WIDTH = 96 };
-
-typedef struct {
-    StringList inputs, parameters, arguments;
-} Interface;
 
 static const Place *root_of(const Kernel *kernel, const Place *place)
 {
@@ -62,8 +54,7 @@ static void add_input(Writer *self, Interface *interface, const char *helper, co
              text_format(self->arena, "%s(%s)", helper_spelling(self, helper), arguments));
 }
 
-/* Whether a list that came in goes out again, itself or its rows. */
-static bool is_refilled(const Place *place)
+bool is_refilled(const Place *place)
 {
     if (!place->is_given || place->entry.form != T_LIST)
         return false;
@@ -305,7 +296,7 @@ static const char *printing_text(Writer *self, const Printing *printing)
                        spliced(self->arena, call, printing->operands, names));
 }
 
-static void take_inputs(Writer *self, Interface *interface)
+void take_inputs(Writer *self, Interface *interface)
 {
     StringList printings = {0};
 
@@ -319,176 +310,4 @@ static void take_inputs(Writer *self, Interface *interface)
         vec_push(self->arena, &printings, printing_text(self, printing));
     if (printings.count)
         add_input(self, interface, "printed", text_join(self->arena, printings, ",\n\t\t"));
-}
-
-static const char *list_result(Writer *self, const Place *place)
-{
-    Variable *variable = variable_of(self, place);
-
-    return text_format(self->arena, "(%s, %s)", variable->first ? variable->first : variable->name,
-                       kind_of_variable(self, variable, place->entry));
-}
-
-/* A list that goes out under this name must not be one that goes out, or came in, under another. */
-static const char *kept_distinct(Writer *self, const Place *place, const char *text)
-{
-    vec_each(at, self->kernel->places) {
-        const Place *other = *at;
-        Variable *variable = variable_of(self, other);
-        const char *rivals[] = {other->is_given && other->entry.form == T_LIST &&
-                                        list_of(other->entry) == list_of(place->result)
-                                    ? (variable->first ? variable->first : variable->name)
-                                    : NULL,
-                                other != place && other->is_result &&
-                                        other->result.form == T_LIST &&
-                                        list_of(other->result) == list_of(place->result)
-                                    ? value_text(self, variable)
-                                    : NULL};
-        for (size_t i = 0; i < COUNT_OF(rivals); i++)
-            if (rivals[i])
-                text = text_format(self->arena, "%s(%s, %s)", helper_spelling(self, "distinct"),
-                                   text, rivals[i]);
-    }
-    return text;
-}
-
-static const char *assigned_result(Writer *self, const Place *place)
-{
-    Variable *variable = variable_of(self, place);
-    const char *text = value_text(self, variable);
-
-    if (has_flag(variable))
-        text = text_format(self->arena, "%s(%s, %s)", helper_spelling(self, "known"), text,
-                           flag_text(self, variable));
-    if (place->result.form == T_LIST)
-        text = kept_distinct(self, place, text);
-    if (place->result.form == T_NOTHING)
-        reject(self->kernel, place->mention, "never gives `%s` a value", place->name);
-    return text_format(self->arena, "(%s, %s)", text,
-                       kind_of_variable(self, variable, place->result));
-}
-
-/* In the order of the inputs that take them up, and then the variables'. */
-void write_results(Writer *self, const Node *value)
-{
-    const Kernel *kernel = self->kernel;
-    StringList results = {0};
-    const char *returned = NULL;
-
-    if (value) {
-        const char *name = unique_name(self->kernel, self->page->instance, "result");
-        const char *kind = kind_of(self, value);
-        write_line(self, "%s = %s", name, write_whole(self, value));
-        returned = text_format(self->arena, "(%s, %s)", name, kind);
-    }
-    vec_each(place, kernel->places) {
-        if ((*place)->at != AT_LOG && is_refilled(*place))
-            vec_push(self->arena, &results, list_result(self, *place));
-        if ((*place)->is_result && (*place)->at == AT_PATH)
-            vec_push(self->arena, &results, assigned_result(self, *place));
-    }
-    if (kernel->printings.count)
-        vec_push(self->arena, &results, list_result(self, kernel->printings.items[0].order));
-    vec_each(printing, kernel->printings)
-        vec_push(self->arena, &results, list_result(self, printing->values));
-    vec_each(place, kernel->places)
-        if ((*place)->is_result && (*place)->at == AT_VARIABLE)
-            vec_push(self->arena, &results, assigned_result(self, *place));
-    if (returned)
-        vec_push(self->arena, &results, returned);
-    const char *line = text_join(self->arena, results, ", ");
-    if (strlen(line) < LINE_WIDTH - strlen("    return ()")) {
-        write_line(self, "return (%s%s)", line, results.count == 1 ? "," : "");
-        return;
-    }
-    write_line(self, "return (");
-    vec_each(result, results)
-        write_line(self, "\t%s,", *result);
-    write_line(self, ")");
-}
-
-static const char *kernel_name(Writer *self)
-{
-    const Node *function = frame_of(self->kernel->first)->node;
-    const char *own = function->kind == N_FUNCTION ? function->kids[TARGET]->name : "";
-
-    own += strspn(own, "_");
-    return global_name(self, text_format(self->arena, "_%s%sloop", own,
-                                         *own && !text_ends_with(own, "_") ? "_" : ""));
-}
-
-static const char *listed(Writer *self, StringList items, size_t taken, const char *margin,
-                          const char *step)
-{
-    const char *line = text_join(self->arena, items, ", ");
-
-    if (taken + strlen(line) <= LINE_WIDTH && !strchr(line, '\n'))
-        return line;
-    const char *gap = text_format(self->arena, "%s%s", margin, step);
-    return text_format(self->arena, "%s%s,%s", gap,
-                       text_join(self->arena, items, text_format(self->arena, ",%s", gap)), margin);
-}
-
-static void write_call_site(Writer *self, const char *name, Interface interface, KernelText *out)
-{
-    Kernel *kernel = self->kernel;
-    const Node *loop = kernel->first;
-    StringList results = {0};
-
-    vec_each(place, kernel->places) {
-        if ((*place)->is_result && (*place)->at == AT_VARIABLE)
-            vec_push(self->arena, &results, (*place)->path);
-        else if ((*place)->is_assigned && (*place)->at == AT_VARIABLE)
-            mark_dead(kernel->rewrite, (*place)->symbol);
-    }
-    bool has_value = kernel->returns && kernel->top->result.form != T_NONE;
-    const char *call =
-        text_format(self->arena, "%s(%s)", name, text_join(self->arena, interface.arguments, ", "));
-    const char *held =
-        results.count || has_value ? fresh_name(kernel->rewrite, loop, "results") : NULL;
-    out->test = held ? text_format(self->arena, "(%s := %s)", held, call) : call;
-    if (results.count)
-        vec_push(self->arena, &out->lines,
-                 text_format(self->arena, results.count > 1 ? "%s = %s" : "[%s] = %s",
-                             text_join(self->arena, results, ", "), held));
-    else if (has_value)
-        vec_push(self->arena, &out->lines, text_format(self->arena, "return %s[0]", held));
-    else
-        vec_push(self->arena, &out->lines, kernel->returns ? "return" : "pass");
-}
-
-bool write_kernel(Writer *self, KernelText *out)
-{
-    Kernel *kernel = self->kernel;
-    Interface interface;
-    Page page;
-
-    self->page = &page;
-    do {
-        page = (Page){kernel->top, {.arena = self->arena}, .depth = 1};
-        interface = (Interface){0};
-        self->pass++;
-        self->has_grown = false;
-        self->copies.count = self->helpers.count = self->globals.count = 0;
-        forget_names(self->arena, kernel->top);
-        take_inputs(self, &interface);
-        write_statements(self, kernel->first, kernel->last);
-        if (!kernel->returns)
-            write_results(self, NULL);
-    } while (self->has_grown && self->pass < MAX_PASSES && !kernel->obstacle.culprit);
-    self->page = NULL;
-    if (self->has_grown || kernel->obstacle.culprit)
-        return reject(kernel, kernel->first, "starts a loop whose results cannot be followed").form;
-    Buffer text = {.arena = self->arena};
-    vec_each(copy, self->copies)
-        buffer_printf(&text, COPY_MARK "%s().\n@%s\ndef %s%s\n\n", copy->original,
-                      helper_spelling(self, "compiled"), copy->name, copy->text);
-    const char *name = kernel_name(self), *decorator = helper_spelling(self, "kernel");
-    buffer_printf(&text, "@%s(%s)\ndef %s(%s):\n%s", decorator,
-                  listed(self, interface.inputs, strlen(decorator), "\n", "\t"), name,
-                  listed(self, interface.parameters, strlen(name) + strlen("def"), "\n", "\t"),
-                  buffer_text(&page.text));
-    out->definitions = buffer_text(&text);
-    write_call_site(self, name, interface, out);
-    return true;
 }
