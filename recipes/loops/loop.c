@@ -34,7 +34,7 @@ const Recipe RR_LOOP = {
               "print(g.sum())\n",
      .needs = "No pass depends on an earlier one, and arrays that are written overlap no others.\n"
               "Indices stay in bounds and do not wrap.\n"
-              "The index and the scalar temporaries are not needed after the loop.\n"
+              "The scalar temporaries are not needed after the loop.\n"
               "Nothing leaves the loop early.\n"
               "Start values and dtypes are kept.\n"},
     visit};

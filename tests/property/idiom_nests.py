@@ -122,6 +122,7 @@ class IdiomNest(Nest):
         forms = [[f"if {value} {self.pick('>', '<', '>=')} peak:", f"    peak = {value}"]]
         forms += [[f"peak = max(peak, {value})"], [f"peak *= {value}"], ["peak += 0.1"]]
         forms += [[f"a[{index}] = a[{index} - 1] {self.pick(*'*+')} {self.pick(value, 's')}"]]
+        forms += [[f"a[{index}] = {self.pick('max', 'min')}(a[{index} - 1], {value})"]]
         return self.pick(*forms) + self.stored(f"peak - {self.operand()}") * self.chance(0.7)
 
     def search(self):

@@ -234,3 +234,37 @@ def test_the_edits_are_saved_as_the_rest_of_the_file_is(numlift, tmp_path, save)
     assert all(edit in new for edit in (".fill(0)", "u *= 0.5\n        rows_parts", "if n > 0"))
     assert_same(result_of(PROGRAM), result_of(new))
     assert (tmp_path / "other.py").read_bytes() == save(new).encode()
+
+
+LAWS = """\
+import math
+import numpy as np
+G = 9.81
+def fall(t):
+    return 0.5 * G * t * t + np.sin(t)
+def ramp(x):
+    if x < 0.5:
+        return 0.0
+    return math.tanh(x)
+def heavy(x):
+    return G if x > 0.5 else x
+"""
+
+
+@pytest.mark.parametrize(
+    ("function", "is_taken"), [("fall", True), ("ramp", True), ("heavy", False)]
+)
+def test_a_loop_follows_a_function_of_another_file(numlift, tmp_path, function, is_taken):
+    script = (
+        "import numpy as np\nimport laws\nx = np.linspace(0, 1, 9)\n"
+        f"for i in range(9):\n    x[i] = laws.{function}(x[i])\nprint(x.round(9))\n"
+    )
+
+    def output():
+        command = [sys.executable, "sim.py"]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, check=True).stdout
+
+    assert rewritten(numlift, tmp_path, {"laws.py": LAWS, "sim.py": script}) == is_taken
+    before = output()
+    assert numlift("fix", "--in-place").returncode == 0
+    assert output() == before

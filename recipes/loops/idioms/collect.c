@@ -74,7 +74,7 @@ const Node *appended_to(const Node *statement)
 {
     const Node *call = statement->kind == N_EXPRESSION ? statement->kids[0] : NULL;
 
-    return calls(call, LIST_APPEND) && call->count == 2 && call_keywords_among(call, "") &&
+    return call && calls(call, LIST_APPEND) && call->count == 2 && call_keywords_among(call, "") &&
                    text_equal(call->kids[0]->name, "append")
                ? call->kids[0]
                : NULL;

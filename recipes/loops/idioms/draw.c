@@ -288,9 +288,9 @@ static Expr *parameter_of(Lowering *self, const Node *call, int place, Expr *blo
     return value;
 }
 
-static Expr *width_between(Lowering *self, Expr *low, Expr *high, double least)
+static Expr *width_between(Lowering *self, Expr *start, Expr *end, double least)
 {
-    return kept_within(self, expr_pair(self->nest, E_BINARY, OP_SUBTRACT, high, low),
+    return kept_within(self, expr_pair(self->nest, E_BINARY, OP_SUBTRACT, end, start),
                        interval_between(least, 1e18));
 }
 

@@ -1,5 +1,5 @@
-/* A number that a method reads from its object, where the loop has another name for that. No guard
- * tests it, so the source must show its type. */
+/* A number that a helper reads, and the loop has no name for: a field of a method's object, or a
+ * global of another file. No guard tests it, so the source must show its type. */
 #include "recipes/loops/idioms/idiom.h"
 
 static Type field_type(const Expr *self, const Type *operands)
@@ -15,12 +15,27 @@ static Type field_type(const Expr *self, const Type *operands)
 
 static PrintedExpression print_field(Printer *printer, const Expr *self, Layout wanted)
 {
-    (void)printer;
     (void)wanted;
-    return atom(self->name);
+    if (!self->name)
+        refuse(printer->nest, HAS_ARRAY_FORM, printer->statement, "needs another file's `%s`",
+               self->call->name);
+    return atom(self->name ? self->name : "0");
 }
 
 static const Idiom FIELD = {field_type, .print = print_field};
+
+static bool is_number(const Node *node)
+{
+    return surely(value_of(node), K_SCALAR) && !(value_of(node).dtypes & (DT_BOOL | DT_OTHER));
+}
+
+Expr *lower_imported_number(Lowering *self, const Node *name)
+{
+    Expr *number = idiom_new(self, &FIELD);
+
+    number->call = name;
+    return is_number(name) ? number : unsupported(self, name);
+}
 
 const Node *renamed_object(Lowering *self, const Node *attribute)
 {
@@ -34,7 +49,6 @@ const Node *renamed_object(Lowering *self, const Node *attribute)
 
 Expr *lower_field(Lowering *self, const Node *attribute)
 {
-    Value value = value_of(attribute);
     bool is_stored = false;
 
     vec_each(store, attribute->scope->module->attribute_stores)
@@ -44,8 +58,7 @@ Expr *lower_field(Lowering *self, const Node *attribute)
                                       ? frame_of(*store)->node->kids[TARGET]->name
                                       : NULL,
                                   "__init__"));
-    if (!is_plain_field(attribute) || !surely(value, K_SCALAR) ||
-        (value.dtypes & (DT_BOOL | DT_OTHER)) || is_stored ||
+    if (!is_plain_field(attribute) || !is_number(attribute) || is_stored ||
         text_starts_with(attribute->name, "__"))
         return unsupported(self, attribute);
     Expr *field = idiom_new(self, &FIELD);

@@ -125,6 +125,8 @@ void require_streams(Nest *self, Rewrite *rewrite);
 const Node *renamed_object(Lowering *self, const Node *attribute);
 Expr *lower_field(Lowering *self, const Node *attribute);
 
+Expr *lower_imported_number(Lowering *self, const Node *name);
+
 /* intervals.c */
 
 /* `a[first[i]:last[i]] = value`, if the statement is one. */

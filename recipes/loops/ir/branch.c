@@ -107,7 +107,7 @@ static const Node *common_target(Lowering *self, const Node *statement)
 {
     if (is_fold(self, statement) || is_scatter(self, statement))
         return NULL;
-    if (appended_to(statement))
+    if (statement->kind == N_EXPRESSION)
         return appended_to(statement);
     if (statement->kind != N_IF) {
         const Node *target = sole_target(statement);

@@ -1,6 +1,7 @@
-/* Which definition in this file a call certainly runs. */
+/* Which definition a call certainly runs. */
 #include "recipes/common/conditions.h"
 #include "recipes/loops/idioms/idiom.h"
+#include "rewrite/analysis/project.h"
 
 static const Node *function_held_by(const Node *node, int depth);
 
@@ -55,6 +56,36 @@ static const Node *method_called(const Node *call)
                : NULL;
 }
 
+/* All that is followed in another file: arithmetic and branches on numbers. */
+static bool is_formula(const Node *function, int depth)
+{
+    if (!depth || function->kids[DECORATORS] || scope_inside(function)->suspends)
+        return false;
+    each_node(node, tree_of(function), function->kids[BODY]) {
+        if (node->kind == N_SUBSCRIPT || node->kind == N_COMPREHENSION || node->kind == N_LAMBDA ||
+            node_is_loop(node) || (node->kind == N_ATTRIBUTE && !qualified_name(node)))
+            return false;
+        if (node->kind != N_CALL)
+            continue;
+        const Callee *callee = callee_of(node);
+        if (callee->function ? !is_formula(callee->function, depth - 1)
+                             : !callee->api || (callee->effects & ~SHARES) || calls(node, PY_LEN))
+            return false;
+    }
+    return true;
+}
+
+static const Node *imported_function(const Node *call)
+{
+    enum { MAX_DEPTH = 3 };
+    const Node *function = is_script(call->scope->module) ? sure_invocation(call).function : NULL;
+
+    return node_is(function, N_FUNCTION) && !function->scope->parent &&
+                   is_formula(function, MAX_DEPTH)
+               ? function
+               : NULL;
+}
+
 const Node *helper_called(const Node *call)
 {
     enum { MAX_HANDOVERS = 4 };
@@ -65,6 +96,8 @@ const Node *helper_called(const Node *call)
         return (may_be_patched(called) ? invocation_of(call, NULL) : sure_invocation(call)).function
                    ? callee_of(call)->function
                    : NULL;
+    if (qualified_name(called))
+        return row_of(call)->id ? NULL : imported_function(call);
     if (called->kind == N_ATTRIBUTE)
         return method_called(call);
     if (callee_of(call)->api)

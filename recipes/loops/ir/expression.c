@@ -234,6 +234,8 @@ Expr *lower_expression(Lowering *self, const Node *node)
         return lower_literal(self, node);
     if (renamed_object(self, node))
         return lower_field(self, node);
+    if (node->kind == N_NAME && is_imported(self->nest, node) && !local_symbol(node))
+        return lower_imported_number(self, node);
     if (is_input(self, node))
         return whole_input(self, node, 0);
     switch (node->kind) {

@@ -1,4 +1,5 @@
 /* Totals, products, extremes and running sums: the recurrences that have a whole-array form. */
+#include "recipes/common/conditions.h"
 #include "recipes/loops/idioms/idiom.h"
 
 typedef enum { FOLD_NONE, FOLD_SUM, FOLD_PRODUCT, FOLD_MAX, FOLD_MIN } FoldKind;
@@ -129,7 +130,7 @@ bool comes_from_arrays(const Expr *value)
 {
     bool found = false;
 
-    if (value->kind == E_IDIOM && node_is(value->call, N_ATTRIBUTE))
+    if (value->kind == E_IDIOM && value->call && is_reference(value->call))
         return value_of(value->call).kinds & K_NUMPY_SCALAR;
     if (value->kind == E_IDIOM && node_is(value->call, N_CALL))
         return inner_rank(value->axes) || calls(value->call, RANDOM_INTEGERS) ||
@@ -505,29 +506,61 @@ static const Loop *lag_of(const Expr *target, const Expr *earlier, size_t *place
     return loop;
 }
 
+/* The element before the first that the statement stores, if `earlier` is always the one before
+ * `target`; else NULL. */
+static Expr *start_of_run(Lowering *self, const Expr *target, const Expr *earlier,
+                          const Loop **along)
+{
+    size_t place = 0;
+    const Loop *loop = *along = is_gathered(target) ? NULL : lag_of(target, earlier, &place),
+               *at = self->loop;
+
+    while (loop && at != loop && at->is_vector)
+        at = at->parent;
+    if (!loop || at != loop || self->statement->parent != self->loop->node->kids[BODY])
+        return NULL;
+    Expr *first = expr_copy(self->nest, target);
+    Subscript *subscript = &first->subscripts.items[place];
+    subscript->kind = SUB_FIXED;
+    subscript->index = NULL;
+    subscript->form =
+        linear_shift(linear_substitute(subscript->form, loop->variable, loop->start), -1);
+    first->axes = first->firm = first->axes & ~axis_of(loop);
+    first->source = NULL;
+    return linear_is_constant(subscript->form) && subscript->form.constant < 0 ? NULL : first;
+}
+
 Expr *as_running_total(Lowering *self, Expr *target, Expr *value)
 {
-    if (value->kind != E_BINARY || !kind_of(value->op) || is_gathered(target))
+    if (value->kind != E_BINARY || !kind_of(value->op))
         return value;
     for (int side = 0; side < (value->op == OP_SUBTRACT ? 1 : 2); side++) {
-        size_t place = 0;
-        const Loop *loop = lag_of(target, value->kids.items[side], &place), *at = self->loop;
-        while (loop && at != loop && at->is_vector)
-            at = at->parent;
-        if (!loop || at != loop || self->statement->parent != self->loop->node->kids[BODY])
-            continue;
-        Expr *first = expr_copy(self->nest, target);
-        Subscript *subscript = &first->subscripts.items[place];
-        subscript->kind = SUB_FIXED;
-        subscript->index = NULL;
-        subscript->form =
-            linear_shift(linear_substitute(subscript->form, loop->variable, loop->start), -1);
-        first->axes = first->firm = first->axes & ~axis_of(loop);
-        first->source = NULL;
-        if (linear_is_constant(subscript->form) && subscript->form.constant < 0)
-            return value;
-        return combine(self, value->op, first,
-                       scan(self, kind_of(value->op), value->kids.items[!side], loop));
+        const Loop *loop;
+        Expr *first = start_of_run(self, target, value->kids.items[side], &loop);
+        if (first)
+            return combine(self, value->op, first,
+                           scan(self, kind_of(value->op), value->kids.items[!side], loop));
     }
     return value;
+}
+
+Expr *running_extreme(Lowering *self, const Node *statement)
+{
+    const Node *call = statement->kids[0], *target = assignment_target(statement);
+    const Loop *loop;
+
+    if (!node_is(target, N_SUBSCRIPT) || !(calls(call, PY_MAX) || calls(call, PY_MIN)) ||
+        call->count != 3 || call->kids[1]->kind != N_SUBSCRIPT || !call_keywords_among(call, "") ||
+        self->nest->path)
+        return NULL;
+    const Expr *stored = lower_on_trial(self, target, lower_target);
+    const Expr *earlier = stored ? lower_on_trial(self, call->kids[1], lower_target) : NULL;
+    Expr *first =
+        earlier && !inner_rank(stored->axes) ? start_of_run(self, stored, earlier, &loop) : NULL;
+    if (!first)
+        return NULL;
+    Expr *terms = extreme_of(self, calls(call, PY_MAX), first, lower_scalar(self, call->kids[2]));
+    if (!(terms->firm & axis_of(loop)))
+        return unsupported(self, statement);
+    return scan(self, calls(call, PY_MAX) ? FOLD_MAX : FOLD_MIN, terms, loop);
 }

@@ -135,8 +135,9 @@ static Expr *result_of(Lowering *self, Rest rest, Helper helper);
 
 static Expr *result_of_branches(Lowering *self, const Node *node, const Rest *rest, Helper helper)
 {
-    Expr *test = node->kids[HEAD] == helper.memo ? truth_literal(self, helper.memo->op == OP_NOT_IN)
-                                                 : lower_test(self, node->kids[HEAD]);
+    Expr *test = helper.memo && node->kids[HEAD] == helper.memo
+                     ? truth_literal(self, helper.memo->op == OP_NOT_IN)
+                     : lower_test(self, node->kids[HEAD]);
     MeaningList before = copy_meanings(self);
 
     if (settled(test) != MAYBE)
@@ -215,9 +216,10 @@ static MeaningList lower_arguments(Lowering *self, const Node *call, Expr *kept)
     MeaningList meanings = {0};
     bool was_out_of_order = self->is_out_of_order;
 
-    vec_push(self->arena, &self->nest->helpers, call->kids[0]);
+    if (!is_imported(self->nest, call))
+        vec_push(self->arena, &self->nest->helpers, call->kids[0]);
     if (!given || self->helper_depth == MAX_DEPTH || !is_small(function) ||
-        node_contains(function, self->nest->root)) {
+        (!is_imported(self->nest, function) && node_contains(function, self->nest->root))) {
         unsupported(self, call);
         return meanings;
     }
@@ -302,6 +304,7 @@ Expr *lower_helper(Lowering *self, const Node *call, uint32_t count)
     bool kept_text = self->keeps_text, hid = self->hides;
     bool stays =
         !count && !kept->is_list && !renamed_object(self, call->kids[0]) &&
+        !is_imported(self->nest, call) &&
         ((!varies(kept) && !draws(function, MAX_DEPTH)) || works_on_arrays(function, MAX_DEPTH));
     if (has_statements(function)) {
         self->hides |= stays;

@@ -96,6 +96,8 @@ bool is_input(Lowering *self, const Node *node)
         const Meaning *meaning = node->symbol ? meaning_of(self, node->symbol) : NULL;
         if (meaning)
             return meaning->argument != NULL;
+        if (is_imported(self->nest, node))
+            return false;
         return !node->symbol || !is_set_by(self->nest, node->symbol);
     }
     case N_ATTRIBUTE:

@@ -154,7 +154,7 @@ static bool match_cut(const Node *node, int64_t limits[3])
 {
     const Node *slice = node->kind == N_SUBSCRIPT && node->count == 2 ? node->kids[1] : NULL;
 
-    if (!node_is(slice, N_SLICE) || !is_range(node->kids[0]) || node->kids[0]->count == 4)
+    if (!slice || slice->kind != N_SLICE || !is_range(node->kids[0]) || node->kids[0]->count == 4)
         return false;
     for (size_t i = 0; i < 3; i++) {
         limits[i] = i == 2;
@@ -190,6 +190,8 @@ static void open_range(Header *header, const Node *source, const Node *target)
     bool is_reversed = source != range && source->kind == N_CALL;
     int64_t cut[3];
 
+    if (!range)
+        return;
     if (range->count > 2)
         loop->start = bound_of(self, loop, range->kids[1]);
     loop->stop = bound_of(self, loop, range->kids[range->count > 2 ? 2 : 1]);

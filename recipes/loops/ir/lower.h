@@ -157,6 +157,8 @@ bool is_total_of(const Node *loop, const Symbol *symbol);
 bool comes_from_arrays(const Expr *value);
 /* Turns `c[i - 1] + x[i]`, as the value for `c[i]`, into a running sum. Else returns it. */
 Expr *as_running_total(Lowering *self, Expr *target, Expr *value);
+/* The value of `c[i] = max(c[i - 1], x[i])` for all passes, or NULL for any other statement. */
+Expr *running_extreme(Lowering *self, const Node *statement);
 Expr *reduce(Lowering *self, FunctionId function, Expr *operand, Axes over);
 
 /* expression.c */
@@ -200,7 +202,7 @@ Expr *lower_opaque(Lowering *self, const Node *node, ExprList *stores);
 Expr *lower_call(Lowering *self, const Node *call);
 /* Whether that could succeed, by the function alone. */
 bool may_be_lowered(const Node *call);
-/* The function of this file that it runs, or NULL. */
+/* The definition that it certainly runs, or NULL. */
 const Node *helper_called(const Node *call);
 /* An operand that has axes. */
 Expr *lower_factor(Lowering *self, const Node *node);

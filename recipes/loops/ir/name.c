@@ -133,6 +133,14 @@ static bool is_carried(Arena *arena, const Node *read, const Node *loop)
     return false;
 }
 
+/* Whether an import of that name may not have run by then. */
+static bool may_lack(const Node *root, const char *name)
+{
+    const Symbol *symbol = scope_lookup(root->scope, name);
+
+    return symbol && symbol->bindings.count && may_be_undefined(symbol->bindings.items[0], root);
+}
+
 bool is_in_sight(Lowering *self, const Node *reference)
 {
     const Node *name = reference;
@@ -140,10 +148,15 @@ bool is_in_sight(Lowering *self, const Node *reference)
     while (name->kind != N_NAME && name->count)
         name = name->kids[0];
     const Meaning *meaning = name->symbol ? meaning_of(self, name->symbol) : NULL;
-    if (!self->helper_depth || node_contains(self->nest->root, name) ||
-        (meaning && node_equal(tree_of(name), meaning->argument, name)) ||
-        (!meaning && name->kind == N_NAME &&
-         scope_lookup(self->nest->root->scope, name->name) == name->symbol))
+    if (is_imported(self->nest, name)
+            ? name->kind == N_NAME && qualified_name(name) &&
+                  text_equal(qualified_name(name),
+                             qualified_name_in(self->nest->root->scope, name->name)) &&
+                  !may_lack(self->nest->root, name->name)
+            : !self->helper_depth || node_contains(self->nest->root, name) ||
+                  (meaning && node_equal(tree_of(name), meaning->argument, name)) ||
+                  (!meaning && name->kind == N_NAME &&
+                   scope_lookup(self->nest->root->scope, name->name) == name->symbol))
         return true;
     refuse(self->nest, HAS_ARRAY_FORM, reference,
            "uses `%s`, which means something else in the loop", brief_text(name));
@@ -161,7 +174,7 @@ Expr *lower_name(Lowering *self, const Node *name)
 Expr *pass_value(Lowering *self, const Node *name)
 {
     const Meaning *meaning = name->symbol ? meaning_of(self, name->symbol) : NULL;
-    const Loop *loop = self->loop;
+    const Loop *loop = is_imported(self->nest, name) ? NULL : self->loop;
 
     if (self->instance && local_symbol(name) && !is_bound_before(step_of(name), name->symbol) &&
         !(meaning && meaning->is_current))

@@ -16,7 +16,7 @@ void refuse(Nest *self, const char *sentence, const Node *culprit, const char *f
         return;
     va_start(arguments, format);
     self->refusal = (Refusal){sentence, text_vformat(self->arena, format, arguments),
-                              culprit ? culprit : self->root};
+                              culprit && !is_imported(self, culprit) ? culprit : self->root};
     va_end(arguments);
 }
 
@@ -28,6 +28,11 @@ bool is_refused(const Nest *self)
 const Node *header_of(const Nest *self)
 {
     return (self->comprehension ? self->comprehension->kids[1] : self->root)->kids[HEAD];
+}
+
+bool is_imported(const Nest *self, const Node *node)
+{
+    return node->scope->module != self->root->scope->module;
 }
 
 bool is_set_by(const Nest *self, const Symbol *symbol)

@@ -382,6 +382,8 @@ bool is_refused(const Nest *self);
 
 /* What the outermost loop runs over. */
 const Node *header_of(const Nest *self);
+/* Whether it is of a helper in another file. Nodes of two files cannot be compared. */
+bool is_imported(const Nest *self, const Node *node);
 bool is_set_by(const Nest *self, const Symbol *symbol);
 
 Axes axis_of(const Loop *loop);

@@ -32,6 +32,10 @@ Expr *row_named(Lowering *self, const Node *name)
 
 Expr *assigned_value(Lowering *self, const Node *statement)
 {
+    Expr *peaks = running_extreme(self, statement);
+
+    if (peaks)
+        return peaks;
     Expr *value = lower_expression(self, appended_to(statement) ? statement->kids[0]->kids[1]
                                                                 : statement->kids[0]);
 

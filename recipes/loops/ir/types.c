@@ -168,6 +168,9 @@ static void add_result(Type *self, Operator op, DtypePair a, DtypePair b)
         self->may_be_complex |=
             op == OP_POWER && (a.was & WEAK) && b.was == DT_WEAK_FLOAT && !(now & WEAK);
         type_add(self, was, now);
+        /* A float64 is also one of Python's floats, which Python's complex number takes itself. */
+        if (a.was == DT_WEAK_COMPLEX && b.was == DT_FLOAT64)
+            type_add(self, DT_WEAK_COMPLEX, now);
     }
 }
 

@@ -290,7 +290,8 @@ static void see_binary(ErrorCheck *self)
     if ((is_bitwise && type_was(type_union(left, right), ~WHOLE)) ||
         (op == OP_POWER && type_was(at->result, DT_INTEGER) && right.range.low < 0))
         note(self, may_raise(self, false) ? YES : MAYBE);
-    if (!type_was(left, WEAK) || !type_was(right, WEAK))
+    if (!type_was(left, WEAK) ||
+        !type_was(right, WEAK | (type_was(left, DT_WEAK_COMPLEX) ? DT_FLOAT64 : 0)))
         return;
     if (op >= OP_DIVIDE && op <= OP_MODULO)
         need_divisor(self);

@@ -328,7 +328,8 @@ static bool disturbs_sums(const Touch *sums, const Touch *other)
     const Expr *value = sums->statement->value;
 
     return other->writes && other->statement != sums->statement &&
-           other->access->input == sums->access->input && is_running_sum(value);
+           other->access->input == sums->access->input &&
+           (is_running_sum(value) || value->kind == E_SCAN);
 }
 
 static void check_inputs(Nest *self)

@@ -373,8 +373,8 @@ static bool may_add_nothing(const Nest *nest, const Statement *statement)
 static void check_store(Checker *self, Statement *statement)
 {
     Type value = type_of(self, statement->value), target = type_of(self, statement->target);
-    bool totals =
-        statement->folds || (statement->value->kind == E_BINARY && statement->value->is_fold);
+    bool totals = statement->folds || statement->value->kind == E_SCAN ||
+                  (statement->value->kind == E_BINARY && statement->value->is_fold);
 
     value.is_vague |= target.is_vague;
     if (statement->mask)
