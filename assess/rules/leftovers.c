@@ -151,11 +151,14 @@ const Node *filled_on_host(const Assessor *self, const Node *call)
 static void check_written_part(Assessor *self, const Node *part)
 {
     const Node *owner = part->kids[0];
+    const Node *user = part->parent;
+    bool is_handed_on = user->kind == N_CALL ? user->kids[0] != part && callee_of(user)->function
+                                             : user->kind == N_RETURN || is_kept(part);
 
-    if (part->parent->kind == N_ASSIGN && !(part->flags & IS_STORE) &&
-        text_among(part->name, "data values") && guess_of(owner).form == FORM_FOREIGN &&
-        is_written_part(part, part) && !is_excused_from_port(self, part))
-        report(self, part, "`%s` stays on the host, and a later store is meant to reach `%s`",
+    if (is_handed_on && !(part->flags & IS_STORE) && is_working_array(part->name) &&
+        guess_of(owner).form == FORM_FOREIGN && is_written_part(part, part) &&
+        !is_excused_from_port(self, part))
+        report(self, part, "`%s` stays on the host, and a later store may be meant to reach `%s`",
                brief_text(owner), brief_text(part));
 }
 

@@ -74,8 +74,13 @@ static void visit(RecipeContext *context, Node *statement)
     vec_each(node, nodes)
         mend(context, *node);
     /* These go last, since they hide the array from the other mends. */
-    if (context->rewrites.count == proposed && context->options->target == TARGET_CUPY &&
-        !context->options->only_weighs && !imports_runtime(context->module, TARGET_CUPY))
+    if (context->options->only_weighs || imports_runtime(context->module, context->options->target))
+        return;
+    vec_each(node, nodes)
+        if (context->rewrites.count == proposed && (*node)->kind == N_SUBSCRIPT &&
+            (*node)->flags & IS_STORE)
+            part_from_destination(context, *node);
+    if (context->rewrites.count == proposed && context->options->target == TARGET_CUPY)
         vec_each(node, nodes)
             if ((*node)->kind == N_SUBSCRIPT)
                 check_bounds(context, *node);

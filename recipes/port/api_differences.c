@@ -3,7 +3,9 @@
 #include "recipes/common/conditions.h"
 #include "recipes/port/api_forms.h"
 #include "recipes/port/api_views.h"
+#include "recipes/port/index_ranges.h"
 #include "recipes/port/operands.h"
+#include "rewrite/analysis/likely/guess.h"
 #include "rewrite/library/quirks.h"
 
 #include <string.h>
@@ -19,15 +21,6 @@ typedef struct {
 static const Node *argument(Call call, int place, const char *keyword)
 {
     return call_argument(call.node, place - call.is_method, keyword);
-}
-
-/* Floats or complex numbers, whatever the operands are. */
-static bool is_inexact(const Node *node)
-{
-    if (node->kind == N_BINARY && node->op <= OP_DIVIDE)
-        return node->op == OP_DIVIDE || is_inexact(node->kids[0]) || is_inexact(node->kids[1]);
-    return has_dtype(node, DT_FLOAT | DT_COMPLEX | DT_WEAK_FLOAT) ||
-           api_of(node)->dtype == TO_INEXACT || api_of(node)->dtype == TO_QUOTIENT;
 }
 
 static bool always(Call call)
@@ -78,12 +71,22 @@ static bool rounds_to_tens(Call call)
            !is_inexact(call.array);
 }
 
+static bool may_be_single(const Node *node)
+{
+    return node && !surely(value_of(node), K_NUMBER) &&
+           !has_dtype(node, DT_FLOAT64 | DT_COMPLEX128 | DT_INT64 | DT_UINT64 | DT_INT32);
+}
+
+static bool may_be_narrow_float(Call call)
+{
+    return may_be_single(call.array);
+}
+
 static bool may_be_widened(const Node *array, const Node *number)
 {
-    Truth is_wide = value_has_dtype(value_of(array), DT_FLOAT64 | DT_INT64 | DT_COMPLEX128);
-
-    return surely(value_of(number), K_INT | K_FLOAT) && !surely(value_of(array), K_NUMBER) &&
-           (is_wide == NO || (is_wide == MAYBE && file_has(array, "float32")));
+    return value_is(value_of(number), K_INT | K_FLOAT) != NO && !likely_has_axes(number) &&
+           !surely(value_of(array), K_NUMBER) &&
+           !has_dtype(array, DT_FLOAT64 | DT_INT64 | DT_COMPLEX128);
 }
 
 /* A Python number counts as 64 bits. */
@@ -167,7 +170,7 @@ static bool has_whole_operands(Call call)
 {
     const Node *second = argument(call, 1, NULL);
 
-    return second && are_likely_whole(call.array, second) && !surely(value_of(call.node), K_NUMBER);
+    return second && may_be_integer_power(call.array, second);
 }
 
 static bool may_be_no_array(Call call)
@@ -205,11 +208,13 @@ static const struct {
     {UFUNC_AT, .differs = lacks_atomics, "_add_at", TARGET_CUPY},
     {NP_INTERP, .differs = may_interpolate_narrowly, .target = TARGET_CUPY},
     {NP_SIZE, .differs = may_be_no_array, .target = TARGET_CUPY},
+    {NP_POLY1D, .differs = always, .target = TARGET_CUPY},
     {.quirk = QUIRK_RACES, may_repeat_places},
     {.quirk = QUIRK_MISPLACES_NAN, may_order_nan},
     {.quirk = QUIRK_ROUNDS_QUOTIENT, may_round},
     {.quirk = QUIRK_STAYS_NARROW, may_be_narrow},
     {.quirk = QUIRK_ALWAYS_DIFFERS | QUIRK_BREAKS_TIES, always},
+    {.quirk = QUIRK_WIDENS, may_be_narrow_float},
     {.quirk = QUIRK_ROUNDS_INTEGERS, has_whole_operands},
     {.quirk = QUIRK_HIDES_NAN | QUIRK_SPREADS_NAN, may_hide_nan},
     {.quirk = QUIRK_HIDES_SECOND_NAN, may_hide_second_nan},
@@ -355,14 +360,26 @@ void take_from_host(RecipeContext *context, const Node *node, const char *name)
     replace(rw, node->kids[0], "%s", library_host_name(&library, name));
 }
 
+static bool is_narrow_end(const RecipeContext *context, const Node *end)
+{
+    return may_be_single(end) && !context->options->only_weighs && may_be_array(context, end);
+}
+
 static void mend_points(RecipeContext *context, Call call)
 {
+    bool differs = has_quirk(call, QUIRK_MOVES_POINTS)
+                       ? !is_zero(call.array)
+                       : is_narrow_end(context, call.array) ||
+                             is_narrow_end(context, argument(call, 1, "stop"));
+
     if (call.id == NP_ARANGE) {
         if (argument(call, 1, "stop") && may_move_points(call.array, argument(call, 2, "step")))
             take_from_host(context, call.node, "arange");
-    } else if (!is_zero(call.array) && argument(call, 4, "retstep")) {
+    } else if (!differs) {
+        return;
+    } else if (argument(call, 4, "retstep")) {
         write_helper_call(context, call.node, "numpy.linspace", "_points_and_step", NULL);
-    } else if (!is_zero(call.array)) {
+    } else {
         take_from_host(context, call.node, "linspace");
     }
 }
@@ -371,10 +388,23 @@ static void mend_take(RecipeContext *context, Call call, const char *name)
 {
     const char *helper = text_format(context->arena, "_%s", api_name(call.id));
     const Node *indices = argument(call, 1, "indices");
+    const Node *axis = argument(call, 2, "axis");
+    int64_t along = 0;
+    Dim length = {0};
 
-    if (indices && !context->options->only_weighs && may_be_out_of_range(context, indices) &&
-        !helper_refuses(helper, call.node, call.is_method) && !stays_on_host(context, call.array))
-        write_helper_call(context, call.node, name, helper, NULL);
+    if (axis && node_integer(tree_of(axis), axis, &along))
+        length = axis_length(call.array, along);
+    else if (!axis && call.id == NP_TAKE)
+        length = shape_size(value_of(call.array).shape);
+    if (!indices || context->options->only_weighs ||
+        !may_be_out_of_range(context, indices, length) ||
+        helper_refuses(helper, call.node, call.is_method) || stays_on_host(context, call.array))
+        return;
+    Rewrite *rw = write_helper_call(context, call.node, name, helper, NULL);
+    const char *span = range_of_index(indices).text;
+    if (span && (!call.is_method || is_plain_array(context, call.array)))
+        insert_at(rw, call.node, call.node->kids[call.node->count - 1]->outer.end,
+                  text_format(context->arena, ", span=%s", span));
 }
 
 static void mend_cupy_call(RecipeContext *context, Call call, const char *name)
@@ -439,13 +469,15 @@ void mend_call_difference(RecipeContext *context, const Node *node)
 
     if (row_of(node)->id == PY_DIVMOD || text_equal(name, "numpy.divmod"))
         mend_divmod(context, node);
+    if (row_of(node)->id == PY_POW)
+        mend_pow(context, node);
     if (!row->id || !text_starts_with(name, receiver ? "numpy.ndarray." : "numpy.") || !first ||
         call_has_splat(node) || !step_of(node) || is_host_name(target, node->kids[0]) ||
         is_compiled(node) ||
         (target == TARGET_CUPY && row->id == UFUNC_AT && check_scatter(context, node)) ||
         use_helper(context, call, name))
         return;
-    if (has_quirk(call, QUIRK_MOVES_POINTS))
+    if (has_quirk(call, QUIRK_MOVES_POINTS | QUIRK_WIDENS_POINTS))
         mend_points(context, call);
     else if (target == TARGET_CUPY)
         mend_cupy_call(context, call, name);

@@ -22,7 +22,10 @@ void take_from_host(RecipeContext *context, const Node *node, const char *name);
 void ask_for_stable_sort(RecipeContext *context, const Node *call, const Node *argument);
 /* A binary operation, a comparison or an `op=`. */
 void mend_operator(RecipeContext *context, const Node *node);
-bool are_likely_whole(const Node *a, const Node *b);
+/* Whether the runtime may get these as integers. */
+bool may_be_integer_power(const Node *base, const Node *exponent);
+/* A call of Python's `pow`. */
+void mend_pow(RecipeContext *context, const Node *call);
 /* Whether the quotient of these two may be one that the runtime rounds otherwise. */
 bool may_round_quotient(const Node *dividend, const Node *divisor);
 /* A store whose indices may repeat. */
@@ -32,7 +35,9 @@ void check_bounds(RecipeContext *context, const Node *subscript);
 /* The same for a ufunc's `at`. Whether it proposed anything. */
 bool check_scatter(RecipeContext *context, const Node *call);
 /* Whether it may be an array or list of integers of which some are out of range. */
-bool may_be_out_of_range(const RecipeContext *context, const Node *index);
+bool may_be_out_of_range(const RecipeContext *context, const Node *index, Dim length);
+/* A store of what may be a view of its destination. */
+void part_from_destination(RecipeContext *context, const Node *target);
 /* An `op=` whose target may be an array of no axes that others hold too. */
 void unshare_total(RecipeContext *context, const Node *update);
 /* A subscript or an iterable whose elements, which are views on CuPy, may outlive a store. */
@@ -50,6 +55,8 @@ bool is_plain_array(const RecipeContext *context, const Node *node);
 bool may_be_array(const RecipeContext *context, const Node *node);
 /* The same, or the source suggests one where none can be followed. */
 bool is_likely_on_target(const RecipeContext *context, const Node *node);
+/* The same, or nothing is known of it, as of a parameter that may be a caller's array. */
+bool may_reach_target(const RecipeContext *context, const Node *node);
 /* A data frame, a masked array or the like, whose calls RR-import leaves to NumPy. */
 bool stays_on_host(const RecipeContext *context, const Node *node);
 /* A call on text or plain numbers, which it leaves there too. */

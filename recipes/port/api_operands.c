@@ -3,6 +3,7 @@
 #include "recipes/port/api_forms.h"
 #include "recipes/port/api_views.h"
 #include "recipes/port/locations.h"
+#include "recipes/port/operands.h"
 #include "rewrite/analysis/likely/guess.h"
 
 static Location held_by(const RecipeContext *context, const Node *node)
@@ -26,6 +27,13 @@ bool is_likely_on_target(const RecipeContext *context, const Node *node)
     unsigned kinds = held_by(context, node).kinds;
 
     return kinds & H_DEVICE || (kinds & H_UNKNOWN && guess_of(node).form == FORM_ARRAY);
+}
+
+bool may_reach_target(const RecipeContext *context, const Node *node)
+{
+    return is_likely_on_target(context, node) ||
+           (held_by(context, node).kinds & H_UNKNOWN && guess_of(node).form == FORM_UNKNOWN &&
+            file_has(node, "numpy"));
 }
 
 bool stays_on_host(const RecipeContext *context, const Node *node)

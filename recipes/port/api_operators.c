@@ -40,9 +40,26 @@ static double constant_of(const Node *node, int depth)
     return value && is_short(value) && depth < 4 ? constant_of(value, depth + 1) : NAN;
 }
 
-bool are_likely_whole(const Node *a, const Node *b)
+static bool are_likely_whole(const Node *a, const Node *b)
 {
     return likely_has_dtype(a, WHOLE) && likely_has_dtype(b, WHOLE);
+}
+
+bool may_be_integer_power(const Node *base, const Node *exponent)
+{
+    return !is_inexact(base) && !is_inexact(exponent) &&
+           !(exponent->kind == N_UNARY && *text_of(exponent) == '-' &&
+             exponent->kids[0]->kind == N_INT);
+}
+
+void mend_pow(RecipeContext *context, const Node *call)
+{
+    if (call->count == 3 && call_positional_count(call) == 2 && step_of(call) &&
+        !context->options->only_weighs && !is_compiled(call) &&
+        quirks_of(context->options->target, NP_POWER) & QUIRK_ROUNDS_INTEGERS &&
+        may_be_integer_power(call->kids[1], call->kids[2]) &&
+        (may_reach_target(context, call->kids[1]) || may_reach_target(context, call->kids[2])))
+        write_helper_call(context, call, "pow", "_pow", NULL);
 }
 
 bool may_round_quotient(const Node *dividend, const Node *divisor)
@@ -64,16 +81,18 @@ static void work_out_exactly(RecipeContext *context, const Node *node, FunctionI
     bool updates = node->kind == N_UPDATE;
     const Node *left = node->kids[updates], *right = node->kids[!updates];
     const LocationAnalysis *locations = port_locations(context, node);
+    bool (*is_there)(const RecipeContext *, const Node *) =
+        id == NP_POWER ? may_reach_target : is_likely_on_target;
 
     if (location_at(locations, left).kinds & H_TEXT || residency_of(locations, node)->library ||
-        !(is_likely_on_target(context, updates ? node : left) ||
-          is_likely_on_target(context, right)) ||
-        !(id == NP_POWER ? are_likely_whole(left, right) : may_round_quotient(left, right)))
+        !(is_there(context, updates ? node : left) || is_there(context, right)) ||
+        !(id == NP_POWER ? may_be_integer_power(left, right) : may_round_quotient(left, right)))
         return;
     Rewrite *rw = propose(context, node, "work out `%s` as NumPy does for %s", brief_text(node),
                           id == NP_POWER ? "integers" : "floats");
     Library library = {.rw = rw, .where = node};
-    const char *helper = library_helper(&library, text_format(context->arena, "_%s", api_name(id)));
+    const char *helper = library_helper(
+        &library, id == NP_POWER ? "_pow" : text_format(context->arena, "_%s", api_name(id)));
     if (updates) {
         require(rw, !calls_unlisted_code(left), "`%s` can be worked out again", brief_text(left));
         replace(rw, node, "%s = %s(%s, %s, out=%s)", text_of(left), helper, text_of(left),

@@ -1,9 +1,14 @@
 /* Of several stores to one element, NumPy's last counts. On either runtime they race.
  *
  *     grid[cell] = mass        ->   _in_order(grid)[cell] = mass
+ *
+ * And NumPy copies a value that overlaps its destination, which they do not always.
+ *
+ *     u[:-1] = parts["tail"]   ->   u[:-1] = _apart(parts["tail"], u)
  */
 #include "recipes/common/conditions.h"
 #include "recipes/port/api_forms.h"
+#include "recipes/port/import.h"
 #include "recipes/port/locations.h"
 #include "recipes/port/operands.h"
 #include "rewrite/library/quirks.h"
@@ -84,5 +89,34 @@ void order_stores(RecipeContext *context, const Node *target)
                           brief_text(target));
     Library library = {.rw = rw, .where = target};
     wrap_in_call(rw, array, library_helper(&library, "_in_order"));
+    library_close(&library);
+}
+
+void part_from_destination(RecipeContext *context, const Node *target)
+{
+    const Node *statement = target->parent, *array = target->kids[0];
+
+    if (statement->kind != N_ASSIGN || statement->count != 2 || !step_of(array) ||
+        is_compiled(array))
+        return;
+    const Node *value = statement->kids[0];
+    if (is_computed(value) || value->kind == N_TUPLE || value->kind == N_LIST ||
+        (value->kind == N_CALL && text_equal(helper_named_by(value->kids[0]), "helper._apart")) ||
+        (array->kind == N_CALL && helper_named_by(array->kids[0])))
+        return;
+    const LocationAnalysis *locations = port_locations(context, statement);
+    if (!is_likely_on_target(context, array) || residency_of(locations, target)->library ||
+        !may_overlap_unseen(locations, context->options->target, target))
+        return;
+    while (array->kind == N_SUBSCRIPT && is_plain_array(context, array->kids[0]))
+        array = array->kids[0];
+    Rewrite *rw =
+        propose(context, target, "copy `%s` if it overlaps its destination", brief_text(value));
+    Library library = {.rw = rw, .where = target};
+    insert_at(rw, value, value->outer.start,
+              text_format(context->arena, "%s(", library_helper(&library, "_apart")));
+    insert_at(rw, value, value->outer.end,
+              calls_unlisted_code(array) ? ")"
+                                         : text_format(context->arena, ", %s)", text_of(array)));
     library_close(&library);
 }

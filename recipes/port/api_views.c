@@ -12,11 +12,14 @@ enum { MAX_FOLLOWED = 64 };
 
 typedef struct {
     NodeList followed; /* the bindings and functions seen so far */
+    bool only_writes;  /* through the array, which is then followed wherever the file keeps it */
 } Search;
 
 static const Hazard NONE = {0};
 
 static Hazard follow(Search *self, const Node *node, const Node *shared);
+
+static bool is_callers(const Node *node);
 
 static Hazard written(const Node *node)
 {
@@ -98,7 +101,7 @@ static Hazard changed_by(const Node *culprit, const Node *shared)
 {
     bool is_store = culprit->kind != N_CALL;
 
-    if (!may_write(step_of(culprit), shared))
+    if (!shared || !may_write(step_of(culprit), shared))
         return NONE;
     return (Hazard){culprit, is_store ? "writes to memory that it may share" : "may change it",
                     is_store && shared->kind == N_NAME &&
@@ -117,6 +120,8 @@ static Hazard change_within(const Node *consumer, const Node *node, const Node *
 {
     Hazard hazard = NONE;
 
+    if (!shared)
+        return NONE;
     each_node(other, tree_of(consumer), consumer)
         if (!hazard.culprit && (other == consumer || other->id > node->last_id) &&
             frame_of(other) == frame_of(node) && is_writing_call(other))
@@ -128,6 +133,8 @@ static Hazard change_among(StepList steps, const Node *shared)
 {
     Hazard hazard = NONE;
 
+    if (!shared)
+        return NONE;
     vec_each(step, steps)
         vec_each(part, (*step)->parts)
             each_node(node, tree_of(*part), *part) {
@@ -140,24 +147,52 @@ static Hazard change_among(StepList steps, const Node *shared)
     return hazard;
 }
 
+/* To every mention in the file of this variable, or of an attribute of this name. */
+static Hazard follow_everywhere(Search *self, const Node *holder)
+{
+    while (holder->kind == N_SUBSCRIPT)
+        holder = holder->kids[0];
+    if (holder->kind != N_NAME && holder->kind != N_ATTRIBUTE)
+        return lost(holder);
+    if (!is_new(self, holder))
+        return NONE;
+    Hazard worst = holder->symbol && is_read_in_project(holder->symbol) ? lost(holder) : NONE;
+    vec_each(mention, tree_of(holder)->nodes) {
+        const Node *node = *mention;
+        if (node->kind != holder->kind || node == holder || !step_of(node) ||
+            !text_equal(node->name, holder->name) || node->symbol != holder->symbol)
+            continue;
+        Hazard hazard = !(node->flags & IS_STORE)        ? follow(self, node, NULL)
+                        : node->parent->kind == N_UPDATE ? written(node)
+                                                         : NONE;
+        if (hazard.certain)
+            return hazard;
+        worst = worst.culprit ? worst : hazard;
+    }
+    return worst;
+}
+
 static Hazard follow_variable(Search *self, const Node *name)
 {
     Symbol *symbol = local_symbol(name);
     NodeList reads = symbol ? reads_of(name) : (NodeList){0};
 
     if (!symbol || symbol->captured || frame_of(name)->dynamic || is_read_in_project(symbol))
-        return lost(name);
+        return self->only_writes ? follow_everywhere(self, name) : lost(name);
     if (!is_new(self, name) || surely(value_of(name), K_SCALAR))
         return NONE;
+    Hazard unsure = NONE;
     vec_each(read, reads) {
-        Hazard hazard = (*read)->flags & IS_STORE ? written(*read) : follow(self, *read, *read);
+        const Node *shared = self->only_writes ? NULL : *read;
+        Hazard hazard = (*read)->flags & IS_STORE ? written(*read) : follow(self, *read, shared);
         const Step *from = step_of(name) ? step_of(name) : flow_of(frame_of(name))->entry;
         if (!hazard.culprit)
-            hazard = change_among(steps_between(from, step_of(*read)), *read);
-        if (hazard.culprit)
+            hazard = change_among(steps_between(from, step_of(*read)), shared);
+        if (hazard.certain || (hazard.culprit && !self->only_writes))
             return hazard;
+        unsure = unsure.culprit ? unsure : hazard;
     }
-    return NONE;
+    return unsure;
 }
 
 static Hazard follow_target(Search *self, const Node *target)
@@ -168,8 +203,12 @@ static Hazard follow_target(Search *self, const Node *target)
         return follow_variable(self, target);
     if (target->kind == N_SUBSCRIPT) {
         bool sliced = target->kids[1]->kind == N_SLICE;
-        return sliced || store_copies(target) ? NONE : lost(target);
+        return sliced || store_copies(target) ? NONE
+               : self->only_writes            ? follow_everywhere(self, target)
+                                              : lost(target);
     }
+    if (target->kind == N_ATTRIBUTE && self->only_writes)
+        return follow_everywhere(self, target);
     if (target->kind != N_TUPLE && target->kind != N_LIST)
         return lost(target);
     each_child(item, target, 0)
@@ -199,7 +238,8 @@ static Hazard follow_return(Search *self, const Node *statement)
             vec_push(arena_of(function), &calls, node);
     }
     vec_each(call, calls) {
-        Hazard hazard = step_of(*call) ? follow(self, *call, *call) : outside;
+        Hazard hazard =
+            step_of(*call) ? follow(self, *call, self->only_writes ? NULL : *call) : outside;
         if (hazard.culprit)
             return tree_of(hazard.culprit) == tree_of(statement) ? hazard : outside;
     }
@@ -312,6 +352,8 @@ static Hazard follow(Search *self, const Node *node, const Node *shared)
     case N_TUPLE:
     case N_LIST:
         return follow_item(self, parent, node, shared);
+    case N_MAPPING:
+        return self->only_writes ? follow(self, parent, shared) : lost(parent);
     case N_CHOICE:
     case N_LOGICAL:
     case N_STARRED:
@@ -363,13 +405,40 @@ Hazard hazard_of_constant(const Node *array)
     return step_of(array) ? follow(&(Search){0}, array, array) : lost(array);
 }
 
+Hazard hazard_of_writes(const Node *array)
+{
+    return step_of(array) ? follow(&(Search){.only_writes = true}, array, NULL) : lost(array);
+}
+
+/* Whether more is done with it than to read its attributes. */
+static bool is_put_to_work(const Node *owner)
+{
+    if (!local_symbol(owner))
+        return true;
+    vec_each(mention, owner->symbol->mentions) {
+        const Node *parent = (*mention)->parent;
+        if (parent->kind == N_PARAMETER ||
+            (!((*mention)->flags & IS_STORE) &&
+             (parent->kind != N_ATTRIBUTE ||
+              (parent->parent->kind == N_CALL && parent->parent->kids[0] == parent))))
+            return true;
+    }
+    return false;
+}
+
 bool is_written_part(const Node *part, const Node *value)
 {
-    if (!node_is(part, N_ATTRIBUTE) || !is_reference(part) || !step_of(part))
+    if (!node_is(part, N_ATTRIBUTE) || !step_of(part))
         return false;
     const Node *owner = part->kids[0];
-    return hazard_of_constant(value).certain &&
-           (!local_symbol(owner) || is_live_after(step_of(part), owner->symbol));
+    if (owner->kind == N_CALL && !callee_of(owner)->function)
+        return false;
+    Hazard hazard = hazard_of_writes(value);
+    if (!hazard.certain &&
+        !(hazard.culprit && is_working_array(part->name) && is_put_to_work(owner)))
+        return false;
+    return !local_symbol(owner) || owner->symbol->captured || is_callers(owner) ||
+           is_live_after(step_of(part), owner->symbol);
 }
 
 /* A parameter, or a view or an attribute of one. */

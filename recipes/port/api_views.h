@@ -15,8 +15,10 @@ typedef struct {
 Hazard hazard_of_view(const Node *view, const Node *base);
 /* What may write to this new array. */
 Hazard hazard_of_constant(const Node *array);
-/* Whether `part` is an attribute of an object that stays in use, and a store goes through `value`,
- * which is the part or a copy of it. */
+/* A store through this array, or else where it passes out of sight. */
+Hazard hazard_of_writes(const Node *array);
+/* Whether `part` is an attribute of an object that stays in use, and a store may go through
+ * `value`, which is the part or a copy of it. */
 bool is_written_part(const Node *part, const Node *value);
 /* Of a reshape: whether it may be one that cuPyNumeric does by a view. */
 bool may_only_add_axes(const Node *view, const Node *base);

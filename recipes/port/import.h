@@ -91,6 +91,9 @@ void find_failure(Porter *self, const Node *node);
 
 /* import_overlaps.c */
 
+/* Whether the value of this store may share memory with it, though the source does not show that.
+ */
+bool may_overlap_unseen(const LocationAnalysis *locations, Target runtime, const Node *target);
 void mend_overlaps(Porter *self, const Node *node);
 
 /* import_leftovers.c */

@@ -129,6 +129,38 @@ static void copy_own_view(Porter *self, const Node *statement)
              value, "", ".copy()");
 }
 
+/* A variable whose array was made here, and that nothing else holds. */
+static bool is_alone(const Node *array, const Node *statement)
+{
+    return local_symbol(array) && is_unshared(statement, array->symbol);
+}
+
+static bool is_new_array(const Node *operand)
+{
+    if (operand->kind != N_SUBSCRIPT)
+        return is_computed(operand);
+    return is_new_array(operand->kids[0]);
+}
+
+bool may_overlap_unseen(const LocationAnalysis *locations, Target runtime, const Node *target)
+{
+    const Porter porter = {.locations = locations, .target = runtime}, *self = &porter;
+    const Node *statement = target->parent, *value = statement->kids[0];
+    View first = view_of(self, target), second = view_of(self, value);
+    Location held = location_at(locations, value);
+
+    if (!(held.kinds & H_DEVICE ? held.shape->has_axes || likely_has_axes(value)
+                                : held.kinds & H_UNKNOWN && likely_has_axes(value)) ||
+        is_new_array(value) || is_new_array(second.array) ||
+        are_one_array(self, first.array, second.array, 0))
+        return false;
+    if (value->kind == N_SUBSCRIPT)
+        each_child(index, value, 1)
+            if (may_be_index_array(locations, index))
+                return false;
+    return !is_alone(first.array, statement) && !is_alone(second.array, statement);
+}
+
 /* On several processors, `x[:, None] - x` now and then reads a part of `x` before it is written. */
 static void copy_crossed_view(Porter *self, const Node *left, const Node *right, bool is_outer)
 {

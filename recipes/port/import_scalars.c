@@ -4,6 +4,7 @@
  * hash, and it prints otherwise inside a list. */
 #include "recipes/port/api_views.h"
 #include "recipes/port/import.h"
+#include "recipes/port/index_ranges.h"
 #include "recipes/port/operands.h"
 #include "rewrite/library/quirks.h"
 
@@ -167,7 +168,9 @@ static void mend_subscript(Porter *self, const Node *node)
         } else if (location_only(owner, H_DICT) || is_flat ||
                    (owner.kinds & H_DEVICE && must_give_view(self, node, index)) ||
                    (on_cupy && owner.kinds & H_DEVICE &&
-                    is_scalar(location_at(self->locations, index)) && may_wrap_around(index)) ||
+                    is_scalar(location_at(self->locations, index)) &&
+                    !calls(node->kids[0], HELPER_STEPPED) &&
+                    may_wrap_around(index, indexed_length(index))) ||
                    (on_cupy && location_only(owner, H_LIST | H_TUPLE | H_TEXT))) {
             make_number(self, index);
         } else if (on_cupy && owner.kinds & H_DEVICE &&

@@ -71,35 +71,13 @@ bool catches_index_errors(const Node *node)
     return false;
 }
 
-static bool is_literal_list(const Node *list)
+bool is_inexact(const Node *node)
 {
-    each_child(item, list, 0)
-        if (item->kind != N_INT && !(item->kind == N_UNARY && item->kids[0]->kind == N_INT))
-            return false;
-    return true;
-}
-
-/* Positions that were found in an array, or that the program itself holds within one. */
-static bool is_held_in_range(const Node *index)
-{
-    const Node *value = earlier_value(index);
-
-    if (index->kind == N_LIST)
-        return is_literal_list(index);
-    if (index->kind == N_BINARY)
-        return index->op == OP_MODULO;
-    if (index->kind == N_SUBSCRIPT)
-        return is_held_in_range(index->kids[0]);
-    if (index->kind != N_CALL)
-        return value && is_held_in_range(value);
-    const char *name = index->kids[0]->name;
-    FunctionId id = api_namesake(helper_named_by(index->kids[0]) ? name + 1 : name)->id;
-    return gives_places_within(id) && (id != NP_WHERE || index->count == 2);
-}
-
-bool may_wrap_around(const Node *index)
-{
-    return !is_mask(index) && (!is_held_in_range(index) || catches_index_errors(index));
+    if (node->kind == N_BINARY && node->op <= OP_DIVIDE)
+        return node->op == OP_DIVIDE || is_inexact(node->kids[0]) || is_inexact(node->kids[1]);
+    return has_dtype(node, DT_FLOAT | DT_COMPLEX | DT_WEAK_FLOAT | DT_WEAK_COMPLEX) ||
+           api_of(node)->dtype == TO_INEXACT || api_of(node)->dtype == TO_QUOTIENT ||
+           (earlier_value(node) && is_inexact(earlier_value(node)));
 }
 
 bool asks_for_float_errors(const Node *call)

@@ -10,13 +10,13 @@
 /* Proved. `node` may be NULL. */
 bool has_dtype(const Node *node, Dtypes dtypes);
 bool likely_has_dtype(const Node *node, Dtypes dtypes);
+/* Floats or complex numbers, whatever its operands are. */
+bool is_inexact(const Node *node);
 bool likely_has_axes(const Node *node);
 bool may_have_nan(const Node *node);
 bool file_has(const Node *node, const char *text);
 
 bool is_mask(const Node *index);
-/* Whether CuPy's way with indices that are out of range may show, if this is an array. */
-bool may_wrap_around(const Node *index);
 /* A list or an array with axes, which may be a mask. */
 bool may_be_index_array(const LocationAnalysis *locations, const Node *index);
 

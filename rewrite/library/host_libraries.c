@@ -233,6 +233,11 @@ bool only_moves_mask(const char *name)
            text_among(name, "array asarray MaskedArray filled copy savetxt");
 }
 
+bool is_working_array(const char *name)
+{
+    return text_among(name, "data values");
+}
+
 bool fills_its_argument(const char *name)
 {
     return api_in("numpy", name)->effects & WRITES ||

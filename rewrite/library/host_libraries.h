@@ -41,6 +41,8 @@ bool keeps_shape(const char *module, const char *name);
 bool keeps_numbers(const char *dotted, const char *name);
 /* Whether a function or method of this name only makes, copies or unwraps a masked array. */
 bool only_moves_mask(const char *name);
+/* Whether an attribute of this name is the array that a library's object works from. */
+bool is_working_array(const char *name);
 /* Whether the function or method fills an array that it is given. */
 bool fills_its_argument(const char *name);
 /* Whether this argument, given by keyword or else by place, is a name or a setting, and no data. */

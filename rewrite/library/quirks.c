@@ -46,6 +46,11 @@ static const unsigned CUPYNUMERIC[FUNCTION_COUNT] = {
     [NP_PUT_ALONG_AXIS] = QUIRK_RACES,
     [NP_POWER] = QUIRK_ROUNDS_INTEGERS,
     [NP_PLACE] = QUIRK_ALWAYS_DIFFERS,
+    [NP_MEDIAN] = QUIRK_WIDENS,
+    [NP_NANMEDIAN] = QUIRK_WIDENS,
+    [NP_ANGLE] = QUIRK_WIDENS,
+    [NP_HISTOGRAM] = QUIRK_WIDENS,
+    [NP_LINSPACE] = QUIRK_WIDENS_POINTS,
     [NP_COMPRESS] = QUIRK_TAKES_NO_LIST,
     [NP_ARRAY] = QUIRK_SHARES_NUMBERS,
     [NP_ATLEAST_1D] = QUIRK_SHARES_NUMBERS,
@@ -292,11 +297,15 @@ bool gives_distinct_places(FunctionId id)
                       "setdiff1d intersect1d union1d triu_indices tril_indices permutation");
 }
 
-bool gives_places_within(FunctionId id)
+Places places_given_by(FunctionId id)
 {
-    return (gives_distinct_places(id) && id != NP_ARANGE && id != NP_UNIQUE) ||
-           text_among(id ? api_name(id) : "", "argmax argmin nanargmax nanargmin argwhere lexsort "
-                                              "unravel_index clip remainder");
+    if (id == NP_ARGSORT || id == NP_ARGPARTITION)
+        return PLACES_ALONG_LAST;
+    if (id == NP_NONZERO || id == NP_WHERE)
+        return PLACES_BY_AXES;
+    return text_among(id ? api_name(id) : "", "argmax argmin nanargmax nanargmin flatnonzero")
+               ? PLACES_FLAT
+               : PLACES_NONE;
 }
 
 int renamed_place(FunctionId id, const char *keyword)
@@ -332,7 +341,7 @@ Substitute substitute_for(Arena *arena, const char *name)
 bool has_numpys_meaning(const char *helper)
 {
     return *helper == '_' && api_in("numpy", helper + 1)->id &&
-           !text_among(helper, "_where _outer _sort _floor_divide _remainder _divmod _power");
+           !text_among(helper, "_where _outer _sort _floor_divide _remainder _divmod _pow _poly1d");
 }
 
 bool needs_regular_matrix(const char *dotted)

@@ -28,6 +28,8 @@ enum {
     QUIRK_ROUNDS_INTEGERS = 1 << 19, /* works in floats, which are exact only up to 2**53 */
     QUIRK_WRAPS_INDICES = 1 << 20,   /* that are out of range, where NumPy raises */
     QUIRK_LOSES_SMALL_TERMS = 1 << 21, /* a transform leaves each with the error of the largest */
+    QUIRK_WIDENS = 1 << 22,            /* gives float64 for float32 */
+    QUIRK_WIDENS_POINTS = 1 << 23,     /* the same, for the ends of a range */
 };
 
 unsigned quirks_of(Target target, FunctionId id);
@@ -59,8 +61,15 @@ bool wants_integers(const char *dotted);
 /* Whether no index that it gives occurs twice. */
 bool gives_distinct_places(FunctionId id);
 
-/* Whether it finds places in an array, or is the usual way to hold indices within one. */
-bool gives_places_within(FunctionId id);
+/* The sort of places in its first operand that a function finds. */
+typedef enum {
+    PLACES_NONE,
+    PLACES_FLAT,       /* in the flattened array, unless it is given an axis */
+    PLACES_ALONG_LAST, /* along the last axis, unless it is given another */
+    PLACES_BY_AXES,    /* an array of them for each axis */
+} Places;
+
+Places places_given_by(FunctionId id);
 
 /* The place at which the targets take this keyword of NumPy's under another name, or -1. */
 int renamed_place(FunctionId id, const char *keyword);

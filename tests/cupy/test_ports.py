@@ -71,3 +71,24 @@ def test_an_array_that_crosses_to_a_caller_and_back_gets_its_noise_once(repo, nu
     assert "noise trial passed" in done.stdout + done.stderr, done.stdout + done.stderr
     done = numlift("verify", "main", "numlift/main", "--backend", "cupy", "--", "python", "main.py")
     assert done.returncode == 0 and "array_backend.py" not in done.stdout, done.stdout
+
+
+def test_bounds_that_the_host_knows_cost_no_wait(repo, numlift):
+    program = """\
+import numpy as np
+def step(u, places, n):
+    order = np.argsort(u)
+    left = u[(places - 1) % n]
+    return left + u[np.clip(places + 1, 0, n - 1)] - u[order] / u[[2]] + u[u.argmax()]
+u, places = np.linspace(0, 1, 9) + 1, np.arange(9)
+for _ in range(6):
+    u = {"step": step}["step"](u, places, 9) / 3
+print(u)
+"""
+    commit(repo, {"main.py": program})
+    done = numlift("fix", "--port", *TARGET, "--format", "json", *targets.RUN)
+    result = json.loads(done.stdout)
+    ported = git(repo, "show", "numlift/main:main.py")
+    assert result["port"]["status"] == "verified", ported
+    assert ported.count("_bounded(u") == 5, ported
+    assert result["verification"]["hot_loop"]["per_step"]["waits"] == 0, ported

@@ -128,9 +128,10 @@ def programs() -> Iterator[tuple[str, str, str]]:
 def is_same(old: Any, new: Any) -> bool:
     if isinstance(old, list):
         return isinstance(new, list) and len(old) == len(new) and all(map(is_same, old, new))
+    if isinstance(old, str):
+        return isinstance(new, str) and old == new
     a, b = np.asarray(old), np.asarray(new)
-    # cuPyNumeric works a few statistics of float32 out in float64, which loses nothing.
-    if a.shape != b.shape or (a.dtype != b.dtype and (a.dtype, b.dtype) != ("f4", "f8")):
+    if a.shape != b.shape or a.dtype != b.dtype:
         return False
     if a.dtype.kind not in "fc":
         return bool((a == b).all())

@@ -124,7 +124,7 @@ Location call_helper(LocationAnalysis *self, Node *node, const char *name)
 
     each_child(argument, node, 1)
         let_escape(self, location_at(self, argument));
-    if (text_among(name, "stepped cut bounded element elements rows in_order"))
+    if (text_among(name, "stepped cut bounded element elements rows in_order apart"))
         return call.first;
     if (text_equal(name, "checked"))
         return argument_value(self, node, 1, NULL);
@@ -153,6 +153,8 @@ Location call_helper(LocationAnalysis *self, Node *node, const char *name)
     if (awaits_operands(&call))
         return (Location){0};
     Location result = device_result(&call), second = argument_value(self, node, 1, NULL);
+    if (text_equal(name, "pow") && !((call.first.kinds | second.kinds) & H_DEVICE))
+        return follow_arithmetic(self, node, call.first, second);
     /* These stand for operators, and so for Python's own too. */
     if (call.api->id == NP_FLOOR_DIVIDE || call.api->id == NP_REMAINDER || call.api->id == NP_POWER)
         result.kinds |= call.first.kinds & second.kinds & H_NUMBER;
