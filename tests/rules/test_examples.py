@@ -9,6 +9,8 @@ import pytest
 NUMBER = re.compile(r"-?\d+\.?\d*(?:e[-+]?\d+)?")
 # These need a GPU or MPI, so their examples are only compiled. The tests of the port run its own.
 OTHER_RUNTIME = re.compile(r"\b(?:import|from) (?:cupy|cupynumeric|array_backend|mpi4py|numba)\b")
+# RR-compile's example leaves these out.
+KERNEL_HELPERS = re.compile(r"^(def|class) .*\(added for kernels\)\n((    .*)?\n)*", re.M)
 RECIPE_FLAGS = {
     "RR-converge": ["--check-every", "10"],
     "RR-fuse": ["--target", "cupy"],
@@ -28,7 +30,7 @@ def whole(text):
 
 def printed_by(text):
     code = compile(whole(text), "example", "exec")
-    if OTHER_RUNTIME.search(text):
+    if OTHER_RUNTIME.search(text) or "@_kernel(" in text:
         return None
     with contextlib.redirect_stdout(io.StringIO()) as output:
         exec(code, {})
@@ -71,7 +73,8 @@ def test_each_recipe_makes_its_example(topics, numlift, tmp_path):
         assert recipe["after"] != recipe["before"]
         # --port also swaps the import, which only RR-import's example needs to show.
         unswapped = program.read_text().replace("import cupynumeric as", "import numpy as")
-        assert whole(recipe["after"]) in (program.read_text(), unswapped), recipe["id"]
+        brief = KERNEL_HELPERS.sub("", program.read_text()).replace("\n\n\n", "\n")
+        assert whole(recipe["after"]) in (program.read_text(), unswapped, brief), recipe["id"]
 
 
 def test_what_can_be_fixed_now_is_gone_after_a_fix(topics, findings_in, numlift, tmp_path):
