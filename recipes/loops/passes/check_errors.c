@@ -314,9 +314,10 @@ static void see_call(ErrorCheck *self)
     if (type_was(at->operands[0], DT_COMPLEX | DT_WEAK_COMPLEX)) {
         note(self, may_raise(self, false) ? YES : MAYBE);
     } else if (kind >= F_WHOLE && kind <= F_SUBSCRIPT) {
-        double largest = !is_silent ? DBL_MAX / 2 : kind == F_INTEGER ? 0x1p53 : LARGE_COUNT;
+        /* One that all passes share may go on to meet an array, so it needs the same bound. */
+        double largest = kind == F_INTEGER ? 0x1p53 : LARGE_COUNT;
         if (type_was(at->operands[0], ~WHOLE))
-            need_within(self, 0, interval_between(-largest, largest), is_silent);
+            need_within(self, 0, interval_between(-largest, largest), true);
     } else if (at->value->row->domain == DOMAIN_POWER) {
         need_power(self);
     } else if (at->value->row->domain == DOMAIN_DIVISION) {
