@@ -205,8 +205,9 @@ static void try_without_lists(Search *self, const Nest *nest)
 
 static void try_other_sums(Search *self, Scheme scheme)
 {
-    const bool is_likely[] = {
-        [SUM_BY_TERMS] = self->survey.has_complex, [SUM_AS_FLOAT] = self->survey.has_integers};
+    const bool is_likely[] = {[SUM_BY_TERMS] =
+                                  self->survey.has_complex || self->survey.has_summed_items,
+                              [SUM_AS_FLOAT] = self->survey.has_integers};
 
     for (scheme.summation = SUM_BY_TERMS; scheme.summation <= SUM_AS_FLOAT; scheme.summation++) {
         Nest *nest = is_likely[scheme.summation] || self->context->options->observations

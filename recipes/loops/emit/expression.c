@@ -213,6 +213,12 @@ static PrintedExpression print_reduction(Printer *self, const Expr *value, Layou
     Layout layout =
         operand->kind == E_STACK ? stack_layout(self, operand) : natural_layout(self, operand);
 
+    if (value->is_chained) {
+        StringList items = {0};
+        for (size_t i = 0; i < operand->kids.count; i++)
+            vec_push(self->arena, &items, kid_text(self, operand, i, wanted, BINDS_PRODUCT));
+        return (PrintedExpression){text_join(self->arena, items, " + "), BINDS_SUM};
+    }
     if (is_count(value, operand)) {
         PrintedExpression count =
             print_numpy(self, "count_nonzero", kid_text(self, operand, 0, layout, BINDS_ARGUMENT));

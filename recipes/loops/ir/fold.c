@@ -191,6 +191,11 @@ Expr *reduce(Lowering *self, FunctionId function, Expr *operand, Axes over)
         result = expr_add(nest, expr_new(nest, E_REDUCE, NULL), operand);
     result->name = result->kind == E_DOT && !is_matrix_product(operand, over) ? "einsum" : NULL;
     result->row = api_row(function);
+    result->is_chained = function == NP_SUM && operand->kind == E_STACK && over == inner_axes(1) &&
+                         inner_rank(operand->axes) == 1 && varies(operand) &&
+                         operand->kids.count > 1 && !nest->scheme.summation;
+    nest->has_total |= result->is_chained;
+    nest->survey->has_summed_items |= result->is_chained;
     result->over = over;
     result->is_as_float = is_total && nest->scheme.summation == SUM_AS_FLOAT;
     result->axes &= ~over;

@@ -194,6 +194,7 @@ struct Expr {
     bool is_neutral;    /* a selection in which one side only leaves a total as it is */
     bool keeps_dtype;   /* a sum that the original did not widen */
     bool is_list;       /* an E_TUPLE that may be a list */
+    bool is_chained;    /* a sum of a stack's items, which is written `a + b + c` */
     bool is_as_float;   /* see SUM_AS_FLOAT */
     bool is_fold;       /* stands for one operation on each pass */
     bool starts_afresh; /* `0 + total`, which is written without the zero */
@@ -280,7 +281,7 @@ typedef struct {
     uint32_t subscripted;
     bool has_literal_items; /* so that Scheme.has_lists makes a difference */
     bool has_unlike_draws;  /* likewise for Scheme.scales_draws */
-    bool has_complex, has_integers;
+    bool has_complex, has_integers, has_summed_items;
     const Node *comprehension;
     bool is_hopeless; /* no scheme will do, so only a reason is wanted, and no caller is read */
 } LoopSurvey;

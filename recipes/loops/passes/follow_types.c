@@ -214,6 +214,9 @@ static Type reduction_type(Checker *self, const Expr *value)
                            .passes = passes_of(self, value->over)};
     Type result = type_of_reduction(reduction, term);
     demand(self, value->kind != E_DOT || !value->is_fold || !type_may_be(term, DT_COMPLEX), term);
+    for (size_t i = 0; value->is_chained && i < value->kids.items[0]->kids.count; i++)
+        demand(self, type_is_exactly(type_of(self, value->kids.items[0]->kids.items[i]), result),
+               term);
     result.may_wrap = value->is_fold && value->row->id == NP_SUM && !value->is_as_float &&
                       type_was(term, DT_INTEGER) &&
                       interval_magnitude(term.range) * reduction.passes >= 0x1p63;
