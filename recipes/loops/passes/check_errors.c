@@ -278,6 +278,13 @@ static void see_binary(ErrorCheck *self)
     Type left = at->operands[0], right = at->operands[1];
     Operator op = at->value->op;
 
+    /* An array of floats converts one of Python's integers even if it is empty. */
+    for (size_t side = 0; side < 2; side++) {
+        Interval range = at->operands[side].range;
+        if (type_was(at->operands[side], DT_WEAK_INT) && varies(at->value) &&
+            (range.low >= DBL_MAX || range.high <= -DBL_MAX))
+            note(self, may_raise(self, false) ? YES : MAYBE);
+    }
     if (op >= OP_LESS) {
         if (op < OP_EQUAL && type_was(type_union(left, right), DT_WEAK_COMPLEX))
             note(self, MAYBE);
