@@ -122,6 +122,7 @@ bool lower_search(Lowering *self, const Node *statement)
     winner->axes = winner->firm = 0;
     winner = snapshot(self, winner, "winner");
     enter_side(self, better, true, false);
+    self->may_overreach = true;
     each_child(line, statement->kids[BODY], 0) {
         self->statement = line;
         bool is_score = line->kids[1]->symbol == test->kids[side]->symbol;
@@ -133,6 +134,7 @@ bool lower_search(Lowering *self, const Node *statement)
         set_variable(self, line->kids[1], pick)->target->temp->is_read = true;
         vec_push(self->arena, &nest->results, line->kids[1]->symbol);
     }
+    self->may_overreach = false;
     leave_side(self);
     self->out = out;
     return true;

@@ -173,7 +173,8 @@ void make_harmless(Lowering *self, Expr *access, Subscript *subscript)
 {
     Nest *nest = self->nest;
 
-    if (!self->speculation || is_target(self, access) || subscript->is_masked || subscript->shift)
+    if (!self->speculation || self->may_overreach || is_target(self, access) ||
+        subscript->is_masked || subscript->shift)
         return;
     if (!subscript->is_affine) {
         subscript->index = select_between(self, reached(self, nest->path), subscript->index,

@@ -45,6 +45,15 @@ Reading reading_by(const Node *list)
                : READ_AS_ARRAY;
 }
 
+/* Whether one value of the binding may be read there more than once. */
+static bool may_repeat(const Node *read, const Node *binding)
+{
+    const Node *made = node_statement((Node *)binding);
+
+    return read->scope != binding->scope || node_loop(read) != node_loop(binding) ||
+           read->id < made->id || !node_contains(made->parent, read);
+}
+
 Reading reading_of_variable(const Node *binding, const Node *filler)
 {
     const Symbol *symbol = local_symbol(binding);
@@ -62,8 +71,7 @@ Reading reading_of_variable(const Node *binding, const Node *filler)
             continue;
         Reading reading = reading_by(*read);
         most = reading > most ? reading : most;
-        shared +=
-            calls((*read)->parent, NP_ASARRAY) ? 1 + (node_loop(*read) != node_loop(binding)) : 0;
+        shared += calls((*read)->parent, NP_ASARRAY) ? 1 + may_repeat(*read, binding) : 0;
         count++;
     }
     /* Each call of asarray() made an array of its own. */

@@ -446,6 +446,18 @@ Expr *lower_draw(Lowering *self, const Node *call)
     return is_standard ? scaled(self, site, block, start, width) : site;
 }
 
+static Linear permuted_length(Lowering *self, const Expr *block)
+{
+    Expr *items = block->kids.items[0];
+    Linear length = linear_constant(1);
+
+    if (items->kind == E_ACCESS && items->input->rank == 1 && inner_rank(items->axes))
+        return length_of(self->nest, items->input, 0);
+    if (inner_rank(items->axes) || !affine_form(self, items, &length))
+        unsupported(self, block->call);
+    return length;
+}
+
 void finish_draws(Lowering *self)
 {
     Nest *nest = self->nest;
@@ -466,11 +478,16 @@ void finish_draws(Lowering *self)
         vec_push(self->arena, &lengths, trip_span(loop));
     if (draws->size)
         vec_push(self->arena, &lengths, draws->block->form);
-    if (lengths.count > 1)
+    if (draws->block->row->id == RANDOM_PERMUTATION)
+        vec_push(self->arena, &lengths, permuted_length(self, draws->block));
+    bool is_table = lengths.count > 1;
+    if (draws->sites.count > 1)
+        vec_push(self->arena, &lengths, linear_constant((int64_t)draws->sites.count));
+    if (is_table)
         vec_push(self->arena, &nest->tables, lengths);
     nest->drawn = draws->block;
     vec_push(self->arena, &nest->allowances,
-             (Allowance){draws->sites.items[0]->axes, .is_free = true});
+             (Allowance){draws->sites.items[0]->axes, lengths, is_table});
 }
 
 typedef struct {

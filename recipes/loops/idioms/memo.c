@@ -13,6 +13,20 @@ static bool is_cached(const Node *function)
     return text_equal(name, "functools.lru_cache") || text_equal(name, "functools.cache");
 }
 
+/* 0.0 and -0.0 are one key. NumPy divides by them, where Python raises. */
+static bool tells_zeros_apart(const Node *function, Dtypes key)
+{
+    each_node(node, tree_of(function), function->kids[BODY]) {
+        FunctionId id = row_of(node)->twin ? row_of(node)->twin : row_of(node)->id;
+        bool divides = node->op == OP_DIVIDE || node->op == OP_FLOOR_DIVIDE || node->op == OP_POWER;
+        if (id == NP_ARCTAN2 || id == NP_COPYSIGN || id == NP_SIGNBIT || id == NP_ANGLE ||
+            (row_of(node)->domain >= DOMAIN_DIVISION && key != DT_WEAK_FLOAT) ||
+            (divides && key != DT_WEAK_FLOAT) || key & (DT_COMPLEX | DT_WEAK_COMPLEX))
+            return true;
+    }
+    return false;
+}
+
 /* 1 and 1.0 are one key, so every call must give each parameter the same type. */
 static bool has_like_arguments(Symbol *symbol, const Node *function)
 {
@@ -31,7 +45,9 @@ static bool has_like_arguments(Symbol *symbol, const Node *function)
         for (uint32_t i = 1; i < call->count; i++) {
             Value value = value_of(call->kids[i]), other = value_of(first->kids[i]);
             if (!surely(value, K_SCALAR) || !dtype_is_single(value.dtypes) ||
-                value.dtypes != other.dtypes || value.kinds != other.kinds)
+                value.dtypes != other.dtypes || value.kinds != other.kinds ||
+                (!(value.dtypes & (DT_INTEGER | DT_BOOL | DT_WEAK_INT)) &&
+                 tells_zeros_apart(function, value.dtypes)))
                 return false;
         }
     }

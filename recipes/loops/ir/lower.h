@@ -54,6 +54,7 @@ typedef struct {
     int instance;          /* of the helper whose statements these are, or 0 */
     const Node *site;      /* the nest's own statement that calls it */
     bool hides;            /* that call stays */
+    bool may_overreach;    /* the tests on the path also hold for passes that do not get there */
     bool keeps_text;       /* the expression is only for analysis, so it adds no statements */
     const Node *target;    /* that is being lowered */
     bool is_out_of_order;  /* the original evaluated it at another point of the pass, or twice */

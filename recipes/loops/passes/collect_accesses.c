@@ -242,19 +242,48 @@ static void decide_copy(Statement *statement, void *data)
         refuse(self, HAS_ARRAY_FORM, statement->source, "may or may not make a view");
 }
 
+static bool is_covered_by_input(const Nest *self, Axes axes)
+{
+    vec_each(known, self->touches) {
+        const Expr *access = known->access;
+        /* What a scatter adds to may be far smaller than what it adds. */
+        bool is_scattered =
+            access->input->is_written && is_gathered(access) && axis_count(axes & LOOP_AXES) > 1;
+        if (!(axes & ~access->axes) && axis_count(access->axes) <= access->input->rank &&
+            !is_scattered)
+            return true;
+    }
+    return false;
+}
+
+/* Axes do not tell one window from another, so each that it may come from is bounded. */
 static bool is_covered(Nest *self, Axes axes)
 {
-    vec_each(known, self->touches)
-        if (!(axes & ~known->access->axes) &&
-            axis_count(known->access->axes) <= known->access->input->rank)
-            return true;
+    bool is_allowed = false;
+
+    if (is_covered_by_input(self, axes))
+        return true;
     vec_each(allowance, self->allowances)
         if (!(axes & ~allowance->axes)) {
             if (!allowance->is_free)
                 vec_push(self->arena, &self->tables, allowance->lengths);
-            return allowance->is_free = true;
+            is_allowed = allowance->is_free = true;
         }
-    return false;
+    return is_allowed;
+}
+
+/* A row that all passes share meets a number of each, as in `y - x[i]`. No allowance has its
+ * length. */
+static bool spreads_a_row(const Expr *value)
+{
+    bool has_row = false;
+
+    vec_each(kid, value->kids) {
+        if (varies(*kid) && inner_rank((*kid)->axes))
+            return false;
+        has_row |= inner_rank((*kid)->axes) > 0;
+    }
+    return has_row && inner_rank(value->axes) && !value->idiom;
 }
 
 /* The rest make a copy of their operand. */
@@ -264,18 +293,20 @@ static bool reads_in_place(const Api *reduction)
            reduction->id == NP_MIN;
 }
 
-static void find_oversized(Nest *self, const Statement *statement, Expr *value)
+static void find_oversized(Nest *self, const Statement *statement, Expr *value, bool is_collected)
 {
     if (is_windows(value))
         return;
     if (value->kind == E_REDUCE && is_windows(value->kids.items[0]) && !reads_in_place(value->row))
         is_covered(self, value->kids.items[0]->axes);
     if (value->kind == E_HELPER)
-        find_oversized(self, statement, value->definition);
+        find_oversized(self, statement, value->definition, is_collected);
     vec_each(kid, value->kids)
-        find_oversized(self, statement, *kid);
+        find_oversized(self, statement, *kid, is_collected && (*kid)->axes == value->axes);
     /* A stack is as large as its items together. */
-    if (!varies(value) || value->kind == E_STACK || is_covered(self, value->axes))
+    if (!varies(value) || value->kind == E_STACK ||
+        (spreads_a_row(value) && !is_collected ? is_covered_by_input(self, value->axes)
+                                               : is_covered(self, value->axes)))
         return;
     Axes loops = value->axes & LOOP_AXES;
     if (axis_count(loops) > 1 && !is_covered(self, loops))
@@ -292,7 +323,7 @@ static void check_size(Statement *statement, void *data)
 {
     if (statement->kind == S_STORE || statement->kind == S_COLLECT ||
         (statement->kind == S_SET && statement->target->temp->is_read))
-        find_oversized(data, statement, statement->value);
+        find_oversized(data, statement, statement->value, statement->kind == S_COLLECT);
 }
 
 static bool is_shared_total(const Touch *total, const Touch *other)

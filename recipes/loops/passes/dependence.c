@@ -194,12 +194,26 @@ static bool is_own_scatter(const Touch *touch)
            (touch->writes || touch->access == touch->statement->total);
 }
 
+/* A loop that stays within one that does not comes to run outside it. */
+static bool is_interchanged(const Statement *statement)
+{
+    bool is_kept = false;
+
+    for (const Loop *loop = statement->loop; loop; loop = loop->parent) {
+        if (is_kept && loop->is_vector)
+            return true;
+        is_kept |= !loop->is_vector;
+    }
+    return false;
+}
+
 static bool scatter_in_any_order(const Pair *self)
 {
     const Statement *first = self->first->statement, *second = self->second->statement;
 
     return is_own_scatter(self->first) && is_own_scatter(self->second) &&
-           (first == second || (first->is_update && second->is_update));
+           ((first->is_update && second->is_update) ||
+            (first == second && (first->value->kind == E_LITERAL || !is_interchanged(first))));
 }
 
 static void check_pair(Pair *self)
