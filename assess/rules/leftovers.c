@@ -148,15 +148,32 @@ const Node *filled_on_host(const Assessor *self, const Node *call)
     return out && host_library(call) && is_on_device(out) ? out : NULL;
 }
 
+/* Or an item of a list that is written out with such things. */
+static bool is_library_object(const Node *node)
+{
+    if (guess_of(node).form == FORM_FOREIGN)
+        return true;
+    if (node->kind != N_SUBSCRIPT || !local_symbol(node->kids[0]))
+        return false;
+    NodeList bindings = bindings_of(node->kids[0]);
+    vec_each(binding, bindings) {
+        const Node *items = source_of_target(*binding);
+        if (node_is(items, N_LIST) && items->count && guess_of(items->kids[0]).form == FORM_FOREIGN)
+            return true;
+    }
+    return false;
+}
+
 static void check_written_part(Assessor *self, const Node *part)
 {
     const Node *owner = part->kids[0];
     const Node *user = part->parent;
-    bool is_handed_on = user->kind == N_CALL ? user->kids[0] != part && callee_of(user)->function
+    bool is_handed_on = user->kind == N_CALL ? user->kids[0] != part && !row_of(user)->id &&
+                                                   !qualified_name(user->kids[0])
                                              : user->kind == N_RETURN || is_kept(part);
 
     if (is_handed_on && !(part->flags & IS_STORE) && is_working_array(part->name) &&
-        guess_of(owner).form == FORM_FOREIGN && is_written_part(part, part) &&
+        is_library_object(owner) && is_written_part(part, part) &&
         !is_excused_from_port(self, part))
         report(self, part, "`%s` stays on the host, and a later store may be meant to reach `%s`",
                brief_text(owner), brief_text(part));

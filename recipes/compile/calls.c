@@ -233,7 +233,7 @@ static Type deduce_library_call(Kernel *self, const Node *call, const char *dott
     const Api *row = api_function(dotted);
     const char *module = text_slice(self->arena, dotted, (size_t)(strrchr(dotted, '.') - dotted));
 
-    if (text_among(module, "numpy.random random"))
+    if (text_equal(module, "numpy.random") || text_equal(module, "random"))
         return deduce_draw(self, call, place_at(self, AT_STREAM, module, "stream", call));
     if (text_equal(module, "builtins"))
         return deduce_builtin(self, call);

@@ -9,9 +9,7 @@ StreamKind stream_kind(const Place *stream)
 {
     if (stream->at == AT_STREAM)
         return text_within(stream->path, "numpy") ? STREAM_LEGACY : STREAM_PYTHON;
-    return list_contains(stream->kinds, "Generator")     ? STREAM_GENERATOR
-           : list_contains(stream->kinds, "RandomState") ? STREAM_LEGACY
-                                                         : STREAM_PYTHON;
+    return stream_named(stream->kinds.items[0]);
 }
 
 static const char *substituted(Arena *arena, const char *form, size_t place, const char *text)

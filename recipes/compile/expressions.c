@@ -86,7 +86,7 @@ static Type deduce_comprehension(Kernel *self, const Node *node)
     char bracket = tree_of(node)->text.data[node->span.start];
 
     if (is_lazy ? !calls_any_that(node->parent, FN_CONSUMES) : bracket != '[')
-        return reject(self, node, "makes a %s", is_lazy ? "generator" : "set or dict");
+        return reject(self, node, is_lazy ? "makes a generator" : "makes a set or a dict");
     each_child(part, node, 1) {
         if (part->kind == N_CLAUSE)
             deduce_store(self, part->kids[1], deduce_items(self, part->kids[0]), NULL);

@@ -122,7 +122,7 @@ static Type named_type(Kernel *self, Place *place, const char *word, const char 
             return PLAIN[i].type;
     if (text_starts_with(word, "np.") && dtype_named(word + 3))
         return number_type(dtype_named(word + 3), 0);
-    if (text_among(word, "Generator RandomState Random"))
+    if (stream_named(word))
         return (Type){.form = T_STREAM, .place = place};
     return text_among(word, "object dict module type") ? (Type){.form = T_OBJECT, .place = place}
                                                        : MIXED;

@@ -76,9 +76,10 @@ static Type deduce_ufunc(Kernel *self, const Node *call, const Api *row)
     return elementwise_type(self, call, note_of(self, call)->arguments, dtypes);
 }
 
-static Type deduce_clip(Kernel *self, const Node *call, const Node *receiver)
+static Type deduce_clip(Kernel *self, const Node *call, const Node *receiver, const Api *row)
 {
-    if (!bind_arguments(self, call, receiver, receiver ? "a min max" : "a a_min a_max"))
+    if (!bind_arguments(self, call, receiver,
+                        text_slice(self->arena, row->parameters, strcspn(row->parameters, "|"))))
         return NOTHING;
     Dtypes dtypes = deduce_operands(self, call, 0, 3);
     if (dtypes & (DT_COMPLEX | DT_BOOL))
@@ -280,7 +281,7 @@ Type deduce_numpy(Kernel *self, const Node *call, const Node *receiver, const Ap
         return deduce_ufunc(self, call, row);
     switch (row->id) {
     case NP_CLIP:
-        return deduce_clip(self, call, receiver);
+        return deduce_clip(self, call, receiver, row);
     case NP_WHERE:
     case NP_NONZERO:
         return deduce_where(self, call, receiver, row->id);

@@ -10,6 +10,14 @@ bool is_compilable(FunctionId id)
                        "reciprocal fmax fmin logaddexp logaddexp2 positive cbrt");
 }
 
+StreamKind stream_named(const char *name)
+{
+    return text_equal(name, "RandomState") ? STREAM_LEGACY
+           : text_equal(name, "Generator") ? STREAM_GENERATOR
+           : text_equal(name, "Random")    ? STREAM_PYTHON
+                                           : NO_STREAM;
+}
+
 static const CompiledDraw COMPILED_DRAWS[] = {
     {STREAM_LEGACY, "rand", "", "&random({s})", .gives = DT_WEAK_FLOAT, .takes_axes = true},
     {STREAM_LEGACY, "randn", "", "&normal({s}, 0.0, 1.0)", .gives = DT_WEAK_FLOAT,

@@ -7,7 +7,10 @@
 /* For a ufunc. */
 bool is_compilable(FunctionId id);
 
-typedef enum { STREAM_LEGACY = 1, STREAM_GENERATOR = 2, STREAM_PYTHON = 4 } StreamKind;
+typedef enum { NO_STREAM, STREAM_LEGACY = 1, STREAM_GENERATOR = 2, STREAM_PYTHON = 4 } StreamKind;
+
+/* By the name of a generator's class. */
+StreamKind stream_named(const char *name);
 
 typedef struct {
     unsigned streams;

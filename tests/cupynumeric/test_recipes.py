@@ -19,6 +19,8 @@ def is_for_cupynumeric(case):
     is_rewritten = case.outcome == "proved"
     # cuPyNumeric's arrays never say that they own their data.
     is_foreign = any(name in case.preamble + case.source for name in ("cupy", "numba", "owndata"))
+    # A port gives these a helper, which fixtures/port/api_forms.txt tries.
+    is_foreign |= ".at(" in case.expected
     return is_rewritten and not is_foreign and not {"--target", "--port"} & {*case.options}
 
 
