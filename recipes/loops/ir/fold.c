@@ -29,6 +29,9 @@ static Fold match_comparison(const Node *statement)
     if (!target || statement->kids[ELSE] || test->kind != N_COMPARE || test->count != 2 ||
         test->op < OP_LESS || test->op > OP_GREATER_EQUAL)
         return (Fold){0};
+    /* On a tie, `>=` takes the new number, which may be of another type than a variable's. */
+    if (target->kind != N_SUBSCRIPT && (test->op == OP_LESS_EQUAL || test->op == OP_GREATER_EQUAL))
+        return (Fold){0};
     for (int side = 0; side < 2; side++)
         if (node_equal(tree, test->kids[side], body->kids[0]->kids[0]) &&
             node_equal(tree, test->kids[!side], target))
