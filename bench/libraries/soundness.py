@@ -84,10 +84,14 @@ TESTED_IN = {
     "scipy/linalg/_matfuncs_inv_ssq.py": "scipy/linalg/tests/test_matfuncs.py",
     "scipy/optimize/_linprog_simplex.py": "scipy/optimize/tests/test_linprog.py",
     "scipy/optimize/_qap.py": "scipy/optimize/tests/test_quadratic_assignment.py",
+    "scipy/optimize/_trustregion_constr": "scipy/optimize/tests/test_minimize_constrained.py",
     "scipy/signal/_spline_filters.py": "scipy/signal/tests/test_splines.py",
     "scipy/stats/_finite_differences.py": "scipy/stats/tests/test_distributions.py",
+    "scipy/stats/_stats_py.py": "scipy/stats/tests/test_stats.py",
     "scipy/stats/tests/data/_mvt.py": "scipy/stats/tests/test_multivariate.py",
     "skimage/segmentation/slic_superpixels.py": "skimage/segmentation/tests/test_slic.py",
+    "sklearn/linear_model/_stochastic_gradient.py": "sklearn/linear_model/tests/test_sgd.py",
+    "sklearn/mixture/_base.py": "sklearn/mixture/tests/test_gaussian_mixture.py",
     "sklearn/tree/_classes.py": "sklearn/tree/tests/test_tree.py",
 }
 
@@ -103,7 +107,7 @@ def copy_libraries(folder: Path) -> None:
     packages = Path(spec.origin).parents[1]
     for name in ("scipy", "scipy.libs", "sklearn", "scikit_learn.libs", "skimage"):
         shutil.copytree(packages / name, folder / name, ignore=shutil.ignore_patterns("*.pyc"))
-    for part in ("feature", "measure", "registration", "segmentation"):
+    for part in ("feature", "measure", "morphology", "registration", "segmentation", "transform"):
         tests = Path(os.environ["SKIMAGE_TESTS"], part)
         shutil.copytree(tests, folder / "skimage" / part / "tests")
     (folder / ".gitignore").write_text("*.so*\n__pycache__\n.hypothesis\n")

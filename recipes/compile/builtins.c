@@ -2,6 +2,7 @@
 #include "recipes/compile/kernel.h"
 
 #include <math.h>
+#include <strings.h>
 
 enum { REAL = DT_WHOLE | DT_FRACTIONAL | DT_TRUTH, MAX_ZIPPED = 8 };
 
@@ -144,8 +145,26 @@ static Type to_integer(Kernel *self, const Node *call, Type value, const char *r
     return number_type(DT_WEAK_INT, value.dtypes & ~DT_TRUTH ? EXACT_SIZE : 1);
 }
 
+/* `float("inf")` and the like, as a form; else NULL. */
+static const char *named_float(const Node *call)
+{
+    const char *text =
+        call->count == 2 && call->kids[1]->kind == N_STRING ? text_of(call->kids[1]) : "";
+    const char *name =
+        strlen(text) > 2 ? text_slice(arena_of(call), text + 1, strlen(text) - 2) : "";
+
+    return !strcasecmp(name, "inf")    ? "$inf"
+           : !strcasecmp(name, "-inf") ? "(-$inf)"
+           : !strcasecmp(name, "nan")  ? "$nan"
+                                       : NULL;
+}
+
 static Type deduce_conversion(Kernel *self, const Node *call, FunctionId id)
 {
+    if (id == PY_FLOAT && named_float(call)) {
+        set_form(self, call, "%s", named_float(call));
+        return number_type(DT_WEAK_FLOAT, 0);
+    }
     if (!deduce_numbers(self, call, 1, id == PY_COMPLEX ? 2 : 1,
                         id == PY_ROUND ? REAL & ~DT_TRUTH : REAL))
         return NOTHING;

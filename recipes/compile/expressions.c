@@ -2,12 +2,17 @@
 #include "recipes/compile/kernel.h"
 #include "rewrite/library/members.h"
 
+#include <float.h>
 #include <math.h>
 
 static Type deduce_constant(Kernel *self, const Node *node, const char *dotted)
 {
     const double *value = constant_named(dotted);
 
+    if (text_equal(dotted, "sys.float_info.max") || text_equal(dotted, "sys.float_info.epsilon")) {
+        set_form(self, node, "%.17g", text_ends_with(dotted, "max") ? DBL_MAX : DBL_EPSILON);
+        return number_type(DT_WEAK_FLOAT, 0);
+    }
     if (!value)
         return reject(self, node, "uses `%s`, which compiled code cannot", brief_text(node));
     set_form(self, node, "$%s", strrchr(dotted, '.') + 1);

@@ -88,6 +88,24 @@ static Type deduce_clip(Kernel *self, const Node *call, const Node *receiver, co
     return dtypes ? elementwise_type(self, call, note_of(self, call)->arguments, dtypes) : NOTHING;
 }
 
+static Type select_number(Kernel *self, const Node *call)
+{
+    Dtypes dtype = deduce_operands(self, call, 1, 3);
+    Type result = number_type(dtype, 0);
+
+    if (!dtype)
+        return NOTHING;
+    if ((dtype != DT_INT64 && dtype != DT_FLOAT64) ||
+        type_at(self, argument_at(self, call, 1)).rank ||
+        type_at(self, argument_at(self, call, 2)).rank)
+        return reject_call(self, call);
+    convert_node(self, argument_at(self, call, 1), result);
+    convert_node(self, argument_at(self, call, 2), result);
+    set_form(self, call, "&either({+})");
+    result.is_boxed = true;
+    return result;
+}
+
 static Type deduce_where(Kernel *self, const Node *call, const Node *receiver, FunctionId id)
 {
     bool selects = id == NP_WHERE && call->count == 4;
@@ -96,6 +114,8 @@ static Type deduce_where(Kernel *self, const Node *call, const Node *receiver, F
         return NOTHING;
     Type test = deduce_operand(self, call, 0),
          places[] = {array_type(DT_INT64, 1), array_type(DT_INT64, 1)};
+    if (selects && test.form == T_NUMBER)
+        return select_number(self, call);
     if (test.form != T_ARRAY || (!selects && test.rank > 2))
         return reject_operand(self, call, argument_at(self, call, 0));
     set_form(self, call, "$%s({+})", api_name(id));
@@ -307,6 +327,8 @@ Type deduce_numpy(Kernel *self, const Node *call, const Node *receiver, const Ap
     case NP_TRACE:
     case LINALG_NORM:
         return deduce_reduction(self, call, receiver, row->id);
+    case NP_AVERAGE:
+        return deduce_reduction(self, call, receiver, NP_MEAN);
     case NP_DOT:
     case NP_MATMUL:
     case NP_INNER:

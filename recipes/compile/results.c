@@ -34,7 +34,7 @@ static void check_value(Kernel *self, const Node *where, const char *name, Type 
 
     /* A read-only array comes in as a copy, of which no view may go out. */
     self->written |= type.origins;
-    if (type.form > T_TEXT)
+    if (type.form > T_TEXT || type.is_boxed)
         reject(self, where, "leaves %s in `%s`", type_phrase(self->arena, type), name);
     if (type.form == T_ARRAY && type.is_turned && !type.origins)
         reject(self, where, "leaves an array in `%s` whose layout Numba may choose otherwise",

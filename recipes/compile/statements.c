@@ -108,7 +108,8 @@ static void deduce_update(Kernel *self, const Node *statement)
         *note_of(self, target) = read;
     }
     bool is_spelled_out = old.form == T_ARRAY || note->form || note->wrap || read.wrap;
-    if (old.form == T_LIST || (is_spelled_out && !has_pure_parts(self, target)) || is_disturbed)
+    if (old.form == T_LIST || old.is_boxed || (is_spelled_out && !has_pure_parts(self, target)) ||
+        is_disturbed)
         reject(self, statement, "updates `%s` in a way that would have to read it twice",
                brief_text(target));
 }

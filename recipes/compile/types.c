@@ -141,8 +141,8 @@ bool types_equal(Type a, Type b)
 {
     if (a.form != b.form || a.dtypes != b.dtypes || a.size != b.size || a.rank != b.rank ||
         a.is_strided != b.is_strided || a.is_turned != b.is_turned ||
-        a.is_foreign != b.is_foreign || a.origins != b.origins || a.count != b.count ||
-        a.place != b.place || a.function != b.function)
+        a.is_foreign != b.is_foreign || a.is_boxed != b.is_boxed || a.origins != b.origins ||
+        a.count != b.count || a.place != b.place || a.function != b.function)
         return false;
     for (size_t i = 0; i < a.count; i++)
         if (!types_equal(a.parts[i], b.parts[i]))
@@ -221,6 +221,7 @@ static Type join(Lattice *lattice, Type a, Type b, bool widens)
     a.is_strided |= b.is_strided;
     a.is_turned |= b.is_turned;
     a.is_foreign |= b.is_foreign;
+    a.is_boxed |= b.is_boxed;
     a.origins |= b.origins;
     Type *parts = a.count ? arena_array(lattice->arena, Type, a.count) : NULL;
     for (size_t i = 0; i < a.count; i++)
@@ -257,7 +258,7 @@ const char *type_phrase(Arena *arena, Type self)
     };
     const char *dtype = dtype_name(storage_of(self.dtypes));
 
-    if (self.form == T_ARRAY)
+    if (self.form == T_ARRAY || self.is_boxed)
         return text_format(arena, "a %d-D array of %s", self.rank, dtype);
     return self.form == T_NUMBER ? text_format(arena, "a number of type %s", dtype)
                                  : PHRASES[self.form];

@@ -52,6 +52,7 @@ typedef struct Type {
     int rank;
     bool is_strided;
     bool is_turned;   /* an array whose memory may not be in row order */
+    bool is_boxed;    /* a number that is an array with no axes, which only arithmetic hides */
     bool is_foreign;  /* an array that the function in hand did not make */
     uint64_t origins; /* a bit for each place whose arrays it may view or hold */
     const struct Type *parts;

@@ -37,6 +37,7 @@ def function_for(expressions):
         "import itertools",
         "import math",
         "import random",
+        "import sys",
         "import numpy as np",
         f"def f(which, n, {NAMES}):",
         f"    {lists}, = {'[], ' * len(expressions)}",
