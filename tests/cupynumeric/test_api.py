@@ -40,7 +40,11 @@ def test_each_equivalent_gives_numpys_result(numlift, tmp_path, results_of):
     old = forms.program_for("cupynumeric")
     options = ["--select", "RR-api", "--run", "--python", sys.executable]
     new = forms.rewritten(numlift, tmp_path, old, *options)[0]
-    cases = [case for case in forms.port_cases("api") if case.outcome == "proved"]
+    cases = [
+        case
+        for case in forms.port_cases("api")
+        if case.outcome == "proved" and "import cupy as" not in case.expected
+    ]
     programs = [new, *(forms.ported(numlift, tmp_path, case)[0] for case in cases)]
     for cpus in (1, 3):
         first, *others = results_of(programs, cpus)

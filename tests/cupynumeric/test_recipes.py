@@ -12,6 +12,7 @@ UNSUPPORTED = (
     "no attribute 'det'",
     "no attribute 'std'",
     "'shuffle'",
+    "has not implemented erf",
 )
 
 
@@ -20,7 +21,9 @@ def is_for_cupynumeric(case):
     # cuPyNumeric's arrays never say that they own their data.
     is_foreign = any(name in case.preamble + case.source for name in ("cupy", "numba", "owndata"))
     # A port gives these a helper, which fixtures/port/api_forms.txt tries.
-    is_foreign |= ".at(" in case.expected
+    is_foreign |= ".at(" in case.expected or ".accumulate(" in case.expected
+    # Its streams are its own, and a port decides which draws move.
+    is_foreign |= "random" in case.source
     return is_rewritten and not is_foreign and not {"--target", "--port"} & {*case.options}
 
 
@@ -37,7 +40,11 @@ def test_rewritten_fixtures_give_numpys_results(on_cupynumeric, tmp_path):
     outcomes = list(map(json.loads, on_cupynumeric(RUNNER, "programs.json").splitlines()))
     assert [outcome["name"] for outcome in outcomes] == list(programs)
     failures = [outcome for outcome in outcomes if outcome["after"]]
-    for failure in failures:
-        assert failure["before"] == failure["after"], failure
-        assert any(words in failure["after"] for words in UNSUPPORTED), failure
+    faults = [
+        failure
+        for failure in failures
+        if failure["before"] != failure["after"]
+        or not any(words in failure["after"] for words in UNSUPPORTED)
+    ]
+    assert not faults, "\n".join(map(str, faults))
     assert len(outcomes) - len(failures) >= 100

@@ -268,3 +268,24 @@ def test_a_loop_follows_a_function_of_another_file(numlift, tmp_path, function, 
     before = output()
     assert numlift("fix", "--in-place").returncode == 0
     assert output() == before
+
+
+def test_a_ported_file_gets_no_call_that_its_runtime_lacks(numlift, tmp_path):
+    source = (
+        "import cupynumeric as np\n"
+        "level, bins = np.cos(np.arange(500.0)), np.arange(500) % 7\n"
+        "fall, total, peak = np.zeros(500), np.zeros(7), level[0]\n"
+        "for t in range(500):\n"
+        "    if level[t] > peak:\n"
+        "        peak = level[t]\n"
+        "    fall[t] = peak - level[t]\n"
+        "for i in range(500):\n"
+        "    total[bins[i]] += level[i]\n"
+        "for i in range(500):\n"
+        "    level[i] = np.random.rand()\n"
+        "print(fall, total, level)\n"
+    )
+    for package, loops in (("cupynumeric", 3), ("numpy", 0)):
+        (tmp_path / "sim.py").write_text(source.replace("cupynumeric", package))
+        assert numlift("fix", "--in-place", "sim.py").returncode == 0
+        assert (tmp_path / "sim.py").read_text().count("\nfor ") == loops

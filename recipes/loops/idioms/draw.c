@@ -424,6 +424,7 @@ Expr *lower_draw(Lowering *self, const Node *call)
         return unsupported(self, call);
     }
     is_in_sight(self, call->kids[0]);
+    require_numpy_itself(self, "NumPy's own stream");
     if (!nest->draws) {
         Expr *whole = is_standard ? idiom_new(self, &BLOCK) : block;
         whole->call = call;

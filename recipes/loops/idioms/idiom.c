@@ -89,6 +89,16 @@ bool target_has(const Nest *nest, const char *name)
            SUPPORT_MISSING;
 }
 
+void require_numpy_itself(Lowering *self, const char *needed)
+{
+    const Module *module = self->nest->root->scope->module;
+
+    vec_each(imported, module->imports)
+        if (module->backend || text_within((*imported)->name, "cupy cupynumeric cunumeric"))
+            refuse(self->nest, HAS_ARRAY_FORM, self->statement,
+                   "needs %s, and the file may run on a GPU runtime", needed);
+}
+
 Loop *swept_by(const Nest *nest, Linear form)
 {
     Loop *found = NULL;

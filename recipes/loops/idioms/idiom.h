@@ -39,6 +39,8 @@ Expr *mask_of_branches(Lowering *self);
 bool note_view(Lowering *self, const Node *node, Expr *array);
 /* Whether the target has NumPy's function. */
 bool target_has(const Nest *nest, const char *name);
+/* For what a port would mend, in a file that has been ported already. */
+void require_numpy_itself(Lowering *self, const char *needed);
 /* The vector loop whose index is in the form, if there is just one. */
 Loop *swept_by(const Nest *nest, Linear form);
 Expr *position_at(Nest *nest, Linear form);

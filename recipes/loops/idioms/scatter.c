@@ -65,6 +65,8 @@ void lower_scatter(Lowering *self, const Node *statement)
     Expr *value = lower_expression(self, term ? term : statement->kids[0]);
     Expr *target = lower_target(self, node), *mask = self->branch ? mask_of_branches(self) : NULL;
 
+    if (term)
+        require_numpy_itself(self, "`np.add.at`");
     if (is_refused(nest))
         return;
     if (!term && (statement->kind == N_UPDATE || value->axes))

@@ -216,8 +216,10 @@ static Expr *scan(Lowering *self, FoldKind kind, Expr *term, const Loop *loop)
     if (term->firm != term->axes || loop->descends)
         refuse(self->nest, INDEPENDENT, self->statement, "builds on the previous pass's result");
     result->row = api_row(functions[kind]);
-    if (kind >= FOLD_MAX)
+    if (kind >= FOLD_MAX) {
+        require_numpy_itself(self, "`accumulate`");
         result->name = kind == FOLD_MAX ? "maximum.accumulate" : "minimum.accumulate";
+    }
     result->axes = result->firm = term->axes | axis_of(loop);
     result->over = axis_of(loop);
     result->is_fold = self->nest->rounds_differently = true;
