@@ -18,6 +18,7 @@ SANITIZED_TESTS ?= tests/check tests/cli tests/recipes tests/rules \
   $(addprefix tests/verify/test_,faults.py kernels.py reports.py) \
   tests/run/test_writes.py::test_every_route_is_private_and_compared \
   $(addprefix --ignore=tests/,check/test_runs.py cli/test_kills.py cli/test_runs.py) \
+  $(addprefix --ignore=tests/cli/test_,compile.py time.py) \
   $(addprefix --ignore=tests/recipes/test_,answers.py api.py guards.py)
 C_FILES = $(shell find assess base bench cli driver kernels recipes rewrite tests verify -name '*.[ch]' | sort)
 

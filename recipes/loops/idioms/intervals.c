@@ -106,7 +106,7 @@ bool lower_intervals(Lowering *self, const Node *statement)
 {
     static const Idiom DEPTH = {depth_type, .print = print_depth};
     Nest *nest = self->nest;
-    const Node *target = sole_target(statement), *source = statement->kids[0];
+    const Node *target = sole_target(statement), *source = target ? statement->kids[0] : statement;
     bool counts = statement->kind == N_UPDATE;
     int64_t step;
 
