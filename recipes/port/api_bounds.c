@@ -61,6 +61,9 @@ void check_bounds(RecipeContext *context, const Node *subscript)
     if (!step_of(array) || is_compiled(array) || calls(array, HELPER_STEPPED) ||
         qualified_name(array) || subscript->parent->kind == N_DELETE || subscript->count < 2)
         return;
+    /* Its `flat` takes no array of indices at all, which is mended where that can be seen. */
+    if (array->kind == N_ATTRIBUTE && text_equal(array->name, "flat"))
+        return;
     each_child(index, subscript, 1)
         may_wrap = may_wrap || may_be_out_of_range(context, index, indexed_length(index));
     if (!(may_wrap || (subscript->kids[1]->kind != N_SLICE && subscript->kids[1]->kind != N_INT &&
