@@ -26,17 +26,17 @@ typedef struct {
 
 static void add_block(Writer *self, BlockKind kind, Style style, const char *text)
 {
-    vec_push(self->arena, &self->document.blocks, (Block){.kind = kind, .content = {text, style}});
+    document_add(&self->document, kind, style, text);
 }
 
 static Block *last_block(const Writer *self)
 {
-    return &self->document.blocks.items[self->document.blocks.count - 1];
+    return document_last(&self->document);
 }
 
 static void add_styled_cell(Writer *self, Style style, const char *text)
 {
-    vec_push(self->arena, &last_block(self)->cells, (StyledText){text, style});
+    document_add_cell(&self->document, style, text);
 }
 
 static void add_cell(Writer *self, const char *text)
@@ -44,16 +44,9 @@ static void add_cell(Writer *self, const char *text)
     add_styled_cell(self, STYLE_PLAIN, text);
 }
 
-/* The columns' names, separated by bars. */
 static void add_table(Writer *self, const char *names)
 {
-    add_block(self, BLOCK_TABLE, STYLE_PLAIN, NULL);
-    while (*names) {
-        size_t size = strcspn(names, "|");
-        add_styled_cell(self, STYLE_DIM, text_slice(self->arena, names, size));
-        last_block(self)->columns++;
-        names += size + (names[size] == '|');
-    }
+    document_add_table(&self->document, names);
 }
 
 static const char *number(const Writer *self, size_t count)

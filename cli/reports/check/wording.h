@@ -2,14 +2,8 @@
 #ifndef NUMLIFT_CLI_REPORTS_CHECK_WORDING_H
 #define NUMLIFT_CLI_REPORTS_CHECK_WORDING_H
 
-#include "cli/options/options.h"
+#include "cli/reports/document/document.h"
 #include "driver/inspection.h"
-
-/* A finding's first line, cut at the ends of its span. It is printable, and has no tabs. */
-typedef struct {
-    int line; /* as its author counts */
-    const char *before, *marked, *after;
-} Excerpt;
 
 Excerpt excerpt_of(Arena *arena, const Item *item);
 /* As editors count: from 1, in characters, and the end just past the span. */

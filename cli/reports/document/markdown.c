@@ -1,5 +1,5 @@
 /* For a pull request. Whatever came from the user's program is fenced or escaped. */
-#include "cli/reports/check/document.h"
+#include "cli/reports/document/document.h"
 #include "cli/reports/markup.h"
 #include "cli/reports/page.h"
 

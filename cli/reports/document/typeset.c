@@ -1,5 +1,5 @@
 /* What the formats for people share. */
-#include "cli/reports/check/document.h"
+#include "cli/reports/document/document.h"
 
 #include <string.h>
 

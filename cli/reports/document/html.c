@@ -1,5 +1,5 @@
 /* One page with no script and nothing to fetch. Every text goes through markup_escaped. */
-#include "cli/reports/check/document.h"
+#include "cli/reports/document/document.h"
 #include "cli/reports/markup.h"
 #include "cli/reports/page.h"
 

@@ -1,5 +1,5 @@
 /* The report on a terminal. Elsewhere its lines are left whole, for grep. */
-#include "cli/reports/check/document.h"
+#include "cli/reports/document/document.h"
 #include "cli/reports/markup.h"
 
 #include <string.h>
