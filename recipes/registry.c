@@ -3,7 +3,8 @@
 #include "recipes/recipes.h"
 
 /* Recipes that remove work come before those that tune what is left. A port comes last, so
- * that everything before it can be verified on NumPy. */
+ * that everything before it can be verified on NumPy. RR-batch is first, since a loop of solves is
+ * also a loop over rows. */
 static const Recipe *const RECIPES[] = {
     &RR_BATCH,   &RR_LOOP,     &RR_BROADCAST,     &RR_WHERE, &RR_BUILTIN,  &RR_STACK,
     &RR_RESHAPE, &RR_CONVERGE, &RR_SYNC,          &RR_MASK,  &RR_INPLACE,  &RR_ALLOC,

@@ -4,7 +4,8 @@
  *     x = 0.5 * (x + a / x)    ->      x += a / x
  *                                      x *= 0.5
  *
- * An array that others can see is first copied, once, before the loop.
+ * Beside a number or an expression, `+=` makes the same call as `out=` and keeps the equation
+ * readable. An array that others can see is first copied, once, before the loop.
  */
 #include "recipes/common/buffers.h"
 #include "recipes/common/conditions.h"

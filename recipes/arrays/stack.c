@@ -5,8 +5,8 @@
  *         table = np.vstack([table, row])        table_parts.append(row)
  *                                            table = np.vstack(table_parts)
  *
- * The join is still NumPy's and still starts from the seed. common/joins.c has the conditions under
- * which one join does what many did.
+ * Nothing is preallocated: the join is still NumPy's and still starts from the seed, so it decides
+ * the dtype and shape. common/joins.c has the conditions under which one join does what many did.
  */
 #include "recipes/common/conditions.h"
 #include "recipes/common/guards.h"

@@ -2,6 +2,9 @@
  *
  *     def smooth(u):       ->      @accepts_numpy
  *                                  def smooth(u):
+ *
+ * A caller is told by its file's `_ON_DEVICE`, not by its arguments alone, since a constructor has
+ * no array to go by. Objects cross whole, which is slow and leaves no state astray.
  */
 #include "recipes/port/api_library.h"
 #include "recipes/port/backend.h"

@@ -1,5 +1,6 @@
 /* RR-import: the imports and the small functions that a file's conversions need. A ported file
- * carries its own, so that it depends on nothing of numlift's, and can be moved or run alone. */
+ * carries its own, so that it depends on nothing of numlift's, and can be moved or run alone.
+ * They test types at run time, which lets the analysis err towards converting. */
 #include "recipes/port/import.h"
 
 #include "recipes/port/api_library.h"

@@ -6,7 +6,8 @@
  * Only arrays that loops draw are worth the device. A stream with none stays NumPy's, as all do
  * under --host-rng, and so does the starting state of one that moves. When the moving draws are all
  * in sight and simple, they are written on the target's own generator. Otherwise NumPy's stream is
- * wrapped where it is made, in a class that settles each draw at run time.
+ * wrapped where it is made, in a class that settles each draw at run time: its uses may be in
+ * any file, and look like any other method call.
  */
 #include "recipes/common/conditions.h"
 #include "recipes/port/rng_draws.h"

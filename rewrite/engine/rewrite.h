@@ -1,6 +1,9 @@
 /* What a recipe works with. It proposes rewrites, each a list of conditions and a list of edits,
  * and the engine decides which to make. A recipe never sees the evidence, so it proposes the same
- * rewrites with and without a RUN, and whether or not they will get a guard. */
+ * rewrites with and without a RUN, and whether or not they will get a guard.
+ *
+ * Recipes match in plain C, not in a pattern language: nearly every match needs a resolved name or
+ * a value, which a textual pattern cannot give. */
 #ifndef NUMLIFT_ENGINE_REWRITE_H
 #define NUMLIFT_ENGINE_REWRITE_H
 

@@ -1,5 +1,5 @@
-/* tree-sitter's TOML grammar does the parsing; this follows the keys to the table that is wanted.
- */
+/* tree-sitter's TOML grammar does the parsing, since Debian has no C library for it; this follows
+ * the keys to the table that is wanted. */
 #include "rewrite/syntax/toml.h"
 
 #include <string.h>

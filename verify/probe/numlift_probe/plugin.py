@@ -1,4 +1,7 @@
-"""The CUDA plug-in, by ctypes. kernels/cuda/api.h says what each call does."""
+"""The CUDA plug-in, by ctypes. kernels/cuda/api.h says what each call does.
+
+The probe loads it, and not numlift, since device memory ends with the RUN's process.
+"""
 
 import ctypes
 import math
