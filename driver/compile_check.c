@@ -2,8 +2,11 @@
 
 #include "rewrite/source/compile.h"
 #include "rewrite/syntax/limits.h"
+#include "rewrite/syntax/outline.h"
 
 #include <string.h>
+
+enum { LONG_FILE = 20 * 1000 };
 
 typedef Vec(Bytes) Versions;
 
@@ -151,6 +154,17 @@ static bool compile_texts(const CompileCheck *self, Error *error)
                        self->texts, error);
 }
 
+/* CPython compiles each function by itself, so one that is untouched tells nothing of a rewrite. A
+ * short file goes whole all the same, which costs little and finds its author's slips too. */
+static Bytes telling_part(Arena *arena, CheckedText subject, Bytes raw)
+{
+    const SourceFile *file = subject.plan->file;
+
+    if (file->notebook || file->text.size < LONG_FILE)
+        return raw;
+    return plan_bytes(arena, subject.plan, outline_changes(arena, file->text, subject.stage->text));
+}
+
 static bool try_telling_stages(Session *session, Error *error)
 {
     CompileCheck self = {.session = session};
@@ -158,11 +172,17 @@ static bool try_telling_stages(Session *session, Error *error)
     vec_each(plan, session->draft->plans)
         for (size_t i = first_telling_stage(session, plan); i < plan->plan.stages.count; i++)
             add(&self, plan, &plan->plan.stages.items[i]);
+    Bytes *wholes = arena_array(session->draft->arena, Bytes, self.texts.count);
+    for (size_t i = 0; i < self.texts.count; i++) {
+        wholes[i] = self.texts.items[i].raw;
+        self.texts.items[i].raw =
+            telling_part(session->draft->arena, self.subjects.items[i], wholes[i]);
+    }
     if (!compile_texts(&self, error))
         return false;
     for (size_t i = 0; i < self.subjects.count; i++)
         if (!self.texts.items[i].problem)
-            remember(session, self.subjects.items[i], self.texts.items[i].raw);
+            remember(session, self.subjects.items[i], wholes[i]);
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "rewrite/syntax/outline.h"
 
+#include "base/map.h"
 #include "rewrite/syntax/limits.h"
 
 #include <string.h>
@@ -370,4 +371,37 @@ Excerpt outline_excerpt(Arena *arena, const Outline *self, Bytes text, const Uni
     put(&copy, '\n', text.data + span.end);
     copy.origins[copy.size] = span.end;
     return (Excerpt){{copy.bytes, copy.size}, copy.origins};
+}
+
+static const char *unit_lines(Arena *arena, Bytes text, const Unit *unit)
+{
+    uint32_t start = unit->span.start;
+
+    while (start && text.data[start - 1] != '\n')
+        start--;
+    return text_slice(arena, text.data + start, unit->span.end - start);
+}
+
+Bytes outline_changes(Arena *arena, Bytes earlier, Bytes text)
+{
+    Arena *scratch = arena_new();
+    Outline before = outline_of(scratch, earlier), after = outline_of(scratch, text);
+    Buffer rest = {.arena = arena};
+    Map known = {0};
+    uint32_t done = 0;
+
+    if (!before.is_sure || !after.is_sure || after.fault.cause)
+        after.units.count = 0;
+    vec_each(unit, before.units)
+        map_put(scratch, &known, unit_lines(scratch, earlier, unit), unit);
+    vec_each(unit, after.units) {
+        if (!map_get(&known, unit_lines(scratch, text, unit)))
+            continue;
+        buffer_add(&rest, text.data + done, unit->span.start - done);
+        buffer_printf(&rest, "pass");
+        done = unit->span.end;
+    }
+    buffer_add(&rest, text.data + done, text.size - done);
+    arena_free(scratch);
+    return buffer_bytes(&rest);
 }

@@ -28,4 +28,7 @@ const char *string_end(const char *at);
  * Comments, blank lines and the insides of plain strings are left out. */
 Excerpt outline_excerpt(Arena *arena, const Outline *self, Bytes text, const Unit *unit);
 
+/* `text`, with a `pass` for each unit that `earlier` has too, byte for byte and as far indented. */
+Bytes outline_changes(Arena *arena, Bytes earlier, Bytes text);
+
 #endif

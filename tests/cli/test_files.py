@@ -129,6 +129,15 @@ def test_a_found_file_that_cannot_be_parsed_is_named_and_counted(numlift, tmp_pa
     assert NEW in (tmp_path / "good.py").read_text()
 
 
+def test_a_long_file_is_not_rewritten_if_cpython_refuses_what_changed(numlift, tmp_path):
+    filler = "".join(f"\n\ndef step_{i}(x):\n    return x + {i}\n" for i in range(1000))
+    write(tmp_path, {"bad.py": PROVED + filler + "return 1\n", "good.py": PROVED + filler})
+    done = numlift("diff")
+    assert "bad.py:4013: " in done.stderr
+    assert "+++ b/good.py" in done.stdout
+    assert "+++ b/bad.py" not in done.stdout
+
+
 def test_no_code_of_the_user_runs_without_a_run(numlift, tmp_path):
     trap = f"open({str(tmp_path / 'ran')!r}, 'w')\n"
     write(tmp_path, {"sim.py": PROVED + trap, "sitecustomize.py": trap, "warnings.py": trap})

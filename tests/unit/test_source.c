@@ -1,6 +1,7 @@
 #include "base/files.h"
 #include "rewrite/source/compile.h"
 #include "rewrite/source/store.h"
+#include "rewrite/syntax/outline.h"
 
 #include <setjmp.h>
 #include <stdlib.h>
@@ -149,6 +150,26 @@ static void storing_replaces_every_file_or_none(void **state)
     assert_int_equal(rmdir(folder), 0);
 }
 
+static void only_untouched_functions_are_left_out_of_a_change(void **state)
+{
+    static const char EARLIER[] = "@cache\ndef f():\n    return 1\n"
+                                  "class A:\n  def g(self):\n      pass # why\n  def h(self): 2\n";
+    static const struct {
+        const char *text, *rest;
+    } CASES[] = {
+        {EARLIER, "pass\nclass A:\n  pass # why\n  pass\n"},
+        {"x = 1\ndef f():\n    return 1\nclass A:\n  def h(self): 2\n",
+         "x = 1\ndef f():\n    return 1\nclass A:\n  pass\n"},
+        {"class A:\n    def h(self): 2\n", "class A:\n    def h(self): 2\n"},
+        {"x = (\nclass A:\n  def h(self): 2\n", "x = (\nclass A:\n  def h(self): 2\n"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(CASES); i++)
+        assert_string_equal(
+            outline_changes(*state, bytes_of(EARLIER), bytes_of(CASES[i].text)).data,
+            CASES[i].rest);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -157,6 +178,7 @@ int main(void)
         cmocka_unit_test(encoding_refuses_a_character_that_the_charset_lacks),
         cmocka_unit_test(relative_paths_compare_whole_names),
         cmocka_unit_test(cpython_answers_for_each_text_and_runs_none),
+        cmocka_unit_test(only_untouched_functions_are_left_out_of_a_change),
         cmocka_unit_test(storing_replaces_every_file_or_none),
     };
 

@@ -91,8 +91,8 @@ const Node *comprehension_in(const Node *statement)
             !comes_first(node))
             return NULL;
         /* A list that stays one gains less, and most are short. */
-        return reading_of(node) < READ_AS_LIST || is_hot(statement) ||
-                       calls_something(node->kids[0])
+        return reading_of(node) < READ_AS_LIST || calls_something(node->kids[0]) ||
+                       is_hot(statement)
                    ? node
                    : NULL;
     }
