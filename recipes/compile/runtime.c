@@ -1,30 +1,23 @@
 /* The Python in runtime/, of which a file gets what its kernels need. */
 #include "recipes/compile/writer.h"
 #include "rewrite/analysis/guard_text.h"
+#include "rewrite/engine/embedded.h"
+#include "rewrite/engine/proposal.h"
 #include "rewrite/library/python_names.h"
 
 extern const char KERNEL_HELPERS[];
 
-/* With its decorator; NULL if there is none of that name. */
-static const char *definition_of(Arena *arena, const char *name)
+static const char *definition_of(const char *name)
 {
-    const char *const heads[] = {"\n@_compiled\ndef %s(", "\ndef %s(", "\nclass %s:"};
+    static Embedded helpers = {.source = KERNEL_HELPERS};
 
-    for (size_t i = 0; i < COUNT_OF(heads); i++) {
-        const char *hole = strstr(heads[i], "%s");
-        const char *start =
-            strstr(KERNEL_HELPERS, text_format(arena, "%.*s%s%s", (int)(hole - heads[i]), heads[i],
-                                               name, hole + 2));
-        if (start)
-            return text_slice(arena, start + 1, (size_t)(strstr(start, "\n\n\n") - start));
-    }
-    return NULL;
+    return embedded_definition(&helpers, name);
 }
 
 const char *kind_tools(Arena *arena)
 {
-    return text_format(arena, "import numpy as np\n%s%s", definition_of(arena, "_kinds"),
-                       definition_of(arena, "_step"));
+    return text_format(arena, "import numpy as np\n%s%s", definition_of("_kinds"),
+                       definition_of("_step"));
 }
 
 static Module *module_written(const Writer *self)
@@ -44,36 +37,10 @@ const char *global_name(Writer *self, const char *wish)
 {
     const char *name = wish;
 
-    for (int suffix = 2; !is_free(self, name) || definition_of(self->arena, name); suffix++)
+    for (int suffix = 2; !is_free(self, name) || definition_of(name); suffix++)
         name = text_format(self->arena, "%s_%d", wish, suffix);
     vec_push(self->arena, &self->globals, name);
     return name;
-}
-
-/* A file that has the name for something else gives it a suffix. */
-static const char *spelling_of_helper(const Writer *self, const char *own, bool *is_defined)
-{
-    Module *module = module_written(self);
-    const char *name = own;
-
-    for (int suffix = 2;; name = text_format(self->arena, "%s_%d", own, suffix++)) {
-        const Symbol *symbol = scope_lookup(module->scope, name);
-        *is_defined =
-            symbol && symbol->bindings.count == 1 && is_kernel_helper(symbol->bindings.items[0]);
-        if (*is_defined || !map_get(spellings_in(module), name))
-            return name;
-    }
-}
-
-const char *helper_spelling(Writer *self, const char *name)
-{
-    const char *own = text_format(self->arena, "_%s", name);
-    bool is_defined;
-    const char *spelling = spelling_of_helper(self, own, &is_defined);
-
-    if (!is_defined && !list_contains(self->helpers, own))
-        vec_push(self->arena, &self->helpers, own);
-    return spelling;
 }
 
 /* A name for `import module as name` at the top of the file, which is added if need be. */
@@ -145,62 +112,79 @@ const char *array_name(Writer *self, const char *name)
     return text_format(self->arena, "%s.%s", numpy_alias(self), name);
 }
 
-static const char *respelled(Writer *self, const char *word)
+static const char *spell_word(void *writer, const char *word, const char *after)
 {
-    if (*word == '_' && definition_of(self->arena, word))
+    Writer *self = writer;
+
+    (void)after;
+    if (*word == '_' && definition_of(word))
         return helper_spelling(self, word + 1);
     if (text_equal(word, "np"))
         return numpy_alias(self);
     return is_builtin_name(word) ? builtin_name(self, word) : word;
 }
 
-/* The helpers keep builtins out of their strings' fields, but for those that no file hides. */
-static void add_respelled(Writer *self, Buffer *out, const char *text)
+/* As it stands at the top of the file, under that name. The helpers that it needs come before it.
+ */
+static const char *text_of_helper(Writer *self, const char *own, const char *name,
+                                  const char *indent)
 {
-    bool is_marked = false, opens_line = true;
+    Page *page = self->page;
 
-    for (const char *at = text; *at;) {
-        size_t size = 1;
-        if (opens_line && text_starts_with(at, "    ")) {
-            buffer_puts(out, "\t");
-            at += 4;
-            continue;
-        }
-        opens_line = *at == '\n';
-        if (*at == '\n' && at[-1] == ':' && !is_marked)
-            is_marked = true, buffer_puts(out, "  " KERNEL_MARK);
-        if (*at == '#')
-            size = strcspn(at, "\n");
-        else if (text_starts_with(at, "\"\"\""))
-            size = (size_t)(strstr(at + 3, "\"\"\"") + 3 - at);
-        else if (*at == '"')
-            size = strcspn(at + 1, "\"") + 2;
-        while (is_word_byte(*at) && is_word_byte(at[size]))
-            size++;
-        const char *piece = text_slice(self->arena, at, size);
-        buffer_puts(out, is_word_byte(*at) && at > text && at[-1] != '.' && at[size] != '='
-                             ? respelled(self, piece)
-                             : piece);
-        at += size;
+    vec_push(self->arena, &self->spellings, (Spelled){own, name});
+    self->page = NULL;
+    const char *text = respelled(&(Respelling){self->arena, KERNEL_MARK, indent, spell_word, self},
+                                 definition_of(own));
+    self->page = page;
+    return text;
+}
+
+/* Another release's helper of the same name, or one that has been edited, may do something else. */
+static bool take_up_helper(Writer *self, const char *own, const char *name)
+{
+    const Symbol *symbol = scope_lookup(module_written(self)->scope, name);
+    size_t spellings = self->spellings.count, helpers = self->helpers.count;
+
+    if (!symbol || !symbol->bindings.count || !is_kernel_helper(symbol->bindings.items[0]))
+        return false;
+    const Node *definition = symbol->bindings.items[0]->parent;
+    const Node *first = definition->kind == N_FUNCTION && definition->kids[DECORATORS]
+                            ? definition->kids[DECORATORS]->kids[0]
+                            : definition;
+    const Tree *tree = tree_of(definition);
+    const char *wanted = text_of_helper(self, own, name, indent_step(definition));
+    const char *found = tree_text(tree, (Span){tree_line_start(tree, first->span.start),
+                                               next_line_start(tree, statement_end(definition))});
+    for (; *found && (*found == '\r' || *found == *wanted); found++)
+        wanted += *found != '\r';
+    if (!*found && !*wanted && definition->id < self->top->id)
+        return true;
+    self->spellings.count = spellings;
+    self->helpers.count = helpers;
+    return false;
+}
+
+const char *helper_spelling(Writer *self, const char *name)
+{
+    const char *own = text_format(self->arena, "_%s", name);
+
+    vec_each(known, self->spellings)
+        if (text_equal(known->own, own))
+            return known->name;
+    name = own;
+    for (int suffix = 2; map_get(spellings_in(module_written(self)), name); suffix++) {
+        if (take_up_helper(self, own, name))
+            return name;
+        name = text_format(self->arena, "%s_%d", own, suffix);
     }
+    const char *text = text_of_helper(self, own, name, "\t");
+    vec_push(self->arena, &self->helpers, text);
+    return name;
 }
 
 void add_helpers(Writer *self)
 {
-    StringList texts = {0};
-
-    for (size_t i = 0; i < self->helpers.count; i++) {
-        Buffer out = {.arena = self->arena};
-        add_respelled(self, &out, definition_of(self->arena, self->helpers.items[i]));
-        vec_push(self->arena, &texts, buffer_text(&out));
-    }
-    /* The decorator comes before what it marks. */
-    for (size_t i = 1; i < texts.count; i++)
-        if (text_equal(self->helpers.items[i], "_compiled")) {
-            const char *decorator = texts.items[i];
-            texts.items[i] = texts.items[0];
-            texts.items[0] = decorator;
-        }
-    if (texts.count)
-        add_definitions(self->kernel->rewrite, self->top, text_join(self->arena, texts, "\n\n"));
+    if (self->helpers.count)
+        add_definitions(self->kernel->rewrite, self->top,
+                        text_join(self->arena, self->helpers, "\n\n"));
 }

@@ -65,7 +65,7 @@ bool write_kernel(Writer *self, KernelText *out)
         interface = (Interface){0};
         self->pass++;
         self->has_grown = false;
-        self->copies.count = self->helpers.count = self->globals.count = 0;
+        self->copies.count = self->spellings.count = self->helpers.count = self->globals.count = 0;
         forget_names(self->arena, kernel->top);
         take_inputs(self, &interface);
         write_statements(self, kernel->first, kernel->last);

@@ -26,12 +26,17 @@ typedef struct {
 } Copy;
 
 typedef struct {
+    const char *own, *name;
+} Spelled;
+
+typedef struct {
     Kernel *kernel;
     Arena *arena;
     const Node *top; /* the module's statement above which the kernel goes */
     Page *page;
     Vec(Copy) copies;
-    StringList helpers;          /* that the text needs, by their own names */
+    Vec(Spelled) spellings;      /* of the helpers that the text needs */
+    StringList helpers;          /* the texts of those that the file lacks */
     StringList globals;          /* the names that it adds to the file */
     const char *numpy;           /* the name under which it imports NumPy, if it has to */
     const char *builtins, *math; /* likewise */
@@ -126,7 +131,6 @@ const char *math_name(Writer *self);
 const char *array_name(Writer *self, const char *name);
 /* A new name for the top of the file. */
 const char *global_name(Writer *self, const char *wish);
-/* Adds those of `helpers` that the file lacks, and all that they need. */
 void add_helpers(Writer *self);
 /* For Watch.tools. */
 const char *kind_tools(Arena *arena);

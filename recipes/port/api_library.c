@@ -7,7 +7,6 @@
 #include "rewrite/library/python_names.h"
 #include "rewrite/syntax/cells.h"
 
-#include <pthread.h>
 #include <string.h>
 
 /* The files *_helpers.py.in. */
@@ -16,32 +15,11 @@ extern const char PORT_HELPERS[];
 /* What goes to the top of a file, in its order there. */
 typedef enum { TIER_IMPORT = 1, TIER_DEFINITION, TIER_BLANK } Tier;
 
-/* Made once, and kept to the end. */
-static struct {
-    Arena *arena;
-    Map texts; /* of each function and class, by name */
-} definitions;
-
-static void index_definitions(void)
-{
-    Arena *arena = definitions.arena = arena_new();
-
-    for (const char *at = PORT_HELPERS; (at = strchr(at, '\n'));) {
-        at++;
-        if (!text_starts_with(at, "def ") && !text_starts_with(at, "class "))
-            continue;
-        const char *name = strchr(at, ' ') + 1;
-        map_put(arena, &definitions.texts, text_slice(arena, name, strcspn(name, "(:")),
-                text_slice(arena, at, (size_t)(strstr(at, "\n\n\n") + 1 - at)));
-    }
-}
-
 static const char *definition_of(const char *name)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static Embedded helpers = {.source = PORT_HELPERS};
 
-    (void)pthread_once(&once, index_definitions);
-    return map_get(&definitions.texts, name);
+    return embedded_definition(&helpers, name);
 }
 
 const char *helper_method(Arena *arena, const char *name)
@@ -174,15 +152,6 @@ static void close_paragraphs(Library *self, const Node *after)
         add_lines(self, after, TIER_BLANK, blanks);
 }
 
-const char *library_fresh_name(const Module *module, const char *wanted)
-{
-    const char *name = wanted;
-
-    for (int suffix = 2; map_get(spellings_in(module), name); suffix++)
-        name = text_format(module->arena, "%s_%d", wanted, suffix);
-    return name;
-}
-
 static const char *alias_of(Library *self)
 {
     const Node *name = array_import(self);
@@ -190,7 +159,7 @@ static const char *alias_of(Library *self)
     if (!self->alias && name)
         self->alias = name->name;
     if (!self->alias) {
-        self->alias = library_fresh_name(module_of(self), "np");
+        self->alias = unused_name(module_of(self), "np");
         add_lines(self, last_import(self), TIER_IMPORT,
                   text_format(arena_of(self->where), "import numpy as %s\n", self->alias));
     }
@@ -249,8 +218,11 @@ static const char *builtin_name(Library *self, const char *word)
     return text_format(arena_of(self->where), "builtins.%s", word);
 }
 
-static const char *local_word(Library *self, const char *word)
+static const char *local_word(void *library, const char *word, const char *after)
 {
+    Library *self = library;
+
+    (void)after;
     if (text_equal(word, "np"))
         return alias_of(self);
     if (is_hidden_builtin(module_of(self), word))
@@ -263,62 +235,35 @@ static const char *local_word(Library *self, const char *word)
     return *word == '_' && definition_of(word) ? library_helper(self, word) : word;
 }
 
-/* Of a word, a comment or a docstring; else of a run of blanks, or of one byte. */
-static size_t token_length(const char *at)
-{
-    size_t length = 0;
+typedef struct {
+    Arena *arena;
+    StringList names, texts;
+} Needs;
 
-    if (*at == '#' || text_starts_with(at, "\"\"\""))
-        return strcspn(at, "\n");
-    while (*at == ' ' ? at[length] == ' ' : is_word_byte(at[length]))
-        length++;
-    return length ? length : 1;
+static void add_with_needs(Needs *self, const char *name, const char *text);
+
+static const char *note_need(void *needs, const char *word, const char *after)
+{
+    Needs *self = needs;
+
+    if ((*word == '_' || *after == '(') && definition_of(word) && !list_contains(self->names, word))
+        add_with_needs(self, word, definition_of(word));
+    return word;
 }
 
-static void add_with_needs(Arena *arena, const char *text, StringList *names, StringList *texts)
+static void add_with_needs(Needs *self, const char *name, const char *text)
 {
-    vec_push(arena, texts, text);
-    for (const char *at = text, *end; *at; at = end) {
-        end = at + token_length(at);
-        const char *word = is_word_byte(*at) && (at == text || at[-1] != '.')
-                               ? text_slice(arena, at, (size_t)(end - at))
-                               : NULL;
-        if (word && (*word == '_' || *end == '(') && definition_of(word) &&
-            !list_contains(*names, word)) {
-            vec_push(arena, names, word);
-            add_with_needs(arena, definition_of(word), names, texts);
-        }
-    }
+    vec_push(self->arena, &self->names, name);
+    vec_push(self->arena, &self->texts, text);
+    (void)respelled(&(Respelling){self->arena, "", "", note_need, self}, text);
 }
 
 StringList helper_with_needs(Arena *arena, const char *name, const char *methods)
 {
-    StringList names = {0}, texts = {0};
+    Needs needs = {.arena = arena};
 
-    vec_push(arena, &names, name);
-    add_with_needs(arena, text_format(arena, "%s%s", definition_of(name), methods), &names, &texts);
-    return texts;
-}
-
-/* With the file's own names, for which it adds what is needed. */
-static const char *localised(Library *self, const char *text)
-{
-    Buffer out = {.arena = arena_of(self->where)};
-    const char *first_break = strchr(text, '\n');
-
-    for (const char *at = text, *end; *at; at = end) {
-        end = at + token_length(at);
-        if (at == first_break)
-            buffer_puts(&out, "  " HELPER_MARK);
-        if (*at == ' ' && at[-1] == '\n')
-            for (const char *level = at; level < end; level += strlen("    "))
-                buffer_puts(&out, indent_step(self->where));
-        else if (is_word_byte(*at) && (at == text || at[-1] != '.'))
-            buffer_puts(&out, local_word(self, text_slice(out.arena, at, (size_t)(end - at))));
-        else
-            buffer_add(&out, at, (size_t)(end - at));
-    }
-    return buffer_text(&out);
+    add_with_needs(&needs, name, text_format(arena, "%s%s", definition_of(name), methods));
+    return needs.texts;
 }
 
 const char *library_class(Library *self, const char *name, const char *methods)
@@ -332,12 +277,13 @@ const char *library_class(Library *self, const char *name, const char *methods)
             local = module->scope->variables.items[i]->name;
     if (local)
         return local;
-    local = library_fresh_name(module, name);
+    local = unused_name(module, name);
     map_put(module->arena, &self->names, name, (void *)local);
     if (self->rw->context->options->only_weighs)
         return local;
+    Respelling here = {module->arena, HELPER_MARK, indent_step(self->where), local_word, self};
     const char *text =
-        localised(self, text_format(module->arena, "%s%s", definition_of(name), methods));
+        respelled(&here, text_format(module->arena, "%s%s", definition_of(name), methods));
     vec_push(module->arena, &self->paragraphs, text);
     return local;
 }

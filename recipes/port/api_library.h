@@ -2,6 +2,7 @@
 #ifndef NUMLIFT_RECIPES_PORT_API_LIBRARY_H
 #define NUMLIFT_RECIPES_PORT_API_LIBRARY_H
 
+#include "rewrite/engine/embedded.h"
 #include "rewrite/engine/rewrite.h"
 
 /* What one rewrite adds. Start one as `Library library = {.rw = rw, .where = node};`. */
@@ -24,8 +25,6 @@ const char *library_class(Library *self, const char *name, const char *methods);
 void library_add_variable(Library *self, const char *name, const char *value);
 /* Makes the edits for the definitions and variables. */
 void library_close(Library *self);
-/* A name like `wanted` that the file does not have. */
-const char *library_fresh_name(const Module *module, const char *wanted);
 
 /* Its text as it stands in the backend module, and those of the helpers that it calls. */
 StringList helper_with_needs(Arena *arena, const char *name, const char *methods);

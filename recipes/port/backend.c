@@ -66,7 +66,7 @@ const char *helper_name(Gatherer *self, const char *name)
         if (text_equal(imported_helper(*symbol), name))
             return (*symbol)->name;
     if (!map_get(&self->names, name))
-        take_helper(self, name, library_fresh_name(self->module, name));
+        take_helper(self, name, unused_name(self->module, name));
     return map_get(&self->names, name);
 }
 

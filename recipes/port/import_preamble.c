@@ -107,7 +107,7 @@ const char *use_package(Porter *self, const Node *where)
 static const char *cupyx_name(const Porter *self, const char *module)
 {
     return map_get(spellings_in(self->module), module)
-               ? library_fresh_name(self->module, text_format(self->arena, "device_%s", module))
+               ? unused_name(self->module, text_format(self->arena, "device_%s", module))
                : module;
 }
 

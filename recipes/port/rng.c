@@ -270,7 +270,7 @@ static void replace_global(RecipeContext *context, const Node *first, const Stre
     Rewrite *rw = propose(context, first, "draw from a generator of %s's own, %s",
                           runtime_name(target), CHANGES);
     Library library = {.rw = rw, .where = first};
-    const char *name = library_fresh_name(context->module, "rng");
+    const char *name = unused_name(context->module, "rng");
     bool seeded = false;
 
     mark(rw, ROUNDS_DIFFERENTLY);
@@ -336,7 +336,7 @@ static void wrap_stream(RecipeContext *context, const Node *first, const Stream 
             draw_through_helper(&library, staying.items[i]);
         replace(rw, first->kids[0], "%s", host_spelling(&library, first->kids[0]));
     } else {
-        const char *name = library_fresh_name(context->module, "_random");
+        const char *name = unused_name(context->module, "_random");
         keep_unseeded(&library, stream);
         library_add_variable(&library, name,
                              text_format(context->arena, "%s(%s, shared=True)", class,

@@ -1,5 +1,6 @@
 /* The names that new code may use. */
 #include "rewrite/conditions/helpers.h"
+#include "rewrite/engine/embedded.h"
 #include "rewrite/engine/proposal.h"
 #include "rewrite/library/target.h"
 #include "rewrite/syntax/cells.h"
@@ -395,10 +396,7 @@ static const char *spell_helper(void *data, GuardHelper helper)
         return name;
     }
     if (!self->helpers[helper]) {
-        const char *name = guard_helper_name(helper);
-        for (int suffix = 2; map_get(spellings_in(module), name); suffix++)
-            name = text_format(self->context->arena, "%s_%d", guard_helper_name(helper), suffix);
-        self->helpers[helper] = name;
+        self->helpers[helper] = unused_name(module, guard_helper_name(helper));
         define_helper(self, place->where, helper);
     }
     return self->helpers[helper];

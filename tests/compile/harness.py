@@ -32,7 +32,7 @@ def compile_module(numlift_path, folder, source, calls):
     done = subprocess.run(
         [*command, "--select", "RR-compile", "--", sys.executable, "-W", "ignore", "run.py"],
         cwd=folder,
-        env={**os.environ, "NUMLIFT_TEST_SKIP_VERIFICATION": "1"},
+        env={**os.environ, "NUMLIFT_TEST_SKIP_VERIFICATION": "1", "NUMBA_DISABLE_JIT": "0"},
         capture_output=True,
         text=True,
         check=False,

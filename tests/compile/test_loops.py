@@ -71,3 +71,16 @@ def test_an_edit_to_a_copied_function_takes_effect(numlift_path, tmp_path):
     assert run() == ("-1.0\n", False)
     (tmp_path / "model.py").write_text(text.replace("        return -2 * x", "        return x"))
     assert run() == ("512.0\n", True)
+
+
+@pytest.mark.parametrize(("indent", "newline"), [("    ", "\n"), ("\t", "\r\n")])
+def test_only_helpers_with_the_same_text_are_used_again(indent, newline, numlift_path, tmp_path):
+    loop = "def {}(n):\n\tx = 1\n\tfor k in range(1, n):\n\t\tx *= k\n\treturn x\n"
+    loop = loop.replace("\t", indent)
+    first = f"import numpy as np\n{loop.format('f')}".replace("\n", newline)
+    text, _ = compile_module(numlift_path, tmp_path, first, "f(5)")
+    older = text.replace("def _ranged(value, low, high)", "def _ranged(value, high, low)")
+    second = (older + loop.format("g")).replace("\n", newline)
+    text, _ = compile_module(numlift_path, tmp_path, second, "g(5)")
+    assert re.findall(r"^(?:def|class) (\w+_2)\b", text, re.M) == ["_ranged_2", "_times_2"]
+    assert loaded(text, "new")._g_loop(n=5, x=1) == [24]
