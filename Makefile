@@ -82,7 +82,7 @@ test-cuda: cuda cupy-venv
 	cmake --build $(BUILD) --parallel $(JOBS) --target simulated_cuda
 	$(CUPY_VENV)/bin/python tests/gpu/run.py simulator $(BUILD)
 
-# The one target that installs nothing: a machine with a GPU is often offline. See docs/gpu.md.
+# The one target that installs nothing: a machine with a GPU is often offline.
 test-gpu:
 	@PYTHON="$(PYTHON)" scripts/test-gpu $(BUILD)-gpu
 

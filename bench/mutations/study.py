@@ -5,7 +5,7 @@
 
 CLONES holds a git clone, bare or not, of each repository in programs.py, as OWNER/NAME. WORK keeps
 the oracle's answers and the verdicts of each build of numlift, so a study that was stopped goes on
-from there. NUMLIFT names the binary. docs/verification.md has the method.
+from there. NUMLIFT names the binary. docs/performance.md has the method.
 """
 
 import argparse

@@ -3,7 +3,8 @@
     sample.py --seed 7 FOLDER...
     sample.py --seed 7 --rules R101,R201 FOLDER...
 
-Each folder is checked as a project of its own. docs/findings.md has the folders and the result.
+Each folder is checked as a project of its own. labels.tsv names them, and
+docs/performance.md has the result.
 """
 
 import argparse

@@ -228,9 +228,9 @@ static void add_index(Buffer *out, TopicList topics)
         "# Rules and recipes\n\n"
         "<!-- Made by `numlift explain --format markdown`. Edit the text beside each rule. -->\n\n"
         "The R codes and the recipes' names come from NVIDIA's cuPyNumeric migration guide. The N\n"
-        "codes are numlift's own. [findings.md](findings.md) says what counts as an array and as "
+        "codes are numlift's own. [assess.md](assess.md) says what counts as an array and as "
         "hot,\n"
-        "and [recipes.md](recipes.md) has the recipes' conditions in full.\n\n"
+        "and [speed-up.md](speed-up.md) how conditions are proved or guarded.\n\n"
         "| ID | Class | What | See |\n|---|---|---|---|\n");
     vec_each(topic, topics)
         buffer_printf(out, "| %s | %s | %s | %s |\n", link_to(out->arena, topic->id),

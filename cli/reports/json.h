@@ -1,4 +1,4 @@
-/* Results, for programs. docs/commands.md describes every field. */
+/* Results, for programs. docs/json.md describes every field. */
 #ifndef NUMLIFT_CLI_REPORTS_JSON_H
 #define NUMLIFT_CLI_REPORTS_JSON_H
 

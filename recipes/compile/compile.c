@@ -4,7 +4,7 @@
  *         u[i] += 0.5 * u[i - 1]      ->         pass
  *                                            else:  # numlift: the original, for other inputs
  *
- * kernel.h says how, and docs/compile.md what it takes. */
+ * kernel.h says how, and docs/speed-up.md what it takes. */
 #include "recipes/compile/candidates.h"
 #include "recipes/compile/writer.h"
 #include "recipes/recipes.h"

@@ -3,7 +3,7 @@
  *     for i in range(1, n - 1):
  *         g[i] = u[i + 1] - u[i - 1]      ->      g[1:-1] = u[2:] - u[:-2]
  *
- * The analysis is in recipes/loops/, and docs/loops.md lists the conditions. */
+ * The analysis is in recipes/loops/, and docs/speed-up.md says what it takes. */
 #include "recipes/loops/vectorise.h"
 #include "recipes/recipes.h"
 

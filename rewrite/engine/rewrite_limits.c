@@ -1,6 +1,6 @@
 #include "rewrite/engine/rewrite_limits.h"
 
-/* Sites times the nodes of their function. docs/files.md gives these to users. */
+/* Sites times the nodes of their function. docs/commands.md gives these to users. */
 enum { MAX_WORK = 5 * 1000 * 1000, ALWAYS_ALLOWED = 10 };
 
 typedef struct {

@@ -1,4 +1,4 @@
-/* The most that one file may ask of the analysis. docs/files.md gives these to users. */
+/* The most that one file may ask of the analysis. docs/commands.md gives these to users. */
 #ifndef NUMLIFT_SYNTAX_LIMITS_H
 #define NUMLIFT_SYNTAX_LIMITS_H
 

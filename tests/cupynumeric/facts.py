@@ -1,4 +1,4 @@
-"""What numlift counts on in cuPyNumeric, as docs/runtimes.md states it. Prints each fact that no
+"""What numlift counts on in cuPyNumeric, as docs/port.md states it. Prints each fact that no
 longer holds, and then how many were tried."""
 
 import operator

@@ -150,7 +150,7 @@ def results_on(python: Path, folder: Path, names: list[str], env: Any = None) ->
         with open(folder / "results", "rb") as file:
             while file.peek():
                 results.append(pickle.load(file))
-        # The abort that docs/runtimes.md describes is a matter of timing.
+        # The abort that docs/port.md describes is a matter of timing.
         if retries and b"invalid instance handle" in done.stderr + done.stdout:
             retries -= 1
         elif len(results) < len(names):

@@ -1,5 +1,5 @@
 /* The judge: what finished runs show. It starts no run itself, and asks for any that it lacks.
- * docs/verification.md gives its rules. */
+ * docs/verify.md gives its rules. */
 #ifndef NUMLIFT_VERIFY_JUDGE_RULING_H
 #define NUMLIFT_VERIFY_JUDGE_RULING_H
 

@@ -1,4 +1,4 @@
-/* The four rules for runs at several processor counts; docs/reproducibility.md states them. */
+/* The four rules for runs at several processor counts; docs/verify.md states them. */
 #ifndef NUMLIFT_VERIFY_REPRODUCIBILITY_REPRODUCIBILITY_H
 #define NUMLIFT_VERIFY_REPRODUCIBILITY_REPRODUCIBILITY_H
 

@@ -1,4 +1,4 @@
-/* What became of each reproducibility rule. docs/reproducibility.md states them. */
+/* What became of each reproducibility rule. docs/verify.md states them. */
 #ifndef NUMLIFT_VERIFY_REPRODUCIBILITY_RULES_H
 #define NUMLIFT_VERIFY_REPRODUCIBILITY_RULES_H
 

@@ -1,5 +1,5 @@
 /* The test behind rule 2: whether groups of runs, each run with another seed, have the same means.
- * The first group is the reference. docs/reproducibility.md states the test and its error rates. */
+ * The first group is the reference. docs/verify.md states the test. */
 #ifndef NUMLIFT_VERIFY_REPRODUCIBILITY_STATISTICS_H
 #define NUMLIFT_VERIFY_REPRODUCIBILITY_STATISTICS_H
 
