@@ -67,7 +67,8 @@ static bool imports(Arena *arena, Bytes text, const char *path)
 
     for (const char *line = text.data; line && *line; line += strcspn(line, "\n")) {
         line += strspn(line, " \t\r\n");
-        if (!text_starts_with(line, "import ") && !text_starts_with(line, "from "))
+        if (!text_starts_with(line, "import ") && !text_starts_with(line, "from ") &&
+            !text_starts_with(line, "lazy "))
             continue;
         char *words = text_slice(arena, line, strcspn(line, "\r\n#"));
         for (char *at = strpbrk(words, ".,()"); at; at = strpbrk(at, ".,()"))

@@ -21,7 +21,7 @@ static bool is_swapped(const Porter *self, const Node *imported)
 
     if (!symbol || !text_starts_with(imported->name, "scipy.") || symbol->bindings.count != 1 ||
         symbol->mentions.count < 2 || (!symbol->scope->parent && is_read_in_project(symbol)) ||
-        (imported->parent->count > 1 && text_starts_with(text_of(imported->parent), "import")))
+        (imported->parent->count > 1 && !(imported->parent->flags & IS_FROM)))
         return false;
     vec_each(mention, symbol->mentions) {
         const Node *call = call_through(*mention);

@@ -137,9 +137,9 @@ void swap_import(Porter *self, const Node *statement)
     if (!first->count && text_among(first->name, "pylab matplotlib.pylab"))
         override_pylab(self, statement);
     else if (text_within(first->name, "scipy") &&
-             (statement->count == 1 || *text_of(statement) == 'f'))
+             (statement->count == 1 || statement->flags & IS_FROM))
         swap_scipy_import(self, statement);
-    else if (text_starts_with(text_of(statement), "import"))
+    else if (!(statement->flags & IS_FROM))
         swap_modules(self, statement);
     else
         swap_names(self, statement);

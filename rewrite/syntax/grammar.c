@@ -4,6 +4,7 @@
 #include "rewrite/syntax/limits.h"
 #include "rewrite/syntax/lower.h"
 #include "rewrite/syntax/pool.h"
+#include "rewrite/syntax/respell.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -167,11 +168,10 @@ static bool should_stop(TSParseState *state)
     return self->fault->cause;
 }
 
-Node *grammar_parse(Tree *tree, const Excerpt *excerpt, Fault *fault)
+static Node *parse(Tree *tree, Bytes text, const uint32_t *origins, Fault *fault)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    Walk self = {.tree = tree, .origins = excerpt ? excerpt->origins : NULL, .fault = fault};
-    Bytes text = excerpt ? excerpt->text : join_comments(tree->arena, tree->text);
+    Walk self = {.tree = tree, .origins = origins, .fault = fault};
 
     (void)pthread_once(&once, index_lowerings);
     pool_open(&self.pool);
@@ -192,4 +192,20 @@ Node *grammar_parse(Tree *tree, const Excerpt *excerpt, Fault *fault)
     if (!module->kids[0]->count)
         module->kids[0]->span = module->kids[0]->outer = (Span){0, 0};
     return module;
+}
+
+Node *grammar_parse(Tree *tree, const Excerpt *excerpt, Fault *fault)
+{
+    Bytes text = excerpt ? excerpt->text : join_comments(tree->arena, tree->text);
+    const uint32_t *origins = excerpt ? excerpt->origins : NULL;
+    Node *module = parse(tree, text, origins, fault);
+
+    if (!text_equal(fault->cause, INVALID_SYNTAX))
+        return module;
+    Bytes respelled = respell(tree->arena, text);
+    if (bytes_equal(respelled, text))
+        return NULL;
+    *fault = (Fault){0};
+    tree->comments.count = 0;
+    return parse(tree, respelled, origins, fault);
 }

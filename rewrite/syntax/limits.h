@@ -19,7 +19,9 @@ enum {
 #define TOO_LONG                                                                                   \
     "the file is too large to analyse (over 8 MB of code, or 1.5 million names, numbers and "      \
     "operations): split it, or exclude it"
-#define INVALID_SYNTAX "invalid syntax"
+#define INVALID_SYNTAX                                                                             \
+    "invalid syntax, or a form that numlift cannot read: if Python takes the line, write it "      \
+    "another way or exclude the file"
 #define TOO_DEEP "nested too deeply to analyse: split the statement"
 
 #endif

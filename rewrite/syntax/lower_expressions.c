@@ -5,8 +5,10 @@
 
 static Node *number(const Production *p, NodeKind kind)
 {
-    char last = p->tree->text.data[p->span.end - 1];
+    char first = p->tree->text.data[p->span.start], last = p->tree->text.data[p->span.end - 1];
 
+    if ((unsigned char)first > '9') /* see respell.h */
+        return lower_identifier(p, N_NAME);
     return make_node(p, last == 'j' || last == 'J' ? N_IMAGINARY : kind, 0);
 }
 
@@ -143,9 +145,21 @@ static Node *string(const Production *p, NodeKind kind)
     return make_node_of(p, kind, kids.count, kids.items);
 }
 
-static Node *lazy(const Production *p, NodeKind kind)
+/* One that unpacks has any number of elements for each item. */
+static Node *comprehension(const Production *p, NodeKind kind)
 {
     Node *node = lower_all(p, kind);
+
+    if (node->kids[0]->kind == N_STARRED) {
+        node->kids[0]->kind = N_OPAQUE;
+        node->flags |= IS_MISREAD;
+    }
+    return node;
+}
+
+static Node *lazy(const Production *p, NodeKind kind)
+{
+    Node *node = comprehension(p, kind);
 
     node->flags |= IS_LAZY;
     return node;
@@ -228,7 +242,8 @@ const Lowering EXPRESSION_LOWERINGS[] = {
     {"tuple_pattern", N_TUPLE, tuple_pattern},
     {"list list_pattern", N_LIST, lower_all},
     {"dictionary set pair", N_MAPPING, lower_all},
-    {"list_comprehension set_comprehension dictionary_comprehension", N_COMPREHENSION, lower_all},
+    {"list_comprehension set_comprehension dictionary_comprehension", N_COMPREHENSION,
+     comprehension},
     {"generator_expression", N_COMPREHENSION, lazy},
     {"for_in_clause", N_CLAUSE, clause},
     {"list_splat list_splat_pattern", N_STARRED, lower_all},

@@ -112,6 +112,7 @@ static Node *import(const Production *p, NodeKind kind)
 {
     Node *node = lower_all(p, kind), *module = field_of(p, "module_name");
 
+    node->flags |= part_of(p, "from") ? IS_FROM : 0;
     if (module) {
         node->kids++;
         node->count--;

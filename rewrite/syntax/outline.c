@@ -10,12 +10,6 @@ static const bool IS_SPECIAL[256] = {
     ['('] = true,  [')'] = true,  ['['] = true, [']'] = true, ['{'] = true,  ['}'] = true,
 };
 
-static int bracket_step(char byte)
-{
-    return (byte == '(' || byte == '[' || byte == '{') -
-           (byte == ')' || byte == ']' || byte == '}');
-}
-
 static bool is_triple(const char *quote)
 {
     return quote[1] == *quote && quote[2] == *quote;

@@ -21,6 +21,12 @@ typedef struct {
 
 Outline outline_of(Arena *arena, Bytes text);
 
+static inline int bracket_step(char byte)
+{
+    return (byte == '(' || byte == '[' || byte == '{') -
+           (byte == ')' || byte == ']' || byte == '}');
+}
+
 /* Given a string's opening quote. NULL if it never ends. */
 const char *string_end(const char *at);
 

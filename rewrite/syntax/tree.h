@@ -116,6 +116,7 @@ enum {
     IS_KEYWORD_ONLY = 1 << 6,
     IS_MISREAD = 1 << 7, /* a statement whose tree may differ from CPython's: never edit it */
     IS_POSITIONAL_ONLY = 1 << 8,
+    IS_FROM = 1 << 9, /* an import that names what it takes from a module */
 };
 
 typedef struct {

@@ -100,6 +100,15 @@ def test_a_path_outside_the_project(numlift, tmp_path):
     assert NEW in (tmp_path / "there/sim.py").read_text()
 
 
+def test_a_file_that_the_grammar_needs_respelled_keeps_its_spelling(numlift, tmp_path):
+    rest = 'def show(u: np.ndarray, v: real[:, :]):\n    print(f"{u:=^40}")\n'
+    write(tmp_path, {"sim.py": PROVED + rest})
+    assert numlift("fix", "--in-place").returncode == 0
+    rewritten = (tmp_path / "sim.py").read_text()
+    assert NEW in rewritten
+    assert rewritten.endswith(rest)
+
+
 BROKEN = {
     "syntax": (PROVED + "def (:\n").encode(),
     "only CPython objects": (PROVED + "return 1\n").encode(),

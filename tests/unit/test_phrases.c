@@ -33,6 +33,20 @@ static const char *const TRICKY[] = {
     "x = a \\\n    + b\r\nwhile x: x -= 1; y = x\r\n",
 };
 
+/* Each has the name `kept` once, which must be in the tree. */
+static const char *const NEWER_THAN_THE_GRAMMAR[] = {
+    "def f[T = float](x: list[T], y=kept): pass\n",
+    "class A[\n    T: (int, float) = int,  # c\n    *Ts = *tuple[int],\n    **P = [int, str],\n"
+    "](kept): pass\n",
+    "type X[T = int] = kept[T]\n",
+    "try: pass\nexcept A, kept: pass\nexcept B, C,: pass\n",
+    "x = t'{a!r:>{kept}}' rt'\\d{b}'\n",
+    "x = f'{kept:=^40} {(y := 1):=+8.2f} {d['k']:=8d}'\n",
+    "lazy import kept\nlazy from a import b\nlazy = 1\n",
+    "x = {**kept for a in b}, {**a, **b}, [*a for a in b]\n",
+    "def f(x: kept[:, ::1], y: a[b][c]) -> None | a[:]:\n    if x: return[y[1:]]\n",
+};
+
 static const char FUNCTIONS_IN_CLAUSES[] = "try:\n    def a(): return 1\n"
                                            "except E:\n    def b(): return 2\n"
                                            "else:\n    def c(): return 3\n"
@@ -75,6 +89,21 @@ static void test_forms_that_depend_on_their_context_agree(void **state)
     arena_free(arena);
 }
 
+static void test_python_that_is_newer_than_the_grammar_is_read(void **state)
+{
+    Arena *arena = arena_new();
+
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(NEWER_THAN_THE_GRAMMAR); i++) {
+        const Tree *tree = agreed_tree(arena, NEWER_THAN_THE_GRAMMAR[i]);
+        size_t found = 0;
+        vec_each(node, tree->nodes)
+            found += (*node)->kind == N_NAME && text_equal((*node)->name, "kept");
+        assert_int_equal(found, 1);
+    }
+    arena_free(arena);
+}
+
 static void test_every_clause_of_a_try_keeps_its_functions(void **state)
 {
     Arena *arena = arena_new();
@@ -93,6 +122,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_common_statements_are_read_by_phrases),
         cmocka_unit_test(test_forms_that_depend_on_their_context_agree),
+        cmocka_unit_test(test_python_that_is_newer_than_the_grammar_is_read),
         cmocka_unit_test(test_every_clause_of_a_try_keeps_its_functions),
     };
 

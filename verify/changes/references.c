@@ -154,8 +154,7 @@ Referent module_named(Resolver self, const char *path, const char *dotted)
 static bool is_from_import(const Node *item)
 {
     /* The tree gives a `__future__` import no module. */
-    return text_starts_with(tree_of(item)->text.data + item->parent->span.start, "from") &&
-           !is_inert(item->parent);
+    return (item->parent->flags & IS_FROM) && !is_inert(item->parent);
 }
 
 /* What it binds. */

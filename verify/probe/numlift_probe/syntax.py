@@ -132,9 +132,9 @@ def deferred_parts(node: ast.AST) -> list[ast.expr]:
     if isinstance(node, ast.IfExp):
         return [node.body, node.orelse]
     if isinstance(node, ast.ListComp | ast.SetComp | ast.GeneratorExp):
-        return [node.elt]
+        return [] if isinstance(node.elt, ast.Starred) else [node.elt]
     if isinstance(node, ast.DictComp):
-        return [node.value]
+        return [node.value] if node.value else []  # `{**d for d in ds}` has none
     if isinstance(node, ast.BoolOp):
         return node.values[1:]
     return [node.body] if isinstance(node, ast.Lambda) else []

@@ -66,7 +66,7 @@ def _numpy_as_backend(emulation: ModuleType | None = None) -> ModuleType:
 
 def imports_backend(source: bytes, backend: str) -> bool:
     """Such a file has been ported, and means the host when it says `numpy`."""
-    pattern = rf"(?m)(^|[;:])\s*(from\s+|import\s+([\w. ]+,\s*)*){backend}\b"
+    pattern = rf"(?m)(^|[;:])\s*(lazy\s+)?(from\s+|import\s+([\w. ]+,\s*)*){backend}\b"
     return bool(re.search(pattern.encode(), source)) or b"\n_ON_DEVICE = " in source
 
 
