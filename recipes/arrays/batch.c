@@ -5,127 +5,13 @@
  *
  *     np.array([det(m) for m in a])  ->    det(a)
  */
+#include "recipes/arrays/batch_match.h"
 #include "recipes/common/conditions.h"
 #include "recipes/common/guards.h"
 #include "recipes/recipes.h"
 #include "rewrite/analysis/project.h"
 
-enum { MAX_STACKS = 5, MAX_GUARDED_LINES = 8 };
-
-/* One call for each item of some stacks, by index or by iteration. */
-typedef struct {
-    const Node *statement, *call;
-    const Node *value; /* the call, or elementwise work on its result */
-    const Node *variable, *iterable;
-    const Node *index;              /* the variable that counts, or NULL */
-    const Node *count;              /* `n` of range(n), or NULL */
-    const Node *stacks[MAX_STACKS]; /* the inputs, then the arrays that take the results */
-    uint32_t indices[MAX_STACKS];   /* how many the original gives each */
-    size_t inputs, total;
-    /* What one alternative takes for granted. */
-    bool whole;   /* the loop covers every stack to its end */
-    bool vectors; /* the right-hand sides of solve have one axis */
-} Batch;
-
-static bool is_whole_slice(const Node *index)
-{
-    return index->kind == N_ELLIPSIS || (index->kind == N_SLICE && index->last_id == index->id);
-}
-
-/* The stack of which `item` is the current one: `a[i]`, `a[i, :]`, or a variable of the loop. */
-static const Node *stack_of(const Batch *self, const Node *item)
-{
-    const Node *stack = NULL;
-
-    if (self->index && item->kind == N_SUBSCRIPT && item->kids[1]->symbol == self->index->symbol) {
-        stack = item->kids[0];
-        int ellipses = 0;
-        each_child(index, item, 2) {
-            ellipses += index->kind == N_ELLIPSIS;
-            stack = is_whole_slice(index) && ellipses < 2 ? stack : NULL;
-        }
-    } else if (!self->count && item->symbol && self->variable->kind == N_NAME) {
-        stack = item->symbol == self->variable->symbol ? self->iterable : NULL;
-    } else if (!self->count && item->symbol) {
-        each_child(name, self->variable, 0)
-            if (name->symbol == item->symbol && name != self->index)
-                stack = self->iterable->kids[self->index ? 1 : 1 + node_index(name)];
-    }
-    if (!stack || !is_reference(stack))
-        return NULL;
-    each_node(name, tree_of(item), self->variable)
-        if (name->symbol && mentions_symbol(stack, name->symbol))
-            return NULL;
-    return stack;
-}
-
-static bool add_stack(Batch *self, const Node *item)
-{
-    self->indices[self->total] = item->kind == N_SUBSCRIPT ? item->count - 1 : 1;
-    if (item->kind == N_SUBSCRIPT)
-        self->indices[self->total] -= item->kids[item->count - 1]->kind == N_ELLIPSIS;
-    return (self->stacks[self->total++] = stack_of(self, item));
-}
-
-static bool match_iteration(Batch *self)
-{
-    const Node *iterable = self->iterable, *variable = self->variable;
-
-    if (calls(iterable, PY_RANGE) && iterable->count == 2 && call_keywords_among(iterable, ""))
-        self->count = iterable->kids[1];
-    self->index = self->count ? variable : NULL;
-    if (variable->kind == N_NAME)
-        return local_symbol(variable) != NULL;
-    bool counts = calls(iterable, PY_ENUMERATE);
-    if (variable->kind != N_TUPLE || variable->count != 2 || !(counts || calls(iterable, PY_ZIP)) ||
-        iterable->count != (counts ? 2 : 3) || !call_keywords_among(iterable, ""))
-        return false;
-    self->index = counts ? variable->kids[0] : NULL;
-    return local_symbol(variable->kids[0]) && local_symbol(variable->kids[1]) &&
-           variable->kids[0]->symbol != variable->kids[1]->symbol;
-}
-
-/* Looks through `np.abs(...) ** 2` and the like. */
-static const Node *inner_call(const Node *value)
-{
-    if (!value)
-        return NULL;
-    if (value->kind == N_ATTRIBUTE && (member_traits(value->name) & MEMBER_PART))
-        return inner_call(value->kids[0]);
-    if (value->kind == N_CALL && value->count == 2 && api_is_ufunc(callee_of(value)->api) &&
-        call_keywords_among(value, ""))
-        return inner_call(value->kids[1]);
-    for (size_t side = 0; value->kind == N_BINARY && value->op <= OP_POWER && side < 2; side++)
-        if (value->kids[side]->kind == N_INT || value->kids[side]->kind == N_FLOAT)
-            return inner_call(value->kids[1 - side]);
-    return value;
-}
-
-static bool match_call(Batch *self, bool gives_several)
-{
-    const Node *call = self->call = gives_several ? self->value : inner_call(self->value);
-
-    if (!call || !api_of(call)->item_rank || calls_any_that(call, FN_SEVERAL) != gives_several ||
-        !match_iteration(self) || !call_keywords_among(call, "full_matrices norm UPLO"))
-        return false;
-    self->inputs = (size_t)api_of(call)->inputs;
-    self->total = 0;
-    if ((size_t)call_positional_count(call) != self->inputs ||
-        (self->variable->kind == N_TUPLE && !self->index && self->inputs != 2))
-        return false;
-    for (size_t i = 0; i < self->inputs; i++)
-        if (!add_stack(self, call->kids[1 + i]))
-            return false;
-    each_child(keyword, call, 1 + self->inputs)
-        if (keyword->kids[0]->kind < N_STRING || keyword->kids[0]->kind > N_NONE ||
-            keyword->kids[0]->count)
-            return false;
-    /* What the loop iterates over sets the count, so it must be among the stacks. */
-    if (self->variable->kind == N_TUPLE && self->index)
-        return self->stacks[0] == self->iterable->kids[1] ||
-               self->stacks[self->inputs - 1] == self->iterable->kids[1];
-    return self->variable->kind != N_TUPLE || self->stacks[0] != self->stacks[1];
-}
+enum { MAX_GUARDED_LINES = 8 };
 
 /* A singular matrix, or a NaN, stops the loop half way. */
 static bool may_fail_late(const Batch *self)
@@ -370,7 +256,7 @@ static void propose_all(RecipeContext *context, Batch found, const Node *site, E
 
 static void require_dead_variable(Rewrite *rw, const Batch *self)
 {
-    each_node(name, tree_of(self->call), self->variable) {
+    each_node(name, tree_of(self->call), self->header.target) {
         if (name->kind != N_NAME)
             continue;
         require(rw, !is_live_before(step_of(self->statement)->after, name->symbol),
@@ -505,35 +391,19 @@ static void collect_results(Rewrite *rw, const Batch *self, const Node *loop)
     replace(rw, stacking, "%s", list->name);
 }
 
-static bool match_stores(Batch *self, const Node *target)
-{
-    bool several = target->kind == N_TUPLE;
-
-    if (!match_call(self, several) || !self->index ||
-        (several && target->count > MAX_STACKS - self->inputs))
-        return false;
-    for (uint32_t i = 0; i < (several ? target->count : 1); i++)
-        if (!add_stack(self, several ? target->kids[i] : target))
-            return false;
-    return true;
-}
-
 static void visit_loop(RecipeContext *context, const Node *loop)
 {
     const Node *statement = loop->kids[BODY]->kids[0],
                *value = statement->count ? statement->kids[0] : NULL;
-    Batch found = {.statement = loop,
-                   .value = value,
-                   .variable = loop->kids[TARGET],
-                   .iterable = loop->kids[HEAD]};
+    Batch found = {.statement = loop, .value = value, .header = read_header(loop)};
 
-    if (assignment_target(statement) && match_stores(&found, statement->kids[1]))
+    if (assignment_target(statement) && match_stored_batch(&found, statement->kids[1]))
         propose_all(context, found, loop, store_results);
     if (statement->kind != N_EXPRESSION || !value || !calls(value, LIST_APPEND) ||
         value->count != 2 || callee_of(value)->receiver->kind != N_NAME)
         return;
     found.value = value->kids[1];
-    if (match_call(&found, false))
+    if (match_batch(&found, false))
         propose_all(context, found, loop, collect_results);
 }
 
@@ -564,11 +434,9 @@ static void visit(RecipeContext *context, Node *statement)
         if (list->kind != N_COMPREHENSION || list->count != 2 || *text_of(list) != '[' ||
             text_starts_with(text_of(list->kids[1]), "async") || !is_stacking(list->parent, list))
             continue;
-        Batch found = {.statement = statement,
-                       .value = list->kids[0],
-                       .variable = list->kids[1]->kids[1],
-                       .iterable = list->kids[1]->kids[0]};
-        if (match_call(&found, false))
+        Batch found = {
+            .statement = statement, .value = list->kids[0], .header = read_header(list->kids[1])};
+        if (match_batch(&found, false))
             propose_all(context, found, list->parent, replace_comprehension);
     }
 }

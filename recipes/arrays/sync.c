@@ -11,6 +11,7 @@
 #include "recipes/common/convergence.h"
 #include "recipes/common/guards.h"
 #include "recipes/common/raising.h"
+#include "recipes/loops/ir/header.h"
 #include "recipes/recipes.h"
 
 /* A loop this short prints a table of results, and no progress. */
@@ -33,12 +34,12 @@ static const char *test_of_entry(Rewrite *rw, const Node *loop)
 {
     if (!pass_number(loop) || !has_steady_bound(loop))
         return NULL;
-    const Node *range = loop->kids[HEAD], *stop = range->kids[range->count - 1];
-    if (value_is_integer(value_of(stop)) == YES)
-        return text_format(arena_of(loop), "%s > %s", text_as(stop, BINDS_BIT_OR),
-                           range->count == 3 ? text_of(range->kids[1]) : "0");
+    Range range = python_range(loop);
+    if (value_is_integer(value_of(range.stop)) == YES)
+        return text_format(arena_of(loop), "%s > %s", text_as(range.stop, BINDS_BIT_OR),
+                           range.start ? text_of(range.start) : "0");
     const char *name = fresh_name(rw, loop, "passes");
-    insert_above(rw, loop, "%s = %s", name, text_of(range));
+    insert_above(rw, loop, "%s = %s", name, text_of(range.call));
     return name;
 }
 
@@ -105,8 +106,7 @@ static const Node *capture_of_output(const Module *module)
 
 static bool is_short(const Node *loop)
 {
-    const Node *range = loop->kids[HEAD];
-    Dim stop = value_of(range->kids[range->count - 1]).number;
+    Dim stop = value_of(python_range(loop).stop).number;
 
     return dim_is_constant(stop) && stop.offset <= FEW_PASSES;
 }

@@ -2,6 +2,7 @@
 
 #include "recipes/common/failure.h"
 #include "recipes/common/guards.h"
+#include "recipes/loops/ir/header.h"
 #include "rewrite/analysis/bounds.h"
 #include "rewrite/analysis/refinement.h"
 
@@ -371,17 +372,9 @@ void allow_loop_guard(Rewrite *self, const Node *loop)
     mark(self, SHARES_GUARD);
 }
 
-/* The bounds of a `range` that counts up; the start may be NULL. */
-static bool match_range(const Node *loop, const Node **start, const Node **stop)
+static bool counts_up(Range range)
 {
-    const Node *call = loop->kids[HEAD];
-
-    if (loop->kind != N_FOR || !calls(call, PY_RANGE) || call_has_splat(call) || call->count < 2 ||
-        (call->count > 3 && integer_bounds(call->kids[3]).least <= 0))
-        return false;
-    *start = call->count > 2 ? call->kids[1] : NULL;
-    *stop = call->kids[1 + (call->count > 2)];
-    return true;
+    return range.call && (!range.step || integer_bounds(range.step).least > 0);
 }
 
 static Truth is_positive(Dim number)
@@ -391,9 +384,10 @@ static Truth is_positive(Dim number)
 
 bool is_always_entered(const Node *loop)
 {
-    const Node *start, *stop;
+    Range range = python_range(loop);
+    const Node *start = range.start, *stop = range.stop;
 
-    if (!match_range(loop, &start, &stop))
+    if (!counts_up(range))
         return loop->kind == N_WHILE && loop->kids[HEAD]->kind == N_TRUE;
     return is_positive(dim_subtract(value_of(stop).number,
                                     start ? value_of(start).number : dim_constant(0))) == YES ||
@@ -436,8 +430,9 @@ static void require_first_pass(Rewrite *self, const Node *loop, const char *sent
 {
     const Node *header = loop->kids[HEAD];
     EntryTest *test = arena_one(arena_of(loop), EntryTest);
+    Range range = python_range(loop);
 
-    *test = (EntryTest){self, loop, NULL, NULL};
+    *test = (EntryTest){self, loop, range.stop, range.start};
     if (loop->kind == N_WHILE && header->kind == N_COMPARE && may_be_infallible(header) &&
         !strchr(text_of(header), '\n')) {
         require_infallible(self, loop, ON_ENTRY(header), sentence);
@@ -448,7 +443,7 @@ static void require_first_pass(Rewrite *self, const Node *loop, const char *sent
                      "%s", sentence);
         return;
     }
-    if (!match_range(loop, &test->low, &test->high) || !may_be_infallible(test->high) ||
+    if (!counts_up(range) || !may_be_infallible(test->high) ||
         (test->low && !may_be_infallible(test->low))) {
         doubt_unless_none(self, loop, "may make none", "%s", sentence);
         return;

@@ -1,6 +1,7 @@
 #include "recipes/common/measure.h"
 
 #include "recipes/common/conditions.h"
+#include "recipes/loops/ir/header.h"
 #include "rewrite/analysis/project.h"
 
 enum { MAX_DEPTH = 3 };
@@ -165,13 +166,11 @@ bool guard_feeders(Rewrite *self, const Measure *measure, const Node *statement,
 
 static bool first_pass(const Node *loop, int64_t *start)
 {
-    const Node *range = loop->kids[HEAD];
+    Range range = python_range(loop);
 
     *start = 0;
-    if (loop->kind != N_FOR || !calls(range, PY_RANGE) || call_has_splat(range))
-        return false;
-    return range->count == 2 ||
-           (range->count == 3 && node_integer(tree_of(loop), range->kids[1], start) && *start >= 0);
+    return range.call && !range.step &&
+           (!range.start || (node_integer(tree_of(loop), range.start, start) && *start >= 0));
 }
 
 const Node *pass_number(const Node *loop)
@@ -183,23 +182,21 @@ const Node *pass_number(const Node *loop)
     return binds_symbol(loop->kids[BODY], loop->kids[TARGET]->symbol) ? NULL : loop->kids[TARGET];
 }
 
-static const Node *stop_of(const Node *loop)
-{
-    return loop->kids[HEAD]->kids[loop->kids[HEAD]->count - 1];
-}
-
 bool has_steady_bound(const Node *loop)
 {
-    StepList steps = steps_of_loop(loop);
+    const Node *stop = python_range(loop).stop;
 
-    each_node(node, tree_of(loop), stop_of(loop))
+    if (!stop)
+        return false;
+    StepList steps = steps_of_loop(loop);
+    each_node(node, tree_of(loop), stop)
         if (node->kind == N_CALL ||
             (node->kind == N_SUBSCRIPT && !text_equal(node->kids[0]->name, "shape")))
             return false;
     vec_each(step, steps)
-        if (may_rebind(*step, stop_of(loop)))
+        if (may_rebind(*step, stop))
             return false;
-    return !is_changed_in(loop, stop_of(loop));
+    return !is_changed_in(loop, stop);
 }
 
 static const char *last_pass(const Node *stop)
@@ -222,9 +219,9 @@ const char *periodic_test(const Node *loop, int period, bool also_last)
     first_pass(loop, &start);
     const char *test =
         text_format(arena_of(loop), "%s %% %d == %d", name, period, (int)(start % period));
-    return also_last
-               ? text_format(arena_of(loop), "%s or %s == %s", test, name, last_pass(stop_of(loop)))
-               : test;
+    return also_last ? text_format(arena_of(loop), "%s or %s == %s", test, name,
+                                   last_pass(python_range(loop).stop))
+                     : test;
 }
 
 bool is_changed_in(const Node *loop, const Node *expression)

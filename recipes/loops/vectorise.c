@@ -378,7 +378,7 @@ static void try_splits(Search *self)
 {
     const Node *body = self->root->kids[BODY];
 
-    if (!plain_range(self->root) || body->count > MAX_SPLIT || jump_in(body, self->root))
+    if (!plain_range(self->root).call || body->count > MAX_SPLIT || jump_in(body, self->root))
         return;
     each_child(statement, body, 0)
         if (!starts_line(statement) || !ends_line(statement))
@@ -420,11 +420,9 @@ static const Node *indexed_array(const Node *root)
 
 static bool counts(const Node *root)
 {
-    const Node *source = root->kids[HEAD];
+    Header header = read_header(root);
 
-    return calls(source, PY_RANGE) || calls(source, PY_REVERSED) || calls(source, PY_ENUMERATE) ||
-           calls(source, ITERTOOLS_PRODUCT) || counts_passes(source) ||
-           row_of(source)->id == NP_NDINDEX;
+    return header.kind != OVER_ITEMS || header.index || calls(header.source, PY_REVERSED);
 }
 
 static bool imports_numpy(const Node *root)

@@ -16,8 +16,10 @@ const Node *inner_loop_of_table(const Node *root)
 {
     const Node *body = root->kids[BODY], *inner = body->kids[0];
 
-    return plain_range(root) && body->count == 1 && plain_range(inner) && !is_handful(inner) ? inner
-                                                                                             : NULL;
+    return plain_range(root).call && body->count == 1 && plain_range(inner).call &&
+                   !is_handful(inner)
+               ? inner
+               : NULL;
 }
 
 void check_wavefront(Nest *self)

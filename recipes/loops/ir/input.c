@@ -11,21 +11,6 @@ bool is_size(const Node *node)
            (node->kind == N_ATTRIBUTE && member_traits(node->name) & MEMBER_COUNTS);
 }
 
-bool is_line_of_reals(const Node *node)
-{
-    bool has_real = calls(node, NP_LINSPACE);
-
-    if (api_of(node)->result != AS_LINE)
-        return false;
-    each_child(argument, node, 1) {
-        if (!is_plain_arithmetic(argument))
-            return false;
-        has_real |= argument->kind != N_KEYWORD &&
-                    value_has_dtype(value_of(argument), DT_FLOAT64 | DT_WEAK_FLOAT) == YES;
-    }
-    return has_real;
-}
-
 const Node *measured_by(const Node *size)
 {
     if (size->kind == N_CALL)

@@ -61,18 +61,33 @@ typedef struct {
     const char *remark;    /* for the next statement */
 } Lowering;
 
+/* A name that the header gives to the elements or rows of an array. */
+typedef struct {
+    const Node *name;
+    Expr *value;
+} Element;
+
+/* A `for` that is being lowered. */
+typedef struct {
+    Lowering *lowering;
+    const Node *node;
+    bool is_vector;
+    Vec(Element) elements;
+} Iteration;
+
+/* iteration.c */
+
+/* Makes the header's loops, around all that is lowered from here on. */
+void open_iteration(Iteration *iteration);
+/* Gives the elements their names, as a pass starts. */
+void name_elements(Iteration *iteration);
+/* Both of those, for a vector loop. */
+void enter_loop(Lowering *self, const Node *node);
+
 /* loop.c */
 
 Nest *lower_nest(const RecipeContext *context, const Node *root, Scheme scheme, LoopSurvey *survey);
 void lower_loop(Lowering *self, const Node *node);
-/* Makes it a vector loop, around all that is lowered from here on. */
-void enter_loop(Lowering *self, const Node *node);
-/* The range(), and not reversed(), enumerate() or the like, that a loop runs over; else NULL. */
-const Node *plain_range(const Node *loop);
-/* Whether it is a range, perhaps reversed or without its ends. */
-bool counts_passes(const Node *source);
-/* Whether the bounds are literals that give no more than a handful of passes. */
-bool is_handful(const Node *loop);
 /* For what the new code does even when the loops around it would have made no pass. */
 void demand_a_pass(Lowering *self);
 

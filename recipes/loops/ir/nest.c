@@ -295,14 +295,6 @@ Sweep sweep_of(const Subscript *subscript)
     return (Sweep){first, beyond, factor * loop->step, false};
 }
 
-bool is_plain_arithmetic(const Node *number)
-{
-    each_node(node, tree_of(number), number)
-        if (node->kind == N_CHOICE || (node->kind == N_CALL && !calls(node, PY_LEN)))
-            return false;
-    return true;
-}
-
 bool is_truth_value(const Expr *self)
 {
     if (self->kind == E_LOGICAL && !self->axes)

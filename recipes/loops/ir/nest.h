@@ -7,6 +7,7 @@
 #ifndef NUMLIFT_RECIPES_LOOPS_IR_NEST_H
 #define NUMLIFT_RECIPES_LOOPS_IR_NEST_H
 
+#include "recipes/loops/ir/header.h"
 #include "recipes/loops/linear.h"
 #include "rewrite/analysis/bounds.h"
 #include "rewrite/analysis/intervals.h"
@@ -22,8 +23,6 @@ enum {
     MAX_AXES = MAX_LOOPS + MAX_INNER,
     LOOP_AXES = (1 << MAX_LOOPS) - 1,
     INNER_AXES = ((1 << MAX_INNER) - 1) << MAX_LOOPS,
-    /* No more passes than this are axes of a vector or sides of a grid, and not elements. */
-    HANDFUL = 4,
 };
 
 typedef struct Expr Expr;
@@ -483,10 +482,6 @@ const char *print_on_entry(Nest *self, Rewrite *rewrite, const Expr *value, Prec
 /* `form` is at least zero, or with `is_equality` zero. */
 Term comparison_term(Nest *self, Linear form, bool is_equality);
 
-/* Whether a RUN can evaluate the number on entry, without calling anything. */
-bool is_plain_arithmetic(const Node *number);
-/* `np.linspace(0, 1, n)` or `np.arange(0, 1, 0.1)`, which a header may compute. */
-bool is_line_of_reals(const Node *node);
 /* `len(a)`, `a.shape[0]` or `a.size` */
 bool is_size(const Node *node);
 /* What such a size measures. */

@@ -133,7 +133,7 @@ static void scan(Scan *self, const Node *node)
         scan_call(self, node);
     else if (kind == N_ASSIGN)
         scan_assignment(self, node);
-    else if ((kind == N_FOR && !plain_range(node)) ||
+    else if ((kind == N_FOR && !plain_range(node).call) ||
              (kind >= N_DECLARE && kind <= N_IMPORT && kind != N_PASS) ||
              (kind >= N_TRY && kind <= N_CLASS) || kind == N_LAMBDA || kind >= N_COMPREHENSION ||
              (kind == N_ATTRIBUTE && (node->flags & IS_STORE)))

@@ -139,7 +139,7 @@ Ends ends_to_peel(Lowering *self)
     Ends ends = 0;
 
     if (!self->nest->scheme.peels || self->helper_depth || !loop->is_vector ||
-        !plain_range(loop->node) || loop->descends || loop->step != 1 || loop->is_numpy_range)
+        !plain_range(loop->node).call || loop->descends || loop->step != 1 || loop->is_numpy_range)
         return 0;
     each_node(node, tree_of(loop->node), loop->node->kids[BODY])
         for (uint32_t i = 0; node->kind == N_COMPARE && i + 1 < node->count; i++)

@@ -97,24 +97,20 @@ static bool add_outer_loop(Geometry *self)
     if (loop->kind != N_FOR || self->outermost->parent != loop->kids[BODY] ||
         loop->kids[TARGET]->kind != N_NAME)
         return false;
-    const Node *range = loop->kids[HEAD];
-    bool is_reversed = calls(range, PY_REVERSED) && range->count == 2;
-    range = is_reversed ? range->kids[1] : range;
-    if (!calls(range, PY_RANGE) || !call_keywords_among(range, "") || range->count < 2 ||
-        jump_in(loop->kids[BODY], loop) ||
+    Range range = read_header(loop).range;
+    if (!range.call || range.is_numpy || range.is_cut || jump_in(loop->kids[BODY], loop) ||
         binds_symbol(loop->kids[BODY], loop->kids[TARGET]->symbol) ||
-        mentions_symbol(range, loop->kids[TARGET]->symbol) ||
-        (range->count > 3 &&
-         (!node_integer(tree_of(loop), range->kids[3], &step) || step * step != 1)))
+        mentions_symbol(range.call, loop->kids[TARGET]->symbol) ||
+        (range.step && (!node_integer(tree_of(loop), range.step, &step) || step * step != 1)))
         return false;
-    each_child(bound, range, 1)
+    each_child(bound, range.call, 1)
         if (!holds_throughout(bound, loop, true))
             return false;
     OuterLoop outer = {sole_changing(self, loop), {0}, {0}};
     if (outer.variable < 0)
         return false;
-    Linear first = range->count > 2 ? source_form(self->nest, range->kids[1]) : linear_constant(0);
-    Linear beyond = source_form(self->nest, range->kids[range->count > 2 ? 2 : 1]);
+    Linear first = range.start ? source_form(self->nest, range.start) : linear_constant(0);
+    Linear beyond = source_form(self->nest, range.stop);
     outer.start = step > 0 ? first : linear_shift(beyond, 1);
     outer.stop = step > 0 ? beyond : linear_shift(first, 1);
     vec_push(self->nest->arena, &self->outer, outer);
