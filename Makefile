@@ -9,6 +9,8 @@ MINUTES ?= 30
 VENV := .venv
 CUPYNUMERIC_VENV := .venv-cupynumeric
 CUPY_VENV := .venv-cupy
+# These go first, since most mistakes show in them.
+CASES := tests/rules/test_cases.py tests/recipes/test_cases.py
 SANITIZED := $(BUILD)-sanitize
 # This compiles in half the time of -O2 -g. Warnings are left to the ordinary build.
 SANITIZED_OPTIONS := -DNUMLIFT_SANITIZE=ON -DNUMLIFT_WERROR=OFF \
@@ -37,11 +39,15 @@ define build_in
 	cmake --build $(1) --parallel $(JOBS)
 endef
 
+define pytest_in
+	NUMLIFT="$(abspath $(1))/numlift" $(VENV)/bin/pytest -q -n $(JOBS) --maxprocesses 8 \
+	  --ignore tests/cupynumeric --ignore tests/cupy $(2)
+endef
+
 define test_in
 	PATH="$(abspath $(VENV))/bin:$$PATH" \
 	  ctest --test-dir $(1) --output-on-failure --no-tests=error --parallel $(JOBS)
-	NUMLIFT="$(abspath $(1))/numlift" $(VENV)/bin/pytest -q -n $(JOBS) --maxprocesses 8 \
-	  --ignore tests/cupynumeric --ignore tests/cupy $(2)
+	$(call pytest_in,$(1),$(2))
 endef
 
 build:
@@ -57,7 +63,8 @@ demo: build venv
 
 test: build venv
 	@scripts/install-packages test
-	$(call test_in,$(BUILD))
+	$(call test_in,$(BUILD),--exitfirst $(CASES))
+	$(call pytest_in,$(BUILD),$(addprefix --ignore=,$(CASES)))
 
 test-cupynumeric: build venv
 	@scripts/install-packages test
