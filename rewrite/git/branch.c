@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define ALTERNATIVES "use --in-place, or `numlift diff` for a patch"
@@ -71,19 +72,45 @@ static bool check_name(const Repository *repository, const char *name, Error *er
     return unused;
 }
 
+static bool fail_to_write(const Repository *repository, const char *cause, Error *error)
+{
+    const char *folder = repository_folder(repository, true);
+
+    return fail(error,
+                "%s. Work in a `git clone` of your own, or use `numlift diff` for a patch. Or the "
+                "owner lets their group commit, with:\n"
+                "  git config core.sharedRepository group\n"
+                "  chmod -R g+rwX '%s'",
+                cause, folder);
+}
+
+static bool check_folder(const Repository *repository, const char *folder, Error *error)
+{
+    Arena *arena = repository->arena;
+
+    while (access(folder, F_OK) != 0 && errno == ENOENT)
+        folder = path_folder(arena, folder);
+    if (access(folder, W_OK) == 0)
+        return true;
+    bool is_forbidden = errno == EACCES;
+    const char *cause = text_format(arena, "cannot write to %s: %s", folder, strerror(errno));
+    return is_forbidden ? fail_to_write(repository, cause, error)
+                        : fail(error, "%s. Use `numlift diff` for a patch", cause);
+}
+
 static bool check_storage(const Repository *repository, const char *name, Error *error)
 {
-    static const char *const FOLDERS[] = {"objects", "refs"};
     Arena *arena = repository->arena;
     const char *common = git_repository_commondir(repository->git);
-    const char *lock = path_join(arena, common, text_format(arena, "refs/heads/%s.lock", name));
+    const char *reference = text_format(arena, "refs/heads/%s", name);
+    const char *lock = text_format(arena, "%s%s.lock", common, reference);
+    const char *const folders[] = {
+        path_join(arena, common, "objects"), path_folder(arena, lock),
+        path_folder(arena, text_format(arena, "%slogs/%s", common, reference))};
 
-    for (size_t i = 0; i < COUNT_OF(FOLDERS); i++) {
-        const char *folder = path_join(arena, common, FOLDERS[i]);
-        if (access(folder, W_OK) != 0)
-            return fail(error, "cannot write to %s: %s. Use `numlift diff` for a patch", folder,
-                        strerror(errno));
-    }
+    for (size_t i = 0; i < COUNT_OF(folders); i++)
+        if (!check_folder(repository, folders[i], error))
+            return false;
     return access(lock, F_OK) != 0 ||
            fail(error, "another git process holds %s: wait for it, or remove the file if none runs",
                 lock);
@@ -187,6 +214,15 @@ static bool store_commit(Repository *repository, const git_signature *author,
     return stored;
 }
 
+static bool fail_to_store(const Repository *repository, Error *error)
+{
+    const char *cause =
+        text_format(repository->arena, "cannot store a commit: %s", libgit2_failure());
+
+    return strstr(cause, strerror(EACCES)) ? fail_to_write(repository, cause, error)
+                                           : fail(error, "%s", cause);
+}
+
 static bool store_commits(Repository *repository, CommitList commits, git_oid *tip, Error *error)
 {
     git_signature *author = NULL, *committer = NULL;
@@ -195,13 +231,13 @@ static bool store_commits(Repository *repository, CommitList commits, git_oid *t
 
     for (size_t i = 0; stored && i < commits.count; i++)
         stored = store_commit(repository, author, committer, &commits.items[i], tip) ||
-                 fail(error, "cannot store a commit: %s", libgit2_failure());
+                 fail_to_store(repository, error);
     git_signature_free(author);
     git_signature_free(committer);
     return stored;
 }
 
-bool branch_create(Repository *repository, const char *name, CommitList commits, Error *error)
+static bool create(Repository *repository, const char *name, CommitList commits, Error *error)
 {
     git_oid tip = *git_commit_id(repository->head);
     git_reference *reference = NULL;
@@ -216,4 +252,15 @@ bool branch_create(Repository *repository, const char *name, CommitList commits,
                     name, libgit2_failure(), git_oid_tostr_s(&tip));
     git_reference_free(reference);
     return true;
+}
+
+/* libgit2 does not know core.sharedRepository, and leaves the modes of its files to the umask. */
+bool branch_create(Repository *repository, const char *name, CommitList commits, Error *error)
+{
+    mode_t own = umask(S_IRWXG | S_IRWXO);
+
+    (void)umask(repository_umask(repository, own));
+    bool created = create(repository, name, commits, error);
+    (void)umask(own);
+    return created;
 }

@@ -5,6 +5,7 @@
 #include "rewrite/git/repository.h"
 
 #include <git2.h>
+#include <sys/types.h>
 
 struct Repository {
     Arena *arena;
@@ -25,10 +26,22 @@ Bytes libgit2_take(Arena *arena, git_buf *buffer);
 git_filemode_t repository_committed_entry(const Repository *self, const char *path, git_oid *id);
 /* Whether the file is stored through a program that libgit2 cannot run. */
 bool repository_filters(const Repository *self, const char *path);
-bool repository_load_settings(Repository *self);
+
+/* All zero when there is no git to ask. */
+typedef struct {
+    bool accepts;
+    Bytes settings;      /* if it does: as `git config --list --null` prints them */
+    const char *refusal; /* or else what it said */
+} GitAnswer;
+
+/* About the repository around `folder`, or with NULL the current folder. */
+GitAnswer settings_ask_git(Arena *arena, const char *folder);
+bool repository_load_settings(Repository *self, const GitAnswer *answer);
 /* NULL when it is not set. */
 const char *repository_setting(const Repository *self, const char *name);
 bool repository_is_on(const Repository *self, const char *name);
+/* What gives new files the modes that core.sharedRepository asks for. */
+mode_t repository_umask(const Repository *self, mode_t own);
 /* The bytes to store for a committed file whose work-tree form is to become `content`. */
 bool repository_stored_form(Repository *self, const char *path, Bytes content, Bytes *out);
 

@@ -16,7 +16,8 @@ const char *libgit2_failure(void)
 /* None of these changes how objects and branches are stored, but older releases refuse them. */
 static void allow_harmless_extensions(void)
 {
-    static const char *names[] = {"worktreeconfig", "partialclone", "preciousobjects"};
+    static const char *names[] = {"worktreeconfig", "partialclone", "preciousobjects",
+                                  "relativeworktrees"};
 
     (void)git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, names, COUNT_OF(names));
 }
@@ -62,13 +63,38 @@ static void release(Repository *self)
     *self = (Repository){.arena = self->arena, .root = self->root, .problem = self->problem};
 }
 
-static const char *explain_refusal(Arena *arena, const char *cause)
+/* Git's words as a clause: without "fatal: ", and on one line. */
+static const char *as_clause(Arena *arena, const char *said)
 {
+    const char *fatal = strstr(said, "fatal: ");
+    StringList words = {0};
+
+    text_split(arena, fatal ? fatal + strlen("fatal: ") : said, " \t\n", &words);
+    return text_join(arena, words, " ");
+}
+
+static const char *explain_refusal(const Repository *self, const char *cause)
+{
+    Arena *arena = self->arena;
+    const char *mend = strstr(cause, "git config --global --add safe.directory");
+
+    if (mend)
+        return text_format(
+            arena, "it belongs to another user, so git refuses it. If you trust them, run `%.*s`",
+            (int)strcspn(mend, "\n"), mend);
+    if (strstr(cause, "not owned by") || strstr(cause, "'safe.directory'"))
+        return text_format(arena,
+                           "it belongs to another user. If you trust them, install git and run "
+                           "`git config --global --add safe.directory '%s'`",
+                           self->root);
+    if (strstr(cause, "unknown repository extension") && !strstr(cause, "refstorage"))
+        return text_format(arena, "it needs a newer git than the one on PATH (%s)",
+                           as_clause(arena, cause));
     if (strstr(cause, "refstorage"))
         return "it keeps its branches in the reftable format, which libgit2 cannot read";
     if (strstr(cause, "objectformat") || strstr(cause, "sha256"))
         return "it names its objects by SHA-256, which libgit2 cannot read";
-    return text_copy(arena, cause);
+    return as_clause(arena, cause);
 }
 
 const char *repository_find_top(Arena *arena, const char *folder)
@@ -89,20 +115,24 @@ Repository *repository_open(Arena *arena, const char *folder)
     /* Starting libgit2 reads all of the system's TLS certificates. */
     if (!getenv("GIT_DIR") && !repository_find_top(arena, folder))
         return NULL;
+    const char *start = getenv("GIT_DIR") ? NULL : folder;
+    GitAnswer git = settings_ask_git(arena, start);
     git_libgit2_init();
     allow_harmless_extensions();
-    int status = git_repository_open_ext(&self->git, getenv("GIT_DIR") ? NULL : folder,
-                                         GIT_REPOSITORY_OPEN_FROM_ENV, NULL);
+    (void)git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, !git.accepts && !git.refusal);
+    int status = git_repository_open_ext(&self->git, start, GIT_REPOSITORY_OPEN_FROM_ENV, NULL);
     if (status == 0 && git_repository_workdir(self->git))
         self->root = path_real(arena, git_repository_workdir(self->git));
-    else if (status != 0 && status != GIT_ENOTFOUND)
+    else if (status != 0 &&
+             (status != GIT_ENOTFOUND || strstr(libgit2_failure(), "'safe.directory'")))
         self->root = repository_find_top(arena, folder);
     if (!self->root) {
         repository_close(self);
         return NULL;
     }
-    if (status != 0 || !repository_load_settings(self) || !load_head(self) || !load_index(self)) {
-        self->problem = explain_refusal(arena, libgit2_failure());
+    if (status != 0 || git.refusal || !repository_load_settings(self, &git) || !load_head(self) ||
+        !load_index(self)) {
+        self->problem = explain_refusal(self, git.refusal ? git.refusal : libgit2_failure());
         release(self);
     }
     return self;

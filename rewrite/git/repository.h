@@ -14,8 +14,8 @@ void repository_close(Repository *self);
 
 /* The work tree's real, absolute path. Every other path here starts from it. */
 const char *repository_root(const Repository *self);
-/* Why libgit2 cannot read the repository, or NULL. One that it cannot read ignores nothing and
- * holds nothing. */
+/* Why git refuses the repository or libgit2 cannot read it, or NULL. Such a one ignores nothing
+ * and holds nothing. */
 const char *repository_problem(const Repository *self);
 
 /* The real path of the work tree's own git folder, or of the `common` one that has the refs. */

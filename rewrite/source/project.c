@@ -303,6 +303,16 @@ static void search_nearby(Search *search, StringList paths)
     }
 }
 
+static void note_repository_problem(Project *self)
+{
+    const char *problem = self->repository ? repository_problem(self->repository) : NULL;
+
+    if (problem)
+        vec_push(self->arena, &self->notes,
+                 text_format(self->arena, "the repository's ignore rules are not followed: %s",
+                             problem));
+}
+
 bool project_open(Arena *arena, StringList paths, Project *out, Error *error)
 {
     return project_open_with(arena, &(ProjectRequest){.paths = paths}, out, error);
@@ -326,6 +336,7 @@ bool project_open_with(Arena *arena, const ProjectRequest *wanted, Project *out,
     } else {
         out->repository = repository_open(arena, out->cwd);
         out->root = out->repository ? repository_root(out->repository) : out->cwd;
+        note_repository_problem(out);
         search_folder(&search, out->root, false);
     }
     search.inside = false;
