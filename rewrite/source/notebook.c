@@ -88,9 +88,15 @@ static bool read_cells(Arena *arena, Notebook *self, BytesList cells, const char
                        Error *error)
 {
     for (size_t i = 0; i < cells.count; i++) {
-        Bytes type = json_span_member(arena, cells.items[i], "cell_type");
-        if (!text_equal(json_span_string(arena, type).data, "code"))
+        const char *type =
+            json_span_string(arena, json_span_member(arena, cells.items[i], "cell_type")).data;
+        if (text_equal(type, "markdown") || text_equal(type, "raw"))
             continue;
+        if (!text_equal(type, "code"))
+            return fail(
+                error,
+                "%s:cell %zu: its cell_type is not code, markdown or raw: mend it in an editor",
+                path, i + 1);
         Cell cell = {.number = (int)i + 1,
                      .stored = json_span_member(arena, cells.items[i], "source")};
         if (!read_source(arena, &cell))
@@ -110,7 +116,8 @@ static bool has_conflict_markers(Bytes raw)
 Notebook *notebook_read(Arena *arena, const char *path, Bytes raw, Error *error)
 {
     Notebook *self = arena_one(arena, Notebook);
-    Bytes top = json_span_first(raw.data + (text_starts_with(raw.data, "\xef\xbb\xbf") ? 3 : 0));
+    const char *start = raw.data + (text_starts_with(raw.data, "\xef\xbb\xbf") ? 3 : 0);
+    Bytes top = json_span_first(start);
     Bytes cells = json_span_member(arena, top, "cells");
 
     self->raw = raw;
@@ -118,6 +125,11 @@ Notebook *notebook_read(Arena *arena, const char *path, Bytes raw, Error *error)
         error_set(error, "%s:1: this notebook holds a merge conflict: resolve it first", path);
     else if (json_span_member(arena, top, "worksheets").data)
         error_set(error, "%s:1: this notebook is older than format 4: save it again in Jupyter",
+                  path);
+    else if (start[strspn(start, " \t\r\n")] != '{')
+        error_set(error,
+                  "%s:1: this is not a notebook, which starts with `{`: it may be empty, a saved "
+                  "web page or a Git LFS pointer",
                   path);
     else if (!cells.size || cells.data[0] != '[')
         error_set(error, "%s:1: this is not a whole Jupyter notebook: it has no list of cells",

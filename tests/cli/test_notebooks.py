@@ -178,6 +178,8 @@ BAD = {
     "it has no list of cells": notebook(SETUP)[:-40],
     "older than format 4": '{"worksheets": []}',
     "merge conflict": notebook(SETUP).replace("\n", "\n<<<<<<< HEAD\n", 1),
+    "a saved web page": "<!DOCTYPE html>",
+    "its cell_type is not": '{"cells": [{"cell_type": "Code", "source": []}]}',
     "its source is not text": '{"cells": [{"cell_type": "code", "source": [1]}]}',
 }
 

@@ -33,6 +33,8 @@ def changed(report, tmp_path):
             {"a.py", "b.py"},
         ),
         ('[tool.other]\nnote = """\n[tool.numlift]\nignore = ["ALL"]\n"""', "", {"a.py", "b.py"}),
+        ('[tool.numlift]\nignore = """\nR2\\\n  \\u0030\\U00000032"""', "", {"b.py"}),
+        ("a = ['{', 'C:\\', '']\ntool.numlift = {  # 1.1 }\n  ignore = ['R202'],\n}", "", {"b.py"}),
         ("[another tool's mistake", "", {"a.py", "b.py"}),
     ],
 )
@@ -54,6 +56,8 @@ def test_settings_stand_in_for_flags(changed, settings, flags, expected):
         ("target = 'tpu'", "pyproject.toml: --target takes"),
         ("select = ['R999']", "no recipe or rule `R999`"),
         ("select = [", "not valid TOML"),
+        ("rtol\u00a0= 1", ":2: not valid TOML: it has a no-break space"),
+        ('"\\u00e9\\u20ac\\U0001F600" = 1', "unknown key `é€😀`"),
         ("on-host = 3", "`on-host` must be a string or a list"),
         ("size = 'large'", "--size takes"),
     ],
