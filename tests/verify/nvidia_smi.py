@@ -2,6 +2,7 @@
 
 _SCRIPT = """\
 #!/bin/sh
+rest="${CAPABILITY:-9.0}, ${DRIVER:-580.95.05}"
 if [ "$1" = -L ]; then cat <<END
 GPU 0: Idle (UUID: GPU-aaaa)
 GPU 1: Used (UUID: GPU-bbbb)
@@ -11,10 +12,10 @@ GPU 3: Divided (UUID: GPU-dddd)
   MIG 1g.10gb     Device  1: (UUID: MIG-eeee)
 END
 else cat <<END
-0, GPU-aaaa, Idle, 81920, 80000, 9.0
-1, GPU-bbbb, Used, 81920, 60000, 9.0
-2, GPU-cccc, Busy, 81920, 300, 9.0
-3, GPU-dddd, Divided, [Insufficient Permissions], [Insufficient Permissions], 9.0
+0, GPU-aaaa, Idle, 81920, 80000, $rest
+1, GPU-bbbb, Used, 81920, 60000, $rest
+2, GPU-cccc, Busy, 81920, 300, $rest
+3, GPU-dddd, Divided, [Insufficient Permissions], [Insufficient Permissions], $rest
 END
 fi
 """

@@ -19,16 +19,16 @@ pytestmark = pytest.mark.skipif(
 @pytest.mark.parametrize(
     ("command", "backend", "package"),
     [
-        (["verify", "old.py", "sim.py"], "cupy", "cupy-cuda12x"),
+        (["verify", "old.py", "sim.py"], "cupy", "cupy-cuda1"),
         (["diff", "sim.py"], "cupynumeric", "nvidia-cupynumeric"),
-        (["fix", "--in-place", "sim.py"], "cupy", "cupy-cuda12x"),
+        (["fix", "--in-place", "sim.py"], "cupy", "cupy-cuda1"),
     ],
 )
 def test_a_missing_backend_is_never_replaced(numlift, tmp_path, command, backend, package):
     write(tmp_path, {"sim.py": PROGRAM, "old.py": PROGRAM.replace("u + u", "2 * u")})
     done = numlift(*command, "--run", "--backend", backend)
     assert (done.returncode, done.stdout) == (2, "")
-    assert f"`pip install {package}`" in done.stderr
+    assert f"`pip install {package}" in done.stderr.replace("'", "")
     assert "running" not in done.stderr
     assert (tmp_path / "sim.py").read_text() == PROGRAM
 
@@ -69,7 +69,7 @@ def test_env_names_other_interpreters_and_runs_none(numlift, tmp_path):
     assert done.returncode == 0
     lines = [" ".join(line.split()) for line in done.stdout.splitlines()]
     assert any(line.startswith("NumPy 2.") and line.endswith("works on the CPU") for line in lines)
-    assert "cuPyNumeric not installed: `pip install nvidia-cupynumeric` installs it" in lines
+    assert any(line.startswith("cuPyNumeric not installed: `pip install nvidia-") for line in lines)
     assert "numlift env --python .venv/bin/python" in lines
     assert not (tmp_path / "ran").exists()
 

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from importlib.util import find_spec
 
 import pytest
 
@@ -53,3 +54,36 @@ def test_only_the_gpus_in_use_limit_the_memory(
 def test_env_lists_the_gpus_as_cuda_numbers_them(numlift, machine, visible, names):
     done = numlift("env", "--format=json", env={"CUDA_VISIBLE_DEVICES": visible})
     assert [gpu["name"] for gpu in json.loads(done.stdout)["gpus"]] == names
+
+
+def problems(numlift, **env):
+    backends = json.loads(numlift("env", "--format=json", env=env).stdout)["backends"]
+    return {backend["name"]: backend["problem"] for backend in backends}
+
+
+@pytest.mark.skipif(bool(find_spec("cupy") or find_spec("cupynumeric")), reason="one is installed")
+@pytest.mark.parametrize(
+    ("hardware", "cupy", "cupynumeric"),
+    [
+        ({}, "'cupy-cuda13x[ctk]'` installs it", "nvidia-cupynumeric` installs it"),
+        ({"DRIVER": "570.86.10"}, "'cupy-cuda12x[ctk]'` installs it", "-cu12` installs it"),
+        ({"CAPABILITY": "7.0"}, "'cupy-cuda12x[ctk]'` installs it", "-cu12` installs it"),
+        ({"CAPABILITY": "6.1"}, "'cupy-cuda12x[ctk]'` installs it", "and a GPU here has 6.1"),
+        ({"DRIVER": "515.43"}, "525 or later, and this one is 515", "and this one is 515"),
+        ({"CUDA_VISIBLE_DEVICES": ""}, "'cupy-cuda12x[ctk]'` for 12", "-cu12` for 12"),
+    ],
+)
+def test_the_package_follows_the_driver_and_the_gpu(numlift, machine, hardware, cupy, cupynumeric):
+    found = problems(numlift, PYTHONPATH="", **hardware)
+    assert found["cupy"].endswith(cupy)
+    assert found["cupynumeric"].endswith(cupynumeric)
+
+
+def test_a_package_for_too_new_a_cuda_is_named(numlift, machine, folder_aside):
+    folder = folder_aside()
+    metadata = "Name: cupy-cuda13x\nVersion: 14.3.0\n"
+    write(folder, {"cupy.py": "1 / 0\n", "cupy_cuda13x-14.3.0.dist-info/METADATA": metadata})
+    assert problems(numlift, PYTHONPATH=str(folder), CAPABILITY="7.0")["cupy"].endswith(
+        "cupy-cuda13x needs compute capability 7.5 or more, and a GPU here has 7.0: after "
+        "`pip uninstall cupy-cuda13x`, `pip install 'cupy-cuda12x[ctk]'` has one that fits"
+    )

@@ -27,9 +27,9 @@ def _bytes(megabytes: str) -> int | None:
 
 
 def _cards() -> dict[str, dict[str, Any]]:
-    fields = "index,uuid,name,memory.total,memory.free,compute_cap"
+    fields = "index,uuid,name,memory.total,memory.free,compute_cap,driver_version"
     lines = _nvidia_smi(f"--query-gpu={fields}", "--format=csv,noheader,nounits")
-    rows = [line.split(", ") for line in lines if line.count(", ") == 5]
+    rows = [line.split(", ") for line in lines if line.count(", ") == 6]
     return {
         index: {
             "uuid": uuid,
@@ -37,8 +37,9 @@ def _cards() -> dict[str, dict[str, Any]]:
             "memory_bytes": _bytes(total),
             "free_bytes": _bytes(free),
             "compute_capability": capability,
+            "driver": driver,
         }
-        for index, uuid, name, total, free, capability in rows
+        for index, uuid, name, total, free, capability, driver in rows
     }
 
 

@@ -16,10 +16,10 @@ from typing import Any
 
 from numlift_probe import hardware
 from numlift_probe.hardware import MB
+from numlift_probe.tasks import wheels
 from numlift_probe.transfers import BACKENDS, cupy_is_on_stand_in
 
 _PATIENCE = 180  # CuPy compiles its first kernel
-_DISTRIBUTIONS = {"numpy": "numpy", "cupynumeric": "nvidia-cupynumeric", "cupy": "cupy-cuda12x"}
 _TRIAL = """
 import json, sys
 package = __import__(sys.argv[1])
@@ -130,8 +130,9 @@ def _installed_version(name: str) -> str | None:
 
 
 def _runtime(name: str, ranks: list[dict[str, Any]], request: dict[str, Any]) -> dict[str, Any]:
+    gpus = [gpu for rank in ranks for gpu in rank["gpus"]]
     if not importlib.util.find_spec(name):
-        problem = f"it is not installed. `pip install {_DISTRIBUTIONS[name]}` installs it"
+        problem = f"it is not installed. {wheels.how_to_install(name, gpus)}"
         return {"installed": False, "problem": problem}
     settings = _legate_settings(ranks, request) if name == "cupynumeric" else {}
     found: dict[str, Any] = {
@@ -141,6 +142,8 @@ def _runtime(name: str, ranks: list[dict[str, Any]], request: dict[str, Any]) ->
     found["settings"] = [f"{variable}={value}" for variable, value in settings.items()]
     # A login node may lack even the driver's library, so the launcher makes the trial.
     found |= {} if request["is_launched"] else _start(name, settings)
+    if "problem" in found and (misfit := wheels.misfit(name, gpus)):
+        found["problem"] += f". {misfit}"
     return found if "version" in found else found | {"version": _installed_version(name)}
 
 
