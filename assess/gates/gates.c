@@ -3,7 +3,10 @@
 
 enum { MANY_BLOCKERS = 3 };
 
-static const double OLDEST_CAPABILITY = 7.0, PILOT_MEMORY = 80e9;
+/* The oldest compute capability that each CUDA compiles for. cuPyNumeric's wheels start where
+ * CUDA 13 does, whichever CUDA they are for. */
+static const double OLDEST_FOR_CUDA_12 = 5.0, OLDEST_FOR_CUDA_13 = 7.5;
+static const double PILOT_MEMORY = 80e9;
 
 static const char *const GATE_NAMES[GATE_COUNT] = {
     "Hardware", "Size", "Shape of the work", "Compute pattern", "Boundary cost", "Operations",
@@ -83,21 +86,42 @@ static bool suits_only_a_pilot(const Judge *self)
     return total_memory(self) > 0 && total_memory(self) < PILOT_MEMORY;
 }
 
+static double oldest_capability(const Premises *premises)
+{
+    return premises->target == TARGET_CUPY && premises->cuda_version != 13 ? OLDEST_FOR_CUDA_12
+                                                                           : OLDEST_FOR_CUDA_13;
+}
+
+/* Whether the GPUs are too old for CUDA 13, and the user has not said which CUDA it will be. */
+static bool needs_older_cuda(const Premises *premises)
+{
+    return !premises->cuda_version && premises->compute_capability < OLDEST_FOR_CUDA_13 &&
+           oldest_capability(premises) < OLDEST_FOR_CUDA_13;
+}
+
+static const char *systems_for(Target target)
+{
+    return target == TARGET_CUPY ? "Linux, WSL2 or Windows" : "Linux or WSL2";
+}
+
 static StringList hardware_faults(const Judge *self)
 {
     const Premises *premises = self->premises;
     Arena *arena = self->arena;
+    const char *systems = premises->target == TARGET_CUPY ? "linux wsl2 windows" : "linux wsl2";
+    double oldest = oldest_capability(premises);
     StringList faults = {0};
 
-    if (premises->compute_capability > 0 && premises->compute_capability < OLDEST_CAPABILITY)
+    if (premises->compute_capability > 0 && premises->compute_capability < oldest)
         vec_push(arena, &faults,
-                 text_format(arena, "compute capability 7.0 or more, not %.1f",
+                 text_format(arena, "compute capability %.1f or more, not %.1f", oldest,
                              premises->compute_capability));
     if (premises->cuda_version && premises->cuda_version != 12 && premises->cuda_version != 13)
         vec_push(arena, &faults,
                  text_format(arena, "CUDA 12 or 13, not %d", premises->cuda_version));
-    if (premises->os && !text_among(premises->os, "linux wsl2"))
-        vec_push(arena, &faults, text_format(arena, "Linux or WSL2, not %s", premises->os));
+    if (premises->os && !text_among(premises->os, systems))
+        vec_push(arena, &faults,
+                 text_format(arena, "%s, not %s", systems_for(premises->target), premises->os));
     return faults;
 }
 
@@ -110,12 +134,16 @@ static void judge_hardware(const Judge *self)
         set_gate(self, GATE_HARDWARE, GATE_FAIL, "A port needs %s.",
                  text_join(self->arena, faults, "; and "));
     else if (premises->compute_capability > 0)
-        set_gate(self, GATE_HARDWARE, GATE_PASS, "Compute capability %.1f meets the 7.0 needed.",
-                 premises->compute_capability);
+        set_gate(self, GATE_HARDWARE, GATE_PASS, "Compute capability %.1f meets the %.1f needed.",
+                 premises->compute_capability, oldest_capability(premises));
     else
         set_gate(self, GATE_HARDWARE, GATE_UNKNOWN,
-                 "A port needs compute capability 7.0 or more (--compute-capability), CUDA 12 or "
-                 "13, and Linux or WSL2. This machine is not taken for the target.");
+                 "A port needs compute capability %.1f or more (--compute-capability), CUDA 12 or "
+                 "13, and %s. This machine is not taken for the target.",
+                 oldest_capability(premises), systems_for(premises->target));
+    if (!faults.count && needs_older_cuda(premises))
+        add_to_gate(self, GATE_HARDWARE, "GPUs under %.1f need CUDA 12, not 13.",
+                    OLDEST_FOR_CUDA_13);
     if (suits_only_a_pilot(self))
         add_to_gate(self, GATE_HARDWARE,
                     "%s of GPU memory in all, under 80 GB, suits a pilot only.",
@@ -137,9 +165,10 @@ static void add_hardware_defaults(const Judge *self)
     if (self->out->gates[GATE_HARDWARE].status != GATE_PASS)
         return;
     if (!premises->cuda_version)
-        add_default(self, "CUDA 12 or 13 (--cuda)");
+        add_default(self,
+                    needs_older_cuda(premises) ? "CUDA 12 (--cuda)" : "CUDA 12 or 13 (--cuda)");
     if (!premises->os)
-        add_default(self, "Linux or WSL2 (--os)");
+        add_default(self, text_format(self->arena, "%s (--os)", systems_for(premises->target)));
     if (premises->gpu_memory <= 0)
         add_default(self, "80 GB of GPU memory or more (--gpu-memory)");
 }
@@ -162,18 +191,19 @@ static void judge_shape(const Judge *self)
 
     if (tally->blockers)
         vec_push(arena, &parts,
-                 text_format(arena, "%s (%s hot)", figure_of(arena, tally->blockers, "blocker"),
+                 text_format(arena, "%s (%s in repeated code)",
+                             figure_of(arena, tally->blockers, "blocker"),
                              figure_count(arena, (double)tally->hot_blockers)));
     if (tally->refactors)
         vec_push(arena, &parts,
                  text_format(arena, "%s to refactor", figure_of(arena, tally->refactors, "place")));
     if (tally->mended_gaps)
         vec_push(arena, &parts,
-                 text_format(arena, "%s that a recipe mends",
+                 text_format(arena, "%s that numlift mends",
                              figure_of(arena, tally->mended_gaps, "missing API")));
     if (tally->gaps)
         vec_push(arena, &parts,
-                 text_format(arena, "%s of a missing API that no recipe mends",
+                 text_format(arena, "%s of a missing API that numlift cannot mend",
                              figure_of(arena, tally->gaps, "use")));
     set_gate(self, GATE_SHAPE, readiness_of_code(tally) > LIGHT_REFACTOR ? GATE_FAIL : GATE_PASS,
              "%s.",
@@ -254,7 +284,7 @@ static const char *reason_against(const Judge *self)
             self->arena, &failed,
             "Results must be bit-identical, and sums round differently on each number of GPUs.");
     if (failed.count == 1 && out->gates[GATE_SHAPE].status == GATE_FAIL)
-        return "Not as it stands: gate 3 fails, so mend the findings, and check again.";
+        return "Not as it stands: mend the findings, and check again.";
     return failed.count ? text_join(self->arena, failed, " ") : NULL;
 }
 

@@ -74,7 +74,7 @@ def test_a_gap_that_a_recipe_mends_is_a_refactor(check):
     result = check(element_loops(1) + "def spread(a: np.ndarray):\n    return np.std(a)\n")
     assert result["verdict"] == "LIGHT REFACTOR"
     assert result["modules"][0]["refactors"] == 1
-    assert "1 missing API that a recipe mends" in result["reason"]
+    assert "1 missing API that numlift mends" in result["reason"]
 
 
 def test_a_gap_off_the_main_path_does_not_count_even_if_a_recipe_mends_it(check):
@@ -121,7 +121,11 @@ def test_a_misspelt_comment_is_named(check):
 @pytest.mark.parametrize(
     ("flags", "status"),
     [
-        ("--compute-capability 7.0", "pass"),
+        ("--compute-capability 7.5", "pass"),
+        ("--compute-capability 7.0 --cuda 12", "fail"),
+        ("--compute-capability 7.0 --target cupy --os windows", "pass"),
+        ("--compute-capability 7.0 --target cupy --cuda 13", "fail"),
+        ("--os windows", "fail"),
         ("--compute-capability 9.0 --cuda 13 --os wsl2", "pass"),
         ("--compute-capability 6.1", "fail"),
         ("--compute-capability 9.0 --cuda 11.8", "fail"),
