@@ -63,6 +63,7 @@ typedef struct {
     bool observed;       /* only the RUN showed that these are arrays */
     uint32_t cause;      /* within a file, findings with the same one count once */
     Fix fix;
+    Condition obstacle; /* what the fix needs, if it has a sentence */
 } Finding;
 
 typedef Vec(Finding) FindingList;

@@ -1,5 +1,6 @@
 #include "assess/survey.h"
 
+#include "assess/cost.h"
 #include "rewrite/analysis/likely/guess.h"
 
 #include <string.h>
@@ -23,7 +24,9 @@ static bool is_on_main_path(const Node *node)
 
 typedef struct {
     uint32_t cause;
-    bool blocks, blocks_hot, refactors;
+    Standing standing; /* the gravest among its findings */
+    bool blocks_hot;
+    const TimedFinding *loop; /* that takes arrays apart, and stands for all that is in it */
 } Cause;
 
 typedef Vec(Cause) CauseList;
@@ -33,8 +36,27 @@ static Cause *cause_of(Arena *arena, CauseList *causes, uint32_t number)
     for (size_t i = causes->count; i-- > 0;)
         if (causes->items[i].cause == number)
             return &causes->items[i];
-    vec_push(arena, causes, (Cause){.cause = number});
+    vec_push(arena, causes, (Cause){.cause = number, .standing = STANDING_NONE});
     return &causes->items[causes->count - 1];
+}
+
+static Standing standing_alone(const FileAssessment *self, const Finding *finding)
+{
+    bool is_gap = finding->is_gap && *finding->rule->code == 'N';
+
+    if (finding->class == RULE_SCALES ||
+        (is_gap && (self->is_test || !is_on_main_path(finding->node))))
+        return STANDING_NONE;
+    if (is_unmended_gap(finding))
+        return STANDING_GAP;
+    if (finding->class == RULE_REFACTOR)
+        return is_gap ? STANDING_MENDED_GAP : STANDING_REFACTOR;
+    return finding->class == RULE_BLOCKS ? STANDING_BLOCKER : STANDING_NOTE;
+}
+
+static bool counts_by_cause(Standing standing)
+{
+    return standing != STANDING_GAP && standing != STANDING_NONE;
 }
 
 static void count_findings(Arena *arena, FileAssessment *self)
@@ -44,24 +66,33 @@ static void count_findings(Arena *arena, FileAssessment *self)
 
     vec_each(timed, self->findings) {
         const Finding *finding = &timed->finding;
+        timed->standing = standing_alone(self, finding);
         tally->uses_mpi |= text_equal(finding->rule->code, "R108");
-        bool is_gap = finding->is_gap && *finding->rule->code == 'N';
-        if (is_gap && (self->is_test || !is_on_main_path(finding->node)))
+        tally->gaps += timed->standing == STANDING_GAP;
+        if (!counts_by_cause(timed->standing))
             continue;
-        if (is_unmended_gap(finding)) {
-            tally->gaps++;
-        } else if (finding->class <= RULE_REFACTOR) {
-            Cause *cause = cause_of(arena, &causes, finding->cause);
-            cause->blocks |= finding->class == RULE_BLOCKS;
-            cause->blocks_hot |= finding->class == RULE_BLOCKS && finding->hot;
-            cause->refactors |= !is_gap;
-        }
+        Cause *cause = cause_of(arena, &causes, finding->cause);
+        cause->standing = timed->standing < cause->standing ? timed->standing : cause->standing;
+        cause->blocks_hot |= timed->standing == STANDING_BLOCKER && finding->hot;
+        if (timed->standing == STANDING_BLOCKER && finding->node->id == finding->cause &&
+            (node_is_loop(finding->node) || finding->node->kind == N_COMPREHENSION))
+            cause->loop = timed;
     }
     vec_each(cause, causes) {
-        tally->blockers += cause->blocks;
+        tally->blockers += cause->standing == STANDING_BLOCKER;
         tally->hot_blockers += cause->blocks_hot;
-        tally->refactors += !cause->blocks && cause->refactors;
-        tally->mended_gaps += !cause->blocks && !cause->refactors;
+        tally->refactors += cause->standing == STANDING_REFACTOR;
+        tally->mended_gaps += cause->standing == STANDING_MENDED_GAP;
+    }
+    vec_each(timed, self->findings) {
+        const Cause *cause = counts_by_cause(timed->standing)
+                                 ? cause_of(arena, &causes, timed->finding.cause)
+                                 : NULL;
+        if (cause && (cause->standing != timed->standing || (cause->loop && cause->loop != timed)))
+            timed->standing = STANDING_NONE;
+        if (timed->standing != STANDING_NONE && !self->is_test &&
+            is_on_main_path(timed->finding.node))
+            timed->cost = likely_cost(&timed->finding);
     }
 }
 
@@ -88,6 +119,8 @@ bool survey_file(Arena *arena, SourceText source, const AssessOptions *options, 
     out->notes = assessment.notes;
     if (options->only_problems)
         return true;
+    out->is_program =
+        !out->is_test && !is_in_package(assessment.module) && works_when_run(assessment.module);
     Workload workload = workload_of(&assessment, options->observations);
     memcpy(out->tally.weights, workload.weights, sizeof workload.weights);
     if (options->observations)
@@ -114,6 +147,8 @@ static void keep_finding(Arena *arena, Finding *finding)
     finding->fix.recipe = kept(arena, finding->fix.recipe);
     finding->fix.flag = kept(arena, finding->fix.flag);
     finding->fix.note = kept(arena, finding->fix.note);
+    finding->obstacle.sentence = kept(arena, finding->obstacle.sentence);
+    finding->obstacle.detail = kept(arena, finding->obstacle.detail);
 }
 
 static void keep_watch(Arena *arena, Watch *watch, const char *path)

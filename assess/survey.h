@@ -24,14 +24,29 @@ typedef struct {
     HostLine slowest_on_host;   /* of the lines that are not array code */
 } Tally;
 
+/* What a finding's place counts as. Every count in a report is of places. */
+typedef enum {
+    STANDING_BLOCKER,
+    STANDING_GAP, /* each use is a place */
+    STANDING_REFACTOR,
+    STANDING_MENDED_GAP,
+    STANDING_NOTE,
+    /* It scales, is a gap off the main path, or has its cause in common with a graver finding. */
+    STANDING_NONE,
+} Standing;
+
 typedef struct {
     Finding finding; /* without its node */
     double seconds;  /* of the RUN, in its lines and in what they call */
+    double cost;     /* as likely_cost; 0 in a test, or in the handling of a failure */
+    Standing standing;
+    size_t rank; /* from 1, for the one finding that stands for each place; else 0 */
 } TimedFinding;
 
 typedef struct {
     const char *path;
     bool is_test;
+    bool is_program;            /* it does work when it is run by its path */
     Vec(TimedFinding) findings; /* by place */
     size_t suppressed, deselected;
     Tally tally;

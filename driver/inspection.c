@@ -1,5 +1,6 @@
 #include "driver/inspection.h"
 
+#include "assess/ranking.h"
 #include "base/parallel.h"
 #include "base/process.h"
 #include "rewrite/analysis/project.h"
@@ -236,6 +237,8 @@ static int by_urgency(const void *left, const void *right)
     const Item *a = left, *b = right;
     int orders[] = {compare(a->finding->class, b->finding->class),
                     compare(b->seconds, a->seconds),
+                    !a->rank - !b->rank,
+                    compare((double)a->rank, (double)b->rank),
                     a->in_test - b->in_test,
                     b->finding->hot - a->finding->hot,
                     strcmp(a->file->path, b->file->path),
@@ -251,11 +254,13 @@ static void list_module(Inspection *self, InspectedFile *module)
 {
     vec_each(timed, module->survey.findings) {
         Finding *finding = &timed->finding;
-        Item item = {module->file, finding, timed->seconds, module->survey.is_test};
+        Item item = {module->file,           finding,         timed->seconds,
+                     module->survey.is_test, timed->standing, timed->rank};
         finding->message = job_relabel(self->job, self->arena, module->file, finding->message);
-        if (finding->fix.note)
-            finding->fix.note =
-                job_relabel(self->job, self->arena, module->file, finding->fix.note);
+        const char **texts[] = {&finding->fix.note, &finding->obstacle.detail};
+        for (size_t i = 0; i < COUNT_OF(texts); i++)
+            if (*texts[i])
+                *texts[i] = job_relabel(self->job, self->arena, module->file, *texts[i]);
         if (finding->class == RULE_SCALES)
             vec_push(self->arena, &self->scaling, item);
         if (finding->class != RULE_SCALES || module->settings->lists_scaling)
@@ -267,12 +272,25 @@ static void list_module(Inspection *self, InspectedFile *module)
     self->deselected += module->survey.deselected;
 }
 
+static void list_places(Inspection *self)
+{
+    size_t count = 0;
+
+    vec_each(item, self->items)
+        count += item->rank > 0;
+    self->places = (ItemList){arena_array(self->arena, Item, count), count, count};
+    vec_each(item, self->items)
+        if (item->rank)
+            self->places.items[item->rank - 1] = *item;
+}
+
 static void conclude(Inspection *self, const Premises *premises)
 {
     SurveyList surveys = {0};
 
     vec_each(module, self->modules)
         vec_push(self->arena, &surveys, &module->survey);
+    size_t requested = surveys.count;
     vec_each(module, self->unrequested) {
         FileAssessment *survey = &module->survey;
         survey->tally = (Tally){.sizes.measured = survey->tally.sizes.measured};
@@ -286,6 +304,8 @@ static void conclude(Inspection *self, const Premises *premises)
         job_note(self->job,
                  "the RUN showed no arrays and no time in this project's code: does it reach it?");
     self->judgement = judge(self->arena, &self->tally, premises);
+    surveys.count = requested;
+    rank_places(self->arena, surveys, self->judgement.array_share >= 0);
     if (!self->modules.count)
         self->judgement.verdict_reason = "Every file is excluded, so nothing was checked.";
     vec_each(module, self->modules) {
@@ -299,6 +319,7 @@ static void conclude(Inspection *self, const Premises *premises)
         item->seconds = item_share(self, item) < 0 ? 0 : item->seconds;
     if (self->items.count)
         qsort(self->items.items, self->items.count, sizeof(Item), by_urgency);
+    list_places(self);
 }
 
 bool inspect(Job *job, InspectionSettings settings, Inspection *out, Error *error)

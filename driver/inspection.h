@@ -22,6 +22,8 @@ typedef struct {
     const Finding *finding;
     double seconds;
     bool in_test;
+    Standing standing;
+    size_t rank; /* as in TimedFinding */
 } Item;
 
 typedef Vec(Item) ItemList;
@@ -43,7 +45,8 @@ typedef struct {
     Profile profile;               /* empty without a RUN */
     Tally tally;
     Judgement judgement;
-    ItemList items;   /* to be listed: by class, time, not in a test, hot, and place */
+    ItemList items;   /* to be listed: by class, time, rank, not in a test, hot, and place */
+    ItemList places;  /* those of them that stand for a place, by rank */
     ItemList scaling; /* all that scales, listed or not */
     size_t suppressed, deselected;
 } Inspection;

@@ -60,7 +60,12 @@ static RewriteList proposals_at(Mender *self, size_t recipe, const Node *stateme
     return *known;
 }
 
-static Fix fix_by(const Rewrite *rewrite, const RecipeInfo *recipe)
+typedef struct {
+    Fix fix;
+    Condition obstacle;
+} Offer;
+
+static Offer offer_of(const Rewrite *rewrite, const RecipeInfo *recipe)
 {
     Fix fix = {rewrite->evidence <= OBSERVED ? FIX_NOW : FIX_WITH_RUN, recipe->name,
                rewrite->context->options->host_rng   ? "--port --host-rng"
@@ -84,7 +89,15 @@ static Fix fix_by(const Rewrite *rewrite, const RecipeInfo *recipe)
     /* `fix` knows only what its own RUN shows. */
     if (rewrite->evidence == OBSERVED || rewrite->guard.is_from_run)
         fix.how = FIX_WITH_RUN;
-    return fix;
+    return (Offer){fix, worst ? *worst : (Condition){0}};
+}
+
+static void take_if_better(Finding *finding, Offer offer)
+{
+    if (finding->fix.recipe && offer.fix.how >= finding->fix.how)
+        return;
+    finding->fix = offer.fix;
+    finding->obstacle = offer.obstacle;
 }
 
 static bool touches(const Rewrite *rewrite, const Node *node)
@@ -105,12 +118,11 @@ static void consider(Mender *self, Finding *finding, size_t recipe, const Node *
         bool about_test = (*rewrite)->traits & NEEDS_CHECK_EVERY;
         if (!touches(*rewrite, finding->node) && !about_test)
             continue;
-        Fix fix = fix_by(*rewrite, recipe_info(recipe));
+        Offer offer = offer_of(*rewrite, recipe_info(recipe));
         /* The guesses that chose the form and its guard had the RUN to go by. */
-        if (fix.how == FIX_NOW && finding->observed && !fix.flag)
-            fix.how = FIX_WITH_RUN;
-        if (!finding->fix.recipe || fix.how < finding->fix.how)
-            finding->fix = fix;
+        if (offer.fix.how == FIX_NOW && finding->observed && !offer.fix.flag)
+            offer.fix.how = FIX_WITH_RUN;
+        take_if_better(finding, offer);
     }
 }
 
@@ -125,11 +137,8 @@ static void ask_streams(Mender *self, Finding *finding, size_t recipe)
         if (is_global != is_global_draw(self->options.target, *start))
             continue;
         RewriteList rewrites = proposals_at(self, recipe, node_statement(*start));
-        vec_each(rewrite, rewrites) {
-            Fix fix = fix_by(*rewrite, recipe_info(recipe));
-            if (!finding->fix.recipe || fix.how < finding->fix.how)
-                finding->fix = fix;
-        }
+        vec_each(rewrite, rewrites)
+            take_if_better(finding, offer_of(*rewrite, recipe_info(recipe)));
     }
     if (is_global || finding->fix.recipe || !finding->is_gap)
         return;
@@ -291,6 +300,7 @@ static void mend(Mender *self, Finding *finding)
     /* A file's draws move to the host together. */
     if (text_equal(finding->rule->code, "R304") && self->first_draw) {
         finding->fix = self->first_draw->fix;
+        finding->obstacle = self->first_draw->obstacle;
         return;
     }
     self->first_draw = text_equal(finding->rule->code, "R304") ? finding : self->first_draw;
@@ -339,8 +349,7 @@ void find_fixes(Assessor *assessor, WatchList *watches)
     /* Mending a loop, or a convergence test, takes all that it causes along. */
     vec_each(finding, assessor->findings) {
         const Finding *leader = best[finding->cause];
-        if (leader && text_among(finding->rule->code, "R104 R105") &&
-            (leader->fix.how < finding->fix.how || !finding->fix.recipe))
-            finding->fix = leader->fix;
+        if (leader && text_among(finding->rule->code, "R104 R105"))
+            take_if_better(finding, (Offer){leader->fix, leader->obstacle});
     }
 }

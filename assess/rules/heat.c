@@ -153,13 +153,11 @@ static bool is_sweep(const Node *loop)
     return false;
 }
 
-/* A collection that nothing is known of holds axes, options or constraints as often as not. That
- * is too little to call whole functions hot. */
-static bool is_surely_long(const Node *loop)
+bool is_surely_long(const Node *loop)
 {
     if (loop->kind == N_CALL || loop->kind == N_WHILE || passes_of(loop)->over != OVER_OTHER)
         return true;
-    const Node *iterable = (loop->kind == N_FOR ? loop : loop->kids[1])->kids[0];
+    const Node *iterable = iterable_of(loop);
     while ((row_of(iterable)->traits & FN_PAIRS || row_of(iterable)->id == PY_REVERSED) &&
            iterable->count > 1)
         iterable = iterable->kids[1];
@@ -271,7 +269,12 @@ bool is_repeated(const Node *node)
     return heat_of(node).loop != NULL;
 }
 
+Heat nearby_heat_of(const Node *node)
+{
+    return heat_within(node, (Reach){MAX_CALL_DEPTH, false});
+}
+
 bool is_repeated_nearby(const Node *node)
 {
-    return heat_within(node, (Reach){MAX_CALL_DEPTH, false}).loop != NULL;
+    return nearby_heat_of(node).loop != NULL;
 }

@@ -17,9 +17,14 @@ bool is_diagnostic(const Node *node);
 /* The kind of a block's last statement. */
 NodeKind last_kind(const Node *block);
 
+/* A collection that nothing is known of holds axes, options or constraints as often as not. That
+ * is too little to call whole functions hot. */
+bool is_surely_long(const Node *loop);
+
 Heat heat_of(const Node *node);
 bool is_repeated(const Node *node);
 /* By a loop of its own file, which is much cheaper to tell. */
+Heat nearby_heat_of(const Node *node);
 bool is_repeated_nearby(const Node *node);
 /* Whether the array that a hot expression gives has the same shape on every pass, or a number the
  * same value. */

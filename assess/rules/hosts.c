@@ -124,12 +124,41 @@ static const Node *array_given(const Node *call)
     return NULL;
 }
 
+/* The library's own call: this one, or the one that made an interpolator or a distribution that
+ * this one gives an array. */
+static const Node *library_call_of(const Node *call)
+{
+    const Node *object =
+        call->kids[0]->kind == N_ATTRIBUTE ? call->kids[0]->kids[0] : call->kids[0];
+
+    if (host_library(call))
+        return call;
+    if (call->count < 2 || qualified_name(call->kids[0]))
+        return NULL;
+    const Node *maker =
+        object->kind == N_NAME && object->symbol && object->symbol->bindings.count == 1
+            ? object->symbol->bindings.items[0]->parent
+            : object;
+    maker = maker->kind == N_ASSIGN ? maker->kids[0] : maker;
+    return maker->kind == N_CALL && text_equal(host_library(maker), "scipy") &&
+                   !holds_array(object) && array_given(call)
+               ? maker
+               : NULL;
+}
+
+static const char *api_called(const Node *call)
+{
+    return qualified_name(library_call_of(call)->kids[0]);
+}
+
 static Finding *report_host_call(Assessor *self, const Node *call, const char *consequence)
 {
-    const char *name = qualified_name(call->kids[0]);
-    const Node *first = first_of(self, call, "%s", name);
-    Finding *finding = report(self, call, "`%s` needs `%s` on the host%s", name,
-                              brief_text(array_given(call)), consequence);
+    const char *name = api_called(call),
+               *shown = host_library(call) ? name : brief_text(call->kids[0]);
+    const Node *first = first_of(self, call, "%s", name), *array = array_given(call);
+    Finding *finding = array ? report(self, call, "`%s` needs `%s` on the host%s", shown,
+                                      brief_text(array), consequence)
+                             : report(self, call, "`%s` works on the host%s", shown, consequence);
 
     finding->api = name;
     finding->cause = finding->hot ? finding->cause : first->id;
@@ -147,18 +176,57 @@ static const char *outside_library(const Assessor *self, const Node *call)
     return package;
 }
 
+/* SciPy is for arrays, so what it is given is taken for one unless it is known to be something
+ * else. */
+static bool may_give_array(const Node *call)
+{
+    each_child(argument, call, 1) {
+        Guess guess = guess_of(argument->kind == N_KEYWORD ? argument->kids[0] : argument);
+        if (guess.home != HOME_HOST &&
+            (guess.form == FORM_ARRAY || guess.form == FORM_ARRAYS ||
+             (guess.form == FORM_UNKNOWN && argument->kind != N_KEYWORD)))
+            return true;
+    }
+    return false;
+}
+
+/* The function that an integrator or an optimiser is to call, or NULL. */
+static const Node *callback_of(const Node *call)
+{
+    const Node *first = call->count > 1 ? call->kids[1] : NULL;
+
+    first = node_is(first, N_KEYWORD) ? first->kids[0] : first;
+    return first && text_among(callee_of(call)->owner, "scipy.integrate scipy.optimize") &&
+                   (first->kind == N_LAMBDA || function_named_by(first))
+               ? first
+               : NULL;
+}
+
 static void check_host_library(Assessor *self, const Node *call)
 {
-    const char *package = outside_library(self, call);
+    const Node *own = library_call_of(call);
+    const char *package = own ? outside_library(self, own) : NULL;
 
-    if (!package || !array_given(call))
+    if (!package)
         return;
-    if (is_repeated(call)) {
+    const Node *array = array_given(call);
+    bool is_scipy = text_equal(package, "scipy") && !is_test(self->module->path);
+    const Node *callback = is_scipy && !is_ported(self->module) ? callback_of(call) : NULL;
+    if (!array && !callback && !(is_scipy && may_give_array(call)))
+        return;
+    if (callback) {
+        Finding *finding =
+            report(self, call, "`%s` works on the host, and calls `%s` from there many times",
+                   api_called(call), brief_text(callback));
+        finding->api = api_called(call);
+        finding->hot = true;
+    } else if (is_repeated(call)) {
         Finding *finding =
             report_host_call(self, call, text_format(self->arena, " %s", how_often(call)));
-        finding->class = guess_of(array_given(call)).home >= HOME_CUPY ? RULE_REFACTOR : RULE_INFO;
-    } else if (!text_among(package, "matplotlib seaborn") && self->options->target != TARGET_CUPY &&
-               first_of(self, call, "cold %s", qualified_name(call->kids[0])) == call) {
+        finding->class = array && guess_of(array).home >= HOME_CUPY ? RULE_REFACTOR : RULE_INFO;
+    } else if (!text_among(package, "matplotlib seaborn") &&
+               (self->options->target != TARGET_CUPY || !array || own != call) &&
+               first_of(self, call, "cold %s", api_called(call)) == call) {
         report_host_call(self, call, ", which is cheap if it happens seldom");
     }
 }

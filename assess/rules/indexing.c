@@ -135,6 +135,24 @@ static const Node *write_through(const Node *call, const Node *source)
     return NULL;
 }
 
+/* Of a vector, diag builds a new matrix. Where the rank is unknown, the result is taken for a
+ * diagonal if it is only ever written, or is written by one index and never given two. */
+static bool gives_diagonal(const Node *call, const Node *source, const Node *write)
+{
+    if (guess_of(source).rank || write == call)
+        return guess_of(source).rank != 1;
+    NodeList reads = reads_of(assignment_target(call->parent));
+    bool is_read = false;
+    vec_each(read, reads) {
+        const Node *user = (*read)->parent;
+        if (user->op == OP_MATMUL ||
+            (user->kind == N_SUBSCRIPT && user->kids[0] == *read && user->count > 2))
+            return false;
+        is_read |= !is_written(*read);
+    }
+    return !is_read || (write->parent->kind == N_SUBSCRIPT && (write->parent->flags & IS_STORE));
+}
+
 static void check_write_through(Assessor *self, const Node *call)
 {
     const Api *row = numpy_row_of(call);
@@ -152,9 +170,7 @@ static void check_write_through(Assessor *self, const Node *call)
         report(self, call,
                "callers get the result of `%s`, a copy on cuPyNumeric, as a view of `%s`",
                callee_of(call)->name, brief_text(source));
-    /* Of a vector, diag builds a new matrix. */
-    if (!write || (numpy_row_of(call)->id == NP_DIAG && guess_of(source).rank != 2 &&
-                   (guess_of(source).rank || write->parent->count != 2 || write != call)))
+    if (!write || (row->id == NP_DIAG && !gives_diagonal(call, source, write)))
         return;
     report(self, write->parent->kind == N_SUBSCRIPT ? write->parent : write,
            "this writes to the result of `%s`, a copy on cuPyNumeric, so `%s` stays as it was",

@@ -22,6 +22,11 @@ const Node *loop_around(const Node *node)
     return NULL;
 }
 
+const Node *iterable_of(const Node *loop)
+{
+    return loop->kind == N_WHILE ? NULL : (loop->kind == N_FOR ? loop : loop->kids[1])->kids[0];
+}
+
 static const Node *varying_index(const Pass *self, const Node *access)
 {
     each_child(index, access, 1)
@@ -235,7 +240,7 @@ static Passes classify(const Node *loop)
 {
     Pass self = {.loop = loop};
     const Node *header = loop->kind == N_COMPREHENSION ? loop->kids[1] : loop;
-    const Node *iterable = loop->kind == N_WHILE ? NULL : header->kids[0];
+    const Node *iterable = iterable_of(loop);
 
     if (iterable &&
         (has_few_items(iterable) || counts_axes(header->kids[header == loop ? TARGET : 1])) &&

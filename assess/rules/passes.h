@@ -23,6 +23,8 @@ const Passes *passes_of(const Node *loop);
 /* The outermost loop of the same function that takes arrays apart and repeats the node, or NULL. */
 const Node *piecemeal_loop_around(const Node *node);
 
+/* What a `for` or a comprehension's first clause goes through; NULL for a `while`. */
+const Node *iterable_of(const Node *loop);
 /* A range, under any of its names and wrappers. */
 bool is_counting(const Node *iterable);
 /* The next loop or comprehension of the same function that repeats the node, or NULL. */

@@ -9,6 +9,8 @@ extern const Rule RULE_ELEMENTWISE, RULE_REDUCTION, RULE_PRODUCT, RULE_SELECTION
     RULE_REUSE, RULE_MASK;
 /* loops.c */
 extern const Rule RULE_ELEMENT_LOOP, RULE_VECTORIZE, RULE_ITERATION, RULE_BUILTIN;
+/* small_work.c */
+extern const Rule RULE_SMALL_WORK;
 /* syncs.c */
 extern const Rule RULE_CONVERSION, RULE_BRANCH, RULE_HIDDEN_WAIT;
 /* gaps.c */

@@ -1,5 +1,6 @@
 /* Where the host must wait for the device. */
 #include "assess/rules/rules.h"
+#include "rewrite/analysis/flow.h"
 
 /* A wait is charged to the loop that takes the array apart, or else to the value waited for, so
  * that a conversion and the test of its result count once. NULL if this rule has told of it. */
@@ -127,6 +128,22 @@ const Rule RULE_CONVERSION = {
     check_conversion,
     false};
 
+/* `t` in `while t < end: t += dt`, where `dt` is an element or a reduction from before the loop. It
+ * never leaves the device, so each pass works it out there anew. */
+static const Node *device_clock_in(const Node *test)
+{
+    const Node *loop = test->parent;
+
+    if (test->kind != N_COMPARE || loop->kind != N_WHILE)
+        return NULL;
+    each_child(side, test, 0)
+        if (side->kind == N_NAME && side->symbol && guess_of(side).form == FORM_SCALAR &&
+            guess_of(side).origin && guess_of(side).home != HOME_HOST &&
+            binds_symbol(loop, side->symbol) && is_repeated(test))
+            return side;
+    return NULL;
+}
+
 /* The part of a test that needs a value from the device, or NULL. */
 static const Node *awaited(const Node *test)
 {
@@ -147,7 +164,14 @@ static void check_branch(Assessor *self, const Node *branch)
     const Node *test = branch->count ? awaited(branch->kids[branch->kind == N_CHOICE]) : NULL;
     const Node *origin = test ? guess_of(test).origin : NULL;
     const Node *cause = test ? new_cause(self, test, origin) : NULL;
+    const Node *clock =
+        !test && branch->kind == N_WHILE ? device_clock_in(branch->kids[HEAD]) : NULL;
 
+    if (clock && cause_of(clock) == clock)
+        report(self, branch->kids[HEAD],
+               "this test waits for `%s` on every pass, since that comes from `%s` at %s",
+               clock->name, brief_text(guess_of(clock).origin),
+               place_text(guess_of(clock).origin, clock));
     if (!cause)
         return;
     const char *source = node_contains(test, origin)
@@ -161,7 +185,8 @@ const Rule RULE_BRANCH = {
     {"R105", "hot-branch", RULE_BLOCKS, FOR_GPUS, "Branch on an array's value in a loop",
      .why = "Python cannot choose a branch until the reduction or element has arrived, so the "
             "device runs dry on every pass.",
-     .advice = "Test every N passes, or select with np.where.",
+     .advice = "Test every N passes, or select with np.where. Take a step size from an array with "
+               "float(), once.",
      .fine = "Tests of counters, shapes and other Python values, of what was worked out before the "
              "loop, and those made only on every N-th pass.",
      .recipes = "RR-converge RR-sync",
@@ -192,22 +217,29 @@ static bool is_sized_by_data(const Node *node)
 
 static void check_hidden_wait(Assessor *self, const Node *node)
 {
-    if (is_sized_by_data(node) && is_repeated(node) && is_first_in_statement(self, node))
+    /* cuPyNumeric stores through a mask without counting it. */
+    bool only_stores = self->options->target == TARGET_CUPYNUMERIC && (node->flags & IS_STORE) &&
+                       node->parent->kind != N_UPDATE;
+
+    if (!only_stores && is_sized_by_data(node) && is_repeated(node) &&
+        is_first_in_statement(self, node))
         report(self, node, "`%s` waits for the device %s, to learn how many elements it takes",
                brief_text(node), how_often(node));
 }
 
 const Rule RULE_HIDDEN_WAIT = {
-    {"N101", "hidden-sync", RULE_INFO, FOR_CUPY, "Result of unknown size in a loop",
-     .why = "CuPy must know the size of a result before it can allocate it. Indexing with a mask, "
+    {"N101", "hidden-sync", RULE_INFO, FOR_GPUS, "Result of unknown size in a loop",
+     .why = "The runtime must know the size of a result before it can allocate it. Indexing with a "
+            "mask, "
             "nonzero and unique therefore stop the host until the device has counted.",
      .advice = "Keep the shape: select with np.where, or multiply by the mask.",
-     .fine = "Three-argument `where`, and masks outside of loops.",
+     .fine = "Three-argument `where`, masks outside of loops, and on cuPyNumeric a plain store "
+             "through one.",
      .before = "import numpy as np\n"
                "u = np.linspace(-1.0, 1.0, 1000)\n"
                "for step in range(10):\n"
                "    u -= 0.01\n"
-               "    u[u < 0.0] = 0.0\n"
+               "    u[u < 0.0] *= 0.0\n"
                "print(u.sum())\n",
      .after = "import numpy as np\n"
               "u = np.linspace(-1.0, 1.0, 1000)\n"

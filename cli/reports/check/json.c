@@ -35,7 +35,7 @@ static json_t *json_of_item(Arena *scratch, const Inspection *self, const Item *
 
     return json_pack(
         "{s:s, s:s, s:s, s:o, s:o, s:i, s:i, s:i, s:i, s:o, s:o, s:s, s:s?, s:o, s:b, s:b, s:b, "
-        "s:o, s:o, s:o}",
+        "s:o, s:o, s:o, s:o}",
         "code", finding->rule->code, "name", finding->rule->name, "class",
         rule_class_name(finding->class), "path", json_of_text(item->file->shown), "cell",
         json_of_amount(place.cell), "line", place.line, "column", at.column, "end_line",
@@ -45,7 +45,7 @@ static json_t *json_of_item(Arena *scratch, const Inspection *self, const Item *
         "advice", finding->rule->advice, "api", json_of_text(finding->api), "missing",
         finding->is_gap, "hot", finding->hot, "observed", finding->observed, "fix",
         json_of_fix(finding), "seconds", json_of_real(share < 0 ? -1 : item->seconds), "time_share",
-        json_of_real(share));
+        json_of_real(share), "rank", json_of_amount((double)item->rank));
 }
 
 static json_t *json_of_scaling(const Inspection *self)
