@@ -18,10 +18,29 @@ Expr *add_operand(Lowering *self, Expr *parent, const Node *slot, Expr *kid)
     return expr_add(self->nest, parent, kid);
 }
 
+/* The function that the node calls, or else is part of as a helper, if that prints. */
+static const Node *printing_function(const Lowering *self, const Node *node)
+{
+    const Node *called = node->kind == N_CALL ? callee_of(node)->function : NULL;
+    const Node *code = called ? called : node, *function = called ? called : frame_of(node)->node;
+
+    if (function->kind != N_FUNCTION || (!called && !self->helper_depth))
+        return NULL;
+    each_node(part, tree_of(code), code)
+        if (row_of(part)->id == PY_PRINT)
+            return function;
+    return NULL;
+}
+
 Expr *unsupported(Lowering *self, const Node *node)
 {
+    const Node *printer = printing_function(self, node);
+
     if (node->kind == N_CALL && (callee_of(node)->effects & DRAWS) && callee_of(node)->api)
         refuse(self->nest, INDEPENDENT, node, "draws random numbers, whose order matters");
+    else if (printer)
+        refuse(self->nest, HAS_ARRAY_FORM, self->helper_depth ? NULL : node,
+               "calls `%s`, which prints", printer->kids[TARGET]->name);
     else if (node->kind == N_CALL)
         refuse(self->nest, HAS_ARRAY_FORM, node, "calls `%s`", brief_text(node->kids[0]));
     else if (node->kind == N_WHILE)
