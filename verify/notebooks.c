@@ -136,6 +136,7 @@ static void relabel_places(Arena *arena, Bytes script, const char *lead, Verdict
     vec_push(arena, &texts, &verdict->explanation);
     vec_push(arena, &texts, &verdict->noise_text);
     vec_push(arena, &texts, &verdict->difference.place);
+    vec_push(arena, &texts, &verdict->difference.growth.subject);
     vec_each(change, verdict->changes)
         vec_push(arena, &texts, &change->reason);
     vec_each(loop, verdict->passes)

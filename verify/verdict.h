@@ -30,6 +30,18 @@ typedef struct {
     const char *errors;
 } Picture;
 
+typedef struct {
+    double at;
+    double error; /* the largest; infinite where only one side has NaN or infinity */
+} GrowthPoint;
+
+/* The error of one value over the course of the run. */
+typedef struct {
+    const char *subject; /* "self.u" */
+    const char *axis;    /* what `at` numbers: "step() call" */
+    Vec(GrowthPoint) points;
+} Growth;
+
 /* The first value that diverged. Parts that do not apply are NULL or 0. */
 typedef struct {
     const char *place;    /* "sim.py:12" */
@@ -39,6 +51,7 @@ typedef struct {
     const char *before, *after;
     int64_t count, total; /* of elements: those that differ, and all */
     Picture picture;
+    Growth growth; /* of this value if it recurs, or else of another that differs */
 } Difference;
 
 typedef struct {

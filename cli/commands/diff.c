@@ -3,7 +3,6 @@
 #include "cli/reports/json.h"
 #include "cli/reports/rewrite/summary.h"
 #include "cli/reports/terminal.h"
-#include "rewrite/git/patch.h"
 
 #include <string.h>
 
@@ -44,37 +43,24 @@ static void note_how_to_apply(Job *job, const SourceFile *file)
                  job->project.root);
 }
 
-static bool make_patch(Job *job, Report *report, Error *error)
-{
-    PatchFileList files = {0};
-
-    vec_each(plan, report->draft->plans) {
-        if (!plan->plan.stages.count)
-            continue;
-        vec_push(job->arena, &files,
-                 (PatchFile){plan->file->path, plan->file->is_new ? (Bytes){0} : plan->file->raw,
-                             plan_bytes(job->arena, plan, plan->plan.text)});
-        note_how_to_apply(job, plan->file);
-    }
-    return patch_make(job->arena, files, &report->patch, error);
-}
-
 static bool diff(const Options *options, Job *job, Session *session, Error *error)
 {
     if (!session_open(job, session, error) || !session_settle(session, error))
         return false;
     Report report = report_of(session, options);
-    if (!make_patch(job, &report, error))
+    vec_each(plan, report.draft->plans)
+        if (plan->plan.stages.count)
+            note_how_to_apply(job, plan->file);
+    if (!report_make_patch(&report, error))
         return false;
     if (options->format == FORMAT_JSON) {
-        summary_print_messages(&report);
+        summary_print_messages(&report, SIZE_MAX);
         report_print_json(&report);
         return true;
     }
     print_patch(report.patch);
     if (report.patch.size)
         terminal_print(stderr, STYLE_PLAIN, "\n");
-    summary_print_messages(&report);
     summary_print(&report, stderr);
     return true;
 }

@@ -1,16 +1,11 @@
 /* numlift fix: the rewrites as commits on a new branch, or written to the files. */
+#include "base/files.h"
 #include "cli/commands/commands.h"
 #include "cli/reports/json.h"
+#include "cli/reports/rewrite/advice.h"
 #include "cli/reports/rewrite/commit_message.h"
 #include "cli/reports/rewrite/summary.h"
 #include "cli/reports/terminal.h"
-
-static const char *branch_name(const Options *options, const Job *job)
-{
-    if (options->branch)
-        return options->branch;
-    return text_format(job->arena, "numlift/%s", branch_start_name(job->project.repository));
-}
 
 /* Before the RUN, which may take hours. With nothing to rewrite, the branch of an earlier `fix`
  * is in nobody's way. */
@@ -37,6 +32,37 @@ static bool commit(Job *job, Report *report, Error *error)
     return true;
 }
 
+static bool write_page(Report *report, Error *error)
+{
+    Error cause;
+
+    if (report_make_patch(report, &cause) &&
+        file_write(report->options->report, bytes_of(summary_html(report)), &cause))
+        return true;
+    if (report->branch)
+        return fail(error, "the rewrites are on the branch %s, but there is no report: %s",
+                    report->branch, cause.message);
+    return fail(error, "%sthere is no report: %s",
+                report->rewritten.count ? "the files are rewritten, but " : "", cause.message);
+}
+
+static void print_result(const Report *report)
+{
+    Format format = report->options->format;
+
+    if (format == FORMAT_TEXT) {
+        summary_print(report, stdout);
+        return;
+    }
+    summary_print_messages(report, SIZE_MAX);
+    if (format == FORMAT_JSON) {
+        report_print_json(report);
+        return;
+    }
+    terminal_write(stdout, STYLE_PLAIN, bytes_of(summary_markdown(report)));
+    summary_print_verdict(report, stderr);
+}
+
 static bool fix(const Options *options, Job *job, Session *session, Error *error)
 {
     if (!session_open(job, session, error) || !check_destination(options, session, error) ||
@@ -46,11 +72,9 @@ static bool fix(const Options *options, Job *job, Session *session, Error *error
     if (report.rewritten.count && !(job_commits(job) ? commit(job, &report, error)
                                                      : commit_in_place(job, report.draft, error)))
         return false;
-    summary_print_messages(&report);
-    if (options->format == FORMAT_JSON)
-        report_print_json(&report);
-    else
-        summary_print(&report, stdout);
+    if (options->report && !write_page(&report, error))
+        return false;
+    print_result(&report);
     return true;
 }
 

@@ -1,42 +1,16 @@
 /* numlift verify: runs two versions of a program, and says whether they agree. */
 #include "base/files.h"
 #include "cli/commands/commands.h"
+#include "cli/options/retype.h"
 #include "cli/reports/json.h"
-#include "cli/reports/terminal.h"
+#include "cli/reports/verify/document.h"
 #include "driver/versions.h"
 #include "rewrite/git/patch.h"
-
-#include <string.h>
 
 static const int STATUSES[] = {[IDENTICAL] = STATUS_DONE,
                                [CLOSE] = STATUS_DONE,
                                [INCONCLUSIVE] = STATUS_INCONCLUSIVE,
                                [DIFFERENT] = STATUS_DIFFERENT};
-
-/* The user's own line with its revisions pinned, less the flags that only shape the output.
- * Draws and noise are seeded, so it meets the same difference. */
-static const char *reproducing_command(Arena *arena, const Options *options,
-                                       const ResolvedVersions *versions)
-{
-    StringList words = {0};
-    bool own = true;
-
-    vec_push(arena, &words, "numlift");
-    for (size_t i = 0; i < options->arguments.count; i++) {
-        const char *word = options->arguments.items[i];
-        const char *name = text_slice(arena, word, strcspn(word, "="));
-        own = own && !text_equal(word, "--");
-        if (own && text_among(name, "--format --report --repeat --color --colour")) {
-            i += !strchr(word, '=');
-            continue;
-        }
-        for (size_t side = 0; side < COUNT_OF(versions->pinned); side++)
-            if (options->arguments.items[i] == options->paths.items[side])
-                word = versions->pinned[side];
-        vec_push(arena, &words, shell_quote(arena, word));
-    }
-    return text_join(arena, words, " ");
-}
 
 static bool make_patch(Review *review, ChangedFileList changed, Error *error)
 {
@@ -63,19 +37,27 @@ static bool verify(const Options *options, Review *review, Error *error)
     size_t told = review->notes.count;
     review->run.progress = terminal_progress;
     review->run.module = versions.module;
-    review->command = reproducing_command(review->arena, options, &versions);
+    for (size_t side = 0; side < COUNT_OF(versions.pinned); side++)
+        vec_push(review->arena, &review->pinned, versions.pinned[side]);
+    /* Draws and noise are seeded, so it meets the same difference. */
+    review->command =
+        retype(review->arena, options,
+               (Retyping){.operands = review->pinned, .without = OUTPUT_FLAGS " --repeat"});
     if (!make_patch(review, versions.pair.files, error) ||
         !verify_versions(review->arena, &versions.pair, &review->run, &review->verdict,
                          &review->notes, error))
         return false;
     for (size_t i = told; i < review->notes.count; i++)
         terminal_note("%s", review->notes.items[i]);
+    /* For two files, naming the module would seem to say that only one of them ran. */
+    review->run.module = options->module;
     return !options->report || file_write(options->report, bytes_of(review_html(review)), error);
 }
 
 int command_verify(Arena *arena, const Options *options)
 {
     Review review = {.arena = arena,
+                     .options = options,
                      .before = options->paths.items[0],
                      .after = options->paths.items[1],
                      .run = options->run};
@@ -83,10 +65,8 @@ int command_verify(Arena *arena, const Options *options)
 
     if (!verify(options, &review, &error))
         return terminal_fail(&error);
-    /* For two files, naming the module would seem to say that only one of them ran. */
-    review.run.module = options->module;
     if (options->format == FORMAT_TEXT)
-        review_print_text(&review, options->verbose);
+        review_print_text(&review);
     else if (options->format == FORMAT_JSON)
         review_print_json(&review);
     else

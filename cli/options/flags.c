@@ -92,8 +92,8 @@ static const Flag FLAGS[FLAG_COUNT] = {
                         "disk for the arrays to compare (default 16000)", true},
 
     [FLAG_FORMAT] = {"--format", NULL, "text|json|markdown|junit|html|sarif|github", EVERY,
-                     "Output", "default text; check and verify have more than json", false},
-    [FLAG_REPORT] = {"--report", NULL, "FILE.html", "check verify", NULL,
+                     "Output", "default text; check, fix and verify have more than json", false},
+    [FLAG_REPORT] = {"--report", NULL, "FILE.html", "check fix verify", NULL,
                      "also write the result as one self-contained page", false},
     [FLAG_FAIL_ON] = {"--fail-on", NULL, "verdict|findings", "check", NULL,
                       "what gives exit status 1 (default verdict)", true},
@@ -120,7 +120,7 @@ static const CommandInfo COMMANDS[COMMAND_COUNT] = {
                       "  numlift diff solver.py --call 'solve(64, 100)' > faster.patch\n"},
     [COMMAND_FIX] = {"fix", "[PATH...] [RUN]",
                      "Commit the rewrites to a new branch, one commit for each recipe.",
-                     "text json",
+                     "text json markdown",
                      "  numlift fix -- python sim.py\n"
                      "  numlift fix --in-place --select ALL -- pytest -q\n"
                      "  numlift fix --port --target cupynumeric -- python sim.py\n"},

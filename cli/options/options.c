@@ -27,21 +27,6 @@ const char *target_name(Target target)
     return TARGET_NAMES[target];
 }
 
-const char *shell_quote(Arena *arena, const char *word)
-{
-    static const char PLAIN[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-                                "0123456789_-+=.,/:@%";
-    Buffer out = {.arena = arena};
-
-    if (*word && !word[strspn(word, PLAIN)])
-        return word;
-    buffer_puts(&out, "'");
-    for (; *word; word++)
-        buffer_add(&out, *word == '\'' ? "'\\''" : word, *word == '\'' ? 4 : 1);
-    buffer_puts(&out, "'");
-    return buffer_text(&out);
-}
-
 const char *run_description(Arena *arena, const RunOptions *run)
 {
     StringList words = {0};
@@ -215,7 +200,14 @@ static bool read_report(const Parser *self)
     self->options->fails_on_findings = flag_choice(self, FLAG_FAIL_ON) == 1;
     if (report && !text_ends_with(report, ".html") && !text_ends_with(report, ".htm"))
         return fail(self->error, "--report takes a name that ends in .html, not `%s`", report);
-    return !report || access(path_folder(self->arena, report), W_OK) == 0 ||
+    if (!report)
+        return true;
+    /* Now, since a `fix` has made its branch by the time that it writes the page. */
+    struct stat status;
+    bool exists = stat(report, &status) == 0;
+    if (exists && S_ISDIR(status.st_mode))
+        return fail(self->error, "--report %s: %s", report, strerror(EISDIR));
+    return access(exists ? report : path_folder(self->arena, report), W_OK) == 0 ||
            fail(self->error, "--report %s: %s", report, strerror(errno));
 }
 

@@ -2,6 +2,7 @@
 #ifndef NUMLIFT_CLI_OPTIONS_OPTIONS_H
 #define NUMLIFT_CLI_OPTIONS_OPTIONS_H
 
+#include "base/shell.h"
 #include "verify/verify.h"
 
 typedef enum {
@@ -40,11 +41,19 @@ typedef enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } ColorChoice;
 /* The "schema" of every JSON result. Fields may be added under it; none is changed or removed. */
 enum { JSON_SCHEMA = 1 };
 
+/* A flag and its value, among the arguments. */
+typedef struct {
+    int id; /* a FlagId */
+    const char *const *words;
+    size_t count;
+} TypedFlag;
+
 typedef struct {
     Command command; /* COMMAND_NONE only with `help` or `version` */
     bool help, version;
     StringList arguments; /* all of them, as typed */
-    StringList paths;     /* as typed; for `verify`, exactly BEFORE and AFTER */
+    Vec(TypedFlag) typed_flags;
+    StringList paths; /* as typed; for `verify`, exactly BEFORE and AFTER */
 
     Target target;
     uint32_t recipes;                         /* as in PlanOptions */
@@ -111,6 +120,5 @@ const char *target_name(Target target);
 const char *run_description(Arena *arena, const RunOptions *run);
 /* For a sentence, with the constants that it overrides: "`python sim.py` and steps=10". */
 const char *run_with_settings(Arena *arena, const RunOptions *run);
-const char *shell_quote(Arena *arena, const char *word);
 
 #endif

@@ -36,6 +36,7 @@ static bool take_flag(Parser *self, StringList arguments, size_t *at, Error *err
     const char *name = equals ? text_slice(self->arena, word, (size_t)(equals - word)) : word;
     const char *value = equals ? equals + 1 : NULL;
     FlagId id = find_flag(name);
+    size_t start = *at;
 
     if (id == FLAG_COUNT)
         return fail_unknown_flag(self, name, error);
@@ -48,6 +49,8 @@ static bool take_flag(Parser *self, StringList arguments, size_t *at, Error *err
     if (flag->value && !(value && *value))
         return fail(error, "%s needs a value: %s %s", name, name, flag->value);
     vec_push(self->arena, &self->values[id], value ? value : "");
+    vec_push(self->arena, &self->options->typed_flags,
+             (TypedFlag){(int)id, &arguments.items[start], *at - start + 1});
     return true;
 }
 

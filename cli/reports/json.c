@@ -5,6 +5,7 @@
 #include "cli/reports/rewrite/time.h"
 #include "cli/reports/terminal.h"
 #include "cli/reports/verify/backend.h"
+#include "cli/reports/verify/growth.h"
 #include "recipes/registry.h"
 
 static const char *const DROP_CAUSES[] = {
@@ -107,7 +108,7 @@ static json_t *hottest_loop_of(const Report *report)
     set_place(object, left->file, left->line);
     set(object, "seconds", json_real(left->seconds));
     set(object, "share", json_real(left->share));
-    set_text(object, "obstacle", hottest_loop_obstacle(report));
+    set_text(object, "obstacle", hottest_loop_obstacle(report, false));
     return object;
 }
 
@@ -349,6 +350,7 @@ static json_t *difference_of(const Review *review)
     set_text(object, "after", difference->after);
     set(object, "differing", difference->total ? json_integer(difference->count) : json_null());
     set(object, "elements", difference->total ? json_integer(difference->total) : json_null());
+    set(object, "growth", growth_json(&difference->growth));
     set_text(object, "reproduce", review->command);
     return object;
 }

@@ -150,7 +150,7 @@ static void keep_site(Engine *self, Site site)
         vec_push(self->arena, &copy.conditions,
                  (Condition){keep_text(self, condition->sentence), condition->evidence,
                              keep_text(self, condition->detail), condition->observable,
-                             condition->is_guarded});
+                             condition->is_gate, condition->is_guarded});
     vec_each(name, site.dead_names)
         vec_push(self->arena, &copy.dead_names, keep_text(self, *name));
     vec_push(self->lasting, &self->plan->sites, copy);

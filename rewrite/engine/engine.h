@@ -51,6 +51,7 @@ typedef struct {
     Evidence evidence;
     const char *detail; /* why it is unknown or refuted, or NULL: "line 9 keeps it" */
     bool observable;    /* unknown, and a RUN that reaches the site may settle it */
+    bool is_gate;       /* that the site works on an array at all */
     bool is_guarded;    /* proved only behind the site's guard */
 } Condition;
 

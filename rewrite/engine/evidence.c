@@ -474,7 +474,8 @@ static void record(Rewrite *self, const Question *question, Condition condition)
 
     if (role == FACT_VETO && condition.evidence != REFUTED)
         return;
-    self->is_no_site |= role >= FACT_GATE && condition.evidence == REFUTED;
+    condition.is_gate = role >= FACT_GATE;
+    self->is_no_site |= condition.is_gate && condition.evidence == REFUTED;
     if (condition.evidence == UNKNOWN)
         vec_push(self->context->arena, &self->guard.open, question);
     add_condition(self, condition);

@@ -1,6 +1,7 @@
 #include "rewrite/git/branch.h"
 
 #include "base/files.h"
+#include "base/shell.h"
 #include "rewrite/git/internal.h"
 
 #include <errno.h>
@@ -38,13 +39,13 @@ static bool lies_under(const char *inner, const char *outer)
     return text_starts_with(inner, outer) && inner[strlen(outer)] == '/';
 }
 
-static bool check_against(const char *name, const char *existing, Error *error)
+static bool check_against(Arena *arena, const char *name, const char *existing, Error *error)
 {
     if (text_equal(name, existing))
         return fail(error,
                     "the branch %s already exists, and numlift never overwrites one: name another "
                     "with --branch NAME, or delete it with `git branch -D %s`",
-                    name, name);
+                    name, shell_quote(arena, name));
     if (lies_under(name, existing) || lies_under(existing, name))
         return fail(error,
                     "git cannot hold a branch %s beside the branch %s: name another with "
@@ -67,7 +68,8 @@ static bool check_name(const Repository *repository, const char *name, Error *er
         return fail(error, "cannot list the repository's branches: %s", libgit2_failure());
     for (size_t i = 0; unused && i < references.count; i++)
         if (text_starts_with(references.strings[i], HEADS))
-            unused = check_against(name, references.strings[i] + strlen(HEADS), error);
+            unused = check_against(repository->arena, name, references.strings[i] + strlen(HEADS),
+                                   error);
     git_strarray_dispose(&references);
     return unused;
 }

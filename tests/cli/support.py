@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from html.parser import HTMLParser
 
 OLD = "x = x + y"
 NEW = "out=x"
@@ -95,3 +96,16 @@ def snapshot(folder):
 
 def output_of(script):
     return subprocess.run([sys.executable, "-B", script], capture_output=True, check=True).stdout
+
+
+class Page(HTMLParser):
+    def __init__(self, text):
+        super().__init__()
+        self.tags, self.text = [], ""
+        self.feed(text)
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.append((tag, dict(attrs)))
+
+    def handle_data(self, data):
+        self.text += data

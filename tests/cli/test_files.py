@@ -172,7 +172,7 @@ def test_output_is_the_same_at_any_thread_count(numlift, tmp_path):
     one, many = (numlift("diff", "--verbose", "--threads", count) for count in (1, 7))
     assert one.stdout.count("diff --git") == 40
     assert one.stdout == many.stdout
-    assert one.stderr.split("Next:")[0] == many.stderr.split("Next:")[0]
+    assert one.stderr.replace("--threads 1", "--threads 7") == many.stderr
 
 
 def test_a_patch_that_is_not_utf8_is_not_put_in_json(report, tmp_path):

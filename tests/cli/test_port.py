@@ -30,7 +30,7 @@ def test_a_cupy_port_with_no_gpu_is_committed_and_not_called_verified(repo, repo
     assert "import numpy as np" in git(repo, "show", "numlift/main~:sim.py")
     assert "import cupy as np" in git(repo, "show", "numlift/main:sim.py")
     assert "The port to CuPy is unverified" in git(repo, "log", "-1", "numlift/main")
-    assert "numlift verify main numlift/main --backend cupy -- python sim.py" in [
+    assert "numlift verify main numlift/main --no-noise --backend cupy -- python sim.py" in [
         advice["command"] for advice in result["next"]
     ]
 

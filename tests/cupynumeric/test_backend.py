@@ -146,7 +146,7 @@ def test_versions_that_agree_with_each_other_and_not_with_numpy(numlift, pair):
     assert "both versions differ from the original on NumPy" in done.stdout
     assert "neither old.py nor new.py gives NumPy's results" in done.stdout
     assert "grid[0, 3] was 1.0, is now 0.0" in done.stdout
-    assert "- allocations: " in done.stdout
+    assert "\nallocations: " in done.stdout
 
 
 def test_a_name_that_the_backend_lacks_is_never_taken_from_numpy(numlift, pair):
@@ -217,8 +217,8 @@ def test_cupy_with_no_gpu_fails_clearly(numlift, pair, on_cupynumeric):
 
 def test_the_summary_offers_the_installed_target(numlift, tmp_path):
     write(tmp_path, {"sim.py": SOLVER})
-    done = numlift("diff", "sim.py", "--call", "decay(8)", "--no-noise")
-    assert "numlift diff --backend cupynumeric sim.py --call 'decay(8)'" in done.stderr
+    done = numlift("diff", "sim.py", "--call", "decay(8)", "--no-noise", "-v")
+    assert "sim.py --call 'decay(8)' --no-noise -v --backend cupynumeric\n" in done.stderr
 
 
 @pytest.mark.skipif(not shutil.which("mpirun"), reason="needs mpirun")

@@ -128,7 +128,7 @@ def test_a_solver_that_calls_back_is_a_loop(verify_port):
         print(functools.reduce(host_callback(rate), forcing, host_np.zeros(50)))
         """
     text = verify_port(program, text=True)
-    assert "still moves arrays through the host on every step.\n" in text.splitlines(True)[0]
+    assert "still moves arrays through the host on every step.\n" in text.splitlines(True)[-3]
     assert "main.py:11, in each of its 5 steps: 1 transfer to the host (400 bytes), 2 tr" in text
 
 
@@ -218,7 +218,7 @@ def test_what_numpy_refuses_too_ends_the_search(verify_port):
             raise
         """
     text = verify_port(program, text=True, edit=("u + np.ones(3)", "u + np.ones(4)"))
-    assert text.startswith("different")
+    assert text.splitlines()[-3].startswith("different")
     assert "the ported code fails at main.py:6: AttributeError" in text
     assert re.search(r"stops at main.py:7: ValueError: .*\n +`print\(u \+ np.ones\(4\)\)`\n", text)
     assert "main.py:8" not in text

@@ -42,7 +42,7 @@ def test_one_wrong_call_among_many_that_round_otherwise(verdict, pair, old, new,
 
 def test_rounding_alone_takes_no_more_runs(numlift, pair, tmp_path):
     done = numlift("verify", *pair(LOOP, *ROUNDING), "--run", "--no-noise")
-    assert done.stdout.startswith("close")
+    assert done.stdout.splitlines()[-3].startswith("close")
     assert "30,000 calls" in done.stdout
     assert "save more" not in done.stderr
 

@@ -2,6 +2,7 @@
 
 #include "verify/account.h"
 #include "verify/changes/anchors.h"
+#include "verify/judge/growth.h"
 #include "verify/judge/results.h"
 #include "verify/judge/tallies.h"
 #include "verify/judge/wording.h"
@@ -87,6 +88,8 @@ void judge_word_difference(const Judge *self, Verdict *verdict)
             ? findings_difference_text(findings, self->comparer.tolerance.exact, extra)
             : failure_text(self);
     verdict->difference = findings->first;
+    if (findings->differences)
+        verdict->difference.growth = growth_trace(self);
     blame_changes(self, verdict);
 }
 

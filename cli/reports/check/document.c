@@ -335,12 +335,17 @@ static void add_steps(Writer *self)
 Document document_of(const Inspection *inspection, size_t most, bool verbose)
 {
     Readiness verdict = inspection->judgement.verdict;
-    Writer self = {.arena = inspection->arena,
-                   .inspection = inspection,
-                   .verbose = verbose,
-                   .most = verbose ? SIZE_MAX : most,
-                   .document = {.arena = inspection->arena,
-                                .verdict = {readiness_name(verdict), VERDICT_STYLES[verdict]}}};
+    Writer self = {
+        .arena = inspection->arena,
+        .inspection = inspection,
+        .verbose = verbose,
+        .most = verbose ? SIZE_MAX : most,
+        .document = {
+            .arena = inspection->arena,
+            .command = "check",
+            .credit =
+                "The R codes and the gates are those of NVIDIA's cuPyNumeric migration guide.",
+            .verdict = {readiness_name(verdict), VERDICT_STYLES[verdict]}}};
 
     add_opening(&self);
     add_omissions(&self);

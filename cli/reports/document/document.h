@@ -25,12 +25,27 @@ typedef struct {
     StyledText fix;           /* its text may be NULL */
 } Exhibit;
 
+/* A place in the user's code, and what there is to say of it. */
+typedef struct {
+    const char *place, *code, *message; /* `code` may be NULL */
+    StyledText tag;                     /* its text may be NULL */
+    Vec(StyledText) details;
+} Listing;
+
+/* What each format draws in its own way, already escaped. A format leaves out a NULL. */
+typedef struct {
+    const char *text, *markdown, *html;
+} Figure;
+
 typedef enum {
     BLOCK_HEADING,
     BLOCK_PARAGRAPH,
     BLOCK_EXHIBIT,
     BLOCK_TABLE,
     BLOCK_STEP,
+    BLOCK_LISTING,
+    BLOCK_LINES, /* set as they are, since they quote the user's program */
+    BLOCK_FIGURE,
 } BlockKind;
 
 typedef struct {
@@ -38,12 +53,18 @@ typedef struct {
     StyledText content;  /* of a heading, paragraph or step */
     const char *command; /* of a step, or NULL */
     const Exhibit *exhibit;
+    const Listing *listing;
+    Figure figure;
+    bool stands_apart; /* in text, it follows an empty line */
+    bool is_folded;    /* of a heading: on a page, its section opens at a click */
     size_t columns;
     Vec(StyledText) cells; /* of a table, row by row; the first row names the columns */
 } Block;
 
 typedef struct {
     Arena *arena;
+    const char *command; /* "check" */
+    const char *credit;  /* a sentence for the foot of a page, or NULL */
     StyledText verdict;
     Vec(Block) blocks;
     size_t exhibits;
@@ -56,10 +77,21 @@ Block *document_last(const Document *self);
 void document_add_table(Document *self, const char *names);
 void document_add_cell(Document *self, Style style, const char *text);
 
+/* Beyond `most` lines, one says how many are left out: at the end, or with `keeps_end` before it.
+ */
+void document_add_lines(Document *self, StringList lines, size_t most, bool keeps_end);
+void document_add_step(Document *self, const char *purpose, const char *command);
+
 void document_print(const Document *self);
+/* Without the verdict. */
+void document_print_blocks(const Document *self, FILE *stream);
+/* How many lines that takes on the terminal, or on one of the usual width. */
+size_t document_height(const Document *self, FILE *stream);
 const char *document_markdown(const Document *self);
 const char *document_html(const Document *self);
 
+/* Whether that block is the last of a folded section. */
+bool document_ends_fold(const Document *self, size_t place);
 /* Escapes the prose and the code of a sentence, each in its own way. */
 const char *sentence_marked_up(Arena *arena, const char *sentence,
                                const char *(*prose)(Arena *, const char *),

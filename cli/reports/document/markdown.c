@@ -41,6 +41,16 @@ static void add_exhibit(Buffer *out, const Exhibit *exhibit)
     add_item(out, "Fix", exhibit->fix.text);
 }
 
+/* In a table, a bar ends the cell even within code. */
+static const char *code_in_cell(Arena *arena, const char *code)
+{
+    Buffer out = {.arena = arena};
+
+    for (const char *at = code_span(arena, code); *at; at++)
+        buffer_add(&out, *at == '|' ? "\\|" : at, *at == '|' ? 2 : 1);
+    return buffer_text(&out);
+}
+
 static void add_table(Buffer *out, const Block *table)
 {
     buffer_puts(out, "\n");
@@ -48,28 +58,64 @@ static void add_table(Buffer *out, const Block *table)
         StyledText cell = table->cells.items[i];
         buffer_printf(
             out, "| %s ",
-            (cell.style == STYLE_PLACE ? markdown_escaped : sentence)(out->arena, cell.text));
+            cell.style == STYLE_PLACE
+                ? markdown_escaped(out->arena, cell.text)
+                : sentence_marked_up(out->arena, cell.text, markdown_escaped, code_in_cell));
         buffer_puts(out, (i + 1) % table->columns ? "" : "|\n");
         for (size_t j = 0; i + 1 == table->columns && j < table->columns; j++)
             buffer_puts(out, j + 1 < table->columns ? "|---" : "|---|\n");
     }
 }
 
+static void add_listing(Buffer *out, const Listing *listing)
+{
+    Arena *arena = out->arena;
+
+    buffer_printf(out, "- **%s** ", markdown_escaped(arena, listing->place));
+    if (listing->code)
+        buffer_printf(out, "%s: ", listing->code);
+    buffer_puts(out, sentence(arena, listing->message));
+    if (listing->tag.text)
+        buffer_printf(out, " (%s)", listing->tag.text);
+    buffer_puts(out, "\n");
+    vec_each(detail, listing->details)
+        buffer_printf(out, "  - %s\n", sentence(arena, detail->text));
+}
+
+static void add_block(Buffer *out, const Block *block, bool follows_listing)
+{
+    const char *text = block->content.text;
+
+    if (block->kind == BLOCK_EXHIBIT) {
+        add_exhibit(out, block->exhibit);
+    } else if (block->kind == BLOCK_TABLE) {
+        add_table(out, block);
+    } else if (block->kind == BLOCK_LISTING) {
+        buffer_puts(out, follows_listing ? "" : "\n");
+        add_listing(out, block->listing);
+    } else if (block->kind == BLOCK_LINES) {
+        markdown_add_fenced(out, "text", text);
+    } else if (block->kind == BLOCK_FIGURE) {
+        buffer_puts(out, block->figure.markdown ? block->figure.markdown : "");
+    } else if (block->is_folded) {
+        buffer_printf(out, "\n<details><summary>%s</summary>\n", markup_escaped(out->arena, text));
+    } else {
+        buffer_printf(out, "\n%s%s\n", block->kind == BLOCK_HEADING ? "### " : "",
+                      sentence(out->arena, text + strspn(text, " ")));
+    }
+    if (block->command)
+        markdown_add_fenced(out, "sh", block->command);
+}
+
 const char *document_markdown(const Document *self)
 {
     Buffer out = {.arena = self->arena};
 
-    buffer_printf(&out, "## numlift check: %s\n", self->verdict.text);
-    vec_each(block, self->blocks) {
-        if (block->kind == BLOCK_EXHIBIT)
-            add_exhibit(&out, block->exhibit);
-        else if (block->kind == BLOCK_TABLE)
-            add_table(&out, block);
-        else
-            buffer_printf(&out, "\n%s%s\n", block->kind == BLOCK_HEADING ? "### " : "",
-                          sentence(self->arena, block->content.text));
-        if (block->command)
-            markdown_add_fenced(&out, "sh", block->command);
+    buffer_printf(&out, "## numlift %s: %s\n", self->command, self->verdict.text);
+    for (size_t i = 0; i < self->blocks.count; i++) {
+        add_block(&out, &self->blocks.items[i],
+                  i && self->blocks.items[i - 1].kind == BLOCK_LISTING);
+        buffer_puts(&out, document_ends_fold(self, i) ? "\n</details>\n" : "");
     }
     return buffer_text(&out);
 }

@@ -1,6 +1,5 @@
 /* The report on a terminal. Elsewhere its lines are left whole, for grep. */
 #include "cli/reports/document/document.h"
-#include "cli/reports/markup.h"
 
 #include <string.h>
 #include <sys/ioctl.h>
@@ -10,22 +9,34 @@ enum { WIDEST = 110, NARROWEST_COLUMN = 24, GAP = 2, MOST_COLUMNS = 4 };
 
 typedef struct {
     Arena *arena;
-    size_t width, column;
+    FILE *stream; /* NULL to count the lines, and print nothing */
+    size_t width, column, lines;
 } Page;
 
-static size_t page_width(void)
+static size_t page_width(FILE *stream)
 {
     struct winsize size = {0};
 
-    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || !size.ws_col)
+    if (ioctl(fileno(stream), TIOCGWINSZ, &size) != 0 || !size.ws_col)
         return SIZE_MAX;
     return size.ws_col < WIDEST ? size.ws_col : WIDEST;
 }
 
+/* Other bytes stay, since a name need not be UTF-8. */
+static const char *without_controls(Arena *arena, const char *text)
+{
+    char *copy = text_copy(arena, text);
+
+    for (char *at = copy; *at; at++)
+        if ((unsigned char)*at < ' ' && *at != '\n' && *at != '\t')
+            *at = ' ';
+    return copy;
+}
+
 static void put(Page *self, Style style, const char *text)
 {
-    if (*text)
-        terminal_write(stdout, style, bytes_of(markup_printable(self->arena, text)));
+    if (*text && self->stream)
+        terminal_write(self->stream, style, bytes_of(without_controls(self->arena, text)));
     self->column += text_width(text);
 }
 
@@ -37,7 +48,9 @@ static void pad_to(Page *self, size_t column)
 
 static void end_line(Page *self)
 {
-    terminal_write(stdout, STYLE_PLAIN, bytes_of("\n"));
+    if (self->stream)
+        terminal_write(self->stream, STYLE_PLAIN, bytes_of("\n"));
+    self->lines++;
     self->column = 0;
 }
 
@@ -128,15 +141,57 @@ static void print_table(Page *self, const Block *table)
     }
 }
 
+static void print_lines(Page *self, StyledText content, size_t indent)
+{
+    StringList lines = {0};
+
+    text_split(self->arena, content.text, "\n", &lines);
+    vec_each(line, lines) {
+        size_t own = strspn(*line, " ");
+        pad_to(self, indent + own);
+        put_wrapped(self, content.style, *line + own, indent + own + GAP);
+        end_line(self);
+    }
+}
+
+static void print_listing(Page *self, const Listing *listing)
+{
+    enum { DETAILS = 3 * GAP };
+
+    pad_to(self, GAP);
+    put(self, STYLE_PLACE, listing->place);
+    put(self, STYLE_PLAIN,
+        listing->code ? text_format(self->arena, "  %s  ", listing->code) : "  ");
+    put_wrapped(self, STYLE_PLAIN, listing->message, DETAILS);
+    if (listing->tag.text) {
+        const char *tag = text_format(self->arena, "[%s]", listing->tag.text);
+        if (self->column + GAP + text_width(tag) > self->width)
+            end_line(self);
+        pad_to(self, self->column ? self->column + GAP : DETAILS);
+        put(self, listing->tag.style, tag);
+    }
+    end_line(self);
+    vec_each(detail, listing->details)
+        print_lines(self, *detail, DETAILS);
+}
+
 static void print_block(Page *self, const Block *block)
 {
     if (block->kind == BLOCK_EXHIBIT) {
         print_exhibit(self, block->exhibit);
     } else if (block->kind == BLOCK_TABLE) {
         print_table(self, block);
+    } else if (block->kind == BLOCK_LISTING) {
+        print_listing(self, block->listing);
+    } else if (block->kind == BLOCK_LINES) {
+        print_lines(self, block->content, GAP);
+    } else if (block->kind == BLOCK_FIGURE) {
+        print_lines(self, (StyledText){block->figure.text ? block->figure.text : "", STYLE_PLAIN},
+                    GAP);
     } else {
-        pad_to(self, block->kind == BLOCK_STEP ? GAP : 0);
-        put_wrapped(self, block->content.style, block->content.text, self->column);
+        size_t own = strspn(block->content.text, " ");
+        pad_to(self, block->kind == BLOCK_STEP ? GAP : own);
+        put_wrapped(self, block->content.style, block->content.text + own, self->column);
         end_line(self);
     }
     if (block->command) {
@@ -151,7 +206,7 @@ static bool needs_space(const Block *before, const Block *block, const Block *af
     /* Sections with nothing in them stand together. */
     if (block->kind == BLOCK_HEADING)
         return before->kind != BLOCK_HEADING || !after || after->kind != BLOCK_HEADING;
-    return block->kind == BLOCK_EXHIBIT || before->kind == BLOCK_EXHIBIT ||
+    return block->stands_apart || block->kind == BLOCK_EXHIBIT || before->kind == BLOCK_EXHIBIT ||
            before->kind == BLOCK_TABLE;
 }
 
@@ -162,18 +217,39 @@ static void print_verdict(Page *self, const Document *document)
     end_line(self);
 }
 
+static void print_blocks(Page *self, const Document *document)
+{
+    const Block *blocks = document->blocks.items;
+    size_t count = document->blocks.count;
+
+    for (size_t i = 0; i < count; i++) {
+        if (i && needs_space(&blocks[i - 1], &blocks[i], i + 1 < count ? &blocks[i + 1] : NULL))
+            end_line(self);
+        print_block(self, &blocks[i]);
+    }
+}
+
+void document_print_blocks(const Document *self, FILE *stream)
+{
+    print_blocks(&(Page){.arena = self->arena, .stream = stream, .width = page_width(stream)},
+                 self);
+}
+
+size_t document_height(const Document *self, FILE *stream)
+{
+    size_t width = page_width(stream);
+    Page page = {.arena = self->arena, .width = width < WIDEST ? width : WIDEST};
+
+    print_blocks(&page, self);
+    return page.lines;
+}
+
 void document_print(const Document *self)
 {
-    Page page = {.arena = self->arena, .width = page_width()};
-    const Block *blocks = self->blocks.items;
+    Page page = {.arena = self->arena, .stream = stdout, .width = page_width(stdout)};
 
     print_verdict(&page, self);
-    for (size_t i = 0; i < self->blocks.count; i++) {
-        if (i && needs_space(&blocks[i - 1], &blocks[i],
-                             i + 1 < self->blocks.count ? &blocks[i + 1] : NULL))
-            end_line(&page);
-        print_block(&page, &blocks[i]);
-    }
+    print_blocks(&page, self);
     /* By now the first line has scrolled away. */
     if (self->exhibits) {
         end_line(&page);

@@ -38,3 +38,14 @@ const char *sentence_marked_up(Arena *arena, const char *sentence,
     buffer_puts(&out, prose(arena, sentence));
     return buffer_text(&out);
 }
+
+bool document_ends_fold(const Document *self, size_t place)
+{
+    const Block *blocks = self->blocks.items;
+
+    if (place + 1 < self->blocks.count && blocks[place + 1].kind != BLOCK_HEADING)
+        return false;
+    while (place && blocks[place].kind != BLOCK_HEADING)
+        place--;
+    return blocks[place].is_folded;
+}

@@ -1,7 +1,5 @@
 #include "cli/reports/rewrite/port.h"
 
-#include "cli/reports/verify/failures.h"
-#include "cli/reports/verify/review.h"
 #include "cli/reports/verify/traffic.h"
 #include "rewrite/library/target.h"
 
@@ -29,6 +27,11 @@ Outcome port_outcome(const Port *port)
     if (port->status == PORT_VERIFIED)
         return outcome_where_run(port->on_target);
     return port->on_target && port->on_target->outcome == DIFFERENT ? DIFFERENT : INCONCLUSIVE;
+}
+
+const Verdict *port_verdict(const Port *port)
+{
+    return port->on_target ? port->on_target : port->standing_in;
 }
 
 static const char *backend_of(const Report *report, const Verdict *verdict)
@@ -69,7 +72,7 @@ static const char *status_sentence(const Report *report)
     Arena *arena = report->arena;
     const Port *port = report->port;
     const char *target = runtime_name(report->options->target);
-    const Verdict *tried = port->on_target ? port->on_target : port->standing_in;
+    const Verdict *tried = port_verdict(port);
 
     if (port->status == PORT_FAILED && tried)
         return text_format(arena, "The port to %s is unfinished and unverified: %s %s on %s.",
@@ -105,51 +108,50 @@ const char *port_sentence(const Report *report)
     return warning ? text_format(report->arena, "%s Its %s.", sentence, warning) : sentence;
 }
 
-static void add_all(Arena *arena, StringList *lines, StringList more)
-{
-    vec_each(line, more)
-        vec_push(arena, lines, *line);
-}
-
-static void add_comparison(const Report *report, const Verdict *verdict, StringList *lines)
+static void add_comparison(const Report *report, const Verdict *verdict, Passages *passages)
 {
     Arena *arena = report->arena;
     const Port *port = report->port;
     const Remark *failure = &verdict->failure;
 
     if (verdict->failures.count) {
-        failures_add_lines(arena, verdict, lines);
+        passages_add_failures(arena, passages, verdict);
     } else if (failure->message && failure->path) {
-        vec_push(arena, lines,
-                 text_format(arena, "the ported code stops at %s:%d: %s", failure->path,
-                             failure->line, failure->message));
+        passages_add_line(arena, passages,
+                          text_format(arena, "the ported code stops at %s:%d: %s", failure->path,
+                                      failure->line, failure->message));
     } else if (verdict->outcome == DIFFERENT) {
-        add_all(arena, lines, verdict_evidence(arena, verdict));
-        traffic_add_lines(arena, &verdict->hot_loop, lines);
+        passages_add_evidence(arena, passages, verdict);
+        passages_add_traffic(arena, passages, verdict);
     } else if (port->left.count || verdict == port->standing_in) {
-        vec_push(
-            arena, lines,
+        passages_add_line(
+            arena, passages,
             text_format(arena, "the RUN found no difference on %s", backend_of(report, verdict)));
-        traffic_add_lines(arena, &verdict->hot_loop, lines);
+        passages_add_traffic(arena, passages, verdict);
     } else {
-        add_all(arena, lines, verdict_evidence(arena, verdict));
-        add_all(arena, lines, verdict_costs(arena, verdict));
+        passages_add_evidence(arena, passages, verdict);
+        passages_add_costs(arena, passages, verdict);
     }
+}
+
+Passages port_passages(const Report *report)
+{
+    const Port *port = report->port;
+    Passages passages = {0};
+
+    if (port->obstacle)
+        passages_add_line(report->arena, &passages, port->obstacle);
+    if (port_verdict(port))
+        add_comparison(report, port_verdict(port), &passages);
+    if (port->withheld)
+        passages_add_line(
+            report->arena, &passages,
+            "so the port was not written to your files; without --in-place it goes to a "
+            "branch, to be finished there");
+    return passages;
 }
 
 StringList port_details(const Report *report)
 {
-    const Port *port = report->port;
-    const Verdict *tried = port->on_target ? port->on_target : port->standing_in;
-    StringList lines = {0};
-
-    if (port->obstacle)
-        vec_push(report->arena, &lines, port->obstacle);
-    if (tried)
-        add_comparison(report, tried, &lines);
-    if (port->withheld)
-        vec_push(report->arena, &lines,
-                 "so the port was not written to your files; without --in-place it goes to a "
-                 "branch, to be finished there");
-    return lines;
+    return passages_lines(report->arena, port_passages(report));
 }

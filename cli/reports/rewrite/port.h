@@ -3,6 +3,7 @@
 #define NUMLIFT_CLI_REPORTS_REWRITE_PORT_H
 
 #include "cli/reports/rewrite/report.h"
+#include "cli/reports/verify/review.h"
 
 /* "partly_verified" */
 const char *port_status_name(PortStatus status);
@@ -10,7 +11,11 @@ const char *port_status_name(PortStatus status);
 Outcome port_outcome(const Port *port);
 
 const char *port_sentence(const Report *report);
-/* What the runs showed, a line each. */
+/* On the target, or else on NumPy in its place; NULL if the port never ran. */
+const Verdict *port_verdict(const Port *port);
+/* What the runs showed. */
+Passages port_passages(const Report *report);
+/* The same, a line each. */
 StringList port_details(const Report *report);
 
 #endif

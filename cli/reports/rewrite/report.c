@@ -1,23 +1,13 @@
 #include "cli/reports/rewrite/report.h"
 
+#include "rewrite/git/patch.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 const char *counted(Arena *arena, size_t count, const char *noun)
 {
     return text_format(arena, "%zu %s%s", count, noun, count == 1 ? "" : "s");
-}
-
-const char *indented(Arena *arena, const char *margin, const char *text)
-{
-    Buffer out = {.arena = arena};
-
-    while (*text) {
-        size_t size = strcspn(text, "\n");
-        buffer_printf(&out, "%s%.*s\n", size ? margin : "", (int)size, text);
-        text += size + (text[size] == '\n');
-    }
-    return buffer_text(&out);
 }
 
 bool entry_is_verified(const Entry *self)
@@ -88,12 +78,15 @@ static int compare_entries(const void *first, const void *second)
     return order ? order : strverscmp(a->site->id, b->site->id);
 }
 
-/* A few samples are chance, and would shuffle the list from one run to the next. */
+double seconds_beyond_chance(const Profile *profile, double seconds)
+{
+    return seconds >= 0.05 && seconds >= 0.01 * profile->seconds ? seconds : 0;
+}
+
 static void time_entry(Session *session, const Profile *profile, Entry *entry)
 {
     entry->region = region_of_site(&session->originals, (FileSite){entry->file, entry->site});
-    double seconds = seconds_within(profile, entry->region);
-    entry->seconds = seconds >= 0.05 && seconds >= 0.01 * profile->seconds ? seconds : 0;
+    entry->seconds = seconds_beyond_chance(profile, seconds_within(profile, entry->region));
 }
 
 static void sort_entries(Session *session, const TimeSpent *time, EntryList entries)
@@ -158,12 +151,16 @@ Report report_of(Session *session, const Options *options)
                    .options = options,
                    .job = session->job,
                    .draft = session->draft,
+                   .originals = &session->originals,
                    .verdict = session->compared ? &session->verdict : NULL};
 
     if (session->port.started) {
         self.port = &session->port;
         self.verdict = session->port.on_numpy;
     }
+    self.profile = self.verdict && self.verdict->profile_before.samples
+                       ? &self.verdict->profile_before
+                       : &session->original_profile;
     add_rewritten(&self);
     vec_each(drop, session->drops)
         vec_push(self.arena, &self.dropped,
@@ -176,4 +173,17 @@ Report report_of(Session *session, const Options *options)
     sort_entries(session, self.time, self.dropped);
     sort_entries(session, self.time, self.declined);
     return self;
+}
+
+bool report_make_patch(Report *self, Error *error)
+{
+    PatchFileList files = {0};
+
+    vec_each(plan, self->draft->plans)
+        if (plan->plan.stages.count)
+            vec_push(self->arena, &files,
+                     (PatchFile){plan->file->path,
+                                 plan->file->is_new ? (Bytes){0} : plan->file->raw,
+                                 plan_bytes(self->arena, plan, plan->plan.text)});
+    return patch_make(self->arena, files, &self->patch, error);
 }

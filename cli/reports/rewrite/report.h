@@ -29,6 +29,8 @@ typedef struct {
     Outcome outcome;                        /* the worst of the rewritten sites' */
     size_t verified;                        /* how many of them ran, and are identical or close */
     const TimeSpent *time;                  /* NULL when that was not measured */
+    const Profile *profile;                 /* of the original, however few its samples */
+    Originals *originals;
     StringList notes;
     const Port *port; /* NULL without --port */
 
@@ -39,6 +41,12 @@ typedef struct {
 } Report;
 
 Report report_of(Session *session, const Options *options);
+
+/* Sets Report.patch. */
+bool report_make_patch(Report *self, Error *error);
+
+/* Or 0: a few samples would shuffle a list from one run to the next. */
+double seconds_beyond_chance(const Profile *profile, double seconds);
 
 bool entry_is_verified(const Entry *self);
 /* "proved", "observed" or "assumed" for a rewrite; "unknown" or "refuted" otherwise. */
@@ -51,7 +59,5 @@ const char *report_verification(const Report *self);
 
 /* "1 site", "2 sites" */
 const char *counted(Arena *arena, size_t count, const char *noun);
-/* Every line of the text, led by the margin and ended by a newline. */
-const char *indented(Arena *arena, const char *margin, const char *text);
 
 #endif

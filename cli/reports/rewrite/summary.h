@@ -1,4 +1,4 @@
-/* The closing summary of `diff` and `fix`, for people. */
+/* The report of `diff` and `fix`, for people. */
 #ifndef NUMLIFT_CLI_REPORTS_REWRITE_SUMMARY_H
 #define NUMLIFT_CLI_REPORTS_REWRITE_SUMMARY_H
 
@@ -6,8 +6,16 @@
 
 #include <stdio.h>
 
-/* Notes and the files that were left out, on stderr. They are printed in every format. */
-void summary_print_messages(const Report *report);
+/* Notes and the files that were left out, on stderr: at most so many of each kind. Returns how
+ * many it printed. */
+size_t summary_print_messages(const Report *report, size_t most);
+/* Those, and then the report. */
 void summary_print(const Report *report, FILE *stream);
+/* Only its end: the branch, the verdict and the next command. */
+void summary_print_verdict(const Report *report, FILE *stream);
+
+/* For a pull request's description. */
+const char *summary_markdown(const Report *report);
+const char *summary_html(const Report *report);
 
 #endif

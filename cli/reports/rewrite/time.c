@@ -1,5 +1,6 @@
 #include "cli/reports/rewrite/time.h"
 
+#include "cli/reports/rewrite/obstacle.h"
 #include "recipes/registry.h"
 
 /* Two runs of one program may be this far apart, and on a busy machine this far. The lesser change
@@ -81,7 +82,7 @@ static const Entry *nearer(const Report *report, const Entry *nearest, EntryList
     return nearest;
 }
 
-const char *hottest_loop_obstacle(const Report *report)
+const char *hottest_loop_obstacle(const Report *report, bool as_fact)
 {
     Arena *arena = report->arena;
     const char *library = report->time->left.library;
@@ -90,10 +91,13 @@ const char *hottest_loop_obstacle(const Report *report)
     if (!entry && library)
         return text_format(arena, "most of its time goes to %s", library);
     if (!entry)
-        return "no selected recipe has a form for it";
+        return as_fact ? "numlift knows no faster form for it"
+                       : "no selected recipe has a form for it";
     const char *recipe = recipe_info(entry->site->recipe)->name;
     if (entry->drop)
         return text_format(arena, "%s was dropped: %s", recipe, entry->drop->reason);
+    if (as_fact)
+        return obstacle_text(arena, deciding_condition(entry->site));
     return text_format(arena, "%s needs that %s", recipe,
                        condition_text(arena, deciding_condition(entry->site)));
 }

@@ -16,6 +16,7 @@ const char *time_sentence(const Report *report);
 
 /* These two are about the hottest loop left, which there must be. */
 const char *hottest_loop_sentence(const Report *report);
-const char *hottest_loop_obstacle(const Report *report);
+/* As a fact for people, or else as the condition that fails. */
+const char *hottest_loop_obstacle(const Report *report, bool as_fact);
 
 #endif

@@ -9,14 +9,11 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_FINDINGS = 10 };
-
 void backend_evidence(Arena *arena, const Verdict *verdict, StringList *lines)
 {
     Reference reference = verdict->reference;
     Remark obstacle = verdict->obstacle;
 
-    failures_add_lines(arena, verdict, lines);
     if (verdict->across)
         vec_push(arena, lines,
                  obstacle.path
@@ -61,7 +58,6 @@ TallyList backend_tallies(Arena *arena, const Verdict *verdict)
 void backend_costs(Arena *arena, const Verdict *verdict, StringList *lines)
 {
     TallyList tallies = backend_tallies(arena, verdict);
-    StringList findings = doctor_lines(arena, verdict);
 
     vec_each(tally, tallies)
         vec_push(arena, lines,
@@ -69,9 +65,6 @@ void backend_costs(Arena *arena, const Verdict *verdict, StringList *lines)
                                                  tally->name, tally->before, tally->after)
                                    : text_format(arena, "%s in the new code: %" PRId64, tally->name,
                                                  tally->after));
-    traffic_add_lines(arena, &verdict->hot_loop, lines);
-    vec_each(finding, findings)
-        vec_push(arena, lines, *finding);
 }
 
 StringList doctor_lines(Arena *arena, const Verdict *verdict)
@@ -83,16 +76,12 @@ StringList doctor_lines(Arena *arena, const Verdict *verdict)
         vec_push(arena, &lines,
                  text_format(arena, "cuPyNumeric Doctor: %s before, %zu after",
                              counted(arena, before, "finding"), after));
-    for (size_t i = 0; i < after && i < MOST_FINDINGS; i++) {
+    for (size_t i = 0; i < after; i++) {
         Remark finding = verdict->work_after.doctor.items[i];
         vec_push(arena, &lines,
                  text_format(arena, "cuPyNumeric Doctor, on the new code's %s:%d: %s", finding.path,
                              finding.line, finding.message));
     }
-    if (after > MOST_FINDINGS)
-        vec_push(
-            arena, &lines,
-            text_format(arena, "and %zu more, which --format json lists", after - MOST_FINDINGS));
     return lines;
 }
 
@@ -150,25 +139,4 @@ void verdict_add_backend_json(json_t *object, const Verdict *verdict)
     if (verdict->on_gpu)
         (void)json_object_set_new(json_object_get(object, "cost"), "measured_on",
                                   json_string("GPU"));
-}
-
-const char *backend_hint_command(Arena *arena, const Options *options)
-{
-    StringList words = {0};
-    bool own = true;
-
-    vec_push(arena, &words, "numlift");
-    for (size_t i = 0; i < options->arguments.count; i++) {
-        const char *word = options->arguments.items[i];
-        own = own && !text_equal(word, "--");
-        if (own && text_equal(text_slice(arena, word, strcspn(word, "=")), "--backend")) {
-            i += !strchr(word, '=');
-            continue;
-        }
-        vec_push(arena, &words, shell_quote(arena, word));
-        if (words.count == 2)
-            vec_push(arena, &words,
-                     text_format(arena, "--backend %s", target_name(options->target)));
-    }
-    return text_join(arena, words, " ");
 }

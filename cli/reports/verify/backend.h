@@ -5,7 +5,7 @@
 #include "cli/options/options.h"
 #include "verify/messages.h"
 
-/* Adds the lines that fail there, and the comparison with NumPy. */
+/* Adds the comparison with NumPy, and the reproducibility rules. */
 void backend_evidence(Arena *arena, const Verdict *verdict, StringList *lines);
 
 /* Something that was counted on each side. */
@@ -19,15 +19,12 @@ typedef Vec(Tally) TallyList;
 
 /* Operations, allocations and host syncs, and the launches and transfers of Numba's kernels. */
 TallyList backend_tallies(Arena *arena, const Verdict *verdict);
-/* Adds a line for each of those, the hot loop's traffic, and Doctor's findings. */
+/* Adds a line for each of those. */
 void backend_costs(Arena *arena, const Verdict *verdict, StringList *lines);
 /* What cuPyNumeric Doctor found in the new code, and how much of what it found before is gone. */
 StringList doctor_lines(Arena *arena, const Verdict *verdict);
 
 /* Call it once the object has its "cost". */
 void verdict_add_backend_json(json_t *object, const Verdict *verdict);
-
-/* The user's own line, with `--backend` and the target. */
-const char *backend_hint_command(Arena *arena, const Options *options);
 
 #endif

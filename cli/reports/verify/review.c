@@ -1,8 +1,8 @@
 #include "cli/reports/verify/review.h"
 
 #include "cli/reports/rewrite/report.h"
-#include "cli/reports/terminal.h"
 #include "cli/reports/verify/backend.h"
+#include "cli/reports/verify/failures.h"
 #include "cli/reports/verify/traffic.h"
 
 #include <inttypes.h>
@@ -49,7 +49,41 @@ const char *review_coverage(const Review *self)
                        counted(self->arena, total, "changed line"));
 }
 
-StringList verdict_evidence(Arena *arena, const Verdict *verdict)
+StringList passages_lines(Arena *arena, Passages passages)
+{
+    StringList lines = {0};
+
+    vec_each(passage, passages)
+        vec_each(line, passage->lines)
+            vec_push(arena, &lines, *line);
+    return lines;
+}
+
+void passages_add_line(Arena *arena, Passages *self, const char *line)
+{
+    Passage passage = {.keeps_end = true};
+
+    vec_push(arena, &passage.lines, line);
+    vec_push(arena, self, passage);
+}
+
+void passages_add_failures(Arena *arena, Passages *self, const Verdict *verdict)
+{
+    Passage passage = {0};
+
+    failures_add_lines(arena, verdict, &passage.lines);
+    vec_push(arena, self, passage);
+}
+
+void passages_add_traffic(Arena *arena, Passages *self, const Verdict *verdict)
+{
+    Passage passage = {0};
+
+    traffic_add_lines(arena, &verdict->hot_loop, &passage.lines);
+    vec_push(arena, self, passage);
+}
+
+void passages_add_evidence(Arena *arena, Passages *self, const Verdict *verdict)
 {
     StringList lines = {0};
 
@@ -58,6 +92,9 @@ StringList verdict_evidence(Arena *arena, const Verdict *verdict)
         vec_push(arena, &lines, text_slice(arena, text, size));
         text += size + (text[size] == '\n');
     }
+    vec_push(arena, self, (Passage){lines, .keeps_end = true});
+    passages_add_failures(arena, self, verdict);
+    lines = (StringList){0};
     backend_evidence(arena, verdict, &lines);
     if (verdict->noise_text)
         vec_push(arena, &lines,
@@ -66,7 +103,15 @@ StringList verdict_evidence(Arena *arena, const Verdict *verdict)
         vec_push(arena, &lines,
                  text_format(arena, "not compared, as it varies by itself: %s",
                              text_join(arena, verdict->left_out, "; ")));
-    return lines;
+    vec_push(arena, self, (Passage){.lines = lines, .is_brief = true});
+}
+
+StringList verdict_evidence(Arena *arena, const Verdict *verdict)
+{
+    Passages passages = {0};
+
+    passages_add_evidence(arena, &passages, verdict);
+    return passages_lines(arena, passages);
 }
 
 const char *cost_time(Arena *arena, Cost cost)
@@ -92,7 +137,7 @@ const char *passes_text(Arena *arena, const Passes *passes)
                        extra < 0 ? "fewer" : "extra");
 }
 
-StringList verdict_costs(Arena *arena, const Verdict *verdict)
+void passages_add_costs(Arena *arena, Passages *self, const Verdict *verdict)
 {
     Cost before = verdict->before, after = verdict->after;
     StringList lines = {0};
@@ -112,7 +157,17 @@ StringList verdict_costs(Arena *arena, const Verdict *verdict)
     vec_each(loop, verdict->passes)
         vec_push(arena, &lines, passes_text(arena, loop));
     backend_costs(arena, verdict, &lines);
-    return lines;
+    vec_push(arena, self, (Passage){.lines = lines, .is_cost = true});
+    passages_add_traffic(arena, self, verdict);
+    vec_push(arena, self, (Passage){.lines = doctor_lines(arena, verdict)});
+}
+
+StringList verdict_costs(Arena *arena, const Verdict *verdict)
+{
+    Passages passages = {0};
+
+    passages_add_costs(arena, &passages, verdict);
+    return passages_lines(arena, passages);
 }
 
 const char *change_place(Arena *arena, const ChangeResult *change)
@@ -153,52 +208,4 @@ const char *change_detail(Arena *arena, const ChangeResult *change)
     const char *lines = ranges_of(arena, change->ran);
     return text_format(arena, "%sline%s %s ran", change->removal ? "the removed " : "",
                        strpbrk(lines, ",-") ? "s" : "", lines);
-}
-
-static void print_section(const Review *self, const char *heading, StringList lines)
-{
-    if (!lines.count)
-        return;
-    terminal_print(stdout, STYLE_BOLD, "\n%s:", heading);
-    terminal_print(stdout, STYLE_PLAIN, "\n%s",
-                   indented(self->arena, "  ", text_join(self->arena, lines, "\n")));
-}
-
-static void print_changes(const Review *self, bool verbose)
-{
-    enum { MOST_LISTED = 20 };
-    size_t listed = 0, count = self->verdict.changes.count;
-
-    terminal_print(stdout, STYLE_BOLD, "\n%s%s", review_coverage(self), count ? ":" : ".");
-    terminal_print(stdout, STYLE_PLAIN, "\n");
-    for (int outcome = DIFFERENT; outcome >= IDENTICAL; outcome--) {
-        vec_each(change, self->verdict.changes) {
-            if ((int)change->outcome != outcome || (listed == MOST_LISTED && !verbose))
-                continue;
-            listed++;
-            terminal_print(stdout, outcome_style(change->outcome), "  %-13s",
-                           outcome_name(change->outcome));
-            terminal_print(stdout, STYLE_PLACE, "%s", change_place(self->arena, change));
-            terminal_print(stdout, STYLE_PLAIN, ": %s\n", change_detail(self->arena, change));
-        }
-    }
-    if (listed < count)
-        terminal_print(stdout, STYLE_DIM, "  and %zu more, which --verbose lists\n",
-                       count - listed);
-}
-
-void review_print_text(const Review *self, bool verbose)
-{
-    const Verdict *verdict = &self->verdict;
-    StringList evidence = verdict_evidence(self->arena, verdict), command = {0};
-
-    terminal_print(stdout, outcome_style(verdict->outcome), "%s", outcome_name(verdict->outcome));
-    terminal_print(stdout, STYLE_PLAIN, ": %s, with %s.%s\n%s", review_claim(self),
-                   run_with_settings(self->arena, &self->run), review_warning(self),
-                   indented(self->arena, "  ", text_join(self->arena, evidence, "\n")));
-    print_changes(self, verbose);
-    print_section(self, "Cost", verdict_costs(self->arena, verdict));
-    if (verdict->outcome == DIFFERENT)
-        vec_push(self->arena, &command, self->command);
-    print_section(self, "To reproduce it", command);
 }

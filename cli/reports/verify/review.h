@@ -6,11 +6,13 @@
 
 typedef struct {
     Arena *arena;
+    const Options *options;
     const char *before, *after; /* as typed */
     RunOptions run;
     Verdict verdict;
     Bytes patch;
     const char *command; /* that makes the same comparison again */
+    StringList pinned;   /* BEFORE and AFTER, as that has them */
     StringList notes;
 } Review;
 
@@ -21,9 +23,26 @@ const char *review_warning(const Review *self);
 /* "3 of 4 changed lines ran" */
 const char *review_coverage(const Review *self);
 
-/* What was compared or what differed, the noise trial, and what was left out; a line each. */
+/* Lines of one kind, which a short report cuts on their own. */
+typedef struct {
+    StringList lines;
+    bool keeps_end; /* as a traceback's matters most */
+    bool is_brief;  /* by its nature, and so is never cut */
+    bool is_cost;   /* a page has bars in its place */
+} Passage;
+
+typedef Vec(Passage) Passages;
+
+void passages_add_line(Arena *arena, Passages *self, const char *line);
+void passages_add_failures(Arena *arena, Passages *self, const Verdict *verdict);
+void passages_add_traffic(Arena *arena, Passages *self, const Verdict *verdict);
+/* What was compared or what differed, the noise trial, and what was left out. */
+void passages_add_evidence(Arena *arena, Passages *self, const Verdict *verdict);
+/* Time, memory, extra passes, and the backend's work. */
+void passages_add_costs(Arena *arena, Passages *self, const Verdict *verdict);
+StringList passages_lines(Arena *arena, Passages passages);
+/* The last two kinds, a line each. */
 StringList verdict_evidence(Arena *arena, const Verdict *verdict);
-/* Time, memory and extra passes; a line each. */
 StringList verdict_costs(Arena *arena, const Verdict *verdict);
 /* "0.52 s", or "0.52 s (0.50 to 0.57)" after repeats. */
 const char *cost_time(Arena *arena, Cost cost);
@@ -35,9 +54,6 @@ const char *change_place(Arena *arena, const ChangeResult *change);
 /* Why it is inconclusive, or else the lines that ran. */
 const char *change_detail(Arena *arena, const ChangeResult *change);
 
-void review_print_text(const Review *self, bool verbose);
-const char *review_markdown(const Review *self);
 const char *review_junit(const Review *self);
-const char *review_html(const Review *self);
 
 #endif

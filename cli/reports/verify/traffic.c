@@ -3,8 +3,6 @@
 #include "assess/figures.h"
 #include "cli/reports/verify/quote.h"
 
-enum { MOST_LINES = 3 };
-
 const char *traffic_warning(Arena *arena, const HotLoop *loop)
 {
     if (!loop->goes_through_host)
@@ -61,15 +59,11 @@ void traffic_add_lines(Arena *arena, const HotLoop *loop, StringList *lines)
                          quote_place(arena, loop->header),
                          figure_of(arena, (size_t)loop->steps, "step"),
                          traffic_text(arena, loop, loop->traffic)));
-    for (size_t i = 0; i < loop->lines.count && i < MOST_LINES; i++)
+    for (size_t i = 0; i < loop->lines.count; i++)
         vec_push(arena, lines,
                  text_format(arena, "  %s, %s: %s", quote_place(arena, loop->lines.items[i].quote),
                              quote_source(arena, loop->lines.items[i].quote),
                              traffic_text(arena, loop, loop->lines.items[i].traffic)));
-    if (loop->lines.count > MOST_LINES)
-        vec_push(arena, lines,
-                 text_format(arena, "  and %zu more, which --format json lists",
-                             loop->lines.count - MOST_LINES));
 }
 
 static json_t *with_traffic(const HotLoop *loop, Quote quote, Traffic traffic)

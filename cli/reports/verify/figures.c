@@ -1,28 +1,15 @@
-/* One page with no script and nothing to fetch. Every text goes through markup_escaped. */
+#include "cli/reports/verify/figures.h"
+
 #include "cli/reports/markup.h"
 #include "cli/reports/page.h"
 #include "cli/reports/verify/backend.h"
 #include "cli/reports/verify/review.h"
-#include "cli/reports/verify/traffic.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-static const char STYLES[] =
-    ".identical,.close{color:var(--good)}.inconclusive{color:var(--warn)}"
-    ".different{color:var(--bad)}\n"
-    ".cost td:last-child{width:40%}.bar{height:1rem;margin-top:.25rem;background:#3b82c4}"
-    ".bar.before{background:#8c959f}\n"
-    ".pictures{display:flex;flex-wrap:wrap;gap:1rem}figure{margin:0;flex:1 1 18rem}\n"
-    "svg{display:block;width:100%;border:1px solid var(--dim)}\n"
-    ".diff{white-space:pre;overflow-x:auto;padding:0}\n"
-    ".diff div{padding:0 .75rem;min-width:max-content}.add{background:#2ea04326}"
-    ".remove{background:#f8514926}.file{font-weight:700}\n"
-    ".diff b{display:inline-block;width:6.5em;user-select:none;font-weight:400}\n"
-    "</style>\n";
 
 static void add_row(Buffer *out, const char *name, const char *value)
 {
@@ -69,9 +56,7 @@ static void add_difference(Buffer *out, const Difference *difference)
 {
     const Picture *picture = &difference->picture;
 
-    if (!difference->variable)
-        return;
-    buffer_puts(out, "<h2>The first difference</h2>\n<table>\n");
+    buffer_puts(out, "<table>\n");
     add_row(out, "Line", difference->place);
     add_row(out, "When", difference->context);
     add_row(out, "Variable", difference->variable);
@@ -92,19 +77,6 @@ static void add_difference(Buffer *out, const Difference *difference)
              "Where it differs: grey agrees, darker red is a larger error, and black is NaN or "
              "infinity on one side.");
     buffer_puts(out, "</div>\n");
-}
-
-static void add_changes(Buffer *out, const Review *review)
-{
-    Arena *arena = out->arena;
-
-    buffer_printf(out, "<h2>%s</h2>\n<table>\n", review_coverage(review));
-    vec_each(change, review->verdict.changes)
-        buffer_printf(out, "<tr><td class=\"word %s\">%s<td><code>%s</code><td>%s\n",
-                      outcome_name(change->outcome), outcome_name(change->outcome),
-                      markup_escaped(arena, change_place(arena, change)),
-                      markup_escaped(arena, change_detail(arena, change)));
-    buffer_puts(out, "</table>\n");
 }
 
 static void add_bars(Buffer *out, const char *name, const double sizes[2], const char *before,
@@ -134,9 +106,7 @@ static void add_cost(Buffer *out, const Verdict *verdict)
     Arena *arena = out->arena;
     Cost before = verdict->before, after = verdict->after;
 
-    if (!after.runs)
-        return;
-    buffer_puts(out, "<h2>Cost</h2>\n<table class=\"cost\">\n");
+    buffer_puts(out, "<table class=\"cost\">\n");
     add_bars(out, "Time", (double[]){before.seconds, after.seconds}, cost_time(arena, before),
              cost_time(arena, after));
     add_bars(out, "Peak memory", (double[]){(double)before.peak_bytes, (double)after.peak_bytes},
@@ -153,14 +123,6 @@ static void add_cost(Buffer *out, const Verdict *verdict)
             ? text_format(arena, "The median of %d runs each, and their range.", after.runs)
             : "One run each; --repeat N gives a spread.",
         verdict->on_gpu ? "GPU, start-up included" : "CPU, which is no guide to a GPU");
-    StringList traffic = {0};
-    traffic_add_lines(arena, &verdict->hot_loop, &traffic);
-    if (traffic.count)
-        buffer_printf(out, "<pre>%s</pre>\n",
-                      markup_escaped(arena, text_join(arena, traffic, "\n")));
-    StringList findings = doctor_lines(arena, verdict);
-    vec_each(finding, findings)
-        buffer_printf(out, "<p>%s</p>\n", markup_escaped(arena, *finding));
 }
 
 static bool is_among(IntegerList lines, int64_t line)
@@ -173,26 +135,27 @@ static bool is_among(IntegerList lines, int64_t line)
 
 static const char *coverage_of(const Verdict *verdict, const char *path, int64_t line, bool removed)
 {
-    vec_each(change, verdict->changes) {
+    for (size_t i = 0; verdict && i < verdict->changes.count; i++) {
+        const ChangeResult *change = &verdict->changes.items[i];
         if (change->removal != removed || !text_equal(change->path, path))
             continue;
         if (is_among(change->missed, line))
-            return "<b class=\"inconclusive\">never ran</b>";
+            return "<b class=\"warn\">never ran</b>";
         if (is_among(change->ran, line))
-            return "<b class=\"identical\">ran</b>";
+            return "<b class=\"good\">ran</b>";
     }
     return "<b></b>";
 }
 
-static void add_diff(Buffer *out, const Review *review)
+static void add_diff(Buffer *out, Bytes patch, const Verdict *verdict)
 {
     Arena *arena = out->arena;
     const char *path = "";
     int64_t old = 0, new = 0;
     bool in_header = false;
 
-    buffer_puts(out, "<h2>The diff</h2>\n<pre class=\"diff\">");
-    for (const char *at = review->patch.data; *at;) {
+    buffer_puts(out, "<pre class=\"diff\">");
+    for (const char *at = patch.data; *at;) {
         size_t size = strcspn(at, "\n");
         const char *line = text_slice(arena, at, size), *kind = "", *mark = "<b></b>";
         at += size + (at[size] == '\n');
@@ -212,7 +175,7 @@ static void add_diff(Buffer *out, const Review *review)
             kind = "dim";
         } else if (*line == '+' || *line == '-') {
             kind = *line == '+' ? "add" : "remove";
-            mark = coverage_of(&review->verdict, path, *line == '+' ? new : old, *line == '-');
+            mark = coverage_of(verdict, path, *line == '+' ? new : old, *line == '-');
         }
         old += *line == ' ' || *line == '-';
         new += *line == ' ' || *line == '+';
@@ -221,30 +184,27 @@ static void add_diff(Buffer *out, const Review *review)
     buffer_puts(out, "</pre>\n");
 }
 
-const char *review_html(const Review *self)
+Figure difference_figure(Arena *arena, const Difference *difference)
 {
-    Arena *arena = self->arena;
-    const Verdict *verdict = &self->verdict;
-    const char *outcome = outcome_name(verdict->outcome);
-    Buffer out = {.arena = arena};
+    Buffer page = {.arena = arena};
 
-    buffer_printf(
-        &out,
-        "%s%s<title>numlift verify: %s</title>\n"
-        "<h1>numlift verify: <span class=\"%s\">%s</span></h1>\n<p>%s.%s</p>\n<pre>%s</pre>\n",
-        PAGE_HEAD, STYLES, outcome, outcome, outcome, markup_escaped(arena, review_claim(self)),
-        review_warning(self),
-        markup_escaped(arena, text_join(arena, verdict_evidence(arena, verdict), "\n")));
-    vec_each(note, self->notes)
-        buffer_printf(&out, "<p class=\"dim\">Note: %s.</p>\n", markup_escaped(arena, *note));
-    add_difference(&out, &verdict->difference);
-    add_changes(&out, self);
-    add_cost(&out, verdict);
-    if (self->patch.size)
-        add_diff(&out, self);
-    buffer_printf(&out,
-                  "<h2>The command</h2>\n<pre>%s</pre>\n<p class=\"dim\">numlift " NUMLIFT_VERSION
-                  "</p>\n</html>\n",
-                  markup_escaped(arena, self->command));
-    return buffer_text(&out);
+    add_difference(&page, difference);
+    return (Figure){.html = buffer_text(&page)};
+}
+
+Figure cost_figure(Arena *arena, const Verdict *verdict)
+{
+    Buffer page = {.arena = arena};
+
+    add_cost(&page, verdict);
+    return (Figure){.html = buffer_text(&page)};
+}
+
+Figure patch_figure(Arena *arena, Bytes patch, const Verdict *verdict)
+{
+    Buffer page = {.arena = arena}, markdown = {.arena = arena};
+
+    add_diff(&page, patch, verdict);
+    markdown_add_fenced(&markdown, "diff", patch.data);
+    return (Figure){.markdown = buffer_text(&markdown), .html = buffer_text(&page)};
 }
