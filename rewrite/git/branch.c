@@ -163,7 +163,7 @@ StringList branch_caveats(const Repository *repository)
                  text_format(arena,
                              "commit.gpgsign is set, but these commits are not signed: on the new "
                              "branch, `git rebase --force-rebase --gpg-sign %s` signs them",
-                             branch_start_name(repository)));
+                             shell_quote(arena, branch_start_name(repository))));
     return caveats;
 }
 

@@ -1,4 +1,5 @@
 #include "base/files.h"
+#include "base/shell.h"
 #include "rewrite/git/internal.h"
 
 #include <git2/sys/repository.h>
@@ -85,8 +86,8 @@ static const char *explain_refusal(const Repository *self, const char *cause)
     if (strstr(cause, "not owned by") || strstr(cause, "'safe.directory'"))
         return text_format(arena,
                            "it belongs to another user. If you trust them, install git and run "
-                           "`git config --global --add safe.directory '%s'`",
-                           self->root);
+                           "`git config --global --add safe.directory %s`",
+                           shell_quote(arena, self->root));
     if (strstr(cause, "unknown repository extension") && !strstr(cause, "refstorage"))
         return text_format(arena, "it needs a newer git than the one on PATH (%s)",
                            as_clause(arena, cause));

@@ -1,6 +1,7 @@
 #include "rewrite/git/revision.h"
 
 #include "base/files.h"
+#include "base/shell.h"
 #include "rewrite/git/internal.h"
 
 #include <unistd.h>
@@ -60,7 +61,7 @@ static bool check_never_fetched(const Repository *repository, const char *name,
     return fail(error,
                 "cannot read %s from %s: %s. In a partial clone, `git diff --stat %s HEAD` fetches "
                 "what is missing",
-                file->path, name, cause, name);
+                file->path, name, cause, shell_quote(repository->arena, name));
 }
 
 /* Submodules and LFS files are not in the object store, so only the checked-out ones can be had. */

@@ -78,8 +78,8 @@ def test_only_other_inputs_take_the_fallback(fix):
 def test_the_reports_say_which_sites_have_guards(fix, numlift, tmp_path):
     (tmp_path / "lib.py").write_text(LIBRARY)
     summary = numlift("diff", "lib.py").stderr
-    assert "(1 guarded)" in summary
-    assert "guard: other inputs take the original code" in summary
+    assert "At 1 site a test comes first, and inputs that fail it take the original" in summary
+    assert "guard: `_plain(dst, src" in numlift("diff", "lib.py", "--verbose").stderr
     (site,) = fix(LIBRARY)[1]
     assert site["evidence"] == "proved"
     assert "_plain(dst, src, ndim=1, dtype=float)" in site["guard"]

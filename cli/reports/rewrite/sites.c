@@ -31,8 +31,10 @@ SiteLists site_lists_of(const Report *report)
 {
     EntryList declined = {0}, needed = {0};
 
-    vec_each(entry, report->declined)
-        vec_push(report->arena, is_needed_by_port(entry->site) ? &needed : &declined, *entry);
+    vec_each(entry, report->declined) {
+        EntryList *list = is_needed_by_port(entry->site) ? &needed : &declined;
+        vec_push(report->arena, list, *entry);
+    }
     return (SiteLists){report, ranking_of(report, report->rewritten),
                        ranking_of(report, report->dropped), ranking_of(report, declined),
                        ranking_of(report, needed)};
