@@ -2,13 +2,16 @@
 
 import importlib
 import importlib.util
+import shlex
 import sys
 from typing import Any
 
 
 def _problem() -> str | None:
     if not importlib.util.find_spec("numba"):
-        return f"it is not installed. `{sys.executable} -m pip install numba` installs it"
+        return (
+            f"it is not installed. `{shlex.quote(sys.executable)} -m pip install numba` installs it"
+        )
     try:
         numba = importlib.import_module("numba")
     except ImportError as error:  # as when NumPy is too new for it
