@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     Module *module;
-    Extent extent;
+    Footprint extent;
     double largest_bytes;
     Map by_name; /* to Holding * */
     Vec(Holding *) holdings;
@@ -75,22 +75,22 @@ static void hold(Inventory *self, const Node *variable, double bytes)
 static void note_array(Inventory *self, const Node *node, double elements, int item_bytes)
 {
     if (elements > self->extent.elements)
-        self->extent = (Extent){.elements = elements,
-                                .path = self->module->path,
-                                .line = tree_line(self->module->tree, node->span.start)};
+        self->extent = (Footprint){.elements = elements,
+                                   .path = self->module->path,
+                                   .line = tree_line(self->module->tree, node->span.start)};
     self->largest_bytes = fmax(self->largest_bytes, elements * item_bytes);
     if (is_variable(node))
         hold(self, node, elements * item_bytes);
 }
 
 /* A function's parameters are most likely the arrays that outlive it, so only one set counts. */
-static Extent sum_up(const Inventory *self)
+static Footprint sum_up(const Inventory *self)
 {
     Arena *arena = self->module->arena;
     size_t count = self->holdings.count ? self->module->tree->nodes.count : 0;
     double *own = arena_array(arena, double, count), *given = arena_array(arena, double, count);
     double lasting = 0, most = self->largest_bytes;
-    Extent extent = self->extent;
+    Footprint extent = self->extent;
 
     vec_each(at, self->holdings) {
         if ((*at)->frame)
@@ -234,7 +234,7 @@ bool was_seen_as_array(const Node *node, const Observations *observations)
            largest_seen(map_get(&observations->by_watch, watch_key(node)), &elements);
 }
 
-static Extent measure(Module *module, const Observations *observations, WatchList *watches)
+static Footprint measure(Module *module, const Observations *observations, WatchList *watches)
 {
     Inventory inventory = {.module = module};
     Map watched = {0};
@@ -268,9 +268,9 @@ Sizes sizes_of(Module *module, const Observations *observations, WatchList *watc
     return sizes;
 }
 
-static Extent larger_extent(Extent a, Extent b)
+static Footprint larger_extent(Footprint a, Footprint b)
 {
-    Extent larger = b.elements > a.elements ? b : a;
+    Footprint larger = b.elements > a.elements ? b : a;
 
     larger.live_bytes = fmax(a.live_bytes, b.live_bytes);
     return larger;

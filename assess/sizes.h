@@ -10,10 +10,10 @@ typedef struct {
     double live_bytes; /* of all that are held at once, with an expression's temporaries */
     const char *path;  /* where the largest is */
     int line;
-} Extent;
+} Footprint;
 
 typedef struct {
-    Extent written, measured;
+    Footprint written, measured;
     /* Some array's size is not written down, or is only an example, so it may be any larger. */
     bool is_open;
 } Sizes;

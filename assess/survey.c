@@ -119,8 +119,6 @@ bool survey_file(Arena *arena, SourceText source, const AssessOptions *options, 
     out->notes = assessment.notes;
     if (options->only_problems)
         return true;
-    out->is_program =
-        !out->is_test && !is_in_package(assessment.module) && works_when_run(assessment.module);
     Workload workload = workload_of(&assessment, options->observations);
     memcpy(out->tally.weights, workload.weights, sizeof workload.weights);
     if (options->observations)

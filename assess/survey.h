@@ -46,7 +46,6 @@ typedef struct {
 typedef struct {
     const char *path;
     bool is_test;
-    bool is_program;            /* it does work when it is run by its path */
     Vec(TimedFinding) findings; /* by place */
     size_t suppressed, deselected;
     Tally tally;

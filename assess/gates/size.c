@@ -20,7 +20,7 @@ static bool is_measured_larger(const Sizes *sizes)
            sizes->measured.elements + sizes->is_open > sizes->written.elements;
 }
 
-static const Extent *extent_of(const Sizes *sizes)
+static const Footprint *extent_of(const Sizes *sizes)
 {
     return is_measured_larger(sizes) ? &sizes->measured : &sizes->written;
 }
@@ -60,7 +60,7 @@ static bool is_telling(const Sizes *sizes)
 static void add_loads(const Judge *self)
 {
     const Sizes *sizes = &self->tally->sizes;
-    const Extent *extent = extent_of(sizes);
+    const Footprint *extent = extent_of(sizes);
     double bytes_each = is_telling(sizes) ? extent->live_bytes / extent->elements : 0;
 
     vec_each(gpus, self->gpus) {
@@ -70,7 +70,7 @@ static void add_loads(const Judge *self)
     }
 }
 
-static const char *extent_text(const Judge *self, const Extent *extent)
+static const char *extent_text(const Judge *self, const Footprint *extent)
 {
     const Premises *premises = self->premises;
 

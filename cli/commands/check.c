@@ -4,8 +4,8 @@
 #include "cli/reports/check/document.h"
 #include "cli/reports/check/machine.h"
 
-/* For each section. GitHub refuses a comment of more than 65,536 characters. */
-enum { MOST_IN_TEXT = 40, MOST_IN_MARKDOWN = 20, MOST_IN_HTML = 500 };
+/* The warnings and notes above a report that fits a screen. */
+enum { MOST_REMARKS = 3 };
 
 static Premises premises_of(const Options *options)
 {
@@ -26,21 +26,31 @@ static Premises premises_of(const Options *options)
 
 static const char *page_of(const Inspection *inspection, const Options *options)
 {
-    Document document = document_of(inspection, MOST_IN_HTML, options->verbose);
+    return fit_html(check_document, &(CheckReport){inspection, options});
+}
 
-    return document_html(&document);
+/* What scales is no place, so one who has selected only that gets the whole report. */
+static bool is_brief(const Inspection *inspection, const Options *options)
+{
+    bool only_scales = inspection->items.count &&
+                       inspection->items.items[0].finding->class == RULE_SCALES &&
+                       !list_contains(options->selected_rules, "ALL");
+
+    return options->format == FORMAT_TEXT && !options->verbose && !only_scales;
 }
 
 static void print_for_people(const Inspection *inspection, const Options *options)
 {
-    Format format = options->format;
-    Document document = document_of(
-        inspection, format == FORMAT_TEXT ? MOST_IN_TEXT : MOST_IN_MARKDOWN, options->verbose);
+    CheckReport report = {inspection, options};
+    size_t remarks = inspection->job->skips.count + inspection->job->notes.count;
 
-    if (format == FORMAT_TEXT)
-        document_print(&document);
+    if (is_brief(inspection, options))
+        check_print_brief(report, remarks > MOST_REMARKS ? MOST_REMARKS + 1 : remarks);
+    else if (options->format == FORMAT_TEXT)
+        fit_print(check_document, &report, options->verbose, stdout, 0);
     else
-        terminal_write(stdout, STYLE_PLAIN, bytes_of(document_markdown(&document)));
+        terminal_write(stdout, STYLE_PLAIN,
+                       bytes_of(fit_markdown(check_document, &report, options->verbose)));
 }
 
 static void print_result(const Inspection *inspection, const Options *options)
@@ -48,7 +58,7 @@ static void print_result(const Inspection *inspection, const Options *options)
     Format format = options->format;
 
     if (format == FORMAT_JSON)
-        inspection_print_json(inspection);
+        inspection_print_json(inspection, options);
     else if (format == FORMAT_SARIF)
         inspection_print_sarif(inspection);
     else if (format == FORMAT_GITHUB)
@@ -72,6 +82,20 @@ static bool has_problems(const Inspection *inspection)
     return false;
 }
 
+static void print_remarks(const Job *job, size_t most)
+{
+    size_t warnings = job->skips.count < most ? job->skips.count : most;
+    size_t notes = job->notes.count < most - warnings ? job->notes.count : most - warnings;
+    size_t left = job->skips.count - warnings + job->notes.count - notes;
+
+    for (size_t i = 0; i < warnings; i++)
+        terminal_warning("%s", job->skips.items[i].message);
+    for (size_t i = 0; i < notes; i++)
+        terminal_note("%s", job->notes.items[i]);
+    if (left)
+        terminal_note("and %zu more, which --verbose lists", left);
+}
+
 static bool check(const Options *options, Job *job, Inspection *inspection, Error *error)
 {
     const char *report = options->report;
@@ -81,10 +105,7 @@ static bool check(const Options *options, Job *job, Inspection *inspection, Erro
     if (!inspect(job, settings, inspection, error) ||
         (report && !file_write(report, bytes_of(page_of(inspection, options)), error)))
         return false;
-    vec_each(skip, job->skips)
-        terminal_warning("%s", skip->message);
-    vec_each(note, job->notes)
-        terminal_note("%s", *note);
+    print_remarks(job, is_brief(inspection, options) ? MOST_REMARKS : SIZE_MAX);
     if (inspection->modules.count || options->format != FORMAT_TEXT)
         print_result(inspection, options);
     return true;

@@ -31,8 +31,10 @@ def output(numlift, tmp_path):
 
 @pytest.mark.parametrize("form", ["text", "markdown", "html"])
 def test_every_section_is_there_in_order(output, form):
-    text = output({"a.py": PRICER + element_loops(1)}, "--format", form)
-    places = [text.index(each) for each in ("LIGHT REFACTOR", *SECTIONS)]
+    text = output({"a.py": PRICER + element_loops(1)}, "--format", form, "--verbose")
+    order = [*SECTIONS]
+    order.insert(-1 if form == "text" else 0, "LIGHT REFACTOR")
+    places = [text.index(each) for each in order]
     assert places == sorted(places)
     assert text.index("R101") < text.index("R201") < text.index("R304")
     assert "40 million elements" in text
@@ -54,10 +56,12 @@ def test_what_scales_is_listed_only_when_asked_for(check):
     assert codes(check(JACOBI, "--select", "R005")) == ["R005"]
 
 
-def test_a_long_section_is_cut_and_says_so(output):
-    files = {"a.py": element_loops(45)}
-    assert "And 5 more" in output(files)
-    assert output(files, "--verbose").count(": R101 ") == 45
+def test_the_other_forms_have_everything_that_github_takes(output):
+    assert output({"a.py": element_loops(45)}, "--verbose").count(": R101 ") == 45
+    assert output({}, "--format", "markdown").count("**R101**") == 45
+    comment = output({"a.py": element_loops(400)}, "--format", "markdown")
+    assert len(comment) < 65536
+    assert "more, which `--verbose` lists" in comment
 
 
 def test_ignored_and_suppressed_findings_leave_the_verdict_and_are_counted(check, output):

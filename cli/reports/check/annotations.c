@@ -1,10 +1,14 @@
 /* Findings as SARIF and as GitHub's annotations. Both name a file from the repository's root, and
  * a notebook's line as that of its JSON. */
+#include "assess/figures.h"
 #include "cli/reports/check/machine.h"
 #include "cli/reports/terminal.h"
 
 #include <ctype.h>
 #include <string.h>
+
+/* Of each level, for each step of a job. */
+enum { SHOWN_BY_GITHUB = 10 };
 
 static const char *const LEVELS[] = {[RULE_BLOCKS] = "error",
                                      [RULE_REFACTOR] = "warning",
@@ -150,18 +154,49 @@ static const char *github_place(Arena *arena, const Item *item)
                        at.end_column);
 }
 
+static void print_annotation(const Item *item)
+{
+    const Finding *finding = item->finding;
+    Arena *scratch = arena_new();
+    const char *title = text_format(scratch, "%s %s", finding->rule->code, finding->rule->title);
+
+    terminal_print(stdout, STYLE_PLAIN, "::%s file=%s,%s,title=%s::%s\n",
+                   finding->class <= RULE_REFACTOR ? LEVELS[finding->class] : "notice",
+                   percent_encoded(scratch, item->file->path, suits_property),
+                   github_place(scratch, item), percent_encoded(scratch, title, suits_property),
+                   percent_encoded(scratch, whole_message(scratch, item), suits_message));
+    arena_free(scratch);
+}
+
+/* It comes first, so that it is among the notices that are shown. */
+static void print_excess(const Inspection *self)
+{
+    static const char *const NOUNS[] = {"error", "warning", "notice"};
+    size_t counts[COUNT_OF(NOUNS)] = {0};
+    StringList parts = {0};
+    bool exceeds = false;
+
+    vec_each(item, self->items)
+        counts[item->finding->class < RULE_INFO ? item->finding->class : RULE_INFO]++;
+    for (size_t i = 0; i < COUNT_OF(NOUNS); i++) {
+        exceeds |= counts[i] > SHOWN_BY_GITHUB;
+        if (counts[i])
+            vec_push(self->arena, &parts, figure_of(self->arena, counts[i], NOUNS[i]));
+    }
+    if (exceeds)
+        terminal_print(stdout, STYLE_PLAIN,
+                       "::notice title=numlift has more findings::GitHub shows only %d annotations "
+                       "of each level, so those that matter most come first. This step's log has "
+                       "all of them: %s.\n",
+                       SHOWN_BY_GITHUB, prose_list(self->arena, parts));
+}
+
 void inspection_print_github(const Inspection *self)
 {
-    vec_each(item, self->items) {
-        const Finding *finding = item->finding;
-        Arena *scratch = arena_new();
-        const char *title =
-            text_format(scratch, "%s %s", finding->rule->code, finding->rule->title);
-        terminal_print(stdout, STYLE_PLAIN, "::%s file=%s,%s,title=%s::%s\n",
-                       finding->class <= RULE_REFACTOR ? LEVELS[finding->class] : "notice",
-                       percent_encoded(scratch, item->file->path, suits_property),
-                       github_place(scratch, item), percent_encoded(scratch, title, suits_property),
-                       percent_encoded(scratch, whole_message(scratch, item), suits_message));
-        arena_free(scratch);
-    }
+    print_excess(self);
+    vec_each(item, self->places)
+        print_annotation(item);
+    vec_each(item, self->items)
+        if (!item->rank)
+            print_annotation(item);
 }

@@ -1,19 +1,12 @@
 #include "cli/reports/check/document.h"
 
 #include "assess/figures.h"
-#include "rewrite/library/target.h"
+#include "cli/reports/check/blocks.h"
 
 #include <string.h>
 
-typedef enum { PART_BLOCKERS, PART_REFACTOR, PART_GAPS, PART_NOTES, PART_SCALES } Part;
-
-static const Style VERDICT_STYLES[] = {STYLE_GOOD, STYLE_WARNING, STYLE_BAD, STYLE_BAD};
 static const Style GATE_STYLES[] = {
     [GATE_PASS] = STYLE_GOOD, [GATE_FAIL] = STYLE_BAD, [GATE_UNKNOWN] = STYLE_WARNING};
-static const Style CLASS_STYLES[] = {[RULE_BLOCKS] = STYLE_BAD,
-                                     [RULE_REFACTOR] = STYLE_WARNING,
-                                     [RULE_INFO] = STYLE_BOLD,
-                                     [RULE_SCALES] = STYLE_GOOD};
 
 typedef struct {
     Arena *arena;
@@ -27,11 +20,6 @@ typedef struct {
 static void add_block(Writer *self, BlockKind kind, Style style, const char *text)
 {
     document_add(&self->document, kind, style, text);
-}
-
-static Block *last_block(const Writer *self)
-{
-    return document_last(&self->document);
 }
 
 static void add_styled_cell(Writer *self, Style style, const char *text)
@@ -60,84 +48,16 @@ static void add_heading(Writer *self, const char *name, size_t count)
               text_format(self->arena, "%s: %s", name, count ? number(self, count) : "none"));
 }
 
-static void add_opening(Writer *self)
+static void add_finding(Writer *self, const Item *item)
 {
-    const Inspection *inspection = self->inspection;
-    const Judgement *judgement = &inspection->judgement;
-    Target target = inspection->settings.premises.target;
-    Arena *arena = self->arena;
-    const char *version = runtime_version(target);
+    const RuleInfo *rule = item->finding->rule;
+    Exhibit *exhibit = add_exhibit(&self->document, self->inspection, item);
 
-    add_block(self, BLOCK_PARAGRAPH, STYLE_PLAIN, judgement->verdict_reason);
-    add_block(self, BLOCK_PARAGRAPH, STYLE_PLAIN,
-              text_format(arena, "Advice: %s. %s", course_name(judgement->course),
-                          judgement->course_reason));
-    add_block(self, BLOCK_PARAGRAPH, STYLE_DIM,
-              text_format(arena, "Checked %s for %s%s%s, %s.",
-                          figure_of(arena, inspection->modules.count, "file"), runtime_name(target),
-                          version ? " " : "", version ? version : "",
-                          inspection_has_run(inspection)
-                              ? text_format(arena, "measured on NumPy with %s",
-                                            run_with_settings(arena, &inspection->job->run))
-                              : "from the source alone"));
-}
-
-static void add_omissions(Writer *self)
-{
-    const Inspection *inspection = self->inspection;
-    Arena *arena = self->arena;
-    StringList parts = {0};
-
-    if (inspection->suppressed)
-        vec_push(arena, &parts,
-                 text_format(arena, "%s under `# numlift: ignore`",
-                             figure_of(arena, inspection->suppressed, "finding")));
-    if (inspection->deselected)
-        vec_push(arena, &parts,
-                 text_format(arena, "%s of rules that are not selected",
-                             figure_of(arena, inspection->deselected, "finding")));
-    if (inspection->job->skips.count)
-        vec_push(arena, &parts,
-                 text_format(arena, "%s that could not be checked",
-                             figure_of(arena, inspection->job->skips.count, "file")));
-    if (parts.count)
-        add_block(self, BLOCK_PARAGRAPH, STYLE_WARNING,
-                  text_format(arena, "The verdict leaves out %s.", prose_list(arena, parts)));
-}
-
-static Part part_of(const Finding *finding)
-{
-    static const Part PARTS[] = {[RULE_BLOCKS] = PART_BLOCKERS,
-                                 [RULE_REFACTOR] = PART_REFACTOR,
-                                 [RULE_INFO] = PART_NOTES,
-                                 [RULE_SCALES] = PART_SCALES};
-
-    return finding->is_gap && *finding->rule->code == 'N' ? PART_GAPS : PARTS[finding->class];
-}
-
-static void add_exhibit(Writer *self, const Item *item)
-{
-    Arena *arena = self->arena;
-    const Finding *finding = item->finding;
-    const RuleInfo *rule = finding->rule;
-    double share = item_share(self->inspection, item);
-    bool explains = self->verbose || !map_get(&self->explained, rule->code);
-    Exhibit *exhibit = arena_one(arena, Exhibit);
-
-    map_put(arena, &self->explained, rule->code, self);
-    *exhibit = (Exhibit){
-        .code = {rule->code, finding->is_gap ? STYLE_WARNING : CLASS_STYLES[finding->class]},
-        .label = item_label(arena, item),
-        .message = finding->message,
-        .time = share < 0 ? NULL : text_format(arena, "%s of the time", figure_share(arena, share)),
-        .excerpt = excerpt_of(arena, item),
-        .why = explains ? rule->why : NULL,
-        .advice = explains ? rule->advice : NULL,
-        .fix = {fix_sentence(arena, finding),
-                finding->fix.how == FIX_NOW ? STYLE_GOOD : STYLE_PLAIN},
-    };
-    vec_push(arena, &self->document.blocks, (Block){.kind = BLOCK_EXHIBIT, .exhibit = exhibit});
-    self->document.exhibits++;
+    if (!self->verbose && map_get(&self->explained, rule->code))
+        return;
+    map_put(self->arena, &self->explained, rule->code, self);
+    exhibit->why = rule->why;
+    exhibit->advice = rule->advice;
 }
 
 static size_t count_of_rule(ItemList items, const RuleInfo *rule, const Item **first)
@@ -152,13 +72,13 @@ static size_t count_of_rule(ItemList items, const RuleInfo *rule, const Item **f
 
 static void add_rule_counts(Writer *self, ItemList items)
 {
-    add_table(self, "Rule|Places|Pattern|First");
+    add_table(self, "Rule|Findings|Pattern|First");
     for (size_t i = 0; i < rule_count(); i++) {
         const Item *first = NULL;
         size_t count = count_of_rule(items, rule_info(i), &first);
         if (!count)
             continue;
-        add_styled_cell(self, CLASS_STYLES[first->finding->class], rule_info(i)->code);
+        add_styled_cell(self, class_style(first->finding->class), rule_info(i)->code);
         add_cell(self, number(self, count));
         add_cell(self, rule_info(i)->title);
         add_styled_cell(self, STYLE_PLACE,
@@ -172,7 +92,7 @@ static ItemList items_in(const Writer *self, Part part)
     ItemList items = {0};
 
     vec_each(item, self->inspection->items)
-        if (part_of(item->finding) == part)
+        if (finding_part(item->finding) == part)
             vec_push(self->arena, &items, *item);
     return items;
 }
@@ -180,7 +100,7 @@ static ItemList items_in(const Writer *self, Part part)
 static void add_exhibits(Writer *self, ItemList items)
 {
     for (size_t i = 0; i < items.count && i < self->most; i++)
-        add_exhibit(self, &items.items[i]);
+        add_finding(self, &items.items[i]);
     if (items.count <= self->most)
         return;
     items = (ItemList){items.items + self->most, items.count - self->most, 0};
@@ -190,11 +110,21 @@ static void add_exhibits(Writer *self, ItemList items)
     add_rule_counts(self, items);
 }
 
-static void add_part(Writer *self, Part part, const char *name)
+static void add_part(Writer *self, Part part)
 {
     ItemList items = items_in(self, part);
+    size_t places = 0;
 
-    add_heading(self, name, items.count);
+    vec_each(item, items)
+        places += item->rank > 0;
+    add_heading(self, part_name(part), places);
+    if (places < items.count)
+        add_block(
+            self, BLOCK_PARAGRAPH, STYLE_DIM,
+            text_format(self->arena,
+                        "Also listed, and not counted: %s with the same cause as another%s.",
+                        figure_of(self->arena, items.count - places, "finding"),
+                        part == PART_GAPS ? ", or in a test or the handling of an error" : ""));
     add_exhibits(self, items);
 }
 
@@ -202,7 +132,7 @@ static void add_scaling(Writer *self)
 {
     ItemList all = self->inspection->scaling;
 
-    add_heading(self, "What scales", all.count);
+    add_heading(self, part_name(PART_SCALES), all.count);
     if (all.count)
         add_rule_counts(self, all);
     add_exhibits(self, items_in(self, PART_SCALES));
@@ -210,29 +140,9 @@ static void add_scaling(Writer *self)
 
 static void add_fixable(Writer *self)
 {
-    static const char *const WAYS[] = {"by numlift, now", "by numlift, if a RUN agrees", "by hand"};
-    size_t counts[COUNT_OF(WAYS)] = {0};
-    StringList recipes[COUNT_OF(WAYS)] = {0};
-
-    vec_each(item, self->inspection->items) {
-        Fix fix = item->finding->fix;
-        if (part_of(item->finding) > PART_GAPS)
-            continue;
-        counts[fix.how]++;
-        if (fix.recipe && fix.how != FIX_NOT && !list_contains(recipes[fix.how], fix.recipe))
-            vec_push(self->arena, &recipes[fix.how], fix.recipe);
-    }
-    if (!counts[FIX_NOW] && !counts[FIX_WITH_RUN] && !counts[FIX_NOT])
-        return;
-    add_block(self, BLOCK_HEADING, STYLE_BOLD, "What is fixable");
-    add_table(self, "How|Findings|Recipes");
-    for (size_t how = 0; how < COUNT_OF(WAYS); how++) {
-        if (!counts[how])
-            continue;
-        add_cell(self, WAYS[how]);
-        add_cell(self, number(self, counts[how]));
-        add_cell(self, text_join(self->arena, recipes[how], ", "));
-    }
+    if (self->inspection->places.count)
+        add_block(self, BLOCK_HEADING, STYLE_BOLD, "What is fixable");
+    add_counts(&self->document, self->inspection);
 }
 
 static bool is_of_interest(const InspectedFile *module)
@@ -247,7 +157,8 @@ static void add_module(Writer *self, const InspectedFile *module)
     const char *reason = judgement->verdict_reason;
 
     add_styled_cell(self, STYLE_PLACE, module->file->shown);
-    add_styled_cell(self, VERDICT_STYLES[judgement->verdict], readiness_name(judgement->verdict));
+    add_styled_cell(self, verdict_text(judgement->verdict).style,
+                    readiness_name(judgement->verdict));
     /* Without the advice that a failed gate goes on to give. */
     const char *advice = strstr(reason, ". For ");
     add_cell(self,
@@ -319,44 +230,37 @@ static void add_gates(Writer *self)
                               prose_list(self->arena, judgement->defaults)));
 }
 
-static void add_steps(Writer *self)
+static void add_steps(Writer *self, NextSteps steps)
 {
-    NextSteps steps = next_steps(self->inspection);
-
     if (steps.count)
         add_block(self, BLOCK_HEADING, STYLE_BOLD, "Next steps");
-    vec_each(step, steps) {
-        add_block(self, BLOCK_STEP, STYLE_PLAIN,
-                  text_format(self->arena, "%s%s", step->purpose, step->command ? ":" : "."));
-        last_block(self)->command = step->command;
-    }
+    vec_each(step, steps)
+        add_next_step(&self->document, *step);
 }
 
-Document document_of(const Inspection *inspection, size_t most, bool verbose)
+Document check_document(const void *report, Extent extent)
 {
-    Readiness verdict = inspection->judgement.verdict;
-    Writer self = {
-        .arena = inspection->arena,
-        .inspection = inspection,
-        .verbose = verbose,
-        .most = verbose ? SIZE_MAX : most,
-        .document = {
-            .arena = inspection->arena,
-            .command = "check",
-            .credit =
-                "The R codes and the gates are those of NVIDIA's cuPyNumeric migration guide.",
-            .verdict = {readiness_name(verdict), VERDICT_STYLES[verdict]}}};
+    const Inspection *inspection = ((const CheckReport *)report)->inspection;
+    const Options *options = ((const CheckReport *)report)->options;
+    /* A page has the verdict for its title, and a terminal gets it last. */
+    bool is_titled = extent.format != FORMAT_TEXT;
+    Writer self = {.arena = inspection->arena,
+                   .inspection = inspection,
+                   .verbose = options->verbose,
+                   .most = extent.most,
+                   .document = document_for(inspection)};
 
-    add_opening(&self);
-    add_omissions(&self);
-    add_part(&self, PART_BLOCKERS, "Blockers");
-    add_part(&self, PART_REFACTOR, "To refactor");
-    add_part(&self, PART_GAPS, "API gaps");
-    add_part(&self, PART_NOTES, "Cost notes");
+    if (is_titled)
+        add_verdict(&self.document, inspection, true);
+    add_scope(&self.document, inspection);
+    for (Part part = 0; part < PART_SCALES; part++)
+        add_part(&self, part);
     add_scaling(&self);
     add_fixable(&self);
     add_modules(&self);
     add_gates(&self);
-    add_steps(&self);
+    if (!is_titled)
+        add_verdict(&self.document, inspection, false);
+    add_steps(&self, next_steps(inspection, options));
     return self.document;
 }

@@ -3,8 +3,17 @@
 #define NUMLIFT_CLI_REPORTS_CHECK_DOCUMENT_H
 
 #include "cli/reports/check/wording.h"
+#include "cli/reports/document/fit.h"
 
-/* `most` is how many findings a section lists, or modules the table, unless `verbose`. */
-Document document_of(const Inspection *inspection, size_t most, bool verbose);
+typedef struct {
+    const Inspection *inspection;
+    const Options *options;
+} CheckReport;
+
+/* The places that matter most, counts, and last the verdict and one command. `taken` lines of the
+ * screen are in use. */
+void check_print_brief(CheckReport report, size_t taken);
+/* Every section: the Composer for a CheckReport. */
+Document check_document(const void *report, Extent extent);
 
 #endif

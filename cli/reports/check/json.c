@@ -145,9 +145,8 @@ static json_t *json_of_skips(const Job *job)
     return list;
 }
 
-static json_t *json_of_steps(const Inspection *self)
+static json_t *json_of_steps(NextSteps steps)
 {
-    NextSteps steps = next_steps(self);
     json_t *list = json_array();
 
     vec_each(step, steps)
@@ -157,7 +156,7 @@ static json_t *json_of_steps(const Inspection *self)
     return list;
 }
 
-void inspection_print_json(const Inspection *self)
+void inspection_print_json(const Inspection *self, const Options *options)
 {
     const Judgement *judgement = &self->judgement;
     Target target = self->settings.premises.target;
@@ -185,7 +184,7 @@ void inspection_print_json(const Inspection *self)
         {"modules", json_of_modules(self)},
         {"skipped_files", json_of_skips(self->job)},
         {"notes", json_of_list(self->job->notes)},
-        {"next", json_of_steps(self)},
+        {"next", json_of_steps(next_steps(self, options))},
     };
     json_t *result = terminal_json_result();
 

@@ -6,7 +6,7 @@
 
 #include <jansson.h>
 
-void inspection_print_json(const Inspection *self);
+void inspection_print_json(const Inspection *self, const Options *options);
 /* SARIF 2.1.0. */
 void inspection_print_sarif(const Inspection *self);
 /* Workflow commands, which GitHub Actions shows on the lines of a pull request. */

@@ -1,6 +1,7 @@
 #include "cli/reports/check/wording.h"
 
 #include "cli/reports/markup.h"
+#include "cli/reports/rewrite/obstacle.h"
 
 #include <string.h>
 
@@ -91,25 +92,39 @@ const char *fixable_name(Fixable how)
     return (const char *[]){"now", "with a RUN", "no"}[how];
 }
 
+const char *fix_offer(Arena *arena, const Finding *finding)
+{
+    Fix fix = finding->fix;
+    const char *offer = fix.how == FIX_NOW                    ? "can fix this now"
+                        : text_starts_with(fix.note, "needs") ? "may fix this with a RUN"
+                                                              : "can fix this with a RUN";
+
+    if (fix.how == FIX_NOT)
+        return "numlift cannot fix this";
+    return fix.flag ? text_format(arena, "numlift %s, given `%s`", offer, fix.flag)
+                    : text_format(arena, "numlift %s", offer);
+}
+
 const char *fix_sentence(Arena *arena, const Finding *finding)
 {
     Fix fix = finding->fix;
-    bool has_obstacle = fix.note && text_starts_with(fix.note, "needs");
-    Buffer out = {.arena = arena};
+    const char *offer = fix_offer(arena, finding);
+    const char *detail =
+        finding->obstacle.sentence ? obstacle_text(arena, &finding->obstacle) : fix.note;
 
     if (finding->class >= RULE_INFO && !fix.recipe && !finding->is_gap)
         return NULL;
-    if (fix.how == FIX_WITH_RUN)
-        buffer_printf(&out, "numlift %s fix this with a RUN", has_obstacle ? "may" : "can");
-    else
-        buffer_puts(&out,
-                    fix.how == FIX_NOW ? "numlift can fix this now" : "numlift cannot fix this");
-    if (fix.flag && fix.how != FIX_NOT)
-        buffer_printf(&out, ", given `%s`", fix.flag);
-    if (fix.recipe && fix.note)
-        buffer_printf(&out, ". %s%s %s", fix.recipe, has_obstacle ? "" : ":", fix.note);
-    else if (fix.recipe || fix.note)
-        buffer_printf(&out, " (%s)", fix.recipe ? fix.recipe : fix.note);
-    buffer_puts(&out, ".");
-    return buffer_text(&out);
+    if (fix.recipe && detail)
+        return text_format(arena, "%s. %s%s %s.", offer, fix.recipe,
+                           text_starts_with(detail, "needs") ? "" : ":", detail);
+    return fix.recipe || detail
+               ? text_format(arena, "%s (%s).", offer, fix.recipe ? fix.recipe : detail)
+               : text_format(arena, "%s.", offer);
+}
+
+const char *first_sentence(Arena *arena, const char *text)
+{
+    const char *end = strstr(text, ". ");
+
+    return end ? text_slice(arena, text, (size_t)(end - text) + 1) : text;
 }

@@ -12,8 +12,12 @@ Position item_position(Arena *arena, const Item *item);
 const char *item_label(Arena *arena, const Item *item);
 /* "now", "with a RUN" or "no". */
 const char *fixable_name(Fixable how);
-/* Whether numlift can fix it, and how; NULL for what needs no fixing. */
+/* "numlift can fix this now, given `--port`", or that it cannot. */
+const char *fix_offer(Arena *arena, const Finding *finding);
+/* The same, with how or why not; NULL for what needs no fixing. */
 const char *fix_sentence(Arena *arena, const Finding *finding);
+
+const char *first_sentence(Arena *arena, const char *text);
 
 typedef struct {
     const char *purpose;
@@ -22,6 +26,7 @@ typedef struct {
 
 typedef Vec(NextStep) NextSteps;
 
-NextSteps next_steps(const Inspection *inspection);
+/* The best first. */
+NextSteps next_steps(const Inspection *inspection, const Options *options);
 
 #endif

@@ -23,6 +23,7 @@ typedef struct {
     Excerpt excerpt;
     const char *why, *advice; /* NULL when an earlier finding has said the same */
     StyledText fix;           /* its text may be NULL */
+    bool is_terse;            /* on a terminal it gets no carets, and no space around it */
 } Exhibit;
 
 /* A place in the user's code, and what there is to say of it. */
@@ -67,7 +68,6 @@ typedef struct {
     const char *credit;  /* a sentence for the foot of a page, or NULL */
     StyledText verdict;
     Vec(Block) blocks;
-    size_t exhibits;
 } Document;
 
 /* The block is valid until the next is added. */
@@ -82,7 +82,6 @@ void document_add_cell(Document *self, Style style, const char *text);
 void document_add_lines(Document *self, StringList lines, size_t most, bool keeps_end);
 void document_add_step(Document *self, const char *purpose, const char *command);
 
-void document_print(const Document *self);
 /* Without the verdict. */
 void document_print_blocks(const Document *self, FILE *stream);
 /* How many lines that takes on the terminal, or on one of the usual width. */

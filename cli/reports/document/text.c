@@ -109,10 +109,12 @@ static void print_exhibit(Page *self, const Exhibit *exhibit)
     put(self, STYLE_PLAIN,
         text_format(self->arena, "%s%s%s", excerpt.before, excerpt.marked, excerpt.after));
     end_line(self);
-    pad_to(self, strlen(margin) - 2);
-    put(self, STYLE_DIM, "| ");
-    put(self, exhibit->code.style, excerpt_underline(self->arena, excerpt));
-    end_line(self);
+    if (!exhibit->is_terse) {
+        pad_to(self, strlen(margin) - 2);
+        put(self, STYLE_DIM, "| ");
+        put(self, exhibit->code.style, excerpt_underline(self->arena, excerpt));
+        end_line(self);
+    }
     print_aside(self, "    why: ", (StyledText){exhibit->why, STYLE_PLAIN});
     print_aside(self, "    try: ", (StyledText){exhibit->advice, STYLE_PLAIN});
     print_aside(self, "    fix: ", exhibit->fix);
@@ -206,15 +208,10 @@ static bool needs_space(const Block *before, const Block *block, const Block *af
     /* Sections with nothing in them stand together. */
     if (block->kind == BLOCK_HEADING)
         return before->kind != BLOCK_HEADING || !after || after->kind != BLOCK_HEADING;
+    if (block->kind == BLOCK_EXHIBIT && block->exhibit->is_terse)
+        return false;
     return block->stands_apart || block->kind == BLOCK_EXHIBIT || before->kind == BLOCK_EXHIBIT ||
            before->kind == BLOCK_TABLE;
-}
-
-static void print_verdict(Page *self, const Document *document)
-{
-    put(self, STYLE_BOLD, "Verdict: ");
-    put(self, document->verdict.style, document->verdict.text);
-    end_line(self);
 }
 
 static void print_blocks(Page *self, const Document *document)
@@ -242,17 +239,4 @@ size_t document_height(const Document *self, FILE *stream)
 
     print_blocks(&page, self);
     return page.lines;
-}
-
-void document_print(const Document *self)
-{
-    Page page = {.arena = self->arena, .stream = stdout, .width = page_width(stdout)};
-
-    print_verdict(&page, self);
-    print_blocks(&page, self);
-    /* By now the first line has scrolled away. */
-    if (self->exhibits) {
-        end_line(&page);
-        print_verdict(&page, self);
-    }
 }

@@ -22,9 +22,8 @@ static bool needs_more_than_its_name(const SourceFile *file)
     return false;
 }
 
-static bool is_program(const Report *report, const SourceFile *file)
+static bool is_program(const Job *job, const SourceFile *file)
 {
-    const Job *job = report->job;
     Error unparsable;
 
     if (file->problem || file->foreign || file->is_new || is_test_file(file->path) ||
@@ -59,12 +58,28 @@ static bool imports(Arena *arena, const SourceFile *script, const SourceFile *fi
     return false;
 }
 
+const SourceFile *program_for(const Job *job, SourceFileList files)
+{
+    size_t tried = 0;
+
+    vec_each(file, files)
+        if (is_program(job, *file))
+            return *file;
+    vec_each(file, files)
+        vec_each(script, job->project.files)
+            if (tried < MOST_TRIED && imports(job->arena, *script, *file)) {
+                tried++;
+                if (is_program(job, *script))
+                    return *script;
+            }
+    return NULL;
+}
+
 const SourceFile *likely_program(const Report *report)
 {
     const EntryList lists[] = {report->rewritten, report->declined};
-    Vec(const SourceFile *) files = {0};
+    SourceFileList files = {0};
     StringSet seen = {0};
-    size_t tried = 0;
 
     for (size_t i = 0; i < COUNT_OF(lists) && !files.count; i++)
         vec_each(entry, lists[i])
@@ -72,17 +87,7 @@ const SourceFile *likely_program(const Report *report)
                 set_add(report->arena, &seen, entry->file->path);
                 vec_push(report->arena, &files, entry->file);
             }
-    vec_each(file, files)
-        if (is_program(report, *file))
-            return *file;
-    vec_each(file, files)
-        vec_each(script, report->job->project.files)
-            if (tried < MOST_TRIED && imports(report->arena, *script, *file)) {
-                tried++;
-                if (is_program(report, *script))
-                    return *script;
-            }
-    return NULL;
+    return program_for(report->job, files);
 }
 
 const char *likely_python(Arena *arena, const Options *options)

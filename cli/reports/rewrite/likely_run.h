@@ -4,8 +4,12 @@
 
 #include "cli/reports/rewrite/report.h"
 
-/* A notebook, or a script that takes no arguments, that has sites or imports a file with some.
+typedef Vec(const SourceFile *) SourceFileList;
+
+/* A notebook, or a script that takes no arguments, that is among these few files or imports one.
  * NULL if there is none. */
+const SourceFile *program_for(const Job *job, SourceFileList files);
+/* The same, for the files that have sites. */
 const SourceFile *likely_program(const Report *report);
 /* The interpreter for it, quoted. */
 const char *likely_python(Arena *arena, const Options *options);
