@@ -133,15 +133,15 @@ static const Node *library_call_of(const Node *call)
 
     if (host_library(call))
         return call;
-    if (call->count < 2 || qualified_name(call->kids[0]))
+    if (call->count < 2 || callee_of(call)->function)
         return NULL;
     const Node *maker =
         object->kind == N_NAME && object->symbol && object->symbol->bindings.count == 1
             ? object->symbol->bindings.items[0]->parent
             : object;
     maker = maker->kind == N_ASSIGN ? maker->kids[0] : maker;
-    return maker->kind == N_CALL && text_equal(host_library(maker), "scipy") &&
-                   !holds_array(object) && array_given(call)
+    return maker->kind == N_CALL && text_starts_with(callee_of(maker)->owner, "scipy") &&
+                   host_library(maker) && !holds_array(object) && array_given(call)
                ? maker
                : NULL;
 }

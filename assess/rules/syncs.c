@@ -221,6 +221,9 @@ static void check_hidden_wait(Assessor *self, const Node *node)
     bool only_stores = self->options->target == TARGET_CUPYNUMERIC && (node->flags & IS_STORE) &&
                        node->parent->kind != N_UPDATE;
 
+    /* Nothing in a test's functions is hot, which is cheaper to tell than what each index is. */
+    if (self->options->only_problems && frame_of(node)->node->kind == N_FUNCTION)
+        return;
     if (!only_stores && is_sized_by_data(node) && is_repeated(node) &&
         is_first_in_statement(self, node))
         report(self, node, "`%s` waits for the device %s, to learn how many elements it takes",
