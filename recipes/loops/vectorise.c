@@ -3,7 +3,7 @@
 #include "recipes/loops/vectorise.h"
 
 #include "recipes/common/conditions.h"
-#include "recipes/loops/idioms/idiom.h"
+#include "recipes/loops/records/records.h"
 
 /* The search is exponential in the first two. */
 enum { MAX_FREE_LOOPS = 5, MAX_GUESSED = 6, MAX_PROPOSALS = 24, MAX_SPLIT = 24 };
@@ -71,7 +71,8 @@ static void check_worth(Nest *nest)
         keeps_long_loop |= !(*loop)->is_vector && !is_handful((*loop)->node);
     vec_each(touch, nest->touches)
         stores_along |= touch->writes && (touch->access->axes & axis_of(nest->top->loop));
-    if (keeps_long_loop && !stores_along && !nest->collectors.count && nest->touches.count)
+    if (keeps_long_loop && !stores_along && nest->top->loop->is_vector && !nest->collectors.count &&
+        nest->touches.count)
         refuse(nest, OVER_ELEMENTS, nest->root,
                "starts a loop that only repeats the one inside it");
 }
@@ -79,8 +80,9 @@ static void check_worth(Nest *nest)
 static Nest *analyse(Search *self, Scheme scheme)
 {
     Nest *nest = lower_nest(self->context, self->root, scheme, &self->survey);
-    void (*const stages[])(Nest *) = {check_wavefront, collect_accesses, check_worth,
-                                      check_dependences, count_from_ends};
+    void (*const stages[])(Nest *) = {check_wavefront, collect_accesses, check_blocks,
+                                      check_records,   check_worth,      check_dependences,
+                                      count_from_ends};
 
     for (size_t i = 0; i < COUNT_OF(stages) && !is_refused(nest); i++)
         stages[i](nest);
@@ -123,6 +125,13 @@ static const char *summary_of_scheme(const Search *self, const Nest *nest)
                                             : ", with subscripts clipped");
     if (nest->scheme.is_wavefront)
         buffer_puts(&out, ", a diagonal at a time");
+    if (nest->records)
+        buffer_printf(&out, ", with %s",
+                      nest->scheme.making                    ? "arrays in place of the objects"
+                      : nest->scheme.fields == PYTHON_FIELDS ? "the objects' floats gathered"
+                                                             : "the objects' fields gathered");
+    if (nest->scheme.has_blocks)
+        buffer_puts(&out, ", in blocks");
     if (nest->is_peeled)
         buffer_puts(&out, ", with the ends apart");
     if (nest->has_guessed_lengths)
@@ -150,7 +159,8 @@ static Rewrite *propose_nest(Search *self, Nest *nest)
     }
     require(rewrite, true, "%s", INDEPENDENT);
     /* A guard would turn away the longer arrays that the plain form takes. */
-    if (!nest->has_guessed_lengths && !nest->scheme.is_guarded && !nest->scheme.is_bare)
+    if (!nest->has_guessed_lengths && !nest->scheme.is_guarded && !nest->scheme.is_bare &&
+        !nest->scheme.making)
         allow_guard(rewrite, root, root);
     vec_each(collector, nest->collectors)
         if ((*collector)->emptied_by && (nest->scheme.is_bare || nest->has_guessed_lengths))
@@ -227,9 +237,10 @@ static bool try_scheme(Search *self, Scheme scheme)
     if (!nest || scheme.peels != nest->is_peeled ||
         (scheme.bounding && !nest->is_narrowed && !nest->is_clipped))
         return false;
-    if (!scheme.rows && has_open_lengths(nest))
+    if (!scheme.rows && !scheme.fields && has_open_lengths(nest))
         try_equal_lengths(self, scheme);
-    try_without_lists(self, nest);
+    if (!scheme.fields)
+        try_without_lists(self, nest);
     propose_nest(self, nest);
     if (nest->has_items && !scheme.doubts_items) {
         Scheme other = scheme;
@@ -241,13 +252,26 @@ static bool try_scheme(Search *self, Scheme scheme)
     vec_each(loop, nest->loops)
         must_run |= (*loop)->must_run;
     scheme.is_guarded = true;
-    Nest *guarded =
-        !is_refused(nest) && !scheme.peels && !nest->comprehension && (must_run || !scheme.rows)
-            ? analyse(self, scheme)
-            : NULL;
+    Nest *guarded = !is_refused(nest) && !scheme.peels && !nest->comprehension && !scheme.fields &&
+                            (must_run || !scheme.rows)
+                        ? analyse(self, scheme)
+                        : NULL;
     if (guarded)
         propose_nest(self, guarded);
     return !is_refused(nest);
+}
+
+/* With no long inner loop kept. Blocks are for a table that would be too large. */
+static bool try_all_loops(Search *self, Scheme scheme)
+{
+    scheme.kept_loops = self->handfuls;
+    self->survey.has_tables = false;
+    bool found = try_scheme(self, scheme);
+    scheme.has_blocks = self->survey.has_tables && !self->survey.comprehension && !scheme.peels &&
+                        !scheme.left && scheme.bounding != BY_NARROWING;
+    if (scheme.has_blocks)
+        try_scheme(self, scheme);
+    return found;
 }
 
 /* Keeping every inner loop also keeps the order of each sum, which single precision needs. */
@@ -255,17 +279,17 @@ static bool try_loops(Search *self, Scheme scheme)
 {
     uint32_t all = self->free_loops;
     int count = __builtin_popcount(all);
-    bool found = false;
+    bool found = try_all_loops(self, scheme);
 
-    for (int kept = 0; !found && kept < count && (!kept || count <= MAX_FREE_LOOPS); kept++)
-        for (uint32_t some = kept ? all : 0; !found; some = (some - 1) & all) {
+    for (int kept = 1; !found && kept < count && count <= MAX_FREE_LOOPS; kept++)
+        for (uint32_t some = all; !found; some = (some - 1) & all) {
             scheme.kept_loops = self->handfuls | some;
             found = __builtin_popcount(some) == kept && try_scheme(self, scheme);
             if (!some)
                 break;
         }
     scheme.kept_loops = self->handfuls | all;
-    return try_scheme(self, scheme) || found;
+    return (count && try_scheme(self, scheme)) || found;
 }
 
 static bool compares(const Node *root)
@@ -497,6 +521,30 @@ static bool explain(const Search *self)
     return true;
 }
 
+/* A root that only repeats the loops over the records stays, so that they are gathered once. */
+static void try_records(Search *self)
+{
+    const Node *root = self->root, *list = self->survey.records;
+
+    if (value_is(value_of(list), K_LIST | K_TUPLE) == NO)
+        return;
+    Scheme scheme = {.fields = NUMPY_FIELDS, .kept_loops = self->handfuls};
+    const Nest *nest = analyse(self, scheme);
+    if (!nest && self->free_loops && python_range(root).call) {
+        scheme.kept_loops |= 1;
+        nest = analyse(self, scheme);
+        self->handfuls |= nest != NULL;
+    }
+    if (!nest && !self->survey.has_tables)
+        return;
+    scheme.making = making_of(root, list);
+    if (scheme.making)
+        try_all_loops(self, scheme);
+    bool is_numpy = self->survey.has_element_fields;
+    try_all_loops(self, (Scheme){.fields = is_numpy ? NUMPY_FIELDS : PYTHON_FIELDS});
+    try_all_loops(self, (Scheme){.fields = is_numpy ? PYTHON_FIELDS : NUMPY_FIELDS});
+}
+
 void vectorise_comprehension(RecipeContext *context, const Node *statement)
 {
     Search search = {context, statement, .survey.comprehension = comprehension_in(statement)};
@@ -516,7 +564,11 @@ void vectorise(RecipeContext *context, const Node *loop)
     Search search = {.context = context, .root = loop};
     uint32_t place = 0;
 
-    if (loop->kind != N_FOR || !is_candidate(loop))
+    if (loop->kind != N_FOR)
+        return;
+    const Node *records = records_in(loop);
+    search.survey.records = records && imports_numpy(loop) && !is_handful(loop) ? records : NULL;
+    if (!search.survey.records && !is_candidate(loop))
         return;
     each_node(node, tree_of(loop), loop)
         if (node->flags & IS_MISREAD)
@@ -524,6 +576,12 @@ void vectorise(RecipeContext *context, const Node *loop)
     each_node(node, tree_of(loop), loop->kids[BODY])
         if (node->kind == N_FOR && ++place < MAX_LOOPS)
             *(is_handful(node) ? &search.handfuls : &search.free_loops) |= 1U << place;
+    if (search.survey.records) {
+        Search own = search;
+        try_records(&own);
+        if (own.proposals || !is_candidate(loop))
+            return;
+    }
     if (is_handful(loop)) {
         search.refusal = (Refusal){OVER_ELEMENTS, "makes only a handful of passes", loop};
         explain(&search);

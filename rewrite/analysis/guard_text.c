@@ -1,8 +1,9 @@
 #include "rewrite/analysis/guard_text.h"
 
 static const char *const NAMES[] = {
-    [GUARD_LENIENT] = "_lenient",   [GUARD_PLAIN] = "_plain",   [GUARD_NUMBER] = "_number",
-    [GUARD_WRITABLE] = "_writable", [GUARD_STORED] = "_stored", [GUARD_DEFINED] = "_defined",
+    [GUARD_LENIENT] = "_lenient",   [GUARD_PLAIN] = "_plain",     [GUARD_NUMBER] = "_number",
+    [GUARD_WRITABLE] = "_writable", [GUARD_STORED] = "_stored",   [GUARD_DEFINED] = "_defined",
+    [GUARD_RECORDS] = "_records",   [GUARD_VECTORS] = "_vectors",
 };
 
 const char *guard_helper_name(GuardHelper helper)

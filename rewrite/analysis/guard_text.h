@@ -19,6 +19,8 @@ typedef enum {
     GUARD_WRITABLE,
     GUARD_STORED,
     GUARD_DEFINED,
+    GUARD_RECORDS,
+    GUARD_VECTORS,
     GUARD_HELPER_COUNT,
 } GuardHelper;
 

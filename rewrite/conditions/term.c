@@ -193,6 +193,11 @@ static const char *term_text(TermPrinter *self, const Term *term)
     case TERM_DEFINED:
         return text_format(arena, "%s(%s, \"%s\")", helper(self, GUARD_DEFINED), term->subject,
                            term->other);
+    case TERM_RECORDS:
+    case TERM_VECTORS:
+        return text_format(arena, "%s(%s, %s)",
+                           helper(self, term->kind == TERM_RECORDS ? GUARD_RECORDS : GUARD_VECTORS),
+                           term->subject, term->other);
     case TERM_LENIENT:
         return text_format(arena, "%s()", helper(self, GUARD_LENIENT));
     case TERM_NUMPY_2:

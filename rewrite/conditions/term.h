@@ -13,6 +13,8 @@ typedef enum {
     TERM_NUMBER,     /* of one of the classes of `dtypes` in analysis/refinement.h */
     TERM_TYPE,       /* exactly the type `other` */
     TERM_DEFINED,    /* `subject` is still the file's function with the name `other` */
+    TERM_RECORDS,    /* a list of objects with the methods and fields that `other` lists */
+    TERM_VECTORS,    /* of which these fields hold vectors, each with memory of its own */
     TERM_LENIENT,    /* NumPy is not set to raise on floating-point errors */
     TERM_NUMPY_2,    /* scalars promote as they do from NumPy 2 on */
     TERM_LENGTH,     /* the array is longer than `other` */

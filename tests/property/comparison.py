@@ -29,6 +29,9 @@ def parts(value, path):
     if isinstance(value, list | tuple):
         for k, member in enumerate(value):
             yield from parts(member, f"{path}[{k}]")
+    elif isinstance(value, dict):
+        for key, member in value.items():
+            yield from parts(member, f"{path}[{key!r}]")
     elif isinstance(value, pd.Series | pd.DataFrame):
         yield from parts(value.to_numpy(), f"{path}.values")
         yield from parts(value.index.tolist(), f"{path}.index")
@@ -54,6 +57,8 @@ def form_difference(old, new):
         return Difference("type", f"{type(old).__name__} became {type(new).__name__}")
     if isinstance(old, list | tuple) and len(old) != len(new):
         return Difference("shape", f"{len(old)} items became {len(new)}")
+    if isinstance(old, dict) and list(old) != list(new):
+        return Difference("names", f"{list(old)} became {list(new)}")
     if isinstance(old, np.ndarray):
         pairs = {"dtype": (old.dtype, new.dtype), "shape": (old.shape, new.shape)}
         for kind, (a, b) in (pairs | {"layout": (layout(old), layout(new))}).items():
@@ -78,7 +83,7 @@ def rounding_error(values):
 def value_difference(old, new, tolerance, nearby):
     """Of two parts of one form. What has parts of its own is compared through those. `nearby` has
     other values that rounding could have given `new`."""
-    if isinstance(old, list | tuple | pd.Series | pd.DataFrame | np.ma.MaskedArray):
+    if isinstance(old, list | tuple | dict | pd.Series | pd.DataFrame | np.ma.MaskedArray):
         return None
     if not isinstance(old, np.ndarray) and not is_inexact(old):
         return None if old == new else Difference("value", f"{old!r:.40} became {new!r:.40}")

@@ -21,6 +21,8 @@ from tests.property.reordering import moved_sum, with_moved_sums
 from tests.property.variations import CONSTANTS, OTHER_SIZES, Variation, variations
 
 FALLBACK = re.compile(r"^( *)else: *# numlift: the original", re.MULTILINE)
+# Inputs are small, so blocks are made smaller, or there would only ever be one.
+BLOCK = re.compile(r"(?<=max\(1, )2\*\*1\d(?= // max)")
 MAY_ROUND = re.compile(
     r"(sum|prod|dot|mean|matmul|bincount|power|square|sin|cos|tanh)\(| @ |\*\*|\.(linalg|fft|add)\."
     r"|\btotal\b|(std|trace|cross|exp|erf|xlogy|cdf|median)\(|\.subtract\."
@@ -90,6 +92,7 @@ class Version:
     def __init__(self, program, source, seconds, signs=()):
         self.program, self.seconds, self.fast_runs, self.signs = program, seconds, 0, signs
         counted, self.guards = FALLBACK.subn(r"\1    __ran_fast__()\n\g<0>", source)
+        counted = BLOCK.sub("16", counted)
         code = with_moved_sums(counted, lines_of(program.source)) if signs else counted
         self.code = compile(code, program.module, "exec")
         if program.entry:

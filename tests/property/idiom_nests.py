@@ -58,7 +58,7 @@ class IdiomNest(Nest):
         self.starts, self.ends = {}, []
         kinds = [self.scatter, self.intervals, self.bounded, self.counter, self.running, self.draw]
         kinds += [self.window, self.matrices, self.display, self.unrolled, self.append, self.call]
-        kinds += [self.search, self.stepped, self.call]
+        kinds += [self.search, self.stepped, self.call, self.pairs]
         self.kinds = rng.sample(kinds, self.pick(1, 1, 2))
         self.draws = rng.sample(DRAWS, self.pick(1, 1, 2))
 
@@ -224,6 +224,22 @@ class IdiomNest(Nest):
             self.tested([f"nudge(a, {index}, {self.operand()})"]),
             self.stored(f"held[which][{index}]"),
         )
+
+    def pairs(self):
+        index = self.indices[-1]
+        near = self.pick(f"c[{index}]", f"R[{index}, 0]", index)
+        rows = [f"np.sum(np.abs(d - {near}))", f"np.argmin((R[:, 1] - {near}) ** 2)"]
+        if len(self.indices) > 1 or self.chance(0.2):
+            return self.stored(self.pick(*rows, f"np.max(np.sum(R - Q[{index}], axis=1))"))
+
+        def interaction():
+            term = f"gap * {self.value(1)}"
+            lines = self.pick(self.stored(term), [f"a[{index}] += {term}"], [f"b[j] -= {term}"])
+            lines = self.pick(lines, lines, [*lines, *self.statement(0)])
+            lines = [f"gap = {near} - {self.pick('c', 'd')}[j]", *lines]
+            return self.pick(lines, [f"if {index} != j:", *indented(lines)])
+
+        return self.loop(interaction) + self.store() * self.chance(0.3)
 
     def statement(self, depth):
         return self.pick(*self.kinds)() if self.chance(0.75) else super().statement(min(depth, 1))

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from random import Random
 
-from tests.property import array_programs, idiom_nests, loop_nests
+from tests.property import array_programs, idiom_nests, loop_nests, record_nests
 from tests.property.programs import indented
 from tests.property.variations import OF_ARRAYS, assignments
 
@@ -83,6 +83,21 @@ class _Spring:
         return self.force(x) if x > self.k else 0.0
 
 _SPRING = _Spring(0.5)
+""",
+    "_Bead": """
+class _Bead:
+    def __init__(self, x, v, k):
+        self.x = x
+        self.v = v
+        self.k = k
+
+    def drift(self, dt):
+        self.x += self.v * dt
+        if self.x > 1:
+            self.v = -self.v
+
+    def gap(self, other):
+        return other.x - self.x * self.k
 """,
     "_twice": """
 def _twice(function, x):
@@ -248,6 +263,9 @@ def script(rng: Random, seed, size, computation):
 
 def generate(seed, *, is_script):
     rng = Random(seed)
-    computation = (loop_nests, idiom_nests, array_programs)[seed % 3].generate(rng)
+    family = (
+        record_nests if seed % 20 == 19 else (loop_nests, idiom_nests, array_programs)[seed % 3]
+    )
+    computation = family.generate(rng)
     size = rng.randint(4, 9), rng.randint(4, 7)
     return (script if is_script else library)(rng, seed, size, computation)

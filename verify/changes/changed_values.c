@@ -1,4 +1,5 @@
 /* Pairs each change's statements, and chooses the experiment's specimens in them. */
+#include "recipes/loops/ir/header.h"
 #include "rewrite/analysis/guard_text.h"
 #include "verify/changes/canonical.h"
 #include "verify/changes/differences.h"
@@ -57,6 +58,18 @@ static bool is_counter(const Node *statement)
            is_number(statement_value(statement));
 }
 
+/* The size of a loop's blocks, just above it, or where one ends. No result depends on either. */
+static bool cuts_blocks(const Node *statement)
+{
+    const Node *loop = calls(statement_value(statement), PY_MIN) && !node_index(statement)
+                           ? statement->parent->parent
+                           : node_sibling(statement, 1);
+    const Node *step = loop ? python_range(loop).step : NULL;
+    const Node *size = step ? assignment_target(node_sibling(loop, -1)) : NULL;
+
+    return size && size->symbol && size->symbol == step->symbol;
+}
+
 /* They are proved or guarded, so it is enough that each statement's result counts. A copy, a
  * boundary value or a counter may well be idle beside statements that do the work. */
 static void choose_in_rewrite(Specimens *specimens, const SurveyedChange *change)
@@ -64,7 +77,7 @@ static void choose_in_rewrite(Specimens *specimens, const SurveyedChange *change
     NodeList others = {0};
 
     vec_each(mark, change->marks[SIDE_NEW]) {
-        if (!mark->is_statement)
+        if (!mark->is_statement || cuts_blocks(mark->node))
             continue;
         const Node *statement = mark->node;
         bool ends_loop =

@@ -1,11 +1,13 @@
 /* Subscripts as slices, and affine forms as the author would have written them. */
-#include "recipes/loops/emit/print.h"
+#include "recipes/loops/records/records.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 const char *input_text(Printer *self, const Input *input)
 {
+    if (input->field && self->is_on_entry)
+        return print_gather(self, input);
     return input->name && self->rewrite && !self->is_on_entry
                ? input->name
                : unbroken(self->arena, text_of(input->node));
@@ -83,6 +85,10 @@ static const char *variable_text(Printer *self, int number, Precedence needed)
                    : print_end(self, variable.narrowed, variable.axis);
     if (variable.kind == V_NUMBER)
         return unbroken(self->arena, text_as(variable.node, needed));
+    if (variable.array->field && (!self->rewrite || self->is_on_entry))
+        return text_format(self->arena, "len(%s[0].%s)",
+                           unbroken(self->arena, text_of(variable.array->node)),
+                           variable.array->field);
     const char *array = input_text(self, variable.array);
     if (!variable.axis &&
         text_equal(qualified_name_in(self->nest->root->scope, "len"), "builtins.len"))

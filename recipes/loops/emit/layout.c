@@ -110,7 +110,8 @@ void choose_order(Printer *self)
     vec_each(loop, self->nest->loops)
         if ((*loop)->is_vector)
             insert_axis(&self->order, self->order.count, axis_of(*loop));
-    for (int wanted = 2 * MAX_AXES + 1; wanted > 1; wanted--)
+    /* A block may have few rows, and NumPy is slow along a short last axis. */
+    for (int wanted = 2 * MAX_AXES + 1; wanted > 1 && !self->nest->scheme.has_blocks; wanted--)
         vec_each(touch, self->nest->touches)
             if (weight(touch) == wanted && varies(touch->access) &&
                 touch->statement->kind != S_KEPT)
@@ -121,7 +122,7 @@ void choose_order(Printer *self)
         insert_axis(&order, place, 1U << (MAX_LOOPS + inner));
     }
     sort_inner_axes(&order);
-    if (self->nest->has_stacks || self->nest->allowances.count) {
+    if (self->nest->has_stacks || self->nest->allowances.count || self->nest->scheme.has_blocks) {
         Layout inner = layout_within(order, INNER_AXES);
         order = layout_within(order, LOOP_AXES);
         append_all(&order, inner);

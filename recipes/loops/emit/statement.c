@@ -1,5 +1,5 @@
 /* Statements, with the author's comments and blank lines where they belong. */
-#include "recipes/loops/idioms/idiom.h"
+#include "recipes/loops/records/records.h"
 
 #include <string.h>
 
@@ -136,7 +136,8 @@ static const char *target_text(Writer *self, const Statement *statement, Layout 
         return print_part(printer, target).text;
     /* On any other name, `+=` would also bind it. */
     bool may_be_bare =
-        statement->rebinds || (statement->is_update && local_symbol(target->input->node));
+        statement->rebinds ||
+        (statement->is_update && (target->input->field || local_symbol(target->input->node)));
     return print_access(printer, target, layout, !may_be_bare).text;
 }
 
@@ -353,6 +354,33 @@ static void write_last_values(Writer *self)
     }
 }
 
+/* The passes of the loops from `statement` to `last`, each of which is all that the one before
+ * holds. */
+static void write_passes(Writer *self, const Statement *statement, const Statement *last)
+{
+    for (const Statement *at = statement; at; at = at == last ? NULL : at->body.items[0])
+        if (at->loop->index_is_value)
+            write_index(self, at->loop);
+    write_block(self, last->body);
+}
+
+static void write_in_blocks(Writer *self, const Statement *statement, const Statement *last)
+{
+    Loop *loop = statement->loop;
+    Linear start = loop->start, stop = loop->stop;
+    Block block = print_blocks(&self->printer);
+
+    add_line(self, block.size);
+    const char *outer = open_block(self, block.header);
+    add_line(self, block.end);
+    loop->start = block.start;
+    loop->stop = block.stop;
+    write_passes(self, statement, last);
+    loop->start = start;
+    loop->stop = stop;
+    self->indent = outer;
+}
+
 /* With the vector loops that are all that it holds. */
 static void write_vector_loop(Writer *self, const Statement *statement)
 {
@@ -374,10 +402,10 @@ static void write_vector_loop(Writer *self, const Statement *statement)
         open_block(
             self, text_format(printer->arena, "if %s:", text_join(printer->arena, tests, " and ")));
     size_t before = self->statements;
-    for (const Statement *at = statement; at; at = at == last ? NULL : at->body.items[0])
-        if (at->loop->index_is_value)
-            write_index(self, at->loop);
-    write_block(self, last->body);
+    if (is_in_blocks(printer->nest, statement->loop))
+        write_in_blocks(self, statement, last);
+    else
+        write_passes(self, statement, last);
     if (statement == printer->nest->top)
         write_last_values(self);
     if (tests.count && self->statements == before)
@@ -462,6 +490,12 @@ static void write_remainder(Writer *self)
     add_line(self, buffer_text(&out));
 }
 
+static void add_lines(Writer *self, StringList lines)
+{
+    vec_each(line, lines)
+        add_line(self, *line);
+}
+
 /* What the header computes is computed once. */
 static void name_lines(Writer *self)
 {
@@ -493,8 +527,10 @@ const char *print_nest(Nest *self, Rewrite *rewrite)
     if (self->kept.count && self->scheme.moves_after)
         write_remainder(&writer);
     name_lines(&writer);
+    add_lines(&writer, print_columns(&writer.printer));
     write_block(&writer, self->statements);
     write_comments(&writer, line_end(writer.tree, statement_end(root)), "");
+    add_lines(&writer, print_write_back(&writer.printer, writer.step));
     if (self->kept.count && !self->scheme.moves_after)
         write_remainder(&writer);
     return text_join(self->arena, writer.lines, writer.newline) + strlen(indent_of(root));

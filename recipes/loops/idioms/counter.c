@@ -155,8 +155,9 @@ void open_counters(Lowering *self, const Node *loop)
     Nest *nest = self->nest;
     const Scheme *scheme = &nest->scheme;
 
-    if (loop != nest->root || self->loop->parent || self->loop->step != 1 || self->loop->descends ||
-        scheme->left || scheme->peels || scheme->bounding == BY_NARROWING)
+    if (loop != nest->root || self->loop->parent || !self->loop->is_vector ||
+        self->loop->step != 1 || self->loop->descends || scheme->left || scheme->peels ||
+        scheme->bounding == BY_NARROWING)
         return;
     each_child(statement, loop->kids[BODY], 0) {
         Counter counter = {.statement = statement};

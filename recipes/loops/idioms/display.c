@@ -115,7 +115,8 @@ Expr *held(Lowering *self, Expr *value, const char *wish)
         vec_each(item, value->kids)
             vec_push(self->arena, &copy->kids, held(self, *item, wish));
     }
-    if (value->kind == E_TUPLE || value->kind == E_LITERAL || value->kind == E_INDEX)
+    if (value->kind == E_TUPLE || value->kind == E_RECORD || value->kind == E_LITERAL ||
+        value->kind == E_INDEX)
         return copy;
     bool is_position = !reads_elements(value) && affine_form(self, value, &form);
     self->nest->variables.count = known;

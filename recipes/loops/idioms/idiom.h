@@ -56,6 +56,23 @@ Layout loops_first(const Printer *printer, Axes axes);
 /* Whether the statement keeps the best pass so far, in which case it is lowered. */
 bool lower_search(Lowering *self, const Node *statement);
 
+/* blocks.c */
+
+/* The lines that open the loop over blocks, and the root loop's range within it. */
+typedef struct {
+    const char *size, *header, *end;
+    Linear start, stop;
+} Block;
+
+bool is_in_blocks(const Nest *nest, const Loop *loop);
+/* Whether it is a table, of which only a block is made at a time. */
+bool spans_blocks(const Nest *nest, const Expr *value);
+/* For a value that is larger than any array. Makes the blocks small enough for it, if it can. */
+bool fits_in_blocks(Nest *self, const Statement *statement, const Expr *value);
+void check_blocks(Nest *self);
+void require_short_rows(Nest *self, Rewrite *rewrite);
+Block print_blocks(Printer *printer);
+
 /* bounding.c */
 
 /* Sums and comparisons of names, sizes and integers. */

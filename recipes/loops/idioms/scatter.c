@@ -101,7 +101,7 @@ const char *print_scatter(Printer *printer, const Statement *statement, const ch
 {
     Arena *arena = printer->arena;
     const Expr *target = statement->target, *value = statement->value;
-    const char *array = unbroken(arena, text_of(target->input->node));
+    const char *array = input_text(printer, target->input);
     Layout layout = natural_layout(printer, target);
     StringList places = {0};
 

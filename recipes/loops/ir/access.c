@@ -134,7 +134,7 @@ static bool find_roll(Lowering *self, Input *array, Subscript *subscript)
         return false;
     Loop *loop = self->nest->variables.items[place.terms[0].variable].loop;
     if (!loop || !loop->is_vector || loop->step != 1 || self->nest->scheme.bounding ||
-        loop->start.count || loop->start.constant)
+        loop->start.count || loop->start.constant || is_in_blocks(self->nest, loop))
         return false;
     if (has_modulus && !(affine_form(self, index->kids.items[1], &modulus) &&
                          linear_distance(modulus, loop->stop, &distance) && !distance))

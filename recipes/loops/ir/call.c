@@ -1,5 +1,5 @@
 /* Calls of library functions, and what does the same for a whole array. */
-#include "recipes/loops/idioms/idiom.h"
+#include "recipes/loops/records/records.h"
 
 #include <string.h>
 
@@ -345,7 +345,8 @@ static Expr *lower_library_call(Lowering *self, const Node *call)
 
     if (count > 1 && (calls(call, PY_MAX) || calls(call, PY_MIN)))
         return lower_extreme(self, call);
-    if (count == 3 && calls(call, NP_WHERE))
+    /* Of numbers it makes an array with no axes, which a field would go on holding. */
+    if (count == 3 && calls(call, NP_WHERE) && !self->nest->records)
         return lower_where(self, call);
     if (count == 2 && (api_of(call)->result == AS_PRODUCT || calls(call, NP_INNER)))
         return lower_product(self, call, arguments[0], arguments[1]);
@@ -396,7 +397,7 @@ Expr *lower_call(Lowering *self, const Node *call)
 {
     int64_t axis;
 
-    if (helper_called(call))
+    if (function_called(self, call))
         return lower_helper(self, call, 0);
     if (is_power(call))
         return lower_power(self, call);

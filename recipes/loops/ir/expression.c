@@ -1,5 +1,5 @@
 /* Operators, comparisons and conditional expressions. */
-#include "recipes/loops/idioms/idiom.h"
+#include "recipes/loops/records/records.h"
 
 #include <string.h>
 
@@ -251,6 +251,9 @@ Expr *lower_expression(Lowering *self, const Node *node)
         return lower_literal(self, node);
     if (is_infinity(node))
         return lower_literal(self, node);
+    Expr *of_records = self->nest->records ? lower_about_records(self, node) : NULL;
+    if (of_records)
+        return of_records;
     if (renamed_object(self, node))
         return lower_field(self, node);
     if (node->kind == N_NAME && is_imported(self->nest, node) && !local_symbol(node))

@@ -1,6 +1,6 @@
 /* Totals, products, extremes and running sums: the recurrences that have a whole-array form. */
 #include "recipes/common/conditions.h"
-#include "recipes/loops/idioms/idiom.h"
+#include "recipes/loops/records/records.h"
 
 typedef enum { FOLD_NONE, FOLD_SUM, FOLD_PRODUCT, FOLD_MAX, FOLD_MIN } FoldKind;
 
@@ -150,7 +150,7 @@ bool comes_from_arrays(const Expr *value)
         return !value->to_python;
     for (size_t i = value->kind == E_SELECT && !value->name; i < value->kids.count; i++)
         found |= comes_from_arrays(value->kids.items[i]);
-    return found || (value->kind == E_ACCESS && value->input->rank);
+    return found || (value->kind == E_ACCESS && value->input->rank && !value->input->was_python);
 }
 
 /* Whether `@` contracts the axis without ever forming the product. */
@@ -340,7 +340,7 @@ static void lower_running(Lowering *self, const Node *statement, Fold fold, Expr
 /* The variable before the loops that add to it, which is an input unless the nest has set it. */
 static Expr *starting_value(Lowering *self, const Node *target, Axes over)
 {
-    if (target->kind == N_ATTRIBUTE && is_input(self, target))
+    if (target->kind == N_ATTRIBUTE && !is_field(self, target) && is_input(self, target))
         return whole_input(self, target, 0);
     if (target->kind != N_NAME || row_named(self, target))
         return lower_expression(self, target);
@@ -466,7 +466,7 @@ void lower_fold(Lowering *self, const Node *statement)
         demand_a_pass(self);
         return;
     }
-    bool rebinds = is_variable || fold.target->kind == N_ATTRIBUTE;
+    bool rebinds = is_variable || (fold.target->kind == N_ATTRIBUTE && !old->input->field);
     /* With no term, `a = a + x` leaves an array the same object. */
     bool would_copy = statement->kind != N_UPDATE && !(value->axes & LOOP_AXES);
     bool is_tested = self->branch && rebinds && fold.kind <= FOLD_PRODUCT &&

@@ -1,6 +1,6 @@
 /* Calls of a small pure function in the same file. One that would work on arrays as it stands is
  * still called. Any other is written out, with its branches as selections. */
-#include "recipes/loops/idioms/idiom.h"
+#include "recipes/loops/records/records.h"
 
 enum { MAX_DEPTH = 3, MAX_STATEMENTS = 24, MAX_BRANCHES = 6 };
 
@@ -59,7 +59,7 @@ static void bind(Lowering *self, const Node *name, Expr *value)
 {
     size_t reads = 0;
 
-    if (value->kind == E_TUPLE) {
+    if (value->kind == E_TUPLE || value->kind == E_RECORD) {
         define(self, (Meaning){name->symbol, .value = held(self, value, name->name)});
         return;
     }
@@ -94,7 +94,7 @@ Expr *unpack_row(Lowering *self, const Node *node, const Expr *row, uint32_t cou
 
 Expr *lower_tuple(Lowering *self, const Node *node, uint32_t count)
 {
-    if (node->kind == N_CALL && helper_called(node))
+    if (node->kind == N_CALL && function_called(self, node))
         return lower_helper(self, node, count);
     if (display_length(self, node) == count)
         return lower_display(self, node);
@@ -211,7 +211,7 @@ static const Node *passed_variable(Lowering *self, const Node *argument)
 static MeaningList lower_arguments(Lowering *self, const Node *call, Expr *kept)
 {
     const Callee *callee = callee_of(call);
-    const Node *function = helper_called(call);
+    const Node *function = function_called(self, call);
     Node **given = match_arguments(call, callee->receiver, function);
     MeaningList meanings = {0};
     bool was_out_of_order = self->is_out_of_order;
@@ -227,10 +227,14 @@ static MeaningList lower_arguments(Lowering *self, const Node *call, Expr *kept)
     each_child(parameter, function->kids[HEAD], 0) {
         const Node *argument = given[meanings.count], *fallback = parameter->kids[1];
         Meaning meaning = {parameter->kids[0]->symbol, .value = NULL};
-        if (argument)
+        bool gives_record = argument && is_record(self, argument);
+        if (argument && !gives_record)
             meaning.argument = passed_variable(self, argument);
-        if (argument && !meaning.argument && argument->kind != N_LIST &&
-            display_length(self, argument)) {
+        if (gives_record) {
+            meaning.value = lower_record(self, argument);
+            kept->is_list = true;
+        } else if (argument && !meaning.argument && argument->kind != N_LIST &&
+                   display_length(self, argument)) {
             add_operand(self, kept, argument, meaning.value = lower_display(self, argument));
             kept->is_list = true;
         } else if (argument && !meaning.argument)
@@ -295,7 +299,7 @@ static bool draws(const Node *function, int depth)
 
 Expr *lower_helper(Lowering *self, const Node *call, uint32_t count)
 {
-    const Node *function = helper_called(call);
+    const Node *function = function_called(self, call);
     Expr *kept = like_source(self, E_HELPER, call), *result;
     MeaningList arguments = lower_arguments(self, call, kept);
 

@@ -167,7 +167,7 @@ static Input *input_for(Lowering *self, const Node *node, int indices, bool is_s
     Nest *nest = self->nest;
 
     vec_each(known, nest->inputs)
-        if (node_equal(tree_of(node), (*known)->node, node))
+        if (!(*known)->field && node_equal(tree_of(node), (*known)->node, node))
             return *known;
     Input *input = arena_one(self->arena, Input);
     input->node = local_spelling(nest->root, node);
@@ -194,6 +194,18 @@ static bool is_plain_header(const Nest *nest)
     return true;
 }
 
+Expr *all_of_input(Lowering *self, Input *input, const Node *source)
+{
+    Expr *access = expr_new(self->nest, E_ACCESS, source);
+
+    access->input = input;
+    for (int axis = 0; axis < input->rank; axis++)
+        vec_push(self->arena, &access->subscripts,
+                 (Subscript){SUB_SLICE, .axis = axis, .is_implicit = true});
+    access->axes = access->firm = inner_axes(input->rank);
+    return access;
+}
+
 Expr *whole_input(Lowering *self, const Node *node, int indices)
 {
     const Meaning *meaning = node->kind == N_NAME ? meaning_of(self, node->symbol) : NULL;
@@ -209,11 +221,5 @@ Expr *whole_input(Lowering *self, const Node *node, int indices)
                    "reads `%s`, which may have no value", node->name);
         demand_a_pass(self);
     }
-    Expr *access = expr_new(self->nest, E_ACCESS, node);
-    access->input = input_for(self, node, indices, is_size(node));
-    for (int axis = 0; axis < access->input->rank; axis++)
-        vec_push(self->arena, &access->subscripts,
-                 (Subscript){SUB_SLICE, .axis = axis, .is_implicit = true});
-    access->axes = access->firm = inner_axes(access->input->rank);
-    return access;
+    return all_of_input(self, input_for(self, node, indices, is_size(node)), node);
 }

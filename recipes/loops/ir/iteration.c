@@ -1,6 +1,6 @@
 /* What a loop runs over, as ranges of integers, and what its header's names then stand for. */
 #include "recipes/common/conditions.h"
-#include "recipes/loops/idioms/idiom.h"
+#include "recipes/loops/records/records.h"
 #include "rewrite/analysis/project.h"
 
 static Loop *new_loop(Iteration *iteration)
@@ -188,7 +188,11 @@ static Expr *open_strands(Iteration *iteration, const Header *header)
 
     vec_each(strand, header->strands) {
         Linear length = {0};
-        Expr *array = iterable(self, strand->source, strand->target->kind == N_TUPLE, &length);
+        Expr *array = NULL;
+        if (strand->target->kind == N_NAME && is_list_of_records(self, strand->source))
+            length = count_of_records(self->nest);
+        else
+            array = iterable(self, strand->source, strand->target->kind == N_TUPLE, &length);
         if (arrays.count)
             vec_push(self->arena, &self->nest->equalities, (Equality){length, loop->stop});
         else
@@ -197,9 +201,14 @@ static Expr *open_strands(Iteration *iteration, const Header *header)
     }
     Expr *index = enter(iteration, loop);
     for (size_t i = 0; i < arrays.count && !is_refused(self->nest); i++) {
-        Expr *element = element_of(self, arrays.items[i], index);
-        vec_push(self->arena, &loop->bounds, element);
-        add_element(iteration, header->strands.items[i].target, element);
+        const Node *target = header->strands.items[i].target;
+        Expr *element = arrays.items[i] ? element_of(self, arrays.items[i], index)
+                                        : record_at(self, target, index);
+        if (arrays.items[i])
+            vec_push(self->arena, &loop->bounds, element);
+        else if (binds_symbol(iteration->node->kids[BODY], target->symbol))
+            unsupported(self, target);
+        add_element(iteration, target, element);
     }
     return index;
 }
@@ -282,7 +291,7 @@ void name_elements(Iteration *iteration)
 
     vec_each(element, iteration->elements) {
         const Symbol *symbol = element->name->symbol;
-        if (self->nest->comprehension) {
+        if (self->nest->comprehension || element->value->kind == E_RECORD) {
             define(self, (Meaning){symbol, element->value, .is_current = true});
             continue;
         }

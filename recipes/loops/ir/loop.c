@@ -37,7 +37,8 @@ static bool keeps_last_index(Lowering *self, const Node *name)
 
     if (!local_symbol(name) || name->symbol->captured || is_named_after_error(nest->root, name) ||
         nest->scheme.left || nest->scheme.peels || nest->scheme.bounding ||
-        nest->scheme.is_guarded || nodes_within(name->symbol->bindings, nest->root).count != 1)
+        nest->scheme.is_guarded || !nest->top->loop->is_vector ||
+        nodes_within(name->symbol->bindings, nest->root).count != 1)
         return false;
     NodeList mentions = nodes_within(name->symbol->mentions, nest->root);
     vec_each(mention, mentions)
@@ -82,7 +83,7 @@ static void retire_variables(Lowering *self, const Node *node)
             is_result(nest, name->symbol))
             continue;
         bool is_index = node_contains(nest->root->kids[TARGET], name);
-        if (!is_index && !is_moved(nest, name))
+        if (is_index ? !nest->top->loop->is_vector : !is_moved(nest, name))
             continue;
         bool is_live = !local_symbol(name) || is_live_before(step_of(node)->after, name->symbol);
         if (is_live && name->parent->kind == N_FOR && keeps_last_index(self, name)) {
@@ -202,7 +203,7 @@ void lower_loop(Lowering *self, const Node *node)
         lower_body(&iteration);
     self->loop = outer;
     self->out = out;
-    if (iteration.is_vector)
+    if (iteration.is_vector || node == self->nest->root)
         retire_variables(self, node);
     if (!iteration.is_vector || self->nest->scheme.is_guarded)
         allow_for_no_pass(self, node, before);
@@ -221,6 +222,10 @@ Nest *lower_nest(const RecipeContext *context, const Node *root, Scheme scheme, 
                        .scheme = scheme,
                        .survey = survey,
                        .target = context->options->target};
+        if (scheme.fields) {
+            nest->records = arena_one(arena, Records);
+            nest->records->list = (Input){survey->records, .rank = 1};
+        }
         Lowering self = {nest, arena, .statement = root, .out = &nest->statements,
                          .widenings = &widenings};
         if (nest->comprehension)

@@ -198,6 +198,7 @@ void note_partial(Lowering *self, Expr *operation);
 
 /* Something that can be evaluated before the nest, and again in it, at no cost. */
 bool is_input(Lowering *self, const Node *node);
+Expr *all_of_input(Lowering *self, Input *input, const Node *source);
 /* All of an input that is about to be given `indices` subscripts. */
 Expr *whole_input(Lowering *self, const Node *node, int indices);
 Expr *lower_subscript(Lowering *self, const Node *node);

@@ -168,7 +168,7 @@ Expr *lower_name(Lowering *self, const Node *name)
     if (is_input(self, name))
         return whole_input(self, name, 0);
     Expr *value = pass_value(self, name);
-    return value->kind == E_TUPLE ? unsupported(self, name) : value;
+    return value->kind == E_TUPLE || value->kind == E_RECORD ? unsupported(self, name) : value;
 }
 
 Expr *pass_value(Lowering *self, const Node *name)

@@ -225,6 +225,8 @@ int nest_variable(Nest *self, Variable variable)
 
 Linear length_of(Nest *self, Input *array, int axis)
 {
+    if (array->field && !axis)
+        array = &self->records->list;
     return linear_variable(nest_variable(self, (Variable){V_LENGTH, .array = array, .axis = axis}));
 }
 

@@ -43,6 +43,8 @@ typedef struct {
     bool is_written;
     bool is_index;     /* a bound or subscript reads it */
     bool size_matters; /* Python's integers do not overflow */
+    bool was_python;   /* a column of Python's own floats */
+    const char *field; /* of a column: `node` is then the list of its records */
     size_t place;      /* among the operands of the conditions that follow types */
 } Input;
 
@@ -164,6 +166,7 @@ typedef enum {
     E_STACK,    /* items: np.array([x, y]) */
     E_HELPER,   /* arguments: a call that stays; `definition` is what it computes */
     E_TUPLE,    /* items: a list or tuple, which is gone once the nest is lowered */
+    E_RECORD,   /* index: an object in a list, which is gone too */
     E_OPAQUE,   /* what it reads: code that stays as it is */
     E_IDIOM,    /* what `idiom` says */
 } ExprKind;
@@ -278,11 +281,14 @@ typedef struct {
 typedef struct {
     NodeList open; /* inputs whose rank the source leaves open, as they are met */
     uint32_t subscripted;
-    bool has_literal_items; /* so that Scheme.has_lists makes a difference */
-    bool has_unlike_draws;  /* likewise for Scheme.scales_draws */
+    bool has_literal_items;  /* so that Scheme.has_lists makes a difference */
+    bool has_unlike_draws;   /* likewise for Scheme.scales_draws */
+    bool has_tables;         /* likewise for Scheme.has_blocks */
+    bool has_element_fields; /* so that NUMPY_FIELDS is the likelier */
     bool has_complex, has_integers, has_summed_items;
     const Node *comprehension;
-    bool is_hopeless; /* no scheme will do, so only a reason is wanted, and no caller is read */
+    const Node *records; /* the list of them */
+    bool is_hopeless;    /* no scheme will do, so only a reason is wanted, and no caller is read */
 } LoopSurvey;
 
 /* How the terms of a total are added up. */
@@ -295,11 +301,17 @@ typedef enum {
 /* What becomes of a test that keeps an index in bounds. */
 typedef enum { BY_SELECTING, BY_NARROWING, BY_CLIPPING } Bounding;
 
+/* Whose floats the fields of records are taken to be. */
+typedef enum { NO_FIELDS, PYTHON_FIELDS, NUMPY_FIELDS } Fields;
+
 typedef struct {
+    Fields fields;
+    const struct Making *making; /* of records that are not to be made */
     Summation summation;
     Bounding bounding;
     bool doubts_items;    /* a list's items were not the kind of number that they look to be */
     bool is_wavefront;    /* the two loops become one over diagonals, around one axis */
+    bool has_blocks;      /* the root loop takes its passes some at a time */
     bool is_bare;         /* with no guard, so that a list need not be made first */
     bool scales_draws;    /* standard numbers are drawn, and then shifted and scaled */
     uint32_t kept_loops;  /* a bit for each `for`, in source order, that stays a loop */
@@ -322,6 +334,21 @@ typedef struct {
     LinearList lengths;
     bool is_free; /* or that is seen to already */
 } Allowance;
+
+/* How much one pass of the root loop adds to a block: the product of the lengths of some loops, or
+ * else the size of an array. */
+typedef struct {
+    Axes loops;
+    Input *array;
+} RowSize;
+
+/* The objects in a list, whose fields are columns: see records/records.h. */
+typedef struct {
+    Input list;       /* only for its length */
+    const Node *item; /* a variable of the nest's own frame that stands for one, or NULL */
+    NodeList uses;    /* of their fields */
+    StringList methods;
+} Records;
 
 /* An integer that each pass of the outermost loop steps. */
 typedef struct {
@@ -348,9 +375,11 @@ typedef struct {
     Vec(Equality) inequalities; /* likewise, a <= b */
     Vec(LinearList) tables;     /* the lengths of temporaries that no input is as large as */
     Vec(Counter) counters;
+    Records *records;
     Draws *draws;
     const Expr *drawn; /* their block */
     Vec(Allowance) allowances;
+    Vec(RowSize) row_sizes;
     StatementList collectors;
     ExprList viewed; /* accesses whose arrays must not be written, since a view outlasts them */
     int instances;

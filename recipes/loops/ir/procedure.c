@@ -1,6 +1,6 @@
 /* Helpers that are lowered as statements: one with a loop of its own, which stays a loop around
  * whole arrays, and one that is called for its stores. Its variables get names of their own. */
-#include "recipes/loops/idioms/idiom.h"
+#include "recipes/loops/records/records.h"
 
 bool has_statements(const Node *function)
 {
@@ -40,7 +40,8 @@ static void bind_parameter(Lowering *self, const Node *name, Meaning meaning)
 
     if (!value)
         define(self, meaning);
-    else if (inner_rank(value->axes) && (is_rebound || may_alias(value)))
+    else if (value->kind == E_RECORD ? is_rebound
+                                     : inner_rank(value->axes) && (is_rebound || may_alias(value)))
         unsupported(self, name);
     else if (is_rebound)
         set_variable(self, name, value);
@@ -50,7 +51,7 @@ static void bind_parameter(Lowering *self, const Node *name, Meaning meaning)
 
 Expr *run_statements(Lowering *self, const Node *call, MeaningList arguments, int results)
 {
-    const Node *function = helper_called(call);
+    const Node *function = function_called(self, call);
     NodeList statements = statements_of(function->kids[BODY]);
     Lowering outer = *self;
     Expr *result = NULL;

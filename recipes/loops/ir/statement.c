@@ -1,5 +1,5 @@
 /* Assignments, and the blocks that hold them. */
-#include "recipes/loops/idioms/idiom.h"
+#include "recipes/loops/records/records.h"
 
 NodeList statements_of(const Node *block)
 {
@@ -211,7 +211,8 @@ Statement *assign(Lowering *self, const Node *target, Expr *value)
         unsupported(self, target);
     else if (value->size > MAX_SIZE)
         refuse(self->nest, HAS_ARRAY_FORM, target, "would become too long to read");
-    else if (target->kind == N_SUBSCRIPT || (is_update && row_named(self, target)))
+    else if (target->kind == N_SUBSCRIPT || (is_update && row_named(self, target)) ||
+             (is_field(self, target) && (target->flags & IS_STORE)))
         statement = assign_elements(self, target, value);
     else if (target->parent->kind == N_CALL)
         statement = lower_append(self, target, value);
@@ -293,7 +294,8 @@ static void lower_assignment(Lowering *self, const Node *node)
 
     if (target) {
         if (node->kind == N_UPDATE ||
-            !(lower_scratch(self, target, value) || name_display(self, target, value)))
+            !(name_record(self, target, value) || lower_scratch(self, target, value) ||
+              name_display(self, target, value)))
             assign(self, target, assigned_value(self, node));
     } else if (node->kind == N_ASSIGN && node->count > 2) {
         lower_chain(self, node);
@@ -321,7 +323,8 @@ void lower_statement(Lowering *self, const Node *node)
     else if (appended_to(node))
         assign(self, appended_to(node), assigned_value(self, node));
     else if (node->kind == N_EXPRESSION && node->kids[0]->kind == N_CALL &&
-             callee_of(node->kids[0])->function && helper_called(node->kids[0]))
+             (callee_of(node->kids[0])->function || is_field(self, node->kids[0]->kids[0])) &&
+             function_called(self, node->kids[0]))
         lower_procedure(self, node->kids[0]);
     else if (node->kind == N_IF)
         lower_if(self, node, statements_of(node->kids[BODY]), statements_of(node->kids[ELSE]));

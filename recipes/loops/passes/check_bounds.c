@@ -202,6 +202,25 @@ static Truth test_worthwhile(const OperandValues *values)
     return YES;
 }
 
+/* A short inner loop is better kept, around operations on all of the outer one's passes. */
+static Truth test_long_rows(const OperandValues *values)
+{
+    enum { SHORT = 32, MUCH_LONGER = 4 };
+    Proof proof;
+    double row = 1;
+
+    proof_begin(&proof, values);
+    const Nest *nest = proof.geometry->nest;
+    vec_each(loop, nest->loops) {
+        Linear span = proof_resolve(&proof, trip_span(*loop));
+        if ((*loop)->is_vector && (*loop)->parent)
+            row *= linear_is_constant(span) ? (double)span.constant : SHORT;
+    }
+    Linear rows = proof_resolve(&proof, trip_span(nest->top->loop));
+    return truth_of(row >= SHORT || !linear_is_constant(rows) ||
+                    (double)rows.constant < MUCH_LONGER * row);
+}
+
 static void require_of(Geometry *self, Rewrite *rewrite, Truth (*test)(const OperandValues *),
                        FactRole role, const char *sentence)
 {
@@ -214,17 +233,20 @@ static void require_of(Geometry *self, Rewrite *rewrite, Truth (*test)(const Ope
 void require_in_bounds(Nest *self, Rewrite *rewrite)
 {
     Geometry *geometry = geometry_of(self);
-    bool must_run = false, keeps_loops = false;
+    bool must_run = false, keeps_loops = false, is_nested = false;
 
     vec_each(loop, self->loops) {
         must_run |= (*loop)->must_run && !self->scheme.is_guarded;
         keeps_loops |= !(*loop)->is_vector;
+        is_nested |= (*loop)->is_vector && (*loop)->parent;
     }
     require_of(geometry, rewrite, test_bounds, FACT_NEEDED,
                text_format(self->arena, "%s%s", must_run ? "the range is not empty and " : "",
                            self->has_guessed_lengths ? "lengths match" : "indices stay in bounds"));
     if (self->oversized.count || self->tables.count)
         require_of(geometry, rewrite, test_small, FACT_NEEDED, STAYS_SMALL);
+    if (self->scheme.has_blocks && is_nested)
+        require_of(geometry, rewrite, test_long_rows, FACT_VETO, "the inner loop is long");
     if (keeps_loops || self->collectors.count)
         require_of(geometry, rewrite, test_worthwhile, FACT_VETO, OVER_ELEMENTS);
 }

@@ -1,7 +1,7 @@
 /* The conditions on what a nest takes from outside. */
 #include "recipes/common/conditions.h"
 #include "recipes/common/guards.h"
-#include "recipes/loops/idioms/idiom.h"
+#include "recipes/loops/records/records.h"
 #include "rewrite/analysis/bounds.h"
 #include "rewrite/analysis/refinement.h"
 
@@ -24,6 +24,8 @@ static const char *describe_inputs(const Nest *self)
     bool has_numbers = false;
 
     vec_each(input, self->inputs) {
+        if ((*input)->field)
+            continue;
         const char *rank = text_format(self->arena, "%d-D", (*input)->rank);
         has_numbers |= (*input)->is_used && !(*input)->rank;
         if ((*input)->is_used && (*input)->rank && !list_contains(ranks, rank))
@@ -49,10 +51,10 @@ static void require_ranks(Nest *self, Rewrite *rewrite)
     vec_each(input, self->inputs)
         if (!local && (*input)->is_used && frame_of((*input)->node) == frame_of(self->root))
             local = *input;
-    if (local && local->rank)
+    if (local && local->rank && !self->records)
         require_array(rewrite, self->root, ON_ENTRY(local->node), FACT_GATE);
     vec_each(input, self->inputs) {
-        if ((*input)->is_used)
+        if ((*input)->is_used && !(*input)->field)
             require_fact(rewrite,
                          (Predicate){self->root, OPERANDS(ON_ENTRY((*input)->node)),
                                      .test = test_input, .data = *input},
@@ -94,7 +96,7 @@ static void require_item(const Nest *self, Rewrite *rewrite, const Node *item)
 
 static bool may_be_array(const Input *input)
 {
-    return input->is_mentioned && (input->rank || input->may_be_array);
+    return input->is_mentioned && !input->field && (input->rank || input->may_be_array);
 }
 
 /* What stays behind in a split loop keeps its own order, whatever it shares. */
@@ -220,7 +222,7 @@ static void expect_inputs(Nest *self, Rewrite *rewrite)
             node = node->kids[0];
         if (is_line_of_reals(node))
             expect_within(rewrite, node);
-        else if ((*input)->is_mentioned && !is_size(node))
+        else if ((*input)->is_mentioned && !is_size(node) && !(*input)->field)
             expect(rewrite, node,
                    (*input)->is_used || (*input)->is_index || (*input)->rank ? likely
                                                                              : value_unknown());
@@ -230,7 +232,8 @@ static void expect_inputs(Nest *self, Rewrite *rewrite)
             expect(rewrite, without_indices(measured_by((*input)->node)), value_unknown());
     const Loop *root = self->top->loop;
     Linear span = linear_shift(trip_span(root), -1);
-    if (span.count && !self->is_peeled && !self->is_narrowed && !self->comprehension) {
+    if (span.count && !self->is_peeled && !self->is_narrowed && !self->comprehension &&
+        !self->records) {
         Term test = comparison_term(self, span, false);
         guard_entered_if(rewrite, text_format(self->arena, "%s %s %s", test.subject,
                                               operator_text(test.op), test.other));
@@ -241,6 +244,8 @@ static void find_exposure(Nest *self)
 {
     /* A random stream outlives any error but the one that ends a script. */
     self->is_exposed = self->draws && is_named_after_error(self->root, self->drawn->call);
+    /* Anything may hold a record. */
+    self->is_exposed |= self->records != NULL;
     vec_each(collector, self->collectors)
         self->is_exposed |=
             (*collector)->list && is_seen_after_error(self->root, (*collector)->list, false);
@@ -258,9 +263,11 @@ void require_values(Nest *self, Rewrite *rewrite)
         require(rewrite, !self->is_exposed,
                 "nothing sees its arrays if the part that stays raises");
     expect_inputs(self, rewrite);
+    require_records(self, rewrite);
     require_ranks(self, rewrite);
     vec_each(item, self->items)
         require_item(self, rewrite, *item);
+    require_short_rows(self, rewrite);
     require_streams(self, rewrite);
     require_lists(self, rewrite);
     vec_each(input, self->inputs)

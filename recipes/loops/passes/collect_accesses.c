@@ -308,7 +308,10 @@ static void find_oversized(Nest *self, const Statement *statement, Expr *value, 
         (spreads_a_row(value) && !is_collected ? is_covered_by_input(self, value->axes)
                                                : is_covered(self, value->axes)))
         return;
+    if (fits_in_blocks(self, statement, value))
+        return;
     Axes loops = value->axes & LOOP_AXES;
+    self->survey->has_tables |= axis_count(value->axes) > 1;
     if (axis_count(loops) > 1 && !is_covered(self, loops))
         refuse(self, STAYS_SMALL, statement->source,
                "would make a table with an axis for each loop");

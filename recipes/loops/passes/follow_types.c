@@ -6,7 +6,7 @@
 #include "recipes/loops/passes/follow_types.h"
 
 #include "recipes/common/conditions.h"
-#include "recipes/loops/idioms/idiom.h"
+#include "recipes/loops/records/records.h"
 #include "rewrite/analysis/refinement.h"
 
 #include <math.h>
@@ -70,6 +70,8 @@ static Type input_type(Checker *self, const Input *input)
     Value value = self->inputs->values[input->place];
     Type type = {.is_vague = !dtype_is_single(value.dtypes), .size = 0};
 
+    if (input->field)
+        return type_of_field(self->nest, input);
     if (!input->is_used || !surely(value, K_NUMERIC) || (value.dtypes & DT_OTHER))
         return (Type){.is_unknown = true};
     for (Dtypes rest = value.dtypes; rest; rest &= rest - 1) {
@@ -401,6 +403,10 @@ static void check_store(Checker *self, Statement *statement)
     } else {
         demand(self, type_can_be_stored(value, target, statement->is_update), value);
     }
+    /* An element converts a number to its own type, where a field took the number's. */
+    const Input *column = statement->target->input;
+    if (column && column->field && column->rank == 1)
+        demand(self, !type_was(value, ~target.items[0].was) && !value.may_be_complex, value);
     statement->keeps_value = !type_was(value, ~DT_FLOAT64) && type_is_within(target, DT_FLOAT64);
     show(self, (TypedOperation){.operands = {value, target}});
 }

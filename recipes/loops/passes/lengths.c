@@ -2,7 +2,7 @@
  * written `u[1:-1]`. It follows the author's names, never their values: that `n` is 81 and `u` has
  * 81 elements today does not make them one thing. Its findings are only guesses, and each becomes
  * part of the condition on bounds. */
-#include "recipes/loops/ir/nest.h"
+#include "recipes/loops/idioms/idiom.h"
 
 enum { MAX_DEPTH = 12, MAX_MARGIN = 8, SLOTS = 16, AS_NUMBER = SLOTS - 1 };
 
@@ -283,7 +283,8 @@ void count_from_ends(Nest *self)
         if (touch->statement->kind == S_KEPT)
             continue;
         vec_each(subscript, touch->access->subscripts) {
-            if (subscript->kind != SUB_SWEEP || subscript->shift)
+            if (subscript->kind != SUB_SWEEP || subscript->shift ||
+                is_in_blocks(self, subscript->loop))
                 continue;
             Linear length = length_of(self, touch->access->input, subscript->axis);
             subscript->counts_from_end =

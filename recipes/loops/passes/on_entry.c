@@ -104,7 +104,8 @@ static Expr *unfold_access(Unfolding *self, Expr *access, const Statement *state
 
 static Expr *unfold(Unfolding *self, Expr *value, const Statement *statement)
 {
-    if (--self->room < 0)
+    if (--self->room < 0 ||
+        (spans_blocks(self->nest, value) && (value->kind != E_ACCESS || is_gathered(value))))
         return NULL;
     switch (value->kind) {
     case E_ACCESS:
