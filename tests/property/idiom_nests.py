@@ -58,7 +58,7 @@ class IdiomNest(Nest):
         self.starts, self.ends = {}, []
         kinds = [self.scatter, self.intervals, self.bounded, self.counter, self.running, self.draw]
         kinds += [self.window, self.matrices, self.display, self.unrolled, self.append, self.call]
-        kinds += [self.search, self.stepped, self.call, self.pairs]
+        kinds += [self.search, self.stepped, self.call, self.pairs, self.summation]
         self.kinds = rng.sample(kinds, self.pick(1, 1, 2))
         self.draws = rng.sample(DRAWS, self.pick(1, 1, 2))
 
@@ -241,6 +241,21 @@ class IdiomNest(Nest):
 
         return self.loop(interaction) + self.store() * self.chance(0.3)
 
+    def summation(self):
+        index = self.index()
+        self.indices.append("q")
+        term = self.pick(f"c[q] * {self.operand()}", f"R[{index}, q]", self.value(1))
+        self.indices.pop()
+        count = self.pick("m", "1, m - 1", "3", "m - 5", index)
+        total = self.pick(
+            *[f"sum({term} for q in range({count}))"] * 2,
+            f"sum([{term} for q in range({count})])",
+            f"sum(v * v for v in R[{index}])",
+            f"sum(v > {self.operand()} for v, q in zip(w, range(len(w))))",
+            f"distance(R[{index}], w)",
+        )
+        return self.tested(self.stored(f"{self.operand()} {self.pick(*'+*')} {total}"), 0.2)
+
     def statement(self, depth):
         return self.pick(*self.kinds)() if self.chance(0.75) else super().statement(min(depth, 1))
 
@@ -254,6 +269,8 @@ class IdiomNest(Nest):
         if self.indices or self.chance(0.93):
             return super().header(index)
         self.temporaries.append("x")
+        if self.chance(0.3):
+            return f"for x, i in zip(c, range({self.pick('len(c)', 'n')})):", ["i"]
         line = self.pick("np.linspace(0, 1, n)", "np.arange(0, 1, 0.25)", "np.linspace(s, 2, 5)")
         return f"for i, x in enumerate({line}):", ["i"]
 

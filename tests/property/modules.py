@@ -99,6 +99,10 @@ class _Bead:
     def gap(self, other):
         return other.x - self.x * self.k
 """,
+    "distance": """
+def distance(one, other):
+    return math.sqrt(sum((p - q) ** 2 for p, q in zip(one, other)))
+""",
     "_twice": """
 def _twice(function, x):
     return function(x, 2) * 2

@@ -99,21 +99,6 @@ const Node *comprehension_in(const Node *statement)
     return NULL;
 }
 
-/* The clause as the `for` that it stands for. */
-static const Node *as_loop(Lowering *self, const Node *clause)
-{
-    Node *loop = arena_copy(self->arena, clause->parent, sizeof(Node));
-
-    loop->kind = N_FOR;
-    loop->flags = clause->flags;
-    loop->count = TARGET + 1;
-    loop->kids = arena_array(self->arena, Node *, loop->count);
-    loop->kids[HEAD] = clause->kids[0];
-    loop->kids[BODY] = clause->parent->kids[0];
-    loop->kids[TARGET] = clause->kids[1];
-    return loop;
-}
-
 static bool is_plain_line(const Node *node)
 {
     return node->kind == N_COMPREHENSION && node->count == 2 && is_list_display(node);
@@ -140,7 +125,7 @@ static void lower_clauses(Lowering *self, const Node *node, uint32_t place, Read
     } else if (node->kids[place]->kind == N_CLAUSE) {
         if (self->branch || (node->kids[place]->flags & IS_LAZY))
             unsupported(self, node);
-        enter_loop(self, as_loop(self, node->kids[place]));
+        enter_clause(self, node->kids[place]);
         lower_clauses(self, node, place + 1, reading);
     } else {
         Branch branch = {lower_test(self, node->kids[place]), true, .outer = self->branch};

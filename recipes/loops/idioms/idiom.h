@@ -185,6 +185,11 @@ Expr *copy_of(Lowering *self, Expr *array);
 /* A call of a library function that takes arrays as it stands; NULL for any other. */
 Expr *lower_special(Lowering *self, const Node *call);
 
+/* summation.c */
+
+bool is_summation(const Node *call);
+Expr *lower_summation(Lowering *self, const Node *call);
+
 /* wavefront.c */
 
 /* The loop that is all of the root's body, if both are over ranges; else NULL. */

@@ -412,6 +412,8 @@ Expr *lower_call(Lowering *self, const Node *call)
     if ((calls(call, PY_SUM) || calls(call, PY_MAX) || calls(call, PY_MIN)) && call->count == 2 &&
         display_length(self, call->kids[1]))
         return fold_display(self, call);
+    if (is_summation(call))
+        return lower_summation(self, call);
     if (is_reduction(api_of(call)) && callee_of(call)->arguments.count == 1 &&
         call_keywords_among(call, "axis"))
         return lower_reduction(self, call);

@@ -272,6 +272,15 @@ static Expr *folded_value(Lowering *self, Fold fold, Expr *old, Expr *term, Axes
     return extreme_of(self, fold.kind == FOLD_MAX, old, total);
 }
 
+Expr *total_of_terms(Lowering *self, Expr *term, Axes over)
+{
+    Expr *total = folded_value(self, (Fold){FOLD_SUM, .op = OP_ADD}, expr_literal(self->nest, "0"),
+                               term, over);
+
+    total->starts_afresh = true;
+    return total;
+}
+
 static Loop *outermost_of(Loop *loop, Axes axes)
 {
     while (axes_around(loop->parent) & axes)

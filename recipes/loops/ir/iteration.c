@@ -43,6 +43,9 @@ static bool is_unused_outside(const Nest *nest, const Node *name)
     if (scope_lookup(nest->root->scope, name->name) || frame->dynamic ||
         (!frame->parent && !is_script(frame->module)))
         return false;
+    vec_each(other, nest->loops)
+        if (text_equal((*other)->name, name->name))
+            return false;
     each_node(node, tree_of(name), frame->node)
         if (node->kind == N_NAME && text_equal(node->name, name->name) && !node->symbol)
             return false;
@@ -57,13 +60,13 @@ static void name_index(Iteration *iteration, const Node *target, Expr *index)
         refuse(self->nest, HAS_ARRAY_FORM, target, "has an index that the body also sets");
         return;
     }
-    const Node *comprehension = self->nest->comprehension;
     if (index->kind == E_INDEX) {
+        index->loop->is_new = self->helper_depth ||
+                              (iteration->is_clause && !(self->nest->comprehension &&
+                                                         is_unused_outside(self->nest, target)));
         index->loop->name = target->name;
-        index->loop->is_new =
-            self->helper_depth || (comprehension && !is_unused_outside(self->nest, target));
     }
-    define(self, (Meaning){target->symbol, index, .is_current = comprehension != NULL});
+    define(self, (Meaning){target->symbol, index, .is_current = iteration->is_clause});
 }
 
 static Linear bound_of(Lowering *self, Loop *loop, const Node *node)
@@ -179,6 +182,14 @@ static void add_element(Iteration *iteration, const Node *target, Expr *element)
         add_element(iteration, target->kids[i], tuple->kids.items[i]);
 }
 
+/* The `range(n)` of `zip(a, range(n))`. */
+static bool counts_from_zero(const Strand *strand)
+{
+    Range range = read_range(strand->source);
+
+    return range.call == strand->source && !range.is_numpy && !range.start;
+}
+
 /* `for x in a`, or `for x, y in zip(a, b)`. Returns the index that they share. */
 static Expr *open_strands(Iteration *iteration, const Header *header)
 {
@@ -189,7 +200,9 @@ static Expr *open_strands(Iteration *iteration, const Header *header)
     vec_each(strand, header->strands) {
         Linear length = {0};
         Expr *array = NULL;
-        if (strand->target->kind == N_NAME && is_list_of_records(self, strand->source))
+        if (counts_from_zero(strand))
+            length = bound_of(self, loop, read_range(strand->source).stop);
+        else if (strand->target->kind == N_NAME && is_list_of_records(self, strand->source))
             length = count_of_records(self->nest);
         else
             array = iterable(self, strand->source, strand->target->kind == N_TUPLE, &length);
@@ -202,6 +215,10 @@ static Expr *open_strands(Iteration *iteration, const Header *header)
     Expr *index = enter(iteration, loop);
     for (size_t i = 0; i < arrays.count && !is_refused(self->nest); i++) {
         const Node *target = header->strands.items[i].target;
+        if (counts_from_zero(&header->strands.items[i])) {
+            name_index(iteration, target, index);
+            continue;
+        }
         Expr *element = arrays.items[i] ? element_of(self, arrays.items[i], index)
                                         : record_at(self, target, index);
         if (arrays.items[i])
@@ -291,7 +308,7 @@ void name_elements(Iteration *iteration)
 
     vec_each(element, iteration->elements) {
         const Symbol *symbol = element->name->symbol;
-        if (self->nest->comprehension || element->value->kind == E_RECORD) {
+        if (iteration->is_clause || element->value->kind == E_RECORD) {
             define(self, (Meaning){symbol, element->value, .is_current = true});
             continue;
         }
@@ -305,9 +322,25 @@ void name_elements(Iteration *iteration)
     }
 }
 
-void enter_loop(Lowering *self, const Node *node)
+/* The clause as the `for` that it stands for. */
+static const Node *as_loop(Lowering *self, const Node *clause)
 {
-    Iteration iteration = {self, node, .is_vector = true};
+    Node *loop = arena_copy(self->arena, clause->parent, sizeof(Node));
+
+    loop->kind = N_FOR;
+    loop->flags = clause->flags;
+    loop->count = TARGET + 1;
+    loop->kids = arena_array(self->arena, Node *, loop->count);
+    loop->kids[HEAD] = clause->kids[0];
+    loop->kids[BODY] = clause->parent->kids[0];
+    loop->kids[TARGET] = clause->kids[1];
+    return loop;
+}
+
+void enter_clause(Lowering *self, const Node *clause)
+{
+    const Node *node = as_loop(self, clause);
+    Iteration iteration = {self, node, .is_vector = true, .is_clause = true};
 
     if (is_handful(node) && !self->loop)
         refuse(self->nest, OVER_ELEMENTS, node, "makes only a handful of passes");

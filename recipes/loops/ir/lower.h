@@ -72,6 +72,7 @@ typedef struct {
     Lowering *lowering;
     const Node *node;
     bool is_vector;
+    bool is_clause; /* of a comprehension, whose variables are its own */
     Vec(Element) elements;
 } Iteration;
 
@@ -81,8 +82,8 @@ typedef struct {
 void open_iteration(Iteration *iteration);
 /* Gives the elements their names, as a pass starts. */
 void name_elements(Iteration *iteration);
-/* Both of those, for a vector loop. */
-void enter_loop(Lowering *self, const Node *node);
+/* Both of those, for the `for` of a comprehension. */
+void enter_clause(Lowering *self, const Node *clause);
 
 /* loop.c */
 
@@ -175,6 +176,8 @@ bool comes_from_arrays(const Expr *value);
 Expr *as_running_total(Lowering *self, Expr *target, Expr *value);
 /* The value of `c[i] = max(c[i - 1], x[i])` for all passes, or NULL for any other statement. */
 Expr *running_extreme(Lowering *self, const Node *statement);
+/* `0 + a + b + ...`, over those loops. */
+Expr *total_of_terms(Lowering *self, Expr *term, Axes over);
 Expr *reduce(Lowering *self, FunctionId function, Expr *operand, Axes over);
 
 /* expression.c */
