@@ -169,7 +169,8 @@ static void write_terms(const Nest *self, Rewrite *rewrite, RecordTest *test)
     }
     vec_each(own, self->inputs) {
         const Input *input = *own;
-        if (!vectors.count || input->field || !(input->rank || input->may_be_array) ||
+        if (!vectors.count || input->field ||
+            !(input->rank || (input->may_be_array && !input->is_used)) ||
             is_line_of_reals(input->node))
             continue;
         require(rewrite, input->is_used && !may_be_undefined(input->node, self->root),

@@ -57,7 +57,8 @@ const Node *records_in(const Node *loop)
     each_node(node, tree_of(loop), loop->kids[BODY]) {
         computes |= node->kind == N_BINARY || node->kind == N_UPDATE;
         const Node *holder = node->kind == N_ATTRIBUTE ? list_holding(loop, node->kids[0]) : NULL;
-        if (!holder || member_traits(node->name) || (is_called(node) && !sole_method(node)))
+        if (!holder || member_traits(node->name) ||
+            (is_called(node) && (callee_of(node->parent)->api || !sole_method(node))))
             continue;
         computes |= is_called(node);
         list = list ? list : holder;
