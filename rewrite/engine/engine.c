@@ -126,6 +126,9 @@ static Site site_of(const Engine *self, const Rewrite *rewrite, size_t recipe)
         .shared = rewrite->shared,
     };
 
+    site.loop_depth = node_is_loop(rewrite->node);
+    for (const Node *loop = node_loop(rewrite->node); loop; loop = node_loop(loop))
+        site.loop_depth++;
     site.conditions.items = rewrite->conditions.items;
     site.conditions.count = rewrite->conditions.count;
     if (!frame_of(rewrite->node)->parent)

@@ -70,6 +70,7 @@ typedef struct {
     const char *id; /* the same in every plan of this file, and unique in the project */
     size_t recipe;
     int line;            /* in the original text */
+    int loop_depth;      /* counting the site itself, if it is a loop */
     const char *summary; /* what the rewrite does, or would: "update `u` in place" */
     SiteKind kind;
     Vec(Condition) conditions;

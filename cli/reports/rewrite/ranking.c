@@ -80,7 +80,7 @@ static Tier tier_of(const Report *report, const Candidate *self)
 }
 
 /* Deep loops first, and the project's own code before its tests. */
-static int promise_of(const Report *report, const Entry *entry)
+static int promise_of(const Entry *entry)
 {
     enum { PER_LOOP = 2, OUTSIDE_TESTS = 100 };
     const Site *site = entry->site;
@@ -89,9 +89,7 @@ static int promise_of(const Report *report, const Entry *entry)
     if (entry->file->is_new)
         return 0;
     if (site_replaces_loop(site))
-        for (const Node *node = originals_loop_at(report->originals, entry->file, site->line);
-             node && node->kind != N_FUNCTION; node = node->parent)
-            promise += node_is_loop(node) ? PER_LOOP : 0;
+        promise += PER_LOOP * site->loop_depth;
     return promise + (site->needs_flag ? 2 * PER_LOOP : 0) + site_awaits_run(site);
 }
 
@@ -109,7 +107,7 @@ static int compare_candidates(const void *first, const void *second)
 
 static Candidate candidate_of(const Report *report, Entry entry, size_t place)
 {
-    Candidate self = {.entry = entry, .promise = promise_of(report, &entry), .place = place};
+    Candidate self = {.entry = entry, .promise = promise_of(&entry), .place = place};
 
     if (report->profile->stacks.count)
         self.sampled = seconds_within(
