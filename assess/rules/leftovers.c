@@ -1,9 +1,11 @@
 /* What means something else on the target, and a port leaves for a person. */
 #include "assess/rules/rules.h"
-#include "recipes/port/api_views.h"
+#include "recipes/port/api_imports.h"
+#include "recipes/port/borrowed.h"
 #include "recipes/port/operands.h"
 #include "rewrite/analysis/backend_imports.h"
 #include "rewrite/analysis/location/analysis.h"
+#include "rewrite/analysis/value_analysis.h"
 #include "rewrite/library/host_libraries.h"
 
 #include <string.h>
@@ -148,11 +150,28 @@ const Node *filled_on_host(const Assessor *self, const Node *call)
     return out && host_library(call) && is_on_device(out) ? out : NULL;
 }
 
-/* Or an item of a list that is written out with such things. */
+/* Or a part of one, or an item of a list that is written out with such things. */
 static bool is_library_object(const Node *node)
 {
     if (guess_of(node).form == FORM_FOREIGN)
         return true;
+    if (node->kind == N_CALL)
+        return guess_of(node).form == FORM_UNKNOWN && is_librarys(node->kids[0]) &&
+               library_call(arena_of(node), qualified_name(node->kids[0])).gives == H_RESULT &&
+               !is_known_library(qualified_name(node->kids[0]));
+    if (node->kind == N_NAME)
+        return node->symbol && node->symbol->bindings.count == 1 &&
+               node_is(source_of_target(node->symbol->bindings.items[0]), N_CALL) &&
+               is_library_object(source_of_target(node->symbol->bindings.items[0]));
+    if (node->kind == N_ATTRIBUTE) {
+        vec_each(store, node->scope->module->attribute_stores) {
+            const Node *made = (*store)->parent->kids[0];
+            if (text_equal((*store)->name, node->name) && node_is(made, N_CALL) &&
+                is_library_object(made))
+                return true;
+        }
+        return is_library_object(node->kids[0]);
+    }
     if (node->kind != N_SUBSCRIPT || !local_symbol(node->kids[0]))
         return false;
     NodeList bindings = bindings_of(node->kids[0]);
@@ -164,27 +183,43 @@ static bool is_library_object(const Node *node)
     return false;
 }
 
+static bool is_buffer_view(const Node *part)
+{
+    return part->kind == N_CALL &&
+           (views_memory(qualified_name(part->kids[0])) || row_of(part)->id == NP_NDARRAY);
+}
+
 static void check_written_part(Assessor *self, const Node *part)
 {
-    const Node *owner = part->kids[0];
     const Node *user = part->parent;
     bool is_handed_on = user->kind == N_CALL ? user->kids[0] != part && !row_of(user)->id &&
                                                    !qualified_name(user->kids[0])
                                              : user->kind == N_RETURN || is_kept(part);
+    const Node *owner = is_handed_on && !(part->flags & IS_STORE) ? lender_of(part) : NULL;
 
-    if (is_handed_on && !(part->flags & IS_STORE) && is_working_array(part->name) &&
-        is_library_object(owner) && is_written_part(part, part) &&
+    if (owner && step_of(part) && !qualified_name(part) &&
+        (part->kind != N_ATTRIBUTE || foreign_attribute(H_RESULT, part->name) & H_RESULT) &&
+        (is_library_object(owner) || is_buffer_view(part)) && is_written_part(part, part) &&
         !is_excused_from_port(self, part))
         report(self, part, "`%s` stays on the host, and a later store may be meant to reach `%s`",
                brief_text(owner), brief_text(part));
 }
 
+static void check_kept_argument(Assessor *self, const Node *call)
+{
+    const Node *kept = kept_and_written(call);
+
+    if (is_on_device(kept) && !is_excused_from_port(self, call))
+        report(self, call, "`%s` would keep a copy of `%s`, which later stores do not reach",
+               brief_text(call->kids[0]), brief_text(kept));
+}
+
 static void check_host_write(Assessor *self, const Node *call)
 {
-    if (call->kind == N_ATTRIBUTE) {
-        check_written_part(self, call);
+    check_written_part(self, call);
+    if (call->kind == N_ATTRIBUTE)
         return;
-    }
+    check_kept_argument(self, call);
     const Node *filled = filled_on_host(self, call);
 
     if (!filled || is_excused_from_port(self, call))
@@ -199,8 +234,9 @@ const Rule RULE_HOST_WRITE = {
     {"N010", "host-write", RULE_REFACTOR, FOR_GPUS, "Host code that writes to its argument",
      .why =
          "A host library or a function that Numba compiles would get a copy of the array, and "
-         "the write would be lost. So would a store to a device copy of a sparse matrix's `data` "
-         "or a frame's `values`. `fix --port` leaves it for a person.",
+         "the write would be lost. So would a store to a device copy of a sparse matrix's `data`, "
+         "a frame's `to_numpy()` or a buffer, and one to an array that a library's object was made "
+         "of. `fix --port` leaves it for a person.",
      .advice = "Have it return the result, and assign that; or give it a host array, and copy "
                "that back.",
      .fine = "NumPy's own `out=`, a dtype given as `output=`, and compiled functions that only "
@@ -255,6 +291,8 @@ static void check_import_by_name(Assessor *self, const Node *call)
 {
     const Module *module = self->module;
 
+    if (calls_numpy_by_name(call) && !is_excused_from_port(self, call))
+        report(self, call, "`%s` chooses a function where a port cannot mend it", brief_text(call));
     if (imports_numpy_by_name(call) && !is_ported(self->module) &&
         backend_target((SourceText){.path = module->path, .text = module->tree->text}) ==
             TARGET_NUMPY &&
@@ -263,10 +301,12 @@ static void check_import_by_name(Assessor *self, const Node *call)
 }
 
 const Rule RULE_IMPORT_BY_NAME = {
-    {"N012", "import-by-name", RULE_REFACTOR, FOR_GPUS, "NumPy imported through importlib",
-     .why = "Its arrays cannot be followed, so they stay on the host, and no rule sees them. `fix "
+    {"N012", "import-by-name", RULE_REFACTOR, FOR_GPUS,
+     "NumPy reached through importlib or getattr",
+     .why = "Its arrays cannot be followed, so they stay on the host, and no rule sees them. Nor "
+            "can a function that `getattr` chooses be mended where the target's differs. `fix "
             "--port` leaves it for a person.",
-     .advice = "Import NumPy with a statement.",
+     .advice = "Import NumPy with a statement, and choose functions from a dict.",
      .fine = "Other modules, and a file that has been ported.",
      .before = "import importlib\n"
                "np = importlib.import_module(\"numpy\")\n"

@@ -24,6 +24,10 @@ static void mend_difference(RecipeContext *context, const Node *node)
         watch_attribute(context, node);
     if (context->options->only_weighs || is_compiled(node))
         return;
+    if (node->kind == N_NAME || node->kind == N_ATTRIBUTE)
+        mend_reference(context, node);
+    if (node->kind == N_ATTRIBUTE)
+        mend_field(context, node);
     if (node->kind == N_BINARY || node->kind == N_COMPARE || node->kind == N_UPDATE)
         mend_operator(context, node);
     else if (node->kind == N_SUBSCRIPT && node->flags & IS_STORE)
@@ -76,10 +80,13 @@ static void visit(RecipeContext *context, Node *statement)
     /* These go last, since they hide the array from the other mends. */
     if (context->options->only_weighs || imports_runtime(context->module, context->options->target))
         return;
-    vec_each(node, nodes)
-        if (context->rewrites.count == proposed && (*node)->kind == N_SUBSCRIPT &&
-            (*node)->flags & IS_STORE)
-            part_from_destination(context, *node);
+    if (context->rewrites.count > proposed)
+        return;
+    part_operands(context, statement);
+    vec_each(node, nodes) {
+        part_operands(context, *node);
+        settle_scalar(context, *node);
+    }
     if (context->rewrites.count == proposed && context->options->target == TARGET_CUPY)
         vec_each(node, nodes)
             if ((*node)->kind == N_SUBSCRIPT)

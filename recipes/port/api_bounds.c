@@ -9,6 +9,7 @@
 #include "recipes/port/index_ranges.h"
 #include "recipes/port/locations.h"
 #include "recipes/port/operands.h"
+#include "recipes/port/unseen.h"
 #include "rewrite/library/quirks.h"
 
 bool may_be_out_of_range(const RecipeContext *context, const Node *index, Dim length)
@@ -20,7 +21,8 @@ bool may_be_out_of_range(const RecipeContext *context, const Node *index, Dim le
     /* RR-import makes a number of a scalar, which CuPy does test, at the cost of a wait. */
     return (may_be_index_array(locations, index) ||
             (value.kinds & H_DEVICE && (!is_scalar(value) || range_of_index(index).text)) ||
-            (value.kinds & H_UNKNOWN && range_of_index(index).is_found)) &&
+            (value.kinds & H_UNKNOWN && range_of_index(index).is_found) ||
+            may_be_unseen_values(locations, index)) &&
            may_wrap_around(index, length);
 }
 

@@ -4,7 +4,9 @@
 #include "recipes/port/api_forms.h"
 #include "recipes/port/api_views.h"
 #include "recipes/port/index_ranges.h"
+#include "recipes/port/locations.h"
 #include "recipes/port/operands.h"
+#include "recipes/port/unseen.h"
 #include "rewrite/analysis/likely/guess.h"
 #include "rewrite/library/quirks.h"
 
@@ -129,6 +131,19 @@ static bool may_round(Call call)
     return divisor && may_round_quotient(call.array, divisor);
 }
 
+static bool may_trap(Call call)
+{
+    const Node *divisor = argument(call, 1, NULL);
+
+    return divisor && may_divide_by_zero(call.array, divisor);
+}
+
+/* CuPy then cuts the mean of integers off. */
+static bool is_given_dtype(Call call)
+{
+    return argument(call, 2, "dtype") && !is_inexact(call.array);
+}
+
 /* They take one axis or all, and look at only a part of a complex number. */
 static bool is_awkward_test(Call call)
 {
@@ -163,7 +178,7 @@ static bool may_repeat_places(Call call)
 {
     const Node *places = argument(call, 1, "ind");
 
-    return call.id == NP_PUT_ALONG_AXIS || (places && likely_has_axes(places));
+    return call.id == NP_PUT_ALONG_AXIS || (places && value_is_integer(value_of(places)) != YES);
 }
 
 static bool has_whole_operands(Call call)
@@ -194,24 +209,28 @@ static const struct {
     bool (*differs)(Call);
     const char *helper;
     Target target;
+    bool is_partial; /* the helper takes only the calls that differ */
 } DIFFERENCES[] = {
     {NP_VAR, .differs = is_awkward_variance},
     {NP_CONVOLVE, .differs = is_awkward_convolution},
     {NP_CLIP, .differs = has_awkward_bound},
-    {NP_ROUND, .differs = rounds_to_tens},
-    {NP_WHERE, .differs = may_widen, "_either"},
+    {NP_ROUND, .differs = rounds_to_tens, .is_partial = true},
+    {NP_WHERE, .differs = may_widen, "_either", .is_partial = true},
     {NP_ANY, .differs = is_awkward_test},
     {NP_ALL, .differs = is_awkward_test},
     {NP_FULL, .differs = fills_with_array},
     {NP_PAD, .differs = may_have_one_pair},
     {NP_SORT, .differs = may_order_nan, "_sorted"},
-    {UFUNC_AT, .differs = lacks_atomics, "_add_at", TARGET_CUPY},
+    {UFUNC_AT, .differs = lacks_atomics, "_add_at", TARGET_CUPY, true},
+    {NP_VAR, .differs = is_given_dtype, .target = TARGET_CUPY, true},
+    {NP_STD, .differs = is_given_dtype, .target = TARGET_CUPY, true},
     {NP_INTERP, .differs = may_interpolate_narrowly, .target = TARGET_CUPY},
     {NP_SIZE, .differs = may_be_no_array, .target = TARGET_CUPY},
-    {NP_POLY1D, .differs = always, .target = TARGET_CUPY},
+    {NP_POLY1D, .differs = always, .target = TARGET_CUPY, true},
     {.quirk = QUIRK_RACES, may_repeat_places},
     {.quirk = QUIRK_MISPLACES_NAN, may_order_nan},
     {.quirk = QUIRK_ROUNDS_QUOTIENT, may_round},
+    {.quirk = QUIRK_TRAPS_ON_ZERO, may_trap},
     {.quirk = QUIRK_STAYS_NARROW, may_be_narrow},
     {.quirk = QUIRK_ALWAYS_DIFFERS | QUIRK_BREAKS_TIES, always},
     {.quirk = QUIRK_WIDENS, may_be_narrow_float},
@@ -225,21 +244,92 @@ static bool has_quirk(Call call, unsigned quirk)
     return quirks_of(call.target, call.id) & quirk;
 }
 
+static bool concerns(size_t difference, Target target, FunctionId id)
+{
+    return (DIFFERENCES[difference].id == id && DIFFERENCES[difference].target == target) ||
+           quirks_of(target, id) & DIFFERENCES[difference].quirk;
+}
+
+static const char *helper_for(Arena *arena, size_t difference, FunctionId id)
+{
+    return DIFFERENCES[difference].helper ? DIFFERENCES[difference].helper
+                                          : text_format(arena, "_%s", api_name(id));
+}
+
+/* As `frame.max(skipna=True)` is. */
+static bool is_anothers_method(const RecipeContext *context, Call call, const char *helper)
+{
+    const Node *refused = helper_refuses(helper, call.node, call.is_method);
+
+    if (!refused || !call.is_method)
+        return false;
+    return refused->kind == N_KEYWORD
+               ? api_place(api_row(call.id), refused->name) == NO_SUCH_PARAMETER ||
+                     (!context->options->only_weighs && !may_reach_target(context, call.array))
+               : !may_be_array(context, call.array);
+}
+
 static bool use_helper(RecipeContext *context, Call call, const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(DIFFERENCES); i++) {
-        if ((DIFFERENCES[i].id != call.id || DIFFERENCES[i].target != call.target) &&
-            !has_quirk(call, DIFFERENCES[i].quirk))
+        if (!concerns(i, call.target, call.id) || !DIFFERENCES[i].differs(call))
             continue;
-        const char *helper = DIFFERENCES[i].helper
-                                 ? DIFFERENCES[i].helper
-                                 : text_format(context->arena, "_%s", api_name(call.id));
-        if (helper_refuses(helper, call.node, call.is_method) || !DIFFERENCES[i].differs(call) ||
-            stays_on_host(context, call.array) || is_left_to_numpy(context, call.node))
+        const char *helper = helper_for(context->arena, i, call.id);
+        if (is_anothers_method(context, call, helper) || stays_on_host(context, call.array) ||
+            is_left_to_numpy(context, call.node))
             return false;
+        if (has_quirk(call, QUIRK_TAKES_NO_MASK) && call_argument(call.node, -1, "initial"))
+            return write_helper_call(context, call.node, name, "_extreme", api_name(call.id));
         return write_helper_call(context, call.node, name, helper, NULL);
     }
     return false;
+}
+
+/* Of some ufunc that it does not name. */
+static bool uses_ufunc_methods(const Node *where)
+{
+    vec_each(node, tree_of(where)->nodes)
+        if ((*node)->kind == N_ATTRIBUTE &&
+            text_among((*node)->name, "reduce accumulate reduceat outer at") &&
+            !qualified_name((*node)->kids[0]))
+            return true;
+    return false;
+}
+
+/* Whether whoever gets it may do more with it than to call it with the target's arrays. */
+static bool must_stay_numpys(const RecipeContext *context, const Node *function, const Api *row)
+{
+    const Node *user = function->parent;
+
+    while (user->kind == N_KEYWORD || user->kind == N_LIST || user->kind == N_TUPLE ||
+           user->kind == N_MAPPING)
+        user = user->parent;
+    if (user->kind == N_CALL && helper_named_by(user->kids[0]))
+        return text_among(helper_named_by(user->kids[0]), "helper._accumulate helper._running");
+    if (user->kind == N_CALL && residency_of(port_locations(context, user), user)->library)
+        return true;
+    return user->kind == N_ATTRIBUTE || user->kind == N_COMPARE ||
+           (api_is_ufunc(row) && user->kids[0] != function && uses_ufunc_methods(function));
+}
+
+void mend_reference(RecipeContext *context, const Node *node)
+{
+    const Node *doubt, *parent = node->parent;
+    Target target = context->options->target;
+
+    if ((parent->kind == N_CALL && parent->kids[0] == node && !call_has_splat(parent)) ||
+        !text_starts_with(qualified_name(node), "numpy.") || is_host_name(target, node))
+        return;
+    const char *name = table_name(node, &doubt);
+    const Api *row = api_function(name);
+    for (size_t i = 0; row->id && i < COUNT_OF(DIFFERENCES); i++) {
+        if (!concerns(i, target, row->id) || DIFFERENCES[i].is_partial)
+            continue;
+        if (!is_among_on_host(context->options->on_host, name) &&
+            !must_stay_numpys(context, node, row))
+            name_helper(context, node, helper_for(context->arena, i, row->id));
+        return;
+    }
 }
 
 /* `astype` gives the array itself when that has the dtype already. */
@@ -397,12 +487,13 @@ static void mend_take(RecipeContext *context, Call call, const char *name)
     else if (!axis && call.id == NP_TAKE)
         length = shape_size(value_of(call.array).shape);
     if (!indices || context->options->only_weighs ||
-        !may_be_out_of_range(context, indices, length) ||
-        helper_refuses(helper, call.node, call.is_method) || stays_on_host(context, call.array))
+        !may_be_out_of_range(context, indices, length) || argument(call, 4, "mode") ||
+        is_anothers_method(context, call, helper) || stays_on_host(context, call.array))
         return;
     Rewrite *rw = write_helper_call(context, call.node, name, helper, NULL);
     const char *span = range_of_index(indices).text;
-    if (span && (!call.is_method || is_plain_array(context, call.array)))
+    if (span && !helper_refuses(helper, call.node, call.is_method) &&
+        (!call.is_method || is_plain_array(context, call.array)))
         insert_at(rw, call.node, call.node->kids[call.node->count - 1]->outer.end,
                   text_format(context->arena, ", span=%s", span));
 }
@@ -438,7 +529,9 @@ static void mend_cupynumeric_call(RecipeContext *context, Call call, const char 
         bracket_axes(context, call);
     /* In place, it gives the array new memory, which its views and its base do not share. */
     else if (call.id == ARRAY_SORT) {
-        if (!helper_refuses("_sort", call.node, 1) && may_be_array(context, call.array))
+        if (!helper_refuses("_sort", call.node, 1) &&
+            (may_be_array(context, call.array) ||
+             (!context->options->only_weighs && may_reach_target(context, call.array))))
             write_helper_call(context, call.node, name, "_sort", NULL);
     } else if (has_quirk(call, QUIRK_HIDES_SECOND_NAN))
         put_number_last(context, call);
@@ -452,8 +545,25 @@ static void mend_divmod(RecipeContext *context, const Node *call)
 {
     if (call->count == 3 && call_positional_count(call) == 2 && step_of(call) &&
         (is_likely_on_target(context, call->kids[1]) ||
-         is_likely_on_target(context, call->kids[2])))
+         is_likely_on_target(context, call->kids[2]) ||
+         (!context->options->only_weighs &&
+          may_be_unseen_values(port_locations(context, call), call->kids[1]))))
         write_helper_call(context, call, "divmod", "_divmod", NULL);
+}
+
+/* `np.maximum.reduce` is as good as `np.max`. */
+static void mend_ufunc_reduction(RecipeContext *context, const Node *call)
+{
+    const Node *function = call->kids[0], *array = call_argument(call, 0, NULL);
+    const char *name = text_equal(function->name, "reduce") ? qualified_name(function) : NULL;
+    Target target = context->options->target;
+
+    if (!text_starts_with(name, "numpy.") || !array || !step_of(call) || is_compiled(call))
+        return;
+    Substitute substitute = substitute_for(context->arena, name + strlen("numpy."));
+    if (quirks_of(target, api_in("numpy", substitute.leading)->id) & QUIRK_HIDES_NAN &&
+        may_have_nan(array) && !stays_on_host(context, array) && !is_host_name(target, function))
+        write_helper_call(context, call, name, substitute.helper, substitute.leading);
 }
 
 void mend_call_difference(RecipeContext *context, const Node *node)
@@ -471,6 +581,7 @@ void mend_call_difference(RecipeContext *context, const Node *node)
         mend_divmod(context, node);
     if (row_of(node)->id == PY_POW)
         mend_pow(context, node);
+    mend_ufunc_reduction(context, node);
     if (!row->id || !text_starts_with(name, receiver ? "numpy.ndarray." : "numpy.") || !first ||
         call_has_splat(node) || !step_of(node) || is_host_name(target, node->kids[0]) ||
         is_compiled(node) ||

@@ -7,8 +7,10 @@
 #include "recipes/common/conditions.h"
 #include "recipes/port/api_forms.h"
 #include "recipes/port/api_imports.h"
+#include "recipes/port/api_views.h"
 #include "recipes/port/locations.h"
 #include "recipes/port/operands.h"
+#include "recipes/port/unseen.h"
 #include "rewrite/analysis/likely/guess.h"
 
 static const Node *first_write(const Module *module)
@@ -37,10 +39,11 @@ static bool is_returned(const Node *node)
 {
     const Node *parent = whole_of(node)->parent;
 
-    return parent->kind == N_RETURN || parent->kind == N_LAMBDA;
+    return parent->kind == N_RETURN ||
+           (parent->kind == N_LAMBDA && !text_equal(parent->parent->name, "key"));
 }
 
-/* To one of the project's own functions or classes. */
+/* To one of the project's own functions or classes, or to something else that may keep it. */
 static bool is_passed(const LocationAnalysis *locations, const Node *node)
 {
     const Node *call = whole_of(node)->parent;
@@ -48,7 +51,11 @@ static bool is_passed(const LocationAnalysis *locations, const Node *node)
     if (call->kind != N_CALL || call->kids[0] == node)
         return false;
     Location callee = location_at(locations, call->kids[0]);
-    return location_name(callee, NAMES_FUNCTION) || location_name(callee, NAMES_CLASS);
+    return location_name(callee, NAMES_FUNCTION) || location_name(callee, NAMES_CLASS) ||
+           (!residency_of(locations, call)->library && !helper_named_by(call->kids[0]) &&
+            (!callee_of(call)->api || calls(call, PY_DICT)) &&
+            !location_name(callee, NAMES_TARGET) &&
+            location_at(locations, call).kinds & (H_UNKNOWN | H_DICT));
 }
 
 static bool outlives_frame(const Node *node, int depth);
@@ -159,7 +166,7 @@ static void copy_element(RecipeContext *context, const Node *node)
     if ((guess.form == FORM_ARRAY && guess.rank) ||
         !(is_kept(node) || is_returned(node) || is_passed(locations, node)) ||
         (node_is(target, N_SUBSCRIPT) && is_plain_array(context, target->kids[0])) ||
-        !is_likely_on_target(context, array) || (element.shape && element.shape->has_axes) ||
+        !may_reach_target(context, array) || (element.shape && element.shape->has_axes) ||
         !may_change(context, node, array))
         return;
     if (!is_scalar(element) || !is_plain_array(context, array))
@@ -193,6 +200,9 @@ static const Node *taken_apart_by(const LocationAnalysis *locations, const Node 
     Traits traits = row_of(parent)->traits;
     if (traits & FN_PAIRS)
         return taken_apart_by(locations, parent);
+    /* RR-import gives those NumPy's numbers. */
+    if (traits & FN_HASHES)
+        return NULL;
     return traits & FN_GATHERS || (traits & FN_EXTREME && parent->count == 2) ? parent : NULL;
 }
 
@@ -224,7 +234,7 @@ void copy_elements(RecipeContext *context, const Node *node)
         return;
     const LocationAnalysis *locations = port_locations(context, node_statement((Node *)node));
     const Node *use = taken_apart_by(locations, node);
-    if (use && is_likely_on_target(context, array)) {
+    if (use && may_reach_target(context, array)) {
         const Shape *shape = location_at(locations, array).shape;
         int rank = shape && shape->ranked ? shape->rank : guess_of(array).rank;
         bool has_rows = node_is(target_of_items(node), N_TUPLE);
@@ -263,7 +273,8 @@ void unshare_total(RecipeContext *context, const Node *update)
         return;
     const LocationAnalysis *locations = port_locations(context, update);
     Location old = location_at(locations, update);
-    if (!may_be_scalar(old) || is_scalar(old) || is_shared_total(target, old) ||
+    if (!(may_be_scalar(old) || (!old.shape && may_be_unseen_array(locations, target))) ||
+        is_scalar(old) || is_shared_total(target, old) ||
         (guess_of(target).form == FORM_ARRAY && guess_of(target).rank) ||
         residency_of(locations, update)->library)
         return;
@@ -272,5 +283,64 @@ void unshare_total(RecipeContext *context, const Node *update)
     Library library = {.rw = rw, .where = update};
     insert_before(rw, update, "%s = %s(%s)", text_of(target), library_helper(&library, "_element"),
                   text_of(target));
+    library_close(&library);
+}
+
+static bool asks_if_number(const Node *call)
+{
+    const Node *kinds = call_argument(call, 1, NULL);
+
+    return calls(call, NP_ISSCALAR) ||
+           (calls(call, PY_ISINSTANCE) && kinds &&
+            (strstr(text_of(kinds), "float") || strstr(text_of(kinds), "int") ||
+             strstr(text_of(kinds), "Number") || strstr(text_of(kinds), "ndarray")));
+}
+
+static bool may_be_unseen_element(const LocationAnalysis *locations, const Node *node)
+{
+    const Node *made = earlier_value(node) ? earlier_value(node) : node;
+
+    return is_unseen_total(locations, node) ||
+           (made->kind == N_SUBSCRIPT && made->kids[1]->kind != N_SLICE &&
+            may_be_unseen_array(locations, made->kids[0]));
+}
+
+/* An index of no axes picks a copy of a row, where NumPy's integer gives a view. */
+static bool must_give_view(const RecipeContext *context, const Node *index, bool is_unsure)
+{
+    const Node *subscript = index->parent, *array = subscript->kids[0];
+
+    if (!(is_unsure ? !may_be_array(context, array)
+                    : may_be_unseen_values(port_locations(context, subscript), index)) ||
+        likely_has_axes(index) || is_mask(index) || !may_reach_target(context, array))
+        return false;
+    Hazard hazard = hazard_of_view(subscript, array);
+    return hazard.certain ||
+           (hazard.culprit && hazard.culprit->flags & IS_STORE &&
+            (is_unsure || is_unseen_total(port_locations(context, index), index)));
+}
+
+/* RR-import sees to those that the source shows to be scalars. */
+void settle_scalar(RecipeContext *context, const Node *node)
+{
+    const Node *user = node->parent;
+    bool is_index = user->kind == N_SUBSCRIPT && user->kids[0] != node &&
+                    !(user->flags & IS_STORE) && node->kind != N_SLICE && node->kind != N_INT &&
+                    node->kind != N_STARRED;
+
+    if (!(is_index || (user->kind == N_CALL && user->count > 1 && user->kids[1] == node &&
+                       asks_if_number(user))) ||
+        without_wrappers(node) != node || !step_of(node) || is_compiled(node))
+        return;
+    const LocationAnalysis *locations = port_locations(context, user);
+    Location held = location_at(locations, node);
+    bool is_unsure = held.kinds & H_DEVICE && !held.shape->has_axes;
+    if (is_index ? !must_give_view(context, node, is_unsure)
+                 : is_scalar(held) || !((is_unsure && guess_of(node).form != FORM_ARRAY) ||
+                                        may_be_unseen_element(locations, node)))
+        return;
+    Rewrite *rw = propose(context, node, "make a number of `%s` if it is one", brief_text(node));
+    Library library = {.rw = rw, .where = node};
+    wrap_in_call(rw, node, library_helper(&library, "_host_number"));
     library_close(&library);
 }

@@ -28,6 +28,8 @@ bool may_be_integer_power(const Node *base, const Node *exponent);
 void mend_pow(RecipeContext *context, const Node *call);
 /* Whether the quotient of these two may be one that the runtime rounds otherwise. */
 bool may_round_quotient(const Node *dividend, const Node *divisor);
+/* Whether they may be integers, with a zero in the divisor. */
+bool may_divide_by_zero(const Node *dividend, const Node *divisor);
 /* A store whose indices may repeat. */
 void order_stores(RecipeContext *context, const Node *target);
 /* A subscript whose array of indices CuPy would wrap around. */
@@ -36,8 +38,17 @@ void check_bounds(RecipeContext *context, const Node *subscript);
 bool check_scatter(RecipeContext *context, const Node *call);
 /* Whether it may be an array or list of integers of which some are out of range. */
 bool may_be_out_of_range(const RecipeContext *context, const Node *index, Dim length);
-/* A store of what may be a view of its destination. */
-void part_from_destination(RecipeContext *context, const Node *target);
+/* A store, update, operation or call, two of whose arrays may be views of one. */
+void part_operands(RecipeContext *context, const Node *node);
+bool may_store_own_view(const RecipeContext *context, const Node *target, const Node *value);
+/* An index or the subject of a test of type that may be an array of no axes, or one with some. */
+void settle_scalar(RecipeContext *context, const Node *node);
+/* A function with such a difference that is handed on, or called with `*` or `**`. */
+void mend_reference(RecipeContext *context, const Node *node);
+/* Has the node name the helper instead. */
+void name_helper(RecipeContext *context, const Node *node, const char *helper);
+/* `eigh(a).eigenvalues` */
+void mend_field(RecipeContext *context, const Node *attribute);
 /* An `op=` whose target may be an array of no axes that others hold too. */
 void unshare_total(RecipeContext *context, const Node *update);
 /* A subscript or an iterable whose elements, which are views on CuPy, may outlive a store. */

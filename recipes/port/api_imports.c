@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "rewrite/analysis/digest.h"
 #include "rewrite/analysis/project.h"
+#include "rewrite/engine/rewrite.h"
 
 #include <string.h>
 
@@ -60,22 +61,72 @@ static const SourceText *file_named(const Module *module, const char *name)
     return found;
 }
 
-const Node *imported_function(const Node *call)
+Module *project_module(const Module *module, const SourceText *file)
 {
-    const Module *module = call->scope->module;
-    const char *dotted = qualified_name(call->kids[0]), *dot = dotted ? strrchr(dotted, '.') : NULL;
     Error ignored;
-
-    if (!dot || !module->project)
-        return NULL;
-    const char *owner = text_slice(module->arena, dotted, (size_t)(dot - dotted));
-    const SourceText *file =
-        file_named(module, strrchr(owner, '.') ? strrchr(owner, '.') + 1 : owner);
     Tree *tree =
         file ? pieces_tree(module->arena, digest_pieces(digest_find(module->project, file->path)),
                            NULL, &ignored)
              : NULL;
-    Module *other = tree ? module_of_tree(tree, file->path, NULL) : NULL;
+
+    return tree ? module_of_tree(tree, file->path, NULL) : NULL;
+}
+
+bool is_librarys(const Node *name)
+{
+    const Module *module = name->scope->module;
+    const char *dotted = qualified_name(name);
+
+    if (!dotted || *dotted == '.' || text_within(dotted, "numpy builtins"))
+        return false;
+    const char *package = text_slice(module->arena, dotted, strcspn(dotted, "."));
+    const char *folder = text_format(module->arena, "%s/", package);
+    if (module->project)
+        vec_each(file, module->project->files)
+            if (strstr(file->path, package) &&
+                (strstr(file->path, folder) ||
+                 text_equal(module_name(module->arena, file->path), package)))
+                return false;
+    return true;
+}
+
+/* Attributes go by name. Where other files bind that name too, only those count that speak of the
+ * holder's class or module. */
+SourceTexts files_reaching(const Node *holder)
+{
+    const Module *module = holder->scope->module;
+    const Node *top = top_statement(holder);
+    const char *binding = text_format(module->arena, ".%s =", holder->name);
+    Word word = word_of(holder->name);
+    Word owner = word_of(top->kind == N_CLASS ? top->kids[TARGET]->name
+                                              : module_name(module->arena, module->path));
+    SourceTexts all = {0}, near = {0};
+    bool is_unique = holder->kind == N_ATTRIBUTE;
+
+    for (size_t i = 0; module->project && i < module->project->files.count; i++) {
+        const SourceText *file = &module->project->files.items[i];
+        Digest *digest = digest_at(module->project, i);
+        if (!digest_uses(digest, word) || text_equal(file->path, module->path) ||
+            is_test_file(file->path))
+            continue;
+        is_unique = is_unique && !strstr(file->text.data, binding);
+        vec_push(module->arena, &all, file);
+        if (digest_uses(digest, owner))
+            vec_push(module->arena, &near, file);
+    }
+    return is_unique ? all : near;
+}
+
+const Node *imported_function(const Node *call)
+{
+    const Module *module = call->scope->module;
+    const char *dotted = qualified_name(call->kids[0]), *dot = dotted ? strrchr(dotted, '.') : NULL;
+
+    if (!dot || !module->project)
+        return NULL;
+    const char *owner = text_slice(module->arena, dotted, (size_t)(dot - dotted));
+    Module *other = project_module(
+        module, file_named(module, strrchr(owner, '.') ? strrchr(owner, '.') + 1 : owner));
     const Symbol *symbol = other ? scope_lookup(other->scope, dot + 1) : NULL;
     const Node *function =
         symbol && symbol->bindings.count == 1 ? symbol->bindings.items[0]->parent : NULL;

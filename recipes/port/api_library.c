@@ -36,6 +36,9 @@ const Node *helper_refuses(const char *name, const Node *call, int leading)
     int places = 0;
     bool by_place = true, variadic = false, takes_any = false;
 
+    /* A class takes what the one that it derives from does. */
+    if (text_starts_with(definition_of(name), "class "))
+        return NULL;
     for (const char *at = strchr(definition_of(name), '('); *at != ')'; at += strcspn(at, ",)")) {
         at += strspn(at, "(, ");
         if (*at == '/') {

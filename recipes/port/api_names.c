@@ -1,6 +1,7 @@
 /* Functions, methods and constants that the target lacks. */
 #include "recipes/common/conditions.h"
 #include "recipes/port/api_forms.h"
+#include "recipes/port/operands.h"
 #include "rewrite/engine/proposal.h"
 #include "rewrite/library/quirks.h"
 
@@ -114,13 +115,39 @@ static void require_helper_fits(Rewrite *rw, const Node *call, const char *helpe
         require_plain(rw, first);
 }
 
+/* `f(a, out=b)` to `_into(b, f(a))`, whose call the next pass finds again. NULL if that is not what
+ * the helper refuses. */
+static Rewrite *store_result_instead(RecipeContext *context, const Node *call, const Node *refused)
+{
+    const Node *out = output_argument(call, row_of(call));
+
+    if (!out || (refused != out && refused != out->parent) || out->kind == N_TUPLE ||
+        (refused == out && (int)node_index(out) != call_positional_count(call)))
+        return NULL;
+    Rewrite *rw = propose(context, call, "store the result of `%s` apart", brief_text(call));
+    Library library = {.rw = rw, .where = call};
+    remove_argument(rw, out);
+    if (out->kind != N_NONE) {
+        insert_at(rw, call, call->span.start,
+                  text_format(context->arena, "%s(%s, ", library_helper(&library, "_into"),
+                              text_as(out, BINDS_ARGUMENT)));
+        insert_at(rw, call, call->span.end, ")");
+    }
+    library_close(&library);
+    return rw;
+}
+
 Rewrite *write_helper_call(RecipeContext *context, const Node *call, const char *name,
                            const char *helper, const char *leading)
 {
     const Node *receiver = method_receiver(call);
     const Node *refused = helper_refuses(helper, call, (receiver != NULL) + (leading != NULL));
-    Rewrite *rw = propose(context, call, "work out `%s` with what %s has", brief_text(call),
-                          runtime_name(context->options->target));
+    Rewrite *rw = refused ? store_result_instead(context, call, refused) : NULL;
+
+    if (rw)
+        return rw;
+    rw = propose(context, call, "work out `%s` with what %s has", brief_text(call),
+                 runtime_name(context->options->target));
     Library library = {.rw = rw, .where = call};
     const char *function = library_helper(&library, helper);
 
@@ -261,17 +288,30 @@ void mend_grid(RecipeContext *context, const Node *subscript)
         join_parts(context, subscript, "_c");
 }
 
-/* `freq = np.fft.fftfreq` */
-static void name_helper(RecipeContext *context, const Node *node, Substitute substitute)
+void name_helper(RecipeContext *context, const Node *node, const char *helper)
 {
-    if (!substitute.helper || substitute.leading)
-        return;
     Rewrite *rw = propose(context, node, "work out `%s` with what %s has", brief_text(node),
                           runtime_name(context->options->target));
     Library library = {.rw = rw, .where = node};
     mark(rw, ROUNDS_DIFFERENTLY);
-    replace(rw, node, "%s", library_helper(&library, substitute.helper));
+    replace(rw, node, "%s", library_helper(&library, helper));
     library_close(&library);
+}
+
+void mend_field(RecipeContext *context, const Node *attribute)
+{
+    const Node *owner = attribute->kids[0];
+    const Node *call = earlier_value(owner) ? earlier_value(owner) : owner;
+
+    if (call->kind != N_CALL || attribute->flags & IS_STORE)
+        return;
+    const char *helper = helper_named_by(call->kids[0]);
+    const Api *row = helper ? helper_row(helper + strlen("helper._")) : function_row_of(call);
+    int place = field_place(row->id, attribute->name);
+    if (place >= 0)
+        replace_span(propose(context, attribute, "take `%s` by place", attribute->name),
+                     node_statement((Node *)attribute),
+                     (Span){owner->outer.end, attribute->span.end}, "[%d]", place);
 }
 
 void heed_singular_matrix(RecipeContext *context, const Node *node)
@@ -286,8 +326,7 @@ void heed_singular_matrix(RecipeContext *context, const Node *node)
         (api_function(name)->id == LINALG_MATRIX_POWER && node_is(power, N_INT)) ||
         (call && stays_on_host(context, call_argument(call, 0, NULL))))
         return;
-    name_helper(context, node,
-                (Substitute){text_format(context->arena, "_%s", strrchr(name, '.') + 1), NULL});
+    name_helper(context, node, text_format(context->arena, "_%s", strrchr(name, '.') + 1));
 }
 
 static void mend_call(RecipeContext *context, const Node *call, const char *name)
@@ -321,8 +360,11 @@ void mend_missing(RecipeContext *context, const Node *node, Gap gap)
         else if (text_equal(name, "ogrid") && (parent->flags & IS_TUPLE_INDEX))
             join_parts(context, parent, "_ogrid");
     }
-    if (!call && !text_starts_with(name, "ndarray.") && parent->kind != N_ATTRIBUTE)
-        name_helper(context, node, substitute_for(context->arena, name));
+    /* `freq = np.fft.fftfreq` */
+    Substitute substitute = substitute_for(context->arena, name);
+    if (!call && !text_starts_with(name, "ndarray.") && parent->kind != N_ATTRIBUTE &&
+        substitute.helper && !substitute.leading)
+        name_helper(context, node, substitute.helper);
     /* `np.ndarray.std(a)` has no receiver. */
     if (call && text_starts_with(name, "ndarray.") == (method_receiver(call) != NULL))
         mend_call(context, call, gap.name);

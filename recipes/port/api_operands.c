@@ -4,6 +4,7 @@
 #include "recipes/port/api_views.h"
 #include "recipes/port/locations.h"
 #include "recipes/port/operands.h"
+#include "recipes/port/unseen.h"
 #include "rewrite/analysis/likely/guess.h"
 
 static Location held_by(const RecipeContext *context, const Node *node)
@@ -32,8 +33,7 @@ bool is_likely_on_target(const RecipeContext *context, const Node *node)
 bool may_reach_target(const RecipeContext *context, const Node *node)
 {
     return is_likely_on_target(context, node) ||
-           (held_by(context, node).kinds & H_UNKNOWN && guess_of(node).form == FORM_UNKNOWN &&
-            file_has(node, "numpy"));
+           may_be_unseen_array(port_locations(context, node), node);
 }
 
 bool stays_on_host(const RecipeContext *context, const Node *node)
@@ -114,7 +114,8 @@ void watch_copy(RecipeContext *context, const Node *view, const Node *base, Func
         return;
     Hazard hazard = sure_hazard(view, base, is_part);
     /* A plain number has parts too. */
-    if (!(hazard.certain && may_be_array(context, base)) &&
+    if (!(hazard.certain && (may_be_array(context, base) ||
+                             (hazard.is_through && may_reach_target(context, base)))) &&
         !(is_for_callers && (is_part ? is_likely_on_target(context, base)
                                      : held_by(context, base).kinds & (H_DEVICE | H_UNKNOWN))))
         return;

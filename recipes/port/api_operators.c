@@ -9,6 +9,7 @@
 #include "recipes/port/api_forms.h"
 #include "recipes/port/locations.h"
 #include "recipes/port/operands.h"
+#include "recipes/port/unseen.h"
 #include "rewrite/library/quirks.h"
 
 #include <math.h>
@@ -70,6 +71,28 @@ bool may_round_quotient(const Node *dividend, const Node *divisor)
     return frexp(constant_of(divisor, 0), &exponent) != 0.5 && !are_likely_whole(dividend, divisor);
 }
 
+bool may_divide_by_zero(const Node *dividend, const Node *divisor)
+{
+    return !(constant_of(divisor, 0) > 0) && !is_inexact(dividend) && !is_inexact(divisor) &&
+           !likely_has_dtype(dividend, DT_FLOAT) &&
+           !likely_has_dtype(divisor, DT_FLOAT | DT_WEAK_FLOAT);
+}
+
+static bool quotient_may_differ(const RecipeContext *context, const Node *node, FunctionId id)
+{
+    bool updates = node->kind == N_UPDATE;
+    const Node *left = node->kids[updates], *right = node->kids[!updates];
+    const LocationAnalysis *locations = port_locations(context, node);
+    unsigned quirks = quirks_of(context->options->target, id);
+
+    return (is_likely_on_target(context, updates ? node : left) ||
+            is_likely_on_target(context, right) ||
+            (!is_used_singly(node) &&
+             (may_be_unseen_values(locations, left) || may_be_unseen_values(locations, right)))) &&
+           ((quirks & QUIRK_ROUNDS_QUOTIENT && may_round_quotient(left, right)) ||
+            (quirks & QUIRK_TRAPS_ON_ZERO && may_divide_by_zero(left, right)));
+}
+
 /* Without the parentheses that only the operator needed. */
 static Span as_argument(const Node *operand)
 {
@@ -81,15 +104,15 @@ static void work_out_exactly(RecipeContext *context, const Node *node, FunctionI
     bool updates = node->kind == N_UPDATE;
     const Node *left = node->kids[updates], *right = node->kids[!updates];
     const LocationAnalysis *locations = port_locations(context, node);
-    bool (*is_there)(const RecipeContext *, const Node *) =
-        id == NP_POWER ? may_reach_target : is_likely_on_target;
 
     if (location_at(locations, left).kinds & H_TEXT || residency_of(locations, node)->library ||
-        !(is_there(context, updates ? node : left) || is_there(context, right)) ||
-        !(id == NP_POWER ? may_be_integer_power(left, right) : may_round_quotient(left, right)))
+        !(id == NP_POWER ? (is_likely_on_target(context, updates ? node : left) ||
+                            may_reach_target(context, left) || may_reach_target(context, right)) &&
+                               may_be_integer_power(left, right)
+                         : quotient_may_differ(context, node, id)))
         return;
-    Rewrite *rw = propose(context, node, "work out `%s` as NumPy does for %s", brief_text(node),
-                          id == NP_POWER ? "integers" : "floats");
+    Rewrite *rw = propose(context, node, "work out `%s` as NumPy does%s", brief_text(node),
+                          id == NP_POWER ? " for integers" : "");
     Library library = {.rw = rw, .where = node};
     const char *helper = library_helper(
         &library, id == NP_POWER ? "_pow" : text_format(context->arena, "_%s", api_name(id)));
@@ -112,7 +135,7 @@ static void work_out_exactly(RecipeContext *context, const Node *node, FunctionI
 static void make_float(RecipeContext *context, const Node *number, const Node *other)
 {
     if (is_short(number) && constant_of(number, 0) >= 0x1p64 && surely(value_of(number), K_INT) &&
-        is_likely_on_target(context, other))
+        may_reach_target(context, other))
         wrap_in_call(propose(context, number, "make `%s` a float, since it is beyond 64 bits",
                              brief_text(number)),
                      number, "float");
@@ -124,8 +147,9 @@ static void test_all_elements(RecipeContext *context, const Node *node)
 {
     const Node *item = node->kids[0], *array = node->kids[1];
 
-    if (!may_be_array(context, array) || item->kind == N_STRING ||
-        (effects_of(item) && effects_of(array)))
+    if (!(may_be_array(context, array) ||
+          (likely_has_dtype(item, DT_FLOAT | DT_WEAK_FLOAT) && may_reach_target(context, array))) ||
+        item->kind == N_STRING || (effects_of(item) && effects_of(array)))
         return;
     Rewrite *rw = propose(context, node, "look for `%s` in all elements at once", brief_text(item));
     Library library = {.rw = rw, .where = node};
@@ -145,7 +169,8 @@ void mend_operator(RecipeContext *context, const Node *node)
 
     if (node->count != 2 || !step_of(node))
         return;
-    if (quirks_of(target, id) & (QUIRK_ROUNDS_QUOTIENT | QUIRK_ROUNDS_INTEGERS) &&
+    if (quirks_of(target, id) &
+            (QUIRK_ROUNDS_QUOTIENT | QUIRK_ROUNDS_INTEGERS | QUIRK_TRAPS_ON_ZERO) &&
         node->kids[0]->kind != N_STRING)
         work_out_exactly(context, node, id);
     if (node->op == OP_IN || node->op == OP_NOT_IN)

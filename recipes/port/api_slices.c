@@ -7,6 +7,9 @@
 #include "recipes/port/api_forms.h"
 #include "recipes/port/api_views.h"
 #include "recipes/port/locations.h"
+#include "recipes/port/operands.h"
+#include "recipes/port/unseen.h"
+#include "rewrite/analysis/likely/guess.h"
 
 /* "0" or "(0, -1)", if the subscript does nothing but reverse those axes; else NULL. */
 static const char *reversed_axes(const Node *subscript)
@@ -101,25 +104,53 @@ static bool is_plain_index(const Node *index)
     return index->kind == N_SLICE || index->kind == N_ELLIPSIS || index->kind == N_NONE;
 }
 
+/* A `slice` object, or a whole key, that is made elsewhere. */
+static bool may_hide_slice(const LocationAnalysis *locations, const Node *index)
+{
+    Location held = location_at(locations, index);
+
+    return !is_plain_index(index) &&
+           (location_has(held, H_INERT)
+                ? !step_of(index) || guess_of(index).form != FORM_NUMBER
+                : held.kinds & H_UNKNOWN && !likely_has_axes(index) && !is_mask(index) &&
+                      index->kind != N_BINARY && may_be_unseen_values(locations, index));
+}
+
+static bool may_pick(const LocationAnalysis *locations, const Node *index)
+{
+    Location held = location_at(locations, index);
+
+    return !is_plain_index(index) && (location_has(held, H_DEVICE | H_LIST | H_HOST | H_RESULT) ||
+                                      may_be_unseen_values(locations, index));
+}
+
 static bool cuts_beside_array(const RecipeContext *context, const Node *subscript)
 {
-    bool has_end = false, has_array = false;
+    if (subscript->count < 2 || (subscript->count == 2 && is_plain_index(subscript->kids[1])))
+        return false;
+    const LocationAnalysis *locations = port_locations(context, subscript);
+    const Node *key = subscript->kids[1];
 
+    Location held = location_at(locations, key);
+    if (subscript->count == 2 && held.kinds & H_TUPLE && held.item)
+        return held.item->kinds & (H_INERT | H_UNKNOWN) &&
+               held.item->kinds & (H_DEVICE | H_LIST | H_UNKNOWN);
+    if (subscript->count == 2)
+        return may_hide_slice(locations, key) &&
+               (may_pick(locations, key) || node_is(earlier_value(key), N_SUBSCRIPT));
     each_child(index, subscript, 1)
-        has_end |= may_lose_its_end(index);
-    each_child(index, subscript, 1)
-        has_array =
-            has_array || (has_end && !is_plain_index(index) &&
-                          !location_only(location_at(port_locations(context, subscript), index),
-                                         H_NUMBER | H_NONE | H_NAMED | H_INERT));
-    return has_array;
+        if (may_lose_its_end(index) || may_hide_slice(locations, index))
+            each_child(other, subscript, 1)
+                if (other != index && may_pick(locations, other))
+                    return true;
+    return false;
 }
 
 static bool stores_to_new_axis(const Node *subscript)
 {
     const Node *last = subscript->kids[subscript->count - 1];
 
-    return subscript->flags & IS_STORE &&
+    return subscript->count > 2 && subscript->flags & IS_STORE &&
            (last->kind == N_NONE || text_equal(qualified_name(last), "numpy.newaxis"));
 }
 
@@ -128,9 +159,10 @@ void mend_cut(RecipeContext *context, const Node *subscript)
 {
     const Node *base = subscript->kids[0];
 
-    if (subscript->count < 3 || calls(base, HELPER_STEPPED) || qualified_name(base) ||
+    if (subscript->parent->kind == N_DELETE || calls(base, HELPER_STEPPED) ||
+        qualified_name(base) ||
         !(stores_to_new_axis(subscript) || cuts_beside_array(context, subscript)) ||
-        !is_likely_on_target(context, base))
+        !may_reach_target(context, base))
         return;
     Rewrite *rw = propose(context, subscript, "slice `%s` before indexing it", brief_text(base));
     Library library = {.rw = rw, .where = subscript};

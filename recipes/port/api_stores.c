@@ -2,15 +2,14 @@
  *
  *     grid[cell] = mass        ->   _in_order(grid)[cell] = mass
  *
- * And NumPy copies a value that overlaps its destination, which they do not always.
- *
- *     u[:-1] = parts["tail"]   ->   u[:-1] = _apart(parts["tail"], u)
+ * It also copies a value or an index that overlaps the array, just as the store is made.
  */
 #include "recipes/common/conditions.h"
 #include "recipes/port/api_forms.h"
 #include "recipes/port/import.h"
 #include "recipes/port/locations.h"
 #include "recipes/port/operands.h"
+#include "recipes/port/unseen.h"
 #include "rewrite/library/quirks.h"
 
 static bool is_distinct_list(const Node *list)
@@ -49,13 +48,35 @@ static bool may_repeat(const LocationAnalysis *locations, const Node *target)
     bool picks = false;
 
     each_child(index, target, 1) {
-        if (!may_be_index_array(locations, index))
+        if (!may_be_index_array(locations, index) && !may_be_unseen_values(locations, index))
             continue;
         if (is_distinct(index))
             return false;
         picks = true;
     }
     return picks;
+}
+
+/* `order[order] = places` */
+static bool changes_own_index(const LocationAnalysis *locations, const Node *target)
+{
+    each_child(index, target, 1)
+        if (may_be_index_array(locations, index) && are_seen_to_overlap(locations, target, index))
+            return true;
+    return false;
+}
+
+/* What the statement gives this target; NULL if that is a part of something else. */
+static const Node *value_for(const Node *target)
+{
+    const Node *parent = target->parent;
+
+    if (parent->kind == N_ASSIGN || parent->kind == N_UPDATE)
+        return parent->kids[0];
+    const Node *whole = parent->kind == N_TUPLE ? value_for(parent) : NULL;
+    return node_is(whole, N_TUPLE) && whole->count == parent->count
+               ? whole->kids[node_index(target)]
+               : NULL;
 }
 
 /* `a[i] = 2 * b[i]` stores the same value each time. */
@@ -76,47 +97,26 @@ static bool follows_index(const LocationAnalysis *locations, const Node *value, 
 
 void order_stores(RecipeContext *context, const Node *target)
 {
-    const Node *statement = target->parent, *array = target->kids[0];
+    const Node *statement = node_statement((Node *)target), *array = target->kids[0];
 
     if ((statement->kind != N_ASSIGN && statement->kind != N_UPDATE) || !step_of(array) ||
         (array->kind == N_CALL && helper_named_by(array->kids[0])))
         return;
     const LocationAnalysis *locations = port_locations(context, statement);
-    if (!is_likely_on_target(context, array) || !may_repeat(locations, target) ||
-        follows_index(locations, statement->kids[0], target))
+    const Node *value = value_for(target);
+    /* The value may change with an earlier store of the statement, so it is not copied ahead. */
+    bool is_one_of_several = target->parent != statement || statement->count > 2;
+    bool repeats =
+        may_repeat(locations, target) && !(value && follows_index(locations, value, target));
+    if (!(repeats || changes_own_index(locations, target) ||
+          (is_one_of_several && value && may_store_own_view(context, target, value))) ||
+        !may_reach_target(context, array))
         return;
-    Rewrite *rw = propose(context, target, "let the last store count where `%s` repeats a place",
+    Rewrite *rw = propose(context, target,
+                          repeats ? "let the last store count where `%s` repeats a place"
+                                  : "copy what overlaps `%s` before the store",
                           brief_text(target));
     Library library = {.rw = rw, .where = target};
     wrap_in_call(rw, array, library_helper(&library, "_in_order"));
-    library_close(&library);
-}
-
-void part_from_destination(RecipeContext *context, const Node *target)
-{
-    const Node *statement = target->parent, *array = target->kids[0];
-
-    if (statement->kind != N_ASSIGN || statement->count != 2 || !step_of(array) ||
-        is_compiled(array))
-        return;
-    const Node *value = statement->kids[0];
-    if (is_computed(value) || value->kind == N_TUPLE || value->kind == N_LIST ||
-        (value->kind == N_CALL && text_equal(helper_named_by(value->kids[0]), "helper._apart")) ||
-        (array->kind == N_CALL && helper_named_by(array->kids[0])))
-        return;
-    const LocationAnalysis *locations = port_locations(context, statement);
-    if (!is_likely_on_target(context, array) || residency_of(locations, target)->library ||
-        !may_overlap_unseen(locations, context->options->target, target))
-        return;
-    while (array->kind == N_SUBSCRIPT && is_plain_array(context, array->kids[0]))
-        array = array->kids[0];
-    Rewrite *rw =
-        propose(context, target, "copy `%s` if it overlaps its destination", brief_text(value));
-    Library library = {.rw = rw, .where = target};
-    insert_at(rw, value, value->outer.start,
-              text_format(context->arena, "%s(", library_helper(&library, "_apart")));
-    insert_at(rw, value, value->outer.end,
-              calls_unlisted_code(array) ? ")"
-                                         : text_format(context->arena, ", %s)", text_of(array)));
     library_close(&library);
 }

@@ -13,13 +13,12 @@ enum { MAX_FOLLOWED = 64 };
 typedef struct {
     NodeList followed; /* the bindings and functions seen so far */
     bool only_writes;  /* through the array, which is then followed wherever the file keeps it */
+    bool goes_abroad;  /* and into the project's other files */
 } Search;
 
 static const Hazard NONE = {0};
 
 static Hazard follow(Search *self, const Node *node, const Node *shared);
-
-static bool is_callers(const Node *node);
 
 static Hazard written(const Node *node)
 {
@@ -147,7 +146,36 @@ static Hazard change_among(StepList steps, const Node *shared)
     return hazard;
 }
 
-/* To every mention in the file of this variable, or of an attribute of this name. */
+static bool stands_for(const Node *node, const Node *holder)
+{
+    if (node == holder || !text_equal(node->name, holder->name))
+        return false;
+    if (tree_of(node) == tree_of(holder))
+        return node->kind == holder->kind && node->symbol == holder->symbol;
+    if (node->kind == N_ATTRIBUTE)
+        return holder->kind == N_ATTRIBUTE || qualified_name(node->kids[0]);
+    return node->kind == N_NAME && holder->kind == N_NAME &&
+           (!node->symbol || (node->symbol->bindings.count &&
+                              node->symbol->bindings.items[0]->parent->kind == N_IMPORTED));
+}
+
+static Hazard follow_mentions(Search *self, const Tree *tree, const Node *holder, Hazard worst)
+{
+    vec_each(mention, tree->nodes) {
+        const Node *node = *mention;
+        if (!stands_for(node, holder) || !step_of(node))
+            continue;
+        Hazard hazard = !(node->flags & IS_STORE)        ? follow(self, node, NULL)
+                        : node->parent->kind == N_UPDATE ? written(node)
+                                                         : NONE;
+        if (hazard.certain)
+            return hazard;
+        worst = worst.culprit ? worst : hazard;
+    }
+    return worst;
+}
+
+/* To every mention of this variable, or of an attribute of this name. */
 static Hazard follow_everywhere(Search *self, const Node *holder)
 {
     while (holder->kind == N_SUBSCRIPT)
@@ -156,18 +184,17 @@ static Hazard follow_everywhere(Search *self, const Node *holder)
         return lost(holder);
     if (!is_new(self, holder))
         return NONE;
-    Hazard worst = holder->symbol && is_read_in_project(holder->symbol) ? lost(holder) : NONE;
-    vec_each(mention, tree_of(holder)->nodes) {
-        const Node *node = *mention;
-        if (node->kind != holder->kind || node == holder || !step_of(node) ||
-            !text_equal(node->name, holder->name) || node->symbol != holder->symbol)
-            continue;
-        Hazard hazard = !(node->flags & IS_STORE)        ? follow(self, node, NULL)
-                        : node->parent->kind == N_UPDATE ? written(node)
-                                                         : NONE;
-        if (hazard.certain)
-            return hazard;
-        worst = worst.culprit ? worst : hazard;
+    bool is_exported = holder->symbol && is_read_in_project(holder->symbol);
+    Hazard worst =
+        follow_mentions(self, tree_of(holder), holder, is_exported ? lost(holder) : NONE);
+    if (worst.certain || !self->goes_abroad || (holder->kind == N_NAME && !is_exported))
+        return worst;
+    SourceTexts files = files_reaching(holder);
+    vec_each(file, files) {
+        const Module *other = project_module(holder->scope->module, *file);
+        if (other &&
+            follow_mentions(&(Search){.only_writes = true}, other->tree, holder, NONE).certain)
+            return written(holder);
     }
     return worst;
 }
@@ -241,7 +268,9 @@ static Hazard follow_return(Search *self, const Node *statement)
         Hazard hazard =
             step_of(*call) ? follow(self, *call, self->only_writes ? NULL : *call) : outside;
         if (hazard.culprit)
-            return tree_of(hazard.culprit) == tree_of(statement) ? hazard : outside;
+            return tree_of(hazard.culprit) == tree_of(statement) ? hazard
+                   : hazard.certain && self->goes_abroad         ? written(statement)
+                                                                 : outside;
     }
     return NONE;
 }
@@ -263,6 +292,8 @@ static Hazard follow_abroad(Search *self, const Node *call, const Node *argument
     const Node *function = imported_function(call);
     Hazard hazard = function ? follow_into(self, call, function, argument) : lost(call);
 
+    if (hazard.certain && self->goes_abroad)
+        return written(call);
     return hazard.culprit ? lost(call) : NONE;
 }
 
@@ -410,39 +441,13 @@ Hazard hazard_of_writes(const Node *array)
     return step_of(array) ? follow(&(Search){.only_writes = true}, array, NULL) : lost(array);
 }
 
-/* Whether more is done with it than to read its attributes. */
-static bool is_put_to_work(const Node *owner)
+Hazard hazard_of_writes_anywhere(const Node *array)
 {
-    if (!local_symbol(owner))
-        return true;
-    vec_each(mention, owner->symbol->mentions) {
-        const Node *parent = (*mention)->parent;
-        if (parent->kind == N_PARAMETER ||
-            (!((*mention)->flags & IS_STORE) &&
-             (parent->kind != N_ATTRIBUTE ||
-              (parent->parent->kind == N_CALL && parent->parent->kids[0] == parent))))
-            return true;
-    }
-    return false;
+    return step_of(array) ? follow(&(Search){.only_writes = true, .goes_abroad = true}, array, NULL)
+                          : lost(array);
 }
 
-bool is_written_part(const Node *part, const Node *value)
-{
-    if (!node_is(part, N_ATTRIBUTE) || !step_of(part))
-        return false;
-    const Node *owner = part->kids[0];
-    if (owner->kind == N_CALL && !callee_of(owner)->function)
-        return false;
-    Hazard hazard = hazard_of_writes(value);
-    if (!hazard.certain &&
-        !(hazard.culprit && is_working_array(part->name) && is_put_to_work(owner)))
-        return false;
-    return !local_symbol(owner) || owner->symbol->captured || is_callers(owner) ||
-           is_live_after(step_of(part), owner->symbol);
-}
-
-/* A parameter, or a view or an attribute of one. */
-static bool is_callers(const Node *node)
+bool is_callers(const Node *node)
 {
     if (node->kind == N_ATTRIBUTE || (node->kind == N_SUBSCRIPT && node->kids[1]->kind == N_SLICE))
         return is_callers(node->kids[0]);

@@ -17,9 +17,10 @@ Hazard hazard_of_view(const Node *view, const Node *base);
 Hazard hazard_of_constant(const Node *array);
 /* A store through this array, or else where it passes out of sight. */
 Hazard hazard_of_writes(const Node *array);
-/* Whether `part` is an attribute of an object that stays in use, and a store may go through
- * `value`, which is the part or a copy of it. */
-bool is_written_part(const Node *part, const Node *value);
+/* The same, with the stores of the project's other files. */
+Hazard hazard_of_writes_anywhere(const Node *array);
+/* A parameter, or a view or an attribute of one. */
+bool is_callers(const Node *node);
 /* Of a reshape: whether it may be one that cuPyNumeric does by a view. */
 bool may_only_add_axes(const Node *view, const Node *base);
 /* Whether a library returns this view of an array that its callers hold, and may write to. */

@@ -91,9 +91,10 @@ void find_failure(Porter *self, const Node *node);
 
 /* import_overlaps.c */
 
-/* Whether the value of this store may share memory with it, though the source does not show that.
- */
-bool may_overlap_unseen(const LocationAnalysis *locations, Target runtime, const Node *target);
+bool may_overlap(const LocationAnalysis *locations, const Node *destination, const Node *value);
+/* Whether the source shows them to be views of one array, which mend_overlaps then sees to. */
+bool are_seen_to_overlap(const LocationAnalysis *locations, const Node *a, const Node *b);
+bool is_elementwise_pair(const Node *node);
 void mend_overlaps(Porter *self, const Node *node);
 
 /* import_leftovers.c */

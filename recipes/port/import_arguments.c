@@ -5,6 +5,7 @@
  */
 #include "recipes/port/import.h"
 #include "recipes/port/operands.h"
+#include "recipes/port/unseen.h"
 #include "rewrite/analysis/likely/guess.h"
 #include "rewrite/library/quirks.h"
 
@@ -108,6 +109,8 @@ static void give_integers(Porter *self, const Node *value, bool may_be_array)
 
     if (is_scalar(held) && location_only(held, H_DEVICE | H_NUMBER))
         wrap(site_for(self, value, AS_NUMBER, brief_text(value)), value, "int(", ")");
+    else if (is_unseen_total(self->locations, value))
+        make_number(self, value);
     else if (!may_be_array && (value->kind == N_TUPLE || value->kind == N_LIST))
         each_child(item, value, 0)
             give_integers(self, item, false);

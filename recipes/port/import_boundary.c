@@ -1,5 +1,5 @@
 /* RR-import: conversions where arrays enter a host library, and where they come back. */
-#include "recipes/port/api_views.h"
+#include "recipes/port/borrowed.h"
 #include "recipes/port/import.h"
 
 #include <string.h>
@@ -180,14 +180,52 @@ static void mend_operands(Porter *self, const Node *node, const char *library)
 }
 
 /* `d = matrix.data; d *= 2` would change a copy. */
-static void check_part_of_object(Porter *self, const Node *arrival)
+static void check_part_of_object(Porter *self, const Node *part, const Node *arrival)
 {
-    const Node *part = call_argument(arrival, 0, NULL);
+    const Node *lender = lender_of(part);
+    Location held = location_at(self->locations, lender);
 
-    if (is_written_part(part, arrival))
+    /* A file's items are new arrays, and a table's are none. */
+    if (lender &&
+        (part->kind != N_SUBSCRIPT ||
+         (held.kinds == H_RESULT && !text_equal(held.library, NUMPYS_FILES))) &&
+        is_written_part(part, arrival))
         leave(self, part, text_format(self->arena, "write to `%s` itself", brief_text(part)),
-              text_format(self->arena, "the store reaches `%s`", brief_text(part->kids[0])),
+              text_format(self->arena, "the store reaches `%s`", brief_text(lender)),
               "the device has a copy");
+}
+
+/* The target's `asarray` copies what is the host's. */
+static bool converts_part(const Porter *self, const Node *call)
+{
+    const Node *lender = target_name_at(self->locations, call->kids[0]) ? lender_of(call) : NULL;
+    Location held = location_at(self->locations, lender);
+
+    return lender && (text_equal(call->kids[0]->name, api_name(NP_NDARRAY)) ||
+                      (held.kinds & (H_RESULT | H_TABLE) && !(held.kinds & (H_DEVICE | H_STORE)) &&
+                       (lender->kind != N_NAME || held.kinds & H_TABLE)));
+}
+
+static void check_kept_argument(Porter *self, const Node *call)
+{
+    const Node *kept = kept_and_written(call);
+
+    if (kept && location_at(self->locations, kept).kinds & H_DEVICE)
+        leave(
+            self, call,
+            text_format(self->arena, "call `%s` again after each store to `%s`",
+                        brief_text(call->kids[0]), brief_text(kept)),
+            text_format(self->arena, "stores to `%s` reach the library's object", brief_text(kept)),
+            "the library has a copy");
+}
+
+/* Some give a named tuple, which to_device() leaves whole for its fields' sake. */
+static bool is_unpacked_record(const Node *node)
+{
+    const char *dotted = node->kind == N_CALL ? qualified_name(node->kids[0]) : NULL;
+
+    return dotted && node_is(assignment_target(node->parent), N_TUPLE) &&
+           may_give_named_tuple(dotted);
 }
 
 void mend_boundary(Porter *self, const Node *node)
@@ -195,14 +233,22 @@ void mend_boundary(Porter *self, const Node *node)
     const Residency *known = residency_of(self->locations, node);
 
     if (is_converter_call(node, TO_DEVICE))
-        check_part_of_object(self, node);
+        check_part_of_object(self, node->kids[1], node);
+    else if (node->kind == N_CALL && known->library)
+        check_kept_argument(self, node);
+    else if (node->kind == N_CALL && converts_part(self, node))
+        check_part_of_object(self, node, node);
     if (known->library && !may_get_arrays(self, node, known->library))
         return;
+    bool is_record = known->arrives && is_unpacked_record(node);
     if (known->arrives && !self->converted[node->id])
         wrap(site_for(self, node,
                       text_format(self->arena, "bring %%s to %s", runtime_name(self->target)),
                       short_text(node)),
-             node, text_format(self->arena, "%s(", use_converter(self, node, TO_DEVICE)), ")");
+             node,
+             text_format(self->arena, is_record ? "%s([*" : "%s(",
+                         use_converter(self, node, TO_DEVICE)),
+             is_record ? "])" : ")");
     if (known->library)
         mend_operands(self, node, known->library);
 }

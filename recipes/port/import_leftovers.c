@@ -1,6 +1,7 @@
 /* RR-import: what no edit can port, and is left for a person. */
 #include "recipes/port/import.h"
 #include "recipes/port/operands.h"
+#include "recipes/port/unseen.h"
 #include "rewrite/library/quirks.h"
 
 #include <string.h>
@@ -163,6 +164,21 @@ static void check_dynamic_import(Porter *self, const Node *call)
     if (imports_numpy_by_name(call))
         leave(self, call, "import NumPy with a statement", "every import of NumPy can be followed",
               NULL);
+    else if (calls_numpy_by_name(call))
+        leave(self, call, "name each function, as in a dict of them",
+              "every call of NumPy can be followed",
+              "the target's function of that name may give another result");
+}
+
+/* Of an `einsum`: it has one operand, and sums over no axis. */
+static bool only_picks_elements(const Node *call)
+{
+    const char *text = call->count == 3 ? text_of(call->kids[1]) : "", *result = strstr(text, "->");
+
+    for (const char *at = text; result && at < result; at++)
+        if (is_word_byte(*at) && !strchr(result, *at))
+            return false;
+    return result;
 }
 
 /* The array that NumPy would give a view of, and cuPyNumeric copies; or NULL. */
@@ -174,11 +190,16 @@ static const Node *copied_source(const Porter *self, const Node *call)
         !(quirks_of(TARGET_CUPYNUMERIC, api_namesake(function->name)->id) & QUIRK_COPIES) ||
         member_traits(function->name))
         return NULL;
-    const Node *source = target_name_at(self->locations, function) ? call_argument(call, 0, NULL)
-                         : function->kind == N_ATTRIBUTE           ? function->kids[0]
-                                                                   : NULL;
+    bool is_einsum = api_namesake(function->name)->id == NP_EINSUM;
+    if (is_einsum && !only_picks_elements(call))
+        return NULL;
+    const Node *source = target_name_at(self->locations, function)
+                             ? call_argument(call, is_einsum, NULL)
+                         : function->kind == N_ATTRIBUTE ? function->kids[0]
+                                                         : NULL;
     bool is_named = node_is(source, N_NAME) || node_is(source, N_ATTRIBUTE);
-    return is_named && is_on_target(self, source) &&
+    return is_named &&
+                   (is_on_target(self, source) || may_be_unseen_array(self->locations, source)) &&
                    (!text_starts_with(function->name, "diag") ||
                     location_has_rank(location_at(self->locations, source), 2))
                ? source

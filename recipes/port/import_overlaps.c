@@ -11,14 +11,6 @@ typedef struct {
     const Node *turn;  /* the last step that lays it along other axes, or NULL */
 } View;
 
-static bool turns_axes(const Node *member)
-{
-    const Api *row = api_namesake(member->name);
-
-    return member_traits(member->name) & MEMBER_TRANSPOSES || row->traits & FN_TRANSPOSES ||
-           row->id == NP_RESHAPE || row->id == NP_EXPAND_DIMS;
-}
-
 /* What the file's one store to an attribute of that name gives it, if that is a slice. */
 static const Node *stored_slice(const Node *attribute)
 {
@@ -37,21 +29,20 @@ static const Node *stored_slice(const Node *attribute)
 /* By way of variables and attributes too. */
 static View view_of(const Porter *self, const Node *operand)
 {
+    if (calls(operand, HELPER_STEPPED))
+        return view_of(self, operand->kids[1]);
     const Node *member = operand->kind == N_CALL ? operand->kids[0] : operand;
     const Node *source = earlier_value(operand);
-    bool turns = member->kind == N_ATTRIBUTE && turns_axes(member);
+    bool turns = turns_axes(operand);
 
-    if (turns) {
-        source = operand->kind == N_CALL && target_name_at(self->locations, member)
-                     ? call_argument(operand, 0, NULL)
-                     : member->kids[0];
-    } else if (operand->kind == N_ATTRIBUTE) {
-        source = stored_slice(operand);
-    } else if (operand->kind == N_SUBSCRIPT) {
+    if (operand->kind == N_SUBSCRIPT)
         source = operand->kids[0];
-        each_child(index, operand, 1)
-            turns |= index->kind == N_NONE || text_equal(index->name, "newaxis");
-    }
+    else if (turns && operand->kind == N_CALL && target_name_at(self->locations, member))
+        source = call_argument(operand, text_equal(member->name, api_name(NP_EINSUM)), NULL);
+    else if (turns)
+        source = member->kind == N_ATTRIBUTE ? member->kids[0] : NULL;
+    else if (operand->kind == N_ATTRIBUTE)
+        source = stored_slice(operand);
     View view = source ? view_of(self, source) : (View){operand, NULL};
     if (is_reference(operand) && !is_reference(view.array))
         return (View){operand, NULL};
@@ -142,23 +133,38 @@ static bool is_new_array(const Node *operand)
     return is_new_array(operand->kids[0]);
 }
 
-bool may_overlap_unseen(const LocationAnalysis *locations, Target runtime, const Node *target)
+bool are_seen_to_overlap(const LocationAnalysis *locations, const Node *a, const Node *b)
 {
-    const Porter porter = {.locations = locations, .target = runtime}, *self = &porter;
-    const Node *statement = target->parent, *value = statement->kids[0];
-    View first = view_of(self, target), second = view_of(self, value);
-    Location held = location_at(locations, value);
+    const Porter porter = {.locations = locations}, *self = &porter;
 
-    if (!(held.kinds & H_DEVICE ? held.shape->has_axes || likely_has_axes(value)
-                                : held.kinds & H_UNKNOWN && likely_has_axes(value)) ||
-        is_new_array(value) || is_new_array(second.array) ||
-        are_one_array(self, first.array, second.array, 0))
+    View first = view_of(self, a), second = view_of(self, b);
+    bool may_hide_turn =
+        (location_at(locations, a).is_turned || location_at(locations, b).is_turned) &&
+        (!node_equal(tree_of(a), first.array, second.array) ||
+         location_at(locations, first.array).kinds & H_CONTAINER);
+
+    return (first.turn != second.turn || !may_hide_turn) &&
+           are_one_array(self, first.array, second.array, 0);
+}
+
+bool may_overlap(const LocationAnalysis *locations, const Node *destination, const Node *value)
+{
+    const Porter porter = {.locations = locations}, *self = &porter;
+    const Node *statement = node_statement((Node *)value);
+    View first = view_of(self, destination), second = view_of(self, value);
+
+    if (is_new_array(value) || is_new_array(second.array) || is_new_array(first.array) ||
+        picks_by_array(locations, value))
         return false;
-    if (value->kind == N_SUBSCRIPT)
-        each_child(index, value, 1)
-            if (may_be_index_array(locations, index))
-                return false;
-    return !is_alone(first.array, statement) && !is_alone(second.array, statement);
+    return are_one_array(self, first.array, second.array, 0) ||
+           (!is_alone(first.array, statement) && !is_alone(second.array, statement) &&
+            may_share_memory(step_of(value), first.array, second.array));
+}
+
+bool is_elementwise_pair(const Node *node)
+{
+    return (node->kind == N_BINARY || node->kind == N_COMPARE) && node->count == 2 &&
+           node->op != OP_MATMUL && node->op < OP_IN;
 }
 
 /* On several processors, `x[:, None] - x` now and then reads a part of `x` before it is written. */
@@ -191,8 +197,7 @@ void mend_overlaps(Porter *self, const Node *node)
         copy_own_view(self, node);
     else if (self->target != TARGET_CUPYNUMERIC)
         return;
-    else if ((node->kind == N_BINARY || node->kind == N_COMPARE) && node->count == 2 &&
-             node->op != OP_MATMUL && node->op < OP_IN)
+    else if (is_elementwise_pair(node))
         copy_crossed_view(self, node->kids[0], node->kids[1], false);
     else if (node->kind == N_CALL && call_positional_count(node) >= 2)
         mend_call(self, node);

@@ -18,6 +18,8 @@ static const char *const DEFINITIONS[] = {
                 "\t\treturn $g[()]  # with no axes, a scalar\n"
                 "\tif type(value) in (list, tuple):\n"
                 "\t\treturn type(value)(map($0, value))\n"
+                "\tif isinstance(value, tuple) and hasattr(value, \"_make\"):\n"
+                "\t\treturn value._make(map($0, value))\n"
                 "\tif isinstance(value, dict):\n"
                 "\t\treturn {key: $0(item) for key, item in value.items()}\n"
                 "\treturn value\n",

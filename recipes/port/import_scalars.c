@@ -6,6 +6,7 @@
 #include "recipes/port/import.h"
 #include "recipes/port/index_ranges.h"
 #include "recipes/port/operands.h"
+#include "recipes/port/unseen.h"
 #include "rewrite/library/quirks.h"
 
 #include <string.h>
@@ -14,7 +15,8 @@ const char AS_NUMBER[] = "use %s as a number";
 
 void make_number(Porter *self, const Node *node)
 {
-    if (node && may_be_scalar(location_at(self->locations, node)))
+    if (node && (may_be_scalar(location_at(self->locations, node)) ||
+                 is_unseen_total(self->locations, node)))
         send_to_host(self, node, AS_NUMBER);
 }
 
@@ -64,6 +66,16 @@ static void rebind_scalar(Porter *self, const Node *update)
         wrap(rewrite, value, "", ")");
 }
 
+static bool shows_arrays(const Porter *self, const Node *node)
+{
+    if (node->kind == N_LIST || node->kind == N_TUPLE)
+        each_child(item, node, 0)
+            if (is_unseen_total(self->locations, item))
+                return true;
+    return location_has(location_at(self->locations, node), H_DEVICE) ||
+           is_unseen_total(self->locations, node);
+}
+
 static void print_as_numpy(Porter *self, const Node *node)
 {
     Location value = location_at(self->locations, node);
@@ -71,7 +83,7 @@ static void print_as_numpy(Porter *self, const Node *node)
 
     after += strspn(after, " ");
     /* In f"{x=}" the text of the expression is printed too. */
-    if (*after != '=' && location_has(value, H_DEVICE) &&
+    if (*after != '=' && shows_arrays(self, node) &&
         (value.kinds & (H_LIST | H_TUPLE | H_DICT) || text_starts_with(after, "!r")))
         send_to_host(self, node, "print %s as NumPy does");
 }
@@ -93,8 +105,7 @@ static void mend_builtin(Porter *self, const Node *call, const char *name)
         make_number(self, is_scalar(location_at(self->locations, first)) ? first : NULL);
     else if (row->id == PY_DICT && calls(first, PY_ZIP) && first->count > 1)
         give_keys(self, first->kids[1]);
-    else if ((row->id == PY_REPR || row->traits & FN_HASHES) &&
-             location_has(location_at(self->locations, first), H_DEVICE))
+    else if ((row->id == PY_REPR || row->traits & FN_HASHES) && shows_arrays(self, first))
         send_to_host(self, first, "give %s to Python as NumPy's");
     each_child(argument, call, 1) {
         if ((row->id == PY_PRINT || row->id == PY_STR) && argument->kind != N_STARRED)

@@ -1,6 +1,7 @@
 #include "recipes/port/operands.h"
 
 #include "recipes/common/conditions.h"
+#include "rewrite/analysis/backend_imports.h"
 #include "rewrite/analysis/flow.h"
 #include "rewrite/analysis/likely/guess.h"
 #include "rewrite/analysis/value_analysis.h"
@@ -60,6 +61,22 @@ bool may_be_index_array(const LocationAnalysis *locations, const Node *index)
              (likely_has_axes(index) || (value.shape && value.shape->has_axes))));
 }
 
+bool picks_by_array(const LocationAnalysis *locations, const Node *node)
+{
+    if (node->kind == N_SUBSCRIPT)
+        each_child(index, node, 1)
+            if (may_be_index_array(locations, index))
+                return true;
+    return false;
+}
+
+const Node *output_argument(const Node *call, const Api *row)
+{
+    int place = api_is_ufunc(row) ? row->inputs : api_place(row, "out");
+
+    return call_argument(call, place > 0 ? place - (callee_of(call)->receiver != NULL) : -1, "out");
+}
+
 bool catches_index_errors(const Node *node)
 {
     const Node *handler = handler_around(node);
@@ -97,6 +114,25 @@ bool imports_numpy_by_name(const Node *call)
     return node_is(name, N_STRING) && call->kids[0]->name &&
            text_among(call->kids[0]->name, "import_module __import__") &&
            text_among(text_of(name), "'numpy' \"numpy\"");
+}
+
+static bool is_called(const Node *node)
+{
+    return node->parent->kind == N_CALL && node->parent->kids[0] == node;
+}
+
+bool calls_numpy_by_name(const Node *call)
+{
+    const Node *owner = call_argument(call, 0, NULL), *target = assignment_target(call->parent);
+
+    if (!owner || !text_equal(qualified_name(call->kids[0]), "builtins.getattr") ||
+        !text_equal(qualified_name(owner), "numpy") || text_equal(owner->name, HOST_ALIAS))
+        return false;
+    if (node_is(target, N_NAME) && target->symbol)
+        vec_each(mention, target->symbol->mentions)
+            if (is_called(*mention))
+                return true;
+    return is_called(call);
 }
 
 const Node *earlier_value(const Node *name)

@@ -20,10 +20,17 @@ bool is_mask(const Node *index);
 /* A list or an array with axes, which may be a mask. */
 bool may_be_index_array(const LocationAnalysis *locations, const Node *index);
 
+/* A subscript with such an index, whose load is a copy. */
+bool picks_by_array(const LocationAnalysis *locations, const Node *node);
+/* What a call of that row is given for `out`, by name or by place; or NULL. */
+const Node *output_argument(const Node *call, const Api *row);
+
 /* Those that `check` and a port both ask. */
 bool catches_index_errors(const Node *node);
 bool asks_for_float_errors(const Node *call);
 bool imports_numpy_by_name(const Node *call);
+/* `getattr(np, name)`, which is then called. */
+bool calls_numpy_by_name(const Node *call);
 
 /* The sole_value of a name if that stands above it, so that following these comes to an end. */
 const Node *earlier_value(const Node *name);

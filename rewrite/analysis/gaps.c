@@ -96,6 +96,22 @@ bool slice_has_step(const Node *index)
     return step && step->kind != N_NONE && !(node_integer(tree_of(step), step, &size) && size == 1);
 }
 
+/* `slice(0, n, 2)` or `np.s_[::2]`, perhaps in a variable that is given nothing else. */
+static bool is_stepped_key(const Node *key)
+{
+    const Symbol *symbol = key->kind == N_NAME ? key->symbol : NULL;
+    const Node *binding = symbol && symbol->bindings.count == 1 ? symbol->bindings.items[0] : NULL;
+
+    if (binding && assignment_target(binding->parent) == binding)
+        key = binding->parent->kids[0];
+    if (key->kind == N_SUBSCRIPT && text_equal(qualified_name(key->kids[0]), "numpy.s_"))
+        each_child(index, key, 1)
+            if (slice_has_step(index))
+                return true;
+    return key->kind == N_CALL && key->count == 4 && key->kids[3]->kind != N_NONE &&
+           text_equal(qualified_name(key->kids[0]), "builtins.slice");
+}
+
 static Gap step_gap(const Node *subscript)
 {
     const Node *base = subscript->kids[0];
@@ -103,7 +119,7 @@ static Gap step_gap(const Node *subscript)
     bool stepped = false;
 
     each_child(index, subscript, 1)
-        stepped |= slice_has_step(index);
+        stepped |= slice_has_step(index) || is_stepped_key(index);
     /* In `np.mgrid[0:1:5j]` the slices are arguments. */
     if (!stepped || (name && text_starts_with(name, "numpy.")) || !step_of(base))
         return (Gap){GAP_NONE};

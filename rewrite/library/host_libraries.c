@@ -1,6 +1,7 @@
 #include "rewrite/library/host_libraries.h"
 
 #include "base/map.h"
+#include "rewrite/library/python_names.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -238,12 +239,54 @@ bool is_working_array(const char *name)
     return text_among(name, "data values");
 }
 
+bool may_give_own_array(const char *method, bool is_given_data)
+{
+    if (text_among(method, "to_numpy view"))
+        return true;
+    if (*method == '_' || api_namesake(method)->id || is_text_method(method) ||
+        container_method(method).gives || text_among(method, "rvs sample recv keys") ||
+        text_starts_with(method, "to") || text_starts_with(method, "read") ||
+        text_starts_with(method, "load"))
+        return false;
+    return !is_given_data || text_starts_with(method, "get");
+}
+
+bool views_memory(const char *dotted)
+{
+    return dotted &&
+           (api_function(dotted)->id == NP_FROMBUFFER ||
+            text_among(last_name(dotted), "as_array from_dlpack vtk_to_numpy pixels2d pixels3d"));
+}
+
+bool may_keep_arguments(const char *dotted)
+{
+    const char *name = last_name(dotted);
+
+    if (!is_known_library(dotted))
+        return *name >= 'A' && *name <= 'Z';
+    return text_among(name, "RegularGridInterpolator DataArray from_numpy as_tensor");
+}
+
+bool keeps_sparse_data(const char *dotted, size_t parts)
+{
+    const char *name = last_name(dotted);
+
+    return text_within(dotted, "scipy.sparse") &&
+           (parts == 3 ? text_starts_with(name, "cs") || text_starts_with(name, "bsr_")
+                       : text_starts_with(name, "coo_") || text_starts_with(name, "dia_"));
+}
+
 bool fills_its_argument(const char *name)
 {
     return api_in("numpy", name)->effects & WRITES ||
            text_among(name, "at read_direct readinto recv_into Recv Irecv Sendrecv Bcast Reduce "
                             "Allreduce Gather Gatherv Allgather Allgatherv Scatter Scatterv "
                             "Alltoall");
+}
+
+bool may_give_named_tuple(const char *dotted)
+{
+    return text_within(dotted, "scipy.stats numpy.linalg");
 }
 
 bool takes_no_data(const char *function, const char *keyword, int place)

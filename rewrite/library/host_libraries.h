@@ -43,12 +43,22 @@ bool keeps_numbers(const char *dotted, const char *name);
 bool only_moves_mask(const char *name);
 /* Whether an attribute of this name is the array that a library's object works from. */
 bool is_working_array(const char *name);
+/* Whether a library's method of this name may give such an array, and not a new one. */
+bool may_give_own_array(const char *method, bool is_given_data);
+/* Whether the function gives an array in the memory of its first argument. */
+bool views_memory(const char *dotted);
+/* Whether what it gives may go on working from the arrays that it was given. */
+bool may_keep_arguments(const char *dotted);
+/* The same for the first of so many parts of a sparse matrix. */
+bool keeps_sparse_data(const char *dotted, size_t parts);
 /* Whether the function or method fills an array that it is given. */
 bool fills_its_argument(const char *name);
+bool may_give_named_tuple(const char *dotted);
 /* Whether this argument, given by keyword or else by place, is a name or a setting, and no data. */
 bool takes_no_data(const char *function, const char *keyword, int place);
 
 #define MASKED_ARRAYS "numpy.ma"
+#define NUMPYS_FILES "NumPy's I/O"
 
 typedef enum {
     ROLE_ARRAY_WORK,

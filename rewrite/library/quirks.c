@@ -5,6 +5,7 @@ static const unsigned CUPYNUMERIC[FUNCTION_COUNT] = {
     [NP_RESHAPE] = QUIRK_COPIES,
     [NP_DIAG] = QUIRK_COPIES,
     [NP_DIAGONAL] = QUIRK_COPIES,
+    [NP_EINSUM] = QUIRK_COPIES,
     [NP_FLIP] = QUIRK_COPIES,
     [NP_FLIPLR] = QUIRK_COPIES,
     [NP_FLIPUD] = QUIRK_COPIES,
@@ -39,7 +40,9 @@ static const unsigned CUPYNUMERIC[FUNCTION_COUNT] = {
     [NP_SEARCHSORTED] = QUIRK_MISPLACES_NAN,
     [NP_PERCENTILE] = QUIRK_MISPLACES_NAN,
     [NP_QUANTILE] = QUIRK_MISPLACES_NAN,
-    [NP_FLOOR_DIVIDE] = QUIRK_ROUNDS_QUOTIENT,
+    [NP_FLOOR_DIVIDE] = QUIRK_ROUNDS_QUOTIENT | QUIRK_TRAPS_ON_ZERO,
+    [NP_REMAINDER] = QUIRK_TRAPS_ON_ZERO,
+    [NP_FMOD] = QUIRK_TRAPS_ON_ZERO,
     [NP_RECIPROCAL] = QUIRK_ALWAYS_DIFFERS,
     [LINALG_PINV] = QUIRK_ALWAYS_DIFFERS,
     [NP_PUT] = QUIRK_RACES,
@@ -48,6 +51,8 @@ static const unsigned CUPYNUMERIC[FUNCTION_COUNT] = {
     [NP_PLACE] = QUIRK_ALWAYS_DIFFERS, /* refuses a number */
     [NP_MEDIAN] = QUIRK_WIDENS,
     [NP_NANMEDIAN] = QUIRK_WIDENS,
+    [NP_NANPERCENTILE] = QUIRK_WIDENS,
+    [NP_NANQUANTILE] = QUIRK_WIDENS,
     [NP_ANGLE] = QUIRK_WIDENS,
     [NP_HISTOGRAM] = QUIRK_WIDENS,
     [NP_LINSPACE] = QUIRK_WIDENS_POINTS,
@@ -79,6 +84,9 @@ static const unsigned CUPY[FUNCTION_COUNT] = {
     [NP_TAKE] = QUIRK_WRAPS_INDICES,
     [NP_TAKE_ALONG_AXIS] = QUIRK_WRAPS_INDICES,
     [NP_POLY] = QUIRK_LOSES_SMALL_TERMS,
+    [NP_POLYADD] = QUIRK_ALWAYS_DIFFERS,
+    [NP_POLYSUB] = QUIRK_ALWAYS_DIFFERS,
+    [NP_POLYMUL] = QUIRK_ALWAYS_DIFFERS,
     [NP_SINC] = QUIRK_HIDES_NAN,
     [NP_ANGLE] = QUIRK_HIDES_NAN,
     [NP_POLYVAL] = QUIRK_HIDES_SECOND_NAN,
@@ -306,6 +314,27 @@ Places places_given_by(FunctionId id)
     return text_among(id ? api_name(id) : "", "argmax argmin nanargmax nanargmin flatnonzero")
                ? PLACES_FLAT
                : PLACES_NONE;
+}
+
+int field_place(FunctionId id, const char *field)
+{
+    static const struct {
+        FunctionId id;
+        const char *fields[3];
+    } RESULTS[] = {
+        {LINALG_SLOGDET, {"sign", "logabsdet"}},
+        {LINALG_EIG, {"eigenvalues", "eigenvectors"}},
+        {LINALG_EIGH, {"eigenvalues", "eigenvectors"}},
+        {LINALG_QR, {"Q", "R"}},
+        {LINALG_SVD, {"U", "S", "Vh"}},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(RESULTS); i++)
+        for (int place = 0; RESULTS[i].id == id && place < (int)COUNT_OF(RESULTS[i].fields);
+             place++)
+            if (text_equal(field, RESULTS[i].fields[place]))
+                return place;
+    return -1;
 }
 
 int renamed_place(FunctionId id, const char *keyword)

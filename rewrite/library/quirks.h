@@ -30,6 +30,7 @@ enum {
     QUIRK_LOSES_SMALL_TERMS = 1 << 21, /* a transform leaves each with the error of the largest */
     QUIRK_WIDENS = 1 << 22,            /* gives float64 for float32 */
     QUIRK_WIDENS_POINTS = 1 << 23,     /* the same, for the ends of a range */
+    QUIRK_TRAPS_ON_ZERO = 1 << 24,     /* an integer division by it ends the process */
 };
 
 unsigned quirks_of(Target target, FunctionId id);
@@ -70,6 +71,10 @@ typedef enum {
 } Places;
 
 Places places_given_by(FunctionId id);
+
+/* The place of this field in the named tuple that NumPy's function gives, or -1. The targets give
+ * plain tuples. */
+int field_place(FunctionId id, const char *field);
 
 /* The place at which the targets take this keyword of NumPy's under another name, or -1. */
 int renamed_place(FunctionId id, const char *keyword);

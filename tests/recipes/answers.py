@@ -11,6 +11,7 @@ import os
 import pickle
 import re
 import subprocess
+import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -81,6 +82,16 @@ def program(line: str, **spellings: str) -> str:
     return "\n".join([*lines, *statements, f"result = {last}\n"])
 
 
+def with_unseen_operands(line: str) -> str:
+    """They are the parameters of a function whose caller cannot be followed, as a library's are."""
+    tree = ast.parse(line)
+    names = sorted({n.id for n in ast.walk(tree) if isinstance(n, ast.Name)} & OPERANDS.keys())
+    *statements, last = map(ast.unparse, tree.body)
+    body = textwrap.indent("\n".join([*statements, f"return {last}"]), "    ")
+    given = ", ".join(names)
+    return program(f"def case({given}):\n{body}\nglobals()['case']({given})")
+
+
 def with_computed_numbers(line: str) -> Iterator[str]:
     """Each number in turn comes from an array, and so is an array of no axes once ported."""
     for found in re.finditer(r'(?<![\w."{:%])(?<!\)\[)\d+(\.\d+)?(?![\w.])', line):
@@ -120,6 +131,8 @@ def programs() -> Iterator[tuple[str, str, str]]:
     for section, lines in sections().items():
         for line in lines:
             yield section, "plain", program(line)
+            if section != "indices":
+                yield section, "unseen", with_unseen_operands(line)
             for kind, text in variations(line) if section not in ("programs", "indices") else ():
                 if makes_sense(section, kind, text):
                     yield section, kind, text
@@ -182,14 +195,16 @@ def differences(
 def assert_answers_are_numpys(
     numlift: Path, target: str, python: Path, folder: Path, env: dict[str, str], stride: int
 ) -> None:
-    """All of [programs], and one in `stride` of the rest unless NUMLIFT_ALL_ANSWERS is set."""
+    """[programs], unseen [operators], and one in `stride` of the rest or NUMLIFT_ALL_ANSWERS."""
     stride = 1 if os.environ.get("NUMLIFT_ALL_ANSWERS") else stride
     texts = [
         text
-        for k, (section, _, text) in enumerate(programs())
-        if section == "programs" or k % stride == 0
+        for k, (section, kind, text) in enumerate(programs())
+        if section == "programs" or (section, kind) == ("operators", "unseen") or k % stride == 0
     ]
     found, left = differences(numlift, target, python, folder, texts, os.environ | env)
+    # Nothing can be listed of an operand that is unseen, so there a refusal may come in the RUN.
+    found = [f for f in found if not ("globals()" in f[0] and isinstance(f[2], Exception))]
     assert not found, "\n".join(
         f"{ADDED.sub('', text)}gave {new!r} for {old!r}\n" for text, old, new in found
     )

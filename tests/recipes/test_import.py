@@ -85,6 +85,30 @@ def test_a_module_that_is_not_ported_is_a_host_library_and_is_named(port):
     assert [left["task"] for left in report["left"]] == ["port `solver` too"]
 
 
+@pytest.mark.parametrize(
+    "store",
+    [
+        "model.weights *= 2",
+        "part = model.weights\npart[:2] = 0",
+        "model.entries()[:] += np.ones(3)",
+        "fem.WEIGHTS[0] = 0",
+    ],
+)
+def test_another_files_store_to_a_librarys_array_is_listed(numlift, port, tmp_path, store):
+    files = {
+        "fem.py": "import numpy as np\nimport mesher\nMESH = mesher.Mesh()\n"
+        "WEIGHTS = MESH.areas\nprint(WEIGHTS + np.ones(3), MESH)\n"
+        "class Model:\n    def __init__(self):\n        self.mesh = mesher.Mesh()\n"
+        "        self.weights = self.mesh.areas\n"
+        "    def entries(self):\n        return self.mesh.points()\n",
+        "main.py": f"import numpy as np\nimport fem\nmodel = fem.Model()\n{store}\n",
+    }
+    write(tmp_path, files)
+    assert numlift("check", "--select", "N010").stdout.count("stays on the host, and a later") == 1
+    [left] = port(files)[1]["left"]
+    assert (left["path"], left["task"][:8]) == ("fem.py", "write to")
+
+
 def test_h5py_is_loaded_before_anything_that_leads_to_cupynumeric(port):
     files = {
         "main.py": "import sys\nfrom model import u\nimport store\n",

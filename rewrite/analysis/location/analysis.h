@@ -79,6 +79,8 @@ const char *own_stem(const LocationAnalysis *self);
 bool survey_has_arrays(const LocationAnalysis *self);
 /* Whether no ported file need import this one, and it leads to an import of h5py. */
 bool starts_program_with_h5py(const LocationAnalysis *self);
+/* Whether this subscript, attribute or call may lay its array along other axes. */
+bool turns_axes(const Node *view);
 /* Within a function that Numba or the like compiles for the host, or that NumPy runs there. */
 bool is_compiled_for_host(const Node *node);
 

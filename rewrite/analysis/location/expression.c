@@ -387,6 +387,38 @@ static bool is_method_of_data(const LocationAnalysis *self, const Node *node)
                          ~(unsigned)(H_NAMED | H_INSTANCE | H_UNKNOWN | H_NONE));
 }
 
+bool turns_axes(const Node *view)
+{
+    const Api *row = api_namesake(view->kind == N_CALL ? view->kids[0]->name : NULL);
+
+    if (view->kind == N_SUBSCRIPT)
+        each_child(index, view, 1)
+            if (index->kind == N_NONE || text_equal(index->name, "newaxis"))
+                return true;
+    return (view->kind == N_ATTRIBUTE && member_traits(view->name) & MEMBER_TRANSPOSES) ||
+           row->traits & FN_TRANSPOSES || row->id == NP_RESHAPE || row->id == NP_EXPAND_DIMS ||
+           (row->id == NP_EINSUM && view->count == 3);
+}
+
+/* Only cuPyNumeric minds. A view of a new array is the one way to that. */
+static bool is_turned_view(const LocationAnalysis *self, const Node *node, Location value)
+{
+    if (self->target != TARGET_CUPYNUMERIC || !(value.kinds & (H_DEVICE | H_UNKNOWN)) ||
+        (node->kind != N_SUBSCRIPT && node->kind != N_ATTRIBUTE && node->kind != N_CALL))
+        return false;
+    const Node *source = node->kids[0];
+    if (node->kind == N_CALL) {
+        const Api *row = api_namesake(source->name);
+        bool is_method =
+            source->kind == N_ATTRIBUTE && !(location_at(self, source->kids[0]).kinds & H_NAMED);
+        if (!(row->effects & SHARES))
+            return false;
+        source = is_method ? source->kids[0] : call_argument(node, row->id == NP_EINSUM, NULL);
+    }
+    return location_at(self, source).is_turned ||
+           (source && source->kind != N_BINARY && source->kind != N_CALL && turns_axes(node));
+}
+
 Location follow_expression(LocationAnalysis *self, Node *node)
 {
     Residency *known = &self->nodes[node->id];
@@ -402,6 +434,7 @@ Location follow_expression(LocationAnalysis *self, Node *node)
         value = once_converted(self->arena, value);
     if (!value.kinds && (is_method_of_data(self, node) || may_guess(self, GUESS_THE_REST)))
         value.kinds = H_UNKNOWN;
+    value.is_turned |= is_turned_view(self, node, value);
 
     known->had_library = known->library != NULL;
     known->value = value;

@@ -146,7 +146,7 @@ Location location_tuple(Arena *arena, const Location *parts, size_t count)
     }
     Location self = location_container(arena, H_TUPLE, item);
     self.parts = kept;
-    self.part_count = count <= MAX_PARTS ? (uint32_t)count : 0;
+    self.part_count = count <= MAX_PARTS ? (uint16_t)count : 0;
     return self;
 }
 
@@ -167,7 +167,7 @@ static void join_names(Arena *arena, Location *self, StringList others)
 
 static void join_contents(Arena *arena, Location *self, Location other)
 {
-    uint32_t count = self->part_count == other.part_count ? self->part_count : 0;
+    uint16_t count = self->part_count == other.part_count ? self->part_count : 0;
     Location *parts = arena_array(arena, Location, count);
 
     for (size_t i = 0; i < count; i++)
@@ -196,6 +196,7 @@ Location location_join(Arena *arena, Location a, Location b)
         a.part_count = b.part_count;
     }
     a.kinds |= b.kinds;
+    a.is_turned |= b.is_turned;
     a.shape = either_shape(a.shape, b.shape);
     a.library = a.library ? a.library : b.library;
     join_names(arena, &a, b.names);
@@ -205,7 +206,7 @@ Location location_join(Arena *arena, Location a, Location b)
 bool location_equal(Location a, Location b)
 {
     if (a.kinds != b.kinds || a.shape != b.shape || a.names.count != b.names.count ||
-        a.part_count != b.part_count || !a.item != !b.item)
+        a.part_count != b.part_count || a.is_turned != b.is_turned || !a.item != !b.item)
         return false;
     for (size_t i = 0; a.names.items != b.names.items && i < a.names.count; i++)
         if (!has_name(&b.names, a.names.items[i]))
@@ -264,6 +265,7 @@ Location location_item(Arena *arena, Location self)
         item.kinds |= self.kinds & H_RESULT;
     if (self.item && self.kinds & (H_LIST | H_TUPLE | H_ITERABLE))
         item = location_join(arena, item, *self.item);
+    item.is_turned |= self.is_turned;
     return item;
 }
 

@@ -26,7 +26,8 @@ typedef enum {
 
 typedef struct Location {
     unsigned kinds;
-    uint32_t part_count;
+    uint16_t part_count;
+    bool is_turned;              /* it may be a view that lays an array along other axes */
     const Shape *shape;          /* with H_DEVICE, and otherwise NULL */
     StringList names;            /* from name_kept; never changed once made */
     const char *library;         /* with a foreign kind: whose it is, for a message */

@@ -124,14 +124,15 @@ Location call_helper(LocationAnalysis *self, Node *node, const char *name)
 
     each_child(argument, node, 1)
         let_escape(self, location_at(self, argument));
-    if (text_among(name, "stepped cut bounded element elements rows in_order apart"))
+    if (text_among(name, "stepped cut bounded element elements rows in_order apart into"))
         return call.first;
     if (text_equal(name, "checked"))
         return argument_value(self, node, 1, NULL);
     if (text_among(name, "host_copy OnHost"))
         return location_kind(H_HOST | H_CELLS);
+    /* An index may as well be an array of them, which it hands back. */
     if (text_equal(name, "host_number"))
-        return location_kind(H_NUMBER);
+        return node->parent->kind == N_SUBSCRIPT ? call.first : location_kind(H_NUMBER);
     if (text_among(name, "Sparse signal_convolve signal_correlate solve_triangular"))
         return location_device(&SOME_AXES);
     if (text_equal(name, "cg"))
@@ -228,7 +229,7 @@ static Location call_host_numpy(const ArrayCall *call, const char *dotted, bool 
     LocationAnalysis *self = call->locations;
     NumpyRole role = numpy_role(dotted);
     Location foreign = foreign_argument(call);
-    LibraryCall library = {role == ROLE_READER || role == ROLE_WRITER ? "NumPy's I/O" : "NumPy",
+    LibraryCall library = {role == ROLE_READER || role == ROLE_WRITER ? NUMPYS_FILES : "NumPy",
                            H_RESULT, false};
 
     if (role == ROLE_SETTING)

@@ -125,6 +125,9 @@ ROW(NP_SELECT, NP, "select", "condlist choicelist default", .inputs = 2, .extent
     .traits = FN_SELECTS)
 ROW(NP_PIECEWISE, NP, "piecewise", NULL, .effects = ANYTHING)
 ROW(NP_POLY, NP, "poly", "seq_of_zeros", .inputs = 1)
+ROW(NP_POLYADD, NP, "polyadd", "a1 a2", .inputs = 2)
+ROW(NP_POLYSUB, NP, "polysub", "a1 a2", .inputs = 2)
+ROW(NP_POLYMUL, NP, "polymul", "a1 a2", .inputs = 2)
 ROW(NP_POLYFIT, NP, "polyfit", "x y deg rcond full w cov", .inputs = 2)
 ROW(NP_CHOOSE, NP, "choose", "a choices | out mode", .inputs = 2, .extent = EXTENT_ANY,
     .traits = FN_SELECTS)
@@ -221,6 +224,11 @@ ROW(NP_COUNT_NONZERO, NP, "count_nonzero", "a axis | * keepdims", .inputs = 1,
 ROW(NP_PERCENTILE, NP, "percentile", "a q axis | out overwrite_input method keepdims * weights",
     .inputs = 1, .extent = EXTENT_NUMBER, .traits = FN_SORTS)
 ROW(NP_QUANTILE, NP, "quantile", "a q axis | out overwrite_input method keepdims * weights",
+    .inputs = 1, .extent = EXTENT_NUMBER, .traits = FN_SORTS)
+ROW(NP_NANPERCENTILE, NP, "nanpercentile",
+    "a q axis | out overwrite_input method keepdims * weights", .inputs = 1,
+    .extent = EXTENT_NUMBER, .traits = FN_SORTS)
+ROW(NP_NANQUANTILE, NP, "nanquantile", "a q axis | out overwrite_input method keepdims * weights",
     .inputs = 1, .extent = EXTENT_NUMBER, .traits = FN_SORTS)
 ROW(NP_NANMEDIAN, NP, "nanmedian", "a axis | out overwrite_input keepdims", .inputs = 1,
     .extent = EXTENT_NUMBER)

@@ -47,7 +47,9 @@ ROW(PYPLOT_KEEPING, "matplotlib.pyplot",
 
 /* What a port has added to the file: see recipes/port/api_helpers.py.in. */
 ROW(HELPER_STEPPED, "helper", "_stepped _cut _bounded", NULL, .effects = SHARES)
-ROW(HELPER_VIEW, "helper", "_host_copy _host_number _asarray_chkfinite _trim_zeros _element _elements _rows _in_order _hsplit _matrix_power _checked _apart", NULL, .effects = SHARES)
+ROW(HELPER_VIEW, "helper", "_host_copy _asarray_chkfinite _trim_zeros _elements _rows _hsplit _matrix_power _checked", NULL, .effects = SHARES)
+ROW(HELPER_WRAPPER, "helper", "_host_number _element _in_order _apart", NULL, .effects = SHARES)
+ROW(HELPER_INTO, "helper", "_into", NULL, .effects = WRITES | SHARES)
 ROW(HELPER_WRITER, "helper", "_copy_back _add_at _subtract_at _sort _place _put _put_along_axis", NULL, .effects = WRITES, .result = AS_KINDS,
     .kinds = K_INERT)
 ROW(HELPER_SEED, "helper", "_seed", NULL, .result = AS_KINDS, .kinds = K_INT)
@@ -65,4 +67,5 @@ ROW(HELPER_PURE, "helper",
     "_histogram _histogram2d _any _all _contains _reciprocal _pinv _angle _lstsq _cond "
     "_matrix_rank _svdvals _vander _ediff1d _unwrap _ndenumerate _power _take _take_along_axis "
     "_solve _inv _cholesky _tensorsolve _tensorinv _solve_triangular _cg _signal_convolve "
-    "_signal_correlate _pow _median _nanmedian", NULL, .effects = 0)
+    "_signal_correlate _pow _median _nanmedian _nanquantile _nanpercentile _fmod _polyadd _polysub "
+    "_polymul", NULL, .effects = 0)
