@@ -316,8 +316,8 @@ static bool must_give_view(const RecipeContext *context, const Node *index, bool
         return false;
     Hazard hazard = hazard_of_view(subscript, array);
     return hazard.certain ||
-           (hazard.culprit && hazard.culprit->flags & IS_STORE &&
-            (is_unsure || is_unseen_total(port_locations(context, index), index)));
+           (hazard.culprit && ((is_unsure && hazard.culprit->flags & IS_STORE) ||
+                               is_unseen_total(port_locations(context, index), index)));
 }
 
 /* RR-import sees to those that the source shows to be scalars. */

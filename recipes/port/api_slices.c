@@ -136,8 +136,7 @@ static bool cuts_beside_array(const RecipeContext *context, const Node *subscrip
         return held.item->kinds & (H_INERT | H_UNKNOWN) &&
                held.item->kinds & (H_DEVICE | H_LIST | H_UNKNOWN);
     if (subscript->count == 2)
-        return may_hide_slice(locations, key) &&
-               (may_pick(locations, key) || node_is(earlier_value(key), N_SUBSCRIPT));
+        return may_hide_slice(locations, key) && may_pick(locations, key);
     each_child(index, subscript, 1)
         if (may_lose_its_end(index) || may_hide_slice(locations, index))
             each_child(other, subscript, 1)
@@ -154,14 +153,16 @@ static bool stores_to_new_axis(const Node *subscript)
            (last->kind == N_NONE || text_equal(qualified_name(last), "numpy.newaxis"));
 }
 
-/* `x[rows, :2]` to `_cut(x)[rows, :2]`, and `x[:, None] *= 2` likewise. */
+/* `x[rows, :2]` to `_cut(x)[rows, :2]`, and `x[:, None] *= 2` likewise. It also raises the
+ * `IndexError` for which cuPyNumeric has a `ValueError`. */
 void mend_cut(RecipeContext *context, const Node *subscript)
 {
     const Node *base = subscript->kids[0];
 
     if (subscript->parent->kind == N_DELETE || calls(base, HELPER_STEPPED) ||
         qualified_name(base) ||
-        !(stores_to_new_axis(subscript) || cuts_beside_array(context, subscript)) ||
+        !(stores_to_new_axis(subscript) || catches_index_errors(subscript) ||
+          cuts_beside_array(context, subscript)) ||
         !may_reach_target(context, base))
         return;
     Rewrite *rw = propose(context, subscript, "slice `%s` before indexing it", brief_text(base));

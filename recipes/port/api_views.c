@@ -312,7 +312,9 @@ static Hazard follow_call(Search *self, const Node *call, const Node *argument, 
     }
     if (!only_reads(call) && !writes && !callee->out)
         return follow_abroad(self, call, argument);
-    if (may_give_view(call))
+    /* Python's `max(a)` takes no array that has rows. */
+    if (may_give_view(call) &&
+        !(calls_any_that(call, FN_EXTREME) && call->count == 2 && argument->kind == N_CALL))
         return follow(self, call, shared);
     /* NumPy copies an input that overlaps the output. */
     return writes || callee->out ? NONE : change_within(call, argument, shared);

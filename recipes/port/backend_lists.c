@@ -12,6 +12,7 @@
 #include "rewrite/library/host_libraries.h"
 #include "rewrite/library/python_names.h"
 #include "rewrite/library/quirks.h"
+#include "rewrite/library/scipy_twins.h"
 
 typedef enum {
     EITHER_WILL_DO,
@@ -27,7 +28,10 @@ static ListUse use_in_call(const Gatherer *self, const Node *argument)
     const Api *row = api_function(dotted);
     int place = argument->kind == N_KEYWORD ? api_place(row, argument->name)
                                             : (int)node_index(argument) - 1;
+    const char *twin = residency_of(self->locations, call)->cupyx;
 
+    if (twin)
+        return cupyx_takes_array(twin, argument) ? NEEDS_CONVERTING : TELLS_THEM_APART;
     if (helper_named_by(call->kids[0]) || calls(call, PY_LEN) || (row->traits & FN_BUILDS))
         return EITHER_WILL_DO;
     if (!dotted || numpy_role(dotted) != ROLE_ARRAY_WORK || row->result == AS_JOIN)

@@ -154,8 +154,14 @@ bool has_unseen_index(const LocationAnalysis *locations, const Node *subscript)
 bool is_unseen_total(const LocationAnalysis *locations, const Node *node)
 {
     const Node *call = earlier_value(node) ? earlier_value(node) : node;
-    const Node *method = call->kind == N_CALL && call->count == 1 ? call->kids[0] : NULL;
 
-    return node_is(method, N_ATTRIBUTE) && api_method(method->name, NULL)->result == AS_REDUCTION &&
+    if (call->kind != N_CALL)
+        return false;
+    const Node *method = call->kids[0];
+    if (call->count == 4 && text_equal(helper_named_by(method), "helper._method"))
+        return call->kids[2]->kind == N_NAME &&
+               helper_row(call->kids[2]->name + 1)->result == AS_REDUCTION;
+    return call->count == 1 && method->kind == N_ATTRIBUTE &&
+           api_method(method->name, NULL)->result == AS_REDUCTION &&
            may_be_unseen_array(locations, method->kids[0]);
 }

@@ -102,8 +102,8 @@ static bool is_stepped_key(const Node *key)
     const Symbol *symbol = key->kind == N_NAME ? key->symbol : NULL;
     const Node *binding = symbol && symbol->bindings.count == 1 ? symbol->bindings.items[0] : NULL;
 
-    if (binding && assignment_target(binding->parent) == binding)
-        key = binding->parent->kids[0];
+    if (binding && source_of_target(binding))
+        key = source_of_target(binding);
     if (key->kind == N_SUBSCRIPT && text_equal(qualified_name(key->kids[0]), "numpy.s_"))
         each_child(index, key, 1)
             if (slice_has_step(index))

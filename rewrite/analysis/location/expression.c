@@ -122,6 +122,15 @@ static Location foreign_part(LocationAnalysis *self, const Node *subscript, Loca
     return location_foreign(kinds, owner.library);
 }
 
+static Location joined_indices(const LocationAnalysis *self, const Node *subscript)
+{
+    Location all = {0};
+
+    each_child(index, subscript, 1)
+        all = location_join(self->arena, all, location_at(self, index));
+    return all;
+}
+
 static Location subscript_value(LocationAnalysis *self, Node *node)
 {
     Arena *arena = self->arena;
@@ -139,6 +148,8 @@ static Location subscript_value(LocationAnalysis *self, Node *node)
         on_host = dotted;
     if (on_host && numpy_role(on_host) == ROLE_ARRAY_WORK)
         return foreign_part(self, node, location_foreign(H_RESULT, "NumPy"));
+    if (node->count > 2 && text_equal(dotted ? dotted : on_host, "numpy.s_"))
+        return location_container(arena, H_TUPLE, joined_indices(self, node));
     if (owner.kinds & H_NAMED)
         return dotted && !on_host ? location_device(&SOME_AXES) : location_kind(H_INERT);
     if (owner.kinds & H_INSTANCE)
