@@ -74,7 +74,7 @@ static const Node *value_for(const Node *target)
     if (parent->kind == N_ASSIGN || parent->kind == N_UPDATE)
         return parent->kids[0];
     const Node *whole = parent->kind == N_TUPLE ? value_for(parent) : NULL;
-    return node_is(whole, N_TUPLE) && whole->count == parent->count
+    return whole && whole->kind == N_TUPLE && whole->count == parent->count
                ? whole->kids[node_index(target)]
                : NULL;
 }

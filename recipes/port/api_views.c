@@ -47,7 +47,7 @@ static const char *called_name(const Node *call)
     const Node *made =
         binding && node_is(binding->parent, N_ASSIGN) ? binding->parent->kids[0] : NULL;
 
-    if (node_is(made, N_CALL) && made->count > 1 && qualified_name(made->kids[0]) &&
+    if (made && made->kind == N_CALL && made->count > 1 && qualified_name(made->kids[0]) &&
         text_equal(qualified_name(made->kids[0]), "functools.partial")) {
         const char *dotted = qualified_name(made->kids[1]);
         return dotted && text_starts_with(dotted, "matplotlib.") ? dotted : NULL;

@@ -119,10 +119,11 @@ static bool is_public_parameter(const LocationAnalysis *locations, const Node *n
     const Node *function = frame_of(name)->node;
     Module *module = name->scope->module;
 
-    return node_is(parameter, N_PARAMETER) && !parameter->kids[1] && !parameter->kids[2] &&
-           location_at(locations, name).kinds == H_NUMBER && function->kind == N_FUNCTION &&
-           *function->kids[TARGET]->name != '_' && !works_when_run(module) &&
-           module_test(module, speaks_of_arrays) && !closed_calls(function).count;
+    return parameter && parameter->kind == N_PARAMETER && !parameter->kids[1] &&
+           !parameter->kids[2] && location_at(locations, name).kinds == H_NUMBER &&
+           function->kind == N_FUNCTION && *function->kids[TARGET]->name != '_' &&
+           !works_when_run(module) && module_test(module, speaks_of_arrays) &&
+           !closed_calls(function).count;
 }
 
 bool may_be_unseen_values(const LocationAnalysis *locations, const Node *node)
