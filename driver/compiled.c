@@ -7,7 +7,7 @@
 #include <math.h>
 
 /* To import Numba and load a kernel from its cache, in each process. */
-static const double USUAL_START_SECONDS = 0.5;
+static const double USUAL_START_SECONDS = 0.3;
 /* What is saved must exceed the start-up by this factor. */
 static const double MARGIN = 1.1;
 /* One more kernel is worth its lines if it saves this long, and this share of its loop's time. */

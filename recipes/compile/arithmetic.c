@@ -216,6 +216,9 @@ static Type operate_on_arrays(Kernel *self, Operation *it)
         (dtypes & DT_BOOL && !is_bitwise(it->op)) || it->op >= OP_LEFT_SHIFT ||
         (is_bitwise(it->op) && dtypes & (DT_FLOAT | DT_COMPLEX)))
         return reject_operation(self, it);
+    /* That is np.dot, which may take 0 times anything for 0. */
+    if (it->op == OP_MULTIPLY && (it->a.is_matrix || it->b.is_matrix))
+        set_form(self, it->node, "&no_nan({})");
     self->rounds_differently |= it->op == OP_POWER || dtypes & DT_COMPLEX;
     return elementwise_type(self, it->node, note_of(self, it->node)->arguments,
                             it->op == OP_DIVIDE ? dtype_quotient(dtypes) : dtypes);
@@ -239,7 +242,7 @@ Type deduce_operation(Kernel *self, const Node *node, Operator op, const Node *l
 
     if (it.a.form == T_NOTHING || it.b.form == T_NOTHING)
         return (Type){.form = T_NOTHING};
-    if (op == OP_MATMUL)
+    if (op == OP_MATMUL || (op == OP_MULTIPLY && is_matrix_product(it.a, it.b)))
         return deduce_product(self, node, left, right);
     add_argument(self, node, left);
     add_argument(self, node, right);
@@ -304,23 +307,31 @@ static Type compare_with_none(Kernel *self, const Node *node, const Node *operan
     return number_type(DT_PYTHON_BOOL, 1);
 }
 
+/* Python takes a NaN for equal to itself in a list or tuple, if it is the very same object. */
+bool is_compared_plainly(Type type)
+{
+    for (size_t i = 0; i < type.count; i++)
+        if (!is_compared_plainly(type.parts[i]))
+            return false;
+    return type.form == T_TEXT || is_number_of(type, DT_WHOLE & ~DT_UINT64) ||
+           (type.form == T_TUPLE && type.count);
+}
+
 static Type test_membership(Kernel *self, const Node *node)
 {
     const Node *items = node->kids[1];
     Type value = type_at(self, node->kids[0]), item = type_at(self, items);
 
+    if (is_dict(self, items))
+        return deduce_key_test(self, node);
+    if (item.form == T_TEXT && value.form == T_TEXT)
+        return number_type(DT_PYTHON_BOOL, 1);
     if (item.form == T_LIST)
         note_list_read(self, item);
     item = item.form == T_TUPLE || items->kind == N_LIST ? as_uniform_tuple(self, items)
            : item.form == T_LIST                         ? list_of(item)->item
                                                          : reject_operand(self, node, items);
-    /* Python finds a NaN if it is the very same object. */
-    bool is_plain = (value.form == T_TEXT || is_number_of(value, DT_WHOLE) ||
-                     (value.form == T_TUPLE && value.count)) &&
-                    is_stored_alike(value, item);
-    for (size_t i = 0; i < value.count; i++)
-        is_plain &= is_number_of(value.parts[i], DT_WHOLE);
-    if (!is_plain && item.form != T_NOTHING)
+    if (!(is_compared_plainly(value) && is_stored_alike(value, item)) && item.form != T_NOTHING)
         return reject_operand(self, node, node->kids[0]);
     return number_type(DT_PYTHON_BOOL, 1);
 }
@@ -360,10 +371,22 @@ static bool is_chain_of_orders(const Node *node)
 static Type compare_others(Kernel *self, const Node *node, Type a, Type b)
 {
     bool is_identity = node->op == OP_IS || node->op == OP_IS_NOT;
+    bool is_equality = node->op == OP_EQUAL || node->op == OP_NOT_EQUAL;
 
     if (a.form == T_MEMBER && is_identity && types_equal(a, b) && !a.place->is_field) {
         set_form(self, node, node->op == OP_IS ? "({0} == {1})" : "({0} != {1})");
-    } else if (a.form != T_TEXT || b.form != T_TEXT || is_identity) {
+    } else if (is_equality && can_be_letter(self, node->kids[0]) &&
+               can_be_letter(self, node->kids[1])) {
+        as_letter(self, node->kids[0]);
+        as_letter(self, node->kids[1]);
+    } else if (a.form == T_LIST && b.form == T_LIST && is_equality) {
+        note_list_read(self, a);
+        note_list_read(self, b);
+        Type left = list_of(a)->item, right = list_of(b)->item;
+        if (left.form && right.form && !(is_compared_plainly(left) && is_stored_alike(left, right)))
+            return reject_operand(self, node, node->kids[0]);
+    } else if (is_identity || a.form == T_NUMBER || !is_compared_plainly(a) ||
+               !is_stored_alike(a, b) || (a.form == T_TUPLE && !is_equality)) {
         return reject_operand(self, node, node->kids[a.form == T_NUMBER]);
     }
     return number_type(DT_PYTHON_BOOL, 1);

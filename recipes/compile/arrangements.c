@@ -157,6 +157,24 @@ static Type deduce_conversion(Kernel *self, const Node *call, const Node *receiv
     return copy;
 }
 
+Type deduce_copy(Kernel *self, const Node *call)
+{
+    if (!bind_arguments(self, call, NULL, "x") || !argument_at(self, call, 0))
+        return reject_call(self, call);
+    Type type = deduce_expression(self, argument_at(self, call, 0));
+    set_form(self, call, "({0}).copy()");
+    if (type.form == T_ARRAY) {
+        Type copy = array_type(type.dtypes, type.rank);
+        copy.is_strided = copy.is_turned = type.is_turned;
+        return copy;
+    }
+    if (type.form == T_LIST)
+        note_list_read(self, type);
+    return type.form == T_LIST && list_of(type)->item.form <= T_NUMBER
+               ? copy_of_list(self, call, type)
+               : reject_operand(self, call, argument_at(self, call, 0));
+}
+
 static Type deduce_cast(Kernel *self, const Node *call)
 {
     Dtypes dtype = dtype_named(strrchr(qualified_name(call->kids[0]), '.') + 1);
@@ -183,6 +201,9 @@ static Type deduce_reshape(Kernel *self, const Node *call, const Node *receiver,
     if (array.form != T_ARRAY || (array.is_turned && id != ARRAY_FLATTEN && id != NP_TRANSPOSE))
         return argument_at(self, call, 0) ? reject_operand(self, call, argument_at(self, call, 0))
                                           : NOTHING;
+    if (id == NP_TRANSPOSE && !receiver && row_of(call)->id != id &&
+        (call->kids[1]->kind == N_KEYWORD || note_of(self, call->kids[1])->wrap))
+        return reject_call(self, call);
     if (id == NP_TRANSPOSE) {
         set_form(self, call, "({0}).T");
         array.is_turned = array.rank > 1;
@@ -207,33 +228,6 @@ static Type deduce_reshape(Kernel *self, const Node *call, const Node *receiver,
     return array;
 }
 
-static Type deduce_join(Kernel *self, const Node *call, FunctionId id)
-{
-    if (!bind_arguments(self, call, NULL, id == NP_APPEND ? "arr values" : "arrays") ||
-        !argument_at(self, call, 0))
-        return reject_call(self, call);
-    const Node *pieces = argument_at(self, call, 0);
-    Dtypes dtype = 0;
-    Note *note = note_of(self, call);
-    if (id != NP_APPEND) {
-        if ((pieces->kind != N_TUPLE && pieces->kind != N_LIST) || !pieces->count)
-            return reject_call(self, call);
-        note->arguments.count = 0;
-        each_child(piece, pieces, 0)
-            add_argument(self, call, piece);
-    }
-    for (size_t i = 0; i < note->arguments.count; i++) {
-        Type piece = deduce_operand(self, call, i);
-        if (!piece.form || piece.dtypes & (DT_NARROW | DT_TRUTH) ||
-            (id != NP_APPEND && piece.rank != 1))
-            return piece.form ? reject_call(self, call) : piece;
-        dtype =
-            dtype ? dtype_promote(dtype, dtype_strong(piece.dtypes)) : dtype_strong(piece.dtypes);
-    }
-    set_form(self, call, id == NP_APPEND ? "$append({+})" : "$concatenate(({+},))");
-    return array_type(dtype, 1);
-}
-
 static Type deduce_shift(Kernel *self, const Node *call, FunctionId id)
 {
     if (!bind_arguments(self, call, NULL, id == NP_ROLL ? "a shift" : "a"))
@@ -243,21 +237,72 @@ static Type deduce_shift(Kernel *self, const Node *call, FunctionId id)
     if (array.rank != 1 || array.dtypes & (DT_NARROW | DT_BOOL) ||
         (id == NP_ROLL && (!shift || !is_number_of(deduce_expression(self, shift), INDEX))))
         return array.form ? reject_call(self, call) : array;
+    if (id == NP_FLIP) {
+        set_form(self, call, "({0})[::-1]");
+        array.is_strided = true;
+        return array;
+    }
     set_form(self, call, id == NP_ROLL ? "$roll({0}, {1})" : "&differences({0})");
     return array_type(array.dtypes, 1);
 }
 
+/* An array's method, or np.fill_diagonal. */
 static Type deduce_fill(Kernel *self, const Node *call, const Node *receiver)
 {
-    if (!bind_arguments(self, call, receiver, "a value"))
+    if (!bind_arguments(self, call, receiver, receiver ? "a value" : "a val"))
         return NOTHING;
-    Type array = type_at(self, receiver), value = deduce_operand(self, call, 1);
-    if (value.form != T_NUMBER)
-        return value.form ? reject_call(self, call) : value;
+    Type array = receiver                     ? type_at(self, receiver)
+                 : argument_at(self, call, 0) ? deduce_expression(self, argument_at(self, call, 0))
+                                              : NOTHING;
+    Type value = deduce_operand(self, call, 1);
+    if (value.form != T_NUMBER || (!receiver && array.rank != 2))
+        return value.form && array.form ? reject_call(self, call) : NOTHING;
     require_storable(self, call, argument_at(self, call, 1), value, array.dtypes);
     note_write(self, array);
-    set_form(self, call, "({0}).fill({1})");
+    set_form(self, call, receiver ? "({0}).fill({1})" : "&diagonal({0}).fill({1})");
     return (Type){.form = T_NONE};
+}
+
+static Type deduce_diagonal(Kernel *self, const Node *call, const Node *receiver, FunctionId id)
+{
+    if (!bind_arguments(self, call, receiver, id == NP_DIAG ? "v" : "a"))
+        return NOTHING;
+    Type array = deduce_operand(self, call, 0);
+    if (array.rank == 1 && id == NP_DIAG) {
+        set_form(self, call, "$diag({0})");
+        return array_type(array.dtypes, 2);
+    }
+    if (array.rank != 2)
+        return array.form ? reject_call(self, call) : array;
+    set_form(self, call, "&diagonal({0})");
+    array.rank = 1;
+    array.is_turned = false;
+    array.is_strided = array.is_fixed = true;
+    return array;
+}
+
+static Type deduce_extent(Kernel *self, const Node *call, FunctionId id)
+{
+    if (!bind_arguments(self, call, NULL, "a"))
+        return NOTHING;
+    Type array = deduce_operand(self, call, 0);
+    if (array.form != T_ARRAY)
+        return array.form ? reject_call(self, call) : array;
+    set_form(self, call, "({0}).%s", api_name(id));
+    return id == NP_SIZE ? number_type(DT_WEAK_INT, LENGTH_SIZE) : shape_type(self->arena, array);
+}
+
+static Type deduce_listing(Kernel *self, const Node *call, const Node *receiver)
+{
+    Type array = type_at(self, receiver);
+    Type item = number_type(array.dtypes == DT_INT64 ? DT_WEAK_INT : DT_WEAK_FLOAT, EXACT_SIZE);
+
+    if (!bind_arguments(self, call, receiver, "a") || array.rank != 1 ||
+        !(array.dtypes & (DT_INT64 | DT_FLOAT64)))
+        return reject_call(self, call);
+    set_form(self, call,
+             array.dtypes == DT_INT64 ? "@list(&all_ranged({0}, -(2**52), 2**52))" : "@list({0})");
+    return new_list_of(self, call, item);
 }
 
 static Type deduce_indices(Kernel *self, const Node *call)
@@ -309,13 +354,26 @@ Type deduce_arrangement(Kernel *self, const Node *call, const Node *receiver, co
         return deduce_reshape(self, call, receiver, row->id);
     case NP_CONCATENATE:
     case NP_HSTACK:
+    case NP_VSTACK:
+    case NP_COLUMN_STACK:
+    case NP_STACK:
     case NP_APPEND:
         return deduce_join(self, call, row->id);
+    case NP_DIAG:
+    case NP_DIAGONAL:
+        return deduce_diagonal(self, call, receiver, row->id);
+    case NP_FILL_DIAGONAL:
+    case ARRAY_FILL:
+        return deduce_fill(self, call, receiver);
+    case NP_SHAPE:
+    case NP_SIZE:
+        return deduce_extent(self, call, row->id);
+    case ARRAY_TOLIST:
+        return deduce_listing(self, call, receiver);
+    case NP_FLIP:
     case NP_ROLL:
     case NP_DIFF:
         return deduce_shift(self, call, row->id);
-    case ARRAY_FILL:
-        return deduce_fill(self, call, receiver);
     case NP_NDINDEX:
         return deduce_indices(self, call);
     default:

@@ -165,6 +165,10 @@ static Type deduce_conversion(Kernel *self, const Node *call, FunctionId id)
         set_form(self, call, "%s", named_float(call));
         return number_type(DT_WEAK_FLOAT, 0);
     }
+    if (id == PY_ROUND && call->count == 3)
+        return deduce_numbers(self, call, 2, 2, REAL)
+                   ? deduce_decimals(self, call, call->kids[2], false)
+                   : NOTHING;
     if (!deduce_numbers(self, call, 1, id == PY_COMPLEX ? 2 : 1,
                         id == PY_ROUND ? REAL & ~DT_TRUTH : REAL))
         return NOTHING;
@@ -204,6 +208,8 @@ static Type deduce_extreme(Kernel *self, const Node *call, bool is_max)
     const char *helper = is_max ? "largest" : "smallest";
     Type item = NOTHING;
 
+    if (call->count == 3 && call->kids[2]->kind == N_KEYWORD)
+        return deduce_best(self, call, is_max);
     if (call->count == 2 && call->kids[1]->kind != N_KEYWORD) {
         item = deduce_items(self, call->kids[1]);
         add_argument(self, call, call->kids[1]);
@@ -235,6 +241,13 @@ static Type deduce_sum(Kernel *self, const Node *call)
     Dtypes kinds = promoted_kinds(DT_WEAK_INT, item.dtypes);
     if (item.form == T_NOTHING)
         return item;
+    if (item.form == T_ARRAY && !item.is_matrix && !(item.dtypes & (DT_NARROW | DT_BOOL)) &&
+        type_at(self, call->kids[1]).form != T_ITERATOR) {
+        Type total = array_type(item.dtypes, item.rank);
+        set_form(self, call, "&array_total({0})");
+        total.is_strided = total.is_turned = item.is_turned;
+        return total;
+    }
     if (item.form != T_NUMBER || kinds & DT_NARROW || !dtype_is_single(kinds))
         return reject(self, call, "adds up values of a type that Numba would not keep");
     /* With no items, the sum is the integer 0. */
@@ -267,6 +280,10 @@ static Type deduce_quantifier(Kernel *self, const Node *call, FunctionId id)
 
 static Type deduce_list(Kernel *self, const Node *call)
 {
+    if (call->count == 1) {
+        set_form(self, call, "{e}");
+        return list_type(list_made_at(self, call));
+    }
     if (call->count != 2 || call->kids[1]->kind == N_KEYWORD)
         return reject_call(self, call);
     const Node *source = call->kids[1];
@@ -275,19 +292,15 @@ static Type deduce_list(Kernel *self, const Node *call)
     set_form(self, call, "@list({0})");
     if (type_at(self, source).form == T_LIST)
         return copy_of_list(self, call, type_at(self, source));
-    List *list = list_made_at(self, call);
-    put_in_list(self, list, item, NULL);
-    if (item.form != T_NOTHING &&
-        (!is_stored_alike(item, list->item) || item.is_strided != list->item.is_strided))
-        return reject(self, call, "makes a list whose items change their type");
-    return list_type(list);
+    return new_list_of(self, call, item);
 }
 
 static Type deduce_length(Kernel *self, const Node *call)
 {
     if (!deduce_positional(self, call, 1, 1))
         return NOTHING;
-    Type type = type_at(self, call->kids[1]);
+    Type type =
+        is_dict(self, call->kids[1]) ? as_keys(self, call->kids[1]) : type_at(self, call->kids[1]);
     if (type.form < T_ARRAY || type.form > T_TEXT)
         return reject_operand(self, call, call->kids[1]);
     if (type.form == T_LIST)
@@ -332,6 +345,8 @@ Type deduce_builtin(Kernel *self, const Node *call)
         note_of(self, call)->arguments.count = 0;
         note_of(self, call)->is_operator = true;
         return deduce_operation(self, call, OP_POWER, call->kids[1], call->kids[2]);
+    case PY_MAP:
+        return deduce_map(self, call);
     case PY_LIST:
         return deduce_list(self, call);
     default:
@@ -346,6 +361,12 @@ Type deduce_math(Kernel *self, const Node *call)
     const Api *row = row_of(call);
     bool is_error_function = row->id == MATH_ERF || row->id == MATH_ERFC;
 
+    if (row->id == MATH_FACTORIAL) {
+        set_form(self, call, "&factorial({0})");
+        return deduce_numbers(self, call, 1, 1, DT_WEAK_INT | DT_INT64)
+                   ? number_type(DT_WEAK_INT, SAFE_SIZE)
+                   : NOTHING;
+    }
     if (!is_error_function && (!row->twin || !is_compilable(row->twin)))
         return reject(self, call, "calls `%s`, which compiled code cannot",
                       brief_text(call->kids[0]));

@@ -77,8 +77,8 @@ static Type default_type(Kernel *self, const Node *parameter)
     Type type = {.form = T_MIXED};
 
     if (digits && digits->kind >= N_INT && digits->kind <= N_NONE) {
-        Instance *caller = self->current, scratch = {.first_id = value->id};
-        scratch.notes = arena_array(self->arena, Note, value->last_id - value->id + 1);
+        Instance *caller = self->current, scratch = {.first_id = value->id, value->last_id};
+        scratch.notes = new_notes(self, &scratch);
         self->current = &scratch;
         type = deduce_expression(self, value);
         self->current = caller;
@@ -110,7 +110,7 @@ static void deduce_body(Kernel *self, Instance *instance)
     Instance *caller = self->current;
     unsigned effects = self->effects, writes = self->writes;
 
-    memset(instance->notes, 0, (instance->last_id - instance->first_id + 1) * sizeof(Note));
+    clear_notes(instance);
     instance->variables.count = instance->places.count = instance->names.count = 0;
     instance->state = (State){0};
     instance->result = (Type){.form = T_NOTHING};
@@ -185,6 +185,9 @@ static Type *argument_types(Kernel *self, const Node *node, Type function, Node 
                     : given[i]           ? deduce_expression(self, given[i])
                                          : default_type(self, parameters->kids[i]);
         add_argument(self, node, given[i]);
+        if (type.form == T_TEXT && given[i] && given[i]->kind != N_STRING &&
+            can_be_letter(self, given[i]))
+            type = as_letter(self, given[i]);
         if (type.form == T_MIXED || type.form == T_ITERATOR ||
             (is_static_type(type) && given[i] && !can_drop(self->current, given[i])))
             reject(self, node, "gives `%s` a value that compiled code cannot",
@@ -230,7 +233,7 @@ Type deduce_invocation(Kernel *self, const Node *node, Type function)
 
 static Type deduce_library_call(Kernel *self, const Node *call, const char *dotted)
 {
-    const Api *row = api_function(dotted);
+    const Api *row = compiled_function(dotted);
     const char *module = text_slice(self->arena, dotted, (size_t)(strrchr(dotted, '.') - dotted));
 
     if (text_equal(module, "numpy.random") || text_equal(module, "random"))
@@ -239,6 +242,8 @@ static Type deduce_library_call(Kernel *self, const Node *call, const char *dott
         return deduce_builtin(self, call);
     if (text_equal(module, "math"))
         return deduce_math(self, call);
+    if (text_among(dotted, "copy.copy copy.deepcopy"))
+        return deduce_copy(self, call);
     if (row->id == ITERTOOLS_PRODUCT)
         return deduce_combinations(self, call);
     if (row->id && text_within(dotted, "numpy"))
@@ -270,6 +275,8 @@ Type deduce_call(Kernel *self, const Node *call)
     Type function;
     if (called->kind == N_ATTRIBUTE) {
         Type owner = deduce_expression(self, called->kids[0]);
+        if (is_dict(self, called->kids[0]))
+            return deduce_dict_method(self, call);
         if (owner.form != T_OBJECT && owner.form != T_MEMBER)
             return deduce_method_call(self, call, called->kids[0], owner);
         *note_of(self, called) = (Note){.is_reached = true, .is_pure = true};

@@ -139,6 +139,6 @@ const Recipe RR_COMPILE = {
               "        u[i] += 0.5 * u[i - 1]\n"
               "print(u.sum())\n",
      .needs = "The loop, and each function that it calls, uses only what Numba has.\n"
-              "Each variable keeps one type, or only kinds of number.\n"
+              "Each variable keeps one type after the first pass, or only kinds of number.\n"
               "Other inputs, an error or an integer past 64 bits run the original.\n"},
     visit};

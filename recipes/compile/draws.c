@@ -107,12 +107,48 @@ static const char *drawn_place(Kernel *self, StreamKind stream, const char *coun
                        stream == STREAM_PYTHON ? "python_" : "", count);
 }
 
+/* Of np.random.choice, whose pool has been inferred. */
+static Type draw_distinct(Kernel *self, const Node *call)
+{
+    const Node *size = argument_at(self, call, 1);
+    Type pool = type_at(self, argument_at(self, call, 0));
+
+    if (!size || argument_at(self, call, 3) ||
+        !is_number_of(deduce_expression(self, size), INDEX) || !note_of(self, size)->is_pure)
+        return reject_call(self, call);
+    set_form(self, call,
+             pool.rank ? "({0})[&distinct_places({s}, @len({0}), {1})]"
+                       : "&distinct_places({s}, {0}, {1})");
+    return array_type(pool.rank ? pool.dtypes : DT_INT64, 1);
+}
+
+static Type draw_sample(Kernel *self, const Node *call)
+{
+    if (!bind_arguments(self, call, NULL, "population k") || !argument_at(self, call, 0) ||
+        !argument_at(self, call, 1))
+        return reject_call(self, call);
+    const Node *pool = argument_at(self, call, 0), *count = argument_at(self, call, 1);
+    Type item = deduce_items(self, pool);
+    bool is_range = calls(pool, PY_RANGE) && pool->count == 2;
+    if (!is_number_of(deduce_expression(self, count), INDEX))
+        return reject_operand(self, call, count);
+    if (!note_of(self, pool)->is_pure || !note_of(self, count)->is_pure ||
+        !(is_range || type_at(self, pool).form == T_LIST))
+        return reject_operand(self, call, pool);
+    set_form(self, call,
+             is_range ? "&python_sample({s}, @len({0}), {1})"
+                      : "[({0})[{i}] for {i} in &python_sample({s}, @len({0}), {1})]");
+    return new_list_of(self, call, item);
+}
+
 static Type draw_choice(Kernel *self, const Node *call, StreamKind stream)
 {
     if (!bind_arguments(self, call, NULL, stream == STREAM_PYTHON ? "seq" : "a size replace p"))
         return NOTHING;
     const Node *pool = argument_at(self, call, 0), *weights = argument_at(self, call, 3);
-    if (!pool || argument_at(self, call, 2))
+    const Node *replace = argument_at(self, call, 2);
+    if (!pool || (replace && replace->kind != N_TRUE &&
+                  (replace->kind != N_FALSE || stream != STREAM_LEGACY)))
         return reject_call(self, call);
     Type item = stream == STREAM_PYTHON ? deduce_items(self, pool) : deduce_operand(self, call, 0);
     Type whole = type_at(self, pool);
@@ -127,6 +163,8 @@ static Type draw_choice(Kernel *self, const Node *call, StreamKind stream)
         (stream != STREAM_PYTHON && whole.rank > 1) ||
         (whole.form == T_NUMBER && !is_number_of(whole, INDEX)))
         return reject_operand(self, call, pool);
+    if (node_is(replace, N_FALSE))
+        return draw_distinct(self, call);
     if (whole.form == T_NUMBER)
         return with_size(self, call, drawn_place(self, stream, "{0}", weights), 1,
                          number_type(DT_WEAK_INT, EXACT_SIZE));
@@ -176,6 +214,8 @@ Type deduce_draw(Kernel *self, const Node *call, Place *stream)
         type = draw_by_axes(self, call, draw);
     else if (draw)
         type = draw_numbers(self, call, draw, kind);
+    else if (kind == STREAM_PYTHON && text_equal(name, "sample"))
+        type = draw_sample(self, call);
     else if (id == RANDOM_CHOICE)
         type = draw_choice(self, call, kind);
     else if (id == RANDOM_SHUFFLE || (id == RANDOM_PERMUTATION && kind == STREAM_LEGACY))

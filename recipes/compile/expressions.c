@@ -25,7 +25,8 @@ static Type deduce_constant(Kernel *self, const Node *node, const char *dotted)
 
 bool is_library_name(const char *dotted)
 {
-    return dotted && text_within(dotted, "numpy math cmath builtins scipy random sys itertools");
+    return dotted &&
+           text_within(dotted, "numpy math cmath builtins scipy random sys itertools copy");
 }
 
 static Type deduce_name(Kernel *self, const Node *name)
@@ -40,7 +41,10 @@ static Type deduce_name(Kernel *self, const Node *name)
     }
     if (place)
         return read_place(self, name, place);
-    if (!name->symbol || name->symbol->scope->frame != self->current->frame)
+    const Scope *frame = name->symbol ? name->symbol->scope->frame : NULL;
+    while (frame && is_inlined_scope(frame))
+        frame = frame->parent->frame;
+    if (frame != self->current->frame)
         return (Type){.form = T_NOTHING};
     return read_variable(self, name, variable_for(self, name->symbol, NULL));
 }
@@ -225,6 +229,10 @@ Type deduce_expression(Kernel *self, const Node *node)
     if (type.form == T_MIXED)
         type = reject(self, node, "has `%s`, which is of no one type that Numba has",
                       brief_text(node));
+    type = type.is_letter ? spell_letter(self, node) : keep_matrix(self, node, type);
+    if (type.is_matrix && !takes_matrix(node))
+        type = reject(self, node, "uses `%s` in a way that compiled code cannot use an np.matrix",
+                      brief_text(node));
     if (may_be_rounded(type) && node->kind != N_BINARY && node->kind != N_UNARY) {
         wrap_node(self, node, "&exact({})");
         type.size = fmin(type.size, EXACT_SIZE);
@@ -325,6 +333,32 @@ static Dtypes dtype_of_items(Kernel *self, const Node *node, Type item)
     return kinds;
 }
 
+/* A variable that starts as an integer may be sure to be a float after one pass. */
+static Type reject_varying(Kernel *self, const Node *node)
+{
+    if (!self->obstacle.culprit)
+        self->obstacle.remedy = (Peeling){self->first, NULL};
+    return reject(self, node, "makes an array of `%s`, whose dtype may vary", brief_text(node));
+}
+
+static Type table_of_rows(Kernel *self, const Node *node, Type row)
+{
+    Type leaf = row.form == T_LIST ? list_of(row)->item : row.parts[0];
+    Dtypes dtype = promoted_kinds(leaf.dtypes, DT_BOOL);
+    bool is_uniform = leaf.form == T_NUMBER && dtype_is_single(dtype);
+
+    if (row.form == T_LIST)
+        note_list_read(self, row);
+    if (leaf.form == T_NOTHING)
+        return leaf;
+    for (size_t i = 0; i < row.count; i++)
+        is_uniform &= promoted_kinds(row.parts[i].dtypes, DT_BOOL) == dtype && !row.parts[i].rank;
+    if (!is_uniform)
+        return reject_varying(self, node);
+    wrap_node(self, node, "&table({})");
+    return array_type(dtype, 2);
+}
+
 static Type array_of_items(Kernel *self, const Node *node, Type item, Dtypes dtype)
 {
     bool is_display = node->kind == N_LIST || node->kind == N_TUPLE;
@@ -344,11 +378,13 @@ static Type array_of_items(Kernel *self, const Node *node, Type item, Dtypes dty
         leaf = item.form == T_LIST ? list_of(item)->item : item.parts[0];
         rank++;
     }
+    if (!is_display && (item.form == T_LIST || (item.form == T_TUPLE && item.count)))
+        return table_of_rows(self, node, item);
     dtype = dtype && !(leaf.dtypes & DT_IMAGINARY) ? dtype : dtype_of_items(self, node, item);
     if (leaf.form == T_NOTHING || !dtype)
         return (Type){.form = T_NOTHING};
     if (leaf.form != T_NUMBER || !dtype_is_single(dtype))
-        return reject(self, node, "makes an array of `%s`, whose dtype may vary", brief_text(node));
+        return reject_varying(self, node);
     wrap_node(self, node, "$array(%s, $%s)",
               is_display            ? "{}"
               : dtype == DT_FLOAT64 ? "&listed({})"

@@ -2,7 +2,7 @@
 #include "recipes/compile/kernel.h"
 #include "rewrite/engine/proposal.h"
 
-enum { MAX_ROUNDS = 40 };
+enum { MAX_ROUNDS = 40, MAX_PEELINGS = 6 };
 
 Type reject(Kernel *self, const Node *culprit, const char *format, ...)
 {
@@ -31,7 +31,7 @@ Type reject_operand(Kernel *self, const Node *user, const Node *operand)
 
 Note *note_in(const Instance *instance, const Node *node)
 {
-    return &instance->notes[node->id - instance->first_id];
+    return &instance->notes->nodes[node->id - instance->first_id];
 }
 
 Note *note_of(const Kernel *self, const Node *node)
@@ -111,7 +111,7 @@ void convert_node(Kernel *self, const Node *node, Type wanted)
 
 List *list_made_at(Kernel *self, const Node *node)
 {
-    List **slot = &self->current->lists[node->id - self->current->first_id];
+    List **slot = &self->current->notes->lists[node->id - self->current->first_id];
 
     if (!*slot)
         *slot = arena_one(self->arena, List);
@@ -120,22 +120,36 @@ List *list_made_at(Kernel *self, const Node *node)
 
 void note_write(Kernel *self, Type array)
 {
+    if (array.is_fixed)
+        reject(self, NULL, "starts a loop that may store into a diagonal, which is read-only");
     self->written |= array.origins;
     self->effects += array.is_foreign;
     self->writes += array.is_foreign;
 }
 
+Notes *new_notes(Kernel *self, const Instance *instance)
+{
+    size_t count = instance->last_id - instance->first_id + 1;
+    Notes notes = {.nodes = arena_array(self->arena, Note, count),
+                   arena_array(self->arena, List *, count)};
+
+    return arena_copy(self->arena, &notes, sizeof notes);
+}
+
+void clear_notes(const Instance *instance)
+{
+    memset(instance->notes->nodes, 0, (instance->last_id - instance->first_id + 1) * sizeof(Note));
+}
+
 Instance *new_instance(Kernel *self, const Node *function, const Node *first, const Node *last)
 {
     Instance *instance = arena_one(self->arena, Instance);
-    size_t count = last->last_id - first->id + 1;
 
     *instance = (Instance){.function = function,
-                           .notes = arena_array(self->arena, Note, count),
-                           .lists = arena_array(self->arena, List *, count),
                            .first_id = first->id,
                            .last_id = last->last_id,
                            .frame = function ? scope_inside(function) : frame_of(first)};
+    instance->notes = new_notes(self, instance);
     vec_push(self->arena, &self->instances, instance);
     return instance;
 }
@@ -146,14 +160,14 @@ static void deduce_round(Kernel *self)
 
     self->round++;
     self->lattice.has_grown = self->rounds_differently = false;
-    self->obstacle.culprit = NULL;
+    self->obstacle.culprit = self->obstacle.remedy.loop = NULL;
     self->written = 0;
     self->printings.count = 0;
     vec_each(place, self->places) {
         (*place)->is_given = (*place)->is_checked = (*place)->is_result = false;
         (*place)->result = (Type){.form = T_NOTHING};
     }
-    memset(top->notes, 0, (top->last_id - top->first_id + 1) * sizeof(Note));
+    clear_notes(top);
     top->variables.count = top->names.count = 0;
     top->state = (State){0};
     top->result = (Type){.form = T_NOTHING};
@@ -167,7 +181,7 @@ static void deduce_round(Kernel *self)
     check_results(self);
 }
 
-bool deduce_kernel(Kernel *self)
+static void deduce_rounds(Kernel *self)
 {
     self->lattice.arena = self->arena;
     self->top = new_instance(self, NULL, self->first, self->last);
@@ -176,5 +190,35 @@ bool deduce_kernel(Kernel *self)
     while (self->lattice.has_grown && self->round < MAX_ROUNDS);
     if (self->lattice.has_grown)
         reject(self, self->first, "starts a loop whose types never settle");
+}
+
+/* False if it has been tried. The loops within may have needed peeling only for want of this. */
+static bool add_peeling(Arena *arena, PeelingList *peelings, Peeling added)
+{
+    PeelingList kept = {0};
+
+    vec_each(old, *peelings) {
+        if (old->loop == added.loop && old->outer == added.outer)
+            return false;
+        if (old->outer != added.outer || tree_of(old->loop) != tree_of(added.loop) ||
+            !node_contains(added.loop, old->loop))
+            vec_push(arena, &kept, *old);
+    }
+    vec_push(arena, &kept, added);
+    *peelings = kept;
+    return true;
+}
+
+bool deduce_kernel(Kernel *self)
+{
+    Kernel start = *self;
+
+    deduce_rounds(self);
+    for (int tries = 0; tries < MAX_PEELINGS && self->obstacle.remedy.loop &&
+                        add_peeling(self->arena, &start.peelings, self->obstacle.remedy);
+         tries++) {
+        *self = start;
+        deduce_rounds(self);
+    }
     return !self->obstacle.culprit;
 }

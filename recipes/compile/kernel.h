@@ -35,6 +35,7 @@ typedef struct Place {
     Type result;            /* as the kernel ends */
     uint64_t bit;
     bool is_field;    /* of each object in a list */
+    bool is_values;   /* of a dict */
     bool is_assigned; /* by the kernel */
     bool is_shared;   /* with a function that it calls. If it is both, it is kept in a *cell* */
     bool is_needed;   /* read before anything can have been assigned */
@@ -47,6 +48,14 @@ typedef struct Place {
 
 typedef Vec(Place *) PlaceList;
 
+/* A loop whose first pass is written apart, since that changes the type of a variable. */
+typedef struct {
+    const Node *loop;
+    const Node *outer; /* the nearest loop in whose first pass it stands, or NULL */
+} Peeling;
+
+typedef Vec(Peeling) PeelingList;
+
 /* A variable of one function of the kernel. */
 typedef struct {
     const char *name;
@@ -55,8 +64,12 @@ typedef struct {
     bool may_be_unset; /* where it is read, so a flag goes with it */
     Type start;        /* of a value for Numba to start it with, in that case */
     bool is_tracked;   /* see shadow.c */
+    Peeling retyped;   /* the first loop that gives it another type */
     const char *flag, *shadow;
-    const char *first; /* a second name for the list that it came in with */
+    /* Of the list that it came in with: second names for that and its shadow, a copy that tells
+     * whether it has the same rows, and its place among the kernel's parameters. */
+    const char *first, *first_shadow, *first_rows;
+    size_t position;
 } Variable;
 
 typedef Vec(Variable *) VariableList;
@@ -69,6 +82,7 @@ typedef Vec(Variable *) VariableList;
  *     {-}  all but the first                            {m}    the module `math`
  *     {*}  the node's children                          $name  NumPy's
  *     {b}  what it is a subscript of                    @name  a builtin, and &name a helper
+ *     {e}  any value of its type, such as an empty list
  */
 typedef struct {
     Type type;
@@ -77,13 +91,22 @@ typedef struct {
     NodeList arguments;
     Variable *variable;
     Instance *callee;
-    Truth settled; /* of a test */
+    struct Notes *first_pass; /* of a loop that is peeled */
+    Truth settled;            /* of a test */
     bool is_reached, is_pure;
     bool is_flagged;   /* a read that checks the variable's flag */
     bool has_receiver; /* as the first of its arguments */
     bool is_operator;  /* pow() */
     bool stops;        /* a block that only leads to an error */
 } Note;
+
+/* For one copy of a function's text, by node from its `first_id`. */
+typedef struct Notes {
+    Note *nodes;
+    List **lists;
+    const Node *loop; /* whose first pass they are for, or NULL */
+    Vec(struct Notes *) first_passes;
+} Notes;
 
 typedef struct {
     Variable *variable;
@@ -108,8 +131,7 @@ struct Instance {
     Place *source;        /* where the function was found, unless the text tells */
     Type *arguments;
     Type result;
-    Note *notes; /* by node, from `first_id` */
-    List **lists;
+    Notes *notes;
     uint32_t first_id, last_id;
     Scope *frame;
     VariableList variables;
@@ -128,7 +150,7 @@ struct Instance {
 
 typedef struct {
     const Node *statement;
-    Instance *instance;
+    const Notes *notes;
     Place *order, *values;
     NodeList operands;
 } Printing;
@@ -140,6 +162,7 @@ typedef struct {
     const Node *first, *last; /* the loop, and the last statement that is compiled with it */
     const Observed *observed; /* NULL without a RUN */
     bool returns;             /* it runs to the end of its function */
+    PeelingList peelings;
     PlaceList places;
     Vec(Instance *) instances;
     Instance *top, *current;
@@ -151,6 +174,7 @@ typedef struct {
     struct {
         const Node *culprit;
         const char *does;
+        Peeling remedy;
     } obstacle;
 } Kernel;
 
@@ -174,6 +198,8 @@ const char *cast_name(Arena *arena, Dtypes storage);
 /* The lists that this node makes. */
 List *list_made_at(Kernel *self, const Node *node);
 void note_write(Kernel *self, Type array);
+Notes *new_notes(Kernel *self, const Instance *instance);
+void clear_notes(const Instance *instance);
 Instance *new_instance(Kernel *self, const Node *function, const Node *first, const Node *last);
 
 /* places.c */
@@ -195,6 +221,8 @@ void note_list_read(Kernel *self, Type list);
 
 /* Sets the kinds and the type that the place has on entry. */
 void describe_place(Kernel *self, Place *place);
+/* A float that one call leaves in an attribute is what the next finds, whatever the RUN saw. */
+void expect_result(Kernel *self, Place *place);
 /* Of the items that a list has on entry. */
 Type entry_items(Kernel *self, Place *place);
 /* The function that a name certainly stands for, or NULL. */
@@ -208,6 +236,8 @@ const char *unique_name(Kernel *self, Instance *instance, const char *wish);
 Type read_variable(Kernel *self, const Node *node, Variable *variable);
 Type read_place(Kernel *self, const Node *node, Place *place);
 void write_variable(Kernel *self, const Node *node, Variable *variable, Type type);
+/* After a pass of the loop that began in the state `head`. */
+void note_retyping(Kernel *self, const Node *loop, State head);
 State copy_state(Kernel *self, State state);
 /* Returns whether `into` grew. */
 bool join_states(Kernel *self, State *into, State other, bool widens);
@@ -254,6 +284,8 @@ Type deduce_unary(Kernel *self, const Node *node);
 Type deduce_comparison(Kernel *self, const Node *node);
 /* The result of NumPy's broadcasting, for numbers and arrays. */
 Type elementwise_type(Kernel *self, const Node *node, NodeList operands, Dtypes dtypes);
+/* Whether Numba compares it as Python does. */
+bool is_compared_plainly(Type type);
 Dtypes promoted_kinds(Dtypes a, Dtypes b);
 void require_exact(Kernel *self, const Node *node);
 
@@ -270,7 +302,46 @@ void require_storable(Kernel *self, const Node *where, const Node *source, Type 
                       Dtypes dtype);
 /* The list that `node` makes of the items of another. Numba gives the two one type. */
 Type copy_of_list(Kernel *self, const Node *node, Type source);
+/* The list that `node` makes of such items, which it cannot convert. */
+Type new_list_of(Kernel *self, const Node *node, Type item);
 void put_in_list(Kernel *self, List *list, Type value, const Node *source);
+
+/* matrices.c */
+
+/* Whether what an expression stands in can take an np.matrix. */
+bool takes_matrix(const Node *node);
+/* For what has been inferred as if any np.matrix among its operands were an array. */
+Type keep_matrix(Kernel *self, const Node *node, Type result);
+/* Whether `*` is the product of two matrices. */
+bool is_matrix_product(Type a, Type b);
+Type deduce_matrix(Kernel *self, const Node *call);
+
+/* letters.c */
+
+#define CODES ".#codes"
+/* A read of a variable that holds a letter. */
+Type spell_letter(Kernel *self, const Node *node);
+/* Of an expression that has been inferred. */
+bool can_be_letter(const Kernel *self, const Node *node);
+Type as_letter(Kernel *self, const Node *node);
+
+/* dicts.c. These take an expression that has been inferred, for which is_dict holds. */
+
+bool is_dict(const Kernel *self, const Node *node);
+/* Gives the list of its values, of which the subscript is then an item. */
+Type deduce_lookup(Kernel *self, const Node *subscript);
+Type deduce_key_test(Kernel *self, const Node *comparison);
+Type deduce_dict_method(Kernel *self, const Node *call);
+/* The list of its keys, if it is only iterated over or measured. */
+Type as_keys(Kernel *self, const Node *dict);
+
+/* lambdas.c */
+
+/* Whether it is that of a lambda which is written as a comprehension. */
+bool is_inlined_scope(const Scope *scope);
+Type deduce_map(Kernel *self, const Node *call);
+/* min() or max() with a `key`. */
+Type deduce_best(Kernel *self, const Node *call, bool is_max);
 
 /* calls.c */
 
@@ -283,7 +354,8 @@ bool bind_arguments(Kernel *self, const Node *call, const Node *receiver, const 
 const Node *argument_at(const Kernel *self, const Node *call, size_t place);
 Type reject_call(Kernel *self, const Node *call);
 
-/* builtins.c, numpy.c, arrangements.c, draws.c and printing.c. A receiver has been inferred. */
+/* builtins.c, numpy.c, arrangements.c, joins.c, draws.c and printing.c. A receiver has been
+ * inferred. */
 
 Type deduce_builtin(Kernel *self, const Node *call);
 Type deduce_combinations(Kernel *self, const Node *call);
@@ -295,6 +367,11 @@ Type deduce_numpy(Kernel *self, const Node *call, const Node *receiver, const Ap
 /* Infers one of the arguments that have been bound, as a number or an array. */
 Type deduce_operand(Kernel *self, const Node *call, size_t place);
 Type deduce_arrangement(Kernel *self, const Node *call, const Node *receiver, const Api *row);
+Type deduce_join(Kernel *self, const Node *call, FunctionId id);
+/* copy.copy or copy.deepcopy, of what holds nothing but numbers. */
+Type deduce_copy(Kernel *self, const Node *call);
+/* round() or np.round to `digits` places, of an argument that has been inferred. */
+Type deduce_decimals(Kernel *self, const Node *call, const Node *digits, bool is_numpys);
 Type deduce_product(Kernel *self, const Node *node, const Node *left, const Node *right);
 /* The rank that a shape gives; 0 after rejecting it. */
 int deduce_shape(Kernel *self, const Node *shape);

@@ -110,7 +110,10 @@ static Type named_type(Kernel *self, Place *place, const char *word, const char 
     if (*rest == '[') {
         char *end;
         int rank = (int)strtol(rest + 1, &end, 10);
+        bool is_matrix = text_starts_with(word, "matrix.");
+        word += is_matrix ? strlen("matrix.") : 0;
         Type array = rank && dtype_named(word) ? array_type(dtype_named(word), rank) : MIXED;
+        array.is_matrix = is_matrix;
         array.is_strided = end[1] == '~';
         *at = end + 1 + array.is_strided;
         array.is_turned = array.is_strided && rank > 1;
@@ -137,7 +140,7 @@ static Type parse_tuple(Kernel *self, Place *place, const char **at)
     for (bool is_another = false; *(*at)++ != ')' && **at != ')'; is_another = **at == '|') {
         Type part = parse_kind(self, place, at);
         /* Those would have to be converted on the way in. */
-        if (is_another || part.form == T_LIST || is_static_type(part))
+        if (is_another || part.form == T_LIST || is_static_type(part) || part.is_matrix)
             part = MIXED;
         vec_push(self->arena, &parts, part);
     }
@@ -155,7 +158,7 @@ static Type parse_kind(Kernel *self, Place *place, const char **at)
         if (*++*at != ']')
             list->item = parse_kind(self, place, at);
         ++*at;
-        return list_type(list);
+        return list->item.is_matrix ? MIXED : list_type(list);
     }
     size_t size = strcspn(*at, "[]{(),|");
     const char *word = text_slice(self->arena, *at, size);
@@ -272,15 +275,31 @@ void describe_place(Kernel *self, Place *place)
     }
     if (place->at == AT_LOG)
         vec_push(self->arena, &place->kinds, "[]");
+    else if (text_ends_with(place->path, CODES))
+        vec_push(self->arena, &place->kinds, "int32[1]");
     else if (self->observed)
         look_up_kinds(self, place);
     else
         guess_kinds(self, place);
     place->entry = join_kinds(self, place, "");
+    if (place->entry.form == T_TEXT)
+        place->entry.place = place;
     if (place->entry.form != T_LIST)
         return;
     /* Its items count only once something reads them. */
     list_of(place->entry)->item =
         place->is_field ? entry_items(self, place) : (Type){.form = T_NOTHING};
     place->is_filled = place->is_field;
+}
+
+void expect_result(Kernel *self, Place *place)
+{
+    const Dtypes floats = DT_WEAK_FLOAT | DT_FLOAT64;
+
+    if (place->at != AT_PATH || !is_number_of(place->entry, floats) ||
+        !may_be_number_of(place->result, floats & ~place->entry.dtypes))
+        return;
+    vec_push(self->arena, &place->kinds, place->entry.dtypes & DT_FLOAT64 ? "float" : "np.float64");
+    place->entry.dtypes = floats;
+    self->lattice.has_grown = true;
 }

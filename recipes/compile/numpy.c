@@ -1,6 +1,8 @@
 /* NumPy's functions that compute: on elements, over arrays, and products. */
 #include "recipes/compile/kernel.h"
 
+enum { MAX_DECIMALS = 15 };
+
 static const Type NOTHING = {.form = T_NOTHING};
 
 Type deduce_operand(Kernel *self, const Node *call, size_t place)
@@ -125,15 +127,90 @@ static Type deduce_where(Kernel *self, const Node *call, const Node *receiver, F
     return dtypes ? elementwise_type(self, call, note_of(self, call)->arguments, dtypes) : NOTHING;
 }
 
+Type deduce_decimals(Kernel *self, const Node *call, const Node *digits, bool is_numpys)
+{
+    Type type = type_at(self, argument_at(self, call, 0));
+    int64_t places;
+
+    if (!node_integer(tree_of(call), digits, &places) || places < 0 || places > MAX_DECIMALS ||
+        type.dtypes & ~(DT_WEAK_FLOAT | DT_FLOAT64) || type.is_boxed ||
+        (!is_numpys && is_ambiguous(type)))
+        return reject_call(self, call);
+    if (!is_numpys && type.dtypes == DT_WEAK_FLOAT) {
+        set_form(self, call, "&rounded({0}, 1e%d)", (int)places);
+        return type;
+    }
+    set_form(self, call, "($rint(&%s(({0}) * 1e%d, -1e300, 1e300)) / 1e%d)",
+             type.rank ? "all_ranged" : "ranged", (int)places, (int)places);
+    note_of(self, call)->arguments.count = 1;
+    return elementwise_type(self, call, note_of(self, call)->arguments, DT_FLOAT64);
+}
+
 static Type deduce_rounding(Kernel *self, const Node *call, const Node *receiver)
 {
-    if (!bind_arguments(self, call, receiver, "a"))
+    if (!bind_arguments(self, call, receiver, "a decimals"))
         return NOTHING;
     Type type = deduce_operand(self, call, 0);
     if (type.form == T_NOTHING || type.dtypes & ~DT_FRACTIONAL)
-        return reject_operand(self, call, argument_at(self, call, 0));
+        return type.form ? reject_operand(self, call, argument_at(self, call, 0)) : type;
+    if (argument_at(self, call, 1))
+        return deduce_decimals(self, call, argument_at(self, call, 1), true);
     set_form(self, call, "$rint({0})");
+    note_of(self, call)->arguments.count = 1;
     return elementwise_type(self, call, note_of(self, call)->arguments, dtype_strong(type.dtypes));
+}
+
+static Type deduce_closeness(Kernel *self, const Node *call, FunctionId id)
+{
+    const Dtypes real = DT_WEAK_INT | DT_INT64 | DT_WEAK_FLOAT | DT_FLOAT64;
+    const char *tolerances[] = {"1e-05", "1e-08"};
+    Type operands[4] = {NOTHING, NOTHING, NOTHING, NOTHING};
+
+    if (!bind_arguments(self, call, NULL, id == NP_ARRAY_EQUAL ? "a1 a2" : "a b rtol atol"))
+        return NOTHING;
+    for (size_t i = 0; i < COUNT_OF(operands); i++) {
+        if (i >= 2 && !argument_at(self, call, i))
+            continue;
+        if (!(operands[i] = deduce_operand(self, call, i)).form)
+            return NOTHING;
+        if (operands[i].dtypes & ~real || (i >= 2 && operands[i].rank))
+            return reject_operand(self, call, argument_at(self, call, i));
+        if (i >= 2)
+            tolerances[i - 2] = i == 2 ? "{2}" : "{3}";
+    }
+    int rank = operands[0].rank > operands[1].rank ? operands[0].rank : operands[1].rank;
+    if (id == NP_ARRAY_EQUAL && (!rank || operands[0].rank != operands[1].rank))
+        return reject_call(self, call);
+    if (id == NP_ARRAY_EQUAL)
+        set_form(self, call, "&same_arrays({0}, {1})");
+    else
+        set_form(self, call, "&close({0}, ({1}) * 1.0, %s, %s)%s", tolerances[0], tolerances[1],
+                 id == NP_ALLCLOSE && rank ? ".all()" : "");
+    if (id != NP_ISCLOSE)
+        return number_type(DT_PYTHON_BOOL, 1);
+    Type result = array_type(DT_BOOL, rank);
+    result.is_strided = result.is_turned = operands[0].is_turned || operands[1].is_turned;
+    return result;
+}
+
+static Type deduce_search(Kernel *self, const Node *call, const Node *receiver, FunctionId id)
+{
+    if (!bind_arguments(self, call, receiver, id == NP_ARGSORT ? "a" : "a v side"))
+        return NOTHING;
+    Dtypes dtype = deduce_operands(self, call, 0, id == NP_ARGSORT ? 1 : 2);
+    if (!dtype)
+        return NOTHING;
+    const Node *value = argument_at(self, call, 1), *side = argument_at(self, call, 2);
+    Type array = type_at(self, argument_at(self, call, 0));
+    if (array.rank != 1 || array.dtypes & ~(DT_INT64 | DT_FLOAT64) || dtype & DT_COMPLEX ||
+        (value && (type_at(self, value).rank || type_at(self, value).dtypes & DT_NARROW)) ||
+        (side && !text_among(text_of(side), "'right' \"right\"")))
+        return reject_call(self, call);
+    set_form(self, call,
+             id == NP_ARGSORT ? "&order({0})"
+             : side           ? "&place_in({0}, {1}, True)"
+                              : "&place_in({0}, {1}, False)");
+    return array_type(DT_INT64, id == NP_ARGSORT);
 }
 
 static Type deduce_part_of_complex(Kernel *self, const Node *call, FunctionId id)
@@ -183,10 +260,17 @@ static Type reduce_along(Kernel *self, const Node *call, FunctionId id, Type arr
     int64_t axis;
 
     if (!node_integer(tree_of(call), argument_at(self, call, 1), &axis) || axis < -array.rank ||
-        axis >= array.rank || (id != NP_SUM && id != NP_MEAN && id != LINALG_NORM) ||
-        !(array.dtypes & (DT_FLOAT64 | (id == NP_SUM ? DT_INT64 : 0))))
+        axis >= array.rank)
         return reject_call(self, call);
     axis = (axis + array.rank) % array.rank;
+    if ((id != NP_SUM && id != NP_MEAN && id != LINALG_NORM) ||
+        !(array.dtypes & (DT_FLOAT64 | (id == NP_SUM ? DT_INT64 : 0)))) {
+        if (array.rank != 2 || id == LINALG_NORM || id == NP_MEDIAN || dtype & DT_NARROW)
+            return reject_call(self, call);
+        set_form(self, call, "$array(&some([$%s({i}) for {i} in ({0})%s]))", api_name(id),
+                 axis ? "" : ".T");
+        return array_type(dtype, 1);
+    }
     set_form(self, call,
              id == NP_SUM    ? "$sum({0}, %d)"
              : id == NP_MEAN ? "&mean_along({0}, %d)"
@@ -197,13 +281,33 @@ static Type reduce_along(Kernel *self, const Node *call, FunctionId id, Type arr
     return result;
 }
 
+/* Of a vector, by an `ord` other than none. */
+static Type deduce_norm(Kernel *self, const Node *call, const Node *order)
+{
+    Type array = deduce_operand(self, call, 0);
+    bool is_largest = text_among(qualified_name(order), "numpy.inf math.inf");
+    int64_t power = 0;
+
+    if (!is_largest && !node_integer(tree_of(call), order, &power))
+        return reject_call(self, call);
+    if (array.rank != 1 || array.dtypes != DT_FLOAT64 || argument_at(self, call, 2) ||
+        !(is_largest || power == 1 || power == 2))
+        return array.form ? reject_call(self, call) : array;
+    set_form(self, call,
+             is_largest   ? "$abs({0}).max()"
+             : power == 1 ? "$abs({0}).sum()"
+                          : "&norm({0})");
+    self->rounds_differently |= !is_largest;
+    return number_type(DT_FLOAT64, 0);
+}
+
 static Type deduce_reduction(Kernel *self, const Node *call, const Node *receiver, FunctionId id)
 {
     if (!bind_arguments(self, call, receiver, id == LINALG_NORM ? "x ord axis" : "a axis"))
         return NOTHING;
     Note *note = note_of(self, call);
     if (id == LINALG_NORM && note->arguments.items[1])
-        return reject_call(self, call);
+        return deduce_norm(self, call, note->arguments.items[1]);
     note->arguments.items[1] = note->arguments.items[note->arguments.count - 1];
     const Node *operand = argument_at(self, call, 0), *axis = argument_at(self, call, 1);
     Type array = deduce_operand(self, call, 0);
@@ -228,8 +332,8 @@ static Type multiply_arrays(Kernel *self, const Node *node, Type a, Type b)
                                               {"matrix_vector", "matrix_matrix"}};
     Dtypes dtype = dtype_promote(a.dtypes, b.dtypes);
 
-    if (a.rank > 2 || b.rank > 2 || !(dtype & (DT_INT64 | DT_FLOAT64 | DT_COMPLEX128)) ||
-        (a.dtypes | b.dtypes) & DT_NARROW)
+    if (a.rank > 2 || b.rank > 2 || ((a.is_matrix || b.is_matrix) && a.rank != b.rank) ||
+        !(dtype & (DT_INT64 | DT_FLOAT64 | DT_COMPLEX128)) || (a.dtypes | b.dtypes) & DT_NARROW)
         return reject(self, node, "multiplies %s by %s", type_phrase(self->arena, a),
                       type_phrase(self->arena, b));
     set_form(self, node, "&%s({0}, {1})", HELPERS[a.rank - 1][b.rank - 1]);
@@ -259,7 +363,9 @@ static Type deduce_dot(Kernel *self, const Node *call, const Node *receiver, Fun
     if ((a.dtypes | b.dtypes) & (DT_NARROW | DT_TRUTH))
         return reject_call(self, call);
     if (id == NP_DOT && (!a.rank || !b.rank)) {
-        set_form(self, call, "$multiply({0}, {1})");
+        /* BLAS may take 0 times anything for 0. */
+        set_form(self, call,
+                 a.rank || b.rank ? "&no_nan($multiply({0}, {1}))" : "$multiply({0}, {1})");
         return elementwise_type(self, call, note_of(self, call)->arguments, dtypes);
     }
     if (id == NP_OUTER && a.rank == 1 && b.rank == 1) {
@@ -307,6 +413,15 @@ Type deduce_numpy(Kernel *self, const Node *call, const Node *receiver, const Ap
         return deduce_where(self, call, receiver, row->id);
     case NP_ROUND:
         return deduce_rounding(self, call, receiver);
+    case NP_ISCLOSE:
+    case NP_ALLCLOSE:
+    case NP_ARRAY_EQUAL:
+        return deduce_closeness(self, call, row->id);
+    case NP_ARGSORT:
+    case NP_SEARCHSORTED:
+        return deduce_search(self, call, receiver, row->id);
+    case NP_MATRIX:
+        return deduce_matrix(self, call);
     case NP_REAL:
     case NP_IMAG:
         return deduce_part_of_complex(self, call, row->id);

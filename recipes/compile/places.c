@@ -28,6 +28,7 @@ static Place *add_place(Kernel *self, Place wanted)
         return place;
     place = arena_copy(self->arena, &wanted, sizeof wanted);
     place->is_field = strchr(place->path, '*');
+    place->is_values = text_ends_with(place->path, ".#values");
     place->bit = free_bit(self);
     describe_place(self, place);
     if (!holds_form(place->entry, T_ARRAY) && !holds_form(place->entry, T_LIST))
@@ -66,7 +67,7 @@ Place *place_named(Kernel *self, const Node *name)
     bool is_here = name->scope->module == home->module;
     bool is_global = !symbol || !symbol->scope->parent;
 
-    if (!is_global && (symbol->scope != symbol->scope->frame ||
+    if (!is_global && (symbol->scope != symbol->scope->frame || is_inlined_scope(symbol->scope) ||
                        (instance->function && symbol->scope == instance->frame)))
         return NULL;
     if (is_here && is_global && (home->parent || !symbol))

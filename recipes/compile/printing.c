@@ -66,7 +66,7 @@ static Place *use_log(Kernel *self, const Node *statement, const char *name, Typ
 void deduce_printing(Kernel *self, const Node *statement)
 {
     const Node *call = statement->kids[0];
-    Printing printing = {.statement = statement, self->current};
+    Printing printing = {.statement = statement, self->current->notes};
     size_t place = 0;
 
     if (!call_keywords_among(call, "sep end flush")) {
@@ -77,7 +77,7 @@ void deduce_printing(Kernel *self, const Node *statement)
         find_operands(self, argument, &printing.operands);
     while (place < self->printings.count &&
            (self->printings.items[place].statement != statement ||
-            self->printings.items[place].instance != self->current))
+            self->printings.items[place].notes != self->current->notes))
         place++;
     /* A tuple of nothing would be of no type. */
     Type *parts = arena_array(self->arena, Type, printing.operands.count + 1);

@@ -23,6 +23,7 @@ void deduce_results(Kernel *self, const Node *where)
         Type type = read_variable(self, NULL, variable_for(self, NULL, place));
         place->is_result = true;
         place->result = join_types(&self->lattice, place->result, type);
+        expect_result(self, place);
         if (self->returns && place->at == AT_VARIABLE)
             reject(self, where, "returns while `%s` is still needed", place->name);
     }
@@ -34,13 +35,17 @@ static void check_value(Kernel *self, const Node *where, const char *name, Type 
 
     /* A read-only array comes in as a copy, of which no view may go out. */
     self->written |= type.origins;
-    if (type.form > T_TEXT || type.is_boxed)
+    if (type.form > T_TEXT || type.is_boxed || type.is_fixed)
         reject(self, where, "leaves %s in `%s`", type_phrase(self->arena, type), name);
     if (type.form == T_ARRAY && type.is_turned && !type.origins)
         reject(self, where, "leaves an array in `%s` whose layout Numba may choose otherwise",
                name);
     if (list && depth && (list->is_shared || list->origins))
         reject(self, where, "leaves lists in `%s` that may have other names", name);
+    /* Rows that came in are in no list but their own, unless they count as shared. */
+    if (list && list->item.form == T_LIST && !depth && list_of(list->item)->origins &&
+        !list_of(list->item)->is_shared)
+        list = list_of(list->item), depth++;
     if (list)
         check_value(self, where, name, list->item, depth + 1);
     for (size_t i = 0; type.form == T_TUPLE && i < type.count; i++)
@@ -68,7 +73,10 @@ static void check_given_list(Kernel *self, Place *place)
     }
     if (item.form == T_LIST) {
         const List *rows = list_of(item);
-        if (is_changed_list(list) || rows->item.form == T_LIST || is_ambiguous(given))
+        /* Another list under its name may be the one that changes, which the kernel tests. */
+        bool is_replaced = place->is_assigned && !rows->is_shared;
+        if ((is_changed_list(list) && !is_replaced) || rows->item.form == T_LIST ||
+            is_ambiguous(given))
             reject(self, place->mention,
                    "uses `%s`, a list of lists that cannot be passed in and out",
                    brief_text(place->mention));

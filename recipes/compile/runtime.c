@@ -16,8 +16,8 @@ static const char *definition_of(const char *name)
 
 const char *kind_tools(Arena *arena)
 {
-    return text_format(arena, "import numpy as np\n%s%s", definition_of("_kinds"),
-                       definition_of("_step"));
+    return text_format(arena, "import numpy as np\n%s%s%s", definition_of("_kinds"),
+                       definition_of("_class_attribute"), definition_of("_step"));
 }
 
 static Module *module_written(const Writer *self)
@@ -59,8 +59,11 @@ static const char *own_import(Writer *self, const char *module, const char **nam
             return *name;
         *name = text_format(self->arena, "%s_%d", wish, suffix);
     }
-    add_import_line(self->kernel->rewrite, self->top,
-                    text_format(self->arena, "import %s as %s", module, *name));
+    const char *line = text_format(self->arena, "import %s as %s", module, *name);
+    if (name == &self->numpy && may_load_without_numpy(scope->module))
+        self->optional_import = line;
+    else
+        add_import_line(self->kernel->rewrite, self->top, line);
     return *name;
 }
 
@@ -184,6 +187,11 @@ const char *helper_spelling(Writer *self, const char *name)
 
 void add_helpers(Writer *self)
 {
+    /* Last, since the helpers of later kernels go after those that open the file. */
+    if (self->optional_import)
+        vec_push(self->arena, &self->helpers,
+                 text_format(self->arena, "try:\n\t%s\nexcept ImportError:\n\tpass\n",
+                             self->optional_import));
     if (self->helpers.count)
         add_definitions(self->kernel->rewrite, self->top,
                         text_join(self->arena, self->helpers, "\n\n"));

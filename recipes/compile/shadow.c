@@ -53,8 +53,9 @@ const char *sample_kind(Writer *self, Type type)
         vec_push(self->arena, &parts, sample_kind(self, type.parts[i]));
     if (type.form == T_TUPLE)
         return tuple_text(self, parts);
-    return type.form == T_NUMBER ? text_format(self->arena, "%d", number_of_kind(type.dtypes))
-                                 : "-1";
+    if (type.form == T_NUMBER)
+        return text_format(self->arena, "%d", number_of_kind(type.dtypes));
+    return type.is_matrix ? "-2" : "-1";
 }
 
 bool is_tracked(const Variable *variable)
@@ -142,7 +143,8 @@ static bool can_hoist(const Writer *self, const Node *call)
         return false;
     for (const Node *at = call; at != statement; at = at->parent) {
         if (at->parent->kind == N_CHOICE || at->parent->kind == N_LOGICAL ||
-            at->parent->kind == N_COMPREHENSION || at->parent->kind == N_CLAUSE)
+            at->parent->kind == N_COMPREHENSION || at->parent->kind == N_CLAUSE ||
+            at->parent->kind == N_LAMBDA)
             return false;
         each_child(other, at->parent, 0) {
             const Note *note = note_here(self, other);
@@ -201,6 +203,29 @@ static const char *kind_of_extreme(Writer *self, const Node *call, FunctionId id
                        finder, items);
 }
 
+/* For what reads or stores the values of a dict. */
+static const char *kind_of_values(Writer *self, const Node *node)
+{
+    Note *note = note_here(self, node);
+    Type values = note->variable->place->entry;
+    const char *kinds = kind_of_variable(self, note->variable, values);
+
+    if (!note->form)
+        return kinds;
+    vec_each(argument, note->arguments)
+        if (!note_here(self, *argument)->is_pure)
+            return lose_track(self, node);
+    if (node->kind == N_SUBSCRIPT)
+        return text_format(self->arena, "%s%s", kinds,
+                           expand_form(self, node, note->form + strlen("{s}"), NULL));
+    if (note->type.form != T_NUMBER)
+        return lose_track(self, node);
+    const char *position = expand_form(self, node, "&position({0}, {1})", NULL);
+    return text_format(
+        self->arena, "(%s if %s < 0 else %s)", kind_of(self, note->arguments.items[2]), position,
+        is_ambiguous(values) ? text_format(self->arena, "%s[%s]", kinds, position) : kinds);
+}
+
 static const char *kind_of_call(Writer *self, const Node *call)
 {
     const Note *note = note_here(self, call);
@@ -210,6 +235,10 @@ static const char *kind_of_call(Writer *self, const Node *call)
 
     if (note->is_operator)
         return kind_of_operation(self, call, OP_POWER);
+    if (note->variable && note->variable->place->is_values)
+        return kind_of_values(self, call);
+    if (id == PY_LIST && !first)
+        return sample_kind(self, note->type);
     if (id == PY_MAX || id == PY_MIN)
         return kind_of_extreme(self, call, id);
     if (id == PY_ABS && first && !(given.dtypes & DT_IMAGINARY))
@@ -228,6 +257,8 @@ static const char *kind_of_part(Writer *self, const Node *node)
     Note *note = note_here(self, node);
     const Node *base = node->kids[0];
 
+    if (note->variable && note->variable->place->is_values)
+        return kind_of_values(self, node);
     if (note->variable && note->variable->place->is_field)
         return text_format(self->arena, "%s[%s]",
                            kind_of_variable(self, note->variable, note->variable->place->entry),
@@ -318,6 +349,13 @@ static bool is_shadowed_list(Type type)
     return type.form == T_LIST && is_ambiguous(type) && list_of(type)->is_tracked;
 }
 
+static bool is_item_of_place(const Note *target)
+{
+    const Place *place = target->variable->place;
+
+    return place && (place->is_field || place->is_values);
+}
+
 static bool needs_shadow(const Writer *self, const Node *target)
 {
     const Note *note = note_here(self, target);
@@ -329,9 +367,8 @@ static bool needs_shadow(const Writer *self, const Node *target)
         return false;
     }
     if (note->variable)
-        return note->variable->place && note->variable->place->is_field
-                   ? is_shadowed_list(note->variable->place->entry)
-                   : is_tracked(note->variable);
+        return is_item_of_place(note) ? is_shadowed_list(note->variable->place->entry)
+                                      : is_tracked(note->variable);
     return is_shadowed_list(note_here(self, target->kids[0])->type);
 }
 
@@ -347,7 +384,7 @@ static const char *shadow_target(Writer *self, const Node *target)
             vec_push(self->arena, &parts, shadow_target(self, part));
         return tuple_text(self, parts);
     }
-    if (note->variable && !(note->variable->place && note->variable->place->is_field))
+    if (note->variable && !is_item_of_place(note))
         return shadow_text(self, note->variable);
     return kind_of_part(self, target);
 }
@@ -405,14 +442,23 @@ static bool has_ambiguous_target(const Writer *self, const Node *target)
     return false;
 }
 
-const char *shadowed_iteration(Writer *self, const Node *target, const Node *iterable)
+const char *shadowed_target(Writer *self, const Node *target)
 {
-    const char *names = write_target(self, target), *items = write_whole(self, iterable);
+    const char *names = write_target(self, target);
 
-    if (!has_ambiguous_target(self, target))
-        return text_format(self->arena, "%s in %s", names, items);
-    return text_format(self->arena, "(%s), %s in %s(%s, %s)", names, shadow_target(self, target),
-                       builtin_name(self, "zip"), items, kind_of(self, iterable));
+    return has_ambiguous_target(self, target)
+               ? text_format(self->arena, "(%s), %s", names, shadow_target(self, target))
+               : names;
+}
+
+const char *shadowed_items(Writer *self, const Node *target, const Node *iterable)
+{
+    const char *items = write_whole(self, iterable);
+
+    return has_ambiguous_target(self, target)
+               ? text_format(self->arena, "%s(%s, %s)", builtin_name(self, "zip"), items,
+                             kind_of(self, iterable))
+               : items;
 }
 
 void shadow_targets(Writer *self, const Node *target)

@@ -1,6 +1,7 @@
 /* Follows the statements of one function, and each loop to a fixed point. */
 #include "recipes/compile/kernel.h"
 #include "rewrite/analysis/guard_text.h"
+#include "rewrite/library/members.h"
 
 enum { MAX_PASSES = 24 };
 
@@ -18,7 +19,7 @@ static void unpack(Kernel *self, const Node *target, Type value, const Node *sou
             part = value.parts[i];
         } else if (value.form == T_LIST) {
             part = list_of(value)->item;
-        } else if (value.form == T_ARRAY) {
+        } else if (value.form == T_ARRAY && !value.is_matrix) {
             part = value.rank > 1 ? value : array_type(value.dtypes, 0);
             part.rank = value.rank - 1;
         } else if (value.form != T_NOTHING) {
@@ -95,7 +96,8 @@ static void deduce_update(Kernel *self, const Node *statement)
         deduce_extension(self, statement, target, source);
         return;
     }
-    Type result = deduce_operation(self, statement, statement->op, target, source);
+    Type result = keep_matrix(self, statement,
+                              deduce_operation(self, statement, statement->op, target, source));
     Note *note = note_of(self, statement), read = *note_of(self, target);
     note->type = result;
     note->is_pure = read.is_pure && note_of(self, source)->is_pure;
@@ -107,7 +109,8 @@ static void deduce_update(Kernel *self, const Node *statement)
         deduce_store(self, target, result, statement);
         *note_of(self, target) = read;
     }
-    bool is_spelled_out = old.form == T_ARRAY || note->form || note->wrap || read.wrap;
+    bool is_spelled_out =
+        old.form == T_ARRAY || result.form == T_ARRAY || note->form || note->wrap || read.wrap;
     if (old.form == T_LIST || old.is_boxed || (is_spelled_out && !has_pure_parts(self, target)) ||
         is_disturbed)
         reject(self, statement, "updates `%s` in a way that would have to read it twice",
@@ -133,19 +136,23 @@ Type deduce_items(Kernel *self, const Node *iterable)
 {
     Type type = deduce_expression(self, iterable);
 
+    if (is_dict(self, iterable))
+        type = as_keys(self, iterable);
     if (iterable->kind == N_LIST || iterable->kind == N_TUPLE)
         return as_uniform_tuple(self, iterable);
     switch (type.form) {
     case T_ITERATOR:
         return type.parts[0];
     case T_TEXT:
-        return type;
+        return (Type){.form = T_TEXT};
     case T_LIST:
         note_list_read(self, type);
         return list_of(type)->item;
     case T_TUPLE:
         return as_uniform_tuple(self, iterable);
     case T_ARRAY:
+        if (type.is_matrix)
+            return reject_operand(self, iterable, iterable);
         type.rank--;
         return type.rank ? type : array_type(type.dtypes, 0);
     default:
@@ -153,11 +160,53 @@ Type deduce_items(Kernel *self, const Node *iterable)
     }
 }
 
+static Notes *notes_of_first_pass(Kernel *self, const Node *loop)
+{
+    Notes *outer = self->current->notes;
+
+    vec_each(known, outer->first_passes)
+        if ((*known)->loop == loop)
+            return *known;
+    vec_each(peeling, self->peelings)
+        if (peeling->loop == loop && peeling->outer == outer->loop) {
+            Notes *notes = new_notes(self, self->current);
+            notes->loop = loop;
+            vec_push(self->arena, &outer->first_passes, notes);
+            return notes;
+        }
+    return NULL;
+}
+
+/* The kernel stops if there is none, or if it ends the loop. */
+static void deduce_first_pass(Kernel *self, const Node *loop, Type item)
+{
+    Instance *instance = self->current;
+    Notes *outer = instance->notes;
+    Exits exits = {DEAD, DEAD, instance->exits};
+
+    instance->notes = note_of(self, loop)->first_pass;
+    instance->exits = &exits;
+    clear_notes(instance);
+    if (loop->kind == N_FOR)
+        deduce_store(self, loop->kids[TARGET], item, NULL);
+    else
+        deduce_test(self, loop->kids[HEAD]);
+    deduce_block(self, loop->kids[BODY]);
+    join_states(self, &instance->state, exits.continued, false);
+    instance->notes = outer;
+    instance->exits = exits.outer;
+    if (instance->state.is_dead)
+        reject(self, loop, "starts a loop that ends in its first pass");
+}
+
 static void deduce_loop(Kernel *self, const Node *loop)
 {
     Instance *instance = self->current;
     Type item =
         loop->kind == N_FOR ? deduce_items(self, loop->kids[HEAD]) : (Type){.form = T_NOTHING};
+
+    if ((note_of(self, loop)->first_pass = notes_of_first_pass(self, loop)))
+        deduce_first_pass(self, loop, item);
     Exits exits = {DEAD, DEAD, instance->exits};
     State head = copy_state(self, instance->state), done = DEAD;
     int passes = 0;
@@ -171,6 +220,7 @@ static void deduce_loop(Kernel *self, const Node *loop)
             deduce_store(self, loop->kids[TARGET], item, NULL);
         deduce_block(self, loop->kids[BODY]);
         join_states(self, &instance->state, exits.continued, false);
+        note_retyping(self, loop, head);
     } while (join_states(self, &head, instance->state, true) && ++passes < MAX_PASSES);
     if (passes == MAX_PASSES)
         reject(self, loop, "starts a loop whose types never settle");
@@ -229,6 +279,24 @@ const Node *essence_of(const Node *statement)
     return statement->kind == N_IF && is_guard(statement) ? statement->kids[ELSE] : NULL;
 }
 
+/* Such imports cannot fail, and have run before anything in the function uses their names. */
+static bool opens_with_plain_imports(const Node *statement)
+{
+    if (statement->parent->parent->kind != N_FUNCTION)
+        return false;
+    for (const Node *at = statement; (at = node_sibling(at, -1));)
+        if (at->kind != N_IMPORT && (at->kind != N_EXPRESSION || at->kids[0]->kind != N_STRING))
+            return false;
+    each_child(imported, statement, 0)
+        if (!imported->count || imported->kids[0]->symbol->scope != statement->scope ||
+            !is_library_name(qualified_name(imported->kids[0])) ||
+            !(text_among(imported->name, "numpy numpy.random numpy.linalg math random") ||
+              (text_within(imported->name, "numpy math") &&
+               (api_function(imported->name)->id || constant_named(imported->name)))))
+            return false;
+    return true;
+}
+
 static void deduce_statement(Kernel *self, const Node *statement)
 {
     *note_of(self, statement) = (Note){.is_reached = true};
@@ -278,6 +346,10 @@ static void deduce_statement(Kernel *self, const Node *statement)
         /* The original must keep its meaning behind the guard. */
         if (!self->current->function)
             reject(self, statement, "declares a variable within the loop");
+        break;
+    case N_IMPORT:
+        if (!self->current->function || !opens_with_plain_imports(statement))
+            reject(self, statement, "imports within the loop");
         break;
     case N_PASS:
     case N_DECLARE:

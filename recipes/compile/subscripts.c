@@ -80,7 +80,8 @@ static Selection select_from_array(Kernel *self, const Node *node, Type array)
         }
     }
     /* An integer beside an array of indices moves axes about. */
-    if (axis > array.rank || gathers > 1 || (gathers && integers && rank > 1))
+    if (axis > array.rank || gathers > 1 || (gathers && integers && rank > 1) ||
+        (array.is_matrix && (rank || gathers)))
         return (Selection){.type = reject(self, node, "has the subscript `%s`", brief_text(node))};
     if (gathers || !rank) {
         Type copy = array_type(array.dtypes, rank);
@@ -96,7 +97,7 @@ static Selection select_from_array(Kernel *self, const Node *node, Type array)
 static const char *key_of(const Kernel *self, const Node *subscript)
 {
     const Node *key = subscript->kids[1];
-    const char *text = subscript->count == 2 && key->kind == N_STRING ? text_of(key) : "";
+    const char *text = subscript->count == 2 && node_is(key, N_STRING) ? text_of(key) : "";
     size_t size = 0;
 
     while (*text && is_word_byte(text[1 + size]))
@@ -167,6 +168,10 @@ Type deduce_subscript(Kernel *self, const Node *node)
 
     if (base.form == T_ARRAY)
         return select_from_array(self, node, base).type;
+    if (is_dict(self, node->kids[0]) && !key_of(self, node)) {
+        Type values = deduce_lookup(self, node);
+        return values.form == T_LIST ? list_of(values)->item : values;
+    }
     if (base.form == T_OBJECT || base.form == T_MEMBER)
         return deduce_part(self, node, base);
     if (node->flags & IS_TUPLE_INDEX ||
@@ -177,7 +182,7 @@ Type deduce_subscript(Kernel *self, const Node *node)
     if (index->kind == N_SLICE && base.form != T_TUPLE) {
         if (!deduce_slice(self, index))
             return (Type){.form = T_NOTHING};
-        return base.form == T_LIST ? copy_of_list(self, node, base) : base;
+        return base.form == T_LIST ? copy_of_list(self, node, base) : (Type){.form = T_TEXT};
     }
     if (index->kind == N_SLICE)
         return reject(self, node, "slices a tuple");
@@ -185,14 +190,13 @@ Type deduce_subscript(Kernel *self, const Node *node)
         return reject_operand(self, node, index);
     return base.form == T_LIST    ? list_of(base)->item
            : base.form == T_TUPLE ? item_of_tuple(self, node, base)
-                                  : base;
+                                  : (Type){.form = T_TEXT};
 }
 
 Type deduce_attribute(Kernel *self, const Node *node)
 {
     Type owner = deduce_expression(self, node->kids[0]);
     unsigned traits = member_traits(node->name);
-    Type lengths[] = {LENGTH, LENGTH, LENGTH, LENGTH, LENGTH, LENGTH};
 
     if (owner.form == T_OBJECT || owner.form == T_MEMBER)
         return deduce_part(self, node, owner);
@@ -200,10 +204,16 @@ Type deduce_attribute(Kernel *self, const Node *node)
         return number_type(dtype_real(owner.dtypes), 0);
     if (owner.form != T_ARRAY)
         return reject_operand(self, node, node->kids[0]);
-    if (text_equal(node->name, "shape") && (size_t)owner.rank <= COUNT_OF(lengths))
-        return tuple_type(self->arena, lengths, (size_t)owner.rank);
+    if (text_equal(node->name, "shape"))
+        return shape_type(self->arena, owner);
     if (traits & MEMBER_COUNTS && !(traits & MEMBER_LAYOUT))
         return LENGTH;
+    if (owner.is_matrix && owner.dtypes == DT_FLOAT64 && text_equal(node->name, "I")) {
+        add_argument(self, node, node->kids[0]);
+        set_form(self, node, "$ascontiguousarray($linalg.inv({0}))");
+        self->rounds_differently = true;
+        return array_type(DT_FLOAT64, 2);
+    }
     if (text_equal(node->name, "T")) {
         owner.is_turned = owner.rank > 1;
         owner.is_strided |= owner.is_turned;
@@ -239,9 +249,13 @@ void require_storable(Kernel *self, const Node *where, const Node *source, Type 
         (double)literal <= high)
         return;
     if ((value.dtypes & DT_IMAGINARY && !(dtype & DT_COMPLEX)) ||
-        (value.form == T_ARRAY ? is_cut : (is_cut || may_overflow) && !source))
+        (value.form == T_ARRAY ? is_cut && (!source || source->kind == N_UPDATE)
+                               : (is_cut || may_overflow) && !source))
         reject(self, where, "stores %s in an array of %s", type_phrase(self->arena, value),
                dtype_name(dtype));
+    if (value.form == T_ARRAY && is_cut && source)
+        wrap_node(self, source, "&all_ranged({}, %.0f, %.0f)", fmax(low, -EXACT_SIZE),
+                  fmin(high, EXACT_SIZE));
     if (value.form != T_NUMBER || !source)
         return;
     if (is_cut)
@@ -250,18 +264,19 @@ void require_storable(Kernel *self, const Node *where, const Node *source, Type 
         wrap_node(self, source, "&ranged({}, %.0f, %.0f)", low, high);
 }
 
-/* `row = []`, and later in the same block the one statement that puts it in another list. */
-static bool is_new_list(const Node *source)
+/* What makes a list; or `row = []`, and later in the same block the one statement that puts it in
+ * another list. */
+static bool is_new_list(const Instance *instance, const Node *source)
 {
-    if (!source || source->kind == N_SUBSCRIPT || source->kind == N_ATTRIBUTE)
+    if (!source || source->id < instance->first_id)
         return false;
     if (source->kind != N_NAME)
-        return source->kind == N_LIST || source->kind == N_COMPREHENSION ||
-               source->kind == N_BINARY || calls(source, PY_LIST) || row_of(source)->id == NP_COPY;
+        return instance->notes->lists[source->id - instance->first_id];
     NodeList bindings = bindings_of(source);
     const Node *made = bindings.count == 1 ? bindings.items[0]->parent : NULL;
     if (!node_is(made, N_ASSIGN) || made->count != 2 || made->kids[0]->kind == N_NAME ||
-        made->parent != node_statement((Node *)source)->parent || !is_new_list(made->kids[0]))
+        made->parent != node_statement((Node *)source)->parent ||
+        !is_new_list(instance, made->kids[0]))
         return false;
     NodeList reads = reads_of(bindings.items[0]);
     vec_each(read, reads) {
@@ -276,7 +291,7 @@ static bool is_new_list(const Node *source)
 void put_in_list(Kernel *self, List *list, Type value, const Node *source)
 {
     add_list_item(&self->lattice, list, value);
-    if (value.form == T_LIST && !is_new_list(source))
+    if (value.form == T_LIST && !is_new_list(self->current, source))
         raise_flag(&self->lattice, &list_of(value)->is_shared);
     if (list_of(list_type(list))->item.form == T_MIXED)
         reject(self, source, "puts %s in a list that cannot hold it",
@@ -291,6 +306,16 @@ Type copy_of_list(Kernel *self, const Node *node, Type source)
     if (list_made_at(self, node)->item.form != T_NOTHING)
         add_list_item(&self->lattice, list_of(source), list_made_at(self, node)->item);
     return list_type(list_made_at(self, node));
+}
+
+Type new_list_of(Kernel *self, const Node *node, Type item)
+{
+    put_in_list(self, list_made_at(self, node), item, NULL);
+    List *list = list_made_at(self, node);
+    if (item.form != T_NOTHING &&
+        (!is_stored_alike(item, list->item) || item.is_strided != list->item.is_strided))
+        return reject(self, node, "makes a list whose items change their type");
+    return list_type(list);
 }
 
 static void store_in_list(Kernel *self, List *list, Type value, const Node *source)
@@ -346,7 +371,12 @@ void deduce_part_store(Kernel *self, const Node *target, Type value, const Node 
     Type base = deduce_expression(self, target->kids[0]);
     const Node *index = target->kind == N_SUBSCRIPT ? target->kids[1] : NULL;
 
-    if (base.form == T_OBJECT || base.form == T_MEMBER) {
+    if (target->kind == N_SUBSCRIPT && is_dict(self, target->kids[0]) && !key_of(self, target)) {
+        Type values = deduce_lookup(self, target);
+        note_of(self, target)->type = value;
+        if (values.form == T_LIST)
+            store_in_list(self, list_of(values), value, source);
+    } else if (base.form == T_OBJECT || base.form == T_MEMBER) {
         store_in_object(self, target, base, value, source);
     } else if (index && base.form == T_ARRAY) {
         store_in_array(self, target, base, value, source);

@@ -29,6 +29,15 @@ Type tuple_type(Arena *arena, const Type *parts, size_t count)
                   .count = count};
 }
 
+Type shape_type(Arena *arena, Type array)
+{
+    Type *lengths = arena_array(arena, Type, (size_t)array.rank);
+
+    for (int axis = 0; axis < array.rank; axis++)
+        lengths[axis] = number_type(DT_WEAK_INT, LENGTH_SIZE);
+    return tuple_type(arena, lengths, (size_t)array.rank);
+}
+
 Type iterator_type(Arena *arena, Type item)
 {
     return (Type){.form = T_ITERATOR, .parts = arena_copy(arena, &item, sizeof item), .count = 1};
@@ -141,7 +150,8 @@ bool types_equal(Type a, Type b)
 {
     if (a.form != b.form || a.dtypes != b.dtypes || a.size != b.size || a.rank != b.rank ||
         a.is_strided != b.is_strided || a.is_turned != b.is_turned ||
-        a.is_foreign != b.is_foreign || a.is_boxed != b.is_boxed || a.origins != b.origins ||
+        a.is_foreign != b.is_foreign || a.is_boxed != b.is_boxed || a.is_fixed != b.is_fixed ||
+        a.is_matrix != b.is_matrix || a.is_letter != b.is_letter || a.origins != b.origins ||
         a.count != b.count || a.place != b.place || a.function != b.function)
         return false;
     for (size_t i = 0; i < a.count; i++)
@@ -204,24 +214,38 @@ static double next_bound(double size)
     return FULL_SIZE;
 }
 
+bool can_join(Type a, Type b)
+{
+    if (a.form == T_NOTHING || b.form == T_NOTHING)
+        return true;
+    if (a.form != b.form || a.rank != b.rank || a.count != b.count ||
+        (a.place != b.place && a.form != T_TEXT) || a.is_matrix != b.is_matrix ||
+        a.is_letter != b.is_letter || a.function != b.function ||
+        (a.form == T_ARRAY && a.dtypes != b.dtypes))
+        return false;
+    for (size_t i = 0; i < a.count; i++)
+        if (!can_join(a.parts[i], b.parts[i]))
+            return false;
+    /* Numba holds a signed and an unsigned integer of 64 bits as a float. */
+    return a.dtypes == b.dtypes || !((a.dtypes | b.dtypes) & DT_UINT64);
+}
+
 static Type join(Lattice *lattice, Type a, Type b, bool widens)
 {
     if (a.form == T_NOTHING || b.form == T_NOTHING)
         return a.form == T_NOTHING ? b : a;
-    if (a.form != b.form || a.rank != b.rank || a.count != b.count || a.place != b.place ||
-        a.function != b.function || (a.form == T_ARRAY && a.dtypes != b.dtypes))
-        return (Type){.form = T_MIXED};
-    /* Numba holds a signed and an unsigned integer of 64 bits as a float. */
-    if (a.dtypes != b.dtypes && ((a.dtypes | b.dtypes) & DT_UINT64))
+    if (!can_join(a, b))
         return (Type){.form = T_MIXED};
     if (a.form == T_LIST)
         return join_lists(lattice, list_of(a), list_of(b));
+    a.place = a.place == b.place ? a.place : NULL;
     a.dtypes |= b.dtypes;
     a.size = b.size <= a.size ? a.size : widens ? next_bound(b.size) : b.size;
     a.is_strided |= b.is_strided;
     a.is_turned |= b.is_turned;
     a.is_foreign |= b.is_foreign;
     a.is_boxed |= b.is_boxed;
+    a.is_fixed |= b.is_fixed;
     a.origins |= b.origins;
     Type *parts = a.count ? arena_array(lattice->arena, Type, a.count) : NULL;
     for (size_t i = 0; i < a.count; i++)
@@ -258,6 +282,8 @@ const char *type_phrase(Arena *arena, Type self)
     };
     const char *dtype = dtype_name(storage_of(self.dtypes));
 
+    if (self.is_matrix)
+        return "an np.matrix";
     if (self.form == T_ARRAY || self.is_boxed)
         return text_format(arena, "a %d-D array of %s", self.rank, dtype);
     return self.form == T_NUMBER ? text_format(arena, "a number of type %s", dtype)

@@ -53,12 +53,15 @@ typedef struct Type {
     bool is_strided;
     bool is_turned;   /* an array whose memory may not be in row order */
     bool is_boxed;    /* a number that is an array with no axes, which only arithmetic hides */
+    bool is_fixed;    /* an array that may be a read-only view, which Numba does not know */
+    bool is_matrix;   /* an np.matrix, which is held as a plain array */
+    bool is_letter;   /* text of one character, which is held as its code */
     bool is_foreign;  /* an array that the function in hand did not make */
     uint64_t origins; /* a bit for each place whose arrays it may view or hold */
     const struct Type *parts;
     size_t count;
     List *list;
-    struct Place *place;
+    struct Place *place; /* also of text that is just as it came in */
     const Node *function;
 } Type;
 
@@ -82,6 +85,7 @@ typedef struct {
 Type number_type(Dtypes dtypes, double size);
 Type array_type(Dtypes dtype, int rank);
 Type tuple_type(Arena *arena, const Type *parts, size_t count);
+Type shape_type(Arena *arena, Type array);
 Type iterator_type(Arena *arena, Type item);
 Type list_type(List *list);
 List *list_of(Type self);
@@ -102,6 +106,8 @@ Dtypes storage_of(Dtypes dtypes);
 bool is_always_stored_as(Type self, Type wanted);
 bool is_stored_alike(Type a, Type b);
 bool types_equal(Type a, Type b);
+/* Without regard to what lists hold. */
+bool can_join(Type a, Type b);
 Type join_types(Lattice *lattice, Type a, Type b);
 /* The same, with a growing bound moved on so that a fixed point comes soon. */
 Type widen_type(Lattice *lattice, Type old, Type added);

@@ -68,6 +68,12 @@ static Binding *binding_in(const State *state, const Variable *variable)
     return NULL;
 }
 
+static void suggest_peeling(Kernel *self, const Variable *variable)
+{
+    if (!self->obstacle.culprit)
+        self->obstacle.remedy = variable->retyped;
+}
+
 static Type reject_place(Kernel *self, const Node *node, const Place *place)
 {
     const char *text = node ? brief_text(node) : place->name;
@@ -100,8 +106,10 @@ static Type with_entry(Kernel *self, const Node *node, Variable *variable, Type 
     }
     if (!place->is_assigned ||
         (place->is_needed && place->entry.form > T_NOTHING && place->entry.form != T_NONE &&
-         !list_contains(place->kinds, "unset")))
+         !list_contains(place->kinds, "unset"))) {
+        suggest_peeling(self, variable);
         return reject_place(self, node, place);
+    }
     raise_flag(&self->lattice, &place->is_withheld);
     variable->may_be_unset = true;
     if (node)
@@ -128,10 +136,11 @@ Type read_variable(Kernel *self, const Node *node, Variable *variable)
     /* An integer joins a float as Python's would, but not the other way round. */
     if (variable->may_be_unset && (!variable->start.form || is_number_of(type, DT_WHOLE)))
         variable->start = type;
-    if (type.form == T_MIXED)
-        return reject(self, node, "uses `%s`, which has more than one type",
-                      node ? brief_text(node) : variable->name);
-    return type;
+    if (type.form != T_MIXED)
+        return type;
+    suggest_peeling(self, variable);
+    return reject(self, node, "uses `%s`, which has more than one type",
+                  node ? brief_text(node) : variable->name);
 }
 
 Type read_place(Kernel *self, const Node *node, Place *place)
@@ -169,6 +178,36 @@ void write_variable(Kernel *self, const Node *node, Variable *variable, Type typ
         *binding = (Binding){variable, type, false};
     } else {
         vec_push(self->arena, &state->bindings, (Binding){variable, type, false});
+    }
+}
+
+static bool counts_by_ones(const Node *loop)
+{
+    return loop->kind == N_FOR && calls(loop->kids[HEAD], PY_RANGE) && loop->kids[HEAD]->count < 4;
+}
+
+/* `range(i)` and `range(i + 1, n)` are empty for some `i`, and a peeled loop would stop there. */
+static bool is_triangular(const Node *loop)
+{
+    for (const Node *outer = loop->parent; outer && counts_by_ones(loop); outer = outer->parent) {
+        const Symbol *index = counts_by_ones(outer) ? outer->kids[TARGET]->symbol : NULL;
+        each_node(node, tree_of(loop), loop->kids[HEAD])
+            if (index && node->kind == N_NAME && node->symbol == index)
+                return true;
+    }
+    return false;
+}
+
+void note_retyping(Kernel *self, const Node *loop, State head)
+{
+    vec_each(binding, self->current->state.bindings) {
+        Variable *variable = binding->variable;
+        const Binding *old = binding_in(&head, variable);
+        bool is_retyped = old && !can_join(old->type, binding->type);
+        if (variable->place && (!old || old->may_be_entry))
+            is_retyped |= !can_join(variable->place->entry, binding->type);
+        if (is_retyped && !variable->retyped.loop && !is_triangular(loop))
+            variable->retyped = (Peeling){loop, self->current->notes->loop};
     }
 }
 

@@ -135,11 +135,34 @@ static const char *write_operand(Writer *self, const Node *node)
     return is_atom(self, node) && *text != '-' ? text : text_format(self->arena, "(%s)", text);
 }
 
+static bool has_one_index(const Node *node)
+{
+    return node->kind == N_SUBSCRIPT && node->count == 2 && !(node->flags & IS_TUPLE_INDEX);
+}
+
+/* `a[i][j]`, for which Numba would make a view of the row. */
+static bool is_element_of_row(const Writer *self, const Node *node)
+{
+    if (!has_one_index(node) || !has_one_index(node->kids[0]))
+        return false;
+    const Node *row = node->kids[0];
+    Type array = note_here(self, row->kids[0])->type;
+    return array.form == T_ARRAY && array.rank == 2 && note_here(self, row)->type.rank == 1 &&
+           note_here(self, row->kids[1])->type.form == T_NUMBER &&
+           note_here(self, node->kids[1])->type.form == T_NUMBER &&
+           node->kids[1]->kind != N_SLICE &&
+           !text_equal(note_here(self, node->kids[1])->form, "None");
+}
+
 static const char *write_around_parts(Writer *self, const Node *node)
 {
     NodeList parts = {0};
     StringList texts = {0};
 
+    if (is_element_of_row(self, node))
+        return text_format(self->arena, "%s[%s, %s]", write_operand(self, node->kids[0]->kids[0]),
+                           write_expression(self, node->kids[0]->kids[1]),
+                           write_expression(self, node->kids[1]));
     each_child(part, node, 0)
         vec_push(self->arena, &parts, part);
     if (parts.count)
@@ -163,7 +186,8 @@ const char *write_clauses(Writer *self, const Node *comprehension)
 
     each_child(part, comprehension, 1) {
         if (part->kind == N_CLAUSE)
-            buffer_printf(&out, " for %s", shadowed_iteration(self, part->kids[1], part->kids[0]));
+            buffer_printf(&out, " for %s in %s", shadowed_target(self, part->kids[1]),
+                          shadowed_items(self, part->kids[1], part->kids[0]));
         else
             buffer_printf(&out, " if %s", write_part(self, part));
     }
@@ -272,6 +296,8 @@ static const char *expand_brace(Writer *self, const Node *node, char key, bool i
         return note->variable->name;
     case 'f':
         return flag_text(self, note->variable);
+    case 'e':
+        return sample_of(self, note->type);
     case 'm':
         return math_name(self);
     case 'b':

@@ -65,14 +65,15 @@ bool is_refilled(const Place *place)
 
 static const char *options_of(Writer *self, const Place *place)
 {
-    return text_format(
-        self->arena, "%s%s", self->kernel->written & place->bit ? ", written=True" : "",
-        place->is_assigned || (place->is_field && is_changed_list(list_of(place->entry)))
-            ? ", assigned=True"
-            : "");
+    return text_format(self->arena, "%s%s",
+                       self->kernel->written & place->bit ? ", written=True" : "",
+                       place->is_assigned || ((place->is_field || place->is_values) &&
+                                              is_changed_list(list_of(place->entry)))
+                           ? ", assigned=True"
+                           : "");
 }
 
-/* As `_stamp` computes it, of the lines that Python's `inspect` gives. */
+/* As `_has_stamp` computes it, of the lines that Python's `inspect` gives. */
 static uint64_t stamp_of(const Node *function)
 {
     const uint64_t modulus = 999999937;
@@ -154,6 +155,7 @@ static void take_list(Writer *self, Interface *interface, Variable *variable)
     bool is_nested = list->item.form == T_LIST;
     Type item = is_nested ? list_of(list->item)->item : list->item;
 
+    variable->position = interface->parameters.count;
     vec_push(self->arena, &interface->parameters, name);
     if (item.form == T_MEMBER) {
         add_input(self, interface, "given_objects", path);
@@ -175,6 +177,8 @@ static void take_list(Writer *self, Interface *interface, Variable *variable)
                                                               : ", changed=\"items\""));
     if (is_scattered)
         add_input(self, interface, "assigned", path);
+    if (place->is_values && is_changed_list(list))
+        add_input(self, interface, "tabled", path);
     if (has_numbers && is_nested)
         write_line(self, "%s = [%s(row) for row in %s]", name, as_list, name);
     else if (has_numbers)
@@ -237,6 +241,28 @@ static void open_cell(Writer *self, Variable *variable)
         write_line(self, "%s = [False]", flag_name(self, variable));
 }
 
+static const char *write_alias(Writer *self, const char *wish, const char *name, const char *ending)
+{
+    const char *alias = unique_name(self->kernel, self->page->instance,
+                                    text_format(self->arena, "%s_%s", wish, name));
+
+    write_line(self, "%s = %s%s", alias, name, ending);
+    return alias;
+}
+
+/* It is filled again from the list that came in, whatever its name holds by then. */
+static void keep_first_list(Writer *self, Variable *variable)
+{
+    const Place *place = variable->place;
+    const List *list = list_of(place->entry);
+
+    variable->first = write_alias(self, "first", variable->name, "");
+    if (place->is_tracked)
+        variable->first_shadow = write_alias(self, "first", shadow_name(self, variable), "");
+    if (list->item.form == T_LIST && is_changed_list(list) && !starts_empty(place))
+        variable->first_rows = write_alias(self, "rows_of", variable->name, ".copy()");
+}
+
 static void take_place(Writer *self, Interface *interface, Place *place)
 {
     Variable *variable = variable_of(self, place);
@@ -253,15 +279,8 @@ static void take_place(Writer *self, Interface *interface, Place *place)
     } else if (is_held) {
         take_value(self, interface, variable);
     }
-    /* It is filled again from the list that came in, whatever its name holds by then. */
-    if (is_held && place->entry.form == T_LIST && place->is_assigned) {
-        variable->first = unique_name(self->kernel, self->page->instance,
-                                      text_format(self->arena, "first_%s", variable->name));
-        write_line(self, "%s = %s", variable->first, variable->name);
-        if (is_refilled(place) && is_ambiguous(place->entry))
-            reject(self->kernel, place->mention,
-                   "assigns to `%s`, whose items are of several kinds", variable->name);
-    }
+    if (is_held && place->entry.form == T_LIST && place->is_assigned)
+        keep_first_list(self, variable);
     if (place->is_result && place->at == AT_PATH)
         add_input(self, interface, "assigned",
                   text_format(self->arena, "%s%s", quoted_path(self, interface, place),

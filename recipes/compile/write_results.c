@@ -4,48 +4,55 @@
 static const char *list_result(Writer *self, const Place *place)
 {
     Variable *variable = variable_of(self, place);
+    const char *kind = kind_of_variable(self, variable, place->entry);
+    const char *list = variable->first ? variable->first : variable->name;
 
-    return text_format(self->arena, "(%s, %s)", variable->first ? variable->first : variable->name,
-                       kind_of_variable(self, variable, place->entry));
+    if (variable->first_rows)
+        list = text_format(self->arena, "%s(%s, %s)", helper_spelling(self, "same_rows"), list,
+                           variable->first_rows);
+    return text_format(self->arena, "(%s, %s)", list,
+                       variable->first_shadow && is_ambiguous(place->entry) ? variable->first_shadow
+                                                                            : kind);
 }
 
-/* A list that goes out under this name must not be one that goes out, or came in, under another. */
-static const char *kept_distinct(Writer *self, const Place *place, const char *text)
+static bool is_same_list(Type a, Type b)
 {
-    vec_each(at, self->kernel->places) {
-        const Place *other = *at;
-        Variable *variable = variable_of(self, other);
-        const char *rivals[] = {other->is_given && other->entry.form == T_LIST &&
-                                        list_of(other->entry) == list_of(place->result)
-                                    ? (variable->first ? variable->first : variable->name)
-                                    : NULL,
-                                other != place && other->is_result &&
-                                        other->result.form == T_LIST &&
-                                        list_of(other->result) == list_of(place->result)
-                                    ? value_text(self, variable)
-                                    : NULL};
-        for (size_t i = 0; i < COUNT_OF(rivals); i++)
-            if (rivals[i])
-                text = text_format(self->arena, "%s(%s, %s)", helper_spelling(self, "distinct"),
-                                   text, rivals[i]);
-    }
-    return text;
+    return a.form == T_LIST && b.form == T_LIST && list_of(a) == list_of(b);
 }
 
+static const char *kept_distinct(Writer *self, const char *text, const char *other)
+{
+    return text_format(self->arena, "%s(%s, %s)", helper_spelling(self, "distinct"), text, other);
+}
+
+/* A list may be one that came in, whose place among the arguments then goes with it. It must not be
+ * one that goes out under another name. */
 static const char *assigned_result(Writer *self, const Place *place)
 {
     Variable *variable = variable_of(self, place);
-    const char *text = value_text(self, variable);
+    const char *value = value_text(self, variable), *text = value;
+    Buffer argument = {.arena = self->arena};
 
     if (has_flag(variable))
         text = text_format(self->arena, "%s(%s, %s)", helper_spelling(self, "known"), text,
                            flag_text(self, variable));
-    if (place->result.form == T_LIST)
-        text = kept_distinct(self, place, text);
+    vec_each(at, self->kernel->places) {
+        const Place *other = *at;
+        const Variable *rival = variable_of(self, other);
+        if (other != place && other->is_result && is_same_list(other->result, place->result))
+            text = kept_distinct(self, text, value_text(self, rival));
+        if (!other->is_given || !is_same_list(other->entry, place->result))
+            continue;
+        const char *given = rival->first ? rival->first : rival->name;
+        if (starts_empty(other))
+            text = kept_distinct(self, text, given);
+        else
+            buffer_printf(&argument, "%zu if %s is %s else ", rival->position, value, given);
+    }
     if (place->result.form == T_NOTHING)
         reject(self->kernel, place->mention, "never gives `%s` a value", place->name);
-    return text_format(self->arena, "(%s, %s)", text,
-                       kind_of_variable(self, variable, place->result));
+    return text_format(self->arena, argument.size ? "(%s, %s, %s-1)" : "(%s, %s)%s", text,
+                       kind_of_variable(self, variable, place->result), buffer_text(&argument));
 }
 
 /* In the order of the inputs that take them up, and then the variables'. */

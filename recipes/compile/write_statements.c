@@ -1,5 +1,6 @@
 /* The statements of a kernel and of the functions that it calls, with the author's comments. */
 #include "recipes/compile/writer.h"
+#include "rewrite/analysis/guard_text.h"
 #include "rewrite/engine/proposal.h"
 
 void write_line(Writer *self, const char *format, ...)
@@ -17,7 +18,8 @@ void forget_names(Arena *arena, Instance *instance)
     instance->names.count = 0;
     instance->spare = NULL;
     vec_each(variable, instance->variables) {
-        (*variable)->flag = (*variable)->shadow = (*variable)->first = NULL;
+        (*variable)->flag = (*variable)->shadow = NULL;
+        (*variable)->first = (*variable)->first_shadow = (*variable)->first_rows = NULL;
         vec_push(arena, &instance->names, (*variable)->name);
     }
 }
@@ -117,7 +119,7 @@ static void write_update(Writer *self, const Node *statement)
         write_line(self, "%s[:] = %s", write_expression(self, target),
                    write_expression(self, statement));
     else if (is_array || note->form || note->wrap || read->wrap || read->is_flagged ||
-             note->type.form == T_NOTHING)
+             note->type.form != T_NUMBER)
         write_line(self, "%s = %s", write_target(self, target), write_expression(self, statement));
     else
         write_line(self, "%s %s= %s", write_target(self, target), operator_text(statement->op),
@@ -183,13 +185,47 @@ static void write_if(Writer *self, const Node *statement, const char *keyword)
     }
 }
 
-static void write_loop(Writer *self, const Node *loop)
+static void write_passes(Writer *self, const Node *loop, const char *items, bool is_first)
 {
+    bool was_first = self->page->is_first_pass;
+
     if (loop->kind == N_FOR)
-        write_line(self, "for %s:", shadowed_iteration(self, loop->kids[TARGET], loop->kids[HEAD]));
+        write_line(self, "for %s in %s:", shadowed_target(self, loop->kids[TARGET]), items);
     else
         write_line(self, "while %s:", write_whole(self, loop->kids[HEAD]));
+    self->page->is_first_pass = is_first;
     write_block(self, loop->kids[BODY], loop->kind == N_FOR ? loop : NULL);
+    self->page->is_first_pass = was_first;
+}
+
+static void write_first_pass(Writer *self, const Node *loop, const char *items)
+{
+    Instance *instance = self->page->instance;
+    Notes *outer = instance->notes;
+
+    instance->notes = note_here(self, loop)->first_pass;
+    write_passes(self, loop, items, true);
+    write_line(self, "\tbreak  # That pass has changed a variable's type.");
+    write_line(self, "else:");
+    write_line(self, "\traise %s(" NO_PASSES ")", builtin_name(self, "ValueError"));
+    instance->notes = outer;
+    self->page->statement = loop;
+    self->page->hoisted.count = 0;
+}
+
+static void write_loop(Writer *self, const Node *loop)
+{
+    const char *items =
+        loop->kind == N_FOR ? shadowed_items(self, loop->kids[TARGET], loop->kids[HEAD]) : NULL;
+
+    if (note_here(self, loop)->first_pass && items) {
+        const char *name = unique_name(self->kernel, self->page->instance, "passes");
+        write_line(self, "%s = %s(%s)", name, builtin_name(self, "iter"), items);
+        items = name;
+    }
+    if (note_here(self, loop)->first_pass)
+        write_first_pass(self, loop, items);
+    write_passes(self, loop, items, false);
     if (loop->kids[ELSE] && note_here(self, loop->kids[ELSE])->is_reached) {
         write_line(self, "else:");
         write_block(self, loop->kids[ELSE], NULL);
@@ -222,7 +258,7 @@ static void write_printing(Writer *self, const Node *statement)
     const Kernel *kernel = self->kernel;
 
     vec_each(printing, kernel->printings) {
-        if (printing->statement != statement || printing->instance != self->page->instance)
+        if (printing->statement != statement || printing->notes != self->page->instance->notes)
             continue;
         Variable *log = variable_of(self, printing->values);
         Buffer values = {.arena = self->arena}, kinds = {.arena = self->arena};
@@ -270,7 +306,12 @@ static void write_simple(Writer *self, const Node *statement)
         break;
     case N_BREAK:
     case N_CONTINUE:
-        write_line(self, statement->kind == N_BREAK ? "break" : "continue");
+        if (self->page->is_first_pass && statement->kind == N_BREAK)
+            write_line(self, "raise %s(\"a loop ends in its first pass\")",
+                       builtin_name(self, "ValueError"));
+        else
+            write_line(self, statement->kind == N_BREAK || self->page->is_first_pass ? "break"
+                                                                                     : "continue");
         break;
     default:
         break;

@@ -19,6 +19,7 @@ typedef struct {
     Vec(Hoisted) hoisted;
     StringList pending; /* lines that follow the statement */
     size_t next_comment;
+    bool is_first_pass; /* of the innermost loop */
 } Page;
 
 typedef struct {
@@ -40,6 +41,7 @@ typedef struct {
     StringList globals;          /* the names that it adds to the file */
     const char *numpy;           /* the name under which it imports NumPy, if it has to */
     const char *builtins, *math; /* likewise */
+    const char *optional_import; /* of NumPy, in a file that loads without it */
     int pass;
     bool has_grown; /* more is tracked than when this pass began, so it must be made again */
 } Writer;
@@ -117,8 +119,9 @@ const char *sample_kind(Writer *self, Type type);
 /* These write what keeps the shadows in step, ahead of the statement itself. */
 void shadow_assignment(Writer *self, const Node *target, const Node *source);
 void shadow_mutation(Writer *self, const Node *node);
-/* The header of a loop or clause, from its target on. */
-const char *shadowed_iteration(Writer *self, const Node *target, const Node *iterable);
+/* The header of a loop or clause, on either side of its `in`. */
+const char *shadowed_target(Writer *self, const Node *target);
+const char *shadowed_items(Writer *self, const Node *target, const Node *iterable);
 /* After that, for targets whose kind is the same on each pass. */
 void shadow_targets(Writer *self, const Node *target);
 

@@ -8,6 +8,8 @@
 #define GUARD_MARK "# numlift: ignore (added for guards)"
 /* The same for the functions and classes that kernels need. */
 #define KERNEL_MARK "# numlift: ignore (added for kernels)"
+/* The error in the `else` of a kernel's loop that is written for its first pass alone. */
+#define NO_PASSES "\"a loop has no passes\""
 /* Follows a guard's `else:`, or stands above a statement with a guarded expression. */
 #define FALLBACK_MARK "# numlift: the original, for other inputs"
 

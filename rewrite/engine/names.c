@@ -202,6 +202,11 @@ static void move_to_preamble(Rewrite *self, size_t first)
     claim(self, self->context->module);
 }
 
+bool may_load_without_numpy(Module *module)
+{
+    return module_search(module, optional_import);
+}
+
 void add_import_line(Rewrite *self, const Node *where, const char *line)
 {
     const Node *next = NULL, *last = end_of_preamble(where, false, &next);

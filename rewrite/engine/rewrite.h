@@ -138,6 +138,7 @@ void wrap_in_if(Rewrite *self, const Node *first, const Node *last, const char *
 
 /* The module's own statement that the node is part of. */
 const Node *top_statement(const Node *node);
+bool may_load_without_numpy(Module *module);
 /* These add to the top of the file, for use by `where`. In a definition, a tab stands for one level
  * of indentation. */
 void add_import_line(Rewrite *self, const Node *where, const char *line);

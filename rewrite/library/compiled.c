@@ -2,6 +2,13 @@
 
 #include "base/text.h"
 
+const Api *compiled_function(const char *dotted)
+{
+    return api_function(text_among(dotted, "numpy.matrix.transpose numpy.ndarray.transpose")
+                            ? "numpy.transpose"
+                            : dotted);
+}
+
 bool is_compilable(FunctionId id)
 {
     /* Numba lacks these, or differs at a NaN, a zero or a negative number. */
@@ -36,6 +43,9 @@ static const CompiledDraw COMPILED_DRAWS[] = {
     {STREAM_LEGACY, "randint", "low high size", "&integer({s}, {0}, {1})", .gives = DT_WEAK_INT,
      true},
     {STREAM_LEGACY, "poisson", "lam=1.0 size", "&poisson({s}, {0})", .gives = DT_WEAK_INT},
+    {STREAM_LEGACY, "gamma", "shape scale=1.0 size", "&scaled_gamma({s}, {0}, {1})",
+     .gives = DT_WEAK_FLOAT},
+    {STREAM_LEGACY, "beta", "a b size", "&beta({s}, {0}, {1})", .gives = DT_WEAK_FLOAT},
     {STREAM_LEGACY, "binomial", "n p size", "&binomial({s}, {0}, {1})", .gives = DT_WEAK_INT},
 
     {STREAM_GENERATOR, "random", "size", "{s}.random()", .gives = DT_WEAK_FLOAT},

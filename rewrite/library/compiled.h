@@ -4,6 +4,8 @@
 
 #include "rewrite/library/api.h"
 
+/* As api_function, with a method that is called through its class. */
+const Api *compiled_function(const char *dotted);
 /* For a ufunc. */
 bool is_compilable(FunctionId id);
 

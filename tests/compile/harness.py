@@ -13,24 +13,11 @@ import numpy as np
 from tests.property.comparison import Outcome, difference
 
 
-def compile_module(numlift_path, folder, source, calls):
-    """The new text and the sites. The RUN is the statements in `calls`."""
-    (folder / "model.py").write_text(source)
-    (folder / "run.py").write_text(
-        f"import numpy as np\nimport model\nfrom model import *\n{calls}\n"
-    )
-    command = [
-        numlift_path,
-        "fix",
-        "model.py",
-        "--in-place",
-        "--format",
-        "json",
-        "--target",
-        "numpy",
-    ]
+def fix(numlift_path, folder, path, script):
+    """Gives the sites."""
+    command = [numlift_path, "fix", path, "--in-place", "--format", "json", "--target", "numpy"]
     done = subprocess.run(
-        [*command, "--select", "RR-compile", "--", sys.executable, "-W", "ignore", "run.py"],
+        [*command, "--select", "RR-compile", "--", sys.executable, "-W", "ignore", script],
         cwd=folder,
         env={**os.environ, "NUMLIFT_TEST_SKIP_VERIFICATION": "1", "NUMBA_DISABLE_JIT": "0"},
         capture_output=True,
@@ -38,7 +25,17 @@ def compile_module(numlift_path, folder, source, calls):
         check=False,
     )
     assert done.returncode == 0, done.stderr
-    return (folder / "model.py").read_text(), json.loads(done.stdout)["sites"]
+    return json.loads(done.stdout)["sites"]
+
+
+def compile_module(numlift_path, folder, source, calls):
+    """The new text and the sites. The RUN is the statements in `calls`."""
+    (folder / "model.py").write_text(source)
+    (folder / "run.py").write_text(
+        f"import numpy as np\nimport model\nfrom model import *\n{calls}\n"
+    )
+    sites = fix(numlift_path, folder, "model.py", "run.py")
+    return (folder / "model.py").read_text(), sites
 
 
 def reasons(sites):

@@ -34,6 +34,7 @@ NAMES = "i, j, big, x, y, t, z, I, X, T, u8, f32, v, w, k, M, pixels, xs, ks, ei
 def function_for(expressions):
     lists = ", ".join(f"out{place}" for place in range(len(expressions)))
     lines = [
+        "import copy",
         "import itertools",
         "import math",
         "import random",

@@ -25,6 +25,7 @@ from tests.property import modules
 from tests.property.execution import finishes, surroundings, trials
 
 BATCH = 100
+COMPILES = os.environ.get("NUMLIFT_CAMPAIGN") == "compile"
 # A numlift that rewrote nothing, or whose guards never passed, would have no faults.
 LEAST_REWRITTEN = 0.15
 LEAST_FAST = 0.5
@@ -112,7 +113,7 @@ def listed(counts):
 
 def options_of(batch):
     """The periods, and that of scripts, have no common factor, so every combination occurs."""
-    if os.environ.get("NUMLIFT_CAMPAIGN") == "compile":
+    if COMPILES:
         run = ["--", sys.executable, "-W", "ignore", "driver.py"] * (batch % 4 != 3)
         return ["--target", "numpy", "--select", "RR-compile", *run]
     options = ["--target", "cupynumeric" if batch % 5 == 4 else "numpy"]
@@ -180,7 +181,9 @@ def examine(program, text, sites):
 
 def programs_of(batch):
     seeds = range(batch * BATCH, (batch + 1) * BATCH)
-    return [modules.generate(seed, is_script=batch % 3 == 2) for seed in seeds]
+    return [
+        modules.generate(seed, is_script=batch % 3 == 2, for_kernels=COMPILES) for seed in seeds
+    ]
 
 
 def run_batch(numlift, batch):

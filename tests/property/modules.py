@@ -5,12 +5,13 @@ import re
 from dataclasses import dataclass
 from random import Random
 
-from tests.property import array_programs, idiom_nests, loop_nests, record_nests
+from tests.property import array_programs, idiom_nests, kernel_nests, loop_nests, record_nests
 from tests.property.programs import indented
 from tests.property.variations import OF_ARRAYS, assignments
 
 # A file gets those that it mentions. Each mentions only those above it.
 DEFINITIONS = {
+    "copy": "import copy",
     "functools": "import functools",
     "itertools": "import itertools",
     "random": "import random",
@@ -133,6 +134,10 @@ def sides(x, y):
     if low > high:
         return high, x
     return low, 0
+""",
+    "alike": """
+def alike(p, q):
+    return 2 if p == q else -1 if q == "-" else 0
 """,
     "smooth": """
 def smooth(x, w):
@@ -265,11 +270,10 @@ def script(rng: Random, seed, size, computation):
     return Program(seed, with_definitions(lines), size)
 
 
-def generate(seed, *, is_script):
+def generate(seed, *, is_script, for_kernels=False):
     rng = Random(seed)
-    family = (
-        record_nests if seed % 20 == 19 else (loop_nests, idiom_nests, array_programs)[seed % 3]
-    )
+    families = [loop_nests, idiom_nests, array_programs] + [kernel_nests] * 4 * for_kernels
+    family = record_nests if seed % 20 == 19 else families[seed % len(families)]
     computation = family.generate(rng)
     size = rng.randint(4, 9), rng.randint(4, 7)
     return (script if is_script else library)(rng, seed, size, computation)

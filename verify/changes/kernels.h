@@ -8,5 +8,7 @@
 bool is_in_kernel(const Node *node);
 /* A statement by which a kernel ends or gives up. The code that calls it shows which it did. */
 bool is_kernel_exit(const Node *statement);
+/* A copy of a loop's body for one pass, most of whose branches no input takes. */
+bool is_in_first_pass(const Node *node);
 
 #endif

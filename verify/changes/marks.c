@@ -105,7 +105,7 @@ MarkList marker_marks(const Marker *self, Hunk hunk, Side side)
     MarkList marks = {0};
 
     vec_each(statement, hunk.sides[side])
-        if (!is_kernel_exit((*statement)->node))
+        if (!is_kernel_exit((*statement)->node) && !is_in_first_pass((*statement)->node))
             vec_push(arena, &marks,
                      (Mark){.name = mark_name(arena, (*statement)->node),
                             .node = (*statement)->node,
@@ -115,7 +115,8 @@ MarkList marker_marks(const Marker *self, Hunk hunk, Side side)
     if (side == SIDE_OLD)
         return marks;
     vec_each(statement, hunk.sides[side]) {
-        add_new_deferred(self, &marks, *statement);
+        if (!is_in_first_pass((*statement)->node))
+            add_new_deferred(self, &marks, *statement);
         if ((*statement)->node->kind == N_FUNCTION)
             add_new_defaults(self, &marks, *statement);
     }

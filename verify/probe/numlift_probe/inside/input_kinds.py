@@ -16,6 +16,7 @@ from numlift_probe.inside.run import Run
 _MOST_PATHS = 600
 _MOST_STEPS = 7
 _MOST_OBJECTS = 64  # of a list, that are looked into
+_MOST_KEYS = 20_000
 _THOROUGH = 8  # visits, after which each is twice as far from the last
 
 
@@ -85,6 +86,9 @@ class _Survey:
         elif kind is dict:
             for word in sorted(word for word in self._words if word in value):
                 self._try_step(path, f"'{word}'")
+            if "*" not in path and len(value) <= _MOST_KEYS:
+                for part in ("#index", "#keys", "#values"):
+                    self._try_step(path, part)
         elif (
             kind.__module__.split(".")[0] not in ("builtins", "numpy", "random")
             or kind is type
@@ -99,7 +103,7 @@ class _Survey:
             for word in sorted(self._words & self._home.keys()):
                 self._add(f"^{word}", [self._home[word]])
             for path in list(self._values):
-                if path.count(".") < _MOST_STEPS:
+                if path.count(".") < _MOST_STEPS and "#" not in path:
                     self._look_into(path)
 
 
