@@ -317,3 +317,12 @@ def test_workers_get_noise_whatever_their_order(verdict, pair, pool):
     assert (wrong["result"], wrong["noise"]["result"]) == ("different", "failed")
     right = verdict(*pair(source, "** 2", "* field[i]"), "--run")
     assert (right["result"], right["noise"]["result"]) == ("identical", "passed")
+
+
+def test_another_scripts_names_keep_no_variable_from_noise(verdict, tmp_path):
+    step = "import numpy as np\nu, dx, dy = np.arange(5.0), 0.5, 0.5\nprint(u / {})\n"
+    other = "dy = {}\nprint({})\n"
+    write(tmp_path, {"a/sim.py": step.format("dx"), "a/other.py": other.format("1.0", "dx")})
+    write(tmp_path, {"b/sim.py": step.format("dy"), "b/other.py": other.format("2 * dx", "dy")})
+    result = verdict("a", "b", "--", "python", "sim.py")
+    assert result["noise"]["result"] == "failed"

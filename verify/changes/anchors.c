@@ -174,7 +174,9 @@ static StringList corresponding_functions(Planner *self, const FilePair *pair)
 bool anchors_add(const Survey *survey, StringList called_alike, json_t *const probes[2])
 {
     Arena *arena = survey->trees;
-    Planner self = {.arena = arena, .lineage = lineage_of(survey)};
+    Planner self = {.arena = arena};
+    const Lineage *whole = lineage_of(arena, survey, NULL, NULL);
+    StringSet scripts = lone_scripts(survey);
     StringList *functions = arena_array(arena, StringList, survey->files.count);
 
     each_side(side) {
@@ -187,12 +189,16 @@ bool anchors_add(const Survey *survey, StringList called_alike, json_t *const pr
         functions[i] = corresponding_functions(&self, &survey->files.items[i]);
     for (size_t i = 0; i < survey->files.count; i++) {
         const FilePair *pair = &survey->files.items[i];
+        Arena *scratch = arena_new();
+        self.lineage =
+            set_has(&scripts, pair->path) ? lineage_of(scratch, survey, &scripts, pair) : whole;
         plan_scope(&self, pair, "");
         vec_each(name, functions[i]) {
             const char *label = function_label(arena, pair->path, *name);
             if (!list_contains(survey->functions, label) || list_contains(called_alike, label))
                 plan_scope(&self, pair, *name);
         }
+        arena_free(scratch);
     }
     return json_array_size(self.anchors[SIDE_OLD]) > 0;
 }

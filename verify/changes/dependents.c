@@ -120,16 +120,9 @@ static bool has_word(const Node *node, const char *word)
 
 static bool imports_file(const Node *node, const char *path)
 {
-    Arena *arena = arena_of(node);
-    const char *stem = text_slice(arena, path_name(path), strcspn(path_name(path), "."));
+    const Module *module = node->scope->module;
 
-    vec_each(item, node->scope->module->imports) {
-        StringList parts = {0};
-        text_split(arena, (*item)->name, ".", &parts);
-        if (list_contains(parts, stem))
-            return true;
-    }
-    return text_equal(node->scope->module->path, path);
+    return may_import(arena_of(node), module, path) || text_equal(module->path, path);
 }
 
 static bool is_any_method(const Search *self, const char *name, const Node *but)

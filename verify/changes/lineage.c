@@ -70,9 +70,47 @@ static void add_sources(Arena *arena, Lineage *self, StatementList all, Statemen
     }
 }
 
-const Lineage *lineage_of(const Survey *survey)
+static bool works_when_run(const FileVersion *file)
+{
+    vec_each(statement, file->outline.all) {
+        const Node *node = (*statement)->node;
+        if (!*(*statement)->scope && (node_is_loop(node) || node->kind == N_EXPRESSION))
+            return true;
+    }
+    return false;
+}
+
+StringSet lone_scripts(const Survey *survey)
 {
     Arena *arena = survey->trees;
+    StringList paths = {0}, words = {0};
+    StringSet scripts = {0};
+
+    vec_each(pair, survey->files) {
+        const char *word = module_word(arena, pair->path);
+        if (works_when_run(&pair->sides[SIDE_NEW]) && !text_among(word, "__init__ conftest")) {
+            vec_push(arena, &paths, pair->path);
+            vec_push(arena, &words, word);
+        }
+    }
+    if (paths.count < 2)
+        return scripts;
+    FileVersionList files = files_with_words(survey, words);
+    vec_each(path, paths) {
+        Arena *scratch = arena_new();
+        bool is_imported = false;
+        for (size_t i = 0; !is_imported && i < files.count; i++)
+            is_imported = may_import(scratch, files.items[i]->module, *path);
+        arena_free(scratch);
+        if (!is_imported)
+            set_borrow(arena, &scripts, *path);
+    }
+    return scripts;
+}
+
+const Lineage *lineage_of(Arena *arena, const Survey *survey, const StringSet *scripts,
+                          const FilePair *own)
+{
     Lineage *self = arena_one(arena, Lineage);
     StatementList all[2] = {0};
     StringSet read[2] = {0};
@@ -80,6 +118,8 @@ const Lineage *lineage_of(const Survey *survey)
 
     each_side(side) {
         vec_each(pair, survey->files) {
+            if (scripts && pair != own && set_has(scripts, pair->path))
+                continue;
             vec_each(statement, pair->sides[side].outline.all)
                 vec_push(arena, &all[side], *statement);
             vec_each(function, pair->sides[side].outline.functions)

@@ -1,4 +1,4 @@
-/* Which variables were worked out from which, across all of the changed files.
+/* Which variables were worked out from which, across changed files that can run together.
  *
  * Noise must not separate a variable from one that was worked out from it beforehand. If the new
  * code reads `dx2` where the old read `dx * dx`, then noise on either would show a difference that
@@ -11,7 +11,12 @@
 
 typedef struct Lineage Lineage;
 
-const Lineage *lineage_of(const Survey *survey);
+/* The changed files that do their work when run, and that no file imports. What one calls `dx` has
+ * nothing to do with another's. */
+StringSet lone_scripts(const Survey *survey);
+/* Of all changed files but those in `scripts`, of which `own` is kept. Either may be NULL. */
+const Lineage *lineage_of(Arena *arena, const Survey *survey, const StringSet *scripts,
+                          const FilePair *own);
 
 /* Adds the words that must go without noise at a point of a scope where, on each side, the
  * statements `onwards` have yet to run. */

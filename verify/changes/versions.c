@@ -186,6 +186,24 @@ FileVersionList files_with_words(const Survey *survey, StringList words)
     return files;
 }
 
+const char *module_word(Arena *arena, const char *path)
+{
+    return text_slice(arena, path_name(path), strcspn(path_name(path), "."));
+}
+
+bool may_import(Arena *arena, const Module *module, const char *path)
+{
+    const char *word = module_word(arena, path);
+
+    vec_each(item, module->imports) {
+        StringList parts = {0};
+        text_split(arena, (*item)->name, ".", &parts);
+        if (list_contains(parts, word))
+            return true;
+    }
+    return false;
+}
+
 const char *function_label(Arena *arena, const char *path, const char *function)
 {
     return text_format(arena, "%s:%s", path, function);

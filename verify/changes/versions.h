@@ -34,5 +34,9 @@ const Version *project_version(const Survey *survey, Side side);
 const FileVersion *file_version(const Survey *survey, Side side, const char *path);
 /* The new version's Python files that have changed, or that may hold one of the words. */
 FileVersionList files_with_words(const Survey *survey, StringList words);
+/* "b" for a/b.py. */
+const char *module_word(Arena *arena, const char *path);
+/* Whether one of its imports has that word. */
+bool may_import(Arena *arena, const Module *module, const char *path);
 
 #endif

@@ -190,7 +190,8 @@ static bool hold(const Trial *self)
     bool is_alone = judge->request.new == judge->request.old;
 
     if (is_alone ? !judge->request.old->failure : !noisy_variables(self).count) {
-        self->out->verdict.noise_text = "no float enters the changed code on both sides";
+        self->out->verdict.noise_text =
+            "numlift found no float input that it could alter alike for both versions";
         return true;
     }
     const char *unusable = why_unusable(self);
