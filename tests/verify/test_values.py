@@ -130,6 +130,31 @@ def test_rounding_may_send_an_optimiser_down_another_path(verdict, pair):
     assert verdict(*pair(source, "/ 3", "* 0.3333"), *CALL)["result"] == "different"
 
 
+@pytest.mark.parametrize(
+    ("copy", "ending", "outcome"),
+    [
+        ("old = u.copy()", "", "identical"),
+        ("old[:] = u", "", "identical"),
+        ("old = u.copy()", "v = old", "different"),
+    ],
+)
+def test_a_dropped_temporary_may_keep_its_placeholder(verdict, pair, copy, ending, outcome):
+    source = f"""
+        u, old = np.linspace(0, 1, 9) ** 2, np.ones(9)
+        for n in range(2):
+            old = u * 2
+            u += old
+        for n in range(3):
+            {copy}
+            u[1:] = old[1:] - 0.3 * old[:-1]
+        {ending}
+    """
+    edits = f"{copy}\n    ", "", "old[1:] - 0.3 * old", "u[1:] - 0.3 * u"
+    result = verdict(*pair(source, *edits), "--run", "--no-noise")
+    assert result["result"] == outcome
+    assert ("old is a temporary" in result["explanation"]) == (not ending)
+
+
 def test_a_script_s_temporaries_may_change(verdict, pair):
     source = """
         u = np.linspace(0, 1, 9)
