@@ -301,6 +301,13 @@ void run_discard(const Run *run)
 
 bool run_check(const Run *run, const char *who, Error *error)
 {
-    return !run->failure || fail(error, "%s %s%s%s", who, run->failure,
-                                 *run->output ? ". Its output ends:\n" : "", run->output);
+    if (!run->failure)
+        return true;
+    const char *last = strrchr(run->output, '\n');
+    bool lacks_module = strstr(last ? last : run->output, "ModuleNotFoundError: ") != NULL;
+    return fail(error, "%s %s%s%s%s", who, run->failure, *run->output ? ". Its output ends:\n" : "",
+                run->output,
+                lacks_module ? "\nActivate the environment in which the program runs, or install "
+                               "that package"
+                             : "");
 }

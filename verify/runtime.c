@@ -4,6 +4,9 @@
 #include "rewrite/library/target.h"
 #include "verify/runner.h"
 
+#include <stdlib.h>
+#include <unistd.h>
+
 static const char *const PACKAGES[] = {
     [TARGET_CUPYNUMERIC] = "cupynumeric", [TARGET_CUPY] = "cupy", [TARGET_NUMPY] = "numpy"};
 
@@ -78,6 +81,26 @@ static bool probe_ranks(Verifier *verifier, Error *error)
            launcher_check(arena, &verifier->options, runtime, error);
 }
 
+/* `pytest` comes from elsewhere on PATH if the active environment lacks it. */
+static bool fail_to_start(const Verifier *verifier, Error *error)
+{
+    const Runtime *runtime = &verifier->runtime;
+    const char *name = runtime_name(verifier->options.backend);
+    const char *active = getenv("VIRTUAL_ENV") ? getenv("VIRTUAL_ENV") : getenv("CONDA_PREFIX");
+    StringList command = verifier->options.command;
+
+    if (runtime->installed || !active || !command.count || strchr(command.items[0], '/') ||
+        !runtime->python || path_contains(active, runtime->python) ||
+        access(text_format(verifier->arena, "%s/bin/%s", active, command.items[0]), X_OK) == 0)
+        return fail(error,
+                    "the backend %s will not start under %s: %s. `numlift env` shows what does",
+                    name, runtime->python, runtime->problem);
+    return fail(error,
+                "the backend %s will not start under %s: it is not installed. The RUN uses that "
+                "Python because the active environment, %s, has no `%s`: install it there",
+                name, runtime->python, active, command.items[0]);
+}
+
 bool runtime_require(Verifier *verifier, Error *error)
 {
     Target backend = verifier->options.backend;
@@ -95,9 +118,7 @@ bool runtime_require(Verifier *verifier, Error *error)
         return check_cupy_counts(&verifier->options, error);
     if (!runtime->problem && verifier->options.launcher)
         return probe_ranks(verifier, error);
-    return !runtime->problem || verifier->emulates ||
-           fail(error, "the backend %s will not start under %s: %s. `numlift env` shows what does",
-                runtime_name(backend), runtime->python, runtime->problem);
+    return !runtime->problem || verifier->emulates || fail_to_start(verifier, error);
 }
 
 bool verifier_require_numba(Verifier *self, Error *error)

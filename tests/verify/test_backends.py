@@ -62,6 +62,14 @@ def test_the_backend_is_tried_under_the_runs_own_python(numlift, tmp_path, scrip
     assert ("to find its Python" in done.stderr) == runs_first
 
 
+def test_a_run_from_outside_the_active_environment_is_named_as_the_cause(numlift, tmp_path):
+    write(tmp_path, {"sim.py": PROGRAM, "bin/go": f"#!{sys.executable}\nimport sim\n"})
+    (tmp_path / "bin/go").chmod(0o755)
+    env = {"PATH": f"{tmp_path}/bin:/usr/bin:/bin", "VIRTUAL_ENV": f"{tmp_path}/gpu"}
+    done = numlift("diff", "--backend=cupy", "--", "go", env=env)
+    assert f"the active environment, {tmp_path}/gpu, has no `go`" in done.stderr
+
+
 def test_env_names_other_interpreters_and_runs_none(numlift, tmp_path):
     write(tmp_path, {".venv/bin/python": "#!/bin/sh\ntouch ran\n"})
     (tmp_path / ".venv/bin/python").chmod(0o755)
