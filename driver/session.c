@@ -253,6 +253,7 @@ bool session_settle(Session *self, Error *error)
         return settled;
     settled = settled && check_original_runs(self, error);
     self->original_profile = verifier_original_times(self->verifier).profile;
+    self->loaded_files = verifier_loaded_files(self->verifier);
     job_note_each(self->job, verifier_notes(self->verifier));
     /* Closing delivers a deferred Ctrl-C, which must come before anything is written. */
     verifier_close(self->verifier);

@@ -51,6 +51,7 @@ typedef struct Session {
     KernelChoice kernels;
     Originals originals;
     Profile original_profile; /* of its latest whole run; may be empty */
+    StringList loaded_files;  /* by that run; likewise */
 
     Port port; /* under --port. Its draft is the session's, unless it is withheld */
 } Session;

@@ -58,6 +58,7 @@ static bool time_both(const Comparison *comparison, size_t count, Verdict *verdi
     };
     const Run **runs = arena_array(verifier->arena, const Run *, 2 * count);
 
+    verifier->outlook.ahead.whole += 2 * (int)count;
     for (size_t i = 0; i < 2 * count; i++) {
         const Run *run = runner_run(verifier, &requests[i % 2], comparison->error);
         run_discard(run);

@@ -82,6 +82,8 @@ bool events_read(Verifier *verifier, const char *activity, Run *run, Error *erro
             note_other_copy(verifier, event);
         if (text_equal(kind, "used"))
             vec_push(arena, &run->used, field_text(arena, event, "sign"));
+        if (text_equal(kind, "loaded"))
+            vec_push(arena, &run->loaded, field_text(arena, event, "path"));
         if (text_equal(kind, "set"))
             vec_push(arena, &applied, field_text(arena, event, "name"));
         peak = fmax(peak, field_number(event, "peak_bytes"));

@@ -149,3 +149,8 @@ Timed verifier_original_times(const Verifier *self)
 
     return run ? (Timed){.profile = run->profile, .seconds = run->seconds} : (Timed){0};
 }
+
+StringList verifier_loaded_files(const Verifier *self)
+{
+    return self->original_run ? self->original_run->loaded : (StringList){0};
+}

@@ -21,6 +21,8 @@ typedef struct {
 bool verifier_time(Verifier *self, Overlay changed, ChangeList changes, Timed *out, Error *error);
 /* From a run of the original that was made anyway; empty if there is none. */
 Timed verifier_original_times(const Verifier *self);
+/* Likewise, the project's files whose code it loaded. */
+StringList verifier_loaded_files(const Verifier *self);
 
 /* Paths from the project's root. */
 typedef struct {

@@ -152,13 +152,14 @@ bool verifier_record(Verifier *self, Overlay changed, WatchList watches, Thoroug
 
     vec_each(watch, watches)
         (void)json_array_append_new(list, json_of_watch(watch));
-    RunRequest request = {.activity = watches.count ? "recording facts" : "running the original",
-                          .version = &version,
-                          .probes = json_pooled(self->pool, json_pack("{s:o, s:b}", "watches", list,
-                                                                      "samples", samples)),
-                          .is_sampled = !changed.count,
-                          /* Watching an element loop can slow it many times over. */
-                          .timeout = changed.count ? 10 * runner_patience(self) : 0};
+    RunRequest request = {
+        .activity = watches.count ? "recording types and shapes" : "running the original",
+        .version = &version,
+        .probes =
+            json_pooled(self->pool, json_pack("{s:o, s:b}", "watches", list, "samples", samples)),
+        .is_sampled = !changed.count,
+        /* Watching an element loop can slow it many times over. */
+        .timeout = changed.count ? 10 * runner_patience(self) : 0};
     /* It is not among the runs of the comparison that follows. */
     self->outlook.ahead.whole++;
     const Run *run = runner_run(self, &request, error);

@@ -36,6 +36,7 @@ typedef struct {
     bool has_compiled;    /* such a kernel, which was not yet in the cache */
     RemarkList fallbacks; /* the first call at which each such kernel gave up, and why */
     StringList used;      /* the signs of dependencies that it reported */
+    StringList loaded;    /* the project's files whose code it loaded */
     Remark raised;        /* its first uncaught exception */
     Ledger ledger;        /* if it counted its traffic */
     FailureList failures; /* if it recovered from them */

@@ -54,13 +54,17 @@ static void print_result(const Report *report)
         summary_print(report, stdout);
         return;
     }
-    summary_print_messages(report, SIZE_MAX);
+    /* The page has the notes and the commits too. */
+    bool is_page_seen = format != FORMAT_JSON && terminal_joins_streams();
+    if (!is_page_seen)
+        summary_print_messages(report, SIZE_MAX);
     if (format == FORMAT_JSON) {
         report_print_json(report);
         return;
     }
     terminal_write(stdout, STYLE_PLAIN, bytes_of(summary_markdown(report)));
-    summary_print_verdict(report, stderr);
+    (void)fflush(stdout);
+    summary_print_verdict(report, is_page_seen, stderr);
 }
 
 static bool fix(const Options *options, Job *job, Session *session, Error *error)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const char *const STYLE_CODES[] = {
@@ -32,6 +33,14 @@ static bool wants_color(FILE *stream, ColorChoice choice)
     if (choice != COLOR_AUTO)
         return choice == COLOR_ALWAYS;
     return !(no_color && *no_color) && is_capable_terminal(stream);
+}
+
+bool terminal_joins_streams(void)
+{
+    struct stat out, err;
+
+    return fstat(STDOUT_FILENO, &out) == 0 && fstat(STDERR_FILENO, &err) == 0 &&
+           out.st_dev == err.st_dev && out.st_ino == err.st_ino;
 }
 
 void terminal_start(const Options *options)
@@ -156,17 +165,21 @@ static int room_for_activity(void)
     return size.ws_col > DECORATION ? size.ws_col - DECORATION : 0;
 }
 
-/* " (run 3 of 5, about 2 min left)" */
+/* " (run 3 of about 5, 2 min left)". What the last expected run shows often calls for more, so it
+ * promises no end: " (run 5, about 20 s)". */
 static const char *outlook_text(Arena *arena, const RunProgress *progress)
 {
     double left = progress->seconds_left;
-    const char *time = left < 1     ? ""
-                       : left < 100 ? text_format(arena, ", about %.0f s left", left)
-                                    : text_format(arena, ", about %.0f min left", left / 60);
+    const char *time =
+        left < 100 ? text_format(arena, "%.0f s", left) : text_format(arena, "%.0f min", left / 60);
 
-    return progress->run
-               ? text_format(arena, " (run %d of %d%s)", progress->run, progress->runs, time)
-               : "";
+    if (!progress->run)
+        return "";
+    if (progress->run >= progress->runs)
+        return text_format(arena, " (run %d%s)", progress->run,
+                           left < 1 ? "" : text_format(arena, ", about %s", time));
+    return text_format(arena, " (run %d of about %d%s)", progress->run, progress->runs,
+                       left < 1 ? "" : text_format(arena, ", %s left", time));
 }
 
 void terminal_progress(const RunProgress *progress)

@@ -27,6 +27,8 @@ int terminal_finish(int status);
 void terminal_print(FILE *stream, Style style, const char *format, ...) PRINTF_LIKE(3);
 void terminal_write(FILE *stream, Style style, Bytes bytes);
 bool terminal_has_color(FILE *stream);
+/* Whether whoever reads stderr has stdout before them too. */
+bool terminal_joins_streams(void);
 Style outcome_style(Outcome outcome);
 
 /* A line on stderr, headed "note:" or "warning:". */

@@ -133,7 +133,7 @@ def test_a_found_file_that_cannot_be_parsed_is_named_and_counted(numlift, tmp_pa
     done = numlift("fix", "--in-place")
     assert done.returncode == 0
     assert "bad.py:13: " in done.stderr
-    assert "Analysed 1 file for cupynumeric; 1 could not be parsed" in done.stdout
+    assert "Analysed 1 file for cuPyNumeric; 1 could not be parsed" in done.stdout
     assert (tmp_path / "bad.py").read_bytes() == BROKEN[fault]
     assert NEW in (tmp_path / "good.py").read_text()
 

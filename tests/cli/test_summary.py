@@ -103,6 +103,22 @@ def test_sites_that_the_run_does_not_reach_are_only_counted(numlift, tmp_path):
     assert text.splitlines()[-3].startswith("Verified on NumPy")
 
 
+def test_files_that_the_run_never_loads_get_no_place_in_the_lists(numlift, tmp_path):
+    write(tmp_path, {"a.py": PRINTING, "b.py": PROVED, "sim.py": PROVED})
+    text = numlift("diff", "--no-noise", "--", "python", "sim.py").stderr
+    assert re.findall(r"^  (\S+)  RR-", text, re.M) == ["sim.py:8"]
+    assert "and 1 more that the RUN did not reach" in text
+    assert "identical. The RUN did not reach the rest." in text
+
+
+def test_a_page_and_its_messages_in_one_stream_say_nothing_twice(numlift, repo):
+    commit(repo, {"sim.py": PROVED, "bad.py": "def ("})
+    both = ["sh", "-c", '"$@" 2>&1', "sh"]
+    text = numlift("fix", "--format", "markdown", under=both).stdout
+    assert text.count("left out: bad.py") == text.count("Committed to the new branch") == 1
+    assert "Next, to " in text
+
+
 def test_a_pull_requests_description_keeps_the_users_text_as_text(numlift, repo):
     name = "<img src=x>*@a|b*.py"
     loop = PRINTING.replace("f(a[i])", "{'<script>': 1}[a[i]]")

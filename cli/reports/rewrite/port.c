@@ -85,9 +85,9 @@ static const char *status_sentence(const Report *report)
     case PORT_VERIFIED:
         return text_format(arena, "The port is verified %s.", agreement(report));
     case PORT_PARTLY_VERIFIED:
-        return text_format(
-            arena, "Of the port's %zu sites, %zu %s verified %s. The rest: inconclusive.",
-            port->sites, port->sites_run, port->sites_run == 1 ? "is" : "are", agreement(report));
+        return text_format(arena, "Of the port's %zu sites, %zu %s verified %s. %s", port->sites,
+                           port->sites_run, port->sites_run == 1 ? "is" : "are", agreement(report),
+                           report_on_the_rest(report, true));
     case PORT_UNVERIFIED:
         return text_format(arena, "The port to %s is unverified: %s.", target,
                            why_unverified(report));

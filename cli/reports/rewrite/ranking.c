@@ -67,6 +67,9 @@ static Tier tier_of(const Report *report, const Candidate *self)
         return TIER_IDLE;
     if (entry->seconds > 0)
         return TIER_TIMED;
+    /* What a port has left unverified is for the user to review. */
+    if (self->sampled == 0 && !is_needed_by_port(site) && entry_is_unreached(report, entry))
+        return TIER_IDLE;
     if (entry->drop)
         return entry->drop->cause == DROP_INCONCLUSIVE &&
                        strstr(entry->drop->reason, "never ran") && self->sampled == 0
@@ -138,6 +141,7 @@ static void put_repeats_last(Arena *arena, Ranking *self)
             self->entries.items[kept++] = entry;
         set_add(arena, &seen, key);
     }
+    self->distinct = self->notable - repeats.count;
     vec_each(entry, repeats)
         self->entries.items[kept++] = *entry;
 }

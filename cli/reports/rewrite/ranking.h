@@ -7,6 +7,7 @@
 typedef struct {
     EntryList entries; /* with their seconds, where those can be told from chance */
     size_t notable;    /* the first so many deserve a place in a short list */
+    size_t distinct;   /* and so many of those have an obstacle that no earlier one has */
 } Ranking;
 
 /* Each list is of one kind: rewritten, dropped or declined. */

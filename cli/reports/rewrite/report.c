@@ -32,6 +32,33 @@ const char *entry_label(Arena *arena, const Entry *self)
     return text_format(arena, "%s, unverified", evidence);
 }
 
+bool entry_is_unreached(const Report *report, const Entry *self)
+{
+    const ChangeResult *result = self->result;
+
+    if (entry_is_verified(self))
+        return false;
+    if (report->loaded.list.count && !self->file->is_new &&
+        !set_has(&report->loaded, self->file->path))
+        return true;
+    /* Where a guard turned every input away, the RUN did get there. */
+    return result && !self->site->guard && !site_is_compiled(self->site) && result->missed.count &&
+           !result->ran.count;
+}
+
+const char *report_on_the_rest(const Report *self, bool of_port)
+{
+    size_t unreached = 0, others = 0;
+
+    vec_each(entry, self->rewritten)
+        if (!entry_is_verified(entry) && (self->port && is_port_site(entry->site)) == of_port)
+            ++*(entry_is_unreached(self, entry) ? &unreached : &others);
+    if (unreached && others)
+        return text_format(self->arena, "The RUN did not reach %zu, and could not confirm %zu.",
+                           unreached, others);
+    return unreached ? "The RUN did not reach the rest." : "The RUN could not confirm the rest.";
+}
+
 const char *report_verification(const Report *self)
 {
     Arena *arena = self->arena;
@@ -58,9 +85,9 @@ const char *report_verification(const Report *self)
     if (verified == total)
         return text_format(arena, "Verified on %s with %s: %s.", backend, run, outcome_name(worst));
     if (verified)
-        return text_format(arena, "Verified %zu of %s on %s with %s: %s. The rest: inconclusive.",
-                           verified, counted(arena, total, "site"), backend, run,
-                           outcome_name(worst));
+        return text_format(arena, "Verified %zu of %s on %s with %s: %s. %s", verified,
+                           counted(arena, total, "site"), backend, run, outcome_name(worst),
+                           report_on_the_rest(self, false));
     return text_format(arena, "Unverified: %s on %s was inconclusive.", run, backend);
 }
 
@@ -161,6 +188,7 @@ Report report_of(Session *session, const Options *options)
     self.profile = self.verdict && self.verdict->profile_before.samples
                        ? &self.verdict->profile_before
                        : &session->original_profile;
+    set_borrow_all(self.arena, &self.loaded, session->loaded_files);
     add_rewritten(&self);
     vec_each(drop, session->drops)
         vec_push(self.arena, &self.dropped,

@@ -3,6 +3,7 @@
 #ifndef NUMLIFT_CLI_REPORTS_REWRITE_REPORT_H
 #define NUMLIFT_CLI_REPORTS_REWRITE_REPORT_H
 
+#include "base/string_set.h"
 #include "cli/options/options.h"
 #include "driver/commit.h"
 #include "driver/time_spent.h"
@@ -30,6 +31,7 @@ typedef struct {
     size_t verified;                        /* how many of them ran, and are identical or close */
     const TimeSpent *time;                  /* NULL when that was not measured */
     const Profile *profile;                 /* of the original, however few its samples */
+    StringSet loaded;                       /* the files that the RUN loaded; empty if unknown */
     Originals *originals;
     StringList notes;
     const Port *port; /* NULL without --port */
@@ -41,6 +43,11 @@ typedef struct {
 } Report;
 
 Report report_of(Session *session, const Options *options);
+
+/* Whether the RUN is known never to have got to a site. */
+bool entry_is_unreached(const Report *report, const Entry *self);
+/* What became of the unverified sites: the port's own, or else those before any port. */
+const char *report_on_the_rest(const Report *self, bool of_port);
 
 /* Sets Report.patch. */
 bool report_make_patch(Report *self, Error *error);

@@ -105,7 +105,7 @@ static void add_details(const Lister *self, Style style, StringList details)
 static size_t shown_of(const Lister *self, const Ranking *ranking)
 {
     size_t wanted = self->is_whole || self->extent.format != FORMAT_TEXT ? ranking->entries.count
-                                                                         : ranking->notable;
+                                                                         : ranking->distinct;
 
     return wanted < self->extent.most ? wanted : self->extent.most;
 }
@@ -196,7 +196,7 @@ void sites_add_rewritten(Document *document, Extent extent, const SiteLists *lis
         extent.format != FORMAT_TEXT && entries.count > LONGEST_UNFOLDED_GAINS;
     for (size_t i = 0; i < shown_of(&self, &lists->rewritten); i++)
         add_rewritten_site(&self, &entries.items[i]);
-    add_remainder(&self, &lists->rewritten, "");
+    add_remainder(&self, &lists->rewritten, " that the RUN did not reach");
     if (guarded)
         add_aside(&self, text_format(self.arena,
                                      "At %s a test comes first, and inputs that fail it take the "

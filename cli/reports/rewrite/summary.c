@@ -6,6 +6,7 @@
 #include "cli/reports/rewrite/sites.h"
 #include "cli/reports/rewrite/time.h"
 #include "cli/reports/verify/document.h"
+#include "rewrite/library/target.h"
 
 enum { MOST_MESSAGES = 5 };
 
@@ -30,7 +31,7 @@ static const char *headline(const Report *report)
         return job->project.excluded ? "Every Python file there is excluded."
                                      : "Found no Python files.";
     buffer_printf(&out, "Analysed %s for %s", counted(report->arena, read, "file"),
-                  target_name(job->settings->defaults.target));
+                  runtime_name(job->settings->defaults.target));
     if (unparsable)
         buffer_printf(&out, "; %zu could not be parsed", unparsable);
     if (job->skips.count > unparsable)
@@ -175,7 +176,6 @@ static void add_ending(Document *document, Extent extent, const Summary *self)
     const Report *report = self->report;
     Advice next = advice_foremost(report, self->advice);
 
-    add_commits(document, extent, report);
     if (extent.most == SIZE_MAX && self->advice.count > 1) {
         document_add_heading(document, extent, "You might also want");
         vec_each(advice, self->advice)
@@ -256,6 +256,7 @@ static Document compose(const void *subject, Extent extent)
     add_comparison(&document, extent, report);
     add_port_runs(&document, extent, report);
     sites_add_left(&document, extent, &self->lists);
+    add_commits(&document, extent, report);
     add_ending(&document, extent, self);
     return document;
 }
@@ -291,12 +292,17 @@ void summary_print(const Report *report, FILE *stream)
               summary_print_messages(report, verbose ? SIZE_MAX : MOST_MESSAGES));
 }
 
-void summary_print_verdict(const Report *report, FILE *stream)
+void summary_print_verdict(const Report *report, bool is_page_seen, FILE *stream)
 {
     Summary self = {.report = report, .advice = advice_for(report)};
     Document document = start_document(report);
+    Extent extent = {FORMAT_TEXT, MOST_MESSAGES};
 
-    add_ending(&document, (Extent){FORMAT_TEXT, MOST_MESSAGES}, &self);
+    if (is_page_seen)
+        terminal_print(stream, STYLE_PLAIN, "\n");
+    else
+        add_commits(&document, extent, report);
+    add_ending(&document, extent, &self);
     document_print_blocks(&document, stream);
 }
 

@@ -12,7 +12,7 @@ size_t summary_print_messages(const Report *report, size_t most);
 /* Those, and then the report. */
 void summary_print(const Report *report, FILE *stream);
 /* Only its end: the branch, the verdict and the next command. */
-void summary_print_verdict(const Report *report, FILE *stream);
+void summary_print_verdict(const Report *report, bool is_page_seen, FILE *stream);
 
 /* For a pull request's description. */
 const char *summary_markdown(const Report *report);

@@ -67,6 +67,23 @@ void backend_costs(Arena *arena, const Verdict *verdict, StringList *lines)
                                                  tally->after));
 }
 
+/* "47, 51": the lines of its file that got the same message. NULL for any but the first of them. */
+static const char *lines_alike(Arena *arena, RemarkList findings, size_t place)
+{
+    Remark own = findings.items[place];
+    StringList numbers = {0};
+
+    for (size_t i = 0; i < findings.count; i++) {
+        Remark other = findings.items[i];
+        if (!text_equal(other.path, own.path) || !text_equal(other.message, own.message))
+            continue;
+        if (i < place)
+            return NULL;
+        vec_push(arena, &numbers, text_format(arena, "%d", other.line));
+    }
+    return text_join(arena, numbers, ", ");
+}
+
 StringList doctor_lines(Arena *arena, const Verdict *verdict)
 {
     size_t before = verdict->work_before.doctor.count, after = verdict->work_after.doctor.count;
@@ -78,9 +95,11 @@ StringList doctor_lines(Arena *arena, const Verdict *verdict)
                              counted(arena, before, "finding"), after));
     for (size_t i = 0; i < after; i++) {
         Remark finding = verdict->work_after.doctor.items[i];
-        vec_push(arena, &lines,
-                 text_format(arena, "cuPyNumeric Doctor, on the new code's %s:%d: %s", finding.path,
-                             finding.line, finding.message));
+        const char *numbers = lines_alike(arena, verdict->work_after.doctor, i);
+        if (numbers)
+            vec_push(arena, &lines,
+                     text_format(arena, "cuPyNumeric Doctor, on the new code's %s:%s: %s",
+                                 finding.path, numbers, finding.message));
     }
     return lines;
 }

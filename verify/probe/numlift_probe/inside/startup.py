@@ -70,6 +70,7 @@ def _numbered(names: list[str]) -> dict[str, int]:
 
 
 def _instrumented(run: Run, path: str, source: bytes) -> ast.Module | None:
+    run.report("loaded", path=path)
     probes = run.probes
     watches = [(i, w) for i, w in enumerate(probes.get("watches", ())) if w["path"] == path]
     is_changed = path in probes.get("paths", ())
