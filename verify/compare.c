@@ -7,6 +7,7 @@
  *     the original with other rounding, if floats differ, to see how far that moves them
  *     both on the original's path, if it turns out to be chaotic
  *     both with noise on the changed code's inputs, unless a difference has been found
+ *     both again, if asked, to follow a difference over a changed loop's steps
  *     the original on NumPy, if those ran on another backend
  *     ported code that has failed, with NumPy doing what fails, to find every failure
  *
@@ -22,6 +23,7 @@
 #include "verify/reference.h"
 #include "verify/reproducibility/reproducibility.h"
 #include "verify/scratch.h"
+#include "verify/steps.h"
 #include "verify/uncompiled.h"
 
 #include <string.h>
@@ -228,6 +230,8 @@ static bool conclude(Comparison *self, Verdict *out)
     if (!experiment_check(self, text_equal(ruling.verdict.noise, "passed") ? noisy : NULL, &ruling))
         return false;
     *out = ruling.verdict;
+    if (!steps_trace(self, out))
+        return false;
     notebooks_relabel(self->verifier->arena, self->survey, out);
     describe_backend(self, out);
     if (!port_findings_add(self, out) || !reference_check(self, out) ||

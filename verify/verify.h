@@ -40,6 +40,7 @@ typedef struct {
     int seeds;             /* the most, for a statistical comparison; 0 for the default */
     double max_bias;       /* that it must rule out; 0 for the default */
     int repeats;           /* runs of each side that are only timed */
+    bool follows_steps;    /* two more runs may be spent on plotting a difference */
     bool without_noise;    /* leave the noise trial out */
     double snapshot_bytes; /* the most that arrays may take on disk; 0 for the default */
     /* Called several times a second during a run, and with NULL when it ends. May be NULL. */

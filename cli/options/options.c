@@ -154,6 +154,7 @@ static bool read_trials(const Parser *self)
     int megabytes = 0;
 
     run->without_noise = flag_value(self, FLAG_NO_NOISE) != NULL;
+    run->follows_steps = flag_value(self, FLAG_REPORT) || flag_value(self, FLAG_VERBOSE);
     if (!read_count(self, FLAG_SNAPSHOTS, 1, &megabytes))
         return false;
     run->snapshot_bytes = megabytes * 1e6;

@@ -1,6 +1,7 @@
 """Text, Markdown, JUnit and HTML say the same, and keep the user's text as text."""
 
 import json
+import textwrap
 from xml.etree import ElementTree
 
 import pytest
@@ -113,6 +114,17 @@ def test_what_the_error_is_followed_over(numlift, pair, source, axis, first):
     assert growth["points"] == [
         {"at": n, "error": max(2 ** (n - 3) - 1, 0)} for n in range(first, 21)
     ]
+
+
+@pytest.mark.parametrize(("start", "indent", "end"), [("", "", ""), ("def f():\n", " ", "r = f()")])
+def test_a_silent_loops_steps_are_followed_on_request(verdict, pair, start, indent, end):
+    body = "u = np.zeros(2)\nfor n in range(1, 21):\n t = (n >= 4) * 0.0\n u[:] = 2 * u + t\n"
+    body += "return u\n" if start else ""
+    files = pair(start + textwrap.indent(body, indent) + end, "* 0.0", "* 1.0")
+    assert verdict(*files, "--run")["difference"]["growth"] is None
+    growth = verdict(*files, "--run", "--verbose")["difference"]["growth"]
+    assert (growth["of"], growth["axis"]) == ("u", "step")
+    assert growth["points"] == [{"at": n, "error": max(2 ** (n - 3) - 1, 0)} for n in range(1, 20)]
 
 
 def test_many_differences_fit_a_screen(numlift, pair):

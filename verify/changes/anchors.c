@@ -202,3 +202,15 @@ bool anchors_add(const Survey *survey, StringList called_alike, json_t *const pr
     }
     return json_array_size(self.anchors[SIDE_OLD]) > 0;
 }
+
+bool anchors_add_steps(const Survey *survey, json_t *const probes[2])
+{
+    json_t *const planned[] = {json_object(), json_object()};
+
+    (void)anchors_add(survey, survey->functions, planned);
+    each_side(side) {
+        (void)json_object_set(probes[side], "steps", json_object_get(planned[side], "cuts"));
+        json_decref(planned[side]);
+    }
+    return json_array_size(json_object_get(probes[SIDE_OLD], "steps")) > 0;
+}

@@ -10,5 +10,7 @@
  * `called_alike` has those of the survey's functions that both sides called equally often.
  * False if no variable enters the changed code on both sides. */
 bool anchors_add(const Survey *survey, StringList called_alike, json_t *const probes[2]);
+/* Adds those same loops as "steps", and no noise. False if there are none. */
+bool anchors_add_steps(const Survey *survey, json_t *const probes[2]);
 
 #endif

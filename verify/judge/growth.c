@@ -8,11 +8,12 @@
 
 enum { LEAST_POINTS = 3, LEAST_ROWS = 16, MOST_BANDS = 128, MOST_TRIED = 32 };
 
-/* The number of its call or its printing; 0 if it is not one of a series. */
+/* The number of its call, printing or step; 0 if it is not one of a series. */
 static double place_in_series(const Record *record)
 {
     const char *space = strrchr(record->occasion, ' ');
-    bool repeats = record->kind <= RECORD_CALL || record->kind == RECORD_PRINTED;
+    bool repeats = record->kind <= RECORD_CALL || record->kind == RECORD_PRINTED ||
+                   record->kind == RECORD_STEP;
 
     return repeats && space && !text_starts_with(record->occasion, "by inputs")
                ? strtod(space + 1, NULL)
@@ -49,16 +50,23 @@ static const Leaf *comparable(const Judge *judge, const Record *record, const Le
                                                                                          : new;
 }
 
+static const char *axis_of(Arena *arena, const Record *member)
+{
+    const char *colon = strrchr(member->owner, ':');
+
+    if (member->kind == RECORD_PRINTED || member->kind == RECORD_STEP)
+        return member->kind == RECORD_STEP ? "step" : "print";
+    return text_format(arena, "%s() call", colon ? colon + 1 : member->owner);
+}
+
 static Growth over_series(const Judge *judge, const Record *member, const Leaf *leaf)
 {
     Arena *arena = judge->lasting;
-    const char *colon = strrchr(member->owner, ':');
     bool is_printed = member->kind == RECORD_PRINTED, differs = false;
-    Growth self = {
-        .subject = is_printed ? text_format(arena, "the number printed at %s", member->place)
-                              : text_copy(arena, leaf_name(arena, leaf, member->name)),
-        .axis = is_printed ? "print"
-                           : text_format(arena, "%s() call", colon ? colon + 1 : member->owner)};
+    Growth self = {.subject = is_printed
+                                  ? text_format(arena, "the number printed at %s", member->place)
+                                  : text_copy(arena, leaf_name(arena, leaf, member->name)),
+                   .axis = axis_of(arena, member)};
 
     vec_each(record, judge->old->records) {
         if (!is_in_series_of(*record, member))
@@ -80,14 +88,15 @@ static Growth over_series(const Judge *judge, const Record *member, const Leaf *
     return differs && self.points.count >= LEAST_POINTS ? self : (Growth){0};
 }
 
-/* A number that is printed, or a value of any function, whose last saved instance differs. */
-static Growth over_another_series(const Judge *judge)
+/* A number that is printed, or a value of any function or loop, whose last saved instance differs.
+ * Unless `name` is NULL, it must be called that. */
+static Growth over_another_series(const Judge *judge, const char *name)
 {
     StringSet tried = {0};
 
     for (size_t i = judge->old->records.count; i-- > 0 && tried.list.count < MOST_TRIED;) {
         const Record *record = judge->old->records.items[i];
-        if (place_in_series(record) < LEAST_POINTS ||
+        if (place_in_series(record) < LEAST_POINTS || (name && !text_equal(record->name, name)) ||
             (record->kind == RECORD_INNER && !list_contains(judge->called_alike, record->owner)))
             continue;
         const char *key = text_format(judge->arena, "%s %s", record->owner, record->name);
@@ -179,6 +188,17 @@ Growth growth_trace(const Judge *judge)
     if (leaf && place_in_series(record) > 0)
         self = over_series(judge, record, leaf);
     if (!self.points.count)
-        self = over_another_series(judge);
+        self = over_another_series(judge, NULL);
     return self.points.count || !leaf ? self : along_first_axis(judge, record, leaf);
+}
+
+Growth growth_over_steps(const JudgeRequest *request, const char *variable)
+{
+    Judge *judge = judge_open(request);
+    Growth self = over_another_series(judge, variable);
+
+    if (!self.points.count)
+        self = over_another_series(judge, NULL);
+    judge_close(judge);
+    return self;
 }

@@ -11,7 +11,7 @@ enum { SHORT_LIST = 8 };
 static const char *const LEAF_NAMES[] = {"Scalar", "Array", "Text", "Form", "Opaque"};
 static const char *const RECORD_NAMES[RECORD_KINDS] = {"inner",  "call",    "figure", "test",
                                                        "result", "shown",   "local",  "global",
-                                                       "count",  "printed", "replay"};
+                                                       "count",  "printed", "replay", "step"};
 
 static size_t place_among(const json_t *name, const char *const *names, size_t count)
 {

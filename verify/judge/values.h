@@ -52,6 +52,7 @@ typedef enum {
     RECORD_COUNT,
     RECORD_PRINTED,
     RECORD_REPLAY, /* see replays.h */
+    RECORD_STEP,   /* see verify/steps.h */
     RECORD_KINDS,
 } RecordKind;
 

@@ -54,7 +54,7 @@ Leaves = dict[str, Leaf]
 
 
 class Record(NamedTuple):
-    kind: str  # call, inner, count, result, global, local, printed, figure or test
+    kind: str  # call, inner, count, result, global, local, printed, step, figure or test
     owner: str  # the function, or the file of a global
     process: str
     occasion: str  # tells it from the owner's other records: the test, and the call's number

@@ -170,6 +170,17 @@ def add_cuts(tree: Tree, numbers: dict[str, int]) -> None:
         tree.add_before(loop.body[0], f"if __numlift__.noise.is_spent({number}): break")
 
 
+def add_step_probes(tree: Tree, numbers: dict[str, int]) -> None:
+    """As each pass of these loops starts, offers the variables that they write to."""
+    for number, loop in _loops(tree, numbers):
+        statements = (node for node in syntax.walk_scope(loop) if isinstance(node, ast.stmt))
+        targets = (syntax.whole(node) for each in statements for node in syntax.stored(each))
+        context = tree.statements[loop]
+        looks = {ast.unparse(node): _peeking(node, context) for node in targets}
+        listed = ", ".join(f"{name!r}: {look}" for name, look in sorted(looks.items()))
+        tree.add_before(loop.body[0], f"__numlift__.saver.stepping({number}, {{{listed}}})")
+
+
 def add_noise(tree: Tree, anchors: list[dict[str, Any]]) -> None:
     """Each anchor is a statement, with the variables to perturb before or after it."""
     by_mark = {syntax.mark_of(tree.path, node): node for node in tree.statements}

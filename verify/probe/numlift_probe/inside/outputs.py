@@ -1,7 +1,9 @@
 """Saves what a user could observe of this process."""
 
+import contextlib
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from types import FrameType, FunctionType, ModuleType
 from typing import Any
@@ -41,6 +43,7 @@ class OutputSaver:
         self._namespaces: dict[str, dict[str, Any]] = {}
         self._early_texts: dict[tuple[str, str], str] | None = None
         self._printed: dict[str, Sampler] = {}
+        self._stepped: dict[tuple[int, str], Sampler] = defaultdict(Sampler)
         self._own_classes: dict[type, bool] = {}
         self.tallies = Tallies(run, self.is_own)
         self.clock: Callable[[], float] = time.perf_counter
@@ -111,6 +114,16 @@ class OutputSaver:
                     record = self.record(blank._replace(name="a printed value"), member, sampler)
                     self.run.save([record])
         return value
+
+    def stepping(self, loop: int, looks: dict[str, Callable[[], object]]) -> None:
+        """Saves a sample of what the steps so far have made of a loop's variables."""
+        for name, look in looks.items():
+            sampler = self._stepped[loop, name]
+            if not self.run.is_worker and sampler.is_due():
+                # It may have no value yet.
+                with contextlib.suppress(Exception):
+                    blank = self.blank("step", f"loop {loop}", sampler.count - 1)
+                    self.run.save([self.record(blank._replace(name=name), look(), sampler)])
 
     def _final_globals(self) -> Iterator[Record]:
         for path, name, value in self._globals():

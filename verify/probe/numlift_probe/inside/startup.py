@@ -115,6 +115,7 @@ def _instrumented(run: Run, path: str, source: bytes) -> ast.Module | None:
             instrument.add_replays(tree, _numbered(probes["functions"]))
         instrument.add_noise(tree, probes.get("anchors", []))
         instrument.add_cuts(tree, _numbered(probes.get("cuts", [])))
+        instrument.add_step_probes(tree, _numbered(probes.get("steps", [])))
         instrument.add_pass_counters(tree, _numbered(probes["loops"]))
         instrument.add_marks(tree, _numbered(probes["marks"]), overridden, run.converts_arrays)
         if "experiment" in probes:
