@@ -1,7 +1,7 @@
 #include "verify/runtime.h"
 
 #include "base/files.h"
-#include "rewrite/library/target.h"
+#include "rewrite/library/cuda.h"
 #include "verify/runner.h"
 
 #include <stdlib.h>
@@ -28,6 +28,21 @@ static Runtime runtime_of(Arena *arena, const json_t *answer, Target backend)
                      .settings = field_texts(arena, object, "settings")};
 }
 
+/* By package, and then by the major version of CUDA. */
+static json_t *oldest_capabilities(Arena *arena)
+{
+    json_t *all = json_object();
+
+    for (Target target = 0; target < TARGET_NUMPY; target++) {
+        json_t *by_cuda = json_object();
+        for (int cuda = OLDEST_CUDA; cuda <= NEWEST_CUDA; cuda++)
+            (void)json_object_set_new(by_cuda, text_format(arena, "%d", cuda),
+                                      json_real(oldest_capability(target, cuda)));
+        (void)json_object_set_new(all, PACKAGES[target], by_cuda);
+    }
+    return all;
+}
+
 /* `names` is taken over. `ranks` is from launcher_describe_ranks, or NULL for this machine. */
 static json_t *ask(Verifier *verifier, json_t *names, const char *ranks, Error *error)
 {
@@ -36,10 +51,10 @@ static json_t *ask(Verifier *verifier, json_t *names, const char *ranks, Error *
 
     vec_each(count, options->counts)
         (void)json_array_append_new(counts, json_integer(*count));
-    json_t *request =
-        json_pack("{s:o, s:o, s:b, s:b, s:o}", "names", names, "counts", counts, "on_cpus",
-                  options->counts.count && !options->on_gpus, "is_launched",
-                  options->launcher != NULL, "ranks", json_of_text(ranks));
+    json_t *request = json_pack(
+        "{s:o, s:o, s:b, s:b, s:o, s:o}", "names", names, "counts", counts, "on_cpus",
+        options->counts.count && !options->on_gpus, "is_launched", options->launcher != NULL,
+        "ranks", json_of_text(ranks), "oldest_capabilities", oldest_capabilities(verifier->arena));
     return runner_ask(verifier, "runtime", json_pooled(verifier->pool, request), error);
 }
 

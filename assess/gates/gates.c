@@ -1,11 +1,9 @@
 /* Gates 1, 3 and 6, and what follows from all six. */
 #include "assess/gates/judging.h"
+#include "rewrite/library/cuda.h"
 
 enum { MANY_BLOCKERS = 3 };
 
-/* The oldest compute capability that each CUDA compiles for. cuPyNumeric's wheels start where
- * CUDA 13 does, whichever CUDA they are for. */
-static const double OLDEST_FOR_CUDA_12 = 5.0, OLDEST_FOR_CUDA_13 = 7.5;
 static const double PILOT_MEMORY = 80e9;
 
 static const char *const GATE_NAMES[GATE_COUNT] = {
@@ -86,17 +84,16 @@ static bool suits_only_a_pilot(const Judge *self)
     return total_memory(self) > 0 && total_memory(self) < PILOT_MEMORY;
 }
 
-static double oldest_capability(const Premises *premises)
+static double needed_capability(const Premises *premises)
 {
-    return premises->target == TARGET_CUPY && premises->cuda_version != 13 ? OLDEST_FOR_CUDA_12
-                                                                           : OLDEST_FOR_CUDA_13;
+    return oldest_capability(premises->target, premises->cuda_version);
 }
 
 /* Whether the GPUs are too old for CUDA 13, and the user has not said which CUDA it will be. */
 static bool needs_older_cuda(const Premises *premises)
 {
-    return !premises->cuda_version && premises->compute_capability < OLDEST_FOR_CUDA_13 &&
-           oldest_capability(premises) < OLDEST_FOR_CUDA_13;
+    return !premises->cuda_version &&
+           premises->compute_capability < oldest_capability(premises->target, NEWEST_CUDA);
 }
 
 static const char *systems_for(Target target)
@@ -109,14 +106,15 @@ static StringList hardware_faults(const Judge *self)
     const Premises *premises = self->premises;
     Arena *arena = self->arena;
     const char *systems = premises->target == TARGET_CUPY ? "linux wsl2 windows" : "linux wsl2";
-    double oldest = oldest_capability(premises);
+    double oldest = needed_capability(premises);
     StringList faults = {0};
 
     if (premises->compute_capability > 0 && premises->compute_capability < oldest)
         vec_push(arena, &faults,
                  text_format(arena, "compute capability %.1f or more, not %.1f", oldest,
                              premises->compute_capability));
-    if (premises->cuda_version && premises->cuda_version != 12 && premises->cuda_version != 13)
+    if (premises->cuda_version && premises->cuda_version != OLDEST_CUDA &&
+        premises->cuda_version != NEWEST_CUDA)
         vec_push(arena, &faults,
                  text_format(arena, "CUDA 12 or 13, not %d", premises->cuda_version));
     if (premises->os && !text_among(premises->os, systems))
@@ -135,15 +133,15 @@ static void judge_hardware(const Judge *self)
                  text_join(self->arena, faults, "; and "));
     else if (premises->compute_capability > 0)
         set_gate(self, GATE_HARDWARE, GATE_PASS, "Compute capability %.1f meets the %.1f needed.",
-                 premises->compute_capability, oldest_capability(premises));
+                 premises->compute_capability, needed_capability(premises));
     else
         set_gate(self, GATE_HARDWARE, GATE_UNKNOWN,
                  "A port needs compute capability %.1f or more (--compute-capability), CUDA 12 or "
                  "13, and %s. This machine is not taken for the target.",
-                 oldest_capability(premises), systems_for(premises->target));
+                 needed_capability(premises), systems_for(premises->target));
     if (!faults.count && needs_older_cuda(premises))
         add_to_gate(self, GATE_HARDWARE, "GPUs under %.1f need CUDA 12, not 13.",
-                    OLDEST_FOR_CUDA_13);
+                    oldest_capability(premises->target, NEWEST_CUDA));
     if (suits_only_a_pilot(self))
         add_to_gate(self, GATE_HARDWARE,
                     "%s of GPU memory in all, under 80 GB, suits a pilot only.",

@@ -122,7 +122,9 @@ def test_a_misspelt_comment_is_named(check):
     ("flags", "status"),
     [
         ("--compute-capability 7.5", "pass"),
-        ("--compute-capability 7.0 --cuda 12", "fail"),
+        ("--compute-capability 7.0 --cuda 12", "pass"),
+        ("--compute-capability 7.0 --cuda 13", "fail"),
+        ("--compute-capability 3.7 --target cupy", "fail"),
         ("--compute-capability 7.0 --target cupy --os windows", "pass"),
         ("--compute-capability 7.0 --target cupy --cuda 13", "fail"),
         ("--os windows", "fail"),

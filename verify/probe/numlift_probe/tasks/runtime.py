@@ -131,8 +131,9 @@ def _installed_version(name: str) -> str | None:
 
 def _runtime(name: str, ranks: list[dict[str, Any]], request: dict[str, Any]) -> dict[str, Any]:
     gpus = [gpu for rank in ranks for gpu in rank["gpus"]]
+    needs = request["oldest_capabilities"]
     if not importlib.util.find_spec(name):
-        problem = f"it is not installed. {wheels.how_to_install(name, gpus)}"
+        problem = f"it is not installed. {wheels.how_to_install(name, gpus, needs)}"
         return {"installed": False, "problem": problem}
     settings = _legate_settings(ranks, request) if name == "cupynumeric" else {}
     found: dict[str, Any] = {
@@ -142,7 +143,7 @@ def _runtime(name: str, ranks: list[dict[str, Any]], request: dict[str, Any]) ->
     found["settings"] = [f"{variable}={value}" for variable, value in settings.items()]
     # A login node may lack even the driver's library, so the launcher makes the trial.
     found |= {} if request["is_launched"] else _start(name, settings)
-    if "problem" in found and (misfit := wheels.misfit(name, gpus)):
+    if "problem" in found and (misfit := wheels.misfit(name, gpus, needs)):
         found["problem"] += f". {misfit}"
     return found if "version" in found else found | {"version": _installed_version(name)}
 
