@@ -225,6 +225,11 @@ static bool asks_for_debugging(const Node *test)
     return test->name && strcasestr(test->name, "debug");
 }
 
+bool leaves_loop(const Node *node)
+{
+    return node->kind == N_BLOCK && node->parent->kind == N_IF && last_kind(node) == N_BREAK;
+}
+
 bool is_diagnostic(const Node *node)
 {
     for (; node->parent; node = node->parent) {

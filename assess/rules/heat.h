@@ -14,6 +14,8 @@ typedef struct Heat {
 bool is_cold_part(const Node *part);
 /* Under a debugging switch, or in the making of an error. */
 bool is_diagnostic(const Node *node);
+/* Whether it is a branch that ends in `break`. */
+bool leaves_loop(const Node *node);
 /* The kind of a block's last statement. */
 NodeKind last_kind(const Node *block);
 

@@ -1,5 +1,6 @@
 /* Data that leaves the runtime: for MPI, for a host library, or for another runtime. */
 #include "assess/rules/rules.h"
+#include "assess/rules/tracing.h"
 
 #include <string.h>
 
@@ -182,7 +183,7 @@ static bool may_give_array(const Node *call)
 {
     each_child(argument, call, 1) {
         Guess guess = guess_of(argument->kind == N_KEYWORD ? argument->kids[0] : argument);
-        if (guess.home != HOME_HOST &&
+        if (guess.home != HOME_HOST && (guess.form != FORM_UNKNOWN || !is_traced_small(argument)) &&
             (guess.form == FORM_ARRAY || guess.form == FORM_ARRAYS ||
              (guess.form == FORM_UNKNOWN && argument->kind != N_KEYWORD)))
             return true;
@@ -200,6 +201,13 @@ static const Node *callback_of(const Node *call)
                    (first->kind == N_LAMBDA || function_named_by(first))
                ? first
                : NULL;
+}
+
+static void report_unconverted(Assessor *self, const Node *call)
+{
+    if (!filled_on_host(self, call))
+        report_host_call(self, call, ", and CuPy will not send it there unasked")->fix =
+            (Fix){FIX_NOW, "RR-import", "--port", "convert it at the call"};
 }
 
 static void check_host_library(Assessor *self, const Node *call)
@@ -224,8 +232,10 @@ static void check_host_library(Assessor *self, const Node *call)
         Finding *finding =
             report_host_call(self, call, text_format(self->arena, " %s", how_often(call)));
         finding->class = array && guess_of(array).home >= HOME_CUPY ? RULE_REFACTOR : RULE_INFO;
+    } else if (self->options->target == TARGET_CUPY && array && own == call) {
+        if (text_equal(package, "scipy") && !is_suppressed(self->suppressions, call, "N005"))
+            report_unconverted(self, call);
     } else if (!text_among(package, "matplotlib seaborn") &&
-               (self->options->target != TARGET_CUPY || !array || own != call) &&
                first_of(self, call, "cold %s", api_called(call)) == call) {
         report_host_call(self, call, ", which is cheap if it happens seldom");
     }
@@ -257,10 +267,10 @@ const Rule RULE_HOST_LIBRARY = {
 
 static void check_boundary(Assessor *self, const Node *call)
 {
-    if (outside_library(self, call) && array_given(call) && !is_repeated(call) &&
-        !filled_on_host(self, call))
-        report_host_call(self, call, ", and CuPy will not send it there unasked")->fix =
-            (Fix){FIX_NOW, "RR-import", "--port", "convert it at the call"};
+    const char *package = outside_library(self, call);
+
+    if (package && !text_equal(package, "scipy") && array_given(call) && !is_repeated(call))
+        report_unconverted(self, call);
 }
 
 const Rule RULE_BOUNDARY = {
@@ -268,16 +278,17 @@ const Rule RULE_BOUNDARY = {
      .why = "np.asarray of a CuPy array raises a TypeError, so Matplotlib, SciPy and pandas stop "
             "when they are given one.",
      .advice = "Convert it at the call, with cupy.asnumpy. `fix --port` does so.",
-     .fine = "Arrays that are already converted. In a loop, R301 is reported instead.",
+     .fine =
+         "Arrays that are already converted. For SciPy, and in a loop, R301 is reported instead.",
      .recipes = "RR-import",
      .before = "import cupy as np\n"
-               "from scipy import stats\n"
+               "import matplotlib.pyplot as plt\n"
                "x = np.linspace(0.0, 1.0, 1000) ** 2\n"
-               "print(stats.skew(x))\n",
+               "plt.plot(x)\n",
      .after = "import cupy as np\n"
-              "from scipy import stats\n"
+              "import matplotlib.pyplot as plt\n"
               "x = np.linspace(0.0, 1.0, 1000) ** 2\n"
-              "print(stats.skew(np.asnumpy(x)))\n"},
+              "plt.plot(np.asnumpy(x))\n"},
     ON(N_CALL),
     check_boundary,
     false};

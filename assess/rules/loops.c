@@ -1,5 +1,6 @@
 /* Python taking arrays apart: by index, by iteration, or by way of a function. */
 #include "assess/rules/rules.h"
+#include "assess/rules/tracing.h"
 
 static void report_loop(Assessor *self, const Node *loop, const char *does, const char *how)
 {
@@ -119,19 +120,24 @@ static void check_builtin(Assessor *self, const Node *call)
 {
     const Api *row = row_of(call);
 
-    if (!(row->traits & FN_FOLDS) && row->kinds != K_LIST)
+    if (!(row->traits & FN_FOLDS) && row->kinds != K_LIST && row->id != LIST_EXTEND)
         return;
     const char *name = callee_of(call)->name;
     const Node *array = call_argument(call, 0, NULL);
+    /* What is added to a list is as often a few indices. */
+    if (row->id == LIST_EXTEND && (!holds_data(array) || settled_size(array) != SIZE_LARGE))
+        return;
     if (holds_data(array) && !has_few_items(array) && !is_diagnostic(call) &&
-        !is_likely_short(array) && (call_positional_count(call) == 1 || row->id == PY_SUM))
+        !is_likely_short(array) && (call_positional_count(call) == 1 || row->id == PY_SUM) &&
+        !is_traced_small(array))
         report(self, call, "Python's `%s` takes `%s` one item at a time", name, brief_text(array))
             ->observed = guess_of(array).observed;
 }
 
 const Rule RULE_BUILTIN = {
     {"R110", "builtin-on-array", RULE_BLOCKS, FOR_ALL, "Python builtin on an array",
-     .why = "sum, min, max, any, all, sorted and list iterate in Python, so each item is fetched "
+     .why = "sum, min, max, any, all, sorted, list and extend iterate in Python, so each item is "
+            "fetched "
             "from the device by itself.",
      .advice = "Use NumPy's function of the same name, np.sort, or one .tolist().",
      .fine = "`len`, builtins on lists and shapes, and `max(a, b)` of two numbers.",

@@ -1,5 +1,6 @@
 #include "assess/rules/pass.h"
 
+#include "assess/rules/heat.h"
 #include "recipes/common/conditions.h"
 #include "rewrite/analysis/flow.h"
 #include "rewrite/analysis/likely/guess.h"
@@ -241,7 +242,7 @@ void pass_survey(Pass *self, const Node *root)
     for (uint32_t id = root->id; id <= root->last_id; id++) {
         const Node *node = nodes[id];
         if (node->kind == N_FUNCTION || node->kind == N_LAMBDA || node->kind == N_CLASS ||
-            node->kind == N_RAISE)
+            node->kind == N_RAISE || leaves_loop(node))
             id = node->last_id;
         else if (node->kind == N_SUBSCRIPT)
             note_subscript(self, node);

@@ -5,7 +5,9 @@
 #include "rewrite/analysis/value_analysis.h"
 #include "rewrite/library/host_libraries.h"
 
-enum { PLANE_DIRECTIONS = 9, MOST_DIRECTIONS = 27 };
+#include <math.h>
+
+enum { PLANE_DIRECTIONS = 9, MOST_DIRECTIONS = 27, MOST_COMPONENTS = 6 };
 
 const Node *loop_around(const Node *node)
 {
@@ -236,6 +238,19 @@ static bool counts_axes(const Node *target)
     return target->kind == N_NAME && text_among(target->name, "axis ax dim idim channel ivar");
 }
 
+/* `range(N)`, where the program fixes `N = 5`. */
+static bool counts_components(const Node *iterable)
+{
+    if (row_of(iterable)->id != PY_RANGE || iterable->count < 2 || call_has_splat(iterable))
+        return false;
+    for (uint32_t i = 1; i < iterable->count; i++) {
+        Magnitude bound = guess_magnitude(guess_of(iterable->kids[i]));
+        if (!bound.is_known || bound.is_example || fabs(bound.about) > MOST_COMPONENTS)
+            return false;
+    }
+    return true;
+}
+
 static Passes classify(const Node *loop)
 {
     Pass self = {.loop = loop};
@@ -257,6 +272,8 @@ static Passes classify(const Node *loop)
     pass_survey(&self, loop->kind == N_FOR ? loop->kids[BODY] : loop);
     if (self.has_state || steps_through_levels(&self))
         return (Passes){OVER_STEPS, NULL};
+    if (iterable && self.accesses.count && counts_components(iterable))
+        return (Passes){OVER_FEW, NULL};
     if (iterable && iterated_array(iterable))
         return over_members(&self, iterated_array(iterable));
     return !iterable || is_counting(iterable) ? over_indices(&self, iterable)

@@ -1,5 +1,6 @@
 /* Calls that work, but not on several GPUs at once, or not as they did in NumPy. */
 #include "assess/rules/rules.h"
+#include "assess/rules/tracing.h"
 #include "rewrite/analysis/gaps.h"
 
 static bool takes_data(const Node *call)
@@ -7,7 +8,7 @@ static bool takes_data(const Node *call)
     const Node *first = api_argument(call, 0, NULL);
 
     return first && (holds_data(first) || guess_of(first).form == FORM_UNKNOWN) &&
-           home_of_name(call->kids[0]) != HOME_HOST;
+           home_of_name(call->kids[0]) != HOME_HOST && !is_traced_small(first);
 }
 
 static void report_call(Assessor *self, const Node *call, const char *name, const char *does)
@@ -117,7 +118,7 @@ static void check_reach(Assessor *self, const Node *call)
         (support != SUPPORT_HOST && (support != SUPPORT_ONE_GPU || self->options->gpus < 2)) ||
         calls_numpy_that(call, FN_TRANSFORMS | FN_FACTORISES | FN_SOLVES))
         return;
-    if (holds_device_data(api_argument(call, 0, NULL)) && home_of_name(function) != HOME_HOST)
+    if (holds_device_data(api_argument(call, 0, NULL)) && takes_data(call))
         report_call(self, call, name,
                     support == SUPPORT_HOST ? "runs on the CPU" : "runs on one GPU");
 }

@@ -1,5 +1,6 @@
 /* Where the host must wait for the device. */
 #include "assess/rules/rules.h"
+#include "assess/rules/tracing.h"
 #include "rewrite/analysis/flow.h"
 
 /* A wait is charged to the loop that takes the array apart, or else to the value waited for, so
@@ -42,7 +43,9 @@ static bool is_on_device(const Node *value, const Node *user)
 {
     Guess guess = guess_of(value);
 
-    return guess.form == FORM_SCALAR ? is_fresh(guess.origin, user) : holds_device_data(value);
+    return guess.form == FORM_SCALAR ? is_fresh(guess.origin, user)
+                                     : holds_device_data(value) && is_repeated(user) &&
+                                           settled_size(value) != SIZE_NO_ARRAY;
 }
 
 static const Node *printed_value(const Node *node, const Node *call)

@@ -132,6 +132,10 @@ NodeList far_calls_up_to(CallSearch *search, size_t enough);
 /* What a call of the function gives for the parameter at `place`, or NULL. */
 const Node *argument_for(const Node *call, const Node *function, uint32_t place);
 
+/* The most that the RUN saw in a variable or an attribute: 0 for a number of Python's own, and less
+ * if it saw neither that nor an array. */
+double elements_seen(const Node *reference);
+
 /* Before the first guess about a file that has a RUN. `wanted` gets what to record. */
 void guesses_observe(Module *module, const Observations *observations, WatchList *wanted);
 

@@ -256,9 +256,17 @@ static Guess of_bindings(const Node *name)
     return bindings.count ? result : guess_form(FORM_UNKNOWN);
 }
 
+static bool is_set_large(Guess number)
+{
+    Magnitude size = guess_magnitude(number);
+
+    return size.is_known && !size.is_example && size.about > TABLE_LENGTH;
+}
+
 static Guess with_name(Guess guess, const char *name)
 {
-    if (guess.form <= FORM_NUMBER && is_named_few(name))
+    /* `order = 500` is no handful, whatever it is called. */
+    if (guess.form <= FORM_NUMBER && is_named_few(name) && !is_set_large(guess))
         return (Guess){.form = FORM_NUMBER,
                        .few = true,
                        .detail = guess.detail,
@@ -276,14 +284,9 @@ static Guess with_name(Guess guess, const char *name)
 Guess guess_binding(const Node *target)
 {
     const Node *owner = target->parent;
-    int64_t number;
 
     if (!target->symbol)
         return guess_form(FORM_UNKNOWN);
-    /* `order = 500` is no handful, whatever it is called. */
-    if (owner->kind == N_ASSIGN && node_integer(tree_of(owner), owner->kids[0], &number) &&
-        number > TABLE_LENGTH)
-        return guess_of(owner->kids[0]);
     if (owner->kind != N_UPDATE)
         return with_name(guess_with_uses(assigned(target), target), target->name);
     Guess old = of_bindings(target);

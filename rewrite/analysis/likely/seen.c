@@ -95,15 +95,18 @@ static Guess of_seen(const Seen *seen)
     }
 }
 
-Guess guess_seen(const Node *reference)
+typedef Vec(const Seen *) SeenList;
+
+/* One for each distinct visit. Until the RUN has looked, this asks it to. */
+static SeenList sightings_of(const Node *reference)
 {
     Module *module = reference->scope->module;
     Guesses *self = guesses_of(module);
     const Node *anchor = self->observations && !is_called(reference) ? anchor_of(reference) : NULL;
-    Guess result = guess_form(FORM_NOTHING);
+    SeenList all = {0};
 
     if (!anchor)
-        return guess_form(FORM_UNKNOWN);
+        return all;
     const char *key = text_format(module->arena, "rules:%s:%u", module->path, anchor->span.start);
     const char *entry = text_of(reference);
     const Observed *observed = map_get(&self->observations->by_watch, key);
@@ -111,13 +114,39 @@ Guess guess_seen(const Node *reference)
         ask(self, anchor, key, entry);
     for (size_t i = 0; observed && i < observed->operand_keys.count; i++)
         if (text_equal(observed->operand_keys.items[i], entry))
-            vec_each(visit, observed->visits) {
-                Guess seen = of_seen(&visit->operands[i]);
-                /* None, before the first pass gives it a value, looks like any other object. */
-                result = seen.form == FORM_FOREIGN && result.form != FORM_NOTHING ? result
-                         : result.form == FORM_FOREIGN && seen.form != FORM_NOTHING
-                             ? seen
-                             : guess_join(result, seen);
-            }
+            vec_each(visit, observed->visits)
+                vec_push(module->arena, &all, &visit->operands[i]);
+    return all;
+}
+
+Guess guess_seen(const Node *reference)
+{
+    SeenList all = sightings_of(reference);
+    Guess result = guess_form(FORM_NOTHING);
+
+    vec_each(at, all) {
+        Guess seen = of_seen(*at);
+        /* None, before the first pass gives it a value, looks like any other object. */
+        result = seen.form == FORM_FOREIGN && result.form != FORM_NOTHING ? result
+                 : result.form == FORM_FOREIGN && seen.form != FORM_NOTHING
+                     ? seen
+                     : guess_join(result, seen);
+    }
     return result.form == FORM_NOTHING ? guess_form(FORM_UNKNOWN) : result;
+}
+
+double elements_seen(const Node *reference)
+{
+    SeenList all = sightings_of(reference);
+    double most = -1;
+
+    vec_each(at, all) {
+        double elements = (*at)->type == SEEN_ARRAY || (*at)->type == SEEN_NUMPY_SCALAR;
+        vec_each(length, (*at)->shape)
+            elements *= (double)*length;
+        Form form = of_seen(*at).form;
+        if ((form == FORM_ARRAY || form == FORM_NUMBER) && elements > most)
+            most = elements;
+    }
+    return most;
 }
