@@ -157,9 +157,10 @@ static void check_write_through(Assessor *self, const Node *call)
 {
     const Api *row = numpy_row_of(call);
 
-    if (!(quirks_of(TARGET_CUPYNUMERIC, row->id) & QUIRK_COPIES) || row->traits & FN_ELEMENTWISE)
+    if (!(quirks_of(TARGET_CUPYNUMERIC, row->id) & QUIRK_COPIES) || row->traits & FN_ELEMENTWISE ||
+        (row->id == NP_EINSUM && !only_picks_elements(call)))
         return;
-    const Node *source = api_argument(call, 0, NULL), *root = source;
+    const Node *source = api_argument(call, row->id == NP_EINSUM, NULL), *root = source;
     while (node_is(root, N_SUBSCRIPT))
         root = root->kids[0];
     if (!root || guess_of(source).form > FORM_ARRAY || guess_of(call).home == HOME_HOST)

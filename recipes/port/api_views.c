@@ -493,3 +493,13 @@ void require_no_hazard(Rewrite *rw, Hazard hazard, const Node *view, const Node 
         "neither `%s` nor `%s` changes while the other is in use, so a copy will do for a view",
         brief_text(view), brief_text(base));
 }
+
+bool only_picks_elements(const Node *call)
+{
+    const char *text = call->count == 3 ? text_of(call->kids[1]) : "", *result = strstr(text, "->");
+
+    for (const char *at = text; result && at < result; at++)
+        if (is_word_byte(*at) && !strchr(result, *at))
+            return false;
+    return result;
+}

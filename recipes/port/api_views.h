@@ -27,5 +27,7 @@ bool may_only_add_axes(const Node *view, const Node *base);
 bool is_handed_out(const Node *view, const Node *base);
 /* That there is no such thing. */
 void require_no_hazard(Rewrite *rw, Hazard hazard, const Node *view, const Node *base);
+/* Of an `einsum`: it has one operand, and sums over no axis. */
+bool only_picks_elements(const Node *call);
 
 #endif

@@ -1,4 +1,5 @@
 /* RR-import: what no edit can port, and is left for a person. */
+#include "recipes/port/api_views.h"
 #include "recipes/port/import.h"
 #include "recipes/port/operands.h"
 #include "recipes/port/unseen.h"
@@ -168,17 +169,6 @@ static void check_dynamic_import(Porter *self, const Node *call)
         leave(self, call, "name each function, as in a dict of them",
               "every call of NumPy can be followed",
               "the target's function of that name may give another result");
-}
-
-/* Of an `einsum`: it has one operand, and sums over no axis. */
-static bool only_picks_elements(const Node *call)
-{
-    const char *text = call->count == 3 ? text_of(call->kids[1]) : "", *result = strstr(text, "->");
-
-    for (const char *at = text; result && at < result; at++)
-        if (is_word_byte(*at) && !strchr(result, *at))
-            return false;
-    return result;
 }
 
 /* The array that NumPy would give a view of, and cuPyNumeric copies; or NULL. */
