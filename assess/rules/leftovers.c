@@ -302,12 +302,12 @@ static void check_import_by_name(Assessor *self, const Node *call)
 
 const Rule RULE_IMPORT_BY_NAME = {
     {"N012", "import-by-name", RULE_REFACTOR, FOR_GPUS,
-     "NumPy reached through importlib or getattr",
+     "NumPy reached through importlib, getattr or eval",
      .why = "Its arrays cannot be followed, so they stay on the host, and no rule sees them. Nor "
-            "can a function that `getattr` chooses be mended where the target's differs. `fix "
-            "--port` leaves it for a person.",
+            "can a function that `getattr`, `eval`, `exec`, `vars` or `globals` chooses be mended "
+            "where the target's differs. `fix --port` leaves it for a person.",
      .advice = "Import NumPy with a statement, and choose functions from a dict.",
-     .fine = "Other modules, and a file that has been ported.",
+     .fine = "Other modules, text that cannot name NumPy, and a ported file's import by name.",
      .before = "import importlib\n"
                "np = importlib.import_module(\"numpy\")\n"
                "print(np.ones(1000).sum())\n",

@@ -6,6 +6,14 @@ enum { MAX_CALL_DEPTH = 3 };
 
 static unsigned use_of_mention(const Node *mention, int depth);
 
+/* A function that cannot write to the array whose elements it is given. */
+static bool is_of_numbers(const Node *function)
+{
+    const char *name = qualified_name(function);
+
+    return text_starts_with(name, "builtins.") || text_starts_with(name, "math.");
+}
+
 bool is_iterated(const Node *expression)
 {
     const Node *user = expression->parent;
@@ -14,10 +22,15 @@ bool is_iterated(const Node *expression)
         return user->kids[0] == expression &&
                (user->kind == N_FOR || !(user->parent->flags & IS_LAZY) ||
                 is_iterated(user->parent));
-    if (user->kind != N_CALL || user->kids[0] == expression ||
-        !text_equal(callee_of(user)->owner, "builtins"))
+    if (user->kind != N_CALL || user->kids[0] == expression)
+        return false;
+    if (user->kids[0]->kind == N_ATTRIBUTE && user->kids[0]->kids[0]->kind == N_STRING)
+        return text_equal(user->kids[0]->name, "join");
+    if (!text_equal(callee_of(user)->owner, "builtins"))
         return false;
     const Api *row = row_of(user);
+    if (row->id == PY_MAP || row->id == PY_FILTER)
+        return user->kids[1] != expression && is_of_numbers(user->kids[1]) && is_iterated(user);
     /* These only go through it as they are gone through themselves. */
     if (row->traits & (FN_PAIRS | FN_ITERATES) && !(row->traits & FN_GATHERS))
         return is_iterated(user);

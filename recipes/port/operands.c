@@ -121,18 +121,100 @@ static bool is_called(const Node *node)
     return node->parent->kind == N_CALL && node->parent->kids[0] == node;
 }
 
+static bool is_numpys(const char *source, const char *spelling)
+{
+    return (text_equal(source, "numpy") || text_starts_with(source, "numpy.")) &&
+           !text_equal(spelling, HOST_ALIAS);
+}
+
+static bool mentions_numpy(const Node *code)
+{
+    each_node(node, tree_of(code), code)
+        if (node->kind == N_NAME && is_numpys(qualified_name(node), node->name))
+            return true;
+    return false;
+}
+
+static bool has_word_of_numpy(Scope *scope, const Node *string)
+{
+    static const char LETTERS[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
+
+    for (const char *at = strpbrk(text_of(string), "'\""); at && *at; at++) {
+        size_t length = strspn(at, LETTERS);
+        if (!length)
+            continue;
+        const char *word = text_slice(arena_of(string), at, length);
+        if (is_numpys(qualified_name_in(scope, word), word))
+            return true;
+        at += length - 1;
+    }
+    return false;
+}
+
+/* Whether the text, which may be known only as the program runs, can name a part of NumPy. */
+static bool may_name_numpy(Scope *scope, const Node *text)
+{
+    text = earlier_value(text) ? earlier_value(text) : text;
+    if (text->kind == N_STRING && !text->count)
+        return has_word_of_numpy(scope, text);
+    for (; scope; scope = scope->parent) {
+        SymbolList imported = imported_symbols(scope);
+        vec_each(symbol, imported)
+            if (is_numpys(qualified_name_in(scope, (*symbol)->name), (*symbol)->name))
+                return true;
+        vec_each(source, scope->star_imports)
+            if (is_numpys(*source, NULL))
+                return true;
+    }
+    return false;
+}
+
+static bool evaluates_numpy(const Node *call)
+{
+    const Node *text = call_argument(call, 0, NULL), *names = call_argument(call, 1, "globals");
+
+    if (!text || !(row_of(call)->traits & FN_EVALUATES))
+        return false;
+    names = names && earlier_value(names) ? earlier_value(names) : names;
+    if (node_is(names, N_MAPPING) && !strstr(text_of(names), "**"))
+        return mentions_numpy(names) || mentions_numpy(call);
+    return may_name_numpy(call->scope, text);
+}
+
+/* `getattr(np, name)`, `vars(np)[name]` or `globals()[name]`, if that may be NumPy's; or NULL. */
+static const Node *chosen_by_name(const Node *call)
+{
+    const Node *owner = call_argument(call, 0, NULL), *user = call->parent;
+    bool is_of_numpy = owner && is_numpys(qualified_name(owner), NULL) && mentions_numpy(owner);
+
+    if (text_equal(qualified_name(call->kids[0]), "builtins.getattr"))
+        return is_of_numpy ? call : NULL;
+    if (!(row_of(call)->traits & FN_SHOWS_NAMES) || user->kids[0] != call)
+        return NULL;
+    if (user->kind == N_ATTRIBUTE && text_equal(user->name, "get") && is_called(user))
+        user = user->parent;
+    else if (user->kind != N_SUBSCRIPT)
+        return NULL;
+    if (user->count < 2 || !(owner ? is_of_numpy : may_name_numpy(call->scope, user->kids[1])))
+        return NULL;
+    /* A module is not called itself, and under `import numpy` no other name is NumPy's. */
+    if (!owner && user->parent->kind == N_ATTRIBUTE)
+        return user->kids[1]->kind == N_STRING ? user->parent : NULL;
+    return owner || file_has(call, "from numpy") ? user : NULL;
+}
+
 bool calls_numpy_by_name(const Node *call)
 {
-    const Node *owner = call_argument(call, 0, NULL), *target = assignment_target(call->parent);
+    const Node *chosen = chosen_by_name(call);
 
-    if (!owner || !text_equal(qualified_name(call->kids[0]), "builtins.getattr") ||
-        !text_equal(qualified_name(owner), "numpy") || text_equal(owner->name, HOST_ALIAS))
-        return false;
+    if (!chosen)
+        return evaluates_numpy(call);
+    const Node *target = assignment_target(chosen->parent);
     if (node_is(target, N_NAME) && target->symbol)
         vec_each(mention, target->symbol->mentions)
             if (is_called(*mention))
                 return true;
-    return is_called(call);
+    return is_called(chosen);
 }
 
 const Node *earlier_value(const Node *name)

@@ -29,7 +29,7 @@ const Node *output_argument(const Node *call, const Api *row);
 bool catches_index_errors(const Node *node);
 bool asks_for_float_errors(const Node *call);
 bool imports_numpy_by_name(const Node *call);
-/* `getattr(np, name)`, which is then called. */
+/* `getattr(np, name)` or the like, which is then called; or `eval` of text that may name NumPy. */
 bool calls_numpy_by_name(const Node *call);
 
 /* The sole_value of a name if that stands above it, so that following these comes to an end. */

@@ -12,7 +12,7 @@ import sys
 import pytest
 
 from tests.conftest import ROOT
-from tests.recipes import forms
+from tests.recipes import forms, targets
 from tests.recipes.results import assert_same, result_of
 
 CASES = forms.port_cases("api") + forms.port_cases("rng")
@@ -140,3 +140,23 @@ def test_a_shared_stream_moves_only_if_a_loop_of_some_file_draws(numlift, tmp_pa
     owner = "_random" if "for" in steps else "host_np.random"
     assert f"\n{owner}.seed(1)" in main and f"{owner}.randn(" in model
     assert "host_np.random.rand(99)" in main
+
+
+def test_an_update_is_left_to_an_object_that_has_its_own(numlift, tmp_path):
+    (tmp_path / "program.py").write_text(
+        "import numpy as np\n"
+        "def shrink(a, b):\n    a //= b\n    a %= b\n"
+        "class Log(list):\n"
+        "    def __ifloordiv__(self, other):\n        self.append('//')\n        return self\n"
+        "    def __imod__(self, other):\n        self.append('%')\n        return self\n"
+        "log, u = Log(), np.linspace(0.0, 2.0, 3)\n"
+        "globals()['shrink'](log, 2.0)\n"
+        "print(log, list(map(float, u)), ' '.join(map(str, u)))\n"
+    )
+    numlift("fix", "--port", "--target", "cupy", "--in-place", "program.py", cwd=tmp_path)
+    ported = (tmp_path / "program.py").read_text()
+    assert "_floor_divide(a, b, out=a)" in ported
+    assert "map(float, u)" not in ported and "map(str, u)" not in ported
+    on_numpy = ported.replace("import cupy as np", "import numpy as np")
+    output = targets.output_of(sys.executable, on_numpy, cwd=tmp_path)
+    assert output == "['//', '%'] [0.0, 1.0, 2.0] 0.0 1.0 2.0\n"
