@@ -1,5 +1,6 @@
 /* np.matrix. It is held as an array, and taken only where what it makes of that is known. */
 #include "recipes/compile/kernel.h"
+#include "rewrite/library/members.h"
 
 static bool keeps_matrix(const Node *user)
 {
@@ -22,7 +23,7 @@ bool takes_matrix(const Node *node)
     case N_SUBSCRIPT:
         return node == user->kids[0];
     case N_ATTRIBUTE:
-        return text_among(user->name, "T I shape size") ||
+        return text_among(user->name, "T I") || (member_traits(user->name) & MEMBER_LENGTHS) ||
                (user->parent->kind == N_CALL && user->parent->kids[0] == user &&
                 keeps_matrix(user->parent));
     case N_UPDATE:

@@ -61,6 +61,8 @@ def test_the_first_difference_is_explained_and_can_be_reproduced(verdict, pair):
     """
     difference = verdict(*pair(source, "+= 1.0", "+= 1.0 + (n == 2)"), *CALL)["difference"]
     command = shlex.split(difference.pop("reproduce"))
+    errors = [point["error"] for point in difference.pop("growth")["points"]]
+    assert [error > 0 for error in errors] == [False, False, True, True, True]
     assert difference == {
         "place": "new.py:8",
         "context": "after call 3 of Rod.heat()",
