@@ -405,6 +405,10 @@ static Statement *emit_if_any(Lowering *self, Expr *target, Expr *value)
     StatementList *out = self->out;
     Expr *taken = leads_into(nest, self->branch);
 
+    /* The test does not show that a loop is empty if it is the same on all of that loop's passes.
+     */
+    for (Loop *loop = self->loop; loop; loop = loop->parent)
+        loop->must_run |= loop->is_vector && !(taken->firm & axis_of(loop));
     bool rounded = nest->rounds_differently;
     self->out = &emit(self, S_IF, NULL, reduce(self, NP_ANY, taken, taken->axes))->body;
     nest->rounds_differently = rounded;

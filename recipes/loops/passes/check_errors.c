@@ -37,6 +37,17 @@ static const Path *path_of(const TypedOperation *at)
     return at->value ? at->value->path : at->statement->path;
 }
 
+static Linear passes_after_first(const Loop *loop)
+{
+    return linear_shift(trip_span(loop), -1);
+}
+
+static bool may_make_no_pass(const ErrorCheck *self, const Loop *loop)
+{
+    return loop->is_vector && !loop->must_run && !self->nest->scheme.is_guarded &&
+           linear_range(self->at->ranges, passes_after_first(loop)).low < 0;
+}
+
 /* The new code would otherwise raise where the loop never started. */
 static Truth makes_a_pass(ErrorCheck *self)
 {
@@ -44,11 +55,10 @@ static Truth makes_a_pass(ErrorCheck *self)
     Truth truth = YES;
 
     for (const Loop *loop = self->at->statement->loop; loop; loop = loop->parent) {
-        Expr *span = expr_new(nest, E_POSITION, NULL);
-        span->form = linear_shift(trip_span(loop), -1);
-        if (!loop->is_vector || loop->must_run || nest->scheme.is_guarded ||
-            linear_range(self->at->ranges, span->form).low >= 0)
+        if (!may_make_no_pass(self, loop))
             continue;
+        Expr *span = expr_new(nest, E_POSITION, NULL);
+        span->form = passes_after_first(loop);
         bool can_test =
             self->inputs->terms && span->form.count && value_on_entry(nest, span, nest->top);
         truth = truth_and(
@@ -423,6 +433,10 @@ static bool differs_when_trapped(const ErrorCheck *self)
     if (!value || at->subscript || value->kind == E_OPAQUE || value->kind == E_COMPARE ||
         value->kind == E_EXTREME || !type_may_be(at->result, ~WEAK))
         return false;
+    /* What all passes share is now worked out even if there are none. */
+    for (const Loop *loop = at->statement->loop; loop; loop = loop->parent)
+        if (!(value->firm & axis_of(loop)) && may_make_no_pass(self, loop))
+            return true;
     return self->nest->is_exposed || self->nest->kept.count || is_speculative(value->path) ||
            value->is_fold || type_was(at->result, WEAK | DT_INTEGER);
 }
