@@ -15,13 +15,11 @@ SANITIZED := $(BUILD)-sanitize
 # This compiles in half the time of -O2 -g. Warnings are left to the ordinary build.
 SANITIZED_OPTIONS := -DNUMLIFT_SANITIZE=ON -DNUMLIFT_WERROR=OFF \
   -DCMAKE_C_FLAGS_RELWITHDEBINFO="-O1 -g1 -DNDEBUG"
-# Those that spend their time in Python are left out, which keeps CI short.
-SANITIZED_TESTS ?= tests/check tests/cli tests/recipes tests/rules \
-  $(addprefix tests/verify/test_,faults.py kernels.py reports.py) \
-  tests/run/test_writes.py::test_every_route_is_private_and_compared \
-  $(addprefix --ignore=tests/,check/test_runs.py cli/test_kills.py cli/test_runs.py) \
-  $(addprefix --ignore=tests/cli/test_,compile.py time.py) \
-  $(addprefix --ignore=tests/recipes/test_,answers.py api.py guards.py)
+# Those that give the C code its most varied input, which keeps CI short. `tests` is all of them.
+SANITIZED_TESTS ?= $(CASES) tests/check/test_reports.py tests/recipes/test_import.py \
+  $(addprefix tests/cli/test_,arguments.py files.py settings.py summary.py) \
+  tests/verify/test_reports.py::test_html tests/verify/test_kernels.py \
+  tests/run/test_writes.py::test_every_route_is_private_and_compared
 C_FILES = $(shell find assess base bench cli driver kernels recipes rewrite tests verify -name '*.[ch]' | sort)
 
 # Only a new build folder takes its generator from here.
