@@ -90,6 +90,19 @@ bool is_librarys(const Node *name)
     return true;
 }
 
+/* An array is not called, so `np.zeros(3)` says nothing of an attribute of that name. */
+static bool may_read_attribute(Bytes text, const char *name)
+{
+    for (const char *at = text.data; (at = bytes_find(text, at, name)); at++) {
+        const char *before = at, *end = at + strlen(name);
+        while (before > text.data && strchr(" \t\r\n\\", before[-1]))
+            before--;
+        if (before > text.data && before[-1] == '.' && !is_word_byte(*end) && *end != '(')
+            return true;
+    }
+    return false;
+}
+
 /* Attributes go by name. Where other files bind that name too, only those count that speak of the
  * holder's class or module. */
 SourceTexts files_reaching(const Node *holder)
@@ -107,7 +120,8 @@ SourceTexts files_reaching(const Node *holder)
         const SourceText *file = &module->project->files.items[i];
         Digest *digest = digest_at(module->project, i);
         if (!digest_uses(digest, word) || text_equal(file->path, module->path) ||
-            is_test_file(file->path))
+            is_test_file(file->path) ||
+            (holder->kind == N_ATTRIBUTE && !may_read_attribute(file->text, holder->name)))
             continue;
         is_unique = is_unique && !strstr(file->text.data, binding);
         vec_push(module->arena, &all, file);

@@ -386,6 +386,9 @@ static Hazard follow(Search *self, const Node *node, const Node *shared)
     case N_LIST:
         return follow_item(self, parent, node, shared);
     case N_MAPPING:
+        /* A key, or an item of a set, has a hash and so is no array. */
+        if (node == parent->kids[0] && node->kind != N_MAPPING && node->kind != N_KEYWORD)
+            return NONE;
         return self->only_writes ? follow(self, parent, shared) : lost(parent);
     case N_CHOICE:
     case N_LOGICAL:
