@@ -369,12 +369,14 @@ static Expr *starting_value(Lowering *self, const Node *target, Axes over)
     return expr_literal(self->nest, "0");
 }
 
+static Value value_before_nest(const Lowering *self, const Node *target)
+{
+    return inferred_before(general_values(frame_of(target)), target, step_of(self->nest->root));
+}
+
 static bool starts_as_numpy_float(const Lowering *self, const Node *target)
 {
-    Value value =
-        inferred_before(general_values(frame_of(target)), target, step_of(self->nest->root));
-
-    return value_has_dtype(value, DT_FLOAT64) == YES;
+    return value_has_dtype(value_before_nest(self, target), DT_FLOAT64) == YES;
 }
 
 bool needs_mask_twice(Lowering *self, const Node *statement)
@@ -482,9 +484,11 @@ void lower_fold(Lowering *self, const Node *statement)
     bool rebinds = is_variable || (fold.target->kind == N_ATTRIBUTE && !old->input->field);
     /* With no term, `a = a + x` leaves an array the same object. */
     bool would_copy = statement->kind != N_UPDATE && !(value->axes & LOOP_AXES);
+    bool counts = rebinds && node_is(fold.term, N_INT) && value->kids.count == 2 &&
+                  value->kids.items[1]->to_python &&
+                  (!would_copy || surely(value_before_nest(self, fold.target), K_SCALAR));
     bool is_tested = self->branch && rebinds && fold.kind <= FOLD_PRODUCT &&
-                     (!value->axes || would_copy) &&
-                     !(value->kids.items[1]->to_python && node_is(fold.term, N_INT));
+                     (!value->axes || would_copy) && !counts;
     Statement *store = is_tested ? emit_if_any(self, expr_copy(self->nest, old), value)
                                  : emit(self, S_STORE, expr_copy(self->nest, old), value);
     store->folds = over;
