@@ -38,7 +38,7 @@ def test_each_conversion_gives_numpys_output(tmp_path, numlift, on_numpy, on_cup
 
 
 def test_a_port_that_fails_on_the_target_says_where(repo, numlift):
-    program = "import numpy as np\nprint(eval('np.poly' + 'fit')([0, 1], [0, 1], 1))\n"
+    program = "import numpy as np\nprint(getattr(np, 'poly' + 'fit').__name__)\n"
     commit(repo, {"main.py": program})
     done = numlift("fix", "--port", "--format", "json", *targets.RUN)
     result = json.loads(done.stdout)

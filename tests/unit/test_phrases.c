@@ -36,8 +36,7 @@ static const char *const TRICKY[] = {
 /* Each has the name `kept` once, which must be in the tree. */
 static const char *const NEWER_THAN_THE_GRAMMAR[] = {
     "def f[T = float](x: list[T], y=kept): pass\n",
-    "class A[\n  T: (int, float) = int,  # c\n  *Ts = *tuple[int],\n  **P = [int],\n](kept): "
-    "pass\n",
+    "class A[\n T: (int, str) = int, # c\n *Ts = *tuple[int],\n **P = [int],\n](kept): pass\n",
     "type X[T = int] = kept[T]\n",
     "try: pass\nexcept A, kept: pass\nexcept B, C,: pass\n",
     "x = t'{a!r:>{kept}}' rt'\\d{b}'\n",
